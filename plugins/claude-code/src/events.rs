@@ -1,0 +1,57 @@
+//! Claude Code's hook events, and what each one can carry.
+
+use style_sdk::codec::NativeEvent;
+
+const NOTICE: &str = "system-message";
+const CONTEXT: &str = "system-message add-context";
+const REFUSAL: &str = "system-message deny";
+const EITHER: &str = "system-message add-context deny";
+const BEFORE_TOOL: &str = "system-message add-context deny ask";
+
+const IN_TURN: &str = "model provider thinking_effort permission_mode agent";
+const AT_PROMPT: &str = "provider permission_mode";
+
+/// Name, kind, capabilities and facts.
+const WITH_RULES: &[[&str; 4]] = &[
+    ["SessionStart", "session.start", CONTEXT, "model provider"],
+    ["UserPromptSubmit", "prompt.submitted", EITHER, AT_PROMPT],
+    ["UserPromptExpansion", "skill.explicit", EITHER, AT_PROMPT],
+    ["PreToolUse", "tool.pre", BEFORE_TOOL, IN_TURN],
+    // A skill's inline shell command never reaches PreToolUse.
+    ["PreSkillShellCommand", "tool.pre", REFUSAL, IN_TURN],
+    ["PostToolUse", "tool.post", CONTEXT, IN_TURN],
+    ["PostToolUseFailure", "tool.error", CONTEXT, IN_TURN],
+    ["PermissionRequest", "permission.request", REFUSAL, IN_TURN],
+    ["SubagentStart", "subagent.start", CONTEXT, "provider agent"],
+    // Context given at a stop would send the agent back to work.
+    ["SubagentStop", "subagent.stop", REFUSAL, IN_TURN],
+    ["Stop", "stop", REFUSAL, IN_TURN],
+    ["PreCompact", "compact.pre", NOTICE, "provider"],
+    ["SessionEnd", "session.end", "", "provider"],
+    ["Setup", "setup", NOTICE, "provider"],
+];
+
+const OTHER: &str = "PostToolBatch MessageDisplay InstructionsLoaded CwdChanged Interrupt \
+    PostCompact Notification StopFailure PreModelSwitch PostModelSwitch PermissionDenied \
+    TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult ConfigChange \
+    WorktreeCreate WorktreeRemove FileChanged DirectoryAdded";
+
+const WITHOUT_MATCHER: &str = "UserPromptSubmit Stop Interrupt PostToolBatch MessageDisplay \
+    CwdChanged TeammateIdle TaskCreated TaskCompleted WorktreeCreate WorktreeRemove";
+
+fn rows() -> impl Iterator<Item = [&'static str; 4]> {
+    let other = OTHER.split(' ').map(|name| [name, "other", NOTICE, ""]);
+    WITH_RULES.iter().copied().chain(other)
+}
+
+pub fn kind_of(native: &str) -> Option<&'static str> {
+    rows().find(|row| row[0] == native).map(|row| row[1])
+}
+
+pub fn all() -> Vec<NativeEvent> {
+    let event = |[name, kind, capabilities, facts]: [&str; 4]| NativeEvent {
+        takes_matcher: !WITHOUT_MATCHER.split(' ').any(|listed| listed == name),
+        ..NativeEvent::new(name, kind, capabilities, facts)
+    };
+    rows().map(event).collect()
+}

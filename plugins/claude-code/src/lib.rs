@@ -1,0 +1,10 @@
+//! The codec for Claude Code.
+
+mod cases;
+mod events;
+mod harness;
+mod wire;
+
+struct ClaudeCode;
+
+style_sdk::export_codec!(ClaudeCode);

@@ -1,0 +1,102 @@
+//! Claude Code's payloads and replies.
+
+use hook_dialect::{decode, encode};
+use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
+use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall};
+
+use crate::{ClaudeCode, events};
+
+/// Tool names by category.
+pub const TOOLS: &[(&str, &str)] = &[
+    ("shell", "Bash PowerShell Monitor"),
+    ("file.read", "Read"),
+    ("file.write", "Write"),
+    ("file.edit", "Edit MultiEdit NotebookEdit"),
+    ("search", "Grep Glob WebSearch"),
+    ("fetch", "WebFetch"),
+    ("task", "Agent Task"),
+    ("other", "Skill"),
+];
+
+impl Wire for ClaudeCode {
+    fn decode(
+        payload: Vec<u8>,
+        native: Option<String>,
+        _memory: Option<String>,
+    ) -> Result<Decoded, DecodeError> {
+        Ok(Decoded {
+            event: decode::event(&payload, native, events::kind_of, refine)?,
+            reply_hint: String::new(),
+        })
+    }
+
+    fn encode(native: String, _hint: String, verdict: Verdict, _memory: Option<String>) -> Encoded {
+        encode::reply(&native, events::kind_of(&native).unwrap_or("other"), verdict)
+    }
+}
+
+fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
+    event.turn_id = payload.name("prompt_id");
+    event.thinking_effort = payload.object("effort").name("level");
+    event.prompt = payload.text("prompt").map(|text| Prompt {
+        from_user: !text.starts_with("<task-notification>"),
+        text,
+    });
+    match event.kind.as_str() {
+        "skill.explicit" => event.skill = payload.name("command_name"),
+        // Compaction ends with the stop of a subagent that has no type and never started.
+        "subagent.stop" if event.agent_type.is_none() => event.kind = "other".into(),
+        _ if decode::has_tool(event) => {
+            let input = payload.object("tool_input");
+            let call = tool_call(payload, &input)?;
+            if call.name == "Skill" {
+                let skill = input.name("skill");
+                event.skill = skill.map(|name| name.trim_start_matches('/').into());
+            }
+            event.tool = Some(call);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn tool_call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
+    let mut call = decode::tool_call(payload)?;
+    let is_listed = |names: &str| names.split(' ').any(|name| name == call.name);
+    if let Some((category, _)) = TOOLS.iter().find(|(_, names)| is_listed(names)) {
+        call.categories = vec![(*category).into()];
+    }
+    call.output = call.output.or_else(|| payload.text("error"));
+    call.script = match call.name.as_str() {
+        "Bash" | "Monitor" => decode::script(input, "posix"),
+        "PowerShell" => decode::script(input, "powershell"),
+        _ => None,
+    };
+    call.files = file_operations(&call.name, input, payload).unwrap_or_default();
+    Ok(call)
+}
+
+fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec<FileOperation>> {
+    let path = ["file_path", "notebook_path", "path"]
+        .iter()
+        .find_map(|key| input.name(key))?;
+    let operation = |kind, old, text| FileOperation::new(kind, path.clone(), old, text);
+    let edit = |edit: &Payload| {
+        let all = edit.flag("replace_all");
+        let kind = if all { "edit-all" } else { "edit" };
+        operation(kind, edit.text("old_string"), edit.text("new_string"))
+    };
+    Some(match tool {
+        "Read" | "Grep" => vec![operation("read", None, None)],
+        "Write" => {
+            let response = payload.object("tool_response");
+            let created = response.text("type").as_deref() == Some("create");
+            let kind = if created { "create" } else { "write" };
+            vec![operation(kind, response.text("originalFile"), input.text("content"))]
+        }
+        "Edit" => vec![edit(input)],
+        "MultiEdit" => input.objects("edits").iter().map(edit).collect(),
+        "NotebookEdit" => vec![operation("edit", None, input.text("new_source"))],
+        _ => return None,
+    })
+}

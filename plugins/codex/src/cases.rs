@@ -1,0 +1,45 @@
+//! The tool calls that Codex would make for a case.
+
+use style_sdk::codec::{Case, Cases};
+use style_sdk::{Value, json};
+
+use crate::Codex;
+
+impl Cases for Codex {
+    fn make_payload(case: Case) -> Result<String, String> {
+        hook_dialect::cases::payload(&case, "turn_id", call_for)
+    }
+}
+
+fn call_for(case: &Case) -> Option<(&'static str, Value)> {
+    let subject = &case.subject;
+    let added = marked('+', case.text.as_deref());
+    let removed = marked('-', case.old.as_deref());
+    let patch = |body| format!("*** Begin Patch\n{body}*** End Patch\n");
+    let (tool, command) = match case.kind.as_str() {
+        "shell" => ("Bash", subject.clone()),
+        "read" => ("Bash", format!("cat {}", shell_word(subject))),
+        "write" => (
+            "apply_patch",
+            patch(format!("*** Add File: {subject}\n{added}")),
+        ),
+        "edit" => (
+            "apply_patch",
+            patch(format!("*** Update File: {subject}\n@@\n{removed}{added}")),
+        ),
+        _ => return None,
+    };
+    Some((tool, json!({"command": command})))
+}
+
+fn marked(sign: char, text: Option<&str>) -> String {
+    let lines = text.unwrap_or_default().lines();
+    lines.map(|line| format!("{sign}{line}\n")).collect()
+}
+
+fn shell_word(path: &str) -> String {
+    if (path.chars()).all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+        return path.into();
+    }
+    format!("'{}'", path.replace('\'', r"'\''"))
+}

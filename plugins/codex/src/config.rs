@@ -1,0 +1,46 @@
+//! Codex's directories, and single values from its `config.toml`.
+
+use style_sdk::codec::{Site, Step};
+
+pub fn user_dir(site: &Site) -> String {
+    let moved = site.variable("CODEX_HOME").map(String::from);
+    moved.unwrap_or_else(|| format!("{}/.codex", site.home))
+}
+
+pub fn scope_dir(site: &Site) -> String {
+    let project_dir = site.project.as_ref().map(|root| format!("{root}/.codex"));
+    project_dir.unwrap_or_else(|| user_dir(site))
+}
+
+pub fn hooks_file(site: &Site) -> String {
+    format!("{}/hooks.json", scope_dir(site))
+}
+
+pub fn user_file(site: &Site) -> String {
+    format!("{}/config.toml", user_dir(site))
+}
+
+pub fn read_user_file(site: &Site) -> Step {
+    Step::read(&user_file(site), 0, 1 << 22)
+}
+
+/// The word or boolean at a dotted key. A TOML parser would double the size of a component that
+/// is loaded on every tool call, and these values sit on a line of their own.
+pub fn value<'a>(toml: &'a str, dotted_key: &str) -> Option<&'a str> {
+    let mut table = "";
+    for line in toml.lines() {
+        let line = line.split('#').next().unwrap_or_default().trim();
+        if let Some(header) = line.strip_prefix('[') {
+            table = header.trim_end_matches(']').trim();
+        } else if let Some((key, value)) = line.split_once('=') {
+            let wanted = match table {
+                "" => Some(dotted_key),
+                _ => (dotted_key.strip_prefix(table)).and_then(|rest| rest.strip_prefix('.')),
+            };
+            if wanted == Some(key.trim()) {
+                return Some(value.trim().trim_matches(['"', '\'']));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,47 @@
+//! Codex's hook events, and what each one can carry.
+
+use style_sdk::codec::NativeEvent;
+
+const NOTICE: &str = "system-message";
+const CONTEXT: &str = "system-message add-context";
+const REFUSAL: &str = "system-message deny";
+const EITHER: &str = "system-message add-context deny";
+
+const FACTS: &str = "model provider thinking_effort permission_mode agent";
+
+/// Name, kind, capabilities and facts.
+const EVENTS: &[[&str; 4]] = &[
+    ["SessionStart", "session.start", CONTEXT, FACTS],
+    ["UserPromptSubmit", "prompt.submitted", EITHER, FACTS],
+    ["PreToolUse", "tool.pre", EITHER, FACTS],
+    ["PostToolUse", "tool.post", CONTEXT, FACTS],
+    ["PermissionRequest", "permission.request", REFUSAL, FACTS],
+    ["SubagentStart", "subagent.start", CONTEXT, FACTS],
+    ["SubagentStop", "subagent.stop", REFUSAL, FACTS],
+    ["Stop", "stop", REFUSAL, FACTS],
+    ["PreCompact", "compact.pre", NOTICE, FACTS],
+    ["SessionEnd", "session.end", "", "provider thinking_effort"],
+    ["PostCompact", "other", NOTICE, ""],
+    ["Interrupt", "other", NOTICE, ""],
+    ["PreModelRequest", "other", "", ""],
+    ["PostModelRequest", "other", "", ""],
+];
+
+const WITHOUT_MATCHER: &str = "UserPromptSubmit Stop Interrupt";
+
+pub fn kind_of(native: &str) -> Option<&'static str> {
+    EVENTS.iter().find(|row| row[0] == native).map(|row| row[1])
+}
+
+pub fn all() -> Vec<NativeEvent> {
+    let event = |&[name, kind, capabilities, facts]: &[&str; 4]| NativeEvent {
+        takes_matcher: !WITHOUT_MATCHER.split(' ').any(|listed| listed == name),
+        ..NativeEvent::new(name, kind, capabilities, facts)
+    };
+    EVENTS.iter().map(event).collect()
+}
+
+/// Codex warns in every session about a longer timeout on these events.
+pub fn longest_timeout(native: &str) -> Option<u32> {
+    matches!(native, "SessionEnd" | "Interrupt").then_some(3)
+}

@@ -1,0 +1,76 @@
+//! Where Codex keeps its configuration, and what can be asked about it.
+
+use style_sdk::codec::{
+    Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, ReplacementSlot, Site,
+    Step, words,
+};
+
+use crate::{Codex, config, events, facts, trust};
+
+impl Harness for Codex {
+    fn describe() -> Manifest {
+        let mut efforts = hook_dialect::plain_efforts("none minimal low medium high xhigh max");
+        efforts.push(("ultra".into(), "max".into()));
+        Manifest {
+            id: "codex".into(),
+            title: "Codex".into(),
+            aliases: Vec::new(),
+            program: "codex".into(),
+            variables: words("CODEX_HOME"),
+            start_dir_variable: None,
+            events: events::all(),
+            tool_categories: words("shell file.write file.edit task mcp other"),
+            tool_names: words("Bash PowerShell apply_patch spawn_agent collaborationspawn_agent"),
+            efforts,
+            context_cap: 10_000,
+            context_unit: "bytes".into(),
+            // Each of Codex's instruction files hides or replaces something of the user's.
+            has_instructions: false,
+            has_replacement: true,
+            remembers: false,
+            extensions: Vec::new(),
+        }
+    }
+
+    fn locate(site: Site) -> Layout {
+        let dir = config::scope_dir(&site);
+        let hooks = HookFile {
+            only_keys: Some(words("hooks description")),
+            // Trust is tied to a group's index, so the groups after ours must not move.
+            placeholder: Some(r#"{"hooks":[]}"#.into()),
+            ..HookFile::new(config::hooks_file(&site))
+        };
+        let mut other_config = vec![config::user_file(&site), format!("{dir}/config.toml")];
+        other_config.dedup();
+        Layout {
+            user_dir: config::user_dir(&site),
+            hook_files: vec![hooks],
+            instructions: None,
+            replacement: Some(ReplacementSlot {
+                path: format!("{dir}/style-managed.md"),
+                config: format!("{dir}/config.toml"),
+                key: "model_instructions_file".into(),
+            }),
+            other_config,
+            extensions: Vec::new(),
+        }
+    }
+
+    fn spell(mut hook: Hook) -> Entry {
+        if let Some(longest) = events::longest_timeout(&hook.native) {
+            hook.timeout_seconds = hook.timeout_seconds.min(longest);
+        }
+        hook_dialect::spell(hook)
+    }
+
+    fn inquire(question: Question, answers: Vec<Answer>) -> Step {
+        match question.topic.as_str() {
+            "version" => hook_dialect::version(&answers),
+            "provider" => facts::provider(&question, &answers),
+            "thinking_effort" => facts::effort(&question, &answers),
+            "health" => trust::health(&question, &answers),
+            "trust" => trust::grant(&question, &answers),
+            _ => Step::value(None),
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The codec for Codex CLI.
+
+mod cases;
+mod config;
+mod events;
+mod facts;
+mod harness;
+mod trust;
+mod wire;
+
+struct Codex;
+
+style_sdk::export_codec!(Codex);

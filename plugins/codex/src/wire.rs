@@ -1,0 +1,69 @@
+//! Codex's payloads and replies.
+
+use hook_dialect::{decode, encode};
+use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire, words};
+use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall};
+
+use crate::{Codex, events};
+
+/// The reply hint of a call that the model made from a script.
+const CODE_MODE: &str = "code-mode";
+
+impl Wire for Codex {
+    fn decode(
+        payload: Vec<u8>,
+        native: Option<String>,
+        _memory: Option<String>,
+    ) -> Result<Decoded, DecodeError> {
+        let event = decode::event(&payload, native, events::kind_of, refine)?;
+        let scripted = (event.tool.iter())
+            .flat_map(|call| call.id.iter().chain(&call.parent_id))
+            .any(|id| id.starts_with("exec-"));
+        let reply_hint = if scripted { CODE_MODE } else { "" }.into();
+        Ok(Decoded { event, reply_hint })
+    }
+
+    fn encode(native: String, hint: String, mut verdict: Verdict, _: Option<String>) -> Encoded {
+        let kind = events::kind_of(&native).unwrap_or("other");
+        // A refusal is thrown into the model's script, which may swallow it. Context arrives.
+        if hint == CODE_MODE && kind == "tool.pre" && verdict.decision == "deny" {
+            verdict.context = verdict.reason.clone();
+        }
+        encode::reply(&native, kind, verdict)
+    }
+}
+
+fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
+    event.turn_id = payload.name("turn_id");
+    let from_user = event.agent_id.is_none();
+    event.prompt = payload.text("prompt").map(|text| Prompt { text, from_user });
+    if decode::has_tool(event) {
+        event.tool = Some(tool_call(payload)?);
+    }
+    Ok(())
+}
+
+fn tool_call(payload: &Payload) -> Result<ToolCall, String> {
+    let mut call = decode::tool_call(payload)?;
+    let input = payload.object("tool_input");
+    match call.name.as_str() {
+        "Bash" | "PowerShell" => {
+            let is_posix = call.name == "Bash";
+            call.categories = words("shell");
+            call.script = decode::script(&input, if is_posix { "posix" } else { "powershell" });
+        }
+        "apply_patch" => {
+            let patch = input.text("command").unwrap_or_default();
+            call.categories = words("file.edit");
+            // Adding a file is Codex's only way to write one.
+            if (patch.lines()).any(|line| line.trim_start().starts_with("*** Add File: ")) {
+                call.categories.push("file.write".into());
+            }
+            let operation = FileOperation::new("patch", String::new(), None, Some(patch));
+            call.files.push(operation);
+        }
+        "spawn_agent" | "collaborationspawn_agent" => call.categories = words("task"),
+        _ => {}
+    }
+    Ok(call)
+}

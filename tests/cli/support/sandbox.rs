@@ -1,0 +1,151 @@
+//! Temporary homes and a cleared environment.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::{Run, STYLE, manifest, repo};
+
+/// The only programs on a sandbox's `PATH`, so that no real harness can ever be started.
+const TOOLS: &str = "sh bash cat env git grep printf sleep touch true false";
+
+/// Every directory's path holds a space.
+pub struct Sandbox {
+    _dir: TempDir,
+    pub root: PathBuf,
+    /// The working directory of every command.
+    pub project: PathBuf,
+    pub home: PathBuf,
+    pub style_home: PathBuf,
+    pub claude_dir: PathBuf,
+    pub codex_dir: PathBuf,
+    /// The whole `PATH`.
+    pub bin: PathBuf,
+}
+
+/// Compiling a codec takes far longer than a test, so it is done once.
+static COMPILED: LazyLock<BTreeMap<PathBuf, Vec<u8>>> = LazyLock::new(|| {
+    let sandbox = Sandbox::cold();
+    sandbox.link("rules: [{id: a, target: system, text: A.}]");
+    sandbox.files_under(&sandbox.style_home.join("state/compiled"))
+});
+
+impl Sandbox {
+    /// With the bundled codecs already compiled in its STYLE home.
+    pub fn new() -> Self {
+        let sandbox = Self::cold();
+        for (path, bytes) in COMPILED.iter() {
+            sandbox.write(sandbox.style_home.join("state/compiled").join(path), bytes);
+        }
+        sandbox
+    }
+
+    /// With no STYLE home at all.
+    pub fn cold() -> Self {
+        Self::cold_in(&std::env::temp_dir())
+    }
+
+    pub fn cold_in(parent: &Path) -> Self {
+        let dir = tempfile::tempdir_in(parent).unwrap();
+        let root = dir.path().canonicalize().unwrap();
+        let made = |name| {
+            fs::create_dir(root.join(name)).unwrap();
+            root.join(name)
+        };
+        let sandbox = Self {
+            project: made("my project"),
+            home: made("user home"),
+            style_home: root.join("style home"),
+            claude_dir: made("claude dir"),
+            codex_dir: made("codex dir"),
+            bin: made("the bin"),
+            root,
+            _dir: dir,
+        };
+        let path = std::env::var_os("PATH").unwrap();
+        for tool in TOOLS.split(' ') {
+            let mut places = std::env::split_paths(&path).map(|dir| dir.join(tool));
+            if let Some(real) = places.find(|place| place.is_file()) {
+                std::os::unix::fs::symlink(real, sandbox.bin.join(tool)).unwrap();
+            }
+        }
+        sandbox
+    }
+
+    /// Adds the codec of the made-up harness `toy`.
+    pub fn with_toy(self) -> Self {
+        let component = fs::read(repo("fixtures/components/toy.wasm")).unwrap();
+        self.write(self.style_home.join("codecs/toy.wasm"), component);
+        self
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("PATH", &self.bin)
+            .env("HOME", &self.home)
+            .env("STYLE_HOME", &self.style_home)
+            .env("CLAUDE_CONFIG_DIR", &self.claude_dir)
+            .env("CODEX_HOME", &self.codex_dir)
+            .current_dir(&self.project);
+        command
+    }
+
+    pub fn style(&self, args: &[&str]) -> Run {
+        self.style_with_input(args, "")
+    }
+
+    pub fn style_with_input(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+        Run::of(self.command(STYLE).args(args), stdin)
+    }
+
+    /// Writes a file; a relative path is taken against the project.
+    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.project.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Writes the package `demo`, with these keys after its header, to the project's `demo/`.
+    pub fn package(&self, rest: &str) {
+        self.write("demo/STYLE.yaml", manifest("demo", rest));
+    }
+
+    /// Writes the package `demo` and links it for both harnesses in user scope.
+    #[track_caller]
+    pub fn link(&self, rest: &str) -> Run {
+        self.package(rest);
+        self.style(&["link", "demo", "--harness", "claude,codex", "--yes"])
+            .ok()
+    }
+
+    /// Calls the user scope's hook, which must exit 0.
+    #[track_caller]
+    pub fn hook(&self, harness: &str, payload: &Value) -> Run {
+        self.style_with_input(&["hook", "--harness", harness], payload.to_string())
+            .ok()
+    }
+
+    /// The content of every file below `dir`, by relative path.
+    pub fn files_under(&self, dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+        let mut files = BTreeMap::new();
+        let mut pending = vec![dir.to_owned()];
+        while let Some(path) = pending.pop() {
+            if let Ok(entries) = fs::read_dir(&path) {
+                let paths = entries.map(|entry| entry.unwrap().path());
+                pending.extend(paths.filter(|path| *path != self.bin));
+            } else if let Ok(bytes) = fs::read(&path) {
+                files.insert(path.strip_prefix(dir).unwrap().into(), bytes);
+            }
+        }
+        files
+    }
+}
