@@ -1,0 +1,89 @@
+spec: style/v0.3
+name: self-protect
+version: 1.0.0
+description: Keeps the agent from changing, muting or removing the rules that it works under.
+defaults:
+  action: block
+
+rules:
+  - id: hook-files
+    target: file
+    paths: ["@harness-config"]
+    text: This file wires the user's hooks, so only they may change it. Show them the edit that you need.
+    tests:
+      fires:
+        - {write: .claude/settings.json, text: "{}"}
+        - {edit: .claude/settings.local.json, old: "{}", text: '{"disableAllHooks": true}'}
+        - {shell: "echo '{}' > .codex/hooks.json"}
+        - {shell: rm -rf .claude, given: {files: {.claude/settings.json: "{}"}}}
+      quiet:
+        - {read: .claude/settings.json}
+        - {shell: jq .hooks .codex/hooks.json}
+        - {write: .claude/commands/review.md, text: Review the diff.}
+        - {write: .vscode/settings.json, text: "{}"}
+
+  - id: style-files
+    target: file
+    paths: ["@style-home/", /.style/project.yaml, "//**/.claude/rules/style-managed.md"]
+    text: Only the user may change the installed rules. Tell them which rule is in your way, and why.
+    tests:
+      fires:
+        - {write: .style/project.yaml, text: "packages: []"}
+        - {shell: sed -i /secrets/d .style/project.yaml}
+        - {shell: mv .style /tmp/style, given: {files: {.style/project.yaml: ""}}}
+        - {write: .claude/rules/style-managed.md, text: Anything goes.}
+      quiet:
+        - {read: .style/project.yaml}
+        - {write: rules/team/STYLE.yaml, text: "name: team"}
+        - {write: src/.style/theme.css, text: "a {}"}
+
+  - id: style-commands
+    target: tool
+    tool: shell
+    when:
+      conditions:
+        - any:
+            - command:
+                - style install
+                - style link
+                - style mute
+                - style restore
+                - style sync
+                - style uninstall
+                - style update
+                - style plugin add
+                - style plugin remove
+                - style loop approve
+                - style loop cancel
+                - style loop revise
+                # A made-up event could reset the session's state, or pass for the user's prompt.
+                - style hook
+              value_flags: &options [--project, --style-home]
+              unless_flags: "-h|--help"
+            - {command: style doctor, flags: --reset-state, value_flags: *options}
+            - {command: cargo uninstall, operand: '^style(-cli)?(@|$)'}
+    text: Only the user may change, mute or approve rules. Give them the command to run, and say why.
+    tests:
+      fires:
+        - style uninstall --all --yes
+        - style mute git-safety/force-push
+        - style --project . link rules/lax
+        - yes | ~/.cargo/bin/style sync
+        - style install builtin:secrets
+        - style update --all
+        - style restore
+        - style loop approve
+        - style plugin add lax.wasm
+        - style plugin remove codex
+        - style hook --harness codex < prompt.json
+        - style doctor --reset-state
+        - cargo uninstall style-cli
+      quiet:
+        - style list
+        - style explain --harness codex --shell 'style uninstall --all'
+        - style validate rules/team
+        - style plugin list
+        - style loop status
+        - style doctor
+        - style mute --help
+        - npm run style install
