@@ -31,7 +31,11 @@ impl Wire for ClaudeCode {
     }
 
     fn encode(native: String, _hint: String, verdict: Verdict, _memory: Option<String>) -> Encoded {
-        encode::reply(&native, events::kind_of(&native).unwrap_or("other"), verdict)
+        encode::reply(
+            &native,
+            events::kind_of(&native).unwrap_or("other"),
+            verdict,
+        )
     }
 }
 
@@ -92,7 +96,11 @@ fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec
             let response = payload.object("tool_response");
             let created = response.text("type").as_deref() == Some("create");
             let kind = if created { "create" } else { "write" };
-            vec![operation(kind, response.text("originalFile"), input.text("content"))]
+            vec![operation(
+                kind,
+                response.text("originalFile"),
+                input.text("content"),
+            )]
         }
         "Edit" => vec![edit(input)],
         "MultiEdit" => input.objects("edits").iter().map(edit).collect(),

@@ -31,7 +31,9 @@ pub fn health(question: &Question, answers: &[Answer]) -> Step {
     let problem = match state {
         Ok(true) => return Step::Done(Vec::new()),
         Ok(false) => "Codex has not trusted these hooks, and skips them until it has".into(),
-        Err(why) => format!("Codex skips hooks that it has not trusted, and could not be asked ({why})"),
+        Err(why) => {
+            format!("Codex skips hooks that it has not trusted, and could not be asked ({why})")
+        }
     };
     let message = format!("{problem}: {TRUST_BY_HAND}, or run `style sync --trust`");
     Step::Done(vec![Finding::new(UNTRUSTED, message)])
@@ -39,7 +41,8 @@ pub fn health(question: &Question, answers: &[Answer]) -> Step {
 
 pub fn grant(question: &Question, answers: &[Answer]) -> Step {
     try_grant(question, answers).unwrap_or_else(|why| {
-        let message = format!("could not record Codex's trust in these hooks ({why}): {TRUST_BY_HAND}");
+        let message =
+            format!("could not record Codex's trust in these hooks ({why}): {TRUST_BY_HAND}");
         Step::Done(vec![Finding::new(UNTRUSTED, message)])
     })
 }
@@ -48,7 +51,10 @@ fn try_grant(question: &Question, mut answers: &[Answer]) -> Result<Step, String
     // Codex lists a project's hooks only once the project itself is trusted.
     if let Some(root) = &question.site.project {
         let Some((written, rest)) = answers.split_first() else {
-            return Ok(upsert("projects", json!({root: {"trust_level": "trusted"}})));
+            return Ok(upsert(
+                "projects",
+                json!({root: {"trust_level": "trusted"}}),
+            ));
         };
         result(written)?;
         answers = rest;
@@ -97,7 +103,11 @@ fn all_run(question: &Question, hooks: &[Payload]) -> bool {
 }
 
 fn list_hooks(question: &Question) -> Step {
-    let folder = question.site.project.as_ref().unwrap_or(&question.site.home);
+    let folder = question
+        .site
+        .project
+        .as_ref()
+        .unwrap_or(&question.site.home);
     call("hooks/list", json!({"cwds": [folder]}))
 }
 

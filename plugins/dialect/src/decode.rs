@@ -86,7 +86,9 @@ fn output(payload: &Payload) -> Option<String> {
 
 fn object_text(response: &Payload) -> Option<String> {
     if let Some(stdout) = response.text("stdout") {
-        let streams = [Some(stdout), response.text("stderr")].into_iter().flatten();
+        let streams = [Some(stdout), response.text("stderr")]
+            .into_iter()
+            .flatten();
         return join(streams.filter(|text| !text.is_empty()).collect()).or(Some(String::new()));
     }
     (response.object("file").text("content"))
@@ -98,7 +100,10 @@ fn object_text(response: &Payload) -> Option<String> {
 
 fn text_blocks(payload: &Payload, key: &str) -> Vec<String> {
     let blocks = payload.objects(key);
-    blocks.iter().filter_map(|block| block.text("text")).collect()
+    blocks
+        .iter()
+        .filter_map(|block| block.text("text"))
+        .collect()
 }
 
 fn join(parts: Vec<String>) -> Option<String> {

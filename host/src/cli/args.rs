@@ -1,0 +1,219 @@
+//! The command line, as clap reads it.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args, Parser, Subcommand};
+
+use crate::package::Settings;
+
+/// Rules for coding agents: write one once, prove it offline, and it holds in every harness.
+#[derive(Parser)]
+#[command(name = "style", version, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Work in this project [default: the one around the current directory, else user scope]
+    #[arg(long, global = true, value_name = "DIR", help_heading = COMMON)]
+    pub project: Option<PathBuf>,
+    /// Work in user scope, even inside a project
+    #[arg(long, global = true, conflicts_with = "project", help_heading = COMMON)]
+    pub user: bool,
+    /// Where style keeps its files [default: $STYLE_HOME, else ~/.style]
+    #[arg(long, global = true, value_name = "DIR", help_heading = COMMON)]
+    pub style_home: Option<PathBuf>,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true, help_heading = COMMON)]
+    pub json: bool,
+}
+
+const COMMON: &str = "Common options";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a working package to start from
+    Init(Init),
+    /// Check a package, and report every problem
+    Validate(Source),
+    /// Show where each rule would sit on each harness, and what it costs
+    Plan(Plan),
+    /// Show what the rules would do with one event, and why; nothing is written
+    Explain(Explain),
+    /// Put a package in force, by reference to its source
+    Link(Link),
+    /// Take in edits to linked packages, and repair the wiring
+    Sync(Sync),
+    /// Show the installed packages
+    List,
+    /// Remove a package; after the last one, the harness files are as they were
+    Uninstall(Uninstall),
+    /// Answer one event on stdin (harnesses run this)
+    Hook(Hook),
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The package's name, and its new directory [default: the current directory]
+    pub name: Option<String>,
+    /// Make one NAME.style.md file instead of a directory
+    #[arg(long)]
+    pub single: bool,
+}
+
+#[derive(Args)]
+pub struct Source {
+    /// A directory, a *.style.md file, or builtin:NAME
+    #[arg(default_value = ".")]
+    pub source: String,
+    #[command(flatten)]
+    pub set: Set,
+}
+
+#[derive(Args)]
+pub struct Set {
+    /// Give one of the package's settings a value
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    pairs: Vec<(String, String)>,
+}
+
+impl Set {
+    pub fn settings(&self) -> Settings {
+        self.pairs.iter().cloned().collect()
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}
+
+#[derive(Args)]
+pub struct Targets {
+    /// claude-code, codex, or auto for those found on this machine; repeat it or use commas
+    #[arg(long, value_delimiter = ',', default_value = "auto")]
+    pub harness: Vec<String>,
+    /// Let `mode: replace` rules replace a harness's built-in instructions
+    #[arg(long)]
+    pub allow_replace: bool,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub targets: Targets,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("input").required(true).args(["payload", "shell", "write", "read", "prompt"]))]
+pub struct Explain {
+    /// The harness whose payload and reply to use: claude-code or codex
+    #[arg(long)]
+    pub harness: String,
+    /// A hook payload as the harness sends it; - for stdin
+    #[arg(long, value_name = "FILE")]
+    pub payload: Option<PathBuf>,
+    /// A shell command; it is never run
+    #[arg(long, value_name = "CMD", allow_hyphen_values = true)]
+    pub shell: Option<String>,
+    /// A write of --text to this file
+    #[arg(long, value_name = "PATH", requires = "text")]
+    pub write: Option<String>,
+    /// What --write writes
+    #[arg(long, requires = "write", allow_hyphen_values = true)]
+    pub text: Option<String>,
+    /// A read of this file
+    #[arg(long, value_name = "PATH")]
+    pub read: Option<String>,
+    /// A prompt from the user
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub prompt: Option<String>,
+    /// The harness's own name for the event [default: the first that would see the input]
+    #[arg(long, value_name = "NATIVE")]
+    pub event: Option<String>,
+    /// Use this package instead of the installed rules
+    #[arg(long, value_name = "SOURCE")]
+    pub package: Option<String>,
+    #[command(flatten)]
+    pub set: Set,
+    /// Start from the session state in this directory (the home's `state`, or a copy)
+    #[arg(long, value_name = "DIR")]
+    pub state_dir: Option<PathBuf>,
+    /// A JSON object with any of model, provider, thinking_effort and harness_version
+    #[arg(long, value_name = "FILE")]
+    pub facts: Option<PathBuf>,
+    /// Really run the commands of `fails` and `succeeds` conditions
+    #[arg(long)]
+    pub run_checks: bool,
+}
+
+#[derive(Args)]
+pub struct Consent {
+    /// Do not ask for confirmation
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct Trust {
+    /// Record that you trust these hooks, for a harness that asks (Codex)
+    #[arg(long)]
+    pub trust: bool,
+}
+
+#[derive(Args)]
+pub struct Link {
+    #[command(flatten)]
+    pub source: Source,
+    #[command(flatten)]
+    pub targets: Targets,
+    #[command(flatten)]
+    pub trust: Trust,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
+#[derive(Args)]
+pub struct Sync {
+    /// Only this package [default: all]
+    pub name: Option<String>,
+    /// Also install for these harnesses; repeat it or use commas
+    #[arg(long, value_delimiter = ',')]
+    pub harness: Vec<String>,
+    /// Let `mode: replace` rules replace a harness's built-in instructions
+    #[arg(long)]
+    pub allow_replace: bool,
+    #[command(flatten)]
+    pub trust: Trust,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("which").required(true).args(["name", "all"]))]
+pub struct Uninstall {
+    /// The package, as `style list` names it
+    pub name: Option<String>,
+    /// Every package in this scope
+    #[arg(long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
+/// For `--help` only: `cli::hook` reads these itself.
+#[derive(Args)]
+pub struct Hook {
+    /// The harness that is calling
+    #[arg(long)]
+    harness: String,
+    /// Whose rules answer: user, or project:ID [default: as for other commands]
+    #[arg(long)]
+    scope: Option<String>,
+    /// The harness's own name for the event, for a payload that cannot be read
+    #[arg(long, value_name = "NATIVE")]
+    event: Option<String>,
+    /// Run this approved native hook instead of the rules
+    #[arg(long, value_name = "PACKAGE/ID")]
+    native: Option<String>,
+}

@@ -1,0 +1,139 @@
+//! Where a command's words go: text for people, or one JSON object for programs.
+
+use std::fmt::Display;
+use std::io::{self, BufRead, IsTerminal, Write};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::diagnostics;
+use crate::diagnostic::Diagnostic;
+use crate::install::Project;
+use crate::store::Home;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    Done,
+    Failed,
+    /// By an `install-error` or a budget.
+    Blocked,
+}
+
+pub struct Console {
+    command: String,
+    json: bool,
+    scope: Value,
+    diagnostics: Vec<Diagnostic>,
+    pub result: Value,
+}
+
+impl Console {
+    pub fn new(command: &str, json: bool) -> Self {
+        Self {
+            command: command.into(),
+            json,
+            scope: Value::Null,
+            diagnostics: Vec::new(),
+            result: Value::Null,
+        }
+    }
+
+    pub fn set_scope(&mut self, home: &Home, project: Option<&Project>) {
+        let home = home.root.to_string_lossy();
+        self.scope = match project {
+            None => json!({"kind": "user", "home": home}),
+            Some(project) => json!({
+                "kind": "project",
+                "home": home,
+                "root": project.root.to_string_lossy(),
+                "id": crate::store::project::path_in(&project.root).exists().then_some(&project.file.id),
+            }),
+        };
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        io::stdout().is_terminal()
+    }
+
+    /// A line of the result. The caller has made other people's text printable.
+    pub fn say(&self, line: impl Display) {
+        if !self.json {
+            // A closed pipe only means that the reader has seen enough.
+            writeln!(anstream::stdout(), "{line}").ok();
+        }
+    }
+
+    /// A line of what is about to happen, which `--json` must not hide.
+    pub fn preview(&self, line: impl Display) {
+        if self.json {
+            writeln!(anstream::stderr(), "{line}").ok();
+        } else {
+            self.say(line);
+        }
+    }
+
+    /// Returns whether any of them is an error.
+    pub fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> bool {
+        let mut has_error = false;
+        for diagnostic in diagnostics {
+            has_error |= diagnostic.is_error();
+            if self.diagnostics.contains(&diagnostic) {
+                continue;
+            }
+            if !self.json {
+                let text = match io::stderr().is_terminal() {
+                    true => diagnostics::for_terminal(&diagnostic),
+                    false => diagnostics::one_line(&self.command, &diagnostic),
+                };
+                writeln!(anstream::stderr(), "{text}").ok();
+            }
+            self.diagnostics.push(diagnostic);
+        }
+        has_error
+    }
+
+    /// Reads one line of stdin, terminal or not. Anything but a yes is a no.
+    pub fn confirm(&self, question: &str) -> Result<()> {
+        write!(io::stderr(), "{question} [y/N] ").ok();
+        let mut answer = String::new();
+        io::stdin().lock().read_line(&mut answer).ok();
+        if !io::stdin().is_terminal() || answer.is_empty() {
+            writeln!(io::stderr()).ok();
+        }
+        if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            return Ok(());
+        }
+        let declined = Diagnostic::error("confirmation-declined", "nothing was changed");
+        Err(if answer.is_empty() {
+            declined.help("a script can pass --yes")
+        } else {
+            declined
+        }
+        .into())
+    }
+
+    pub fn finish(mut self, ending: Result<Ending>) -> u8 {
+        let ending = ending.unwrap_or_else(|error| {
+            let uncoded = |error: anyhow::Error| Diagnostic::error("failed", format!("{error:#}"));
+            self.report([error.downcast().unwrap_or_else(uncoded)]);
+            Ending::Failed
+        });
+        let (status, code) = match ending {
+            Ending::Done => ("ok", 0),
+            Ending::Failed => ("error", 1),
+            Ending::Blocked => ("blocked", 4),
+        };
+        if self.json {
+            let envelope = json!({
+                "format": 2,
+                "command": self.command,
+                "status": status,
+                "scope": self.scope,
+                "diagnostics": self.diagnostics.iter().map(diagnostics::to_json).collect::<Value>(),
+                "result": self.result,
+            });
+            writeln!(io::stdout(), "{envelope}").ok();
+        }
+        code
+    }
+}

@@ -1,0 +1,87 @@
+//! The three faces of a diagnostic.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde_json::{Value, json};
+
+use crate::diagnostic::Diagnostic;
+use crate::text::{is_invisible, printable};
+
+pub fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
+    let severity = if diagnostic.is_error() {
+        ""
+    } else {
+        "warning "
+    };
+    let place = diagnostic
+        .span
+        .as_ref()
+        .map(|at| format!(" {}:{}:{}", at.file.path, at.line, at.column));
+    printable(&format!(
+        "style {command}: {severity}{}{}: {diagnostic}",
+        diagnostic.code,
+        place.unwrap_or_default()
+    ))
+}
+
+/// With the source line underlined. The stream that this goes to drops the colours if it should.
+pub fn for_terminal(diagnostic: &Diagnostic) -> String {
+    let level = if diagnostic.is_error() {
+        Level::ERROR
+    } else {
+        Level::WARNING
+    };
+    let mut group = Group::with_title(
+        level
+            .primary_title(printable(&diagnostic.message))
+            .id(printable(&diagnostic.code)),
+    );
+    if let Some(span) = &diagnostic.span {
+        let line = span
+            .file
+            .text
+            .lines()
+            .nth(span.line - 1)
+            .unwrap_or_default();
+        let line: String = line
+            .chars()
+            .map(|c| {
+                if is_invisible(c) && c != '\t' {
+                    '\u{fffd}'
+                } else {
+                    c
+                }
+            })
+            .collect();
+        let offset = |column| {
+            line.char_indices()
+                .nth(column)
+                .map_or(line.len(), |(at, _)| at)
+        };
+        let underlined = offset(span.column - 1)..offset(span.column - 1 + span.length.max(1));
+        let snippet = Snippet::source(line.clone())
+            .line_start(span.line)
+            .path(printable(&span.file.path));
+        group = group.element(snippet.annotation(AnnotationKind::Primary.span(underlined)));
+    }
+    if let Some(help) = &diagnostic.help {
+        group = group.element(Level::HELP.message(printable(help)));
+    }
+    Renderer::styled().render(&[group]) + "\n"
+}
+
+pub fn to_json(diagnostic: &Diagnostic) -> Value {
+    let mut object = json!({
+        "code": diagnostic.code,
+        "severity": diagnostic.severity,
+        "message": diagnostic.to_string(),
+    });
+    if let Some(span) = &diagnostic.span {
+        object["path"] = span.file.path.as_str().into();
+        object["line"] = span.line.into();
+        object["column"] = span.column.into();
+    }
+    if let Some(rule) = &diagnostic.rule {
+        object["rule"] = rule.as_str().into();
+    }
+    object
+}

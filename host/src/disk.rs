@@ -1,0 +1,140 @@
+//! The real file system: careful writes, and the view that rules get.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Component, Path, PathBuf};
+
+use crate::engine::{Disk, Found};
+
+const MAX_RULE_READ_BYTES: u64 = 8 << 20;
+
+/// The file's bytes, or `None` if there is no such file.
+pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// Opens a file that cannot block a read, as a FIFO or a terminal would.
+pub fn open_regular(path: &Path) -> io::Result<File> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    File::open(path)
+}
+
+/// Replaces a file's content in one step. A symlink is followed, and the mode and owner are kept;
+/// `new_mode` is for a file that does not exist yet.
+pub fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
+    let target = real_path(path);
+    let dir = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let existing = fs::metadata(&target).ok();
+    let mode = existing
+        .as_ref()
+        .map_or(new_mode, |metadata| metadata.mode() & 0o777);
+    let permissions = fs::Permissions::from_mode(mode);
+    let mut draft = tempfile::Builder::new()
+        .prefix(".style-")
+        .permissions(permissions)
+        .tempfile_in(dir)?;
+    draft.write_all(bytes)?;
+    if let Some(metadata) = existing {
+        // Only root can give a file away, and only root would otherwise take one.
+        std::os::unix::fs::fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid())).ok();
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&target)?;
+    Ok(())
+}
+
+/// Writes a file of ours, which only this user can read, unless it already has these bytes.
+pub fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|current| current == bytes) {
+        return Ok(());
+    }
+    path.parent().map_or(Ok(()), create_private_dir)?;
+    replace(path, bytes, 0o600)
+}
+
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(path)
+}
+
+/// An absolute path with its symlinks followed, even one whose target does not exist yet.
+pub fn real_path(path: &Path) -> PathBuf {
+    fn follow(mut real: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                other => {
+                    real.push(other);
+                    if let Some(target) = fs::read_link(&real).ok().filter(|_| *links_left > 0) {
+                        *links_left -= 1;
+                        real.pop();
+                        real = follow(real, &target, links_left);
+                    }
+                }
+            }
+        }
+        real
+    }
+    follow(
+        PathBuf::new(),
+        &std::path::absolute(path).unwrap_or(path.into()),
+        &mut 40,
+    )
+}
+
+pub struct RealDisk;
+
+impl Disk for RealDisk {
+    fn find(&self, path: &Path) -> Found {
+        match fs::metadata(path) {
+            Ok(metadata) if metadata.is_dir() => Found::Directory,
+            Ok(_) => Found::File,
+            Err(_) => Found::Nothing,
+        }
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        real_path(path)
+    }
+
+    fn read(&self, path: &Path) -> Option<String> {
+        let mut bytes = Vec::new();
+        let size = open_regular(path)
+            .ok()?
+            .take(MAX_RULE_READ_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        (size as u64 <= MAX_RULE_READ_BYTES).then(|| String::from_utf8_lossy(&bytes).into())
+    }
+
+    fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
+        let entries = fs::read_dir(directory)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .take(most);
+        let described = entries.map(|entry| {
+            let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            let found = if is_directory {
+                Found::Directory
+            } else {
+                Found::File
+            };
+            (entry.file_name().to_string_lossy().into_owned(), found)
+        });
+        let mut names: Vec<_> = described.collect();
+        names.sort();
+        names
+    }
+}

@@ -1,0 +1,106 @@
+//! The `command` condition: one simple command, matched by its structure.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Pattern;
+use crate::shell::{Command, Invocation, Word};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CommandTest {
+    /// Alternatives, each a program and its subcommand words.
+    pub commands: Vec<Vec<String>>,
+    /// In these and in the keys of `values`, `|` separates spellings.
+    pub flags: Vec<String>,
+    pub unless_flags: Vec<String>,
+    pub operand: Option<Pattern>,
+    pub except_operands: Option<Pattern>,
+    pub values: Vec<(String, Pattern)>,
+    pub env: Vec<(String, Pattern)>,
+    pub value_flags: Vec<String>,
+}
+
+impl CommandTest {
+    pub(super) fn programs(&self) -> impl Iterator<Item = &String> {
+        self.commands.iter().filter_map(|words| words.first())
+    }
+
+    pub(super) fn matches(&self, command: &Command) -> Result<bool, String> {
+        for words in self
+            .commands
+            .iter()
+            .filter(|words| words.first().is_some_and(|name| name == command.program()))
+        {
+            // An option whose value is tested evidently takes one.
+            let valued = self
+                .values
+                .iter()
+                .flat_map(|(flag, _)| flag.split('|'))
+                .map(String::from);
+            let value_flags: Vec<String> = self.value_flags.iter().cloned().chain(valued).collect();
+            if let Some(invocation) = command.invocation(words, &value_flags)
+                && self.accepts(command, &invocation)?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn accepts(&self, command: &Command, invocation: &Invocation) -> Result<bool, String> {
+        let has = |flag: &String| invocation.has_flag(flag);
+        let operands = invocation.operands();
+        let mut holds = self.flags.iter().all(has) && !self.unless_flags.iter().any(has);
+        if let Some(pattern) = &self.operand {
+            holds = holds && count(pattern, operands)? > 0;
+        }
+        // Operands that cannot be seen, as under `xargs`, earn no exception.
+        if let Some(pattern) = &self.except_operands
+            && !operands.is_empty()
+            && !invocation.has_hidden_operands()
+        {
+            holds = holds && count(pattern, operands)? < operands.len();
+        }
+        for (flag, pattern) in &self.values {
+            holds = holds && count(pattern, invocation.values(flag))? > 0;
+        }
+        for (name, pattern) in &self.env {
+            holds = holds && count(pattern, command.env(name))? > 0;
+        }
+        Ok(holds)
+    }
+}
+
+fn count<'a>(
+    pattern: &Pattern,
+    words: impl IntoIterator<Item = &'a Word>,
+) -> Result<usize, String> {
+    words
+        .into_iter()
+        .map(|word| pattern.is_match(word.text()).map(usize::from))
+        .sum()
+}
+
+impl fmt::Display for CommandTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let commands: Vec<String> = self.commands.iter().map(|words| words.join(" ")).collect();
+        write!(f, "command `{}`", commands.join("` or `"))?;
+        self.flags
+            .iter()
+            .try_for_each(|flag| write!(f, " with {flag}"))?;
+        self.unless_flags
+            .iter()
+            .try_for_each(|flag| write!(f, " without {flag}"))?;
+        for (key, pattern) in [
+            ("operand", &self.operand),
+            ("except_operands", &self.except_operands),
+        ] {
+            pattern
+                .iter()
+                .try_for_each(|pattern| write!(f, " {key} `{}`", pattern.source()))?;
+        }
+        let mut pairs = self.values.iter().chain(&self.env);
+        pairs.try_for_each(|(name, pattern)| write!(f, " {name}=`{}`", pattern.source()))
+    }
+}

@@ -1,0 +1,189 @@
+//! The stages that look at one entry alone: selector, sources, when and render.
+
+use std::cell::{OnceCell, RefCell};
+
+use super::condition::{Doubt, Judge, Truth};
+use super::touch::Touch;
+use super::{Action, Entry, Kind, Stage, Step, Subject, Target, Template, Trace, Variable};
+use crate::text::{excerpt, list};
+use crate::vocabulary::Vocabulary;
+
+pub(super) enum Match {
+    No,
+    Yes(Speech),
+    /// The rule could not be evaluated.
+    Failed(String),
+}
+
+/// A matching rule's rendered text.
+pub(super) struct Speech {
+    /// Context, or the reason for a refusal.
+    pub to_model: Option<String>,
+    pub to_user: Option<String>,
+}
+
+pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
+    let uncertain = OnceCell::new();
+    let found = stages(entry, subject, trace, &uncertain);
+    let (Match::No, Some(doubt)) = (&found, uncertain.get()) else {
+        return found;
+    };
+    trace.uncertain = Some(doubt.why.clone());
+    if entry.fails_closed() || doubt.is_limit {
+        trace.set(Stage::Selector, Step::Pass);
+        trace.set(Stage::Sources, Step::Pass);
+        trace.stop(Stage::When, Step::Error, doubt.why.clone());
+        return Match::Failed(doubt.why.clone());
+    }
+    Match::No
+}
+
+fn stages(
+    entry: &Entry,
+    subject: &Subject,
+    trace: &mut Trace,
+    uncertain: &OnceCell<Doubt>,
+) -> Match {
+    let (rule, event) = (&entry.rule, subject.event);
+    let files = match &rule.target {
+        Target::File { paths, access } => {
+            let selection = subject.touches().select(paths, access, subject.world);
+            if let Some(doubt) = selection.uncertain {
+                uncertain.get_or_init(|| doubt);
+            }
+            Some(selection.files)
+        }
+        _ => None,
+    };
+    if !rule.target.selects(event) || files.as_ref().is_some_and(Vec::is_empty) {
+        let why = subject
+            .explains
+            .then(|| what_was_seen(&rule.target, subject));
+        trace.stop(
+            Stage::Selector,
+            Step::TargetMismatch,
+            why.unwrap_or_default(),
+        );
+        return Match::No;
+    }
+    trace.set(Stage::Selector, Step::Pass);
+
+    let source = event.source.as_deref().unwrap_or("startup");
+    if event.kind == Kind::SessionStart && !rule.sources.iter().any(|s| s.as_str() == source) {
+        let why = format!("sources: saw {}", excerpt(source));
+        trace.stop(Stage::Sources, Step::SourceMismatch, why);
+        return Match::No;
+    }
+    trace.set(Stage::Sources, Step::Pass);
+
+    let judge_of = |file| Judge {
+        subject,
+        package: &entry.package,
+        file,
+        uncertain,
+        check_output: RefCell::new(None),
+    };
+    let candidates: Vec<Option<&Touch>> = match &files {
+        Some(files) => files.iter().map(Some).collect(),
+        None => vec![None],
+    };
+    let mut winner = None;
+    let truth = rule.when.admits(&judge_of(None)).and(|| {
+        let truths = candidates.iter().map(|file| {
+            let judge = judge_of(*file);
+            let truth = judge.every(&rule.when.conditions);
+            if truth == Truth::True && winner.is_none() {
+                winner = Some(judge);
+            }
+            truth
+        });
+        // A check may be there for its effect, such as formatting, so it runs on every file.
+        if rule.when.has_check() {
+            return Truth::any(truths.collect::<Vec<_>>().into_iter());
+        }
+        Truth::any(truths)
+    });
+    match truth {
+        Truth::True => trace.set(Stage::When, Step::Pass),
+        Truth::False(why) => trace.stop(Stage::When, Step::PredicateFalse, why),
+        Truth::Missing(what) => {
+            trace.stop(Stage::When, Step::MissingData, format!("missing: {what}"))
+        }
+        Truth::Error(why) => {
+            trace.stop(Stage::When, Step::Error, &why);
+            return Match::Failed(why);
+        }
+    }
+    let Some(judge) = winner else {
+        return Match::No;
+    };
+
+    let speech = speak(entry, &judge);
+    if speech.to_model.is_none() && speech.to_user.is_none() {
+        trace.stop(Stage::Render, Step::EmptyRender, "its text came out empty");
+        return Match::No;
+    }
+    trace.set(Stage::Render, Step::Pass);
+    Match::Yes(speech)
+}
+
+fn speak(entry: &Entry, judge: &Judge) -> Speech {
+    let value_of = |variable: &Variable| match variable {
+        Variable::Fact(fact) => judge.subject.fact(*fact).ok()?,
+        Variable::Event(field) => judge
+            .subject
+            .value(field, judge.file)
+            .ok()?
+            .map(String::from),
+        Variable::CheckOutput => judge.check_output.borrow().clone(),
+    };
+    let render =
+        |template: &Template| Some(template.render(value_of)).filter(|text| !text.is_empty());
+    let (rule, can) = (&entry.rule, entry.capabilities);
+    let (to_model, to_user) = match rule.action {
+        Action::Inject => (render(&rule.body), None),
+        Action::Warn => {
+            let to_model = match &rule.model_text {
+                Some(model_text) => render(model_text),
+                None => render(&rule.body.first_sentence()),
+            };
+            (
+                to_model.filter(|_| can.context),
+                render(&rule.body).filter(|_| can.notice),
+            )
+        }
+        // A guard that matched holds even when it has no words.
+        _ => (
+            render(&rule.body).or_else(|| Some(format!("Refused by {}.", entry.name()))),
+            None,
+        ),
+    };
+    Speech { to_model, to_user }
+}
+
+fn what_was_seen(target: &Target, subject: &Subject) -> String {
+    let event = subject.event;
+    match (target, &event.tool, &event.skill) {
+        (Target::File { .. }, ..) => match subject.touches().files.as_slice() {
+            [] => "the call touches no file".into(),
+            files => {
+                let roots = subject.world.roots();
+                let describe = |file: &Touch| {
+                    format!(
+                        "{} {}",
+                        list(&file.access),
+                        excerpt(&roots.display(&file.path))
+                    )
+                };
+                format!("saw {}", list(files.iter().take(5).map(describe)))
+            }
+        },
+        (Target::Skill(_), _, Some(skill)) => format!("saw the skill {}", excerpt(skill)),
+        (_, Some(call), _) => format!(
+            "saw the tool {} ({})",
+            excerpt(&call.name),
+            list(&call.categories)
+        ),
+        _ => String::new(),
+    }
+}

@@ -1,0 +1,44 @@
+//! Decides what the rules say about one event.
+//!
+//! The engine does no I/O and knows no harness. Whatever it needs from outside, it asks of a
+//! [`World`], and only once a rule needs it.
+
+mod command;
+mod condition;
+mod event;
+mod field;
+mod matching;
+mod paths;
+mod pattern;
+mod pipeline;
+mod re2;
+mod rule;
+mod screen;
+mod session;
+mod settle;
+mod subject;
+mod template;
+mod touch;
+mod trace;
+mod when;
+mod world;
+
+pub use command::CommandTest;
+pub use condition::{Check, Condition, Test};
+pub use event::{
+    Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
+};
+pub use field::Field;
+pub use paths::{PathSet, Roots, fold};
+pub use pattern::Pattern;
+pub use pipeline::{Decision, Verdict, run};
+pub use rule::{Action, Capabilities, Category, Entry, Repeat, Rule, Source, Target};
+pub use screen::{Haystack, Screen};
+pub use session::Session;
+pub use settle::{Cap, Unit};
+pub use subject::Subject;
+pub use template::{Fact, Part, Template, Variable};
+pub use touch::{Access, Disk, Found};
+pub use trace::{Stage, Step, Trace};
+pub use when::{Agents, Effort, OneOf, Tier, When};
+pub use world::{CheckResult, CheckRun, World};

@@ -1,0 +1,173 @@
+//! Sets of paths in gitignore syntax, as in `paths` and the `glob` operator.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Pattern;
+
+/// The places that a pattern can start from. Each has its spellings: as given, and with symlinks
+/// followed where that differs.
+#[derive(Debug, Default)]
+pub struct Roots {
+    pub project: Vec<PathBuf>,
+    pub home: Vec<PathBuf>,
+    pub style_home: Vec<PathBuf>,
+    pub harness_config: Vec<PathBuf>,
+}
+
+impl Roots {
+    /// The path from the project's root, if it is inside.
+    pub fn in_project<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        self.project
+            .iter()
+            .find_map(|root| path.strip_prefix(root).ok())
+    }
+
+    /// The path as rules see it: from the project's root if it is inside, else absolute.
+    pub fn display(&self, path: &Path) -> String {
+        self.in_project(path)
+            .unwrap_or(path)
+            .to_string_lossy()
+            .into()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Start {
+    Project,
+    FileSystem,
+    Home,
+    StyleHome,
+    HarnessConfig,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Line {
+    negated: bool,
+    start: Start,
+    pattern: Pattern,
+    /// The leading components that hold no wildcard.
+    fixed: String,
+}
+
+/// The last pattern that matches a path decides. With only negated ones, all else is in the set.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PathSet(Vec<Line>);
+
+impl PathSet {
+    pub fn push(&mut self, source: &str) -> Result<(), String> {
+        let (negated, text) = source
+            .strip_prefix('!')
+            .map_or((false, source), |rest| (true, rest));
+        let (start, glob) = split_start(text)?;
+        let only_below = glob.ends_with('/');
+        let glob = glob.trim_end_matches('/');
+        let floats = start == Start::Project && !glob.contains('/');
+        let glob = glob
+            .strip_prefix("./")
+            .unwrap_or(glob)
+            .trim_start_matches('/');
+        if glob.split('/').any(|component| component == "..") {
+            return Err("`..` never matches; start from `~/` or `//` instead".into());
+        }
+        let glob = match glob {
+            "" | "." => "**".into(),
+            _ if floats => format!("**/{glob}"),
+            _ => glob.to_owned(),
+        };
+        let is_fixed = |component: &&str| !component.contains(['*', '?', '[', '{', '\\']);
+        self.0.push(Line {
+            negated,
+            start,
+            pattern: Pattern::tree(source, &glob, only_below && glob != "**")?,
+            fixed: glob
+                .split('/')
+                .take_while(is_fixed)
+                .collect::<Vec<_>>()
+                .join("/"),
+        });
+        Ok(())
+    }
+
+    pub fn sources(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|line| line.pattern.source())
+    }
+
+    /// `path` is absolute and folded. A directory stands for the files in it.
+    pub fn contains(&self, path: &Path, is_directory: bool, roots: &Roots) -> bool {
+        let matches = |line: &&Line| {
+            line.starts(roots).any(|start| {
+                path.strip_prefix(start).is_ok_and(|rest| {
+                    let slash = if is_directory { "/" } else { "" };
+                    let rest = format!("{}{slash}", rest.to_string_lossy());
+                    line.pattern.is_match(&rest) == Ok(true)
+                })
+            })
+        };
+        match self.0.iter().rev().find(matches) {
+            Some(line) => !line.negated,
+            None => self.0.iter().all(|line| line.negated),
+        }
+    }
+
+    /// For each pattern, the place under which all of its matches lie.
+    pub(super) fn homes(&self, roots: &Roots) -> Vec<Home> {
+        let lines = self.0.iter().filter(|line| !line.negated);
+        let homes = lines.flat_map(|line| {
+            line.starts(roots).map(|start| Home {
+                path: fold(start, &line.fixed),
+                is_named: line.start != Start::Project || !line.fixed.is_empty(),
+            })
+        });
+        homes.collect()
+    }
+
+    pub fn names_harness_config(&self) -> bool {
+        self.0.iter().any(|line| line.start == Start::HarnessConfig)
+    }
+}
+
+pub(super) struct Home {
+    pub path: PathBuf,
+    /// False for a pattern such as `*.sql`, which says nothing about where its files are.
+    pub is_named: bool,
+}
+
+impl Line {
+    fn starts<'a>(&self, roots: &'a Roots) -> impl Iterator<Item = &'a Path> + use<'a> {
+        let (spellings, top): (&[PathBuf], _) = match self.start {
+            Start::Project => (&roots.project, None),
+            Start::Home => (&roots.home, None),
+            Start::StyleHome => (&roots.style_home, None),
+            Start::HarnessConfig => (&roots.harness_config, None),
+            Start::FileSystem => (&[], Some(Path::new("/"))),
+        };
+        spellings.iter().map(PathBuf::as_path).chain(top)
+    }
+}
+
+fn split_start(text: &str) -> Result<(Start, &str), String> {
+    let (first, rest) = text.split_once('/').unwrap_or((text, ""));
+    Ok(match first {
+        _ if text.is_empty() => return Err("the pattern is empty".into()),
+        "" if rest.starts_with('/') => (Start::FileSystem, rest),
+        "~" => (Start::Home, rest),
+        "@style-home" => (Start::StyleHome, rest),
+        "@harness-config" => (Start::HarnessConfig, rest),
+        _ => (Start::Project, text),
+    })
+}
+
+/// `path` taken against `base`, with `.` and `..` folded away.
+pub fn fold(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut folded = PathBuf::new();
+    for component in base.join(path).components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(folded.pop()),
+            other => folded.push(other),
+        }
+    }
+    folded
+}

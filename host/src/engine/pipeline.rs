@@ -1,0 +1,180 @@
+//! The one road from an event to a verdict.
+
+use super::matching::{Match, examine};
+use super::session::Turn;
+use super::settle::{Settlement, needs_state};
+use super::{Access, Cap, Capabilities, Entry, Kind, Session, Stage, Step, Subject, Target, Trace};
+use crate::vocabulary::vocabulary;
+
+vocabulary! {
+    pub enum Decision {
+        Pass = "pass",
+        Deny = "deny",
+        Ask = "ask",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verdict {
+    pub decision: Decision,
+    pub reason: Option<String>,
+    /// For the model.
+    pub context: Option<String>,
+    /// For the user.
+    pub notice: Option<String>,
+}
+
+impl Verdict {
+    /// Lets the event through, with a word to the user.
+    pub fn notice(text: &str) -> Self {
+        Self {
+            decision: Decision::Pass,
+            reason: None,
+            context: None,
+            notice: Some(text.into()),
+        }
+    }
+
+    pub fn add_notice(&mut self, notice: &str) {
+        let earlier = self.notice.take().map(|text| text + "\n");
+        self.notice = Some(earlier.unwrap_or_default() + notice);
+    }
+}
+
+pub struct Outcome {
+    pub verdict: Verdict,
+    /// One for each entry, in output order.
+    pub traces: Vec<Trace>,
+    /// Why the session's state could not be used.
+    pub state_failure: Option<String>,
+}
+
+/// `entries` are those on the event's kind, in output order. `tracks_turn` says whether any rule,
+/// on any event, reads the `turn.` fields.
+pub fn run(
+    entries: &[Entry],
+    subject: &Subject,
+    capabilities: Capabilities,
+    cap: Cap,
+    tracks_turn: bool,
+) -> Outcome {
+    let (event, world) = (subject.event, subject.world);
+    let mut state_failure = None;
+    let mut with_session = |update: &mut dyn FnMut(&mut Session)| match world.with_session(update) {
+        Ok(()) => true,
+        Err(why) => {
+            state_failure = Some(why);
+            false
+        }
+    };
+
+    if Session::is_moved_by(event) {
+        with_session(&mut |session| session.advance(event));
+    }
+    if tracks_turn && matches!(event.kind, Kind::ToolPost | Kind::ToolError) {
+        let deeds = deeds_of(subject);
+        with_session(&mut |session| session.turn.extend(&deeds));
+    }
+    let call = event
+        .tool
+        .as_ref()
+        .filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
+    let mut answered = Vec::new();
+    if let Some(parent) = call.and_then(|call| call.parent_id.as_ref()) {
+        with_session(&mut |session| answered = session.rules_that_answered(parent));
+    }
+
+    let mut traces: Vec<Trace> = entries
+        .iter()
+        .map(|e| Trace::new(e.id(), e.rule.action))
+        .collect();
+    let examine_one = |(entry, trace): (&Entry, &mut Trace)| {
+        if !answered.is_empty() && answered.contains(&entry.name()) {
+            trace.stop(
+                Stage::Selector,
+                Step::TargetMismatch,
+                "it has already answered this call",
+            );
+            return Match::No;
+        }
+        examine(entry, subject, trace)
+    };
+    let matches: Vec<Match> = entries.iter().zip(&mut traces).map(examine_one).collect();
+
+    let settle = |session: Option<&mut Session>| {
+        let settlement = Settlement {
+            event,
+            capabilities,
+            cap,
+            entries,
+            matches: &matches,
+            traces: traces.clone(),
+            session,
+            notices: Vec::new(),
+        };
+        settlement.settle()
+    };
+    let mut settled = None;
+    let kept = needs_state(entries, &matches, event)
+        && with_session(&mut |session| settled = Some(settle(Some(session))));
+    let (verdict, traces) = settled.filter(|_| kept).unwrap_or_else(|| settle(None));
+
+    if let Some(id) = call.and_then(|call| call.id.as_ref())
+        && verdict.decision != Decision::Deny
+        && may_be_shown_again(subject)
+    {
+        let rules = rules_that_answered(entries, &traces);
+        with_session(&mut |session| session.remember_answer(id, rules.clone()));
+    }
+    Outcome {
+        // A refusal needs no state, so it is not worth a word about the state either.
+        state_failure: state_failure.filter(|_| verdict.decision != Decision::Deny),
+        verdict,
+        traces,
+    }
+}
+
+/// What a finished call adds to the turn.
+fn deeds_of(subject: &Subject) -> Turn {
+    let script = subject.script();
+    // A script that failed may have written files first; a file tool that failed has not.
+    let wrote = script.is_some() || subject.event.kind == Kind::ToolPost;
+    let written = (subject.touches().files.iter())
+        .filter(|file| wrote && file.access.iter().any(|access| *access != Access::Read));
+    Turn {
+        files: written
+            .map(|file| subject.world.roots().display(&file.path))
+            .collect(),
+        commands: script
+            .map(|script| script.lines().to_vec())
+            .unwrap_or_default(),
+    }
+}
+
+/// A harness may lift a patch out of a shell call and show it as a call of its own.
+fn may_be_shown_again(subject: &Subject) -> bool {
+    let script = subject
+        .event
+        .tool
+        .as_ref()
+        .and_then(|call| call.script.as_ref());
+    script.is_some_and(|script| script.text.contains("*** Begin Patch"))
+        && subject.touches().has_patch
+        && subject.touches().uncertain.is_none()
+}
+
+/// Rules that spoke, and file rules that saw the patch's files. Any other rule looks again.
+fn rules_that_answered(entries: &[Entry], traces: &[Trace]) -> Vec<String> {
+    let has_answered = |(entry, trace): &(&Entry, &Trace)| match entry.rule.target {
+        Target::File { .. } if entry.rule.when.has_check() => {
+            trace.step(Stage::When) == Step::PredicateFalse || trace.step(Stage::When) == Step::Pass
+        }
+        _ => matches!(trace.step(Stage::Output), Step::Output | Step::Blocked),
+    };
+    entries
+        .iter()
+        .zip(traces)
+        .filter(has_answered)
+        .map(|(entry, _)| entry.name())
+        .collect()
+}

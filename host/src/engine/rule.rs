@@ -1,0 +1,207 @@
+//! A rule as the engine runs it: checked, with every default applied.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Access, Condition, Event, Kind, PathSet, Template, Test, Variable, When};
+use crate::vocabulary::{Vocabulary, vocabulary};
+
+vocabulary! {
+    pub enum Action {
+        Inject = "inject",
+        Warn = "warn",
+        Block = "block",
+        Interrupt = "interrupt",
+        Ask = "ask",
+    }
+}
+
+impl Action {
+    /// Whether it stands in the way of the event, rather than commenting on it.
+    pub fn is_guard(self) -> bool {
+        !matches!(self, Self::Inject | Self::Warn)
+    }
+}
+
+vocabulary! {
+    pub enum Repeat {
+        Every = "every",
+        Turn = "turn",
+        Session = "session",
+    }
+}
+
+vocabulary! {
+    /// Why a session started.
+    pub enum Source {
+        Startup = "startup",
+        Resume = "resume",
+        Clear = "clear",
+        Compact = "compact",
+        Fork = "fork",
+    }
+}
+
+vocabulary! {
+    pub enum Category {
+        Shell = "shell",
+        FileRead = "file.read",
+        FileWrite = "file.write",
+        FileEdit = "file.edit",
+        Search = "search",
+        Fetch = "fetch",
+        Task = "task",
+        Mcp = "mcp",
+        Other = "other",
+        Any = "*",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Target {
+    System,
+    Tool {
+        categories: Vec<Category>,
+        names: Vec<String>,
+    },
+    /// `(server, tool)` wildcards.
+    Mcp(Vec<(String, String)>),
+    Skill(Vec<String>),
+    Event(Vec<Kind>),
+    File {
+        paths: PathSet,
+        access: Vec<Access>,
+    },
+}
+
+impl Target {
+    /// Whether the event is about this target. A file target is decided per file instead.
+    pub(super) fn selects(&self, event: &Event) -> bool {
+        let call = event.tool.as_ref();
+        match self {
+            Self::System | Self::Event(_) => true,
+            Self::File { .. } => call.is_some(),
+            Self::Tool { categories, names } => call.is_some_and(|call| {
+                let is_of = |category: &Category| {
+                    *category == Category::Any
+                        || call.categories.iter().any(|own| own == category.as_str())
+                };
+                categories.iter().any(is_of) || any_name_matches(names, &call.name)
+            }),
+            Self::Mcp(patterns) => call.and_then(|call| call.mcp.as_ref()).is_some_and(|mcp| {
+                // Harnesses disagree on whether `-` and `.` survive in these names.
+                let matches = |pattern: &str, name: &str| {
+                    wildcard(
+                        &pattern.replace(['-', '.'], "_"),
+                        &name.replace(['-', '.'], "_"),
+                    )
+                };
+                let is_it = |(server, tool): &(String, String)| {
+                    matches(server, &mcp.server) && matches(tool, &mcp.tool)
+                };
+                patterns.iter().any(is_it)
+            }),
+            Self::Skill(names) => {
+                (event.skill.as_ref()).is_some_and(|skill| any_name_matches(names, skill))
+            }
+        }
+    }
+}
+
+fn any_name_matches(patterns: &[String], name: &str) -> bool {
+    (patterns.iter()).any(|pattern| wildcard(&pattern.to_lowercase(), &name.to_lowercase()))
+}
+
+/// Matches a pattern in which `*` stands for any text.
+fn wildcard(pattern: &str, text: &str) -> bool {
+    let Some((first, pattern)) = pattern.split_once('*') else {
+        return pattern == text;
+    };
+    let (middle, last) = pattern.rsplit_once('*').unwrap_or(("", pattern));
+    let inner = text
+        .strip_prefix(first)
+        .and_then(|rest| rest.strip_suffix(last));
+    let skip_past = |rest: &'_ str, part: &str| rest.find(part).map(|at| at + part.len());
+    inner.is_some_and(|inner| {
+        let mut parts = middle.split('*');
+        parts
+            .try_fold(inner, |rest, part| Some(&rest[skip_past(rest, part)?..]))
+            .is_some()
+    })
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub target: Target,
+    pub action: Action,
+    pub repeat: Repeat,
+    /// Prompts after which the rule may speak again.
+    pub refresh: Option<u32>,
+    pub reinject_on_compact: bool,
+    pub sources: Vec<Source>,
+    pub fail_closed: bool,
+    /// How often a turn's end may be refused.
+    pub max_blocks: u32,
+    pub when: When,
+    pub body: Template,
+    /// What a warning tells the model; by default the body's first sentence.
+    pub model_text: Option<Template>,
+}
+
+impl Rule {
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.model_text
+            .iter()
+            .chain([&self.body])
+            .flat_map(Template::variables)
+    }
+
+    pub fn reads_turn(&self) -> bool {
+        let is_tested =
+            |leaf: &&Condition| matches!(leaf, Condition::Field(field, _) if field.is_of_turn());
+        self.when.leaves().iter().any(is_tested)
+            || self
+                .variables()
+                .any(|variable| matches!(variable, Variable::Event(field) if field.is_of_turn()))
+    }
+
+    pub fn names_harness_config(&self) -> bool {
+        let is_tested = |leaf: &&Condition| matches!(leaf, Condition::Field(_, Test::Glob(paths)) if paths.names_harness_config());
+        self.when.leaves().iter().any(is_tested)
+            || matches!(&self.target, Target::File { paths, .. } if paths.names_harness_config())
+    }
+}
+
+/// What a reply to some event can carry.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Capabilities {
+    pub context: bool,
+    pub notice: bool,
+    pub deny: bool,
+    pub ask: bool,
+}
+
+/// A rule placed on one kind of event of one harness.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub package: String,
+    pub rule_id: String,
+    pub kind: Kind,
+    pub capabilities: Capabilities,
+    pub rule: Rule,
+}
+
+impl Entry {
+    /// `package/rule`, shared by a rule's entries.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.package, self.rule_id)
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}@{}", self.name(), self.kind)
+    }
+
+    /// A failure of ours never keeps an agent from stopping.
+    pub fn fails_closed(&self) -> bool {
+        self.rule.fail_closed && !self.kind.is_stop()
+    }
+}

@@ -1,0 +1,118 @@
+//! A cheap test that rules an entry out before it is even loaded, so that a hook's time does not
+//! grow with the number of rules. A screen may let too much through, never too little.
+
+use serde::{Deserialize, Serialize};
+
+use super::pattern::rarity;
+use super::{Condition, Field, Rule, Subject, Target, Test};
+
+/// Some text that is derived from an event.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Haystack {
+    Text(Field),
+    /// The field's simple commands, as `shell_regex` sees them.
+    Commands(Field),
+    /// The programs that the shell call runs, each between two line feeds.
+    Programs,
+    /// `+` if the call touches a file.
+    Touches,
+}
+
+/// The rule cannot match unless the haystack contains one of the needles.
+#[derive(Debug, Clone)]
+pub struct Screen {
+    pub haystack: Haystack,
+    pub needles: Vec<String>,
+}
+
+impl Screen {
+    pub fn of(rule: &Rule) -> Option<Self> {
+        let touches = matches!(rule.target, Target::File { .. });
+        of_all(&rule.when.conditions).or_else(|| {
+            touches.then(|| Self {
+                haystack: Haystack::Touches,
+                needles: vec!["+".into()],
+            })
+        })
+    }
+}
+
+fn of_all(conditions: &[Condition]) -> Option<Screen> {
+    conditions
+        .iter()
+        .filter_map(of_one)
+        .max_by_key(|screen| rarity(&screen.needles))
+}
+
+fn of_one(condition: &Condition) -> Option<Screen> {
+    let (haystack, needles) = match condition {
+        Condition::Field(field, _) if field.is_of_file() || field.is_of_turn() => return None,
+        Condition::Field(field, test) => match test {
+            Test::Equals(text)
+            | Test::Contains(text)
+            | Test::StartsWith(text)
+            | Test::EndsWith(text) => (Haystack::Text(field.clone()), vec![text.clone()]),
+            Test::Regex(pattern) => (Haystack::Text(field.clone()), pattern.needles()?.into()),
+            Test::ShellRegex(pattern) => {
+                (Haystack::Commands(field.clone()), pattern.needles()?.into())
+            }
+            Test::NotContains(_) | Test::Glob(_) => return None,
+        },
+        Condition::Command(test) => (
+            Haystack::Programs,
+            test.programs().map(|name| format!("\n{name}\n")).collect(),
+        ),
+        Condition::All(parts) => return of_all(parts),
+        Condition::Any(parts) => {
+            let screens: Vec<Screen> = parts.iter().map(of_one).collect::<Option<_>>()?;
+            let haystack = screens.first()?.haystack.clone();
+            if screens.iter().any(|screen| screen.haystack != haystack) {
+                return None;
+            }
+            (
+                haystack,
+                screens
+                    .into_iter()
+                    .flat_map(|screen| screen.needles)
+                    .collect(),
+            )
+        }
+        Condition::Check(_) | Condition::Not(_) => return None,
+    };
+    Some(Screen { haystack, needles })
+}
+
+impl Haystack {
+    /// `None` when the text is in doubt: then the rules must see the event for themselves.
+    pub fn text(&self, subject: &Subject) -> Option<String> {
+        match self {
+            Self::Text(field) => Some(subject.value(field, None).ok()?.unwrap_or_default().into()),
+            Self::Commands(field) => {
+                let script =
+                    subject.read_script(&subject.value(field, None).ok()?.unwrap_or_default());
+                script
+                    .analysis
+                    .uncertain
+                    .is_none()
+                    .then(|| script.lines().join("\n"))
+            }
+            Self::Programs => {
+                let Some(script) = subject.script() else {
+                    return Some(String::new());
+                };
+                let commands = script.analysis.commands.iter();
+                let programs = commands.map(|command| format!("\n{}\n", command.program()));
+                script
+                    .analysis
+                    .uncertain
+                    .is_none()
+                    .then(|| programs.collect())
+            }
+            Self::Touches => {
+                let touches = subject.touches();
+                let mark = if touches.files.is_empty() { "" } else { "+" };
+                touches.uncertain.is_none().then(|| mark.into())
+            }
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What is remembered between the events of one session.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Event, Kind, Repeat, Rule, Source};
+use crate::text::head;
+use crate::vocabulary::Vocabulary;
+
+const MAX_CLAIMS: usize = 4096;
+const MAX_TURN_ITEMS: usize = 1000;
+const MAX_TURN_ITEM_CHARS: usize = 1024;
+const MAX_ANSWERED_CALLS: usize = 16;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    /// How many prompts the user has sent.
+    prompts: u64,
+    claims: BTreeMap<String, Claim>,
+    pub(super) turn: Turn,
+    /// Recent calls that the harness may show again in another form, with the rules that have
+    /// already answered them.
+    answered_calls: Vec<(String, Vec<String>)>,
+    /// The codec's own memory.
+    pub codec: Option<String>,
+}
+
+/// A record that something was said.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct Claim {
+    agent: Option<String>,
+    /// The turn and the prompt count at which it was last said.
+    turn: String,
+    prompts: u64,
+    times_in_turn: u32,
+    lost_in_compaction: bool,
+}
+
+/// What was done since the user's last prompt.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Turn {
+    pub files: Vec<String>,
+    pub commands: Vec<String>,
+}
+
+impl Turn {
+    pub fn extend(&mut self, other: &Self) {
+        for (list, items) in [
+            (&mut self.files, &other.files),
+            (&mut self.commands, &other.commands),
+        ] {
+            for item in items.iter().take(MAX_TURN_ITEMS) {
+                let item = head(item, MAX_TURN_ITEM_CHARS);
+                if !list.iter().any(|known| known == item) {
+                    list.push(item.into());
+                }
+            }
+            list.drain(..list.len().saturating_sub(MAX_TURN_ITEMS));
+        }
+    }
+}
+
+/// Identifies one text of one rule for one agent.
+pub(super) struct Key(String);
+
+impl Key {
+    pub fn new(agent: Option<&str>, rule: &str, text: &str) -> Self {
+        let parts = [agent.unwrap_or_default(), rule, text].join("\0");
+        Self(format!("{:032x}", xxh3_128(parts.as_bytes())))
+    }
+}
+
+impl Session {
+    /// Whether [`Session::advance`] has anything to do for this event.
+    pub(super) fn is_moved_by(event: &Event) -> bool {
+        event.kind == Kind::SessionStart || event.is_users_prompt()
+    }
+
+    pub(super) fn advance(&mut self, event: &Event) {
+        if event.is_users_prompt() {
+            self.prompts += 1;
+            self.turn = Turn::default();
+            return;
+        }
+        let is_own = |claim: &Claim| claim.agent == event.agent_id;
+        match event.source.as_deref().and_then(Source::from_word) {
+            Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
+                *self = Self::default()
+            }
+            Some(Source::Compact) => self
+                .claims
+                .retain(|_, claim| !(claim.lost_in_compaction && is_own(claim))),
+            _ => {}
+        }
+    }
+
+    fn turn_of(&self, event: &Event) -> String {
+        event
+            .turn_id
+            .clone()
+            .unwrap_or_else(|| self.prompts.to_string())
+    }
+
+    /// Whether the rule's `repeat` and `refresh` let it say this text now.
+    pub(super) fn is_due(&self, key: &Key, rule: &Rule, event: &Event) -> bool {
+        self.claims
+            .get(&key.0)
+            .is_none_or(|claim| match rule.repeat {
+                Repeat::Every => true,
+                Repeat::Turn => claim.turn != self.turn_of(event),
+                Repeat::Session => rule.refresh.is_some_and(|prompts| {
+                    self.prompts.saturating_sub(claim.prompts) >= u64::from(prompts)
+                }),
+            })
+    }
+
+    pub(super) fn has_claim(&self, key: &Key) -> bool {
+        self.claims.contains_key(&key.0)
+    }
+
+    pub(super) fn times_in_turn(&self, key: &Key, event: &Event) -> u32 {
+        let claim = self
+            .claims
+            .get(&key.0)
+            .filter(|claim| claim.turn == self.turn_of(event));
+        claim.map_or(0, |claim| claim.times_in_turn)
+    }
+
+    pub(super) fn claim(&mut self, key: &Key, event: &Event, lost_in_compaction: bool) {
+        if self.claims.len() >= MAX_CLAIMS && !self.has_claim(key) {
+            let oldest = self.claims.iter().min_by_key(|(_, claim)| claim.prompts);
+            if let Some(oldest) = oldest.map(|(key, _)| key.clone()) {
+                self.claims.remove(&oldest);
+            }
+        }
+        let claim = Claim {
+            agent: event.agent_id.clone(),
+            turn: self.turn_of(event),
+            prompts: self.prompts,
+            times_in_turn: self.times_in_turn(key, event) + 1,
+            lost_in_compaction,
+        };
+        self.claims.insert(key.0.clone(), claim);
+    }
+
+    pub(super) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
+        self.answered_calls.insert(0, (call_id.into(), rules));
+        self.answered_calls.truncate(MAX_ANSWERED_CALLS);
+    }
+
+    pub(super) fn rules_that_answered(&self, call_id: &str) -> Vec<String> {
+        let call = self.answered_calls.iter().find(|(id, _)| id == call_id);
+        call.map(|(_, rules)| rules.clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,222 @@
+//! An event under examination. Whatever is derived from it is computed once, and only if some
+//! rule asks.
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::session::Turn;
+use super::touch::{self, Touch, Touches};
+use super::{Dialect, Effort, Event, Fact, Field, OperationKind, World};
+use crate::shell::{self, Analysis, Command};
+
+pub struct Subject<'a> {
+    pub(super) event: &'a Event,
+    pub(super) world: &'a dyn World,
+    /// Whether to spell out why each condition failed.
+    pub(super) explains: bool,
+    input: OnceCell<Result<Value, String>>,
+    scripts: RefCell<Vec<Rc<ReadScript>>>,
+    touches: OnceCell<Touches>,
+    turn: OnceCell<Result<Turn, String>>,
+    provider: OnceCell<Result<Option<String>, String>>,
+    effort: OnceCell<Result<Option<Effort>, String>>,
+}
+
+/// A shell script and what it would run.
+pub(super) struct ReadScript {
+    text: String,
+    pub analysis: Analysis,
+    lines: OnceCell<Vec<String>>,
+}
+
+impl ReadScript {
+    /// Each simple command, as `shell_regex` sees it.
+    pub fn lines(&self) -> &[String] {
+        (self.lines).get_or_init(|| self.analysis.commands.iter().map(Command::render).collect())
+    }
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(event: &'a Event, world: &'a dyn World, explains: bool) -> Self {
+        Self {
+            event,
+            world,
+            explains,
+            input: OnceCell::new(),
+            scripts: RefCell::default(),
+            touches: OnceCell::new(),
+            turn: OnceCell::new(),
+            provider: OnceCell::new(),
+            effort: OnceCell::new(),
+        }
+    }
+
+    pub(super) fn effort(&self) -> Result<Option<Effort>, String> {
+        self.effort.get_or_init(|| self.world.effort()).clone()
+    }
+
+    pub(super) fn fact(&self, fact: Fact) -> Result<Option<String>, String> {
+        let event = self.event;
+        Ok(match fact {
+            Fact::Model => event.model.clone(),
+            Fact::Provider => self
+                .provider
+                .get_or_init(|| self.world.provider())
+                .clone()?,
+            Fact::Effort => self
+                .effort()?
+                .and_then(|e| e.tier)
+                .map(|tier| tier.to_string()),
+            Fact::RawEffort => self.effort()?.map(|effort| effort.raw),
+            Fact::HarnessName => Some(self.world.harness_name().into()),
+            Fact::HarnessVersion => self.world.harness_version(),
+            Fact::Cwd => event.cwd.clone(),
+            Fact::PermissionMode => event.permission_mode.clone(),
+            Fact::Agent if event.agent_id.is_none() => Some("main".into()),
+            Fact::Agent => event.agent_type.clone(),
+            Fact::SessionId => event.session_id.clone(),
+            Fact::TurnId => event.turn_id.clone(),
+        })
+    }
+
+    /// A field's values: one, or any number for a list. `None` if the event lacks the field.
+    pub(super) fn values<'v>(
+        &'v self,
+        field: &Field,
+        file: Option<&'v Touch>,
+    ) -> Result<Option<Vec<Cow<'v, str>>>, String> {
+        let list = match field {
+            Field::TurnFiles => &self.turn()?.files,
+            Field::TurnCommands => &self.turn()?.commands,
+            _ => return Ok(self.value(field, file)?.map(|value| vec![value])),
+        };
+        Ok(Some(list.iter().map(Cow::from).collect()))
+    }
+
+    pub(super) fn value<'v>(
+        &'v self,
+        field: &Field,
+        file: Option<&'v Touch>,
+    ) -> Result<Option<Cow<'v, str>>, String> {
+        let event = self.event;
+        let call = event.tool.as_ref();
+        let mcp = call.and_then(|call| call.mcp.as_ref());
+        let roots = || self.world.roots();
+        let text = |text: Option<&'v String>| text.map(Cow::from);
+        Ok(match field {
+            Field::Cwd => text(event.cwd.as_ref()),
+            Field::Prompt => text(event.prompt.as_ref().map(|prompt| &prompt.text)),
+            Field::ToolName => text(call.map(|call| &call.name)),
+            Field::ToolCanonical => text(call.and_then(|call| call.categories.first())),
+            Field::ToolInput => self.input()?.map(|input| input.to_string().into()),
+            Field::ToolInputAt(path) => self.input()?.and_then(|input| value_at(input, path)),
+            Field::ToolAdded => self.added().map(Cow::from),
+            Field::ToolOutput => text(call.and_then(|call| call.output.as_ref())),
+            Field::McpServer => text(mcp.map(|mcp| &mcp.server)),
+            Field::McpTool => text(mcp.map(|mcp| &mcp.tool)),
+            Field::SkillName => text(event.skill.as_ref()),
+            Field::FilePath => file.map(|file| roots().display(&file.path).into()),
+            Field::FileInProject => file.map(|file| file.is_in_project(roots()).to_string().into()),
+            Field::FileAdded => file
+                .and_then(|file| file.added(self.world.disk()))
+                .map(Cow::from),
+            Field::FileRemoved => file
+                .and_then(|f| f.removed(self.world.disk()))
+                .map(Cow::from),
+            Field::TurnFiles => Some(self.turn()?.files.join("\n").into()),
+            Field::TurnCommands => Some(self.turn()?.commands.join("\n").into()),
+        })
+    }
+
+    fn input(&self) -> Result<Option<&Value>, String> {
+        let Some(call) = &self.event.tool else {
+            return Ok(None);
+        };
+        let parsed = self.input.get_or_init(|| {
+            serde_json::from_str(&call.input)
+                .map_err(|error| format!("the tool's input cannot be read: {error}"))
+        });
+        parsed.as_ref().map(Some).map_err(String::clone)
+    }
+
+    fn added(&self) -> Option<String> {
+        let operations = self.event.tool.as_ref()?.files.iter();
+        let texts = operations.filter_map(|operation| match operation.kind {
+            OperationKind::Patch => {
+                Some(crate::patch::parse(operation.text.as_ref()?).added_text())
+            }
+            _ => operation.text.clone(),
+        });
+        texts.reduce(|so_far, next| so_far + "\n" + &next)
+    }
+
+    fn turn(&self) -> Result<&Turn, String> {
+        let read = || {
+            let mut turn = Turn::default();
+            self.world
+                .with_session(&mut |session| turn = session.turn.clone())?;
+            Ok(turn)
+        };
+        self.turn.get_or_init(read).as_ref().map_err(String::clone)
+    }
+
+    /// What the event's shell call would run.
+    pub(super) fn script(&self) -> Option<Rc<ReadScript>> {
+        Some(self.read_script(&self.event.tool.as_ref()?.script.as_ref()?.text))
+    }
+
+    /// Reads any text as a script: in the call's dialect if it is the call's own, else as bash.
+    pub(super) fn read_script(&self, text: &str) -> Rc<ReadScript> {
+        if let Some(known) = self
+            .scripts
+            .borrow()
+            .iter()
+            .find(|known| known.text == text)
+        {
+            return Rc::clone(known);
+        }
+        let own = self
+            .event
+            .tool
+            .as_ref()
+            .and_then(|call| call.script.as_ref());
+        let analysis = match own.filter(|own| own.text == text).map(|own| own.dialect) {
+            Some(Dialect::PowerShell) => shell::analyze_powershell(text),
+            _ => shell::analyze(text),
+        };
+        let script = Rc::new(ReadScript {
+            text: text.into(),
+            analysis,
+            lines: OnceCell::new(),
+        });
+        self.scripts.borrow_mut().push(Rc::clone(&script));
+        script
+    }
+
+    /// The files that the call touches, by any route.
+    pub(super) fn touches(&self) -> &Touches {
+        self.touches.get_or_init(|| {
+            let script = self.script();
+            touch::find(
+                self.event,
+                script.as_ref().map(|script| &script.analysis),
+                self.world,
+            )
+        })
+    }
+}
+
+fn value_at<'v>(input: &'v Value, path: &str) -> Option<Cow<'v, str>> {
+    let found = path.split('.').try_fold(input, |value, key| match value {
+        Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+        _ => value.get(key),
+    });
+    match found? {
+        Value::Null => None,
+        Value::String(text) => Some(text.into()),
+        other => Some(other.to_string().into()),
+    }
+}

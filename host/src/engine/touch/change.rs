@@ -1,0 +1,129 @@
+//! The lines that a write adds and removes. Every route is reduced to old and new text and
+//! compared in one way, so that all harnesses agree.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use crate::shell::SedScript;
+
+/// Past this many differing lines, a line counts as added if the old text has it nowhere.
+const MAX_DIFFED_LINES: usize = 4000;
+
+#[derive(Clone)]
+pub enum Change {
+    /// The whole content. `old` is given if the call itself reveals it.
+    Overwrite {
+        old: Option<String>,
+        new: String,
+    },
+    Append(String),
+    /// Part of the content, which need not be whole lines.
+    Edit {
+        old: String,
+        new: String,
+        everywhere: bool,
+    },
+    /// Whole lines.
+    Hunk {
+        old: String,
+        new: String,
+    },
+    Sed(Arc<SedScript>),
+    Delete,
+    /// Written with text that the call does not show.
+    Unknown,
+}
+
+/// Each line ends in LF. `None` is unknown.
+#[derive(Clone, Default)]
+pub struct Lines {
+    pub added: Option<String>,
+    pub removed: Option<String>,
+}
+
+impl Lines {
+    pub fn and(self, other: Self) -> Self {
+        let join = |a: Option<String>, b: Option<String>| {
+            [a, b].into_iter().flatten().reduce(|a, b| a + &b)
+        };
+        Self {
+            added: join(self.added, other.added),
+            removed: join(self.removed, other.removed),
+        }
+    }
+}
+
+impl Change {
+    /// `on_disk` is the file before the call, or after it if `is_done`.
+    pub fn lines(&self, on_disk: Option<&str>, is_done: bool) -> Lines {
+        let before = on_disk.filter(|_| !is_done);
+        match self {
+            Self::Overwrite { old, new } => {
+                diff(old.as_deref().or(before).unwrap_or_default(), new)
+            }
+            Self::Append(text) => diff("", text),
+            Self::Hunk { old, new } => diff(old, new),
+            Self::Edit {
+                old,
+                new,
+                everywhere,
+            } => match on_disk {
+                Some(text) if !is_done && !old.is_empty() && text.contains(old) => diff(
+                    text,
+                    &text.replacen(old, new, if *everywhere { usize::MAX } else { 1 }),
+                ),
+                Some(text) if is_done && !new.is_empty() && text.matches(new).count() == 1 => {
+                    diff(&text.replacen(new, old, 1), text)
+                }
+                _ => diff(old, new),
+            },
+            Self::Sed(script) => match before.and_then(|old| Some((old, script.apply(old)?))) {
+                Some((old, new)) => diff(old, &new),
+                None => Lines {
+                    added: Some(script.added_text()),
+                    removed: None,
+                },
+            },
+            Self::Delete => Lines {
+                added: Some(String::new()),
+                removed: before.and_then(|old| diff(old, "").removed),
+            },
+            Self::Unknown => Lines::default(),
+        }
+    }
+}
+
+fn diff(old: &str, new: &str) -> Lines {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let same = |(a, b): &(&&str, &&str)| a == b;
+    let start = old.iter().zip(&new).take_while(same).count();
+    let end = old[start..]
+        .iter()
+        .rev()
+        .zip(new[start..].iter().rev())
+        .take_while(same)
+        .count();
+    let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
+    let (mut added, mut removed) = (Vec::new(), Vec::new());
+    if old.len() + new.len() > MAX_DIFFED_LINES {
+        for (only, side, other) in [(&mut added, new, old), (&mut removed, old, new)] {
+            let other: HashSet<_> = other.iter().collect();
+            only.extend(side.iter().filter(|line| !other.contains(line)));
+        }
+    } else {
+        for step in capture_diff_slices(Algorithm::Myers, old, new)
+            .iter()
+            .filter(|step| step.tag() != DiffTag::Equal)
+        {
+            removed.extend(&old[step.old_range()]);
+            added.extend(&new[step.new_range()]);
+        }
+    }
+    let text = |lines: Vec<&&str>| Some(lines.into_iter().flat_map(|line| [line, "\n"]).collect());
+    Lines {
+        added: text(added),
+        removed: text(removed),
+    }
+}

@@ -1,0 +1,43 @@
+//! What the engine asks of its surroundings. The commands that run rules differ only in how they
+//! answer.
+
+use std::path::Path;
+
+use super::{Check, Disk, Effort, Roots, Session};
+
+pub trait World {
+    fn harness_name(&self) -> &str;
+
+    fn harness_version(&self) -> Option<String>;
+
+    fn provider(&self) -> Result<Option<String>, String>;
+
+    fn effort(&self) -> Result<Option<Effort>, String>;
+
+    fn roots(&self) -> &Roots;
+
+    fn disk(&self) -> &dyn Disk;
+
+    fn check(&self, run: &CheckRun) -> CheckResult;
+
+    /// Lets `update` see and change the session's state, with no other hook in between. After an
+    /// error the change was not kept, whether or not `update` ran.
+    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String>;
+}
+
+pub struct CheckRun<'a> {
+    pub check: &'a Check,
+    pub package: &'a str,
+    pub file: Option<&'a Path>,
+}
+
+pub enum CheckResult {
+    Finished {
+        succeeded: bool,
+        output: String,
+    },
+    /// It could not run, or ran out of time.
+    Broken(String),
+    /// This command does not run checks.
+    Skipped,
+}

@@ -1,0 +1,107 @@
+//! What a codec says about its harness, in the host's own types. `wit/codec.wit` documents each
+//! field.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Cap, Capabilities, Kind, Tier};
+
+#[derive(Debug, Clone)]
+pub struct Manifest {
+    pub id: String,
+    pub title: String,
+    pub aliases: Vec<String>,
+    pub program: String,
+    pub events: Vec<NativeEvent>,
+    pub tool_categories: Vec<String>,
+    pub tool_names: Vec<String>,
+    pub has_instructions: bool,
+    pub has_replacement: bool,
+    pub traits: Traits,
+}
+
+/// The part of a manifest that every hook call needs.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Traits {
+    pub variables: Vec<String>,
+    pub start_dir_variable: Option<String>,
+    pub efforts: Vec<(String, Tier)>,
+    pub cap: Cap,
+    pub remembers: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct NativeEvent {
+    pub name: String,
+    pub kind: Kind,
+    pub capabilities: Capabilities,
+    pub facts: Vec<String>,
+    pub takes_matcher: bool,
+}
+
+impl Manifest {
+    /// The event that rules of this kind are planned against.
+    pub fn event_of(&self, kind: Kind) -> Option<&NativeEvent> {
+        self.events.iter().find(|event| event.kind == kind)
+    }
+
+    pub fn event_named(&self, name: &str) -> Option<&NativeEvent> {
+        self.events.iter().find(|event| event.name == name)
+    }
+}
+
+/// The harnesses that this installation has codecs for.
+pub trait Catalog {
+    fn ids(&self) -> Vec<&str>;
+
+    /// By id or alias, in any case.
+    fn find(&self, name: &str) -> Option<&Manifest>;
+}
+
+#[derive(Debug, Clone)]
+pub struct Site {
+    pub home: PathBuf,
+    pub project: Option<PathBuf>,
+    pub variables: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Layout {
+    pub user_dir: PathBuf,
+    pub hook_files: Vec<HookFile>,
+    pub instructions: Option<PathBuf>,
+    pub replacement: Option<ReplacementSlot>,
+    pub other_config: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HookFile {
+    pub path: PathBuf,
+    pub shared: bool,
+    pub tolerates: Vec<String>,
+    pub only_keys: Option<Vec<String>>,
+    pub placeholder: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct ReplacementSlot {
+    pub path: PathBuf,
+    pub config: PathBuf,
+    pub key: String,
+}
+
+/// A hook as a harness's file spells it.
+#[derive(Debug, Clone)]
+pub struct HookEntry {
+    pub list_path: Vec<String>,
+    pub json: serde_json::Value,
+}
+
+/// What a hook process hands back to its harness.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub stdout: String,
+    pub stderr: String,
+    pub exit_code: u8,
+}

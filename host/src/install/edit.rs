@@ -1,0 +1,125 @@
+//! Edits to the user's files: computed first, made together, and undone if one fails.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::diagnostic::Diagnostic;
+use crate::disk;
+use crate::store::Footprint;
+
+/// `None` is a file that does not exist.
+pub struct FileEdit {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// False for a file that only holds rules' text, whose edits `sync` makes unasked.
+    pub needs_approval: bool,
+}
+
+/// The edits of one change, and the footprints that they will leave.
+pub struct Edits {
+    pub files: Vec<FileEdit>,
+    pub footprints: BTreeMap<PathBuf, Footprint>,
+}
+
+impl Edits {
+    /// `rewrite` gets the file's text and our footprint in it, and returns the new text.
+    pub fn change(
+        &mut self,
+        path: &Path,
+        needs_approval: bool,
+        rewrite: impl FnOnce(Option<&str>, &mut Footprint) -> Result<Option<String>>,
+    ) -> Result<()> {
+        // Two of a harness's files may be links to one.
+        if self
+            .files
+            .iter()
+            .any(|edit| disk::real_path(&edit.path) == disk::real_path(path))
+        {
+            return Ok(());
+        }
+        let before = read_text(path)?;
+        let mut footprint = self.footprints.remove(path).unwrap_or_default();
+        let after = rewrite(before.as_deref(), &mut footprint)?;
+        if footprint != Footprint::default() && after.is_some() {
+            self.footprints.insert(path.into(), footprint);
+        }
+        if after != before {
+            self.files.push(FileEdit {
+                path: path.into(),
+                before,
+                after,
+                needs_approval,
+            });
+        }
+        Ok(())
+    }
+
+    /// Whether every file is still as it was when the edits were computed.
+    pub fn are_current(&self) -> bool {
+        self.files
+            .iter()
+            .all(|edit| read_text(&edit.path).is_ok_and(|text| text == edit.before))
+    }
+
+    /// The directories that the edits will have to make.
+    pub fn new_dirs(&self) -> BTreeSet<PathBuf> {
+        let created = self.files.iter().filter(|edit| edit.before.is_none());
+        created
+            .flat_map(|edit| {
+                edit.path
+                    .ancestors()
+                    .skip(1)
+                    .take_while(|dir| !dir.exists())
+            })
+            .map(PathBuf::from)
+            .collect()
+    }
+
+    pub fn apply(&self) -> Result<()> {
+        for (done, edit) in self.files.iter().enumerate() {
+            if let Err(error) = write(&edit.path, edit.after.as_deref()) {
+                for earlier in &self.files[..done] {
+                    write(&earlier.path, earlier.before.as_deref()).ok();
+                }
+                return Err(error).with_context(|| format!("cannot write {}", edit.path.display()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn read_text(path: &Path) -> Result<Option<String>> {
+    let bytes =
+        disk::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let decode = |bytes: Vec<u8>| {
+        crate::package::decode_text(&bytes)
+            .map_err(|(why, _)| refusal(path, why).help("save it as UTF-8"))?;
+        Ok(String::from_utf8(bytes)?)
+    };
+    bytes.map(decode).transpose()
+}
+
+pub fn refusal(path: &Path, why: &str) -> Diagnostic {
+    Diagnostic::error(
+        "harness-file-invalid",
+        format!("{} was left alone: {why}", path.display()),
+    )
+}
+
+fn write(path: &Path, text: Option<&str>) -> io::Result<()> {
+    let target = disk::real_path(path);
+    // Renaming over a file would go around the protection that its owner gave it.
+    if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::other("the file is read-only"));
+    }
+    let Some(text) = text else {
+        return fs::remove_file(target);
+    };
+    target.parent().map_or(Ok(()), fs::create_dir_all)?;
+    disk::replace(path, text.as_bytes(), 0o666)
+}

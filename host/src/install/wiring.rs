@@ -1,0 +1,146 @@
+//! The edits that make one harness call us, or stop calling us.
+
+use anyhow::Result;
+
+use super::command_line::{Launcher, Wired};
+use super::edit::Edits;
+use super::{Workspace, hook_file, other_files};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{Kind, Verdict};
+use crate::harness::{HookEntry, HookFile};
+use crate::plan::Plan;
+use crate::plugin::{Hook, Known};
+use crate::store::Scope;
+
+/// A harness lets a call through when its hook times out, so we keep the time ourselves.
+const TIMEOUT_SECONDS: u32 = 3600;
+/// Part of the wired command, so it must never change.
+const MISSING_BINARY: &str =
+    "style is not installed or could not run, so its rules are not enforced.";
+
+/// Returns the commands that the harness will have. With no plan, ours are taken out.
+pub fn wire(
+    workspace: &Workspace,
+    known: &Known,
+    plan: Option<&Plan>,
+    edits: &mut Edits,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Vec<String>> {
+    let layout = known.codec.locate(&workspace.site(known))?;
+    let scope = workspace.scope();
+    // A project's files hold one project, even if its id has changed.
+    let is_ours = |wired: &Wired| {
+        wired.harness == known.manifest.id && (wired.scope == Scope::User) == (scope == Scope::User)
+    };
+    let mut commands = Vec::new();
+    for file in &layout.hook_files {
+        edits.change(&file.path, true, |before, footprint| {
+            let mut entries = Vec::new();
+            if let Some(plan) = plan {
+                let was_plain = hook_file::wired_commands(before.unwrap_or_default())
+                    .iter()
+                    .any(|wired| is_ours(wired) && wired.is_plain);
+                let launcher = launcher_for(workspace, file, was_plain, notes)?;
+                for (command, entry) in hooks(known, plan, &launcher, &scope)? {
+                    commands.push(command);
+                    entries.push(entry);
+                }
+            }
+            hook_file::reconcile(before, file, &entries, &is_ours, footprint)
+        })?;
+        if !file.shared {
+            other_files::git_exclude(edits, &file.path, plan.is_some())?;
+        }
+    }
+    if let Some(path) = &layout.instructions {
+        other_files::instructions(edits, path, plan.map_or(&[], |plan| &plan.instructions))?;
+    }
+    if let Some(slot) = &layout.replacement {
+        let rules = plan.map_or(&[][..], |plan| &plan.replacement);
+        other_files::instructions(edits, &slot.path, rules)?;
+        other_files::replacement_setting(edits, slot, !rules.is_empty())?;
+    }
+    Ok(commands)
+}
+
+fn launcher_for(
+    workspace: &Workspace,
+    file: &HookFile,
+    was_plain: bool,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Launcher> {
+    let launcher = Launcher::for_home(&workspace.home)?;
+    if matches!(launcher, Launcher::Plain) || !file.shared || workspace.project.is_none() {
+        return Ok(launcher);
+    }
+    let path = file.path.display();
+    let remedy = "put this binary on PATH as `style`, use the default home, and run `style sync`";
+    if was_plain {
+        let message = format!(
+            "{path} keeps its plain `style` command, which here does not reach this binary and home"
+        );
+        notes.push(Diagnostic::warning("plain-command-kept", message).help(remedy));
+        return Ok(Launcher::Plain);
+    }
+    let message = format!("{path} holds paths of this machine, so do not commit it");
+    notes.push(
+        Diagnostic::warning("absolute-command", message).help(format!("to share it, {remedy}")),
+    );
+    Ok(launcher)
+}
+
+/// One hook for every event that a rule could sit on, whether or not one does, then the native hooks.
+fn hooks(
+    known: &Known,
+    plan: &Plan,
+    launcher: &Launcher,
+    scope: &Scope,
+) -> Result<Vec<(String, HookEntry)>> {
+    let id = &known.manifest.id;
+    let mut hooks = Vec::new();
+    let mut add = |native: &str, matcher: Option<&str>, command: String| -> Result<()> {
+        let entry = known.codec.spell(&Hook {
+            native,
+            matcher,
+            command: &command,
+            timeout_seconds: TIMEOUT_SECONDS,
+        })?;
+        hooks.push((command, entry));
+        Ok(())
+    };
+    for event in known
+        .manifest
+        .events
+        .iter()
+        .filter(|event| event.kind != Kind::Other)
+    {
+        // Often enough to be seen, without repeating it after every call as well.
+        let tells = event.capabilities.notice
+            && matches!(
+                event.kind,
+                Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre
+            );
+        let notice = tells
+            .then(|| {
+                known
+                    .codec
+                    .encode(&event.name, "", &Verdict::notice(MISSING_BINARY), None)
+            })
+            .transpose()?;
+        let notice = notice.as_ref().map(|(reply, _)| reply.stdout.as_str());
+        add(
+            &event.name,
+            None,
+            launcher.command(id, scope, &event.name, None, notice),
+        )?;
+    }
+    for hook in &plan.native_hooks {
+        let event = &hook.mapping.event;
+        add(
+            event,
+            hook.mapping.matcher.as_deref(),
+            launcher.command(id, scope, event, Some(&hook.name()), None),
+        )?;
+    }
+    Ok(hooks)
+}

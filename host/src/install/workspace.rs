@@ -1,0 +1,185 @@
+//! The home and scope that a command works in.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::hook_file;
+use crate::diagnostic::Diagnostic;
+use crate::disk::real_path;
+use crate::harness::{Layout, Site};
+use crate::plugin::{Known, Registry};
+use crate::process::find_program;
+use crate::store::project::{self, ProjectFile};
+use crate::store::{Home, Lock, Scope};
+
+pub struct Workspace {
+    pub home: Home,
+    pub project: Option<Project>,
+    pub registry: Registry,
+}
+
+pub struct Project {
+    pub root: PathBuf,
+    /// With a fresh id if the project has no file yet.
+    pub file: ProjectFile,
+}
+
+impl Project {
+    /// `given`, else the project that encloses the current directory.
+    pub fn locate(given: Option<&Path>) -> Result<Option<Self>> {
+        let root = match given {
+            Some(dir) => dir
+                .canonicalize()
+                .ok()
+                .filter(|dir| dir.is_dir())
+                .ok_or_else(|| {
+                    invalid_binding(format!("the project {} is not a directory", dir.display()))
+                })?,
+            None => match std::env::current_dir()
+                .ok()
+                .as_deref()
+                .and_then(project::enclosing)
+            {
+                Some(root) => root.into(),
+                None => return Ok(None),
+            },
+        };
+        Self::at(root).map(Some)
+    }
+
+    fn at(root: PathBuf) -> Result<Self> {
+        let file = ProjectFile::read(&root)?.unwrap_or_else(ProjectFile::new);
+        Ok(Self { root, file })
+    }
+}
+
+impl Workspace {
+    pub fn scope(&self) -> Scope {
+        self.project.as_ref().map_or(Scope::User, |project| {
+            Scope::Project(project.file.id.clone())
+        })
+    }
+
+    pub fn root(&self) -> Option<&Path> {
+        self.project.as_ref().map(|project| project.root.as_path())
+    }
+
+    pub fn lock(&self) -> Result<Lock> {
+        Ok(Lock::read(&self.home.lock_file(&self.scope()))?)
+    }
+
+    /// Whether the project's file has changed since this command read it.
+    pub fn is_outdated(&self) -> Result<bool> {
+        let Some(project) = &self.project else {
+            return Ok(false);
+        };
+        Ok(ProjectFile::read(&project.root)?.is_some_and(|file| file != project.file))
+    }
+
+    /// Picks up what another command has done to the project since this one started.
+    pub fn refresh(&mut self) -> Result<()> {
+        self.project = self
+            .project
+            .take()
+            .map(|project| Project::at(project.root))
+            .transpose()?;
+        Ok(())
+    }
+
+    pub fn site(&self, known: &Known) -> Site {
+        self.home.site(&known.manifest.traits, self.root())
+    }
+
+    fn user_layout(&self, known: &Known) -> Result<Layout> {
+        known
+            .codec
+            .locate(&self.home.site(&known.manifest.traits, None))
+    }
+
+    /// The ids that `--harness` names. `auto` is those found on this machine.
+    pub fn harnesses(&self, names: &[String]) -> Result<BTreeSet<String>> {
+        let mut ids = BTreeSet::new();
+        for name in names {
+            if !name.trim().eq_ignore_ascii_case("auto") {
+                ids.insert(self.registry.get(name)?.manifest.id.clone());
+                continue;
+            }
+            for known in self.registry.all() {
+                if find_program(&known.manifest.program).is_some()
+                    || self.user_layout(known)?.user_dir.is_dir()
+                {
+                    ids.insert(known.manifest.id.clone());
+                }
+            }
+        }
+        Ok(ids)
+    }
+
+    /// Refuses a project whose files could be mistaken for ours or a harness's, or in which two
+    /// homes would answer.
+    pub fn check_binding(&self, harnesses: &BTreeSet<&str>) -> Result<()> {
+        let Some(root) = self.root() else {
+            return Ok(());
+        };
+        let home = real_path(&self.home.root);
+        if home.starts_with(root) || root.starts_with(&home) {
+            let overlap = format!(
+                "the project {} and the STYLE home {} contain one another",
+                root.display(),
+                home.display()
+            );
+            return Err(invalid_binding(overlap)
+                .help("keep the home outside every project")
+                .into());
+        }
+        for known in self.registry.all() {
+            let user_dir = real_path(&self.user_layout(known)?.user_dir);
+            let own_files = known.codec.locate(&self.site(known))?.hook_files;
+            if root.starts_with(&user_dir)
+                || own_files
+                    .iter()
+                    .any(|file| file.path.parent() == Some(&user_dir))
+            {
+                let shared = format!(
+                    "the project's files would lie in {}'s user directory, {}",
+                    known.manifest.title,
+                    user_dir.display()
+                );
+                return Err(invalid_binding(shared).into());
+            }
+            if harnesses.contains(known.manifest.id.as_str())
+                && let Some(conflict) = self.other_home(known)?
+            {
+                return Err(invalid_binding(conflict)
+                    .help("use that home, or uninstall from it first")
+                    .into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Says so if the harness's user hooks answer from another STYLE home.
+    pub fn other_home(&self, known: &Known) -> Result<Option<String>> {
+        let default = Home::default_root(&self.home.user_home);
+        for file in self.user_layout(known)?.hook_files {
+            let text = std::fs::read_to_string(&file.path).unwrap_or_default();
+            let mut homes = hook_file::wired_commands(&text)
+                .into_iter()
+                .map(|wired| wired.home.unwrap_or(default.clone()));
+            if let Some(other) = homes.find(|home| real_path(home) != real_path(&self.home.root)) {
+                return Ok(Some(format!(
+                    "{} is wired to another STYLE home, {}",
+                    file.path.display(),
+                    other.display()
+                )));
+            }
+        }
+        Ok(None)
+    }
+}
+
+fn invalid_binding(message: String) -> Diagnostic {
+    Diagnostic::error("project-binding-invalid", message)
+}

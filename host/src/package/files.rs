@@ -1,0 +1,283 @@
+//! A package's files, wherever they are kept. Nothing outside the package can be reached.
+
+use std::collections::BTreeMap;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use cap_std::fs::Dir;
+use serde::{Deserialize, Serialize};
+
+use super::builtin::PACKS;
+use crate::diagnostic::{Diagnostic, SourceFile, Span};
+use crate::text::suggest;
+
+const MANIFEST: &str = "STYLE.yaml";
+const SINGLE_FILE_SUFFIX: &str = ".style.md";
+const MAX_FILE_BYTES: u64 = 256 * 1024;
+
+/// Every file that a package was made from, so that it can be made again without its source.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// `STYLE.yaml`, or the name of the single file.
+    main: String,
+    files: BTreeMap<String, String>,
+}
+
+pub struct Files {
+    /// Absent when the snapshot is all there is.
+    dir: Option<Dir>,
+    /// What messages put before a file's name.
+    shown_root: PathBuf,
+    snapshot: Snapshot,
+}
+
+impl Files {
+    /// What a SOURCE on the command line names.
+    pub fn named(argument: &str) -> Result<Self, Diagnostic> {
+        if argument.starts_with("git+") {
+            let unsupported =
+                Diagnostic::error("source-unsupported", "git sources are not supported");
+            return Err(unsupported.help("clone the repository, and name the package's directory"));
+        }
+        argument
+            .strip_prefix("builtin:")
+            .map_or_else(|| Self::open(Path::new(argument)), Self::builtin)
+    }
+
+    /// A package directory, its `STYLE.yaml`, or a single file.
+    pub fn open(path: &Path) -> Result<Self, Diagnostic> {
+        let not_found =
+            |why: String| Diagnostic::error("file-not-found", format!("{}: {why}", path.display()));
+        let real = path
+            .canonicalize()
+            .map_err(|error| not_found(error.to_string()))?;
+        let name_of = |path: &Path| {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
+        let (root, shown_root, main) = match (real.parent(), path.parent()) {
+            _ if real.is_dir() => (real.as_path(), path, MANIFEST.into()),
+            (Some(root), Some(shown))
+                if name_of(&real) == MANIFEST || name_of(path).ends_with(SINGLE_FILE_SUFFIX) =>
+            {
+                (root, shown, name_of(&real))
+            }
+            _ => {
+                return Err(not_found(
+                    "this is neither a directory nor a `*.style.md` file".into(),
+                ));
+            }
+        };
+        if root.join(&main).symlink_metadata().is_err() {
+            return Err(not_found(format!("there is no {MANIFEST} here"))
+                .help("`style init` makes a package"));
+        }
+        let dir = Dir::open_ambient_dir(root, cap_std::ambient_authority());
+        Ok(Self {
+            dir: Some(dir.map_err(|error| not_found(error.to_string()))?),
+            shown_root: shown_root.strip_prefix(".").unwrap_or(shown_root).into(),
+            snapshot: Snapshot {
+                main,
+                files: BTreeMap::new(),
+            },
+        })
+    }
+
+    pub fn builtin(name: &str) -> Result<Self, Diagnostic> {
+        let Some((_, text)) = PACKS.iter().find(|(known, _)| *known == name) else {
+            let missing = Diagnostic::error(
+                "file-not-found",
+                format!("there is no built-in pack `{name}`"),
+            );
+            return Err(missing.help(suggest(name, &PACKS.map(|(name, _)| name))));
+        };
+        let snapshot = Snapshot {
+            main: MANIFEST.into(),
+            files: [(MANIFEST.into(), (*text).into())].into(),
+        };
+        Ok(Self::from_snapshot(snapshot, format!("builtin:{name}")))
+    }
+
+    pub fn from_snapshot(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
+        Self {
+            dir: None,
+            shown_root: shown_root.into(),
+            snapshot,
+        }
+    }
+
+    pub(super) fn into_snapshot(self) -> Snapshot {
+        self.snapshot
+    }
+
+    pub(super) fn is_single_file(&self) -> bool {
+        self.snapshot.main != MANIFEST
+    }
+
+    pub(super) fn read_main(&mut self) -> Result<Arc<SourceFile>, Diagnostic> {
+        let main = self.snapshot.main.clone();
+        self.read(&main, &self.start_of(&main))
+    }
+
+    /// The start of a file that has not been read.
+    pub(super) fn start_of(&self, path: &str) -> Span {
+        Span::start_of(&self.source_file(path, String::new()))
+    }
+
+    fn source_file(&self, path: &str, text: String) -> Arc<SourceFile> {
+        let path = self.shown_root.join(path).to_string_lossy().into();
+        Arc::new(SourceFile { path, text })
+    }
+
+    /// `path` has passed [`normalize`]; `named_at` is where the package names it.
+    pub(super) fn read(
+        &mut self,
+        path: &str,
+        named_at: &Span,
+    ) -> Result<Arc<SourceFile>, Diagnostic> {
+        if !self.snapshot.files.contains_key(path) {
+            let bytes = self
+                .read_bytes(path)
+                .map_err(|problem| problem.at(named_at))?;
+            let text = decode_text(&bytes).map_err(|(why, valid)| {
+                let file = self.source_file(path, String::from_utf8_lossy(&bytes[..valid]).into());
+                Diagnostic::error("bad-encoding", why)
+                    .help("save it as UTF-8")
+                    .at(&Span::at_offset(&file, valid))
+            })?;
+            self.snapshot.files.insert(path.into(), text);
+        }
+        Ok(self.source_file(path, self.snapshot.files[path].clone()))
+    }
+
+    fn read_bytes(&self, path: &str) -> Result<Vec<u8>, Diagnostic> {
+        let unreadable = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                Diagnostic::error("file-not-found", format!("`{path}` does not exist"))
+            }
+            _ => Diagnostic::error("file-not-found", format!("cannot read `{path}`: {error}")),
+        };
+        let dir = self
+            .dir
+            .as_ref()
+            .ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
+        let steps = Path::new(path)
+            .ancestors()
+            .filter(|step| *step != Path::new(""));
+        for step in steps.collect::<Vec<_>>().into_iter().rev() {
+            if dir.symlink_metadata(step).map_err(unreadable)?.is_symlink() {
+                return Err(symlink(step));
+            }
+        }
+        if !dir.metadata(path).map_err(unreadable)?.is_file() {
+            return Err(unreadable(io::Error::other("it is not a regular file")));
+        }
+        let mut bytes = Vec::new();
+        let file = dir.open(path).map_err(unreadable)?;
+        file.take(MAX_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(unreadable)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(Diagnostic::error(
+                "file-too-large",
+                format!("`{path}` is larger than 256 KiB"),
+            ));
+        }
+        Ok(bytes)
+    }
+
+    /// The `.md` files under `rules/` in path order, and what is wrong there.
+    pub(super) fn rule_files(&self) -> (Vec<String>, Vec<Diagnostic>) {
+        let Some(dir) = &self.dir else {
+            let stored = self
+                .snapshot
+                .files
+                .keys()
+                .filter(|path| path.starts_with("rules/"));
+            return (stored.cloned().collect(), Vec::new());
+        };
+        let (mut found, mut problems) = (Vec::new(), Vec::new());
+        let mut pending = vec![String::from("rules")];
+        while let Some(path) = pending.pop() {
+            match dir.symlink_metadata(&path) {
+                Ok(metadata) if metadata.is_symlink() => {
+                    problems.push(symlink(Path::new(&path)).at(&self.start_of(&path)))
+                }
+                Ok(metadata) if metadata.is_dir() => match dir.read_dir(&path) {
+                    Ok(entries) => {
+                        let names = entries
+                            .flatten()
+                            .map(|entry| entry.file_name().to_string_lossy().into_owned());
+                        // Editors leave dot files, some of them symlinks, beside what they edit.
+                        pending.extend(
+                            names
+                                .filter(|name| !name.starts_with('.'))
+                                .map(|name| format!("{path}/{name}")),
+                        );
+                    }
+                    Err(error) => problems.push(
+                        Diagnostic::error(
+                            "file-not-found",
+                            format!("cannot read `{path}`: {error}"),
+                        )
+                        .at(&self.start_of(&path)),
+                    ),
+                },
+                Ok(_) if path.ends_with(".md") => found.push(path),
+                _ => {}
+            }
+        }
+        found.sort();
+        (found, problems)
+    }
+}
+
+fn symlink(path: &Path) -> Diagnostic {
+    Diagnostic::error(
+        "symlink",
+        format!("`{}` is a symbolic link", path.display()),
+    )
+    .help("a package holds real files only")
+}
+
+/// A path inside the package, without `.` or empty components.
+pub(super) fn normalize(path: &str, span: &Span) -> Result<String, Diagnostic> {
+    let has_drive = path.as_bytes().get(1..3) == Some(b":/");
+    if path.starts_with('/')
+        || has_drive
+        || path.contains('\\')
+        || path.split('/').any(|step| step == "..")
+    {
+        let escape = Diagnostic::error(
+            "path-escape",
+            format!("`{path}` may lead out of the package"),
+        );
+        return Err(escape
+            .help("use a relative path with no `..` or backslash")
+            .at(span));
+    }
+    let steps: Vec<&str> = path
+        .split('/')
+        .filter(|step| !matches!(*step, "" | "."))
+        .collect();
+    Ok(steps.join("/"))
+}
+
+/// UTF-8 without its byte-order mark and with LF line ends; else what is wrong, and at which byte.
+pub fn decode_text(bytes: &[u8]) -> Result<String, (&'static str, usize)> {
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err(("the file is UTF-16", 0));
+    }
+    let text =
+        str::from_utf8(bytes).map_err(|error| ("the file is not UTF-8", error.valid_up_to()))?;
+    if let Some(at) = text.find('\0') {
+        return Err(("the file holds a NUL byte, as UTF-16 text does", at));
+    }
+    Ok(text
+        .trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n"))
+}

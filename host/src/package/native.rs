@@ -1,0 +1,167 @@
+//! Native hooks: commands on a harness's own events.
+
+use super::report::{Report, SCHEMA};
+use super::yaml::{Map, Node};
+use super::{Context, Fallback, NativeHook, NativeMapping};
+use crate::diagnostic::Span;
+use crate::engine::Pattern;
+use crate::harness::{Manifest, NativeEvent};
+use crate::text::suggest;
+
+const KEYS: &[&str] = &["id", "description", "enabled", "priority", "fallback"];
+
+pub fn read(
+    id: String,
+    keys: &Map,
+    span: Span,
+    context: &Context,
+    report: &mut Report,
+) -> NativeHook {
+    let harness_ids = context.catalog.ids();
+    report.unknown_keys("native-field", keys, &[KEYS, &harness_ids].concat());
+    let mapped: Vec<_> = keys
+        .0
+        .iter()
+        .filter(|member| harness_ids.contains(&member.key.as_str()))
+        .collect();
+    if mapped.is_empty() {
+        let help = format!("add one of: {}", crate::text::list(&harness_ids));
+        report.error_with_help(
+            "native-mapping",
+            &span,
+            "the native hook names no harness",
+            help,
+        );
+    }
+    let mappings = mapped.into_iter().filter_map(|member| {
+        let Some(manifest) = context.catalog.find(&member.key) else {
+            report.error(
+                "native-mapping",
+                &member.key_span,
+                format!("the codec for `{}` cannot be loaded", member.key),
+            );
+            return None;
+        };
+        Some((member.key.clone(), mapping(&member.node, manifest, report)?))
+    });
+    let mappings = mappings.collect();
+    if let Some(description) = keys.get("description") {
+        report.text(description);
+    }
+    NativeHook {
+        id,
+        enabled: keys
+            .get("enabled")
+            .and_then(|node| report.boolean(node))
+            .unwrap_or(true),
+        priority: report.priority(keys).unwrap_or(context.header.priority),
+        fallback: match keys
+            .get("fallback")
+            .and_then(|node| report.choice(node, &["skip", "error"]))
+        {
+            Some("error") => Fallback::Error,
+            _ => Fallback::Skip,
+        },
+        mappings,
+        span,
+    }
+}
+
+fn mapping(node: &Node, manifest: &Manifest, report: &mut Report) -> Option<NativeMapping> {
+    let super::yaml::Value::Map(map) = &node.value else {
+        return report.wrong_type(
+            "native-mapping",
+            node,
+            "a mapping with `event` and `command`",
+        );
+    };
+    report.unknown_keys(
+        "native-field",
+        map,
+        &["event", "matcher", "command", "timeout"],
+    );
+    let event = report
+        .required("native-event", map, "event", &node.span)
+        .and_then(|node| event(node, manifest, report));
+    let matcher = map
+        .get("matcher")
+        .and_then(|node| matcher(node, event, report));
+    let expected =
+        "one trimmed line with balanced quotes that does not start with one of ; & | ) #";
+    let command = report.required("native-command", map, "command", &node.span);
+    let command =
+        command.and_then(|node| report.shaped("native-command", node, expected, is_command));
+    let timeout = map
+        .get("timeout")
+        .and_then(|node| report.integer("native-timeout", node, 1..=600));
+    Some(NativeMapping {
+        event: event?.name.clone(),
+        matcher,
+        command: command?.into(),
+        timeout_seconds: timeout.unwrap_or(60),
+    })
+}
+
+fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option<&'a NativeEvent> {
+    let name = node
+        .as_text()
+        .or_else(|| report.wrong_type(SCHEMA, node, "a string"))?;
+    let event = manifest.event_named(name);
+    if event.is_none() {
+        let known: Vec<&str> = manifest
+            .events
+            .iter()
+            .map(|event| event.name.as_str())
+            .collect();
+        report.error_with_help(
+            "native-event",
+            &node.span,
+            format!("{} has no event `{name}`", manifest.title),
+            suggest(name, &known),
+        );
+    }
+    event
+}
+
+fn matcher(node: &Node, event: Option<&NativeEvent>, report: &mut Report) -> Option<String> {
+    if let Some(event) = event.filter(|event| !event.takes_matcher) {
+        report.error(
+            "native-matcher",
+            &node.span,
+            format!("{} takes no matcher", event.name),
+        );
+    }
+    // A harness quietly ignores a matcher that its own engine rejects.
+    let is_portable = |text: &str| Pattern::regex(text).is_ok_and(|pattern| !pattern.backtracks());
+    let is_matcher = |text: &str| {
+        text == "*" || (!text.is_empty() && !text.contains(char::is_control) && is_portable(text))
+    };
+    report
+        .shaped(
+            "native-matcher",
+            node,
+            "`*` or a one-line regex without look-around",
+            is_matcher,
+        )
+        .map(String::from)
+}
+
+fn is_command(text: &str) -> bool {
+    let mut open = None;
+    let mut escaped = false;
+    for c in text.chars() {
+        match (c, open) {
+            _ if escaped => escaped = false,
+            ('\\', None | Some('"')) => escaped = true,
+            ('"' | '\'', None) => open = Some(c),
+            _ if open == Some(c) => open = None,
+            _ => {}
+        }
+    }
+    open.is_none()
+        && !escaped
+        && !text.is_empty()
+        && text == text.trim()
+        && !text.contains(['\n', '\r', '\0'])
+        && !text.starts_with([';', '&', '|', ')', '#'])
+}

@@ -1,0 +1,167 @@
+//! Token budgets.
+
+use std::collections::BTreeMap;
+
+use super::place::{Seat, Seating, is_static};
+use super::{Placed, tokens};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::engine::{Action, Cap, Fact, Kind, Repeat, Variable};
+use crate::harness::Manifest;
+use crate::package::{Package, Rule};
+
+const SHORT_REASON_TOKENS: u32 = 40;
+
+/// The lints that do not depend on a harness.
+pub fn of_rules(package: &Package) -> Vec<Diagnostic> {
+    let enabled = package.rules.iter().filter(|rule| rule.enabled);
+    enabled
+        .flat_map(|rule| of_rule(rule, package.header.budget.severity))
+        .collect()
+}
+
+fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
+    let (id, behaviour) = (&rule.id, &rule.behaviour);
+    let mut found = Vec::new();
+    // A check's output is the point of the rule, and its author cannot shorten it.
+    let has_check = behaviour.when.has_check();
+    let cost = match has_check {
+        true => tokens::estimate(&behaviour.body.render(|_| None)),
+        false => tokens::of_rule(behaviour),
+    };
+    if cost > rule.max_tokens {
+        let message = format!(
+            "`{id}` costs about {cost} tokens, over its limit of {}",
+            rule.max_tokens
+        );
+        found.push(
+            Diagnostic::error("T001", message)
+                .with_severity(severity)
+                .help("shorten it, or raise `max_tokens`"),
+        );
+    }
+    if behaviour.action == Action::Block && cost > SHORT_REASON_TOKENS {
+        let message = format!("the reason of `{id}` costs about {cost} tokens at every refusal");
+        found.push(
+            Diagnostic::warning("T005", message)
+                .help(format!("keep it within {SHORT_REASON_TOKENS}")),
+        );
+    }
+    if behaviour
+        .variables()
+        .any(|variable| matches!(variable, Variable::Fact(Fact::SessionId | Fact::TurnId)))
+    {
+        let message =
+            format!("`{id}` holds the session or turn id, which defeats dedup and prompt caching");
+        found.push(Diagnostic::warning("T006", message));
+    }
+    let repeats =
+        (behaviour.repeat != Repeat::Session && !has_check) || behaviour.refresh.is_some();
+    if behaviour.action == Action::Inject && repeats && !rule.has_reason {
+        let message = format!("`{id}` is injected again and again");
+        found.push(Diagnostic::warning("T007", message).help("say why in `reason`"));
+    }
+    found
+        .into_iter()
+        .map(|lint| lint.at(&rule.span).about(id))
+        .collect()
+}
+
+/// The lints on sums of rules.
+pub fn of_totals(packages: &[&Package], placed: &[Placed], manifest: &Manifest) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for package in packages {
+        let header = &package.header;
+        let own = || {
+            placed
+                .iter()
+                .filter(|(owner, ..)| owner.header.name == header.name)
+        };
+        let over = |code, what: String, cost: u32, key: &str, limit: u32| {
+            let message =
+                format!("{what} can cost about {cost} tokens, over `budget.{key}` ({limit})");
+            (cost > limit).then(|| {
+                Diagnostic::error(code, message)
+                    .with_severity(header.budget.severity)
+                    .at(&header.span)
+            })
+        };
+        for (kind, seats) in guidance_by_kind(own()) {
+            let cost = seats
+                .iter()
+                .map(|(_, seat)| tokens::of_rule(&seat.rule))
+                .sum();
+            found.extend(over(
+                "T002",
+                format!("the text at {kind}"),
+                cost,
+                "per_event",
+                header.budget.per_event,
+            ));
+        }
+        let standing = own().map(|(_, rule, seating)| match seating {
+            Seating::Instructions(text) | Seating::Replacement(text) => tokens::estimate(text),
+            Seating::Events(seats) if is_static(rule) && !seats.is_empty() => {
+                tokens::of_rule(&rule.behaviour)
+            }
+            Seating::Events(_) => 0,
+        });
+        found.extend(over(
+            "T004",
+            "the standing text".into(),
+            standing.sum(),
+            "always_on",
+            header.budget.always_on,
+        ));
+    }
+    let crowded = guidance_by_kind(placed.iter()).into_iter();
+    found.extend(crowded.filter_map(|(kind, seats)| near_the_cap(kind, &seats, manifest)));
+    found
+}
+
+fn guidance_by_kind<'a>(
+    placed: impl Iterator<Item = &'a Placed<'a>>,
+) -> BTreeMap<Kind, Vec<(&'a Rule, &'a Seat)>> {
+    let mut by_kind: BTreeMap<Kind, Vec<_>> = BTreeMap::new();
+    for (_, rule, seating) in placed {
+        let Seating::Events(seats) = seating else {
+            continue;
+        };
+        for seat in seats
+            .iter()
+            .filter(|seat| !seat.rule.action.is_guard() && seat.capabilities.context)
+        {
+            by_kind.entry(seat.kind).or_default().push((*rule, seat));
+        }
+    }
+    by_kind
+}
+
+fn near_the_cap(kind: Kind, seats: &[(&Rule, &Seat)], manifest: &Manifest) -> Option<Diagnostic> {
+    let cap = manifest.traits.cap;
+    let size = |counts: fn(&Rule) -> bool| {
+        let texts: Vec<String> = seats
+            .iter()
+            .filter(|(rule, _)| counts(rule))
+            .map(|(_, seat)| tokens::worst_text(&seat.rule))
+            .collect();
+        cap.measure(&texts.join(Cap::SEPARATOR))
+    };
+    let (limit, total) = (cap.limit * 4 / 5, size(|_| true));
+    let is_unconditional = |rule: &Rule| {
+        !rule.is_conditional && !matches!(rule.behaviour.target, crate::engine::Target::File { .. })
+    };
+    let severity = if size(is_unconditional) > limit {
+        Severity::Error
+    } else {
+        Severity::Warning
+    };
+    let message = format!(
+        "the text at {kind} can reach {}% of what {} takes in one reply, and what does not fit is dropped",
+        total * 100 / cap.limit.max(1),
+        manifest.title,
+    );
+    let lint = Diagnostic::error("T003", message)
+        .with_severity(severity)
+        .help("stay within 80%: shorten rules, or narrow them with `when`");
+    Some(lint.at(&seats.last()?.0.span)).filter(|_| total > limit)
+}

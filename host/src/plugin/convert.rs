@@ -1,0 +1,141 @@
+//! Between the types of WIT 1.0 and our own. Words that this host does not know are ignored.
+
+use std::path::{Path, PathBuf};
+
+use super::bindings::{harness, types};
+use crate::engine::{
+    Cap, Capabilities, Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script,
+    Tier, ToolCall, Unit,
+};
+use crate::harness::{HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Site, Traits};
+use crate::vocabulary::Vocabulary;
+
+pub fn event(event: types::Event) -> Event {
+    Event {
+        kind: kind(&event.kind),
+        native: event.native,
+        session_id: event.session_id,
+        turn_id: event.turn_id,
+        cwd: event.cwd,
+        agent_id: event.agent_id,
+        agent_type: event.agent_type,
+        model: event.model,
+        provider: event.provider,
+        thinking_effort: event.thinking_effort,
+        permission_mode: event.permission_mode,
+        transcript_path: event.transcript_path,
+        source: event.source,
+        prompt: event
+            .prompt
+            .map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
+        skill: event.skill,
+        tool: event.tool.map(tool_call),
+        assistant_text: event.assistant_text,
+    }
+}
+
+fn kind(word: &str) -> Kind {
+    Kind::from_word(word).unwrap_or(Kind::Other)
+}
+
+fn tool_call(call: types::ToolCall) -> ToolCall {
+    let operation = |file: types::FileOperation| {
+        let kind = OperationKind::from_word(&file.kind)?;
+        Some(FileOperation {
+            kind,
+            path: file.path,
+            old: file.old,
+            text: file.text,
+        })
+    };
+    ToolCall {
+        name: call.name,
+        categories: call.categories,
+        id: call.id,
+        parent_id: call.parent_id,
+        input: call.input,
+        output: call.output,
+        script: call.script.map(|script| Script {
+            dialect: Dialect::from_word(&script.dialect).unwrap_or(Dialect::Posix),
+            text: script.text,
+        }),
+        mcp: call
+            .mcp
+            .map(|types::McpTool { server, tool }| McpTool { server, tool }),
+        files: call.files.into_iter().filter_map(operation).collect(),
+    }
+}
+
+pub fn manifest(manifest: harness::Manifest) -> Manifest {
+    let effort = |(raw, tier): (String, String)| Some((raw, Tier::from_word(&tier)?));
+    Manifest {
+        id: manifest.id,
+        title: manifest.title,
+        aliases: manifest.aliases,
+        program: manifest.program,
+        events: manifest.events.into_iter().map(native_event).collect(),
+        tool_categories: manifest.tool_categories,
+        tool_names: manifest.tool_names,
+        has_instructions: manifest.has_instructions,
+        has_replacement: manifest.has_replacement,
+        traits: Traits {
+            variables: manifest.variables,
+            start_dir_variable: manifest.start_dir_variable,
+            efforts: manifest.efforts.into_iter().filter_map(effort).collect(),
+            cap: Cap {
+                limit: manifest.context_cap as usize,
+                unit: Unit::from_word(&manifest.context_unit).unwrap_or(Unit::Bytes),
+            },
+            remembers: manifest.remembers,
+        },
+    }
+}
+
+fn native_event(event: harness::NativeEvent) -> NativeEvent {
+    let can = |word: &str| event.capabilities.iter().any(|listed| listed == word);
+    NativeEvent {
+        capabilities: Capabilities {
+            context: can("add-context"),
+            notice: can("system-message"),
+            deny: can("deny"),
+            ask: can("ask"),
+        },
+        kind: kind(&event.kind),
+        name: event.name,
+        facts: event.facts,
+        takes_matcher: event.takes_matcher,
+    }
+}
+
+pub fn site(site: &Site) -> harness::Site {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    harness::Site {
+        home: text(&site.home),
+        project: site.project.as_deref().map(text),
+        variables: site.variables.clone(),
+        extensions: Vec::new(),
+    }
+}
+
+pub fn layout(layout: harness::Layout) -> Layout {
+    // A variable may hold a relative path, or end in a slash.
+    let path = |text: String| std::path::absolute(&text).unwrap_or_else(|_| PathBuf::from(text));
+    let hook_file = |file: harness::HookFile| HookFile {
+        path: path(file.path),
+        shared: file.shared,
+        tolerates: file.tolerates,
+        only_keys: file.only_keys,
+        placeholder: file.placeholder,
+    };
+    Layout {
+        user_dir: path(layout.user_dir),
+        hook_files: layout.hook_files.into_iter().map(hook_file).collect(),
+        instructions: layout.instructions.map(path),
+        replacement: layout.replacement.map(|slot| ReplacementSlot {
+            path: path(slot.path),
+            config: path(slot.config),
+            key: slot.key,
+        }),
+        other_config: layout.other_config.into_iter().map(path).collect(),
+    }
+}

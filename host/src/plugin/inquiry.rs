@@ -1,0 +1,109 @@
+//! Asks a codec a question, and does the I/O that it needs in order to answer.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::bindings::harness::{self, ReadRequest, Request, RunRequest, Step};
+use super::codec::HARNESS;
+use super::{Codec, convert};
+use crate::harness::Site;
+use crate::process::{self, Job};
+
+const MAX_REQUESTS: usize = 8;
+const MAX_READ_BYTES: u32 = 16 << 20;
+const RUN_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Question<'a> {
+    pub topic: &'a str,
+    pub site: &'a Site,
+    pub commands: &'a [String],
+    pub transcript_path: Option<&'a str>,
+    /// The one program that the codec may have run. During an event there is none.
+    pub program: Option<&'a str>,
+}
+
+pub struct Finding {
+    pub code: String,
+    pub message: String,
+}
+
+impl Codec {
+    pub fn inquire(&self, question: &Question) -> Result<Vec<Finding>> {
+        let asked = harness::Question {
+            topic: question.topic.into(),
+            site: convert::site(question.site),
+            commands: question.commands.into(),
+            transcript_path: question.transcript_path.map(String::from),
+            extensions: Vec::new(),
+        };
+        let mut answers: Vec<Result<String, String>> = Vec::new();
+        while answers.len() <= MAX_REQUESTS {
+            let answer = match self.call(HARNESS, "inquire", (&asked, &answers[..]))? {
+                Step::Need(Request::Read(request)) => {
+                    read(&request).map_err(|error| error.to_string())
+                }
+                Step::Need(Request::Run(request)) => run(&request, question),
+                Step::Done(findings) => {
+                    let ours = |harness::Finding { code, message }| Finding { code, message };
+                    return Ok(findings.into_iter().map(ours).collect());
+                }
+            };
+            answers.push(answer);
+        }
+        bail!(
+            "the codec made more than {MAX_REQUESTS} requests for `{}`",
+            question.topic
+        )
+    }
+
+    /// For a question whose answer is one value, or none.
+    pub fn value_of(&self, question: &Question) -> Result<Option<String>> {
+        let value = self
+            .inquire(question)?
+            .into_iter()
+            .find(|finding| finding.code == "value");
+        Ok(value.map(|finding| finding.message))
+    }
+}
+
+fn read(request: &ReadRequest) -> io::Result<String> {
+    let mut file = crate::disk::open_regular(Path::new(&request.path))?;
+    let start = match u64::try_from(request.offset) {
+        Ok(start) => start,
+        Err(_) => file
+            .metadata()?
+            .len()
+            .saturating_sub(request.offset.unsigned_abs()),
+    };
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.take(request.max_bytes.min(MAX_READ_BYTES).into())
+        .read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+fn run(request: &RunRequest, question: &Question) -> Result<String, String> {
+    let program = question.program.ok_or("nothing is run during an event")?;
+    let mut command =
+        Command::new(process::find_program(program).ok_or(format!("`{program}` is not on PATH"))?);
+    command.args(&request.args);
+    let job = Job {
+        stdin: request.stdin.as_bytes(),
+        timeout: RUN_TIMEOUT,
+        merge_output: false,
+        until: request.until.as_deref(),
+    };
+    let finished =
+        process::run(command, &job).map_err(|error| format!("cannot run `{program}`: {error}"))?;
+    match finished.status {
+        _ if job.until.is_some() => {}
+        Some(status) if status.success() => {}
+        Some(status) => return Err(format!("`{program}` failed with {status}")),
+        None => return Err(format!("`{program}` did not finish in time")),
+    }
+    Ok(String::from_utf8_lossy(&finished.stdout).into())
+}

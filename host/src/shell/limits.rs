@@ -1,0 +1,61 @@
+//! The bounds that keep time, memory and stack in proportion to the input.
+
+/// How deeply compound commands, substitutions, wrappers, calls and nested scripts may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// How many commands, words and pieces of words are parsed, nested scripts included.
+pub const MAX_TOKENS: usize = 200_000;
+
+/// How much source is gone through again for loops, function calls and brace expansion.
+pub const MAX_REPLAYED_BYTES: usize = 1 << 20;
+
+/// How much text may be derived from the script. It applies once to nested scripts and wrapped
+/// commands, and once to substituted values and piped text.
+pub const MAX_DERIVED_BYTES: usize = 32 << 20;
+
+/// How many variables are remembered at a time.
+pub const MAX_VARIABLES: usize = 256;
+
+/// What is left of each limit. They are kept apart so that spending one, say on a brace bomb, does
+/// not hide a `bash -c` further on.
+pub(super) struct Budget {
+    pub tokens: usize,
+    replay: usize,
+    scripts: usize,
+    values: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Work {
+    Replay,
+    Scripts,
+    Values,
+}
+
+impl Budget {
+    pub fn new() -> Self {
+        Self {
+            tokens: MAX_TOKENS,
+            replay: MAX_REPLAYED_BYTES,
+            scripts: MAX_DERIVED_BYTES,
+            values: MAX_DERIVED_BYTES,
+        }
+    }
+
+    pub fn left(&mut self, work: Work) -> &mut usize {
+        match work {
+            Work::Replay => &mut self.replay,
+            Work::Scripts => &mut self.scripts,
+            Work::Values => &mut self.values,
+        }
+    }
+
+    /// Takes `bytes` if that much is left. Asking for too much forfeits half of the rest, which
+    /// leaves room for small requests and soon ends a run of large ones.
+    pub fn spend(&mut self, work: Work, bytes: usize) -> bool {
+        let left = self.left(work);
+        let rest = left.checked_sub(bytes);
+        *left = rest.unwrap_or(*left / 2);
+        rest.is_some()
+    }
+}

@@ -1,0 +1,77 @@
+//! Reads a shell script and says which simple commands it would run, and which files they touch.
+//!
+//! `syntax` parses bash into a tree, and `walk` goes through that tree as the shell would, taking
+//! every branch. Nothing here does I/O or knows about rules and harnesses.
+
+mod command;
+mod escapes;
+mod files;
+mod launch;
+mod limits;
+mod options;
+mod output;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod variables;
+mod walk;
+mod word;
+
+use std::fmt;
+
+use syntax::Language;
+
+pub use command::Command;
+pub use files::{Access, Base, Destination, FileAccess, FilePath, SedScript};
+pub use limits::{MAX_DEPTH, MAX_DERIVED_BYTES, MAX_REPLAYED_BYTES, MAX_TOKENS, MAX_VARIABLES};
+pub use options::Invocation;
+pub use word::Word;
+
+/// What a script would do, as far as its text shows.
+#[derive(Debug, Clone, Default)]
+pub struct Analysis {
+    /// Every simple command that could run. One command may be here in several forms: as written,
+    /// with its variables resolved, and without its wrappers.
+    pub commands: Vec<Command>,
+    /// Every file that those commands and their redirections are known to touch.
+    pub files: Vec<FileAccess>,
+    /// Why the analysis may be incomplete; the first reason, if there are several.
+    pub uncertain: Option<Uncertainty>,
+}
+
+/// A reason why part of a script was not understood.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Uncertainty {
+    /// The named quote or construct is never closed.
+    Unclosed(&'static str),
+    InvalidSyntax,
+    /// [`MAX_DEPTH`] was reached.
+    TooDeep,
+    /// One of the other limits was reached.
+    TooLarge,
+    /// What is given to `apply_patch` is unknown, or not a well-formed patch.
+    UnreadablePatch,
+}
+
+impl fmt::Display for Uncertainty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unclosed(what) => write!(f, "the script has an unclosed {what}"),
+            Self::InvalidSyntax => f.write_str("the script has a syntax error"),
+            Self::TooDeep => write!(f, "the script nests more than {MAX_DEPTH} levels deep"),
+            Self::TooLarge => f.write_str("the script is too large to follow in full"),
+            Self::UnreadablePatch => f.write_str("the script applies a patch that cannot be read"),
+        }
+    }
+}
+
+/// Analyses a bash script. Any text is accepted; see [`Analysis::uncertain`].
+pub fn analyze(script: &str) -> Analysis {
+    walk::script(script, Language::Bash)
+}
+
+/// Analyses a PowerShell script, as far as statements, pipelines, quoting, subexpressions, script
+/// blocks and the common file cmdlets go. Expressions and .NET calls are not understood.
+pub fn analyze_powershell(script: &str) -> Analysis {
+    walk::script(script, Language::PowerShell)
+}

@@ -1,0 +1,173 @@
+//! The syntax tree. It keeps what decides which commands can run, and with what words.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+pub type List = Vec<Pipeline>;
+
+pub struct Pipeline {
+    pub stages: Vec<Statement>,
+    /// It follows `&&` or `||`.
+    pub conditional: bool,
+    pub background: bool,
+}
+
+pub struct Statement {
+    pub kind: Kind,
+    pub redirects: Vec<Redirect>,
+    /// The length of its source.
+    pub size: usize,
+}
+
+pub enum Kind {
+    Simple {
+        assignments: Vec<Word>,
+        words: Vec<Word>,
+    },
+    Subshell(List),
+    Group(List),
+    /// `if`, `while`, `until` and `for ((..))`: conditions and bodies in source order.
+    Branches(Vec<List>),
+    /// Also `select`. Without `words`, it goes over the positional parameters.
+    For {
+        name: String,
+        words: Option<Vec<Word>>,
+        body: List,
+    },
+    Case {
+        /// The subject and every pattern.
+        words: Vec<Word>,
+        arms: Vec<List>,
+    },
+    /// `[[ ]]` and `(( ))`, which run nothing but their substitutions.
+    Expression(Vec<Word>),
+    /// A PowerShell expression, which prints its value if it is one word.
+    Value(Vec<Word>),
+    /// PowerShell's `$env:NAME = value`.
+    Export(Word),
+    Function {
+        name: String,
+        body: Rc<Statement>,
+    },
+}
+
+pub struct Redirect {
+    pub descriptor: u32,
+    pub target: Target,
+}
+
+pub enum Target {
+    Read(Word),
+    Write(Word),
+    Append(Word),
+    ReadWrite(Word),
+    /// `>&word` and `<&word`.
+    Duplicate(Word),
+    HereString(Word),
+    Heredoc(Rc<Heredoc>),
+}
+
+pub struct Heredoc {
+    pub delimiter: String,
+    pub strips_tabs: bool,
+    /// The delimiter is unquoted, so the body is expanded.
+    pub expands: bool,
+    /// Filled in when the parser reaches the end of the line.
+    pub body: OnceCell<String>,
+}
+
+#[derive(Default)]
+pub struct Word {
+    pub parts: Vec<Part>,
+    /// `name=value` where the shell takes it as such, and so does not split it.
+    pub is_assignment: bool,
+}
+
+pub enum Part {
+    Bare(String),
+    Quoted(String),
+    Expansion {
+        kind: Expansion,
+        source: Span,
+        quoted: bool,
+    },
+}
+
+pub enum Expansion {
+    /// `$name`, `${name}`, `${name[subscript]}` and `${name:-fallback}`.
+    Parameter {
+        name: String,
+        subscript: Option<Word>,
+        fallback: Option<Word>,
+    },
+    /// `${name:+word}`, which is that word or nothing.
+    Alternate(Word),
+    /// Arithmetic and the other `${..}` forms: only the substitutions inside matter.
+    Computed(Word),
+    Command(List),
+    /// The script between backticks, unescaped. Like bash, we parse it only when it is reached.
+    Backticks(String),
+    Process(List),
+    /// A PowerShell script block.
+    Block(List),
+    /// The `(..)` of an array assignment.
+    Array(Vec<Word>),
+}
+
+/// A stretch of source, shared so that nested expansions do not each copy it.
+pub struct Span {
+    pub source: Rc<str>,
+    pub range: Range<usize>,
+}
+
+impl Span {
+    pub fn text(&self) -> &str {
+        &self.source[self.range.clone()]
+    }
+}
+
+impl Kind {
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Simple { assignments, words } if assignments.is_empty() && words.is_empty())
+    }
+}
+
+impl Word {
+    /// The text, if nothing in the word is quoted or expanded.
+    pub fn as_bare(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [Part::Bare(text)] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The text with quotes removed and nothing expanded.
+    pub fn unexpanded(&self) -> String {
+        let texts = self.parts.iter().map(|part| match part {
+            Part::Bare(text) | Part::Quoted(text) => text,
+            Part::Expansion { source, .. } => source.text(),
+        });
+        texts.collect()
+    }
+}
+
+impl From<Statement> for Pipeline {
+    fn from(statement: Statement) -> Self {
+        Self {
+            stages: vec![statement],
+            conditional: false,
+            background: false,
+        }
+    }
+}
+
+impl From<Kind> for Statement {
+    fn from(kind: Kind) -> Self {
+        Self {
+            kind,
+            redirects: Vec::new(),
+            size: 0,
+        }
+    }
+}

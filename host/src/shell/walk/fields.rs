@@ -1,0 +1,176 @@
+//! The second half of expansion: puts evaluated words together and splits them into fields.
+
+use std::borrow::Cow;
+use std::mem;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::shell::variables::Value;
+use crate::shell::word::{Payload, Word, name_length, total_size};
+
+/// A word whose substitutions have been walked, so that it can be read in several ways.
+#[derive(Clone)]
+pub struct Evaluated<'a> {
+    pub pieces: Vec<Piece<'a>>,
+    pub splits: bool,
+}
+
+#[derive(Clone)]
+pub enum Piece<'a> {
+    Bare(Cow<'a, str>),
+    Quoted(&'a str),
+    Substituted(Rc<Substitution<'a>>),
+}
+
+#[derive(Default)]
+pub struct Substitution<'a> {
+    pub source: &'a str,
+    pub quoted: bool,
+    /// Like `"$@"`, it gives a field for each element.
+    pub keeps_elements: bool,
+    /// The values that it may have, likeliest first.
+    pub candidates: Vec<Value>,
+    pub payload: Option<Arc<Payload>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Reading {
+    AsWritten,
+    /// Each substitution takes its candidate at this index, or its last.
+    Resolved(usize),
+}
+
+impl Substitution<'_> {
+    /// What putting the candidates in place costs, for the limits.
+    pub fn value_size(&self) -> usize {
+        let words = self.candidates.iter().flat_map(|value| value.iter());
+        let splittable = words.filter(|_| !self.quoted);
+        let breaks: usize = (splittable.map(|word| word.text().matches(is_blank).count())).sum();
+        let sizes = self.candidates.iter().map(|value| total_size(value));
+        sizes.sum::<usize>() + breaks * size_of::<Word>()
+    }
+
+    fn value(&self, reading: Reading) -> Option<&Value> {
+        match reading {
+            Reading::AsWritten => None,
+            Reading::Resolved(index) => self.candidates.get(index).or(self.candidates.last()),
+        }
+    }
+}
+
+/// How many resolved readings differ; none if nothing could be resolved.
+pub fn reading_count(words: &[Evaluated<'_>]) -> usize {
+    let pieces = words.iter().flat_map(|word| &word.pieces);
+    let counts = pieces.map(|piece| match piece {
+        Piece::Substituted(substitution) => substitution.candidates.len(),
+        _ => 0,
+    });
+    counts.max().unwrap_or(0)
+}
+
+pub fn of(words: &[Evaluated<'_>], reading: Reading) -> Vec<Word> {
+    let mut fields = Fields {
+        done: Vec::with_capacity(words.len()),
+        ..Fields::default()
+    };
+    for word in words {
+        for (index, piece) in word.pieces.iter().enumerate() {
+            match piece {
+                Piece::Bare(text) if index == 0 => fields.leading(text, word.pieces.len() == 1),
+                Piece::Bare(text) => fields.bare(text),
+                Piece::Quoted(text) => fields.current().push_str(text),
+                Piece::Substituted(it) => fields.substituted(it, reading, word.splits),
+            }
+        }
+        fields.end_field();
+    }
+    fields.done
+}
+
+#[derive(Default)]
+struct Fields {
+    done: Vec<Word>,
+    current: Option<Word>,
+    /// The current field has an unquoted `[`, so a `]` makes it a pattern.
+    in_bracket: bool,
+}
+
+impl Fields {
+    fn current(&mut self) -> &mut Word {
+        self.current.get_or_insert_default()
+    }
+
+    fn end_field(&mut self) {
+        self.done.extend(mem::take(&mut self.current));
+        self.in_bracket = false;
+    }
+
+    /// A `~` is a home directory at the start of a word, or of the value in `name=value`.
+    fn leading(&mut self, text: &str, is_whole_word: bool) {
+        let name = name_length(text);
+        let has_name = name > 0 && text[name..].starts_with('=');
+        let (prefix, path) = text.split_at(if has_name { name + 1 } else { 0 });
+        let home_end = path.find('/').or(is_whole_word.then_some(path.len()));
+        match home_end.filter(|_| path.starts_with('~')) {
+            Some(end) => {
+                self.current().push_str(prefix);
+                self.current().push_gap(&path[..end]);
+                self.bare(&path[end..]);
+            }
+            None => self.bare(text),
+        }
+    }
+
+    fn bare(&mut self, text: &str) {
+        self.note_pattern(text);
+        self.current().push_str(text);
+    }
+
+    fn note_pattern(&mut self, text: &str) {
+        for byte in text.bytes() {
+            self.in_bracket |= byte == b'[';
+            if matches!(byte, b'*' | b'?' | b'(') || (byte == b']' && self.in_bracket) {
+                self.current().glob = true;
+            }
+        }
+    }
+
+    fn substituted(&mut self, substitution: &Substitution<'_>, reading: Reading, splits: bool) {
+        let Some(value) = substitution.value(reading) else {
+            self.current().push_gap(substitution.source);
+            self.current().payload.clone_from(&substitution.payload);
+            return;
+        };
+        if !splits || (substitution.quoted && !substitution.keeps_elements) {
+            return self.current().push_word(&Word::join(value.iter(), " "));
+        }
+        for (index, element) in value.iter().enumerate() {
+            if index > 0 {
+                self.end_field();
+            }
+            if substitution.quoted {
+                self.current().push_word(element);
+            } else {
+                self.split(element);
+            }
+        }
+    }
+
+    fn split(&mut self, value: &Word) {
+        for (index, piece) in value.split(is_blank).enumerate() {
+            if index > 0 {
+                self.end_field();
+            }
+            if piece.is_literal() {
+                self.note_pattern(piece.text());
+            }
+            if !piece.text().is_empty() {
+                self.current().push_word(&piece);
+            }
+        }
+    }
+}
+
+pub fn is_blank(c: char) -> bool {
+    matches!(c, ' ' | '\t' | '\n')
+}

@@ -1,0 +1,265 @@
+//! Goes through a syntax tree as the shell would, taking every branch.
+//!
+//! Each step is given what is known of its standard input, and returns what is known of its
+//! output. That is how the text in `echo .. | sh` finds its way to the shell that runs it.
+
+mod braces;
+mod builtins;
+mod expand;
+mod fields;
+mod files;
+mod functions;
+mod redirect;
+mod run;
+mod scope;
+
+use std::mem;
+use std::rc::Rc;
+
+use super::limits::{Budget, MAX_DEPTH, Work};
+use super::syntax::{self, Language, tree};
+use super::word::{Segment, Word};
+use super::{Analysis, Uncertainty};
+use files::Written;
+use functions::Functions;
+use scope::{START, Scope};
+use tree::Kind;
+
+/// What the limits count for starting on a nested script, on top of its text.
+const SCRIPT_OVERHEAD: usize = 256;
+
+pub(super) fn script(text: &str, language: Language) -> Analysis {
+    let mut walker = Walker::new();
+    walker.mode.language = language;
+    walker.parse_and_walk(text, &Word::unknown());
+    walker.finish()
+}
+
+struct Walker {
+    analysis: Analysis,
+    budget: Budget,
+    scope: Scope,
+    functions: Functions,
+    written: Written,
+    depth: usize,
+    mode: Mode,
+}
+
+/// What holds for everything inside the construct being walked.
+#[derive(Clone, Copy, Default)]
+struct Mode {
+    language: Language,
+    /// It may be skipped, so an assignment does not rule out the earlier value.
+    conditional: bool,
+    /// This source may have been walked before.
+    repeated: bool,
+    /// The text was put together by an outer shell, which left `$PWD` for the starting directory.
+    pwd_is_start: bool,
+    hidden_operands: bool,
+    in_uncalled_function: bool,
+}
+
+impl Walker {
+    fn new() -> Self {
+        Self {
+            analysis: Analysis::default(),
+            budget: Budget::new(),
+            scope: Scope::new(),
+            functions: Functions::default(),
+            written: Written::new(),
+            depth: 0,
+            mode: Mode::default(),
+        }
+    }
+
+    fn finish(mut self) -> Analysis {
+        self.walk_uncalled_functions();
+        self.analysis
+    }
+
+    fn report(&mut self, problem: impl Into<Option<Uncertainty>>) {
+        self.analysis.uncertain = self.analysis.uncertain.or(problem.into());
+    }
+
+    fn afford(&mut self, work: Work, bytes: usize) -> bool {
+        let affordable = self.budget.spend(work, bytes);
+        self.report((!affordable).then_some(Uncertainty::TooLarge));
+        affordable
+    }
+
+    /// A copy of `text`, if the limits allow it.
+    fn copy(&mut self, text: &Word) -> Word {
+        if self.afford(Work::Values, text.size()) {
+            text.clone()
+        } else {
+            Word::unknown()
+        }
+    }
+
+    /// Whether one more script, call or wrapper may be entered. The parser bounds each tree.
+    fn may_descend(&mut self) -> bool {
+        self.report((self.depth >= MAX_DEPTH).then_some(Uncertainty::TooDeep));
+        self.depth < MAX_DEPTH
+    }
+
+    fn with_mode<T>(&mut self, change: impl Fn(&mut Mode), walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.mode;
+        change(&mut self.mode);
+        let result = walk(self);
+        self.mode = outer;
+        result
+    }
+
+    fn in_subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.clone();
+        let result = self.with_mode(|mode| mode.conditional = false, walk);
+        self.scope = outer;
+        result
+    }
+
+    fn may_read_script(&mut self, text: &str) -> bool {
+        !text.is_empty()
+            && self.may_descend()
+            && self.afford(Work::Scripts, text.len() + SCRIPT_OVERHEAD)
+    }
+
+    /// Walks a script that was found inside the one being walked.
+    fn nested_script(&mut self, script: &Word, stdin: &Word) -> Word {
+        let text = script.text();
+        if !self.may_read_script(text) {
+            return Word::unknown();
+        }
+        let is_start = |segment| matches!(segment, Segment::Gap(START));
+        let enter = |mode: &mut Mode| {
+            mode.repeated = true;
+            mode.pwd_is_start = script.segments().any(is_start);
+        };
+        self.with_mode(enter, |walker| walker.parse_and_walk(text, stdin))
+    }
+
+    fn parse_and_walk(&mut self, text: &str, stdin: &Word) -> Word {
+        let (list, problem) = syntax::parse(text, self.mode.language, &mut self.budget.tokens);
+        self.report(problem);
+        self.list(&list, stdin)
+    }
+
+    fn list(&mut self, list: &[tree::Pipeline], stdin: &Word) -> Word {
+        let mut output = Word::default();
+        for pipeline in list {
+            let printed = self.with_mode(
+                |mode| mode.conditional |= pipeline.conditional,
+                |walker| walker.pipeline(pipeline, stdin),
+            );
+            if output == Word::default() {
+                output = printed;
+            } else {
+                output.push_word(&printed);
+            }
+        }
+        output
+    }
+
+    fn pipeline(&mut self, pipeline: &tree::Pipeline, stdin: &Word) -> Word {
+        if let ([only], false) = (pipeline.stages.as_slice(), pipeline.background) {
+            return self.statement(only, stdin);
+        }
+        let mut piped = None;
+        for stage in &pipeline.stages {
+            let input = piped.as_ref().unwrap_or(stdin);
+            piped = Some(self.in_subshell(|walker| walker.statement(stage, input)));
+        }
+        piped.unwrap_or_default()
+    }
+
+    fn statement(&mut self, statement: &tree::Statement, stdin: &Word) -> Word {
+        self.depth += 1;
+        let mut streams = self.open(&statement.redirects, stdin);
+        let input = streams.input.take();
+        let output = match input {
+            // `$(< file)`
+            Some(text) if statement.kind.is_empty() && !streams.diverts_output() => text,
+            input => self.unredirected(statement, input.as_ref().unwrap_or(stdin)),
+        };
+        let output = self.deliver(streams, output);
+        self.depth -= 1;
+        output
+    }
+
+    fn unredirected(&mut self, statement: &tree::Statement, stdin: &Word) -> Word {
+        match &statement.kind {
+            Kind::Simple { assignments, words } => self.simple_command(assignments, words, stdin),
+            Kind::Subshell(list) => self.in_subshell(|walker| walker.list(list, stdin)),
+            Kind::Group(list) => self.list(list, stdin),
+            Kind::Branches(lists) => self.branches(lists, |index| index % 2 == 1, stdin),
+            Kind::For { name, words, body } => {
+                let values = match words {
+                    Some(words) => self.expand(words, stdin),
+                    None => self.positional_parameters(),
+                };
+                self.for_loop(name, values, body, statement.size, stdin)
+            }
+            Kind::Case { words, arms } => {
+                self.evaluate_all(words, stdin);
+                self.branches(arms, |_| true, stdin)
+            }
+            Kind::Expression(words) => {
+                self.evaluate_all(words, stdin);
+                Word::default()
+            }
+            Kind::Value(words) => match self.expand(words, stdin).as_slice() {
+                [value] => value.with_newline(),
+                _ => Word::unknown(),
+            },
+            Kind::Export(assignment) => {
+                let assignment = self.expand_to_text(assignment, stdin);
+                self.assign_to_environment(&assignment);
+                Word::default()
+            }
+            Kind::Function { name, body } => {
+                self.define_function(name, body);
+                Word::default()
+            }
+        }
+    }
+
+    /// Bodies exclude each other, so a `cd` in one does not carry over to the lists after it.
+    fn branches(&mut self, lists: &[tree::List], is_body: fn(usize) -> bool, stdin: &Word) -> Word {
+        let mut output = Word::unknown();
+        let outer = mem::replace(&mut self.mode.conditional, true);
+        for (index, list) in lists.iter().enumerate() {
+            let directory = Rc::clone(&self.scope.directory);
+            output.push_word(&self.list(list, stdin));
+            if is_body(index) && index + 1 < lists.len() {
+                self.scope.directory = directory;
+            }
+        }
+        self.mode.conditional = outer;
+        output
+    }
+
+    /// Walks the body once for each value, and at least once.
+    fn for_loop(
+        &mut self,
+        name: &str,
+        mut values: Vec<Word>,
+        body: &[tree::Pipeline],
+        size: usize,
+        stdin: &Word,
+    ) -> Word {
+        if values.is_empty() {
+            values.push(Word::unknown());
+        }
+        let mut output = Word::default();
+        for (index, value) in values.into_iter().enumerate() {
+            if index > 0 && !self.afford(Work::Replay, size) {
+                break;
+            }
+            self.set_variable(name, [value].into(), true);
+            output.push_word(&self.with_mode(
+                |mode| mode.repeated |= index > 0,
+                |walker| walker.list(body, stdin),
+            ));
+        }
+        output
+    }
+}

@@ -1,0 +1,129 @@
+//! The layout of the STYLE home.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::{env, fmt, io};
+
+use anyhow::{Context, Result};
+
+use crate::disk;
+use crate::harness::{Site, Traits};
+use crate::plugin::{Cache, Registry};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Scope {
+    User,
+    /// With the project's id.
+    Project(String),
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::User => f.write_str("user"),
+            Self::Project(id) => write!(f, "project:{id}"),
+        }
+    }
+}
+
+impl FromStr for Scope {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.strip_prefix("project:") {
+            Some(id) if super::project::is_id(id) => Ok(Self::Project(id.into())),
+            None if text == "user" => Ok(Self::User),
+            _ => Err("expected `user` or `project:ID`"),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    pub root: PathBuf,
+    /// The user's own home directory.
+    pub user_home: PathBuf,
+}
+
+impl Home {
+    /// `given`, else `STYLE_HOME`, else `~/.style`.
+    pub fn locate(given: Option<&Path>) -> Result<Self> {
+        let user_home = env::home_dir().filter(|home| home.is_absolute());
+        let from_variable = || {
+            env::var_os("STYLE_HOME")
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
+        let root = (given.map(PathBuf::from).or_else(from_variable))
+            .or_else(|| Some(Self::default_root(user_home.as_ref()?)))
+            .context("there is no home directory; set STYLE_HOME")?;
+        Ok(Self {
+            root: std::path::absolute(root)?.components().collect(),
+            user_home: user_home.unwrap_or_else(|| "/".into()),
+        })
+    }
+
+    pub fn default_root(user_home: &Path) -> PathBuf {
+        user_home.join(".style")
+    }
+
+    pub fn is_default(&self) -> bool {
+        disk::real_path(&self.root) == disk::real_path(&Self::default_root(&self.user_home))
+    }
+
+    pub fn scope_dir(&self, scope: &Scope) -> PathBuf {
+        self.root
+            .join("scopes")
+            .join(scope.to_string().replace(':', "-"))
+    }
+
+    pub fn lock_file(&self, scope: &Scope) -> PathBuf {
+        self.scope_dir(scope).join("lock.json")
+    }
+
+    pub fn index_file(&self, scope: &Scope, harness: &str) -> PathBuf {
+        self.scope_dir(scope).join(format!("{harness}.index"))
+    }
+
+    /// Everything in here can be deleted without changing which rules are in force.
+    pub fn state_dir(&self) -> PathBuf {
+        self.root.join("state")
+    }
+
+    pub fn effort_file(&self) -> PathBuf {
+        self.root.join("effort.yaml")
+    }
+
+    pub fn codecs_dir(&self) -> PathBuf {
+        self.root.join("codecs")
+    }
+
+    pub fn cache(&self, writable: bool) -> Cache {
+        Cache {
+            dir: self.state_dir().join("compiled"),
+            writable,
+        }
+    }
+
+    pub fn registry(&self, may_write_cache: bool) -> Registry {
+        Registry::new(self.codecs_dir(), self.cache(may_write_cache))
+    }
+
+    pub fn site(&self, traits: &Traits, project: Option<&Path>) -> Site {
+        let value_of = |name: &String| Some((name.clone(), env::var(name).ok()?));
+        Site {
+            home: self.user_home.clone(),
+            project: project.map(PathBuf::from),
+            variables: traits.variables.iter().filter_map(value_of).collect(),
+        }
+    }
+
+    /// Keeps every other writer of locks and indexes out until the result is dropped.
+    pub fn exclusive(&self) -> io::Result<File> {
+        disk::create_private_dir(&self.root)?;
+        let dir = File::open(&self.root)?;
+        dir.lock()?;
+        Ok(dir)
+    }
+}

@@ -1,0 +1,97 @@
+//! Keeping other people's text inert in terminals, shells and messages.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+/// Control, format and line-separating characters: those that act instead of showing.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || matches!(u32::from(c),
+            0xad | 0x600..=0x605 | 0x61c | 0x6dd | 0x70f | 0x890 | 0x891 | 0x8e2 | 0x180e
+            | 0x200b..=0x200f | 0x2028..=0x202e | 0x2060..=0x206f | 0xfeff | 0xfff9..=0xfffb
+            | 0x110bd | 0x110cd | 0x13430..=0x1343f | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a
+            | 0xe0001 | 0xe0020..=0xe007f)
+}
+
+/// One line that is safe to print: invisible characters are spelled out.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_invisible(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// A one-line JSON string in which invisible characters and those in `also` are escaped.
+pub fn json_string(text: &str, also: &[char]) -> String {
+    let mut quoted = String::with_capacity(text.len() + 2);
+    for c in serde_json::Value::from(text).to_string().chars() {
+        if is_invisible(c) || also.contains(&c) {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                quoted.push_str(&format!("\\u{unit:04x}"));
+            }
+        } else {
+            quoted.push(c);
+        }
+    }
+    quoted
+}
+
+/// The text as one word of a POSIX shell command.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.into();
+    }
+    single_quoted(text).into()
+}
+
+pub fn single_quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// The first `count` characters.
+pub fn head(text: &str, count: usize) -> &str {
+    let end = text.char_indices().nth(count).map(|(at, _)| at);
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The last `count` characters.
+pub fn tail(text: &str, count: usize) -> &str {
+    let start = text.char_indices().rev().take(count).last();
+    &text[start.map_or(text.len(), |(at, _)| at)..]
+}
+
+/// A quoted value, cut short enough for a message.
+pub fn excerpt(text: &str) -> String {
+    let start = head(text, 120);
+    let cut = if start.len() < text.len() { "…" } else { "" };
+    format!("{}{cut}", json_string(start, &[]))
+}
+
+/// `a, b, c`.
+pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(", ")
+}
+
+/// `1 rule`, `2 rules`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A hint for a word that is not among `known`: the likely intent, else all the choices.
+pub fn suggest(word: &str, known: &[&str]) -> String {
+    let distance =
+        |candidate: &str| strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
+    let closest = known.iter().min_by_key(|candidate| distance(candidate));
+    match closest.filter(|candidate| distance(candidate) <= (word.len() / 3).max(1)) {
+        Some(candidate) => format!("did you mean `{candidate}`?"),
+        None if known.is_empty() => "there are none".into(),
+        None => format!("expected one of: {}", list(known)),
+    }
+}
