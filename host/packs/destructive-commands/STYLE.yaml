@@ -18,8 +18,8 @@ rules:
               flags: &recursive "-r|-R|--recursive|-Recurse"
               # The root, a system folder, a home, or a folder of a home that cannot be rebuilt; or all that is in one.
               operand: &vital "^(/|[A-Z]:[/\\\\]|\
-                /(bin|boot|dev|etc|lib|lib64|mnt|opt|proc|sbin|srv|sys|usr(/(bin|lib|local|sbin|share))?|var(/lib)?|\
-                Applications|Library|System|Volumes|home|Users)|\
+                /(bin|boot|dev|etc(/\\w+)?|lib|lib64|mnt|opt|proc|sbin|srv|sys|usr(/(bin|lib|local|sbin|share))?|\
+                var(/lib(/(docker|mongodb|mysql|postgresql))?)?|Applications|Library|System|Volumes|home|Users)|\
                 (~|\\$HOME|\\$\\{HOME(:?\\?[^}]*)?\\}|/root|/(home|Users)/[^/]+)\
                 (/(\\.\\.|\\.aws|\\.config|\\.gnupg|\\.local|\\.ssh|Desktop|Documents|Downloads|Library|Pictures))?\
                 )/*(/\\.|\\.?\\*+/?)?$"
@@ -39,6 +39,7 @@ rules:
         - rm --recursive "${HOME}/.ssh"
         - rm -rf /home/ada
         - rm -rf /usr/local/
+        - sudo rm -rf /var/lib/postgresql/*
         - dir=/etc; rm -rf "$dir"
         - rm -rf --no-preserve-root "$dir"
         - find ~ -type f -delete
@@ -60,7 +61,7 @@ rules:
         - any:
             - command: *remove
               flags: *recursive
-              operand: &here '^((\.\.?|\$PWD|\$\{PWD\}|\$\(pwd\))/+)*(\.\.?|\.?\*+|\$PWD|\$\{PWD\}|\$\(pwd\))/*$'
+              operand: &here '^((\.\.?|\$PWD|\$\{PWD\}|\$\(pwd\))/+)*(\.\.?|\.?\*+|\$PWD|\$\{PWD\}|\$\((pwd|git rev-parse --show-toplevel)\))/*$'
             - {command: find, flags: -delete, operand: *here, unless_flags: *filters}
         # `cd build && rm -rf *` is only `rm -rf build/*`.
         - not:
@@ -75,6 +76,7 @@ rules:
         - rm -rf *
         - rm -rf ./* .*
         - rm -rf "$PWD"
+        - rm -rf "$(git rev-parse --show-toplevel)"
         - cd build; rm -rf *
         - cd .. && rm -rf *
         - find . -type f -delete
@@ -214,19 +216,35 @@ rules:
     tool: shell
     when:
       conditions:
-        - any:
-            - {command: [dropdb, mysqladmin drop], operand: '.', except_operands: '(^|[_-])(test|tmp|scratch)([_\d-]|$)'}
-            - {command: [mongosh, mongo], values: {--eval: '\.(dropDatabase\(|drop\(|deleteMany\(\s*\{\s*\}\s*\))'}}
-    text: This destroys a database or collection. Use one named for tests, or ask the user to run it.
+        - {command: [dropdb, mysqladmin drop], operand: '.', except_operands: '(^|[_-])(test|tmp|scratch)([_\d-]|$)'}
+    text: This destroys a database. Use one named for tests, or ask the user to run it.
     tests:
       fires:
         - dropdb -U postgres app
         - mysqladmin -u root drop shop
-        - mongosh app --eval 'db.dropDatabase()'
-        - mongosh app --eval 'db.users.deleteMany({})'
       quiet:
         - dropdb --if-exists app_test
         - mysqladmin status
+
+  - id: drop-mongo-data
+    target: tool
+    tool: shell
+    when:
+      conditions:
+        - field: tool.input.command
+          op: shell_regex
+          pattern: '^((docker|podman|kubectl|oc|ssh)\b.*[ ''])?(\S*/)?mongo(sh)?( |$)'
+        - field: tool.input.command
+          op: regex
+          pattern: '\bdb\b\S*\.(dropDatabase\(|drop\(|deleteMany\(\s*\{\s*\}\s*\))'
+    text: This destroys a database or collection. Delete with a filter, or ask the user to run it.
+    tests:
+      fires:
+        - docker exec db mongosh app --eval 'db.dropDatabase()'
+        - mongosh app --eval 'db.users.deleteMany({})'
+        - "mongosh app <<EOF\ndb.users.drop()\nEOF"
+      quiet:
+        - grep -rn 'db.users.drop()' scripts
         - "mongosh app --eval 'db.users.deleteMany({expired: true})'"
 
   - id: flush-redis

@@ -149,6 +149,7 @@ rules:
             - {command: *hooked, env: {LEFTHOOK: '^(0|false)$'}}
             - {command: *hooked, env: {SKIP: '.'}}
             - {command: *hooked, values: {-c: '^core\.hooks[Pp]ath='}}
+            - {command: git config core.hooksPath, operand: '^(/dev/null)?$'}
     text: Do not skip the repository's hooks. Fix what they report, or tell the user why they cannot pass.
     tests:
       fires:
@@ -161,12 +162,14 @@ rules:
         - LEFTHOOK=0 git push
         - SKIP=mypy git commit -m wip
         - git -c core.hooksPath=/dev/null commit -m wip
+        - git config --local core.hooksPath /dev/null
       quiet:
         - git commit -m "-n"
         - git push -n
         - git merge -n topic
         - HUSKY=0 npm ci && git commit -m deps
         - git -c user.name=bot commit -m deps
+        - git config core.hooksPath .githooks
 
   - id: remove-dirty-worktree
     target: tool

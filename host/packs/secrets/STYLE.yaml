@@ -12,7 +12,7 @@ rules:
     paths:
       - "//**/{.env,.env.*,.dev.vars}"
       - "//**/{secret,secrets,prod,production}.env"
-      - "!//**/.env*.{example,sample,template,tmpl,dist,defaults,schema}"
+      - "!//**/.env*.{example,sample,template,tmpl,dist,defaults,schema,ts}"
       # A folder of that name is a Python environment.
       - "!//**/.env/"
     text: Env files hold secrets. Read .env.example for the names, let the program load the file, or ask the user.
@@ -70,8 +70,9 @@ rules:
     access: read
     paths:
       - "~/{.git-credentials,.my.cnf,.netrc,.npmrc,.pgpass,.pypirc,.vault-token}"
-      - "~/.{aws,cargo,gem,terraform.d}/credentials*"
-      - "~/.aws/{cli,sso}/cache"
+      - "~/.{cargo,gem,terraform.d}/credentials*"
+      - "~/.aws/*"
+      - "!~/.aws/config"
       - "~/.azure/{accessTokens.json,msal_token_cache.*}"
       - "~/.config/gcloud/{*credentials*,access_tokens.db}"
       - "~/{.config/gh/hosts.yml,.docker/config.json,.kube/config}"
@@ -119,7 +120,7 @@ rules:
     paths:
       - "*"
       - "!{.env,.env.*,.dev.vars,*.pem,*.key}"
-      - ".env*.{example,sample,template,tmpl,dist,defaults,schema}"
+      - ".env*.{example,sample,template,tmpl,dist,defaults,schema,ts}"
     when:
       conditions:
         - any:

@@ -24,7 +24,8 @@ rules:
 
   - id: style-files
     target: file
-    paths: ["@style-home/", /.style/project.yaml, "//**/.claude/rules/style-managed.md"]
+    # Each path is anchored, so that removing a large folder needs no walk through it.
+    paths: ["@style-home/", /.style/project.yaml, /.claude/rules/style-managed.md, ~/.claude/rules/style-managed.md]
     text: Only the user may change the installed rules. Tell them which rule is in your way, and why.
     tests:
       fires:

@@ -1,0 +1,246 @@
+//! Plays an agent's session to the hook, in each harness's own payloads.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde_json::{Value, json};
+
+use super::reply::Reply;
+use crate::support::{HARNESSES, Sandbox};
+
+/// What the model asks for. Each harness has its own tool for it.
+#[derive(Debug, Clone, Copy)]
+pub enum Call<'a> {
+    Shell(&'a str),
+    Read(&'a str),
+    /// A path and its new content.
+    Write(&'a str, &'a str),
+    /// A path, whole lines of that file, and what replaces them.
+    Edit(&'a str, &'a str, &'a str),
+    /// What stands between `*** Begin Patch` and `*** End Patch`.
+    Patch(&'a str),
+}
+
+/// One session, in a project directory of its own.
+pub struct Agent<'a> {
+    pub sandbox: &'a Sandbox,
+    pub harness: &'static str,
+    pub project: PathBuf,
+    pub cwd: PathBuf,
+    session: u32,
+    turn: u32,
+}
+
+/// Links a package with these keys, and plays the same session on each harness.
+pub fn on_each_harness(package: &str, play: impl Fn(&mut Agent)) {
+    let sandbox = Sandbox::new();
+    sandbox.link(package);
+    each_agent(&sandbox, play);
+}
+
+pub fn each_agent(sandbox: &Sandbox, play: impl Fn(&mut Agent)) {
+    for harness in HARNESSES {
+        println!("on {harness}");
+        play(&mut Agent::new(sandbox, harness));
+    }
+}
+
+pub fn linked(sources: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    for source in sources {
+        let link = ["link", source, "--harness", "claude,codex", "--yes"];
+        sandbox.style(&link).ok();
+    }
+    sandbox
+}
+
+/// Puts a shell script on the sandbox's `PATH`.
+pub fn stub(sandbox: &Sandbox, name: &str, script: &str) {
+    let path = sandbox.write(sandbox.bin.join(name), format!("#!/bin/sh\n{script}\n"));
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+pub fn envelope(files: &str) -> String {
+    format!("*** Begin Patch\n{files}\n*** End Patch")
+}
+
+pub fn patch_in_heredoc(files: &str) -> String {
+    format!("apply_patch <<'EOF'\n{}\nEOF", envelope(files))
+}
+
+impl<'a> Agent<'a> {
+    pub fn new(sandbox: &'a Sandbox, harness: &'static str) -> Self {
+        static SESSIONS: AtomicU32 = AtomicU32::new(0);
+        let session = SESSIONS.fetch_add(1, Ordering::Relaxed);
+        let project = sandbox.root.join(format!("project {session}"));
+        fs::create_dir(&project).unwrap();
+        Self {
+            sandbox,
+            harness,
+            cwd: project.clone(),
+            project,
+            session,
+            turn: 0,
+        }
+    }
+
+    pub fn is_codex(&self) -> bool {
+        self.harness == "codex"
+    }
+
+    pub fn put(&self, path: &str, content: &str) {
+        self.sandbox.write(self.project.join(path), content);
+    }
+
+    pub fn file(&self, path: &str) -> Option<String> {
+        fs::read_to_string(self.project.join(path)).ok()
+    }
+
+    /// Makes the project a git work tree, and moves into a folder of it.
+    pub fn enter(&mut self, folder: &str) {
+        self.put(".git/HEAD", "ref: refs/heads/main\n");
+        self.cwd = self.project.join(folder);
+        fs::create_dir_all(&self.cwd).unwrap();
+    }
+
+    /// Leaves no way to read or keep a session's state.
+    pub fn break_state(&self) {
+        let sessions = self.sandbox.style_home.join("state/sessions");
+        fs::remove_dir_all(&sessions).ok();
+        self.sandbox.write(sessions, "not a directory");
+    }
+
+    /// The event's common keys, and then those of each part.
+    pub fn payload(&self, event: &str, parts: &[Value]) -> Value {
+        let turn_key = if self.is_codex() {
+            "turn_id"
+        } else {
+            "prompt_id"
+        };
+        let mut payload = json!({
+            "hook_event_name": event,
+            "session_id": format!("session-{}", self.session),
+            turn_key: format!("turn-{}", self.turn),
+            "cwd": self.cwd,
+            "permission_mode": "default",
+        });
+        let keys = parts
+            .iter()
+            .flat_map(|part| part.as_object().unwrap().clone());
+        payload.as_object_mut().unwrap().extend(keys);
+        payload
+    }
+
+    #[track_caller]
+    pub fn send(&self, event: &str, parts: &[Value]) -> Reply {
+        let payload = self.payload(event, parts);
+        Reply::parse(&self.sandbox.hook(self.harness, &payload).stdout)
+    }
+
+    /// The user's own prompt, which starts a turn.
+    pub fn prompt(&mut self) -> Reply {
+        self.turn += 1;
+        self.send("UserPromptSubmit", &[json!({"prompt": "Go on."})])
+    }
+
+    pub fn stop(&self) -> Reply {
+        self.send("Stop", &[json!({"last_assistant_message": "Done."})])
+    }
+
+    pub fn before(&self, call: Call) -> Reply {
+        self.send("PreToolUse", &[self.tool(call)])
+    }
+
+    /// Reports the call as finished. A write or edit is carried out first; a command is never run.
+    pub fn after(&self, call: Call) -> Reply {
+        let mut response = json!({"stdout": "", "stderr": ""});
+        if let Call::Write(path, text) | Call::Edit(path, _, text) = call {
+            let original = self.file(path);
+            match call {
+                Call::Edit(_, old, _) => {
+                    self.put(path, &original.as_ref().unwrap().replace(old, text))
+                }
+                _ => self.put(path, text),
+            }
+            let kind = original.as_ref().map_or("create", |_| "update");
+            response = json!({"type": kind, "originalFile": original});
+        }
+        if self.is_codex() {
+            response = "".into();
+        }
+        self.send(
+            "PostToolUse",
+            &[self.tool(call), json!({"tool_response": response})],
+        )
+    }
+
+    /// The keys of a payload that describe the call.
+    pub fn tool(&self, call: Call) -> Value {
+        let named =
+            |name, input| json!({"tool_name": name, "tool_input": input, "tool_use_id": "call_1"});
+        let marked = |mark: char, text: &str| -> String {
+            text.lines()
+                .flat_map(|line| ["\n".into(), format!("{mark}{line}")])
+                .collect()
+        };
+        let at = |path| self.cwd.join(path);
+        match (call, self.is_codex()) {
+            (Call::Shell(command), _) => named("Bash", json!({"command": command})),
+            (Call::Read(path), false) => named("Read", json!({"file_path": at(path)})),
+            (Call::Read(path), true) => self.tool(Call::Shell(&format!("cat '{path}'"))),
+            (Call::Write(path, text), false) => {
+                named("Write", json!({"file_path": at(path), "content": text}))
+            }
+            (Call::Write(path, text), true) => self.tool(Call::Patch(&format!(
+                "*** Add File: {path}{}",
+                marked('+', text)
+            ))),
+            (Call::Edit(path, old, new), false) => named(
+                "Edit",
+                json!({"file_path": at(path), "old_string": old, "new_string": new}),
+            ),
+            (Call::Edit(path, old, new), true) => {
+                let (old, new) = (marked('-', old), marked('+', new));
+                self.tool(Call::Patch(&format!(
+                    "*** Update File: {path}\n@@{old}{new}"
+                )))
+            }
+            (Call::Patch(files), false) => self.tool(Call::Shell(&patch_in_heredoc(files))),
+            (Call::Patch(files), true) => named("apply_patch", json!({"command": envelope(files)})),
+        }
+    }
+
+    /// The trace of the only rule on a call's `PreToolUse`.
+    pub fn explain(&self, call: Call, options: &[&str]) -> Value {
+        let payload = self.payload("PreToolUse", &[self.tool(call)]);
+        let explain = [
+            "explain",
+            "--json",
+            "--harness",
+            self.harness,
+            "--payload",
+            "-",
+        ];
+        let run = self
+            .sandbox
+            .style_with_input(&[&explain, options].concat(), payload.to_string());
+        run.ok().json()["result"]["entries"][0].take()
+    }
+
+    /// Asserts which of the calls are refused; the others must draw no reply at all.
+    #[track_caller]
+    pub fn expect(&self, refused: &[Call], passed: &[Call]) {
+        let missed = refused
+            .iter()
+            .filter(|call| self.before(**call).refusal.is_none());
+        let replies = passed.iter().map(|call| (call, self.before(*call)));
+        let false_alarms = replies.filter(|(_, reply)| *reply != Reply::default());
+        let (missed, false_alarms) = (Vec::from_iter(missed), Vec::from_iter(false_alarms));
+        assert!(
+            missed.is_empty() && false_alarms.is_empty(),
+            "missed: {missed:#?}\nfalse alarms: {false_alarms:#?}"
+        );
+    }
+}

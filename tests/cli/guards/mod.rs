@@ -1,0 +1,14 @@
+//! Guards that understand commands, files and the lifecycle, and the packages built on them.
+
+mod actions;
+mod agent;
+mod cases;
+mod checks;
+mod examples;
+mod failures;
+mod files;
+mod packs;
+mod reply;
+mod routes;
+mod shell;
+mod stop;
