@@ -1,0 +1,60 @@
+//! Every captured payload, as the event that rules see.
+
+use std::fmt::Write;
+
+use serde_json::Value;
+
+use super::{Explained, NO_RM, numbered};
+use crate::support::{Sandbox, repo};
+
+/// One line for each value that is present.
+fn flatten(path: &str, value: &Value, lines: &mut String) {
+    match value {
+        Value::Null => {}
+        Value::Object(members) if path != ".tool.input" => {
+            for (key, member) in members {
+                flatten(&format!("{path}.{key}"), member, lines);
+            }
+        }
+        Value::Array(items) if items.is_empty() => {}
+        _ => writeln!(lines, "  {}: {value}", &path[1..]).unwrap(),
+    }
+}
+
+fn decode_all(harness: &str) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.package(&numbered("rules", [NO_RM]));
+    let mut lines = String::new();
+    for (name, bytes) in sandbox.files_under(&repo(&format!("fixtures/payloads/{harness}"))) {
+        let payload: Value = serde_json::from_slice(&bytes).unwrap();
+        let mut event = Explained::demo(&sandbox, harness, &payload).0["event"].take();
+        // Values that are only copied would bury the rest of the snapshot.
+        assert_eq!(
+            event["native"].take(),
+            payload["hook_event_name"],
+            "{name:?}"
+        );
+        for key in [
+            "session_id",
+            "transcript_path",
+            "cwd",
+            "model",
+            "permission_mode",
+        ] {
+            assert_eq!(event[key].take(), payload[key], "{name:?}");
+        }
+        writeln!(lines, "{}", name.display()).unwrap();
+        flatten("", &event, &mut lines);
+    }
+    lines
+}
+
+#[test]
+fn every_claude_code_payload_decodes() {
+    insta::assert_snapshot!("claude-code", decode_all("claude-code"));
+}
+
+#[test]
+fn every_codex_payload_decodes() {
+    insta::assert_snapshot!("codex", decode_all("codex"));
+}
