@@ -9,7 +9,9 @@ pub struct Command {
     pub(super) words: Vec<Word>,
     pub(super) variables: Variables,
     pub(super) hidden_operands: bool,
-    pub(super) in_uncalled_function: bool,
+    /// No program runs with these words: they are the written form of a command whose resolved
+    /// forms are all offered, or a call of a function.
+    pub(super) superseded: bool,
 }
 
 impl Command {
@@ -28,21 +30,12 @@ impl Command {
         self.variables.exported_value(name)
     }
 
-    /// Whether `xargs`, `find -exec` or the like adds operands that the script does not show.
-    pub fn has_hidden_operands(&self) -> bool {
-        self.hidden_operands
-    }
-
-    /// Whether it sits in a function that the script defines but is not seen to call.
-    pub fn is_in_uncalled_function(&self) -> bool {
-        self.in_uncalled_function
-    }
-
     /// The options and operands, if this command runs `words`: a program's base name, then any
     /// subcommand words. `extra_value_flags` take a value, whatever the built-in table says.
+    /// A form that only stands for other commands in the analysis, such as `rm $known`, runs nothing.
     pub fn invocation(&self, words: &[String], extra_value_flags: &[String]) -> Option<Invocation> {
         let (program, subcommand) = words.split_first()?;
-        if program != self.program() {
+        if self.superseded || program != self.program() {
             return None;
         }
         let mut invocation = Invocation::parse_with(&self.words, extra_value_flags);
@@ -69,6 +62,7 @@ impl Command {
     /// Whether `other` already says everything that this command does.
     pub(super) fn repeats(&self, other: &Self) -> bool {
         self.words == other.words
+            && (self.superseded || !other.superseded)
             && self.hidden_operands == other.hidden_operands
             && self.variables.same_environment(&other.variables)
     }

@@ -13,8 +13,15 @@ pub const MAX_REPLAYED_BYTES: usize = 1 << 20;
 /// commands, and once to substituted values and piped text.
 pub const MAX_DERIVED_BYTES: usize = 32 << 20;
 
-/// How many variables are remembered at a time.
+/// How many variables and functions are remembered at a time.
 pub const MAX_VARIABLES: usize = 256;
+
+/// How many possible values are kept for a variable. Running a command on one that had more makes
+/// the analysis uncertain.
+pub const MAX_VALUES: usize = 32;
+
+/// In how many ways one command is read, when its variables have several possible values.
+pub const MAX_READINGS: usize = 256;
 
 /// What is left of each limit. They are kept apart so that spending one, say on a brace bomb, does
 /// not hide a `bash -c` further on.

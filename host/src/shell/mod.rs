@@ -19,11 +19,11 @@ mod word;
 
 use std::fmt;
 
+use limits::MAX_DEPTH;
 use syntax::Language;
 
 pub use command::Command;
 pub use files::{Access, Base, Destination, FileAccess, FilePath, SedScript};
-pub use limits::{MAX_DEPTH, MAX_DERIVED_BYTES, MAX_REPLAYED_BYTES, MAX_TOKENS, MAX_VARIABLES};
 pub use options::Invocation;
 pub use word::Word;
 

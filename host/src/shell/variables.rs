@@ -1,26 +1,61 @@
-//! The variables that a script has set so far.
+//! The variables that a script has set so far, each with every value that it may hold.
 
 use std::sync::Arc;
 
-use super::limits::MAX_VARIABLES;
-use super::word::Word;
+use super::limits::{MAX_VALUES, MAX_VARIABLES};
+use super::word::{Word, total_size};
 
-/// How many possible values are kept for a variable that is set on several branches.
-const MAX_CANDIDATES: usize = 4;
+/// The name under which `$1` and onwards are kept, as an array.
+pub(super) const POSITIONAL: &str = "@";
+
+/// Longer values are told apart by identity alone.
+const MAX_COMPARED_BYTES: usize = 1024;
 
 /// The elements of an array; a scalar has one.
 pub(super) type Value = Arc<[Word]>;
 
-/// Cheap to clone, since every command and subshell takes a snapshot.
+/// Sorted by name, and cheap to clone, since every command and subshell takes a snapshot.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Variables(Arc<Vec<Arc<Variable>>>);
 
 #[derive(Debug, Clone)]
 struct Variable {
     name: Arc<str>,
-    /// The values that it may hold, latest first.
+    /// The values that it may hold, latest first. An opaque one stands for any value.
     candidates: Vec<Value>,
     exported: bool,
+}
+
+pub(super) fn unknown() -> Value {
+    [Word::unknown()].into()
+}
+
+pub(super) fn is_unknown(value: &Value) -> bool {
+    matches!(&**value, [word] if word.is_opaque())
+}
+
+fn same(a: &Value, b: &Value) -> bool {
+    let is_short =
+        |value: &Value| value.len() <= MAX_VALUES && total_size(value) <= MAX_COMPARED_BYTES;
+    Arc::ptr_eq(a, b) || (is_unknown(a) && is_unknown(b)) || (is_short(a) && a == b)
+}
+
+impl Variable {
+    fn may_hold(&self, value: &Value) -> bool {
+        self.candidates.iter().any(|it| same(it, value))
+    }
+
+    fn include(&mut self, value: &Value) {
+        if self.may_hold(value) {
+            return;
+        }
+        if self.candidates.len() < MAX_VALUES {
+            self.candidates.push(Arc::clone(value));
+        } else {
+            self.candidates.truncate(1);
+            self.candidates.push([Word::forgotten()].into());
+        }
+    }
 }
 
 impl Variables {
@@ -32,6 +67,10 @@ impl Variables {
         self.len() < MAX_VARIABLES || self.get(name).is_some()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|variable| &*variable.name)
+    }
+
     pub fn candidates(&self, name: &str) -> &[Value] {
         self.get(name).map_or(&[], |variable| &variable.candidates)
     }
@@ -41,13 +80,18 @@ impl Variables {
         variable.candidates.first()?.first()
     }
 
-    /// Sets a value. Unless it is `certain` to be set, the earlier ones remain possible.
-    pub fn set(&mut self, name: &str, value: Value, certain: bool) {
+    pub fn set(&mut self, name: &str, values: impl IntoIterator<Item = Value>) {
         self.update(name, |variable| {
-            let kept = if certain { 0 } else { MAX_CANDIDATES - 1 };
-            variable.candidates.truncate(kept);
-            variable.candidates.insert(0, value);
+            variable.candidates.clear();
+            values.into_iter().for_each(|it| variable.include(&it));
         });
+    }
+
+    /// Notes that `name` may have been given any value.
+    pub fn doubt(&mut self, name: &str) {
+        if self.get(name).is_some() {
+            self.update(name, |variable| variable.include(&unknown()));
+        }
     }
 
     pub fn set_exported(&mut self, name: &str, exported: bool) {
@@ -55,18 +99,61 @@ impl Variables {
     }
 
     pub fn unset(&mut self, name: &str) {
-        if self.get(name).is_some() {
-            Arc::make_mut(&mut self.0).retain(|variable| &*variable.name != name);
+        if let Ok(index) = self.position(name) {
+            Arc::make_mut(&mut self.0).remove(index);
         }
     }
 
     /// Puts `name` back as it was in `earlier`.
     pub fn restore(&mut self, name: &str, earlier: &Self) {
         match earlier.get(name) {
-            _ if Arc::ptr_eq(&self.0, &earlier.0) => {}
+            _ if self.is(earlier) => {}
             Some(old) => self.update(name, |variable| variable.clone_from(old)),
             None => self.unset(name),
         }
+    }
+
+    /// Adds what the variables hold on another path through the script. Returns the number of
+    /// comparisons that this took.
+    pub fn merge(&mut self, other: &Self) -> usize {
+        let mut comparisons = self.len() + other.len();
+        let own = self.clone();
+        let only_theirs = other.0.iter().filter(|it| own.get(&it.name).is_none());
+        for theirs in only_theirs {
+            self.update(&theirs.name, |variable| variable.clone_from(theirs));
+            self.doubt(&theirs.name);
+        }
+        for ours in own.differing_from(other) {
+            let Some(theirs) = other.get(&ours.name) else {
+                self.doubt(&ours.name);
+                continue;
+            };
+            comparisons += ours.candidates.len() * theirs.candidates.len();
+            self.update(&ours.name, |variable| {
+                theirs.candidates.iter().for_each(|it| variable.include(it));
+                if ours.candidates.is_empty() || theirs.candidates.is_empty() {
+                    variable.include(&unknown());
+                }
+                variable.exported |= theirs.exported;
+            });
+        }
+        comparisons
+    }
+
+    /// The variables that may hold a value here which they could not in `earlier`.
+    pub fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = &'a str> {
+        let changed = self.differing_from(earlier).filter(|variable| {
+            let old = earlier.get(&variable.name);
+            let is_old = |value| old.map_or_else(|| is_unknown(value), |old| old.may_hold(value));
+            !variable.candidates.iter().all(is_old)
+        });
+        changed.map(|variable| &*variable.name)
+    }
+
+    fn differing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Variable> {
+        let is_shared = |it: &Variable| other.get(&it.name).is_some_and(|to| std::ptr::eq(it, to));
+        let all = self.0.iter().map(Arc::as_ref);
+        all.filter(move |it| !is_shared(it))
     }
 
     /// What a child process inherits.
@@ -74,9 +161,14 @@ impl Variables {
         Self(Arc::new(self.exported().cloned().collect()))
     }
 
+    /// Whether both are the same snapshot.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
     /// Compares by identity, so that it is quick however long the values are.
     pub fn same_environment(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.is(other)
             || self
                 .exported()
                 .map(Arc::as_ptr)
@@ -87,26 +179,31 @@ impl Variables {
         self.0.iter().filter(|variable| variable.exported)
     }
 
-    fn get(&self, name: &str) -> Option<&Variable> {
-        let mut variables = self.0.iter().map(Arc::as_ref);
-        variables.find(|variable| &*variable.name == name)
+    fn position(&self, name: &str) -> Result<usize, usize> {
+        self.0.binary_search_by(|it| (*it.name).cmp(name))
     }
 
-    /// When full, this forgets the oldest variable: the newest is likelier to matter.
+    fn get(&self, name: &str) -> Option<&Variable> {
+        self.position(name).ok().map(|index| &*self.0[index])
+    }
+
+    /// When full, a new variable takes its neighbour's place: the newest is likeliest to matter.
     fn update(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
+        let position = self.position(name);
         let variables = Arc::make_mut(&mut self.0);
-        if let Some(variable) = variables.iter_mut().find(|old| &*old.name == name) {
-            return change(Arc::make_mut(variable));
-        }
-        if variables.len() == MAX_VARIABLES {
-            variables.remove(0);
-        }
-        let mut variable = Variable {
-            name: name.into(),
-            candidates: Vec::new(),
-            exported: false,
-        };
-        change(&mut variable);
-        variables.push(Arc::new(variable));
+        let index = position.unwrap_or_else(|mut index| {
+            if variables.len() == MAX_VARIABLES {
+                index = index.saturating_sub(1);
+                variables.remove(index);
+            }
+            let variable = Variable {
+                name: name.into(),
+                candidates: Vec::new(),
+                exported: false,
+            };
+            variables.insert(index, Arc::new(variable));
+            index
+        });
+        change(Arc::make_mut(&mut variables[index]));
     }
 }

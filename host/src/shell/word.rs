@@ -33,6 +33,9 @@ pub(super) enum Segment<'a> {
 /// What the limits count for a word or gap, on top of its text.
 const OVERHEAD: usize = 32;
 
+/// The source of a gap that stands for values which were known, but too many to keep.
+const FORGOTTEN: &str = "${…}";
+
 impl Word {
     pub fn text(&self) -> &str {
         &self.text
@@ -63,6 +66,21 @@ impl Word {
 
     pub(super) fn unknown() -> Self {
         Self::unresolved("")
+    }
+
+    pub(super) fn forgotten() -> Self {
+        Self::unresolved(FORGOTTEN)
+    }
+
+    pub(super) fn has_forgotten_part(&self) -> bool {
+        self.gaps
+            .iter()
+            .any(|gap| self.text[gap.clone()] == *FORGOTTEN)
+    }
+
+    /// Whether some of it is unknown, and nothing in the text shows that.
+    pub(super) fn has_invisible_gap(&self) -> bool {
+        self.gaps.iter().any(Range::is_empty)
     }
 
     pub(super) fn join<'a>(words: impl IntoIterator<Item = &'a Word>, separator: &str) -> Self {
@@ -186,7 +204,10 @@ impl Word {
     /// Whether substituting this value would tell nothing about it.
     pub(super) fn is_opaque(&self) -> bool {
         self.leading_gap() == Some(&self.text)
-            && !matches!(self.text(), "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}")
+            && !matches!(
+                self.text(),
+                "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | FORGOTTEN
+            )
     }
 
     /// Shell source that would expand to this word.

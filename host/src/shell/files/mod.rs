@@ -59,12 +59,11 @@ pub enum Destination {
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FilePath {
     pub base: Base,
-    /// To be joined to `base`. Never empty: the base itself is `.`.
+    /// To be joined to `base`. Never empty: the base itself is `.`. An expansion whose value is
+    /// unknown stays as its source text.
     pub text: String,
     /// It holds an unquoted pattern.
     pub glob: bool,
-    /// It holds the source text of an expansion whose value is unknown.
-    pub unresolved: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -98,7 +97,6 @@ impl FilePath {
             base,
             text: text.into(),
             glob: absolute.is_glob(),
-            unresolved: !rest.is_literal(),
         }
     }
 

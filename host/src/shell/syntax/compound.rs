@@ -1,7 +1,7 @@
 //! Compound commands.
 
 use super::cursor::Parser;
-use super::tree::{Kind, List, Statement, Word};
+use super::tree::{Arm, Kind, List, Statement, Word};
 use crate::shell::Uncertainty;
 use crate::shell::word::name_length;
 
@@ -23,9 +23,10 @@ impl Parser<'_> {
             b'{' if self.eat_keyword("{") => Kind::Group(self.list_until("}", "`{`")),
             b'[' if self.eat_keyword("[[") => self.test(),
             b'i' if self.eat_keyword("if") => self.if_clause(),
-            b'w' | b'u' if self.eat_keyword("while") || self.eat_keyword("until") => {
-                Kind::Branches(vec![self.list(), self.loop_body()])
-            }
+            b'w' | b'u' if self.eat_keyword("while") || self.eat_keyword("until") => Kind::While {
+                condition: self.list(),
+                body: self.loop_body(),
+            },
             b'f' | b's' if self.eat_keyword("for") || self.eat_keyword("select") => self.for_loop(),
             b'f' if self.eat_keyword("function") => self.function(),
             b'c' if self.eat_keyword("case") => self.case(),
@@ -60,7 +61,7 @@ impl Parser<'_> {
             lists.push(self.list());
         }
         self.expect_keyword("fi", "`if`");
-        Kind::Branches(lists)
+        Kind::If(lists)
     }
 
     fn loop_body(&mut self) -> List {
@@ -78,7 +79,10 @@ impl Parser<'_> {
         self.skip_blanks();
         if let Some(header) = self.arithmetic() {
             let header = Statement::from(Kind::Expression(vec![header]));
-            return Kind::Branches(vec![vec![header.into()], self.loop_body()]);
+            return Kind::While {
+                condition: vec![header.into()],
+                body: self.loop_body(),
+            };
         }
         let name = self.word().unexpanded();
         self.skip_blank_lines();
@@ -104,8 +108,13 @@ impl Parser<'_> {
             if self.at_keyword("esac") || !self.patterns(&mut words) {
                 break;
             }
-            arms.push(self.list());
-            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
+            let body = self.list();
+            let falls_through = self.eat(";;&") || self.eat(";&");
+            arms.push(Arm {
+                body,
+                falls_through,
+            });
+            if !(falls_through || self.eat(";;")) {
                 break;
             }
         }

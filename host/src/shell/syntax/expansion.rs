@@ -31,6 +31,7 @@ impl<'a> Parser<'a> {
                     name: name.into(),
                     subscript: None,
                     fallback: None,
+                    assigns: false,
                 },
             },
         };
@@ -66,7 +67,8 @@ impl<'a> Parser<'a> {
         let subscript = self.eat("[").then(|| self.expression(b'[', b']'));
         let is_plain = self.at("}");
         let is_substring = self.eat(":");
-        let has_fallback = self.eat("-") || self.eat("=");
+        let assigns = self.eat("=");
+        let has_fallback = assigns || self.eat("-");
         let is_alternate = !has_fallback && subscript.is_none() && self.eat("+");
         let weak_quotes =
             has_fallback || is_substring || is_alternate || self.at("+") || self.at("?");
@@ -79,6 +81,7 @@ impl<'a> Parser<'a> {
                 name,
                 subscript,
                 fallback,
+                assigns,
             };
         }
         if is_alternate {

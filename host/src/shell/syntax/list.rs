@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::cursor::{Opening, Parser, is_metacharacter};
-use super::tree::{Kind, List, Pipeline, Statement, Word};
+use super::tree::{Follows, Kind, List, Pipeline, Statement, Word};
 use crate::shell::Uncertainty;
 
 impl Parser<'_> {
@@ -96,17 +96,20 @@ impl Parser<'_> {
     }
 
     fn and_or(&mut self, list: &mut List) {
-        let mut conditional = false;
+        let mut follows = Follows::Nothing;
         loop {
             list.push(Pipeline {
                 stages: self.pipeline(),
-                conditional,
+                follows,
                 background: false,
             });
-            if !self.eat("&&") && !self.eat("||") {
+            follows = if self.eat("&&") {
+                Follows::And
+            } else if self.eat("||") {
+                Follows::Or
+            } else {
                 return;
-            }
-            conditional = true;
+            };
             self.skip_blank_lines();
         }
     }

@@ -229,6 +229,7 @@ impl Parser<'_> {
                     name,
                     subscript: None,
                     fallback: None,
+                    assigns: false,
                 };
                 self.push_expansion(word, parameter, start, true);
             }

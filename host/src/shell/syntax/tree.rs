@@ -8,9 +8,22 @@ pub type List = Vec<Pipeline>;
 
 pub struct Pipeline {
     pub stages: Vec<Statement>,
-    /// It follows `&&` or `||`.
-    pub conditional: bool,
+    pub follows: Follows,
     pub background: bool,
+}
+
+/// The operator before a pipeline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Follows {
+    Nothing,
+    And,
+    Or,
+}
+
+pub struct Arm {
+    pub body: List,
+    /// It ends in `;&` or `;;&`.
+    pub falls_through: bool,
 }
 
 pub struct Statement {
@@ -27,8 +40,13 @@ pub enum Kind {
     },
     Subshell(List),
     Group(List),
-    /// `if`, `while`, `until` and `for ((..))`: conditions and bodies in source order.
-    Branches(Vec<List>),
+    /// Conditions and bodies in source order.
+    If(Vec<List>),
+    /// Also `until` and `for ((..))`.
+    While {
+        condition: List,
+        body: List,
+    },
     /// Also `select`. Without `words`, it goes over the positional parameters.
     For {
         name: String,
@@ -38,7 +56,7 @@ pub enum Kind {
     Case {
         /// The subject and every pattern.
         words: Vec<Word>,
-        arms: Vec<List>,
+        arms: Vec<Arm>,
     },
     /// `[[ ]]` and `(( ))`, which run nothing but their substitutions.
     Expression(Vec<Word>),
@@ -100,6 +118,8 @@ pub enum Expansion {
         name: String,
         subscript: Option<Word>,
         fallback: Option<Word>,
+        /// `${name:=fallback}` also keeps the result.
+        assigns: bool,
     },
     /// `${name:+word}`, which is that word or nothing.
     Alternate(Word),
@@ -156,7 +176,7 @@ impl From<Statement> for Pipeline {
     fn from(statement: Statement) -> Self {
         Self {
             stages: vec![statement],
-            conditional: false,
+            follows: Follows::Nothing,
             background: false,
         }
     }

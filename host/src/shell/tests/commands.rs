@@ -1,5 +1,5 @@
 use super::{check, listed};
-use crate::shell::{Analysis, Command, analyze, analyze_powershell};
+use crate::shell::{Analysis, Command, Word, analyze, analyze_powershell};
 
 fn summary(analysis: &Analysis) -> String {
     let commands = analysis.commands.iter().map(Command::render);
@@ -60,8 +60,11 @@ fn words_know_whether_they_are_literal() {
 }
 
 #[test]
-fn uncalled_functions_are_marked() {
-    let commands = analyze("f() { a; }; g() { b; }; g").commands;
-    let uncalled = commands.iter().filter(|it| it.is_in_uncalled_function());
-    assert_eq!(listed(uncalled.map(Command::render)), "a");
+fn values_and_functions_follow_the_flow() {
+    check(include_str!("flow.txt"), |script| {
+        let analysis = analyze(script);
+        let calls = (analysis.commands.iter()).filter_map(|it| it.invocation(&["rm".into()], &[]));
+        let operands = calls.map(|call| Word::join(call.operands(), " ").text().to_owned());
+        listed(operands.chain(analysis.uncertain.map(|reason| format!("{reason:?}"))))
+    });
 }

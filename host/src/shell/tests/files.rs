@@ -4,8 +4,7 @@ use crate::shell::{Access, Base, FileAccess, FilePath, SedScript, Word, analyze}
 fn path(path: &FilePath) -> String {
     let home = if path.base == Base::Home { "HOME/" } else { "" };
     let glob = if path.glob { "(glob)" } else { "" };
-    let unresolved = if path.unresolved { "(?)" } else { "" };
-    format!("{home}{}{glob}{unresolved}", path.text)
+    format!("{home}{}{glob}", path.text)
 }
 
 fn text(text: Option<&Word>) -> String {

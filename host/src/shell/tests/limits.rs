@@ -2,10 +2,8 @@
 
 use super::cases;
 use super::random::Random;
-use crate::shell::{
-    Access, Analysis, MAX_DEPTH, MAX_TOKENS, MAX_VARIABLES, Uncertainty, analyze,
-    analyze_powershell,
-};
+use crate::shell::limits::{MAX_DEPTH, MAX_TOKENS, MAX_VARIABLES};
+use crate::shell::{Access, Analysis, Uncertainty, analyze, analyze_powershell};
 
 fn on_small_stack(analyze: fn(&str) -> Analysis, script: String) -> Analysis {
     let builder = std::thread::Builder::new().stack_size(2 << 20);
@@ -33,7 +31,7 @@ const NESTINGS: [(&str, &str); 12] = [
     ("if ", "; then x; fi"),
     ("for i in 1; do ", "; done"),
     ("case a in a) ", ";; esac"),
-    ("f() { ", "; }"),
+    ("f() { ", "; }; f"),
 ];
 
 #[test]
@@ -147,7 +145,7 @@ fn exercise(analysis: &Analysis) {
     for command in &analysis.commands {
         assert!(!command.render().is_empty());
         let name = [command.program().into()];
-        assert!(command.invocation(&name, &[]).is_some());
+        assert_ne!(command.invocation(&name, &[]).is_some(), command.superseded);
     }
     for access in &analysis.files {
         if let Access::Edit { script: Some(it) } = &access.kind {

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::fields::is_blank;
+use super::functions::variable_for;
 use super::scope::assigned_name;
 use crate::shell::command::program;
-use crate::shell::limits::{MAX_DEPTH, Work};
+use crate::shell::limits::{MAX_DEPTH, MAX_VALUES, Work};
 use crate::shell::options::Invocation;
 use crate::shell::output;
-use crate::shell::word::{Word, total_size};
-
-/// How many lines of known input are tried as the result of a `read`.
-const MAX_READ_LINES: usize = 4;
+use crate::shell::variables::{POSITIONAL, Value, unknown};
+use crate::shell::word::Word;
 
 impl Walker {
     /// Returns the output, or nothing if `words` is no such command.
@@ -26,7 +25,7 @@ impl Walker {
             "tee" => return Some(self.copy(stdin)),
             "pwd" => return Some(self.copy(&Rc::clone(&self.scope.directory)).with_newline()),
             "which" | "type" | "command" => return located_program(words),
-            "eval" => return Some(self.nested_script(&Word::join(operands, " "), stdin)),
+            "eval" => return Some(self.evaluated_script(&Word::join(operands, " "), stdin)),
             "Invoke-Expression" => {
                 let script = Invocation::parse(words).operands().last().cloned();
                 let script = script.as_ref().unwrap_or(stdin);
@@ -35,9 +34,15 @@ impl Walker {
             "source" | "." => return Some(self.source(operands, stdin)),
             "trap" => self.trap(&Invocation::parse(words)),
             "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(words),
-            "unset" if !self.mode.conditional => {
-                operands.iter().for_each(|name| self.unset(name.text()));
+            "unset" => {
+                for name in operands {
+                    self.unset(assigned_name(name));
+                    self.unset(&variable_for(name.text()));
+                }
             }
+            "mapfile" | "readarray" => self.read_array(&Invocation::parse(words), stdin),
+            "getopts" | "let" => operands.iter().for_each(|it| self.doubt(assigned_name(it))),
+            "break" | "continue" | "return" => self.jump(),
             "read" => self.read(&Invocation::parse(words), stdin),
             "set" => self.set(arguments),
             "shift" => self.shift(arguments),
@@ -60,7 +65,7 @@ impl Walker {
             self.afford(Work::Values, format.size())
         });
         let Some(name) = variable else { return printed };
-        self.set_variable(name.text(), [printed].into(), !self.mode.conditional);
+        self.set_variable(name.text(), [[printed].into()]);
         Word::default()
     }
 
@@ -79,13 +84,14 @@ impl Walker {
         let Some((path, arguments)) = operands.split_first() else {
             return Word::default();
         };
-        let script = self.contents(path, stdin);
-        let outer = self.scope.positional.clone();
-        if !arguments.is_empty() {
-            self.scope.positional = Some(arguments.into());
+        let outer = self.scope.variables.clone();
+        if arguments.is_empty() {
+            let script = self.contents(path, stdin);
+            return self.leavable(|it| it.evaluated_script(&script, &Word::unknown()));
         }
-        let output = self.nested_script(&script, &Word::unknown());
-        self.scope.positional = outer;
+        self.set_variable(POSITIONAL, [arguments.into()]);
+        let output = self.source(&operands[..1], stdin);
+        self.scope.variables.restore(POSITIONAL, &outer);
         output
     }
 
@@ -94,19 +100,33 @@ impl Walker {
             && action.text() != "-"
             && !call.has_flag("-l|-p")
         {
-            self.in_subshell(|walker| walker.nested_script(action, &Word::unknown()));
+            let variables = self.scope.variables.clone();
+            self.functions.traps.push((action.clone(), variables));
         }
     }
 
     fn declare(&mut self, words: &[Word]) {
         let call = Invocation::parse(words);
         let is_export = program(words) == "export";
+        let exports = is_export || call.has_flag("-x");
+        if call.has_flag("-f") {
+            self.functions.has_unseen_calls |= exports;
+            for name in call.operands().iter().filter(|_| exports) {
+                self.export(&variable_for(name.text()), true);
+            }
+            return;
+        }
+        // These make a variable hold something other than what is assigned to it.
+        self.has_guessed |= !is_export && call.has_flag("-n|-i|-l|-u");
+        let is_local =
+            matches!(program(words), "local" | "declare" | "typeset") && !call.has_flag("-g|-p");
         for word in call.operands() {
-            self.assign(word, !self.mode.conditional);
-            if program(words) == "local" {
+            if is_local {
+                self.doubt(assigned_name(word));
                 self.functions.locals.push(assigned_name(word).into());
             }
-            if is_export || call.has_flag("-x") {
+            self.assign(word);
+            if exports {
                 self.export(assigned_name(word), !(is_export && call.has_flag("-n")));
             }
         }
@@ -118,43 +138,76 @@ impl Walker {
         }
     }
 
+    /// Which line comes next is not tracked, so each name may get its field of any line.
     fn read(&mut self, call: &Invocation, stdin: &Word) {
-        let names = call.operands();
-        for name in names {
-            self.set_variable(name.text(), [Word::unknown()].into(), true);
-        }
         let input = self.copy(stdin);
-        let lines = input.split(|c| c == '\n').take(MAX_READ_LINES);
-        for line in lines.filter(|line| !line.text().is_empty()) {
-            let mut start = 0;
-            for (index, name) in names.iter().enumerate() {
-                let rest = line.text()[start..].trim_start_matches(is_blank);
-                start = line.text().len() - rest.len();
-                let blank = rest.find(is_blank).filter(|_| index + 1 < names.len());
-                let end = start + blank.unwrap_or(rest.len());
-                self.set_variable(name.text(), [line.slice(start..end)].into(), false);
-                start = end;
-            }
+        let lines = input
+            .split(|c| c == '\n')
+            .filter(|it| !it.text().is_empty());
+        let mut lines = Vec::from_iter(lines.take(MAX_VALUES + 1));
+        if let Some(array) = call.value("-a") {
+            let fields = |line: &Word| {
+                line.split(is_blank)
+                    .filter(|it| !it.text().is_empty())
+                    .collect()
+            };
+            let values = lines
+                .iter()
+                .filter(|it| self.afford(Work::Values, it.text().len() * size_of::<Word>()))
+                .map(fields);
+            let values: Vec<Value> = values.chain([unknown()]).collect();
+            return self.set_variable(array.text(), values);
         }
+        let reply = [Word::literal("REPLY")];
+        let names = Some(call.operands())
+            .filter(|it| !it.is_empty())
+            .unwrap_or(&reply);
+        for (index, name) in names.iter().enumerate() {
+            if !self.afford(Work::Values, input.size()) {
+                return;
+            }
+            let is_last = index + 1 == names.len();
+            let fields = lines
+                .iter_mut()
+                .map(|line| [take_field(line, is_last)].into());
+            self.set_variable(name.text(), fields.chain([unknown()]));
+        }
+    }
+
+    fn read_array(&mut self, call: &Invocation, stdin: &Word) {
+        let name = call.operands().first().map_or("MAPFILE", Word::text);
+        let count = stdin.text().matches('\n').count();
+        let mut values = vec![unknown()];
+        if self.afford(Work::Values, stdin.size() + count * size_of::<Word>()) {
+            values.insert(0, stdin.split(|c| c == '\n').take(count.max(1)).collect());
+        }
+        self.set_variable(name, values);
     }
 
     fn set(&mut self, arguments: &[Word]) {
         let is_option = |word: &Word| word.text().starts_with(['-', '+']);
+        // `set -a` exports what is defined after it.
+        let exports_all = |word: &Word| {
+            word.text() == "allexport" || (is_option(word) && word.text().contains('a'))
+        };
+        self.functions.has_unseen_calls |= arguments.iter().any(exports_all);
         if let Some(index) = arguments.iter().position(|word| word.text() == "--") {
-            self.scope.positional = Some(arguments[index + 1..].into());
+            self.set_variable(POSITIONAL, [arguments[index + 1..].into()]);
         } else if arguments.first().is_some_and(|first| !is_option(first)) {
-            self.scope.positional = Some(arguments.into());
+            self.set_variable(POSITIONAL, [arguments.into()]);
         }
     }
 
     fn shift(&mut self, arguments: &[Word]) {
         let count = arguments.first().map_or(Ok(1), |it| it.text().parse());
-        let positional = self.scope.positional.take();
-        if let (Some(words), Ok(count)) = (positional, count)
-            && self.afford(Work::Values, total_size(&words))
-        {
-            self.scope.positional = Some(words.get(count..).unwrap_or(&words).into());
-        }
+        let shifted = |words: Value| match count {
+            // An unresolved word may have stood for several.
+            Ok(count) if count >= words.len() && !words.iter().all(Word::is_literal) => unknown(),
+            Ok(count) => words.get(count..).unwrap_or(&words).into(),
+            Err(_) => unknown(),
+        };
+        let values = self.values(POSITIONAL);
+        self.set_variable(POSITIONAL, values.into_iter().map(shifted));
     }
 
     fn navigate(&mut self, words: &[Word]) {
@@ -173,6 +226,20 @@ impl Walker {
         let target = target.map_or_else(|| Word::unresolved("$OLDPWD"), |path| self.copy(&path));
         self.change_directory(&target);
     }
+}
+
+/// Takes the first field off `line`, or all that is left of it.
+fn take_field(line: &mut Word, is_last: bool) -> Word {
+    let rest = line.text().trim_start_matches(is_blank);
+    let start = line.text().len() - rest.len();
+    let end = start
+        + rest
+            .find(is_blank)
+            .filter(|_| !is_last)
+            .unwrap_or(rest.len());
+    let field = line.slice(start..end);
+    *line = line.tail(end);
+    field
 }
 
 /// What `which rm` prints names the same program as `rm` does.

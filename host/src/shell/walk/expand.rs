@@ -8,38 +8,70 @@ use super::Walker;
 use super::braces;
 use super::fields::{self, Evaluated, Piece, Reading, Substitution};
 use crate::shell::Uncertainty;
-use crate::shell::limits::Work;
+use crate::shell::limits::{MAX_READINGS, Work};
 use crate::shell::syntax::tree::{self, Expansion, Part};
-use crate::shell::variables::Value;
-use crate::shell::word::{Payload, Word};
+use crate::shell::variables::{POSITIONAL, Value, is_unknown, unknown};
+use crate::shell::word::{Payload, Word, total_size};
 
 /// Source text up to this length is copied without counting against the limits.
 const SHORT_SOURCE: usize = 64;
 
 impl Walker {
+    /// The fields of each resolved reading, likeliest first. Never empty.
+    pub(super) fn readings(&mut self, words: &[Evaluated<'_>]) -> Vec<Vec<Word>> {
+        let count = fields::count_readings(words);
+        self.report((count > MAX_READINGS).then_some(Uncertainty::TooLarge));
+        let mut readings = vec![fields::of(words, Reading::Resolved(0))];
+        for index in 1..count.min(MAX_READINGS) {
+            if !self.afford(Work::Values, total_size(&readings[index - 1])) {
+                break;
+            }
+            readings.push(fields::of(words, Reading::Resolved(index)));
+        }
+        readings
+    }
+
+    fn likeliest(&mut self, words: &[Evaluated<'_>]) -> Vec<Word> {
+        self.has_guessed |= fields::count_readings(words) > 1;
+        fields::of(words, Reading::Resolved(0))
+    }
+
     /// The fields that `words` most likely expand to.
     pub(super) fn expand(&mut self, words: &[tree::Word], stdin: &Word) -> Vec<Word> {
         let evaluated = self.evaluate_all(words, stdin);
-        fields::of(&evaluated, Reading::Resolved(0))
+        self.likeliest(&evaluated)
     }
 
-    /// The same for a place where nothing is split, such as a here-string.
-    pub(super) fn expand_to_text(&mut self, word: &tree::Word, stdin: &Word) -> Word {
-        let evaluated = Evaluated {
+    fn evaluate_unsplit<'a>(&mut self, word: &'a tree::Word, stdin: &Word) -> [Evaluated<'a>; 1] {
+        let pieces = self.evaluate(word, stdin).pieces;
+        [Evaluated {
+            pieces,
             splits: false,
-            ..self.evaluate(word, stdin)
-        };
-        let mut fields = fields::of(&[evaluated], Reading::Resolved(0));
-        fields.pop().unwrap_or_default()
+        }]
     }
 
-    /// The same for the target of a redirection, which may be a pattern.
-    pub(super) fn expand_to_path(&mut self, word: &tree::Word, stdin: &Word) -> Word {
-        let mut fields = self.expand(slice::from_ref(word), stdin);
-        match fields.len() {
-            1 => fields.remove(0),
-            _ => Word::join(&fields, " "),
-        }
+    /// The same for a place where nothing is split.
+    pub(super) fn expand_to_text(&mut self, word: &tree::Word, stdin: &Word) -> Word {
+        let evaluated = self.evaluate_unsplit(word, stdin);
+        self.likeliest(&evaluated).pop().unwrap_or_default()
+    }
+
+    /// Each text that `word` may expand to where nothing is split, likeliest first.
+    pub(super) fn expand_to_texts(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
+        let evaluated = self.evaluate_unsplit(word, stdin);
+        self.readings(&evaluated)
+            .into_iter()
+            .map(one_word)
+            .collect()
+    }
+
+    /// Each path that the target of a redirection, which may be a pattern, may expand to.
+    pub(super) fn expand_to_paths(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
+        let evaluated = self.evaluate_all(slice::from_ref(word), stdin);
+        self.readings(&evaluated)
+            .into_iter()
+            .map(one_word)
+            .collect()
     }
 
     pub(super) fn evaluate_all<'a>(
@@ -94,11 +126,13 @@ impl Walker {
         self.resolve(expansion, &mut substitution, stdin);
         self.depth -= levels;
 
-        let is_useful = |value: &Value| !matches!(&**value, [word] if word.is_opaque());
         // Left as it is, `$PWD` would be taken for the starting directory.
         if !matches!(expansion, Expansion::Parameter { name, .. } if name == "PWD") {
-            substitution.candidates.retain(is_useful);
+            substitution.is_open = substitution.candidates.iter().any(is_unknown);
+            substitution.candidates.retain(|value| !is_unknown(value));
         }
+        // Only the usual separators are followed.
+        substitution.is_open |= !quoted && !self.scope.variables.candidates("IFS").is_empty();
         if !substitution.candidates.is_empty() && !self.may_substitute(&substitution) {
             substitution.candidates.clear();
         }
@@ -119,33 +153,48 @@ impl Walker {
                 name,
                 subscript,
                 fallback,
+                assigns,
             } => {
                 let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
                 let subscript = subscript.as_ref().map(Word::text);
                 into.keeps_elements = name == "@" || subscript == Some("@");
                 into.candidates = self.parameter(name, subscript);
                 if let Some(fallback) = fallback {
-                    let fallback = self.expand_to_text(fallback, stdin);
-                    apply_fallback(&mut into.candidates, fallback);
+                    let fallbacks = self.expand_to_texts(fallback, stdin);
+                    apply_fallback(&mut into.candidates, fallbacks);
+                    if *assigns {
+                        self.set_variable(name, into.candidates.clone());
+                    }
                 }
             }
             Expansion::Alternate(word) => {
+                let texts = self.expand_to_texts(word, stdin).into_iter();
                 into.candidates
-                    .push([self.expand_to_text(word, stdin)].into());
+                    .extend(texts.chain([Word::default()]).map(|it| [it].into()));
             }
-            Expansion::Block(list) => drop(self.branches(slice::from_ref(list), |_| true, stdin)),
-            Expansion::Computed(word) => drop(self.evaluate(word, stdin)),
+            Expansion::Block(list) => {
+                let before = self.scope.variables.clone();
+                self.list(list, stdin);
+                self.merge(&before);
+            }
+            Expansion::Computed(word) => {
+                self.evaluate(word, stdin);
+                self.doubt_names_in(word);
+            }
             Expansion::Command(list) => {
-                let output = self.in_subshell(|walker| walker.list(list, stdin));
-                into.candidates.push(without_final_newlines(&output));
+                into.candidates
+                    .push(self.captured(|walker| walker.list(list, stdin)));
             }
             Expansion::Backticks(script) => {
                 let script = Word::literal(script);
-                let output = self.in_subshell(|walker| walker.nested_script(&script, stdin));
-                into.candidates.push(without_final_newlines(&output));
+                into.candidates
+                    .push(self.captured(|walker| walker.nested_script(&script, stdin)));
             }
             Expansion::Process(list) => {
-                let output = self.in_subshell(|walker| walker.list(list, stdin));
+                let output = self.in_subshell(|walker| {
+                    walker.mode.piped = true;
+                    walker.list(list, stdin)
+                });
                 into.payload = Some(Arc::new(Payload::Stream(output)));
             }
             Expansion::Array(words) => {
@@ -154,13 +203,25 @@ impl Walker {
         }
     }
 
+    /// The value of a command substitution.
+    fn captured(&mut self, walk: impl FnOnce(&mut Self) -> Word) -> Value {
+        let output = self.in_subshell(|walker| {
+            walker.mode.piped = false;
+            walk(walker)
+        });
+        let mut value = output.slice(0..output.text().trim_end_matches('\n').len());
+        if output.has_invisible_gap() && !value.has_invisible_gap() {
+            value.push_gap("");
+        }
+        [value].into()
+    }
+
     /// The values that a parameter may have; none if it is unknown.
     fn parameter(&mut self, name: &str, subscript: Option<&str>) -> Vec<Value> {
-        let positional = self.scope.positional.clone();
         let (values, index) = match (name, name.parse::<usize>()) {
-            ("@" | "*", _) => return Vec::from_iter(positional),
+            ("@" | "*", _) => return self.variable(POSITIONAL),
             (_, Ok(0)) => return Vec::from_iter(self.scope.script_name.clone()),
-            (_, Ok(number)) => (Vec::from_iter(positional), number - 1),
+            (_, Ok(number)) => (self.variable(POSITIONAL), number - 1),
             _ => match subscript.map(|it| (it, it.parse())) {
                 None => (self.variable(name), 0),
                 Some((_, Ok(index))) => (self.variable(name), index),
@@ -175,7 +236,7 @@ impl Walker {
             None if self.mode.hidden_operands
                 || value.last().is_some_and(|it| !it.is_literal()) =>
             {
-                [Word::unknown()].into()
+                unknown()
             }
             None => [Word::default()].into(),
         };
@@ -195,15 +256,20 @@ impl Walker {
 }
 
 /// The fallback stands in for an empty value, and is one possibility for an unknown one.
-fn apply_fallback(candidates: &mut Vec<Value>, fallback: Word) {
+fn apply_fallback(candidates: &mut Vec<Value>, fallbacks: Vec<Word>) {
     let is_set = |value: &Value| value.first().is_some_and(|word| !word.text().is_empty());
-    let count = candidates.len();
-    candidates.retain(|value| is_set(value) && !value[0].is_opaque());
-    if count == 0 || candidates.len() < count {
-        candidates.push([fallback].into());
+    let is_open = candidates.is_empty() || candidates.iter().any(is_unknown);
+    let may_be_empty = is_open || !candidates.iter().all(is_set);
+    candidates.retain(|value| is_set(value) && !is_unknown(value));
+    if may_be_empty {
+        candidates.extend(fallbacks.into_iter().map(|it| [it].into()));
     }
+    candidates.extend(is_open.then(unknown));
 }
 
-fn without_final_newlines(output: &Word) -> Value {
-    [output.slice(0..output.text().trim_end_matches('\n').len())].into()
+fn one_word(mut fields: Vec<Word>) -> Word {
+    match fields.len() {
+        1 => fields.remove(0),
+        _ => Word::join(&fields, " "),
+    }
 }

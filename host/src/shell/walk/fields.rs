@@ -1,10 +1,12 @@
 //! The second half of expansion: puts evaluated words together and splits them into fields.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::shell::limits::MAX_READINGS;
 use crate::shell::variables::Value;
 use crate::shell::word::{Payload, Word, name_length, total_size};
 
@@ -30,13 +32,17 @@ pub struct Substitution<'a> {
     pub keeps_elements: bool,
     /// The values that it may have, likeliest first.
     pub candidates: Vec<Value>,
+    /// It may have some other value too.
+    pub is_open: bool,
+    /// The number of readings between one of its values and the next.
+    pub stride: Cell<usize>,
     pub payload: Option<Arc<Payload>>,
 }
 
 #[derive(Clone, Copy)]
 pub enum Reading {
     AsWritten,
-    /// Each substitution takes its candidate at this index, or its last.
+    /// One combination of the values that the substitutions may have; the first is the likeliest.
     Resolved(usize),
 }
 
@@ -53,19 +59,43 @@ impl Substitution<'_> {
     fn value(&self, reading: Reading) -> Option<&Value> {
         match reading {
             Reading::AsWritten => None,
-            Reading::Resolved(index) => self.candidates.get(index).or(self.candidates.last()),
+            Reading::Resolved(index) => {
+                let choice = index.checked_div(self.stride.get()).unwrap_or(0);
+                self.candidates.get(choice % self.choices())
+            }
         }
+    }
+
+    fn choices(&self) -> usize {
+        (self.candidates.len() + usize::from(self.is_open)).max(1)
     }
 }
 
-/// How many resolved readings differ; none if nothing could be resolved.
-pub fn reading_count(words: &[Evaluated<'_>]) -> usize {
+pub fn substitutions<'w, 'a>(
+    words: &'w [Evaluated<'a>],
+) -> impl Iterator<Item = &'w Substitution<'a>> {
     let pieces = words.iter().flat_map(|word| &word.pieces);
-    let counts = pieces.map(|piece| match piece {
-        Piece::Substituted(substitution) => substitution.candidates.len(),
-        _ => 0,
-    });
-    counts.max().unwrap_or(0)
+    pieces.filter_map(|piece| match piece {
+        Piece::Substituted(substitution) => Some(&**substitution),
+        _ => None,
+    })
+}
+
+/// Numbers the resolved readings, and says how many there are. It stops once past the limit.
+pub fn count_readings(words: &[Evaluated<'_>]) -> usize {
+    let mut count = 1;
+    let mut seen: Vec<&Substitution<'_>> = Vec::new();
+    for it in substitutions(words).filter(|it| it.choices() > 1) {
+        // The same expansion has the same value throughout one command.
+        if let Some(twin) = seen.iter().find(|other| other.source == it.source) {
+            it.stride.set(twin.stride.get());
+        } else if count <= MAX_READINGS {
+            it.stride.set(count);
+            count *= it.choices();
+            seen.push(it);
+        }
+    }
+    count
 }
 
 pub fn of(words: &[Evaluated<'_>], reading: Reading) -> Vec<Word> {

@@ -8,13 +8,11 @@ mod builtins;
 mod expand;
 mod fields;
 mod files;
+mod flow;
 mod functions;
 mod redirect;
 mod run;
 mod scope;
-
-use std::mem;
-use std::rc::Rc;
 
 use super::limits::{Budget, MAX_DEPTH, Work};
 use super::syntax::{self, Language, tree};
@@ -43,20 +41,21 @@ struct Walker {
     written: Written,
     depth: usize,
     mode: Mode,
+    /// One of several values was taken for the only one, so a variable may hold more than is known.
+    has_guessed: bool,
 }
 
 /// What holds for everything inside the construct being walked.
 #[derive(Clone, Copy, Default)]
 struct Mode {
     language: Language,
-    /// It may be skipped, so an assignment does not rule out the earlier value.
-    conditional: bool,
+    /// Its output goes down a pipe.
+    piped: bool,
     /// This source may have been walked before.
     repeated: bool,
     /// The text was put together by an outer shell, which left `$PWD` for the starting directory.
     pwd_is_start: bool,
     hidden_operands: bool,
-    in_uncalled_function: bool,
 }
 
 impl Walker {
@@ -69,10 +68,12 @@ impl Walker {
             written: Written::new(),
             depth: 0,
             mode: Mode::default(),
+            has_guessed: false,
         }
     }
 
     fn finish(mut self) -> Analysis {
+        self.walk_traps(0);
         self.walk_uncalled_functions();
         self.analysis
     }
@@ -112,7 +113,9 @@ impl Walker {
 
     fn in_subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.clone();
-        let result = self.with_mode(|mode| mode.conditional = false, walk);
+        let outer_traps = self.functions.traps.len();
+        let result = self.with_mode(|_| {}, walk);
+        self.walk_traps(outer_traps);
         self.scope = outer;
         result
     }
@@ -137,26 +140,22 @@ impl Walker {
         self.with_mode(enter, |walker| walker.parse_and_walk(text, stdin))
     }
 
+    /// Walks a script that the current shell runs itself. Any part of it that is unknown may set
+    /// variables and call functions.
+    fn evaluated_script(&mut self, script: &Word, stdin: &Word) -> Word {
+        let output = self.nested_script(script, stdin);
+        if script.has_invisible_gap() || script.is_opaque() {
+            self.functions.has_unseen_calls = true;
+            let variables = self.scope.variables.clone();
+            variables.names().for_each(|name| self.doubt(name));
+        }
+        output
+    }
+
     fn parse_and_walk(&mut self, text: &str, stdin: &Word) -> Word {
         let (list, problem) = syntax::parse(text, self.mode.language, &mut self.budget.tokens);
         self.report(problem);
         self.list(&list, stdin)
-    }
-
-    fn list(&mut self, list: &[tree::Pipeline], stdin: &Word) -> Word {
-        let mut output = Word::default();
-        for pipeline in list {
-            let printed = self.with_mode(
-                |mode| mode.conditional |= pipeline.conditional,
-                |walker| walker.pipeline(pipeline, stdin),
-            );
-            if output == Word::default() {
-                output = printed;
-            } else {
-                output.push_word(&printed);
-            }
-        }
-        output
     }
 
     fn pipeline(&mut self, pipeline: &tree::Pipeline, stdin: &Word) -> Word {
@@ -164,9 +163,12 @@ impl Walker {
             return self.statement(only, stdin);
         }
         let mut piped = None;
-        for stage in &pipeline.stages {
+        for (index, stage) in pipeline.stages.iter().enumerate() {
             let input = piped.as_ref().unwrap_or(stdin);
-            piped = Some(self.in_subshell(|walker| walker.statement(stage, input)));
+            piped = Some(self.in_subshell(|walker| {
+                walker.mode.piped |= index + 1 < pipeline.stages.len();
+                walker.statement(stage, input)
+            }));
         }
         piped.unwrap_or_default()
     }
@@ -190,20 +192,17 @@ impl Walker {
             Kind::Simple { assignments, words } => self.simple_command(assignments, words, stdin),
             Kind::Subshell(list) => self.in_subshell(|walker| walker.list(list, stdin)),
             Kind::Group(list) => self.list(list, stdin),
-            Kind::Branches(lists) => self.branches(lists, |index| index % 2 == 1, stdin),
+            Kind::If(lists) => self.if_clause(lists, stdin),
+            Kind::While { condition, body } => {
+                self.while_loop(condition, body, statement.size, stdin)
+            }
             Kind::For { name, words, body } => {
-                let values = match words {
-                    Some(words) => self.expand(words, stdin),
-                    None => self.positional_parameters(),
-                };
-                self.for_loop(name, values, body, statement.size, stdin)
+                self.for_loop(name, words.as_deref(), body, statement.size, stdin)
             }
-            Kind::Case { words, arms } => {
-                self.evaluate_all(words, stdin);
-                self.branches(arms, |_| true, stdin)
-            }
+            Kind::Case { words, arms } => self.case(words, arms, stdin),
             Kind::Expression(words) => {
                 self.evaluate_all(words, stdin);
+                words.iter().for_each(|word| self.doubt_names_in(word));
                 Word::default()
             }
             Kind::Value(words) => match self.expand(words, stdin).as_slice() {
@@ -220,46 +219,5 @@ impl Walker {
                 Word::default()
             }
         }
-    }
-
-    /// Bodies exclude each other, so a `cd` in one does not carry over to the lists after it.
-    fn branches(&mut self, lists: &[tree::List], is_body: fn(usize) -> bool, stdin: &Word) -> Word {
-        let mut output = Word::unknown();
-        let outer = mem::replace(&mut self.mode.conditional, true);
-        for (index, list) in lists.iter().enumerate() {
-            let directory = Rc::clone(&self.scope.directory);
-            output.push_word(&self.list(list, stdin));
-            if is_body(index) && index + 1 < lists.len() {
-                self.scope.directory = directory;
-            }
-        }
-        self.mode.conditional = outer;
-        output
-    }
-
-    /// Walks the body once for each value, and at least once.
-    fn for_loop(
-        &mut self,
-        name: &str,
-        mut values: Vec<Word>,
-        body: &[tree::Pipeline],
-        size: usize,
-        stdin: &Word,
-    ) -> Word {
-        if values.is_empty() {
-            values.push(Word::unknown());
-        }
-        let mut output = Word::default();
-        for (index, value) in values.into_iter().enumerate() {
-            if index > 0 && !self.afford(Work::Replay, size) {
-                break;
-            }
-            self.set_variable(name, [value].into(), true);
-            output.push_word(&self.with_mode(
-                |mode| mode.repeated |= index > 0,
-                |walker| walker.list(body, stdin),
-            ));
-        }
-        output
     }
 }

@@ -23,7 +23,11 @@ pub struct Streams<'a> {
 
 /// Somewhere to write to, which is settled once the text is known.
 enum Sink<'a> {
-    File { path: FilePath, append: bool },
+    /// One of these, depending on a variable.
+    Files {
+        paths: Vec<FilePath>,
+        append: bool,
+    },
     Process(&'a tree::List),
     Elsewhere,
 }
@@ -44,11 +48,7 @@ impl Walker {
         for redirect in redirects {
             let (input, sink) = match &redirect.target {
                 Target::Heredoc(heredoc) => (Some(self.heredoc(heredoc, stdin)), None),
-                Target::HereString(word) => {
-                    let mut text = self.expand_to_text(word, stdin);
-                    text.push_str("\n");
-                    (Some(text), None)
-                }
+                Target::HereString(word) => (Some(self.input_text(word, "\n", stdin)), None),
                 Target::Read(word) => {
                     let read = Access::Read { recursive: false };
                     (Some(self.source_file(word, read, stdin)), None)
@@ -81,7 +81,12 @@ impl Walker {
                 Word::unknown()
             };
             match sink {
-                Sink::File { path, append } => self.write(path, append, &Arc::new(text)),
+                Sink::Files { paths, append } => {
+                    let text = Arc::new(text);
+                    for path in paths {
+                        self.write(path, append, &text);
+                    }
+                }
                 Sink::Process(list) => {
                     output.push_word(&self.in_subshell(|walker| walker.list(list, &text)));
                 }
@@ -92,9 +97,23 @@ impl Walker {
     }
 
     fn source_file(&mut self, word: &tree::Word, access: Access, stdin: &Word) -> Word {
-        let path = self.expand_to_path(word, stdin);
-        self.access(&path, access);
-        self.contents(&path, stdin)
+        let paths = self.expand_to_paths(word, stdin);
+        paths.iter().for_each(|it| self.access(it, access.clone()));
+        self.has_guessed |= paths.len() > 1;
+        self.contents(&paths[0], stdin)
+    }
+
+    /// The text of a heredoc or here-string. If it may be one of several, they come in a row.
+    fn input_text(&mut self, word: &tree::Word, ending: &str, stdin: &Word) -> Word {
+        let mut texts = self.expand_to_texts(word, stdin).into_iter();
+        let mut all = texts.next().unwrap_or_default();
+        all.push_str(ending);
+        for text in texts {
+            all.push_gap("");
+            all.push_word(&text);
+            all.push_str(ending);
+        }
+        all
     }
 
     /// Nothing if the target is standard output itself.
@@ -104,19 +123,20 @@ impl Walker {
         {
             return Some(Sink::Process(list));
         }
-        let path = self.expand_to_path(word, stdin);
-        let is_stdout = matches!(path.text(), "/dev/stdout" | "/dev/fd/1");
-        (!is_stdout).then(|| self.file_sink(&path, append))
+        let paths = self.expand_to_paths(word, stdin);
+        let is_stdout = |path: &Word| matches!(path.text(), "/dev/stdout" | "/dev/fd/1");
+        (!paths.iter().all(is_stdout)).then(|| self.file_sink(&paths, append))
     }
 
-    fn file_sink<'a>(&mut self, path: &Word, append: bool) -> Sink<'a> {
-        let path = self.locate(path);
-        path.map_or(Sink::Elsewhere, |path| Sink::File { path, append })
+    fn file_sink<'a>(&mut self, paths: &[Word], append: bool) -> Sink<'a> {
+        let paths = paths.iter().filter_map(|it| self.locate(it)).collect();
+        Sink::Files { paths, append }
     }
 
     /// `>&word` is a file when the word is not a descriptor.
     fn duplicate<'a>(&mut self, word: &tree::Word, from: u32, stdin: &Word) -> Option<Sink<'a>> {
-        let target = self.expand_to_path(word, stdin);
+        let targets = self.expand_to_paths(word, stdin);
+        let target = &targets[0];
         let is_descriptor = target
             .text()
             .chars()
@@ -126,7 +146,7 @@ impl Walker {
         } else if is_descriptor {
             Some(Sink::Elsewhere)
         } else {
-            Some(self.file_sink(&target, false))
+            Some(self.file_sink(&targets, false))
         }
     }
 
@@ -141,6 +161,6 @@ impl Walker {
         }
         let (word, problem) = syntax::parse_heredoc(body, &mut self.budget.tokens);
         self.report(problem);
-        self.expand_to_text(&word, stdin)
+        self.input_text(&word, "", stdin)
     }
 }

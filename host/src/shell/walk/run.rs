@@ -1,16 +1,15 @@
 //! Simple commands: records each one, and follows it into whatever it starts.
 
-use std::slice;
-
 use super::Walker;
 use super::fields::{self, Reading};
 use super::scope::assigned_name;
-use crate::shell::Command;
+use crate::shell::command::program;
 use crate::shell::launch::{Launch, Launched, is_shell_script, launches, with_cmdlet_name};
 use crate::shell::limits::Work;
 use crate::shell::syntax::{Language, tree};
-use crate::shell::variables::Variables;
+use crate::shell::variables::{POSITIONAL, Variables};
 use crate::shell::word::{Word, total_size};
+use crate::shell::{Command, Uncertainty};
 
 /// How far back to look for the same command when source is walked again.
 const REPEAT_WINDOW: usize = 32;
@@ -45,56 +44,79 @@ impl Walker {
     }
 
     fn lasting_assignment(&mut self, assignment: &tree::Word, stdin: &Word) {
-        let evaluated = self.evaluate_all(slice::from_ref(assignment), stdin);
-        let mut certain = !self.mode.conditional;
-        for index in (0..fields::reading_count(&evaluated).max(1)).rev() {
-            for word in fields::of(&evaluated, Reading::Resolved(index)) {
-                self.assign(&word, certain);
+        let words = self.expand_to_texts(assignment, stdin);
+        self.each_way(words, |walker, word| walker.assign(&word));
+    }
+
+    /// Walks each of `ways` from the same start, the likeliest last. That one decides the directory.
+    fn each_way<W, T>(&mut self, ways: Vec<W>, walk: impl Fn(&mut Self, W) -> T) -> Vec<T> {
+        let mut ends = None;
+        let mut results = Vec::with_capacity(ways.len());
+        for (index, way) in ways.into_iter().enumerate().rev() {
+            let start = (index > 0).then(|| self.scope.clone());
+            let repeated = !results.is_empty();
+            results.push(self.with_mode(|mode| mode.repeated |= repeated, |it| walk(it, way)));
+            if let Some(start) = start {
+                self.note_path(&mut ends);
+                self.has_guessed |= self.scope.directory != start.directory;
+                self.scope = start;
             }
-            certain = false;
         }
+        self.join(ends);
+        results.reverse();
+        results
+    }
+
+    /// The output when any of `outputs` may be printed. A pipe is given them all in a row, so that a
+    /// shell at its end is seen to run each.
+    fn either(&mut self, mut outputs: Vec<Word>) -> Word {
+        outputs.dedup();
+        if self.mode.piped && outputs.len() > 1 {
+            return Word::join(outputs.iter().chain([&Word::unknown()]), "\n");
+        }
+        let has_others = outputs.len() > 1;
+        let mut output = outputs.into_iter().next().unwrap_or_else(Word::unknown);
+        if has_others {
+            output.push_gap("");
+        }
+        output
     }
 
     fn run_each_reading(&mut self, evaluated: &[fields::Evaluated<'_>], stdin: &Word) -> Word {
-        let likeliest = fields::of(evaluated, Reading::Resolved(0));
-        let count = fields::reading_count(evaluated);
-        if count > 0 {
+        let readings = self.readings(evaluated);
+        if fields::substitutions(evaluated).any(|it| !it.candidates.is_empty()) {
             let as_written = fields::of(evaluated, Reading::AsWritten);
-            if as_written != likeliest {
-                self.record_with_wrapped(as_written);
+            if !readings.contains(&as_written) {
+                let mut words = readings.iter().flatten();
+                let is_covered = !self.has_guessed && !words.any(Word::has_invisible_gap);
+                self.record_with_wrapped(as_written, is_covered);
             }
         }
-        for index in 1..count {
-            let words = fields::of(evaluated, Reading::Resolved(index));
-            self.in_subshell(|walker| {
-                walker.mode.repeated = true;
-                walker.run(words, stdin)
-            });
-        }
-        self.run(likeliest, stdin)
+        let outputs = self.each_way(readings, |walker, words| walker.run(words, stdin));
+        self.either(outputs)
     }
 
     /// Records a form of a command whose effects are followed in another form.
-    fn record_with_wrapped(&mut self, words: Vec<Word>) {
+    fn record_with_wrapped(&mut self, words: Vec<Word>, superseded: bool) {
         let launched = launches(&words, &Word::unknown());
-        self.record(words);
+        self.record(words, superseded);
         for launch in launched {
             if matches!(launch.what, Launched::Command | Launched::CommandInShell)
                 && self.may_launch(&launch)
             {
                 self.in_child(&launch, |walker| {
-                    walker.record_with_wrapped(launch.words.clone());
+                    walker.record_with_wrapped(launch.words.clone(), superseded);
                 });
             }
         }
     }
 
-    fn record(&mut self, words: Vec<Word>) {
+    fn record(&mut self, words: Vec<Word>, superseded: bool) {
         let command = Command {
             words,
             variables: self.scope.variables.clone(),
             hidden_operands: self.mode.hidden_operands,
-            in_uncalled_function: self.mode.in_uncalled_function,
+            superseded,
         };
         let mut recent = self.analysis.commands.iter().rev().take(REPEAT_WINDOW);
         let is_repeat = self.mode.repeated && recent.any(|other| command.repeats(other));
@@ -103,24 +125,47 @@ impl Walker {
         }
     }
 
-    pub(super) fn run(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
-        if words.is_empty() {
+    /// Runs a function, a builtin or a program, whichever the first word names.
+    fn run(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
+        let Some((name, arguments)) = words.split_first() else {
             return Word::unknown();
-        }
-        self.record(words.clone());
-        if self.mode.language == Language::PowerShell
-            && let Some(words) = with_cmdlet_name(&words)
-        {
-            return self.run(words, stdin);
-        }
-        self.touch_files(&words, stdin);
-        // The function may be out of scope by now, so the program of that name counts as well.
-        let called = self.call_function(&words, stdin);
-        let output = match self.builtin(&words, stdin) {
-            Some(output) => output,
-            None => self.program(&words, stdin),
         };
-        called.unwrap_or(output)
+        let (callees, is_function) = self.callees(name);
+        if callees.is_empty() {
+            return self.run_command(words, stdin);
+        }
+        self.record(words.clone(), is_function);
+        let ways = callees
+            .into_iter()
+            .map(Some)
+            .chain((!is_function).then_some(None));
+        let outputs = self.each_way(ways.collect(), |walker, callee| match callee {
+            Some(index) => walker.call_function(index, arguments, stdin),
+            None => walker.follow_command(&words, stdin),
+        });
+        self.either(outputs)
+    }
+
+    fn run_command(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
+        self.record(words.clone(), false);
+        self.follow_command(&words, stdin)
+    }
+
+    fn follow_command(&mut self, words: &[Word], stdin: &Word) -> Word {
+        if self.mode.language == Language::PowerShell
+            && let Some(words) = with_cmdlet_name(words)
+        {
+            return self.run_command(words, stdin);
+        }
+        let is_inert = matches!(program(words), "echo" | "printf" | "test" | "[");
+        if !is_inert && words.iter().any(Word::has_forgotten_part) {
+            self.report(Uncertainty::TooLarge);
+        }
+        self.touch_files(words, stdin);
+        match self.builtin(words, stdin) {
+            Some(output) => output,
+            None => self.program(words, stdin),
+        }
     }
 
     fn program(&mut self, words: &[Word], stdin: &Word) -> Word {
@@ -136,7 +181,7 @@ impl Walker {
         let mut output = None;
         for launch in launches(words, if has_budget { stdin } else { &unknown }) {
             if self.may_launch(&launch) {
-                output = Some(self.launch(&launch, stdin));
+                output = Some(self.launch(&launch, program(words) == "time", stdin));
             }
         }
         output.unwrap_or(unknown)
@@ -146,15 +191,22 @@ impl Walker {
         self.may_descend() && self.afford(Work::Scripts, total_size(&launch.words))
     }
 
-    fn launch(&mut self, launch: &Launch, stdin: &Word) -> Word {
+    fn launch(&mut self, launch: &Launch, sees_functions: bool, stdin: &Word) -> Word {
         if let Launched::CommandInShell = launch.what {
             self.depth += 1;
-            let output = self.run(launch.words.clone(), stdin);
+            let run = if sees_functions {
+                Self::run
+            } else {
+                Self::run_command
+            };
+            let output = run(self, launch.words.clone(), stdin);
             self.depth -= 1;
             return output;
         }
         self.in_child(launch, |walker| match &launch.what {
-            Launched::Command | Launched::CommandInShell => walker.run(launch.words.clone(), stdin),
+            Launched::Command | Launched::CommandInShell => {
+                walker.run_command(launch.words.clone(), stdin)
+            }
             Launched::Script(text) => walker.new_shell(text, &launch.words, stdin),
             Launched::ScriptOnStdin => walker.new_shell(stdin, &launch.words, &Word::unknown()),
             Launched::ScriptFile(path) => {
@@ -198,7 +250,7 @@ impl Walker {
         let (name, positional) = arguments.split_at(arguments.len().min(1));
         self.scope.variables = self.scope.variables.environment();
         self.scope.script_name = (!name.is_empty()).then(|| name.into());
-        self.scope.positional = Some(positional.into());
+        self.set_variable(POSITIONAL, [positional.into()]);
         self.nested_script(script, stdin)
     }
 }

@@ -6,8 +6,8 @@ use super::Walker;
 use crate::shell::Uncertainty;
 use crate::shell::files::is_rooted;
 use crate::shell::limits::Work;
-use crate::shell::syntax::Language;
-use crate::shell::variables::{Value, Variables};
+use crate::shell::syntax::{Language, tree};
+use crate::shell::variables::{self, Value, Variables};
 use crate::shell::word::{Payload, Word, name_length, total_size};
 
 /// Left unresolved, this stands for the directory that the script starts in.
@@ -18,8 +18,8 @@ pub struct Scope {
     pub variables: Variables,
     /// `$0`, where known.
     pub script_name: Option<Value>,
-    /// `$1` and onwards, where known.
-    pub positional: Option<Value>,
+    /// What the variables were at each `break`, `continue` and `return` that is still under way.
+    pub jumps: Option<Variables>,
     pub directory: Rc<Word>,
     pub previous_directory: Option<Rc<Word>>,
     pub pushed_directories: Rc<Vec<Rc<Word>>>,
@@ -30,7 +30,7 @@ impl Scope {
         Self {
             variables: Variables::default(),
             script_name: None,
-            positional: None,
+            jumps: None,
             directory: Rc::new(Word::unresolved(START)),
             previous_directory: None,
             pushed_directories: Rc::default(),
@@ -44,9 +44,41 @@ pub fn assigned_name(word: &Word) -> &str {
 }
 
 impl Walker {
-    pub(super) fn set_variable(&mut self, name: &str, value: Value, certain: bool) {
+    pub(super) fn set_variable(&mut self, name: &str, values: impl IntoIterator<Item = Value>) {
         if self.may_change_variable(name) {
-            self.scope.variables.set(name, value, certain);
+            self.scope.variables.set(name, values);
+        }
+    }
+
+    /// Notes that `name` may have been given any value.
+    pub(super) fn doubt(&mut self, name: &str) {
+        if !self.scope.variables.candidates(name).is_empty() && self.may_change_variable(name) {
+            self.scope.variables.doubt(name);
+        }
+    }
+
+    /// Arithmetic may assign to any name in it.
+    pub(super) fn doubt_names_in(&mut self, expression: &tree::Word) {
+        for part in &expression.parts {
+            if let tree::Part::Bare(text) | tree::Part::Quoted(text) = part
+                && (text.contains('=') || text.contains("++") || text.contains("--"))
+            {
+                let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+                names.for_each(|name| self.doubt(name));
+            }
+        }
+    }
+
+    /// What `name` may hold, at the cost of a copy. Never empty.
+    pub(super) fn values(&mut self, name: &str) -> Vec<Value> {
+        let values = self.scope.variables.candidates(name).to_vec();
+        let is_affordable = !values.is_empty()
+            && self.afford(Work::Values, 1)
+            && self.afford(Work::Values, values.iter().map(|it| total_size(it)).sum());
+        if is_affordable {
+            values
+        } else {
+            vec![variables::unknown()]
         }
     }
 
@@ -66,33 +98,35 @@ impl Walker {
     }
 
     /// Carries out `word`, if it is an assignment.
-    pub(super) fn assign(&mut self, word: &Word, certain: bool) {
+    pub(super) fn assign(&mut self, word: &Word) {
         let name = assigned_name(word);
         let Some((operator, _)) = word.text()[name.len()..].split_once('=') else {
             return;
         };
         let scalar = word.tail(name.len() + operator.len() + 1);
-        let old = self.scope.variables.candidates(name).first().cloned();
-        let old = old.filter(|old| operator == "+" && self.afford(Work::Values, total_size(old)));
-        let old = old.as_deref().unwrap_or_default();
-        let value = match (operator, word.payload.as_deref()) {
-            ("" | "+", Some(Payload::Elements(elements))) => [old, elements].concat(),
-            ("" | "+", _) => vec![Word::join(old.iter().take(1).chain([&scalar]), "")],
-            _ => return self.set_variable(name, [scalar].into(), false),
+        let olds = match operator {
+            "" => vec![Value::default()],
+            _ if self.scope.variables.candidates(name).is_empty() => {
+                self.has_guessed = true;
+                vec![Value::default()]
+            }
+            _ => self.values(name),
         };
-        self.set_variable(name, value.into(), certain);
+        if olds.len() > 1 && !self.afford(Work::Values, olds.len() * word.size()) {
+            return;
+        }
+        let assigned = |old: Value| match (operator, word.payload.as_deref()) {
+            ("" | "+", Some(Payload::Elements(elements))) => [&*old, elements].concat().into(),
+            ("" | "+", _) => [Word::join(old.iter().take(1).chain([&scalar]), "")].into(),
+            _ => with_element(&old, operator, &scalar),
+        };
+        self.has_guessed |= operator.starts_with('[');
+        self.set_variable(name, olds.into_iter().map(assigned));
     }
 
     pub(super) fn assign_to_environment(&mut self, word: &Word) {
-        self.assign(word, true);
+        self.assign(word);
         self.export(assigned_name(word), true);
-    }
-
-    pub(super) fn positional_parameters(&mut self) -> Vec<Word> {
-        match self.scope.positional.clone() {
-            Some(words) if self.afford(Work::Values, total_size(&words)) => words.to_vec(),
-            _ => vec![Word::unresolved("$@")],
-        }
     }
 
     /// `path` as seen from the current directory: absolute, or starting with a gap.
@@ -117,4 +151,15 @@ impl Walker {
         let previous = std::mem::replace(&mut self.scope.directory, directory);
         self.scope.previous_directory = Some(previous);
     }
+}
+
+/// The array after `name[key]=element`. A key that is no index into it appends.
+fn with_element(array: &[Word], subscript: &str, element: &Word) -> Value {
+    let mut array = array.to_vec();
+    let index = subscript.trim_matches(['[', ']']).parse::<usize>().ok();
+    match index.and_then(|index| array.get_mut(index)) {
+        Some(old) => old.clone_from(element),
+        None => array.push(element.clone()),
+    }
+    array.into()
 }

@@ -23,11 +23,6 @@ impl SedScript {
         }
     }
 
-    /// Every `-e` script, joined by newlines.
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
     /// The text of each `s`, `a`, `i` and `c` command, ending in LF. What `&` and `\1` would
     /// repeat is left out.
     pub fn added_text(&self) -> String {
