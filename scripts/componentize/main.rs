@@ -1,3 +1,5 @@
+//! Wraps a core module that `wit-bindgen` has annotated as a component.
+
 use std::fs;
 
 fn main() -> anyhow::Result<()> {
@@ -5,6 +7,9 @@ fn main() -> anyhow::Result<()> {
     let [module, component] = paths.as_slice() else {
         anyhow::bail!("usage: componentize MODULE COMPONENT");
     };
-    let bytes = componentize::componentize(&fs::read(module)?)?;
+    let bytes = wit_component::ComponentEncoder::default()
+        .validate(true)
+        .module(&fs::read(module)?)?
+        .encode()?;
     Ok(fs::write(component, bytes)?)
 }

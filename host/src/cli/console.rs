@@ -15,6 +15,7 @@ use crate::store::Home;
 pub enum Ending {
     Done,
     Failed,
+    WrongUsage,
     /// By an `install-error` or a budget.
     Blocked,
 }
@@ -115,12 +116,16 @@ impl Console {
     pub fn finish(mut self, ending: Result<Ending>) -> u8 {
         let ending = ending.unwrap_or_else(|error| {
             let uncoded = |error: anyhow::Error| Diagnostic::error("failed", format!("{error:#}"));
-            self.report([error.downcast().unwrap_or_else(uncoded)]);
-            Ending::Failed
+            let diagnostic = error.downcast().unwrap_or_else(uncoded);
+            // Only the codecs know the harnesses, so clap cannot check that option's value.
+            let is_usage = diagnostic.code == "unknown-harness";
+            self.report([diagnostic]);
+            if is_usage { Ending::WrongUsage } else { Ending::Failed }
         });
         let (status, code) = match ending {
             Ending::Done => ("ok", 0),
             Ending::Failed => ("error", 1),
+            Ending::WrongUsage => ("error", 2),
             Ending::Blocked => ("blocked", 4),
         };
         if self.json {

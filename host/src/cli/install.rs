@@ -161,11 +161,8 @@ impl Transaction {
         });
         let installed = match change.after.packages.len() {
             0 => "no package is installed".into(),
-            count => format!(
-                "{} installed for {}",
-                counted(count, "package"),
-                comma_list(change.after.harnesses())
-            ),
+                        count if change.harnesses.is_empty() => format!("{} installed, but for no harness,", counted(count, "package")),
+            count => format!("{} installed for {}", counted(count, "package"), comma_list(change.harnesses.keys())),
         };
         let scope = if workspace.project.is_some() {
             "this project"

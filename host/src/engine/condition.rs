@@ -113,8 +113,8 @@ impl From<Uncertainty> for Doubt {
 }
 
 /// Evaluates one rule's conditions, on one file at a time for a file rule.
-pub(super) struct Judge<'a> {
-    pub subject: &'a Subject<'a>,
+pub(super) struct Judge<'a, 'event> {
+    pub subject: &'a Subject<'event>,
     pub package: &'a str,
     pub file: Option<&'a Touch>,
     /// Set when a condition failed on a script that was not read in full.
@@ -122,7 +122,7 @@ pub(super) struct Judge<'a> {
     pub check_output: RefCell<Option<String>>,
 }
 
-impl Judge<'_> {
+impl Judge<'_, '_> {
     pub fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> Truth {
         match holds {
             true => Truth::True,

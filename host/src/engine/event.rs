@@ -1,7 +1,6 @@
 //! An event, in words that belong to no harness.
 
 use serde::{Serialize, Serializer};
-use serde_json::value::RawValue;
 
 use crate::vocabulary::vocabulary;
 
@@ -97,9 +96,10 @@ pub struct ToolCall {
     pub files: Vec<FileOperation>,
 }
 
+/// As a string if it nests too deeply to be embedded.
 fn embed_json<S: Serializer>(json: &str, serializer: S) -> Result<S::Ok, S::Error> {
-    match serde_json::from_str::<&RawValue>(json) {
-        Ok(raw) => raw.serialize(serializer),
+    match serde_json::from_str::<serde_json::Value>(json) {
+        Ok(value) => value.serialize(serializer),
         Err(_) => json.serialize(serializer),
     }
 }

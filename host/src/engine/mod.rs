@@ -7,6 +7,7 @@ mod command;
 mod condition;
 mod event;
 mod field;
+mod input;
 mod matching;
 mod paths;
 mod pattern;

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use serde_json::Value;
-
+use super::input::Input;
 use super::session::Turn;
 use super::touch::{self, Touch, Touches};
 use super::{Dialect, Effort, Event, Fact, Field, OperationKind, World};
@@ -17,7 +16,7 @@ pub struct Subject<'a> {
     pub(super) world: &'a dyn World,
     /// Whether to spell out why each condition failed.
     pub(super) explains: bool,
-    input: OnceCell<Result<Value, String>>,
+    input: Option<Input<'a>>,
     scripts: RefCell<Vec<Rc<ReadScript>>>,
     touches: OnceCell<Touches>,
     turn: OnceCell<Result<Turn, String>>,
@@ -45,7 +44,7 @@ impl<'a> Subject<'a> {
             event,
             world,
             explains,
-            input: OnceCell::new(),
+            input: event.tool.as_ref().map(|call| Input::new(&call.input)),
             scripts: RefCell::default(),
             touches: OnceCell::new(),
             turn: OnceCell::new(),
@@ -111,8 +110,8 @@ impl<'a> Subject<'a> {
             Field::Prompt => text(event.prompt.as_ref().map(|prompt| &prompt.text)),
             Field::ToolName => text(call.map(|call| &call.name)),
             Field::ToolCanonical => text(call.and_then(|call| call.categories.first())),
-            Field::ToolInput => self.input()?.map(|input| input.to_string().into()),
-            Field::ToolInputAt(path) => self.input()?.and_then(|input| value_at(input, path)),
+            Field::ToolInput => self.input.as_ref().map(|input| input.compact().into()),
+            Field::ToolInputAt(path) => self.input.as_ref().and_then(|input| input.at(path)),
             Field::ToolAdded => self.added().map(Cow::from),
             Field::ToolOutput => text(call.and_then(|call| call.output.as_ref())),
             Field::McpServer => text(mcp.map(|mcp| &mcp.server)),
@@ -129,17 +128,6 @@ impl<'a> Subject<'a> {
             Field::TurnFiles => Some(self.turn()?.files.join("\n").into()),
             Field::TurnCommands => Some(self.turn()?.commands.join("\n").into()),
         })
-    }
-
-    fn input(&self) -> Result<Option<&Value>, String> {
-        let Some(call) = &self.event.tool else {
-            return Ok(None);
-        };
-        let parsed = self.input.get_or_init(|| {
-            serde_json::from_str(&call.input)
-                .map_err(|error| format!("the tool's input cannot be read: {error}"))
-        });
-        parsed.as_ref().map(Some).map_err(String::clone)
     }
 
     fn added(&self) -> Option<String> {
@@ -206,17 +194,5 @@ impl<'a> Subject<'a> {
                 self.world,
             )
         })
-    }
-}
-
-fn value_at<'v>(input: &'v Value, path: &str) -> Option<Cow<'v, str>> {
-    let found = path.split('.').try_fold(input, |value, key| match value {
-        Value::Array(items) => items.get(key.parse::<usize>().ok()?),
-        _ => value.get(key),
-    });
-    match found? {
-        Value::Null => None,
-        Value::String(text) => Some(text.into()),
-        other => Some(other.to_string().into()),
     }
 }

@@ -16,6 +16,9 @@ pub trait World {
 
     fn roots(&self) -> &Roots;
 
+    /// A variable of the environment that we share with the agent's shell.
+    fn variable(&self, name: &str) -> Option<String>;
+
     fn disk(&self) -> &dyn Disk;
 
     fn check(&self, run: &CheckRun) -> CheckResult;

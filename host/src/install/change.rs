@@ -44,14 +44,14 @@ impl Change {
         let mut after = before.clone();
         after.packages = installed;
         after.harness_versions.clear();
-        after.roots.extend(workspace.root().map(Into::into));
+        workspace.root().into_iter().for_each(|root| after.adopt_root(root));
         workspace.check_binding(&after.harnesses())?;
 
         let mut edits = Edits {
             files: Vec::new(),
-            footprints: before.footprints.clone(),
+            footprints: after.footprints.clone(),
         };
-        let mut diagnostics = Vec::new();
+        let (mut diagnostics, mut notes) = (Vec::new(), Vec::new());
         let mut harnesses = BTreeMap::new();
         let registry = &workspace.registry;
         let wanted_ids: Vec<String> = after.harnesses().into_iter().map(String::from).collect();
@@ -63,14 +63,17 @@ impl Change {
                 .extend(version.clone().map(|version| (id.clone(), version)));
             let plan = compile::plan_of(&after, &packages, &known.manifest, registry);
             diagnostics.extend(plan.diagnostics.iter().cloned());
+            if plan.skips_harness {
+                continue;
+            }
             if let Some(conflict) = workspace.other_home(known)? {
-                diagnostics.push(Diagnostic::warning(
+                notes.push(Diagnostic::warning(
                     "home-replaced",
                     format!("{conflict}, whose rules will no longer apply"),
                 ));
             }
             let commands =
-                wiring::wire(workspace, known, Some(&plan), &mut edits, &mut diagnostics)?;
+                wiring::wire(workspace, known, Some(&plan), &mut edits, &mut notes)?;
             let index = compile::index_of(
                 &plan,
                 version,
@@ -104,14 +107,16 @@ impl Change {
             wiring::wire(
                 workspace,
                 registry.get(id)?,
-                None,
-                &mut edits,
-                &mut diagnostics,
+                None, &mut edits, &mut notes,
             )?;
         }
         edit_project_file(workspace, listed, after.packages.is_empty(), &mut edits)?;
 
         diagnostics.extend(packages.iter().flat_map(crate::plan::lint_rules));
+        // These are about the files as they will be.
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            diagnostics.extend(notes);
+        }
         crate::diagnostic::deduplicate(&mut diagnostics);
         after.footprints = edits.footprints.clone();
         after.created_dirs.extend(edits.new_dirs());

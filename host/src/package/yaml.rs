@@ -121,7 +121,9 @@ pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> 
 
 /// Reads YAML strictly: `no` is a word, and a repeated key is an error.
 pub fn from_str<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, (String, Option<Location>)> {
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    // Many rules may share one anchor; the limit on nodes is what stops an alias bomb.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let message = message.split(" at line ").next().unwrap_or_default();

@@ -46,6 +46,8 @@ pub struct Plan {
     pub replacement: Vec<Standing>,
     pub native_hooks: Vec<PlannedHook>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether every package's `requires` rules this harness out.
+    pub skips_harness: bool,
 }
 
 /// What became of one rule or native hook.
@@ -81,11 +83,12 @@ impl PlannedHook {
 
 /// `packages` are in install order.
 pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
-    let mut plan = Plan::default();
+    let mut plan = Plan { skips_harness: true, ..Plan::default() };
     let mut placed = Vec::new();
     let mut hooks = Vec::new();
     for &package in packages {
         let unmet = unmet_requirement(package, setup, &mut plan.diagnostics);
+        plan.skips_harness &= unmet.is_some();
         for rule in &package.rules {
             let placement = match &unmet {
                 Some((status, why)) => Placement::nowhere(*status, why.clone()),

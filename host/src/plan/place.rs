@@ -51,6 +51,10 @@ impl Placement {
         }
     }
 
+    fn can_refuse(&self) -> bool {
+        matches!(&self.seating, Seating::Events(seats) if seats.iter().all(|seat| seat.capabilities.deny))
+    }
+
     fn marked(self, status: Status, reason: impl Into<String>) -> Self {
         Self {
             status,
@@ -84,6 +88,10 @@ pub fn place(rule: &Rule, package: &Package, setup: &Setup) -> Placement {
     .best(setup);
     let why = best.reason.clone().unwrap_or_default();
     match (best.status, rule.fallback) {
+        (Status::Native, _) if rule.behaviour.fail_closed && !best.can_refuse() => {
+            let why = format!("{} cannot refuse there, and it has `fail: closed`", setup.manifest.title);
+            Placement::nowhere(Status::InstallError, why)
+        }
         (Status::Native, _) => best,
         _ if rule.behaviour.fail_closed => Placement::nowhere(
             Status::InstallError,

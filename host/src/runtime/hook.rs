@@ -32,6 +32,12 @@ pub struct Output {
     pub exit_code: u8,
 }
 
+impl Output {
+    fn complain(&mut self, problem: &str) {
+        self.stderr.extend(format!("style hook: {}\n", printable(problem)).bytes());
+    }
+}
+
 impl From<Reply> for Output {
     fn from(reply: Reply) -> Self {
         Self {
@@ -70,9 +76,7 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
     // A parser's complaint may quote the payload, which the log must not hold.
     call.log(None, failure.message.split(": ").next().unwrap_or_default());
     let mut output = Output::from(reply.unwrap_or_default());
-    output
-        .stderr
-        .extend(format!("style hook: {cause}\n").bytes());
+    output.complain(&cause);
     output
 }
 
@@ -135,10 +139,15 @@ impl Call<'_> {
             Err(failure) if failure.index_is_damaged => answer_with(self.rebuild_index(false))?,
             answered => answered?,
         };
+        let mut output = Output::from(reply);
         for (entry, problem) in problems {
             self.log(entry.as_deref(), &problem);
+            // A rule's failure is told once a session, by the pipeline.
+            if entry.is_none() {
+                output.complain(&problem);
+            }
         }
-        Ok(reply.into())
+        Ok(output)
     }
 
     fn run_native(&self, name: &str, payload: &[u8]) -> Result<Output> {

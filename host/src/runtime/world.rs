@@ -158,6 +158,10 @@ impl World for EventWorld<'_> {
         })
     }
 
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
     fn disk(&self) -> &dyn Disk {
         &RealDisk
     }

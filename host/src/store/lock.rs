@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -105,6 +106,18 @@ impl Lock {
             path,
             (serde_json::to_string_pretty(self)? + "\n").as_bytes(),
         )?)
+    }
+
+    /// Records a checkout of the project. If a known one has vanished, this is it, moved.
+    pub fn adopt_root(&mut self, root: &Path) {
+        let vanished = self.roots.iter().find(|known| !known.exists()).cloned();
+        if let Some(old) = vanished.filter(|_| !self.roots.contains(root)) {
+            let moved = |path: PathBuf| path.strip_prefix(&old).map_or(path.clone(), |rest| root.join(rest));
+            self.footprints = take(&mut self.footprints).into_iter().map(|(path, footprint)| (moved(path), footprint)).collect();
+            self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
+            self.roots.remove(&old);
+        }
+        self.roots.insert(root.into());
     }
 
     pub fn harnesses(&self) -> BTreeSet<&str> {

@@ -256,22 +256,17 @@ impl Finder<'_> {
 
     /// What the shell would make of the path: a glob's matches, or the text if there are none.
     fn expand(&mut self, path: &FilePath) -> Vec<PathBuf> {
-        let base = match path.base {
-            Base::Home => self
-                .world
-                .roots()
-                .home
-                .first()
-                .unwrap_or(&self.start)
-                .clone(),
-            Base::Start => self.start.clone(),
-            Base::Root => "/".into(),
-        };
+        let (base, text) = self.inherited_base(path).unwrap_or_else(|| {
+            let base = match path.base {
+                Base::Home => self.world.roots().home.first().unwrap_or(&self.start),
+                Base::Start => &self.start,
+                Base::Root => Path::new("/"),
+            };
+            (base.into(), &path.text)
+        });
         let mut found = Vec::from_iter(path.glob.then(|| base.clone()));
         let mut budget = MAX_WALK;
-        for step in path
-            .text
-            .split('/')
+        for step in text.split('/')
             .filter(|step| path.glob && !step.is_empty())
         {
             let Some(glob) = step
@@ -304,10 +299,23 @@ impl Finder<'_> {
         }
         found.retain(|path| self.disk.find(path) != Found::Nothing);
         if found.is_empty() {
-            vec![base.join(&path.text)]
+            vec![base.join(text)]
         } else {
             found
         }
+    }
+
+    /// For `$NAME/rest`, where the script has not set the variable: its value, and the rest.
+    fn inherited_base<'p>(&self, path: &'p FilePath) -> Option<(PathBuf, &'p str)> {
+        let expansion = path.text.strip_prefix('$')?;
+        let (name, rest) = match expansion.strip_prefix('{') {
+            Some(braced) => braced.split_once('}')?,
+            None => expansion.split_at(expansion.find('/').unwrap_or(expansion.len())),
+        };
+        // `${NAME:-default}` and `${NAME:?}` are the variable's value when it has one.
+        let name = name.split(":-").next()?.split(":?").next().filter(|_| rest.is_empty() || rest.starts_with('/'))?;
+        let value = PathBuf::from(self.world.variable(name)?);
+        value.is_absolute().then_some((value, rest.trim_start_matches('/')))
     }
 
     fn doubt(&mut self, why: String, is_limit: bool) {

@@ -1,0 +1,3 @@
+//! The floor: what it costs to start any Rust program.
+
+fn main() {}

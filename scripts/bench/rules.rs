@@ -1,0 +1,26 @@
+//! A generated package with the mix of rules that a real one has.
+
+const FIXED: &str = r#"spec: style/v0.3
+name: bench
+version: 1.0.0
+description: Rules for the benchmark.
+budget: {per_event: 100000}
+rules:
+  - {id: force-push, target: tool, tool: shell, action: block, text: Do not force-push., when: {conditions: [{field: tool.input.command, op: shell_regex, pattern: '^git\s+push\b.*\s(--force|-f)(\s|$)'}]}}
+  - {id: tests, target: tool, tool: shell, text: Fix the first failure first., when: {conditions: [{field: tool.input.command, op: shell_regex, pattern: '^cargo\s+test\b'}]}}
+"#;
+
+/// Two rules that the benchmark's calls reach, and the rest about other programs. Every one of
+/// those sits before the tool call, so that a call must rule them all out.
+pub fn package(count: usize) -> String {
+    let others = (2..count).map(|n| {
+        let condition = match n % 5 {
+            0 | 1 => format!(r"{{field: tool.input.command, op: shell_regex, pattern: '^tool{n}\s+(deploy|destroy)\b.*--(force|yes)'}}"),
+            2 => format!(r"{{field: tool.input.command, op: regex, pattern: '\bservice{n}-(prod|live)-[0-9]+\b'}}"),
+            3 => format!("{{field: tool.input, op: contains, pattern: secret{n}}}"),
+            _ => format!("{{command: program{n} delete, flags: '-a|--all'}}"),
+        };
+        format!("  - {{id: r{n}, target: tool, tool: shell, action: block, text: Rule {n} says no., when: {{conditions: [{condition}]}}}}\n")
+    });
+    FIXED.to_owned() + &others.collect::<String>()
+}

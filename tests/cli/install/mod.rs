@@ -1,0 +1,12 @@
+//! `link`, `sync`, `list` and `uninstall`, and what they do to the harnesses' files.
+
+mod approval;
+mod conventions;
+mod hook_files;
+mod instructions;
+mod lifecycle;
+mod scope;
+pub mod site;
+mod team;
+mod walkthrough;
+mod wiring;

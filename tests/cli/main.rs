@@ -1,0 +1,12 @@
+//! Tests of the built binary, with the real components. They are one program so that they link once.
+
+// As in any test, a failed `unwrap` here is a failed test.
+#![allow(clippy::unwrap_used, clippy::expect_used)]
+
+mod docs;
+mod format;
+mod guards;
+mod install;
+mod pipeline;
+mod real;
+mod support;

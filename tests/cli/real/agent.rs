@@ -1,0 +1,62 @@
+//! The harnesses, and the ways in which their models call tools.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy)]
+pub struct Agent {
+    pub harness: &'static str,
+    /// By default the rig's, which on Codex calls its tools from a script.
+    pub model: Option<&'static str>,
+}
+
+impl Agent {
+    pub fn claude() -> Self {
+        Self {
+            harness: "claude-code",
+            model: None,
+        }
+    }
+
+    pub fn codex_code_mode() -> Self {
+        Self {
+            harness: "codex",
+            model: None,
+        }
+    }
+
+    pub fn codex_direct() -> Self {
+        Self {
+            model: Some("gpt-5.5"),
+            ..Self::codex_code_mode()
+        }
+    }
+
+    pub fn is_codex(self) -> bool {
+        self.harness == "codex"
+    }
+
+    /// The model turns that run these commands with `dir` as their working directory.
+    pub fn shell_in(self, dir: &Path, commands: &[String]) -> Vec<Value> {
+        if !self.is_codex() {
+            let enter = format!("cd '{}'", dir.display());
+            let all = [&enter].into_iter().chain(commands);
+            return all.map(|command| json!({"shell": command})).collect();
+        }
+        // Each of Codex's commands has a shell of its own, so `cd` would not last.
+        let call = |command| {
+            let input = json!({"cmd": command, "workdir": dir});
+            match self.model {
+                Some(_) => json!({"tool": {"name": "exec_command", "input": input}}),
+                None => code(&format!("text(await tools.exec_command({input}));")),
+            }
+        };
+        commands.iter().map(call).collect()
+    }
+}
+
+/// A turn in which Codex's model runs this JavaScript.
+pub fn code(script: &str) -> Value {
+    json!({"tool": {"name": "exec", "input": script}})
+}

@@ -1,0 +1,143 @@
+//! A sandbox in which a real harness may start, always inside the rig's isolation.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::agent::Agent;
+use crate::install::site::Scope;
+use crate::support::{Run, STYLE, Sandbox, repo};
+
+pub struct World {
+    pub sandbox: Sandbox,
+    agent: Agent,
+    scope: Scope,
+    /// Where the harness is started.
+    pub start: PathBuf,
+    /// A directory beyond the repository, in which the agent is allowed to work.
+    pub outside: PathBuf,
+    /// Whether the rig trusts every hook, in place of the user.
+    pub bypass_trust: bool,
+}
+
+impl World {
+    pub fn new(agent: Agent, scope: Scope) -> Self {
+        // Codex does not set up its own commands in a home under the system's temp directory.
+        let sandbox = Sandbox::cold_in(Path::new("/var/tmp"));
+        let warm = Sandbox::new();
+        for (path, bytes) in warm.files_under(&warm.style_home) {
+            sandbox.write(sandbox.style_home.join(path), bytes);
+        }
+        Run::of(sandbox.command("git").arg("init"), "").ok();
+        let outside = sandbox.root.join("outside");
+        fs::create_dir(&outside).unwrap();
+        Self {
+            start: sandbox.project.clone(),
+            outside,
+            bypass_trust: true,
+            sandbox,
+            agent,
+            scope,
+        }
+    }
+
+    /// Runs `style` in this world's scope, with the real harnesses on its `PATH`.
+    #[track_caller]
+    pub fn style(&self, args: &[&str]) -> Run {
+        let mut isolate = rig("isolate.py");
+        let sealed = self.sandbox.command(STYLE);
+        for (name, value) in sealed.get_envs().filter(|(name, _)| *name != "PATH") {
+            isolate.arg(format!(
+                "--env={}={}",
+                name.display(),
+                value.unwrap().display()
+            ));
+        }
+        isolate.arg("--path").arg(&self.sandbox.bin);
+        isolate.args(["--", STYLE]).args(self.scope.args());
+        Run::of(isolate.args(args).current_dir(&self.sandbox.project), "").ok()
+    }
+
+    /// Writes the package `demo` and links it for this world's harness.
+    #[track_caller]
+    pub fn link(&self, rest: &str, options: &[&str]) -> Run {
+        self.sandbox.package(rest);
+        let link = ["link", "demo", "--harness", self.agent.harness];
+        self.style(&[&link, options, &["--yes", "--json"]].concat())
+    }
+
+    /// Has the harness answer one prompt, with the model playing `turns`.
+    #[track_caller]
+    pub fn play(&self, turns: impl Into<Value>) -> Session {
+        let sandbox = &self.sandbox;
+        let script = sandbox.write(sandbox.root.join("script.json"), turns.into().to_string());
+        let out = sandbox.root.join("out");
+        let config = match self.agent.is_codex() {
+            true => &sandbox.codex_dir,
+            false => &sandbox.claude_dir,
+        };
+        let mut run = rig("run.py");
+        run.args(["--harness", self.agent.harness]);
+        run.arg(format!("--path={}:/usr/bin:/bin", sandbox.bin.display()));
+        run.arg("--project").arg(&self.start);
+        run.arg("--home").arg(&sandbox.home);
+        run.arg("--config-home").arg(config);
+        run.arg("--script").arg(script).arg("--out").arg(&out);
+        run.args(self.agent.model.map(|model| format!("--model={model}")));
+        run.args((!self.bypass_trust).then_some("--no-trust"));
+        if !self.agent.is_codex() {
+            // Without this, Claude Code undoes a `cd` that leaves the project.
+            run.args(["--", "--add-dir"]).arg(&self.outside);
+        }
+        let run = Run::of(&mut run, "");
+        let read = |name| fs::read_to_string(out.join(name)).unwrap_or_default();
+        let output = read("prompt-0.stdout") + &read("prompt-0.stderr");
+        assert_eq!(run.code, 0, "{run:#?}\n{}\n{output}", read("result.json"));
+        let requests = json_stream(&read("requests.jsonl")).into_iter();
+        let steps = requests.filter(|request| request["lane"] == "main");
+        Session {
+            requests: steps.map(|step| step["body"].to_string()).collect(),
+            output,
+        }
+    }
+
+    /// Whether the agent made this file where it started.
+    pub fn has(&self, name: &str) -> bool {
+        self.start.join(name).exists()
+    }
+}
+
+/// What the harness sent to the model, and what it printed.
+pub struct Session {
+    requests: Vec<String>,
+    pub output: String,
+}
+
+impl Session {
+    /// How often `text` stands in each request. A request repeats the conversation so far.
+    pub fn counts(&self, text: &str) -> Vec<usize> {
+        let count = |request: &String| request.matches(text).count();
+        self.requests.iter().map(count).collect()
+    }
+
+    /// How often `text` stands in the whole conversation.
+    pub fn count(&self, text: &str) -> usize {
+        self.counts(text).pop().unwrap()
+    }
+}
+
+pub fn json_stream(text: &str) -> Vec<Value> {
+    let values = serde_json::Deserializer::from_str(text).into_iter();
+    values.map(Result::unwrap).collect()
+}
+
+fn rig(entry_point: &str) -> Command {
+    let harnesses = std::env::var_os("RIG_HARNESS_DIR")
+        .expect("set RIG_HARNESS_DIR to the directory that tests/rig/install.sh filled");
+    let mut python = Command::new("python3");
+    python.arg("-B").arg(repo("tests/rig").join(entry_point));
+    python.env("RIG_HARNESS_DIR", std::path::absolute(harnesses).unwrap());
+    python
+}
