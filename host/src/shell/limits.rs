@@ -23,6 +23,13 @@ pub const MAX_VALUES: usize = 32;
 /// In how many ways one command is read, when its variables have several possible values.
 pub const MAX_READINGS: usize = 256;
 
+/// How many numbers a range such as `{1..9}` is expanded to. Running a command on a longer one makes
+/// the analysis uncertain.
+pub const MAX_NUMBERS: u64 = 1024;
+
+/// How much known input is put into the commands of one `xargs` or `parallel`.
+pub const MAX_FILLED_BYTES: usize = 256 << 10;
+
 /// What is left of each limit. They are kept apart so that spending one, say on a brace bomb, does
 /// not hide a `bash -c` further on.
 pub(super) struct Budget {
@@ -49,7 +56,7 @@ impl Budget {
         }
     }
 
-    pub fn left(&mut self, work: Work) -> &mut usize {
+    fn left(&mut self, work: Work) -> &mut usize {
         match work {
             Work::Replay => &mut self.replay,
             Work::Scripts => &mut self.scripts,

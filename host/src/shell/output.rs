@@ -1,6 +1,8 @@
-//! What `echo` and `printf` print.
+//! What `echo`, `printf` and a few filters print.
 
+use super::command::program;
 use super::escapes::{self, Dialect};
+use super::options::Invocation;
 use super::word::{Word, single_quoted};
 
 pub(super) fn echo(arguments: &[Word]) -> Word {
@@ -67,4 +69,33 @@ fn print_once(mut format: &str, arguments: &mut std::slice::Iter<'_, Word>, outp
 
 fn unescape(word: &Word, dialect: Dialect) -> Word {
     word.map_known(|text, decoded| decoded.push_str(&escapes::decode(text, dialect)))
+}
+
+/// What a filter makes of known input. Which lines `grep` and its kin keep is not worked out, so
+/// the next command in a pipe is given them all.
+pub(super) fn filtered(words: &[Word], mut input: Word, is_piped: bool) -> Option<Word> {
+    let call = Invocation::parse(words);
+    if call.operands().len() > usize::from(program(words) == "grep") {
+        return None;
+    }
+    if program(words) == "base64" {
+        let decodes = call.has_flag("-d|-D|--decode") && input.is_literal();
+        return decodes.then(|| decode_base64(input.text()).map(Word::literal))?;
+    }
+    input.push_gap("");
+    (is_piped && !call.has_flag("-c|-l|-o|-q")).then_some(input)
+}
+
+fn decode_base64(text: &str) -> Option<String> {
+    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    let (mut bytes, mut bits, mut count) = (Vec::new(), 0_usize, 0);
+    for digit in text.chars().filter(|&c| c != '=' && c != '\n') {
+        bits = (bits << 6) | DIGITS.find(digit)?;
+        count += 6;
+        if count >= 8 {
+            count -= 8;
+            bytes.push((bits >> count).to_le_bytes()[0]);
+        }
+    }
+    String::from_utf8(bytes).ok()
 }

@@ -34,7 +34,7 @@ pub(super) enum Segment<'a> {
 const OVERHEAD: usize = 32;
 
 /// The source of a gap that stands for values which were known, but too many to keep.
-const FORGOTTEN: &str = "${…}";
+pub(super) const FORGOTTEN: &str = "${…}";
 
 impl Word {
     pub fn text(&self) -> &str {

@@ -1,6 +1,8 @@
 //! The files that commands and redirections touch.
 
 mod cmdlets;
+mod find;
+mod git;
 pub(super) mod routes;
 mod sed;
 
@@ -84,7 +86,10 @@ impl FilePath {
         let ends_segment = after.is_empty() || after.starts_with('/');
         let (base, rest) = match anchor {
             "~" | "$HOME" | "${HOME}" if ends_segment => (Base::Home, absolute.tail(anchor.len())),
-            "$PWD" | "${PWD}" | "~+" if ends_segment => (Base::Start, absolute.tail(anchor.len())),
+            // Scripts nearly always start at the top of the work tree.
+            "$PWD" | "${PWD}" | "~+" | "$(git rev-parse --show-toplevel)" if ends_segment => {
+                (Base::Start, absolute.tail(anchor.len()))
+            }
             _ if is_rooted(absolute.text()) => (Base::Root, absolute.clone()),
             _ => (Base::Start, absolute.clone()),
         };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Access, Destination, SedScript, cmdlets};
+use super::{Access, Destination, SedScript, cmdlets, find, git};
 use crate::shell::command::program;
 use crate::shell::options::Invocation;
 use crate::shell::word::{Word, name_length};
@@ -60,7 +60,8 @@ pub fn routes(words: &[Word]) -> Vec<Route> {
         "rsync" | "scp" => remote_copy,
         "mv" => rename,
         "ln" => link,
-        "git" => git,
+        "git" => return git::routes(words),
+        "find" | "gfind" => find::routes,
         "apply_patch" | "applypatch" => {
             let argument = words.get(1).cloned();
             return vec![Route::Patch(argument.map_or(Input::Stdin, Input::Text))];
@@ -104,7 +105,7 @@ fn without_dashes<'a>(paths: impl IntoIterator<Item = &'a Word>) -> Vec<Word> {
     files.cloned().collect()
 }
 
-fn is_recursive(call: &Invocation) -> bool {
+pub(super) fn is_recursive(call: &Invocation) -> bool {
     call.has_flag("-r|-R|--recursive|--dereference-recursive")
 }
 
@@ -138,7 +139,7 @@ fn awk(call: &Invocation) -> Vec<Route> {
     vec![script_files(call), main]
 }
 
-fn edit(paths: &[Word], script: Option<SedScript>) -> Route {
+pub(super) fn edit(paths: &[Word], script: Option<SedScript>) -> Route {
     let script = script.map(Arc::new);
     each(paths, Access::Edit { script })
 }
@@ -165,7 +166,8 @@ fn sed(call: &Invocation) -> Vec<Route> {
 /// A `perl -i` one-liner is mostly an `s///`, whose replacement reads as it would in sed.
 fn perl(call: &Invocation) -> Vec<Route> {
     if !call.has_flag("-i") {
-        return Vec::new();
+        let reads = call.has_flag("-n|-p");
+        return Vec::from_iter(reads.then(|| read(after_script(call, "-e|-E"), false)));
     }
     let text = Word::join(call.values("-e|-E"), "\n");
     let script = text.text().starts_with('s');
@@ -211,7 +213,7 @@ fn shred(call: &Invocation) -> Vec<Route> {
 }
 
 /// The sources and the route to the destination, for `SOURCE.. DEST` and `-t DIR SOURCE..`.
-fn transfer<'a>(
+pub(super) fn transfer<'a>(
     call: &Invocation,
     operands: &'a [Word],
     recursive: bool,
@@ -259,6 +261,9 @@ fn remote_copy(call: &Invocation) -> Vec<Route> {
     let Some((to, sources)) = call.operands().split_last() else {
         return Vec::new();
     };
+    if call.has_flag("-n|--dry-run") {
+        return Vec::new();
+    }
     let recursive = call.has_flag("-r|--recursive|-a|--archive");
     let local_sources = Vec::from_iter(sources.iter().filter(is_local).cloned());
     let mut routes = vec![read(&local_sources, recursive)];
@@ -275,7 +280,7 @@ fn rename(call: &Invocation) -> Vec<Route> {
     moved(transfer(call, call.operands(), true))
 }
 
-fn moved(transfer: Option<(&[Word], Route)>) -> Vec<Route> {
+pub(super) fn moved(transfer: Option<(&[Word], Route)>) -> Vec<Route> {
     transfer.map_or_else(Vec::new, |(from, to)| vec![delete(from, true), to])
 }
 
@@ -285,18 +290,4 @@ fn link(call: &Invocation) -> Vec<Route> {
         operands.push(Word::literal("./"));
     }
     Vec::from_iter(transfer(call, &operands, false).map(|(_, route)| route))
-}
-
-fn git(call: &Invocation) -> Vec<Route> {
-    let Some((subcommand, operands)) = call.operands().split_first() else {
-        return Vec::new();
-    };
-    let routes = match subcommand.text() {
-        _ if call.has_flag("-n|--dry-run|--cached") => return Vec::new(),
-        "rm" => vec![delete(operands, is_recursive(call))],
-        "mv" => moved(transfer(call, operands, true)),
-        _ => return Vec::new(),
-    };
-    let directories = call.values("-C").cloned().map(Route::Enter);
-    directories.chain(routes).collect()
 }

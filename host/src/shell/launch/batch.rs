@@ -1,12 +1,10 @@
 //! Programs that run a command on operands which they find or read.
 
 use super::Launch;
+use crate::shell::escapes::{self, Dialect};
+use crate::shell::limits::MAX_FILLED_BYTES;
 use crate::shell::options::Invocation;
 use crate::shell::word::{Word, total_size};
-
-/// Known input is only put into an `xargs` command while both are this small. The command is
-/// reported with hidden operands either way.
-const MAX_FILLED_BYTES: usize = 2048;
 
 pub fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
     let call = Invocation::parse(words);
@@ -16,19 +14,67 @@ pub fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
         None => call.has_flag("-i|--replace").then_some("{}"),
     };
     let mut launches = vec![with_hidden_operands(command, placeholder)];
-    let is_small = stdin.size().max(total_size(command)) <= MAX_FILLED_BYTES;
-    if !is_small || command.is_empty() || call.has_flag("-a|--arg-file|-d|--delimiter") {
+    if command.is_empty() {
         return launches;
     }
-    let items = items(stdin, call.has_flag("-0|--null"), placeholder.is_some());
-    match placeholder {
-        Some(placeholder) => launches.extend(
-            (items.iter()).map(|item| Launch::command(&filled(command, placeholder, item))),
-        ),
-        None if items.is_empty() => {}
-        None => launches.push(Launch::command(&[command, &items].concat())),
+    if stdin.size() > MAX_FILLED_BYTES {
+        launches.push(beyond_limit(command));
+        return launches;
     }
+    let items = match call.value("-d|--delimiter") {
+        Some(delimiter) => {
+            let delimiter = escapes::decode(delimiter.text(), Dialect::C);
+            items(
+                &stdin.replace(delimiter.get(..1).unwrap_or("\0"), &Word::literal("\0")),
+                true,
+                false,
+            )
+        }
+        None => items(stdin, call.has_flag("-0|--null"), placeholder.is_some()),
+    };
+    let at_once = call
+        .value("-n|--max-args")
+        .and_then(|it| it.text().parse().ok());
+    launches.extend(on_items(
+        command,
+        placeholder,
+        &items,
+        at_once.unwrap_or(usize::MAX),
+    ));
     launches
+}
+
+/// The commands for known items: one for each if there is a placeholder, else `at_once` to a command.
+fn on_items(
+    command: &[Word],
+    placeholder: Option<&str>,
+    items: &[Word],
+    at_once: usize,
+) -> Vec<Launch> {
+    let (at_once, uses) = match placeholder {
+        Some(mark) => (
+            1,
+            command
+                .iter()
+                .map(|it| it.text().matches(mark).count())
+                .sum(),
+        ),
+        None => (at_once.max(1), 1),
+    };
+    let batches = items.chunks(at_once);
+    let own = batches.len().saturating_mul(total_size(command));
+    if own.saturating_add(total_size(items).saturating_mul(uses)) > MAX_FILLED_BYTES {
+        return vec![beyond_limit(command)];
+    }
+    let launch = |batch: &[Word]| match placeholder {
+        Some(mark) => Launch::command(&filled(command, mark, &batch[0])),
+        None => Launch::command(&[command, batch].concat()),
+    };
+    batches.map(launch).collect()
+}
+
+fn beyond_limit(command: &[Word]) -> Launch {
+    with_hidden_operands(&[command, &[Word::forgotten()]].concat(), None)
 }
 
 /// The arguments that `xargs` makes of its input.
@@ -67,15 +113,20 @@ pub fn find(words: &[Word]) -> Vec<Launch> {
 pub fn parallel(words: &[Word]) -> Vec<Launch> {
     let call = Invocation::parse(words);
     let mut groups = call.operands().split(|word| word.text().starts_with(":::"));
-    let scripts = match groups.next() {
-        Some([]) | None => groups.flatten().cloned().collect(),
-        Some(command) => vec![Word::join(command, " ")],
+    let command = groups.next().unwrap_or(&[]);
+    let items = Vec::from_iter(groups.flatten().cloned());
+    if command.is_empty() {
+        return items.into_iter().map(Launch::script).collect();
+    }
+    let has_placeholder = command.iter().any(|word| word.text().contains("{}"));
+    let quoted = Vec::from_iter(items.iter().map(|it| Word::literal(it.quoted())));
+    let lines = on_items(command, has_placeholder.then_some("{}"), &quoted, 1);
+    let script = |line: Launch| Launch {
+        hidden_operands: line.hidden_operands,
+        ..Launch::script(Word::join(&line.words, " "))
     };
-    let launch = |script| Launch {
-        hidden_operands: true,
-        ..Launch::script(script)
-    };
-    scripts.into_iter().map(launch).collect()
+    let unfilled = with_hidden_operands(command, None);
+    [unfilled].into_iter().chain(lines).map(script).collect()
 }
 
 fn with_hidden_operands(command: &[Word], placeholder: Option<&str>) -> Launch {

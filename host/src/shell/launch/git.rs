@@ -11,6 +11,16 @@ pub fn launches(words: &[Word]) -> Vec<Launch> {
     };
     let mut launches = match (subcommand.text(), operands) {
         ("rebase", _) => (call.values("-x|--exec").cloned().map(Launch::script)).collect(),
+        ("filter-branch", _) => {
+            let filters = call
+                .options
+                .iter()
+                .filter(|it| it.name.ends_with("-filter") && it.name != "--subdirectory-filter");
+            filters
+                .filter_map(|it| it.value.clone())
+                .map(Launch::script)
+                .collect()
+        }
         ("bisect", [run, command @ ..]) if run.text() == "run" => vec![Launch::command(command)],
         ("submodule", [each, script, arguments @ ..]) if each.text() == "foreach" => {
             vec![Launch::script(splice(&[], script, arguments))]

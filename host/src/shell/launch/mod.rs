@@ -55,7 +55,7 @@ impl Launch {
     }
 }
 
-/// What the command `words` starts, given its standard input.
+/// What the command `words` starts, given what it reads its arguments from, if it is `xargs`.
 pub(super) fn launches(words: &[Word], stdin: &Word) -> Vec<Launch> {
     match program(words) {
         "xargs" => batch::xargs(words, stdin),
@@ -65,8 +65,18 @@ pub(super) fn launches(words: &[Word], stdin: &Word) -> Vec<Launch> {
         "pwsh" | "powershell" | "PowerShell" => Vec::from_iter(windows::powershell(words)),
         "cmd" | "CMD" => Vec::from_iter(windows::cmd(words)),
         name if is_shell(name) => Vec::from_iter(shell(words)),
+        "$SHELL" | "${SHELL}" | "$BASH" | "${BASH}" => renamed(&["sh"], words),
+        "$SUDO" | "${SUDO}" => renamed(&["sudo"], words),
+        name if name.starts_with("git-") => renamed(&["git", &name["git-".len()..]], words),
         _ => Vec::from_iter(wrappers::launch(words)),
     }
+}
+
+/// The same command with `name` in place of its first word.
+fn renamed(name: &[&str], words: &[Word]) -> Vec<Launch> {
+    let name = name.iter().copied().map(Word::literal);
+    let words = Vec::from_iter(name.chain(words.iter().skip(1).cloned()));
+    vec![Launch::command(&words)]
 }
 
 /// Whether executing a file with this text hands it to a shell.
@@ -78,7 +88,7 @@ pub(super) fn is_shell_script(text: &str) -> bool {
 fn is_shell(program: &str) -> bool {
     matches!(
         program,
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash"
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish"
     )
 }
 
@@ -109,7 +119,7 @@ fn without_dash(operands: &[Word]) -> &[Word] {
 }
 
 /// A script made of `source`, with `before` and `after` quoted around it.
-fn splice(before: &[Word], source: &Word, after: &[Word]) -> Word {
+pub(super) fn splice(before: &[Word], source: &Word, after: &[Word]) -> Word {
     let quoted = |word: &Word| Word::literal(word.quoted());
     let words = before.iter().map(quoted).chain([source.clone()]);
     Word::join(&Vec::from_iter(words.chain(after.iter().map(quoted))), " ")

@@ -8,19 +8,28 @@ use crate::shell::word::Word;
 pub fn launch(words: &[Word]) -> Option<Launch> {
     let call = || Invocation::parse(words);
     match program(words) {
-        "nice" | "nohup" | "stdbuf" | "setsid" | "ionice" | "busybox" | "unbuffer"
-        | "caffeinate" | "strace" | "exec" | "npx" | "bunx" | "uvx" => {
-            Some(Launch::command(call().operands()))
-        }
-        "timeout" | "gtimeout" | "chroot" | "chrt" | "taskset" => {
+        "npx" | "npm" if call().has_flag("-c|--call") => script_option(&call(), "-c|--call"),
+        "nix-shell" => script_option(&call(), "--run|--command"),
+        "sg" => script_option(&call(), "-c"),
+        "chronic" | "fakeroot" | "xvfb-run" | "sshpass" | "ssh-agent" | "pkexec" | "nice"
+        | "nohup" | "stdbuf" | "setsid" | "ionice" | "busybox" | "unbuffer" | "caffeinate"
+        | "strace" | "exec" | "npx" | "bunx" | "uvx" => Some(Launch::command(call().operands())),
+        "timeout" | "gtimeout" | "chroot" | "chrt" | "taskset" | "gosu" | "su-exec" => {
             Some(Launch::command(call().operands().get(1..)?))
         }
         "command" if call().has_flag("-v|-V") => None,
         "command" | "builtin" | "time" => {
             Some(Launch::new(Launched::CommandInShell, call().operands()))
         }
-        "uv" | "poetry" | "pipenv" => after_subcommand(&call(), "run"),
+        "uv" | "poetry" | "pipenv" | "conda" => after_subcommand(&call(), "run"),
         "npm" | "pnpm" | "yarn" | "bundle" => after_subcommand(&call(), "exec"),
+        "direnv" => Some(Launch::command(
+            after_subcommand(&call(), "exec")?.words.get(1..)?,
+        )),
+        "mise" => {
+            let start = words.iter().position(|word| word.text() == "--")? + 1;
+            matches!(words.get(1)?.text(), "exec" | "x").then(|| Launch::command(&words[start..]))
+        }
         "sudo" | "doas" => sudo(&call()),
         "env" => Some(env(words, &call())),
         "su" | "runuser" | "script" => su(&call()),
@@ -28,6 +37,10 @@ pub fn launch(words: &[Word]) -> Option<Launch> {
         "watch" => Some(watch(&call())),
         _ => None,
     }
+}
+
+fn script_option(call: &Invocation, flag: &str) -> Option<Launch> {
+    call.value(flag).cloned().map(Launch::script)
 }
 
 fn after_subcommand(call: &Invocation, subcommand: &str) -> Option<Launch> {

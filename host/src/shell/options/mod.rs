@@ -153,7 +153,10 @@ impl Scanner<'_> {
     fn cluster(&mut self, word: &Word) {
         let text = word.text();
         for (index, letter) in text.bytes().enumerate().skip(1) {
-            if !letter.is_ascii() || letter == b'=' || word.is_gap_at(index) {
+            if word.is_gap_at(index) {
+                continue;
+            }
+            if !letter.is_ascii() || letter == b'=' {
                 break;
             }
             if self.letters_seen & (1 << letter) != 0 {

@@ -87,8 +87,14 @@ impl<'a> Parser<'a> {
         if is_alternate {
             return Expansion::Alternate(operand);
         }
-        operand.parts.extend(subscript.unwrap_or_default().parts);
-        Expansion::Computed(operand)
+        if is_substring {
+            operand.parts.insert(0, Part::Bare(":".into()));
+        }
+        Expansion::Transformed {
+            name,
+            subscript,
+            operation: operand,
+        }
     }
 
     /// Reads `((..))`, unless the parentheses turn out to be two separate pairs.

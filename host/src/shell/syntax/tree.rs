@@ -123,7 +123,13 @@ pub enum Expansion {
     },
     /// `${name:+word}`, which is that word or nothing.
     Alternate(Word),
-    /// Arithmetic and the other `${..}` forms: only the substitutions inside matter.
+    /// The other `${..}` forms. `operation` is all that follows the name and subscript.
+    Transformed {
+        name: String,
+        subscript: Option<Word>,
+        operation: Word,
+    },
+    /// Arithmetic: only the substitutions inside matter.
     Computed(Word),
     Command(List),
     /// The script between backticks, unescaped. Like bash, we parse it only when it is reached.

@@ -115,7 +115,9 @@ fn a_large_heredoc_is_within_the_limits() {
 fn mutated_scripts_never_panic() {
     let tables = [
         include_str!("commands.txt"),
+        include_str!("devious.txt"),
         include_str!("files.txt"),
+        include_str!("flow.txt"),
         include_str!("policies.txt"),
         include_str!("powershell.txt"),
     ];

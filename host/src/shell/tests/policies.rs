@@ -27,7 +27,9 @@ fn broken_policy(command: &Command) -> Option<&'static str> {
 
 fn verdict(script: &str) -> String {
     let analysis = analyze(script);
-    assert_eq!(analysis.uncertain, None, "{script:?}");
+    if let Some(reason) = analysis.uncertain {
+        return reason.to_string();
+    }
     let policy = analysis.commands.iter().find_map(broken_policy);
     policy.unwrap_or("allow").into()
 }
@@ -49,4 +51,9 @@ fn shared_cases() {
 #[test]
 fn neighbouring_cases() {
     check(include_str!("policies.txt"), verdict);
+}
+
+#[test]
+fn devious_cases() {
+    check(include_str!("devious.txt"), verdict);
 }

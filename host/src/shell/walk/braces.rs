@@ -4,10 +4,8 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::fields::{Evaluated, Piece, Substitution};
-use crate::shell::limits::{Budget, Work};
-
-/// A longer run of numbers is left unresolved: it can hide no command, and is mostly a loop count.
-const MAX_NUMBERS: u64 = 16;
+use crate::shell::limits::{Budget, MAX_NUMBERS, Work};
+use crate::shell::word::FORGOTTEN;
 
 /// What the limits count for a piece, on top of its text.
 const PIECE_OVERHEAD: usize = 8;
@@ -130,7 +128,7 @@ fn sequence<'a>(inside: &[Piece<'a>]) -> Option<Vec<Vec<Piece<'a>>>> {
         _ => {
             let (from, to) = (first.parse::<i32>().ok()?, last.parse::<i32>().ok()?);
             if u64::from(from.abs_diff(to) / step) >= MAX_NUMBERS {
-                return Some(vec![unresolved_sequence(text)]);
+                return Some(vec![forgotten_sequence()]);
             }
             let padded = [first, last].into_iter().filter(|it| it.starts_with('0'));
             let width = padded.map(str::len).max().unwrap_or(0).min(20);
@@ -147,10 +145,9 @@ fn steps(from: i64, to: i64, step: u32) -> impl Iterator<Item = i64> {
     (0..=(to - from).abs() / step).map(move |count| from + count * step * (to - from).signum())
 }
 
-fn unresolved_sequence(source: &str) -> Vec<Piece<'_>> {
-    let gap = Piece::Substituted(Rc::new(Substitution {
-        source,
+fn forgotten_sequence<'a>() -> Vec<Piece<'a>> {
+    vec![Piece::Substituted(Rc::new(Substitution {
+        source: FORGOTTEN,
         ..Substitution::default()
-    }));
-    vec![Piece::Quoted("{"), gap, Piece::Quoted("}")]
+    }))]
 }

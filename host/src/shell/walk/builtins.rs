@@ -23,6 +23,17 @@ impl Walker {
             "printf" => return Some(self.printf(operands)),
             "cat" => return Some(self.cat(&Invocation::parse(words), stdin)),
             "tee" => return Some(self.copy(stdin)),
+            "sort" | "uniq" | "head" | "tail" | "tac" | "grep" | "base64"
+                if !stdin.text().is_empty() =>
+            {
+                let input = self.copy(stdin);
+                return output::filtered(words, input, self.mode.piped);
+            }
+            "mkdir" => {
+                // `mkdir DIR && cd $_` is the one common use of `$_`.
+                let last = operands.last().map(|it| [it.clone()].into());
+                self.set_variable("_", last.into_iter().chain([unknown()]));
+            }
             "pwd" => return Some(self.copy(&Rc::clone(&self.scope.directory)).with_newline()),
             "which" | "type" | "command" => return located_program(words),
             "eval" => return Some(self.evaluated_script(&Word::join(operands, " "), stdin)),
@@ -33,7 +44,15 @@ impl Walker {
             }
             "source" | "." => return Some(self.source(operands, stdin)),
             "trap" => self.trap(&Invocation::parse(words)),
-            "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(words),
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                self.declare(words);
+                let prints = arguments.iter().any(|it| matches!(it.text(), "-f" | "-p"));
+                return Some(if prints {
+                    Word::unknown()
+                } else {
+                    Word::default()
+                });
+            }
             "unset" => {
                 for name in operands {
                     self.unset(assigned_name(name));
@@ -110,7 +129,8 @@ impl Walker {
         let is_export = program(words) == "export";
         let exports = is_export || call.has_flag("-x");
         if call.has_flag("-f") {
-            self.functions.has_unseen_calls |= exports;
+            // A printed definition can be handed to another shell.
+            self.functions.has_unseen_calls |= exports || self.mode.piped || self.depth > 1;
             for name in call.operands().iter().filter(|_| exports) {
                 self.export(&variable_for(name.text()), true);
             }

@@ -5,8 +5,8 @@ use std::slice;
 use std::sync::Arc;
 
 use super::Walker;
-use super::braces;
 use super::fields::{self, Evaluated, Piece, Reading, Substitution};
+use super::{braces, transform};
 use crate::shell::Uncertainty;
 use crate::shell::limits::{MAX_READINGS, Work};
 use crate::shell::syntax::tree::{self, Expansion, Part};
@@ -167,6 +167,17 @@ impl Walker {
                     }
                 }
             }
+            Expansion::Transformed {
+                name,
+                subscript,
+                operation,
+            } => {
+                let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
+                let subscript = subscript.as_ref().map(Word::text);
+                let operation = self.expand_to_text(operation, stdin);
+                into.keeps_elements = name == "@" || subscript == Some("@");
+                into.candidates = self.transformed(name, subscript, &operation);
+            }
             Expansion::Alternate(word) => {
                 let texts = self.expand_to_texts(word, stdin).into_iter();
                 into.candidates
@@ -214,6 +225,29 @@ impl Walker {
             value.push_gap("");
         }
         [value].into()
+    }
+
+    fn transformed(&mut self, name: &str, subscript: Option<&str>, operation: &Word) -> Vec<Value> {
+        if name == "!" {
+            let target = match self.parameter(operation.text(), None).as_slice() {
+                [value] => value.first().cloned(),
+                _ => None,
+            };
+            return target.map_or_else(Vec::new, |it| self.parameter(it.text(), None));
+        }
+        let first_index = match (name, subscript) {
+            ("@" | "*", _) => Some(1),
+            (_, Some("@" | "*")) => Some(0),
+            _ => None,
+        };
+        let values = self.parameter(name, subscript).into_iter();
+        let results = values.map(|value| {
+            let may_apply = !is_unknown(&value)
+                && self.afford(Work::Values, 1)
+                && self.afford(Work::Values, transform::cost(&value, operation));
+            may_apply.then(|| transform::apply(&value, operation, first_index))?
+        });
+        results.map(|it| it.unwrap_or_else(unknown)).collect()
     }
 
     /// The values that a parameter may have; none if it is unknown.

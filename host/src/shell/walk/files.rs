@@ -8,7 +8,7 @@ use super::Walker;
 use crate::patch;
 use crate::shell::Uncertainty;
 use crate::shell::files::routes::{Input, Route, routes};
-use crate::shell::files::{Access, Base, FileAccess, FilePath};
+use crate::shell::files::{Access, Base, Destination, FileAccess, FilePath};
 use crate::shell::limits::Work;
 use crate::shell::syntax::Language;
 use crate::shell::word::{Payload, Word};
@@ -53,7 +53,13 @@ impl Walker {
                 for source in &sources {
                     let to = self.copy(&to);
                     let Some(path) = self.locate(&to) else { return };
+                    let known = self
+                        .written_text(source)
+                        .filter(|_| destination != Destination::Inside);
                     if let Some(source) = self.locate(source) {
+                        if let Some(text) = known {
+                            self.pass_on(path.clone(), &Arc::new(text));
+                        }
                         let kind = Access::Copy {
                             source,
                             recursive,
@@ -77,6 +83,17 @@ impl Walker {
         }
     }
 
+    /// Notes that a copy holds the text which the script wrote to its source. A name without an
+    /// extension may be a directory, and so is not reported as written.
+    fn pass_on(&mut self, path: FilePath, text: &Arc<Word>) {
+        let name = path.text.rsplit('/').next().unwrap_or("");
+        if name.trim_start_matches('.').contains('.') {
+            self.write(path, false, text);
+        } else {
+            self.written.insert(path.identity(), vec![Arc::clone(text)]);
+        }
+    }
+
     fn input(&mut self, input: Input, stdin: &Word) -> Word {
         match input {
             Input::Stdin => self.copy(stdin),
@@ -87,6 +104,7 @@ impl Walker {
 
     /// Where `path` leads, unless it is no file.
     pub(super) fn locate(&mut self, path: &Word) -> Option<FilePath> {
+        self.report(path.has_forgotten_part().then_some(Uncertainty::TooLarge));
         let is_windows_stream = self.mode.language != Language::Bash
             && ["nul", "$null"].contains(&path.text().to_ascii_lowercase().as_str());
         if path.text().is_empty() || path.payload.is_some() || is_windows_stream {

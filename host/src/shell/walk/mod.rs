@@ -3,6 +3,7 @@
 //! Each step is given what is known of its standard input, and returns what is known of its
 //! output. That is how the text in `echo .. | sh` finds its way to the shell that runs it.
 
+mod aliases;
 mod braces;
 mod builtins;
 mod expand;
@@ -13,11 +14,13 @@ mod functions;
 mod redirect;
 mod run;
 mod scope;
+mod transform;
 
 use super::limits::{Budget, MAX_DEPTH, Work};
 use super::syntax::{self, Language, tree};
 use super::word::{Segment, Word};
 use super::{Analysis, Uncertainty};
+use aliases::Aliases;
 use files::Written;
 use functions::Functions;
 use scope::{START, Scope};
@@ -38,6 +41,7 @@ struct Walker {
     budget: Budget,
     scope: Scope,
     functions: Functions,
+    aliases: Aliases,
     written: Written,
     depth: usize,
     mode: Mode,
@@ -65,6 +69,7 @@ impl Walker {
             budget: Budget::new(),
             scope: Scope::new(),
             functions: Functions::default(),
+            aliases: Aliases::new(),
             written: Written::new(),
             depth: 0,
             mode: Mode::default(),

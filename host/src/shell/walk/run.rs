@@ -6,6 +6,7 @@ use super::scope::assigned_name;
 use crate::shell::command::program;
 use crate::shell::launch::{Launch, Launched, is_shell_script, launches, with_cmdlet_name};
 use crate::shell::limits::Work;
+use crate::shell::options::Invocation;
 use crate::shell::syntax::{Language, tree};
 use crate::shell::variables::{POSITIONAL, Variables};
 use crate::shell::word::{Word, total_size};
@@ -161,6 +162,7 @@ impl Walker {
         if !is_inert && words.iter().any(Word::has_forgotten_part) {
             self.report(Uncertainty::TooLarge);
         }
+        self.follow_aliases(words, stdin);
         self.touch_files(words, stdin);
         match self.builtin(words, stdin) {
             Some(output) => output,
@@ -175,16 +177,28 @@ impl Walker {
         {
             self.in_subshell(|walker| walker.new_shell(&script, words, stdin));
         }
-        // `xargs` multiplies its input, which is wasted once nothing more can be launched.
-        let has_budget = *self.budget.left(Work::Scripts) > 0;
         let unknown = Word::unknown();
+        let items = (program(words) == "xargs").then(|| self.xargs_input(words, stdin));
         let mut output = None;
-        for launch in launches(words, if has_budget { stdin } else { &unknown }) {
+        for launch in launches(words, items.as_ref().unwrap_or(&unknown)) {
             if self.may_launch(&launch) {
                 output = Some(self.launch(&launch, program(words) == "time", stdin));
             }
         }
         output.unwrap_or(unknown)
+    }
+
+    fn xargs_input(&mut self, words: &[Word], stdin: &Word) -> Word {
+        let input = match Invocation::parse(words).value("-a|--arg-file") {
+            Some(path) => self.contents(path, stdin),
+            None => self.copy(stdin),
+        };
+        // It is multiplied, which is wasted once nothing more can be launched.
+        if self.afford(Work::Scripts, input.size()) {
+            input
+        } else {
+            Word::unknown()
+        }
     }
 
     fn may_launch(&mut self, launch: &Launch) -> bool {
