@@ -4,7 +4,7 @@
 pub const MAX_DEPTH: usize = 64;
 
 /// How many commands, words and pieces of words are parsed, nested scripts included.
-pub const MAX_TOKENS: usize = 200_000;
+pub const MAX_TOKENS: usize = 100_000;
 
 /// How much source is gone through again for loops, function calls and brace expansion.
 pub const MAX_REPLAYED_BYTES: usize = 1 << 20;
@@ -28,7 +28,7 @@ pub const MAX_READINGS: usize = 256;
 pub const MAX_NUMBERS: u64 = 1024;
 
 /// How much known input is put into the commands of one `xargs` or `parallel`.
-pub const MAX_FILLED_BYTES: usize = 256 << 10;
+pub const MAX_FILLED_BYTES: usize = 512 << 10;
 
 /// What is left of each limit. They are kept apart so that spending one, say on a brace bomb, does
 /// not hide a `bash -c` further on.

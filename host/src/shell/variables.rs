@@ -9,7 +9,7 @@ use super::word::{Word, total_size};
 pub(super) const POSITIONAL: &str = "@";
 
 /// Longer values are told apart by identity alone.
-const MAX_COMPARED_BYTES: usize = 1024;
+const MAX_COMPARED_BYTES: usize = 4096;
 
 /// The elements of an array; a scalar has one.
 pub(super) type Value = Arc<[Word]>;

@@ -30,8 +30,9 @@ pub(super) enum Segment<'a> {
     Gap(&'a str),
 }
 
-/// What the limits count for a word or gap, on top of its text.
-const OVERHEAD: usize = 32;
+/// What the limits count for a word and for a gap, on top of their text.
+const WORD_OVERHEAD: usize = 128;
+const GAP_OVERHEAD: usize = 32;
 
 /// The source of a gap that stands for values which were known, but too many to keep.
 pub(super) const FORGOTTEN: &str = "${…}";
@@ -222,7 +223,7 @@ impl Word {
 
     /// What a copy costs, for the limits.
     pub(super) fn size(&self) -> usize {
-        self.text.len() + OVERHEAD * (1 + self.gaps.len())
+        self.text.len() + WORD_OVERHEAD + GAP_OVERHEAD * self.gaps.len()
     }
 }
 

@@ -5,6 +5,16 @@ use crate::shell::options::Invocation;
 use crate::shell::word::Word;
 
 pub fn launches(words: &[Word]) -> Vec<Launch> {
+    // Most calls can be ruled out without reading their options.
+    let may_launch = |word: &Word| {
+        matches!(
+            word.text(),
+            "rebase" | "filter-branch" | "bisect" | "submodule"
+        ) || word.text().starts_with("-c")
+    };
+    if !words.iter().any(may_launch) {
+        return Vec::new();
+    }
     let call = Invocation::parse(words);
     let Some((subcommand, operands)) = call.operands().split_first() else {
         return Vec::new();

@@ -37,7 +37,7 @@ impl<'a> Grammar<'a> {
             self.options.truncate(self.extra_count);
         }
         self.plus_options = false;
-        self.enter(Entry::find(&format!("{} {word}", parent.name)));
+        self.enter(Entry::find(&[parent.name, " ", word].concat()));
         self.entry.is_some()
     }
 

@@ -162,7 +162,7 @@ impl Scanner<'_> {
             if self.letters_seen & (1 << letter) != 0 {
                 continue;
             }
-            let name = format!("-{}", char::from(letter));
+            let name = String::from_iter(['-', char::from(letter)]);
             let takes = self.grammar.exactly(&name).unwrap_or(Takes::Nothing);
             if takes != Takes::Nothing {
                 let start = index + 1 + usize::from(text[index + 1..].starts_with('='));

@@ -1,8 +1,34 @@
-//! Looks programs up in `table.txt`, which is searched as text so that it costs nothing at start-up.
+//! Looks programs up in `table.txt`, which is indexed at compile time so that it costs nothing at
+//! start-up.
 
-use memchr::memmem;
+static TABLE: &str = include_str!("table.txt");
 
-pub const TABLE: &str = include_str!("table.txt");
+/// Where each entry starts, has its colon, and ends. Offsets, unlike slices, need no relocation.
+static INDEX: [[u16; 3]; index::<0>().1] = index().0;
+
+/// The first `N` entries, and how many there are in all.
+const fn index<const N: usize>() -> ([[u16; 3]; N], usize) {
+    let text = TABLE.as_bytes();
+    assert!(text.len() <= u16::MAX as usize);
+    let (mut entries, mut count, mut start) = ([[0; 3]; N], 0, 0);
+    while start < text.len() {
+        let (mut colon, mut end) = (start, start);
+        while text[end] != b'\n' || (end + 1 < text.len() && text[end + 1] == b' ') {
+            if text[end] == b':' && colon == start {
+                colon = end;
+            }
+            end += 1;
+        }
+        if text[start].is_ascii_alphabetic() {
+            if count < N {
+                entries[count] = [start as u16, colon as u16, end as u16];
+            }
+            count += 1;
+        }
+        start = end + 1;
+    }
+    (entries, count)
+}
 
 /// What follows an option.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,12 +61,14 @@ impl Entry {
     }
 
     fn find_exactly(name: &str) -> Option<Self> {
-        let start = memmem::find(TABLE.as_bytes(), format!("\n{name}:").as_bytes())? + 1;
-        let (name, rest) = TABLE[start..].split_once(':')?;
-        let mut line_ends = memchr::memchr_iter(b'\n', rest.as_bytes());
-        let end = line_ends.find(|&end| !rest[end + 1..].starts_with(' '))?;
-        let body = &rest[..end];
-        Some(Self { name, body })
+        let mut entries = INDEX.iter().map(|entry| entry.map(usize::from));
+        let [start, colon, end] = entries.find(|&[start, colon, _]| {
+            colon - start == name.len() && &TABLE[start..colon] == name
+        })?;
+        Some(Self {
+            name: &TABLE[start..colon],
+            body: &TABLE[colon + 1..end],
+        })
     }
 
     pub fn has_trait(self, name: &str) -> bool {

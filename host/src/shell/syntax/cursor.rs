@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::Language;
 use super::tree::{Heredoc, Span};
-use crate::shell::{MAX_DEPTH, Uncertainty};
+use crate::shell::Uncertainty;
+use crate::shell::limits::{MAX_DEPTH, MAX_REPLAYED_BYTES};
 
 pub struct Parser<'a> {
     source: &'a Rc<str>,
@@ -57,7 +58,8 @@ impl<'a> Parser<'a> {
             depth: 0,
             halted: false,
             tokens,
-            lookahead: (source.len() + 256).saturating_mul(MAX_DEPTH / 4),
+            lookahead: source.len()
+                + (source.len() + 256).min(MAX_REPLAYED_BYTES / 4) * (MAX_DEPTH / 4),
             heredocs: Vec::new(),
             in_substitution: false,
             abandoned: Vec::new(),

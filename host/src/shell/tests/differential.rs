@@ -1,5 +1,6 @@
 //! Runs generated scripts in real bash, where the only program besides a few wrappers is a stub
-//! that logs its arguments, and checks that the analysis saw every call.
+//! that logs its arguments, and checks that the analysis saw every call. `STYLE_TEST_SEED`
+//! picks other scripts.
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
@@ -33,6 +34,16 @@ impl Generator {
         call
     }
 
+    /// Bash 5.2 can lose the first `;` after a heredoc inside `$( )`.
+    fn without_heredoc(&mut self, depth: usize) -> String {
+        loop {
+            let script = self.script(depth);
+            if !["<<A", "<<'", "<<-"].iter().any(|it| script.contains(it)) {
+                return script;
+            }
+        }
+    }
+
     fn script(&mut self, depth: usize) -> String {
         if depth == 0 {
             return self.call();
@@ -46,6 +57,9 @@ impl Generator {
                 _ if index % 2 == 0 => piece.into(),
                 "c" => self.call(),
                 "n" => number.to_string(),
+                "s" if shape.contains("$(") || shape.contains("<(") => {
+                    self.without_heredoc(depth - 1)
+                }
                 "s" => self.script(depth - 1),
                 "q" => single_quoted(&self.script(depth - 1)),
                 "d" => format!("\"{}\"", escaped(&self.script(depth - 1), "\\$`\"")),
@@ -95,7 +109,7 @@ fn nothing_that_bash_runs_is_missed() {
     install_programs(directory.path());
     let lines = include_str!("differential.txt").lines();
     let mut generator = Generator {
-        random: Random(1),
+        random: Random(env::var("STYLE_TEST_SEED").map_or(1, |it| it.parse().unwrap())),
         shapes: lines
             .filter(|it| !it.starts_with("## "))
             .map(decode)
@@ -108,6 +122,7 @@ fn nothing_that_bash_runs_is_missed() {
         let analysis = analyze(&script);
         assert_eq!(analysis.uncertain, None, "in:\n{script}");
         let seen: Vec<_> = (analysis.commands.iter())
+            .filter(|command| !command.superseded)
             .map(|command| Vec::from_iter(command.words().iter().map(Word::text)).join("|"))
             .collect();
         for call in calls_in_bash(&script, directory.path()).lines() {

@@ -67,6 +67,7 @@ fn deep_calls_scripts_and_wrappers_fit_the_stack() {
         format!("s='{}'; eval \"$s\"", body("eval \"$s\"")),
         "export s='sudo sh -c \"$s\"'; eval \"$s\"".into(),
         "echo '. ./s' > s; . ./s".into(),
+        "f() { trap f 0; }; f".into(),
         "eval ".repeat(200),
         "sudo ".repeat(200),
     ] {

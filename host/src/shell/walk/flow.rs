@@ -14,9 +14,13 @@ use crate::shell::word::Word;
 const COMPARISON: usize = 32;
 
 impl Walker {
+    pub(super) fn may_compare_variables(&mut self) -> bool {
+        self.afford(Work::Values, (self.scope.variables.len() + 1) * COMPARISON)
+    }
+
     /// The script may also have come here with `other`.
     pub(super) fn merge(&mut self, other: &Variables) {
-        if !self.scope.variables.is(other) && self.afford(Work::Values, 1) {
+        if !self.scope.variables.is(other) && self.may_compare_variables() {
             if !other
                 .names()
                 .all(|it| self.scope.variables.has_room_for(it))
@@ -146,6 +150,9 @@ impl Walker {
         let output = self.leavable(&round);
         self.merge(&before);
         let after = self.scope.variables.clone();
+        if after.is(&before) || !self.may_compare_variables() {
+            return output;
+        }
         let changed = Vec::from_iter(after.changed_since(&before));
         if !changed.is_empty() && self.afford(Work::Replay, size) {
             changed.iter().for_each(|name| self.doubt(name));

@@ -101,12 +101,12 @@ impl Walker {
     /// has defined the functions and variables that they use.
     pub(super) fn walk_traps(&mut self, first: usize) {
         for (script, variables) in self.functions.traps.split_off(first) {
+            self.depth += 1;
             self.in_subshell(|walker| {
                 walker.merge(&variables);
-                walker.depth += 1;
                 walker.evaluated_script(&script, &Word::unknown());
-                walker.depth -= 1;
             });
+            self.depth -= 1;
         }
     }
 

@@ -152,7 +152,11 @@ impl Walker {
         if script.has_invisible_gap() || script.is_opaque() {
             self.functions.has_unseen_calls = true;
             let variables = self.scope.variables.clone();
-            variables.names().for_each(|name| self.doubt(name));
+            if self.may_compare_variables() {
+                variables
+                    .names()
+                    .for_each(|name| self.scope.variables.doubt(name));
+            }
         }
         output
     }
