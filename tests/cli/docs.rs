@@ -55,6 +55,17 @@ fn every_yaml_example_is_valid_without_a_warning() {
     assert_ne!(checked, 0);
 }
 
+/// The values or keys that the schema allows in one place.
+fn schema_words(pointer: &str) -> BTreeSet<String> {
+    let schema = fs::read(repo("host/templates/style.schema.json")).unwrap();
+    let schema: Value = serde_json::from_slice(&schema).unwrap();
+    let place = schema.pointer(pointer).unwrap();
+    match place["properties"].as_object() {
+        Some(properties) => properties.keys().cloned().collect(),
+        None => serde_json::from_value(place["enum"].clone()).unwrap(),
+    }
+}
+
 /// A place in the schema, and a package with the word `zzzzzz` in that place.
 #[rustfmt::skip]
 const VOCABULARIES: &[(&str, &str)] = &[
@@ -90,8 +101,6 @@ const VOCABULARIES: &[(&str, &str)] = &[
 #[test]
 fn the_schema_has_exactly_the_keys_and_values_that_the_loader_accepts() {
     let sandbox = Sandbox::new();
-    let schema = fs::read(repo("host/templates/style.schema.json")).unwrap();
-    let schema: Value = serde_json::from_slice(&schema).unwrap();
     for (pointer, package) in VOCABULARIES {
         sandbox.package(package);
         let run = sandbox.style(&["validate", "demo"]).exits(1);
@@ -100,17 +109,16 @@ fn the_schema_has_exactly_the_keys_and_values_that_the_loader_accepts() {
         let (_, listed) = listed.unwrap_or_else(|| panic!("{package}: {run:#?}"));
         // The schema has a pattern for the one word that is a placeholder.
         let words = listed.split(", ").filter(|word| *word != "tool.input.PATH");
-
-        let place = schema.pointer(pointer).unwrap();
-        let in_schema: BTreeSet<&str> = match place["enum"].as_array() {
-            Some(values) => values.iter().filter_map(Value::as_str).collect(),
-            None => {
-                let keys = place["properties"].as_object().unwrap().keys();
-                keys.map(String::as_str).collect()
-            }
-        };
-        assert_eq!(in_schema, words.collect(), "{pointer}");
+        let words = words.map(String::from).collect();
+        assert_eq!(schema_words(pointer), words, "{pointer}");
     }
+}
+
+#[test]
+fn the_schema_of_a_single_file_has_the_keys_of_a_package_and_a_rule() {
+    let mut keys = &schema_words("") | &schema_words("/definitions/rule");
+    keys.retain(|key| !["rules", "native_hooks", "from", "file", "text"].contains(&key.as_str()));
+    assert_eq!(schema_words("/definitions/singleFile"), keys);
 }
 
 /// What stands before a diagnostic's code where it is an argument.
