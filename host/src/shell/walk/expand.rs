@@ -17,16 +17,22 @@ use crate::shell::word::{Payload, Word, total_size};
 const SHORT_SOURCE: usize = 64;
 
 impl Walker {
-    /// The fields of each resolved reading, likeliest first. Never empty.
+    /// The fields of each resolved reading, likeliest first. Never empty. Past the limit, one
+    /// with a forgotten part stands for the rest.
     pub(super) fn readings(&mut self, words: &[Evaluated<'_>]) -> Vec<Vec<Word>> {
         let count = fields::count_readings(words);
-        self.report((count > MAX_READINGS).then_some(Uncertainty::TooLarge));
         let mut readings = vec![fields::of(words, Reading::Resolved(0))];
         for index in 1..count.min(MAX_READINGS) {
             if !self.afford(Work::Values, total_size(&readings[index - 1])) {
                 break;
             }
             readings.push(fields::of(words, Reading::Resolved(index)));
+        }
+        if count > MAX_READINGS {
+            let mut rest = readings[0].clone();
+            let last = rest.pop().unwrap_or_default();
+            rest.push(Word::join([&last, &Word::forgotten()], ""));
+            readings.push(rest);
         }
         readings
     }

@@ -182,10 +182,14 @@ impl Walker {
             return self.repeatedly(size, |walker| round(walker, stdin));
         }
         let input = self.copy(stdin);
-        let lines = input
-            .split(|c| c == '\n')
-            .filter(|it| !it.text().is_empty());
-        self.each_round(lines, size, |walker, line| round(walker, &line))
+        let input = input.slice(0..input.text().trim_end_matches('\n').len());
+        self.each_round(input.split(|c| c == '\n'), size, |walker, line| {
+            if stdin.is_literal() {
+                round(walker, &line)
+            } else {
+                walker.repeatedly(size, |walker| round(walker, &line))
+            }
+        })
     }
 
     pub(super) fn for_loop(

@@ -158,7 +158,11 @@ impl Walker {
         {
             return self.run_command(words, stdin);
         }
-        let is_inert = matches!(program(words), "echo" | "printf" | "test" | "[");
+        // These only test a value or hand it on.
+        let is_inert = matches!(
+            program(words),
+            "echo" | "printf" | "test" | "[" | ":" | "local" | "export" | "exit" | "return"
+        );
         if !is_inert && words.iter().any(Word::has_forgotten_part) {
             self.report(Uncertainty::TooLarge);
         }
