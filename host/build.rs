@@ -3,7 +3,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
-use std::{fs, io};
+use std::process::Command;
+use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
@@ -11,8 +12,25 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={input}");
         absorb(Path::new(input), &mut hasher)?;
     }
+    if loader_reads_packed_relocations() {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
     println!("cargo::rustc-env=STYLE_BUILD={:016x}", hasher.finish());
     Ok(())
+}
+
+/// Relocating the binary is the largest part of a hook call, and packing makes it cheaper.
+fn loader_reads_packed_relocations() -> bool {
+    let is_native = env::var("HOST") == env::var("TARGET");
+    let answer = Command::new("getconf").arg("GNU_LIBC_VERSION").output();
+    let version = answer
+        .map(|answer| String::from_utf8_lossy(&answer.stdout).into_owned())
+        .unwrap_or_default();
+    let minor = version
+        .trim()
+        .strip_prefix("glibc 2.")
+        .and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+    is_native && minor.is_some_and(|minor| minor >= 36)
 }
 
 fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

@@ -51,7 +51,7 @@ pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
     pub help: Option<String>,
-    pub span: Option<Span>,
+    pub span: Option<Box<Span>>,
     pub rule: Option<String>,
 }
 
@@ -81,7 +81,7 @@ impl Diagnostic {
     }
 
     pub fn at(self, span: &Span) -> Self {
-        let span = Some(span.clone());
+        let span = Some(Box::new(span.clone()));
         Self { span, ..self }
     }
 

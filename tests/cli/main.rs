@@ -7,6 +7,7 @@ mod docs;
 mod format;
 mod guards;
 mod install;
+mod layers;
 mod pipeline;
 mod real;
 mod support;

@@ -26,6 +26,7 @@ pub struct Cli {
     pub json: bool,
 }
 
+const INPUTS: [&str; 5] = ["payload", "shell", "write", "read", "prompt"];
 const COMMON: &str = "Common options";
 
 #[derive(Subcommand)]
@@ -105,7 +106,9 @@ pub struct Plan {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("input").required(true).args(["payload", "shell", "write", "read", "prompt"]))]
+#[command(group = ArgGroup::new("input").args(INPUTS))]
+#[command(group = ArgGroup::new("subject").required(true).multiple(true).args(INPUTS).arg("event"))]
+#[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
 pub struct Explain {
     /// The harness whose payload and reply to use: claude-code or codex
     #[arg(long)]
@@ -128,7 +131,7 @@ pub struct Explain {
     /// A prompt from the user
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub prompt: Option<String>,
-    /// The harness's own name for the event [default: the first that would see the input]
+    /// The event, as the harness or `plan` names it [default: the first that would see the input]
     #[arg(long, value_name = "NATIVE")]
     pub event: Option<String>,
     /// Use this package instead of the installed rules

@@ -120,7 +120,11 @@ impl Console {
             // Only the codecs know the harnesses, so clap cannot check that option's value.
             let is_usage = diagnostic.code == "unknown-harness";
             self.report([diagnostic]);
-            if is_usage { Ending::WrongUsage } else { Ending::Failed }
+            if is_usage {
+                Ending::WrongUsage
+            } else {
+                Ending::Failed
+            }
         });
         let (status, code) = match ending {
             Ending::Done => ("ok", 0),

@@ -63,10 +63,12 @@ pub fn for_terminal(diagnostic: &Diagnostic) -> String {
             .path(printable(&span.file.path));
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(underlined)));
     }
-    if let Some(help) = &diagnostic.help {
-        group = group.element(Level::HELP.message(printable(help)));
-    }
-    Renderer::styled().render(&[group]) + "\n"
+    let help = diagnostic
+        .help
+        .as_ref()
+        .map(|help| Group::with_title(Level::HELP.secondary_title(printable(help))));
+    let groups: Vec<_> = [group].into_iter().chain(help).collect();
+    Renderer::styled().render(&groups) + "\n"
 }
 
 pub fn to_json(diagnostic: &Diagnostic) -> Value {

@@ -7,39 +7,28 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::args;
 use super::console::{Console, Ending};
-use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
+use super::{args, trace};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::engine::{Stage, Step, Trace};
+use crate::engine::{Decision, Kind};
+use crate::harness::Manifest;
 use crate::install::{self, Workspace};
+use crate::package;
 use crate::plan::{self, Setup};
 use crate::plugin::{Case, Known};
 use crate::runtime::hook::read_payload;
 use crate::runtime::{Answer, Effects, Facts, Runtime};
 use crate::store::{Index, Source, Surroundings};
-use crate::text::json_string;
+use crate::text::suggest;
 use crate::vocabulary::Vocabulary;
 
 pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let known = workspace.registry.get(&args.harness)?;
-    if let Some(event) = args
+    let native = args
         .event
-        .as_ref()
-        .filter(|event| known.manifest.event_named(event).is_none())
-    {
-        let names: Vec<&str> = known
-            .manifest
-            .events
-            .iter()
-            .map(|event| event.name.as_str())
-            .collect();
-        let unknown = Diagnostic::error(
-            "native-event",
-            format!("{} has no event `{event}`", known.manifest.title),
-        );
-        return Err(unknown.help(crate::text::suggest(event, &names)).into());
-    }
+        .as_deref()
+        .map(|name| native_event(name, &known.manifest))
+        .transpose()?;
     let facts = args
         .facts
         .as_deref()
@@ -48,7 +37,7 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
         .unwrap_or_default();
     let index = match &args.package {
         Some(source) => index_of_package(source, args, &facts, known, workspace, console)?,
-        None => Some(installed_index(known, workspace)?),
+        None => Some(installed_index(known, workspace, console)?),
     };
     let Some(index) = index else {
         return Ok(Ending::Failed);
@@ -72,20 +61,58 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
             project: workspace.root().map(Into::into),
         },
     };
-    let invalid = |why: String| Diagnostic::error("invalid-payload", why);
-    let answer = runtime.answer(&payload(args, known, workspace)?, args.event.as_deref());
-    let answer = answer.map_err(|failure| invalid(failure.message))?;
-    if answer.event.session_id.is_none() {
-        return Err(invalid("the payload has no `session_id`".into()).into());
-    }
-    console.say(if console.is_terminal() {
-        for_terminal(&answer)
+    let answer_at = |native| -> Result<Answer> {
+        let invalid = |why: String| Diagnostic::error("invalid-payload", why);
+        let answer = runtime.answer(&payload(args, native, known, workspace)?, native);
+        let answer = answer.map_err(|failure| invalid(failure.message))?;
+        answer
+            .event
+            .session_id
+            .as_ref()
+            .ok_or_else(|| invalid("the payload has no `session_id`".into()))?;
+        Ok(answer)
+    };
+    let answer = answer_at(native)?;
+    if console.is_terminal() {
+        console.say(trace::for_terminal(&answer));
+        // Most guidance comes after the call, and a person should not have to know that to see it.
+        let goes_ahead =
+            answer.event.kind == Kind::ToolPre && answer.verdict.decision != Decision::Deny;
+        let after = known
+            .manifest
+            .event_of(Kind::ToolPost)
+            .filter(|_| goes_ahead && native.is_none() && args.payload.is_none());
+        if let Some(after) = after
+            .map(|event| answer_at(Some(&event.name)))
+            .transpose()?
+            .filter(|after| !after.traces.is_empty())
+        {
+            console.say(format!("\n{}", trace::for_terminal(&after)));
+        }
     } else {
-        for_pipe(&answer)
-    });
-    let entries: Value = answer.traces.iter().map(trace_to_json).collect();
+        console.say(trace::for_pipe(&answer));
+    }
+    let entries: Value = answer.traces.iter().map(trace::to_json).collect();
     console.result = json!({"harness": known.manifest.id, "event": answer.event, "entries": entries, "wire": answer.reply});
     Ok(Ending::Done)
+}
+
+fn native_event<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a str, Diagnostic> {
+    let event = manifest
+        .event_named(name)
+        .or_else(|| manifest.event_of(Kind::from_word(name)?));
+    event.map(|event| event.name.as_str()).ok_or_else(|| {
+        let names: Vec<&str> = manifest
+            .events
+            .iter()
+            .map(|event| event.name.as_str())
+            .collect();
+        Diagnostic::error(
+            "native-event",
+            format!("{} has no event `{name}`", manifest.title),
+        )
+        .help(suggest(name, &names))
+    })
 }
 
 fn read_facts(path: &Path) -> Result<Facts> {
@@ -103,7 +130,7 @@ fn read_facts(path: &Path) -> Result<Facts> {
     })
 }
 
-fn installed_index(known: &Known, workspace: &Workspace) -> Result<Vec<u8>> {
+fn installed_index(known: &Known, workspace: &Workspace, console: &mut Console) -> Result<Vec<u8>> {
     let lock = workspace.lock()?;
     if !lock.harnesses().contains(known.manifest.id.as_str()) {
         let nothing = Diagnostic::error(
@@ -116,6 +143,22 @@ fn installed_index(known: &Known, workspace: &Workspace) -> Result<Vec<u8>> {
         return Err(nothing
             .help("name a package with --package, or `style link` one")
             .into());
+    }
+    let is_watched = console.is_terminal();
+    for installed in lock.packages.iter().filter(|_| is_watched) {
+        let source = installed.source.open(workspace.root()).ok();
+        let current = source
+            .and_then(|files| package::load(files, &installed.settings, &workspace.registry).0);
+        if current.is_none_or(|current| current.snapshot != installed.snapshot) {
+            let stale = Diagnostic::warning(
+                "source-changed",
+                format!(
+                    "the source of `{}` differs from what is in force",
+                    installed.name
+                ),
+            );
+            console.report([stale.help("run `style sync`")]);
+        }
     }
     install::index_from_lock(&lock, known, &workspace.registry, &workspace.home)
 }
@@ -170,7 +213,12 @@ fn index_of_package(
     .map(Some)
 }
 
-fn payload(args: &args::Explain, known: &Known, workspace: &Workspace) -> Result<Vec<u8>> {
+fn payload(
+    args: &args::Explain,
+    native: Option<&str>,
+    known: &Known,
+    workspace: &Workspace,
+) -> Result<Vec<u8>> {
     if let Some(path) = &args.payload {
         if path == Path::new("-") {
             return read_payload(io::stdin().lock());
@@ -188,7 +236,7 @@ fn payload(args: &args::Explain, known: &Known, workspace: &Workspace) -> Result
     let (kind, subject) = inputs
         .into_iter()
         .find_map(|(kind, subject)| Some((kind, subject.clone()?)))
-        .context("no input was given")?;
+        .unwrap_or(("event", String::new()));
     let here = std::env::current_dir()?;
     let cwd = workspace
         .root()
@@ -197,120 +245,9 @@ fn payload(args: &args::Explain, known: &Known, workspace: &Workspace) -> Result
     let case = Case {
         kind,
         subject,
-        native: args.event.clone(),
+        native: native.map(String::from),
         cwd: cwd.to_string_lossy().into(),
         text: args.text.clone(),
     };
     Ok(known.codec.make_payload(case)?.into())
-}
-
-fn trace_to_json(trace: &Trace) -> Value {
-    let mut object = json!({"id": trace.id, "action": trace.action});
-    for stage in Stage::ALL {
-        object[stage.as_str()] = trace.step(*stage).as_str().into();
-    }
-    for (key, value) in [("why", &trace.why), ("uncertain", &trace.uncertain)] {
-        if let Some(value) = value {
-            object[key] = value.as_str().into();
-        }
-    }
-    object
-}
-
-fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
-    let quoted = |text: &str| json_string(text, &[]);
-    let entry = |trace: &Trace| {
-        let uncertain = trace
-            .uncertain
-            .as_ref()
-            .map_or(String::new(), |why| format!(" uncertain={}", quoted(why)));
-        let steps: String = Stage::ALL
-            .iter()
-            .map(|stage| format!(" {stage}={}", trace.step(*stage)))
-            .collect();
-        format!("entry {}{uncertain}{steps}\n", quoted(&trace.id))
-    };
-    let entries: String = traces.iter().map(entry).collect();
-    format!(
-        "{entries}wire stdout={}\nwire stderr={}\nwire exit_code={}",
-        quoted(&reply.stdout),
-        quoted(&reply.stderr),
-        reply.exit_code
-    )
-}
-
-fn for_terminal(
-    Answer {
-        event,
-        traces,
-        reply,
-        verdict,
-        ..
-    }: &Answer,
-) -> String {
-    let mut table = Table::new(&["rule", "action", "result"]);
-    for trace in traces {
-        let reached = Stage::ALL
-            .iter()
-            .rev()
-            .map(|stage| (stage, trace.step(*stage)))
-            .find(|(_, step)| *step != Step::NotEvaluated);
-        let result = match reached {
-            Some((_, Step::Blocked)) => (BAD, "fired".into()),
-            Some((_, Step::Output)) => (GOOD, "fired".into()),
-            Some((stage, step @ (Step::Error | Step::CapDrop | Step::MissingData))) => {
-                (CAUTION, format!("{stage}: {step}"))
-            }
-            Some((stage, step)) => (DIM, format!("{stage}: {step}")),
-            None => (DIM, String::new()),
-        };
-        let name = trace
-            .id
-            .rsplit_once('@')
-            .map_or(trace.id.as_str(), |(name, _)| name);
-        let notes = trace.why.clone().into_iter().chain(
-            trace
-                .uncertain
-                .iter()
-                .map(|why| format!("uncertain: {why}")),
-        );
-        table.row(
-            vec![
-                (PLAIN, name.into()),
-                (PLAIN, trace.action.to_string()),
-                result,
-            ],
-            notes,
-        );
-    }
-    let mut lines = vec![
-        paint(BOLD, format!("{} ({})", event.native, event.kind)),
-        String::new(),
-    ];
-    lines.push(if traces.is_empty() {
-        "No rule sits on this event; --event picks another.".into()
-    } else {
-        table.render()
-    });
-    lines.push(String::new());
-    let reason_label = if verdict.decision == crate::engine::Decision::Ask {
-        "The user is asked:"
-    } else {
-        "Refused:"
-    };
-    for (style, label, text) in [
-        (BAD, reason_label, &verdict.reason),
-        (GOOD, "To the model:", &verdict.context),
-        (CAUTION, "To the user:", &verdict.notice),
-    ] {
-        if let Some(text) = text {
-            lines.push(paint(style.bold(), label));
-            lines.extend(text.lines().map(|line| format!("  {}", paint(PLAIN, line))));
-        }
-    }
-    lines.push(match reply.stdout.as_str() {
-        "" => "The hook says nothing, and the event goes ahead.".into(),
-        stdout => format!("\n{}", paint(DIM, format!("Reply: {stdout}"))),
-    });
-    lines.join("\n")
 }

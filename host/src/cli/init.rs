@@ -56,7 +56,7 @@ pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     }
     let mut files = vec![(main, template.replace("NAME", &name))];
     let schema = dir.join("style.schema.json");
-    if !args.single && schema.symlink_metadata().is_err() {
+    if schema.symlink_metadata().is_err() {
         files.push((schema, SCHEMA.into()));
     }
     for (path, text) in &files {
@@ -69,7 +69,7 @@ pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     }
     let source = shell_word(&source);
     console.say(format!("\nTry it:   style explain --harness claude-code --package {source} --shell 'git push --force'"));
-    console.say(format!("Use it:   style link {source}"));
+    console.say(format!("Use it:   style link {source} --project ."));
     console.result =
         json!({"name": name, "files": files.iter().map(|(path, _)| path).collect::<Vec<_>>()});
     Ok(Ending::Done)

@@ -117,7 +117,7 @@ impl Transaction {
                 console.report(warnings);
                 return Ok(Ending::Blocked);
             }
-            preview::show(&change, console);
+            preview::show(&change, workspace, console);
             console.report(warnings);
             let must_ask = if self.is_routine {
                 change.needs_approval()
@@ -161,8 +161,15 @@ impl Transaction {
         });
         let installed = match change.after.packages.len() {
             0 => "no package is installed".into(),
-                        count if change.harnesses.is_empty() => format!("{} installed, but for no harness,", counted(count, "package")),
-            count => format!("{} installed for {}", counted(count, "package"), comma_list(change.harnesses.keys())),
+            count if change.harnesses.is_empty() => format!(
+                "{} installed, but for no harness,",
+                counted(count, "package")
+            ),
+            count => format!(
+                "{} installed for {}",
+                counted(count, "package"),
+                comma_list(change.harnesses.keys())
+            ),
         };
         let scope = if workspace.project.is_some() {
             "this project"

@@ -7,7 +7,7 @@ use super::console::{Console, Ending};
 use super::table::{PLAIN, Table};
 use crate::diagnostic::Diagnostic;
 use crate::install::Workspace;
-use crate::store::{Installed, Lock};
+use crate::store::{Installed, Lock, Scope};
 use crate::text::list;
 
 pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
@@ -49,6 +49,15 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
                 waiting.help("run `style sync` to review it")
             }),
     );
+    if workspace.project.is_some() {
+        let user = Lock::read(&workspace.home.lock_file(&Scope::User)).unwrap_or_default();
+        if !user.packages.is_empty() {
+            let names = list(user.packages.iter().map(|package| &package.name));
+            console.say(format!(
+                "\nAlso in force here, from user scope (--user): {names}"
+            ));
+        }
+    }
     console.result = json!({"packages": to_json(&lock)});
     Ok(Ending::Done)
 }

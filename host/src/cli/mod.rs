@@ -11,6 +11,7 @@ mod list;
 mod plan;
 mod preview;
 mod table;
+mod trace;
 
 use std::ffi::OsString;
 
@@ -37,10 +38,16 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
 fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
     let home = Home::locate(cli.style_home.as_deref())?;
     console.set_scope(&home, None);
-    let project = if cli.user {
-        None
-    } else {
-        Project::locate(cli.project.as_deref())?
+    let project = match Project::locate(cli.project.as_deref()) {
+        _ if cli.user => None,
+        // A broken project file is no reason not to work on a package.
+        Err(_)
+            if cli.project.is_none()
+                && matches!(cli.command, Command::Init(_) | Command::Validate(_)) =>
+        {
+            None
+        }
+        located => located?,
     };
     console.set_scope(&home, project.as_ref());
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.

@@ -89,11 +89,11 @@ pub fn run(args: &args::Plan, workspace: &Workspace, console: &mut Console) -> R
             manifest: &known.manifest,
             catalog: &workspace.registry,
             version: version.as_deref(),
-            may_replace: args
-                .targets
-                .allow_replace
-                .then_some(std::slice::from_ref(&header.name))
-                .unwrap_or_default(),
+            may_replace: if args.targets.allow_replace {
+                std::slice::from_ref(&header.name)
+            } else {
+                &[]
+            },
         };
         let plan = plan::plan(&[&package], &setup);
         console.say(format!("\n{}\n{}", paint(BOLD, &id), table(&plan.rows)));

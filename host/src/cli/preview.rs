@@ -4,13 +4,13 @@ use similar::{ChangeTag, TextDiff};
 
 use super::console::Console;
 use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, paint};
-use crate::install::{Change, FileEdit};
+use crate::install::{Change, FileEdit, Workspace};
 use crate::package::Package;
 use crate::plan::Status;
 use crate::store::Installed;
 use crate::text::list;
 
-pub fn show(change: &Change, console: &Console) {
+pub fn show(change: &Change, workspace: &Workspace, console: &Console) {
     change.edits().iter().for_each(|edit| diff(edit, console));
     for gone in change
         .before
@@ -30,6 +30,24 @@ pub fn show(change: &Change, console: &Console) {
         .filter(|one| change.before.package(&one.name) != Some(one))
     {
         describe(package, change, console);
+    }
+    match workspace.root() {
+        _ if change.is_empty() => {}
+        None => console.preview("Scope: the user, so every project (--project DIR is for one)."),
+        Some(root) => {
+            let others = change
+                .before
+                .roots
+                .iter()
+                .filter(|other| *other != root && other.exists());
+            let checkouts = list(
+                [root]
+                    .into_iter()
+                    .chain(others.map(|other| other.as_path()))
+                    .map(|dir| dir.display()),
+            );
+            console.preview(paint(PLAIN, format!("Scope: the project at {checkouts}.")));
+        }
     }
     let commands = change.new_commands();
     if !commands.is_empty() {
@@ -57,6 +75,16 @@ fn describe(package: &Installed, change: &Change, console: &Console) {
         None => "Link".into(),
         Some(earlier) if earlier.source != *source => {
             format!("In place of {}, link", earlier.source)
+        }
+        // Nothing that the user would call a change.
+        Some(earlier)
+            if *package
+                == (Installed {
+                    follows_source: true,
+                    ..earlier.clone()
+                }) =>
+        {
+            return;
         }
         Some(_) => "Update".into(),
     };

@@ -26,6 +26,11 @@ impl CommandTest {
         self.commands.iter().filter_map(|words| words.first())
     }
 
+    pub(super) fn names(&self) -> String {
+        let commands: Vec<String> = self.commands.iter().map(|words| words.join(" ")).collect();
+        format!("command `{}`", commands.join("` or `"))
+    }
+
     pub(super) fn matches(&self, command: &Command) -> Result<bool, String> {
         for words in self
             .commands
@@ -49,7 +54,7 @@ impl CommandTest {
     }
 
     fn accepts(&self, command: &Command, invocation: &Invocation) -> Result<bool, String> {
-        let has = |flag: &String| invocation.has_flag(flag);
+        let has = |flag: &String| has_flag(invocation, flag);
         let operands = invocation.operands();
         let mut holds = self.flags.iter().all(has) && !self.unless_flags.iter().any(has);
         if let Some(pattern) = &self.operand {
@@ -72,6 +77,20 @@ impl CommandTest {
     }
 }
 
+/// A spelling such as `-rf` is one option, or else all of its letters in any order.
+fn has_flag(invocation: &Invocation, flag: &str) -> bool {
+    let mut clusters = flag
+        .split('|')
+        .filter_map(|spelling| spelling.strip_prefix('-'))
+        .filter(|letters| letters.len() > 1);
+    invocation.has_flag(flag)
+        || clusters.any(|letters| {
+            letters
+                .chars()
+                .all(|letter| letter != '-' && invocation.has_flag(&format!("-{letter}")))
+        })
+}
+
 fn count<'a>(
     pattern: &Pattern,
     words: impl IntoIterator<Item = &'a Word>,
@@ -84,8 +103,7 @@ fn count<'a>(
 
 impl fmt::Display for CommandTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let commands: Vec<String> = self.commands.iter().map(|words| words.join(" ")).collect();
-        write!(f, "command `{}`", commands.join("` or `"))?;
+        f.write_str(&self.names())?;
         self.flags
             .iter()
             .try_for_each(|flag| write!(f, " with {flag}"))?;
@@ -98,9 +116,9 @@ impl fmt::Display for CommandTest {
         ] {
             pattern
                 .iter()
-                .try_for_each(|pattern| write!(f, " {key} `{}`", pattern.source()))?;
+                .try_for_each(|pattern| write!(f, " {key} {pattern}"))?;
         }
         let mut pairs = self.values.iter().chain(&self.env);
-        pairs.try_for_each(|(name, pattern)| write!(f, " {name}=`{}`", pattern.source()))
+        pairs.try_for_each(|(name, pattern)| write!(f, " {name}={pattern}"))
     }
 }

@@ -14,7 +14,7 @@ use crate::text::excerpt;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
     Field(Field, Test),
-    Command(CommandTest),
+    Command(Box<CommandTest>),
     Check(Check),
     Any(Vec<Condition>),
     All(Vec<Condition>),
@@ -85,13 +85,24 @@ impl Truth {
             result = Some(match (result, truth) {
                 (_, Self::True) => return Self::True,
                 (Some(Self::False(first)), Self::False(next)) if !next.is_empty() => {
-                    Self::False(format!("{first}; {next}"))
+                    Self::False(both_reasons(&first, &next))
                 }
                 (Some(earlier), truth) if doubt(&earlier) >= doubt(&truth) => earlier,
                 (_, truth) => truth,
             });
         }
         result.unwrap_or(Self::False(String::new()))
+    }
+}
+
+/// Names the value that was seen only once, if it is the same.
+fn both_reasons(first: &str, next: &str) -> String {
+    match (first.rsplit_once(": saw "), next.rsplit_once(": saw ")) {
+        (Some((tested, seen)), Some((also, same))) if seen == same && tested.ends_with(also) => {
+            first.into()
+        }
+        (Some((tested, seen)), Some((_, same))) if seen == same => format!("{tested}, or {next}"),
+        _ => format!("{first}; {next}"),
     }
 }
 
@@ -210,7 +221,19 @@ impl Judge<'_, '_> {
         }
         self.doubt(script.analysis.uncertain);
         self.holds(false, || {
-            format!("{test}: saw {}", excerpt(&script.lines().join("; ")))
+            let is_run = |name: &String| {
+                script
+                    .analysis
+                    .commands
+                    .iter()
+                    .any(|command| command.program() == name)
+            };
+            let tested = if test.programs().any(is_run) {
+                test.to_string()
+            } else {
+                test.names()
+            };
+            format!("{tested}: saw {}", excerpt(&script.lines().join("; ")))
         })
     }
 
@@ -263,8 +286,8 @@ impl fmt::Display for Test {
             Self::NotContains(text) => write!(f, "not_contains `{text}`"),
             Self::StartsWith(text) => write!(f, "starts_with `{text}`"),
             Self::EndsWith(text) => write!(f, "ends_with `{text}`"),
-            Self::Regex(pattern) => write!(f, "regex `{}`", pattern.source()),
-            Self::ShellRegex(pattern) => write!(f, "shell_regex `{}`", pattern.source()),
+            Self::Regex(pattern) => write!(f, "regex {pattern}"),
+            Self::ShellRegex(pattern) => write!(f, "shell_regex {pattern}"),
             Self::Glob(paths) => write!(f, "glob `{}`", crate::text::list(paths.sources())),
         }
     }

@@ -1,6 +1,7 @@
 //! A tool's JSON input, read without building a tree: no depth or odd number in one member can
 //! keep a rule from seeing another.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
@@ -9,14 +10,20 @@ use serde_json::value::RawValue;
 
 pub(super) struct Input<'a> {
     json: &'a str,
-    /// Each top-level member, with its text once that has been asked for.
-    members: OnceCell<BTreeMap<String, (&'a RawValue, OnceCell<Option<String>>)>>,
+    members: OnceCell<BTreeMap<String, Member<'a>>>,
     compact: OnceCell<String>,
 }
 
+/// A top-level member, with its text once that has been asked for.
+type Member<'a> = (&'a RawValue, OnceCell<Option<String>>);
+
 impl<'a> Input<'a> {
     pub fn new(json: &'a str) -> Self {
-        Self { json, members: OnceCell::new(), compact: OnceCell::new() }
+        Self {
+            json,
+            members: OnceCell::new(),
+            compact: OnceCell::new(),
+        }
     }
 
     pub fn compact(&self) -> &str {
@@ -24,13 +31,20 @@ impl<'a> Input<'a> {
     }
 
     /// The value at a dotted path: a string decoded, anything else as compact JSON.
-    pub fn at(&self, path: &str) -> Option<std::borrow::Cow<'_, str>> {
+    pub fn at(&self, path: &str) -> Option<Cow<'_, str>> {
         let members = self.members.get_or_init(|| {
-            let members: BTreeMap<String, &RawValue> = serde_json::from_str(self.json).unwrap_or_default();
-            members.into_iter().map(|(key, raw)| (key, (raw, OnceCell::new()))).collect()
+            let members: BTreeMap<String, &RawValue> =
+                serde_json::from_str(self.json).unwrap_or_default();
+            members
+                .into_iter()
+                .map(|(key, raw)| (key, (raw, OnceCell::new())))
+                .collect()
         });
         match members.get(path) {
-            Some((raw, text)) => text.get_or_init(|| text_of(raw.get())).as_deref().map(Into::into),
+            Some((raw, text)) => text
+                .get_or_init(|| text_of(raw.get()))
+                .as_deref()
+                .map(Into::into),
             None => text_of(path.split('.').try_fold(self.json, child)?).map(Into::into),
         }
     }
@@ -38,8 +52,13 @@ impl<'a> Input<'a> {
 
 fn child<'a>(json: &'a str, key: &str) -> Option<&'a str> {
     let raw: &RawValue = match json.trim_start().as_bytes().first()? {
-        b'[' => serde_json::from_str::<Vec<_>>(json).ok()?.get(key.parse::<usize>().ok()?).copied()?,
-        b'{' => serde_json::from_str::<BTreeMap<String, _>>(json).ok()?.remove(key)?,
+        b'[' => serde_json::from_str::<Vec<_>>(json)
+            .ok()?
+            .get(key.parse::<usize>().ok()?)
+            .copied()?,
+        b'{' => serde_json::from_str::<BTreeMap<String, _>>(json)
+            .ok()?
+            .remove(key)?,
         _ => return None,
     };
     Some(raw.get())

@@ -4,6 +4,7 @@
 //! which a match must contain one, and is stored together with its automaton.
 
 use std::cell::OnceCell;
+use std::fmt;
 
 use globset::GlobBuilder;
 use regex_automata::dfa::{Automaton, StartKind, dense, sparse};
@@ -184,6 +185,22 @@ impl Serialize for Pattern {
             automaton,
         )
             .serialize(serializer)
+    }
+}
+
+/// The source in backquotes, cut short enough for a message.
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = crate::text::head(&self.source, 60);
+        write!(
+            f,
+            "`{start}{}`",
+            if start.len() < self.source.len() {
+                "…"
+            } else {
+                ""
+            }
+        )
     }
 }
 

@@ -44,7 +44,10 @@ impl Change {
         let mut after = before.clone();
         after.packages = installed;
         after.harness_versions.clear();
-        workspace.root().into_iter().for_each(|root| after.adopt_root(root));
+        workspace
+            .root()
+            .into_iter()
+            .for_each(|root| after.adopt_root(root));
         workspace.check_binding(&after.harnesses())?;
 
         let mut edits = Edits {
@@ -72,8 +75,7 @@ impl Change {
                     format!("{conflict}, whose rules will no longer apply"),
                 ));
             }
-            let commands =
-                wiring::wire(workspace, known, Some(&plan), &mut edits, &mut notes)?;
+            let commands = wiring::wire(workspace, known, Some(&plan), &mut edits, &mut notes)?;
             let index = compile::index_of(
                 &plan,
                 version,
@@ -104,11 +106,7 @@ impl Change {
             .into_iter()
             .filter(|id| !harnesses.contains_key(*id) && !is_listed(id))
         {
-            wiring::wire(
-                workspace,
-                registry.get(id)?,
-                None, &mut edits, &mut notes,
-            )?;
+            wiring::wire(workspace, registry.get(id)?, None, &mut edits, &mut notes)?;
         }
         edit_project_file(workspace, listed, after.packages.is_empty(), &mut edits)?;
 

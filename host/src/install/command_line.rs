@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::disk::real_path;
 use crate::process::find_program;
@@ -23,6 +23,10 @@ impl Launcher {
     pub fn for_home(home: &Home) -> Result<Self> {
         let binary =
             real_path(&std::env::current_exe().context("cannot tell where this binary is")?);
+        ensure!(
+            binary.is_file(),
+            "this binary was replaced or removed while it ran; run the command again"
+        );
         if home.is_default()
             && find_program(PROGRAM).is_some_and(|found| real_path(&found) == binary)
         {

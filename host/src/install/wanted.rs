@@ -9,7 +9,7 @@ use super::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::package::{self, Files, Package, Settings};
 use crate::store::project::Listed;
-use crate::store::{Installed, Lock, Source};
+use crate::store::{Installed, Lock, Scope, Source};
 use crate::text::suggest;
 
 pub struct Wanted {
@@ -250,6 +250,17 @@ impl Wanted {
             .map(|installed| installed.name)
             .chain(listed)
             .collect();
+        let in_user_scope = || {
+            Lock::read(&workspace.home.lock_file(&Scope::User))
+                .is_ok_and(|lock| lock.package(name).is_some())
+        };
+        if !names.iter().any(|known| known == name) && in_user_scope() {
+            let elsewhere = Diagnostic::error(
+                "not-installed",
+                format!("`{name}` is installed in user scope, not in this project"),
+            );
+            return Err(elsewhere.help("add --user").into());
+        }
         require_installed(name, &names)
     }
 }
@@ -270,7 +281,7 @@ impl LinkOptions {
 }
 
 fn require_installed(name: &str, names: &[String]) -> Result<()> {
-    let names: Vec<&str> = names.iter().map(String::as_str).collect();
+    let names = Vec::from_iter(names.iter().map(String::as_str).collect::<BTreeSet<_>>());
     if !names.contains(&name) {
         let unknown = Diagnostic::error(
             "not-installed",

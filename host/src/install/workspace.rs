@@ -98,7 +98,7 @@ impl Workspace {
             .locate(&self.home.site(&known.manifest.traits, None))
     }
 
-    /// The ids that `--harness` names. `auto` is those found on this machine.
+    /// The ids that `--harness` names. `auto` is those found on this machine or already in use.
     pub fn harnesses(&self, names: &[String]) -> Result<BTreeSet<String>> {
         let mut ids = BTreeSet::new();
         for name in names {
@@ -106,6 +106,13 @@ impl Workspace {
                 ids.insert(self.registry.get(name)?.manifest.id.clone());
                 continue;
             }
+            ids.extend(
+                self.lock()
+                    .unwrap_or_default()
+                    .harnesses()
+                    .into_iter()
+                    .map(String::from),
+            );
             for known in self.registry.all() {
                 if find_program(&known.manifest.program).is_some()
                     || self.user_layout(known)?.user_dir.is_dir()

@@ -2,7 +2,7 @@
 
 use super::report::{Report, SCHEMA};
 use super::target::{self, Seat};
-use super::yaml::{Map, Node};
+use super::yaml::{Map, Node, Value};
 use super::{Context, template};
 use crate::engine::{Check, CommandTest, Condition, Field, Pattern, Test};
 use crate::text::suggest;
@@ -107,7 +107,12 @@ impl Reader<'_> {
         let operator = self.report.required(SCHEMA, map, "op", &owner.span);
         let pattern = self.report.required(SCHEMA, map, "pattern", &owner.span);
         let operator = self.report.choice(operator?, OPERATORS)?;
-        let test = self.test(operator, pattern?)?;
+        let test = match (&field, &pattern?.value) {
+            (Some(Field::FileInProject), Value::Bool(value)) if operator == "equals" => {
+                Test::Equals(value.to_string())
+            }
+            _ => self.test(operator, pattern?)?,
+        };
         let field = field?;
         if matches!(
             (&test, &field),
@@ -181,6 +186,11 @@ impl Reader<'_> {
                 )
             })
             .ok()?;
+        if source.contains('\u{8}') {
+            let message =
+                r"between double quotes, YAML makes a backspace of `\b`; use single quotes";
+            self.report.warning("regex-backspace", &node.span, message);
+        }
         if pattern.backtracks() {
             let message = "look-around and back-references are slower, and fail at a step limit";
             self.report.warning("slow-regex", &node.span, message);
@@ -205,7 +215,7 @@ impl Reader<'_> {
             let text = report.shaped(SCHEMA, item, expected, is_plain)?;
             Some(text.split_whitespace().map(String::from).collect())
         });
-        Condition::Command(CommandTest {
+        let test = CommandTest {
             commands,
             flags: self.flags(map.get("flags")),
             unless_flags: self.flags(map.get("unless_flags")),
@@ -219,7 +229,8 @@ impl Reader<'_> {
                 .flat_map(|flag| flag.split('|'))
                 .map(String::from)
                 .collect(),
-        })
+        };
+        Condition::Command(Box::new(test))
     }
 
     fn flags(&mut self, node: Option<&Node>) -> Vec<String> {

@@ -49,9 +49,16 @@ impl Files {
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let not_found =
             |why: String| Diagnostic::error("file-not-found", format!("{}: {why}", path.display()));
-        let real = path
-            .canonicalize()
-            .map_err(|error| not_found(error.to_string()))?;
+        let real = path.canonicalize().map_err(|error| {
+            match PACKS.iter().find(|(name, _)| path == Path::new(name)) {
+                Some((name, _)) => not_found("there is no such directory".into())
+                    .help(format!("did you mean `builtin:{name}`?")),
+                None if error.kind() == io::ErrorKind::NotFound => {
+                    not_found("there is no such file or directory".into())
+                }
+                None => not_found(error.to_string()),
+            }
+        })?;
         let name_of = |path: &Path| {
             path.file_name()
                 .unwrap_or_default()

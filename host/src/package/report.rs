@@ -73,8 +73,21 @@ impl Report {
             .iter()
             .filter(|member| !known.contains(&member.key.as_str()))
         {
-            let message = format!("unknown key `{}`", member.key);
-            self.error_with_help(code, &member.key_span, message, suggest(&member.key, known));
+            let key = member.key.as_str();
+            let help = match key {
+                _ if known.contains(&"when") && super::when::KEYS.contains(&key) => {
+                    "it belongs under `when`".into()
+                }
+                _ if known
+                    .iter()
+                    .any(|known| matches!(*known, "when" | "conditions"))
+                    && super::conditions::FORMS.iter().any(|form| form[0] == key) =>
+                {
+                    "it belongs in an item of `when.conditions`".into()
+                }
+                _ => suggest(key, known),
+            };
+            self.error_with_help(code, &member.key_span, format!("unknown key `{key}`"), help);
         }
     }
 

@@ -5,6 +5,7 @@ use super::yaml::{Map, Node};
 use super::{Context, template};
 use crate::diagnostic::Span;
 use crate::engine::{Access, Category, Field, Kind, PathSet, Target};
+use crate::text::list;
 use crate::vocabulary::Vocabulary;
 
 /// Each target with the keys that only it takes.
@@ -54,7 +55,7 @@ pub fn read(keys: &Map, owner: &Span, context: &Context, report: &mut Report) ->
             Target::Tool {
                 categories: keys
                     .get("tool")
-                    .map_or(Vec::new(), |node| report.one_or_more(node, Report::word)),
+                    .map_or(Vec::new(), |node| report.one_or_more(node, category)),
                 names: keys
                     .get("names")
                     .map_or(Vec::new(), |node| report.names(node)),
@@ -69,6 +70,26 @@ pub fn read(keys: &Map, owner: &Span, context: &Context, report: &mut Report) ->
             }),
         },
     })
+}
+
+fn category(report: &mut Report, node: &Node) -> Option<Category> {
+    let Some(name) = node
+        .as_text()
+        .filter(|word| word.starts_with(char::is_uppercase))
+    else {
+        return report.word(node);
+    };
+    let help = format!(
+        "a harness's own tool name goes in `names`; the categories are {}",
+        list(Category::ALL)
+    );
+    report.error_with_help(
+        SCHEMA,
+        &node.span,
+        format!("unknown tool category `{name}`"),
+        help,
+    );
+    None
 }
 
 fn mcp_tool(report: &mut Report, node: &Node) -> Option<(String, String)> {

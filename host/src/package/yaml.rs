@@ -114,7 +114,17 @@ impl Node {
 pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> {
     let raw = from_str::<Spanned<Raw>>(&file.text[..length]).map_err(|(message, location)| {
         let span = location.map_or(Span::start_of(file), |at| span_of(file, at));
-        Diagnostic::error("invalid-yaml", message).at(&span)
+        let line = file.text.lines().nth(span.line - 1).unwrap_or_default();
+        let needs_quotes = message.contains("escape")
+            || [": {{", ": *", "[*", " *.", "- *"]
+                .iter()
+                .any(|trap| line.contains(trap));
+        let invalid = Diagnostic::error("invalid-yaml", message).at(&span);
+        if needs_quotes {
+            invalid.help("put the value in single quotes")
+        } else {
+            invalid
+        }
     })?;
     Ok(place(raw, file))
 }
@@ -123,10 +133,17 @@ pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> 
 pub fn from_str<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, (String, Option<Location>)> {
     // Many rules may share one anchor; the limit on nodes is what stops an alias bomb.
     let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
     serde_saphyr::from_str_with_options(text, options).map_err(|error| {
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let message = message.split(" at line ").next().unwrap_or_default();
+        let is_limit = message.contains("budget") || message.contains("limit");
+        let message = if is_limit {
+            "the document is too large or too deep once its aliases are expanded"
+        } else {
+            message
+        };
         (message.into(), error.location())
     })
 }

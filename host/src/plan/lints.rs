@@ -24,9 +24,11 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     // A check's output is the point of the rule, and its author cannot shorten it.
     let has_check = behaviour.when.has_check();
-    let cost = match has_check {
-        true => tokens::estimate(&behaviour.body.render(|_| None)),
-        false => tokens::of_rule(behaviour),
+    let own_cost = tokens::estimate(&behaviour.body.render(|_| None));
+    let cost = if has_check && behaviour.action != Action::Warn {
+        own_cost
+    } else {
+        tokens::of_rule(behaviour)
     };
     if cost > rule.max_tokens {
         let message = format!(
@@ -39,8 +41,9 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
                 .help("shorten it, or raise `max_tokens`"),
         );
     }
-    if behaviour.action == Action::Block && cost > SHORT_REASON_TOKENS {
-        let message = format!("the reason of `{id}` costs about {cost} tokens at every refusal");
+    if behaviour.action == Action::Block && own_cost > SHORT_REASON_TOKENS {
+        let message =
+            format!("the reason of `{id}` costs about {own_cost} tokens at every refusal");
         found.push(
             Diagnostic::warning("T005", message)
                 .help(format!("keep it within {SHORT_REASON_TOKENS}")),

@@ -2,6 +2,8 @@
 
 mod lints;
 mod place;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use std::collections::HashMap;
@@ -83,7 +85,10 @@ impl PlannedHook {
 
 /// `packages` are in install order.
 pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
-    let mut plan = Plan { skips_harness: true, ..Plan::default() };
+    let mut plan = Plan {
+        skips_harness: true,
+        ..Plan::default()
+    };
     let mut placed = Vec::new();
     let mut hooks = Vec::new();
     for &package in packages {

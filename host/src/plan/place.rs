@@ -89,7 +89,10 @@ pub fn place(rule: &Rule, package: &Package, setup: &Setup) -> Placement {
     let why = best.reason.clone().unwrap_or_default();
     match (best.status, rule.fallback) {
         (Status::Native, _) if rule.behaviour.fail_closed && !best.can_refuse() => {
-            let why = format!("{} cannot refuse there, and it has `fail: closed`", setup.manifest.title);
+            let why = format!(
+                "{} cannot refuse there, and it has `fail: closed`",
+                setup.manifest.title
+            );
             Placement::nowhere(Status::InstallError, why)
         }
         (Status::Native, _) => best,
@@ -153,6 +156,12 @@ impl Placer<'_> {
             false => self.on_points(behaviour, points),
         };
         if let Some(unseen) = self.unseen_target(setup) {
+            let is_read = matches!(&behaviour.target, Target::Tool { categories, .. } if categories.contains(&Category::FileRead));
+            let hint = if is_read {
+                " (`target: file` with `access: read` also sees the shell's reads)"
+            } else {
+                ""
+            };
             // Tool names are an open set, so the rule stays in force in case the tool turns up.
             let is_by_name =
                 matches!(&behaviour.target, Target::Tool { names, .. } if !names.is_empty());
@@ -162,7 +171,7 @@ impl Placer<'_> {
                 .unwrap_or(Placement::new(Seating::Events(Vec::new())));
             return kept.marked(
                 Status::NeverTrigger,
-                format!("{title} never shows hooks {unseen}"),
+                format!("{title}'s hooks never see {unseen}{hint}"),
             );
         }
         if let Some(fact) = self.unknowable_fact() {

@@ -1,22 +1,22 @@
 //! The engine that all guests share, and the limits on each.
 
 use std::sync::OnceLock;
-use std::thread;
-use std::time::Duration;
+use std::{io, mem, ptr};
 
 use anyhow::{Result, anyhow};
 use wasmtime::{Config, Engine, StoreLimits, StoreLimitsBuilder, Trap};
 
 /// Room for the largest payload, which a codec holds a few times over.
 const MAX_MEMORY_MIB: usize = 256;
-/// For one call. It is wall time, so it must outlast a busy machine.
-const MAX_SECONDS: u64 = 5;
-const TICKS_PER_SECOND: u64 = 4;
+/// Processor time for one call, so that a busy machine cannot make a sound guest fail.
+const MAX_SECONDS: u64 = 2;
+const TICKS_PER_SECOND: u64 = 10;
+
+static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
 
 pub type Store = wasmtime::Store<StoreLimits>;
 
 pub fn engine() -> Result<&'static Engine> {
-    static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
     let engine = ENGINE.get_or_init(|| start().map_err(|error| format!("{error:#}")));
     engine
         .as_ref()
@@ -31,17 +31,42 @@ fn start() -> wasmtime::Result<Engine> {
         .generate_address_map(false)
         .native_unwind_info(false)
         .wasm_backtrace_max_frames(None);
-    let engine = Engine::new(&config)?;
-    let ticking = engine.clone();
-    thread::Builder::new()
-        .stack_size(64 * 1024)
-        .spawn(move || {
-            loop {
-                thread::sleep(Duration::from_millis(1000 / TICKS_PER_SECOND));
-                ticking.increment_epoch();
-            }
-        })?;
-    Ok(engine)
+    start_ticking()?;
+    Engine::new(&config)
+}
+
+/// Advances the epoch from a timer signal. A thread would do, at a tenth of a hook call's time.
+#[expect(unsafe_code, reason = "the standard library has no interval timer")]
+fn start_ticking() -> io::Result<()> {
+    extern "C" fn tick(_signal: libc::c_int) {
+        if let Some(Ok(engine)) = ENGINE.get() {
+            engine.increment_epoch();
+        }
+    }
+    let period = libc::timeval {
+        tv_sec: 0,
+        tv_usec: (1_000_000 / TICKS_PER_SECOND) as _,
+    };
+    let timer = libc::itimerval {
+        it_interval: period,
+        it_value: period,
+    };
+    // SAFETY: the handler only loads and increments atomics, which is safe in a signal handler.
+    // All zeroes is a valid `sigaction` and `sigset_t`, and every pointer outlives its call.
+    let is_running = unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = tick as extern "C" fn(libc::c_int) as libc::sighandler_t;
+        action.sa_flags = libc::SA_RESTART | libc::SA_ONSTACK;
+        // Whoever started us may have had the signal blocked.
+        let mut signal: libc::sigset_t = mem::zeroed();
+        libc::sigaddset(&mut signal, libc::SIGVTALRM) == 0
+            && libc::sigaction(libc::SIGVTALRM, &action, ptr::null_mut()) == 0
+            && libc::sigprocmask(libc::SIG_UNBLOCK, &signal, ptr::null_mut()) == 0
+            && libc::setitimer(libc::ITIMER_VIRTUAL, &timer, ptr::null_mut()) == 0
+    };
+    is_running
+        .then_some(())
+        .ok_or_else(io::Error::last_os_error)
 }
 
 pub fn new_store(engine: &Engine) -> Store {

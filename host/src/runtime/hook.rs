@@ -34,7 +34,8 @@ pub struct Output {
 
 impl Output {
     fn complain(&mut self, problem: &str) {
-        self.stderr.extend(format!("style hook: {}\n", printable(problem)).bytes());
+        self.stderr
+            .extend(format!("style hook: {}\n", printable(problem)).bytes());
     }
 }
 
@@ -239,7 +240,13 @@ impl Call<'_> {
     /// A notice, and a refusal if a `fail: closed` rule sits on the event. The codec words it if it
     /// can; else its stored bytes stand in.
     fn tell(&self, cause: &str, seen: Option<&str>) -> Option<Reply> {
-        let index = self.index().ok().or_else(|| self.stale_index());
+        let current = self.index().ok();
+        let advice = if current.is_some() {
+            ""
+        } else {
+            " Run `style sync`."
+        };
+        let index = current.or_else(|| self.stale_index());
         let native = seen.or(self.request.event.as_deref());
         let refuses = self.request.native_hook.is_none()
             && index.as_ref().is_some_and(|index| {
@@ -250,9 +257,7 @@ impl Call<'_> {
             });
         let mut verdict = Verdict::notice(&match self.request.native_hook {
             Some(_) => format!("style: {cause}."),
-            None => format!(
-                "style: rules were not applied to this event: {cause}. If this goes on, run `style sync`."
-            ),
+            None => format!("style: rules were not applied to this event: {cause}.{advice}"),
         });
         if refuses {
             verdict.decision = Decision::Deny;

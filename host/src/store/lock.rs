@@ -112,9 +112,18 @@ impl Lock {
     pub fn adopt_root(&mut self, root: &Path) {
         let vanished = self.roots.iter().find(|known| !known.exists()).cloned();
         if let Some(old) = vanished.filter(|_| !self.roots.contains(root)) {
-            let moved = |path: PathBuf| path.strip_prefix(&old).map_or(path.clone(), |rest| root.join(rest));
-            self.footprints = take(&mut self.footprints).into_iter().map(|(path, footprint)| (moved(path), footprint)).collect();
-            self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
+            let moved = |path: PathBuf| {
+                path.strip_prefix(&old)
+                    .map_or(path.clone(), |rest| root.join(rest))
+            };
+            self.footprints = take(&mut self.footprints)
+                .into_iter()
+                .map(|(path, footprint)| (moved(path), footprint))
+                .collect();
+            self.created_dirs = take(&mut self.created_dirs)
+                .into_iter()
+                .map(moved)
+                .collect();
             self.roots.remove(&old);
         }
         self.roots.insert(root.into());

@@ -8,9 +8,23 @@ pub type CallFor = fn(&Case) -> Option<(&'static str, Value)>;
 
 /// `turn_key` is the harness's name for the turn id.
 pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String, String> {
+    let is_stop = case
+        .native
+        .as_ref()
+        .is_some_and(|native| native.ends_with("Stop"));
     let (natives, mut payload): (&[&str], Value) = match case.kind.as_str() {
         "prompt" => (&["UserPromptSubmit"], json!({"prompt": case.subject})),
-        "stop" => (
+        "event" if !is_stop => (
+            &[
+                "SessionStart",
+                "SubagentStart",
+                "PreCompact",
+                "SessionEnd",
+                "Setup",
+            ],
+            json!({"source": "startup"}),
+        ),
+        "stop" | "event" => (
             &["Stop", "SubagentStop"],
             json!({"stop_hook_active": false, "last_assistant_message": case.text}),
         ),
@@ -28,13 +42,15 @@ pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String,
     };
     let native = case.native.as_deref().unwrap_or(natives[0]);
     if !natives.contains(&native) {
-        return Err(format!("a {} case is never seen at {native}", case.kind));
+        return Err(format!(
+            "{native} is never about that input; give it a --payload"
+        ));
     }
     let output = json!(case.output.as_deref().unwrap_or_default());
     match native {
         "PostToolUse" => payload["tool_response"] = output,
         "PostToolUseFailure" => payload["error"] = output,
-        "SubagentStop" => {
+        "SubagentStart" | "SubagentStop" => {
             payload["agent_id"] = json!("agent-1");
             payload["agent_type"] = json!("default");
         }

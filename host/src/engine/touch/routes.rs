@@ -266,9 +266,7 @@ impl Finder<'_> {
         });
         let mut found = Vec::from_iter(path.glob.then(|| base.clone()));
         let mut budget = MAX_WALK;
-        for step in text.split('/')
-            .filter(|step| path.glob && !step.is_empty())
-        {
+        for step in text.split('/').filter(|step| path.glob && !step.is_empty()) {
             let Some(glob) = step
                 .contains(['*', '?', '['])
                 .then(|| Pattern::glob(step, false).ok())
@@ -313,9 +311,16 @@ impl Finder<'_> {
             None => expansion.split_at(expansion.find('/').unwrap_or(expansion.len())),
         };
         // `${NAME:-default}` and `${NAME:?}` are the variable's value when it has one.
-        let name = name.split(":-").next()?.split(":?").next().filter(|_| rest.is_empty() || rest.starts_with('/'))?;
+        let name = name
+            .split(":-")
+            .next()?
+            .split(":?")
+            .next()
+            .filter(|_| rest.is_empty() || rest.starts_with('/'))?;
         let value = PathBuf::from(self.world.variable(name)?);
-        value.is_absolute().then_some((value, rest.trim_start_matches('/')))
+        value
+            .is_absolute()
+            .then_some((value, rest.trim_start_matches('/')))
     }
 
     fn doubt(&mut self, why: String, is_limit: bool) {
