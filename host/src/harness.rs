@@ -16,6 +16,7 @@ pub struct Manifest {
     pub events: Vec<NativeEvent>,
     pub tool_categories: Vec<String>,
     pub tool_names: Vec<String>,
+    pub input_keys: Vec<(String, Vec<String>)>,
     pub has_instructions: bool,
     pub has_replacement: bool,
     pub traits: Traits,
@@ -66,7 +67,7 @@ pub struct Site {
     pub variables: Vec<(String, String)>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Layout {
     pub user_dir: PathBuf,
     pub hook_files: Vec<HookFile>,
@@ -84,7 +85,13 @@ pub struct HookFile {
     pub placeholder: Option<String>,
 }
 
-#[derive(Debug, Clone)]
+impl HookFile {
+    pub fn tolerates(&self, liberty: &str) -> bool {
+        self.tolerates.iter().any(|known| known == liberty)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ReplacementSlot {
     pub path: PathBuf,
     pub config: PathBuf,

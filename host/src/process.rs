@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -62,6 +63,7 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
         .process_group(0);
     let mut child = command.spawn()?;
     drop(command);
+    let _watch = Watch::over(&child);
     let mut stdin = child.stdin.take();
     let mut streams = [Stream::new(stdout)?, Stream::new(stderr)?];
     stdin.iter().try_for_each(set_nonblocking)?;
@@ -123,6 +125,46 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
         stdout,
         stderr,
     })
+}
+
+/// While it lives, a signal that ends us ends the child's process group too. Nobody else would:
+/// the group is not ours, and only we keep its time.
+struct Watch;
+
+static WATCHED_GROUP: AtomicI32 = AtomicI32::new(0);
+
+#[expect(unsafe_code, reason = "the standard library cannot handle signals")]
+impl Watch {
+    fn over(child: &Child) -> Self {
+        extern "C" fn end_both(signal: libc::c_int) {
+            let group = WATCHED_GROUP.load(Ordering::Relaxed);
+            // SAFETY: these three calls are async-signal-safe, and take no pointers.
+            unsafe {
+                if group != 0 {
+                    libc::kill(-group, libc::SIGKILL);
+                }
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+            }
+        }
+        WATCHED_GROUP.store(child.id().cast_signed(), Ordering::Relaxed);
+        for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+            // SAFETY: the handler is a plain function that does only async-signal-safe work.
+            unsafe {
+                libc::signal(
+                    signal,
+                    end_both as extern "C" fn(libc::c_int) as libc::sighandler_t,
+                )
+            };
+        }
+        Self
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        WATCHED_GROUP.store(0, Ordering::Relaxed);
+    }
 }
 
 fn set_nonblocking(pipe: &impl AsFd) -> io::Result<()> {

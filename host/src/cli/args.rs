@@ -159,7 +159,7 @@ pub struct Consent {
 
 #[derive(Args)]
 pub struct Trust {
-    /// Record that you trust these hooks, for a harness that asks (Codex)
+    /// Record in Codex that you trust these hooks, and the project that they are in
     #[arg(long)]
     pub trust: bool,
 }

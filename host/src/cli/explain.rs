@@ -117,9 +117,9 @@ fn native_event<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a str, Diagn
 
 fn read_facts(path: &Path) -> Result<Facts> {
     let read = || -> Result<Facts> {
-        Ok(serde_json::from_str(
-            std::fs::read_to_string(path)?.trim_start_matches('\u{feff}'),
-        )?)
+        let text =
+            package::decode_text(&std::fs::read(path)?).map_err(|(why, _)| anyhow::anyhow!(why))?;
+        Ok(serde_json::from_str(&text)?)
     };
     read().map_err(|error| {
         Diagnostic::error(

@@ -184,8 +184,33 @@ impl Transaction {
                 "Done"
             }
         ));
+        // A clone follows the project's file, which knows only the harnesses of whoever wrote it.
+        if self.is_routine && change.before.packages.is_empty() && !change.after.packages.is_empty()
+        {
+            let found = workspace.harnesses(&["auto".into()])?;
+            for id in found
+                .iter()
+                .filter(|id| !change.after.harnesses().contains(id.as_str()))
+            {
+                let unused = Diagnostic::warning(
+                    "harness-unused",
+                    format!("{id} is on this machine, and gets none of these rules"),
+                );
+                console.report([unused.help(format!("run `style sync --harness {id}`"))]);
+            }
+        }
         let problems = change.health(workspace, self.trust)?;
         let failed = self.trust && !problems.is_empty();
+        if self.trust && !failed && !change.harnesses.is_empty() {
+            let project = if workspace.project.is_some() {
+                " and this project"
+            } else {
+                ""
+            };
+            console.say(format!(
+                "Trusted: these hooks{project}, wherever a harness asks for that."
+            ));
+        }
         console.report(problems.into_iter().map(|problem| match failed {
             true => problem.with_severity(crate::diagnostic::Severity::Error),
             false => problem,

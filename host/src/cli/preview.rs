@@ -7,7 +7,7 @@ use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, paint};
 use crate::install::{Change, FileEdit, Workspace};
 use crate::package::Package;
 use crate::plan::Status;
-use crate::store::Installed;
+use crate::store::{Installed, Source};
 use crate::text::list;
 
 pub fn show(change: &Change, workspace: &Workspace, console: &Console) {
@@ -53,7 +53,7 @@ pub fn show(change: &Change, workspace: &Workspace, console: &Console) {
     if !commands.is_empty() {
         console.preview(paint(
             CAUTION.bold(),
-            "These commands will run as you, outside the agent's sandbox:",
+            "These commands, and whatever they start, will run as you, outside the agent's sandbox:",
         ));
     }
     for command in commands {
@@ -95,6 +95,12 @@ fn describe(package: &Installed, change: &Change, console: &Console) {
             list(&package.harnesses)
         ),
     ));
+    if matches!(source, Source::Path(_)) && !change.after.roots.is_empty() {
+        console.preview(paint(
+            CAUTION,
+            "  It is outside the project, so your teammates will not get it.",
+        ));
+    }
     for (setting, value) in &package.settings {
         console.preview(format!(
             "  {}",

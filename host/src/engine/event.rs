@@ -30,6 +30,10 @@ impl Kind {
         matches!(self, ToolPre | ToolPost | ToolError | PermissionRequest)
     }
 
+    pub fn is_after_call(self) -> bool {
+        matches!(self, Self::ToolPost | Self::ToolError)
+    }
+
     pub fn is_stop(self) -> bool {
         matches!(self, Self::Stop | Self::SubagentStop)
     }

@@ -1,8 +1,8 @@
 //! The stages that look at one entry alone: selector, sources, when and render.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 
-use super::condition::{Doubt, Judge, Truth};
+use super::judge::{Doubt, Judge, Truth};
 use super::touch::Touch;
 use super::{Action, Entry, Kind, Stage, Step, Subject, Target, Template, Trace, Variable};
 use crate::text::{excerpt, list};
@@ -29,7 +29,16 @@ pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Ma
         return found;
     };
     trace.uncertain = Some(doubt.why.clone());
-    if entry.fails_closed() || doubt.is_limit {
+    let is_concerned = || {
+        !matches!(
+            entry
+                .rule
+                .when
+                .admits(&Judge::new(subject, entry, None, &uncertain)),
+            Truth::False(_) | Truth::Missing(_)
+        )
+    };
+    if (entry.fails_closed() || doubt.is_limit) && is_concerned() {
         trace.set(Stage::Selector, Step::Pass);
         trace.set(Stage::Sources, Step::Pass);
         trace.stop(Stage::When, Step::Error, doubt.why.clone());
@@ -47,7 +56,9 @@ fn stages(
     let (rule, event) = (&entry.rule, subject.event);
     let files = match &rule.target {
         Target::File { paths, access } => {
-            let selection = subject.touches().select(paths, access, subject.world);
+            let selection = subject
+                .touches()
+                .select(paths, access, &rule.when, subject.world);
             if let Some(doubt) = selection.uncertain {
                 uncertain.get_or_init(|| doubt);
             }
@@ -76,13 +87,7 @@ fn stages(
     }
     trace.set(Stage::Sources, Step::Pass);
 
-    let judge_of = |file| Judge {
-        subject,
-        package: &entry.package,
-        file,
-        uncertain,
-        check_output: RefCell::new(None),
-    };
+    let judge_of = |file| Judge::new(subject, entry, file, uncertain);
     let candidates: Vec<Option<&Touch>> = match &files {
         Some(files) => files.iter().map(Some).collect(),
         None => vec![None],

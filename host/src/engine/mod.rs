@@ -8,7 +8,9 @@ mod condition;
 mod event;
 mod field;
 mod input;
+mod judge;
 mod matching;
+mod needles;
 mod paths;
 mod pattern;
 mod pipeline;
@@ -32,7 +34,7 @@ pub use event::{
 pub use field::Field;
 pub use paths::{PathSet, Roots, fold};
 pub use pattern::Pattern;
-pub use pipeline::{Decision, Verdict, run};
+pub use pipeline::{Decision, Interests, Verdict, run};
 pub use rule::{Action, Capabilities, Category, Entry, Repeat, Rule, Source, Target};
 pub use screen::{Haystack, Screen};
 pub use session::Session;

@@ -11,14 +11,16 @@ use regex_automata::dfa::{Automaton, StartKind, dense, sparse};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::syntax;
 use regex_automata::{Input, meta};
-use regex_syntax::hir::{Hir, HirKind};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::re2;
+use super::{needles, re2};
 
 const MAX_BACKTRACKING_STEPS: usize = 1_000_000;
+/// Merely trying each position of a long text takes steps.
+const STEPS_PER_BYTE: usize = 8;
+/// For the scans that a repetition can make from each position, which are not counted as steps.
+const MAX_SCANNED_BYTES: usize = 1 << 30;
 const MAX_AUTOMATON_BYTES: usize = 256 * 1024;
-const MAX_NEEDLES: usize = 32;
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Pattern {
@@ -30,13 +32,7 @@ pub struct Pattern {
     /// Present once the pattern has been stored, unless it would be too large.
     automaton: Option<Vec<u8>>,
     #[serde(skip)]
-    compiled: OnceCell<Result<Compiled, String>>,
-}
-
-#[derive(Debug, Clone)]
-enum Compiled {
-    Linear(meta::Regex),
-    Backtracking(Box<fancy_regex::Regex>),
+    compiled: OnceCell<Result<meta::Regex, String>>,
 }
 
 impl Pattern {
@@ -52,7 +48,11 @@ impl Pattern {
             ) || source.contains(r"\k<")
         });
         let pattern = Self::new(source, re2::translate(source, backtracks), backtracks)?;
-        pattern.compiled()?;
+        if backtracks {
+            pattern.backtracking(0)?;
+        } else {
+            pattern.linear()?;
+        }
         Ok(pattern)
     }
 
@@ -78,8 +78,12 @@ impl Pattern {
 
     fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, String> {
         let needles = match backtracks {
-            true => None,
-            false => needles(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?),
+            true => fancy_regex::Expr::parse_tree(&regex)
+                .ok()
+                .and_then(|tree| needles::of_backtracking(&tree.expr)),
+            false => {
+                needles::of_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?)
+            }
         };
         Ok(Self {
             source: source.into(),
@@ -115,11 +119,28 @@ impl Pattern {
         if let Some(found) = self.search_stored(text) {
             return Ok(found);
         }
-        match self.compiled()? {
-            Compiled::Linear(regex) => Ok(regex.is_match(text)),
-            Compiled::Backtracking(regex) => regex
-                .is_match(text)
-                .map_err(|_| format!("the pattern `{}` reached its step limit", self.source)),
+        if !self.backtracks {
+            return Ok(self.linear()?.is_match(text));
+        }
+        let limit = || format!("the pattern {self} reached its step limit");
+        if self.worst_scan(text) > MAX_SCANNED_BYTES {
+            return Err(limit());
+        }
+        self.backtracking(text.len())?
+            .is_match(text)
+            .map_err(|_| limit())
+    }
+
+    /// Assumes that `.*` runs to the end of its line from every position.
+    fn worst_scan(&self, text: &str) -> usize {
+        let square = |part: &str| part.len().saturating_mul(part.len()) / 2;
+        match (
+            self.source.contains(".*") || self.source.contains(".+"),
+            self.source.contains("(?s"),
+        ) {
+            (false, _) => 0,
+            (true, true) => square(text),
+            (true, false) => text.lines().map(square).fold(0, usize::saturating_add),
         }
     }
 
@@ -129,16 +150,8 @@ impl Pattern {
         Some(found.ok()?.is_some())
     }
 
-    fn compiled(&self) -> Result<&Compiled, String> {
+    fn linear(&self) -> Result<&meta::Regex, String> {
         let compile = || {
-            if self.backtracks {
-                let built = fancy_regex::RegexBuilder::new(&self.regex)
-                    .backtrack_limit(MAX_BACKTRACKING_STEPS)
-                    .build();
-                return Ok(Compiled::Backtracking(Box::new(
-                    built.map_err(|e| e.to_string())?,
-                )));
-            }
             let config = meta::Config::new()
                 .which_captures(WhichCaptures::Implicit)
                 .dfa(false);
@@ -146,14 +159,20 @@ impl Pattern {
                 .configure(config)
                 .syntax(byte_syntax())
                 .build(&self.regex);
-            built
-                .map(Compiled::Linear)
-                .map_err(|_| "the pattern is too large".into())
+            built.map_err(|_| "the pattern is too large".into())
         };
         self.compiled
             .get_or_init(compile)
             .as_ref()
             .map_err(String::clone)
+    }
+
+    fn backtracking(&self, text_bytes: usize) -> Result<fancy_regex::Regex, String> {
+        let steps = MAX_BACKTRACKING_STEPS + STEPS_PER_BYTE * text_bytes;
+        let built = fancy_regex::RegexBuilder::new(&self.regex)
+            .backtrack_limit(steps)
+            .build();
+        built.map_err(|error| error.to_string())
     }
 
     fn build_automaton(&self) -> Option<Vec<u8>> {
@@ -239,28 +258,6 @@ fn describe(error: regex_syntax::Error) -> String {
     }
 }
 
-fn needles(hir: &Hir) -> Option<Vec<String>> {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some(vec![str::from_utf8(&literal.0).ok()?.into()]),
-        HirKind::Capture(capture) => needles(&capture.sub),
-        HirKind::Repetition(repetition) if repetition.min > 0 => needles(&repetition.sub),
-        HirKind::Concat(parts) => parts
-            .iter()
-            .filter_map(needles)
-            .max_by_key(|set| rarity(set)),
-        HirKind::Alternation(branches) => {
-            let sets: Option<Vec<_>> = branches.iter().map(needles).collect();
-            Some(sets?.concat()).filter(|set| set.len() <= MAX_NEEDLES)
-        }
-        _ => None,
-    }
-}
-
-/// A set of needles is as selective as its shortest.
-pub(super) fn rarity(needles: &[String]) -> usize {
-    needles.iter().map(String::len).min().unwrap_or(0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::Pattern;
@@ -292,6 +289,8 @@ mod tests {
             (r"^.$", "語", "\n"),
             (r"\bpush(?! --dry)", "git push", "git push --dry"),
             (r"(\w)\1", "aa", "ab"),
+            (r"(?i)(?=.*key)ab?(?<!no)", "KEY? A KEY", "a lock"),
+            (r"(?!safe)(x|yz)+", "yz", "y"),
         ] {
             let fresh = Pattern::regex(source).unwrap();
             for pattern in [stored(&fresh), fresh] {

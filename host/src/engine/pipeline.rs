@@ -1,5 +1,7 @@
 //! The one road from an event to a verdict.
 
+use serde::{Deserialize, Serialize};
+
 use super::matching::{Match, examine};
 use super::session::Turn;
 use super::settle::{Settlement, needs_state};
@@ -49,14 +51,33 @@ pub struct Outcome {
     pub state_failure: Option<String>,
 }
 
-/// `entries` are those on the event's kind, in output order. `tracks_turn` says whether any rule,
-/// on any event, reads the `turn.` fields.
+/// What the rules on other events will need an event to have remembered.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Interests {
+    turn: bool,
+    files_after_calls: bool,
+}
+
+impl Interests {
+    pub fn of(all: &[Entry]) -> Self {
+        let turn = all.iter().any(|entry| entry.rule.reads_turn());
+        let looks_back = |entry: &Entry| {
+            entry.kind.is_after_call() && matches!(entry.rule.target, Target::File { .. })
+        };
+        Self {
+            turn,
+            files_after_calls: turn || all.iter().any(looks_back),
+        }
+    }
+}
+
+/// `entries` are those on the event's kind, in output order.
 pub fn run(
     entries: &[Entry],
     subject: &Subject,
     capabilities: Capabilities,
     cap: Cap,
-    tracks_turn: bool,
+    interests: Interests,
 ) -> Outcome {
     let (event, world) = (subject.event, subject.world);
     let mut state_failure = None;
@@ -71,7 +92,13 @@ pub fn run(
     if Session::is_moved_by(event) {
         with_session(&mut |session| session.advance(event));
     }
-    if tracks_turn && matches!(event.kind, Kind::ToolPost | Kind::ToolError) {
+    if interests.files_after_calls
+        && event.kind == Kind::ToolPre
+        && let (Some(id), Some(cwd)) = (subject.wandering_call(), &event.cwd)
+    {
+        with_session(&mut |session| session.remember_start(id, cwd));
+    }
+    if interests.turn && event.kind.is_after_call() {
         let deeds = deeds_of(subject);
         with_session(&mut |session| session.turn.extend(&deeds));
     }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pattern::rarity;
+use super::needles::rarity;
 use super::{Condition, Field, Rule, Subject, Target, Test};
 
 /// Some text that is derived from an event.

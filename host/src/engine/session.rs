@@ -12,7 +12,7 @@ use crate::vocabulary::Vocabulary;
 const MAX_CLAIMS: usize = 4096;
 const MAX_TURN_ITEMS: usize = 1000;
 const MAX_TURN_ITEM_CHARS: usize = 1024;
-const MAX_ANSWERED_CALLS: usize = 16;
+const MAX_RECENT_CALLS: usize = 16;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -24,6 +24,8 @@ pub struct Session {
     /// Recent calls that the harness may show again in another form, with the rules that have
     /// already answered them.
     answered_calls: Vec<(String, Vec<String>)>,
+    /// Recent shell calls that change directory, with the one that each started in.
+    start_dirs: Vec<(String, String)>,
     /// The codec's own memory.
     pub codec: Option<String>,
 }
@@ -148,7 +150,17 @@ impl Session {
 
     pub(super) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
         self.answered_calls.insert(0, (call_id.into(), rules));
-        self.answered_calls.truncate(MAX_ANSWERED_CALLS);
+        self.answered_calls.truncate(MAX_RECENT_CALLS);
+    }
+
+    pub(super) fn remember_start(&mut self, call_id: &str, dir: &str) {
+        self.start_dirs.insert(0, (call_id.into(), dir.into()));
+        self.start_dirs.truncate(MAX_RECENT_CALLS);
+    }
+
+    pub(super) fn start_of(&self, call_id: &str) -> Option<String> {
+        let call = self.start_dirs.iter().find(|(id, _)| id == call_id);
+        call.map(|(_, dir)| dir.clone())
     }
 
     pub(super) fn rules_that_answered(&self, call_id: &str) -> Vec<String> {

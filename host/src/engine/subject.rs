@@ -20,6 +20,7 @@ pub struct Subject<'a> {
     scripts: RefCell<Vec<Rc<ReadScript>>>,
     touches: OnceCell<Touches>,
     turn: OnceCell<Result<Turn, String>>,
+    model: OnceCell<Result<Option<String>, String>>,
     provider: OnceCell<Result<Option<String>, String>>,
     effort: OnceCell<Result<Option<Effort>, String>>,
 }
@@ -48,6 +49,7 @@ impl<'a> Subject<'a> {
             scripts: RefCell::default(),
             touches: OnceCell::new(),
             turn: OnceCell::new(),
+            model: OnceCell::new(),
             provider: OnceCell::new(),
             effort: OnceCell::new(),
         }
@@ -60,7 +62,7 @@ impl<'a> Subject<'a> {
     pub(super) fn fact(&self, fact: Fact) -> Result<Option<String>, String> {
         let event = self.event;
         Ok(match fact {
-            Fact::Model => event.model.clone(),
+            Fact::Model => self.model.get_or_init(|| self.world.model()).clone()?,
             Fact::Provider => self
                 .provider
                 .get_or_init(|| self.world.provider())
@@ -184,12 +186,41 @@ impl<'a> Subject<'a> {
         script
     }
 
+    /// The id of a shell call that changes directory. Afterwards, a harness may report as `cwd`
+    /// where the script ended, while its paths start from where it began.
+    pub(super) fn wandering_call(&self) -> Option<&str> {
+        let id = self.event.tool.as_ref()?.id.as_deref()?;
+        let moves = |command: &Command| {
+            matches!(command.program(), "cd" | "pushd" | "popd" | "Set-Location")
+        };
+        self.script()?
+            .analysis
+            .commands
+            .iter()
+            .any(moves)
+            .then_some(id)
+    }
+
     /// The files that the call touches, by any route.
     pub(super) fn touches(&self) -> &Touches {
         self.touches.get_or_init(|| {
             let script = self.script();
+            let mut start = None;
+            if let Some(id) = self
+                .wandering_call()
+                .filter(|_| self.event.kind.is_after_call())
+            {
+                self.world
+                    .with_session(&mut |session| start = session.start_of(id))
+                    .ok();
+            }
+            let start = start
+                .as_deref()
+                .or(self.event.cwd.as_deref())
+                .unwrap_or("/");
             touch::find(
                 self.event,
+                start,
                 script.as_ref().map(|script| &script.analysis),
                 self.world,
             )

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::condition::{Judge, Truth};
+use super::judge::{Judge, Truth};
 use super::{Check, Condition, Fact, Pattern};
 use crate::text::excerpt;
 use crate::vocabulary::{Vocabulary, vocabulary};

@@ -10,6 +10,8 @@ pub trait World {
 
     fn harness_version(&self) -> Option<String>;
 
+    fn model(&self) -> Result<Option<String>, String>;
+
     fn provider(&self) -> Result<Option<String>, String>;
 
     fn effort(&self) -> Result<Option<Effort>, String>;

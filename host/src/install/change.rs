@@ -1,33 +1,35 @@
-//! Everything that one command will do, and doing it.
+//! Everything that one command will do.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::edit::Edits;
-use super::{FileEdit, Wanted, Workspace, compile, wiring};
-use crate::diagnostic::Diagnostic;
-use crate::disk;
-use crate::plan::Plan;
-use crate::plugin::Question;
+use super::wiring::Wiring;
+use super::{FileEdit, Wanted, Workspace, compile};
+use crate::diagnostic::{Diagnostic, deduplicate};
+use crate::harness::{Catalog, Layout};
+use crate::package::Package;
+use crate::plan::{self, Plan};
+use crate::plugin::{Known, Question};
 use crate::store::project::{self, Listed, ProjectFile};
-use crate::store::{self, Installed, Lock, Scope};
+use crate::store::{Installed, Lock};
 
 pub struct Change {
     pub before: Lock,
     pub after: Lock,
-    /// By harness id.
-    pub harnesses: BTreeMap<String, Wiring>,
+    /// Those that will be wired, by id.
+    pub harnesses: BTreeMap<String, Prepared>,
     pub questions: Vec<String>,
     /// If one of these is an error, the change may not be applied.
     pub diagnostics: Vec<Diagnostic>,
-    edits: Edits,
+    pub(super) edits: Edits,
 }
 
-pub struct Wiring {
+/// What one harness gets.
+pub struct Prepared {
     pub plan: Plan,
-    index: Vec<u8>,
+    pub(super) index: Vec<u8>,
     commands: Vec<String>,
 }
 
@@ -44,91 +46,169 @@ impl Change {
         let mut after = before.clone();
         after.packages = installed;
         after.harness_versions.clear();
+        after.profiles.clear();
         workspace
             .root()
             .into_iter()
             .for_each(|root| after.adopt_root(root));
         workspace.check_binding(&after.harnesses())?;
-
-        let mut edits = Edits {
-            files: Vec::new(),
-            footprints: after.footprints.clone(),
+        let mut change = Self {
+            edits: Edits {
+                files: Vec::new(),
+                footprints: after.footprints.clone(),
+            },
+            diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
+            harnesses: BTreeMap::new(),
+            before,
+            after,
+            questions,
         };
-        let (mut diagnostics, mut notes) = (Vec::new(), Vec::new());
-        let mut harnesses = BTreeMap::new();
-        let registry = &workspace.registry;
-        let wanted_ids: Vec<String> = after.harnesses().into_iter().map(String::from).collect();
-        for id in &wanted_ids {
-            let known = registry.get(id)?;
-            let version = compile::detect_version(known, &workspace.site(known), packages.iter())?;
-            after
-                .harness_versions
-                .extend(version.clone().map(|version| (id.clone(), version)));
-            let plan = compile::plan_of(&after, &packages, &known.manifest, registry);
-            diagnostics.extend(plan.diagnostics.iter().cloned());
-            if plan.skips_harness {
+
+        let pending = listed.iter().map(|listed| listed.name.clone());
+        let pending: Vec<String> = pending
+            .filter(|name| change.after.package(name).is_none())
+            .collect();
+        // About the files as they will be, so only worth telling if the change can be made.
+        let mut notes = Vec::new();
+        for id in change.harnesses_concerned(workspace) {
+            let known = workspace.registry.get(&id)?;
+            let plan = change.plan_for(known, &packages, workspace)?;
+            // The project's wiring may serve a teammate, even if it has nothing for this user.
+            if plan.is_none() && listed.iter().any(|listed| listed.harnesses.contains(&id)) {
                 continue;
             }
-            if let Some(conflict) = workspace.other_home(known)? {
-                notes.push(Diagnostic::warning(
-                    "home-replaced",
-                    format!("{conflict}, whose rules will no longer apply"),
-                ));
-            }
-            let commands = wiring::wire(workspace, known, Some(&plan), &mut edits, &mut notes)?;
-            let index = compile::index_of(
-                &plan,
-                version,
-                compile::surroundings_of(&after),
+            let wiring = Wiring {
+                workspace,
                 known,
-                registry,
-                &workspace.home,
-            )?;
-            harnesses.insert(
-                id.clone(),
-                Wiring {
-                    plan,
-                    index,
-                    commands,
-                },
-            );
+                plan: plan.as_ref(),
+                pending: &pending,
+            };
+            let commands = change.wire(&wiring, &mut notes)?;
+            if let Some(plan) = plan {
+                let version = change.after.harness_versions.get(&id).cloned();
+                let surroundings = compile::surroundings_of(&change.after);
+                let index = compile::index_of(
+                    &plan,
+                    version,
+                    surroundings,
+                    known,
+                    &workspace.registry,
+                    &workspace.home,
+                )?;
+                change.harnesses.insert(
+                    id,
+                    Prepared {
+                        plan,
+                        index,
+                        commands,
+                    },
+                );
+            }
         }
-        // A teammate's package may need a harness that this user's do not.
-        let is_listed = |id: &str| listed.iter().any(|listed| listed.harnesses.contains(id));
+        edit_project_file(
+            workspace,
+            listed,
+            change.after.packages.is_empty(),
+            &mut change.edits,
+        )?;
+
+        if !change.diagnostics.iter().any(Diagnostic::is_error) {
+            change.diagnostics.extend(notes);
+        }
+        deduplicate(&mut change.diagnostics);
+        change.after.footprints = change.edits.footprints.clone();
+        change.after.created_dirs.extend(change.edits.new_dirs());
+        Ok(change)
+    }
+
+    /// Those that have or had a package. With no package left, any could hold stray entries.
+    fn harnesses_concerned(&mut self, workspace: &Workspace) -> BTreeSet<String> {
+        let with_codec = workspace.registry.ids();
+        for id in self
+            .after
+            .harnesses()
+            .into_iter()
+            .filter(|id| !with_codec.contains(id))
+        {
+            let message = format!("there is no codec for `{id}` here, so it gets no rules");
+            self.diagnostics
+                .push(Diagnostic::warning("unknown-harness", message));
+        }
         let was_listed = workspace
             .project
             .iter()
             .flat_map(|project| &project.file.packages)
             .flat_map(|listed| &listed.harnesses);
-        let mut leaving = before.harnesses();
-        leaving.extend(was_listed.map(String::as_str));
-        for id in leaving
+        let mut used: BTreeSet<&str> = was_listed.map(String::as_str).collect();
+        used.extend(self.before.harnesses().union(&self.after.harnesses()));
+        let is_concerned = |id: &&str| {
+            used.contains(id)
+                || (self.after.packages.is_empty() && workspace.registry.find(id).is_some())
+        };
+        with_codec
             .into_iter()
-            .filter(|id| !harnesses.contains_key(*id) && !is_listed(id))
-        {
-            wiring::wire(workspace, registry.get(id)?, None, &mut edits, &mut notes)?;
-        }
-        edit_project_file(workspace, listed, after.packages.is_empty(), &mut edits)?;
+            .filter(is_concerned)
+            .map(String::from)
+            .collect()
+    }
 
-        diagnostics.extend(packages.iter().flat_map(crate::plan::lint_rules));
-        // These are about the files as they will be.
-        if !diagnostics.iter().any(Diagnostic::is_error) {
-            diagnostics.extend(notes);
+    /// `None` if no package is for this harness, or for its version.
+    fn plan_for(
+        &mut self,
+        known: &Known,
+        packages: &[Package],
+        workspace: &Workspace,
+    ) -> Result<Option<Plan>> {
+        let id = &known.manifest.id;
+        if !self.after.harnesses().contains(id.as_str()) {
+            return Ok(None);
         }
-        crate::diagnostic::deduplicate(&mut diagnostics);
-        after.footprints = edits.footprints.clone();
-        after.created_dirs.extend(edits.new_dirs());
-        if after.packages.is_empty() {
-            after.roots.clear();
+        let version = compile::detect_version(known, &workspace.site(known), packages.iter())?;
+        self.after
+            .harness_versions
+            .extend(version.map(|version| (id.clone(), version)));
+        let plan = compile::plan_of(&self.after, packages, &known.manifest, &workspace.registry);
+        self.diagnostics.extend(plan.diagnostics.iter().cloned());
+        Ok(Some(plan).filter(|plan| !plan.skips_harness))
+    }
+
+    /// Edits the harness's files in every profile that this scope is wired into.
+    fn wire(&mut self, wiring: &Wiring, notes: &mut Vec<Diagnostic>) -> Result<Vec<String>> {
+        let Wiring {
+            workspace,
+            known,
+            plan,
+            ..
+        } = *wiring;
+        let current = known.codec.locate(&workspace.site(known))?;
+        if workspace.project.is_some() {
+            return wiring.edit(&current, &mut self.edits, notes);
         }
-        Ok(Self {
-            before,
-            after,
-            harnesses,
-            questions,
-            diagnostics,
-            edits,
-        })
+        let id = &known.manifest.id;
+        let earlier = self.before.profiles.get(id).into_iter().flatten();
+        let others = earlier
+            .filter(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
+        let mut profiles: Vec<Layout> = others.cloned().chain([current.clone()]).collect();
+        profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
+        // Only linking into a profile takes it over from another home.
+        profiles.retain(|layout| match workspace.other_home(layout) {
+            Some(conflict) if plan.is_some() && *layout == current => {
+                notes.push(Diagnostic::warning(
+                    "home-replaced",
+                    format!("{conflict}, whose rules will no longer apply"),
+                ));
+                true
+            }
+            conflict => conflict.is_none(),
+        });
+        let mut commands = Vec::new();
+        for layout in &profiles {
+            commands = wiring.edit(layout, &mut self.edits, notes)?;
+        }
+        self.after
+            .profiles
+            .extend(plan.map(|_| (id.clone(), profiles)));
+        Ok(commands)
     }
 
     pub fn edits(&self) -> &[FileEdit] {
@@ -178,93 +258,6 @@ impl Change {
             || choices(&self.before) != choices(&self.after)
     }
 
-    /// False, with nothing done, if a file has changed since the change was computed.
-    pub fn apply(&self, workspace: &Workspace) -> Result<bool> {
-        let (home, scope) = (&workspace.home, workspace.scope());
-        if self.is_empty() && self.after.packages.is_empty() {
-            return Ok(true);
-        }
-        let cannot_write = || format!("cannot write to the STYLE home {}", home.root.display());
-        let _exclusive = home.exclusive().with_context(cannot_write)?;
-        if workspace.lock()? != self.before
-            || !self.edits.are_current()
-            || workspace.is_outdated()?
-        {
-            return Ok(false);
-        }
-        // Until every edit is made, the lock must know how to undo both the old and the new ones.
-        let mut during = if self.after.packages.is_empty() {
-            self.before.clone()
-        } else {
-            self.after.clone()
-        };
-        for (path, footprint) in &self.before.footprints {
-            during
-                .footprints
-                .entry(path.clone())
-                .or_insert_with(|| footprint.clone());
-        }
-        // Rules are in place before a harness is told to call, and go only once it has stopped.
-        let lock_file = home.lock_file(&scope);
-        let prepared = during
-            .write(&lock_file)
-            .and_then(|()| self.write_indexes(workspace, &scope));
-        if let Err(error) = prepared
-            .with_context(cannot_write)
-            .and_then(|()| self.edits.apply())
-        {
-            self.restore_lock(workspace, &scope).ok();
-            return Err(error);
-        }
-        self.finish(workspace, &scope).with_context(cannot_write)?;
-        Ok(true)
-    }
-
-    fn write_indexes(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        for (id, wiring) in &self.harnesses {
-            // The state directory is only a cache: a hook can do without it, slowly.
-            workspace
-                .registry
-                .precompile(workspace.registry.get(id)?)
-                .ok();
-            disk::store(&workspace.home.index_file(scope, id), &wiring.index)?;
-        }
-        Ok(())
-    }
-
-    /// Hooks make their indexes again from the lock.
-    fn restore_lock(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        remove_empty_dirs(
-            self.after
-                .created_dirs
-                .difference(&self.before.created_dirs),
-        );
-        if self.before.packages.is_empty() {
-            return Ok(fs::remove_dir_all(workspace.home.scope_dir(scope))?);
-        }
-        for id in self.harnesses.keys() {
-            fs::remove_file(workspace.home.index_file(scope, id)).ok();
-        }
-        self.before.write(&workspace.home.lock_file(scope))
-    }
-
-    fn finish(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        let home = &workspace.home;
-        let mut after = self.after.clone();
-        if self.edits.files.iter().any(|edit| edit.after.is_none()) {
-            remove_empty_dirs(after.created_dirs.iter());
-        }
-        after.created_dirs.retain(|dir| dir.exists());
-        store::expire_state(&home.state_dir());
-        if after.packages.is_empty() {
-            return Ok(fs::remove_dir_all(home.scope_dir(scope))?);
-        }
-        for id in self.before.harnesses().difference(&after.harnesses()) {
-            fs::remove_file(home.index_file(scope, id)).ok();
-        }
-        after.write(&home.lock_file(scope))
-    }
-
     /// Asks each harness whether it will really run our hooks, first recording trust if asked to.
     pub fn health(&self, workspace: &Workspace, grant_trust: bool) -> Result<Vec<Diagnostic>> {
         let mut problems = Vec::new();
@@ -284,13 +277,6 @@ impl Change {
             );
         }
         Ok(problems)
-    }
-}
-
-/// Deepest first; one that the user has put something in stays.
-fn remove_empty_dirs<'a>(dirs: impl Iterator<Item = &'a std::path::PathBuf>) {
-    for dir in dirs.collect::<Vec<_>>().into_iter().rev() {
-        fs::remove_dir(dir).ok();
     }
 }
 

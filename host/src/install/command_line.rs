@@ -43,6 +43,10 @@ impl Launcher {
         })
     }
 
+    pub fn plain_reaches(home: &Home) -> bool {
+        home.is_default() && find_program(PROGRAM).is_some()
+    }
+
     /// `notice` is what to print if the binary is missing or dies, in the harness's reply format.
     pub fn command(
         &self,
@@ -77,7 +81,6 @@ impl Launcher {
 /// One of our commands, as found in a harness's file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Wired {
-    pub text: String,
     pub is_plain: bool,
     pub harness: String,
     pub scope: Scope,
@@ -119,7 +122,6 @@ impl Wired {
                 .map(|pair| pair[1])
         };
         Some(Self {
-            text: text.into(),
             is_plain: *program == PROGRAM,
             harness: (*harness).into(),
             scope: scope.parse().ok()?,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
-use crate::engine::{Decision, Entry, Kind, Verdict};
+use crate::engine::{Decision, Entry, Interests, Kind, Verdict};
 use crate::harness::{Catalog, Manifest, Site};
 use crate::package::{self, Files, Package};
 use crate::plan::{self, Plan, Setup};
@@ -171,7 +171,7 @@ pub fn index_of(
             events: with_rules()
                 .map(|event| (event.name.clone(), event.kind, event.capabilities))
                 .collect(),
-            tracks_turn: plan.entries.iter().any(|entry| entry.rule.reads_turn()),
+            interests: Interests::of(&plan.entries),
             closed_kinds,
         },
         surroundings,

@@ -59,6 +59,11 @@ impl Edits {
         Ok(())
     }
 
+    pub fn will_exist(&self, path: &Path) -> bool {
+        let edit = self.files.iter().find(|edit| edit.path == path);
+        edit.map_or_else(|| path.exists(), |edit| edit.after.is_some())
+    }
+
     /// Whether every file is still as it was when the edits were computed.
     pub fn are_current(&self) -> bool {
         self.files

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::command_line::Wired;
 use super::edit::refusal;
 use super::json_text::JsonText;
-use crate::diagnostic::{SourceFile, Span};
+use crate::diagnostic::{Diagnostic, SourceFile, Span};
 use crate::harness::{HookEntry, HookFile};
 use crate::store::Footprint;
 
@@ -58,23 +59,9 @@ pub fn reconcile(
             ..Footprint::default()
         };
     }
-    let tolerates = |liberty: &str| file.tolerates.iter().any(|known| known == liberty);
+
     let text = content.unwrap_or(NEW_FILE);
-    let mut json = JsonText::parse(
-        text.into(),
-        tolerates("comments"),
-        tolerates("trailing-commas"),
-    )
-    .map_err(|error| {
-        let source = Arc::new(SourceFile {
-            path: file.path.display().to_string(),
-            text: text.into(),
-        });
-        let why = format!("its harness cannot read it either ({})", error.kind());
-        refusal(&file.path, &why)
-            .help("mend it, and run this again")
-            .at(&Span::at_offset(&source, error.range().start))
-    })?;
+    let mut json = parse(text, file)?;
     let mut editor = Editor {
         json: &mut json,
         file,
@@ -85,8 +72,12 @@ pub fn reconcile(
         .map_err(|error| refusal(&file.path, &format!("{error:#}")))?;
 
     if !wanted.is_empty() {
-        footprint.bom_removed |= has_bom && !tolerates("bom");
-        let bom = if has_bom && tolerates("bom") { BOM } else { "" };
+        footprint.bom_removed |= has_bom && !file.tolerates("bom");
+        let bom = if has_bom && file.tolerates("bom") {
+            BOM
+        } else {
+            ""
+        };
         return Ok(Some(format!("{bom}{}", json.text)));
     }
     let left = std::mem::take(footprint);
@@ -97,6 +88,51 @@ pub fn reconcile(
         (true, Some(blank)) => Some(format!("{bom}{blank}")),
         _ => Some(format!("{bom}{}", json.text)),
     })
+}
+
+/// No more leniently than the harness would: it drops a file that it cannot read, hooks and all.
+fn parse(text: &str, file: &HookFile) -> Result<JsonText, Diagnostic> {
+    let source = Arc::new(SourceFile {
+        path: file.path.display().to_string(),
+        text: text.into(),
+    });
+    let unreadable = |why: &str, span: Span| {
+        refusal(
+            &file.path,
+            &format!("its harness cannot read it either ({why})"),
+        )
+        .help("mend it, and run this again")
+        .at(&span)
+    };
+    let (comments, trailing_commas) = (
+        file.tolerates("comments"),
+        file.tolerates("trailing-commas"),
+    );
+    let json = JsonText::parse(text.into(), comments, trailing_commas).map_err(|error| {
+        unreadable(
+            &error.kind().to_string(),
+            Span::at_offset(&source, error.range().start),
+        )
+    })?;
+    // The parser above also takes control characters in strings, and Unicode's other spaces.
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Err(error) if !comments && !trailing_commas => {
+            let span = Span {
+                line: error.line().max(1),
+                column: error.column().max(1),
+                ..Span::start_of(&source)
+            };
+            Err(unreadable(
+                error
+                    .to_string()
+                    .split(" at line ")
+                    .next()
+                    .unwrap_or_default(),
+                span,
+            ))
+        }
+        _ => Ok(json),
+    }
 }
 
 struct Editor<'a> {

@@ -3,6 +3,7 @@
 //! A command says which packages it wants ([`Wanted`]). From that comes a [`Change`]: every edit,
 //! computed before any is made. The preview and the application share it.
 
+mod apply;
 mod change;
 mod command_line;
 mod compile;

@@ -1,5 +1,6 @@
 //! Our edits to files that are not JSON: instructions, a TOML setting, and git's exclude list.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,46 +14,79 @@ use crate::store::Footprint;
 const HEADING: &str =
     "<!-- style: generated from rule packages by `style sync`; edits here are lost -->";
 
-/// A Markdown file that is ours alone, and gone when it has nothing to say.
-pub fn instructions(edits: &mut Edits, path: &Path, rules: &[Standing]) -> Result<()> {
+const SECTION: &str = "\n<!-- style: ";
+
+/// A Markdown file that is ours alone, and gone when it has nothing to say. The sections of the
+/// rules that `keeps` names stay as they are.
+pub fn instructions(
+    edits: &mut Edits,
+    path: &Path,
+    rules: &[Standing],
+    keeps: &dyn Fn(&str) -> bool,
+) -> Result<()> {
     edits.change(path, false, |before, _| {
-        let is_foreign = before.is_some_and(|text| !text.contains("<!-- style:"));
-        match (is_foreign, rules.is_empty()) {
+        // Git may have checked a committed copy out with CRLF.
+        let old = before.unwrap_or_default().replace("\r\n", "\n");
+        let kept = old
+            .split(SECTION)
+            .skip(1)
+            .filter(|section| keeps(section))
+            .map(String::from);
+        let own = rules
+            .iter()
+            .map(|rule| format!("{} -->\n{}\n", rule.name, rule.text));
+        let sections: String = kept
+            .chain(own)
+            .map(|section| format!("{SECTION}{section}"))
+            .collect();
+        let text = format!("{HEADING}\n{sections}");
+        let is_foreign = before.is_some() && !old.contains(SECTION.trim_start());
+        match (is_foreign, sections.is_empty()) {
             (true, true) => Ok(before.map(String::from)),
             (true, false) => Err(refusal(path, "style did not write it")
                 .help("move it aside")
                 .into()),
             (false, true) => Ok(None),
-            (false, false) => {
-                let sections: String = rules
-                    .iter()
-                    .map(|rule| format!("\n<!-- style: {} -->\n{}\n", rule.name, rule.text))
-                    .collect();
-                let text = format!("{HEADING}\n{sections}");
-                // Git may have checked a committed copy out with CRLF.
-                Ok(Some(
-                    before
-                        .filter(|old| old.replace("\r\n", "\n") == text)
-                        .map_or(text, String::from),
-                ))
-            }
+            (false, false) => Ok(Some(
+                before.filter(|_| old == text).map_or(text, String::from),
+            )),
         }
     })
 }
 
 /// Points the harness at our replacement, in a first line of its own: a top-level key must come
-/// before any table.
+/// before any table. The name is relative, so that a clone or a moved project still finds the file.
 pub fn replacement_setting(
     edits: &mut Edits,
     slot: &ReplacementSlot,
     is_wanted: bool,
 ) -> Result<()> {
-    if !is_wanted && !edits.footprints.contains_key(&slot.config) {
+    let name = slot.path.file_name().unwrap_or_default().to_string_lossy();
+    let is_ours = |line: &&str| {
+        line.trim_start_matches(['\u{feff}', ' ', '\t'])
+            .starts_with(&slot.key)
+            && line.contains(&*name)
+    };
+    let current = std::fs::read_to_string(&slot.config).unwrap_or_default();
+    // However a formatter has left it: a key that names a missing file stops the harness.
+    let existing = current
+        .lines()
+        .find(is_ours)
+        .map(|line| line.trim_start_matches('\u{feff}').to_owned());
+    if !is_wanted && existing.is_none() {
         return Ok(());
     }
     edits.change(&slot.config, true, |before, footprint| {
-        let value = toml_edit::Value::from(slot.path.to_string_lossy().as_ref());
-        let line = format!("{} = {value} # style\n", slot.key);
+        let line = existing.clone().unwrap_or_else(|| {
+            format!(
+                "{} = {} # style\n",
+                slot.key,
+                toml_edit::Value::from(&*name)
+            )
+        });
+        if !is_wanted {
+            footprint.inserted = existing;
+        }
         keep_line(before, footprint, is_wanted.then_some(&line), |text| {
             let document: toml_edit::DocumentMut = text
                 .parse()
@@ -101,7 +135,7 @@ fn keep_line(
 ) -> Result<Option<String>> {
     let mut text = before.unwrap_or_default().to_owned();
     if let Some(line) = line {
-        if !text.contains(line) {
+        if find_line(&text, line).is_none() {
             let (offset, insertion) = place(&text)?;
             text.insert_str(offset, &insertion);
             *footprint = Footprint {
@@ -115,14 +149,21 @@ fn keep_line(
     let Footprint {
         created, inserted, ..
     } = std::mem::take(footprint);
-    if let Some(inserted) = inserted {
-        // The line end that we supplied is needed if the user has added lines since.
-        let own = if text.ends_with(&inserted) {
-            &inserted
-        } else {
-            inserted.trim_start()
-        };
-        text = text.replacen(own, "", 1);
+    if let Some(inserted) = inserted
+        && let Some(line) = find_line(&text, &inserted)
+    {
+        // A line end that we supplied before ours is needed if the user has added lines since.
+        let supplied = inserted.starts_with('\n') && line.start > 0 && line.end == text.len();
+        text.replace_range(line.start - usize::from(supplied)..line.end, "");
     }
     Ok(Some(text).filter(|text| before.is_some() && !(created && text.is_empty())))
+}
+
+/// Where the text has this whole line, its line end included.
+fn find_line(text: &str, line: &str) -> Option<Range<usize>> {
+    let mut end = text.len() - text.trim_start_matches('\u{feff}').len();
+    text[end..].split_inclusive('\n').find_map(|own| {
+        end += own.len();
+        (own.trim() == line.trim()).then_some(end - own.len()..end)
+    })
 }

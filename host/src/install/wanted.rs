@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::Workspace;
 use crate::diagnostic::Diagnostic;
+use crate::harness::Catalog;
 use crate::package::{self, Files, Package, Settings};
 use crate::store::project::Listed;
 use crate::store::{Installed, Lock, Scope, Source};
@@ -209,6 +210,15 @@ impl Wanted {
             self.diagnostics.extend(missing);
             return None;
         }
+        // The project's file may spell a harness as `--harness` would.
+        let id_of = |name: &String| {
+            workspace
+                .registry
+                .find(name)
+                .map_or(name, |manifest| &manifest.id)
+                .clone()
+        };
+        let harnesses: BTreeSet<String> = options.harnesses.iter().map(id_of).collect();
         let mut settings = options.settings;
         settings.retain(|name, _| header.settings.iter().any(|setting| setting.name == *name));
         let earlier = self.before.package(&header.name);
@@ -219,8 +229,8 @@ impl Wanted {
                 .is_some_and(|earlier| earlier.follows_source && earlier.source == source),
             source,
             settings,
-            approved: package.commands(&options.harnesses),
-            harnesses: options.harnesses,
+            approved: package.commands(&harnesses),
+            harnesses,
             allow_replace: options.allow_replace,
             snapshot: package.snapshot.clone(),
         };

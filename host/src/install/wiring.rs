@@ -1,5 +1,7 @@
 //! The edits that make one harness call us, or stop calling us.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::command_line::{Launcher, Wired};
@@ -7,7 +9,7 @@ use super::edit::Edits;
 use super::{Workspace, hook_file, other_files};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Kind, Verdict};
-use crate::harness::{HookEntry, HookFile};
+use crate::harness::{HookEntry, HookFile, Layout};
 use crate::plan::Plan;
 use crate::plugin::{Hook, Known};
 use crate::store::Scope;
@@ -18,49 +20,88 @@ const TIMEOUT_SECONDS: u32 = 3600;
 const MISSING_BINARY: &str =
     "style is not installed or could not run, so its rules are not enforced.";
 
-/// Returns the commands that the harness will have. With no plan, ours are taken out.
-pub fn wire(
-    workspace: &Workspace,
-    known: &Known,
-    plan: Option<&Plan>,
-    edits: &mut Edits,
-    notes: &mut Vec<Diagnostic>,
-) -> Result<Vec<String>> {
-    let layout = known.codec.locate(&workspace.site(known))?;
-    let scope = workspace.scope();
-    // A project's files hold one project, even if its id has changed.
-    let is_ours = |wired: &Wired| {
-        wired.harness == known.manifest.id && (wired.scope == Scope::User) == (scope == Scope::User)
-    };
-    let mut commands = Vec::new();
-    for file in &layout.hook_files {
-        edits.change(&file.path, true, |before, footprint| {
-            let mut entries = Vec::new();
-            if let Some(plan) = plan {
-                let was_plain = hook_file::wired_commands(before.unwrap_or_default())
-                    .iter()
-                    .any(|wired| is_ours(wired) && wired.is_plain);
-                let launcher = launcher_for(workspace, file, was_plain, notes)?;
-                for (command, entry) in hooks(known, plan, &launcher, &scope)? {
-                    commands.push(command);
-                    entries.push(entry);
+/// The edits for one harness.
+pub struct Wiring<'a> {
+    pub workspace: &'a Workspace,
+    pub known: &'a Known,
+    /// With none, our entries are taken out.
+    pub plan: Option<&'a Plan>,
+    /// The project's packages that this user has not approved. What the shared files hold of them
+    /// is their teammates', and stays.
+    pub pending: &'a [String],
+}
+
+impl Wiring<'_> {
+    /// Returns the commands that the harness will have.
+    pub fn edit(
+        &self,
+        layout: &Layout,
+        edits: &mut Edits,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<String>> {
+        let Self {
+            workspace,
+            known,
+            plan,
+            ..
+        } = *self;
+        let is_ours = |wired: &Wired| self.is_ours(wired);
+        let mut commands = Vec::new();
+        let mut was_plain = false;
+        for file in &layout.hook_files {
+            edits.change(&file.path, true, |before, footprint| {
+                let mut entries = Vec::new();
+                if let Some(plan) = plan {
+                    was_plain |= hook_file::wired_commands(before.unwrap_or_default())
+                        .iter()
+                        .any(|wired| file.shared && is_ours(wired) && wired.is_plain);
+                    let launcher = launcher_for(workspace, file, was_plain, notes)?;
+                    for (command, entry) in hooks(known, plan, &launcher, &workspace.scope())? {
+                        commands.push(command);
+                        entries.push(entry);
+                    }
                 }
+                hook_file::reconcile(before, file, &entries, &is_ours, footprint)
+            })?;
+            if !file.shared {
+                other_files::git_exclude(edits, &file.path, plan.is_some())?;
             }
-            hook_file::reconcile(before, file, &entries, &is_ours, footprint)
-        })?;
-        if !file.shared {
-            other_files::git_exclude(edits, &file.path, plan.is_some())?;
         }
+        let is_pending = |name: &str| self.is_pending(name);
+        if let Some(path) = &layout.instructions {
+            other_files::instructions(
+                edits,
+                path,
+                plan.map_or(&[], |plan| &plan.instructions),
+                &is_pending,
+            )?;
+        }
+        if let Some(slot) = &layout.replacement {
+            let rules = plan.map_or(&[][..], |plan| &plan.replacement);
+            other_files::instructions(edits, &slot.path, rules, &is_pending)?;
+            let is_wanted =
+                edits.will_exist(&slot.path) && (!rules.is_empty() || !self.pending.is_empty());
+            other_files::replacement_setting(edits, slot, is_wanted)?;
+        }
+        Ok(commands)
     }
-    if let Some(path) = &layout.instructions {
-        other_files::instructions(edits, path, plan.map_or(&[], |plan| &plan.instructions))?;
+
+    /// `name` is `package/id`.
+    fn is_pending(&self, name: &str) -> bool {
+        name.split_once('/')
+            .is_some_and(|(package, _)| self.pending.iter().any(|pending| pending == package))
     }
-    if let Some(slot) = &layout.replacement {
-        let rules = plan.map_or(&[][..], |plan| &plan.replacement);
-        other_files::instructions(edits, &slot.path, rules)?;
-        other_files::replacement_setting(edits, slot, !rules.is_empty())?;
+
+    fn is_ours(&self, wired: &Wired) -> bool {
+        // A project's files hold one project, even if its id has changed.
+        let in_scope = (wired.scope == Scope::User) == self.workspace.project.is_none();
+        in_scope
+            && wired.harness == self.known.manifest.id
+            && !wired
+                .native_hook
+                .as_deref()
+                .is_some_and(|name| self.is_pending(name))
     }
-    Ok(commands)
 }
 
 fn launcher_for(
@@ -70,6 +111,10 @@ fn launcher_for(
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Launcher> {
     let launcher = Launcher::for_home(&workspace.home)?;
+    // If the shared plain command works through another copy of style, a different one would run too.
+    if was_plain && !file.shared && Launcher::plain_reaches(&workspace.home) {
+        return Ok(Launcher::Plain);
+    }
     if matches!(launcher, Launcher::Plain) || !file.shared || workspace.project.is_none() {
         return Ok(launcher);
     }
@@ -108,11 +153,12 @@ fn hooks(
         hooks.push((command, entry));
         Ok(())
     };
+    let mut seen = BTreeSet::new();
     for event in known
         .manifest
         .events
         .iter()
-        .filter(|event| event.kind != Kind::Other)
+        .filter(|event| event.kind != Kind::Other && seen.insert(&event.name))
     {
         // Often enough to be seen, without repeating it after every call as well.
         let tells = event.capabilities.notice

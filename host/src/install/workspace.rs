@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::hook_file;
 use crate::diagnostic::Diagnostic;
 use crate::disk::real_path;
-use crate::harness::{Layout, Site};
+use crate::harness::{HookFile, Layout, Site};
 use crate::plugin::{Known, Registry};
 use crate::process::find_program;
 use crate::store::project::{self, ProjectFile};
@@ -142,13 +142,15 @@ impl Workspace {
                 .into());
         }
         for known in self.registry.all() {
-            let user_dir = real_path(&self.user_layout(known)?.user_dir);
-            let own_files = known.codec.locate(&self.site(known))?.hook_files;
-            if root.starts_with(&user_dir)
-                || own_files
+            let user = self.user_layout(known)?;
+            let user_dir = real_path(&user.user_dir);
+            let is_users = |own: &HookFile| {
+                user.hook_files
                     .iter()
-                    .any(|file| file.path.parent() == Some(&user_dir))
-            {
+                    .any(|file| real_path(&file.path) == real_path(&own.path))
+            };
+            let own_files = known.codec.locate(&self.site(known))?.hook_files;
+            if root.starts_with(&user_dir) || own_files.iter().any(is_users) {
                 let shared = format!(
                     "the project's files would lie in {}'s user directory, {}",
                     known.manifest.title,
@@ -157,7 +159,7 @@ impl Workspace {
                 return Err(invalid_binding(shared).into());
             }
             if harnesses.contains(known.manifest.id.as_str())
-                && let Some(conflict) = self.other_home(known)?
+                && let Some(conflict) = self.other_home(&user)
             {
                 return Err(invalid_binding(conflict)
                     .help("use that home, or uninstall from it first")
@@ -167,23 +169,21 @@ impl Workspace {
         Ok(())
     }
 
-    /// Says so if the harness's user hooks answer from another STYLE home.
-    pub fn other_home(&self, known: &Known) -> Result<Option<String>> {
+    /// Says so if these user hooks answer from another STYLE home.
+    pub fn other_home(&self, layout: &Layout) -> Option<String> {
         let default = Home::default_root(&self.home.user_home);
-        for file in self.user_layout(known)?.hook_files {
+        layout.hook_files.iter().find_map(|file| {
             let text = std::fs::read_to_string(&file.path).unwrap_or_default();
             let mut homes = hook_file::wired_commands(&text)
                 .into_iter()
                 .map(|wired| wired.home.unwrap_or(default.clone()));
-            if let Some(other) = homes.find(|home| real_path(home) != real_path(&self.home.root)) {
-                return Ok(Some(format!(
-                    "{} is wired to another STYLE home, {}",
-                    file.path.display(),
-                    other.display()
-                )));
-            }
-        }
-        Ok(None)
+            let other = homes.find(|home| real_path(home) != real_path(&self.home.root))?;
+            Some(format!(
+                "{} is wired to another STYLE home, {}",
+                file.path.display(),
+                other.display()
+            ))
+        })
     }
 }
 

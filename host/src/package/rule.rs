@@ -118,7 +118,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     let has_check = when.has_check();
     let repeat = draft.word("repeat", report).unwrap_or(match action {
         Action::Block | Action::Ask | Action::Warn => Repeat::Every,
-        _ if has_check => Repeat::Every,
+        Action::Inject if has_check => Repeat::Every,
         Action::Interrupt if points.iter().any(|point| point.is_stop()) => Repeat::Turn,
         Action::Interrupt | Action::Inject => Repeat::Session,
     });

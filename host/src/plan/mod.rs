@@ -1,5 +1,6 @@
 //! Decides where each rule sits on a harness, from what its codec says the harness can do.
 
+mod fit;
 mod lints;
 mod place;
 #[cfg(test)]

@@ -1,14 +1,16 @@
 //! Places one rule, falling back as far as the rule allows.
 
+use super::fit::{
+    absent_input_key, describe, missing_fact, needs, needs_only_fields_of, unknowable_fact,
+    unseen_target,
+};
 use super::{Setup, Status};
 use crate::engine::{
-    self, Action, Capabilities, Category, Condition, Kind, Part, Repeat, Source, Target, Template,
-    Variable,
+    self, Action, Capabilities, Category, Kind, Part, Repeat, Source, Target, Template,
 };
-use crate::harness::{Manifest, NativeEvent};
+use crate::harness::Manifest;
 use crate::package::{Fallback, Package, Rule};
 use crate::text::list;
-use crate::vocabulary::Vocabulary;
 
 pub struct Placement {
     pub status: Status,
@@ -155,7 +157,7 @@ impl Placer<'_> {
             true => self.standing(behaviour),
             false => self.on_points(behaviour, points),
         };
-        if let Some(unseen) = self.unseen_target(setup) {
+        if let Some(unseen) = unseen_target(&behaviour.target, setup) {
             let is_read = matches!(&behaviour.target, Target::Tool { categories, .. } if categories.contains(&Category::FileRead));
             let hint = if is_read {
                 " (`target: file` with `access: read` also sees the shell's reads)"
@@ -174,7 +176,13 @@ impl Placer<'_> {
                 format!("{title}'s hooks never see {unseen}{hint}"),
             );
         }
-        if let Some(fact) = self.unknowable_fact() {
+        if let Some(key) = absent_input_key(behaviour, self.manifest) {
+            let why = format!(
+                "{title} has no `tool.input.{key}` in those calls (`target: file` sees files on every harness)"
+            );
+            return Placement::nowhere(Status::NeverTrigger, why);
+        }
+        if let Some(fact) = unknowable_fact(self.rule, self.manifest) {
             return Placement::nowhere(
                 Status::NeverTrigger,
                 format!("{title} never reveals `{fact}` at {}", list(points)),
@@ -194,6 +202,11 @@ impl Placer<'_> {
     /// The rule on those of `points` that can carry it, or why none can.
     fn on_points(&self, behaviour: &engine::Rule, points: &[Kind]) -> Result<Placement, String> {
         let (mut seats, mut gaps) = (Vec::new(), Vec::new());
+        let mut events = points
+            .iter()
+            .filter_map(|kind| self.manifest.event_of(*kind));
+        let asks_somewhere =
+            behaviour.action == Action::Ask && events.any(|event| event.capabilities.ask);
         for &kind in points {
             let Some(event) = self.manifest.event_of(kind) else {
                 gaps.push(format!("{} has no {kind} event", self.manifest.title));
@@ -210,7 +223,9 @@ impl Placer<'_> {
             );
             // A check is worth running for its effect, even where nothing can be said.
             let acts_alone = !behaviour.action.is_guard() && behaviour.when.has_check();
-            if needs.iter().any(|(_, has)| *has) || acts_alone {
+            // The engine refuses where it cannot ask, so that a partial `ask` is never a pass.
+            let refuses_instead = asks_somewhere && event.capabilities.deny;
+            if needs.iter().any(|(_, has)| *has) || acts_alone || refuses_instead {
                 let mut rule = behaviour.clone();
                 rule.when.agents.any |= !self.rule.names_agents
                     && matches!(kind, Kind::SubagentStart | Kind::SubagentStop);
@@ -312,129 +327,4 @@ impl Placer<'_> {
             .filter(|_| is_constant(self.rule))?;
         Some((placement, "it becomes a standing instruction".into()))
     }
-
-    /// The rule's target, if the harness never shows hooks any of it.
-    fn unseen_target(&self, setup: &Setup) -> Option<String> {
-        let shows = |category: &str| {
-            self.manifest
-                .tool_categories
-                .iter()
-                .any(|shown| shown == category)
-        };
-        let has_tool = |manifest: &Manifest, name: &str| {
-            manifest
-                .tool_names
-                .iter()
-                .any(|own| own.eq_ignore_ascii_case(name))
-        };
-        let is_foreign = |name: &String| {
-            let mut others = setup
-                .catalog
-                .ids()
-                .into_iter()
-                .filter_map(|id| setup.catalog.find(id));
-            !has_tool(self.manifest, name) && others.any(|other| has_tool(other, name))
-        };
-        let target = &self.rule.behaviour.target;
-        let is_seen = match target {
-            Target::Tool { categories, names } => {
-                categories
-                    .iter()
-                    .any(|c| *c == Category::Any || shows(c.as_str()))
-                    || !names.iter().all(is_foreign)
-            }
-            Target::Mcp(_) => shows(Category::Mcp.as_str()),
-            Target::Skill(_) => {
-                shows("skill") || self.manifest.event_of(Kind::SkillExplicit).is_some()
-            }
-            Target::System | Target::Event(_) | Target::File { .. } => true,
-        };
-        describe(target).filter(|_| !is_seen)
-    }
-
-    /// A fact that `when` needs and that none of the rule's events has.
-    fn unknowable_fact(&self) -> Option<String> {
-        let events = self
-            .rule
-            .points
-            .iter()
-            .filter_map(|kind| self.manifest.event_of(*kind));
-        let missing: Option<Vec<_>> = events
-            .map(|event| missing_fact(&self.rule.behaviour, event))
-            .collect();
-        missing?.pop()
-    }
-}
-
-/// What the action asks of a reply, each with whether the event can do it.
-fn needs(behaviour: &engine::Rule, can: Capabilities) -> Vec<(&'static str, bool)> {
-    let context = ("give the model context", can.context);
-    let notice = ("show the user a message", can.notice);
-    let is_silent =
-        |text: &Template| text.variables().next().is_none() && text.render(|_| None).is_empty();
-    match behaviour.action {
-        Action::Inject => vec![context],
-        Action::Warn if behaviour.model_text.as_ref().is_some_and(is_silent) => vec![notice],
-        Action::Warn => vec![notice, context],
-        Action::Block | Action::Interrupt => vec![("refuse", can.deny)],
-        Action::Ask => vec![("ask the user", can.ask)],
-    }
-}
-
-fn missing_fact(behaviour: &engine::Rule, event: &NativeEvent) -> Option<String> {
-    let agents = &behaviour.when.agents;
-    let required = behaviour.when.required_facts().into_iter();
-    let mut names = required
-        .map(|fact| fact.as_str().trim_start_matches("harness."))
-        .chain((!agents.any && !agents.main).then_some("agent"));
-    names
-        .find(|name| !event.facts.iter().any(|known| known == name))
-        .map(String::from)
-}
-
-fn needs_only_fields_of(behaviour: &engine::Rule, kind: Kind) -> bool {
-    let tested = behaviour
-        .when
-        .leaves()
-        .into_iter()
-        .filter_map(|leaf| match leaf {
-            Condition::Field(field, _) => Some(field),
-            _ => None,
-        });
-    let shown = behaviour
-        .body
-        .variables()
-        .filter_map(|variable| match variable {
-            Variable::Event(field) => Some(field),
-            _ => None,
-        });
-    tested.chain(shown).all(|field| field.exists_at(kind))
-}
-
-/// A target that is a kind of call, in words.
-fn describe(target: &Target) -> Option<String> {
-    Some(match target {
-        Target::Tool { categories, names } => {
-            format!(
-                "the tool {}",
-                list(
-                    categories
-                        .iter()
-                        .map(Category::to_string)
-                        .chain(names.iter().cloned())
-                )
-            )
-        }
-        Target::Mcp(tools) => format!(
-            "the MCP tool {}",
-            list(
-                tools
-                    .iter()
-                    .map(|(server, tool)| format!("{server}/{tool}"))
-            )
-        ),
-        Target::Skill(names) => format!("the skill {}", list(names)),
-        Target::File { paths, .. } => format!("the files {}", list(paths.sources())),
-        Target::System | Target::Event(_) => return None,
-    })
 }

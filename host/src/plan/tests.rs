@@ -31,6 +31,7 @@ fn plan_of(rule: &str) -> Plan {
         }],
         tool_categories: vec!["shell".into()],
         tool_names: Vec::new(),
+        input_keys: Vec::new(),
         has_instructions: true,
         has_replacement: false,
         traits: Traits {

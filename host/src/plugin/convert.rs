@@ -76,6 +76,7 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
         events: manifest.events.into_iter().map(native_event).collect(),
         tool_categories: manifest.tool_categories,
         tool_names: manifest.tool_names,
+        input_keys: manifest.input_keys,
         has_instructions: manifest.has_instructions,
         has_replacement: manifest.has_replacement,
         traits: Traits {

@@ -47,6 +47,7 @@ impl Codec {
                     read(&request).map_err(|error| error.to_string())
                 }
                 Step::Need(Request::Run(request)) => run(&request, question),
+                Step::Need(Request::Other(_)) => Err("this host does not know that request".into()),
                 Step::Done(findings) => {
                     let ours = |harness::Finding { code, message }| Finding { code, message };
                     return Ok(findings.into_iter().map(ours).collect());

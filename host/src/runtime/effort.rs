@@ -42,6 +42,9 @@ fn users_tier(raw: &str, harness: &str, file: &Path) -> Result<Option<Tier>> {
         return Ok(None);
     };
     let text = decode_text(&bytes).map_err(|(why, _)| anyhow!(why))?;
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
     let parsed: EffortFile = yaml::from_str(&text).map_err(|(why, _)| anyhow!(why))?;
     ensure!(parsed.format == 1, "`format` must be 1");
     let mut words = parsed.harnesses.get(harness).into_iter().flatten();

@@ -13,7 +13,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::engine::{self, Capabilities, Event, Stage, Step, Subject, Trace, Verdict, World};
+use crate::engine::{
+    self, Capabilities, Event, Session, Stage, Step, Subject, Trace, Verdict, World,
+};
 use crate::harness::Reply;
 use crate::plugin::{Codec, DecodeFailure, Decoded};
 use crate::store::{Home, Index, Scope};
@@ -93,7 +95,7 @@ impl From<DecodeFailure> for Failure {
 impl Runtime<'_> {
     pub fn answer(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Answer, Failure> {
         let header = &self.index.header;
-        let (Decoded { event, reply_hint }, memory) = self.decode(payload, wired_for)?;
+        let Decoded { event, reply_hint } = self.decode(payload, wired_for)?;
         let world = EventWorld::new(self, &event);
         let is_live = matches!(self.effects, Effects::Live);
         let subject = Subject::new(&event, &world, !is_live);
@@ -108,7 +110,7 @@ impl Runtime<'_> {
         let native = header
             .events
             .iter()
-            .find(|(name, ..)| *name == event.native);
+            .find(|(name, kind, _)| *name == event.native && *kind == event.kind);
         let capabilities =
             native.map_or(Capabilities::default(), |(.., capabilities)| *capabilities);
         let mut outcome = engine::run(
@@ -116,7 +118,7 @@ impl Runtime<'_> {
             &subject,
             capabilities,
             header.traits.cap,
-            header.tracks_turn,
+            header.interests,
         );
         world.check_index().map_err(damaged)?;
 
@@ -139,17 +141,8 @@ impl Runtime<'_> {
             outcome.verdict.add_notice(&format!("style: {message}."));
             problems.push((None, message));
         }
-        let encoded = self.codec.encode(
-            &event.native,
-            &reply_hint,
-            &outcome.verdict,
-            memory.as_deref(),
-        );
-        let (reply, memory) = encoded.map_err(|error| Failure::at(Some(&event.native), &error))?;
-        if let Some(memory) = memory.filter(|_| header.traits.remembers) {
-            let kept = world.with_session(&mut |session| session.codec = Some(memory.clone()));
-            problems.extend(kept.err().map(|why| (None, why)));
-        }
+        let reply = self.encode(&world, &event, &reply_hint, &outcome.verdict);
+        let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
         Ok(Answer {
             traces: outcome.traces,
             verdict: outcome.verdict,
@@ -159,16 +152,34 @@ impl Runtime<'_> {
         })
     }
 
-    /// The event, and what the codec remembers of its session.
-    fn decode(
+    /// A codec that remembers encodes under the session's lock, so that parallel calls cannot
+    /// overwrite each other's memory. Without state it still gets to answer.
+    fn encode(
         &self,
-        payload: &[u8],
-        wired_for: Option<&str>,
-    ) -> Result<(Decoded, Option<String>), Failure> {
+        world: &EventWorld,
+        event: &Event,
+        hint: &str,
+        verdict: &Verdict,
+    ) -> Result<Reply> {
+        let encode = |memory: Option<&str>| self.codec.encode(&event.native, hint, verdict, memory);
+        let mut reply = None;
+        if self.index.header.traits.remembers {
+            let mut remember = |session: &mut Session| {
+                reply = Some(encode(session.codec.as_deref()).map(|(reply, memory)| {
+                    session.codec = memory.or(session.codec.take());
+                    reply
+                }));
+            };
+            world.with_session(&mut remember).ok();
+        }
+        reply.unwrap_or_else(|| Ok(encode(None)?.0))
+    }
+
+    fn decode(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Decoded, Failure> {
         let mut decoded = self.codec.decode(payload, wired_for, None)?;
-        let mut memory = None;
         // Only the decoded event says whose memory it is, so a codec that has one decodes twice.
         if self.index.header.traits.remembers {
+            let mut memory = None;
             EventWorld::new(self, &decoded.event)
                 .with_session(&mut |session| memory = session.codec.clone())
                 .ok();
@@ -185,6 +196,6 @@ impl Runtime<'_> {
                 .take()
                 .or_else(|| facts.thinking_effort.clone());
         }
-        Ok((decoded, memory))
+        Ok(decoded)
     }
 }

@@ -112,6 +112,10 @@ impl World for EventWorld<'_> {
         given.or_else(|| self.runtime.index.header.harness_version.clone())
     }
 
+    fn model(&self) -> Result<Option<String>, String> {
+        self.fact("model", &self.event.model).map_err(describe)
+    }
+
     fn provider(&self) -> Result<Option<String>, String> {
         self.fact("provider", &self.event.provider)
             .map_err(describe)

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Source;
-use crate::engine::{Capabilities, Entry, Haystack, Kind, Screen, Subject};
+use crate::engine::{Capabilities, Entry, Haystack, Interests, Kind, Screen, Subject};
 use crate::harness::{Reply, Traits};
 use crate::plan::PlannedHook;
 
@@ -34,7 +34,7 @@ pub struct Header {
     pub traits: Traits,
     /// The native events that rules can sit on.
     pub events: Vec<(String, Kind, Capabilities)>,
-    pub tracks_turn: bool,
+    pub interests: Interests,
     /// The kinds on which a `fail: closed` rule sits.
     pub closed_kinds: BTreeSet<Kind>,
 }

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Format, check_format};
 use crate::diagnostic::Diagnostic;
 use crate::disk;
+use crate::harness::Layout;
 use crate::package::{Files, Settings, Snapshot};
 
 const FORMAT: u32 = 1;
@@ -24,6 +25,8 @@ pub struct Lock {
     pub harness_versions: BTreeMap<String, String>,
     /// The project's checkouts on this machine.
     pub roots: BTreeSet<PathBuf>,
+    /// In user scope, each harness's profiles that are wired. The environment shows only one.
+    pub profiles: BTreeMap<String, Vec<Layout>>,
     pub footprints: BTreeMap<PathBuf, Footprint>,
     pub created_dirs: BTreeSet<PathBuf>,
 }
@@ -76,6 +79,7 @@ impl Default for Lock {
             packages: Vec::new(),
             harness_versions: BTreeMap::new(),
             roots: BTreeSet::new(),
+            profiles: BTreeMap::new(),
             footprints: BTreeMap::new(),
             created_dirs: BTreeSet::new(),
         }

@@ -29,6 +29,7 @@ impl Harness for ClaudeCode {
             events: events::all(),
             tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
             tool_names: names.collect(),
+            input_keys: Vec::new(),
             efforts: hook_dialect::plain_efforts("low medium high xhigh max"),
             context_cap: 10_000,
             context_unit: "utf16".into(),

@@ -21,6 +21,9 @@ impl Harness for Codex {
             events: events::all(),
             tool_categories: words("shell file.write file.edit task mcp other"),
             tool_names: words("Bash PowerShell apply_patch spawn_agent collaborationspawn_agent"),
+            input_keys: ["file.write", "file.edit"]
+                .map(|category| (category.into(), words("command")))
+                .into(),
             efforts,
             context_cap: 10_000,
             context_unit: "bytes".into(),

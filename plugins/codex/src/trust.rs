@@ -50,7 +50,14 @@ pub fn grant(question: &Question, answers: &[Answer]) -> Step {
 fn try_grant(question: &Question, mut answers: &[Answer]) -> Result<Step, String> {
     // Codex lists a project's hooks only once the project itself is trusted.
     if let Some(root) = &question.site.project {
-        let Some((written, rest)) = answers.split_first() else {
+        let Some((toml, rest)) = answers.split_first() else {
+            return Ok(config::read_user_file(&question.site));
+        };
+        let level = format!("projects.{}.trust_level", json!(root));
+        if config::value(toml.as_deref().unwrap_or_default(), &level) == Some("untrusted") {
+            return Err("you have marked this project as untrusted there".into());
+        }
+        let Some((written, rest)) = rest.split_first() else {
             return Ok(upsert(
                 "projects",
                 json!({root: {"trust_level": "trusted"}}),

@@ -34,6 +34,9 @@ impl<'a> Payload<'a> {
     }
 
     pub fn parse(json: &'a str) -> Result<Self, String> {
+        if json.get(..8).is_some_and(|start| start.contains('\0')) {
+            return Err("it is UTF-16, not UTF-8".into());
+        }
         serde_json::from_str(json)
             .map(Self)
             .map_err(|error| format!("not a JSON object: {error}"))

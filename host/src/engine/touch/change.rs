@@ -2,10 +2,12 @@
 //! compared in one way, so that all harnesses agree.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::Disk;
 use crate::shell::SedScript;
 
 /// Past this many differing lines, a line counts as added if the old text has it nowhere.
@@ -31,6 +33,10 @@ pub enum Change {
         new: String,
     },
     Sed(Arc<SedScript>),
+    /// The content of another file.
+    CopyOf(PathBuf),
+    /// Another file takes this one's place. Its lines are not new, but the old ones may be lost.
+    MovedFrom(PathBuf),
     Delete,
     /// Written with text that the call does not show.
     Unknown,
@@ -57,7 +63,7 @@ impl Lines {
 
 impl Change {
     /// `on_disk` is the file before the call, or after it if `is_done`.
-    pub fn lines(&self, on_disk: Option<&str>, is_done: bool) -> Lines {
+    pub fn lines(&self, on_disk: Option<&str>, is_done: bool, disk: &dyn Disk) -> Lines {
         let before = on_disk.filter(|_| !is_done);
         match self {
             Self::Overwrite { old, new } => {
@@ -85,6 +91,17 @@ impl Change {
                     added: Some(script.added_text()),
                     removed: None,
                 },
+            },
+            Self::CopyOf(source) => disk.read(source).map_or(Lines::default(), |new| {
+                diff(before.unwrap_or_default(), &new)
+            }),
+            Self::MovedFrom(source) => Lines {
+                added: Some(String::new()),
+                removed: diff(
+                    before.unwrap_or_default(),
+                    &disk.read(source).unwrap_or_default(),
+                )
+                .removed,
             },
             Self::Delete => Lines {
                 added: Some(String::new()),

@@ -1,17 +1,19 @@
 //! The files that a call touches, whichever route it takes.
 
 mod change;
+mod expand;
 mod routes;
 mod select;
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use change::{Change, Lines};
 pub(super) use routes::find;
 
 use super::Roots;
-use super::condition::Doubt;
+use super::judge::Doubt;
 use crate::vocabulary::vocabulary;
 
 /// How many directory entries one glob or one removed directory may lead us through.
@@ -70,16 +72,17 @@ pub(super) struct Touch {
     real: PathBuf,
     pub access: Vec<Access>,
     extent: Extent,
-    changes: Vec<Change>,
+    /// Shared, like `lines`, with the copy that each rule selects.
+    changes: Rc<Vec<Change>>,
     /// Whether the disk already shows the result.
     is_done: bool,
-    lines: OnceCell<Lines>,
+    lines: Rc<OnceCell<Lines>>,
 }
 
 #[derive(Clone, PartialEq)]
 enum Extent {
     File,
-    /// A directory that is searched. Only naming it counts, or `grep -r . .` would read every secret.
+    /// A directory that is searched. Only naming it counts, or any search would read every secret.
     Searched,
     /// A directory that goes, with all that is in it.
     Removed,
@@ -107,7 +110,7 @@ impl Touch {
             let each = self
                 .changes
                 .iter()
-                .map(|change| change.lines(on_disk.as_deref(), self.is_done));
+                .map(|change| change.lines(on_disk.as_deref(), self.is_done, disk));
             each.fold(Lines::default(), Lines::and)
         })
     }

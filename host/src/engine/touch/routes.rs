@@ -1,21 +1,25 @@
 //! From file tools, patches and shell commands to the files that they touch.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::{Access, Change, Disk, Extent, Found, MAX_FILES, MAX_WALK, Touch, Touches};
-use crate::engine::condition::Doubt;
-use crate::engine::{Event, FileOperation, Kind, OperationKind, Pattern, World, fold};
+use super::{Access, Change, Disk, Extent, Found, MAX_FILES, Touch, Touches};
+use crate::engine::judge::Doubt;
+use crate::engine::{Event, FileOperation, OperationKind, World, fold};
 use crate::patch::{self, Operation, Patch};
-use crate::shell::{self, Analysis, Base, Destination, FileAccess, FilePath};
+use crate::shell::{self, Analysis, Destination, FileAccess};
 
-pub fn find(event: &Event, script: Option<&Analysis>, world: &dyn World) -> Touches {
+/// Keeps a chain of copies from multiplying what each one carries.
+const MAX_CARRIED_CHANGES: usize = 16;
+
+pub fn find(event: &Event, start: &str, script: Option<&Analysis>, world: &dyn World) -> Touches {
     let mut finder = Finder {
         world,
         disk: world.disk(),
-        start: event.cwd.as_deref().unwrap_or("/").into(),
-        is_done: matches!(event.kind, Kind::ToolPost | Kind::ToolError),
+        script,
+        start: start.into(),
+        is_done: event.kind.is_after_call(),
         touches: Touches::default(),
         positions: HashMap::new(),
     };
@@ -29,10 +33,11 @@ pub fn find(event: &Event, script: Option<&Analysis>, world: &dyn World) -> Touc
     finder.touches
 }
 
-struct Finder<'a> {
-    world: &'a dyn World,
-    disk: &'a dyn Disk,
-    start: PathBuf,
+pub struct Finder<'a> {
+    pub world: &'a dyn World,
+    pub disk: &'a dyn Disk,
+    script: Option<&'a Analysis>,
+    pub start: PathBuf,
     is_done: bool,
     touches: Touches,
     /// Where each path is in `touches`, as a read or not.
@@ -102,7 +107,9 @@ impl Finder<'_> {
                 Operation::Delete => self.delete(&path, false),
                 Operation::Move { to } => {
                     self.add(&path, &[Access::Delete], Extent::File, Some(hunk()));
-                    self.arrive(&directory.join(to), Extent::File, hunk());
+                    let to = directory.join(to);
+                    self.arrive(&to, Extent::File, Change::MovedFrom(path));
+                    self.arrive(&to, Extent::File, hunk());
                 }
             }
         }
@@ -138,38 +145,83 @@ impl Finder<'_> {
                     recursive,
                     destination,
                 } => {
+                    let is_delete = |other: &FileAccess| {
+                        other.path == *source && matches!(other.kind, shell::Access::Delete { .. })
+                    };
+                    let is_move = self
+                        .script
+                        .is_some_and(|script| script.files.iter().take(MAX_FILES).any(is_delete));
                     for source in self.expand(source) {
-                        self.copy(&source, &path, *recursive, *destination);
+                        self.copy(source, &path, *recursive, *destination, is_move);
                     }
                 }
             }
         }
     }
 
-    fn copy(&mut self, source: &Path, to: &Path, recursive: bool, destination: Destination) {
-        let goes_inside = match destination {
-            Destination::Exact => false,
-            Destination::Inside => true,
-            Destination::InsideIfDirectory => self.disk.find(to) == Found::Directory,
+    fn copy(
+        &mut self,
+        source: PathBuf,
+        to: &Path,
+        recursive: bool,
+        destination: Destination,
+        is_move: bool,
+    ) {
+        let goes_inside = match (destination, self.disk.find(to)) {
+            (Destination::InsideIfDirectory, Found::Nothing) => self.is_made_a_directory(to),
+            (Destination::InsideIfDirectory, found) => found == Found::Directory,
+            _ => destination == Destination::Inside,
         };
         // `dir/.` stands for what is in the directory.
         let name = source
             .file_name()
             .filter(|_| goes_inside && !source.to_string_lossy().ends_with("/."));
-        let is_tree = recursive && self.disk.find(source) == Found::Directory;
+        let to = name.map_or(to.into(), |name| to.join(name));
+        let is_tree = recursive && self.disk.find(&source) == Found::Directory;
         let extent = if is_tree {
-            Extent::FilledFrom(source.into())
+            Extent::FilledFrom(source.clone())
         } else {
             Extent::File
         };
-        self.arrive(
-            &name.map_or(to.into(), |name| to.join(name)),
-            extent,
-            Change::Unknown,
-        );
+        // What this call has written to the source is not on the disk yet.
+        let earlier = self.positions.get(&(fold(Path::new("/"), &source), false));
+        let earlier = earlier
+            .map(|at| self.touches.files[*at].changes.to_vec())
+            .unwrap_or_default();
+        let own = match (is_tree, is_move) {
+            (true, _) => Change::Unknown,
+            (false, true) => Change::MovedFrom(source),
+            (false, false) => Change::CopyOf(source),
+        };
+        for change in earlier
+            .into_iter()
+            .filter(|change| !matches!(change, Change::Delete))
+            .take(MAX_CARRIED_CHANGES)
+            .chain([own])
+        {
+            match is_move || is_tree || self.is_done {
+                true => self.arrive(&to, extent.clone(), change),
+                false => self.write(&to, change),
+            }
+        }
     }
 
-    /// A copy or move creates its destination, and may also overwrite it.
+    fn is_made_a_directory(&self, path: &Path) -> bool {
+        let commands = self
+            .script
+            .iter()
+            .flat_map(|script| script.commands.iter().take(MAX_FILES));
+        let mut words = commands
+            .filter(|command| command.program() == "mkdir")
+            .flat_map(|command| &command.words()[1..]);
+        words.any(|word| {
+            Path::new(word.text())
+                .iter()
+                .any(|step| Some(step) == path.file_name())
+        })
+    }
+
+    /// A move creates its destination, and may also overwrite it.
     fn arrive(&mut self, path: &Path, extent: Extent, change: Change) {
         let overwrites = !self.is_done && self.disk.find(path) != Found::Nothing;
         let access: &[_] = if overwrites {
@@ -224,7 +276,7 @@ impl Finder<'_> {
             known.access.extend(access);
             known.access.sort();
             known.access.dedup();
-            known.changes.extend(change);
+            Rc::make_mut(&mut known.changes).extend(change);
             return;
         }
         if self.touches.files.len() == MAX_FILES {
@@ -248,82 +300,13 @@ impl Finder<'_> {
             real,
             access: access.into(),
             extent,
-            changes: change.into_iter().collect(),
+            changes: Rc::new(change.into_iter().collect()),
             is_done: self.is_done,
-            lines: OnceCell::new(),
+            lines: Rc::default(),
         });
     }
 
-    /// What the shell would make of the path: a glob's matches, or the text if there are none.
-    fn expand(&mut self, path: &FilePath) -> Vec<PathBuf> {
-        let (base, text) = self.inherited_base(path).unwrap_or_else(|| {
-            let base = match path.base {
-                Base::Home => self.world.roots().home.first().unwrap_or(&self.start),
-                Base::Start => &self.start,
-                Base::Root => Path::new("/"),
-            };
-            (base.into(), &path.text)
-        });
-        let mut found = Vec::from_iter(path.glob.then(|| base.clone()));
-        let mut budget = MAX_WALK;
-        for step in text.split('/').filter(|step| path.glob && !step.is_empty()) {
-            let Some(glob) = step
-                .contains(['*', '?', '['])
-                .then(|| Pattern::glob(step, false).ok())
-                .flatten()
-            else {
-                found.iter_mut().for_each(|so_far| so_far.push(step));
-                continue;
-            };
-            let is_match = |name: &str| {
-                (step.starts_with('.') || !name.starts_with('.')) && glob.is_match(name) == Ok(true)
-            };
-            for directory in std::mem::take(&mut found) {
-                let names = self.disk.list(&directory, budget);
-                budget -= names.len();
-                found.extend(
-                    names
-                        .iter()
-                        .filter(|(name, _)| is_match(name))
-                        .map(|(name, _)| directory.join(name)),
-                );
-            }
-        }
-        if budget == 0 {
-            self.doubt(
-                format!("a glob leads through more than {MAX_WALK} files"),
-                true,
-            );
-        }
-        found.retain(|path| self.disk.find(path) != Found::Nothing);
-        if found.is_empty() {
-            vec![base.join(text)]
-        } else {
-            found
-        }
-    }
-
-    /// For `$NAME/rest`, where the script has not set the variable: its value, and the rest.
-    fn inherited_base<'p>(&self, path: &'p FilePath) -> Option<(PathBuf, &'p str)> {
-        let expansion = path.text.strip_prefix('$')?;
-        let (name, rest) = match expansion.strip_prefix('{') {
-            Some(braced) => braced.split_once('}')?,
-            None => expansion.split_at(expansion.find('/').unwrap_or(expansion.len())),
-        };
-        // `${NAME:-default}` and `${NAME:?}` are the variable's value when it has one.
-        let name = name
-            .split(":-")
-            .next()?
-            .split(":?")
-            .next()
-            .filter(|_| rest.is_empty() || rest.starts_with('/'))?;
-        let value = PathBuf::from(self.world.variable(name)?);
-        value
-            .is_absolute()
-            .then_some((value, rest.trim_start_matches('/')))
-    }
-
-    fn doubt(&mut self, why: String, is_limit: bool) {
+    pub fn doubt(&mut self, why: String, is_limit: bool) {
         self.touches
             .uncertain
             .get_or_insert(Doubt { why, is_limit });

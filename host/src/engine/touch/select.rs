@@ -1,34 +1,58 @@
 //! The touched files that one rule is about.
 
-use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::{Access, Extent, Found, MAX_WALK, Touch, Touches};
-use crate::engine::condition::Doubt;
-use crate::engine::{PathSet, Roots, World};
+use crate::engine::judge::Doubt;
+use crate::engine::{Condition, Field, PathSet, Roots, When, World};
 
 impl Touches {
-    pub fn select(&self, paths: &PathSet, access: &[Access], world: &dyn World) -> Touches {
+    pub fn select(
+        &self,
+        paths: &PathSet,
+        access: &[Access],
+        when: &When,
+        world: &dyn World,
+    ) -> Touches {
         let mut selected = Touches {
             uncertain: self.uncertain.clone(),
             ..Touches::default()
         };
-        for touch in self
-            .files
-            .iter()
-            .filter(|touch| touch.access.iter().any(|one| access.contains(one)))
-        {
-            if touch.is_among(paths, world.roots()) {
+        // A directory can stand for its files, unless the rule looks at each one.
+        let looks_at_files = when.has_check()
+            || when.leaves().iter().any(|leaf| matches!(leaf, Condition::Field(field, _) if field.is_of_file() && *field != Field::FileInProject));
+        let is_wanted = |touch: &Touch| touch.access.iter().any(|one| access.contains(one));
+        for touch in self.files.iter().filter(|touch| is_wanted(touch)) {
+            let must_walk = match touch.extent {
+                Extent::File | Extent::Searched => false,
+                Extent::Removed => {
+                    looks_at_files && world.disk().find(&touch.real) == Found::Directory
+                }
+                Extent::FilledFrom(_) => true,
+            };
+            if !must_walk && touch.is_among(paths, world.roots()) {
                 selected.files.push(touch.clone());
             } else {
-                selected.look_inside(touch, paths, world);
+                selected.look_inside(touch, paths, must_walk, world);
             }
         }
+        // A linter has nothing to say about a file that is gone, unless the rule asks for those.
+        let skips_gone = when.has_check() && access == Access::WRITE;
+        selected.files.retain(|file| {
+            is_wanted(file) && !(skips_gone && file.is_done && file.access == [Access::Delete])
+        });
         selected
     }
 
-    fn look_inside(&mut self, directory: &Touch, paths: &PathSet, world: &dyn World) {
+    fn look_inside(
+        &mut self,
+        directory: &Touch,
+        paths: &PathSet,
+        must_walk: bool,
+        world: &dyn World,
+    ) {
         let listed = match &directory.extent {
             Extent::File | Extent::Searched => return,
             Extent::Removed => &directory.real,
@@ -42,21 +66,20 @@ impl Touches {
                 .find_map(|own| Some(home.strip_prefix(own).ok()?.to_owned()))
         };
         let is_within = |home: &Path| spellings.iter().any(|own| own.starts_with(home));
-        if !homes
-            .iter()
-            .any(|home| is_within(&home.path) || below(&home.path).is_some())
+        if !homes.is_empty()
+            && !homes
+                .iter()
+                .any(|home| is_within(&home.path) || below(&home.path).is_some())
         {
             return;
         }
         // A pattern that names a place in the directory settles it, with no walk.
-        let named = homes
-            .iter()
-            .filter(|home| home.is_named && directory.extent == Extent::Removed);
+        let named = homes.iter().filter(|home| home.is_named && !must_walk);
         let named: Vec<PathBuf> = named.filter_map(|home| below(&home.path)).collect();
         if !named.is_empty() {
             return self
                 .files
-                .extend(named.iter().map(|rest| directory.child(rest)));
+                .extend(named.iter().map(|rest| directory.child(rest, world)));
         }
         let mut budget = MAX_WALK;
         let mut pending = VecDeque::from([PathBuf::new()]);
@@ -67,7 +90,7 @@ impl Touches {
                 match found {
                     Found::Directory => pending.push_back(inner.join(name)),
                     _ => self.files.extend(
-                        Some(directory.child(&inner.join(name)))
+                        Some(directory.child(&inner.join(name), world))
                             .filter(|file| file.is_among(paths, world.roots())),
                     ),
                 }
@@ -91,8 +114,8 @@ impl Touch {
             || (self.real != self.path && paths.contains(&self.real, is_directory, roots))
     }
 
-    fn child(&self, relative: &Path) -> Self {
-        Self {
+    fn child(&self, relative: &Path, world: &dyn World) -> Self {
+        let mut child = Self {
             path: self
                 .path
                 .components()
@@ -104,8 +127,17 @@ impl Touch {
                 .chain(relative.components())
                 .collect(),
             extent: Extent::File,
-            lines: OnceCell::new(),
+            lines: Rc::default(),
             ..self.clone()
+        };
+        if matches!(self.extent, Extent::FilledFrom(_)) && !self.is_done {
+            let is_new = world.disk().find(&child.real) == Found::Nothing;
+            child.access = vec![if is_new {
+                Access::Create
+            } else {
+                Access::Modify
+            }];
         }
+        child
     }
 }
