@@ -6,6 +6,7 @@ use super::site::{
     GUARD, LINK, Scope, Site, asked, assert_contains, assert_same, commands, context, errors,
     payload_in, read,
 };
+use super::team::{commit, teammate};
 
 const STANDING: &str = "
 rules:
@@ -168,4 +169,39 @@ fn replace_refuses_settings_that_are_broken_or_name_the_users_own_file() {
         );
         assert_same(&site.everything(), &before, config);
     }
+}
+
+#[test]
+fn the_setting_goes_with_its_file_however_it_has_been_reformatted() {
+    const OURS: &str = "model_instructions_file = \"style-managed.md\" # style\n";
+    let reformatted = [
+        "model_instructions_file = \"style-managed.md\" # style\r\n",
+        "model_instructions_file = \"style-managed.md\"\n",
+        "  model_instructions_file='style-managed.md'\n",
+    ];
+    for (line, scope) in reformatted.iter().zip(Scope::BOTH.iter().cycle()) {
+        let site = Site::new(*scope);
+        site.package(REPLACE);
+        site.yes(&LINK_REPLACING).ok();
+        let file = scope.dir(&site, "codex").join("config.toml");
+        assert_eq!(read(&file), OURS);
+        let edited = format!("{line}model = 'gpt'\n");
+        site.write(&file, &edited);
+        site.yes(&["sync"]).ok();
+        assert_eq!(read(&file), edited);
+        site.uninstall();
+        assert_eq!(read(&file), "model = 'gpt'\n");
+    }
+}
+
+#[test]
+fn a_committed_replacement_syncs_in_a_clone() {
+    let author = Site::new(Scope::Project).plain();
+    author.package(REPLACE);
+    author.git(&["init"]);
+    author.yes(&LINK_REPLACING).ok();
+    commit(&author);
+    let site = teammate(&author).plain();
+    site.yes(&["sync", "--allow-replace"]).ok();
+    assert_eq!(site.git(&["status", "--porcelain"]), "");
 }

@@ -2,10 +2,13 @@
 
 mod approval;
 mod conventions;
+mod homes;
 mod hook_files;
 mod instructions;
 mod lifecycle;
+mod pending;
 mod scope;
+mod signals;
 pub mod site;
 mod team;
 mod walkthrough;

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::site::{GUARD, LINK, Scope, Site, assert_same, commands, errors, reason, shell_call};
+use super::site::{
+    GUARD, LINK, Scope, Site, assert_contains, assert_same, commands, errors, reason, shell_call,
+};
 use crate::support::{HARNESSES, Run, STYLE};
 
 fn scope_of(site: &Site, dir: &Path, options: &[&str]) -> Value {
@@ -198,4 +200,48 @@ fn a_project_is_refused_while_the_users_hooks_are_wired_to_another_home() {
     );
     assert_eq!(commands(&site.hook_file("codex"), "Stop").len(), 1);
     site.assert_refusal(Some("Stop."));
+}
+
+#[test]
+fn a_project_whose_harness_files_are_links_to_the_users_is_refused() {
+    let links = [
+        (".claude", "claude dir"),
+        (".codex", "codex dir"),
+        (".claude/settings.json", "claude dir/settings.json"),
+    ];
+    for (link, target) in links {
+        let site = Site::new(Scope::User);
+        site.write(site.hook_file("claude-code"), "{}");
+        let link = site.project.join(link);
+        fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(site.root.join(target), link).unwrap();
+        assert_binding_invalid(&site, &["--project", "."]);
+    }
+}
+
+#[test]
+fn the_scope_is_named_before_the_question() {
+    for site in Site::both() {
+        let expected = match site.scope {
+            Scope::User => "Scope: the user, so every project (--project DIR is for one).".into(),
+            Scope::Project => format!("Scope: the project at {}.", site.project.display()),
+        };
+        let declined = site.run(&LINK).exits(1);
+        assert_contains(declined.stderr.split_once("[y/N]").unwrap().0, &expected);
+    }
+}
+
+#[test]
+fn commands_in_a_project_point_to_packages_in_user_scope() {
+    let mut site = Site::new(Scope::User);
+    site.link_source("builtin:git-safety");
+    site.scope = Scope::Project;
+    let site = site.linked();
+    let said = |args: &[&str]| site.style(args).exits(1).stderr;
+    assert_contains(&said(&["uninstall", "git-safety"]), "add --user");
+    assert_eq!(said(&["uninstall", "nonesuch"]).matches("demo").count(), 1);
+    assert_contains(
+        &site.style(&["list"]).ok().stdout,
+        "from user scope (--user): git-safety",
+    );
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::support::{HARNESSES, Run, STYLE, Sandbox, payload};
+use crate::support::{HARNESSES, Run, STYLE, Sandbox, manifest, payload};
 
 /// Blocks every shell call, with the reason `Stop.`.
 pub const GUARD: &str =
@@ -108,6 +108,17 @@ impl Site {
 
     pub fn yes(&self, args: &[&str]) -> Run {
         self.run(&[args, &["--yes"]].concat())
+    }
+
+    #[track_caller]
+    pub fn link_source(&self, source: &str) -> Run {
+        self.yes(&["link", source, "--harness", "claude,codex"])
+            .ok()
+    }
+
+    /// Writes a package beside `demo`, with these keys after its header.
+    pub fn other_package(&self, name: &str, rest: &str) {
+        self.write(format!("{name}/STYLE.yaml"), manifest(name, rest));
     }
 
     #[track_caller]

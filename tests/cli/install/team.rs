@@ -8,15 +8,15 @@ use super::site::{
 };
 use crate::support::{HARNESSES, Run, manifest};
 
-const PROJECT_FILE: &str = ".style/project.yaml";
+pub const PROJECT_FILE: &str = ".style/project.yaml";
 
-fn commit(site: &Site) {
+pub fn commit(site: &Site) {
     site.git(&["add", "."]);
     site.git(&["commit", "-m", "Change the rules"]);
 }
 
 /// Someone who has linked `demo` with the plain command, and committed it.
-fn author(rules: &str) -> Site {
+pub fn author(rules: &str) -> Site {
     let site = Site::new(Scope::Project).plain();
     site.package(rules);
     site.git(&["init"]);
@@ -26,7 +26,7 @@ fn author(rules: &str) -> Site {
 }
 
 /// Someone else, with a fresh clone and a home of their own.
-fn teammate(author: &Site) -> Site {
+pub fn teammate(author: &Site) -> Site {
     let site = Site::new(Scope::Project);
     fs::remove_dir_all(site.project.join("demo")).unwrap();
     site.git(&["clone", author.project.to_str().unwrap(), "."]);
@@ -236,4 +236,51 @@ fn a_second_clone_can_be_synced_and_the_first_still_uninstalls_cleanly() {
     site.sandbox.project = first;
     site.uninstall();
     assert!(site.all_hook_files().iter().all(|file| !file.exists()));
+}
+
+#[test]
+fn only_a_whole_line_in_gits_exclude_list_counts_as_ours() {
+    let site = Site::new(Scope::Project);
+    site.git(&["init"]);
+    let similar = "/sub/.claude/settings.local.json\n# /.claude/settings.local.json\n*.log\n";
+    let exclude = site.write(".git/info/exclude", similar);
+    let site = site.linked();
+    let untracked = site.git(&["ls-files", "--others", "--exclude-standard", ".claude"]);
+    assert_eq!(untracked, ".claude/settings.json\n");
+    site.uninstall();
+    assert_eq!(read(exclude), similar);
+}
+
+#[test]
+fn another_copy_of_style_keeps_the_local_entry_plain_so_that_hooks_run_once() {
+    let site = teammate(&author(GUARD)).plain();
+    let on_path = site.bin.join("style");
+    fs::remove_file(&on_path).unwrap();
+    std::os::unix::fs::symlink(site.bin.join("true"), on_path).unwrap();
+    site.yes(&["sync"]).ok();
+    let files = site.scope.hook_files(&site, "claude-code");
+    assert_eq!(commands(&files[1], "Stop"), commands(&files[0], "Stop"));
+    assert_eq!(site.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn the_question_names_every_checkout_that_the_change_applies_to() {
+    let mut site = author(GUARD);
+    site.git(&["clone", ".", "../second"]);
+    let second = site.root.join("second");
+    let first = std::mem::replace(&mut site.sandbox.project, second);
+    let (here, there) = (site.project.display(), first.display());
+    assert_contains(
+        &site.run(&["uninstall", "--all"]).exits(1).stderr,
+        &format!("Scope: the project at {here}, {there}."),
+    );
+}
+
+#[test]
+fn a_broken_project_file_does_not_stop_work_on_a_package() {
+    let site = Site::new(Scope::Project).linked();
+    site.write(PROJECT_FILE, "<<<<<<< HEAD\n");
+    for args in [["validate", "demo"], ["init", "fresh"]] {
+        site.style(&args).ok();
+    }
 }

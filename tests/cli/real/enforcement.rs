@@ -92,19 +92,33 @@ fn the_reason_arrives_when_the_script_swallows_the_refusal(agent: Agent) {
 }
 on!(the_reason_arrives_when_the_script_swallows_the_refusal: codex_code_mode);
 
+const REPLACE: &str = "rules: [{id: persona, target: system, mode: replace, text: PERSONA-TEXT}]";
+
+/// How often the model gets Codex's own instructions, and ours.
+fn personas(world: &World) -> [usize; 2] {
+    let session = world.play([json!({"say": "Hello."})]);
+    ["You are Codex", "PERSONA-TEXT"].map(|text| session.count(text))
+}
+
 fn replace_takes_the_place_of_the_built_in_instructions(agent: Agent) {
-    const BUILT_IN: &str = "You are Codex";
     for scope in Scope::BOTH {
         let world = World::new(agent, scope);
-        let rules = "rules: [{id: persona, target: system, mode: replace, text: PERSONA-TEXT}]";
-        let counts = || {
-            let session = world.play([json!({"say": "Hello."})]);
-            [BUILT_IN, "PERSONA-TEXT"].map(|text| session.count(text))
-        };
-        world.link(rules, &["--allow-replace"]);
-        assert_eq!(counts(), [0, 1], "{scope:?}");
+        world.link(REPLACE, &["--allow-replace"]);
+        assert_eq!(personas(&world), [0, 1], "{scope:?}");
         world.style(&["uninstall", "demo", "--yes"]);
-        assert_eq!(counts(), [1, 0], "{scope:?}");
+        assert_eq!(personas(&world), [1, 0], "{scope:?}");
     }
 }
 on!(replace_takes_the_place_of_the_built_in_instructions: codex_code_mode);
+
+/// The setting holds a relative name, which Codex must take from the folder of its `config.toml`.
+fn the_replacement_is_found_from_a_subfolder(agent: Agent) {
+    for scope in Scope::BOTH {
+        let mut world = World::new(agent, scope);
+        world.start.push("src/deep");
+        fs::create_dir_all(&world.start).unwrap();
+        world.link(REPLACE, &["--allow-replace"]);
+        assert_eq!(personas(&world), [0, 1], "{scope:?}");
+    }
+}
+on!(the_replacement_is_found_from_a_subfolder: codex_direct);

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::agent::Agent;
 use super::enforcement::RULES;
 use super::world::World;
-use crate::install::site::{Scope, own_group};
+use crate::install::site::{Scope, assert_contains, own_group, read};
 
 /// A world with no bypass, and an untrusted hook of the user's that would make `own-hook-ran`.
 fn untrusting(agent: Agent, scope: Scope) -> World {
@@ -44,7 +44,8 @@ fn link_says_how_to_trust_and_sync_trust_does_it(agent: Agent) {
         assert!(advice.contains("/hooks") && advice.contains("`style sync --trust`"));
         assert!(!is_enforced(&world), "{scope:?}");
 
-        world.style(&["sync", "--trust", "--yes"]);
+        let sync = world.style(&["sync", "--trust", "--yes"]);
+        assert_contains(&sync.stdout, "Trusted: these hooks");
         assert!(is_enforced(&world), "{scope:?}");
     }
 }
@@ -84,3 +85,22 @@ fn a_new_native_hook_needs_trust_of_its_own(agent: Agent) {
     assert!(is_enforced(&world));
 }
 on!(a_new_native_hook_needs_trust_of_its_own: codex_direct);
+
+fn a_project_marked_untrusted_stays_so(agent: Agent) {
+    let world = untrusting(agent, Scope::Project);
+    let sandbox = &world.sandbox;
+    let refusal = format!(
+        "[projects.{}]\ntrust_level = \"untrusted\"\n",
+        json!(sandbox.project)
+    );
+    let config = sandbox.write(sandbox.codex_dir.join("config.toml"), &refusal);
+    world.link(RULES, &[]);
+
+    // The refusal must come before Codex is asked, so none is on this `PATH`.
+    let sync = sandbox.style(&["sync", "--trust", "--yes"]).exits(1);
+    assert_contains(&sync.stderr, "you have marked this project as untrusted");
+    assert_eq!(read(config), refusal);
+    let session = world.play([json!({"say": "Hello."})]);
+    assert_eq!(session.count("SYSTEM-TEXT"), 0);
+}
+on!(a_project_marked_untrusted_stays_so: codex_direct);
