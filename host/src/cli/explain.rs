@@ -23,6 +23,11 @@ use crate::text::suggest;
 use crate::vocabulary::Vocabulary;
 
 pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    if args.harness.contains(',') {
+        return Err(
+            Diagnostic::error("unknown-harness", "`explain` takes one harness at a time").into(),
+        );
+    }
     let known = workspace.registry.get(&args.harness)?;
     let native = args
         .event

@@ -32,7 +32,7 @@ pub fn link(args: &args::Link, workspace: &mut Workspace, console: &mut Console)
         is_routine: false,
     };
     transaction.run(workspace, console, |workspace, console| {
-        let mut wanted = Wanted::without(workspace, |_| false)?;
+        let mut wanted = Wanted::current(workspace)?;
         let name = wanted.link(workspace, &args.source.source, options.clone())?;
         let Some((installed, package)) = wanted
             .packages
@@ -68,7 +68,7 @@ pub fn sync(args: &args::Sync, workspace: &mut Workspace, console: &mut Console)
         is_routine: true,
     };
     transaction.run(workspace, console, |workspace, _| {
-        let mut wanted = Wanted::without(workspace, |_| false)?;
+        let mut wanted = Wanted::current(workspace)?;
         wanted.sync(workspace, args.name.as_deref(), &options)?;
         Ok(Some(wanted))
     })
@@ -85,13 +85,7 @@ pub fn uninstall(
         is_routine: false,
     };
     transaction.run(workspace, console, |workspace, _| {
-        args.name
-            .iter()
-            .try_for_each(|name| Wanted::require_known(workspace, name))?;
-        Wanted::without(workspace, |name| {
-            args.name.as_ref().is_none_or(|chosen| chosen == name)
-        })
-        .map(Some)
+        Wanted::after_removing(workspace, args.name.as_deref()).map(Some)
     })
 }
 

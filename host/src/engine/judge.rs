@@ -144,6 +144,12 @@ impl<'a, 'event> Judge<'a, 'event> {
                 .is_none()
                 .then(|| SHELL_COMMAND.into()),
             Condition::Not(inner) => self.lacks(inner),
+            Condition::All(parts) => parts.iter().find_map(|part| self.lacks(part)),
+            Condition::Any(parts) => parts
+                .iter()
+                .map(|part| self.lacks(part))
+                .collect::<Option<Vec<_>>>()?
+                .pop(),
             _ => None,
         }
     }

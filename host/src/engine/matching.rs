@@ -20,6 +20,8 @@ pub(super) struct Speech {
     /// Context, or the reason for a refusal.
     pub to_model: Option<String>,
     pub to_user: Option<String>,
+    /// What must differ for this to count as something new.
+    pub gist: String,
 }
 
 pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
@@ -163,7 +165,20 @@ fn speak(entry: &Entry, judge: &Judge) -> Speech {
             None,
         ),
     };
-    Speech { to_model, to_user }
+    let gist = match rule.action {
+        // A check's output may differ at every run, and a retry must still get through.
+        Action::Interrupt => rule
+            .body
+            .render(|variable| value_of(variable).filter(|_| *variable != Variable::CheckOutput)),
+        _ => [&to_model, &to_user]
+            .map(|text| text.as_deref().unwrap_or_default())
+            .join("\0"),
+    };
+    Speech {
+        to_model,
+        to_user,
+        gist,
+    }
 }
 
 fn what_was_seen(target: &Target, subject: &Subject) -> String {

@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::fmt;
 
+use fancy_regex::Expr;
 use globset::GlobBuilder;
 use regex_automata::dfa::{Automaton, StartKind, dense, sparse};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
@@ -78,7 +79,7 @@ impl Pattern {
 
     fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, String> {
         let needles = match backtracks {
-            true => fancy_regex::Expr::parse_tree(&regex)
+            true => Expr::parse_tree(&regex)
                 .ok()
                 .and_then(|tree| needles::of_backtracking(&tree.expr)),
             false => {
@@ -131,16 +132,13 @@ impl Pattern {
             .map_err(|_| limit())
     }
 
-    /// Assumes that `.*` runs to the end of its line from every position.
+    /// Assumes that a repetition such as `.*` runs as far as it can, from every position.
     fn worst_scan(&self, text: &str) -> usize {
         let square = |part: &str| part.len().saturating_mul(part.len()) / 2;
-        match (
-            self.source.contains(".*") || self.source.contains(".+"),
-            self.source.contains("(?s"),
-        ) {
-            (false, _) => 0,
-            (true, true) => square(text),
-            (true, false) => text.lines().map(square).fold(0, usize::saturating_add),
+        match Expr::parse_tree(&self.regex).map(|tree| reach(&tree.expr)) {
+            Ok(Reach::Short) | Err(_) => 0,
+            Ok(Reach::Line) => text.lines().map(square).fold(0, usize::saturating_add),
+            Ok(Reach::Text) => square(text),
         }
     }
 
@@ -227,6 +225,33 @@ impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.regex == other.regex
     }
+}
+
+/// How far a pattern's widest repetition can be expected to run.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Short,
+    Line,
+    Text,
+}
+
+fn reach(expr: &Expr) -> Reach {
+    let own = match expr {
+        Expr::Repeat {
+            child,
+            hi: usize::MAX,
+            ..
+        } => match &**child {
+            Expr::Any { newline: true, .. } => Reach::Text,
+            Expr::Any { .. } => Reach::Line,
+            // `[\s\S]` and its kin, once translated.
+            Expr::Delegate { inner, .. } if inner.contains("][^") => Reach::Text,
+            Expr::Delegate { inner, .. } if inner.starts_with("[^") => Reach::Line,
+            _ => Reach::Short,
+        },
+        _ => Reach::Short,
+    };
+    expr.children_iter().map(reach).fold(own, Reach::max)
 }
 
 /// Globs compile to regexes over bytes.

@@ -294,15 +294,6 @@ impl<'a> Settlement<'a> {
     }
 
     fn key(&self, (_, entry, speech): Speaker) -> Key {
-        let texts =
-            [&speech.to_model, &speech.to_user].map(|text| text.as_deref().unwrap_or_default());
-        // A check's output may differ at every run, and a retry must still get through.
-        let is_steady = entry.rule.action != Action::Interrupt || !entry.rule.when.has_check();
-        let text = if is_steady {
-            texts.join("\0")
-        } else {
-            String::new()
-        };
-        Key::new(self.event.agent_id.as_deref(), &entry.name(), &text)
+        Key::new(self.event.agent_id.as_deref(), &entry.name(), &speech.gist)
     }
 }

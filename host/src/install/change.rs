@@ -24,6 +24,7 @@ pub struct Change {
     /// If one of these is an error, the change may not be applied.
     pub diagnostics: Vec<Diagnostic>,
     pub(super) edits: Edits,
+    is_removal: bool,
 }
 
 /// What one harness gets.
@@ -40,6 +41,7 @@ impl Change {
             packages,
             listed,
             questions,
+            is_removal,
             ..
         } = wanted;
         let (installed, packages): (Vec<_>, Vec<_>) = packages.into_iter().unzip();
@@ -62,26 +64,33 @@ impl Change {
             before,
             after,
             questions,
+            is_removal,
         };
 
         let pending = listed.iter().map(|listed| listed.name.clone());
         let pending: Vec<String> = pending
             .filter(|name| change.after.package(name).is_none())
             .collect();
+        let names = |name: &str, id: &str| {
+            workspace
+                .registry
+                .find(name)
+                .is_some_and(|manifest| manifest.id == id)
+        };
         // About the files as they will be, so only worth telling if the change can be made.
         let mut notes = Vec::new();
         for id in change.harnesses_concerned(workspace) {
             let known = workspace.registry.get(&id)?;
             let plan = change.plan_for(known, &packages, workspace)?;
-            // The project's wiring may serve a teammate, even if it has nothing for this user.
-            if plan.is_none() && listed.iter().any(|listed| listed.harnesses.contains(&id)) {
-                continue;
-            }
             let wiring = Wiring {
                 workspace,
                 known,
                 plan: plan.as_ref(),
                 pending: &pending,
+                is_shared: listed
+                    .iter()
+                    .flat_map(|listed| &listed.harnesses)
+                    .any(|name| names(name, &id)),
             };
             let commands = change.wire(&wiring, &mut notes)?;
             if let Some(plan) = plan {
@@ -121,7 +130,7 @@ impl Change {
         Ok(change)
     }
 
-    /// Those that have or had a package. With no package left, any could hold stray entries.
+    /// Those that have or had a package. When the last one goes, any could hold stray entries.
     fn harnesses_concerned(&mut self, workspace: &Workspace) -> BTreeSet<String> {
         let with_codec = workspace.registry.ids();
         for id in self
@@ -143,7 +152,9 @@ impl Change {
         used.extend(self.before.harnesses().union(&self.after.harnesses()));
         let is_concerned = |id: &&str| {
             used.contains(id)
-                || (self.after.packages.is_empty() && workspace.registry.find(id).is_some())
+                || (self.is_removal
+                    && self.after.packages.is_empty()
+                    && workspace.registry.find(id).is_some())
         };
         with_codec
             .into_iter()
@@ -186,13 +197,22 @@ impl Change {
         }
         let id = &known.manifest.id;
         let earlier = self.before.profiles.get(id).into_iter().flatten();
+        // Removing a package wires no new profile.
+        let is_current_wanted = !self.is_removal
+            || plan.is_none()
+            || earlier
+                .clone()
+                .any(|layout| layout.user_dir == current.user_dir);
         let others = earlier
             .filter(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
-        let mut profiles: Vec<Layout> = others.cloned().chain([current.clone()]).collect();
+        let mut profiles: Vec<Layout> = others
+            .cloned()
+            .chain(is_current_wanted.then(|| current.clone()))
+            .collect();
         profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
         // Only linking into a profile takes it over from another home.
         profiles.retain(|layout| match workspace.other_home(layout) {
-            Some(conflict) if plan.is_some() && *layout == current => {
+            Some(conflict) if !self.is_removal && plan.is_some() && *layout == current => {
                 notes.push(Diagnostic::warning(
                     "home-replaced",
                     format!("{conflict}, whose rules will no longer apply"),

@@ -23,6 +23,7 @@ pub struct Wanted {
     pub questions: Vec<String>,
     /// An error here is about a source that is left as it was.
     pub diagnostics: Vec<Diagnostic>,
+    pub is_removal: bool,
 }
 
 /// What the user chooses about a package.
@@ -34,8 +35,25 @@ pub struct LinkOptions {
 }
 
 impl Wanted {
-    /// What is installed now, except for the packages that `leaves` names.
-    pub fn without(workspace: &Workspace, leaves: impl Fn(&str) -> bool) -> Result<Self> {
+    /// What is installed now.
+    pub fn current(workspace: &Workspace) -> Result<Self> {
+        Self::without(workspace, |_| false)
+    }
+
+    /// What is left once this package is removed, or all of them.
+    pub fn after_removing(workspace: &Workspace, name: Option<&str>) -> Result<Self> {
+        name.iter()
+            .try_for_each(|name| Self::require_known(workspace, name))?;
+        let rest = Self::without(workspace, |installed| {
+            name.is_none_or(|name| name == installed)
+        })?;
+        Ok(Self {
+            is_removal: true,
+            ..rest
+        })
+    }
+
+    fn without(workspace: &Workspace, leaves: impl Fn(&str) -> bool) -> Result<Self> {
         let before = workspace.lock()?;
         let staying = before
             .packages
@@ -60,6 +78,7 @@ impl Wanted {
             before,
             questions: Vec::new(),
             diagnostics: Vec::new(),
+            is_removal: false,
         })
     }
 
@@ -246,8 +265,7 @@ impl Wanted {
         Some(name)
     }
 
-    /// Every name that `uninstall` could be given.
-    pub fn require_known(workspace: &Workspace, name: &str) -> Result<()> {
+    fn require_known(workspace: &Workspace, name: &str) -> Result<()> {
         let listed = workspace
             .project
             .iter()

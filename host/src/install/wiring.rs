@@ -29,6 +29,8 @@ pub struct Wiring<'a> {
     /// The project's packages that this user has not approved. What the shared files hold of them
     /// is their teammates', and stays.
     pub pending: &'a [String],
+    /// Whether the project's rule hooks serve a teammate, even with nothing in them for this user.
+    pub is_shared: bool,
 }
 
 impl Wiring<'_> {
@@ -63,7 +65,7 @@ impl Wiring<'_> {
                 }
                 hook_file::reconcile(before, file, &entries, &is_ours, footprint)
             })?;
-            if !file.shared {
+            if !file.shared && (plan.is_some() || !self.is_shared) {
                 other_files::git_exclude(edits, &file.path, plan.is_some())?;
             }
         }
@@ -79,9 +81,10 @@ impl Wiring<'_> {
         if let Some(slot) = &layout.replacement {
             let rules = plan.map_or(&[][..], |plan| &plan.replacement);
             other_files::instructions(edits, &slot.path, rules, &is_pending)?;
-            let is_wanted =
-                edits.will_exist(&slot.path) && (!rules.is_empty() || !self.pending.is_empty());
-            other_files::replacement_setting(edits, slot, is_wanted)?;
+            // A pending package's text may keep the file, but never switches it on.
+            if !rules.is_empty() || !edits.will_exist(&slot.path) {
+                other_files::replacement_setting(edits, slot, !rules.is_empty())?;
+            }
         }
         Ok(commands)
     }
@@ -95,12 +98,11 @@ impl Wiring<'_> {
     fn is_ours(&self, wired: &Wired) -> bool {
         // A project's files hold one project, even if its id has changed.
         let in_scope = (wired.scope == Scope::User) == self.workspace.project.is_none();
-        in_scope
-            && wired.harness == self.known.manifest.id
-            && !wired
-                .native_hook
-                .as_deref()
-                .is_some_and(|name| self.is_pending(name))
+        let is_teammates = match &wired.native_hook {
+            Some(name) => self.is_pending(name),
+            None => self.is_shared && self.plan.is_none(),
+        };
+        in_scope && wired.harness == self.known.manifest.id && !is_teammates
     }
 }
 

@@ -113,6 +113,14 @@ impl Workspace {
                     .into_iter()
                     .map(String::from),
             );
+            let listed = self
+                .project
+                .iter()
+                .flat_map(|project| &project.file.packages)
+                .flat_map(|listed| &listed.harnesses);
+            ids.extend(
+                listed.filter_map(|name| Some(self.registry.get(name).ok()?.manifest.id.clone())),
+            );
             for known in self.registry.all() {
                 if find_program(&known.manifest.program).is_some()
                     || self.user_layout(known)?.user_dir.is_dir()

@@ -5,7 +5,7 @@ use super::target::{self, Seat};
 use super::yaml::{Map, Node};
 use super::{Context, Fallback, Rule, template, when};
 use crate::diagnostic::Span;
-use crate::engine::{self, Action, Kind, Repeat, Source, Target, Variable};
+use crate::engine::{self, Access, Action, Kind, Repeat, Source, Target, Variable};
 use crate::vocabulary::Vocabulary;
 
 pub const KEYS: &[&str] = &[
@@ -85,7 +85,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     } else {
         Kind::ToolPost
     };
-    let target = target::read(keys, &draft.span, context, report);
+    let mut target = target::read(keys, &draft.span, context, report);
     let points = target
         .as_ref()
         .map_or(Vec::new(), |target| target::points(target, side));
@@ -116,6 +116,14 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
         .map(|node| template::read(node, &scope, report));
 
     let has_check = when.has_check();
+    // A linter has nothing to say about a file that is gone.
+    if let Some(Target::File { access, .. }) = &mut target
+        && has_check
+        && side == Kind::ToolPost
+        && !keys.has("access")
+    {
+        access.retain(|access| *access != Access::Delete);
+    }
     let repeat = draft.word("repeat", report).unwrap_or(match action {
         Action::Block | Action::Ask | Action::Warn => Repeat::Every,
         Action::Inject if has_check => Repeat::Every,

@@ -42,7 +42,11 @@ fn users_tier(raw: &str, harness: &str, file: &Path) -> Result<Option<Tier>> {
         return Ok(None);
     };
     let text = decode_text(&bytes).map_err(|(why, _)| anyhow!(why))?;
-    if text.trim().is_empty() {
+    if text
+        .lines()
+        .map(str::trim)
+        .all(|line| line.is_empty() || line.starts_with('#'))
+    {
         return Ok(None);
     }
     let parsed: EffortFile = yaml::from_str(&text).map_err(|(why, _)| anyhow!(why))?;

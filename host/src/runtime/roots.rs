@@ -9,7 +9,8 @@ use crate::git::Checkout;
 use crate::harness::Traits;
 use crate::store::{Home, Scope, Surroundings, project};
 
-/// The bound project in the checkout at hand; in user scope, the enclosing work tree, else `cwd`.
+/// The bound project in the checkout at hand; in user scope, the enclosing work tree, else
+/// where the session started if `cwd` is in there, else `cwd`.
 pub fn project_root(
     scope: &Scope,
     cwd: Option<&str>,
@@ -38,6 +39,7 @@ pub fn project_root(
     };
     bound
         .or_else(|| Some(places().find_map(|place| Checkout::around(place))?.top))
+        .or_else(|| started_in.clone().filter(|dir| cwd.starts_with(dir)))
         .unwrap_or(cwd)
 }
 

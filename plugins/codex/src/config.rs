@@ -29,10 +29,13 @@ pub fn read_user_file(site: &Site) -> Step {
 pub fn value<'a>(toml: &'a str, dotted_key: &str) -> Option<&'a str> {
     let mut table = "";
     for line in toml.lines() {
-        let line = line.split('#').next().unwrap_or_default().trim();
+        let line = line.trim();
         if let Some(header) = line.strip_prefix('[') {
-            table = header.trim_end_matches(']').trim();
-        } else if let Some((key, value)) = line.split_once('=') {
+            table = header
+                .rsplit_once(']')
+                .map_or(header, |(name, _)| name)
+                .trim();
+        } else if let Some((key, value)) = line.split('#').next()?.split_once('=') {
             let wanted = match table {
                 "" => Some(dotted_key),
                 _ => (dotted_key.strip_prefix(table)).and_then(|rest| rest.strip_prefix('.')),

@@ -53,8 +53,13 @@ fn try_grant(question: &Question, mut answers: &[Answer]) -> Result<Step, String
         let Some((toml, rest)) = answers.split_first() else {
             return Ok(config::read_user_file(&question.site));
         };
-        let level = format!("projects.{}.trust_level", json!(root));
-        if config::value(toml.as_deref().unwrap_or_default(), &level) == Some("untrusted") {
+        let toml = toml.as_deref().unwrap_or_default();
+        let levels = [json!(root).to_string(), format!("'{root}'")]
+            .map(|key| format!("projects.{key}.trust_level"));
+        if levels
+            .iter()
+            .any(|level| config::value(toml, level) == Some("untrusted"))
+        {
             return Err("you have marked this project as untrusted there".into());
         }
         let Some((written, rest)) = rest.split_first() else {

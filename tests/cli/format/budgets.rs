@@ -100,6 +100,15 @@ fn t005_is_a_long_block_reason_and_never_an_error() {
 }
 
 #[test]
+fn t005_counts_only_the_authors_own_words() {
+    let sandbox = Sandbox::new();
+    sandbox.package(
+        "rules: [{id: a, target: file, action: block, text: 'Leave {{event.file.path}}.'}]",
+    );
+    assert_eq!(summary(&diagnostics(&plan(&sandbox, "claude", &[]))), "");
+}
+
+#[test]
 fn t006_is_an_id_in_a_template() {
     let session = "action: warn, model_text: '{{harness.session_id}}'";
     let turn = r#"action: warn, model_text: '{{harness.turn_id | default: ""}}'"#;

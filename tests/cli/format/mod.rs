@@ -3,6 +3,7 @@
 mod budgets;
 mod files;
 mod header;
+mod hints;
 mod init;
 mod merging;
 mod placement;

@@ -47,6 +47,8 @@ fn assert_placed(harness: &str, options: &[&str], cases: &[(&str, &str)]) {
 }
 
 const ON_BOTH_EVENTS: &str = "native session.start prompt.submitted";
+const BY_FILE_PATH: &str = "tool, tool: [file.edit, file.write], \
+    when: {conditions: [{field: tool.input.file_path, op: ends_with, pattern: .env}]}";
 
 #[test]
 fn both_harnesses_carry_the_common_rules_where_they_ask() {
@@ -94,6 +96,11 @@ fn claude_code_has_instructions_and_skills_and_no_model_at_a_prompt() {
             "native tool.pre skill.explicit",
         ),
         ("event, event: tool.error", "native tool.error"),
+        (
+            "skill, skill: a, action: ask",
+            "partial tool.pre skill.explicit",
+        ),
+        (BY_FILE_PATH, "native tool.post"),
     ];
     assert_placed("claude-code", &["--allow-replace"], &cases);
 }
@@ -118,6 +125,7 @@ fn codex_has_a_replaceable_slot_and_shows_fewer_tools() {
         ),
         ("tool, names: WebFetch", "never-trigger tool.post"),
         ("skill, skill: a", "never-trigger"),
+        (BY_FILE_PATH, "never-trigger"),
         ("event, event: tool.error", "skipped"),
         ("event, event: tool.error, fallback: error", "install-error"),
         ("event, event: [tool.post, tool.error]", "partial tool.post"),

@@ -159,6 +159,7 @@ fn wrong_usage_exits_2_with_nothing_on_stdout() {
         "explain --package demo --harness codex",
         "explain --package demo --harness codex --shell ls --prompt hi",
         "explain --package demo --harness codex --write a.txt",
+        "explain --harness codex --shell ls --set a=b",
     ];
     assert_cases(&cases.map(|line| (line, "2")), |line| {
         let run = sandbox.style(&line.split(' ').collect::<Vec<_>>());

@@ -207,6 +207,11 @@ fn operators_and_patterns_are_checked() {
         ("cwd, op: regex, pattern: '(a'", "bad-regex"),
         ("cwd, op: shell_regex, pattern: '[a'", "bad-regex"),
         ("cwd, op: regex, pattern: 'a(?!b)'", "warning slow-regex"),
+        (
+            r#"cwd, op: regex, pattern: "\ba\b""#,
+            "warning regex-backspace",
+        ),
+        (r"cwd, op: regex, pattern: '\ba\b'", ""),
         ("cwd, op: matches, pattern: a", "invalid-schema"),
         ("cwd, op: equals, pattern: 1", "invalid-schema"),
         ("cwd, op: equals", "invalid-schema"),

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::agent::{Call, Call::Shell, on_each_harness};
 use super::reply::{Reply, context, notice, refusal, silence};
+use crate::support::{Sandbox, payload};
 
 const DEPLOY: Call = Shell("make deploy");
 
@@ -93,6 +94,24 @@ fn ask_asks_every_time_and_is_a_refusal_where_the_harness_cannot_ask() {
             [expected.clone(), expected]
         );
     });
+}
+
+#[test]
+fn an_ask_is_a_refusal_on_those_of_its_events_that_cannot_ask() {
+    let rules = "rules: [{id: a, target: event, event: [tool.pre, prompt.submitted], action: ask, text: Sure?}]";
+    on_each_harness(rules, |agent| {
+        assert_eq!(agent.prompt(), refusal("Sure?"));
+        assert_eq!(agent.before(DEPLOY).question.is_some(), !agent.is_codex());
+    });
+}
+
+#[test]
+fn an_ask_on_a_skill_refuses_the_users_own_command() {
+    let sandbox = Sandbox::new();
+    sandbox.link("rules: [{id: a, target: skill, skill: greet, action: ask, text: Sure?}]");
+    let command = payload("claude-code", "UserPromptExpansion-slash-command");
+    let run = sandbox.hook("claude-code", &command);
+    assert_eq!(Reply::parse(&run.stdout), refusal("Sure?"));
 }
 
 #[test]

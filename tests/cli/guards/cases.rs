@@ -112,3 +112,8 @@ fn conditions_nest_and_take_globs_look_around_and_settings() {
 fn file_rules_select_by_path_access_and_changed_lines() {
     assert_cases_hold("tests/cli/guards/cases/files");
 }
+
+#[test]
+fn a_copy_or_a_move_changes_what_it_lands_on() {
+    assert_cases_hold("tests/cli/guards/cases/copies");
+}

@@ -123,6 +123,38 @@ fn guidance_with_a_check_is_repeated_by_default() {
 }
 
 #[test]
+fn an_interrupt_lets_the_retry_through_though_its_check_says_something_new() {
+    let rules = guard("{fails: 'printf x >> runs; cat runs; false'}").replace("block", "interrupt");
+    on_each_harness(&rules, |agent| {
+        let attempts = [(); 2].map(|()| agent.before(Write("a.txt", "x")));
+        assert_eq!(attempts, [refusal(&said("x")), silence()]);
+    });
+}
+
+#[test]
+fn an_interrupt_with_a_check_that_names_the_file_refuses_once_for_each() {
+    let rules = guard("{fails: 'false'}").replace("block", "interrupt");
+    on_each_harness(&rules.replace("check.output", "event.file.path"), |agent| {
+        let is_refused = |path| agent.before(Write(path, "x")).refusal.is_some();
+        assert_eq!(["a", "a", "b"].map(is_refused), [true, false, true]);
+    });
+}
+
+#[test]
+fn a_check_skips_a_deleted_file_unless_access_asks_for_it() {
+    for (access, expected) in [
+        ("", silence()),
+        ("access: [modify, delete]", context(&said("lint"))),
+        ("access: [create, modify, delete]", context(&said("lint"))),
+    ] {
+        let rules = guard("{fails: printf lint; false}").replace("action: block", access);
+        on_each_harness(&rules, |agent| {
+            assert_eq!(agent.after(Shell("rm gone.go")), expected, "{access}");
+        });
+    }
+}
+
+#[test]
 fn explain_runs_a_check_only_when_told_to() {
     on_each_harness(&guard("{succeeds: touch ran}"), |agent| {
         for (options, when, ran) in [

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::agent::{Agent, Call, Call::Shell, on_each_harness};
+use super::agent::{Agent, Call, Call::Shell, Call::Write, on_each_harness};
 use super::reply::{Reply, context, refusal, silence};
 use crate::support::Sandbox;
 
@@ -65,6 +65,38 @@ fn a_failure_refuses_the_call_when_the_rule_fails_closed() {
             );
         },
     );
+}
+
+#[test]
+fn a_rule_fails_closed_only_for_the_agents_that_it_is_about() {
+    for (whom, refuses) in [("main", true), ("Explore", false)] {
+        let rules = format!(
+            "rules: [{{id: a, target: file, paths: '*.pem', action: block, fail: closed, text: Never., when: {{agent: {whom}}}}}]"
+        );
+        on_each_harness(&rules, |agent| {
+            let reply = agent.before(Shell("echo 'open"));
+            assert_eq!((reply.refusal.is_some(), reply.notice), (refuses, None));
+        });
+    }
+}
+
+#[test]
+fn look_around_reads_a_long_file_and_gives_up_only_on_a_long_line() {
+    let long_line = "x".repeat(100_000);
+    let many_lines = "evaluate(it)\n".repeat(50_000);
+    let both_words = "(?=.*password)(?=.*=)";
+    for (pattern, text, when) in [
+        (r"\beval(?!uate)", many_lines + "eval(it)", "pass"),
+        (both_words, long_line.clone(), "predicate-false"),
+        (both_words, long_line + "password", "error"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.link(&format!(
+            "rules: [{{id: a, target: file, action: block, text: Never., when: {{conditions: [{{field: file.added, op: regex, pattern: '{pattern}'}}]}}}}]"
+        ));
+        let trace = Agent::new(&sandbox, "claude-code").explain(Write("a.js", &text), &[]);
+        assert_eq!(trace["when"], when, "{pattern}");
+    }
 }
 
 #[test]

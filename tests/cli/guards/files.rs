@@ -153,3 +153,24 @@ fn a_file_rule_also_speaks_to_subagents() {
         },
     );
 }
+
+#[test]
+fn after_a_call_its_paths_start_where_its_script_began() {
+    let rules = "rules:
+  - {id: a, target: file, paths: '*.rs', text: '{{event.file.path}}'}
+  - {id: b, target: event, event: stop, action: block, text: Test it., when: {conditions: [{field: turn.files, op: equals, pattern: api/a.rs}]}}";
+    on_each_harness(rules, |agent| {
+        for (start, script, end, path) in [
+            ("", "cd api && echo x > a.rs", "api", "api/a.rs"),
+            ("web", "echo x > b.rs; cd ..", "", "web/b.rs"),
+        ] {
+            agent.enter(start);
+            agent.before(Shell(script));
+            // Claude Code reports where the script ended.
+            agent.enter(if agent.is_codex() { start } else { end });
+            let expected = context(&fenced("file.path", path));
+            assert_eq!(agent.after(Shell(script)), expected);
+        }
+        assert_eq!(agent.stop().refusal.unwrap(), "Test it.");
+    });
+}

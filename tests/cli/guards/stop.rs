@@ -39,15 +39,20 @@ fn a_stop_is_refused_max_blocks_times_a_turn_and_then_the_user_is_told() {
 
 #[test]
 fn an_interrupt_at_a_stop_is_a_checklist_shown_once_a_turn() {
-    on_each_harness(&gate("event: stop, action: interrupt"), |agent| {
-        for _turn in 0..2 {
-            agent.prompt();
-            assert_eq!(
-                [agent.stop(), agent.stop()],
-                [refusal("Not yet."), silence()]
-            );
-        }
-    });
+    for when in ["", "when: {conditions: [{fails: 'false'}]}"] {
+        on_each_harness(
+            &gate(&format!("event: stop, action: interrupt, {when}")),
+            |agent| {
+                for _turn in 0..2 {
+                    agent.prompt();
+                    assert_eq!(
+                        [agent.stop(), agent.stop()],
+                        [refusal("Not yet."), silence()]
+                    );
+                }
+            },
+        );
+    }
 }
 
 #[test]
@@ -96,6 +101,8 @@ fn turn_files_are_those_written_by_any_route_since_the_users_prompt() {
                 (Write("notes.md", "x"), false),
                 (Shell("cd src && sed -i s/x/y/ a.rs"), true),
                 (Read("src/a.rs"), false),
+                (Shell("rm src/a.rs"), true),
+                (Shell("rm -r src"), false),
                 (
                     Patch("*** Add File: b.md\n+x\n*** Update File: src/a.rs\n@@\n+y"),
                     true,

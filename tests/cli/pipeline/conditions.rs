@@ -181,3 +181,41 @@ fn all_conditions_must_hold() {
     let cases = [("dev", "pass"), ("prod", NO)];
     probe.assert("codex", &before("codex", "ls"), &cases);
 }
+
+#[test]
+fn in_any_order_missing_data_outweighs_false_which_outweighs_a_failure() {
+    let missing = "{field: tool.input.absent, op: equals, pattern: a}";
+    let nested = format!("{{all: [{{any: [{missing}]}}]}}");
+    let no = "{command: make}";
+    let failure = r"{field: tool.input.command, op: regex, pattern: '(a+)+\1$'}";
+    let pairs = [
+        (missing, no, MISSING),
+        (&nested, no, MISSING),
+        (missing, failure, MISSING),
+        (no, failure, NO),
+        ("{command: echo}", failure, "error"),
+    ];
+    let in_both_orders = |(a, b, step)| [(format!("{a}, {b}"), step), (format!("{b}, {a}"), step)];
+    let cases = pairs.map(in_both_orders).concat();
+    let cases = Vec::from_iter(cases.iter().map(|(case, step)| (case.as_str(), *step)));
+    let probe = Probe {
+        sandbox: &Sandbox::new(),
+        rule: "target: event, event: tool.pre, when: {conditions: […]}",
+        stage: "when",
+    };
+    let call = before("codex", &format!("echo {}!", "a".repeat(40)));
+    probe.assert("codex", &call, &cases);
+}
+
+#[test]
+fn the_mcp_server_field_is_compared_exactly_unlike_the_selector() {
+    let cases = [
+        ("mcp.server equals my_db", "pass"),
+        ("mcp.server equals my-db", NO),
+    ];
+    let name = json!({"tool_name": "mcp__my_db__query"});
+    for harness in HARNESSES {
+        let payload = changed(payload(harness, "PostToolUse-mcp"), name.clone());
+        assert_holds("mcp, mcp: my-db/*", harness, &payload, &cases);
+    }
+}

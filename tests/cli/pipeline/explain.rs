@@ -18,6 +18,8 @@ fn a_case_is_dressed_as_the_harnesss_own_payload() {
         "target: event, event: tool.pre, text: B., \
          when: {conditions: [{field: tool.input, op: contains, pattern: .env}]}",
         "target: event, event: [prompt.submitted, tool.post], text: C.",
+        "target: event, event: stop, action: block, text: D.",
+        "target: event, event: session.start, text: E.",
     ];
     sandbox.package(&numbered("rules", rules));
     let cases = [
@@ -27,6 +29,10 @@ fn a_case_is_dressed_as_the_harnesss_own_payload() {
         ("--read .env", "demo/r2@tool.pre"),
         ("--prompt hello", "demo/r3@prompt.submitted"),
         ("--shell rm --event PostToolUse", "demo/r3@tool.post"),
+        ("--shell rm --event tool.post", "demo/r3@tool.post"),
+        ("--event Stop", "demo/r4@stop"),
+        ("--event stop", "demo/r4@stop"),
+        ("--event SessionStart", "demo/r5@session.start"),
         ("--payload call.json", "demo/r0@tool.pre"),
     ];
     for harness in HARNESSES {

@@ -291,7 +291,7 @@ fn a_codec_that_misbehaves_is_answered_for_in_its_own_bytes() {
 
 #[test]
 fn a_rule_that_cannot_be_decided_follows_its_own_fail_mode() {
-    let call = before("codex", &"a".repeat(40));
+    let call = before("codex", &format!("{}!b", "a".repeat(40)));
     for (fail, pointer) in [
         ("open", "/systemMessage"),
         ("closed", "/hookSpecificOutput/permissionDecisionReason"),

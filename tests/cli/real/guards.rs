@@ -81,6 +81,17 @@ fn guidance_arrives_when_its_file_is_read(agent: Agent) {
 }
 on!(guidance_arrives_when_its_file_is_read: claude, codex_code_mode, codex_direct);
 
+/// Afterwards, Claude Code reports as `cwd` where the script ended.
+fn guidance_follows_a_script_into_a_directory(agent: Agent) {
+    let rules = " [{id: a, target: file, paths: ['api/*.rs'], text: API-GUIDANCE}]";
+    let world = linked(agent, rules);
+    world.sandbox.write("api/notes.txt", "text\n");
+    let session = world.play([shell("cd api && echo x > a.rs")]);
+    assert!(world.has("api/a.rs"));
+    assert_eq!(session.counts("API-GUIDANCE"), [0, 1]);
+}
+on!(guidance_follows_a_script_into_a_directory: claude, codex_direct);
+
 fn heredoc_patch(path: &str) -> Value {
     let patch = format!("*** Begin Patch\n*** Add File: {path}\n+text\n*** End Patch");
     shell(&format!("apply_patch <<'EOF'\n{patch}\nEOF"))

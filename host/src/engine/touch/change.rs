@@ -97,11 +97,9 @@ impl Change {
             }),
             Self::MovedFrom(source) => Lines {
                 added: Some(String::new()),
-                removed: diff(
-                    before.unwrap_or_default(),
-                    &disk.read(source).unwrap_or_default(),
-                )
-                .removed,
+                removed: disk
+                    .read(source)
+                    .and_then(|new| diff(before.unwrap_or_default(), &new).removed),
             },
             Self::Delete => Lines {
                 added: Some(String::new()),

@@ -144,15 +144,10 @@ impl Finder<'_> {
                     source,
                     recursive,
                     destination,
+                    moves,
                 } => {
-                    let is_delete = |other: &FileAccess| {
-                        other.path == *source && matches!(other.kind, shell::Access::Delete { .. })
-                    };
-                    let is_move = self
-                        .script
-                        .is_some_and(|script| script.files.iter().take(MAX_FILES).any(is_delete));
                     for source in self.expand(source) {
-                        self.copy(source, &path, *recursive, *destination, is_move);
+                        self.copy(source, &path, *recursive, *destination, *moves);
                     }
                 }
             }
@@ -186,19 +181,17 @@ impl Finder<'_> {
         // What this call has written to the source is not on the disk yet.
         let earlier = self.positions.get(&(fold(Path::new("/"), &source), false));
         let earlier = earlier
-            .map(|at| self.touches.files[*at].changes.to_vec())
-            .unwrap_or_default();
-        let own = match (is_tree, is_move) {
-            (true, _) => Change::Unknown,
-            (false, true) => Change::MovedFrom(source),
-            (false, false) => Change::CopyOf(source),
-        };
-        for change in earlier
             .into_iter()
-            .filter(|change| !matches!(change, Change::Delete))
-            .take(MAX_CARRIED_CHANGES)
-            .chain([own])
-        {
+            .flat_map(|at| self.touches.files[*at].changes.iter());
+        let earlier = earlier.filter(|change| !matches!(change, Change::Delete));
+        let mut changes: Vec<Change> = earlier.take(MAX_CARRIED_CHANGES).cloned().collect();
+        match (is_tree, is_move) {
+            _ if !changes.is_empty() => {}
+            (true, _) => changes.push(Change::Unknown),
+            (false, true) => changes.push(Change::MovedFrom(source)),
+            (false, false) => changes.push(Change::CopyOf(source)),
+        }
+        for change in changes {
             match is_move || is_tree || self.is_done {
                 true => self.arrive(&to, extent.clone(), change),
                 false => self.write(&to, change),

@@ -38,11 +38,7 @@ impl Touches {
                 selected.look_inside(touch, paths, must_walk, world);
             }
         }
-        // A linter has nothing to say about a file that is gone, unless the rule asks for those.
-        let skips_gone = when.has_check() && access == Access::WRITE;
-        selected.files.retain(|file| {
-            is_wanted(file) && !(skips_gone && file.is_done && file.access == [Access::Delete])
-        });
+        selected.files.retain(is_wanted);
         selected
     }
 

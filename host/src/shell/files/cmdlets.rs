@@ -25,6 +25,7 @@ pub fn routes(words: &[Word]) -> Vec<Route> {
         to,
         recursive,
         destination: Destination::InsideIfDirectory,
+        moves: name == "Move-Item",
     };
     match (name, second) {
         ("Get-Content", _) => vec![read(&paths, false)],

@@ -44,6 +44,7 @@ pub enum Access {
         source: FilePath,
         recursive: bool,
         destination: Destination,
+        moves: bool,
     },
     /// The access's path is the directory that the patch's own paths start from.
     Patch(Patch),

@@ -20,6 +20,7 @@ pub enum Route {
         to: Word,
         recursive: bool,
         destination: Destination,
+        moves: bool,
     },
     Patch(Input),
     /// The routes after this one start from another directory.
@@ -237,6 +238,7 @@ pub(super) fn transfer<'a>(
         to: to.clone(),
         recursive,
         destination,
+        moves: false,
     };
     Some((sources, route))
 }
@@ -272,6 +274,7 @@ fn remote_copy(call: &Invocation) -> Vec<Route> {
         to: to.clone(),
         recursive,
         destination: Destination::InsideIfDirectory,
+        moves: false,
     }));
     routes
 }
@@ -281,7 +284,12 @@ fn rename(call: &Invocation) -> Vec<Route> {
 }
 
 pub(super) fn moved(transfer: Option<(&[Word], Route)>) -> Vec<Route> {
-    transfer.map_or_else(Vec::new, |(from, to)| vec![delete(from, true), to])
+    transfer.map_or_else(Vec::new, |(from, mut to)| {
+        if let Route::Copy { moves, .. } = &mut to {
+            *moves = true;
+        }
+        vec![delete(from, true), to]
+    })
 }
 
 fn link(call: &Invocation) -> Vec<Route> {

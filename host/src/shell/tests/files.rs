@@ -28,6 +28,7 @@ fn describe(access: &FileAccess) -> String {
             source,
             recursive,
             destination,
+            ..
         } => format!(
             "copy{} {} {destination:?} {target}",
             tree(recursive),

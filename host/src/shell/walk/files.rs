@@ -49,6 +49,7 @@ impl Walker {
                 to,
                 recursive,
                 destination,
+                moves,
             } => {
                 for source in &sources {
                     let to = self.copy(&to);
@@ -64,6 +65,7 @@ impl Walker {
                             source,
                             recursive,
                             destination,
+                            moves,
                         };
                         self.analysis.files.push(FileAccess { path, kind });
                     } else {

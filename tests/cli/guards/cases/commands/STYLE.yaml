@@ -42,6 +42,35 @@ rules:
         - rm -r -- -f
         - rm -r a; rm -f b
 
+  - id: a-cluster-is-all-of-its-letters
+    target: tool
+    tool: shell
+    when:
+      conditions:
+        - {command: rm, flags: -rf}
+    text: (a-cluster-is-all-of-its-letters)
+    tests:
+      fires:
+        - rm -rf out
+        - rm -fvr out
+        - rm -r out -f
+      quiet:
+        - rm -r out
+        - rm -r a; rm -f b
+
+  - id: a-long-option-with-one-dash-is-no-cluster
+    target: tool
+    tool: shell
+    when:
+      conditions:
+        - {command: find, flags: -delete}
+    text: (a-long-option-with-one-dash-is-no-cluster)
+    tests:
+      fires:
+        - find . -delete
+      quiet:
+        - find . -depth -type l -ls
+
   - id: a-value-is-no-flag
     target: tool
     tool: shell

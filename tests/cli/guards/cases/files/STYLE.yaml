@@ -152,6 +152,43 @@ rules:
         - {shell: rm -r out, given: {files: {out/a/b.txt: x}}}
         - {shell: rm -r keep/other, given: *keep}
 
+  - id: conditions-see-the-lines-in-a-removed-directory
+    target: file
+    paths: tests/
+    when:
+      conditions:
+        - {field: file.removed, op: contains, pattern: "#[test]"}
+    text: (conditions-see-the-lines-in-a-removed-directory)
+    tests:
+      fires:
+        - {shell: rm -r tests, given: {files: {tests/a.rs: "#[test]\n"}}}
+        - {shell: rm -r api, given: {files: {api/tests/a.rs: "#[test]\n"}}}
+      quiet:
+        - {shell: rm -r tests, given: {files: {tests/a.rs: "x\n"}}}
+
+  - id: conditions-see-the-paths-in-a-removed-directory
+    target: file
+    paths: spec/**/*.ts
+    when:
+      conditions:
+        - {field: file.path, op: ends_with, pattern: .test.ts}
+    text: (conditions-see-the-paths-in-a-removed-directory)
+    tests:
+      fires:
+        - {shell: rm -r spec, given: {files: {spec/ui/a.test.ts: x}}}
+      quiet:
+        - {shell: rm -r spec, given: {files: {spec/ui/a.ts: x}}}
+
+  - id: quoted-brackets-are-a-name
+    target: file
+    paths: page.tsx
+    text: (quoted-brackets-are-a-name)
+    tests:
+      fires:
+        - {shell: 'rm "app/[id]"/*', given: &page {files: {"app/[id]/page.tsx": x}}}
+      quiet:
+        - {shell: 'rm "app/[slug]"/*', given: *page}
+
   - id: added
     target: file
     paths: added.txt
@@ -168,6 +205,23 @@ rules:
         - {edit: added.txt, old: "TODO a\nend", text: "TODO a\nmore", given: *todo}
         - {shell: "cat > added.txt <<EOF\nTODO a\nmore\nEOF", given: *todo}
         - {shell: echo more >> added.txt, given: *todo}
+
+  - id: the-last-line-feed-is-optional
+    target: file
+    paths: end.txt
+    when:
+      conditions:
+        - {field: file.added, op: regex, pattern: TODO$}
+        - {field: file.added, op: ends_with, pattern: TODO}
+        - {field: file.added, op: equals, pattern: // TODO}
+        - {field: file.added, op: equals, pattern: "// TODO\n"}
+    text: (the-last-line-feed-is-optional)
+    tests:
+      fires:
+        - {write: end.txt, text: // TODO}
+        - {shell: echo // TODO >> end.txt}
+      quiet:
+        - {write: end.txt, text: "// TODO\nmore\n"}
 
   - id: removed
     target: file
@@ -192,7 +246,7 @@ rules:
     paths: "//**/*.out"
     when:
       conditions:
-        - {field: file.in_project, op: equals, pattern: "false"}
+        - {field: file.in_project, op: equals, pattern: false}
     text: (in-project)
     tests:
       fires:
