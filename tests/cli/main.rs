@@ -5,6 +5,7 @@
 
 mod docs;
 mod format;
+mod gemini;
 mod guards;
 mod install;
 mod layers;

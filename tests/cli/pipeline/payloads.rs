@@ -21,8 +21,7 @@ fn flatten(path: &str, value: &Value, lines: &mut String) {
     }
 }
 
-fn decode_all(harness: &str) -> String {
-    let sandbox = Sandbox::new();
+fn decode_all(sandbox: Sandbox, harness: &str) -> String {
     sandbox.package(&numbered("rules", [NO_RM]));
     let mut lines = String::new();
     for (name, bytes) in sandbox.files_under(&repo(&format!("fixtures/payloads/{harness}"))) {
@@ -41,7 +40,10 @@ fn decode_all(harness: &str) -> String {
             "model",
             "permission_mode",
         ] {
-            assert_eq!(event[key].take(), payload[key], "{name:?}");
+            // Gemini CLI's `dir_path` moves a command's `cwd`.
+            if event[key] == payload[key] || payload["tool_input"]["dir_path"].is_null() {
+                assert_eq!(event[key].take(), payload[key], "{name:?}");
+            }
         }
         writeln!(lines, "{}", name.display()).unwrap();
         flatten("", &event, &mut lines);
@@ -51,10 +53,18 @@ fn decode_all(harness: &str) -> String {
 
 #[test]
 fn every_claude_code_payload_decodes() {
-    insta::assert_snapshot!("claude-code", decode_all("claude-code"));
+    insta::assert_snapshot!("claude-code", decode_all(Sandbox::new(), "claude-code"));
 }
 
 #[test]
 fn every_codex_payload_decodes() {
-    insta::assert_snapshot!("codex", decode_all("codex"));
+    insta::assert_snapshot!("codex", decode_all(Sandbox::new(), "codex"));
+}
+
+#[test]
+fn every_gemini_cli_payload_decodes() {
+    insta::assert_snapshot!(
+        "gemini-cli",
+        decode_all(crate::gemini::sandbox(), "gemini-cli")
+    );
 }

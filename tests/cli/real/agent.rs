@@ -33,6 +33,13 @@ impl Agent {
         }
     }
 
+    pub fn gemini() -> Self {
+        Self {
+            harness: "gemini-cli",
+            model: None,
+        }
+    }
+
     pub fn is_codex(self) -> bool {
         self.harness == "codex"
     }

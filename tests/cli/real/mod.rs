@@ -1,4 +1,4 @@
-//! The real Claude Code and Codex, driven by a scripted model through `tests/rig`.
+//! The real Claude Code, Codex and Gemini CLI, driven by a scripted model through `tests/rig`.
 //!
 //! These tests need `RIG_HARNESS_DIR`, so they run only with `--ignored`.
 
@@ -19,6 +19,7 @@ macro_rules! on {
 
 mod agent;
 mod enforcement;
+mod gemini;
 mod guards;
 mod trust;
 mod world;

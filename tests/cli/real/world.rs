@@ -74,9 +74,10 @@ impl World {
         let sandbox = &self.sandbox;
         let script = sandbox.write(sandbox.root.join("script.json"), turns.into().to_string());
         let out = sandbox.root.join("out");
-        let config = match self.agent.is_codex() {
-            true => &sandbox.codex_dir,
-            false => &sandbox.claude_dir,
+        let config = match self.agent.harness {
+            "codex" => &sandbox.codex_dir,
+            "gemini-cli" => &sandbox.home,
+            _ => &sandbox.claude_dir,
         };
         let mut run = rig("run.py");
         run.args(["--harness", self.agent.harness]);
@@ -87,7 +88,7 @@ impl World {
         run.arg("--script").arg(script).arg("--out").arg(&out);
         run.args(self.agent.model.map(|model| format!("--model={model}")));
         run.args((!self.bypass_trust).then_some("--no-trust"));
-        if !self.agent.is_codex() {
+        if self.agent.harness == "claude-code" {
             // Without this, Claude Code undoes a `cd` that leaves the project.
             run.args(["--", "--add-dir"]).arg(&self.outside);
         }

@@ -1,0 +1,66 @@
+//! The payloads that Gemini CLI would send for a case.
+
+use style_sdk::codec::{Case, Cases};
+use style_sdk::{Value, json, serde_json};
+
+use crate::GeminiCli;
+
+impl Cases for GeminiCli {
+    fn make_payload(case: Case) -> Result<String, String> {
+        let wanted = case.native.as_deref();
+        let (natives, mut payload): (&[&str], _) = match (case.kind.as_str(), wanted) {
+            ("prompt", _) => (&["BeforeAgent"], json!({"prompt": case.subject})),
+            ("stop", _) | ("event", Some("AfterAgent")) => (
+                &["AfterAgent"],
+                json!({"prompt": "", "prompt_response": case.text, "stop_hook_active": false}),
+            ),
+            ("event", Some("SessionEnd")) => (&["SessionEnd"], json!({"reason": "exit"})),
+            ("event", _) => (&["SessionStart"], json!({"source": "startup"})),
+            _ => (&["BeforeTool", "AfterTool"], call(&case)?),
+        };
+        let native = wanted.unwrap_or(natives[0]);
+        if !natives.contains(&native) {
+            return Err(format!(
+                "{native} is never about that input; give it a --payload"
+            ));
+        }
+        if native == "AfterTool" {
+            payload["tool_response"] = json!({"llmContent": case.output.unwrap_or_default()});
+        }
+        payload["hook_event_name"] = json!(native);
+        payload["session_id"] = json!("session-1");
+        payload["cwd"] = json!(case.cwd);
+        Ok(payload.to_string())
+    }
+}
+
+fn call(case: &Case) -> Result<Value, String> {
+    let subject = &case.subject;
+    let text = case.text.as_deref().unwrap_or_default();
+    let old = case.old.as_deref().unwrap_or_default();
+    let (name, input) = match case.kind.as_str() {
+        "shell" => ("run_shell_command", json!({"command": subject})),
+        "read" => ("read_file", json!({"file_path": subject})),
+        "write" => ("write_file", json!({"file_path": subject, "content": text})),
+        "edit" => (
+            "replace",
+            json!({"file_path": subject, "old_string": old, "new_string": text}),
+        ),
+        "mcp" => return mcp_call(subject, case.text.as_deref().unwrap_or("{}")),
+        other => return Err(format!("unknown case `{other}`")),
+    };
+    Ok(json!({"tool_name": name, "tool_input": input}))
+}
+
+fn mcp_call(name: &str, input: &str) -> Result<Value, String> {
+    let (server, tool) = name
+        .split_once('/')
+        .ok_or("an MCP tool is written SERVER/TOOL")?;
+    let input: Value = serde_json::from_str(input)
+        .map_err(|error| format!("the MCP input is not JSON: {error}"))?;
+    Ok(json!({
+        "tool_name": format!("mcp_{server}_{tool}"),
+        "tool_input": input,
+        "mcp_context": {"server_name": server, "tool_name": tool},
+    }))
+}

@@ -1,0 +1,40 @@
+//! Gemini CLI's hook events, and what each one can carry.
+
+use style_sdk::codec::NativeEvent;
+
+const NOTICE: &str = "system-message";
+const CONTEXT: &str = "system-message add-context";
+const REFUSAL: &str = "system-message deny";
+const EITHER: &str = "system-message add-context deny";
+
+/// Name, kind and capabilities.
+const EVENTS: &[[&str; 3]] = &[
+    ["SessionStart", "session.start", CONTEXT],
+    ["BeforeAgent", "prompt.submitted", EITHER],
+    // The context is held until the call ends. There is no `ask`: it hangs a headless run.
+    ["BeforeTool", "tool.pre", EITHER],
+    ["AfterTool", "tool.post", CONTEXT],
+    ["AfterAgent", "stop", REFUSAL],
+    ["SessionEnd", "session.end", ""],
+    // It precedes every model request, whether or not anything is compressed.
+    ["PreCompress", "other", NOTICE],
+    // It tells of a permission request, but names no call and takes no answer.
+    ["Notification", "other", NOTICE],
+    ["BeforeModel", "other", NOTICE],
+    ["BeforeToolSelection", "other", NOTICE],
+    ["AfterModel", "other", NOTICE],
+];
+
+const WITH_MATCHER: &str = "BeforeTool AfterTool SessionStart SessionEnd PreCompress";
+
+pub fn kind_of(native: &str) -> Option<&'static str> {
+    EVENTS.iter().find(|row| row[0] == native).map(|row| row[1])
+}
+
+pub fn all() -> Vec<NativeEvent> {
+    let event = |&[name, kind, capabilities]: &[&str; 3]| NativeEvent {
+        takes_matcher: WITH_MATCHER.split(' ').any(|listed| listed == name),
+        ..NativeEvent::new(name, kind, capabilities, "")
+    };
+    EVENTS.iter().map(event).collect()
+}

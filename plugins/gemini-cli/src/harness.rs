@@ -1,0 +1,99 @@
+//! Where Gemini CLI keeps its configuration, and what can be asked about it.
+
+use style_sdk::codec::{
+    Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site, Step, words,
+};
+use style_sdk::json;
+
+use crate::{GeminiCli, events, health, tools};
+
+/// What Gemini CLI shows in place of our commands, and what `/hooks disable` takes.
+pub const HOOK_NAME: &str = "style";
+
+impl Harness for GeminiCli {
+    fn describe() -> Manifest {
+        let categories = tools::NAMES.iter().map(|(category, _)| *category);
+        let names = tools::NAMES.iter().flat_map(|(_, names)| words(names));
+        Manifest {
+            id: "gemini-cli".into(),
+            title: "Gemini CLI".into(),
+            aliases: words("gemini"),
+            program: "gemini".into(),
+            variables: words(
+                "GEMINI_CLI_HOME GEMINI_CLI_TRUST_WORKSPACE GEMINI_CLI_TRUSTED_FOLDERS_PATH",
+            ),
+            start_dir_variable: Some("GEMINI_PROJECT_DIR".into()),
+            events: events::all(),
+            tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
+            tool_names: names.collect(),
+            efforts: Vec::new(),
+            // A tool's output shares about 40,000 characters with the context from both its sides.
+            context_cap: 10_000,
+            context_unit: "bytes".into(),
+            // It reads only `GEMINI.md`, which is the user's.
+            has_instructions: false,
+            has_replacement: false,
+            remembers: true,
+            extensions: Vec::new(),
+        }
+    }
+
+    fn locate(site: Site) -> Layout {
+        let settings = HookFile {
+            tolerates: words("comments"),
+            ..HookFile::new(project_settings(&site).unwrap_or_else(|| user_settings(&site)))
+        };
+        Layout {
+            user_dir: user_dir(&site),
+            hook_files: vec![settings],
+            instructions: None,
+            replacement: None,
+            other_config: vec![user_settings(&site), trusted_folders(&site)],
+            extensions: Vec::new(),
+        }
+    }
+
+    fn spell(hook: Hook) -> Entry {
+        let handler = format!(
+            r#"{{"name":"{HOOK_NAME}","type":"command","command":{},"timeout":{}}}"#,
+            json!(hook.command),
+            u64::from(hook.timeout_seconds) * 1000
+        );
+        let json = match hook.matcher {
+            Some(matcher) => format!(r#"{{"matcher":{},"hooks":[{handler}]}}"#, json!(matcher)),
+            None => format!(r#"{{"hooks":[{handler}]}}"#),
+        };
+        let list_path = vec!["hooks".into(), hook.native];
+        Entry { list_path, json }
+    }
+
+    fn inquire(question: Question, answers: Vec<Answer>) -> Step {
+        match question.topic.as_str() {
+            "version" => hook_dialect::version(&answers),
+            // Gemini CLI has no command that records trust.
+            "health" | "trust" => health::check(&question.site, &answers),
+            _ => Step::value(None),
+        }
+    }
+}
+
+fn user_dir(site: &Site) -> String {
+    let home = site.variable("GEMINI_CLI_HOME").unwrap_or(&site.home);
+    format!("{home}/.gemini")
+}
+
+pub fn user_settings(site: &Site) -> String {
+    format!("{}/settings.json", user_dir(site))
+}
+
+pub fn project_settings(site: &Site) -> Option<String> {
+    Some(format!("{}/.gemini/settings.json", site.project.as_ref()?))
+}
+
+pub fn trusted_folders(site: &Site) -> String {
+    let moved = site.variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH");
+    moved.map_or_else(
+        || format!("{}/trustedFolders.json", user_dir(site)),
+        String::from,
+    )
+}

@@ -1,0 +1,13 @@
+//! The codec for Gemini CLI.
+
+mod cases;
+mod events;
+mod harness;
+mod health;
+mod memory;
+mod tools;
+mod wire;
+
+struct GeminiCli;
+
+style_sdk::export_codec!(GeminiCli);

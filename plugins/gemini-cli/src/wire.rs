@@ -1,0 +1,110 @@
+//! Gemini CLI's payloads and replies.
+
+use hook_dialect::decode;
+use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
+use style_sdk::{Event, Payload, Prompt, Reply, json, serde_json};
+
+use crate::memory::{Memory, digest};
+use crate::{GeminiCli, events, tools};
+
+/// The reply hint of the user's own prompt. A call's is its digest, and a stop's is its record.
+const FROM_USER: &str = "user";
+
+impl Wire for GeminiCli {
+    fn decode(
+        payload: Vec<u8>,
+        native: Option<String>,
+        memory: Option<String>,
+    ) -> Result<Decoded, DecodeError> {
+        let mut event = decode::event(&payload, native, events::kind_of, refine)?;
+        let memory = || Memory::load(memory.as_deref());
+        let mut reply_hint = String::new();
+        if let Some(call) = &event.tool {
+            reply_hint = digest([&call.name, &call.input]);
+        } else if let Some(prompt) = &mut event.prompt {
+            prompt.from_user = !memory().is_our_refusal(&prompt.text);
+            reply_hint = if prompt.from_user { FROM_USER } else { "" }.into();
+        } else if event.kind == "stop" {
+            let text = Payload::repair(&payload);
+            let (stop, said) = memory().read_stop(&Payload::parse(&text).unwrap_or_default());
+            reply_hint = serde_json::to_string(&stop).unwrap_or_default();
+            event.turn_id = Some(stop.turn).filter(|turn| !turn.is_empty());
+            event.assistant_text = Some(said);
+        }
+        Ok(Decoded { event, reply_hint })
+    }
+
+    fn encode(native: String, hint: String, verdict: Verdict, memory: Option<String>) -> Encoded {
+        let before = Memory::load(memory.as_deref());
+        let mut memory = before.clone();
+        let reason = verdict.reason.as_deref().unwrap_or("Refused by style.");
+        let refusal = (verdict.decision != "pass").then_some(reason);
+        let mut own = verdict.context;
+        let mut context = Vec::new();
+        match native.as_str() {
+            // Gemini CLI drops context that is given here.
+            "BeforeTool" => {
+                if let Some(text) = own.take().filter(|_| refusal.is_none()) {
+                    memory.hold(hint, text);
+                }
+            }
+            "AfterTool" => context.extend(memory.release(&hint)),
+            "BeforeAgent" if hint == FROM_USER && refusal.is_none() => {
+                context = memory.begin_turn();
+            }
+            "AfterAgent" => memory.record_stop(serde_json::from_str(&hint).ok(), refusal),
+            _ => {}
+        }
+        context.extend(own);
+        Encoded {
+            reply: reply(&native, refusal, &context, verdict.notice),
+            memory: (memory != before).then(|| memory.store()).flatten(),
+        }
+    }
+}
+
+/// Never empty, because Gemini CLI would then take stderr for the reply.
+fn reply(native: &str, refusal: Option<&str>, context: &[String], notice: Option<String>) -> Reply {
+    let mut reply = match refusal {
+        Some(reason) => json!({"decision": "deny", "reason": reason}),
+        None => json!({}),
+    };
+    if !context.is_empty() {
+        reply["hookSpecificOutput"] =
+            json!({"additionalContext": context.join("\n\n"), "hookEventName": native});
+    }
+    if let Some(notice) = notice {
+        reply["systemMessage"] = notice.into();
+    }
+    Reply::stdout(reply.to_string())
+}
+
+fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
+    if event.kind == "prompt.submitted" {
+        event.prompt = payload.text("prompt").map(|text| Prompt {
+            text: without_session_context(&text).into(),
+            from_user: true,
+        });
+    } else if decode::has_tool(event) {
+        let input = payload.object("tool_input");
+        let call = tools::call(payload, &input)?;
+        match (call.name.as_str(), &event.cwd, input.name("dir_path")) {
+            ("run_shell_command", Some(cwd), Some(dir)) => {
+                event.cwd = Some(tools::resolve(cwd, &dir));
+            }
+            ("activate_skill", ..) => event.skill = input.name("name"),
+            _ => {}
+        }
+        event.tool = Some(call);
+    }
+    Ok(())
+}
+
+/// A headless run puts what `SessionStart` hooks said, with `<` escaped, before its prompt.
+fn without_session_context(prompt: &str) -> &str {
+    let context = prompt.strip_prefix("<hook_context>");
+    match context.and_then(|rest| rest.split_once("</hook_context>")) {
+        Some((_, typed)) => typed.strip_prefix("\n\n").unwrap_or(typed),
+        None => prompt,
+    }
+}

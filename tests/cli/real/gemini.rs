@@ -1,0 +1,50 @@
+//! Gemini CLI, through a codec that the binary was not built with.
+
+use serde_json::json;
+
+use super::agent::Agent;
+use super::world::World;
+use crate::gemini::add_codec;
+use crate::install::site::Scope;
+
+fn world(agent: Agent, scope: Scope) -> World {
+    let world = World::new(agent, scope);
+    add_codec(&world.sandbox);
+    world
+}
+
+const GUIDANCE: &str = "rules:
+  - {id: standing, target: system, text: SYSTEM-TEXT}
+  - {id: before, target: tool, tool: shell, at: before, text: BEFORE-TEXT}
+  - {id: read, target: tool, tool: file.read, at: before, repeat: every, text: READ-TEXT}
+  - {id: after, target: file, paths: ['*.ts'], access: write, text: AFTER-TEXT}
+";
+
+fn an_unchanged_package_refuses_and_guidance_arrives(agent: Agent) {
+    let world = world(agent, Scope::Project);
+    world.style(&["link", "builtin:secrets", "--harness", "gemini", "--yes"]);
+    world.link(GUIDANCE, &[]);
+    let reads = ["a", "b", "c"].map(|name| json!({"read": world.sandbox.write(name, "text\n")}));
+    let session = world.play([
+        json!({"write": {"path": "a.ts", "content": "one\n"}}),
+        json!({"shell": "touch refused; cat .env"}),
+        json!({"shell": "touch allowed"}),
+        json!(reads),
+    ]);
+    assert_eq!([world.has("refused"), world.has("allowed")], [false, true]);
+    assert_eq!(session.counts("SYSTEM-TEXT"), [1; 5]);
+    assert_eq!(session.counts("AFTER-TEXT"), [0, 1, 1, 1, 1]);
+    assert_eq!(session.counts("Tool execution blocked: "), [0, 0, 1, 1, 1]);
+    assert_eq!(session.counts("BEFORE-TEXT"), [0, 0, 0, 1, 1]);
+    assert_eq!(session.counts("READ-TEXT"), [0, 0, 0, 0, 3]);
+}
+on!(an_unchanged_package_refuses_and_guidance_arrives: gemini);
+
+fn a_stop_gate_that_never_passes_ends(agent: Agent) {
+    let world = world(agent, Scope::User);
+    let gate = "{id: a, target: event, event: stop, action: block, text: GATE-TEXT}";
+    world.link(&format!("rules: [{gate}]"), &[]);
+    let session = world.play([json!({"say": "Done."}), json!({"shell": "true"})]);
+    assert_eq!(session.counts("GATE-TEXT"), [0, 1, 1, 2, 3]);
+}
+on!(a_stop_gate_that_never_passes_ends: gemini);
