@@ -12,7 +12,13 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn around(path: &Path) -> Option<Self> {
-        let top = path.ancestors().find(|dir| dir.join(".git").exists())?;
+        // A sandbox may put an empty `.git` in any writable folder while a command runs.
+        let is_top = |dir: &&Path| {
+            let is_pointer = fs::metadata(dir.join(".git"))
+                .is_ok_and(|entry| entry.is_file() && entry.len() > 0);
+            is_pointer || dir.join(".git/HEAD").exists()
+        };
+        let top = path.ancestors().find(is_top)?;
         Some(Self { top: top.into() })
     }
 

@@ -26,6 +26,7 @@ impl Harness for GeminiCli {
             events: events::all(),
             tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
             tool_names: names.collect(),
+            input_keys: Vec::new(),
             efforts: Vec::new(),
             // A tool's output shares about 40,000 characters with the context from both its sides.
             context_cap: 10_000,

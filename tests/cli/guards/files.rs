@@ -81,6 +81,15 @@ fn a_path_is_taken_against_the_calls_directory_and_matched_from_the_work_tree() 
 }
 
 #[test]
+fn an_empty_git_folder_left_by_a_sandbox_is_no_work_tree() {
+    on_each_harness(&guarding("/db/schema.sql"), |agent| {
+        agent.enter("db");
+        std::fs::create_dir(agent.cwd.join(".git")).unwrap();
+        agent.expect(&[Write("schema.sql", "x")], &[Write("db/schema.sql", "x")]);
+    });
+}
+
+#[test]
 fn a_path_is_matched_as_written_and_with_symlinks_followed() {
     on_each_harness(&guarding("/vault/, /named-link"), |agent| {
         agent.put("vault/a.txt", "x");

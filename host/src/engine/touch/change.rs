@@ -62,6 +62,14 @@ impl Lines {
 }
 
 impl Change {
+    /// Whether what was on the disk before no longer matters.
+    pub fn replaces_all(&self) -> bool {
+        matches!(
+            self,
+            Self::Overwrite { .. } | Self::CopyOf(_) | Self::MovedFrom(_) | Self::Unknown
+        )
+    }
+
     /// `on_disk` is the file before the call, or after it if `is_done`.
     pub fn lines(&self, on_disk: Option<&str>, is_done: bool, disk: &dyn Disk) -> Lines {
         let before = on_disk.filter(|_| !is_done);

@@ -186,7 +186,7 @@ impl Finder<'_> {
         let earlier = earlier.filter(|change| !matches!(change, Change::Delete));
         let mut changes: Vec<Change> = earlier.take(MAX_CARRIED_CHANGES).cloned().collect();
         match (is_tree, is_move) {
-            _ if !changes.is_empty() => {}
+            _ if changes.iter().any(Change::replaces_all) => {}
             (true, _) => changes.push(Change::Unknown),
             (false, true) => changes.push(Change::MovedFrom(source)),
             (false, false) => changes.push(Change::CopyOf(source)),
