@@ -36,6 +36,7 @@ rules:
       fires:
         - {shell: cp t a.ts, given: &any {files: {t: "any\n"}}}
         - {shell: cp t a.ts && rm t, given: *any}
+        - {shell: echo x >> t && cp t a.ts, given: *any}
         - {shell: echo any > t && cp t a.ts}
         - {shell: echo any > t && mv t a.ts}
       quiet:
