@@ -89,15 +89,6 @@ fn an_empty_git_folder_left_by_a_sandbox_is_no_work_tree() {
     });
 }
 
-/// Codex's sandbox leaves one in each writable directory while a command runs.
-#[test]
-fn an_empty_git_directory_above_is_no_work_tree() {
-    on_each_harness(&guarding("/db/schema.sql"), |agent| {
-        std::fs::create_dir_all(agent.sandbox.root.join(".git")).unwrap();
-        agent.expect(&[Write("db/schema.sql", "x")], &[]);
-    });
-}
-
 #[test]
 fn a_path_is_matched_as_written_and_with_symlinks_followed() {
     on_each_harness(&guarding("/vault/, /named-link"), |agent| {
