@@ -14,6 +14,7 @@ const EVENTS: &[[&str; 3]] = &[
     // The context is held until the call ends. There is no `ask`: it hangs a headless run.
     ["BeforeTool", "tool.pre", EITHER],
     ["AfterTool", "tool.post", CONTEXT],
+    ["AfterTool", "tool.error", CONTEXT],
     ["AfterAgent", "stop", REFUSAL],
     ["SessionEnd", "session.end", ""],
     // It precedes every model request, whether or not anything is compressed.
@@ -25,6 +26,8 @@ const EVENTS: &[[&str; 3]] = &[
     ["AfterModel", "other", NOTICE],
 ];
 
+/// By these events the transcript holds a reply, which names its model.
+const WITH_MODEL: &str = "BeforeTool AfterTool AfterAgent";
 const WITH_MATCHER: &str = "BeforeTool AfterTool SessionStart SessionEnd PreCompress";
 
 pub fn kind_of(native: &str) -> Option<&'static str> {
@@ -32,9 +35,13 @@ pub fn kind_of(native: &str) -> Option<&'static str> {
 }
 
 pub fn all() -> Vec<NativeEvent> {
-    let event = |&[name, kind, capabilities]: &[&str; 3]| NativeEvent {
-        takes_matcher: WITH_MATCHER.split(' ').any(|listed| listed == name),
-        ..NativeEvent::new(name, kind, capabilities, "")
+    let event = |&[name, kind, capabilities]: &[&str; 3]| {
+        let is_among = |names: &str| names.split(' ').any(|listed| listed == name);
+        let facts = if is_among(WITH_MODEL) { "model" } else { "" };
+        NativeEvent {
+            takes_matcher: is_among(WITH_MATCHER),
+            ..NativeEvent::new(name, kind, capabilities, facts)
+        }
     };
     EVENTS.iter().map(event).collect()
 }

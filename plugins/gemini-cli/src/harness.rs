@@ -3,7 +3,7 @@
 use style_sdk::codec::{
     Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site, Step, words,
 };
-use style_sdk::json;
+use style_sdk::{Payload, json};
 
 use crate::{GeminiCli, events, health, tools};
 
@@ -26,6 +26,7 @@ impl Harness for GeminiCli {
             events: events::all(),
             tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
             tool_names: names.collect(),
+            input_keys: Vec::new(),
             efforts: Vec::new(),
             // A tool's output shares about 40,000 characters with the context from both its sides.
             context_cap: 10_000,
@@ -70,10 +71,27 @@ impl Harness for GeminiCli {
     fn inquire(question: Question, answers: Vec<Answer>) -> Step {
         match question.topic.as_str() {
             "version" => hook_dialect::version(&answers),
+            "model" => model(&question, &answers),
             // Gemini CLI has no command that records trust.
             "health" | "trust" => health::check(&question.site, &answers),
             _ => Step::value(None),
         }
+    }
+}
+
+/// The model of the transcript's last reply, which may be far back if it holds a tool's output.
+fn model(question: &Question, answers: &[Answer]) -> Step {
+    const LOOK_BACK: [u32; 3] = [1 << 16, 1 << 20, 1 << 24];
+    let tail = answers.last().and_then(|answer| answer.as_deref().ok());
+    let mut records = tail.unwrap_or("").lines().rev().flat_map(Payload::parse);
+    let found = records.find_map(|record| record.name("model"));
+    match (
+        &found,
+        &question.transcript_path,
+        LOOK_BACK.get(answers.len()),
+    ) {
+        (None, Some(path), Some(&bytes)) => Step::read(path, -i64::from(bytes), bytes),
+        _ => Step::value(found.as_deref()),
     }
 }
 

@@ -37,11 +37,8 @@ pub fn call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
         call.script = decode::script(input, "posix");
         call.output = call.output.map(|text| shell_output(&text).into());
     }
-    // A call that failed touched nothing.
-    if response.raw("error").is_none() {
-        let operations = file_operations(&name, input, &response).unwrap_or_default();
-        call.files = operations.into_iter().flat_map(readings).collect();
-    }
+    let operations = file_operations(&name, input, &response).unwrap_or_default();
+    call.files = operations.into_iter().flat_map(readings).collect();
     Ok(call)
 }
 

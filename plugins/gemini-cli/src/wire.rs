@@ -95,6 +95,9 @@ fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
             ("activate_skill", ..) => event.skill = input.name("name"),
             _ => {}
         }
+        if payload.object("tool_response").raw("error").is_some() {
+            event.kind = "tool.error".into();
+        }
         event.tool = Some(call);
     }
     Ok(())

@@ -15,7 +15,7 @@ fn world(agent: Agent, scope: Scope) -> World {
 
 const GUIDANCE: &str = "rules:
   - {id: standing, target: system, text: SYSTEM-TEXT}
-  - {id: before, target: tool, tool: shell, at: before, text: BEFORE-TEXT}
+  - {id: before, target: tool, tool: shell, at: before, text: BEFORE-TEXT, when: {model: 'gemini-*'}}
   - {id: read, target: tool, tool: file.read, at: before, repeat: every, text: READ-TEXT}
   - {id: after, target: file, paths: ['*.ts'], access: write, text: AFTER-TEXT}
 ";
