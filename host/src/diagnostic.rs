@@ -112,10 +112,7 @@ impl std::error::Error for Diagnostic {}
 pub fn deduplicate(diagnostics: &mut Vec<Diagnostic>) {
     let mut seen = std::collections::HashSet::new();
     diagnostics.retain(|one| {
-        let place = one
-            .span
-            .as_ref()
-            .map(|at| (at.file.path.clone(), at.line, at.column));
+        let place = one.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column));
         seen.insert((one.code.clone(), one.message.clone(), place))
     });
 }

@@ -32,14 +32,10 @@ pub fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let target = real_path(path);
     let dir = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let existing = fs::metadata(&target).ok();
-    let mode = existing
-        .as_ref()
-        .map_or(new_mode, |metadata| metadata.mode() & 0o777);
+    let mode = existing.as_ref().map_or(new_mode, |metadata| metadata.mode() & 0o777);
     let permissions = fs::Permissions::from_mode(mode);
-    let mut draft = tempfile::Builder::new()
-        .prefix(".style-")
-        .permissions(permissions)
-        .tempfile_in(dir)?;
+    let mut draft =
+        tempfile::Builder::new().prefix(".style-").permissions(permissions).tempfile_in(dir)?;
     draft.write_all(bytes)?;
     if let Some(metadata) = existing {
         // Only root can give a file away, and only root would otherwise take one.
@@ -61,10 +57,7 @@ pub fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
-    fs::DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(path)
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
 /// An absolute path with its symlinks followed, even one whose target does not exist yet.
@@ -86,11 +79,7 @@ pub fn real_path(path: &Path) -> PathBuf {
         }
         real
     }
-    follow(
-        PathBuf::new(),
-        &std::path::absolute(path).unwrap_or(path.into()),
-        &mut 40,
-    )
+    follow(PathBuf::new(), &std::path::absolute(path).unwrap_or(path.into()), &mut 40)
 }
 
 pub struct RealDisk;
@@ -110,27 +99,16 @@ impl Disk for RealDisk {
 
     fn read(&self, path: &Path) -> Option<String> {
         let mut bytes = Vec::new();
-        let size = open_regular(path)
-            .ok()?
-            .take(MAX_RULE_READ_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .ok()?;
+        let size =
+            open_regular(path).ok()?.take(MAX_RULE_READ_BYTES + 1).read_to_end(&mut bytes).ok()?;
         (size as u64 <= MAX_RULE_READ_BYTES).then(|| String::from_utf8_lossy(&bytes).into())
     }
 
     fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
-        let entries = fs::read_dir(directory)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .take(most);
+        let entries = fs::read_dir(directory).into_iter().flatten().flatten().take(most);
         let described = entries.map(|entry| {
             let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let found = if is_directory {
-                Found::Directory
-            } else {
-                Found::File
-            };
+            let found = if is_directory { Found::Directory } else { Found::File };
             (entry.file_name().to_string_lossy().into_owned(), found)
         });
         let mut names: Vec<_> = described.collect();

@@ -26,10 +26,8 @@ impl Checkout {
     pub fn common_dir(&self) -> PathBuf {
         let dot_git = self.top.join(".git");
         let pointer = fs::read_to_string(&dot_git).unwrap_or_default();
-        let own = pointer
-            .trim_end()
-            .strip_prefix("gitdir: ")
-            .map_or(dot_git, |dir| self.top.join(dir));
+        let own =
+            pointer.trim_end().strip_prefix("gitdir: ").map_or(dot_git, |dir| self.top.join(dir));
         let common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
         real_path(&own.join(common.trim_end()))
     }

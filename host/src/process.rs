@@ -51,16 +51,8 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
 pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
     let (stdout, stdout_end) = io::pipe()?;
     let (stderr, stderr_end) = io::pipe()?;
-    let stderr_end = if job.merge_output {
-        stdout_end.try_clone()?
-    } else {
-        stderr_end
-    };
-    command
-        .stdin(Stdio::piped())
-        .stdout(stdout_end)
-        .stderr(stderr_end)
-        .process_group(0);
+    let stderr_end = if job.merge_output { stdout_end.try_clone()? } else { stderr_end };
+    command.stdin(Stdio::piped()).stdout(stdout_end).stderr(stderr_end).process_group(0);
     let mut child = command.spawn()?;
     drop(command);
     let _watch = Watch::over(&child);
@@ -83,9 +75,7 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
         streams.iter_mut().for_each(Stream::drain);
         if stdin.is_some()
             && unwritten.is_empty()
-            && job
-                .until
-                .is_none_or(|marker| streams[0].has_line_with(marker))
+            && job.until.is_none_or(|marker| streams[0].has_line_with(marker))
         {
             stdin = None;
             if job.until.is_some() {
@@ -110,21 +100,10 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
             .map(|pipe| PollFd::new(pipe, PollFlags::OUT));
         let mut pipes: Vec<_> = readable.chain(writable).collect();
         let millis = if pipes.is_empty() { 1 } else { 20 };
-        poll(
-            &mut pipes,
-            Some(&Timespec {
-                tv_sec: 0,
-                tv_nsec: millis * 1_000_000,
-            }),
-        )
-        .ok();
+        poll(&mut pipes, Some(&Timespec { tv_sec: 0, tv_nsec: millis * 1_000_000 })).ok();
     };
     let [stdout, stderr] = streams.map(|stream| stream.bytes);
-    Ok(Finished {
-        status,
-        stdout,
-        stderr,
-    })
+    Ok(Finished { status, stdout, stderr })
 }
 
 /// While it lives, a signal that ends us ends the child's process group too. Nobody else would:
@@ -151,10 +130,7 @@ impl Watch {
         for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
             // SAFETY: the handler is a plain function that does only async-signal-safe work.
             unsafe {
-                libc::signal(
-                    signal,
-                    end_both as extern "C" fn(libc::c_int) as libc::sighandler_t,
-                )
+                libc::signal(signal, end_both as extern "C" fn(libc::c_int) as libc::sighandler_t)
             };
         }
         Self
@@ -179,20 +155,13 @@ struct Stream {
 impl Stream {
     fn new(pipe: PipeReader) -> io::Result<Self> {
         set_nonblocking(&pipe)?;
-        Ok(Self {
-            pipe: Some(pipe),
-            bytes: Vec::new(),
-        })
+        Ok(Self { pipe: Some(pipe), bytes: Vec::new() })
     }
 
     /// Reads what is there, but never so much that a chatty child could outlast its time.
     fn drain(&mut self) {
         let Some(pipe) = &mut self.pipe else { return };
-        if pipe
-            .take(1 << 20)
-            .read_to_end(&mut self.bytes)
-            .is_ok_and(|count| count < 1 << 20)
-        {
+        if pipe.take(1 << 20).read_to_end(&mut self.bytes).is_ok_and(|count| count < 1 << 20) {
             self.pipe = None;
         }
         if self.bytes.len() > 2 * MAX_OUTPUT_BYTES {

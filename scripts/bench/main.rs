@@ -66,35 +66,15 @@ fn cases(style: &Path, empty: &Path, scratch: &Path) -> Result<Vec<Case>> {
                 r#"{{"session_id":"bench","turn_id":"1","prompt_id":"1","cwd":{scratch:?},"model":"m","permission_mode":"default","hook_event_name":"{event}","tool_name":"Bash","tool_input":{{"command":"{script}"}},"tool_use_id":"call_1"}}"#
             ),
         )?;
-        cases.push(Case {
-            label,
-            command,
-            payload,
-            expected,
-            times: Vec::new(),
-        });
+        cases.push(Case { label, command, payload, expected, times: Vec::new() });
         Ok(())
     };
-    add(
-        "empty Rust program".into(),
-        sealed(empty, scratch),
-        "",
-        "",
-        "",
-    )?;
-    let packs = [
-        "git-safety",
-        "destructive-commands",
-        "secrets",
-        "self-protect",
-    ]
-    .map(|name| format!("builtin:{name}"));
-    for (name, count) in [
-        ("10 rules", 10),
-        ("100 rules", 100),
-        ("1,000 rules", 1000),
-        ("all packs", 0),
-    ] {
+    add("empty Rust program".into(), sealed(empty, scratch), "", "", "")?;
+    let packs = ["git-safety", "destructive-commands", "secrets", "self-protect"]
+        .map(|name| format!("builtin:{name}"));
+    for (name, count) in
+        [("10 rules", 10), ("100 rules", 100), ("1,000 rules", 1000), ("all packs", 0)]
+    {
         let home = scratch.join(name);
         fs::create_dir_all(&home)?;
         fs::write(home.join("STYLE.yaml"), rules::package(count))?;
@@ -107,11 +87,7 @@ fn cases(style: &Path, empty: &Path, scratch: &Path) -> Result<Vec<Case>> {
                 return Err(String::from_utf8(linked.stderr)?.into());
             }
         }
-        for harness in if count == 100 {
-            &["claude-code", "codex"][..]
-        } else {
-            &["claude-code"]
-        } {
+        for harness in if count == 100 { &["claude-code", "codex"][..] } else { &["claude-code"] } {
             let mut calls = vec![("passes", "PreToolUse", PASSING, "")];
             if count == 100 || count == 0 {
                 calls.push(("is refused", "PreToolUse", REFUSED, r#""deny""#));
@@ -121,22 +97,8 @@ fn cases(style: &Path, empty: &Path, scratch: &Path) -> Result<Vec<Case>> {
             }
             for (what, event, script, expected) in calls {
                 let mut command = sealed(style, &home);
-                command.args([
-                    "hook",
-                    "--harness",
-                    harness,
-                    "--scope",
-                    "user",
-                    "--event",
-                    event,
-                ]);
-                add(
-                    format!("{name}, {harness}: {what}"),
-                    command,
-                    event,
-                    script,
-                    expected,
-                )?;
+                command.args(["hook", "--harness", harness, "--scope", "user", "--event", event]);
+                add(format!("{name}, {harness}: {what}"), command, event, script, expected)?;
             }
         }
     }
@@ -146,10 +108,6 @@ fn cases(style: &Path, empty: &Path, scratch: &Path) -> Result<Vec<Case>> {
 /// With nothing of this machine's configuration in reach.
 fn sealed(program: &Path, home: &Path) -> Command {
     let mut command = Command::new(program);
-    command
-        .env_clear()
-        .env("HOME", home)
-        .current_dir(home)
-        .stdout(Stdio::piped());
+    command.env_clear().env("HOME", home).current_dir(home).stdout(Stdio::piped());
     command
 }

@@ -137,9 +137,7 @@ fn codes_in(source: &str) -> Vec<&str> {
         let before: &str = source[..at].trim_end();
         let is_argument = TAKE_A_CODE.split(' ').any(|call| before.ends_with(call));
         let is_stored = before.ends_with("&str =")
-            || before
-                .strip_suffix('(')
-                .is_some_and(|rest| rest.ends_with(' '));
+            || before.strip_suffix('(').is_some_and(|rest| rest.ends_with(' '));
         let makes_diagnostics = source.contains("Report") || source.contains("Finding");
         let is_wanted = is_argument || (is_stored && makes_diagnostics && text.contains('-'));
         (is_wanted && is_code(text)).then_some(text)
@@ -150,25 +148,13 @@ fn codes_in(source: &str) -> Vec<&str> {
 #[test]
 fn every_diagnostic_code_is_documented() {
     let sources = [texts_under("host/src", "rs"), texts_under("plugins", "rs")].concat();
-    let codes: BTreeSet<&str> = sources
-        .iter()
-        .flat_map(|(_, text)| codes_in(text))
-        .collect();
+    let codes: BTreeSet<&str> = sources.iter().flat_map(|(_, text)| codes_in(text)).collect();
     // One for each way of spelling a code, in case the search goes blind.
-    for code in [
-        "symlink",
-        "T002",
-        "invalid-schema",
-        "block-repeat",
-        "hooks-untrusted",
-    ] {
+    for code in ["symlink", "T002", "invalid-schema", "block-repeat", "hooks-untrusted"] {
         assert!(codes.contains(code), "{code} was not found");
     }
     let docs: String = pages().into_iter().map(|(_, text)| text).collect();
-    let rows: String = docs
-        .lines()
-        .filter(|line| line.starts_with("| `"))
-        .collect();
+    let rows: String = docs.lines().filter(|line| line.starts_with("| `")).collect();
     let is_missing = |code: &&str| !rows.contains(&format!("`{code}`"));
     let missing: Vec<&str> = codes.into_iter().filter(is_missing).collect();
     assert_eq!(missing, [""; 0]);

@@ -42,9 +42,7 @@ pub fn sandbox() -> Sandbox {
 #[track_caller]
 fn link(sandbox: &Sandbox, rules: &[&str]) {
     sandbox.package(&numbered("rules", rules));
-    sandbox
-        .style(&["link", "demo", "--harness", "gemini", "--yes"])
-        .ok();
+    sandbox.style(&["link", "demo", "--harness", "gemini", "--yes"]).ok();
 }
 
 /// A session under some rules.

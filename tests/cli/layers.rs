@@ -12,11 +12,7 @@ fn sources(folder: &str) -> Vec<(String, String)> {
         if path.file_stem().unwrap() == "tests" {
             continue;
         } else if path.is_dir() {
-            pending.extend(
-                fs::read_dir(path)
-                    .unwrap()
-                    .map(|entry| entry.unwrap().path()),
-            );
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
         } else if path.extension().unwrap() == "rs" {
             let text = fs::read_to_string(&path).unwrap();
             let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
@@ -58,14 +54,8 @@ fn lower_layers_do_not_reach_up() {
     for (folder, above) in [
         ("shell", "crate::engine crate::package"),
         ("engine", "crate::package crate::plan crate::harness"),
-        (
-            "package",
-            "crate::plan crate::store crate::plugin crate::install",
-        ),
-        (
-            "plugin",
-            "crate::plan crate::store crate::install crate::runtime",
-        ),
+        ("package", "crate::plan crate::store crate::plugin crate::install"),
+        ("plugin", "crate::plan crate::store crate::install crate::runtime"),
         ("store", "crate::install crate::runtime wasmtime"),
         ("install", "crate::runtime crate::cli wasmtime"),
         ("runtime", "crate::cli wasmtime"),

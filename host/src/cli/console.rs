@@ -105,12 +105,8 @@ impl Console {
             return Ok(());
         }
         let declined = Diagnostic::error("confirmation-declined", "nothing was changed");
-        Err(if answer.is_empty() {
-            declined.help("a script can pass --yes")
-        } else {
-            declined
-        }
-        .into())
+        Err(if answer.is_empty() { declined.help("a script can pass --yes") } else { declined }
+            .into())
     }
 
     pub fn finish(mut self, ending: Result<Ending>) -> u8 {
@@ -120,11 +116,7 @@ impl Console {
             // Only the codecs know the harnesses, so clap cannot check that option's value.
             let is_usage = diagnostic.code == "unknown-harness";
             self.report([diagnostic]);
-            if is_usage {
-                Ending::WrongUsage
-            } else {
-                Ending::Failed
-            }
+            if is_usage { Ending::WrongUsage } else { Ending::Failed }
         });
         let (status, code) = match ending {
             Ending::Done => ("ok", 0),

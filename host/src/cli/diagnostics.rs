@@ -7,15 +7,9 @@ use crate::diagnostic::Diagnostic;
 use crate::text::{is_invisible, printable};
 
 pub fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
-    let severity = if diagnostic.is_error() {
-        ""
-    } else {
-        "warning "
-    };
-    let place = diagnostic
-        .span
-        .as_ref()
-        .map(|at| format!(" {}:{}:{}", at.file.path, at.line, at.column));
+    let severity = if diagnostic.is_error() { "" } else { "warning " };
+    let place =
+        diagnostic.span.as_ref().map(|at| format!(" {}:{}:{}", at.file.path, at.line, at.column));
     printable(&format!(
         "style {command}: {severity}{}{}: {diagnostic}",
         diagnostic.code,
@@ -25,50 +19,29 @@ pub fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
 
 /// With the source line underlined. The stream that this goes to drops the colours if it should.
 pub fn for_terminal(diagnostic: &Diagnostic) -> String {
-    let level = if diagnostic.is_error() {
-        Level::ERROR
-    } else {
-        Level::WARNING
-    };
+    let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(
-        level
-            .primary_title(printable(&diagnostic.message))
-            .id(printable(&diagnostic.code)),
+        level.primary_title(printable(&diagnostic.message)).id(printable(&diagnostic.code)),
     );
     if let Some(span) = &diagnostic.span {
-        let line = span
-            .file
-            .text
-            .lines()
-            .nth(span.line - 1)
-            .unwrap_or_default();
+        let line = span.file.text.lines().nth(span.line - 1).unwrap_or_default();
         let line: String = line
             .chars()
-            .map(|c| {
-                if is_invisible(c) && c != '\t' {
-                    '\u{fffd}'
-                } else {
-                    c
-                }
-            })
+            .map(|c| if is_invisible(c) && c != '\t' { '\u{fffd}' } else { c })
             .collect();
-        let offset = |column| {
-            line.char_indices()
-                .nth(column)
-                .map_or(line.len(), |(at, _)| at)
-        };
+        let offset = |column| line.char_indices().nth(column).map_or(line.len(), |(at, _)| at);
         let underlined = offset(span.column - 1)..offset(span.column - 1 + span.length.max(1));
-        let snippet = Snippet::source(line.clone())
-            .line_start(span.line)
-            .path(printable(&span.file.path));
+        let snippet =
+            Snippet::source(line.clone()).line_start(span.line).path(printable(&span.file.path));
         group = group.element(snippet.annotation(AnnotationKind::Primary.span(underlined)));
     }
     let help = diagnostic
         .help
         .as_ref()
         .map(|help| Group::with_title(Level::HELP.secondary_title(printable(help))));
-    let groups: Vec<_> = [group].into_iter().chain(help).collect();
-    Renderer::styled().render(&groups) + "\n"
+    // Rendered together, the two would be joined by a gutter even with no source line.
+    let render = |group| Renderer::styled().render(&[group]) + "\n";
+    [group].into_iter().chain(help).map(render).collect()
 }
 
 pub fn to_json(diagnostic: &Diagnostic) -> Value {

@@ -25,21 +25,13 @@ use crate::vocabulary::Vocabulary;
 pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     if args.harness.contains(',') {
         return Err(
-            Diagnostic::error("unknown-harness", "`explain` takes one harness at a time").into(),
+            Diagnostic::error("unknown-harness", "`explain` takes one harness at a time").into()
         );
     }
     let known = workspace.registry.get(&args.harness)?;
-    let native = args
-        .event
-        .as_deref()
-        .map(|name| native_event(name, &known.manifest))
-        .transpose()?;
-    let facts = args
-        .facts
-        .as_deref()
-        .map(read_facts)
-        .transpose()?
-        .unwrap_or_default();
+    let native =
+        args.event.as_deref().map(|name| native_event(name, &known.manifest)).transpose()?;
+    let facts = args.facts.as_deref().map(read_facts).transpose()?.unwrap_or_default();
     let index = match &args.package {
         Some(source) => index_of_package(source, args, &facts, known, workspace, console)?,
         None => Some(installed_index(known, workspace, console)?),
@@ -48,11 +40,7 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
         return Ok(Ending::Failed);
     };
     if let Some(dir) = &args.state_dir {
-        ensure!(
-            dir.is_dir(),
-            "the state directory {} does not exist",
-            dir.display()
-        );
+        ensure!(dir.is_dir(), "the state directory {} does not exist", dir.display());
     }
     let runtime = Runtime {
         home: &workspace.home,
@@ -103,20 +91,11 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
 }
 
 fn native_event<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a str, Diagnostic> {
-    let event = manifest
-        .event_named(name)
-        .or_else(|| manifest.event_of(Kind::from_word(name)?));
+    let event = manifest.event_named(name).or_else(|| manifest.event_of(Kind::from_word(name)?));
     event.map(|event| event.name.as_str()).ok_or_else(|| {
-        let names: Vec<&str> = manifest
-            .events
-            .iter()
-            .map(|event| event.name.as_str())
-            .collect();
-        Diagnostic::error(
-            "native-event",
-            format!("{} has no event `{name}`", manifest.title),
-        )
-        .help(suggest(name, &names))
+        let names: Vec<&str> = manifest.events.iter().map(|event| event.name.as_str()).collect();
+        Diagnostic::error("native-event", format!("{} has no event `{name}`", manifest.title))
+            .help(suggest(name, &names))
     })
 }
 
@@ -127,11 +106,8 @@ fn read_facts(path: &Path) -> Result<Facts> {
         Ok(serde_json::from_str(&text)?)
     };
     read().map_err(|error| {
-        Diagnostic::error(
-            "invalid-facts",
-            format!("cannot read {}: {error}", path.display()),
-        )
-        .into()
+        Diagnostic::error("invalid-facts", format!("cannot read {}: {error}", path.display()))
+            .into()
     })
 }
 
@@ -140,14 +116,9 @@ fn installed_index(known: &Known, workspace: &Workspace, console: &mut Console) 
     if !lock.harnesses().contains(known.manifest.id.as_str()) {
         let nothing = Diagnostic::error(
             "not-installed",
-            format!(
-                "no rules are installed for {} in this scope",
-                known.manifest.title
-            ),
+            format!("no rules are installed for {} in this scope", known.manifest.title),
         );
-        return Err(nothing
-            .help("name a package with --package, or `style link` one")
-            .into());
+        return Err(nothing.help("name a package with --package, or `style link` one").into());
     }
     let is_watched = console.is_terminal();
     for installed in lock.packages.iter().filter(|_| is_watched) {
@@ -157,10 +128,7 @@ fn installed_index(known: &Known, workspace: &Workspace, console: &mut Console) 
         if current.is_none_or(|current| current.snapshot != installed.snapshot) {
             let stale = Diagnostic::warning(
                 "source-changed",
-                format!(
-                    "the source of `{}` differs from what is in force",
-                    installed.name
-                ),
+                format!("the source of `{}` differs from what is in force", installed.name),
             );
             console.report([stale.help("run `style sync`")]);
         }
@@ -195,27 +163,14 @@ fn index_of_package(
         may_replace: std::slice::from_ref(&name),
     };
     let plan = plan::plan(&[&package], &setup);
-    let obstacles = plan
-        .diagnostics
-        .iter()
-        .filter(|one| one.is_error() || one.code == "harness-version");
+    let obstacles =
+        plan.diagnostics.iter().filter(|one| one.is_error() || one.code == "harness-version");
     console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
-    let sources = Path::new(source)
-        .canonicalize()
-        .map(|path| (name.clone(), Source::Path(path)));
-    let surroundings = Surroundings {
-        sources: sources.into_iter().collect(),
-        ..Surroundings::default()
-    };
-    install::index_of(
-        &plan,
-        None,
-        surroundings,
-        known,
-        &workspace.registry,
-        &workspace.home,
-    )
-    .map(Some)
+    let sources = Path::new(source).canonicalize().map(|path| (name.clone(), Source::Path(path)));
+    let surroundings =
+        Surroundings { sources: sources.into_iter().collect(), ..Surroundings::default() };
+    install::index_of(&plan, None, surroundings, known, &workspace.registry, &workspace.home)
+        .map(Some)
 }
 
 fn payload(
@@ -243,10 +198,7 @@ fn payload(
         .find_map(|(kind, subject)| Some((kind, subject.clone()?)))
         .unwrap_or(("event", String::new()));
     let here = std::env::current_dir()?;
-    let cwd = workspace
-        .root()
-        .filter(|root| !here.starts_with(root))
-        .unwrap_or(&here);
+    let cwd = workspace.root().filter(|root| !here.starts_with(root)).unwrap_or(&here);
     let case = Case {
         kind,
         subject,

@@ -13,14 +13,8 @@ use crate::install::Project;
 use crate::runtime::hook::{self, Request};
 use crate::store::{Home, Scope};
 
-const OPTIONS: [&str; 6] = [
-    "--harness",
-    "--scope",
-    "--event",
-    "--native",
-    "--style-home",
-    "--project",
-];
+const OPTIONS: [&str; 6] =
+    ["--harness", "--scope", "--event", "--native", "--style-home", "--project"];
 
 #[derive(Default)]
 struct Arguments<'a> {
@@ -38,19 +32,12 @@ pub fn run(arguments: &[OsString]) -> Option<u8> {
             let output = hook::answer(&request, io::stdin().lock());
             io::stderr().write_all(&output.stderr).ok();
             let mut stdout = io::stdout().lock();
-            stdout
-                .write_all(&output.stdout)
-                .and_then(|()| stdout.flush())
-                .ok();
+            stdout.write_all(&output.stdout).and_then(|()| stdout.flush()).ok();
             Some(output.exit_code)
         }
         Err(error) => {
-            writeln!(
-                io::stderr(),
-                "style hook: {}",
-                crate::text::printable(&format!("{error:#}"))
-            )
-            .ok();
+            writeln!(io::stderr(), "style hook: {}", crate::text::printable(&format!("{error:#}")))
+                .ok();
             Some(0)
         }
     }
@@ -62,22 +49,18 @@ impl<'a> Arguments<'a> {
         let mut is_hook = false;
         let mut words = words.iter();
         while let Some(word) = words.next() {
-            let mut halves = word
-                .as_bytes()
-                .splitn(2, |byte| *byte == b'=')
-                .map(OsStr::from_bytes);
+            let mut halves = word.as_bytes().splitn(2, |byte| *byte == b'=').map(OsStr::from_bytes);
             match halves.next().and_then(OsStr::to_str).unwrap_or_default() {
                 "--help" | "-h" => return None,
                 "hook" if !is_hook => is_hook = true,
                 "--json" => {}
                 "--user" => drop(read.options.insert("--scope", OsStr::new("user"))),
-                name if OPTIONS.contains(&name) => match halves
-                    .next()
-                    .or_else(|| words.next().map(OsString::as_os_str))
-                {
-                    Some(value) => drop(read.options.insert(name, value)),
-                    None => read.mistake = Some(format!("{name} needs a value")),
-                },
+                name if OPTIONS.contains(&name) => {
+                    match halves.next().or_else(|| words.next().map(OsString::as_os_str)) {
+                        Some(value) => drop(read.options.insert(name, value)),
+                        None => read.mistake = Some(format!("{name} needs a value")),
+                    }
+                }
                 name if !is_hook && !name.starts_with('-') => return None,
                 _ => read.mistake = Some(format!("unexpected argument {word:?}")),
             }
@@ -87,11 +70,7 @@ impl<'a> Arguments<'a> {
 
     /// Fails only when there is no harness whose reply could carry the complaint.
     fn request(self) -> Result<Request> {
-        let text = |name| {
-            self.options
-                .get(name)
-                .map(|value| value.to_string_lossy().into_owned())
-        };
+        let text = |name| self.options.get(name).map(|value| value.to_string_lossy().into_owned());
         let path = |name| self.options.get(name).map(Path::new);
         let scope = match (text("--scope"), path("--project")) {
             (Some(scope), _) => scope.parse().map_err(|why| anyhow!("--scope: {why}")),

@@ -22,29 +22,14 @@ pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
         Some(name) if is_package_name(name) => name.clone(),
         Some(name) => {
             let bad = Diagnostic::error("bad-name", format!("`{}` is not a package name", name));
-            return Err(bad
-                .help("use up to 64 lower-case letters, digits and hyphens")
-                .into());
+            return Err(bad.help("use up to 64 lower-case letters, digits and hyphens").into());
         }
         None => name_after(&std::env::current_dir()?),
     };
-    let dir = PathBuf::from(
-        args.name
-            .as_deref()
-            .filter(|_| !args.single)
-            .unwrap_or_default(),
-    );
+    let dir = PathBuf::from(args.name.as_deref().filter(|_| !args.single).unwrap_or_default());
     let (source, main, template) = match args.single {
-        true => (
-            format!("{name}.style.md"),
-            format!("{name}.style.md"),
-            SINGLE_FILE,
-        ),
-        false => (
-            args.name.clone().unwrap_or(".".into()),
-            "STYLE.yaml".into(),
-            PACKAGE,
-        ),
+        true => (format!("{name}.style.md"), format!("{name}.style.md"), SINGLE_FILE),
+        false => (args.name.clone().unwrap_or(".".into()), "STYLE.yaml".into(), PACKAGE),
     };
     let main = dir.join(main);
     if main.symlink_metadata().is_ok() {
@@ -77,16 +62,8 @@ pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
 
 /// The closest package name to a directory's own.
 fn name_after(dir: &Path) -> String {
-    let own = dir
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase();
-    let words: Vec<&str> = own
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    Some(words.join("-"))
-        .filter(|name| is_package_name(name))
-        .unwrap_or_else(|| "my-rules".into())
+    let own = dir.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words: Vec<&str> =
+        own.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    Some(words.join("-")).filter(|name| is_package_name(name)).unwrap_or_else(|| "my-rules".into())
 }

@@ -26,18 +26,13 @@ pub fn link(args: &args::Link, workspace: &mut Workspace, console: &mut Console)
         harnesses: workspace.harnesses(&args.targets.harness)?,
         allow_replace: args.targets.allow_replace,
     };
-    let transaction = Transaction {
-        yes: args.consent.yes,
-        trust: args.trust.trust,
-        is_routine: false,
-    };
+    let transaction =
+        Transaction { yes: args.consent.yes, trust: args.trust.trust, is_routine: false };
     transaction.run(workspace, console, |workspace, console| {
         let mut wanted = Wanted::current(workspace)?;
         let name = wanted.link(workspace, &args.source.source, options.clone())?;
-        let Some((installed, package)) = wanted
-            .packages
-            .iter()
-            .find(|(installed, _)| Some(&installed.name) == name.as_ref())
+        let Some((installed, package)) =
+            wanted.packages.iter().find(|(installed, _)| Some(&installed.name) == name.as_ref())
         else {
             console.report(wanted.diagnostics);
             return Ok(None);
@@ -45,10 +40,7 @@ pub fn link(args: &args::Link, workspace: &mut Workspace, console: &mut Console)
         if installed.harnesses.is_empty() {
             let none = Diagnostic::error("no-harness", "no harness was found on this machine");
             return Err(none
-                .help(format!(
-                    "name one with --harness: {}",
-                    comma_list(workspace.registry.ids())
-                ))
+                .help(format!("name one with --harness: {}", comma_list(workspace.registry.ids())))
                 .into());
         }
         preview::recommendations(installed, package, console);
@@ -62,11 +54,8 @@ pub fn sync(args: &args::Sync, workspace: &mut Workspace, console: &mut Console)
         harnesses: workspace.harnesses(&args.harness)?,
         allow_replace: args.allow_replace,
     };
-    let transaction = Transaction {
-        yes: args.consent.yes,
-        trust: args.trust.trust,
-        is_routine: true,
-    };
+    let transaction =
+        Transaction { yes: args.consent.yes, trust: args.trust.trust, is_routine: true };
     transaction.run(workspace, console, |workspace, _| {
         let mut wanted = Wanted::current(workspace)?;
         wanted.sync(workspace, args.name.as_deref(), &options)?;
@@ -79,11 +68,7 @@ pub fn uninstall(
     workspace: &mut Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
-    let transaction = Transaction {
-        yes: args.consent.yes,
-        trust: false,
-        is_routine: false,
-    };
+    let transaction = Transaction { yes: args.consent.yes, trust: false, is_routine: false };
     transaction.run(workspace, console, |workspace, _| {
         Wanted::after_removing(workspace, args.name.as_deref()).map(Some)
     })
@@ -102,22 +87,16 @@ impl Transaction {
             };
             let has_bad_source = console.report(wanted.diagnostics.clone());
             let change = Change::new(workspace, wanted)?;
-            let (blockers, warnings): (Vec<_>, Vec<_>) = change
-                .diagnostics
-                .iter()
-                .cloned()
-                .partition(Diagnostic::is_error);
+            let (blockers, warnings): (Vec<_>, Vec<_>) =
+                change.diagnostics.iter().cloned().partition(Diagnostic::is_error);
             if console.report(blockers) {
                 console.report(warnings);
                 return Ok(Ending::Blocked);
             }
             preview::show(&change, workspace, console);
             console.report(warnings);
-            let must_ask = if self.is_routine {
-                change.needs_approval()
-            } else {
-                !change.is_empty()
-            };
+            let must_ask =
+                if self.is_routine { change.needs_approval() } else { !change.is_empty() };
             if must_ask && !self.yes {
                 console.confirm("Go ahead?")?;
             }
@@ -144,10 +123,7 @@ impl Transaction {
         console: &mut Console,
     ) -> Result<bool> {
         console.set_scope(&workspace.home, workspace.project.as_ref());
-        let files = change
-            .edits()
-            .iter()
-            .map(|edit| edit.path.to_string_lossy());
+        let files = change.edits().iter().map(|edit| edit.path.to_string_lossy());
         console.result = json!({
             "changed": !change.is_empty(),
             "files": files.collect::<Vec<_>>(),
@@ -155,37 +131,25 @@ impl Transaction {
         });
         let installed = match change.after.packages.len() {
             0 => "no package is installed".into(),
-            count if change.harnesses.is_empty() => format!(
-                "{} installed, but for no harness,",
-                counted(count, "package")
-            ),
+            count if change.harnesses.is_empty() => {
+                format!("{} installed, but for no harness,", counted(count, "package"))
+            }
             count => format!(
                 "{} installed for {}",
                 counted(count, "package"),
                 comma_list(change.harnesses.keys())
             ),
         };
-        let scope = if workspace.project.is_some() {
-            "this project"
-        } else {
-            "user scope"
-        };
+        let scope = if workspace.project.is_some() { "this project" } else { "user scope" };
         console.say(format!(
             "{}: {installed} in {scope}.",
-            if change.is_empty() {
-                "Nothing to change"
-            } else {
-                "Done"
-            }
+            if change.is_empty() { "Nothing to change" } else { "Done" }
         ));
         // A clone follows the project's file, which knows only the harnesses of whoever wrote it.
         if self.is_routine && change.before.packages.is_empty() && !change.after.packages.is_empty()
         {
             let found = workspace.harnesses(&["auto".into()])?;
-            for id in found
-                .iter()
-                .filter(|id| !change.after.harnesses().contains(id.as_str()))
-            {
+            for id in found.iter().filter(|id| !change.after.harnesses().contains(id.as_str())) {
                 let unused = Diagnostic::warning(
                     "harness-unused",
                     format!("{id} is on this machine, and gets none of these rules"),
@@ -196,14 +160,9 @@ impl Transaction {
         let problems = change.health(workspace, self.trust)?;
         let failed = self.trust && !problems.is_empty();
         if self.trust && !failed && !change.harnesses.is_empty() {
-            let project = if workspace.project.is_some() {
-                " and this project"
-            } else {
-                ""
-            };
-            console.say(format!(
-                "Trusted: these hooks{project}, wherever a harness asks for that."
-            ));
+            let project = if workspace.project.is_some() { " and this project" } else { "" };
+            console
+                .say(format!("Trusted: these hooks{project}, wherever a harness asks for that."));
         }
         console.report(problems.into_iter().map(|problem| match failed {
             true => problem.with_severity(crate::diagnostic::Severity::Error),

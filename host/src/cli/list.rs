@@ -20,10 +20,7 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
             list(&package.harnesses),
             package.source.to_string(),
         ];
-        let settings = package
-            .settings
-            .iter()
-            .map(|(name, value)| format!("{name} = {value}"));
+        let settings = package.settings.iter().map(|(name, value)| format!("{name} = {value}"));
         table.row(cells.map(|cell| (PLAIN, cell)).into(), settings);
     }
     console.say(if lock.packages.is_empty() {
@@ -31,31 +28,19 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     } else {
         table.render()
     });
-    let listed = workspace
-        .project
-        .iter()
-        .flat_map(|project| &project.file.packages);
-    console.report(
-        listed
-            .filter(|listed| lock.package(&listed.name).is_none())
-            .map(|listed| {
-                let waiting = Diagnostic::warning(
-                    "not-approved",
-                    format!(
-                        "the project lists `{}`, which is not in force here",
-                        listed.name
-                    ),
-                );
-                waiting.help("run `style sync` to review it")
-            }),
-    );
+    let listed = workspace.project.iter().flat_map(|project| &project.file.packages);
+    console.report(listed.filter(|listed| lock.package(&listed.name).is_none()).map(|listed| {
+        let waiting = Diagnostic::warning(
+            "not-approved",
+            format!("the project lists `{}`, which is not in force here", listed.name),
+        );
+        waiting.help("run `style sync` to review it")
+    }));
     if workspace.project.is_some() {
         let user = Lock::read(&workspace.home.lock_file(&Scope::User)).unwrap_or_default();
         if !user.packages.is_empty() {
             let names = list(user.packages.iter().map(|package| &package.name));
-            console.say(format!(
-                "\nAlso in force here, from user scope (--user): {names}"
-            ));
+            console.say(format!("\nAlso in force here, from user scope (--user): {names}"));
         }
     }
     console.result = json!({"packages": to_json(&lock)});

@@ -51,11 +51,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
     };
     console.set_scope(&home, project.as_ref());
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
-    let mut workspace = Workspace {
-        registry: home.registry(false),
-        home,
-        project,
-    };
+    let mut workspace = Workspace { registry: home.registry(false), home, project };
     match &cli.command {
         Command::Init(args) => init::run(args, console),
         Command::Validate(args) => plan::validate(args, &workspace, console),

@@ -22,9 +22,7 @@ pub fn load(
     let (package, diagnostics) =
         package::load(Files::named(source)?, settings, &workspace.registry);
     console.report(diagnostics);
-    package
-        .iter()
-        .try_for_each(|package| package.header.check_setting_names(settings))?;
+    package.iter().try_for_each(|package| package.header.check_setting_names(settings))?;
     Ok(package)
 }
 
@@ -39,9 +37,7 @@ pub fn validate(
     };
     // A budget can block a plan, but it does not make the package invalid.
     console.report(
-        plan::lint_rules(&package)
-            .into_iter()
-            .map(|lint| lint.with_severity(Severity::Warning)),
+        plan::lint_rules(&package).into_iter().map(|lint| lint.with_severity(Severity::Warning)),
     );
     console.result = json!({
         "valid": true,
@@ -59,12 +55,7 @@ pub fn run(args: &args::Plan, workspace: &Workspace, console: &mut Console) -> R
     if ids.is_empty() {
         ids.extend(workspace.registry.ids().into_iter().map(String::from));
     }
-    let Some(package) = load(
-        &args.source.source,
-        &args.source.set.settings(),
-        workspace,
-        console,
-    )?
+    let Some(package) = load(&args.source.source, &args.source.set.settings(), workspace, console)?
     else {
         return Ok(Ending::Failed);
     };
@@ -111,11 +102,7 @@ pub fn run(args: &args::Plan, workspace: &Workspace, console: &mut Console) -> R
     }
     console.result =
         json!({"name": header.name, "version": header.version, "harnesses": harnesses});
-    Ok(if console.report(diagnostics) {
-        Ending::Blocked
-    } else {
-        Ending::Done
-    })
+    Ok(if console.report(diagnostics) { Ending::Blocked } else { Ending::Done })
 }
 
 fn table(rows: &[Row]) -> String {
@@ -126,11 +113,8 @@ fn table(rows: &[Row]) -> String {
             Status::InstallError => BAD,
             _ => CAUTION,
         };
-        let placement = if row.placement.is_empty() {
-            "-".into()
-        } else {
-            row.placement.join(", ")
-        };
+        let placement =
+            if row.placement.is_empty() { "-".into() } else { row.placement.join(", ") };
         let cells = vec![
             (PLAIN, row.id.clone()),
             (colour, row.status.to_string()),

@@ -12,22 +12,13 @@ use crate::text::list;
 
 pub fn show(change: &Change, workspace: &Workspace, console: &Console) {
     change.edits().iter().for_each(|edit| diff(edit, console));
-    for gone in change
-        .before
-        .packages
-        .iter()
-        .filter(|one| change.after.package(&one.name).is_none())
+    for gone in
+        change.before.packages.iter().filter(|one| change.after.package(&one.name).is_none())
     {
-        console.preview(paint(
-            BOLD,
-            format!("Remove {} {}", gone.name, gone.version),
-        ));
+        console.preview(paint(BOLD, format!("Remove {} {}", gone.name, gone.version)));
     }
-    for package in change
-        .after
-        .packages
-        .iter()
-        .filter(|one| change.before.package(&one.name) != Some(one))
+    for package in
+        change.after.packages.iter().filter(|one| change.before.package(&one.name) != Some(one))
     {
         describe(package, change, console);
     }
@@ -35,11 +26,8 @@ pub fn show(change: &Change, workspace: &Workspace, console: &Console) {
         _ if change.is_empty() => {}
         None => console.preview("Scope: the user, so every project (--project DIR is for one)."),
         Some(root) => {
-            let others = change
-                .before
-                .roots
-                .iter()
-                .filter(|other| *other != root && other.exists());
+            let others =
+                change.before.roots.iter().filter(|other| *other != root && other.exists());
             let checkouts = list(
                 [root]
                     .into_iter()
@@ -65,35 +53,21 @@ pub fn show(change: &Change, workspace: &Workspace, console: &Console) {
 }
 
 fn describe(package: &Installed, change: &Change, console: &Console) {
-    let Installed {
-        name,
-        version,
-        source,
-        ..
-    } = package;
+    let Installed { name, version, source, .. } = package;
     let verb = match change.before.package(name) {
         None => "Link".into(),
         Some(earlier) if earlier.source != *source => {
             format!("In place of {}, link", earlier.source)
         }
         // Nothing that the user would call a change.
-        Some(earlier)
-            if *package
-                == (Installed {
-                    follows_source: true,
-                    ..earlier.clone()
-                }) =>
-        {
+        Some(earlier) if *package == (Installed { follows_source: true, ..earlier.clone() }) => {
             return;
         }
         Some(_) => "Update".into(),
     };
     console.preview(paint(
         BOLD,
-        format!(
-            "{verb} {name} {version} from {source}, for {}",
-            list(&package.harnesses)
-        ),
+        format!("{verb} {name} {version} from {source}, for {}", list(&package.harnesses)),
     ));
     if matches!(source, Source::Path(_)) && !change.after.roots.is_empty() {
         console.preview(paint(
@@ -102,10 +76,7 @@ fn describe(package: &Installed, change: &Change, console: &Console) {
         ));
     }
     for (setting, value) in &package.settings {
-        console.preview(format!(
-            "  {}",
-            paint(PLAIN, format!("{setting} = {value}"))
-        ));
+        console.preview(format!("  {}", paint(PLAIN, format!("{setting} = {value}"))));
     }
     for (harness, wiring) in &change.harnesses {
         let rows = wiring.plan.rows.iter().filter(|row| row.package == *name);
@@ -113,21 +84,15 @@ fn describe(package: &Installed, change: &Change, console: &Console) {
             let why = row.reason.as_deref().unwrap_or_default();
             console.preview(format!(
                 "  {}",
-                paint(
-                    CAUTION,
-                    format!("{harness}: {} is {}: {why}", row.id, row.status)
-                )
+                paint(CAUTION, format!("{harness}: {} is {}: {why}", row.id, row.status))
             ));
         }
     }
 }
 
 pub fn recommendations(installed: &Installed, package: &Package, console: &Console) {
-    for (harness, advice) in package
-        .header
-        .recommends
-        .iter()
-        .filter(|(id, _)| installed.harnesses.contains(*id))
+    for (harness, advice) in
+        package.header.recommends.iter().filter(|(id, _)| installed.harnesses.contains(*id))
     {
         console.preview(paint(
             PLAIN,
@@ -138,8 +103,7 @@ pub fn recommendations(installed: &Installed, package: &Package, console: &Conso
 
 fn diff(edit: &FileEdit, console: &Console) {
     let name = |text: &Option<String>| {
-        text.as_ref()
-            .map_or("/dev/null".into(), |_| edit.path.display().to_string())
+        text.as_ref().map_or("/dev/null".into(), |_| edit.path.display().to_string())
     };
     console.preview(paint(BOLD, format!("--- {}", name(&edit.before))));
     console.preview(paint(BOLD, format!("+++ {}", name(&edit.after))));
@@ -155,10 +119,7 @@ fn diff(edit: &FileEdit, console: &Console) {
                 ChangeTag::Delete => BAD,
                 ChangeTag::Equal => PLAIN,
             };
-            let text = line
-                .value()
-                .trim_end_matches(['\n', '\r'])
-                .replace('\t', "    ");
+            let text = line.value().trim_end_matches(['\n', '\r']).replace('\t', "    ");
             console.preview(paint(style, format!("{}{text}", line.tag())));
         }
     }

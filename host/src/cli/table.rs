@@ -28,33 +28,18 @@ struct Row {
 
 impl Table {
     pub fn new(headings: &[&str]) -> Self {
-        let cells = headings
-            .iter()
-            .map(|heading| (BOLD, (*heading).into()))
-            .collect();
-        Self {
-            rows: vec![Row {
-                cells,
-                notes: Vec::new(),
-            }],
-        }
+        let cells = headings.iter().map(|heading| (BOLD, (*heading).into())).collect();
+        Self { rows: vec![Row { cells, notes: Vec::new() }] }
     }
 
     pub fn row(&mut self, cells: Vec<(Style, String)>, notes: impl IntoIterator<Item = String>) {
-        self.rows.push(Row {
-            cells,
-            notes: notes.into_iter().collect(),
-        });
+        self.rows.push(Row { cells, notes: notes.into_iter().collect() });
     }
 
     pub fn render(&self) -> String {
         let width_of = |text: &str| printable(text).chars().count();
         let column_width = |column: usize| {
-            self.rows
-                .iter()
-                .map(|row| width_of(&row.cells[column].1))
-                .max()
-                .unwrap_or(0)
+            self.rows.iter().map(|row| width_of(&row.cells[column].1)).max().unwrap_or(0)
         };
         let widths: Vec<usize> = (0..self.rows[0].cells.len()).map(column_width).collect();
         let mut lines = Vec::new();
@@ -63,11 +48,7 @@ impl Table {
                 paint(*style, text) + &" ".repeat(width - width_of(text))
             });
             lines.push(padded.collect::<Vec<_>>().join("  ").trim_end().to_owned());
-            lines.extend(
-                row.notes
-                    .iter()
-                    .map(|note| format!("    {}", paint(DIM, note))),
-            );
+            lines.extend(row.notes.iter().map(|note| format!("    {}", paint(DIM, note))));
         }
         lines.join("\n")
     }

@@ -28,10 +28,8 @@ pub fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
             .uncertain
             .as_ref()
             .map_or(String::new(), |why| format!(" uncertain={}", quoted(why)));
-        let steps: String = Stage::ALL
-            .iter()
-            .map(|stage| format!(" {stage}={}", trace.step(*stage)))
-            .collect();
+        let steps: String =
+            Stage::ALL.iter().map(|stage| format!(" {stage}={}", trace.step(*stage))).collect();
         format!("entry {}{uncertain}{steps}\n", quoted(&trace.id))
     };
     let entries: String = traces.iter().map(entry).collect();
@@ -43,15 +41,7 @@ pub fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
     )
 }
 
-pub fn for_terminal(
-    Answer {
-        event,
-        traces,
-        reply,
-        verdict,
-        ..
-    }: &Answer,
-) -> String {
+pub fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> String {
     let mut table = Table::new(&["rule", "action", "result"]);
     for trace in traces {
         let reached = Stage::ALL
@@ -68,40 +58,23 @@ pub fn for_terminal(
             Some((stage, step)) => (DIM, format!("{stage}: {step}")),
             None => (DIM, String::new()),
         };
-        let name = trace
-            .id
-            .rsplit_once('@')
-            .map_or(trace.id.as_str(), |(name, _)| name);
-        let notes = trace.why.clone().into_iter().chain(
-            trace
-                .uncertain
-                .iter()
-                .map(|why| format!("uncertain: {why}")),
-        );
-        table.row(
-            vec![
-                (PLAIN, name.into()),
-                (PLAIN, trace.action.to_string()),
-                result,
-            ],
-            notes,
-        );
+        let name = trace.id.rsplit_once('@').map_or(trace.id.as_str(), |(name, _)| name);
+        let notes = trace
+            .why
+            .clone()
+            .into_iter()
+            .chain(trace.uncertain.iter().map(|why| format!("uncertain: {why}")));
+        table.row(vec![(PLAIN, name.into()), (PLAIN, trace.action.to_string()), result], notes);
     }
-    let mut lines = vec![
-        paint(BOLD, format!("{} ({})", event.native, event.kind)),
-        String::new(),
-    ];
+    let mut lines = vec![paint(BOLD, format!("{} ({})", event.native, event.kind)), String::new()];
     lines.push(if traces.is_empty() {
         "No rule sits on this event.".into()
     } else {
         table.render()
     });
     lines.push(String::new());
-    let reason_label = if verdict.decision == Decision::Ask {
-        "The user is asked:"
-    } else {
-        "Refused:"
-    };
+    let reason_label =
+        if verdict.decision == Decision::Ask { "The user is asked:" } else { "Refused:" };
     for (style, label, text) in [
         (BAD, reason_label, &verdict.reason),
         (GOOD, "To the model:", &verdict.context),

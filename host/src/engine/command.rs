@@ -38,11 +38,7 @@ impl CommandTest {
             .filter(|words| words.first().is_some_and(|name| name == command.program()))
         {
             // An option whose value is tested evidently takes one.
-            let valued = self
-                .values
-                .iter()
-                .flat_map(|(flag, _)| flag.split('|'))
-                .map(String::from);
+            let valued = self.values.iter().flat_map(|(flag, _)| flag.split('|')).map(String::from);
             let value_flags: Vec<String> = self.value_flags.iter().cloned().chain(valued).collect();
             if let Some(invocation) = command.invocation(words, &value_flags)
                 && self.accepts(command, &invocation)?
@@ -95,28 +91,18 @@ fn count<'a>(
     pattern: &Pattern,
     words: impl IntoIterator<Item = &'a Word>,
 ) -> Result<usize, String> {
-    words
-        .into_iter()
-        .map(|word| pattern.is_match(word.text()).map(usize::from))
-        .sum()
+    words.into_iter().map(|word| pattern.is_match(word.text()).map(usize::from)).sum()
 }
 
 impl fmt::Display for CommandTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.names())?;
-        self.flags
-            .iter()
-            .try_for_each(|flag| write!(f, " with {flag}"))?;
-        self.unless_flags
-            .iter()
-            .try_for_each(|flag| write!(f, " without {flag}"))?;
-        for (key, pattern) in [
-            ("operand", &self.operand),
-            ("except_operands", &self.except_operands),
-        ] {
-            pattern
-                .iter()
-                .try_for_each(|pattern| write!(f, " {key} {pattern}"))?;
+        self.flags.iter().try_for_each(|flag| write!(f, " with {flag}"))?;
+        self.unless_flags.iter().try_for_each(|flag| write!(f, " without {flag}"))?;
+        for (key, pattern) in
+            [("operand", &self.operand), ("except_operands", &self.except_operands)]
+        {
+            pattern.iter().try_for_each(|pattern| write!(f, " {key} {pattern}"))?;
         }
         let mut pairs = self.values.iter().chain(&self.env);
         pairs.try_for_each(|(name, pattern)| write!(f, " {name}={pattern}"))

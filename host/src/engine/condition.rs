@@ -55,9 +55,7 @@ impl Condition {
     }
 
     pub fn runs_a_check(&self) -> bool {
-        self.leaves()
-            .iter()
-            .any(|leaf| matches!(leaf, Self::Check(_)))
+        self.leaves().iter().any(|leaf| matches!(leaf, Self::Check(_)))
     }
 }
 
@@ -91,11 +89,7 @@ impl fmt::Display for Test {
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let key = if self.holds_on_success {
-            "succeeds"
-        } else {
-            "fails"
-        };
+        let key = if self.holds_on_success { "succeeds" } else { "fails" };
         write!(f, "{key} `{}`", self.command)
     }
 }

@@ -42,10 +42,7 @@ impl Kind {
     pub fn can_be_refused(self) -> bool {
         use Kind::*;
         self.is_stop()
-            || matches!(
-                self,
-                ToolPre | PromptSubmitted | SkillExplicit | PermissionRequest
-            )
+            || matches!(self, ToolPre | PromptSubmitted | SkillExplicit | PermissionRequest)
     }
 }
 

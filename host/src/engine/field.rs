@@ -51,15 +51,9 @@ impl Field {
     pub fn parse(name: &str) -> Option<Self> {
         if let Some(path) = name.strip_prefix("tool.input.") {
             let is_key = |key: &str| !key.is_empty() && !key.contains(char::is_whitespace);
-            return path
-                .split('.')
-                .all(is_key)
-                .then(|| Self::ToolInputAt(path.into()));
+            return path.split('.').all(is_key).then(|| Self::ToolInputAt(path.into()));
         }
-        NAMED
-            .into_iter()
-            .find(|(known, _)| *known == name)
-            .map(|(_, field)| field)
+        NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, field)| field)
     }
 
     pub fn names() -> Vec<&'static str> {

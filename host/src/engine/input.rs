@@ -19,11 +19,7 @@ type Member<'a> = (&'a RawValue, OnceCell<Option<String>>);
 
 impl<'a> Input<'a> {
     pub fn new(json: &'a str) -> Self {
-        Self {
-            json,
-            members: OnceCell::new(),
-            compact: OnceCell::new(),
-        }
+        Self { json, members: OnceCell::new(), compact: OnceCell::new() }
     }
 
     pub fn compact(&self) -> &str {
@@ -35,16 +31,10 @@ impl<'a> Input<'a> {
         let members = self.members.get_or_init(|| {
             let members: BTreeMap<String, &RawValue> =
                 serde_json::from_str(self.json).unwrap_or_default();
-            members
-                .into_iter()
-                .map(|(key, raw)| (key, (raw, OnceCell::new())))
-                .collect()
+            members.into_iter().map(|(key, raw)| (key, (raw, OnceCell::new()))).collect()
         });
         match members.get(path) {
-            Some((raw, text)) => text
-                .get_or_init(|| text_of(raw.get()))
-                .as_deref()
-                .map(Into::into),
+            Some((raw, text)) => text.get_or_init(|| text_of(raw.get())).as_deref().map(Into::into),
             None => text_of(path.split('.').try_fold(self.json, child)?).map(Into::into),
         }
     }
@@ -52,13 +42,10 @@ impl<'a> Input<'a> {
 
 fn child<'a>(json: &'a str, key: &str) -> Option<&'a str> {
     let raw: &RawValue = match json.trim_start().as_bytes().first()? {
-        b'[' => serde_json::from_str::<Vec<_>>(json)
-            .ok()?
-            .get(key.parse::<usize>().ok()?)
-            .copied()?,
-        b'{' => serde_json::from_str::<BTreeMap<String, _>>(json)
-            .ok()?
-            .remove(key)?,
+        b'[' => {
+            serde_json::from_str::<Vec<_>>(json).ok()?.get(key.parse::<usize>().ok()?).copied()?
+        }
+        b'{' => serde_json::from_str::<BTreeMap<String, _>>(json).ok()?.remove(key)?,
         _ => return None,
     };
     Some(raw.get())

@@ -93,13 +93,7 @@ impl<'a, 'event> Judge<'a, 'event> {
         file: Option<&'a Touch>,
         uncertain: &'a OnceCell<Doubt>,
     ) -> Self {
-        Self {
-            subject,
-            package: &entry.package,
-            file,
-            uncertain,
-            check_output: RefCell::new(None),
-        }
+        Self { subject, package: &entry.package, file, uncertain, check_output: RefCell::new(None) }
     }
 
     pub fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> Truth {
@@ -120,9 +114,9 @@ impl<'a, 'event> Judge<'a, 'event> {
                 Truth::Error(why) if !condition.runs_a_check() => {
                     self.evaluate(condition).and(|| Truth::Error(why))
                 }
-                Truth::False(why) => self
-                    .lacks(condition)
-                    .map_or(Truth::False(why), Truth::Missing),
+                Truth::False(why) => {
+                    self.lacks(condition).map_or(Truth::False(why), Truth::Missing)
+                }
                 settled => settled,
             };
         }
@@ -135,21 +129,14 @@ impl<'a, 'event> Judge<'a, 'event> {
             Condition::Field(field, _) if !field.is_of_turn() => {
                 matches!(self.subject.value(field, self.file), Ok(None)).then(|| field.to_string())
             }
-            Condition::Command(_) => self
-                .subject
-                .event
-                .tool
-                .as_ref()?
-                .script
-                .is_none()
-                .then(|| SHELL_COMMAND.into()),
+            Condition::Command(_) => {
+                self.subject.event.tool.as_ref()?.script.is_none().then(|| SHELL_COMMAND.into())
+            }
             Condition::Not(inner) => self.lacks(inner),
             Condition::All(parts) => parts.iter().find_map(|part| self.lacks(part)),
-            Condition::Any(parts) => parts
-                .iter()
-                .map(|part| self.lacks(part))
-                .collect::<Option<Vec<_>>>()?
-                .pop(),
+            Condition::Any(parts) => {
+                parts.iter().map(|part| self.lacks(part)).collect::<Option<Vec<_>>>()?.pop()
+            }
             _ => None,
         }
     }
@@ -178,10 +165,8 @@ impl<'a, 'event> Judge<'a, 'event> {
         // Every changed line ends in a line feed, which `TODO$` should not have to mention.
         let has_end =
             matches!(field, Field::FileAdded | Field::FileRemoved) && test.looks_at_the_end();
-        let unended = values
-            .iter()
-            .filter(|_| has_end)
-            .filter_map(|value| value.strip_suffix('\n'));
+        let unended =
+            values.iter().filter(|_| has_end).filter_map(|value| value.strip_suffix('\n'));
         for value in values.iter().map(|value| &**value).chain(unended) {
             match self.passes(test, value) {
                 Ok(true) => return Truth::True,
@@ -189,9 +174,7 @@ impl<'a, 'event> Judge<'a, 'event> {
                 Err(why) => return Truth::Error(why),
             }
         }
-        self.holds(false, || {
-            format!("{field} {test}: saw {}", excerpt(&values.join("\n")))
-        })
+        self.holds(false, || format!("{field} {test}: saw {}", excerpt(&values.join("\n"))))
     }
 
     fn passes(&self, test: &Test, value: &str) -> Result<bool, String> {
@@ -234,17 +217,9 @@ impl<'a, 'event> Judge<'a, 'event> {
         self.doubt(script.analysis.uncertain);
         self.holds(false, || {
             let is_run = |name: &String| {
-                script
-                    .analysis
-                    .commands
-                    .iter()
-                    .any(|command| command.program() == name)
+                script.analysis.commands.iter().any(|command| command.program() == name)
             };
-            let tested = if test.programs().any(is_run) {
-                test.to_string()
-            } else {
-                test.names()
-            };
+            let tested = if test.programs().any(is_run) { test.to_string() } else { test.names() };
             format!("{tested}: saw {}", excerpt(&script.lines().join("; ")))
         })
     }
@@ -263,9 +238,7 @@ impl<'a, 'event> Judge<'a, 'event> {
             CheckResult::Finished { succeeded, output } => {
                 self.check_output.replace(Some(output));
                 let ending = if succeeded { "succeeded" } else { "failed" };
-                self.holds(succeeded == check.holds_on_success, || {
-                    format!("{check}: it {ending}")
-                })
+                self.holds(succeeded == check.holds_on_success, || format!("{check}: it {ending}"))
             }
         }
     }

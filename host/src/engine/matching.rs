@@ -33,10 +33,7 @@ pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Ma
     trace.uncertain = Some(doubt.why.clone());
     let is_concerned = || {
         !matches!(
-            entry
-                .rule
-                .when
-                .admits(&Judge::new(subject, entry, None, &uncertain)),
+            entry.rule.when.admits(&Judge::new(subject, entry, None, &uncertain)),
             Truth::False(_) | Truth::Missing(_)
         )
     };
@@ -58,9 +55,7 @@ fn stages(
     let (rule, event) = (&entry.rule, subject.event);
     let files = match &rule.target {
         Target::File { paths, access } => {
-            let selection = subject
-                .touches()
-                .select(paths, access, &rule.when, subject.world);
+            let selection = subject.touches().select(paths, access, &rule.when, subject.world);
             if let Some(doubt) = selection.uncertain {
                 uncertain.get_or_init(|| doubt);
             }
@@ -69,14 +64,8 @@ fn stages(
         _ => None,
     };
     if !rule.target.selects(event) || files.as_ref().is_some_and(Vec::is_empty) {
-        let why = subject
-            .explains
-            .then(|| what_was_seen(&rule.target, subject));
-        trace.stop(
-            Stage::Selector,
-            Step::TargetMismatch,
-            why.unwrap_or_default(),
-        );
+        let why = subject.explains.then(|| what_was_seen(&rule.target, subject));
+        trace.stop(Stage::Selector, Step::TargetMismatch, why.unwrap_or_default());
         return Match::No;
     }
     trace.set(Stage::Selector, Step::Pass);
@@ -137,11 +126,7 @@ fn stages(
 fn speak(entry: &Entry, judge: &Judge) -> Speech {
     let value_of = |variable: &Variable| match variable {
         Variable::Fact(fact) => judge.subject.fact(*fact).ok()?,
-        Variable::Event(field) => judge
-            .subject
-            .value(field, judge.file)
-            .ok()?
-            .map(String::from),
+        Variable::Event(field) => judge.subject.value(field, judge.file).ok()?.map(String::from),
         Variable::CheckOutput => judge.check_output.borrow().clone(),
     };
     let render =
@@ -154,31 +139,19 @@ fn speak(entry: &Entry, judge: &Judge) -> Speech {
                 Some(model_text) => render(model_text),
                 None => render(&rule.body.first_sentence()),
             };
-            (
-                to_model.filter(|_| can.context),
-                render(&rule.body).filter(|_| can.notice),
-            )
+            (to_model.filter(|_| can.context), render(&rule.body).filter(|_| can.notice))
         }
         // A guard that matched holds even when it has no words.
-        _ => (
-            render(&rule.body).or_else(|| Some(format!("Refused by {}.", entry.name()))),
-            None,
-        ),
+        _ => (render(&rule.body).or_else(|| Some(format!("Refused by {}.", entry.name()))), None),
     };
     let gist = match rule.action {
         // A check's output may differ at every run, and a retry must still get through.
         Action::Interrupt => rule
             .body
             .render(|variable| value_of(variable).filter(|_| *variable != Variable::CheckOutput)),
-        _ => [&to_model, &to_user]
-            .map(|text| text.as_deref().unwrap_or_default())
-            .join("\0"),
+        _ => [&to_model, &to_user].map(|text| text.as_deref().unwrap_or_default()).join("\0"),
     };
-    Speech {
-        to_model,
-        to_user,
-        gist,
-    }
+    Speech { to_model, to_user, gist }
 }
 
 fn what_was_seen(target: &Target, subject: &Subject) -> String {
@@ -189,21 +162,15 @@ fn what_was_seen(target: &Target, subject: &Subject) -> String {
             files => {
                 let roots = subject.world.roots();
                 let describe = |file: &Touch| {
-                    format!(
-                        "{} {}",
-                        list(&file.access),
-                        excerpt(&roots.display(&file.path))
-                    )
+                    format!("{} {}", list(&file.access), excerpt(&roots.display(&file.path)))
                 };
                 format!("saw {}", list(files.iter().take(5).map(describe)))
             }
         },
         (Target::Skill(_), _, Some(skill)) => format!("saw the skill {}", excerpt(skill)),
-        (_, Some(call), _) => format!(
-            "saw the tool {} ({})",
-            excerpt(&call.name),
-            list(&call.categories)
-        ),
+        (_, Some(call), _) => {
+            format!("saw the tool {} ({})", excerpt(&call.name), list(&call.categories))
+        }
         _ => String::new(),
     }
 }

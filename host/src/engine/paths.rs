@@ -19,17 +19,12 @@ pub struct Roots {
 impl Roots {
     /// The path from the project's root, if it is inside.
     pub fn in_project<'a>(&self, path: &'a Path) -> Option<&'a Path> {
-        self.project
-            .iter()
-            .find_map(|root| path.strip_prefix(root).ok())
+        self.project.iter().find_map(|root| path.strip_prefix(root).ok())
     }
 
     /// The path as rules see it: from the project's root if it is inside, else absolute.
     pub fn display(&self, path: &Path) -> String {
-        self.in_project(path)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .into()
+        self.in_project(path).unwrap_or(path).to_string_lossy().into()
     }
 }
 
@@ -57,17 +52,12 @@ pub struct PathSet(Vec<Line>);
 
 impl PathSet {
     pub fn push(&mut self, source: &str) -> Result<(), String> {
-        let (negated, text) = source
-            .strip_prefix('!')
-            .map_or((false, source), |rest| (true, rest));
+        let (negated, text) = source.strip_prefix('!').map_or((false, source), |rest| (true, rest));
         let (start, glob) = split_start(text)?;
         let only_below = glob.ends_with('/');
         let glob = glob.trim_end_matches('/');
         let floats = start == Start::Project && !glob.contains('/');
-        let glob = glob
-            .strip_prefix("./")
-            .unwrap_or(glob)
-            .trim_start_matches('/');
+        let glob = glob.strip_prefix("./").unwrap_or(glob).trim_start_matches('/');
         if glob.split('/').any(|component| component == "..") {
             return Err("`..` never matches; start from `~/` or `//` instead".into());
         }
@@ -81,11 +71,7 @@ impl PathSet {
             negated,
             start,
             pattern: Pattern::tree(source, &glob, only_below && glob != "**")?,
-            fixed: glob
-                .split('/')
-                .take_while(is_fixed)
-                .collect::<Vec<_>>()
-                .join("/"),
+            fixed: glob.split('/').take_while(is_fixed).collect::<Vec<_>>().join("/"),
         });
         Ok(())
     }

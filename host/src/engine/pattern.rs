@@ -43,10 +43,8 @@ impl Pattern {
         let linear = re2::translate(source, false);
         let parsed = regex_syntax::ast::parse::Parser::new().parse(&linear);
         let backtracks = parsed.is_err_and(|error| {
-            matches!(
-                error.kind(),
-                UnsupportedBackreference | UnsupportedLookAround
-            ) || source.contains(r"\k<")
+            matches!(error.kind(), UnsupportedBackreference | UnsupportedLookAround)
+                || source.contains(r"\k<")
         });
         let pattern = Self::new(source, re2::translate(source, backtracks), backtracks)?;
         if backtracks {
@@ -60,28 +58,20 @@ impl Pattern {
     /// A glob in which `*` stops at `/`.
     pub fn glob(source: &str, ignore_case: bool) -> Result<Self, String> {
         let flags = if ignore_case { "(?is)" } else { "(?s)" };
-        Self::new(
-            source,
-            format!("{flags}(?-u)^{}$", glob_regex(source)?),
-            false,
-        )
+        Self::new(source, format!("{flags}(?-u)^{}$", glob_regex(source)?), false)
     }
 
     /// A glob for a path and everything below it, or only for what is below.
     pub fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, String> {
         let below = if only_below { "/.*" } else { "(?:/.*)?" };
-        Self::new(
-            source,
-            format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?),
-            false,
-        )
+        Self::new(source, format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?), false)
     }
 
     fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, String> {
         let needles = match backtracks {
-            true => Expr::parse_tree(&regex)
-                .ok()
-                .and_then(|tree| needles::of_backtracking(&tree.expr)),
+            true => {
+                Expr::parse_tree(&regex).ok().and_then(|tree| needles::of_backtracking(&tree.expr))
+            }
             false => {
                 needles::of_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?)
             }
@@ -111,10 +101,7 @@ impl Pattern {
 
     /// Fails only when a backtracking pattern runs out of steps.
     pub fn is_match(&self, text: &str) -> Result<bool, String> {
-        if self
-            .needles()
-            .is_some_and(|all| !all.iter().any(|one| text.contains(one)))
-        {
+        if self.needles().is_some_and(|all| !all.iter().any(|one| text.contains(one))) {
             return Ok(false);
         }
         if let Some(found) = self.search_stored(text) {
@@ -127,9 +114,7 @@ impl Pattern {
         if self.worst_scan(text) > MAX_SCANNED_BYTES {
             return Err(limit());
         }
-        self.backtracking(text.len())?
-            .is_match(text)
-            .map_err(|_| limit())
+        self.backtracking(text.len())?.is_match(text).map_err(|_| limit())
     }
 
     /// Assumes that a repetition such as `.*` runs as far as it can, from every position.
@@ -150,26 +135,17 @@ impl Pattern {
 
     fn linear(&self) -> Result<&meta::Regex, String> {
         let compile = || {
-            let config = meta::Config::new()
-                .which_captures(WhichCaptures::Implicit)
-                .dfa(false);
-            let built = meta::Builder::new()
-                .configure(config)
-                .syntax(byte_syntax())
-                .build(&self.regex);
+            let config = meta::Config::new().which_captures(WhichCaptures::Implicit).dfa(false);
+            let built =
+                meta::Builder::new().configure(config).syntax(byte_syntax()).build(&self.regex);
             built.map_err(|_| "the pattern is too large".into())
         };
-        self.compiled
-            .get_or_init(compile)
-            .as_ref()
-            .map_err(String::clone)
+        self.compiled.get_or_init(compile).as_ref().map_err(String::clone)
     }
 
     fn backtracking(&self, text_bytes: usize) -> Result<fancy_regex::Regex, String> {
         let steps = MAX_BACKTRACKING_STEPS + STEPS_PER_BYTE * text_bytes;
-        let built = fancy_regex::RegexBuilder::new(&self.regex)
-            .backtrack_limit(steps)
-            .build();
+        let built = fancy_regex::RegexBuilder::new(&self.regex).backtrack_limit(steps).build();
         built.map_err(|error| error.to_string())
     }
 
@@ -194,14 +170,7 @@ impl Serialize for Pattern {
     /// The fields in order, with the automaton built now: only a stored pattern needs one.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let automaton = self.build_automaton();
-        (
-            &self.source,
-            &self.regex,
-            self.backtracks,
-            &self.needles,
-            automaton,
-        )
-            .serialize(serializer)
+        (&self.source, &self.regex, self.backtracks, &self.needles, automaton).serialize(serializer)
     }
 }
 
@@ -209,15 +178,7 @@ impl Serialize for Pattern {
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let start = crate::text::head(&self.source, 60);
-        write!(
-            f,
-            "`{start}{}`",
-            if start.len() < self.source.len() {
-                "…"
-            } else {
-                ""
-            }
-        )
+        write!(f, "`{start}{}`", if start.len() < self.source.len() { "…" } else { "" })
     }
 }
 
@@ -237,11 +198,7 @@ enum Reach {
 
 fn reach(expr: &Expr) -> Reach {
     let own = match expr {
-        Expr::Repeat {
-            child,
-            hi: usize::MAX,
-            ..
-        } => match &**child {
+        Expr::Repeat { child, hi: usize::MAX, .. } => match &**child {
             Expr::Any { newline: true, .. } => Reach::Text,
             Expr::Any { .. } => Reach::Line,
             // `[\s\S]` and its kin, once translated.
@@ -267,12 +224,8 @@ fn glob_regex(glob: &str) -> Result<String, String> {
         .empty_alternates(true)
         .build()
         .map_err(|error| error.kind().to_string())?;
-    let body = built
-        .regex()
-        .strip_prefix("(?-u)^")
-        .and_then(|rest| rest.strip_suffix('$'));
-    body.map(String::from)
-        .ok_or_else(|| "the glob cannot be compiled".into())
+    let body = built.regex().strip_prefix("(?-u)^").and_then(|rest| rest.strip_suffix('$'));
+    body.map(String::from).ok_or_else(|| "the glob cannot be compiled".into())
 }
 
 fn describe(error: regex_syntax::Error) -> String {
@@ -323,6 +276,15 @@ mod tests {
                 assert_eq!(pattern.is_match(other), Ok(false), "{source}");
             }
         }
+    }
+
+    #[test]
+    fn a_scan_from_every_position_of_a_huge_text_is_refused() {
+        let (one_line, many_lines) = ("key ".repeat(20_000), "key\n".repeat(20_000));
+        let is_refused = |source, text| Pattern::regex(source).unwrap().is_match(text).is_err();
+        assert!(is_refused(r"(?=.*key)(?=.*\d)", &one_line));
+        assert!(is_refused(r"(?=[\s\S]*key)(?=[\s\S]*\d)", &many_lines));
+        assert!(!is_refused(r"(?=.*key)(?=.*\d)", &many_lines));
     }
 
     #[test]

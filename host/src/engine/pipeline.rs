@@ -29,12 +29,7 @@ pub struct Verdict {
 impl Verdict {
     /// Lets the event through, with a word to the user.
     pub fn notice(text: &str) -> Self {
-        Self {
-            decision: Decision::Pass,
-            reason: None,
-            context: None,
-            notice: Some(text.into()),
-        }
+        Self { decision: Decision::Pass, reason: None, context: None, notice: Some(text.into()) }
     }
 
     pub fn add_notice(&mut self, notice: &str) {
@@ -64,10 +59,7 @@ impl Interests {
         let looks_back = |entry: &Entry| {
             entry.kind.is_after_call() && matches!(entry.rule.target, Target::File { .. })
         };
-        Self {
-            turn,
-            files_after_calls: turn || all.iter().any(looks_back),
-        }
+        Self { turn, files_after_calls: turn || all.iter().any(looks_back) }
     }
 }
 
@@ -102,26 +94,17 @@ pub fn run(
         let deeds = deeds_of(subject);
         with_session(&mut |session| session.turn.extend(&deeds));
     }
-    let call = event
-        .tool
-        .as_ref()
-        .filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
+    let call = event.tool.as_ref().filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
     let mut answered = Vec::new();
     if let Some(parent) = call.and_then(|call| call.parent_id.as_ref()) {
         with_session(&mut |session| answered = session.rules_that_answered(parent));
     }
 
-    let mut traces: Vec<Trace> = entries
-        .iter()
-        .map(|e| Trace::new(e.id(), e.rule.action))
-        .collect();
+    let mut traces: Vec<Trace> =
+        entries.iter().map(|e| Trace::new(e.id(), e.rule.action)).collect();
     let examine_one = |(entry, trace): (&Entry, &mut Trace)| {
         if !answered.is_empty() && answered.contains(&entry.name()) {
-            trace.stop(
-                Stage::Selector,
-                Step::TargetMismatch,
-                "it has already answered this call",
-            );
+            trace.stop(Stage::Selector, Step::TargetMismatch, "it has already answered this call");
             return Match::No;
         }
         examine(entry, subject, trace)
@@ -169,22 +152,14 @@ fn deeds_of(subject: &Subject) -> Turn {
     let written = (subject.touches().files.iter())
         .filter(|file| wrote && file.access.iter().any(|access| *access != Access::Read));
     Turn {
-        files: written
-            .map(|file| subject.world.roots().display(&file.path))
-            .collect(),
-        commands: script
-            .map(|script| script.lines().to_vec())
-            .unwrap_or_default(),
+        files: written.map(|file| subject.world.roots().display(&file.path)).collect(),
+        commands: script.map(|script| script.lines().to_vec()).unwrap_or_default(),
     }
 }
 
 /// A harness may lift a patch out of a shell call and show it as a call of its own.
 fn may_be_shown_again(subject: &Subject) -> bool {
-    let script = subject
-        .event
-        .tool
-        .as_ref()
-        .and_then(|call| call.script.as_ref());
+    let script = subject.event.tool.as_ref().and_then(|call| call.script.as_ref());
     script.is_some_and(|script| script.text.contains("*** Begin Patch"))
         && subject.touches().has_patch
         && subject.touches().uncertain.is_none()
@@ -198,10 +173,5 @@ fn rules_that_answered(entries: &[Entry], traces: &[Trace]) -> Vec<String> {
         }
         _ => matches!(trace.step(Stage::Output), Step::Output | Step::Blocked),
     };
-    entries
-        .iter()
-        .zip(traces)
-        .filter(has_answered)
-        .map(|(entry, _)| entry.name())
-        .collect()
+    entries.iter().zip(traces).filter(has_answered).map(|(entry, _)| entry.name()).collect()
 }

@@ -50,11 +50,7 @@ fn escape<'a>(rest: &'a str, backtracking: bool, in_class: bool, out: &mut Strin
         return rest;
     };
     let after = &rest[c.len_utf8()..];
-    let octal_digits = rest
-        .bytes()
-        .take(3)
-        .take_while(|b| (b'0'..=b'7').contains(b))
-        .count();
+    let octal_digits = rest.bytes().take(3).take_while(|b| (b'0'..=b'7').contains(b)).count();
     match c {
         'd' => out.push_str("[0-9]"),
         'D' => out.push_str("[^0-9]"),
@@ -64,9 +60,7 @@ fn escape<'a>(rest: &'a str, backtracking: bool, in_class: bool, out: &mut Strin
         'W' => out.push_str("[^0-9A-Za-z_]"),
         'b' | 'B' if backtracking && !in_class => {
             let negate = if c == 'b' { ':' } else { '!' };
-            out.push_str(&format!(
-                "(?{negate}(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"
-            ));
+            out.push_str(&format!("(?{negate}(?<={WORD})(?!{WORD})|(?<!{WORD})(?={WORD}))"));
         }
         'b' | 'B' if !in_class => out.push_str(&format!(r"(?-u:\{c})")),
         '<' | '>' => out.push(c),

@@ -90,10 +90,7 @@ impl Target {
             Self::Mcp(patterns) => call.and_then(|call| call.mcp.as_ref()).is_some_and(|mcp| {
                 // Harnesses disagree on whether `-` and `.` survive in these names.
                 let matches = |pattern: &str, name: &str| {
-                    wildcard(
-                        &pattern.replace(['-', '.'], "_"),
-                        &name.replace(['-', '.'], "_"),
-                    )
+                    wildcard(&pattern.replace(['-', '.'], "_"), &name.replace(['-', '.'], "_"))
                 };
                 let is_it = |(server, tool): &(String, String)| {
                     matches(server, &mcp.server) && matches(tool, &mcp.tool)
@@ -117,15 +114,11 @@ fn wildcard(pattern: &str, text: &str) -> bool {
         return pattern == text;
     };
     let (middle, last) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inner = text
-        .strip_prefix(first)
-        .and_then(|rest| rest.strip_suffix(last));
+    let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
     let skip_past = |rest: &'_ str, part: &str| rest.find(part).map(|at| at + part.len());
     inner.is_some_and(|inner| {
         let mut parts = middle.split('*');
-        parts
-            .try_fold(inner, |rest, part| Some(&rest[skip_past(rest, part)?..]))
-            .is_some()
+        parts.try_fold(inner, |rest, part| Some(&rest[skip_past(rest, part)?..])).is_some()
     })
 }
 
@@ -149,10 +142,7 @@ pub struct Rule {
 
 impl Rule {
     pub fn variables(&self) -> impl Iterator<Item = &Variable> {
-        self.model_text
-            .iter()
-            .chain([&self.body])
-            .flat_map(Template::variables)
+        self.model_text.iter().chain([&self.body]).flat_map(Template::variables)
     }
 
     pub fn reads_turn(&self) -> bool {

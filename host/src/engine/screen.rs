@@ -29,19 +29,13 @@ impl Screen {
     pub fn of(rule: &Rule) -> Option<Self> {
         let touches = matches!(rule.target, Target::File { .. });
         of_all(&rule.when.conditions).or_else(|| {
-            touches.then(|| Self {
-                haystack: Haystack::Touches,
-                needles: vec!["+".into()],
-            })
+            touches.then(|| Self { haystack: Haystack::Touches, needles: vec!["+".into()] })
         })
     }
 }
 
 fn of_all(conditions: &[Condition]) -> Option<Screen> {
-    conditions
-        .iter()
-        .filter_map(of_one)
-        .max_by_key(|screen| rarity(&screen.needles))
+    conditions.iter().filter_map(of_one).max_by_key(|screen| rarity(&screen.needles))
 }
 
 fn of_one(condition: &Condition) -> Option<Screen> {
@@ -58,10 +52,9 @@ fn of_one(condition: &Condition) -> Option<Screen> {
             }
             Test::NotContains(_) | Test::Glob(_) => return None,
         },
-        Condition::Command(test) => (
-            Haystack::Programs,
-            test.programs().map(|name| format!("\n{name}\n")).collect(),
-        ),
+        Condition::Command(test) => {
+            (Haystack::Programs, test.programs().map(|name| format!("\n{name}\n")).collect())
+        }
         Condition::All(parts) => return of_all(parts),
         Condition::Any(parts) => {
             let screens: Vec<Screen> = parts.iter().map(of_one).collect::<Option<_>>()?;
@@ -69,13 +62,7 @@ fn of_one(condition: &Condition) -> Option<Screen> {
             if screens.iter().any(|screen| screen.haystack != haystack) {
                 return None;
             }
-            (
-                haystack,
-                screens
-                    .into_iter()
-                    .flat_map(|screen| screen.needles)
-                    .collect(),
-            )
+            (haystack, screens.into_iter().flat_map(|screen| screen.needles).collect())
         }
         Condition::Check(_) | Condition::Not(_) => return None,
     };
@@ -90,11 +77,7 @@ impl Haystack {
             Self::Commands(field) => {
                 let script =
                     subject.read_script(&subject.value(field, None).ok()?.unwrap_or_default());
-                script
-                    .analysis
-                    .uncertain
-                    .is_none()
-                    .then(|| script.lines().join("\n"))
+                script.analysis.uncertain.is_none().then(|| script.lines().join("\n"))
             }
             Self::Programs => {
                 let Some(script) = subject.script() else {
@@ -102,11 +85,7 @@ impl Haystack {
                 };
                 let commands = script.analysis.commands.iter();
                 let programs = commands.map(|command| format!("\n{}\n", command.program()));
-                script
-                    .analysis
-                    .uncertain
-                    .is_none()
-                    .then(|| programs.collect())
+                script.analysis.uncertain.is_none().then(|| programs.collect())
             }
             Self::Touches => {
                 let touches = subject.touches();

@@ -50,10 +50,9 @@ pub(super) struct Turn {
 
 impl Turn {
     pub fn extend(&mut self, other: &Self) {
-        for (list, items) in [
-            (&mut self.files, &other.files),
-            (&mut self.commands, &other.commands),
-        ] {
+        for (list, items) in
+            [(&mut self.files, &other.files), (&mut self.commands, &other.commands)]
+        {
             for item in items.iter().take(MAX_TURN_ITEMS) {
                 let item = head(item, MAX_TURN_ITEM_CHARS);
                 if !list.iter().any(|known| known == item) {
@@ -92,31 +91,26 @@ impl Session {
             Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
                 *self = Self::default()
             }
-            Some(Source::Compact) => self
-                .claims
-                .retain(|_, claim| !(claim.lost_in_compaction && is_own(claim))),
+            Some(Source::Compact) => {
+                self.claims.retain(|_, claim| !(claim.lost_in_compaction && is_own(claim)))
+            }
             _ => {}
         }
     }
 
     fn turn_of(&self, event: &Event) -> String {
-        event
-            .turn_id
-            .clone()
-            .unwrap_or_else(|| self.prompts.to_string())
+        event.turn_id.clone().unwrap_or_else(|| self.prompts.to_string())
     }
 
     /// Whether the rule's `repeat` and `refresh` let it say this text now.
     pub(super) fn is_due(&self, key: &Key, rule: &Rule, event: &Event) -> bool {
-        self.claims
-            .get(&key.0)
-            .is_none_or(|claim| match rule.repeat {
-                Repeat::Every => true,
-                Repeat::Turn => claim.turn != self.turn_of(event),
-                Repeat::Session => rule.refresh.is_some_and(|prompts| {
-                    self.prompts.saturating_sub(claim.prompts) >= u64::from(prompts)
-                }),
-            })
+        self.claims.get(&key.0).is_none_or(|claim| match rule.repeat {
+            Repeat::Every => true,
+            Repeat::Turn => claim.turn != self.turn_of(event),
+            Repeat::Session => rule.refresh.is_some_and(|prompts| {
+                self.prompts.saturating_sub(claim.prompts) >= u64::from(prompts)
+            }),
+        })
     }
 
     pub(super) fn has_claim(&self, key: &Key) -> bool {
@@ -124,10 +118,7 @@ impl Session {
     }
 
     pub(super) fn times_in_turn(&self, key: &Key, event: &Event) -> u32 {
-        let claim = self
-            .claims
-            .get(&key.0)
-            .filter(|claim| claim.turn == self.turn_of(event));
+        let claim = self.claims.get(&key.0).filter(|claim| claim.turn == self.turn_of(event));
         claim.map_or(0, |claim| claim.times_in_turn)
     }
 

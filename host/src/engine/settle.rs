@@ -116,13 +116,10 @@ impl<'a> Settlement<'a> {
     }
 
     fn failures(&self) -> impl Iterator<Item = (&'a Entry, &'a String)> + use<'a> {
-        self.entries
-            .iter()
-            .zip(self.matches)
-            .filter_map(|(entry, found)| match found {
-                Match::Failed(why) => Some((entry, why)),
-                _ => None,
-            })
+        self.entries.iter().zip(self.matches).filter_map(|(entry, found)| match found {
+            Match::Failed(why) => Some((entry, why)),
+            _ => None,
+        })
     }
 
     fn refuse(&mut self, (at, _, speech): Speaker, repeat: Step) -> Option<String> {
@@ -148,10 +145,7 @@ impl<'a> Settlement<'a> {
         }
         let closed = self.failures().filter(|(entry, _)| entry.fails_closed());
         reasons.extend(closed.map(|(entry, why)| {
-            format!(
-                "The rule {} could not be checked and fails closed: {why}.",
-                entry.name()
-            )
+            format!("The rule {} could not be checked and fails closed: {why}.", entry.name())
         }));
         reasons
     }
@@ -194,9 +188,7 @@ impl<'a> Settlement<'a> {
 
     fn asks(&mut self) -> Vec<String> {
         let speakers = self.speakers(|action| action == Action::Ask).into_iter();
-        speakers
-            .filter_map(|speaker| self.refuse(speaker, Step::RepeatBypass))
-            .collect()
+        speakers.filter_map(|speaker| self.refuse(speaker, Step::RepeatBypass)).collect()
     }
 
     fn silence_the_rest(&mut self) {
@@ -219,10 +211,7 @@ impl<'a> Settlement<'a> {
                 Some(session) => session.claim(&key, self.event, false),
                 None => {}
             }
-            self.notices.push(format!(
-                "style: the rule {} was not applied: {why}.",
-                entry.name()
-            ));
+            self.notices.push(format!("style: the rule {} was not applied: {why}.", entry.name()));
         }
     }
 
@@ -236,26 +225,14 @@ impl<'a> Settlement<'a> {
                 due.push(speaker);
             }
         }
-        let limit = if self.capabilities.context {
-            self.cap.limit
-        } else {
-            0
-        };
+        let limit = if self.capabilities.context { self.cap.limit } else { 0 };
         let mut used = 0;
         let mut context = Vec::new();
         for speaker @ (at, _, speech) in due {
-            let size = speech
-                .to_model
-                .as_deref()
-                .map_or(0, |text| self.cap.measure(text));
+            let size = speech.to_model.as_deref().map_or(0, |text| self.cap.measure(text));
             // Text that could never fit must not starve the rules after it.
             if size > 0 && size <= limit {
-                used += size
-                    + if context.is_empty() {
-                        0
-                    } else {
-                        Cap::SEPARATOR.len()
-                    };
+                used += size + if context.is_empty() { 0 } else { Cap::SEPARATOR.len() };
             }
             if size > 0 && (size > limit || used > limit) {
                 let why = format!("this reply can carry {limit} {} of context", self.cap.unit);
@@ -284,11 +261,7 @@ impl<'a> Settlement<'a> {
 
     fn claim(&mut self, speaker @ (_, entry, _): Speaker) {
         let key = self.key(speaker);
-        if let Some(session) = self
-            .session
-            .as_deref_mut()
-            .filter(|_| is_deduplicated(entry))
-        {
+        if let Some(session) = self.session.as_deref_mut().filter(|_| is_deduplicated(entry)) {
             session.claim(&key, self.event, entry.rule.reinject_on_compact);
         }
     }

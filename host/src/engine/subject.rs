@@ -63,14 +63,8 @@ impl<'a> Subject<'a> {
         let event = self.event;
         Ok(match fact {
             Fact::Model => self.model.get_or_init(|| self.world.model()).clone()?,
-            Fact::Provider => self
-                .provider
-                .get_or_init(|| self.world.provider())
-                .clone()?,
-            Fact::Effort => self
-                .effort()?
-                .and_then(|e| e.tier)
-                .map(|tier| tier.to_string()),
+            Fact::Provider => self.provider.get_or_init(|| self.world.provider()).clone()?,
+            Fact::Effort => self.effort()?.and_then(|e| e.tier).map(|tier| tier.to_string()),
             Fact::RawEffort => self.effort()?.map(|effort| effort.raw),
             Fact::HarnessName => Some(self.world.harness_name().into()),
             Fact::HarnessVersion => self.world.harness_version(),
@@ -121,12 +115,8 @@ impl<'a> Subject<'a> {
             Field::SkillName => text(event.skill.as_ref()),
             Field::FilePath => file.map(|file| roots().display(&file.path).into()),
             Field::FileInProject => file.map(|file| file.is_in_project(roots()).to_string().into()),
-            Field::FileAdded => file
-                .and_then(|file| file.added(self.world.disk()))
-                .map(Cow::from),
-            Field::FileRemoved => file
-                .and_then(|f| f.removed(self.world.disk()))
-                .map(Cow::from),
+            Field::FileAdded => file.and_then(|file| file.added(self.world.disk())).map(Cow::from),
+            Field::FileRemoved => file.and_then(|f| f.removed(self.world.disk())).map(Cow::from),
             Field::TurnFiles => Some(self.turn()?.files.join("\n").into()),
             Field::TurnCommands => Some(self.turn()?.commands.join("\n").into()),
         })
@@ -146,8 +136,7 @@ impl<'a> Subject<'a> {
     fn turn(&self) -> Result<&Turn, String> {
         let read = || {
             let mut turn = Turn::default();
-            self.world
-                .with_session(&mut |session| turn = session.turn.clone())?;
+            self.world.with_session(&mut |session| turn = session.turn.clone())?;
             Ok(turn)
         };
         self.turn.get_or_init(read).as_ref().map_err(String::clone)
@@ -160,28 +149,15 @@ impl<'a> Subject<'a> {
 
     /// Reads any text as a script: in the call's dialect if it is the call's own, else as bash.
     pub(super) fn read_script(&self, text: &str) -> Rc<ReadScript> {
-        if let Some(known) = self
-            .scripts
-            .borrow()
-            .iter()
-            .find(|known| known.text == text)
-        {
+        if let Some(known) = self.scripts.borrow().iter().find(|known| known.text == text) {
             return Rc::clone(known);
         }
-        let own = self
-            .event
-            .tool
-            .as_ref()
-            .and_then(|call| call.script.as_ref());
+        let own = self.event.tool.as_ref().and_then(|call| call.script.as_ref());
         let analysis = match own.filter(|own| own.text == text).map(|own| own.dialect) {
             Some(Dialect::PowerShell) => shell::analyze_powershell(text),
             _ => shell::analyze(text),
         };
-        let script = Rc::new(ReadScript {
-            text: text.into(),
-            analysis,
-            lines: OnceCell::new(),
-        });
+        let script = Rc::new(ReadScript { text: text.into(), analysis, lines: OnceCell::new() });
         self.scripts.borrow_mut().push(Rc::clone(&script));
         script
     }
@@ -193,12 +169,7 @@ impl<'a> Subject<'a> {
         let moves = |command: &Command| {
             matches!(command.program(), "cd" | "pushd" | "popd" | "Set-Location")
         };
-        self.script()?
-            .analysis
-            .commands
-            .iter()
-            .any(moves)
-            .then_some(id)
+        self.script()?.analysis.commands.iter().any(moves).then_some(id)
     }
 
     /// The files that the call touches, by any route.
@@ -206,18 +177,10 @@ impl<'a> Subject<'a> {
         self.touches.get_or_init(|| {
             let script = self.script();
             let mut start = None;
-            if let Some(id) = self
-                .wandering_call()
-                .filter(|_| self.event.kind.is_after_call())
-            {
-                self.world
-                    .with_session(&mut |session| start = session.start_of(id))
-                    .ok();
+            if let Some(id) = self.wandering_call().filter(|_| self.event.kind.is_after_call()) {
+                self.world.with_session(&mut |session| start = session.start_of(id)).ok();
             }
-            let start = start
-                .as_deref()
-                .or(self.event.cwd.as_deref())
-                .unwrap_or("/");
+            let start = start.as_deref().or(self.event.cwd.as_deref()).unwrap_or("/");
             touch::find(
                 self.event,
                 start,

@@ -50,10 +50,7 @@ impl Variable {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Part {
     Text(String),
-    Variable {
-        variable: Variable,
-        default: Option<String>,
-    },
+    Variable { variable: Variable, default: Option<String> },
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -50,13 +50,7 @@ pub struct Trace {
 
 impl Trace {
     pub(super) fn new(id: String, action: Action) -> Self {
-        Self {
-            id,
-            action,
-            steps: [Step::NotEvaluated; 7],
-            why: None,
-            uncertain: None,
-        }
+        Self { id, action, steps: [Step::NotEvaluated; 7], why: None, uncertain: None }
     }
 
     pub fn step(&self, stage: Stage) -> Step {

@@ -66,9 +66,7 @@ impl When {
             .and(|| fact_is(judge, Fact::Model, &self.model, like))
             .and(|| fact_is(judge, Fact::Provider, &self.provider, equals))
             .and(|| {
-                fact_is(judge, Fact::Effort, &self.effort, |tier, value| {
-                    tier.as_str() == value
-                })
+                fact_is(judge, Fact::Effort, &self.effort, |tier, value| tier.as_str() == value)
             })
             .and(|| self.admits_approximation(judge))
     }
@@ -83,9 +81,7 @@ impl When {
             (Some(_), kind) => {
                 let kind = kind.as_deref().unwrap_or_default();
                 let listed = types.iter().any(|name| name.eq_ignore_ascii_case(kind));
-                judge.holds(listed, || {
-                    format!("agent: this is the subagent {}", excerpt(kind))
-                })
+                judge.holds(listed, || format!("agent: this is the subagent {}", excerpt(kind)))
             }
         }
     }
@@ -98,9 +94,7 @@ impl When {
             Err(why) => Truth::Error(why),
             Ok(Some(effort)) if effort.tier.is_some() => {
                 let seen = effort.approximate;
-                judge.holds(seen == wanted, || {
-                    format!("thinking_effort_approx: saw {seen}")
-                })
+                judge.holds(seen == wanted, || format!("thinking_effort_approx: saw {seen}"))
             }
             Ok(_) => Truth::Missing(Fact::Effort.to_string()),
         }
@@ -134,11 +128,7 @@ impl When {
             (Fact::Effort, effort),
             (Fact::PermissionMode, requires(&self.permission_mode)),
         ];
-        facts
-            .into_iter()
-            .filter(|(_, required)| *required)
-            .map(|(fact, _)| fact)
-            .collect()
+        facts.into_iter().filter(|(_, required)| *required).map(|(fact, _)| fact).collect()
     }
 }
 

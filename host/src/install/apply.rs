@@ -25,26 +25,16 @@ impl Change {
             return Ok(false);
         }
         // Until every edit is made, the lock must know how to undo both the old and the new ones.
-        let mut during = if self.after.packages.is_empty() {
-            self.before.clone()
-        } else {
-            self.after.clone()
-        };
+        let mut during =
+            if self.after.packages.is_empty() { self.before.clone() } else { self.after.clone() };
         for (path, footprint) in &self.before.footprints {
-            during
-                .footprints
-                .entry(path.clone())
-                .or_insert_with(|| footprint.clone());
+            during.footprints.entry(path.clone()).or_insert_with(|| footprint.clone());
         }
         // Rules are in place before a harness is told to call, and go only once it has stopped.
         let lock_file = home.lock_file(&scope);
-        let prepared = during
-            .write(&lock_file)
-            .and_then(|()| self.write_indexes(workspace, &scope));
-        if let Err(error) = prepared
-            .with_context(cannot_write)
-            .and_then(|()| self.edits.apply())
-        {
+        let prepared =
+            during.write(&lock_file).and_then(|()| self.write_indexes(workspace, &scope));
+        if let Err(error) = prepared.with_context(cannot_write).and_then(|()| self.edits.apply()) {
             self.restore_lock(workspace, &scope).ok();
             return Err(error);
         }
@@ -55,10 +45,7 @@ impl Change {
     fn write_indexes(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
         for (id, wiring) in &self.harnesses {
             // The state directory is only a cache: a hook can do without it, slowly.
-            workspace
-                .registry
-                .precompile(workspace.registry.get(id)?)
-                .ok();
+            workspace.registry.precompile(workspace.registry.get(id)?).ok();
             disk::store(&workspace.home.index_file(scope, id), &wiring.index)?;
         }
         Ok(())
@@ -66,11 +53,7 @@ impl Change {
 
     /// Hooks make their indexes again from the lock.
     fn restore_lock(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        remove_empty_dirs(
-            self.after
-                .created_dirs
-                .difference(&self.before.created_dirs),
-        );
+        remove_empty_dirs(self.after.created_dirs.difference(&self.before.created_dirs));
         if self.before.packages.is_empty() {
             return Ok(fs::remove_dir_all(workspace.home.scope_dir(scope))?);
         }
@@ -91,11 +74,7 @@ impl Change {
         if after.packages.is_empty() {
             return Ok(fs::remove_dir_all(home.scope_dir(scope))?);
         }
-        for id in self
-            .before
-            .harnesses()
-            .into_iter()
-            .filter(|id| !self.harnesses.contains_key(*id))
+        for id in self.before.harnesses().into_iter().filter(|id| !self.harnesses.contains_key(*id))
         {
             fs::remove_file(home.index_file(scope, id)).ok();
         }

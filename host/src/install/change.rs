@@ -36,29 +36,18 @@ pub struct Prepared {
 
 impl Change {
     pub fn new(workspace: &Workspace, wanted: Wanted) -> Result<Self> {
-        let Wanted {
-            before,
-            packages,
-            listed,
-            questions,
-            is_removal,
-            ..
-        } = wanted;
+        let Wanted { before, packages, listed, questions, is_removal, .. } = wanted;
         let (installed, packages): (Vec<_>, Vec<_>) = packages.into_iter().unzip();
         let mut after = before.clone();
         after.packages = installed;
         after.harness_versions.clear();
         after.profiles.clear();
-        workspace
-            .root()
-            .into_iter()
-            .for_each(|root| after.adopt_root(root));
+        if let Some(root) = workspace.root() {
+            after.adopt_root(root);
+        }
         workspace.check_binding(&after.harnesses())?;
         let mut change = Self {
-            edits: Edits {
-                files: Vec::new(),
-                footprints: after.footprints.clone(),
-            },
+            edits: Edits { files: Vec::new(), footprints: after.footprints.clone() },
             diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
             harnesses: BTreeMap::new(),
             before,
@@ -68,14 +57,10 @@ impl Change {
         };
 
         let pending = listed.iter().map(|listed| listed.name.clone());
-        let pending: Vec<String> = pending
-            .filter(|name| change.after.package(name).is_none())
-            .collect();
+        let pending: Vec<String> =
+            pending.filter(|name| change.after.package(name).is_none()).collect();
         let names = |name: &str, id: &str| {
-            workspace
-                .registry
-                .find(name)
-                .is_some_and(|manifest| manifest.id == id)
+            workspace.registry.find(name).is_some_and(|manifest| manifest.id == id)
         };
         // About the files as they will be, so only worth telling if the change can be made.
         let mut notes = Vec::new();
@@ -104,22 +89,10 @@ impl Change {
                     &workspace.registry,
                     &workspace.home,
                 )?;
-                change.harnesses.insert(
-                    id,
-                    Prepared {
-                        plan,
-                        index,
-                        commands,
-                    },
-                );
+                change.harnesses.insert(id, Prepared { plan, index, commands });
             }
         }
-        edit_project_file(
-            workspace,
-            listed,
-            change.after.packages.is_empty(),
-            &mut change.edits,
-        )?;
+        edit_project_file(workspace, listed, change.after.packages.is_empty(), &mut change.edits)?;
 
         if !change.diagnostics.iter().any(Diagnostic::is_error) {
             change.diagnostics.extend(notes);
@@ -133,15 +106,9 @@ impl Change {
     /// Those that have or had a package. When the last one goes, any could hold stray entries.
     fn harnesses_concerned(&mut self, workspace: &Workspace) -> BTreeSet<String> {
         let with_codec = workspace.registry.ids();
-        for id in self
-            .after
-            .harnesses()
-            .into_iter()
-            .filter(|id| !with_codec.contains(id))
-        {
+        for id in self.after.harnesses().into_iter().filter(|id| !with_codec.contains(id)) {
             let message = format!("there is no codec for `{id}` here, so it gets no rules");
-            self.diagnostics
-                .push(Diagnostic::warning("unknown-harness", message));
+            self.diagnostics.push(Diagnostic::warning("unknown-harness", message));
         }
         let was_listed = workspace
             .project
@@ -156,11 +123,7 @@ impl Change {
                     && self.after.packages.is_empty()
                     && workspace.registry.find(id).is_some())
         };
-        with_codec
-            .into_iter()
-            .filter(is_concerned)
-            .map(String::from)
-            .collect()
+        with_codec.into_iter().filter(is_concerned).map(String::from).collect()
     }
 
     /// `None` if no package is for this harness, or for its version.
@@ -175,9 +138,7 @@ impl Change {
             return Ok(None);
         }
         let version = compile::detect_version(known, &workspace.site(known), packages.iter())?;
-        self.after
-            .harness_versions
-            .extend(version.map(|version| (id.clone(), version)));
+        self.after.harness_versions.extend(version.map(|version| (id.clone(), version)));
         let plan = compile::plan_of(&self.after, packages, &known.manifest, &workspace.registry);
         self.diagnostics.extend(plan.diagnostics.iter().cloned());
         Ok(Some(plan).filter(|plan| !plan.skips_harness))
@@ -185,12 +146,7 @@ impl Change {
 
     /// Edits the harness's files in every profile that this scope is wired into.
     fn wire(&mut self, wiring: &Wiring, notes: &mut Vec<Diagnostic>) -> Result<Vec<String>> {
-        let Wiring {
-            workspace,
-            known,
-            plan,
-            ..
-        } = *wiring;
+        let Wiring { workspace, known, plan, .. } = *wiring;
         let current = known.codec.locate(&workspace.site(known))?;
         if workspace.project.is_some() {
             return wiring.edit(&current, &mut self.edits, notes);
@@ -200,15 +156,11 @@ impl Change {
         // Removing a package wires no new profile.
         let is_current_wanted = !self.is_removal
             || plan.is_none()
-            || earlier
-                .clone()
-                .any(|layout| layout.user_dir == current.user_dir);
+            || earlier.clone().any(|layout| layout.user_dir == current.user_dir);
         let others = earlier
             .filter(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
-        let mut profiles: Vec<Layout> = others
-            .cloned()
-            .chain(is_current_wanted.then(|| current.clone()))
-            .collect();
+        let mut profiles: Vec<Layout> =
+            others.cloned().chain(is_current_wanted.then(|| current.clone())).collect();
         profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
         // Only linking into a profile takes it over from another home.
         profiles.retain(|layout| match workspace.other_home(layout) {
@@ -225,9 +177,7 @@ impl Change {
         for layout in &profiles {
             commands = wiring.edit(layout, &mut self.edits, notes)?;
         }
-        self.after
-            .profiles
-            .extend(plan.map(|_| (id.clone(), profiles)));
+        self.after.profiles.extend(plan.map(|_| (id.clone(), profiles)));
         Ok(commands)
     }
 
@@ -246,12 +196,11 @@ impl Change {
                 .package(&package.name)
                 .is_none_or(|earlier| !earlier.approved.contains(command))
         };
-        let all = self.after.packages.iter().flat_map(|package| {
-            package
-                .approved
-                .iter()
-                .map(move |command| (package, command))
-        });
+        let all = self
+            .after
+            .packages
+            .iter()
+            .flat_map(|package| package.approved.iter().map(move |command| (package, command)));
         all.filter(|(package, command)| is_new(package, command))
             .map(|(_, command)| command)
             .collect()
@@ -261,16 +210,8 @@ impl Change {
     pub fn needs_approval(&self) -> bool {
         let choices = |lock: &Lock| -> Vec<_> {
             let each = lock.packages.iter().cloned();
-            each.map(|one| {
-                (
-                    one.name,
-                    one.source,
-                    one.settings,
-                    one.harnesses,
-                    one.allow_replace,
-                )
-            })
-            .collect()
+            each.map(|one| (one.name, one.source, one.settings, one.harnesses, one.allow_replace))
+                .collect()
         };
         !self.questions.is_empty()
             || !self.new_commands().is_empty()
@@ -309,18 +250,14 @@ fn edit_project_file(
     let Some(project) = &workspace.project else {
         return Ok(());
     };
-    edits.change(
-        &project::path_in(&project.root),
-        true,
-        |before, footprint| {
-            footprint.created |= before.is_none();
-            if is_unused && listed.is_empty() && footprint.created {
-                return Ok(None);
-            }
-            let unchanged = before.filter(|_| listed == project.file.packages);
-            let mut file: ProjectFile = project.file.clone();
-            file.packages = listed;
-            Ok(Some(unchanged.map_or_else(|| file.to_yaml(), String::from)))
-        },
-    )
+    edits.change(&project::path_in(&project.root), true, |before, footprint| {
+        footprint.created |= before.is_none();
+        if is_unused && listed.is_empty() && footprint.created {
+            return Ok(None);
+        }
+        let unchanged = before.filter(|_| listed == project.file.packages);
+        let mut file: ProjectFile = project.file.clone();
+        file.packages = listed;
+        Ok(Some(unchanged.map_or_else(|| file.to_yaml(), String::from)))
+    })
 }

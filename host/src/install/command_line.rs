@@ -37,10 +37,7 @@ impl Launcher {
                 .map(String::from)
                 .with_context(|| format!("{} is not UTF-8", path.display()))
         };
-        Ok(Self::Absolute {
-            binary: text(&binary)?,
-            home: text(&home.root)?,
-        })
+        Ok(Self::Absolute { binary: text(&binary)?, home: text(&home.root)? })
     }
 
     pub fn plain_reaches(home: &Home) -> bool {
@@ -58,10 +55,9 @@ impl Launcher {
     ) -> String {
         let (program, home) = match self {
             Self::Plain => (PROGRAM.into(), String::new()),
-            Self::Absolute { binary, home } => (
-                single_quoted(binary),
-                format!(" --style-home {}", single_quoted(home)),
-            ),
+            Self::Absolute { binary, home } => {
+                (single_quoted(binary), format!(" --style-home {}", single_quoted(home)))
+            }
         };
         let call = format!(
             "{program} hook --harness {harness} --scope {scope} --event {}",
@@ -95,32 +91,14 @@ impl Wired {
             return None;
         }
         let analysis = shell::analyze(text);
-        let words: Vec<&str> = analysis
-            .commands
-            .first()?
-            .words()
-            .iter()
-            .map(shell::Word::text)
-            .collect();
-        let [
-            program,
-            "hook",
-            "--harness",
-            harness,
-            "--scope",
-            scope,
-            "--event",
-            _,
-            rest @ ..,
-        ] = words.as_slice()
+        let words: Vec<&str> =
+            analysis.commands.first()?.words().iter().map(shell::Word::text).collect();
+        let [program, "hook", "--harness", harness, "--scope", scope, "--event", _, rest @ ..] =
+            words.as_slice()
         else {
             return None;
         };
-        let option = |name| {
-            rest.chunks_exact(2)
-                .find(|pair| pair[0] == name)
-                .map(|pair| pair[1])
-        };
+        let option = |name| rest.chunks_exact(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
         Some(Self {
             is_plain: *program == PROGRAM,
             harness: (*harness).into(),

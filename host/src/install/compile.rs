@@ -64,17 +64,12 @@ pub(super) fn plan_of(
         .filter(|(installed, _)| installed.harnesses.contains(&manifest.id))
         .map(|(_, package)| package)
         .collect();
-    let may_replace = lock
-        .packages
-        .iter()
-        .filter(|installed| installed.allow_replace);
+    let may_replace = lock.packages.iter().filter(|installed| installed.allow_replace);
     let setup = Setup {
         manifest,
         catalog,
         version: lock.harness_versions.get(&manifest.id).map(String::as_str),
-        may_replace: &may_replace
-            .map(|installed| installed.name.clone())
-            .collect::<Vec<_>>(),
+        may_replace: &may_replace.map(|installed| installed.name.clone()).collect::<Vec<_>>(),
     };
     plan::plan(&own, &setup)
 }
@@ -98,16 +93,8 @@ pub fn index_from_lock(
     registry: &Registry,
     home: &Home,
 ) -> Result<Vec<u8>> {
-    let packages = lock
-        .packages
-        .iter()
-        .map(|installed| approved(installed, registry));
-    let plan = plan_of(
-        lock,
-        &packages.collect::<Result<Vec<_>>>()?,
-        &known.manifest,
-        registry,
-    );
+    let packages = lock.packages.iter().map(|installed| approved(installed, registry));
+    let plan = plan_of(lock, &packages.collect::<Result<Vec<_>>>()?, &known.manifest, registry);
     let version = lock.harness_versions.get(&known.manifest.id).cloned();
     index_of(&plan, version, surroundings_of(lock), known, registry, home)
 }
@@ -121,16 +108,8 @@ pub fn index_of(
     home: &Home,
 ) -> Result<Vec<u8>> {
     let manifest = &known.manifest;
-    let with_rules = || {
-        manifest
-            .events
-            .iter()
-            .filter(|event| event.kind != Kind::Other)
-    };
-    let closed = plan
-        .entries
-        .iter()
-        .filter(|entry| Entry::fails_closed(entry));
+    let with_rules = || manifest.events.iter().filter(|event| event.kind != Kind::Other);
+    let closed = plan.entries.iter().filter(|entry| Entry::fails_closed(entry));
     let closed_kinds: BTreeSet<Kind> = closed.map(|entry| entry.kind).collect();
     let fallbacks = with_rules().map(|event| {
         let refusal = Verdict {
@@ -138,27 +117,16 @@ pub fn index_of(
             reason: Some(CODEC_FAILED_CLOSED.into()),
             ..Verdict::notice(CODEC_FAILED)
         };
-        let encode = |verdict| {
-            known
-                .codec
-                .encode(&event.name, "", verdict, None)
-                .map(|(reply, _)| reply)
-        };
+        let encode =
+            |verdict| known.codec.encode(&event.name, "", verdict, None).map(|(reply, _)| reply);
         Ok(Fallback {
             native: event.name.clone(),
             notice: encode(&Verdict::notice(CODEC_FAILED))?,
-            refusal: closed_kinds
-                .contains(&event.kind)
-                .then(|| encode(&refusal))
-                .transpose()?,
+            refusal: closed_kinds.contains(&event.kind).then(|| encode(&refusal)).transpose()?,
         })
     });
     surroundings.native_hooks = plan.native_hooks.clone();
-    if plan
-        .entries
-        .iter()
-        .any(|entry| entry.rule.names_harness_config())
-    {
+    if plan.entries.iter().any(|entry| entry.rule.names_harness_config()) {
         surroundings.harness_config = harness_config(registry, home)?;
     }
     let contents = Contents {
@@ -186,21 +154,15 @@ fn harness_config(registry: &Registry, home: &Home) -> Result<Vec<PathBuf>> {
     let mut paths = BTreeSet::new();
     for known in registry.all() {
         for project in [None, Some(any_project)] {
-            let layout = known
-                .codec
-                .locate(&home.site(&known.manifest.traits, project))?;
-            let files = layout
-                .hook_files
-                .into_iter()
-                .map(|file| file.path)
-                .chain(layout.other_config);
-            let files = files
-                .chain(layout.instructions)
-                .chain(layout.replacement.map(|slot| slot.path));
-            paths.extend(files.map(|path| {
-                path.strip_prefix(any_project)
-                    .map_or(path.clone(), PathBuf::from)
-            }));
+            let layout = known.codec.locate(&home.site(&known.manifest.traits, project))?;
+            let files =
+                layout.hook_files.into_iter().map(|file| file.path).chain(layout.other_config);
+            let files =
+                files.chain(layout.instructions).chain(layout.replacement.map(|slot| slot.path));
+            paths
+                .extend(files.map(|path| {
+                    path.strip_prefix(any_project).map_or(path.clone(), PathBuf::from)
+                }));
         }
     }
     Ok(paths.into_iter().collect())

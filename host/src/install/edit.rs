@@ -35,11 +35,7 @@ impl Edits {
         rewrite: impl FnOnce(Option<&str>, &mut Footprint) -> Result<Option<String>>,
     ) -> Result<()> {
         // Two of a harness's files may be links to one.
-        if self
-            .files
-            .iter()
-            .any(|edit| disk::real_path(&edit.path) == disk::real_path(path))
-        {
+        if self.files.iter().any(|edit| disk::real_path(&edit.path) == disk::real_path(path)) {
             return Ok(());
         }
         let before = read_text(path)?;
@@ -49,12 +45,7 @@ impl Edits {
             self.footprints.insert(path.into(), footprint);
         }
         if after != before {
-            self.files.push(FileEdit {
-                path: path.into(),
-                before,
-                after,
-                needs_approval,
-            });
+            self.files.push(FileEdit { path: path.into(), before, after, needs_approval });
         }
         Ok(())
     }
@@ -66,21 +57,14 @@ impl Edits {
 
     /// Whether every file is still as it was when the edits were computed.
     pub fn are_current(&self) -> bool {
-        self.files
-            .iter()
-            .all(|edit| read_text(&edit.path).is_ok_and(|text| text == edit.before))
+        self.files.iter().all(|edit| read_text(&edit.path).is_ok_and(|text| text == edit.before))
     }
 
     /// The directories that the edits will have to make.
     pub fn new_dirs(&self) -> BTreeSet<PathBuf> {
         let created = self.files.iter().filter(|edit| edit.before.is_none());
         created
-            .flat_map(|edit| {
-                edit.path
-                    .ancestors()
-                    .skip(1)
-                    .take_while(|dir| !dir.exists())
-            })
+            .flat_map(|edit| edit.path.ancestors().skip(1).take_while(|dir| !dir.exists()))
             .map(PathBuf::from)
             .collect()
     }
@@ -110,10 +94,7 @@ fn read_text(path: &Path) -> Result<Option<String>> {
 }
 
 pub fn refusal(path: &Path, why: &str) -> Diagnostic {
-    Diagnostic::error(
-        "harness-file-invalid",
-        format!("{} was left alone: {why}", path.display()),
-    )
+    Diagnostic::error("harness-file-invalid", format!("{} was left alone: {why}", path.display()))
 }
 
 fn write(path: &Path, text: Option<&str>) -> io::Result<()> {

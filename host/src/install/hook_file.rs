@@ -20,11 +20,7 @@ const NEW_FILE: &str = "{}\n";
 pub fn wired_commands(text: &str) -> Vec<Wired> {
     let json = JsonText::parse(text.trim_start_matches(BOM).into(), true, true).ok();
     let lists = json.and_then(|json| json.lists().ok()).unwrap_or_default();
-    lists
-        .iter()
-        .flat_map(|(_, items)| items)
-        .filter_map(wired_in)
-        .collect()
+    lists.iter().flat_map(|(_, items)| items).filter_map(wired_in).collect()
 }
 
 fn wired_in(entry: &Value) -> Option<Wired> {
@@ -62,22 +58,14 @@ pub fn reconcile(
 
     let text = content.unwrap_or(NEW_FILE);
     let mut json = parse(text, file)?;
-    let mut editor = Editor {
-        json: &mut json,
-        file,
-        footprint,
-    };
+    let mut editor = Editor { json: &mut json, file, footprint };
     editor
         .reconcile(wanted, is_ours)
         .map_err(|error| refusal(&file.path, &format!("{error:#}")))?;
 
     if !wanted.is_empty() {
         footprint.bom_removed |= has_bom && !file.tolerates("bom");
-        let bom = if has_bom && file.tolerates("bom") {
-            BOM
-        } else {
-            ""
-        };
+        let bom = if has_bom && file.tolerates("bom") { BOM } else { "" };
         return Ok(Some(format!("{bom}{}", json.text)));
     }
     let left = std::mem::take(footprint);
@@ -92,27 +80,16 @@ pub fn reconcile(
 
 /// No more leniently than the harness would: it drops a file that it cannot read, hooks and all.
 fn parse(text: &str, file: &HookFile) -> Result<JsonText, Diagnostic> {
-    let source = Arc::new(SourceFile {
-        path: file.path.display().to_string(),
-        text: text.into(),
-    });
+    let source = Arc::new(SourceFile { path: file.path.display().to_string(), text: text.into() });
     let unreadable = |why: &str, span: Span| {
-        refusal(
-            &file.path,
-            &format!("its harness cannot read it either ({why})"),
-        )
-        .help("mend it, and run this again")
-        .at(&span)
+        refusal(&file.path, &format!("its harness cannot read it either ({why})"))
+            .help("mend it, and run this again")
+            .at(&span)
     };
-    let (comments, trailing_commas) = (
-        file.tolerates("comments"),
-        file.tolerates("trailing-commas"),
-    );
+    let (comments, trailing_commas) =
+        (file.tolerates("comments"), file.tolerates("trailing-commas"));
     let json = JsonText::parse(text.into(), comments, trailing_commas).map_err(|error| {
-        unreadable(
-            &error.kind().to_string(),
-            Span::at_offset(&source, error.range().start),
-        )
+        unreadable(&error.kind().to_string(), Span::at_offset(&source, error.range().start))
     })?;
     // The parser above also takes control characters in strings, and Unicode's other spaces.
     match serde_json::from_str::<IgnoredAny>(text) {
@@ -122,14 +99,7 @@ fn parse(text: &str, file: &HookFile) -> Result<JsonText, Diagnostic> {
                 column: error.column().max(1),
                 ..Span::start_of(&source)
             };
-            Err(unreadable(
-                error
-                    .to_string()
-                    .split(" at line ")
-                    .next()
-                    .unwrap_or_default(),
-                span,
-            ))
+            Err(unreadable(error.to_string().split(" at line ").next().unwrap_or_default(), span))
         }
         _ => Ok(json),
     }
@@ -145,9 +115,7 @@ impl Editor<'_> {
     fn reconcile(&mut self, wanted: &[HookEntry], is_ours: &dyn Fn(&Wired) -> bool) -> Result<()> {
         let keys = self.json.keys()?;
         let known = self.file.only_keys.as_ref().filter(|_| !wanted.is_empty());
-        if let Some(stray) = keys
-            .iter()
-            .find(|key| known.is_some_and(|known| !known.contains(key)))
+        if let Some(stray) = keys.iter().find(|key| known.is_some_and(|known| !known.contains(key)))
         {
             bail!("its harness ignores the whole file because of the top-level key `{stray}`");
         }
@@ -188,18 +156,10 @@ impl Editor<'_> {
 
     /// Keeps the entries after this one where they are, if their position matters.
     fn remove(&mut self, path: &[String], index: usize) -> Result<()> {
-        let placeholder = self
-            .file
-            .placeholder
-            .as_deref()
-            .map(serde_json::from_str::<Value>)
-            .transpose()?;
-        let (_, items) = self
-            .json
-            .lists()?
-            .into_iter()
-            .find(|(own, _)| own == path)
-            .unwrap_or_default();
+        let placeholder =
+            self.file.placeholder.as_deref().map(serde_json::from_str::<Value>).transpose()?;
+        let (_, items) =
+            self.json.lists()?.into_iter().find(|(own, _)| own == path).unwrap_or_default();
         if let Some(placeholder) = placeholder.as_ref().filter(|_| index + 1 < items.len()) {
             self.footprint.placeholders.insert(path.into());
             return self.json.replace(path, index, placeholder);
@@ -208,10 +168,7 @@ impl Editor<'_> {
             self.footprint.placeholders.contains(path) && Some(*item) == placeholder.as_ref()
         };
         let first = index - items[..index].iter().rev().take_while(is_spent).count();
-        if !items[..first]
-            .iter()
-            .any(|item| Some(item) == placeholder.as_ref())
-        {
+        if !items[..first].iter().any(|item| Some(item) == placeholder.as_ref()) {
             self.footprint.placeholders.remove(path);
         }
         let was_empty = &mut self.footprint.was_empty;
@@ -219,9 +176,7 @@ impl Editor<'_> {
             let at = was_empty.iter().position(|(known, _)| known == path)?;
             Some(was_empty.remove(at).1)
         };
-        (first..=index)
-            .rev()
-            .try_for_each(|at| self.json.remove(path, at, &mut former))
+        (first..=index).rev().try_for_each(|at| self.json.remove(path, at, &mut former))
     }
 }
 

@@ -49,28 +49,20 @@ impl JsonText {
             allow_extended_string_escapes: false,
         };
         jsonc_parser::parse_to_ast(&text, &CollectOptions::default(), &options)?;
-        let indented = text
-            .lines()
-            .find(|line| line.starts_with([' ', '\t']) && !line.trim().is_empty());
+        let indented =
+            text.lines().find(|line| line.starts_with([' ', '\t']) && !line.trim().is_empty());
         let style = Style {
             newline: if text.contains("\r\n") { "\r\n" } else { "\n" },
             indent: indented.map_or("  ", leading_space).into(),
             is_flat: text.contains('"') && !text.trim().contains('\n'),
         };
-        Ok(Self {
-            text,
-            options,
-            style,
-        })
+        Ok(Self { text, options, style })
     }
 
     fn root(&self) -> Result<ast::Value<'_>> {
         let parsed =
             jsonc_parser::parse_to_ast(&self.text, &CollectOptions::default(), &self.options)?;
-        parsed
-            .value
-            .filter(|root| root.as_object().is_some())
-            .context("it is not a JSON object")
+        parsed.value.filter(|root| root.as_object().is_some()).context("it is not a JSON object")
     }
 
     /// The keys of the top-level object.
@@ -110,10 +102,7 @@ impl JsonText {
             let object = value
                 .as_object()
                 .with_context(|| format!("`{}` is not an object", path[..depth].join(".")))?;
-            let mut named = object
-                .properties
-                .iter()
-                .filter(|member| member.name.as_str() == key);
+            let mut named = object.properties.iter().filter(|member| member.name.as_str() == key);
             let Some(member) = named.next() else {
                 return Ok(None);
             };
@@ -127,23 +116,16 @@ impl JsonText {
                 .iter()
                 .map(|member| (Some(member.name.as_str().into()), range(member)))
                 .collect(),
-            ast::Value::Array(array) => array
-                .elements
-                .iter()
-                .map(|item| (None, range(item)))
-                .collect(),
+            ast::Value::Array(array) => {
+                array.elements.iter().map(|item| (None, range(item))).collect()
+            }
             _ => bail!("`{}` is neither an object nor a list", path.join(".")),
         };
-        Ok(Some(Container {
-            range: range(value),
-            is_list: value.as_array().is_some(),
-            children,
-        }))
+        Ok(Some(Container { range: range(value), is_list: value.as_array().is_some(), children }))
     }
 
     fn existing(&self, path: &[String]) -> Result<Container> {
-        self.container(path)?
-            .with_context(|| format!("`{}` is gone", path.join(".")))
+        self.container(path)?.with_context(|| format!("`{}` is gone", path.join(".")))
     }
 
     /// Appends to the list at `path`, making whatever leads to it. If that fills a container that
@@ -165,16 +147,8 @@ impl JsonText {
             depth -= 1;
             key = Some(&path[depth]);
         };
-        ensure!(
-            parent.is_list == key.is_none(),
-            "`{}` is not a list",
-            path[..depth].join(".")
-        );
-        let Style {
-            newline,
-            indent: step,
-            is_flat,
-        } = &self.style;
+        ensure!(parent.is_list == key.is_none(), "`{}` is not a list", path[..depth].join("."));
+        let Style { newline, indent: step, is_flat } = &self.style;
         if let Some((_, last)) = parent.children.last() {
             let own_line = self.own_line_indent(last.start);
             let separator = own_line.map_or(String::new(), |indent| format!("{newline}{indent}"));
@@ -186,18 +160,11 @@ impl JsonText {
         let (opening, closing) = former.split_at(former.len() - 1);
         let outer = leading_space(&self.text[self.line_start(parent.range.start)..]);
         let filled = if *is_flat {
-            format!(
-                "{}{}{closing}",
-                opening.trim_end(),
-                self.render(key, &value, None)?
-            )
+            format!("{}{}{closing}", opening.trim_end(), self.render(key, &value, None)?)
         } else {
             let inner = format!("{outer}{step}");
             let child = self.render(key, &value, Some(&inner))?;
-            format!(
-                "{}{newline}{inner}{child}{newline}{outer}{closing}",
-                opening.trim_end()
-            )
+            format!("{}{newline}{inner}{child}{newline}{outer}{closing}", opening.trim_end())
         };
         self.text.replace_range(parent.range, &filled);
         Ok(Some((path[..depth].into(), former)))
@@ -217,9 +184,7 @@ impl JsonText {
         index: usize,
         former: &mut dyn FnMut(&[String]) -> Option<String>,
     ) -> Result<()> {
-        let Container {
-            range, children, ..
-        } = self.existing(path)?;
+        let Container { range, children, .. } = self.existing(path)?;
         let own = children[index].1.clone();
         let previous = index.checked_sub(1).map(|at| children[at].1.end);
         let (cut, gap) = match (previous, children.get(index + 1)) {
@@ -242,11 +207,7 @@ impl JsonText {
         };
         // Only a comment can put a slash between two values, and it is the user's.
         let between = &self.text[gap];
-        let kept = if between.contains('/') {
-            between.replacen(',', "", 1)
-        } else {
-            String::new()
-        };
+        let kept = if between.contains('/') { between.replacen(',', "", 1) } else { String::new() };
         self.text.replace_range(cut, &kept);
         Ok(())
     }
@@ -266,13 +227,9 @@ impl JsonText {
         let Some(indent) = indent else {
             return Ok(label.map_or(value.to_string(), |label| format!("{label}:{value}")));
         };
-        let mut bytes = label
-            .map_or(String::new(), |label| format!("{label}: "))
-            .into_bytes();
+        let mut bytes = label.map_or(String::new(), |label| format!("{label}: ")).into_bytes();
         let formatter = serde_json::ser::PrettyFormatter::with_indent(self.style.indent.as_bytes());
-        value.serialize(&mut serde_json::Serializer::with_formatter(
-            &mut bytes, formatter,
-        ))?;
+        value.serialize(&mut serde_json::Serializer::with_formatter(&mut bytes, formatter))?;
         Ok(String::from_utf8(bytes)?.replace('\n', &format!("{}{indent}", self.style.newline)))
     }
 }

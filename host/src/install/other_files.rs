@@ -27,29 +27,19 @@ pub fn instructions(
     edits.change(path, false, |before, _| {
         // Git may have checked a committed copy out with CRLF.
         let old = before.unwrap_or_default().replace("\r\n", "\n");
-        let kept = old
-            .split(SECTION)
-            .skip(1)
-            .filter(|section| keeps(section))
-            .map(String::from);
-        let own = rules
-            .iter()
-            .map(|rule| format!("{} -->\n{}\n", rule.name, rule.text));
-        let sections: String = kept
-            .chain(own)
-            .map(|section| format!("{SECTION}{section}"))
-            .collect();
+        let kept = old.split(SECTION).skip(1).filter(|section| keeps(section)).map(String::from);
+        let own = rules.iter().map(|rule| format!("{} -->\n{}\n", rule.name, rule.text));
+        let sections: String =
+            kept.chain(own).map(|section| format!("{SECTION}{section}")).collect();
         let text = format!("{HEADING}\n{sections}");
         let is_foreign = before.is_some() && !old.contains(SECTION.trim_start());
         match (is_foreign, sections.is_empty()) {
             (true, true) => Ok(before.map(String::from)),
-            (true, false) => Err(refusal(path, "style did not write it")
-                .help("move it aside")
-                .into()),
+            (true, false) => {
+                Err(refusal(path, "style did not write it").help("move it aside").into())
+            }
             (false, true) => Ok(None),
-            (false, false) => Ok(Some(
-                before.filter(|_| old == text).map_or(text, String::from),
-            )),
+            (false, false) => Ok(Some(before.filter(|_| old == text).map_or(text, String::from))),
         }
     })
 }
@@ -63,26 +53,19 @@ pub fn replacement_setting(
 ) -> Result<()> {
     let name = slot.path.file_name().unwrap_or_default().to_string_lossy();
     let is_ours = |line: &&str| {
-        line.trim_start_matches(['\u{feff}', ' ', '\t'])
-            .starts_with(&slot.key)
+        line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with(&slot.key)
             && line.contains(&*name)
     };
     let current = std::fs::read_to_string(&slot.config).unwrap_or_default();
     // However a formatter has left it: a key that names a missing file stops the harness.
-    let existing = current
-        .lines()
-        .find(is_ours)
-        .map(|line| line.trim_start_matches('\u{feff}').to_owned());
+    let existing =
+        current.lines().find(is_ours).map(|line| line.trim_start_matches('\u{feff}').to_owned());
     if !is_wanted && existing.is_none() {
         return Ok(());
     }
     edits.change(&slot.config, true, |before, footprint| {
         let line = existing.clone().unwrap_or_else(|| {
-            format!(
-                "{} = {} # style\n",
-                slot.key,
-                toml_edit::Value::from(&*name)
-            )
+            format!("{} = {} # style\n", slot.key, toml_edit::Value::from(&*name))
         });
         if !is_wanted {
             footprint.inserted = existing;
@@ -93,7 +76,7 @@ pub fn replacement_setting(
                 .map_err(|error: toml_edit::TomlError| refusal(&slot.config, error.message()))?;
             if document.contains_key(&slot.key) {
                 return Err(
-                    refusal(&slot.config, &format!("it already sets `{}`", slot.key)).into(),
+                    refusal(&slot.config, &format!("it already sets `{}`", slot.key)).into()
                 );
             }
             let start = text.len() - text.trim_start_matches('\u{feff}').len();
@@ -109,17 +92,12 @@ pub fn git_exclude(edits: &mut Edits, path: &Path, is_wanted: bool) -> Result<()
     };
     let exclude = checkout.common_dir().join("info/exclude");
     let inside = path.strip_prefix(&checkout.top)?.to_string_lossy();
-    let escaped = inside
-        .chars()
-        .flat_map(|c| "\\*?[".contains(c).then_some('\\').into_iter().chain([c]));
+    let escaped =
+        inside.chars().flat_map(|c| "\\*?[".contains(c).then_some('\\').into_iter().chain([c]));
     let line = format!("/{}\n", escaped.collect::<String>());
     edits.change(&exclude, true, |before, footprint| {
         keep_line(before, footprint, is_wanted.then_some(&line), |text| {
-            let unfinished = if text.is_empty() || text.ends_with('\n') {
-                ""
-            } else {
-                "\n"
-            };
+            let unfinished = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
             Ok((text.len(), format!("{unfinished}{line}")))
         })
     })
@@ -146,9 +124,7 @@ fn keep_line(
         }
         return Ok(Some(text));
     }
-    let Footprint {
-        created, inserted, ..
-    } = std::mem::take(footprint);
+    let Footprint { created, inserted, .. } = std::mem::take(footprint);
     if let Some(inserted) = inserted
         && let Some(line) = find_line(&text, &inserted)
     {

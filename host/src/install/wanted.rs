@@ -42,39 +42,21 @@ impl Wanted {
 
     /// What is left once this package is removed, or all of them.
     pub fn after_removing(workspace: &Workspace, name: Option<&str>) -> Result<Self> {
-        name.iter()
-            .try_for_each(|name| Self::require_known(workspace, name))?;
-        let rest = Self::without(workspace, |installed| {
-            name.is_none_or(|name| name == installed)
-        })?;
-        Ok(Self {
-            is_removal: true,
-            ..rest
-        })
+        name.iter().try_for_each(|name| Self::require_known(workspace, name))?;
+        let rest = Self::without(workspace, |installed| name.is_none_or(|name| name == installed))?;
+        Ok(Self { is_removal: true, ..rest })
     }
 
     fn without(workspace: &Workspace, leaves: impl Fn(&str) -> bool) -> Result<Self> {
         let before = workspace.lock()?;
-        let staying = before
-            .packages
-            .iter()
-            .filter(|installed| !leaves(&installed.name));
+        let staying = before.packages.iter().filter(|installed| !leaves(&installed.name));
         let packages = staying.map(|installed| {
-            Ok((
-                installed.clone(),
-                super::compile::approved(installed, &workspace.registry)?,
-            ))
+            Ok((installed.clone(), super::compile::approved(installed, &workspace.registry)?))
         });
-        let listed = workspace
-            .project
-            .iter()
-            .flat_map(|project| &project.file.packages);
+        let listed = workspace.project.iter().flat_map(|project| &project.file.packages);
         Ok(Self {
             packages: packages.collect::<Result<_>>()?,
-            listed: listed
-                .filter(|listed| !leaves(&listed.name))
-                .cloned()
-                .collect(),
+            listed: listed.filter(|listed| !leaves(&listed.name)).cloned().collect(),
             before,
             questions: Vec::new(),
             diagnostics: Vec::new(),
@@ -96,11 +78,9 @@ impl Wanted {
             None => source_at(Path::new(argument), workspace.root())?,
         };
         // Only the package can say what it is called, and so which earlier choices still hold.
-        let (Some(first_look), _) = package::load(
-            Files::named(argument)?,
-            &options.settings,
-            &workspace.registry,
-        ) else {
+        let (Some(first_look), _) =
+            package::load(Files::named(argument)?, &options.settings, &workspace.registry)
+        else {
             return Ok(self.take(workspace, files, source, options));
         };
         if let Err(unknown) = first_look.header.check_setting_names(&options.settings) {
@@ -124,10 +104,7 @@ impl Wanted {
         only: Option<&str>,
         options: &LinkOptions,
     ) -> Result<()> {
-        let installed = self
-            .packages
-            .iter()
-            .map(|(installed, _)| installed.name.clone());
+        let installed = self.packages.iter().map(|(installed, _)| installed.name.clone());
         let mut names: Vec<String> = installed.collect();
         let cloned: Vec<_> = self
             .listed
@@ -139,69 +116,55 @@ impl Wanted {
         if let Some(only) = only {
             require_installed(only, &names)?;
         }
-        for name in names
-            .iter()
-            .filter(|name| only.is_none_or(|only| only == *name))
-        {
+        for name in names.iter().filter(|name| only.is_none_or(|only| only == *name)) {
             let earlier = self.before.package(name).cloned();
-            let may_replace = earlier
-                .as_ref()
-                .is_some_and(|earlier| earlier.allow_replace);
-            let (source, options) = match (
-                self.listed.iter().find(|listed| listed.name == *name),
-                earlier,
-            ) {
-                (Some(listed), _) => (
-                    listed.source(),
-                    options
-                        .clone()
-                        .over(&listed.settings, &listed.harnesses, may_replace),
-                ),
-                (None, Some(earlier))
-                    if workspace.project.is_none() || Listed::of(&earlier).is_none() =>
-                {
-                    (
-                        earlier.source,
-                        options
-                            .clone()
-                            .over(&earlier.settings, &earlier.harnesses, may_replace),
-                    )
-                }
-                (None, _) => {
-                    self.packages
-                        .retain(|(installed, _)| installed.name != *name);
-                    continue;
-                }
-            };
+            let may_replace = earlier.as_ref().is_some_and(|earlier| earlier.allow_replace);
+            let (source, options) =
+                match (self.listed.iter().find(|listed| listed.name == *name), earlier) {
+                    (Some(listed), _) => (
+                        listed.source(),
+                        options.clone().over(&listed.settings, &listed.harnesses, may_replace),
+                    ),
+                    (None, Some(earlier))
+                        if workspace.project.is_none() || Listed::of(&earlier).is_none() =>
+                    {
+                        (
+                            earlier.source,
+                            options.clone().over(
+                                &earlier.settings,
+                                &earlier.harnesses,
+                                may_replace,
+                            ),
+                        )
+                    }
+                    (None, _) => {
+                        self.packages.retain(|(installed, _)| installed.name != *name);
+                        continue;
+                    }
+                };
             self.reread(workspace, name, source, options);
         }
         Ok(())
     }
 
     fn reread(&mut self, workspace: &Workspace, name: &str, source: Source, options: LinkOptions) {
-        let opened = source
-            .open(workspace.root())
-            .map_err(|problem| self.diagnostics.push(problem));
-        let Some(now_called) = opened
-            .ok()
-            .and_then(|files| self.take(workspace, files, source, options))
+        let opened =
+            source.open(workspace.root()).map_err(|problem| self.diagnostics.push(problem));
+        let Some(now_called) =
+            opened.ok().and_then(|files| self.take(workspace, files, source, options))
         else {
             if self.before.package(name).is_some() {
                 let kept = format!("the last good rules of `{name}` stay in force");
-                self.diagnostics
-                    .push(Diagnostic::warning("last-good-kept", kept));
+                self.diagnostics.push(Diagnostic::warning("last-good-kept", kept));
             }
             return;
         };
         if now_called != name {
-            self.packages
-                .retain(|(installed, _)| installed.name != name);
+            self.packages.retain(|(installed, _)| installed.name != name);
             self.listed.retain(|listed| listed.name != name);
         }
-        for (installed, _) in self
-            .packages
-            .iter_mut()
-            .filter(|(installed, _)| installed.name == now_called)
+        for (installed, _) in
+            self.packages.iter_mut().filter(|(installed, _)| installed.name == now_called)
         {
             if !installed.follows_source && !matches!(installed.source, Source::Builtin(_)) {
                 self.questions.push(format!(
@@ -231,11 +194,7 @@ impl Wanted {
         }
         // The project's file may spell a harness as `--harness` would.
         let id_of = |name: &String| {
-            workspace
-                .registry
-                .find(name)
-                .map_or(name, |manifest| &manifest.id)
-                .clone()
+            workspace.registry.find(name).map_or(name, |manifest| &manifest.id).clone()
         };
         let harnesses: BTreeSet<String> = options.harnesses.iter().map(id_of).collect();
         let mut settings = options.settings;
@@ -254,14 +213,10 @@ impl Wanted {
             snapshot: package.snapshot.clone(),
         };
         let name = installed.name.clone();
-        put(&mut self.listed, Listed::of(&installed), |listed| {
-            listed.name == name
+        put(&mut self.listed, Listed::of(&installed), |listed| listed.name == name);
+        put(&mut self.packages, Some((installed, package)), |(installed, _)| {
+            installed.name == name
         });
-        put(
-            &mut self.packages,
-            Some((installed, package)),
-            |(installed, _)| installed.name == name,
-        );
         Some(name)
     }
 
@@ -311,10 +266,8 @@ impl LinkOptions {
 fn require_installed(name: &str, names: &[String]) -> Result<()> {
     let names = Vec::from_iter(names.iter().map(String::as_str).collect::<BTreeSet<_>>());
     if !names.contains(&name) {
-        let unknown = Diagnostic::error(
-            "not-installed",
-            format!("`{name}` is not installed in this scope"),
-        );
+        let unknown =
+            Diagnostic::error("not-installed", format!("`{name}` is not installed in this scope"));
         return Err(unknown.help(suggest(name, &names)).into());
     }
     Ok(())
@@ -322,10 +275,7 @@ fn require_installed(name: &str, names: &[String]) -> Result<()> {
 
 /// Replaces the item that `is_it` finds, in its place, or appends.
 fn put<T>(items: &mut Vec<T>, item: Option<T>, is_it: impl Fn(&T) -> bool) {
-    let range = items
-        .iter()
-        .position(is_it)
-        .map_or(items.len()..items.len(), |at| at..at + 1);
+    let range = items.iter().position(is_it).map_or(items.len()..items.len(), |at| at..at + 1);
     items.splice(range, item);
 }
 

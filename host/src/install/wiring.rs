@@ -41,12 +41,7 @@ impl Wiring<'_> {
         edits: &mut Edits,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Vec<String>> {
-        let Self {
-            workspace,
-            known,
-            plan,
-            ..
-        } = *self;
+        let Self { workspace, known, plan, .. } = *self;
         let is_ours = |wired: &Wired| self.is_ours(wired);
         let mut commands = Vec::new();
         let mut was_plain = false;
@@ -164,23 +159,12 @@ fn hooks(
     {
         // Often enough to be seen, without repeating it after every call as well.
         let tells = event.capabilities.notice
-            && matches!(
-                event.kind,
-                Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre
-            );
+            && matches!(event.kind, Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre);
         let notice = tells
-            .then(|| {
-                known
-                    .codec
-                    .encode(&event.name, "", &Verdict::notice(MISSING_BINARY), None)
-            })
+            .then(|| known.codec.encode(&event.name, "", &Verdict::notice(MISSING_BINARY), None))
             .transpose()?;
         let notice = notice.as_ref().map(|(reply, _)| reply.stdout.as_str());
-        add(
-            &event.name,
-            None,
-            launcher.command(id, scope, &event.name, None, notice),
-        )?;
+        add(&event.name, None, launcher.command(id, scope, &event.name, None, notice))?;
     }
     for hook in &plan.native_hooks {
         let event = &hook.mapping.event;

@@ -30,18 +30,10 @@ impl Project {
     /// `given`, else the project that encloses the current directory.
     pub fn locate(given: Option<&Path>) -> Result<Option<Self>> {
         let root = match given {
-            Some(dir) => dir
-                .canonicalize()
-                .ok()
-                .filter(|dir| dir.is_dir())
-                .ok_or_else(|| {
-                    invalid_binding(format!("the project {} is not a directory", dir.display()))
-                })?,
-            None => match std::env::current_dir()
-                .ok()
-                .as_deref()
-                .and_then(project::enclosing)
-            {
+            Some(dir) => dir.canonicalize().ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
+                invalid_binding(format!("the project {} is not a directory", dir.display()))
+            })?,
+            None => match std::env::current_dir().ok().as_deref().and_then(project::enclosing) {
                 Some(root) => root.into(),
                 None => return Ok(None),
             },
@@ -57,9 +49,7 @@ impl Project {
 
 impl Workspace {
     pub fn scope(&self) -> Scope {
-        self.project.as_ref().map_or(Scope::User, |project| {
-            Scope::Project(project.file.id.clone())
-        })
+        self.project.as_ref().map_or(Scope::User, |project| Scope::Project(project.file.id.clone()))
     }
 
     pub fn root(&self) -> Option<&Path> {
@@ -80,11 +70,7 @@ impl Workspace {
 
     /// Picks up what another command has done to the project since this one started.
     pub fn refresh(&mut self) -> Result<()> {
-        self.project = self
-            .project
-            .take()
-            .map(|project| Project::at(project.root))
-            .transpose()?;
+        self.project = self.project.take().map(|project| Project::at(project.root)).transpose()?;
         Ok(())
     }
 
@@ -93,9 +79,7 @@ impl Workspace {
     }
 
     fn user_layout(&self, known: &Known) -> Result<Layout> {
-        known
-            .codec
-            .locate(&self.home.site(&known.manifest.traits, None))
+        known.codec.locate(&self.home.site(&known.manifest.traits, None))
     }
 
     /// The ids that `--harness` names. `auto` is those found on this machine or already in use.
@@ -106,13 +90,7 @@ impl Workspace {
                 ids.insert(self.registry.get(name)?.manifest.id.clone());
                 continue;
             }
-            ids.extend(
-                self.lock()
-                    .unwrap_or_default()
-                    .harnesses()
-                    .into_iter()
-                    .map(String::from),
-            );
+            ids.extend(self.lock().unwrap_or_default().harnesses().into_iter().map(String::from));
             let listed = self
                 .project
                 .iter()
@@ -153,9 +131,7 @@ impl Workspace {
             let user = self.user_layout(known)?;
             let user_dir = real_path(&user.user_dir);
             let is_users = |own: &HookFile| {
-                user.hook_files
-                    .iter()
-                    .any(|file| real_path(&file.path) == real_path(&own.path))
+                user.hook_files.iter().any(|file| real_path(&file.path) == real_path(&own.path))
             };
             let own_files = known.codec.locate(&self.site(known))?.hook_files;
             if root.starts_with(&user_dir) || own_files.iter().any(is_users) {

@@ -7,9 +7,5 @@ macro_rules! packs {
 }
 
 /// Each pack's name and `STYLE.yaml`.
-pub const PACKS: [(&str, &str); 4] = packs!(
-    "destructive-commands",
-    "git-safety",
-    "secrets",
-    "self-protect"
-);
+pub const PACKS: [(&str, &str); 4] =
+    packs!("destructive-commands", "git-safety", "secrets", "self-protect");

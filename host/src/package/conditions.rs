@@ -46,12 +46,7 @@ pub fn read(
     context: &Context,
     report: &mut Report,
 ) -> Vec<Condition> {
-    Reader {
-        seat,
-        context,
-        report,
-    }
-    .list(node)
+    Reader { seat, context, report }.list(node)
 }
 
 struct Reader<'a> {
@@ -64,27 +59,18 @@ impl Reader<'_> {
     /// With the checks last, so that a cheap condition can spare them.
     fn list(&mut self, node: &Node) -> Vec<Condition> {
         let items = self.report.list(node);
-        let mut conditions: Vec<_> = items
-            .iter()
-            .filter_map(|item| self.condition(item))
-            .collect();
+        let mut conditions: Vec<_> = items.iter().filter_map(|item| self.condition(item)).collect();
         conditions.sort_by_key(Condition::runs_a_check);
         conditions
     }
 
     fn condition(&mut self, node: &Node) -> Option<Condition> {
         let map = self.report.map(node)?;
-        let Some((keys, value)) = FORMS
-            .iter()
-            .find_map(|keys| Some((keys, map.get(keys[0])?)))
+        let Some((keys, value)) = FORMS.iter().find_map(|keys| Some((keys, map.get(keys[0])?)))
         else {
             self.report.unknown_keys(SCHEMA, map, &FORMS.concat());
             let forms = crate::text::list(FORMS.map(|keys| keys[0]));
-            self.report.error(
-                SCHEMA,
-                &node.span,
-                format!("a condition needs one of: {forms}"),
-            );
+            self.report.error(SCHEMA, &node.span, format!("a condition needs one of: {forms}"));
             return None;
         };
         self.report.unknown_keys(SCHEMA, map, keys);
@@ -116,15 +102,11 @@ impl Reader<'_> {
         let field = field?;
         if matches!(
             (&test, &field),
-            (
-                Test::NotContains(_),
-                Field::ToolAdded | Field::ToolInputAt(_)
-            )
+            (Test::NotContains(_), Field::ToolAdded | Field::ToolInputAt(_))
         ) {
             let message =
                 format!("a call without `{field}` does not match, even under `not_contains`");
-            self.report
-                .warning("negated-optional-field", &name.span, message);
+            self.report.warning("negated-optional-field", &name.span, message);
         }
         Some(Condition::Field(field, test))
     }
@@ -141,8 +123,7 @@ impl Reader<'_> {
             return None;
         };
         if let Some(seat) = self.seat.filter(|seat| !seat.ever_sees(&field)) {
-            self.report
-                .error(WRONG_EVENT, &node.span, seat.lack_of(&field));
+            self.report.error(WRONG_EVENT, &node.span, seat.lack_of(&field));
         }
         Some(field)
     }
@@ -152,11 +133,7 @@ impl Reader<'_> {
             "regex" => return self.regex(pattern).map(Test::Regex),
             "shell_regex" => return self.regex(pattern).map(Test::ShellRegex),
             "glob" => {
-                return Some(Test::Glob(target::paths(
-                    pattern,
-                    self.context,
-                    self.report,
-                )));
+                return Some(Test::Glob(target::paths(pattern, self.context, self.report)));
             }
             "equals" => Test::Equals,
             "contains" => Test::Contains,
@@ -199,10 +176,7 @@ impl Reader<'_> {
     }
 
     fn command(&mut self, map: &Map, commands: &Node) -> Condition {
-        if self
-            .seat
-            .is_some_and(|seat| !seat.ever_sees(&Field::ToolInput))
-        {
+        if self.seat.is_some_and(|seat| !seat.ever_sees(&Field::ToolInput)) {
             self.report.error(
                 WRONG_EVENT,
                 &commands.span,
@@ -241,9 +215,7 @@ impl Reader<'_> {
     }
 
     fn regex_map(&mut self, node: Option<&Node>, keys_are_flags: bool) -> Vec<(String, Pattern)> {
-        let members = node
-            .and_then(|node| self.report.map(node))
-            .map_or(&[][..], |map| &map.0);
+        let members = node.and_then(|node| self.report.map(node)).map_or(&[][..], |map| &map.0);
         let pairs = members.iter().filter_map(|member| {
             if keys_are_flags && !is_flag(&member.key) {
                 self.report.error(
@@ -258,9 +230,8 @@ impl Reader<'_> {
     }
 
     fn check(&mut self, map: &Map, command: &Node, holds_on_success: bool) -> Option<Condition> {
-        let timeout = map
-            .get("timeout")
-            .and_then(|node| self.report.integer(SCHEMA, node, 1..=1800));
+        let timeout =
+            map.get("timeout").and_then(|node| self.report.integer(SCHEMA, node, 1..=1800));
         self.report.name(command)?;
         Some(Condition::Check(Check {
             command: template::expand_settings(command, self.context, self.report)?,

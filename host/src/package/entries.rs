@@ -24,33 +24,15 @@ pub fn read(
     let main = report.ok(files.read_main())?;
     let start = Span::start_of(&main);
     let (map, body) = match files.is_single_file() {
-        true => report
-            .ok(front_matter(&main))
-            .map(|(map, body)| (map, Some(body)))?,
-        false => (
-            report.ok(yaml::parse(&main, main.text.len()).and_then(mapping))?,
-            None,
-        ),
+        true => report.ok(front_matter(&main)).map(|(map, body)| (map, Some(body)))?,
+        false => (report.ok(yaml::parse(&main, main.text.len()).and_then(mapping))?, None),
     };
     let header = header::read(&map, &start, settings, catalog, report);
-    let context = Context {
-        header: &header,
-        catalog,
-    };
+    let context = Context { header: &header, catalog };
     let defaults = header::defaults(&map, report);
-    let mut reader = Reader {
-        files,
-        report,
-        ids: HashSet::new(),
-    };
+    let mut reader = Reader { files, report, ids: HashSet::new() };
     let (drafts, native_entries) = match body {
-        Some(body) => (
-            reader
-                .single_file(&map, body, &header)
-                .into_iter()
-                .collect(),
-            Vec::new(),
-        ),
+        Some(body) => (reader.single_file(&map, body, &header).into_iter().collect(), Vec::new()),
         None => reader.manifest(&map, &start),
     };
 
@@ -81,14 +63,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn single_file(&mut self, map: &Map, body: Node, header: &Header) -> Option<Draft> {
         let unavailable = [BODY_KEYS, &["rules", "native_hooks"]].concat();
-        self.report.forbid(
-            SCHEMA,
-            map,
-            &unavailable,
-            "is not allowed in a single-file package",
-        );
-        self.report
-            .unknown_keys(SCHEMA, map, &[header::KEYS, rule::KEYS, BODY_KEYS].concat());
+        self.report.forbid(SCHEMA, map, &unavailable, "is not allowed in a single-file package");
+        self.report.unknown_keys(SCHEMA, map, &[header::KEYS, rule::KEYS, BODY_KEYS].concat());
         Some(self.draft(map, &header.name, &header.span, Some(body)))
     }
 
@@ -103,15 +79,12 @@ impl Reader<'_> {
             );
         }
         let (rule_files, problems) = self.files.rule_files();
-        problems
-            .into_iter()
-            .for_each(|problem| self.report.add(problem));
+        problems.into_iter().for_each(|problem| self.report.add(problem));
         let mut unused: HashSet<&String> = rule_files.iter().collect();
         let mut drafts = Vec::new();
         for (keys, span) in self.entries(map, "rules") {
             self.report.rule = keys.get("id").and_then(Node::as_text).map(String::from);
-            self.report
-                .unknown_keys(SCHEMA, keys, &[rule::KEYS, BODY_KEYS].concat());
+            self.report.unknown_keys(SCHEMA, keys, &[rule::KEYS, BODY_KEYS].concat());
             let Some(from) = keys.get("from") else {
                 drafts.push(self.inline(keys, span));
                 continue;
@@ -137,8 +110,7 @@ impl Reader<'_> {
         self.report.rule = None;
         for path in unused {
             let message = format!("no `from` names `{path}`, so it is not loaded");
-            self.report
-                .warning("undeclared-rule-file", &self.files.start_of(path), message);
+            self.report.warning("undeclared-rule-file", &self.files.start_of(path), message);
         }
         (drafts, self.entries(map, "native_hooks"))
     }
@@ -161,11 +133,7 @@ impl Reader<'_> {
             (Some(text), None) => self.report.text(text).map(|_| text.clone()),
             (None, Some(file)) => self.body_file(file),
             (text, _) => {
-                let which = if text.is_some() {
-                    "not both"
-                } else {
-                    "and has neither"
-                };
+                let which = if text.is_some() { "not both" } else { "and has neither" };
                 self.report.error(
                     "file-and-text",
                     &span,
@@ -174,12 +142,7 @@ impl Reader<'_> {
                 None
             }
         };
-        Draft {
-            id,
-            span,
-            keys: keys.clone(),
-            body,
-        }
+        Draft { id, span, keys: keys.clone(), body }
     }
 
     fn body_file(&mut self, node: &Node) -> Option<Node> {
@@ -221,14 +184,11 @@ impl Reader<'_> {
         let is_glob = path.contains(['*', '?', '[']);
         let expanded = match Pattern::glob(&path, false) {
             Err(why) if is_glob => Err(("bad-glob", format!("`{path}`: {why}"))),
-            _ if !path.starts_with("rules/") || !(is_glob || path.ends_with(".md")) => Err((
-                SCHEMA,
-                format!("`from` names `.md` files under `rules/`, not `{path}`"),
-            )),
+            _ if !path.starts_with("rules/") || !(is_glob || path.ends_with(".md")) => {
+                Err((SCHEMA, format!("`from` names `.md` files under `rules/`, not `{path}`")))
+            }
             Ok(glob) if is_glob => {
-                let matching = rule_files
-                    .iter()
-                    .filter(|file| glob.is_match(file) == Ok(true));
+                let matching = rule_files.iter().filter(|file| glob.is_match(file) == Ok(true));
                 Some(matching.cloned().collect::<Vec<_>>())
                     .filter(|paths| !paths.is_empty())
                     .ok_or(("file-not-found", format!("`{path}` matches no rule file")))
@@ -246,11 +206,8 @@ impl Reader<'_> {
         self.report.rule = Some(default_id.into());
         let file = self.report.ok(self.files.read(path, named_at))?;
         let (keys, body) = self.report.ok(front_matter(&file))?;
-        let package_keys: Vec<&str> = header::KEYS
-            .iter()
-            .copied()
-            .filter(|key| *key != "priority")
-            .collect();
+        let package_keys: Vec<&str> =
+            header::KEYS.iter().copied().filter(|key| *key != "priority").collect();
         self.report.forbid(
             "rule-file-pkg-field",
             &keys,
@@ -262,12 +219,7 @@ impl Reader<'_> {
             &keys.only(|key| !package_keys.contains(&key)),
             rule::KEYS,
         );
-        Some(self.draft(
-            &keys.under(overrides),
-            default_id,
-            &Span::start_of(&file),
-            Some(body),
-        ))
+        Some(self.draft(&keys.under(overrides), default_id, &Span::start_of(&file), Some(body)))
     }
 
     /// A rule whose id has a default.
@@ -276,12 +228,7 @@ impl Reader<'_> {
             true => self.id_of(keys, span, "bad-id"),
             false => (default_id.into(), span.clone()),
         };
-        Draft {
-            id,
-            span,
-            keys: keys.clone(),
-            body,
-        }
+        Draft { id, span, keys: keys.clone(), body }
     }
 
     /// The id and its place. It is empty if it is missing, which has then been reported.
@@ -289,9 +236,7 @@ impl Reader<'_> {
         let Some(node) = self.report.required(code_if_missing, keys, "id", owner) else {
             return (String::new(), owner.clone());
         };
-        let id = self
-            .report
-            .shaped("bad-id", node, "an id", |id| !id.is_empty());
+        let id = self.report.shaped("bad-id", node, "an id", |id| !id.is_empty());
         (id.unwrap_or_default().into(), node.span.clone())
     }
 
@@ -303,11 +248,9 @@ impl Reader<'_> {
         }
         if !is_identifier(id, "_./-", 128, false) {
             let help = "use up to 128 lower-case letters, digits and `_./-`, starting with a letter or digit";
-            self.report
-                .error_with_help("bad-id", span, format!("`{id}` is not a valid id"), help);
+            self.report.error_with_help("bad-id", span, format!("`{id}` is not a valid id"), help);
         } else if !self.ids.insert(id.into()) {
-            self.report
-                .error("dup-id", span, format!("the id `{id}` is used twice"));
+            self.report.error("dup-id", span, format!("the id `{id}` is used twice"));
         }
     }
 }
@@ -316,10 +259,8 @@ fn mapping(node: Node) -> Result<Map, Diagnostic> {
     let found = node.type_name();
     match node.value {
         Value::Map(map) => Ok(map),
-        _ => Err(
-            Diagnostic::error("invalid-yaml", format!("expected a mapping, found {found}"))
-                .at(&node.span),
-        ),
+        _ => Err(Diagnostic::error("invalid-yaml", format!("expected a mapping, found {found}"))
+            .at(&node.span)),
     }
 }
 
@@ -339,19 +280,13 @@ fn front_matter(file: &Arc<SourceFile>) -> Result<(Map, Node), Diagnostic> {
         Diagnostic::error("invalid-frontmatter", message).at(&Span::start_of(file))
     })?;
     let node = yaml::parse(file, yaml_end)?;
-    let keys = if matches!(node.value, Value::Null) {
-        Map::default()
-    } else {
-        mapping(node)?
-    };
+    let keys = if matches!(node.value, Value::Null) { Map::default() } else { mapping(node)? };
     Ok((keys, body_from(file, body_start)))
 }
 
 /// The text from `offset` on, without leading blank lines and trailing space.
 fn body_from(file: &Arc<SourceFile>, offset: usize) -> Node {
-    let blank = file.text[offset..]
-        .split_inclusive('\n')
-        .take_while(|line| line.trim().is_empty());
+    let blank = file.text[offset..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
     let start = offset + blank.map(str::len).sum::<usize>();
     Node {
         value: Value::Text(file.text[start..].trim_end().into()),

@@ -59,12 +59,8 @@ impl Files {
                 None => not_found(error.to_string()),
             }
         })?;
-        let name_of = |path: &Path| {
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned()
-        };
+        let name_of =
+            |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let (root, shown_root, main) = match (real.parent(), path.parent()) {
             _ if real.is_dir() => (real.as_path(), path, MANIFEST.into()),
             (Some(root), Some(shown))
@@ -86,34 +82,23 @@ impl Files {
         Ok(Self {
             dir: Some(dir.map_err(|error| not_found(error.to_string()))?),
             shown_root: shown_root.strip_prefix(".").unwrap_or(shown_root).into(),
-            snapshot: Snapshot {
-                main,
-                files: BTreeMap::new(),
-            },
+            snapshot: Snapshot { main, files: BTreeMap::new() },
         })
     }
 
     pub fn builtin(name: &str) -> Result<Self, Diagnostic> {
         let Some((_, text)) = PACKS.iter().find(|(known, _)| *known == name) else {
-            let missing = Diagnostic::error(
-                "file-not-found",
-                format!("there is no built-in pack `{name}`"),
-            );
+            let missing =
+                Diagnostic::error("file-not-found", format!("there is no built-in pack `{name}`"));
             return Err(missing.help(suggest(name, &PACKS.map(|(name, _)| name))));
         };
-        let snapshot = Snapshot {
-            main: MANIFEST.into(),
-            files: [(MANIFEST.into(), (*text).into())].into(),
-        };
+        let snapshot =
+            Snapshot { main: MANIFEST.into(), files: [(MANIFEST.into(), (*text).into())].into() };
         Ok(Self::from_snapshot(snapshot, format!("builtin:{name}")))
     }
 
     pub fn from_snapshot(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
-        Self {
-            dir: None,
-            shown_root: shown_root.into(),
-            snapshot,
-        }
+        Self { dir: None, shown_root: shown_root.into(), snapshot }
     }
 
     pub(super) fn into_snapshot(self) -> Snapshot {
@@ -146,9 +131,7 @@ impl Files {
         named_at: &Span,
     ) -> Result<Arc<SourceFile>, Diagnostic> {
         if !self.snapshot.files.contains_key(path) {
-            let bytes = self
-                .read_bytes(path)
-                .map_err(|problem| problem.at(named_at))?;
+            let bytes = self.read_bytes(path).map_err(|problem| problem.at(named_at))?;
             let text = decode_text(&bytes).map_err(|(why, valid)| {
                 let file = self.source_file(path, String::from_utf8_lossy(&bytes[..valid]).into());
                 Diagnostic::error("bad-encoding", why)
@@ -167,13 +150,8 @@ impl Files {
             }
             _ => Diagnostic::error("file-not-found", format!("cannot read `{path}`: {error}")),
         };
-        let dir = self
-            .dir
-            .as_ref()
-            .ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
-        let steps = Path::new(path)
-            .ancestors()
-            .filter(|step| *step != Path::new(""));
+        let dir = self.dir.as_ref().ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
+        let steps = Path::new(path).ancestors().filter(|step| *step != Path::new(""));
         for step in steps.collect::<Vec<_>>().into_iter().rev() {
             if dir.symlink_metadata(step).map_err(unreadable)?.is_symlink() {
                 return Err(symlink(step));
@@ -184,9 +162,7 @@ impl Files {
         }
         let mut bytes = Vec::new();
         let file = dir.open(path).map_err(unreadable)?;
-        file.take(MAX_FILE_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(unreadable)?;
+        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             return Err(Diagnostic::error(
                 "file-too-large",
@@ -199,11 +175,7 @@ impl Files {
     /// The `.md` files under `rules/` in path order, and what is wrong there.
     pub(super) fn rule_files(&self) -> (Vec<String>, Vec<Diagnostic>) {
         let Some(dir) = &self.dir else {
-            let stored = self
-                .snapshot
-                .files
-                .keys()
-                .filter(|path| path.starts_with("rules/"));
+            let stored = self.snapshot.files.keys().filter(|path| path.starts_with("rules/"));
             return (stored.cloned().collect(), Vec::new());
         };
         let (mut found, mut problems) = (Vec::new(), Vec::new());
@@ -243,11 +215,8 @@ impl Files {
 }
 
 fn symlink(path: &Path) -> Diagnostic {
-    Diagnostic::error(
-        "symlink",
-        format!("`{}` is a symbolic link", path.display()),
-    )
-    .help("a package holds real files only")
+    Diagnostic::error("symlink", format!("`{}` is a symbolic link", path.display()))
+        .help("a package holds real files only")
 }
 
 /// A path inside the package, without `.` or empty components.
@@ -258,18 +227,11 @@ pub(super) fn normalize(path: &str, span: &Span) -> Result<String, Diagnostic> {
         || path.contains('\\')
         || path.split('/').any(|step| step == "..")
     {
-        let escape = Diagnostic::error(
-            "path-escape",
-            format!("`{path}` may lead out of the package"),
-        );
-        return Err(escape
-            .help("use a relative path with no `..` or backslash")
-            .at(span));
+        let escape =
+            Diagnostic::error("path-escape", format!("`{path}` may lead out of the package"));
+        return Err(escape.help("use a relative path with no `..` or backslash").at(span));
     }
-    let steps: Vec<&str> = path
-        .split('/')
-        .filter(|step| !matches!(*step, "" | "."))
-        .collect();
+    let steps: Vec<&str> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
     Ok(steps.join("/"))
 }
 
@@ -283,8 +245,5 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, (&'static str, usize)> {
     if let Some(at) = text.find('\0') {
         return Err(("the file holds a NUL byte, as UTF-16 text does", at));
     }
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n"))
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

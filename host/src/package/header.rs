@@ -65,21 +65,16 @@ pub fn read(
         "up to 64 lower-case letters, digits and hyphens",
         is_package_name,
     );
-    let version = required(
-        "bad-version",
-        "version",
-        "a version such as `1.0.0`",
-        |version| semver::Version::parse(version).is_ok(),
-    );
-    let description = required(SCHEMA, "description", "a description", |text| {
-        !text.trim().is_empty()
+    let version = required("bad-version", "version", "a version such as `1.0.0`", |version| {
+        semver::Version::parse(version).is_ok()
     });
+    let description =
+        required(SCHEMA, "description", "a description", |text| !text.trim().is_empty());
     for author in map.get("authors").map_or(&[][..], Node::items) {
         report.text(author);
     }
-    let requires = map
-        .get("requires")
-        .and_then(|node| report.record(node, &["runtime", "harness"]));
+    let requires =
+        map.get("requires").and_then(|node| report.record(node, &["runtime", "harness"]));
     let runtime = requires.and_then(|requires| requires.get("runtime"));
     Header {
         name,
@@ -93,9 +88,7 @@ pub fn read(
             report,
             requirement,
         ),
-        settings: map
-            .get("settings")
-            .map_or(Vec::new(), |node| settings(node, given, report)),
+        settings: map.get("settings").map_or(Vec::new(), |node| settings(node, given, report)),
         recommends: per_harness(map.get("recommends"), catalog, report, |report, node| {
             report.map(node).map(|_| node.to_json())
         }),
@@ -106,11 +99,8 @@ pub fn read(
 
 impl Header {
     pub fn check_setting_names(&self, given: &Settings) -> Result<(), Diagnostic> {
-        let declared: Vec<&str> = self
-            .settings
-            .iter()
-            .map(|setting| setting.name.as_str())
-            .collect();
+        let declared: Vec<&str> =
+            self.settings.iter().map(|setting| setting.name.as_str()).collect();
         match given.keys().find(|name| !declared.contains(&name.as_str())) {
             Some(name) => Err(Diagnostic::error(
                 "unknown-setting",
@@ -123,22 +113,12 @@ impl Header {
 
     /// The settings that have neither a default nor a value.
     pub fn missing_settings(&self) -> Vec<Diagnostic> {
-        let missing = self
-            .settings
-            .iter()
-            .filter(|setting| setting.value.is_none());
-        let report = |Setting {
-                          name, description, ..
-                      }: &Setting| {
-            let purpose = description
-                .as_ref()
-                .map_or(String::new(), |text| format!(" ({text})"));
+        let missing = self.settings.iter().filter(|setting| setting.value.is_none());
+        let report = |Setting { name, description, .. }: &Setting| {
+            let purpose = description.as_ref().map_or(String::new(), |text| format!(" ({text})"));
             Diagnostic::error(
                 "missing-setting",
-                format!(
-                    "`{}` needs a value for the setting `{name}`{purpose}",
-                    self.name
-                ),
+                format!("`{}` needs a value for the setting `{name}`{purpose}", self.name),
             )
             .help(format!("pass --set {name}=VALUE"))
         };
@@ -161,20 +141,14 @@ fn per_harness<T>(
     read: impl Fn(&mut Report, &Node) -> Option<T>,
 ) -> BTreeMap<String, T> {
     let mut values = BTreeMap::new();
-    for member in node
-        .and_then(|node| report.map(node))
-        .map_or(&[][..], |map| &map.0)
-    {
+    for member in node.and_then(|node| report.map(node)).map_or(&[][..], |map| &map.0) {
         match (catalog.find(&member.key), read(report, &member.node)) {
             (Some(manifest), Some(value)) => drop(values.insert(manifest.id.clone(), value)),
             (Some(_), None) => {}
             (None, _) => report.warning(
                 "unknown-harness",
                 &member.key_span,
-                format!(
-                    "there is no codec for `{}` here, so this has no effect",
-                    member.key
-                ),
+                format!("there is no codec for `{}` here, so this has no effect", member.key),
             ),
         }
     }
@@ -183,11 +157,7 @@ fn per_harness<T>(
 
 fn requirement(report: &mut Report, node: &Node) -> Option<semver::Comparator> {
     let parse = |text: &str| {
-        let operator = if text.trim().starts_with(|c: char| c.is_ascii_digit()) {
-            "="
-        } else {
-            ""
-        };
+        let operator = if text.trim().starts_with(|c: char| c.is_ascii_digit()) { "=" } else { "" };
         let comparator = semver::Comparator::parse(&format!("{operator}{}", text.trim())).ok();
         comparator.filter(|_| !text.contains('*'))
     };
@@ -212,30 +182,19 @@ fn settings(node: &Node, given: &Settings, report: &mut Report) -> Vec<Setting> 
             &map.only(|key| key != "sensitive"),
             &["name", "description", "default"],
         );
-        let mut text = |key| {
-            map.get(key)
-                .and_then(|node| report.text(node))
-                .map(String::from)
-        };
+        let mut text = |key| map.get(key).and_then(|node| report.text(node)).map(String::from);
         let (description, default) = (text("description"), text("default"));
         let Some(node) = report.required(SCHEMA, map, "name", &item.span) else {
             continue;
         };
         let is_name = |name: &str| is_identifier(name.trim_start_matches('_'), "_-.", 128, true);
-        let Some(name) = report.shaped(
-            SCHEMA,
-            node,
-            "a name of letters, digits, `_`, `-` and `.`",
-            is_name,
-        ) else {
+        let Some(name) =
+            report.shaped(SCHEMA, node, "a name of letters, digits, `_`, `-` and `.`", is_name)
+        else {
             continue;
         };
         if settings.iter().any(|setting| setting.name == name) {
-            report.error(
-                SCHEMA,
-                &node.span,
-                format!("the setting `{name}` is declared twice"),
-            );
+            report.error(SCHEMA, &node.span, format!("the setting `{name}` is declared twice"));
         }
         settings.push(Setting {
             name: name.into(),
@@ -251,9 +210,7 @@ fn budget(node: Option<&Node>, report: &mut Report) -> Budget {
         node.and_then(|node| report.record(node, &["per_rule", "per_event", "always_on", "on"]));
     let get = |key| map.and_then(|map| map.get(key));
     let mut tokens = |key, default| {
-        get(key)
-            .and_then(|node| report.integer(SCHEMA, node, 0..=u32::MAX))
-            .unwrap_or(default)
+        get(key).and_then(|node| report.integer(SCHEMA, node, 0..=u32::MAX)).unwrap_or(default)
     };
     Budget {
         per_rule: tokens("per_rule", 400),

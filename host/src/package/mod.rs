@@ -128,20 +128,11 @@ impl Package {
             }));
         }
         for hook in self.native_hooks.iter().filter(|hook| hook.enabled) {
-            for (harness, mapping) in hook
-                .mappings
-                .iter()
-                .filter(|(id, _)| harnesses.contains(*id))
+            for (harness, mapping) in hook.mappings.iter().filter(|(id, _)| harnesses.contains(*id))
             {
-                let NativeMapping {
-                    event,
-                    matcher,
-                    command,
-                    timeout_seconds,
-                } = mapping;
-                let matcher = matcher
-                    .as_ref()
-                    .map_or(String::new(), |matcher| format!(" {matcher}"));
+                let NativeMapping { event, matcher, command, timeout_seconds } = mapping;
+                let matcher =
+                    matcher.as_ref().map_or(String::new(), |matcher| format!(" {matcher}"));
                 commands.insert(format!(
                     "{name}/{} ({harness} {event}{matcher}, {timeout_seconds} s): {command}",
                     hook.id
@@ -152,10 +143,7 @@ impl Package {
     }
 
     pub fn needs_version_of(&self, harness: &str) -> bool {
-        let mut variables = self
-            .rules
-            .iter()
-            .flat_map(|rule| rule.behaviour.variables());
+        let mut variables = self.rules.iter().flat_map(|rule| rule.behaviour.variables());
         self.header.harness_versions.contains_key(harness)
             || variables.any(|variable| *variable == Variable::Fact(Fact::HarnessVersion))
     }
@@ -172,14 +160,12 @@ pub fn load(
     let mut diagnostics = report.into_diagnostics();
     diagnostic::deduplicate(&mut diagnostics);
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
-    let package = parts
-        .filter(|_| is_valid)
-        .map(|(header, rules, native_hooks)| Package {
-            header,
-            rules,
-            native_hooks,
-            snapshot: files.into_snapshot(),
-        });
+    let package = parts.filter(|_| is_valid).map(|(header, rules, native_hooks)| Package {
+        header,
+        rules,
+        native_hooks,
+        snapshot: files.into_snapshot(),
+    });
     (package, diagnostics)
 }
 

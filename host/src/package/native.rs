@@ -19,19 +19,11 @@ pub fn read(
 ) -> NativeHook {
     let harness_ids = context.catalog.ids();
     report.unknown_keys("native-field", keys, &[KEYS, &harness_ids].concat());
-    let mapped: Vec<_> = keys
-        .0
-        .iter()
-        .filter(|member| harness_ids.contains(&member.key.as_str()))
-        .collect();
+    let mapped: Vec<_> =
+        keys.0.iter().filter(|member| harness_ids.contains(&member.key.as_str())).collect();
     if mapped.is_empty() {
         let help = format!("add one of: {}", crate::text::list(&harness_ids));
-        report.error_with_help(
-            "native-mapping",
-            &span,
-            "the native hook names no harness",
-            help,
-        );
+        report.error_with_help("native-mapping", &span, "the native hook names no harness", help);
     }
     let mappings = mapped.into_iter().filter_map(|member| {
         let Some(manifest) = context.catalog.find(&member.key) else {
@@ -50,10 +42,7 @@ pub fn read(
     }
     NativeHook {
         id,
-        enabled: keys
-            .get("enabled")
-            .and_then(|node| report.boolean(node))
-            .unwrap_or(true),
+        enabled: keys.get("enabled").and_then(|node| report.boolean(node)).unwrap_or(true),
         priority: report.priority(keys).unwrap_or(context.header.priority),
         fallback: match keys
             .get("fallback")
@@ -69,31 +58,20 @@ pub fn read(
 
 fn mapping(node: &Node, manifest: &Manifest, report: &mut Report) -> Option<NativeMapping> {
     let super::yaml::Value::Map(map) = &node.value else {
-        return report.wrong_type(
-            "native-mapping",
-            node,
-            "a mapping with `event` and `command`",
-        );
+        return report.wrong_type("native-mapping", node, "a mapping with `event` and `command`");
     };
-    report.unknown_keys(
-        "native-field",
-        map,
-        &["event", "matcher", "command", "timeout"],
-    );
+    report.unknown_keys("native-field", map, &["event", "matcher", "command", "timeout"]);
     let event = report
         .required("native-event", map, "event", &node.span)
         .and_then(|node| event(node, manifest, report));
-    let matcher = map
-        .get("matcher")
-        .and_then(|node| matcher(node, event, report));
+    let matcher = map.get("matcher").and_then(|node| matcher(node, event, report));
     let expected =
         "one trimmed line with balanced quotes that does not start with one of ; & | ) #";
     let command = report.required("native-command", map, "command", &node.span);
     let command =
         command.and_then(|node| report.shaped("native-command", node, expected, is_command));
-    let timeout = map
-        .get("timeout")
-        .and_then(|node| report.integer("native-timeout", node, 1..=600));
+    let timeout =
+        map.get("timeout").and_then(|node| report.integer("native-timeout", node, 1..=600));
     Some(NativeMapping {
         event: event?.name.clone(),
         matcher,
@@ -103,16 +81,10 @@ fn mapping(node: &Node, manifest: &Manifest, report: &mut Report) -> Option<Nati
 }
 
 fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option<&'a NativeEvent> {
-    let name = node
-        .as_text()
-        .or_else(|| report.wrong_type(SCHEMA, node, "a string"))?;
+    let name = node.as_text().or_else(|| report.wrong_type(SCHEMA, node, "a string"))?;
     let event = manifest.event_named(name);
     if event.is_none() {
-        let known: Vec<&str> = manifest
-            .events
-            .iter()
-            .map(|event| event.name.as_str())
-            .collect();
+        let known: Vec<&str> = manifest.events.iter().map(|event| event.name.as_str()).collect();
         report.error_with_help(
             "native-event",
             &node.span,
@@ -125,11 +97,7 @@ fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option
 
 fn matcher(node: &Node, event: Option<&NativeEvent>, report: &mut Report) -> Option<String> {
     if let Some(event) = event.filter(|event| !event.takes_matcher) {
-        report.error(
-            "native-matcher",
-            &node.span,
-            format!("{} takes no matcher", event.name),
-        );
+        report.error("native-matcher", &node.span, format!("{} takes no matcher", event.name));
     }
     // A harness quietly ignores a matcher that its own engine rejects.
     let is_portable = |text: &str| Pattern::regex(text).is_ok_and(|pattern| !pattern.backtracks());
@@ -137,12 +105,7 @@ fn matcher(node: &Node, event: Option<&NativeEvent>, report: &mut Report) -> Opt
         text == "*" || (!text.is_empty() && !text.contains(char::is_control) && is_portable(text))
     };
     report
-        .shaped(
-            "native-matcher",
-            node,
-            "`*` or a one-line regex without look-around",
-            is_matcher,
-        )
+        .shaped("native-matcher", node, "`*` or a one-line regex without look-around", is_matcher)
         .map(String::from)
 }
 

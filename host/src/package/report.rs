@@ -20,9 +20,7 @@ pub struct Report {
 impl Report {
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
         let place = |one: &Diagnostic| {
-            one.span
-                .as_ref()
-                .map(|at| (at.file.path.clone(), at.line, at.column))
+            one.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column))
         };
         self.diagnostics.sort_by_cached_key(place);
         self.diagnostics
@@ -68,19 +66,13 @@ impl Report {
     }
 
     pub fn unknown_keys(&mut self, code: &str, map: &Map, known: &[&str]) {
-        for member in map
-            .0
-            .iter()
-            .filter(|member| !known.contains(&member.key.as_str()))
-        {
+        for member in map.0.iter().filter(|member| !known.contains(&member.key.as_str())) {
             let key = member.key.as_str();
             let help = match key {
                 _ if known.contains(&"when") && super::when::KEYS.contains(&key) => {
                     "it belongs under `when`".into()
                 }
-                _ if known
-                    .iter()
-                    .any(|known| matches!(*known, "when" | "conditions"))
+                _ if known.iter().any(|known| matches!(*known, "when" | "conditions"))
                     && super::conditions::FORMS.iter().any(|form| form[0] == key) =>
                 {
                     "it belongs in an item of `when.conditions`".into()
@@ -133,8 +125,7 @@ impl Report {
     }
 
     pub fn text<'a>(&mut self, node: &'a Node) -> Option<&'a str> {
-        node.as_text()
-            .or_else(|| self.wrong_type(SCHEMA, node, "a string"))
+        node.as_text().or_else(|| self.wrong_type(SCHEMA, node, "a string"))
     }
 
     /// A string that `is_valid` accepts; `expected` describes those.
@@ -145,24 +136,16 @@ impl Report {
         expected: &str,
         is_valid: impl Fn(&str) -> bool,
     ) -> Option<&'a str> {
-        let text = node
-            .as_text()
-            .or_else(|| self.wrong_type(code, node, expected))?;
+        let text = node.as_text().or_else(|| self.wrong_type(code, node, expected))?;
         if !is_valid(text) {
-            self.error(
-                code,
-                &node.span,
-                format!("expected {expected}, found `{text}`"),
-            );
+            self.error(code, &node.span, format!("expected {expected}, found `{text}`"));
             return None;
         }
         Some(text)
     }
 
     pub fn name<'a>(&mut self, node: &'a Node) -> Option<&'a str> {
-        self.shaped(SCHEMA, node, "a string that is not empty", |text| {
-            !text.trim().is_empty()
-        })
+        self.shaped(SCHEMA, node, "a string that is not empty", |text| !text.trim().is_empty())
     }
 
     /// One value or a list of them, which may not be empty.
@@ -174,10 +157,7 @@ impl Report {
         if node.items().is_empty() {
             self.error(SCHEMA, &node.span, "the list is empty");
         }
-        node.items()
-            .iter()
-            .filter_map(|item| read(self, item))
-            .collect()
+        node.items().iter().filter_map(|item| read(self, item)).collect()
     }
 
     pub fn names(&mut self, node: &Node) -> Vec<String> {
@@ -216,11 +196,7 @@ impl Report {
                 Some(n as u32)
             }
             _ => {
-                let bound = if most == u32::MAX {
-                    "up".into()
-                } else {
-                    format!("to {most}")
-                };
+                let bound = if most == u32::MAX { "up".into() } else { format!("to {most}") };
                 self.error(
                     code,
                     &node.span,

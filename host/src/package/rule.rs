@@ -80,21 +80,13 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
             format!("`{action}` cannot come after the call has run"),
         );
     }
-    let side = if action.is_guard() || at == Some("before") {
-        Kind::ToolPre
-    } else {
-        Kind::ToolPost
-    };
+    let side =
+        if action.is_guard() || at == Some("before") { Kind::ToolPre } else { Kind::ToolPost };
     let mut target = target::read(keys, &draft.span, context, report);
-    let points = target
-        .as_ref()
-        .map_or(Vec::new(), |target| target::points(target, side));
+    let points = target.as_ref().map_or(Vec::new(), |target| target::points(target, side));
     // With its target or action in doubt, a rule would only draw follow-on complaints.
     let is_placed = keys.has("action") == given_action.is_some();
-    let seat = target.as_ref().filter(|_| is_placed).map(|target| Seat {
-        target,
-        points: &points,
-    });
+    let seat = target.as_ref().filter(|_| is_placed).map(|target| Seat { target, points: &points });
 
     let clause = when::read(keys.get("when"), seat.as_ref(), context, report);
     let mut when = clause.when;
@@ -102,18 +94,9 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
         when.agents.main = true;
         when.agents.any = action.is_guard() || matches!(target, Some(Target::File { .. }));
     }
-    let scope = template::Scope {
-        context,
-        seat: seat.as_ref(),
-        when: &when,
-    };
-    let body = draft
-        .body
-        .as_ref()
-        .map(|node| template::read_body(node, &scope, report));
-    let model_text = keys
-        .get("model_text")
-        .map(|node| template::read(node, &scope, report));
+    let scope = template::Scope { context, seat: seat.as_ref(), when: &when };
+    let body = draft.body.as_ref().map(|node| template::read_body(node, &scope, report));
+    let model_text = keys.get("model_text").map(|node| template::read(node, &scope, report));
 
     let has_check = when.has_check();
     // A linter has nothing to say about a file that is gone.
@@ -130,12 +113,10 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
         Action::Interrupt if points.iter().any(|point| point.is_stop()) => Repeat::Turn,
         Action::Interrupt | Action::Inject => Repeat::Session,
     });
-    let refresh = keys
-        .get("refresh")
-        .and_then(|node| report.integer("refresh-invalid", node, 0..=1_000_000));
-    let reinject_on_compact = draft
-        .boolean("reinject_on_compact", report)
-        .unwrap_or(target == Some(Target::System));
+    let refresh =
+        keys.get("refresh").and_then(|node| report.integer("refresh-invalid", node, 0..=1_000_000));
+    let reinject_on_compact =
+        draft.boolean("reinject_on_compact", report).unwrap_or(target == Some(Target::System));
     let sources = keys
         .get("sources")
         .map(|node| report.one_or_more(node, Report::word))
@@ -151,14 +132,11 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     let replaces = draft.choice("mode", &["append", "replace"], report) == Some("replace");
     let fallback = draft.word("fallback", report).unwrap_or(Fallback::Degrade);
     let priority = report.priority(keys).unwrap_or(context.header.priority);
-    let max_tokens = draft
-        .count("max_tokens", u32::MAX, report)
-        .unwrap_or(context.header.budget.per_rule);
+    let max_tokens =
+        draft.count("max_tokens", u32::MAX, report).unwrap_or(context.header.budget.per_rule);
     let enabled = draft.boolean("enabled", report).unwrap_or(true);
     let reason = keys.get("reason").and_then(|node| report.text(node));
-    if let Some(tests) = keys
-        .get("tests")
-        .and_then(|node| report.record(node, &["fires", "quiet"]))
+    if let Some(tests) = keys.get("tests").and_then(|node| report.record(node, &["fires", "quiet"]))
     {
         for member in &tests.0 {
             report.list(&member.node);
@@ -234,10 +212,9 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
                 Some(format!("`repeat: {}`", rule.behaviour.repeat))
             }
             _ if rule.replaces => Some("`mode: replace`".into()),
-            _ => rule
-                .points
-                .contains(&Kind::SubagentStart)
-                .then(|| Kind::SubagentStart.to_string()),
+            _ => {
+                rule.points.contains(&Kind::SubagentStart).then(|| Kind::SubagentStart.to_string())
+            }
         };
         if let Some(conflict) = conflict {
             report.error(
@@ -247,11 +224,8 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
             );
         }
     }
-    let shows_event = rule
-        .behaviour
-        .body
-        .variables()
-        .any(|variable| matches!(variable, Variable::Event(_)));
+    let shows_event =
+        rule.behaviour.body.variables().any(|variable| matches!(variable, Variable::Event(_)));
     if *action == Action::Warn && shows_event && rule.behaviour.model_text.is_none() {
         let span = draft.body.as_ref().map_or(&draft.span, |body| &body.span);
         let help = "add `model_text` (empty for nothing), so that event content reaches the model only on purpose";
@@ -265,20 +239,10 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
 }
 
 fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
-    let engine::Rule {
-        action,
-        repeat,
-        reinject_on_compact,
-        ..
-    } = &rule.behaviour;
+    let engine::Rule { action, repeat, reinject_on_compact, .. } = &rule.behaviour;
     let always_applies = matches!(action, Action::Block | Action::Ask);
     let unused = [
-        (
-            "block-repeat",
-            "repeat",
-            always_applies,
-            "`block` and `ask` apply every time",
-        ),
+        ("block-repeat", "repeat", always_applies, "`block` and `ask` apply every time"),
         (
             "reinject-unused",
             "reinject_on_compact",
@@ -291,12 +255,7 @@ fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
             !rule.points.contains(&Kind::SessionStart),
             "the rule does not sit on session.start",
         ),
-        (
-            "model-text-unused",
-            "model_text",
-            *action != Action::Warn,
-            "it is for `action: warn`",
-        ),
+        ("model-text-unused", "model_text", *action != Action::Warn, "it is for `action: warn`"),
         (
             "max-blocks-unused",
             "max_blocks",
@@ -306,11 +265,7 @@ fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
     ];
     for (code, key, is_unused, why) in unused {
         if is_unused && draft.keys.has(key) {
-            report.warning(
-                code,
-                draft.span_of(key),
-                format!("`{key}` has no effect: {why}"),
-            );
+            report.warning(code, draft.span_of(key), format!("`{key}` has no effect: {why}"));
         }
     }
 }

@@ -44,9 +44,7 @@ pub fn read(keys: &Map, owner: &Span, context: &Context, report: &mut Report) ->
         "mcp" => Target::Mcp(selector().map(|node| report.one_or_more(node, mcp_tool))?),
         "skill" => Target::Skill(selector().map(|node| report.names(node))?),
         "event" => Target::Event(
-            selector()
-                .map(|node| events(node, report))
-                .filter(|kinds| !kinds.is_empty())?,
+            selector().map(|node| events(node, report)).filter(|kinds| !kinds.is_empty())?,
         ),
         "tool" => {
             if !keys.has("tool") && !keys.has("names") {
@@ -56,39 +54,29 @@ pub fn read(keys: &Map, owner: &Span, context: &Context, report: &mut Report) ->
                 categories: keys
                     .get("tool")
                     .map_or(Vec::new(), |node| report.one_or_more(node, category)),
-                names: keys
-                    .get("names")
-                    .map_or(Vec::new(), |node| report.names(node)),
+                names: keys.get("names").map_or(Vec::new(), |node| report.names(node)),
             }
         }
         _ => Target::File {
             paths: keys
                 .get("paths")
                 .map_or(PathSet::default(), |node| paths(node, context, report)),
-            access: keys.get("access").map_or(Access::WRITE.into(), |node| {
-                report.one_or_more(node, access).concat()
-            }),
+            access: keys
+                .get("access")
+                .map_or(Access::WRITE.into(), |node| report.one_or_more(node, access).concat()),
         },
     })
 }
 
 fn category(report: &mut Report, node: &Node) -> Option<Category> {
-    let Some(name) = node
-        .as_text()
-        .filter(|word| word.starts_with(char::is_uppercase))
-    else {
+    let Some(name) = node.as_text().filter(|word| word.starts_with(char::is_uppercase)) else {
         return report.word(node);
     };
     let help = format!(
         "a harness's own tool name goes in `names`; the categories are {}",
         list(Category::ALL)
     );
-    report.error_with_help(
-        SCHEMA,
-        &node.span,
-        format!("unknown tool category `{name}`"),
-        help,
-    );
+    report.error_with_help(SCHEMA, &node.span, format!("unknown tool category `{name}`"), help);
     None
 }
 
@@ -98,18 +86,15 @@ fn mcp_tool(report: &mut Report, node: &Node) -> Option<(String, String)> {
             !server.is_empty() && !tool.is_empty() && !tool.contains('/')
         })
     };
-    let (server, tool) = report
-        .shaped(SCHEMA, node, "`server/tool`", is_pair)?
-        .split_once('/')?;
+    let (server, tool) = report.shaped(SCHEMA, node, "`server/tool`", is_pair)?.split_once('/')?;
     Some((server.into(), tool.into()))
 }
 
 fn events(node: &Node, report: &mut Report) -> Vec<Kind> {
     let mut known = Kind::words();
     known.retain(|word| ![Kind::Other.as_str(), Kind::SkillExplicit.as_str()].contains(word));
-    let mut kinds = report.one_or_more(node, |report, item| {
-        Kind::from_word(report.choice(item, &known)?)
-    });
+    let mut kinds =
+        report.one_or_more(node, |report, item| Kind::from_word(report.choice(item, &known)?));
     kinds.sort();
     kinds.dedup();
     kinds
@@ -154,9 +139,7 @@ impl Seat<'_> {
                 (Field::SkillName, target) => matches!(target, Target::Skill(_)),
                 (Field::McpServer | Field::McpTool, Target::Tool { categories, names }) => {
                     !names.is_empty()
-                        || categories
-                            .iter()
-                            .any(|c| matches!(c, Category::Mcp | Category::Any))
+                        || categories.iter().any(|c| matches!(c, Category::Mcp | Category::Any))
                 }
                 (Field::McpServer | Field::McpTool, target) => {
                     matches!(target, Target::Mcp(_) | Target::Event(_))

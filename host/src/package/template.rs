@@ -22,11 +22,7 @@ pub fn read_body(node: &Node, scope: &Scope, report: &mut Report) -> Template {
         report.error("empty-body", &node.span, "the rule has no text");
     }
     let template = read(node, scope, report);
-    if template
-        .0
-        .iter()
-        .any(|part| matches!(part, Part::Text(text) if text.contains(MARKER)))
-    {
+    if template.0.iter().any(|part| matches!(part, Part::Text(text) if text.contains(MARKER))) {
         report.error(
             "marker-in-body",
             &find(node, MARKER),
@@ -48,10 +44,7 @@ pub fn read(node: &Node, scope: &Scope, report: &mut Report) -> Template {
         }
         literal.push_str(before);
         let Some((name, default, remainder)) = placeholder(after) else {
-            let span = find(
-                node,
-                &format!("{{{{{}", after.lines().next().unwrap_or_default()),
-            );
+            let span = find(node, &format!("{{{{{}", after.lines().next().unwrap_or_default()));
             let help = r#"write `{{name}}` or `{{name | default: "x"}}`, or `\{{` for the braces themselves"#;
             report.error_with_help(
                 "invalid-template",
@@ -62,10 +55,7 @@ pub fn read(node: &Node, scope: &Scope, report: &mut Report) -> Template {
             continue;
         };
         rest = remainder;
-        let span = find(
-            node,
-            &format!("{{{{{}", &after[..after.len() - remainder.len()]),
-        );
+        let span = find(node, &format!("{{{{{}", &after[..after.len() - remainder.len()]));
         if let Some(setting) = name.strip_prefix("settings.") {
             let value = report.ok(setting_value(setting, scope.context, &span));
             literal.push_str(value.unwrap_or_default());
@@ -80,16 +70,11 @@ pub fn read(node: &Node, scope: &Scope, report: &mut Report) -> Template {
                     format!("`{name}` is not always known, and then renders as nothing"),
                 );
                 report.add(
-                    warning
-                        .help(format!(r#"write `{{{{{name} | default: "…"}}}}`"#))
-                        .at(&span),
+                    warning.help(format!(r#"write `{{{{{name} | default: "…"}}}}`"#)).at(&span),
                 );
             }
             parts.push(Part::Text(std::mem::take(&mut literal)));
-            parts.push(Part::Variable {
-                variable,
-                default: default.map(String::from),
-            });
+            parts.push(Part::Variable { variable, default: default.map(String::from) });
         }
     }
     parts.push(Part::Text(literal + rest));
@@ -144,26 +129,17 @@ fn placeholder(text: &str) -> Option<(&str, Option<&str>, &str)> {
 /// A setting that has no value yet stands for itself, so that the package can still be checked.
 fn setting_value<'a>(name: &str, context: &'a Context, span: &Span) -> Result<&'a str, Diagnostic> {
     let settings = &context.header.settings;
-    let setting = settings
-        .iter()
-        .find(|setting| setting.name == name)
-        .ok_or_else(|| {
-            let declared: Vec<&str> = settings
-                .iter()
-                .map(|setting| setting.name.as_str())
-                .collect();
-            let help = if declared.is_empty() {
-                "add it under `settings`".into()
-            } else {
-                suggest(name, &declared)
-            };
-            Diagnostic::error(
-                "undeclared-var",
-                format!("the package declares no setting `{name}`"),
-            )
+    let setting = settings.iter().find(|setting| setting.name == name).ok_or_else(|| {
+        let declared: Vec<&str> = settings.iter().map(|setting| setting.name.as_str()).collect();
+        let help = if declared.is_empty() {
+            "add it under `settings`".into()
+        } else {
+            suggest(name, &declared)
+        };
+        Diagnostic::error("undeclared-var", format!("the package declares no setting `{name}`"))
             .help(help)
             .at(span)
-        })?;
+    })?;
     Ok(setting.value.as_ref().unwrap_or(&setting.name))
 }
 
@@ -178,14 +154,9 @@ fn variable(name: &str, scope: &Scope) -> Result<Variable, Diagnostic> {
     if name == "check.output" {
         let has_check = scope.when.has_check();
         let no_check = || {
-            Diagnostic::error(
-                UNAVAILABLE,
-                "`check.output` needs a `fails` or `succeeds` condition",
-            )
+            Diagnostic::error(UNAVAILABLE, "`check.output` needs a `fails` or `succeeds` condition")
         };
-        return has_check
-            .then_some(Variable::CheckOutput)
-            .ok_or_else(no_check);
+        return has_check.then_some(Variable::CheckOutput).ok_or_else(no_check);
     }
     if content(name).is_some() {
         let untrusted = Diagnostic::error(
@@ -195,15 +166,11 @@ fn variable(name: &str, scope: &Scope) -> Result<Variable, Diagnostic> {
         return Err(untrusted.help(format!("write `event.{name}` to quote it safely")));
     }
     let Some(field) = name.strip_prefix("event.").and_then(content) else {
-        let fields = Field::names()
-            .into_iter()
-            .filter(|name| content(name).is_some());
+        let fields = Field::names().into_iter().filter(|name| content(name).is_some());
         let fields: Vec<String> = fields.map(|name| format!("event.{name}")).collect();
         let known = [Fact::words(), fields.iter().map(String::as_str).collect()].concat();
-        return Err(
-            Diagnostic::error("undeclared-var", format!("unknown variable `{name}`"))
-                .help(suggest(name, &known)),
-        );
+        return Err(Diagnostic::error("undeclared-var", format!("unknown variable `{name}`"))
+            .help(suggest(name, &known)));
     };
     let is_available = |seat: &Seat| match seat.target {
         Target::Skill(_) => seat.ever_sees(&field),
@@ -226,18 +193,11 @@ fn is_certain(fact: Fact, when: &When) -> bool {
 /// The place of `needle` within a text node, or the node's own if YAML has escaped or folded it.
 fn find(node: &Node, needle: &str) -> Span {
     let file = &node.span.file;
-    let skipped: usize = file
-        .text
-        .split_inclusive('\n')
-        .take(node.span.line - 1)
-        .map(str::len)
-        .sum();
+    let skipped: usize =
+        file.text.split_inclusive('\n').take(node.span.line - 1).map(str::len).sum();
     let reach = 2 * node.as_text().map_or(0, str::len) + node.span.column + 256;
     match file.text[skipped..].find(needle).filter(|at| *at < reach) {
-        Some(at) => Span {
-            length: needle.chars().count(),
-            ..Span::at_offset(file, skipped + at)
-        },
+        Some(at) => Span { length: needle.chars().count(), ..Span::at_offset(file, skipped + at) },
         None => node.span.clone(),
     }
 }

@@ -36,31 +36,22 @@ pub fn read(
         return Clause::default();
     };
     let none = Map::default();
-    let harness = map
-        .get("harness")
-        .and_then(|node| report.record(node, &["name", "permission_mode"]));
+    let harness =
+        map.get("harness").and_then(|node| report.record(node, &["name", "permission_mode"]));
     let harness = harness.unwrap_or(&none);
     let when = When {
-        agents: map
-            .get("agent")
-            .map_or(Agents::default(), |node| agents(node, report)),
+        agents: map.get("agent").map_or(Agents::default(), |node| agents(node, report)),
         model: one_of(map.get("model"), report, model),
         provider: one_of(map.get("provider"), report, provider),
-        effort: one_of(map.get("thinking_effort"), report, tiers).map(
-            |OneOf { values, unknown }| OneOf {
-                values: values.concat(),
-                unknown,
-            },
-        ),
-        effort_approximate: map
-            .get("thinking_effort_approx")
-            .and_then(|node| report.boolean(node)),
+        effort: one_of(map.get("thinking_effort"), report, tiers)
+            .map(|OneOf { values, unknown }| OneOf { values: values.concat(), unknown }),
+        effort_approximate: map.get("thinking_effort_approx").and_then(|node| report.boolean(node)),
         permission_mode: one_of(harness.get("permission_mode"), report, |report, node| {
             report.name(node).map(String::from)
         }),
-        conditions: map.get("conditions").map_or(Vec::new(), |node| {
-            conditions::read(node, seat, context, report)
-        }),
+        conditions: map
+            .get("conditions")
+            .map_or(Vec::new(), |node| conditions::read(node, seat, context, report)),
     };
     Clause {
         is_conditional: when != When::default(),
@@ -77,20 +68,17 @@ fn one_of<T>(
     report: &mut Report,
     read: impl Fn(&mut Report, &Node) -> Option<T>,
 ) -> Option<OneOf<T>> {
-    let is_unknown = |item: &Node| {
-        item.as_text()
-            .is_some_and(|text| text.eq_ignore_ascii_case("unknown"))
-    };
+    let is_unknown =
+        |item: &Node| item.as_text().is_some_and(|text| text.eq_ignore_ascii_case("unknown"));
     let node = node?;
     Some(OneOf {
         unknown: node.items().iter().any(is_unknown),
-        values: report.one_or_more(node, |report, item| {
-            if is_unknown(item) {
-                None
-            } else {
-                read(report, item)
-            }
-        }),
+        values: report.one_or_more(
+            node,
+            |report, item| {
+                if is_unknown(item) { None } else { read(report, item) }
+            },
+        ),
     })
 }
 
@@ -99,10 +87,7 @@ fn agents(node: &Node, report: &mut Report) -> Agents {
     Agents {
         any: names.iter().any(|name| name == "any"),
         main: names.iter().any(|name| name == "main"),
-        types: names
-            .into_iter()
-            .filter(|name| name != "any" && name != "main")
-            .collect(),
+        types: names.into_iter().filter(|name| name != "any" && name != "main").collect(),
     }
 }
 
@@ -128,12 +113,7 @@ fn model(report: &mut Report, node: &Node) -> Option<Pattern> {
 fn provider(report: &mut Report, node: &Node) -> Option<String> {
     let is_id = |id: &str| is_identifier(id, "_.-", 64, true);
     report
-        .shaped(
-            "bad-provider-id",
-            node,
-            "an exact provider id such as `openai`",
-            is_id,
-        )
+        .shaped("bad-provider-id", node, "an exact provider id such as `openai`", is_id)
         .map(String::from)
 }
 
@@ -146,21 +126,11 @@ fn tiers(report: &mut Report, node: &Node) -> Option<Vec<Tier>> {
             Some(("<=", word)) => Tier::None..=ordered(word)?,
             _ => return Some(vec![Tier::from_word(&text)?]),
         };
-        Some(
-            Tier::ALL
-                .iter()
-                .copied()
-                .filter(|tier| range.contains(tier))
-                .collect(),
-        )
+        Some(Tier::ALL.iter().copied().filter(|tier| range.contains(tier)).collect())
     };
-    let expected = format!(
-        "one of {}, alone or (but for open) after `>=` or `<=`",
-        list(Tier::ALL)
-    );
-    parse(report.shaped("bad-effort-expr", node, &expected, |text| {
-        parse(text).is_some()
-    })?)
+    let expected =
+        format!("one of {}, alone or (but for open) after `>=` or `<=`", list(Tier::ALL));
+    parse(report.shaped("bad-effort-expr", node, &expected, |text| parse(text).is_some())?)
 }
 
 fn harness_id(node: &Node, context: &Context, report: &mut Report) -> Option<String> {

@@ -49,13 +49,7 @@ impl Map {
 
     /// The members whose key is wanted.
     pub fn only(&self, wanted: impl Fn(&str) -> bool) -> Self {
-        Self(
-            self.0
-                .iter()
-                .filter(|member| wanted(&member.key))
-                .cloned()
-                .collect(),
-        )
+        Self(self.0.iter().filter(|member| wanted(&member.key)).cloned().collect())
     }
 
     /// This mapping with `upper`'s keys laid over it, each one whole.
@@ -101,11 +95,7 @@ impl Node {
             Value::Number(number) => (*number).into(),
             Value::Text(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(map) => map
-                .0
-                .iter()
-                .map(|m| (m.key.clone(), m.node.to_json()))
-                .collect(),
+            Value::Map(map) => map.0.iter().map(|m| (m.key.clone(), m.node.to_json())).collect(),
         }
     }
 }
@@ -116,15 +106,9 @@ pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> 
         let span = location.map_or(Span::start_of(file), |at| span_of(file, at));
         let line = file.text.lines().nth(span.line - 1).unwrap_or_default();
         let needs_quotes = message.contains("escape")
-            || [": {{", ": *", "[*", " *.", "- *"]
-                .iter()
-                .any(|trap| line.contains(trap));
+            || [": {{", ": *", "[*", " *.", "- *"].iter().any(|trap| line.contains(trap));
         let invalid = Diagnostic::error("invalid-yaml", message).at(&span);
-        if needs_quotes {
-            invalid.help("put the value in single quotes")
-        } else {
-            invalid
-        }
+        if needs_quotes { invalid.help("put the value in single quotes") } else { invalid }
     })?;
     Ok(place(raw, file))
 }

@@ -102,10 +102,7 @@ impl FilePatch {
         match self.chunks.last_mut() {
             Some(chunk) if chunk.at_end_of_file && line.is_empty() => {}
             Some(chunk) => chunk.lines.push(change),
-            None => self.chunks.push(Chunk {
-                lines: vec![change],
-                ..Chunk::default()
-            }),
+            None => self.chunks.push(Chunk { lines: vec![change], ..Chunk::default() }),
         }
         true
     }
@@ -143,11 +140,8 @@ pub fn parse(text: &str) -> Patch {
     while let Some(line) = lines.next() {
         // In an update, a leading space makes a line context, whatever follows it.
         let in_update = !ended && files.last().is_some_and(FilePatch::is_update);
-        let marker = if in_update && lines.peek().is_some() {
-            line.trim_end()
-        } else {
-            line.trim()
-        };
+        let marker =
+            if in_update && lines.peek().is_some() { line.trim_end() } else { line.trim() };
         well_formed &= !ended;
         if marker == "*** End Patch" {
             ended = true;
@@ -170,11 +164,7 @@ fn header(line: &str) -> Option<FilePatch> {
         "Delete" => Operation::Delete,
         _ => return None,
     };
-    Some(FilePatch {
-        operation,
-        path: path.into(),
-        chunks: Vec::new(),
-    })
+    Some(FilePatch { operation, path: path.into(), chunks: Vec::new() })
 }
 
 /// Models sometimes wrap the argument in heredoc syntax that no shell will see.

@@ -12,31 +12,17 @@ use crate::vocabulary::Vocabulary;
 /// The target in words, if the harness never shows hooks any of it.
 pub fn unseen_target(target: &Target, setup: &Setup) -> Option<String> {
     let manifest = setup.manifest;
-    let shows = |category: &str| {
-        manifest
-            .tool_categories
-            .iter()
-            .any(|shown| shown == category)
-    };
+    let shows = |category: &str| manifest.tool_categories.iter().any(|shown| shown == category);
     let has_tool = |manifest: &Manifest, name: &str| {
-        manifest
-            .tool_names
-            .iter()
-            .any(|own| own.eq_ignore_ascii_case(name))
+        manifest.tool_names.iter().any(|own| own.eq_ignore_ascii_case(name))
     };
     let is_foreign = |name: &String| {
-        let mut others = setup
-            .catalog
-            .ids()
-            .into_iter()
-            .filter_map(|id| setup.catalog.find(id));
+        let mut others = setup.catalog.ids().into_iter().filter_map(|id| setup.catalog.find(id));
         !has_tool(manifest, name) && others.any(|other| has_tool(other, name))
     };
     let is_seen = match target {
         Target::Tool { categories, names } => {
-            categories
-                .iter()
-                .any(|c| *c == Category::Any || shows(c.as_str()))
+            categories.iter().any(|c| *c == Category::Any || shows(c.as_str()))
                 || !names.iter().all(is_foreign)
         }
         Target::Mcp(_) => shows(Category::Mcp.as_str()),
@@ -48,13 +34,9 @@ pub fn unseen_target(target: &Target, setup: &Setup) -> Option<String> {
 
 /// A fact that `when` needs and that none of the rule's events has.
 pub fn unknowable_fact(rule: &Rule, manifest: &Manifest) -> Option<String> {
-    let events = rule
-        .points
-        .iter()
-        .filter_map(|kind| manifest.event_of(*kind));
-    let missing: Option<Vec<_>> = events
-        .map(|event| missing_fact(&rule.behaviour, event))
-        .collect();
+    let events = rule.points.iter().filter_map(|kind| manifest.event_of(*kind));
+    let missing: Option<Vec<_>> =
+        events.map(|event| missing_fact(&rule.behaviour, event)).collect();
     missing?.pop()
 }
 
@@ -65,35 +47,17 @@ pub fn absent_input_key<'a>(behaviour: &'a engine::Rule, manifest: &Manifest) ->
     };
     let is_shown = |category: &&Category| {
         **category == Category::Any
-            || manifest
-                .tool_categories
-                .iter()
-                .any(|own| own == category.as_str())
+            || manifest.tool_categories.iter().any(|own| own == category.as_str())
     };
-    let keys_of = |category: &Category| {
-        manifest
-            .input_keys
-            .iter()
-            .find(|(own, _)| own == category.as_str())
-    };
-    let shapes: Vec<_> = categories
-        .iter()
-        .filter(is_shown)
-        .map(keys_of)
-        .collect::<Option<_>>()?;
-    let mut needed = behaviour
-        .when
-        .conditions
-        .iter()
-        .filter_map(|condition| match condition {
-            Condition::Field(Field::ToolInputAt(path), _) => path.split('.').next(),
-            _ => None,
-        });
+    let keys_of =
+        |category: &Category| manifest.input_keys.iter().find(|(own, _)| own == category.as_str());
+    let shapes: Vec<_> = categories.iter().filter(is_shown).map(keys_of).collect::<Option<_>>()?;
+    let mut needed = behaviour.when.conditions.iter().filter_map(|condition| match condition {
+        Condition::Field(Field::ToolInputAt(path), _) => path.split('.').next(),
+        _ => None,
+    });
     needed.find(|key| {
-        names.is_empty()
-            && !shapes
-                .iter()
-                .any(|(_, keys)| keys.iter().any(|own| own == key))
+        names.is_empty() && !shapes.iter().any(|(_, keys)| keys.iter().any(|own| own == key))
     })
 }
 
@@ -118,27 +82,18 @@ pub fn missing_fact(behaviour: &engine::Rule, event: &NativeEvent) -> Option<Str
     let mut names = required
         .map(|fact| fact.as_str().trim_start_matches("harness."))
         .chain((!agents.any && !agents.main).then_some("agent"));
-    names
-        .find(|name| !event.facts.iter().any(|known| known == name))
-        .map(String::from)
+    names.find(|name| !event.facts.iter().any(|known| known == name)).map(String::from)
 }
 
 pub fn needs_only_fields_of(behaviour: &engine::Rule, kind: Kind) -> bool {
-    let tested = behaviour
-        .when
-        .leaves()
-        .into_iter()
-        .filter_map(|leaf| match leaf {
-            Condition::Field(field, _) => Some(field),
-            _ => None,
-        });
-    let shown = behaviour
-        .body
-        .variables()
-        .filter_map(|variable| match variable {
-            Variable::Event(field) => Some(field),
-            _ => None,
-        });
+    let tested = behaviour.when.leaves().into_iter().filter_map(|leaf| match leaf {
+        Condition::Field(field, _) => Some(field),
+        _ => None,
+    });
+    let shown = behaviour.body.variables().filter_map(|variable| match variable {
+        Variable::Event(field) => Some(field),
+        _ => None,
+    });
     tested.chain(shown).all(|field| field.exists_at(kind))
 }
 
@@ -148,21 +103,12 @@ pub fn describe(target: &Target) -> Option<String> {
         Target::Tool { categories, names } => {
             format!(
                 "the tool {}",
-                list(
-                    categories
-                        .iter()
-                        .map(Category::to_string)
-                        .chain(names.iter().cloned())
-                )
+                list(categories.iter().map(Category::to_string).chain(names.iter().cloned()))
             )
         }
         Target::Mcp(tools) => format!(
             "the MCP tool {}",
-            list(
-                tools
-                    .iter()
-                    .map(|(server, tool)| format!("{server}/{tool}"))
-            )
+            list(tools.iter().map(|(server, tool)| format!("{server}/{tool}")))
         ),
         Target::Skill(names) => format!("the skill {}", list(names)),
         Target::File { paths, .. } => format!("the files {}", list(paths.sources())),

@@ -14,9 +14,7 @@ const SHORT_REASON_TOKENS: u32 = 40;
 /// The lints that do not depend on a harness.
 pub fn of_rules(package: &Package) -> Vec<Diagnostic> {
     let enabled = package.rules.iter().filter(|rule| rule.enabled);
-    enabled
-        .flat_map(|rule| of_rule(rule, package.header.budget.severity))
-        .collect()
+    enabled.flat_map(|rule| of_rule(rule, package.header.budget.severity)).collect()
 }
 
 fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
@@ -31,10 +29,8 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
         tokens::of_rule(behaviour)
     };
     if cost > rule.max_tokens {
-        let message = format!(
-            "`{id}` costs about {cost} tokens, over its limit of {}",
-            rule.max_tokens
-        );
+        let message =
+            format!("`{id}` costs about {cost} tokens, over its limit of {}", rule.max_tokens);
         found.push(
             Diagnostic::error("T001", message)
                 .with_severity(severity)
@@ -63,10 +59,7 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
         let message = format!("`{id}` is injected again and again");
         found.push(Diagnostic::warning("T007", message).help("say why in `reason`"));
     }
-    found
-        .into_iter()
-        .map(|lint| lint.at(&rule.span).about(id))
-        .collect()
+    found.into_iter().map(|lint| lint.at(&rule.span).about(id)).collect()
 }
 
 /// The lints on sums of rules.
@@ -74,11 +67,7 @@ pub fn of_totals(packages: &[&Package], placed: &[Placed], manifest: &Manifest) 
     let mut found = Vec::new();
     for package in packages {
         let header = &package.header;
-        let own = || {
-            placed
-                .iter()
-                .filter(|(owner, ..)| owner.header.name == header.name)
-        };
+        let own = || placed.iter().filter(|(owner, ..)| owner.header.name == header.name);
         let over = |code, what: String, cost: u32, key: &str, limit: u32| {
             let message =
                 format!("{what} can cost about {cost} tokens, over `budget.{key}` ({limit})");
@@ -89,10 +78,7 @@ pub fn of_totals(packages: &[&Package], placed: &[Placed], manifest: &Manifest) 
             })
         };
         for (kind, seats) in guidance_by_kind(own()) {
-            let cost = seats
-                .iter()
-                .map(|(_, seat)| tokens::of_rule(&seat.rule))
-                .sum();
+            let cost = seats.iter().map(|(_, seat)| tokens::of_rule(&seat.rule)).sum();
             found.extend(over(
                 "T002",
                 format!("the text at {kind}"),
@@ -129,9 +115,8 @@ fn guidance_by_kind<'a>(
         let Seating::Events(seats) = seating else {
             continue;
         };
-        for seat in seats
-            .iter()
-            .filter(|seat| !seat.rule.action.is_guard() && seat.capabilities.context)
+        for seat in
+            seats.iter().filter(|seat| !seat.rule.action.is_guard() && seat.capabilities.context)
         {
             by_kind.entry(seat.kind).or_default().push((*rule, seat));
         }
@@ -153,11 +138,7 @@ fn near_the_cap(kind: Kind, seats: &[(&Rule, &Seat)], manifest: &Manifest) -> Op
     let is_unconditional = |rule: &Rule| {
         !rule.is_conditional && !matches!(rule.behaviour.target, crate::engine::Target::File { .. })
     };
-    let severity = if size(is_unconditional) > limit {
-        Severity::Error
-    } else {
-        Severity::Warning
-    };
+    let severity = if size(is_unconditional) > limit { Severity::Error } else { Severity::Warning };
     let message = format!(
         "the text at {kind} can reach {}% of what {} takes in one reply, and what does not fit is dropped",
         total * 100 / cap.limit.max(1),

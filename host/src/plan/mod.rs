@@ -86,10 +86,7 @@ impl PlannedHook {
 
 /// `packages` are in install order.
 pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
-    let mut plan = Plan {
-        skips_harness: true,
-        ..Plan::default()
-    };
+    let mut plan = Plan { skips_harness: true, ..Plan::default() };
     let mut placed = Vec::new();
     let mut hooks = Vec::new();
     for &package in packages {
@@ -100,12 +97,7 @@ pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
                 Some((status, why)) => Placement::nowhere(*status, why.clone()),
                 None => place::place(rule, package, setup),
             };
-            plan.add_row(
-                package,
-                &rule.id,
-                &placement,
-                tokens::of_rule(&rule.behaviour),
-            );
+            plan.add_row(package, &rule.id, &placement, tokens::of_rule(&rule.behaviour));
             if unmet.is_none() {
                 plan.report_refusal(&placement, &rule.id, &rule.span, setup);
             }
@@ -127,8 +119,7 @@ pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
     placed.sort_by(|a, b| a.1.priority.total_cmp(&b.1.priority));
     hooks.sort_by(|a, b| a.1.priority.total_cmp(&b.1.priority));
     drop_twins(&mut placed);
-    plan.diagnostics
-        .extend(lints::of_totals(packages, &placed, setup.manifest));
+    plan.diagnostics.extend(lints::of_totals(packages, &placed, setup.manifest));
     for (package, rule, seating) in placed {
         plan.seat(package, rule, seating);
     }
@@ -169,11 +160,7 @@ impl Plan {
             status: placement.status,
             placement: placement.places.clone(),
             reason: placement.reason.clone(),
-            tokens: if placement.places.is_empty() {
-                0
-            } else {
-                tokens
-            },
+            tokens: if placement.places.is_empty() { 0 } else { tokens },
         });
     }
 
@@ -185,15 +172,8 @@ impl Plan {
         setup: &Setup,
     ) {
         if let (Status::InstallError, Some(why)) = (placement.status, &placement.reason) {
-            let message = format!(
-                "`{id}` cannot be installed for {}: {why}",
-                setup.manifest.title
-            );
-            self.diagnostics.push(
-                Diagnostic::error("install-error", message)
-                    .at(span)
-                    .about(id),
-            );
+            let message = format!("`{id}` cannot be installed for {}: {why}", setup.manifest.title);
+            self.diagnostics.push(Diagnostic::error("install-error", message).at(span).about(id));
         }
     }
 
@@ -251,15 +231,10 @@ fn unmet_requirement(
         })
     };
     let runtime = env!("CARGO_PKG_VERSION");
-    if let Some((wanted, span)) = header
-        .runtime
-        .as_ref()
-        .filter(|(wanted, _)| !meets(wanted, runtime))
+    if let Some((wanted, span)) =
+        header.runtime.as_ref().filter(|(wanted, _)| !meets(wanted, runtime))
     {
-        let why = format!(
-            "{} needs style {wanted}, and this is {runtime}",
-            header.name
-        );
+        let why = format!("{} needs style {wanted}, and this is {runtime}", header.name);
         diagnostics.push(Diagnostic::error("runtime-version", &why).at(span));
         return Some((Status::InstallError, why));
     }
@@ -269,16 +244,10 @@ fn unmet_requirement(
         Some(version) => format!("this is {version}"),
         None => "its version could not be detected".into(),
     };
-    let why = format!(
-        "{} needs {} {wanted}, and {found}",
-        header.name, setup.manifest.title
-    );
+    let why = format!("{} needs {} {wanted}, and {found}", header.name, setup.manifest.title);
     diagnostics.push(
-        Diagnostic::warning(
-            "harness-version",
-            format!("{why}, so that harness is skipped"),
-        )
-        .at(&header.span),
+        Diagnostic::warning("harness-version", format!("{why}, so that harness is skipped"))
+            .at(&header.span),
     );
     Some((Status::Skipped, why))
 }

@@ -45,12 +45,7 @@ impl Placement {
             Seating::Instructions(_) => vec!["instructions".into()],
             Seating::Replacement(_) => vec!["replacement".into()],
         };
-        Self {
-            status: Status::Native,
-            reason: None,
-            places,
-            seating,
-        }
+        Self { status: Status::Native, reason: None, places, seating }
     }
 
     fn can_refuse(&self) -> bool {
@@ -58,11 +53,7 @@ impl Placement {
     }
 
     fn marked(self, status: Status, reason: impl Into<String>) -> Self {
-        Self {
-            status,
-            reason: Some(reason.into()),
-            ..self
-        }
+        Self { status, reason: Some(reason.into()), ..self }
     }
 }
 
@@ -70,42 +61,27 @@ pub fn place(rule: &Rule, package: &Package, setup: &Setup) -> Placement {
     if !rule.enabled {
         return Placement::nowhere(Status::Skipped, "it is disabled");
     }
-    if rule
-        .harnesses
-        .as_ref()
-        .is_some_and(|ids| !ids.contains(&setup.manifest.id))
-    {
+    if rule.harnesses.as_ref().is_some_and(|ids| !ids.contains(&setup.manifest.id)) {
         return Placement::nowhere(Status::Skipped, "`when.harness.name` excludes this harness");
     }
     if rule.replaces && !setup.may_replace.contains(&package.header.name) {
-        return Placement::nowhere(
-            Status::InstallError,
-            "`mode: replace` needs --allow-replace",
-        );
+        return Placement::nowhere(Status::InstallError, "`mode: replace` needs --allow-replace");
     }
-    let best = Placer {
-        rule,
-        manifest: setup.manifest,
-    }
-    .best(setup);
+    let best = Placer { rule, manifest: setup.manifest }.best(setup);
     let why = best.reason.clone().unwrap_or_default();
     match (best.status, rule.fallback) {
         (Status::Native, _) if rule.behaviour.fail_closed && !best.can_refuse() => {
-            let why = format!(
-                "{} cannot refuse there, and it has `fail: closed`",
-                setup.manifest.title
-            );
+            let why =
+                format!("{} cannot refuse there, and it has `fail: closed`", setup.manifest.title);
             Placement::nowhere(Status::InstallError, why)
         }
         (Status::Native, _) => best,
-        _ if rule.behaviour.fail_closed => Placement::nowhere(
-            Status::InstallError,
-            format!("{why}, and it has `fail: closed`"),
-        ),
-        (_, Fallback::Error) => Placement::nowhere(
-            Status::InstallError,
-            format!("{why}, and it has `fallback: error`"),
-        ),
+        _ if rule.behaviour.fail_closed => {
+            Placement::nowhere(Status::InstallError, format!("{why}, and it has `fail: closed`"))
+        }
+        (_, Fallback::Error) => {
+            Placement::nowhere(Status::InstallError, format!("{why}, and it has `fallback: error`"))
+        }
         (Status::NeverTrigger, _) | (_, Fallback::Degrade) => best,
         (_, Fallback::Skip) => Placement::nowhere(Status::Skipped, why),
     }
@@ -134,9 +110,7 @@ struct Placer<'a> {
 impl Placer<'_> {
     /// The closest that the harness can come to the rule.
     fn best(&self, setup: &Setup) -> Placement {
-        let Rule {
-            behaviour, points, ..
-        } = self.rule;
+        let Rule { behaviour, points, .. } = self.rule;
         let title = &self.manifest.title;
         if self.rule.replaces {
             return match (is_static(self.rule), self.manifest.has_replacement) {
@@ -171,10 +145,8 @@ impl Placer<'_> {
                 .ok()
                 .filter(|_| is_by_name)
                 .unwrap_or(Placement::new(Seating::Events(Vec::new())));
-            return kept.marked(
-                Status::NeverTrigger,
-                format!("{title}'s hooks never see {unseen}{hint}"),
-            );
+            return kept
+                .marked(Status::NeverTrigger, format!("{title}'s hooks never see {unseen}{hint}"));
         }
         if let Some(key) = absent_input_key(behaviour, self.manifest) {
             let why = format!(
@@ -202,9 +174,7 @@ impl Placer<'_> {
     /// The rule on those of `points` that can carry it, or why none can.
     fn on_points(&self, behaviour: &engine::Rule, points: &[Kind]) -> Result<Placement, String> {
         let (mut seats, mut gaps) = (Vec::new(), Vec::new());
-        let mut events = points
-            .iter()
-            .filter_map(|kind| self.manifest.event_of(*kind));
+        let mut events = points.iter().filter_map(|kind| self.manifest.event_of(*kind));
         let asks_somewhere =
             behaviour.action == Action::Ask && events.any(|event| event.capabilities.ask);
         for &kind in points {
@@ -229,11 +199,7 @@ impl Placer<'_> {
                 let mut rule = behaviour.clone();
                 rule.when.agents.any |= !self.rule.names_agents
                     && matches!(kind, Kind::SubagentStart | Kind::SubagentStop);
-                seats.push(Seat {
-                    kind,
-                    capabilities: event.capabilities,
-                    rule,
-                });
+                seats.push(Seat { kind, capabilities: event.capabilities, rule });
             }
         }
         match (seats.is_empty(), gaps.is_empty()) {
@@ -248,9 +214,7 @@ impl Placer<'_> {
     /// Constant text, as close to the harness's standing instructions as it gets.
     fn standing(&self, behaviour: &engine::Rule) -> Result<Placement, String> {
         if self.manifest.has_instructions {
-            return Ok(Placement::new(Seating::Instructions(
-                behaviour.body.render(|_| None),
-            )));
+            return Ok(Placement::new(Seating::Instructions(behaviour.body.render(|_| None))));
         }
         let first_of = |kind| self.on_points(behaviour, &[kind]);
         match first_of(Kind::SessionStart) {
@@ -272,16 +236,9 @@ impl Placer<'_> {
             Action::Block | Action::Interrupt => Action::Warn,
             Action::Inject | Action::Warn => return self.moved(behaviour),
         };
-        let repeat = if behaviour.action == Action::Interrupt {
-            behaviour.repeat
-        } else {
-            Repeat::Every
-        };
-        let weaker = engine::Rule {
-            action: weaker,
-            repeat,
-            ..behaviour.clone()
-        };
+        let repeat =
+            if behaviour.action == Action::Interrupt { behaviour.repeat } else { Repeat::Every };
+        let weaker = engine::Rule { action: weaker, repeat, ..behaviour.clone() };
         match self.on_points(&weaker, &self.rule.points) {
             Ok(placement) => Some((placement, format!("it becomes `{}`", weaker.action))),
             Err(_) => self.degraded(&weaker),
@@ -291,40 +248,26 @@ impl Placer<'_> {
     /// Guidance about a call, on the call's other side or as a standing instruction.
     fn moved(&self, behaviour: &engine::Rule) -> Option<(Placement, String)> {
         let subject = describe(&behaviour.target)?;
-        let other = if self.rule.points.contains(&Kind::ToolPre) {
-            Kind::ToolPost
-        } else {
-            Kind::ToolPre
-        };
+        let other =
+            if self.rule.points.contains(&Kind::ToolPre) { Kind::ToolPost } else { Kind::ToolPre };
         if needs_only_fields_of(behaviour, other)
             && let Ok(placement) = self.on_points(behaviour, &[other])
         {
-            return Some((
-                placement,
-                format!("it moves to {other} as `{}`", behaviour.action),
-            ));
+            return Some((placement, format!("it moves to {other} as `{}`", behaviour.action)));
         }
         let standing = engine::Rule {
             target: Target::System,
             action: Action::Inject,
             repeat: Repeat::Session,
             reinject_on_compact: true,
-            sources: vec![
-                Source::Startup,
-                Source::Clear,
-                Source::Fork,
-                Source::Compact,
-            ],
+            sources: vec![Source::Startup, Source::Clear, Source::Fork, Source::Compact],
             body: Template(vec![Part::Text(format!(
                 "When using {subject}: {}",
                 behaviour.body.render(|_| None)
             ))]),
             ..behaviour.clone()
         };
-        let placement = self
-            .standing(&standing)
-            .ok()
-            .filter(|_| is_constant(self.rule))?;
+        let placement = self.standing(&standing).ok().filter(|_| is_constant(self.rule))?;
         Some((placement, "it becomes a standing instruction".into()))
     }
 }

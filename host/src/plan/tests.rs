@@ -38,65 +38,36 @@ fn plan_of(rule: &str) -> Plan {
             variables: Vec::new(),
             start_dir_variable: None,
             efforts: Vec::new(),
-            cap: Cap {
-                limit: 1000,
-                unit: Unit::Bytes,
-            },
+            cap: Cap { limit: 1000, unit: Unit::Bytes },
             remembers: false,
         },
     };
     let dir = tempfile::tempdir().unwrap();
     let header = "spec: style/v0.3\nname: p\nversion: 1.0.0\ndescription: d";
-    std::fs::write(
-        dir.path().join("STYLE.yaml"),
-        format!("{header}\nrules: [{{id: r, {rule}}}]"),
-    )
-    .unwrap();
-    let package = package::load(
-        Files::open(dir.path()).unwrap(),
-        &Settings::new(),
-        &manifest,
-    )
-    .0
-    .unwrap();
-    let setup = Setup {
-        manifest: &manifest,
-        catalog: &manifest,
-        version: None,
-        may_replace: &[],
-    };
+    std::fs::write(dir.path().join("STYLE.yaml"), format!("{header}\nrules: [{{id: r, {rule}}}]"))
+        .unwrap();
+    let package =
+        package::load(Files::open(dir.path()).unwrap(), &Settings::new(), &manifest).0.unwrap();
+    let setup = Setup { manifest: &manifest, catalog: &manifest, version: None, may_replace: &[] };
     plan(&[&package], &setup)
 }
 
 #[test]
 fn constant_guidance_with_no_event_becomes_a_standing_instruction() {
     for action in ["inject", "warn", "block"] {
-        let plan = plan_of(&format!(
-            "target: tool, tool: shell, action: {action}, text: Quote paths."
-        ));
+        let plan =
+            plan_of(&format!("target: tool, tool: shell, action: {action}, text: Quote paths."));
         assert_eq!(plan.rows[0].status, Status::Degraded);
-        assert_eq!(
-            plan.instructions[0].text,
-            "When using the tool shell: Quote paths."
-        );
+        assert_eq!(plan.instructions[0].text, "When using the tool shell: Quote paths.");
     }
 }
 
 #[test]
 fn a_rule_that_needs_an_event_cannot_become_an_instruction() {
     for (rule, status) in [
-        (
-            "target: tool, tool: shell, text: 'In {{harness.cwd}}.'",
-            Status::Skipped,
-        ),
-        (
-            "target: system, text: 'In {{harness.cwd}}.'",
-            Status::InstallError,
-        ),
-        (
-            "target: system, fallback: skip, text: 'In {{harness.cwd}}.'",
-            Status::Skipped,
-        ),
+        ("target: tool, tool: shell, text: 'In {{harness.cwd}}.'", Status::Skipped),
+        ("target: system, text: 'In {{harness.cwd}}.'", Status::InstallError),
+        ("target: system, fallback: skip, text: 'In {{harness.cwd}}.'", Status::Skipped),
     ] {
         let plan = plan_of(rule);
         assert_eq!(plan.rows[0].status, status, "{rule}");

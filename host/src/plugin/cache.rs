@@ -41,9 +41,7 @@ impl Cache {
     }
 
     pub(super) fn keep(&self, source: &Source, component: &Component) -> Result<()> {
-        let mut bytes = component
-            .serialize()
-            .map_err(|error| anyhow!("{error:#}"))?;
+        let mut bytes = component.serialize().map_err(|error| anyhow!("{error:#}"))?;
         // A component that was loaded from the cache still has its checksum at the end.
         if is_intact(&bytes[..], bytes.len() as u64, source).is_none() {
             let mut hasher = hasher_for(source);

@@ -80,9 +80,7 @@ impl Codec {
             let (mut store, instance) =
                 self.running.take().map_or_else(|| self.instantiate(), Ok)?;
             let (result,) = sandbox::call(&mut store, |store| {
-                instance
-                    .get_typed_func::<P, (R,)>(&mut *store, export)?
-                    .call(store, parameters)
+                instance.get_typed_func::<P, (R,)>(&mut *store, export)?.call(store, parameters)
             })?;
             self.running.replace(Some((store, instance)));
             Ok(result)
@@ -109,18 +107,14 @@ impl Codec {
         let answer: Result<Result<wire::Decoded, wire::DecodeError>> =
             self.call(WIRE, "decode", (payload, native, memory));
         match answer {
-            Ok(Ok(decoded)) => Ok(Decoded {
-                event: convert::event(decoded.event),
-                reply_hint: decoded.reply_hint,
-            }),
+            Ok(Ok(decoded)) => {
+                Ok(Decoded { event: convert::event(decoded.event), reply_hint: decoded.reply_hint })
+            }
             Ok(Err(error)) => Err(DecodeFailure {
                 message: format!("the payload cannot be read: {}", error.message),
                 native: error.native,
             }),
-            Err(error) => Err(DecodeFailure {
-                message: format!("{error:#}"),
-                native: None,
-            }),
+            Err(error) => Err(DecodeFailure { message: format!("{error:#}"), native: None }),
         }
     }
 
@@ -147,11 +141,8 @@ impl Codec {
             "the {} codec wants to remember more than 64 KiB",
             self.id
         );
-        let reply = Reply {
-            stdout: reply.stdout,
-            stderr: reply.stderr,
-            exit_code: reply.exit_code,
-        };
+        let reply =
+            Reply { stdout: reply.stdout, stderr: reply.stderr, exit_code: reply.exit_code };
         Ok((reply, memory))
     }
 
@@ -160,8 +151,7 @@ impl Codec {
     }
 
     pub fn locate(&self, site: &Site) -> Result<Layout> {
-        self.call(HARNESS, "locate", (convert::site(site),))
-            .map(convert::layout)
+        self.call(HARNESS, "locate", (convert::site(site),)).map(convert::layout)
     }
 
     pub fn spell(&self, hook: &Hook) -> Result<HookEntry> {
@@ -175,15 +165,8 @@ impl Codec {
         let entry: harness::Entry = self.call(HARNESS, "spell", (hook,))?;
         let json = serde_json::from_str(&entry.json)
             .with_context(|| format!("the {} codec spelled a hook wrongly", self.id))?;
-        ensure!(
-            !entry.list_path.is_empty(),
-            "the {} codec gave a hook no place",
-            self.id
-        );
-        Ok(HookEntry {
-            list_path: entry.list_path,
-            json,
-        })
+        ensure!(!entry.list_path.is_empty(), "the {} codec gave a hook no place", self.id);
+        Ok(HookEntry { list_path: entry.list_path, json })
     }
 
     pub fn make_payload(&self, case: Case) -> Result<String> {

@@ -25,9 +25,7 @@ pub fn event(event: types::Event) -> Event {
         permission_mode: event.permission_mode,
         transcript_path: event.transcript_path,
         source: event.source,
-        prompt: event
-            .prompt
-            .map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
+        prompt: event.prompt.map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
         skill: event.skill,
         tool: event.tool.map(tool_call),
         assistant_text: event.assistant_text,
@@ -41,12 +39,7 @@ fn kind(word: &str) -> Kind {
 fn tool_call(call: types::ToolCall) -> ToolCall {
     let operation = |file: types::FileOperation| {
         let kind = OperationKind::from_word(&file.kind)?;
-        Some(FileOperation {
-            kind,
-            path: file.path,
-            old: file.old,
-            text: file.text,
-        })
+        Some(FileOperation { kind, path: file.path, old: file.old, text: file.text })
     };
     ToolCall {
         name: call.name,
@@ -59,9 +52,7 @@ fn tool_call(call: types::ToolCall) -> ToolCall {
             dialect: Dialect::from_word(&script.dialect).unwrap_or(Dialect::Posix),
             text: script.text,
         }),
-        mcp: call
-            .mcp
-            .map(|types::McpTool { server, tool }| McpTool { server, tool }),
+        mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
         files: call.files.into_iter().filter_map(operation).collect(),
     }
 }

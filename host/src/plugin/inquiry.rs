@@ -55,18 +55,12 @@ impl Codec {
             };
             answers.push(answer);
         }
-        bail!(
-            "the codec made more than {MAX_REQUESTS} requests for `{}`",
-            question.topic
-        )
+        bail!("the codec made more than {MAX_REQUESTS} requests for `{}`", question.topic)
     }
 
     /// For a question whose answer is one value, or none.
     pub fn value_of(&self, question: &Question) -> Result<Option<String>> {
-        let value = self
-            .inquire(question)?
-            .into_iter()
-            .find(|finding| finding.code == "value");
+        let value = self.inquire(question)?.into_iter().find(|finding| finding.code == "value");
         Ok(value.map(|finding| finding.message))
     }
 }
@@ -75,15 +69,11 @@ fn read(request: &ReadRequest) -> io::Result<String> {
     let mut file = crate::disk::open_regular(Path::new(&request.path))?;
     let start = match u64::try_from(request.offset) {
         Ok(start) => start,
-        Err(_) => file
-            .metadata()?
-            .len()
-            .saturating_sub(request.offset.unsigned_abs()),
+        Err(_) => file.metadata()?.len().saturating_sub(request.offset.unsigned_abs()),
     };
     file.seek(SeekFrom::Start(start))?;
     let mut bytes = Vec::new();
-    file.take(request.max_bytes.min(MAX_READ_BYTES).into())
-        .read_to_end(&mut bytes)?;
+    file.take(request.max_bytes.min(MAX_READ_BYTES).into()).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 

@@ -42,16 +42,9 @@ impl Source {
             Some(Cow::Owned(bytes))
         } else {
             key += "bundled";
-            BUNDLED
-                .iter()
-                .find(|(known, _)| *known == id)
-                .map(|(_, bytes)| Cow::Borrowed(*bytes))
+            BUNDLED.iter().find(|(known, _)| *known == id).map(|(_, bytes)| Cow::Borrowed(*bytes))
         };
-        Ok(bytes.map(|bytes| Self {
-            id: id.into(),
-            key,
-            bytes,
-        }))
+        Ok(bytes.map(|bytes| Self { id: id.into(), key, bytes }))
     }
 
     /// What the keys of all codecs with this id start with, in this build.
@@ -87,19 +80,11 @@ impl Registry {
         let files = fs::read_dir(&added).into_iter().flatten().flatten();
         let own = files
             .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".wasm")?.to_owned()));
-        let mut ids: Vec<String> = BUNDLED
-            .iter()
-            .map(|(id, _)| (*id).into())
-            .chain(own)
-            .collect();
+        let mut ids: Vec<String> = BUNDLED.iter().map(|(id, _)| (*id).into()).chain(own).collect();
         ids.sort();
         ids.dedup();
         let slots = ids.into_iter().map(|id| (id, OnceCell::new())).collect();
-        Self {
-            added,
-            cache,
-            slots,
-        }
+        Self { added, cache, slots }
     }
 
     /// By id or alias, in any case.
@@ -107,17 +92,12 @@ impl Registry {
         let name = name.trim().to_lowercase();
         if let Some((id, slot)) = self.slots.iter().find(|(id, _)| *id == name) {
             let loaded = slot.get_or_init(|| self.load(id).map_err(|error| format!("{error:#}")));
-            return loaded
-                .as_ref()
-                .map_err(|why| Diagnostic::error("codec-failed", why).into());
+            return loaded.as_ref().map_err(|why| Diagnostic::error("codec-failed", why).into());
         }
-        self.all()
-            .find(|known| known.manifest.aliases.contains(&name))
-            .ok_or_else(|| {
-                let unknown =
-                    Diagnostic::error("unknown-harness", format!("unknown harness `{name}`"));
-                unknown.help(suggest(&name, &self.ids())).into()
-            })
+        self.all().find(|known| known.manifest.aliases.contains(&name)).ok_or_else(|| {
+            let unknown = Diagnostic::error("unknown-harness", format!("unknown harness `{name}`"));
+            unknown.help(suggest(&name, &self.ids())).into()
+        })
     }
 
     /// Every codec that loads.
@@ -135,16 +115,8 @@ impl Registry {
             .ok_or_else(|| anyhow!("`{id}` is not a valid codec id"))?;
         let codec = Codec::load(&source, &self.cache)?;
         let manifest = codec.describe()?;
-        ensure!(
-            manifest.id == id,
-            "the codec in {id}.wasm calls itself `{}`",
-            manifest.id
-        );
-        Ok(Known {
-            source,
-            codec,
-            manifest,
-        })
+        ensure!(manifest.id == id, "the codec in {id}.wasm calls itself `{}`", manifest.id);
+        Ok(Known { source, codec, manifest })
     }
 }
 

@@ -8,8 +8,9 @@ use wasmtime::{Config, Engine, StoreLimits, StoreLimitsBuilder, Trap};
 
 /// Room for the largest payload, which a codec holds a few times over.
 const MAX_MEMORY_MIB: usize = 256;
-/// Processor time for one call, so that a busy machine cannot make a sound guest fail.
-const MAX_SECONDS: u64 = 2;
+/// Processor time for one call, so that a busy machine cannot make a sound guest fail. The largest
+/// payload takes about a second.
+const MAX_SECONDS: u64 = 5;
 const TICKS_PER_SECOND: u64 = 10;
 
 static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
@@ -18,9 +19,7 @@ pub type Store = wasmtime::Store<StoreLimits>;
 
 pub fn engine() -> Result<&'static Engine> {
     let engine = ENGINE.get_or_init(|| start().map_err(|error| format!("{error:#}")));
-    engine
-        .as_ref()
-        .map_err(|why| anyhow!("cannot start the WebAssembly engine: {why}"))
+    engine.as_ref().map_err(|why| anyhow!("cannot start the WebAssembly engine: {why}"))
 }
 
 fn start() -> wasmtime::Result<Engine> {
@@ -43,14 +42,8 @@ fn start_ticking() -> io::Result<()> {
             engine.increment_epoch();
         }
     }
-    let period = libc::timeval {
-        tv_sec: 0,
-        tv_usec: (1_000_000 / TICKS_PER_SECOND) as _,
-    };
-    let timer = libc::itimerval {
-        it_interval: period,
-        it_value: period,
-    };
+    let period = libc::timeval { tv_sec: 0, tv_usec: (1_000_000 / TICKS_PER_SECOND) as _ };
+    let timer = libc::itimerval { it_interval: period, it_value: period };
     // SAFETY: the handler only loads and increments atomics, which is safe in a signal handler.
     // All zeroes is a valid `sigaction` and `sigset_t`, and every pointer outlives its call.
     let is_running = unsafe {
@@ -64,9 +57,7 @@ fn start_ticking() -> io::Result<()> {
             && libc::sigprocmask(libc::SIG_UNBLOCK, &signal, ptr::null_mut()) == 0
             && libc::setitimer(libc::ITIMER_VIRTUAL, &timer, ptr::null_mut()) == 0
     };
-    is_running
-        .then_some(())
-        .ok_or_else(io::Error::last_os_error)
+    is_running.then_some(()).ok_or_else(io::Error::last_os_error)
 }
 
 pub fn new_store(engine: &Engine) -> Store {

@@ -17,9 +17,7 @@ pub struct Runner {
 
 impl Runner {
     pub fn new() -> Self {
-        Self {
-            deadline: Instant::now() + EVENT_TIME,
-        }
+        Self { deadline: Instant::now() + EVENT_TIME }
     }
 
     /// Event content reaches the command on stdin and in variables, never in its text.
@@ -31,9 +29,7 @@ impl Runner {
         surroundings: &Surroundings,
     ) -> CheckResult {
         let mut command = package_command(&run.check.command, run.package, root, surroundings);
-        command
-            .current_dir(root)
-            .env("STYLE_FILE", run.file.unwrap_or(Path::new("")));
+        command.current_dir(root).env("STYLE_FILE", run.file.unwrap_or(Path::new("")));
         let own_time = Duration::from_secs(run.check.timeout_seconds.into());
         let job = Job {
             stdin: &serde_json::to_vec(event).unwrap_or_default(),
@@ -69,13 +65,8 @@ pub fn package_command(
     root: &Path,
     surroundings: &Surroundings,
 ) -> Command {
-    let dir = surroundings
-        .sources
-        .get(package)
-        .and_then(|source| source.dir(root));
+    let dir = surroundings.sources.get(package).and_then(|source| source.dir(root));
     let mut command = process::shell(script);
-    command
-        .env("STYLE_PROJECT", root)
-        .env("STYLE_PACKAGE_DIR", dir.unwrap_or_default());
+    command.env("STYLE_PROJECT", root).env("STYLE_PACKAGE_DIR", dir.unwrap_or_default());
     command
 }

@@ -24,12 +24,7 @@ pub fn grade(raw: String, header: &Header, file: &Path) -> Result<Effort> {
     let guessed = users_tier(&raw, &header.harness, file)
         .with_context(|| format!("cannot read {}", file.display()))?;
     let word = raw.to_lowercase();
-    let known = header
-        .traits
-        .efforts
-        .iter()
-        .find(|(own, _)| *own == word)
-        .map(|(_, tier)| *tier);
+    let known = header.traits.efforts.iter().find(|(own, _)| *own == word).map(|(_, tier)| *tier);
     Ok(Effort {
         tier: guessed.or(known).or_else(|| Tier::from_word(&word)),
         approximate: guessed.is_some(),
@@ -42,19 +37,13 @@ fn users_tier(raw: &str, harness: &str, file: &Path) -> Result<Option<Tier>> {
         return Ok(None);
     };
     let text = decode_text(&bytes).map_err(|(why, _)| anyhow!(why))?;
-    if text
-        .lines()
-        .map(str::trim)
-        .all(|line| line.is_empty() || line.starts_with('#'))
-    {
+    if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
         return Ok(None);
     }
     let parsed: EffortFile = yaml::from_str(&text).map_err(|(why, _)| anyhow!(why))?;
     ensure!(parsed.format == 1, "`format` must be 1");
     let mut words = parsed.harnesses.get(harness).into_iter().flatten();
-    let tier = words
-        .find(|(word, _)| word.eq_ignore_ascii_case(raw))
-        .map(|(_, tier)| tier);
+    let tier = words.find(|(word, _)| word.eq_ignore_ascii_case(raw)).map(|(_, tier)| tier);
     tier.map(|tier| {
         Tier::from_word(&tier.to_lowercase()).with_context(|| format!("`{tier}` is not a tier"))
     })

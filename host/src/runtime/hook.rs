@@ -34,8 +34,7 @@ pub struct Output {
 
 impl Output {
     fn complain(&mut self, problem: &str) {
-        self.stderr
-            .extend(format!("style hook: {}\n", printable(problem)).bytes());
+        self.stderr.extend(format!("style hook: {}\n", printable(problem)).bytes());
     }
 }
 
@@ -71,9 +70,7 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
         Err(error) => Failure::at(None, &error),
     };
     let cause = printable(head(&failure.message, 300));
-    let reply = caught(|| call.tell(&cause, failure.native.as_deref()))
-        .ok()
-        .flatten();
+    let reply = caught(|| call.tell(&cause, failure.native.as_deref())).ok().flatten();
     // A parser's complaint may quote the payload, which the log must not hold.
     call.log(None, failure.message.split(": ").next().unwrap_or_default());
     let mut output = Output::from(reply.unwrap_or_default());
@@ -97,24 +94,17 @@ pub fn read_payload(source: impl Read) -> Result<Vec<u8>> {
         .take(MAX_PAYLOAD_BYTES as u64 + 1)
         .read_to_end(&mut payload)
         .context("the payload cannot be read")?;
-    ensure!(
-        payload.len() <= MAX_PAYLOAD_BYTES,
-        "the payload is larger than 32 MiB"
-    );
+    ensure!(payload.len() <= MAX_PAYLOAD_BYTES, "the payload is larger than 32 MiB");
     Ok(payload)
 }
 
 impl Call<'_> {
     fn answer(&self, stdin: impl Read) -> Result<Output, Failure> {
-        let Request {
-            home, scope, event, ..
-        } = self.request;
+        let Request { home, scope, event, .. } = self.request;
         let early = |error| Failure::at(None, &error);
         let payload = read_payload(stdin).map_err(early)?;
         if let Some(mistake) = &self.request.mistake {
-            return Err(early(anyhow::anyhow!(
-                "the hook's command line is wrong: {mistake}"
-            )));
+            return Err(early(anyhow::anyhow!("the hook's command line is wrong: {mistake}")));
         }
         if cfg!(debug_assertions) && std::env::var_os("STYLE_TEST_PANIC").is_some() {
             panic!("STYLE_TEST_PANIC is set");
@@ -125,18 +115,10 @@ impl Call<'_> {
         let codec = self.codec().map_err(early)?;
         let answer_with = |index: Result<Rc<Index>>| {
             let index = index.map_err(early)?;
-            Runtime {
-                home,
-                scope,
-                codec,
-                index: &index,
-                effects: Effects::Live,
-            }
-            .answer(&payload, event.as_deref())
+            Runtime { home, scope, codec, index: &index, effects: Effects::Live }
+                .answer(&payload, event.as_deref())
         };
-        let Answer {
-            reply, problems, ..
-        } = match answer_with(self.index()) {
+        let Answer { reply, problems, .. } = match answer_with(self.index()) {
             Err(failure) if failure.index_is_damaged => answer_with(self.rebuild_index(false))?,
             answered => answered?,
         };
@@ -153,16 +135,9 @@ impl Call<'_> {
 
     fn run_native(&self, name: &str, payload: &[u8]) -> Result<Output> {
         let index = self.index()?;
-        let surroundings = index
-            .surroundings()
-            .or_else(|_| self.rebuild_index(false)?.surroundings())?;
-        native::run(
-            name,
-            payload,
-            &self.request.scope,
-            &index.header,
-            &surroundings,
-        )
+        let surroundings =
+            index.surroundings().or_else(|_| self.rebuild_index(false)?.surroundings())?;
+        native::run(name, payload, &self.request.scope, &index.header, &surroundings)
     }
 
     fn source(&self) -> Result<&Source> {
@@ -189,18 +164,12 @@ impl Call<'_> {
 
     fn index(&self) -> Result<Rc<Index>> {
         let loaded = self.index.borrow().clone();
-        loaded.map_or_else(
-            || self.open_index().or_else(|_| self.rebuild_index(true)),
-            Ok,
-        )
+        loaded.map_or_else(|| self.open_index().or_else(|_| self.rebuild_index(true)), Ok)
     }
 
     fn open_index(&self) -> Result<Rc<Index>> {
         let source = self.source()?;
-        let path = self
-            .request
-            .home
-            .index_file(&self.request.scope, &source.id);
+        let path = self.request.home.index_file(&self.request.scope, &source.id);
         Ok(self.keep(Index::open(&path, source.key())?))
     }
 
@@ -220,11 +189,9 @@ impl Call<'_> {
         let lock = Lock::read(&lock_file)?;
         if !lock.harnesses().contains(source.id.as_str()) {
             match scope {
-                Scope::User => bail!(
-                    "no rules are installed for {} in {}",
-                    source.id,
-                    home.root.display()
-                ),
+                Scope::User => {
+                    bail!("no rules are installed for {} in {}", source.id, home.root.display())
+                }
                 Scope::Project(_) => {
                     bail!("this project's rules have not been approved on this machine")
                 }
@@ -241,11 +208,7 @@ impl Call<'_> {
     /// can; else its stored bytes stand in.
     fn tell(&self, cause: &str, seen: Option<&str>) -> Option<Reply> {
         let current = self.index().ok();
-        let advice = if current.is_some() {
-            ""
-        } else {
-            " Run `style sync`."
-        };
+        let advice = if current.is_some() { "" } else { " Run `style sync`." };
         let index = current.or_else(|| self.stale_index());
         let native = seen.or(self.request.event.as_deref());
         let refuses = self.request.native_hook.is_none()
@@ -261,9 +224,8 @@ impl Call<'_> {
         });
         if refuses {
             verdict.decision = Decision::Deny;
-            verdict.reason = Some(format!(
-                "style could not check this, and a rule fails closed: {cause}."
-            ));
+            verdict.reason =
+                Some(format!("style could not check this, and a rule fails closed: {cause}."));
         }
         let worded = self
             .codec()
@@ -278,25 +240,13 @@ impl Call<'_> {
 
     /// This build's index from before the codec was replaced by one that does not load.
     fn stale_index(&self) -> Option<Rc<Index>> {
-        let Request {
-            home,
-            scope,
-            harness,
-            ..
-        } = self.request;
+        let Request { home, scope, harness, .. } = self.request;
         let id = self.source.get().map_or(harness, |source| &source.id);
-        Index::open(&home.index_file(scope, id), &Source::key_prefix(id))
-            .ok()
-            .map(Rc::new)
+        Index::open(&home.index_file(scope, id), &Source::key_prefix(id)).ok().map(Rc::new)
     }
 
     fn log(&self, entry: Option<&str>, message: &str) {
-        let Request {
-            home,
-            scope,
-            harness,
-            ..
-        } = self.request;
+        let Request { home, scope, harness, .. } = self.request;
         // The user has been told, and a home that is not there is not ours to make.
         if home.root.is_dir() {
             log::failure(&home.state_dir(), scope, harness, entry, message).ok();

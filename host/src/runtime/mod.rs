@@ -84,11 +84,7 @@ impl Failure {
 
 impl From<DecodeFailure> for Failure {
     fn from(DecodeFailure { message, native }: DecodeFailure) -> Self {
-        Self {
-            message,
-            native,
-            index_is_damaged: false,
-        }
+        Self { message, native, index_is_damaged: false }
     }
 }
 
@@ -99,40 +95,23 @@ impl Runtime<'_> {
         let world = EventWorld::new(self, &event);
         let is_live = matches!(self.effects, Effects::Live);
         let subject = Subject::new(&event, &world, !is_live);
-        let damaged = |error| Failure {
-            index_is_damaged: true,
-            ..Failure::at(Some(&event.native), &error)
-        };
-        let entries = self
-            .index
-            .entries(event.kind, is_live.then_some(&subject))
-            .map_err(damaged)?;
+        let damaged =
+            |error| Failure { index_is_damaged: true, ..Failure::at(Some(&event.native), &error) };
+        let entries =
+            self.index.entries(event.kind, is_live.then_some(&subject)).map_err(damaged)?;
         let native = header
             .events
             .iter()
             .find(|(name, kind, _)| *name == event.native && *kind == event.kind);
         let capabilities =
             native.map_or(Capabilities::default(), |(.., capabilities)| *capabilities);
-        let mut outcome = engine::run(
-            &entries,
-            &subject,
-            capabilities,
-            header.traits.cap,
-            header.interests,
-        );
+        let mut outcome =
+            engine::run(&entries, &subject, capabilities, header.traits.cap, header.interests);
         world.check_index().map_err(damaged)?;
 
-        let failed = outcome
-            .traces
-            .iter()
-            .filter(|trace| trace.step(Stage::When) == Step::Error);
+        let failed = outcome.traces.iter().filter(|trace| trace.step(Stage::When) == Step::Error);
         let mut problems: Vec<_> = failed
-            .map(|trace| {
-                (
-                    Some(trace.id.clone()),
-                    trace.why.clone().unwrap_or_default(),
-                )
-            })
+            .map(|trace| (Some(trace.id.clone()), trace.why.clone().unwrap_or_default()))
             .collect();
         if let Some(why) = outcome.state_failure {
             let message = format!(
@@ -143,13 +122,7 @@ impl Runtime<'_> {
         }
         let reply = self.encode(&world, &event, &reply_hint, &outcome.verdict);
         let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
-        Ok(Answer {
-            traces: outcome.traces,
-            verdict: outcome.verdict,
-            reply,
-            problems,
-            event,
-        })
+        Ok(Answer { traces: outcome.traces, verdict: outcome.verdict, reply, problems, event })
     }
 
     /// A codec that remembers encodes under the session's lock, so that parallel calls cannot
@@ -191,10 +164,8 @@ impl Runtime<'_> {
             let event = &mut decoded.event;
             event.model = event.model.take().or_else(|| facts.model.clone());
             event.provider = event.provider.take().or_else(|| facts.provider.clone());
-            event.thinking_effort = event
-                .thinking_effort
-                .take()
-                .or_else(|| facts.thinking_effort.clone());
+            event.thinking_effort =
+                event.thinking_effort.take().or_else(|| facts.thinking_effort.clone());
         }
         Ok(decoded)
     }

@@ -17,10 +17,7 @@ pub fn run(
     header: &Header,
     surroundings: &Surroundings,
 ) -> Result<Output> {
-    let hook = surroundings
-        .native_hooks
-        .iter()
-        .find(|hook| hook.name() == name);
+    let hook = surroundings.native_hooks.iter().find(|hook| hook.name() == name);
     let hook =
         hook.with_context(|| format!("the native hook {name} has not been approved here"))?;
     let root = roots::project_root(scope, None, &header.traits, surroundings);
@@ -38,12 +35,7 @@ pub fn run(
     let status = finished
         .status
         .with_context(|| format!("the native hook {name} timed out after {seconds} s"))?;
-    let code = status
-        .code()
-        .with_context(|| format!("the native hook {name} was ended by a {status}"))?;
-    Ok(Output {
-        stdout: finished.stdout,
-        stderr: finished.stderr,
-        exit_code: code as u8,
-    })
+    let code =
+        status.code().with_context(|| format!("the native hook {name} was ended by a {status}"))?;
+    Ok(Output { stdout: finished.stdout, stderr: finished.stderr, exit_code: code as u8 })
 }

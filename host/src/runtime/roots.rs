@@ -19,23 +19,13 @@ pub fn project_root(
 ) -> PathBuf {
     let own_dir = env::current_dir().unwrap_or_else(|_| "/".into());
     let cwd = fold(&own_dir, cwd.unwrap_or_default());
-    let started_in = traits
-        .start_dir_variable
-        .as_ref()
-        .and_then(env::var_os)
-        .map(PathBuf::from);
+    let started_in = traits.start_dir_variable.as_ref().and_then(env::var_os).map(PathBuf::from);
     let places = || [Some(&cwd), started_in.as_ref()].into_iter().flatten();
     let bound = match scope {
         Scope::User => None,
         Scope::Project(id) => (places().chain([&own_dir]))
             .find_map(|place| checkout_of(id, place, surroundings))
-            .or_else(|| {
-                surroundings
-                    .roots
-                    .iter()
-                    .find(|root| root.is_dir())
-                    .cloned()
-            }),
+            .or_else(|| surroundings.roots.iter().find(|root| root.is_dir()).cloned()),
     };
     bound
         .or_else(|| Some(places().find_map(|place| Checkout::around(place))?.top))
@@ -62,9 +52,7 @@ fn checkout_of(id: &str, place: &Path, surroundings: &Surroundings) -> Option<Pa
 pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots {
     let config = surroundings.harness_config.iter();
     Roots {
-        harness_config: config
-            .flat_map(|path| spellings(project.join(path)))
-            .collect(),
+        harness_config: config.flat_map(|path| spellings(project.join(path))).collect(),
         project: spellings(project),
         home: spellings(home.user_home.clone()),
         style_home: spellings(home.root.clone()),
@@ -73,9 +61,5 @@ pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots 
 
 fn spellings(path: PathBuf) -> Vec<PathBuf> {
     let real = real_path(&path);
-    if real == path {
-        vec![path]
-    } else {
-        vec![path, real]
-    }
+    if real == path { vec![path] } else { vec![path, real] }
 }

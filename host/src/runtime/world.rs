@@ -34,12 +34,7 @@ impl<'a> EventWorld<'a> {
     }
 
     fn surroundings(&self) -> Option<&Surroundings> {
-        let read = || {
-            self.runtime
-                .index
-                .surroundings()
-                .map_err(|error| format!("{error:#}"))
-        };
+        let read = || self.runtime.index.surroundings().map_err(|error| format!("{error:#}"));
         self.surroundings.get_or_init(read).as_ref().ok()
     }
 
@@ -58,10 +53,7 @@ impl<'a> EventWorld<'a> {
         }
         self.runtime.codec.value_of(&Question {
             topic,
-            site: &self
-                .runtime
-                .home
-                .site(&self.runtime.index.header.traits, None),
+            site: &self.runtime.home.site(&self.runtime.index.header.traits, None),
             commands: &[],
             transcript_path: self.event.transcript_path.as_deref(),
             program: None,
@@ -69,24 +61,13 @@ impl<'a> EventWorld<'a> {
     }
 
     fn session_file(&self, state_dir: &Path) -> Result<SessionFile> {
-        let id = self
-            .event
-            .session_id
-            .as_ref()
-            .context("the payload has no session id")?;
-        Ok(SessionFile::new(
-            state_dir,
-            self.runtime.scope,
-            self.harness_name(),
-            id,
-        ))
+        let id = self.event.session_id.as_ref().context("the payload has no session id")?;
+        Ok(SessionFile::new(state_dir, self.runtime.scope, self.harness_name(), id))
     }
 
     fn update_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<()> {
         let Effects::Rehearsal { state_dir, .. } = &self.runtime.effects else {
-            return self
-                .session_file(&self.runtime.home.state_dir())?
-                .update(update);
+            return self.session_file(&self.runtime.home.state_dir())?.update(update);
         };
         let mut session = match (self.rehearsed.take(), state_dir) {
             (Some(session), _) => session,
@@ -117,40 +98,25 @@ impl World for EventWorld<'_> {
     }
 
     fn provider(&self) -> Result<Option<String>, String> {
-        self.fact("provider", &self.event.provider)
-            .map_err(describe)
+        self.fact("provider", &self.event.provider).map_err(describe)
     }
 
     fn effort(&self) -> Result<Option<Effort>, String> {
-        let raw = self
-            .fact("thinking_effort", &self.event.thinking_effort)
-            .map_err(describe)?;
-        let grade = |raw| {
-            effort::grade(
-                raw,
-                &self.runtime.index.header,
-                &self.runtime.home.effort_file(),
-            )
-        };
+        let raw = self.fact("thinking_effort", &self.event.thinking_effort).map_err(describe)?;
+        let grade =
+            |raw| effort::grade(raw, &self.runtime.index.header, &self.runtime.home.effort_file());
         raw.map(grade).transpose().map_err(describe)
     }
 
     fn roots(&self) -> &Roots {
         self.roots.get_or_init(|| {
-            let Runtime {
-                home,
-                scope,
-                index,
-                effects,
-                ..
-            } = self.runtime;
+            let Runtime { home, scope, index, effects, .. } = self.runtime;
             let none = Surroundings::default();
             let surroundings = self.surroundings().unwrap_or(&none);
             let project = match effects {
-                Effects::Rehearsal {
-                    project: Some(root),
-                    ..
-                } if surroundings.roots.is_empty() => root.clone(),
+                Effects::Rehearsal { project: Some(root), .. } if surroundings.roots.is_empty() => {
+                    root.clone()
+                }
                 _ => roots::project_root(
                     scope,
                     self.event.cwd.as_deref(),
@@ -171,13 +137,7 @@ impl World for EventWorld<'_> {
     }
 
     fn check(&self, run: &CheckRun) -> CheckResult {
-        if matches!(
-            self.runtime.effects,
-            Effects::Rehearsal {
-                run_checks: false,
-                ..
-            }
-        ) {
+        if matches!(self.runtime.effects, Effects::Rehearsal { run_checks: false, .. }) {
             return CheckResult::Skipped;
         }
         let (Some(surroundings), Some(root)) = (self.surroundings(), self.roots().project.first())

@@ -58,8 +58,7 @@ fn decode_one(escape: &[u8], dialect: Dialect, decoded: &mut Vec<u8>) -> Option<
 fn number(escape: &[u8], start: usize, radix: u32, max_digits: usize) -> Option<(u32, usize)> {
     let bytes = escape[start..].iter().take(max_digits);
     let digits = bytes.map_while(|&byte| char::from(byte).to_digit(radix));
-    let (value, end) = digits.fold((0, start), |(value, end), digit| {
-        (value * radix + digit, end + 1)
-    });
+    let (value, end) =
+        digits.fold((0, start), |(value, end), digit| (value * radix + digit, end + 1));
     (end > start).then_some((value, end))
 }

@@ -168,11 +168,7 @@ impl Variables {
 
     /// Compares by identity, so that it is quick however long the values are.
     pub fn same_environment(&self, other: &Self) -> bool {
-        self.is(other)
-            || self
-                .exported()
-                .map(Arc::as_ptr)
-                .eq(other.exported().map(Arc::as_ptr))
+        self.is(other) || self.exported().map(Arc::as_ptr).eq(other.exported().map(Arc::as_ptr))
     }
 
     fn exported(&self) -> impl Iterator<Item = &Arc<Variable>> {
@@ -196,11 +192,7 @@ impl Variables {
                 index = index.saturating_sub(1);
                 variables.remove(index);
             }
-            let variable = Variable {
-                name: name.into(),
-                candidates: Vec::new(),
-                exported: false,
-            };
+            let variable = Variable { name: name.into(), candidates: Vec::new(), exported: false };
             variables.insert(index, Arc::new(variable));
             index
         });

@@ -53,10 +53,7 @@ impl Word {
     }
 
     pub(super) fn literal(text: impl Into<String>) -> Self {
-        Self {
-            text: text.into(),
-            ..Self::default()
-        }
+        Self { text: text.into(), ..Self::default() }
     }
 
     pub(super) fn unresolved(source: &str) -> Self {
@@ -74,9 +71,7 @@ impl Word {
     }
 
     pub(super) fn has_forgotten_part(&self) -> bool {
-        self.gaps
-            .iter()
-            .any(|gap| self.text[gap.clone()] == *FORGOTTEN)
+        self.gaps.iter().any(|gap| self.text[gap.clone()] == *FORGOTTEN)
     }
 
     /// Whether some of it is unknown, and nothing in the text shows that.
@@ -122,18 +117,13 @@ impl Word {
             let known = &self.text[start..gap.map_or(self.text.len(), |gap| gap.start)];
             start = gap.map_or(start, |gap| gap.end);
             let known = (!known.is_empty()).then_some(Segment::Known(known));
-            known
-                .into_iter()
-                .chain(gap.map(|gap| Segment::Gap(&self.text[gap.clone()])))
+            known.into_iter().chain(gap.map(|gap| Segment::Gap(&self.text[gap.clone()])))
         })
     }
 
     /// Rebuilds the word, letting `rewrite` append something else for each known stretch.
     pub(super) fn map_known(&self, mut rewrite: impl FnMut(&str, &mut Word)) -> Self {
-        let mut word = Self {
-            glob: self.glob,
-            ..Self::default()
-        };
+        let mut word = Self { glob: self.glob, ..Self::default() };
         for segment in self.segments() {
             match segment {
                 Segment::Known(text) => rewrite(text, &mut word),
@@ -159,12 +149,11 @@ impl Word {
         let mut start = 0;
         let separators = self.text.match_indices(separator);
         let ends = separators.filter(|(at, _)| !self.is_gap_at(*at));
-        ends.chain([(self.text.len(), "")])
-            .map(move |(end, found)| {
-                let piece = self.slice(start..end);
-                start = end + found.len();
-                piece
-            })
+        ends.chain([(self.text.len(), "")]).map(move |(end, found)| {
+            let piece = self.slice(start..end);
+            start = end + found.len();
+            piece
+        })
     }
 
     pub(super) fn is_gap_at(&self, offset: usize) -> bool {
@@ -180,12 +169,7 @@ impl Word {
             .filter(|gap| gap.start == gap.end || (gap.start < range.end && gap.end > range.start))
             .map(|gap| gap.start.saturating_sub(range.start)..gap.end.min(range.end) - range.start)
             .collect();
-        Self {
-            text: self.text[range].into(),
-            gaps,
-            glob: self.glob,
-            payload: None,
-        }
+        Self { text: self.text[range].into(), gaps, glob: self.glob, payload: None }
     }
 
     pub(super) fn tail(&self, start: usize) -> Self {
@@ -205,10 +189,7 @@ impl Word {
     /// Whether substituting this value would tell nothing about it.
     pub(super) fn is_opaque(&self) -> bool {
         self.leading_gap() == Some(&self.text)
-            && !matches!(
-                self.text(),
-                "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | FORGOTTEN
-            )
+            && !matches!(self.text(), "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | FORGOTTEN)
     }
 
     /// Shell source that would expand to this word.

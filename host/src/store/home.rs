@@ -50,11 +50,8 @@ impl Home {
     /// `given`, else `STYLE_HOME`, else `~/.style`.
     pub fn locate(given: Option<&Path>) -> Result<Self> {
         let user_home = env::home_dir().filter(|home| home.is_absolute());
-        let from_variable = || {
-            env::var_os("STYLE_HOME")
-                .filter(|value| !value.is_empty())
-                .map(PathBuf::from)
-        };
+        let from_variable =
+            || env::var_os("STYLE_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
         let root = (given.map(PathBuf::from).or_else(from_variable))
             .or_else(|| Some(Self::default_root(user_home.as_ref()?)))
             .context("there is no home directory; set STYLE_HOME")?;
@@ -73,9 +70,7 @@ impl Home {
     }
 
     pub fn scope_dir(&self, scope: &Scope) -> PathBuf {
-        self.root
-            .join("scopes")
-            .join(scope.to_string().replace(':', "-"))
+        self.root.join("scopes").join(scope.to_string().replace(':', "-"))
     }
 
     pub fn lock_file(&self, scope: &Scope) -> PathBuf {
@@ -100,10 +95,7 @@ impl Home {
     }
 
     pub fn cache(&self, writable: bool) -> Cache {
-        Cache {
-            dir: self.state_dir().join("compiled"),
-            writable,
-        }
+        Cache { dir: self.state_dir().join("compiled"), writable }
     }
 
     pub fn registry(&self, may_write_cache: bool) -> Registry {

@@ -108,21 +108,15 @@ impl Contents<'_> {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; PREAMBLE_BYTES];
         let kinds: BTreeSet<Kind> = self.entries.iter().map(|entry| entry.kind).collect();
-        let tables = kinds
-            .into_iter()
-            .map(|kind| Ok((kind, self.append_table(kind, &mut bytes)?)));
+        let tables = kinds.into_iter().map(|kind| Ok((kind, self.append_table(kind, &mut bytes)?)));
         let directory = Directory {
             tables: tables.collect::<Result<_>>()?,
             surroundings: append(&self.surroundings, &mut bytes)?,
             fallbacks: append(&self.fallbacks, &mut bytes)?,
         };
         let header = append(&(&self.header, directory), &mut bytes)?;
-        let preamble = [
-            *MAGIC,
-            header.offset.to_le_bytes(),
-            header.length.to_le_bytes(),
-            header.checksum,
-        ];
+        let preamble =
+            [*MAGIC, header.offset.to_le_bytes(), header.length.to_le_bytes(), header.checksum];
         bytes[..PREAMBLE_BYTES].copy_from_slice(preamble.as_flattened());
         Ok(bytes)
     }
@@ -142,18 +136,10 @@ impl Contents<'_> {
             owned.push((screen, append(entry, bytes)?));
         }
         let rows = owned.iter().map(|(screen, entry)| Row {
-            screen: screen
-                .as_ref()
-                .map(|(position, needles)| (*position, needles.as_str())),
+            screen: screen.as_ref().map(|(position, needles)| (*position, needles.as_str())),
             entry: *entry,
         });
-        append(
-            &Table {
-                haystacks,
-                rows: rows.collect(),
-            },
-            bytes,
-        )
+        append(&Table { haystacks, rows: rows.collect() }, bytes)
     }
 }
 
@@ -175,9 +161,7 @@ impl Backing {
         match self {
             Self::File(file) => file.read_exact_at(&mut bytes, offset)?,
             Self::Memory(all) => {
-                let part = all
-                    .get(offset as usize..)
-                    .and_then(|rest| rest.get(..bytes.len()));
+                let part = all.get(offset as usize..).and_then(|rest| rest.get(..bytes.len()));
                 bytes.copy_from_slice(part.context("the index is cut short")?);
             }
         }
@@ -186,10 +170,7 @@ impl Backing {
 
     fn read(&self, section: Section) -> Result<Vec<u8>> {
         let bytes = self.read_at(section.offset, section.length)?;
-        ensure!(
-            xxh3_64(&bytes).to_le_bytes() == section.checksum,
-            "the index is damaged"
-        );
+        ensure!(xxh3_64(&bytes).to_le_bytes() == section.checksum, "the index is damaged");
         Ok(bytes)
     }
 
@@ -215,22 +196,14 @@ impl Index {
         };
         ensure!(magic == *MAGIC, "the index has another format");
         let (offset, length) = (u64::from_le_bytes(offset), u64::from_le_bytes(length));
-        let bytes = backing.read(Section {
-            offset,
-            length,
-            checksum,
-        })?;
+        let bytes = backing.read(Section { offset, length, checksum })?;
         // The key comes first, so that it can be read whatever another build put after it.
         ensure!(
             postcard::from_bytes::<&str>(&bytes)?.starts_with(codec_key),
             "the index is from another build"
         );
         let (header, directory) = postcard::from_bytes(&bytes)?;
-        Ok(Self {
-            header,
-            directory,
-            backing,
-        })
+        Ok(Self { header, directory, backing })
     }
 
     pub fn surroundings(&self) -> Result<Surroundings> {
@@ -249,25 +222,16 @@ impl Index {
         };
         let bytes = self.backing.read(*section)?;
         let table: Table = postcard::from_bytes(&bytes)?;
-        let texts: Vec<Option<String>> = table
-            .haystacks
-            .iter()
-            .map(|haystack| haystack.text(subject?))
-            .collect();
+        let texts: Vec<Option<String>> =
+            table.haystacks.iter().map(|haystack| haystack.text(subject?)).collect();
         let could_match = |row: &&Row| {
-            row.screen
-                .is_none_or(|(position, needles)| match texts.get(position) {
-                    Some(Some(text)) => needles
-                        .split(NEEDLE_SEPARATOR)
-                        .any(|needle| text.contains(needle)),
-                    _ => true,
-                })
+            row.screen.is_none_or(|(position, needles)| match texts.get(position) {
+                Some(Some(text)) => {
+                    needles.split(NEEDLE_SEPARATOR).any(|needle| text.contains(needle))
+                }
+                _ => true,
+            })
         };
-        table
-            .rows
-            .iter()
-            .filter(could_match)
-            .map(|row| self.backing.decode(row.entry))
-            .collect()
+        table.rows.iter().filter(could_match).map(|row| self.backing.decode(row.entry)).collect()
     }
 }

@@ -106,10 +106,7 @@ impl Lock {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        Ok(disk::store(
-            path,
-            (serde_json::to_string_pretty(self)? + "\n").as_bytes(),
-        )?)
+        Ok(disk::store(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())?)
     }
 
     /// Records a checkout of the project. If a known one has vanished, this is it, moved.
@@ -117,28 +114,20 @@ impl Lock {
         let vanished = self.roots.iter().find(|known| !known.exists()).cloned();
         if let Some(old) = vanished.filter(|_| !self.roots.contains(root)) {
             let moved = |path: PathBuf| {
-                path.strip_prefix(&old)
-                    .map_or(path.clone(), |rest| root.join(rest))
+                path.strip_prefix(&old).map_or(path.clone(), |rest| root.join(rest))
             };
             self.footprints = take(&mut self.footprints)
                 .into_iter()
                 .map(|(path, footprint)| (moved(path), footprint))
                 .collect();
-            self.created_dirs = take(&mut self.created_dirs)
-                .into_iter()
-                .map(moved)
-                .collect();
+            self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
             self.roots.remove(&old);
         }
         self.roots.insert(root.into());
     }
 
     pub fn harnesses(&self) -> BTreeSet<&str> {
-        self.packages
-            .iter()
-            .flat_map(|package| &package.harnesses)
-            .map(String::as_str)
-            .collect()
+        self.packages.iter().flat_map(|package| &package.harnesses).map(String::as_str).collect()
     }
 
     pub fn package(&self, name: &str) -> Option<&Installed> {
@@ -162,11 +151,7 @@ impl Source {
             Self::Builtin(_) => None,
             Self::Path(path) | Self::InProject(path) => {
                 let path: PathBuf = project.join(path).components().collect();
-                if path.is_file() {
-                    path.parent().map(PathBuf::from)
-                } else {
-                    Some(path)
-                }
+                if path.is_file() { path.parent().map(PathBuf::from) } else { Some(path) }
             }
         }
     }

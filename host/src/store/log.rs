@@ -36,10 +36,6 @@ pub fn failure(
         "message": crate::text::head(message, 500),
     });
     crate::disk::create_private_dir(state_dir)?;
-    let mut file = OpenOptions::new()
-        .append(true)
-        .create(true)
-        .mode(0o600)
-        .open(path)?;
+    let mut file = OpenOptions::new().append(true).create(true).mode(0o600).open(path)?;
     file.write_all(format!("{line}\n").as_bytes())
 }

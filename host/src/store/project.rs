@@ -50,9 +50,8 @@ pub fn enclosing(start: &Path) -> Option<&Path> {
 /// Whether `root` is a checkout of this project. A hook asks, so the file is searched, not parsed.
 pub fn has_id(root: &Path, id: &str) -> bool {
     let text = std::fs::read_to_string(path_in(root)).unwrap_or_default();
-    let mut values = text
-        .lines()
-        .filter_map(|line| line.trim_start_matches('\u{feff}').strip_prefix("id:"));
+    let mut values =
+        text.lines().filter_map(|line| line.trim_start_matches('\u{feff}').strip_prefix("id:"));
     values.any(|value| value.split([' ', '\t', '"', '\'']).any(|word| word == id))
 }
 
@@ -60,21 +59,15 @@ impl ProjectFile {
     pub fn new() -> Self {
         Self {
             format: FORMAT,
-            id: format!(
-                "{:016x}",
-                RandomState::new().hash_one(std::time::SystemTime::now())
-            ),
+            id: format!("{:016x}", RandomState::new().hash_one(std::time::SystemTime::now())),
             packages: Vec::new(),
         }
     }
 
     pub fn read(root: &Path) -> Result<Option<Self>, Diagnostic> {
         let path = path_in(root);
-        let read = || {
-            crate::disk::read_if_present(&path)?
-                .map(|bytes| Self::parse(&bytes))
-                .transpose()
-        };
+        let read =
+            || crate::disk::read_if_present(&path)?.map(|bytes| Self::parse(&bytes)).transpose();
         read().map_err(|error| {
             Diagnostic::error(
                 "project-file-invalid",
@@ -88,24 +81,14 @@ impl ProjectFile {
         let located = |(message, at): (String, Option<serde_saphyr::Location>)| {
             anyhow!("line {}: {message}", at.map_or(1, |at| at.line()))
         };
-        check_format(
-            yaml::from_str::<Format>(&text).map_err(located)?.format,
-            FORMAT,
-        )?;
+        check_format(yaml::from_str::<Format>(&text).map_err(located)?.format, FORMAT)?;
         let file: Self = yaml::from_str(&text).map_err(located)?;
-        ensure!(
-            is_id(&file.id),
-            "the id must be lower-case letters, digits and hyphens"
-        );
+        ensure!(is_id(&file.id), "the id must be lower-case letters, digits and hyphens");
         for package in &file.packages {
             let stays_inside = Path::new(&package.source)
                 .components()
                 .all(|step| matches!(step, Component::Normal(_) | Component::CurDir));
-            ensure!(
-                stays_inside,
-                "the source of `{}` is outside the project",
-                package.name
-            );
+            ensure!(stays_inside, "the source of `{}` is outside the project", package.name);
         }
         Ok(file)
     }
@@ -124,10 +107,7 @@ impl ProjectFile {
                 quoted(&package.name),
                 quoted(&package.source)
             );
-            text += &format!(
-                "    harnesses: [{}]\n",
-                list(package.harnesses.iter().map(quoted))
-            );
+            text += &format!("    harnesses: [{}]\n", list(package.harnesses.iter().map(quoted)));
             if !package.settings.is_empty() {
                 text += "    settings:\n";
             }

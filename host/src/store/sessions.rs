@@ -57,10 +57,7 @@ impl SessionFile {
                 change(&mut session);
             }
             if before.as_ref().ok() != Some(&session) {
-                let bytes = serde_json::to_vec(&Stored {
-                    format: FORMAT,
-                    session,
-                })?;
+                let bytes = serde_json::to_vec(&Stored { format: FORMAT, session })?;
                 // Killed between these two, we leave a tail that `parse` ignores.
                 file.write_all_at(&bytes, 0)?;
                 file.set_len(bytes.len() as u64)?;
@@ -72,12 +69,7 @@ impl SessionFile {
 
     fn open(&self) -> io::Result<File> {
         let mut options = OpenOptions::new();
-        options
-            .read(true)
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .mode(0o600);
+        options.read(true).write(true).create(true).truncate(false).mode(0o600);
         options.open(&self.0).or_else(|_| {
             self.0.parent().map_or(Ok(()), disk::create_private_dir)?;
             options.open(&self.0)
@@ -107,10 +99,7 @@ fn read_all(mut file: &File) -> io::Result<Vec<u8>> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Session> {
-    match serde_json::Deserializer::from_slice(bytes)
-        .into_iter::<Stored<Session>>()
-        .next()
-    {
+    match serde_json::Deserializer::from_slice(bytes).into_iter::<Stored<Session>>().next() {
         None => Ok(Session::default()),
         Some(Ok(stored)) => super::check_format(stored.format, FORMAT).map(|()| stored.session),
         Some(Err(_)) => bail!("the file is damaged"),
@@ -119,9 +108,8 @@ fn parse(bytes: &[u8]) -> Result<Session> {
 
 /// Removes the sessions that have been quiet for a month, and old builds' precompiled codecs.
 pub fn expire(state_dir: &Path) {
-    let files = ["sessions", "compiled"]
-        .into_iter()
-        .flat_map(|dir| fs::read_dir(state_dir.join(dir)));
+    let files =
+        ["sessions", "compiled"].into_iter().flat_map(|dir| fs::read_dir(state_dir.join(dir)));
     for file in files.flatten().flatten() {
         let age = file
             .metadata()

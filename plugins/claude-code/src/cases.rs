@@ -23,10 +23,7 @@ fn call_for(case: &Case) -> Option<(&'static str, Value)> {
         "shell" => ("Bash", json!({"command": case.subject})),
         "read" => ("Read", json!({"file_path": path})),
         "write" => ("Write", json!({"file_path": path, "content": text})),
-        "edit" => (
-            "Edit",
-            json!({"file_path": path, "old_string": old, "new_string": text}),
-        ),
+        "edit" => ("Edit", json!({"file_path": path, "old_string": old, "new_string": text})),
         _ => return None,
     })
 }

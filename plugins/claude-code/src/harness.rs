@@ -42,11 +42,8 @@ impl Harness for ClaudeCode {
 
     fn locate(site: Site) -> Layout {
         let user_dir = user_dir(&site);
-        let settings = |path, shared| HookFile {
-            shared,
-            tolerates: words("bom"),
-            ..HookFile::new(path)
-        };
+        let settings =
+            |path, shared| HookFile { shared, tolerates: words("bom"), ..HookFile::new(path) };
         let project_dir = site.project.as_ref().map(|root| format!("{root}/.claude"));
         let dir = project_dir.as_ref().unwrap_or(&user_dir);
         let mut hook_files = vec![settings(format!("{dir}/settings.json"), true)];

@@ -31,21 +31,16 @@ impl Wire for ClaudeCode {
     }
 
     fn encode(native: String, _hint: String, verdict: Verdict, _memory: Option<String>) -> Encoded {
-        encode::reply(
-            &native,
-            events::kind_of(&native).unwrap_or("other"),
-            verdict,
-        )
+        encode::reply(&native, events::kind_of(&native).unwrap_or("other"), verdict)
     }
 }
 
 fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     event.turn_id = payload.name("prompt_id");
     event.thinking_effort = payload.object("effort").name("level");
-    event.prompt = payload.text("prompt").map(|text| Prompt {
-        from_user: !text.starts_with("<task-notification>"),
-        text,
-    });
+    event.prompt = payload
+        .text("prompt")
+        .map(|text| Prompt { from_user: !text.starts_with("<task-notification>"), text });
     match event.kind.as_str() {
         "skill.explicit" => event.skill = payload.name("command_name"),
         // Compaction ends with the stop of a subagent that has no type and never started.
@@ -81,9 +76,7 @@ fn tool_call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
 }
 
 fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec<FileOperation>> {
-    let path = ["file_path", "notebook_path", "path"]
-        .iter()
-        .find_map(|key| input.name(key))?;
+    let path = ["file_path", "notebook_path", "path"].iter().find_map(|key| input.name(key))?;
     let operation = |kind, old, text| FileOperation::new(kind, path.clone(), old, text);
     let edit = |edit: &Payload| {
         let all = edit.flag("replace_all");
@@ -96,11 +89,7 @@ fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec
             let response = payload.object("tool_response");
             let created = response.text("type").as_deref() == Some("create");
             let kind = if created { "create" } else { "write" };
-            vec![operation(
-                kind,
-                response.text("originalFile"),
-                input.text("content"),
-            )]
+            vec![operation(kind, response.text("originalFile"), input.text("content"))]
         }
         "Edit" => vec![edit(input)],
         "MultiEdit" => input.objects("edits").iter().map(edit).collect(),

@@ -19,14 +19,10 @@ fn call_for(case: &Case) -> Option<(&'static str, Value)> {
     let (tool, command) = match case.kind.as_str() {
         "shell" => ("Bash", subject.clone()),
         "read" => ("Bash", format!("cat {}", shell_word(subject))),
-        "write" => (
-            "apply_patch",
-            patch(format!("*** Add File: {subject}\n{added}")),
-        ),
-        "edit" => (
-            "apply_patch",
-            patch(format!("*** Update File: {subject}\n@@\n{removed}{added}")),
-        ),
+        "write" => ("apply_patch", patch(format!("*** Add File: {subject}\n{added}"))),
+        "edit" => {
+            ("apply_patch", patch(format!("*** Update File: {subject}\n@@\n{removed}{added}")))
+        }
         _ => return None,
     };
     Some((tool, json!({"command": command})))

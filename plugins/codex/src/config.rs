@@ -31,10 +31,7 @@ pub fn value<'a>(toml: &'a str, dotted_key: &str) -> Option<&'a str> {
     for line in toml.lines() {
         let line = line.trim();
         if let Some(header) = line.strip_prefix('[') {
-            table = header
-                .rsplit_once(']')
-                .map_or(header, |(name, _)| name)
-                .trim();
+            table = header.rsplit_once(']').map_or(header, |(name, _)| name).trim();
         } else if let Some((key, value)) = line.split('#').next()?.split_once('=') {
             let wanted = match table {
                 "" => Some(dotted_key),

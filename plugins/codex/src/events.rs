@@ -19,12 +19,7 @@ const EVENTS: &[[&str; 4]] = &[
     ["SubagentStart", "subagent.start", CONTEXT, FACTS],
     ["SubagentStop", "subagent.stop", REFUSAL, FACTS],
     ["Stop", "stop", REFUSAL, FACTS],
-    [
-        "PreCompact",
-        "compact.pre",
-        NOTICE,
-        "model provider thinking_effort agent",
-    ],
+    ["PreCompact", "compact.pre", NOTICE, "model provider thinking_effort agent"],
     ["SessionEnd", "session.end", "", "provider thinking_effort"],
     ["PostCompact", "other", NOTICE, ""],
     ["Interrupt", "other", NOTICE, ""],

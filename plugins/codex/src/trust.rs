@@ -56,17 +56,11 @@ fn try_grant(question: &Question, mut answers: &[Answer]) -> Result<Step, String
         let toml = toml.as_deref().unwrap_or_default();
         let levels = [json!(root).to_string(), format!("'{root}'")]
             .map(|key| format!("projects.{key}.trust_level"));
-        if levels
-            .iter()
-            .any(|level| config::value(toml, level) == Some("untrusted"))
-        {
+        if levels.iter().any(|level| config::value(toml, level) == Some("untrusted")) {
             return Err("you have marked this project as untrusted there".into());
         }
         let Some((written, rest)) = rest.split_first() else {
-            return Ok(upsert(
-                "projects",
-                json!({root: {"trust_level": "trusted"}}),
-            ));
+            return Ok(upsert("projects", json!({root: {"trust_level": "trusted"}})));
         };
         result(written)?;
         answers = rest;
@@ -115,11 +109,7 @@ fn all_run(question: &Question, hooks: &[Payload]) -> bool {
 }
 
 fn list_hooks(question: &Question) -> Step {
-    let folder = question
-        .site
-        .project
-        .as_ref()
-        .unwrap_or(&question.site.home);
+    let folder = question.site.project.as_ref().unwrap_or(&question.site.home);
     call("hooks/list", json!({"cwds": [folder]}))
 }
 

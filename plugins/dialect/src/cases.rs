@@ -8,20 +8,11 @@ pub type CallFor = fn(&Case) -> Option<(&'static str, Value)>;
 
 /// `turn_key` is the harness's name for the turn id.
 pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String, String> {
-    let is_stop = case
-        .native
-        .as_ref()
-        .is_some_and(|native| native.ends_with("Stop"));
+    let is_stop = case.native.as_ref().is_some_and(|native| native.ends_with("Stop"));
     let (natives, mut payload): (&[&str], Value) = match case.kind.as_str() {
         "prompt" => (&["UserPromptSubmit"], json!({"prompt": case.subject})),
         "event" if !is_stop => (
-            &[
-                "SessionStart",
-                "SubagentStart",
-                "PreCompact",
-                "SessionEnd",
-                "Setup",
-            ],
+            &["SessionStart", "SubagentStart", "PreCompact", "SessionEnd", "Setup"],
             json!({"source": "startup"}),
         ),
         "stop" | "event" => (
@@ -30,21 +21,14 @@ pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String,
         ),
         _ => {
             let (name, input) = call(case, call_for)?;
-            let natives = &[
-                "PreToolUse",
-                "PostToolUse",
-                "PostToolUseFailure",
-                "PermissionRequest",
-            ];
+            let natives = &["PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest"];
             let call = json!({"tool_name": name, "tool_input": input, "tool_use_id": "call_1"});
             (natives, call)
         }
     };
     let native = case.native.as_deref().unwrap_or(natives[0]);
     if !natives.contains(&native) {
-        return Err(format!(
-            "{native} is never about that input; give it a --payload"
-        ));
+        return Err(format!("{native} is never about that input; give it a --payload"));
     }
     let output = json!(case.output.as_deref().unwrap_or_default());
     match native {

@@ -66,10 +66,7 @@ fn mcp_tool(name: &str, declared_server: Option<String>) -> Option<McpTool> {
         Some((server, tool))
     });
     let (server, tool) = declared.or_else(|| rest.split_once("__"))?;
-    Some(McpTool {
-        server: server.into(),
-        tool: tool.into(),
-    })
+    Some(McpTool { server: server.into(), tool: tool.into() })
 }
 
 /// The text of a tool's response, or its JSON where it has no text.
@@ -86,9 +83,7 @@ fn output(payload: &Payload) -> Option<String> {
 
 fn object_text(response: &Payload) -> Option<String> {
     if let Some(stdout) = response.text("stdout") {
-        let streams = [Some(stdout), response.text("stderr")]
-            .into_iter()
-            .flatten();
+        let streams = [Some(stdout), response.text("stderr")].into_iter().flatten();
         return join(streams.filter(|text| !text.is_empty()).collect()).or(Some(String::new()));
     }
     (response.object("file").text("content"))
@@ -100,10 +95,7 @@ fn object_text(response: &Payload) -> Option<String> {
 
 fn text_blocks(payload: &Payload, key: &str) -> Vec<String> {
     let blocks = payload.objects(key);
-    blocks
-        .iter()
-        .filter_map(|block| block.text("text"))
-        .collect()
+    blocks.iter().filter_map(|block| block.text("text")).collect()
 }
 
 fn join(parts: Vec<String>) -> Option<String> {

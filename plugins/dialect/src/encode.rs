@@ -36,13 +36,6 @@ pub fn reply(native: &str, kind: &str, verdict: Verdict) -> Encoded {
     if let Some(notice) = verdict.notice {
         top.insert("systemMessage".into(), notice.into());
     }
-    let stdout = if top.is_empty() {
-        String::new()
-    } else {
-        Value::Object(top).to_string()
-    };
-    Encoded {
-        reply: Reply::stdout(stdout),
-        memory: None,
-    }
+    let stdout = if top.is_empty() { String::new() } else { Value::Object(top).to_string() };
+    Encoded { reply: Reply::stdout(stdout), memory: None }
 }

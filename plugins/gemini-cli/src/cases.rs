@@ -20,9 +20,7 @@ impl Cases for GeminiCli {
         };
         let native = wanted.unwrap_or(natives[0]);
         if !natives.contains(&native) {
-            return Err(format!(
-                "{native} is never about that input; give it a --payload"
-            ));
+            return Err(format!("{native} is never about that input; give it a --payload"));
         }
         if native == "AfterTool" {
             payload["tool_response"] = json!({"llmContent": case.output.unwrap_or_default()});
@@ -42,10 +40,7 @@ fn call(case: &Case) -> Result<Value, String> {
         "shell" => ("run_shell_command", json!({"command": subject})),
         "read" => ("read_file", json!({"file_path": subject})),
         "write" => ("write_file", json!({"file_path": subject, "content": text})),
-        "edit" => (
-            "replace",
-            json!({"file_path": subject, "old_string": old, "new_string": text}),
-        ),
+        "edit" => ("replace", json!({"file_path": subject, "old_string": old, "new_string": text})),
         "mcp" => return mcp_call(subject, case.text.as_deref().unwrap_or("{}")),
         other => return Err(format!("unknown case `{other}`")),
     };
@@ -53,9 +48,7 @@ fn call(case: &Case) -> Result<Value, String> {
 }
 
 fn mcp_call(name: &str, input: &str) -> Result<Value, String> {
-    let (server, tool) = name
-        .split_once('/')
-        .ok_or("an MCP tool is written SERVER/TOOL")?;
+    let (server, tool) = name.split_once('/').ok_or("an MCP tool is written SERVER/TOOL")?;
     let input: Value = serde_json::from_str(input)
         .map_err(|error| format!("the MCP input is not JSON: {error}"))?;
     Ok(json!({

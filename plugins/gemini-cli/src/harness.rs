@@ -85,11 +85,7 @@ fn model(question: &Question, answers: &[Answer]) -> Step {
     let tail = answers.last().and_then(|answer| answer.as_deref().ok());
     let mut records = tail.unwrap_or("").lines().rev().flat_map(Payload::parse);
     let found = records.find_map(|record| record.name("model"));
-    match (
-        &found,
-        &question.transcript_path,
-        LOOK_BACK.get(answers.len()),
-    ) {
+    match (&found, &question.transcript_path, LOOK_BACK.get(answers.len())) {
         (None, Some(path), Some(&bytes)) => Step::read(path, -i64::from(bytes), bytes),
         _ => Step::value(found.as_deref()),
     }
@@ -110,8 +106,5 @@ pub fn project_settings(site: &Site) -> Option<String> {
 
 pub fn trusted_folders(site: &Site) -> String {
     let moved = site.variable("GEMINI_CLI_TRUSTED_FOLDERS_PATH");
-    moved.map_or_else(
-        || format!("{}/trustedFolders.json", user_dir(site)),
-        String::from,
-    )
+    moved.map_or_else(|| format!("{}/trustedFolders.json", user_dir(site)), String::from)
 }

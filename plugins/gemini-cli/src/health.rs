@@ -16,9 +16,7 @@ pub fn check(site: &Site, answers: &[Answer]) -> Step {
     }
     let texts = answers.iter().map(|answer| answer.as_deref().unwrap_or(""));
     let texts: Vec<_> = texts.map(without_comments).collect();
-    let settings = texts[1..]
-        .iter()
-        .map(|text| Payload::parse(text).unwrap_or_default());
+    let settings = texts[1..].iter().map(|text| Payload::parse(text).unwrap_or_default());
     let settings: Vec<_> = paths[1..].iter().zip(settings).collect();
 
     let disabled = off_switch(&settings).map(|remedy| {
@@ -48,9 +46,7 @@ fn off_switch(settings: &[(&String, Payload)]) -> Option<String> {
         let names: Vec<String> = config.get("disabled").unwrap_or_default();
         names.iter().any(|name| name == HOOK_NAME)
     })?;
-    Some(format!(
-        "remove `{HOOK_NAME}` from `hooksConfig.disabled` in {path}"
-    ))
+    Some(format!("remove `{HOOK_NAME}` from `hooksConfig.disabled` in {path}"))
 }
 
 /// The longest rule that covers the project decides.
@@ -59,12 +55,7 @@ fn is_trusted(project: &str, site: &Site, user_settings: &Payload, folders: &str
     if let Some(forced) = forced.and_then(|word| word.parse().ok()) {
         return forced;
     }
-    if user_settings
-        .object("security")
-        .object("folderTrust")
-        .get("enabled")
-        == Some(false)
-    {
+    if user_settings.object("security").object("folderTrust").get("enabled") == Some(false) {
         return true;
     }
     let rules: BTreeMap<String, String> = serde_json::from_str(folders).unwrap_or_default();

@@ -102,9 +102,7 @@ impl Memory {
             length: text.len(),
             digest: digest([&prompt, &text]),
         };
-        let added = added
-            .filter(|_| goes_on)
-            .map(|new| new.trim_start_matches('\n'));
+        let added = added.filter(|_| goes_on).map(|new| new.trim_start_matches('\n'));
         (stop, added.unwrap_or(&text).into())
     }
 

@@ -9,10 +9,7 @@ pub const NAMES: &[(&str, &str)] = &[
     ("file.read", "read_file read_many_files"),
     ("file.write", "write_file"),
     ("file.edit", "replace"),
-    (
-        "search",
-        "grep_search glob list_directory google_web_search",
-    ),
+    ("search", "grep_search glob list_directory google_web_search"),
     ("fetch", "web_fetch"),
     ("task", "invoke_agent"),
     ("other", "activate_skill"),
@@ -23,9 +20,7 @@ pub fn call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
     // `mcp_SERVER_TOOL` cannot be split, and is shortened when long.
     let server = payload.object("mcp_context");
     let mcp = server.name("server_name").zip(server.name("tool_name"));
-    let listed = NAMES
-        .iter()
-        .find(|(_, names)| names.split(' ').any(|known| known == name));
+    let listed = NAMES.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
     let unlisted = if mcp.is_some() { "mcp" } else { "other" };
     let category = listed.map_or(unlisted, |(category, _)| category);
     let response = payload.object("tool_response");
@@ -91,9 +86,7 @@ fn output(response: &Payload) -> Option<String> {
     const KEY: &str = "llmContent";
     let texts: Vec<String> = match response.raw(KEY)?.as_bytes().first() {
         Some(b'"') => response.text(KEY).into_iter().collect(),
-        Some(b'[') => (response.objects(KEY).iter())
-            .filter_map(|part| part.text("text"))
-            .collect(),
+        Some(b'[') => (response.objects(KEY).iter()).filter_map(|part| part.text("text")).collect(),
         _ => response.object(KEY).text("text").into_iter().collect(),
     };
     let bare: Vec<_> = texts.iter().map(|text| unwrapped(text)).collect();

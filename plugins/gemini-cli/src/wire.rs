@@ -81,10 +81,9 @@ fn reply(native: &str, refusal: Option<&str>, context: &[String], notice: Option
 
 fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     if event.kind == "prompt.submitted" {
-        event.prompt = payload.text("prompt").map(|text| Prompt {
-            text: without_session_context(&text).into(),
-            from_user: true,
-        });
+        event.prompt = payload
+            .text("prompt")
+            .map(|text| Prompt { text: without_session_context(&text).into(), from_user: true });
     } else if decode::has_tool(event) {
         let input = payload.object("tool_input");
         let call = tools::call(payload, &input)?;

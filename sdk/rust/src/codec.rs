@@ -31,10 +31,7 @@ impl NativeEvent {
     }
 
     pub fn with_matcher(self) -> Self {
-        Self {
-            takes_matcher: true,
-            ..self
-        }
+        Self { takes_matcher: true, ..self }
     }
 }
 
@@ -68,11 +65,7 @@ impl Step {
     }
 
     pub fn read(path: &str, offset: i64, max_bytes: u32) -> Self {
-        Self::Need(Request::Read(ReadRequest {
-            path: path.into(),
-            offset,
-            max_bytes,
-        }))
+        Self::Need(Request::Read(ReadRequest { path: path.into(), offset, max_bytes }))
     }
 
     /// Runs the harness with these words as arguments.
@@ -87,18 +80,12 @@ impl Step {
 
 impl Finding {
     pub fn new(code: &str, message: String) -> Self {
-        Self {
-            code: code.into(),
-            message,
-        }
+        Self { code: code.into(), message }
     }
 }
 
 impl DecodeError {
     pub fn new(message: String, native: Option<&str>) -> Self {
-        Self {
-            message,
-            native: native.map(String::from),
-        }
+        Self { message, native: native.map(String::from) }
     }
 }

@@ -70,23 +70,13 @@ impl ToolCall {
 
 impl FileOperation {
     pub fn new(kind: &str, path: String, old: Option<String>, text: Option<String>) -> Self {
-        Self {
-            kind: kind.into(),
-            path,
-            old,
-            text,
-            extensions: Vec::new(),
-        }
+        Self { kind: kind.into(), path, old, text, extensions: Vec::new() }
     }
 }
 
 impl Reply {
     /// Exit code 0 with this on stdout.
     pub fn stdout(stdout: String) -> Self {
-        Self {
-            stdout,
-            stderr: String::new(),
-            exit_code: 0,
-        }
+        Self { stdout, stderr: String::new(), exit_code: 0 }
     }
 }

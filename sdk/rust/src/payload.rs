@@ -37,9 +37,7 @@ impl<'a> Payload<'a> {
         if json.get(..8).is_some_and(|start| start.contains('\0')) {
             return Err("it is UTF-16, not UTF-8".into());
         }
-        serde_json::from_str(json)
-            .map(Self)
-            .map_err(|error| format!("not a JSON object: {error}"))
+        serde_json::from_str(json).map(Self).map_err(|error| format!("not a JSON object: {error}"))
     }
 
     /// The member's JSON text, unless it is absent or null.

@@ -112,10 +112,8 @@ fn t005_counts_only_the_authors_own_words() {
 fn t006_is_an_id_in_a_template() {
     let session = "action: warn, model_text: '{{harness.session_id}}'";
     let turn = r#"action: warn, model_text: '{{harness.turn_id | default: ""}}'"#;
-    let cases: &[Case] = &[
-        (("on: error", &[session]), "0 warning T006"),
-        (("", &[turn]), "0 warning T006"),
-    ];
+    let cases: &[Case] =
+        &[(("on: error", &[session]), "0 warning T006"), (("", &[turn]), "0 warning T006")];
     assert_lints(SHELL, 1, cases);
 }
 

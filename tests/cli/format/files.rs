@@ -25,10 +25,7 @@ fn a_body_file_is_small_bare_text_inside_the_package() {
         ("latin-1.md", b"caf\xe9"),
         ("nul.md", b"a\0b"),
         ("utf-16.md", b"\xff\xfea\0"),
-        (
-            "largest.md",
-            format!("A.{}", " ".repeat(LIMIT - 2)).as_bytes(),
-        ),
+        ("largest.md", format!("A.{}", " ".repeat(LIMIT - 2)).as_bytes()),
         ("too-large.md", &[b'a'; LIMIT + 1]),
     ] {
         sandbox.write(format!("demo/{name}"), content);
@@ -100,10 +97,7 @@ fn a_rule_file_is_front_matter_with_rule_keys_and_a_body() {
         ("---\n- target\n---\nA.", "invalid-yaml"),
         ("---\ntarget: [\n---\nA.", "invalid-yaml"),
         ("---\ntarget: system\n---", "empty-body"),
-        (
-            "---\ntarget: system\nname: a\n---\nA.",
-            "rule-file-pkg-field",
-        ),
+        ("---\ntarget: system\nname: a\n---\nA.", "rule-file-pkg-field"),
         ("---\ntarget: system\ntext: B.\n---\nA.", "invalid-schema"),
     ];
     assert_cases(&cases, |content| {

@@ -47,29 +47,17 @@ fn optional_package_keys_are_checked() {
         ("licence: MIT", "invalid-schema"),
         ("requires: {runtime: soon}", "invalid-schema"),
         ("requires: {runtime: '0.3.*'}", "invalid-schema"),
-        (
-            "requires: {harness: {codex: '>=1.0.0 <2'}}",
-            "invalid-schema",
-        ),
+        ("requires: {harness: {codex: '>=1.0.0 <2'}}", "invalid-schema"),
         ("requires: {os: linux}", "invalid-schema"),
-        (
-            "requires: {harness: {ed: 1.0.0}}",
-            "warning unknown-harness",
-        ),
+        ("requires: {harness: {ed: 1.0.0}}", "warning unknown-harness"),
         ("recommends: {codex: {model: any, list: [1]}}", ""),
         ("recommends: {ed: {model: any}}", "warning unknown-harness"),
         ("recommends: [codex]", "invalid-schema"),
         ("settings: [{name: a, description: A., default: x}]", ""),
         ("settings: [{name: a, default: 1}]", "invalid-schema"),
         ("settings: [{default: x}]", "invalid-schema"),
-        (
-            "settings: [{name: a, default: x}, {name: a, default: y}]",
-            "invalid-schema",
-        ),
-        (
-            "settings: [{name: a, default: x, sensitive: false}]",
-            "sensitive-reserved",
-        ),
+        ("settings: [{name: a, default: x}, {name: a, default: y}]", "invalid-schema"),
+        ("settings: [{name: a, default: x, sensitive: false}]", "sensitive-reserved"),
         ("budget: {per_rule: 9, per_event: 9, on: error}", ""),
         ("budget: {on: never}", "invalid-schema"),
         ("budget: {always_on: -1}", "invalid-schema"),
@@ -96,16 +84,10 @@ fn a_package_needs_a_list_with_a_rule_or_a_native_hook() {
     let cases = [
         ("", "invalid-package"),
         ("rules: []\nnative_hooks: []", "invalid-package"),
-        (
-            "rules: {id: a, target: system, text: A.}",
-            "invalid-package",
-        ),
+        ("rules: {id: a, target: system, text: A.}", "invalid-package"),
         ("rules: [a]", "invalid-package"),
         ("native_hooks: [[]]", "invalid-package"),
-        (
-            "native_hooks: [{id: a, codex: {event: Stop, command: x}}]",
-            "",
-        ),
+        ("native_hooks: [{id: a, codex: {event: Stop, command: x}}]", ""),
         (
             "rules: [{id: a, target: system, text: A.}]\n\
              native_hooks: [{id: a, codex: {event: Stop, command: x}}]",

@@ -31,11 +31,7 @@ fn a_slip_in_a_rule_is_told_its_remedy() {
         ),
     ];
     assert_cases(&cases, |line| {
-        let selector = if line.starts_with("names") {
-            "tool: shell"
-        } else {
-            "names: a"
-        };
+        let selector = if line.starts_with("names") { "tool: shell" } else { "names: a" };
         sandbox.package(&format!(
             "rules:\n- id: a\n  target: tool\n  {selector}\n  text: A.\n  {line}"
         ));
@@ -63,12 +59,7 @@ fn a_file_tool_rule_that_codex_cannot_fire_points_to_the_file_target() {
         ),
     ];
     assert_cases(&cases, |tool| {
-        sandbox.package(&format!(
-            "rules: [{{id: a, target: tool, text: A., tool: {tool}}}]"
-        ));
-        rows(&plan(&sandbox, "codex", &[]))[0]["reason"]
-            .as_str()
-            .unwrap()
-            .into()
+        sandbox.package(&format!("rules: [{{id: a, target: tool, text: A., tool: {tool}}}]"));
+        rows(&plan(&sandbox, "codex", &[]))[0]["reason"].as_str().unwrap().into()
     });
 }

@@ -7,11 +7,7 @@ use crate::support::Sandbox;
 
 const FORMS: [(&[&str], &str, &str); 2] = [
     (&["init", "mine"], "mine", "mine/STYLE.yaml"),
-    (
-        &["init", "mine", "--single"],
-        "mine.style.md",
-        "mine.style.md",
-    ),
+    (&["init", "mine", "--single"], "mine.style.md", "mine.style.md"),
 ];
 
 #[test]
@@ -25,11 +21,7 @@ fn a_new_package_is_clean_and_works_on_both_harnesses() {
             assert_eq!(harness["rules"][0]["status"], "native");
         }
         let text = std::fs::read_to_string(sandbox.project.join(main_file)).unwrap();
-        for part in [
-            r#"name: "mine""#,
-            "tests:",
-            "# yaml-language-server: $schema=",
-        ] {
+        for part in [r#"name: "mine""#, "tests:", "# yaml-language-server: $schema="] {
             assert!(text.contains(part), "{part} is not in {text}");
         }
     }

@@ -58,9 +58,8 @@ fn the_entry_beats_the_file_which_beats_defaults_and_the_side_is_derived_last() 
     assert_cases(&cases, |[defaults, file, entry]| {
         let content = format!("---\ntarget: tool\ntool: shell\n{file}\n---\nA.");
         sandbox.write("demo/rules/a.md", content);
-        sandbox.package(&format!(
-            "defaults: {{{defaults}}}\nrules: [{{from: rules/a.md, {entry}}}]"
-        ));
+        sandbox
+            .package(&format!("defaults: {{{defaults}}}\nrules: [{{from: rules/a.md, {entry}}}]"));
         let rows = rows(&plan(&sandbox, "claude", &[]).ok());
         rows[0]["placement"][0].as_str().unwrap().into()
     });

@@ -27,10 +27,7 @@ fn assert_rows(harness: &str, options: &[&str], keys: &str, cases: &[(&str, &str
     let run = plan(&sandbox, harness, options);
     let mut rows = rows(&run).into_iter();
     assert_cases(cases, |_| describe(&rows.next().unwrap()));
-    let refusals = cases
-        .iter()
-        .filter(|case| case.1 == "install-error")
-        .count();
+    let refusals = cases.iter().filter(|case| case.1 == "install-error").count();
     let reported = run.codes().into_iter().filter(|c| c == "install-error");
     assert_eq!(reported.count(), refusals);
     run.exits(if refusals > 0 { 4 } else { 0 });
@@ -58,10 +55,7 @@ fn both_harnesses_carry_the_common_rules_where_they_ask() {
         ("tool, tool: file.edit, action: warn", "native tool.post"),
         ("tool, tool: file.write, action: block", "native tool.pre"),
         ("tool, names: bash, fallback: error", "native tool.post"),
-        (
-            "mcp, mcp: a/b, action: block, fail: closed",
-            "native tool.pre",
-        ),
+        ("mcp, mcp: a/b, action: block, fail: closed", "native tool.pre"),
         ("event, event: subagent.start", "native subagent.start"),
         ("system, text: '{{harness.name}}'", ON_BOTH_EVENTS),
         ("system, when: {provider: a}", ON_BOTH_EVENTS),
@@ -86,20 +80,11 @@ fn claude_code_has_instructions_and_skills_and_no_model_at_a_prompt() {
         ("system, when: {model: a}, fallback: error", "install-error"),
         ("system, when: {model: [a, unknown]}", ON_BOTH_EVENTS),
         ("system, when: {thinking_effort: high}", "never-trigger"),
-        (
-            "system, when: {thinking_effort: high}, fallback: error",
-            "install-error",
-        ),
+        ("system, when: {thinking_effort: high}, fallback: error", "install-error"),
         ("skill, skill: a", "native tool.post skill.explicit"),
-        (
-            "skill, skill: a, action: block",
-            "native tool.pre skill.explicit",
-        ),
+        ("skill, skill: a, action: block", "native tool.pre skill.explicit"),
         ("event, event: tool.error", "native tool.error"),
-        (
-            "skill, skill: a, action: ask",
-            "partial tool.pre skill.explicit",
-        ),
+        ("skill, skill: a, action: ask", "partial tool.pre skill.explicit"),
         (BY_FILE_PATH, "native tool.post"),
     ];
     assert_placed("claude-code", &["--allow-replace"], &cases);
@@ -112,17 +97,11 @@ fn codex_has_a_replaceable_slot_and_shows_fewer_tools() {
         ("system, mode: replace", "native replacement"),
         ("system, mode: replace, when: {model: a}", "install-error"),
         ("system, when: {harness: {name: codex}}", ON_BOTH_EVENTS),
-        (
-            "system, when: {harness: {name: claude}}, fallback: error",
-            "skipped",
-        ),
+        ("system, when: {harness: {name: claude}}, fallback: error", "skipped"),
         ("tool, tool: fetch", "never-trigger"),
         ("tool, tool: [fetch, shell]", "native tool.post"),
         ("tool, tool: fetch, fallback: error", "install-error"),
-        (
-            "tool, tool: file.read, action: block, fail: closed",
-            "install-error",
-        ),
+        ("tool, tool: file.read, action: block, fail: closed", "install-error"),
         ("tool, names: WebFetch", "never-trigger tool.post"),
         ("skill, skill: a", "never-trigger"),
         (BY_FILE_PATH, "never-trigger"),
@@ -138,41 +117,20 @@ fn a_weak_harness_gets_what_the_rules_fallback_allows() {
     let cases = [
         ("tool, tool: shell", "native tool.post"),
         ("tool, tool: shell, action: block", "degraded tool.pre"),
-        (
-            "tool, tool: shell, action: block, fallback: skip",
-            "skipped",
-        ),
-        (
-            "tool, names: sh, action: block, fallback: error",
-            "install-error",
-        ),
-        (
-            "tool, names: sh, action: block, fail: closed",
-            "install-error",
-        ),
-        (
-            "tool, tool: shell, action: block, fail: closed, fallback: skip",
-            "install-error",
-        ),
+        ("tool, tool: shell, action: block, fallback: skip", "skipped"),
+        ("tool, names: sh, action: block, fallback: error", "install-error"),
+        ("tool, names: sh, action: block, fail: closed", "install-error"),
+        ("tool, tool: shell, action: block, fail: closed, fallback: skip", "install-error"),
         (
             "tool, tool: shell, action: warn, at: before, model_text: '', fail: closed",
             "install-error",
         ),
         ("tool, tool: shell, action: warn", "partial tool.post"),
-        (
-            "tool, names: sh, action: warn, at: before",
-            "partial tool.pre",
-        ),
+        ("tool, names: sh, action: warn, at: before", "partial tool.pre"),
         ("tool, tool: shell, action: warn, fallback: skip", "skipped"),
         ("tool, tool: shell, at: before", "degraded tool.post"),
-        (
-            "tool, tool: shell, action: warn, model_text: ''",
-            "degraded tool.pre",
-        ),
-        (
-            "tool, names: sh, action: warn, model_text: '', text: '{{event.tool.output}}'",
-            "skipped",
-        ),
+        ("tool, tool: shell, action: warn, model_text: ''", "degraded tool.pre"),
+        ("tool, names: sh, action: warn, model_text: '', text: '{{event.tool.output}}'", "skipped"),
         ("event, event: tool.pre", "skipped"),
         ("event, event: session.start", "skipped"),
         ("system", "degraded prompt.submitted"),
@@ -181,10 +139,7 @@ fn a_weak_harness_gets_what_the_rules_fallback_allows() {
         ("mcp, mcp: a/b", "never-trigger"),
         ("tool, tool: shell, when: {model: a}", "never-trigger"),
         ("tool, tool: shell, when: {agent: Explore}", "never-trigger"),
-        (
-            "tool, tool: shell, when: {model: unknown}",
-            "native tool.post",
-        ),
+        ("tool, tool: shell, when: {model: unknown}", "native tool.post"),
     ];
     assert_placed("toy", &[], &cases);
 }

@@ -52,10 +52,7 @@ style validate: event-var-in-template demo/rules/a.md:8:4: `prompt` is event con
 fn a_file_that_cannot_be_parsed_is_reported_at_the_fault() {
     let sandbox = Sandbox::new();
     let cases = [
-        (
-            &b"a: 1\nb: 2\na: 3\n"[..],
-            "invalid-yaml demo/STYLE.yaml:3:1",
-        ),
+        (&b"a: 1\nb: 2\na: 3\n"[..], "invalid-yaml demo/STYLE.yaml:3:1"),
         (b"a: 1\nb: c: d\n", "invalid-yaml demo/STYLE.yaml:2:5"),
         (b"a: 1\nb: caf\xe9\n", "bad-encoding demo/STYLE.yaml:2:7"),
     ];
@@ -96,14 +93,8 @@ fn a_json_diagnostic_names_its_place_and_rule() {
     sandbox.package("rules:\n  - {id: a, target: system, text: ''}");
     let found = validate(&sandbox, "demo");
     let keys = ["code", "severity", "message", "path", "line", "rule"];
-    let expected = json!([
-        "empty-body",
-        "error",
-        "the rule has no text",
-        "demo/STYLE.yaml",
-        6,
-        "a"
-    ]);
+    let expected =
+        json!(["empty-body", "error", "the rule has no text", "demo/STYLE.yaml", 6, "a"]);
     assert_eq!(json!(keys.map(|key| &found[0][key])), expected);
 }
 
@@ -125,10 +116,7 @@ fn the_json_envelope_and_the_exit_code_agree() {
         ("plan refused --harness claude,codex", "4 blocked"),
         ("link refused --harness codex --yes", "4 blocked"),
         ("explain --package good --harness codex --shell ls", "0 ok"),
-        (
-            "explain --package bad --harness codex --shell ls",
-            "1 error",
-        ),
+        ("explain --package bad --harness codex --shell ls", "1 error"),
     ];
     assert_cases(&cases, |line| {
         let args: Vec<_> = line.split(' ').chain(["--json"]).collect();

@@ -34,9 +34,7 @@ fn an_unmet_runtime_version_refuses_the_package() {
         ("0.2.0", REFUSED),
         (">= 99.0.0", REFUSED),
     ];
-    assert_cases(&cases, |wanted| {
-        outcome(&sandbox, "claude", &format!("runtime: '{wanted}'"))
-    });
+    assert_cases(&cases, |wanted| outcome(&sandbox, "claude", &format!("runtime: '{wanted}'")));
 }
 
 #[test]

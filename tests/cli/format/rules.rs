@@ -116,10 +116,7 @@ fn keys_that_conflict_on_a_tool_rule_are_reported() {
         ("action: warn, refresh: 2", "refresh-incompatible"),
         ("action: warn, repeat: session, refresh: 2", ""),
         ("reinject_on_compact: true", ""),
-        (
-            "repeat: every, reinject_on_compact: true",
-            "warning reinject-unused",
-        ),
+        ("repeat: every, reinject_on_compact: true", "warning reinject-unused"),
         ("sources: resume", "warning sources-unused"),
         ("mode: replace", "replace-non-system"),
         ("action: block, fail: closed", ""),
@@ -151,18 +148,12 @@ fn only_what_is_about_to_happen_can_be_blocked() {
 #[test]
 fn keys_that_conflict_on_system_and_event_rules_are_reported() {
     let cases = [
-        (
-            "system, sources: [startup, resume, clear, compact, fork]",
-            "",
-        ),
+        ("system, sources: [startup, resume, clear, compact, fork]", ""),
         ("system, sources: boot", "invalid-schema"),
         ("event, event: session.start, sources: resume", ""),
         ("system, fail: closed", "fail-closed-target"),
         ("system, mode: replace, refresh: 1", "refresh-incompatible"),
-        (
-            "event, event: subagent.start, refresh: 1",
-            "refresh-incompatible",
-        ),
+        ("event, event: subagent.start, refresh: 1", "refresh-incompatible"),
     ];
     assert_entries("rules", "id: r№, text: A., target: …", &cases);
 }
@@ -178,10 +169,7 @@ fn when_keys_are_checked() {
         ("provider: [Azure_2.eu-west, unknown]", ""),
         ("provider: 'open*'", "bad-provider-id"),
         ("provider: -a", "bad-provider-id"),
-        (
-            "thinking_effort: ['>=HIGH', '<=minimal', open, unknown]",
-            "",
-        ),
+        ("thinking_effort: ['>=HIGH', '<=minimal', open, unknown]", ""),
         ("thinking_effort: '>high'", "bad-effort-expr"),
         ("thinking_effort: '>=open'", "bad-effort-expr"),
         ("thinking_effort: ultra", "bad-effort-expr"),
@@ -207,30 +195,18 @@ fn operators_and_patterns_are_checked() {
         ("cwd, op: regex, pattern: '(a'", "bad-regex"),
         ("cwd, op: shell_regex, pattern: '[a'", "bad-regex"),
         ("cwd, op: regex, pattern: 'a(?!b)'", "warning slow-regex"),
-        (
-            r#"cwd, op: regex, pattern: "\ba\b""#,
-            "warning regex-backspace",
-        ),
+        (r#"cwd, op: regex, pattern: "\ba\b""#, "warning regex-backspace"),
         (r"cwd, op: regex, pattern: '\ba\b'", ""),
         ("cwd, op: matches, pattern: a", "invalid-schema"),
         ("cwd, op: equals, pattern: 1", "invalid-schema"),
         ("cwd, op: equals", "invalid-schema"),
         ("cwd, pattern: a", "invalid-schema"),
-        (
-            "cwd, op: equals, pattern: a, not_a_key: b",
-            "invalid-schema",
-        ),
+        ("cwd, op: equals, pattern: a, not_a_key: b", "invalid-schema"),
         ("dir, op: equals, pattern: a", "invalid-schema"),
         ("tool.input., op: equals, pattern: a", "invalid-schema"),
         ("tool.input, op: not_contains, pattern: a", ""),
-        (
-            "tool.added, op: not_contains, pattern: a",
-            "warning negated-optional-field",
-        ),
-        (
-            "tool.input.command, op: not_contains, pattern: a",
-            "warning negated-optional-field",
-        ),
+        ("tool.added, op: not_contains, pattern: a", "warning negated-optional-field"),
+        ("tool.input.command, op: not_contains, pattern: a", "warning negated-optional-field"),
     ];
     let entry = "id: r№, target: tool, tool: '*', text: A., when: {conditions: [{field: …}]}";
     assert_entries("rules", entry, &cases);
@@ -258,15 +234,8 @@ fn a_field_exists_only_where_the_event_has_it() {
     ];
     let rules = places.map(|(target, field, exists)| {
         let condition = format!("{{field: {field}, op: equals, pattern: a}}");
-        let code = if exists {
-            ""
-        } else {
-            "condition-field-wrong-event"
-        };
-        (
-            format!("{target}, when: {{conditions: [{condition}]}}"),
-            code,
-        )
+        let code = if exists { "" } else { "condition-field-wrong-event" };
+        (format!("{target}, when: {{conditions: [{condition}]}}"), code)
     });
     let cases = rules.each_ref().map(|(rule, code)| (rule.as_str(), *code));
     assert_entries("rules", "id: r№, text: A., target: …", &cases);
@@ -288,24 +257,15 @@ fn templates_are_checked() {
         ("'{{model}}'", "warning var-no-default"),
         ("'{{harness.version}}'", "warning var-no-default"),
         ("'{{model}}', when: {model: gpt-*}", ""),
-        (
-            "'{{model}}', when: {model: [gpt-*, unknown]}",
-            "warning var-no-default",
-        ),
+        ("'{{model}}', when: {model: [gpt-*, unknown]}", "warning var-no-default"),
         ("'{{harness.name}} {{harness.cwd}}'", ""),
         ("'{{tool.input.command}}'", "event-var-in-template"),
         ("'{{prompt}}'", "event-var-in-template"),
         ("'{{event.tool.output}} {{event.tool.input.a.b}}'", ""),
-        (
-            "'{{event.tool.output}}', at: before",
-            "event-var-unavailable",
-        ),
+        ("'{{event.tool.output}}', at: before", "event-var-unavailable"),
         ("'{{event.prompt}}'", "event-var-unavailable"),
         ("'{{event.mcp.tool}}'", "event-var-unavailable"),
-        (
-            "'{{event.tool.name}}', action: warn",
-            "event-warn-model-text",
-        ),
+        ("'{{event.tool.name}}', action: warn", "event-warn-model-text"),
         ("'{{event.tool.name}}', action: warn, model_text: ''", ""),
         ("A., action: warn, model_text: '{{rain}}'", "undeclared-var"),
     ];
@@ -325,18 +285,9 @@ fn a_native_hook_needs_a_harness_and_takes_no_rule_keys() {
         ("codex: {event: Stop}", "native-command"),
         ("codex: {event: Stop, command: x, cwd: a}", "native-field"),
         ("codex: {event: Stop, command: x}, when: {}", "native-field"),
-        (
-            "codex: {event: Stop, command: x, matcher: a}",
-            "native-matcher",
-        ),
-        (
-            "codex: {event: Stop, command: x}, fallback: degrade",
-            "invalid-schema",
-        ),
-        (
-            "codex: {event: Stop, command: x}, description: A., enabled: true, priority: 1",
-            "",
-        ),
+        ("codex: {event: Stop, command: x, matcher: a}", "native-matcher"),
+        ("codex: {event: Stop, command: x}, fallback: degrade", "invalid-schema"),
+        ("codex: {event: Stop, command: x}, description: A., enabled: true, priority: 1", ""),
     ];
     assert_entries("native_hooks", "id: h№, …", &cases);
 }

@@ -52,17 +52,12 @@ fn the_events_that_rules_sit_on_are_wired_with_timeouts_in_milliseconds() {
 #[test]
 fn uninstall_restores_the_bytes_and_gemini_md_is_never_touched() {
     let commented = "// Mine.\n{\n\t\"ui\": {}, /* too */\n\t\"hooks\": {\"AfterTool\": [{\"hooks\": []}]} // end\n}";
-    for (scope, settings) in Scope::BOTH
-        .into_iter()
-        .flat_map(|scope| [(scope, None), (scope, Some(commented))])
+    for (scope, settings) in
+        Scope::BOTH.into_iter().flat_map(|scope| [(scope, None), (scope, Some(commented))])
     {
         let site = site(scope);
         site.package("rules: [{id: a, target: system, text: A.}]");
-        let root = if scope == Scope::User {
-            &site.home
-        } else {
-            &site.project
-        };
+        let root = if scope == Scope::User { &site.home } else { &site.project };
         let notes = site.write(root.join("GEMINI.md"), "Mine.\n");
         let file = root.join(".gemini/settings.json");
         if let Some(settings) = settings {
@@ -70,13 +65,7 @@ fn uninstall_restores_the_bytes_and_gemini_md_is_never_touched() {
         }
         let before = site.users_files();
         site.yes(&LINK).ok();
-        assert_eq!(
-            fs::read_to_string(file)
-                .unwrap()
-                .matches(" hook --harness ")
-                .count(),
-            6
-        );
+        assert_eq!(fs::read_to_string(file).unwrap().matches(" hook --harness ").count(), 6);
         assert_eq!(fs::read_to_string(notes).unwrap(), "Mine.\n");
         site.uninstall();
         assert_same(&site.users_files(), &before, (scope, settings));
@@ -101,28 +90,11 @@ fn link_warns_of_off_switches_and_of_an_untrusted_folder() {
         ([trusted, "{}", "{}"], ""),
         (["{}", "{}", "{}"], "hooks-untrusted"),
         ([r#"{"PROJECT/a": "TRUST_PARENT"}"#, "{}", "{}"], ""),
-        (
-            [
-                r#"{"/": "TRUST_FOLDER", "PROJECT": "DO_NOT_TRUST"}"#,
-                "{}",
-                "{}",
-            ],
-            "hooks-untrusted",
-        ),
-        (
-            [
-                "{}",
-                r#"{"security": {"folderTrust": {"enabled": false}}}"#,
-                "{}",
-            ],
-            "",
-        ),
+        ([r#"{"/": "TRUST_FOLDER", "PROJECT": "DO_NOT_TRUST"}"#, "{}", "{}"], "hooks-untrusted"),
+        (["{}", r#"{"security": {"folderTrust": {"enabled": false}}}"#, "{}"], ""),
         ([trusted, off, "{}"], "hooks-disabled"),
         ([trusted, off, r#"{"hooksConfig": {"enabled": true}}"#], ""),
-        (
-            [trusted, "{}", r#"{"hooksConfig": {"disabled": ["style"]}}"#],
-            "hooks-disabled",
-        ),
+        ([trusted, "{}", r#"{"hooksConfig": {"disabled": ["style"]}}"#], "hooks-disabled"),
     ];
     assert_cases(&cases, |[folders, user, project]| {
         let site = site(Scope::Project).plain();

@@ -51,12 +51,7 @@ fn held_context_arrives_once_after_its_own_call() {
     assert_eq!(["a", "b"].map(|call| session.before(call)), [PASS; 2]);
     assert_eq!(
         ["c", "b", "b", "a"].map(|call| session.after(call)),
-        [
-            PASS,
-            &after_tool("Before b."),
-            PASS,
-            &after_tool("Before a.")
-        ]
+        [PASS, &after_tool("Before b."), PASS, &after_tool("Before a.")]
     );
 }
 

@@ -17,30 +17,10 @@ fn replies_have_geminis_shapes() {
         (("BeforeTool-shell", shell, "ask"), no),
         (("BeforeTool-read", shell, "block"), PASS),
         (("AfterTool-shell", shell, "inject"), &after_tool),
-        (
-            ("SessionStart-startup", "target: system", "inject"),
-            &at_start,
-        ),
-        (
-            (
-                "BeforeAgent-plain",
-                "target: event, event: prompt.submitted",
-                "inject",
-            ),
-            &at_prompt,
-        ),
-        (
-            (
-                "BeforeAgent-plain",
-                "target: event, event: prompt.submitted",
-                "block",
-            ),
-            no,
-        ),
-        (
-            ("AfterAgent-plain", "target: event, event: stop", "block"),
-            no,
-        ),
+        (("SessionStart-startup", "target: system", "inject"), &at_start),
+        (("BeforeAgent-plain", "target: event, event: prompt.submitted", "inject"), &at_prompt),
+        (("BeforeAgent-plain", "target: event, event: prompt.submitted", "block"), no),
+        (("AfterAgent-plain", "target: event, event: stop", "block"), no),
         (("PreCompress-auto", "target: system", "inject"), PASS),
     ];
     assert_cases(&cases, |(payload, target, action)| {
@@ -65,49 +45,16 @@ fn a_file_rule_sees_each_way_to_name_its_file() {
     Run::of(session.0.command("git").arg("init"), "").ok();
     let no = &*refusal("A.");
     let cases = [
-        (
-            (
-                "run_shell_command",
-                json!({"command": "touch a.sql", "dir_path": "db"}),
-            ),
-            no,
-        ),
-        (
-            ("run_shell_command", json!({"command": "touch a.sql"})),
-            PASS,
-        ),
-        (
-            (
-                "write_file",
-                json!({"file_path": "db/a.sql", "content": ""}),
-            ),
-            no,
-        ),
-        (
-            (
-                "write_file",
-                json!({"file_path": "@db/a.sql", "content": ""}),
-            ),
-            no,
-        ),
-        (
-            (
-                "replace",
-                json!({"file_path": "db/a.sql", "old_string": "a", "new_string": "b"}),
-            ),
-            no,
-        ),
+        (("run_shell_command", json!({"command": "touch a.sql", "dir_path": "db"})), no),
+        (("run_shell_command", json!({"command": "touch a.sql"})), PASS),
+        (("write_file", json!({"file_path": "db/a.sql", "content": ""})), no),
+        (("write_file", json!({"file_path": "@db/a.sql", "content": ""})), no),
+        (("replace", json!({"file_path": "db/a.sql", "old_string": "a", "new_string": "b"})), no),
         (("read_file", json!({"file_path": "db/a.sql"})), no),
-        (
-            ("read_many_files", json!({"include": ["b.sql", "db/a.sql"]})),
-            no,
-        ),
+        (("read_many_files", json!({"include": ["b.sql", "db/a.sql"]})), no),
     ];
     assert_cases(&cases, |(name, input)| {
-        session.send(
-            "BeforeTool-shell",
-            json!({"tool_name": name, "tool_input": input}),
-        )
+        session.send("BeforeTool-shell", json!({"tool_name": name, "tool_input": input}))
     });
 }
 
@@ -129,10 +76,6 @@ fn explain_makes_up_geminis_payloads() {
         let run = sandbox.style(&line.split(' ').collect::<Vec<_>>()).ok();
         let event = &run.json()["result"]["event"];
         let words = [&event["native"], &event["tool"]["categories"][0]];
-        words
-            .iter()
-            .filter_map(|word| word.as_str())
-            .collect::<Vec<_>>()
-            .join(" ")
+        words.iter().filter_map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
     });
 }

@@ -15,10 +15,7 @@ fn on_deploy(rules: &[(&str, &str)]) -> String {
             "{{id: {id}, text: {id}, {keys}, target: tool, tool: shell, when: {{conditions: [{{command: make deploy}}]}}}}"
         )
     };
-    format!(
-        "rules: [{}]",
-        Vec::from_iter(rules.iter().map(rule)).join(", ")
-    )
+    format!("rules: [{}]", Vec::from_iter(rules.iter().map(rule)).join(", "))
 }
 
 #[test]
@@ -59,10 +56,7 @@ fn an_interrupt_silences_guidance_only_while_it_refuses() {
 fn a_subagent_gets_an_interrupt_of_its_own() {
     on_each_harness(&on_deploy(&[("look", "action: interrupt")]), |agent| {
         agent.before(DEPLOY);
-        let parts = [
-            agent.tool(DEPLOY),
-            json!({"agent_id": "a1", "agent_type": "worker"}),
-        ];
+        let parts = [agent.tool(DEPLOY), json!({"agent_id": "a1", "agent_type": "worker"})];
         assert_eq!(agent.send("PreToolUse", &parts), refusal("look"));
     });
 }
@@ -80,19 +74,9 @@ fn with_broken_state_an_interrupt_passes_with_a_notice() {
 #[test]
 fn ask_asks_every_time_and_is_a_refusal_where_the_harness_cannot_ask() {
     on_each_harness(&on_deploy(&[("sure", "action: ask")]), |agent| {
-        let question = Reply {
-            question: Some("sure".into()),
-            ..silence()
-        };
-        let expected = if agent.is_codex() {
-            refusal("sure")
-        } else {
-            question
-        };
-        assert_eq!(
-            [agent.before(DEPLOY), agent.before(DEPLOY)],
-            [expected.clone(), expected]
-        );
+        let question = Reply { question: Some("sure".into()), ..silence() };
+        let expected = if agent.is_codex() { refusal("sure") } else { question };
+        assert_eq!([agent.before(DEPLOY), agent.before(DEPLOY)], [expected.clone(), expected]);
     });
 }
 
@@ -116,18 +100,11 @@ fn an_ask_on_a_skill_refuses_the_users_own_command() {
 
 #[test]
 fn a_block_outranks_an_ask_and_an_interrupt() {
-    let rules = [
-        ("look", "action: interrupt"),
-        ("sure", "action: ask"),
-        ("never", "action: block"),
-    ];
+    let rules =
+        [("look", "action: interrupt"), ("sure", "action: ask"), ("never", "action: block")];
     on_each_harness(&on_deploy(&rules), |agent| {
         // On Codex the ask has itself become a block.
-        let reason = if agent.is_codex() {
-            "sure\nnever"
-        } else {
-            "never"
-        };
+        let reason = if agent.is_codex() { "sure\nnever" } else { "never" };
         assert_eq!(agent.before(DEPLOY), refusal(reason));
     });
 }
@@ -138,11 +115,7 @@ fn a_block_answers_no_to_a_permission_request() {
     on_each_harness(rules, |agent| {
         let request = |call| agent.send("PermissionRequest", &[agent.tool(call)]);
         assert_eq!(
-            [
-                request(DEPLOY),
-                request(Shell("make")),
-                agent.before(DEPLOY)
-            ],
+            [request(DEPLOY), request(Shell("make")), agent.before(DEPLOY)],
             [refusal("Not that."), silence(), silence()]
         );
     });
@@ -152,20 +125,11 @@ fn a_block_answers_no_to_a_permission_request() {
 fn events_that_cannot_be_refused_run_checks_and_carry_what_notices_they_can() {
     let rules = "rules: [{id: a, target: event, event: [compact.pre, session.end, setup], action: warn, text: It failed., when: {conditions: [{fails: 'echo ran >> log; false'}]}}]";
     on_each_harness(rules, |agent| {
-        assert_eq!(
-            agent.send("PreCompact", &[json!({"trigger": "auto"})]),
-            notice("It failed.")
-        );
-        assert_eq!(
-            agent.send("SessionEnd", &[json!({"reason": "other"})]),
-            silence()
-        );
+        assert_eq!(agent.send("PreCompact", &[json!({"trigger": "auto"})]), notice("It failed."));
+        assert_eq!(agent.send("SessionEnd", &[json!({"reason": "other"})]), silence());
         assert_eq!(agent.file("log").unwrap(), "ran\nran\n");
         if !agent.is_codex() {
-            assert_eq!(
-                agent.send("Setup", &[json!({"trigger": "init"})]),
-                notice("It failed.")
-            );
+            assert_eq!(agent.send("Setup", &[json!({"trigger": "init"})]), notice("It failed."));
         }
     });
 }

@@ -76,14 +76,7 @@ impl<'a> Agent<'a> {
         let session = SESSIONS.fetch_add(1, Ordering::Relaxed);
         let project = sandbox.root.join(format!("project {session}"));
         fs::create_dir(&project).unwrap();
-        Self {
-            sandbox,
-            harness,
-            cwd: project.clone(),
-            project,
-            session,
-            turn: 0,
-        }
+        Self { sandbox, harness, cwd: project.clone(), project, session, turn: 0 }
     }
 
     pub fn is_codex(&self) -> bool {
@@ -114,11 +107,7 @@ impl<'a> Agent<'a> {
 
     /// The event's common keys, and then those of each part.
     pub fn payload(&self, event: &str, parts: &[Value]) -> Value {
-        let turn_key = if self.is_codex() {
-            "turn_id"
-        } else {
-            "prompt_id"
-        };
+        let turn_key = if self.is_codex() { "turn_id" } else { "prompt_id" };
         let mut payload = json!({
             "hook_event_name": event,
             "session_id": format!("session-{}", self.session),
@@ -126,9 +115,7 @@ impl<'a> Agent<'a> {
             "cwd": self.cwd,
             "permission_mode": "default",
         });
-        let keys = parts
-            .iter()
-            .flat_map(|part| part.as_object().unwrap().clone());
+        let keys = parts.iter().flat_map(|part| part.as_object().unwrap().clone());
         payload.as_object_mut().unwrap().extend(keys);
         payload
     }
@@ -170,10 +157,7 @@ impl<'a> Agent<'a> {
         if self.is_codex() {
             response = "".into();
         }
-        self.send(
-            "PostToolUse",
-            &[self.tool(call), json!({"tool_response": response})],
-        )
+        self.send("PostToolUse", &[self.tool(call), json!({"tool_response": response})])
     }
 
     /// The keys of a payload that describe the call.
@@ -181,9 +165,7 @@ impl<'a> Agent<'a> {
         let named =
             |name, input| json!({"tool_name": name, "tool_input": input, "tool_use_id": "call_1"});
         let marked = |mark: char, text: &str| -> String {
-            text.lines()
-                .flat_map(|line| ["\n".into(), format!("{mark}{line}")])
-                .collect()
+            text.lines().flat_map(|line| ["\n".into(), format!("{mark}{line}")]).collect()
         };
         let at = |path| self.cwd.join(path);
         match (call, self.is_codex()) {
@@ -193,19 +175,15 @@ impl<'a> Agent<'a> {
             (Call::Write(path, text), false) => {
                 named("Write", json!({"file_path": at(path), "content": text}))
             }
-            (Call::Write(path, text), true) => self.tool(Call::Patch(&format!(
-                "*** Add File: {path}{}",
-                marked('+', text)
-            ))),
-            (Call::Edit(path, old, new), false) => named(
-                "Edit",
-                json!({"file_path": at(path), "old_string": old, "new_string": new}),
-            ),
+            (Call::Write(path, text), true) => {
+                self.tool(Call::Patch(&format!("*** Add File: {path}{}", marked('+', text))))
+            }
+            (Call::Edit(path, old, new), false) => {
+                named("Edit", json!({"file_path": at(path), "old_string": old, "new_string": new}))
+            }
             (Call::Edit(path, old, new), true) => {
                 let (old, new) = (marked('-', old), marked('+', new));
-                self.tool(Call::Patch(&format!(
-                    "*** Update File: {path}\n@@{old}{new}"
-                )))
+                self.tool(Call::Patch(&format!("*** Update File: {path}\n@@{old}{new}")))
             }
             (Call::Patch(files), false) => self.tool(Call::Shell(&patch_in_heredoc(files))),
             (Call::Patch(files), true) => named("apply_patch", json!({"command": envelope(files)})),
@@ -215,26 +193,15 @@ impl<'a> Agent<'a> {
     /// The trace of the only rule on a call's `PreToolUse`.
     pub fn explain(&self, call: Call, options: &[&str]) -> Value {
         let payload = self.payload("PreToolUse", &[self.tool(call)]);
-        let explain = [
-            "explain",
-            "--json",
-            "--harness",
-            self.harness,
-            "--payload",
-            "-",
-        ];
-        let run = self
-            .sandbox
-            .style_with_input(&[&explain, options].concat(), payload.to_string());
+        let explain = ["explain", "--json", "--harness", self.harness, "--payload", "-"];
+        let run = self.sandbox.style_with_input(&[&explain, options].concat(), payload.to_string());
         run.ok().json()["result"]["entries"][0].take()
     }
 
     /// Asserts which of the calls are refused; the others must draw no reply at all.
     #[track_caller]
     pub fn expect(&self, refused: &[Call], passed: &[Call]) {
-        let missed = refused
-            .iter()
-            .filter(|call| self.before(**call).refusal.is_none());
+        let missed = refused.iter().filter(|call| self.before(**call).refusal.is_none());
         let replies = passed.iter().map(|call| (call, self.before(*call)));
         let false_alarms = replies.filter(|(_, reply)| *reply != Reply::default());
         let (missed, false_alarms) = (Vec::from_iter(missed), Vec::from_iter(false_alarms));

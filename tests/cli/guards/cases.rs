@@ -49,10 +49,8 @@ pub fn assert_cases_hold(path: &str) {
                 for harness in HARNESSES {
                     let reply = play(&sandbox, harness, &rule, case);
                     if reply.says(fixed_text) != fires || reply.says("style: ") {
-                        wrong.push(format!(
-                            "{} {side} on {harness}: {case}: {reply:?}",
-                            rule["id"]
-                        ));
+                        wrong
+                            .push(format!("{} {side} on {harness}: {case}: {reply:?}", rule["id"]));
                     }
                 }
             }
@@ -63,9 +61,7 @@ pub fn assert_cases_hold(path: &str) {
 
 fn play(sandbox: &Sandbox, harness: &'static str, rule: &Value, case: &Value) -> Reply {
     let agent = Agent::new(sandbox, harness);
-    let case = case
-        .as_str()
-        .map_or(case.clone(), |text| json!({"shell": text}));
+    let case = case.as_str().map_or(case.clone(), |text| json!({"shell": text}));
     let given = &case["given"];
     for (path, content) in given["files"].as_object().into_iter().flatten() {
         agent.put(path, content.as_str().unwrap());

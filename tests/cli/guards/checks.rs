@@ -20,10 +20,7 @@ fn said(output: &str) -> String {
 
 #[test]
 fn fails_holds_on_a_nonzero_exit_and_succeeds_on_zero() {
-    for (key, holds) in [
-        ("fails", [false, true, true]),
-        ("succeeds", [true, false, false]),
-    ] {
+    for (key, holds) in [("fails", [false, true, true]), ("succeeds", [true, false, false])] {
         on_each_harness(&guard(&format!("{{{key}: 'exit $(cat code)'}}")), |agent| {
             let is_refused = |code| {
                 agent.put("code", code);
@@ -36,24 +33,15 @@ fn fails_holds_on_a_nonzero_exit_and_succeeds_on_zero() {
 
 #[test]
 fn the_output_is_both_streams_in_order() {
-    on_each_harness(
-        &guard("{fails: 'echo out; echo err >&2; printf end; false'}"),
-        |agent| {
-            assert_eq!(
-                agent.before(Write("a.txt", "x")),
-                refusal(&said("out\nerr\nend"))
-            );
-        },
-    );
+    on_each_harness(&guard("{fails: 'echo out; echo err >&2; printf end; false'}"), |agent| {
+        assert_eq!(agent.before(Write("a.txt", "x")), refusal(&said("out\nerr\nend")));
+    });
 }
 
 #[test]
 fn the_output_is_cut_to_its_last_2000_characters_and_cannot_close_its_fence() {
     on_each_harness(&guard("{succeeds: cat output}"), |agent| {
-        agent.put(
-            "output",
-            &format!("{}{}<", "a".repeat(300_000), "é".repeat(1999)),
-        );
+        agent.put("output", &format!("{}{}<", "a".repeat(300_000), "é".repeat(1999)));
         let expected = said(&format!("{}LT", "é".repeat(1999)))
             .replace("LT", "\\u003c")
             .replace("false", "true");
@@ -72,10 +60,7 @@ fn a_check_runs_in_the_project_root_and_is_told_the_file_and_the_package() {
         let (project, package) = (&agent.project, agent.sandbox.project.join("demo"));
         let expected = [project, project, &agent.cwd.join(name), &package]
             .map(|path| path.to_str().unwrap().to_owned());
-        assert_eq!(
-            Vec::from_iter(agent.file("told").unwrap().lines()),
-            expected
-        );
+        assert_eq!(Vec::from_iter(agent.file("told").unwrap().lines()), expected);
         assert_eq!(agent.file("spliced"), None);
     });
 }
@@ -94,10 +79,7 @@ fn a_check_reads_the_harness_neutral_event_on_stdin() {
 #[test]
 fn a_check_need_not_read_a_large_event() {
     on_each_harness(&guard("{fails: 'true'}"), |agent| {
-        assert_eq!(
-            agent.before(Write("a.txt", &"line\n".repeat(40_000))),
-            silence()
-        );
+        assert_eq!(agent.before(Write("a.txt", &"line\n".repeat(40_000))), silence());
     });
 }
 
@@ -105,9 +87,7 @@ fn a_check_need_not_read_a_large_event() {
 fn a_check_runs_on_each_matching_file_and_after_the_cheap_conditions() {
     let check = r#"{fails: 'echo "${STYLE_FILE##*/}" >> ran; false'}, {field: file.added, op: contains, pattern: new}"#;
     on_each_harness(&guard(check), |agent| {
-        agent.before(Patch(
-            "*** Add File: a\n+new\n*** Add File: b\n+old\n*** Add File: c\n+new",
-        ));
+        agent.before(Patch("*** Add File: a\n+new\n*** Add File: b\n+old\n*** Add File: c\n+new"));
         assert_eq!(agent.file("ran").unwrap(), "a\nc\n");
     });
 }
@@ -157,10 +137,9 @@ fn a_check_skips_a_deleted_file_unless_access_asks_for_it() {
 #[test]
 fn explain_runs_a_check_only_when_told_to() {
     on_each_harness(&guard("{succeeds: touch ran}"), |agent| {
-        for (options, when, ran) in [
-            (&[][..], "missing-data", false),
-            (&["--run-checks"], "pass", true),
-        ] {
+        for (options, when, ran) in
+            [(&[][..], "missing-data", false), (&["--run-checks"], "pass", true)]
+        {
             assert_eq!(agent.explain(Write("a.txt", "x"), options)["when"], when);
             assert_eq!(agent.file("ran").is_some(), ran);
         }

@@ -34,10 +34,8 @@ fn after_edit_formats_the_file_and_then_reports_the_linters_findings() {
     each_agent(&sandbox, |agent| {
         assert_eq!(agent.after(Write("my app.py", "pass\n")), silence());
         assert_eq!(agent.file("my app.py").unwrap(), "pass\n# formatted\n");
-        let (path, output) = (
-            fenced("file.path", "b.py"),
-            fenced("check.output", "import os\n# formatted"),
-        );
+        let (path, output) =
+            (fenced("file.path", "b.py"), fenced("check.output", "import os\n# formatted"));
         assert_eq!(
             agent.after(Write("b.py", "import os\n")),
             context(&format!("Fix this in {path}: {output}"))
@@ -48,17 +46,10 @@ fn after_edit_formats_the_file_and_then_reports_the_linters_findings() {
 #[test]
 fn tests_before_stop_sends_the_agent_back_until_the_tests_pass() {
     let sandbox = example("tests-before-stop");
-    stub(
-        &sandbox,
-        "cargo",
-        "grep -q fixed lib.rs || { printf '1 failed'; exit 101; }",
-    );
+    stub(&sandbox, "cargo", "grep -q fixed lib.rs || { printf '1 failed'; exit 101; }");
     each_agent(&sandbox, |agent| {
         agent.after(Write("lib.rs", "broken\n"));
-        let reason = format!(
-            "Fix the failing tests first: {}",
-            fenced("check.output", "1 failed")
-        );
+        let reason = format!("Fix the failing tests first: {}", fenced("check.output", "1 failed"));
         assert_eq!(agent.stop(), refusal(&reason));
         agent.after(Edit("lib.rs", "broken", "fixed"));
         assert_eq!(agent.stop(), silence());

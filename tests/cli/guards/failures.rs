@@ -10,14 +10,8 @@ const CALL: Call = Shell("echo aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa!");
 
 /// Conditions that fail on [`CALL`], with the reason given.
 const BROKEN: [(&str, &str); 3] = [
-    (
-        "{fails: exit 126}",
-        "fails `exit 126`: it is not executable (exit 126)",
-    ),
-    (
-        "{succeeds: exit 127}",
-        "succeeds `exit 127`: it was not found (exit 127)",
-    ),
+    ("{fails: exit 126}", "fails `exit 126`: it is not executable (exit 126)"),
+    ("{succeeds: exit 127}", "succeeds `exit 127`: it was not found (exit 127)"),
     (
         r"{field: tool.input.command, op: regex, pattern: '(a+)+\1$'}",
         r"the pattern `(a+)+\1$` reached its step limit",
@@ -36,16 +30,8 @@ fn package(condition: &str, fail: &str) -> String {
 fn a_failure_spares_other_rules_and_is_told_once_a_session() {
     for (condition, why) in BROKEN {
         on_each_harness(&package(condition, "open"), |agent| {
-            let notice = Some(format!(
-                "style: the rule demo/broken was not applied: {why}."
-            ));
-            assert_eq!(
-                agent.before(CALL),
-                Reply {
-                    notice,
-                    ..context("Sound.")
-                }
-            );
+            let notice = Some(format!("style: the rule demo/broken was not applied: {why}."));
+            assert_eq!(agent.before(CALL), Reply { notice, ..context("Sound.") });
             assert_eq!(agent.before(CALL), silence());
         });
     }
@@ -54,17 +40,10 @@ fn a_failure_spares_other_rules_and_is_told_once_a_session() {
 #[test]
 fn a_failure_refuses_the_call_when_the_rule_fails_closed() {
     let (condition, why) = BROKEN[0];
-    on_each_harness(
-        &package(&format!("{{not: {condition}}}"), "closed"),
-        |agent| {
-            let reason =
-                format!("The rule demo/broken could not be checked and fails closed: {why}.");
-            assert_eq!(
-                [agent.before(CALL), agent.before(CALL)],
-                [refusal(&reason), refusal(&reason)]
-            );
-        },
-    );
+    on_each_harness(&package(&format!("{{not: {condition}}}"), "closed"), |agent| {
+        let reason = format!("The rule demo/broken could not be checked and fails closed: {why}.");
+        assert_eq!([agent.before(CALL), agent.before(CALL)], [refusal(&reason), refusal(&reason)]);
+    });
 }
 
 #[test]
@@ -103,12 +82,7 @@ fn look_around_reads_a_long_file_and_gives_up_only_on_a_long_line() {
 fn a_failure_is_traced_and_logged() {
     on_each_harness(&package(BROKEN[0].0, "open"), |agent| {
         let log = agent.sandbox.style_home.join("state/log.jsonl");
-        let logged = || {
-            fs::read_to_string(&log)
-                .unwrap_or_default()
-                .matches("demo/broken")
-                .count()
-        };
+        let logged = || fs::read_to_string(&log).unwrap_or_default().matches("demo/broken").count();
         let before = logged();
         assert_eq!(agent.explain(CALL, &["--run-checks"])["when"], "error");
         assert_eq!(logged(), before);
@@ -120,10 +94,7 @@ fn a_failure_is_traced_and_logged() {
 #[test]
 fn a_timeout_is_a_failure_and_ends_the_whole_process_group() {
     let sandbox = Sandbox::new();
-    sandbox.link(&package(
-        "{fails: 'sleep 60 & echo $! > child; wait', timeout: 1}",
-        "open",
-    ));
+    sandbox.link(&package("{fails: 'sleep 60 & echo $! > child; wait', timeout: 1}", "open"));
     let agent = Agent::new(&sandbox, "codex");
     let reply = agent.before(CALL);
     assert_eq!(reply.refusal, None);

@@ -31,11 +31,7 @@ fn a_pattern_can_start_at_the_root_or_the_home() {
                 Shell("cd; cat .bashrc"),
                 Shell("cat \"$HOME\"/.bashrc"),
             ],
-            &[
-                Read("srv/site/a.conf"),
-                Read(".bashrc"),
-                Shell("cat '~/.bashrc'"),
-            ],
+            &[Read("srv/site/a.conf"), Read(".bashrc"), Shell("cat '~/.bashrc'")],
         );
     });
 }
@@ -122,10 +118,7 @@ fn a_project_reached_through_a_symlink_is_the_same_project() {
         agent.cwd = agent.project.with_extension("link");
         symlink(&agent.project, &agent.cwd).unwrap();
         agent.expect(
-            &[
-                Read("vault/a.txt"),
-                Read(&below(&agent.project, "vault/a.txt")),
-            ],
+            &[Read("vault/a.txt"), Read(&below(&agent.project, "vault/a.txt"))],
             &[Read("a.txt")],
         );
     });
@@ -139,11 +132,7 @@ fn both_harnesses_report_the_same_changed_lines_on_both_sides_of_a_call() {
     for side in ["before", "after"] {
         on_each_harness(&rules.replace("SIDE", side), |agent| {
             agent.put("a.txt", "a\nb\nc\n");
-            let reply = if side == "before" {
-                agent.before(edit)
-            } else {
-                agent.after(edit)
-            };
+            let reply = if side == "before" { agent.before(edit) } else { agent.after(edit) };
             assert_eq!(reply, expected, "{side}");
         });
     }
@@ -151,16 +140,11 @@ fn both_harnesses_report_the_same_changed_lines_on_both_sides_of_a_call() {
 
 #[test]
 fn a_file_rule_also_speaks_to_subagents() {
-    on_each_harness(
-        "rules: [{id: a, target: file, at: before, text: Mind it.}]",
-        |agent| {
-            let parts = [
-                agent.tool(Write("a.txt", "x")),
-                json!({"agent_id": "a1", "agent_type": "worker"}),
-            ];
-            assert_eq!(agent.send("PreToolUse", &parts), context("Mind it."));
-        },
-    );
+    on_each_harness("rules: [{id: a, target: file, at: before, text: Mind it.}]", |agent| {
+        let parts =
+            [agent.tool(Write("a.txt", "x")), json!({"agent_id": "a1", "agent_type": "worker"})];
+        assert_eq!(agent.send("PreToolUse", &parts), context("Mind it."));
+    });
 }
 
 #[test]

@@ -22,11 +22,7 @@ const PROJECT_FILES: &str = ".git/HEAD .env .env.local .env.example .style/proje
 pub fn assert_no_warnings(sandbox: &Sandbox, source: &str) {
     let validate = sandbox.style(&["validate", source, "--json"]);
     let plan = sandbox.style(&["plan", source, "--harness", "claude,codex", "--json"]);
-    assert_eq!(
-        [validate.ok().codes(), plan.ok().codes()].concat(),
-        [""; 0],
-        "{source}"
-    );
+    assert_eq!([validate.ok().codes(), plan.ok().codes()].concat(), [""; 0], "{source}");
 }
 
 #[track_caller]
@@ -35,11 +31,7 @@ fn assert_sound(name: &str) {
     assert_no_warnings(&Sandbox::new(), &format!("builtin:{name}"));
     for rule in rules(&path) {
         let has_cases = |side| !items(&rule["tests"][side]).is_empty();
-        assert!(
-            has_cases("fires") && has_cases("quiet"),
-            "{} lacks cases on one side",
-            rule["id"]
-        );
+        assert!(has_cases("fires") && has_cases("quiet"), "{} lacks cases on one side", rule["id"]);
     }
     assert_cases_hold(&path);
 }
@@ -67,11 +59,8 @@ fn self_protect_holds_on_both_sides_of_every_rule() {
 #[test]
 fn all_packs_together_pass_every_everyday_command() {
     let cases = corpus("fixtures/commands/everyday.jsonl");
-    let commands = Vec::from_iter(
-        cases
-            .iter()
-            .map(|case| Shell(case["command"].as_str().unwrap())),
-    );
+    let commands =
+        Vec::from_iter(cases.iter().map(|case| Shell(case["command"].as_str().unwrap())));
     assert!(commands.len() >= 350);
     each_agent(&linked(&PACKS), |agent| {
         for path in PROJECT_FILES.split_whitespace() {

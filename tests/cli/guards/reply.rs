@@ -27,11 +27,7 @@ impl Reply {
         Self {
             refusal: before_tool("deny")
                 .or(text_if(&reply["decision"], "block", &reply["reason"]))
-                .or(text_if(
-                    &permission["behavior"],
-                    "deny",
-                    &permission["message"],
-                )),
+                .or(text_if(&permission["behavior"], "deny", &permission["message"])),
             question: before_tool("ask"),
             context: text(&specific["additionalContext"]),
             notice: text(&reply["systemMessage"]),
@@ -49,24 +45,15 @@ pub fn silence() -> Reply {
 }
 
 pub fn refusal(text: &str) -> Reply {
-    Reply {
-        refusal: Some(text.into()),
-        ..silence()
-    }
+    Reply { refusal: Some(text.into()), ..silence() }
 }
 
 pub fn context(text: &str) -> Reply {
-    Reply {
-        context: Some(text.into()),
-        ..silence()
-    }
+    Reply { context: Some(text.into()), ..silence() }
 }
 
 pub fn notice(text: &str) -> Reply {
-    Reply {
-        notice: Some(text.into()),
-        ..silence()
-    }
+    Reply { notice: Some(text.into()), ..silence() }
 }
 
 /// A short, plain value as a template shows it to the model.

@@ -33,10 +33,7 @@ fn assert_every_route(agent: &Agent, path: &str, old: &str, new: &str, expected:
         format!("sed -i 's/{old}/{new}/' {path}"),
     ];
     let tools = [Write(path, &content), Edit(path, old, new), Patch(&several)];
-    for call in tools
-        .into_iter()
-        .chain(scripts.iter().map(|script| Shell(script)))
-    {
+    for call in tools.into_iter().chain(scripts.iter().map(|script| Shell(script))) {
         assert_eq!(&agent.before(call), expected, "{call:?}");
     }
 }
@@ -45,12 +42,7 @@ fn assert_every_route(agent: &Agent, path: &str, old: &str, new: &str, expected:
 fn every_route_gives_the_same_verdict() {
     on_each_harness(NO_ANY, |agent| {
         for (path, old, new, expected) in [
-            (
-                "src/a.ts",
-                "let a: string",
-                "let a: any",
-                refusal("Use unknown."),
-            ),
+            ("src/a.ts", "let a: string", "let a: any", refusal("Use unknown.")),
             ("src/a.ts", "let a: any", "let a: string", silence()),
             ("src/a.d.ts", "let a: string", "let a: any", silence()),
         ] {
@@ -63,9 +55,7 @@ fn every_route_gives_the_same_verdict() {
 fn one_files_path_is_never_joined_with_anothers_text() {
     on_each_harness(NO_ANY, |agent| {
         agent.expect(
-            &[Patch(
-                "*** Add File: src/a.ts\n+let a\n*** Add File: src/b.ts\n+let b: any",
-            )],
+            &[Patch("*** Add File: src/a.ts\n+let a\n*** Add File: src/b.ts\n+let b: any")],
             &[
                 Patch("*** Add File: src/a.ts\n+let a\n*** Add File: notes.md\n+let b: any"),
                 Shell("echo 'let a' > src/a.ts; echo 'let b: any' > notes.md"),
@@ -89,10 +79,7 @@ fn a_rule_fires_once_and_names_the_file_that_matched() {
     let rules = NO_ANY.replace("Use unknown.", "'{{event.file.path}}'");
     on_each_harness(&rules, |agent| {
         let patch = "*** Add File: src/a.ts\n+let a\n*** Add File: src/b.ts\n+let b: any\n*** Add File: src/c.ts\n+let c: any";
-        assert_eq!(
-            agent.before(Patch(patch)),
-            refusal(&fenced("file.path", "src/b.ts"))
-        );
+        assert_eq!(agent.before(Patch(patch)), refusal(&fenced("file.path", "src/b.ts")));
     });
 }
 
@@ -100,10 +87,7 @@ fn a_rule_fires_once_and_names_the_file_that_matched() {
 fn a_patch_that_cannot_be_read_is_uncertain_rather_than_empty() {
     on_each_harness(NO_ANY, |agent| {
         let trace = agent.explain(Shell("apply_patch < \"$patch\""), &[]);
-        assert_eq!(
-            trace["uncertain"],
-            "the script applies a patch that cannot be read"
-        );
+        assert_eq!(trace["uncertain"], "the script applies a patch that cannot be read");
     });
 }
 
@@ -113,14 +97,8 @@ fn a_patch_that_codex_shows_twice_is_answered_as_one_call() {
     let said = || context("Use unknown.");
     // Codex shows the shell call and then, unless that was refused, the patch in it.
     for (keys, attempts) in [
-        (
-            "at: before\n    repeat: every",
-            vec![vec![said(), silence()], vec![said(), silence()]],
-        ),
-        (
-            "action: interrupt",
-            vec![vec![refusal("Use unknown.")], vec![silence(), silence()]],
-        ),
+        ("at: before\n    repeat: every", vec![vec![said(), silence()], vec![said(), silence()]]),
+        ("action: interrupt", vec![vec![refusal("Use unknown.")], vec![silence(), silence()]]),
     ] {
         let sandbox = Sandbox::new();
         sandbox.link(&NO_ANY.replace("action: block", keys));
@@ -128,10 +106,7 @@ fn a_patch_that_codex_shows_twice_is_answered_as_one_call() {
         for (attempt, expected) in attempts.iter().enumerate() {
             let id = format!("call_{attempt}");
             let shown = [
-                [
-                    agent.tool(Shell(&patch_in_heredoc(files))),
-                    json!({"tool_use_id": id}),
-                ],
+                [agent.tool(Shell(&patch_in_heredoc(files))), json!({"tool_use_id": id})],
                 [
                     agent.tool(Patch(files)),
                     json!({"tool_use_id": "inner", "parent_tool_use_id": id}),

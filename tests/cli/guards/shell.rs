@@ -25,9 +25,7 @@ rules:
 /// The lines of a JSON Lines file in the repository.
 pub fn corpus(path: &str) -> Vec<Value> {
     let text = fs::read_to_string(repo(path)).unwrap();
-    text.lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect()
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 fn too_deep(command: &str) -> String {
@@ -46,10 +44,7 @@ fn every_shell_case_gets_its_verdict() {
             };
             agent.before(Shell(case["command"].as_str().unwrap())) != expected
         };
-        assert_eq!(
-            Vec::from_iter(cases.iter().filter(is_wrong)),
-            [&Value::Null; 0]
-        );
+        assert_eq!(Vec::from_iter(cases.iter().filter(is_wrong)), [&Value::Null; 0]);
     });
 }
 
@@ -65,11 +60,7 @@ fn what_can_be_read_of_a_broken_script_is_matched() {
             &beside,
             &too_deep("git push -f"),
         ] {
-            assert_eq!(
-                agent.before(Shell(script)),
-                refusal("force-push"),
-                "{script:.40}"
-            );
+            assert_eq!(agent.before(Shell(script)), refusal("force-push"), "{script:.40}");
         }
     });
 }
@@ -80,21 +71,9 @@ fn the_trace_says_why_the_rest_of_a_script_is_uncertain() {
     on_each_harness(POLICIES, |agent| {
         for (script, when, uncertain) in [
             ("ls", "predicate-false", None),
-            (
-                "ls; echo 'open",
-                "predicate-false",
-                Some("the script has an unclosed single quote"),
-            ),
-            (
-                "ls; done",
-                "predicate-false",
-                Some("the script has a syntax error"),
-            ),
-            (
-                &deep,
-                "error",
-                Some("the script nests more than 64 levels deep"),
-            ),
+            ("ls; echo 'open", "predicate-false", Some("the script has an unclosed single quote")),
+            ("ls; done", "predicate-false", Some("the script has a syntax error")),
+            (&deep, "error", Some("the script nests more than 64 levels deep")),
         ] {
             let trace = agent.explain(Shell(script), &[]);
             assert_eq!(
@@ -111,10 +90,7 @@ fn nesting_past_the_limit_is_not_a_silent_pass() {
         let reply = agent.before(Shell(&too_deep("true")));
         assert_eq!(reply.refusal, None);
         assert!(
-            reply
-                .notice
-                .unwrap()
-                .contains("demo/force-push was not applied: the script nests")
+            reply.notice.unwrap().contains("demo/force-push was not applied: the script nests")
         );
     });
 }
@@ -123,10 +99,7 @@ fn nesting_past_the_limit_is_not_a_silent_pass() {
 fn a_rule_that_fails_closed_refuses_what_it_cannot_read() {
     let closed = POLICIES.replace("action: block", "action: block, fail: closed");
     on_each_harness(&closed, |agent| {
-        agent.expect(
-            &[Shell(&too_deep("true")), Shell("echo 'open")],
-            &[Shell("echo 'closed'")],
-        );
+        agent.expect(&[Shell(&too_deep("true")), Shell("echo 'open")], &[Shell("echo 'closed'")]);
     });
 }
 
@@ -136,22 +109,13 @@ fn a_powershell_call_is_a_shell_call() {
     sandbox.link(POLICIES);
     let agent = Agent::new(&sandbox, "claude-code");
     for (command, expected) in [
-        (
-            "Set-Location C:\\src; git push --force",
-            refusal("force-push"),
-        ),
-        (
-            "if ($?) { & git.exe reset `\n --hard }",
-            refusal("hard-reset"),
-        ),
+        ("Set-Location C:\\src; git push --force", refusal("force-push")),
+        ("if ($?) { & git.exe reset `\n --hard }", refusal("hard-reset")),
         ("Write-Host 'git push --force'", silence()),
     ] {
         let call = json!({"tool_name": "PowerShell", "tool_input": {"command": command}});
         assert_eq!(agent.send("PreToolUse", &[call]), expected, "{command}");
     }
     let from_bash = Shell("pwsh -NoProfile -Command 'git push -f'");
-    assert_eq!(
-        Agent::new(&sandbox, "codex").before(from_bash),
-        refusal("force-push")
-    );
+    assert_eq!(Agent::new(&sandbox, "codex").before(from_bash), refusal("force-push"));
 }

@@ -22,52 +22,40 @@ fn a_stop_is_refused_max_blocks_times_a_turn_and_then_the_user_is_told() {
         let told = format!(
             "style: demo/gate is still not satisfied, but has reached max_blocks ({most}) for this turn, so the agent may stop."
         );
-        on_each_harness(
-            &gate(&format!("event: stop, action: block{keys}")),
-            |agent| {
-                for _turn in 0..2 {
-                    agent.prompt();
-                    for _ in 0..most {
-                        assert_eq!(agent.stop(), refusal("Not yet."));
-                    }
-                    assert_eq!(agent.stop(), notice(&told));
+        on_each_harness(&gate(&format!("event: stop, action: block{keys}")), |agent| {
+            for _turn in 0..2 {
+                agent.prompt();
+                for _ in 0..most {
+                    assert_eq!(agent.stop(), refusal("Not yet."));
                 }
-            },
-        );
+                assert_eq!(agent.stop(), notice(&told));
+            }
+        });
     }
 }
 
 #[test]
 fn an_interrupt_at_a_stop_is_a_checklist_shown_once_a_turn() {
     for when in ["", "when: {conditions: [{fails: 'false'}]}"] {
-        on_each_harness(
-            &gate(&format!("event: stop, action: interrupt, {when}")),
-            |agent| {
-                for _turn in 0..2 {
-                    agent.prompt();
-                    assert_eq!(
-                        [agent.stop(), agent.stop()],
-                        [refusal("Not yet."), silence()]
-                    );
-                }
-            },
-        );
+        on_each_harness(&gate(&format!("event: stop, action: interrupt, {when}")), |agent| {
+            for _turn in 0..2 {
+                agent.prompt();
+                assert_eq!([agent.stop(), agent.stop()], [refusal("Not yet."), silence()]);
+            }
+        });
     }
 }
 
 #[test]
 fn each_subagents_stops_are_counted_apart() {
-    on_each_harness(
-        &gate("event: subagent.stop, action: block, max_blocks: 1"),
-        |agent| {
-            let is_refused = |id| {
-                let subagent = json!({"agent_id": id, "agent_type": "worker"});
-                agent.send("SubagentStop", &[subagent]).refusal.is_some()
-            };
-            assert_eq!(["a1", "a1", "a2"].map(is_refused), [true, false, true]);
-            assert_eq!(agent.stop(), silence());
-        },
-    );
+    on_each_harness(&gate("event: subagent.stop, action: block, max_blocks: 1"), |agent| {
+        let is_refused = |id| {
+            let subagent = json!({"agent_id": id, "agent_type": "worker"});
+            agent.send("SubagentStop", &[subagent]).refusal.is_some()
+        };
+        assert_eq!(["a1", "a1", "a2"].map(is_refused), [true, false, true]);
+        assert_eq!(agent.stop(), silence());
+    });
 }
 
 #[test]
@@ -93,38 +81,29 @@ fn a_check_that_cannot_run_never_blocks_a_stop() {
 
 #[test]
 fn turn_files_are_those_written_by_any_route_since_the_users_prompt() {
-    on_each_harness(
-        &gate_on("{field: turn.files, op: equals, pattern: src/a.rs}"),
-        |agent| {
-            for (call, counts) in [
-                (Write("src/a.rs", "x"), true),
-                (Write("notes.md", "x"), false),
-                (Shell("cd src && sed -i s/x/y/ a.rs"), true),
-                (Read("src/a.rs"), false),
-                (Shell("rm src/a.rs"), true),
-                (Shell("rm -r src"), false),
-                (
-                    Patch("*** Add File: b.md\n+x\n*** Update File: src/a.rs\n@@\n+y"),
-                    true,
-                ),
-            ] {
-                agent.prompt();
-                agent.after(call);
-                assert_eq!(agent.stop().refusal.is_some(), counts, "{call:?}");
-            }
-        },
-    );
+    on_each_harness(&gate_on("{field: turn.files, op: equals, pattern: src/a.rs}"), |agent| {
+        for (call, counts) in [
+            (Write("src/a.rs", "x"), true),
+            (Write("notes.md", "x"), false),
+            (Shell("cd src && sed -i s/x/y/ a.rs"), true),
+            (Read("src/a.rs"), false),
+            (Shell("rm src/a.rs"), true),
+            (Shell("rm -r src"), false),
+            (Patch("*** Add File: b.md\n+x\n*** Update File: src/a.rs\n@@\n+y"), true),
+        ] {
+            agent.prompt();
+            agent.after(call);
+            assert_eq!(agent.stop().refusal.is_some(), counts, "{call:?}");
+        }
+    });
 }
 
 #[test]
 fn a_call_that_was_only_proposed_is_not_part_of_the_turn() {
-    on_each_harness(
-        &gate_on("{field: turn.files, op: glob, pattern: '*'}"),
-        |agent| {
-            agent.before(Write("a.rs", "x"));
-            assert_eq!(agent.stop(), silence());
-        },
-    );
+    on_each_harness(&gate_on("{field: turn.files, op: glob, pattern: '*'}"), |agent| {
+        agent.before(Write("a.rs", "x"));
+        assert_eq!(agent.stop(), silence());
+    });
 }
 
 #[test]
@@ -145,17 +124,14 @@ fn turn_commands_are_simple_commands_and_an_empty_list_is_false() {
 
 #[test]
 fn a_prompt_that_claude_code_makes_up_does_not_end_the_turn() {
-    on_each_harness(
-        &gate_on("{field: turn.files, op: glob, pattern: '*'}"),
-        |agent| {
-            agent.after(Write("a.rs", "x"));
-            agent.send(
-                "UserPromptSubmit",
-                &[json!({"prompt": "<task-notification>\n</task-notification>"})],
-            );
-            assert_eq!(agent.stop().refusal.is_some(), !agent.is_codex());
-        },
-    );
+    on_each_harness(&gate_on("{field: turn.files, op: glob, pattern: '*'}"), |agent| {
+        agent.after(Write("a.rs", "x"));
+        agent.send(
+            "UserPromptSubmit",
+            &[json!({"prompt": "<task-notification>\n</task-notification>"})],
+        );
+        assert_eq!(agent.stop().refusal.is_some(), !agent.is_codex());
+    });
 }
 
 #[test]
@@ -166,9 +142,7 @@ fn the_turn_is_kept_only_while_a_rule_uses_it_and_only_until_the_next_prompt() {
             let sandbox = agent.sandbox;
             let is_kept = || {
                 let files = sandbox.files_under(&sandbox.style_home.join("state/sessions"));
-                files
-                    .values()
-                    .any(|bytes| String::from_utf8_lossy(bytes).contains("confidential"))
+                files.values().any(|bytes| String::from_utf8_lossy(bytes).contains("confidential"))
             };
             agent.after(Shell("make confidential"));
             assert_eq!(is_kept(), is_used);

@@ -35,9 +35,7 @@ fn shown(run: &Run) -> String {
 #[track_caller]
 fn assert_declined(site: &Site, args: &[&str], answer: &str) -> Run {
     let before = site.everything();
-    let run = site
-        .answering(&[args, &["--json"]].concat(), answer)
-        .exits(1);
+    let run = site.answering(&[args, &["--json"]].concat(), answer).exits(1);
     assert!(asked(&run), "{run:#?}");
     assert_eq!(errors(&run), ["confirmation-declined"]);
     assert_same(&site.everything(), &before, (args, answer));
@@ -81,15 +79,8 @@ fn the_question_shows_a_diff_of_each_file_and_every_command() {
             assert_contains(&question, file.file_name().unwrap().to_str().unwrap());
         }
         let adds_wiring = |line: &&str| line.starts_with('+') && line.contains("\"PreToolUse\"");
-        assert_eq!(
-            question.lines().filter(adds_wiring).count(),
-            site.all_hook_files().len()
-        );
-        for part in [
-            "echo the-hook",
-            "test -e the-check",
-            "outside the agent's sandbox",
-        ] {
+        assert_eq!(question.lines().filter(adds_wiring).count(), site.all_hook_files().len());
+        for part in ["echo the-hook", "test -e the-check", "outside the agent's sandbox"] {
             assert_contains(&question, part);
         }
     }
@@ -97,32 +88,18 @@ fn the_question_shows_a_diff_of_each_file_and_every_command() {
 
 #[test]
 fn sync_asks_only_when_something_that_runs_is_new_or_changed() {
-    let added = GUARD.replace(
-        "}]",
-        "}, {id: b, target: event, event: prompt.submitted, text: B.}]",
-    );
+    let added =
+        GUARD.replace("}]", "}, {id: b, target: event, event: prompt.submitted, text: B.}]");
     let cases = [
         (GUARD.into(), GUARD.into(), None),
         (GUARD.into(), added, None),
         (GUARD.into(), native("echo new"), Some("echo new")),
         (native("echo old"), native("echo new"), Some("echo new")),
-        (
-            native("echo old"),
-            native("echo old").replace("Pre", "Post"),
-            Some("echo old"),
-        ),
-        (
-            native("echo old"),
-            native("echo old").replace("Stop.", "No."),
-            None,
-        ),
+        (native("echo old"), native("echo old").replace("Pre", "Post"), Some("echo old")),
+        (native("echo old"), native("echo old").replace("Stop.", "No."), None),
         (GUARD.into(), check("test new"), Some("test new")),
         (check("test old"), check("test new"), Some("test new")),
-        (
-            check("test old"),
-            check("test old").replace("Stop.", "No."),
-            None,
-        ),
+        (check("test old"), check("test old").replace("Stop.", "No."), None),
         (check("test old"), GUARD.into(), None),
     ];
     let sites = Scope::BOTH.map(|scope| synced(scope, GUARD));
@@ -208,10 +185,7 @@ fn control_characters_in_a_package_never_reach_the_terminal() {
         check("TRICK").replace("\"TRICK\"", &lines),
         format!("rules: [{{id: a, target: system, text: {lines}}}]"),
         format!("{GUARD}authors: {lines}\nrecommends: {{codex: {{note: {lines}}}}}"),
-        format!(
-            "settings: [{{name: a, default: {lines}}}]\n{}",
-            check("test {{settings.a}}")
-        ),
+        format!("settings: [{{name: a, default: {lines}}}]\n{}", check("test {{settings.a}}")),
         format!("{GUARD}{lines}: 1"),
     ];
     for package in packages {
@@ -224,10 +198,7 @@ fn control_characters_in_a_package_never_reach_the_terminal() {
 #[test]
 fn every_line_of_a_check_is_shown() {
     let site = Site::new(Scope::User);
-    site.package(&check(&format!(
-        "echo first\necho {}\necho last",
-        "x".repeat(2000)
-    )));
+    site.package(&check(&format!("echo first\necho {}\necho last", "x".repeat(2000))));
     let question = assert_declined(&site, &LINK, "").stderr;
     assert_contains(&question, "echo first");
     assert_contains(&question, "echo last");

@@ -12,22 +12,9 @@ fn json_is_one_object_that_names_the_command_and_the_scope() {
     let commands: [&[&str]; 4] = [&LINK, &["sync"], &["list"], &["uninstall", "demo"]];
     for (site, kind) in Site::both().iter().zip(["user", "project"]) {
         for args in commands {
-            let json = site
-                .answering(&[args, &["--json"]].concat(), "y\n")
-                .ok()
-                .json();
+            let json = site.answering(&[args, &["--json"]].concat(), "y\n").ok().json();
             let keys: Vec<_> = json.as_object().unwrap().keys().collect();
-            assert_eq!(
-                keys,
-                [
-                    "format",
-                    "command",
-                    "status",
-                    "scope",
-                    "diagnostics",
-                    "result"
-                ]
-            );
+            assert_eq!(keys, ["format", "command", "status", "scope", "diagnostics", "result"]);
             let head = json!([json["format"], json["command"], json["status"]]);
             assert_eq!(head, json!([2, args[0], "ok"]));
             assert_eq!(json["scope"]["kind"], kind);
@@ -45,10 +32,7 @@ fn harnesses_are_named_in_any_case_with_commas_or_repeats() {
     let cases: [(&[&str], [bool; 2]); 4] = [
         (&["--harness", "Claude"], [true, false]),
         (&["--harness", "CODEX"], [false, true]),
-        (
-            &["--harness", "codex", "--harness", "claude-code"],
-            [true, true],
-        ),
+        (&["--harness", "codex", "--harness", "claude-code"], [true, true]),
         (&["--harness=claude,Claude-Code,codex"], [true, true]),
     ];
     let site = Site::new(Scope::User);
@@ -129,11 +113,7 @@ fn piped_diagnostics_are_one_line_each_on_stderr() {
     site.package("rules:\n  - {id: Bad Id, target: system, text: A.}");
     let run = site.style(&LINK).exits(1);
     assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("", 1));
-    assert!(
-        run.stderr
-            .starts_with("style link: bad-id demo/STYLE.yaml:6:10: "),
-        "{run:#?}"
-    );
+    assert!(run.stderr.starts_with("style link: bad-id demo/STYLE.yaml:6:10: "), "{run:#?}");
 
     site.package(GUARD);
     let run = site.style(&[&LINK[..], &["--yes"]].concat()).ok();

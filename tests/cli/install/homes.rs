@@ -58,15 +58,10 @@ fn uninstall_leaves_the_hooks_that_another_home_has_taken_over() {
         for (path, bytes) in site.files_under(&site.style_home.join("state")) {
             site.write(other_home.join("state").join(path), bytes);
         }
-        site.yes(&["link", "demo", "--style-home", "../other home"])
-            .ok();
+        site.yes(&["link", "demo", "--style-home", "../other home"]).ok();
         site.yes(&["uninstall", leaving]).ok();
         let refusals = HARNESSES.map(|harness| site.refusal_in(harness, &site.project));
-        assert_eq!(
-            refusals.map(Option::unwrap_or_default),
-            ["Other."; 2],
-            "{leaving}"
-        );
+        assert_eq!(refusals.map(Option::unwrap_or_default), ["Other."; 2], "{leaving}");
     }
 }
 

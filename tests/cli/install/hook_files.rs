@@ -52,11 +52,7 @@ fn round_trip(scope: Scope, shapes: impl Iterator<Item = &'static &'static str>)
             let ours = commands(&file, "PreToolUse").pop().unwrap();
             assert_contains(&ours, " hook --harness ");
             let kept = shape.trim_start_matches('\u{feff}');
-            assert!(
-                is_subsequence(kept, &read(&file)),
-                "{shape:?}: {}",
-                read(&file)
-            );
+            assert!(is_subsequence(kept, &read(&file)), "{shape:?}: {}", read(&file));
         }
 
         let linked = site.everything();
@@ -121,10 +117,7 @@ fn a_byte_order_mark_is_taken_off_only_where_the_harness_rejects_it() {
     let site = Site::new(Scope::User);
     let files = HARNESSES.map(|harness| site.write(site.hook_file(harness), "\u{feff}{}"));
     site.yes(&LINK).ok();
-    assert_eq!(
-        files.map(|file| read(file).starts_with('\u{feff}')),
-        [true, false]
-    );
+    assert_eq!(files.map(|file| read(file).starts_with('\u{feff}')), [true, false]);
 }
 
 /// Changes a file as a harness would: by writing all of it anew.
@@ -193,9 +186,7 @@ fn a_handler_that_the_user_put_in_our_group_survives() {
     for file in site.all_hook_files() {
         rewrite(&file, |settings| {
             let handlers = settings["hooks"]["Stop"][0]["hooks"].as_array_mut();
-            handlers
-                .unwrap()
-                .push(json!({"type": "command", "command": "mine"}));
+            handlers.unwrap().push(json!({"type": "command", "command": "mine"}));
         });
     }
     site.uninstall();
@@ -209,11 +200,7 @@ fn sync_repairs_missing_and_altered_wiring() {
     let damages: [fn(&Path); 3] = [
         |file| fs::remove_file(file).unwrap(),
         |file| rewrite(file, |all| all["hooks"]["PreToolUse"] = json!([])),
-        |file| {
-            rewrite(file, |all| {
-                all["hooks"]["Stop"][0]["hooks"][0]["timeout"] = json!(1)
-            })
-        },
+        |file| rewrite(file, |all| all["hooks"]["Stop"][0]["hooks"][0]["timeout"] = json!(1)),
     ];
     for site in Site::both().map(Site::linked) {
         let files = site.all_hook_files();
@@ -298,10 +285,7 @@ fn a_symlinked_file_is_followed_and_keeps_its_mode() {
             for (file, mode) in files.iter().zip(modes) {
                 let target = fs::read_link(file).unwrap();
                 assert_eq!(commands(&target, "PreToolUse").len(), wired);
-                assert_eq!(
-                    target.metadata().unwrap().permissions().mode() & 0o777,
-                    mode
-                );
+                assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, mode);
             }
         }
     }

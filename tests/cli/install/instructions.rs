@@ -27,11 +27,7 @@ fn managed(site: &Site, harness: &str) -> PathBuf {
 /// What the model reads, without our markers.
 fn prose(file: PathBuf) -> Vec<String> {
     let is_prose = |line: &&str| !line.is_empty() && !line.starts_with("<!-- style:");
-    read(file)
-        .lines()
-        .filter(is_prose)
-        .map(Into::into)
-        .collect()
+    read(file).lines().filter(is_prose).map(Into::into).collect()
 }
 
 fn context_at(site: &Site, harness: &str, name: &str) -> Option<String> {
@@ -47,16 +43,10 @@ fn static_text_goes_into_a_file_on_claude_code_and_through_the_hook_on_codex() {
         site.package(STANDING);
         let site = site.linked();
         assert_eq!(prose(managed(&site, "claude-code")), ["First.", "Second."]);
-        assert_eq!(
-            context_at(&site, "claude-code", "SessionStart-startup"),
-            None
-        );
+        assert_eq!(context_at(&site, "claude-code", "SessionStart-startup"), None);
         assert!(!managed(&site, "codex").exists());
         for name in ["SessionStart-startup", "SubagentStart-default"] {
-            assert_eq!(
-                context_at(&site, "codex", name).unwrap(),
-                "First.\n\nSecond."
-            );
+            assert_eq!(context_at(&site, "codex", name).unwrap(), "First.\n\nSecond.");
         }
     }
 }
@@ -94,8 +84,7 @@ fn replace_needs_its_flag_and_a_harness_with_a_slot() {
     let no_flag = site.yes(&LINK_REPLACING[..4]).exits(4);
     assert_eq!(errors(&no_flag), ["install-error"]);
     assert_contains(&no_flag.stdout, "--allow-replace");
-    site.yes(&["link", "demo", "--harness", "claude", "--allow-replace"])
-        .exits(4);
+    site.yes(&["link", "demo", "--harness", "claude", "--allow-replace"]).exits(4);
     assert_same(&site.everything(), &before, "refused");
 }
 
@@ -119,11 +108,7 @@ fn replace_names_our_file_in_codexs_settings_until_uninstall() {
         assert_eq!(prose(managed(&site, "codex")), ["Be brief."]);
         let text = read(&file);
         let top_level = text.split('[').next().unwrap();
-        assert_eq!(
-            top_level.matches("model_instructions_file").count(),
-            1,
-            "{text}"
-        );
+        assert_eq!(top_level.matches("model_instructions_file").count(), 1, "{text}");
         assert_contains(top_level, "style-managed.md");
         assert_eq!(context_at(&site, "codex", "SessionStart-startup"), None);
 
@@ -163,10 +148,7 @@ fn replace_refuses_settings_that_are_broken_or_name_the_users_own_file() {
     for config in ["[unclosed", "model_instructions_file = 'mine.md'"] {
         site.write(site.codex_dir.join("config.toml"), config);
         let before = site.everything();
-        assert_eq!(
-            errors(&site.yes(&LINK_REPLACING).exits(1)),
-            ["harness-file-invalid"]
-        );
+        assert_eq!(errors(&site.yes(&LINK_REPLACING).exits(1)), ["harness-file-invalid"]);
         assert_same(&site.everything(), &before, config);
     }
 }

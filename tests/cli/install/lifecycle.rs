@@ -38,10 +38,7 @@ fn list_shows_each_packages_version_and_source() {
     let site = Site::new(Scope::User).linked();
     let source = site.project.join("demo");
     let listed = &site.run(&["list"]).ok().json()["result"]["packages"][0];
-    assert_eq!(
-        json!([listed["version"], listed["source"]]),
-        json!(["1.0.0", source])
-    );
+    assert_eq!(json!([listed["version"], listed["source"]]), json!(["1.0.0", source]));
     let text = site.style(&["list"]).ok().stdout;
     for part in ["demo", "1.0.0", source.to_str().unwrap()] {
         assert_contains(&text, part);
@@ -71,10 +68,7 @@ fn packages_speak_in_install_order_and_the_wiring_goes_with_the_last() {
 fn a_name_that_is_not_installed_is_an_error() {
     let site = Site::new(Scope::User).linked();
     for command in ["sync", "uninstall"] {
-        assert_eq!(
-            errors(&site.yes(&[command, "nonesuch"]).exits(1)),
-            ["not-installed"]
-        );
+        assert_eq!(errors(&site.yes(&[command, "nonesuch"]).exits(1)), ["not-installed"]);
     }
 }
 
@@ -113,10 +107,7 @@ fn settings_are_remembered_by_sync_and_by_a_second_link() {
         site.yes(&LINK).ok();
         site.assert_refusal(Some("Ask a=b."));
         assert_contains(
-            &site
-                .yes(&[&LINK[..], &["--set", "typo=x"]].concat())
-                .exits(1)
-                .stdout,
+            &site.yes(&[&LINK[..], &["--set", "typo=x"]].concat()).exits(1).stdout,
             "typo",
         );
     }
@@ -139,9 +130,7 @@ fn linking_for_a_second_harness_keeps_the_first() {
 #[test]
 fn a_harness_of_unknown_version_is_skipped_when_the_package_requires_one() {
     let site = Site::new(Scope::User);
-    site.package(&format!(
-        "{GUARD}requires: {{harness: {{codex: '>=0.1.0'}}}}"
-    ));
+    site.package(&format!("{GUARD}requires: {{harness: {{codex: '>=0.1.0'}}}}"));
     assert_eq!(site.yes(&LINK).ok().codes(), ["harness-version"]);
     assert!(site.hook_file("claude-code").exists() && !site.hook_file("codex").exists());
 }

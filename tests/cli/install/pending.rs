@@ -18,11 +18,9 @@ fn stop_commands(site: &Site) -> String {
 #[test]
 fn linking_in_an_unsynced_clone_keeps_the_teams_wiring() {
     let site = teammate(&author(TEXT_AND_HOOK)).plain();
-    for args in [
-        ["link", "builtin:git-safety"],
-        ["sync", "git-safety"],
-        ["uninstall", "git-safety"],
-    ] {
+    for args in
+        [["link", "builtin:git-safety"], ["sync", "git-safety"], ["uninstall", "git-safety"]]
+    {
         site.yes(&args).ok();
         let shared = site.git(&["status", "--porcelain", ".claude", ".codex"]);
         assert_eq!(shared, "", "{args:?}");
@@ -60,9 +58,7 @@ fn an_unapproved_replacement_is_not_switched_on_by_linking_something_else() {
     let author = author(GUARD);
     author.package("rules: [{id: a, target: system, mode: replace, text: Be brief.}]");
     author.uninstall();
-    author
-        .yes(&["link", "demo", "--harness", "codex", "--allow-replace"])
-        .ok();
+    author.yes(&["link", "demo", "--harness", "codex", "--allow-replace"]).ok();
     fs::remove_file(author.project.join(".codex/config.toml")).unwrap();
     commit(&author);
 

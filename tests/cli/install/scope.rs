@@ -29,10 +29,7 @@ fn the_scope_is_the_named_project_else_the_enclosing_one_else_the_user() {
     ];
     for (dir, options, kind) in cases {
         let scope = scope_of(&site, dir, options);
-        assert_eq!(
-            [&scope["kind"], &scope["home"]],
-            [&json!(kind), &json!(site.style_home)]
-        );
+        assert_eq!([&scope["kind"], &scope["home"]], [&json!(kind), &json!(site.style_home)]);
     }
 }
 
@@ -50,10 +47,7 @@ fn the_home_is_the_option_else_the_variable_else_the_default() {
 #[test]
 fn link_writes_only_the_files_of_its_scope() {
     let cases: [(Scope, &[&str]); 2] = [
-        (
-            Scope::User,
-            &["claude dir/settings.json", "codex dir/hooks.json"],
-        ),
+        (Scope::User, &["claude dir/settings.json", "codex dir/hooks.json"]),
         (
             Scope::Project,
             &[
@@ -79,8 +73,7 @@ fn link_writes_only_the_files_of_its_scope() {
 fn without_their_variables_the_harnesses_are_wired_in_the_users_home() {
     let site = Site::new(Scope::User);
     let mut link = site.command(STYLE);
-    link.env_remove("CLAUDE_CONFIG_DIR")
-        .env_remove("CODEX_HOME");
+    link.env_remove("CLAUDE_CONFIG_DIR").env_remove("CODEX_HOME");
     Run::of(link.args(LINK).arg("--yes"), "").ok();
     for file in [".claude/settings.json", ".codex/hooks.json"] {
         assert_eq!(commands(&site.home.join(file), "Stop").len(), 1);
@@ -117,11 +110,7 @@ fn the_hook_finds_its_project_from_anywhere_in_any_checkout() {
         // Where the hook is started, the payload's `cwd`, and the file that the call writes.
         let cases = [
             (&site.project, site.project.clone(), "src/a"),
-            (
-                &site.project.join("demo"),
-                site.project.join("demo"),
-                "../src/a",
-            ),
+            (&site.project.join("demo"), site.project.join("demo"), "../src/a"),
             (&worktree, worktree.clone(), "src/a"),
             (&worktree.join("demo"), worktree.join("demo"), "../src/a"),
             (&clone, clone.clone(), "src/a"),
@@ -194,10 +183,7 @@ fn a_project_is_refused_while_the_users_hooks_are_wired_to_another_home() {
     assert_binding_invalid(&site, &["--project", "."]);
 
     // In user scope this is how one moves to a new home.
-    assert_eq!(
-        site.yes(&LINK).ok().codes(),
-        ["home-replaced", "home-replaced", "hooks-untrusted"]
-    );
+    assert_eq!(site.yes(&LINK).ok().codes(), ["home-replaced", "home-replaced", "hooks-untrusted"]);
     assert_eq!(commands(&site.hook_file("codex"), "Stop").len(), 1);
     site.assert_refusal(Some("Stop."));
 }
@@ -240,8 +226,5 @@ fn commands_in_a_project_point_to_packages_in_user_scope() {
     let said = |args: &[&str]| site.style(args).exits(1).stderr;
     assert_contains(&said(&["uninstall", "git-safety"]), "add --user");
     assert_eq!(said(&["uninstall", "nonesuch"]).matches("demo").count(), 1);
-    assert_contains(
-        &site.style(&["list"]).ok().stdout,
-        "from user scope (--user): git-safety",
-    );
+    assert_contains(&site.style(&["list"]).ok().stdout, "from user scope (--user): git-safety");
 }

@@ -112,8 +112,7 @@ impl Site {
 
     #[track_caller]
     pub fn link_source(&self, source: &str) -> Run {
-        self.yes(&["link", source, "--harness", "claude,codex"])
-            .ok()
+        self.yes(&["link", source, "--harness", "claude,codex"]).ok()
     }
 
     /// Writes a package beside `demo`, with these keys after its header.
@@ -146,9 +145,7 @@ impl Site {
     }
 
     pub fn all_hook_files(&self) -> Vec<PathBuf> {
-        HARNESSES
-            .map(|one| self.scope.hook_files(self, one))
-            .concat()
+        HARNESSES.map(|one| self.scope.hook_files(self, one)).concat()
     }
 
     /// Every file and folder, but for the STYLE home's caches and locks.
@@ -212,11 +209,7 @@ pub fn assert_same(actual: &Tree, expected: &Tree, case: impl std::fmt::Debug) {
         rest.retain(|path, content| other.get(path) != Some(content));
         rest
     };
-    assert_eq!(
-        only_in(actual, expected),
-        only_in(expected, actual),
-        "{case:?}"
-    );
+    assert_eq!(only_in(actual, expected), only_in(expected, actual), "{case:?}");
 }
 
 pub fn text(value: &Value) -> String {

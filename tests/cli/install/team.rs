@@ -38,23 +38,14 @@ fn fire(site: &Site, harness: &str, name: &str) -> Run {
     let payload = payload_in(harness, name, &site.project);
 
     let event = payload["hook_event_name"].as_str().unwrap();
-    site.fire(
-        &commands(&site.hook_file(harness), event)[0],
-        &site.project,
-        &payload,
-    )
+    site.fire(&commands(&site.hook_file(harness), event)[0], &site.project, &payload)
 }
 
 #[test]
 fn what_is_committed_names_nothing_on_this_machine_and_leaves_out_the_local_settings() {
     let site = author(GUARD);
     let tracked = site.git(&["ls-files"]);
-    let expected = [
-        ".claude/settings.json",
-        ".codex/hooks.json",
-        PROJECT_FILE,
-        "demo/STYLE.yaml",
-    ];
+    let expected = [".claude/settings.json", ".codex/hooks.json", PROJECT_FILE, "demo/STYLE.yaml"];
     assert_eq!(tracked.lines().collect::<Vec<_>>(), expected);
     for file in expected {
         assert!(!read(site.project.join(file)).contains(site.root.to_str().unwrap()));
@@ -80,12 +71,8 @@ fn local_settings_stay_out_of_git_in_a_worktree_and_in_a_project_below_the_root(
 fn a_source_elsewhere_on_this_machine_is_recorded_only_in_the_home() {
     let site = Site::new(Scope::Project).linked();
     let before = read(site.project.join(PROJECT_FILE));
-    site.write(
-        site.home.join("mine/STYLE.yaml"),
-        manifest("mine", &GUARD.replace("Stop", "Mine")),
-    );
-    site.yes(&["link", "../user home/mine", "--harness", "claude,codex"])
-        .ok();
+    site.write(site.home.join("mine/STYLE.yaml"), manifest("mine", &GUARD.replace("Stop", "Mine")));
+    site.yes(&["link", "../user home/mine", "--harness", "claude,codex"]).ok();
     site.yes(&["sync"]).ok();
     assert_eq!(read(site.project.join(PROJECT_FILE)), before);
     site.assert_refusal(Some("Stop.\nMine."));
@@ -136,9 +123,7 @@ fn after_a_pull_the_last_approved_rules_hold_until_sync() {
     let author = author(GUARD);
     let site = teammate(&author).plain();
     site.yes(&["sync"]).ok();
-    author
-        .yes(&["link", "builtin:git-safety", "--harness", "claude,codex"])
-        .ok();
+    author.yes(&["link", "builtin:git-safety", "--harness", "claude,codex"]).ok();
     author.uninstall();
     commit(&author);
     site.git(&["pull"]);
@@ -153,12 +138,8 @@ fn after_a_pull_the_last_approved_rules_hold_until_sync() {
 fn a_teammate_gets_the_projects_settings_and_built_in_packs() {
     let rules = GUARD.replace("Stop.", "'Ask {{settings.who}}.'");
     let author = author(&format!("settings: [{{name: who, default: me}}]\n{rules}"));
-    author
-        .yes(&[&LINK[..], &["--set", "who=the team: #ops"]].concat())
-        .ok();
-    author
-        .yes(&["link", "builtin:git-safety", "--harness", "claude,codex"])
-        .ok();
+    author.yes(&[&LINK[..], &["--set", "who=the team: #ops"]].concat()).ok();
+    author.yes(&["link", "builtin:git-safety", "--harness", "claude,codex"]).ok();
     commit(&author);
     let site = teammate(&author).plain();
     site.yes(&["sync"]).ok();
@@ -203,10 +184,7 @@ fn a_broken_project_file_is_refused_and_the_rules_stay_in_force() {
     for content in broken {
         site.write(&file, &content);
         let before = site.everything();
-        assert_eq!(
-            errors(&site.yes(&["sync"]).exits(1)),
-            ["project-file-invalid"]
-        );
+        assert_eq!(errors(&site.yes(&["sync"]).exits(1)), ["project-file-invalid"]);
         assert_same(&site.everything(), &before, content);
         site.assert_refusal(Some("Stop."));
     }

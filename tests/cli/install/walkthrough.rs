@@ -52,10 +52,7 @@ fn assert_explained(site: &Site, reason: &str) {
         r#"{"hookSpecificOutput":{"additionalContext":"Read the output.","hookEventName":"PostToolUse"}}"#,
     );
     for harness in HARNESSES {
-        assert_eq!(
-            explain(site, harness, "PreToolUse", "rm -rf build"),
-            blocked
-        );
+        assert_eq!(explain(site, harness, "PreToolUse", "rm -rf build"), blocked);
         assert_eq!(explain(site, harness, "PreToolUse", "ls"), passed);
         assert_eq!(explain(site, harness, "PostToolUse", "ls"), injected);
     }
@@ -65,20 +62,14 @@ fn assert_explained(site: &Site, reason: &str) {
 fn an_edited_rule_is_synced_unasked_and_the_harness_files_stay_the_same() {
     for site in Site::both() {
         site.package(&rules("Use the trash."));
-        assert_eq!(
-            site.answering(&["validate", "demo"], "").ok().stdout,
-            "valid\n"
-        );
+        assert_eq!(site.answering(&["validate", "demo"], "").ok().stdout, "valid\n");
 
         let plan = site.run(&["plan", "demo", "--harness", "claude,codex"]);
         let plan = plan.ok().json();
         for (index, harness) in HARNESSES.iter().enumerate() {
             let planned = &plan["result"]["harnesses"][index];
             assert_eq!(planned["id"], *harness);
-            assert_eq!(
-                [0, 1].map(|rule| &planned["rules"][rule]["status"]),
-                ["native"; 2]
-            );
+            assert_eq!([0, 1].map(|rule| &planned["rules"][rule]["status"]), ["native"; 2]);
         }
 
         assert!(asked(&site.answering(&LINK, "y\n").ok()));

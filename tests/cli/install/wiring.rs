@@ -20,18 +20,12 @@ fn every_event_that_rules_can_use_has_one_entry_with_an_hour_to_answer() {
         for (harness, own_events) in HARNESSES.into_iter().zip([CLAUDE_EVENTS, ""]) {
             for file in site.scope.hook_files(&site, harness) {
                 let mut expected = json!({});
-                for event in SHARED_EVENTS
-                    .split(' ')
-                    .chain(own_events.split_whitespace())
-                {
+                for event in SHARED_EVENTS.split(' ').chain(own_events.split_whitespace()) {
                     let command = &commands(&file, event)[0];
                     assert_contains(command, &format!(" hook --harness {harness} "));
                     // Codex warns about anything longer there.
-                    let timeout = if (harness, event) == ("codex", "SessionEnd") {
-                        3
-                    } else {
-                        3600
-                    };
+                    let timeout =
+                        if (harness, event) == ("codex", "SessionEnd") { 3 } else { 3600 };
                     let handler =
                         json!({"type": "command", "command": command, "timeout": timeout});
                     expected[event] = json!([{"hooks": [handler]}]);
@@ -50,10 +44,7 @@ fn entries_come_after_the_users() {
     site.yes(&LINK).ok();
     for file in files {
         let commands = commands(&file, "Stop");
-        assert_eq!(
-            (&commands[..2], commands.len()),
-            (&["one".into(), "two".into()][..], 3)
-        );
+        assert_eq!((&commands[..2], commands.len()), (&["one".into(), "two".into()][..], 3));
     }
 }
 
@@ -93,10 +84,7 @@ fn the_command_is_plain_where_that_means_this_binary_and_the_default_home() {
         for harness in HARNESSES {
             let command = &commands(&site.hook_file(harness), "PreToolUse")[0];
             assert_contains(command, &format!("style hook --harness {harness} --scope "));
-            assert!(
-                !command.contains(STYLE) && !command.contains("--style-home"),
-                "{command}"
-            );
+            assert!(!command.contains(STYLE) && !command.contains("--style-home"), "{command}");
         }
         site.assert_refusal(Some("Stop."));
     }
@@ -121,10 +109,7 @@ fn otherwise_the_command_is_absolute_and_not_to_be_committed() {
         spoil(&mut site);
         assert_contains(&site.yes(&LINK).ok().stdout, DO_NOT_COMMIT);
         let binary = fs::canonicalize(STYLE).unwrap();
-        assert_contains(
-            &commands(&site.hook_file("codex"), "Stop")[0],
-            binary.to_str().unwrap(),
-        );
+        assert_contains(&commands(&site.hook_file("codex"), "Stop")[0], binary.to_str().unwrap());
         site.assert_refusal(Some("Stop."));
         site.uninstall();
         assert!(!site.hook_file("codex").exists());
@@ -141,10 +126,7 @@ fn an_absolute_entry_becomes_plain_once_it_can() {
     site.yes(&["sync"]).ok();
     for file in site.all_hook_files() {
         let commands = commands(&file, "Stop");
-        assert!(
-            commands.len() == 1 && !commands[0].contains(STYLE),
-            "{commands:?}"
-        );
+        assert!(commands.len() == 1 && !commands[0].contains(STYLE), "{commands:?}");
     }
 }
 
@@ -171,35 +153,20 @@ fn codex_users_are_told_how_to_trust_the_hooks() {
 #[test]
 fn a_harness_whose_hooks_are_switched_off_is_reported() {
     let site = Site::new(Scope::User);
-    site.write(
-        site.hook_file("claude-code"),
-        r#"{"disableAllHooks": true}"#,
-    );
-    site.write(
-        site.codex_dir.join("config.toml"),
-        "[features]\nhooks = false\n",
-    );
+    site.write(site.hook_file("claude-code"), r#"{"disableAllHooks": true}"#);
+    site.write(site.codex_dir.join("config.toml"), "[features]\nhooks = false\n");
     assert_eq!(site.yes(&LINK).ok().codes(), ["hooks-disabled"; 2]);
 }
 
 #[test]
 fn a_native_hook_is_wired_with_its_matcher_and_unwired_when_it_goes() {
     let site = Site::new(Scope::User).linked();
-    let without = site
-        .all_hook_files()
-        .iter()
-        .map(|file| read_json(file))
-        .collect::<Vec<_>>();
+    let without = site.all_hook_files().iter().map(|file| read_json(file)).collect::<Vec<_>>();
     let hook = "{event: PostCompact, matcher: manual, command: 'exit 7'}";
-    site.package(&format!(
-        "{GUARD}native_hooks: [{{id: a, claude-code: {hook}, codex: {hook}}}]"
-    ));
+    site.package(&format!("{GUARD}native_hooks: [{{id: a, claude-code: {hook}, codex: {hook}}}]"));
     site.yes(&["sync"]).ok();
     for file in site.all_hook_files() {
-        assert_eq!(
-            read_json(&file)["hooks"]["PostCompact"][0]["matcher"],
-            "manual"
-        );
+        assert_eq!(read_json(&file)["hooks"]["PostCompact"][0]["matcher"], "manual");
         let command = &commands(&file, "PostCompact")[0];
         Run::of(site.command("sh").args(["-c", command]), "{}").exits(7);
     }

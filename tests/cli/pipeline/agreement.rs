@@ -13,10 +13,7 @@ struct Dice(u64);
 
 impl Dice {
     fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (self.0 >> 33) as usize % bound
     }
 
@@ -53,13 +50,7 @@ fn condition(dice: &mut Dice, depth: usize) -> Value {
     let field = dice.pick(&["tool.input.command", "tool.input.command", "tool.input"]);
     match dice.below(if depth == 0 { 6 } else { 9 }) {
         0 | 1 => {
-            let op = dice.pick(&[
-                "equals",
-                "contains",
-                "not_contains",
-                "starts_with",
-                "ends_with",
-            ]);
+            let op = dice.pick(&["equals", "contains", "not_contains", "starts_with", "ends_with"]);
             json!({"field": field, "op": op, "pattern": dice.pick(LITERALS)})
         }
         2..=4 => {

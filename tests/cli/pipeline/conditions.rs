@@ -104,10 +104,7 @@ fn tool_added_is_only_the_new_text() {
 
 #[test]
 fn tool_output_is_text_whether_it_came_as_a_string_or_an_object() {
-    let cases = [
-        (r"tool.output regex ^hello\n?$", "pass"),
-        ("tool.output contains stdout", NO),
-    ];
+    let cases = [(r"tool.output regex ^hello\n?$", "pass"), ("tool.output contains stdout", NO)];
     for harness in HARNESSES {
         assert_holds(AFTER, harness, &after(harness), &cases);
     }
@@ -127,14 +124,10 @@ fn mcp_calls_and_skills_have_fields_of_their_own() {
         let payload = payload(harness, "PostToolUse-mcp");
         assert_holds("mcp, mcp: '*/*'", harness, &payload, &cases);
     }
-    for (name, has_prompt) in [
-        ("PostToolUse-skill", MISSING),
-        ("UserPromptExpansion-slash-command", "pass"),
-    ] {
-        let cases = [
-            ("skill.name equals greet", "pass"),
-            ("prompt ends_with loudly", has_prompt),
-        ];
+    for (name, has_prompt) in
+        [("PostToolUse-skill", MISSING), ("UserPromptExpansion-slash-command", "pass")]
+    {
+        let cases = [("skill.name equals greet", "pass"), ("prompt ends_with loudly", has_prompt)];
         let payload = payload("claude-code", name);
         assert_holds("skill, skill: '*'", "claude-code", &payload, &cases);
     }
@@ -209,10 +202,7 @@ fn in_any_order_missing_data_outweighs_false_which_outweighs_a_failure() {
 
 #[test]
 fn the_mcp_server_field_is_compared_exactly_unlike_the_selector() {
-    let cases = [
-        ("mcp.server equals my_db", "pass"),
-        ("mcp.server equals my-db", NO),
-    ];
+    let cases = [("mcp.server equals my_db", "pass"), ("mcp.server equals my-db", NO)];
     let name = json!({"tool_name": "mcp__my_db__query"});
     for harness in HARNESSES {
         let payload = changed(payload(harness, "PostToolUse-mcp"), name.clone());

@@ -167,26 +167,16 @@ fn of_64_parallel_hooks_exactly_one_injects() {
     sandbox.link(&numbered("rules", [REPEATS[0]]));
     let mut command = sandbox.command(STYLE);
     command.args(["hook", "--harness", "codex"]);
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut hooks = [(); 64].map(|()| command.spawn().unwrap());
     // Each is waiting for its payload, so they set off together.
     let payload = after("codex").to_string();
     for hook in &mut hooks {
-        hook.stdin
-            .take()
-            .unwrap()
-            .write_all(payload.as_bytes())
-            .unwrap();
+        hook.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
     }
     let mut replies = Vec::from(hooks.map(|hook| {
         let output = hook.wait_with_output().unwrap();
-        assert!(
-            output.status.success() && output.stderr.is_empty(),
-            "{output:?}"
-        );
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
     }));
     replies.retain(|reply| !reply.is_empty());

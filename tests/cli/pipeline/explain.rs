@@ -39,10 +39,7 @@ fn a_case_is_dressed_as_the_harnesss_own_payload() {
         sandbox.write("call.json", before(harness, "rm a").to_string());
         assert_cases(&cases, |case| {
             let run = explain(&sandbox, harness, case).ok();
-            let matching = run
-                .stdout
-                .lines()
-                .filter(|line| line.contains(" when=pass"));
+            let matching = run.stdout.lines().filter(|line| line.contains(" when=pass"));
             matching.flat_map(|line| line.split('"').nth(1)).collect()
         });
     }
@@ -90,16 +87,10 @@ fn explain_changes_nothing_in_the_state_that_it_reads() {
     sandbox.hook("codex", &after("codex"));
     let files = sandbox.files_under(&sandbox.root);
     let state = sandbox.style_home.join("state");
-    for (harness, payload) in [
-        ("codex", start("codex", "startup")),
-        ("claude-code", after("claude-code")),
-    ] {
-        explain_piped(
-            &sandbox,
-            harness,
-            &payload,
-            &["--state-dir", state.to_str().unwrap()],
-        );
+    for (harness, payload) in
+        [("codex", start("codex", "startup")), ("claude-code", after("claude-code"))]
+    {
+        explain_piped(&sandbox, harness, &payload, &["--state-dir", state.to_str().unwrap()]);
     }
     assert!(sandbox.files_under(&sandbox.root) == files);
 }

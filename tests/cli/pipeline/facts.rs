@@ -9,11 +9,7 @@ const NO: &str = "predicate-false";
 const MISSING: &str = "missing-data";
 
 fn probe(sandbox: &Sandbox) -> Probe<'_> {
-    Probe {
-        sandbox,
-        rule: "target: event, event: tool.pre, when: {…}",
-        stage: "when",
-    }
+    Probe { sandbox, rule: "target: event, event: tool.pre, when: {…}", stage: "when" }
 }
 
 fn call(harness: &str, changes: Value) -> Value {
@@ -69,10 +65,7 @@ fn every_key_must_hold_and_any_item_may() {
         ("harness: {permission_mode: [plan, default]}", "pass"),
         ("harness: {permission_mode: plan}", NO),
         ("harness: {permission_mode: unknown}", NO),
-        (
-            "harness: {name: [codex, claude-code]}, model: claude-*",
-            "pass",
-        ),
+        ("harness: {name: [codex, claude-code]}, model: claude-*", "pass"),
         ("harness: {name: codex}", "absent"),
         ("model: claude-*, thinking_effort: low", NO),
         ("model: gpt-*, thinking_effort: medium", NO),
@@ -94,10 +87,7 @@ fn every_key_must_hold_and_any_item_may() {
 #[test]
 fn guidance_is_for_the_main_agent_and_blocks_are_for_all_unless_told() {
     let sandbox = Sandbox::new();
-    let probe = Probe {
-        rule: "target: event, event: [tool.pre], …",
-        ..probe(&sandbox)
-    };
+    let probe = Probe { rule: "target: event, event: [tool.pre], …", ..probe(&sandbox) };
     let table = [
         ("action: inject", ["pass", NO]),
         ("action: warn", ["pass", NO]),
@@ -112,16 +102,9 @@ fn guidance_is_for_the_main_agent_and_blocks_are_for_all_unless_told() {
         // A main agent can have a type, too.
         for (column, id) in [Value::Null, json!("a1")].into_iter().enumerate() {
             let payload = call(harness, json!({"agent_id": id, "agent_type": "Explore"}));
-            probe.assert(
-                harness,
-                &payload,
-                &table.map(|(keys, steps)| (keys, steps[column])),
-            );
+            probe.assert(harness, &payload, &table.map(|(keys, steps)| (keys, steps[column])));
         }
-        let at_start = Probe {
-            rule: "target: event, event: subagent.start, …",
-            ..probe
-        };
+        let at_start = Probe { rule: "target: event, event: subagent.start, …", ..probe };
         let cases = [("", "pass"), ("when: {agent: Plan}", NO)];
         at_start.assert(harness, &subagent_start(harness), &cases);
     }
@@ -136,10 +119,7 @@ fn a_facts_file_supplies_what_the_payload_lacks() {
         ("model: given", "pass"),
         ("provider: azure", "pass"),
         ("provider: Azure", NO),
-        (
-            "thinking_effort: max, thinking_effort_approx: false",
-            "pass",
-        ),
+        ("thinking_effort: max, thinking_effort_approx: false", "pass"),
     ];
     let (probe, options) = (probe(&sandbox), ["--facts", "facts.json"]);
     let payload = call("codex", json!({"model": null}));
@@ -163,10 +143,8 @@ fn the_users_effort_table_gives_approximate_tiers() {
     assert("turbo", &[(approximate, "pass")]);
     assert("high", &[(approximate, NO)]);
     assert("eco", &[("thinking_effort: low", MISSING)]);
-    let outside_the_order = [
-        ("thinking_effort: open", "pass"),
-        ("thinking_effort: ['>=none', '<=max']", NO),
-    ];
+    let outside_the_order =
+        [("thinking_effort: open", "pass"), ("thinking_effort: ['>=none', '<=max']", NO)];
     assert("auto", &outside_the_order);
 }
 
@@ -209,8 +187,7 @@ fn claude_codes_provider_comes_from_its_environment() {
     super::assert_cases(&cases, |(name, value)| {
         let mut hook = sandbox.command(STYLE);
         hook.args(["hook", "--harness", "claude-code"]);
-        hook.env("CLAUDE_PROJECT_DIR", &sandbox.project)
-            .env(name, value);
+        hook.env("CLAUDE_PROJECT_DIR", &sandbox.project).env(name, value);
         context(&Run::of(&mut hook, before("claude-code", "ls").to_string()).stdout)
     });
 }

@@ -16,10 +16,7 @@ const REFUSED: &str = "refused";
 
 fn linked(fail: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.link(&numbered(
-        "rules",
-        [&format!("{NO_RM}, fail: {fail}"), ONCE],
-    ));
+    sandbox.link(&numbered("rules", [&format!("{NO_RM}, fail: {fail}"), ONCE]));
     sandbox
 }
 
@@ -110,10 +107,7 @@ fn wrong_usage_is_never_mistaken_for_a_refusal() {
         let args: Vec<_> = line.split(' ').collect();
         let run = sandbox.style_with_input(&args, before("codex", "ls").to_string());
         let outcome = outcome(run);
-        assert!(
-            ["", PASSED].contains(&outcome.as_str()),
-            "{line}: {outcome}"
-        );
+        assert!(["", PASSED].contains(&outcome.as_str()), "{line}: {outcome}");
     }
 }
 
@@ -157,15 +151,9 @@ fn a_home_that_is_gone_or_is_a_file_is_told_of() {
     let sandbox = linked("open");
     let call = before("codex", "rm a").to_string();
     replace_with_a_file(&sandbox.style_home);
-    assert_eq!(
-        outcome(wired_hook(&sandbox, "codex", "PreToolUse", &call)),
-        PASSED
-    );
+    assert_eq!(outcome(wired_hook(&sandbox, "codex", "PreToolUse", &call)), PASSED);
     fs::remove_file(&sandbox.style_home).unwrap();
-    assert_eq!(
-        outcome(wired_hook(&sandbox, "codex", "PreToolUse", &call)),
-        PASSED
-    );
+    assert_eq!(outcome(wired_hook(&sandbox, "codex", "PreToolUse", &call)), PASSED);
 }
 
 /// The files below this directory of the home whose name has both ends.
@@ -204,17 +192,9 @@ fn a_missing_or_damaged_index_heals_and_still_blocks() {
     let index = sandbox.style_home.join("scopes/user/codex.index");
     let intact = fs::read(&index).unwrap();
     let mut altered = intact.clone();
-    let reason = intact
-        .windows(6)
-        .position(|text| text == b"No rm.")
-        .unwrap();
+    let reason = intact.windows(6).position(|text| text == b"No rm.").unwrap();
     altered[reason] = b'G';
-    for damaged in [
-        None,
-        Some(&[][..]),
-        Some(&intact[..intact.len() / 2]),
-        Some(&altered),
-    ] {
+    for damaged in [None, Some(&[][..]), Some(&intact[..intact.len() / 2]), Some(&altered)] {
         match damaged {
             Some(bytes) => fs::write(&index, bytes).unwrap(),
             None => fs::remove_file(&index).unwrap(),
@@ -246,10 +226,7 @@ fn a_damaged_lock_beside_a_missing_index_is_told_of() {
     fs::write(scope.join("lock.json"), "{damaged").unwrap();
     assert_still_blocks(&sandbox);
     fs::remove_file(scope.join("codex.index")).unwrap();
-    assert_eq!(
-        outcome(sandbox.hook("codex", &before("codex", "ls"))),
-        PASSED
-    );
+    assert_eq!(outcome(sandbox.hook("codex", &before("codex", "ls"))), PASSED);
 }
 
 #[test]
@@ -260,9 +237,7 @@ fn a_codec_that_misbehaves_is_answered_for_in_its_own_bytes() {
         "target: tool, tool: shell, action: warn, at: before, text: B.",
     ];
     sandbox.package(&numbered("rules", rules));
-    sandbox
-        .style(&["link", "demo", "--harness", "toy", "--yes"])
-        .ok();
+    sandbox.style(&["link", "demo", "--harness", "toy", "--yes"]).ok();
     let answer = |key: &str, how: &str, why: &str, (event, slot): (&str, &str)| {
         let payload = json!({"on": event, "say": "hi", "run": "ls", key: how});
         let run = wired_hook(&sandbox, "toy", event, payload.to_string()).ok();
@@ -292,10 +267,9 @@ fn a_codec_that_misbehaves_is_answered_for_in_its_own_bytes() {
 #[test]
 fn a_rule_that_cannot_be_decided_follows_its_own_fail_mode() {
     let call = before("codex", &format!("{}!b", "a".repeat(40)));
-    for (fail, pointer) in [
-        ("open", "/systemMessage"),
-        ("closed", "/hookSpecificOutput/permissionDecisionReason"),
-    ] {
+    for (fail, pointer) in
+        [("open", "/systemMessage"), ("closed", "/hookSpecificOutput/permissionDecisionReason")]
+    {
         let sandbox = Sandbox::new();
         let rule = NO_RM.replace("^rm( |$)", r"^(a|aa|aaa)+\1(?=b)");
         sandbox.link(&numbered("rules", [format!("{rule}, fail: {fail}")]));

@@ -11,10 +11,7 @@ fn package(commands: &[&str], timeout: u32) -> String {
         let mapping = json!({"event": "PreToolUse", "command": command, "timeout": timeout});
         format!("claude-code: {mapping}, codex: {mapping}")
     });
-    format!(
-        "rules: [{{id: rule, {NO_RM}}}]\n{}",
-        numbered("native_hooks", hooks)
-    )
+    format!("rules: [{{id: rule, {NO_RM}}}]\n{}", numbered("native_hooks", hooks))
 }
 
 #[track_caller]
@@ -47,16 +44,10 @@ fn input_output_and_exit_code_pass_through_untouched() {
 #[test]
 fn a_hook_that_outstays_its_timeout_is_ended_with_its_children() {
     let sandbox = Sandbox::new();
-    sandbox.link(&package(
-        &["(sleep 3; touch survived) & printf '{'; sleep 600"],
-        1,
-    ));
+    sandbox.link(&package(&["(sleep 3; touch survived) & printf '{'; sleep 600"], 1));
     // This returns only once every process that holds the hook's output has ended.
     let run = run_hook(&sandbox, "codex", 0, "{}").ok();
-    assert!(
-        text_at(&run.stdout, "/systemMessage").contains("demo/r0"),
-        "{run:#?}"
-    );
+    assert!(text_at(&run.stdout, "/systemMessage").contains("demo/r0"), "{run:#?}");
     assert!(run.stderr.contains("demo/r0"), "{run:#?}");
     std::thread::sleep(std::time::Duration::from_millis(2500));
     assert!(!sandbox.project.join("survived").exists());
@@ -69,17 +60,7 @@ fn a_command_runs_only_through_its_own_entry_and_only_once_approved() {
     sandbox.link(&numbered("rules", [NO_RM]));
     sandbox.package(&package(&["touch ran"], 60));
     sandbox.style(&["validate", "demo"]).ok();
-    sandbox
-        .style(&[
-            "explain",
-            "--package",
-            "demo",
-            "--harness",
-            "codex",
-            "--shell",
-            "ls",
-        ])
-        .ok();
+    sandbox.style(&["explain", "--package", "demo", "--harness", "codex", "--shell", "ls"]).ok();
     sandbox.style_with_input(&["sync"], "n\n").exits(1);
     let unapproved = run_hook(&sandbox, "codex", 0, "{}").ok();
     assert!(unapproved.stderr.contains("demo/r0"), "{unapproved:#?}");

@@ -28,20 +28,15 @@ fn a_blocked_command_stays_blocked_in_any_json_that_a_harness_can_send() {
         nested(r#"{"a":"#, "}", 100_000),
         format!(r#"{{"pad":"{}","command":"rm a"}}"#, "a".repeat(1 << 20)).into_bytes(),
     ];
-    let cases = inputs
-        .each_ref()
-        .map(|one| (String::from_utf8_lossy(one), "No rm.\nNor that."));
+    let cases = inputs.each_ref().map(|one| (String::from_utf8_lossy(one), "No rm.\nNor that."));
     for harness in HARNESSES {
         let shell = changed(before(harness, ""), json!({"tool_input": "HOLE"})).to_string();
         let (head, tail) = shell.split_once("\"HOLE\"").unwrap();
-        let mut payloads = inputs
-            .iter()
-            .map(|one| [head.as_bytes(), one, tail.as_bytes()].concat());
+        let mut payloads =
+            inputs.iter().map(|one| [head.as_bytes(), one, tail.as_bytes()].concat());
         assert_cases(&cases, |_| {
             let args = ["hook", "--harness", harness];
-            let run = sandbox
-                .style_with_input(&args, payloads.next().unwrap())
-                .ok();
+            let run = sandbox.style_with_input(&args, payloads.next().unwrap()).ok();
             text_at(&run.stdout, "/hookSpecificOutput/permissionDecisionReason")
         });
     }
@@ -50,10 +45,7 @@ fn a_blocked_command_stays_blocked_in_any_json_that_a_harness_can_send() {
 #[test]
 fn odd_values_beside_the_call_neither_lose_a_rule_nor_write_outside_the_state() {
     let sandbox = Sandbox::new();
-    sandbox.link(&numbered(
-        "rules",
-        [NO_RM, "target: event, event: tool.pre, text: Once."],
-    ));
+    sandbox.link(&numbered("rules", [NO_RM, "target: event, event: tool.pre, text: Once."]));
     let outside = || {
         let mut files = sandbox.files_under(&sandbox.root);
         files.retain(|path, _| !path.starts_with("style home/state"));

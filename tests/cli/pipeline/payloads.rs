@@ -28,18 +28,8 @@ fn decode_all(sandbox: Sandbox, harness: &str) -> String {
         let payload: Value = serde_json::from_slice(&bytes).unwrap();
         let mut event = Explained::demo(&sandbox, harness, &payload).0["event"].take();
         // Values that are only copied would bury the rest of the snapshot.
-        assert_eq!(
-            event["native"].take(),
-            payload["hook_event_name"],
-            "{name:?}"
-        );
-        for key in [
-            "session_id",
-            "transcript_path",
-            "cwd",
-            "model",
-            "permission_mode",
-        ] {
+        assert_eq!(event["native"].take(), payload["hook_event_name"], "{name:?}");
+        for key in ["session_id", "transcript_path", "cwd", "model", "permission_mode"] {
             // Gemini CLI's `dir_path` moves a command's `cwd`.
             if event[key] == payload[key] || payload["tool_input"]["dir_path"].is_null() {
                 assert_eq!(event[key].take(), payload[key], "{name:?}");
@@ -63,8 +53,5 @@ fn every_codex_payload_decodes() {
 
 #[test]
 fn every_gemini_cli_payload_decodes() {
-    insta::assert_snapshot!(
-        "gemini-cli",
-        decode_all(crate::gemini::sandbox(), "gemini-cli")
-    );
+    insta::assert_snapshot!("gemini-cli", decode_all(crate::gemini::sandbox(), "gemini-cli"));
 }

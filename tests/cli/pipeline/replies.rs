@@ -89,9 +89,7 @@ fn degraded_rules_say_what_they_can_and_the_codec_keeps_its_memory() {
         "target: system, text: Standing.",
     ];
     sandbox.package(&numbered("rules", rules));
-    sandbox
-        .style(&["link", "demo", "--harness", "toy", "--yes"])
-        .ok();
+    sandbox.style(&["link", "demo", "--harness", "toy", "--yes"]).ok();
     let cases = [
         ("ask", r#"[1,null,"Standing.",null]"#),
         ("before", r#"[2,null,null,"Not that. Ever."]"#),

@@ -8,11 +8,7 @@ use crate::support::{HARNESSES, Sandbox, payload};
 const MISS: &str = "target-mismatch";
 
 fn probe(sandbox: &Sandbox) -> Probe<'_> {
-    Probe {
-        sandbox,
-        rule: "action: block, target: …",
-        stage: "selector",
-    }
+    Probe { sandbox, rule: "action: block, target: …", stage: "selector" }
 }
 
 #[test]
@@ -112,30 +108,18 @@ fn sources_decide_which_session_starts_count() {
     let event = "event, event: session.start";
     let cases = [
         ((event, ""), "startup clear fork"),
-        (
-            (event, "reinject_on_compact: true"),
-            "startup clear compact fork",
-        ),
+        ((event, "reinject_on_compact: true"), "startup clear compact fork"),
         ((event, "sources: [resume, compact]"), "resume compact"),
         (("system", ""), "startup clear compact fork"),
-        (
-            ("system", "reinject_on_compact: false"),
-            "startup clear fork",
-        ),
+        (("system", "reinject_on_compact: false"), "startup clear fork"),
         (("system", "sources: resume"), "resume"),
     ];
     let rules = cases.map(|((target, keys), _)| format!("target: {target}, text: A., {keys}"));
     sandbox.package(&numbered("rules", rules));
-    let starts = ["startup", "resume", "clear", "compact", "fork"].map(|one| {
-        (
-            one,
-            Explained::demo(&sandbox, "codex", &start("codex", one)),
-        )
-    });
+    let starts = ["startup", "resume", "clear", "compact", "fork"]
+        .map(|one| (one, Explained::demo(&sandbox, "codex", &start("codex", one))));
     let mut counted = (0..).map(|at| {
-        let passing = starts
-            .iter()
-            .filter(|one| one.1.step(at, "sources") == "pass");
+        let passing = starts.iter().filter(|one| one.1.step(at, "sources") == "pass");
         passing.map(|one| one.0).collect::<Vec<_>>().join(" ")
     });
     assert_cases(&cases, |_| counted.next().unwrap());

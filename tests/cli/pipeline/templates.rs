@@ -26,16 +26,10 @@ fn run_time_variables_render_as_their_value_their_default_or_nothing() {
     let payload = changed(after("claude-code"), ids);
     let cases = [
         ("{{model}}", "{{provider}}"),
-        (
-            "{{thinking_effort}} {{ thinking_effort_raw }}",
-            "medium medium",
-        ),
+        ("{{thinking_effort}} {{ thinking_effort_raw }}", "medium medium"),
         ("{{harness.name}} {{harness.version}}", "claude-code 9.8.7"),
         ("{{harness.cwd}}", "/home/dev/project"),
-        (
-            "{{harness.permission_mode}} {{harness.agent}}",
-            "default main",
-        ),
+        ("{{harness.permission_mode}} {{harness.agent}}", "default main"),
         ("{{harness.session_id}}/{{harness.turn_id}}", "s1/t1"),
         ("[{{provider}}]", "[]"),
         (r#"{{provider | default: "it's }}"}}"#, "it's }}"),
@@ -66,12 +60,7 @@ fn every_event_variable_is_fenced() {
         (skill, "skill", "skill.name", "greet"),
     ] {
         let payload = payload("claude-code", &format!("PostToolUse-{call}"));
-        let got = rendered(
-            &sandbox,
-            target,
-            &format!("{{{{event.{field}}}}}"),
-            &payload,
-        );
+        let got = rendered(&sandbox, target, &format!("{{{{event.{field}}}}}"), &payload);
         assert_eq!(got, fenced(field, false, &json!(value).to_string()));
     }
 }
@@ -106,10 +95,7 @@ fn a_warning_gives_the_user_its_body_and_the_model_its_first_sentence() {
         ("No full stop", "No full stop | No full stop"),
         ("止めて。お願い。", "止めて。 | 止めて。お願い。"),
         ("'On {{harness.name}}. B.'", "On codex. | On codex. B."),
-        (
-            "A. B., model_text: 'C. {{harness.name}}'",
-            "C. codex | A. B.",
-        ),
+        ("A. B., model_text: 'C. {{harness.name}}'", "C. codex | A. B."),
         ("A. B., model_text: ''", " | A. B."),
     ];
     assert_cases(&cases, |text| {

@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 use super::{NO_RM, after, before, explain_piped, numbered, refusal, start};
 use crate::support::{HARNESSES, Sandbox};
 
-const STAGES: [&str; 7] = [
-    "selector", "sources", "when", "render", "block", "repeat", "output",
-];
+const STAGES: [&str; 7] = ["selector", "sources", "when", "render", "block", "repeat", "output"];
 
 /// Each case is a rule's keys and its steps, up to the last that is evaluated.
 #[track_caller]
@@ -44,14 +42,8 @@ fn a_block_silences_the_rules_that_matched() {
     let cases = [
         ("target: event, event: tool.pre, text: A.", silenced),
         (NO_RM, "pass pass pass pass blocked repeat-bypass blocked"),
-        (
-            "target: event, event: tool.pre, action: warn, text: B.",
-            silenced,
-        ),
-        (
-            "target: mcp, mcp: a/b, at: before, text: C.",
-            "target-mismatch",
-        ),
+        ("target: event, event: tool.pre, action: warn, text: B.", silenced),
+        ("target: mcp, mcp: a/b, at: before, text: C.", "target-mismatch"),
     ];
     let payload = |harness: &str| before(harness, "rm -rf build");
     assert_trace(payload, "tool.pre", &cases, &refusal("No rm."));
@@ -61,29 +53,18 @@ fn a_block_silences_the_rules_that_matched() {
 fn each_rule_stops_at_its_first_failing_stage() {
     let too_long = format!("text: {}, when: {{model: '*'}}", "a".repeat(10_001));
     let cases = [
-        (
-            "text: A., when: {model: other}",
-            "pass pass predicate-false",
-        ),
+        ("text: A., when: {model: other}", "pass pass predicate-false"),
         (
             "text: B., when: {conditions: [{field: tool.added, op: contains, pattern: a}]}",
             "pass pass missing-data",
         ),
-        (
-            "text: '{{event.tool.input.url}}'",
-            "pass pass pass empty-render",
-        ),
+        ("text: '{{event.tool.input.url}}'", "pass pass pass empty-render"),
         ("text: Once.", "pass pass pass pass pass claimed output"),
-        (
-            "text: Always., repeat: every",
-            "pass pass pass pass pass repeat-bypass output",
-        ),
+        ("text: Always., repeat: every", "pass pass pass pass pass repeat-bypass output"),
         (&too_long, "pass pass pass pass pass claimed cap-drop"),
     ];
     let rules = cases.map(|(keys, steps)| (format!("target: tool, tool: shell, {keys}"), steps));
-    let cases = rules
-        .each_ref()
-        .map(|(keys, steps)| (keys.as_str(), *steps));
+    let cases = rules.each_ref().map(|(keys, steps)| (keys.as_str(), *steps));
     let reply = r#"{"hookSpecificOutput":{"additionalContext":"Once.\n\nAlways.","hookEventName":"PostToolUse"}}"#;
     assert_trace(after, "tool.post", &cases, reply);
 }
@@ -92,12 +73,7 @@ fn each_rule_stops_at_its_first_failing_stage() {
 fn a_start_from_another_source_is_a_mismatch_and_the_reply_is_empty() {
     let rule = "target: event, event: session.start, text: A.";
     let cases = [(rule, "pass source-mismatch")];
-    assert_trace(
-        |harness| start(harness, "resume"),
-        "session.start",
-        &cases,
-        "",
-    );
+    assert_trace(|harness| start(harness, "resume"), "session.start", &cases, "");
 }
 
 #[test]

@@ -13,31 +13,19 @@ pub struct Agent {
 
 impl Agent {
     pub fn claude() -> Self {
-        Self {
-            harness: "claude-code",
-            model: None,
-        }
+        Self { harness: "claude-code", model: None }
     }
 
     pub fn codex_code_mode() -> Self {
-        Self {
-            harness: "codex",
-            model: None,
-        }
+        Self { harness: "codex", model: None }
     }
 
     pub fn codex_direct() -> Self {
-        Self {
-            model: Some("gpt-5.5"),
-            ..Self::codex_code_mode()
-        }
+        Self { model: Some("gpt-5.5"), ..Self::codex_code_mode() }
     }
 
     pub fn gemini() -> Self {
-        Self {
-            harness: "gemini-cli",
-            model: None,
-        }
+        Self { harness: "gemini-cli", model: None }
     }
 
     pub fn is_codex(self) -> bool {

@@ -106,15 +106,9 @@ fn a_heredoc_patch_is_answered_once(agent: Agent) {
 ";
     let world = linked(agent, rules);
     let session = world.play(["a.ts", "first.sql", "retry.sql"].map(heredoc_patch));
-    assert_eq!(
-        fs::read_to_string(world.start.join("a.ts")).unwrap(),
-        "text\n"
-    );
+    assert_eq!(fs::read_to_string(world.start.join("a.ts")).unwrap(), "text\n");
     assert_eq!(session.counts("BEFORE-TEXT"), [0, 1, 1, 1]);
     assert_eq!(session.counts("AFTER-TEXT"), [0, 1, 1, 1]);
-    assert_eq!(
-        [world.has("first.sql"), world.has("retry.sql")],
-        [false, true]
-    );
+    assert_eq!([world.has("first.sql"), world.has("retry.sql")], [false, true]);
 }
 on!(a_heredoc_patch_is_answered_once: codex_code_mode, codex_direct);

@@ -56,17 +56,11 @@ fn link_trust_lasts_through_rule_edits(agent: Agent) {
         let world = untrusting(agent, scope);
         let first = "rules: [{id: a, target: event, event: prompt.submitted, text: A.}]";
         let link = world.link(first, &["--trust"]);
-        assert!(
-            !link.codes().contains(&"hooks-untrusted".into()),
-            "{link:#?}"
-        );
+        assert!(!link.codes().contains(&"hooks-untrusted".into()), "{link:#?}");
 
         world.sandbox.package(RULES);
         let sync = world.style(&["sync", "--yes", "--json"]);
-        assert!(
-            !sync.codes().contains(&"hooks-untrusted".into()),
-            "{sync:#?}"
-        );
+        assert!(!sync.codes().contains(&"hooks-untrusted".into()), "{sync:#?}");
         assert!(is_enforced(&world), "{scope:?}");
     }
 }
@@ -78,10 +72,7 @@ fn a_new_native_hook_needs_trust_of_its_own(agent: Agent) {
     let hooks = "native_hooks: [{id: audit, codex: {event: Stop, command: 'true'}}]";
     world.sandbox.package(&format!("{RULES}{hooks}"));
     let sync = world.style(&["sync", "--yes", "--json"]);
-    assert!(
-        sync.codes().contains(&"hooks-untrusted".into()),
-        "{sync:#?}"
-    );
+    assert!(sync.codes().contains(&"hooks-untrusted".into()), "{sync:#?}");
     assert!(is_enforced(&world));
 }
 on!(a_new_native_hook_needs_trust_of_its_own: codex_direct);
@@ -89,10 +80,7 @@ on!(a_new_native_hook_needs_trust_of_its_own: codex_direct);
 fn a_project_marked_untrusted_stays_so(agent: Agent) {
     let world = untrusting(agent, Scope::Project);
     let sandbox = &world.sandbox;
-    let refusal = format!(
-        "[projects.{}]\ntrust_level = \"untrusted\"\n",
-        json!(sandbox.project)
-    );
+    let refusal = format!("[projects.{}]\ntrust_level = \"untrusted\"\n", json!(sandbox.project));
     let config = sandbox.write(sandbox.codex_dir.join("config.toml"), &refusal);
     world.link(RULES, &[]);
 

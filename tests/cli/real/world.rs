@@ -33,14 +33,7 @@ impl World {
         Run::of(sandbox.command("git").arg("init"), "").ok();
         let outside = sandbox.root.join("outside");
         fs::create_dir(&outside).unwrap();
-        Self {
-            start: sandbox.project.clone(),
-            outside,
-            bypass_trust: true,
-            sandbox,
-            agent,
-            scope,
-        }
+        Self { start: sandbox.project.clone(), outside, bypass_trust: true, sandbox, agent, scope }
     }
 
     /// Runs `style` in this world's scope, with the real harnesses on its `PATH`.
@@ -49,11 +42,7 @@ impl World {
         let mut isolate = rig("isolate.py");
         let sealed = self.sandbox.command(STYLE);
         for (name, value) in sealed.get_envs().filter(|(name, _)| *name != "PATH") {
-            isolate.arg(format!(
-                "--env={}={}",
-                name.display(),
-                value.unwrap().display()
-            ));
+            isolate.arg(format!("--env={}={}", name.display(), value.unwrap().display()));
         }
         isolate.arg("--path").arg(&self.sandbox.bin);
         isolate.args(["--", STYLE]).args(self.scope.args());
@@ -98,10 +87,7 @@ impl World {
         assert_eq!(run.code, 0, "{run:#?}\n{}\n{output}", read("result.json"));
         let requests = json_stream(&read("requests.jsonl")).into_iter();
         let steps = requests.filter(|request| request["lane"] == "main");
-        Session {
-            requests: steps.map(|step| step["body"].to_string()).collect(),
-            output,
-        }
+        Session { requests: steps.map(|step| step["body"].to_string()).collect(), output }
     }
 
     /// Whether the agent made this file where it started.

@@ -14,10 +14,7 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
-        let piped = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
         let (mut pipe, bytes) = (child.stdin.take().unwrap(), stdin.as_ref());
         let output = std::thread::scope(|scope| {
@@ -53,8 +50,6 @@ impl Run {
     pub fn codes(&self) -> Vec<String> {
         let json = self.json();
         let diagnostics = json["diagnostics"].as_array().unwrap().iter();
-        diagnostics
-            .map(|one| one["code"].as_str().unwrap().into())
-            .collect()
+        diagnostics.map(|one| one["code"].as_str().unwrap().into()).collect()
     }
 }

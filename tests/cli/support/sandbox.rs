@@ -123,15 +123,13 @@ impl Sandbox {
     #[track_caller]
     pub fn link(&self, rest: &str) -> Run {
         self.package(rest);
-        self.style(&["link", "demo", "--harness", "claude,codex", "--yes"])
-            .ok()
+        self.style(&["link", "demo", "--harness", "claude,codex", "--yes"]).ok()
     }
 
     /// Calls the user scope's hook, which must exit 0.
     #[track_caller]
     pub fn hook(&self, harness: &str, payload: &Value) -> Run {
-        self.style_with_input(&["hook", "--harness", harness], payload.to_string())
-            .ok()
+        self.style_with_input(&["hook", "--harness", harness], payload.to_string()).ok()
     }
 
     /// The content of every file below `dir`, by relative path.

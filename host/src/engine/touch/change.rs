@@ -54,10 +54,7 @@ impl Lines {
         let join = |a: Option<String>, b: Option<String>| {
             [a, b].into_iter().flatten().reduce(|a, b| a + &b)
         };
-        Self {
-            added: join(self.added, other.added),
-            removed: join(self.removed, other.removed),
-        }
+        Self { added: join(self.added, other.added), removed: join(self.removed, other.removed) }
     }
 }
 
@@ -79,15 +76,10 @@ impl Change {
             }
             Self::Append(text) => diff("", text),
             Self::Hunk { old, new } => diff(old, new),
-            Self::Edit {
-                old,
-                new,
-                everywhere,
-            } => match on_disk {
-                Some(text) if !is_done && !old.is_empty() && text.contains(old) => diff(
-                    text,
-                    &text.replacen(old, new, if *everywhere { usize::MAX } else { 1 }),
-                ),
+            Self::Edit { old, new, everywhere } => match on_disk {
+                Some(text) if !is_done && !old.is_empty() && text.contains(old) => {
+                    diff(text, &text.replacen(old, new, if *everywhere { usize::MAX } else { 1 }))
+                }
                 Some(text) if is_done && !new.is_empty() && text.matches(new).count() == 1 => {
                     diff(&text.replacen(new, old, 1), text)
                 }
@@ -95,14 +87,11 @@ impl Change {
             },
             Self::Sed(script) => match before.and_then(|old| Some((old, script.apply(old)?))) {
                 Some((old, new)) => diff(old, &new),
-                None => Lines {
-                    added: Some(script.added_text()),
-                    removed: None,
-                },
+                None => Lines { added: Some(script.added_text()), removed: None },
             },
-            Self::CopyOf(source) => disk.read(source).map_or(Lines::default(), |new| {
-                diff(before.unwrap_or_default(), &new)
-            }),
+            Self::CopyOf(source) => disk
+                .read(source)
+                .map_or(Lines::default(), |new| diff(before.unwrap_or_default(), &new)),
             Self::MovedFrom(source) => Lines {
                 added: Some(String::new()),
                 removed: disk
@@ -122,12 +111,7 @@ fn diff(old: &str, new: &str) -> Lines {
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
     let same = |(a, b): &(&&str, &&str)| a == b;
     let start = old.iter().zip(&new).take_while(same).count();
-    let end = old[start..]
-        .iter()
-        .rev()
-        .zip(new[start..].iter().rev())
-        .take_while(same)
-        .count();
+    let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
     let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
     let (mut added, mut removed) = (Vec::new(), Vec::new());
     if old.len() + new.len() > MAX_DIFFED_LINES {
@@ -145,8 +129,5 @@ fn diff(old: &str, new: &str) -> Lines {
         }
     }
     let text = |lines: Vec<&&str>| Some(lines.into_iter().flat_map(|line| [line, "\n"]).collect());
-    Lines {
-        added: text(added),
-        removed: text(removed),
-    }
+    Lines { added: text(added), removed: text(removed) }
 }

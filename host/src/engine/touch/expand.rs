@@ -21,10 +21,8 @@ impl Finder<'_> {
         let mut found = Vec::from_iter(path.glob.then(|| base.clone()));
         let mut budget = MAX_WALK;
         for step in text.split('/').filter(|step| path.glob && !step.is_empty()) {
-            let Some(glob) = step
-                .contains(['*', '?', '['])
-                .then(|| Pattern::glob(step, false).ok())
-                .flatten()
+            let Some(glob) =
+                step.contains(['*', '?', '[']).then(|| Pattern::glob(step, false).ok()).flatten()
             else {
                 found.iter_mut().for_each(|so_far| so_far.push(step));
                 continue;
@@ -47,17 +45,10 @@ impl Finder<'_> {
             }
         }
         if budget == 0 {
-            self.doubt(
-                format!("a glob leads through more than {MAX_WALK} files"),
-                true,
-            );
+            self.doubt(format!("a glob leads through more than {MAX_WALK} files"), true);
         }
         found.retain(|path| self.disk.find(path) != Found::Nothing);
-        if found.is_empty() {
-            vec![base.join(text)]
-        } else {
-            found
-        }
+        if found.is_empty() { vec![base.join(text)] } else { found }
     }
 
     /// For `$NAME/rest`, where the script has not set the variable: its value, and the rest.
@@ -75,8 +66,6 @@ impl Finder<'_> {
             .next()
             .filter(|_| rest.is_empty() || rest.starts_with('/'))?;
         let value = PathBuf::from(self.world.variable(name)?);
-        value
-            .is_absolute()
-            .then_some((value, rest.trim_start_matches('/')))
+        value.is_absolute().then_some((value, rest.trim_start_matches('/')))
     }
 }

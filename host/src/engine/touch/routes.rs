@@ -47,20 +47,14 @@ pub struct Finder<'a> {
 impl Finder<'_> {
     fn tool(&mut self, operation: &FileOperation) {
         let path = self.start.join(&operation.path);
-        let (old, new) = (
-            operation.old.clone(),
-            operation.text.clone().unwrap_or_default(),
-        );
+        let (old, new) = (operation.old.clone(), operation.text.clone().unwrap_or_default());
         match operation.kind {
             OperationKind::Read => self.read(&path),
             OperationKind::Delete => self.delete(&path, true),
             OperationKind::Patch => self.patch(&self.start.clone(), &patch::parse(&new)),
-            OperationKind::Create => self.add(
-                &path,
-                &[Access::Create],
-                Extent::File,
-                Some(Change::Append(new)),
-            ),
+            OperationKind::Create => {
+                self.add(&path, &[Access::Create], Extent::File, Some(Change::Append(new)))
+            }
             OperationKind::Write if old.is_some() => {
                 self.modify(&path, Change::Overwrite { old, new })
             }
@@ -69,16 +63,8 @@ impl Finder<'_> {
                 // Replacing nothing is how an edit tool makes a file.
                 let may_create = old.as_deref() == Some("");
                 let everywhere = operation.kind == OperationKind::EditAll;
-                let change = Change::Edit {
-                    old: old.unwrap_or_default(),
-                    new,
-                    everywhere,
-                };
-                if may_create {
-                    self.write(&path, change)
-                } else {
-                    self.modify(&path, change)
-                }
+                let change = Change::Edit { old: old.unwrap_or_default(), new, everywhere };
+                if may_create { self.write(&path, change) } else { self.modify(&path, change) }
             }
         }
     }
@@ -90,14 +76,8 @@ impl Finder<'_> {
         }
         for file in &patch.files {
             let path = directory.join(&file.path);
-            let hunk = || Change::Hunk {
-                old: file.removed_text(),
-                new: file.added_text(),
-            };
-            let content = || Change::Overwrite {
-                old: None,
-                new: file.added_text(),
-            };
+            let hunk = || Change::Hunk { old: file.removed_text(), new: file.added_text() };
+            let content = || Change::Overwrite { old: None, new: file.added_text() };
             match &file.operation {
                 Operation::Add if self.is_done => {
                     self.add(&path, &[Access::Create], Extent::File, Some(content()))
@@ -129,23 +109,12 @@ impl Finder<'_> {
                     self.write(&path, Change::Append(text.text().into()))
                 }
                 shell::Access::Overwrite { text: Some(text) } => {
-                    self.write(
-                        &path,
-                        Change::Overwrite {
-                            old: None,
-                            new: text.text().into(),
-                        },
-                    );
+                    self.write(&path, Change::Overwrite { old: None, new: text.text().into() });
                 }
                 shell::Access::Append { text: None } | shell::Access::Overwrite { text: None } => {
                     self.write(&path, Change::Unknown)
                 }
-                shell::Access::Copy {
-                    source,
-                    recursive,
-                    destination,
-                    moves,
-                } => {
+                shell::Access::Copy { source, recursive, destination, moves } => {
                     for source in self.expand(source) {
                         self.copy(source, &path, *recursive, *destination, *moves);
                     }
@@ -168,21 +137,14 @@ impl Finder<'_> {
             _ => destination == Destination::Inside,
         };
         // `dir/.` stands for what is in the directory.
-        let name = source
-            .file_name()
-            .filter(|_| goes_inside && !source.to_string_lossy().ends_with("/."));
+        let name =
+            source.file_name().filter(|_| goes_inside && !source.to_string_lossy().ends_with("/."));
         let to = name.map_or(to.into(), |name| to.join(name));
         let is_tree = recursive && self.disk.find(&source) == Found::Directory;
-        let extent = if is_tree {
-            Extent::FilledFrom(source.clone())
-        } else {
-            Extent::File
-        };
+        let extent = if is_tree { Extent::FilledFrom(source.clone()) } else { Extent::File };
         // What this call has written to the source is not on the disk yet.
         let earlier = self.positions.get(&(fold(Path::new("/"), &source), false));
-        let earlier = earlier
-            .into_iter()
-            .flat_map(|at| self.touches.files[*at].changes.iter());
+        let earlier = earlier.into_iter().flat_map(|at| self.touches.files[*at].changes.iter());
         let earlier = earlier.filter(|change| !matches!(change, Change::Delete));
         let mut changes: Vec<Change> = earlier.take(MAX_CARRIED_CHANGES).cloned().collect();
         match (is_tree, is_move) {
@@ -200,37 +162,24 @@ impl Finder<'_> {
     }
 
     fn is_made_a_directory(&self, path: &Path) -> bool {
-        let commands = self
-            .script
-            .iter()
-            .flat_map(|script| script.commands.iter().take(MAX_FILES));
+        let commands = self.script.iter().flat_map(|script| script.commands.iter().take(MAX_FILES));
         let mut words = commands
             .filter(|command| command.program() == "mkdir")
             .flat_map(|command| &command.words()[1..]);
-        words.any(|word| {
-            Path::new(word.text())
-                .iter()
-                .any(|step| Some(step) == path.file_name())
-        })
+        words.any(|word| Path::new(word.text()).iter().any(|step| Some(step) == path.file_name()))
     }
 
     /// A move creates its destination, and may also overwrite it.
     fn arrive(&mut self, path: &Path, extent: Extent, change: Change) {
         let overwrites = !self.is_done && self.disk.find(path) != Found::Nothing;
-        let access: &[_] = if overwrites {
-            &[Access::Create, Access::Modify]
-        } else {
-            &[Access::Create]
-        };
+        let access: &[_] =
+            if overwrites { &[Access::Create, Access::Modify] } else { &[Access::Create] };
         self.add(path, access, extent, Some(change));
     }
 
     fn read(&mut self, path: &Path) {
-        let extent = if self.disk.find(path) == Found::Directory {
-            Extent::Searched
-        } else {
-            Extent::File
-        };
+        let extent =
+            if self.disk.find(path) == Found::Directory { Extent::Searched } else { Extent::File };
         self.add(path, &[Access::Read], extent, None);
     }
 
@@ -260,10 +209,8 @@ impl Finder<'_> {
     fn add(&mut self, written: &Path, access: &[Access], extent: Extent, change: Option<Change>) {
         let path = fold(Path::new("/"), written);
         let key = (path.clone(), access == [Access::Read]);
-        if let Some(&at) = self
-            .positions
-            .get(&key)
-            .filter(|at| self.touches.files[**at].extent == extent)
+        if let Some(&at) =
+            self.positions.get(&key).filter(|at| self.touches.files[**at].extent == extent)
         {
             let known = &mut self.touches.files[at];
             known.access.extend(access);
@@ -273,10 +220,7 @@ impl Finder<'_> {
             return;
         }
         if self.touches.files.len() == MAX_FILES {
-            return self.doubt(
-                format!("the call touches more than {MAX_FILES} files"),
-                true,
-            );
+            return self.doubt(format!("the call touches more than {MAX_FILES} files"), true);
         }
         // Deleting a symlink leaves its target alone, unless a trailing slash goes through it.
         let real = match (written.parent(), written.file_name()) {
@@ -300,8 +244,6 @@ impl Finder<'_> {
     }
 
     pub fn doubt(&mut self, why: String, is_limit: bool) {
-        self.touches
-            .uncertain
-            .get_or_insert(Doubt { why, is_limit });
+        self.touches.uncertain.get_or_insert(Doubt { why, is_limit });
     }
 }

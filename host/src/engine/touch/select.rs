@@ -16,10 +16,7 @@ impl Touches {
         when: &When,
         world: &dyn World,
     ) -> Touches {
-        let mut selected = Touches {
-            uncertain: self.uncertain.clone(),
-            ..Touches::default()
-        };
+        let mut selected = Touches { uncertain: self.uncertain.clone(), ..Touches::default() };
         // A directory can stand for its files, unless the rule looks at each one.
         let looks_at_files = when.has_check()
             || when.leaves().iter().any(|leaf| matches!(leaf, Condition::Field(field, _) if field.is_of_file() && *field != Field::FileInProject));
@@ -57,15 +54,11 @@ impl Touches {
         let homes = paths.homes(world.roots());
         let spellings = [&directory.path, &directory.real];
         let below = |home: &'_ Path| {
-            spellings
-                .iter()
-                .find_map(|own| Some(home.strip_prefix(own).ok()?.to_owned()))
+            spellings.iter().find_map(|own| Some(home.strip_prefix(own).ok()?.to_owned()))
         };
         let is_within = |home: &Path| spellings.iter().any(|own| own.starts_with(home));
         if !homes.is_empty()
-            && !homes
-                .iter()
-                .any(|home| is_within(&home.path) || below(&home.path).is_some())
+            && !homes.iter().any(|home| is_within(&home.path) || below(&home.path).is_some())
         {
             return;
         }
@@ -73,9 +66,7 @@ impl Touches {
         let named = homes.iter().filter(|home| home.is_named && !must_walk);
         let named: Vec<PathBuf> = named.filter_map(|home| below(&home.path)).collect();
         if !named.is_empty() {
-            return self
-                .files
-                .extend(named.iter().map(|rest| directory.child(rest, world)));
+            return self.files.extend(named.iter().map(|rest| directory.child(rest, world)));
         }
         let mut budget = MAX_WALK;
         let mut pending = VecDeque::from([PathBuf::new()]);
@@ -93,10 +84,7 @@ impl Touches {
             }
             if budget == 0 {
                 let why = format!("a directory holds more than {MAX_WALK} files");
-                self.uncertain.get_or_insert(Doubt {
-                    why,
-                    is_limit: true,
-                });
+                self.uncertain.get_or_insert(Doubt { why, is_limit: true });
                 return;
             }
         }
@@ -112,27 +100,15 @@ impl Touch {
 
     fn child(&self, relative: &Path, world: &dyn World) -> Self {
         let mut child = Self {
-            path: self
-                .path
-                .components()
-                .chain(relative.components())
-                .collect(),
-            real: self
-                .real
-                .components()
-                .chain(relative.components())
-                .collect(),
+            path: self.path.components().chain(relative.components()).collect(),
+            real: self.real.components().chain(relative.components()).collect(),
             extent: Extent::File,
             lines: Rc::default(),
             ..self.clone()
         };
         if matches!(self.extent, Extent::FilledFrom(_)) && !self.is_done {
             let is_new = world.disk().find(&child.real) == Found::Nothing;
-            child.access = vec![if is_new {
-                Access::Create
-            } else {
-                Access::Modify
-            }];
+            child.access = vec![if is_new { Access::Create } else { Access::Modify }];
         }
         child
     }

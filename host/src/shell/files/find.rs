@@ -33,8 +33,6 @@ pub fn routes(call: &Invocation) -> Vec<Route> {
         path.glob |= name.text().contains(['*', '?', '[']);
         path
     };
-    let paths = starts
-        .iter()
-        .flat_map(|start| names.iter().map(|name| named(start, name)));
+    let paths = starts.iter().flat_map(|start| names.iter().map(|name| named(start, name)));
     vec![delete(&Vec::from_iter(paths), false)]
 }

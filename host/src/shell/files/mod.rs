@@ -99,11 +99,7 @@ impl FilePath {
             (_, "") => ".",
             (_, relative) => relative,
         };
-        Self {
-            base,
-            text: text.into(),
-            glob: absolute.is_glob(),
-        }
+        Self { base, text: text.into(), glob: absolute.is_glob() }
     }
 
     /// Whether this names a stream, such as `/dev/null`, rather than a file.

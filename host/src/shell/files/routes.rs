@@ -89,11 +89,7 @@ pub(super) fn delete(paths: &[Word], recursive: bool) -> Route {
 }
 
 fn write(paths: &[Word], append: bool) -> Route {
-    Route::Write {
-        paths: paths.to_vec(),
-        append,
-        from: Input::Stdin,
-    }
+    Route::Write { paths: paths.to_vec(), append, from: Input::Stdin }
 }
 
 fn output(call: &Invocation, flag: &str) -> Route {
@@ -132,11 +128,7 @@ fn awk(call: &Invocation) -> Vec<Route> {
     let mut paths = after_script(call, "-e|--source|-f|--file").to_vec();
     paths.retain(|word| !word.text()[name_length(word.text())..].starts_with('='));
     let in_place = call.values("-i|--include").any(|it| it.text() == "inplace");
-    let main = if in_place {
-        edit(&paths, None)
-    } else {
-        read(&paths, false)
-    };
+    let main = if in_place { edit(&paths, None) } else { read(&paths, false) };
     vec![script_files(call), main]
 }
 
@@ -189,10 +181,7 @@ fn truncate(call: &Invocation) -> Vec<Route> {
 
 fn dd(call: &Invocation) -> Vec<Route> {
     let setting = |key: &str| {
-        let word = call
-            .operands()
-            .iter()
-            .rfind(|it| it.text().starts_with(key));
+        let word = call.operands().iter().rfind(|it| it.text().starts_with(key));
         word.map(|word| word.tail(key.len()))
     };
     let source = setting("if=");
@@ -250,11 +239,7 @@ fn copy(call: &Invocation) -> Vec<Route> {
 }
 
 fn install(call: &Invocation) -> Vec<Route> {
-    if call.has_flag("-d|--directory") {
-        Vec::new()
-    } else {
-        copy(call)
-    }
+    if call.has_flag("-d|--directory") { Vec::new() } else { copy(call) }
 }
 
 /// Only the local side of a copy that may involve `host:path`.

@@ -32,15 +32,8 @@ pub fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
         }
         None => items(stdin, call.has_flag("-0|--null"), placeholder.is_some()),
     };
-    let at_once = call
-        .value("-n|--max-args")
-        .and_then(|it| it.text().parse().ok());
-    launches.extend(on_items(
-        command,
-        placeholder,
-        &items,
-        at_once.unwrap_or(usize::MAX),
-    ));
+    let at_once = call.value("-n|--max-args").and_then(|it| it.text().parse().ok());
+    launches.extend(on_items(command, placeholder, &items, at_once.unwrap_or(usize::MAX)));
     launches
 }
 
@@ -52,13 +45,7 @@ fn on_items(
     at_once: usize,
 ) -> Vec<Launch> {
     let (at_once, uses) = match placeholder {
-        Some(mark) => (
-            1,
-            command
-                .iter()
-                .map(|it| it.text().matches(mark).count())
-                .sum(),
-        ),
+        Some(mark) => (1, command.iter().map(|it| it.text().matches(mark).count()).sum()),
         None => (at_once.max(1), 1),
     };
     let batches = items.chunks(at_once);
@@ -104,9 +91,7 @@ pub fn find(words: &[Word]) -> Vec<Launch> {
     let call = Invocation::parse(words);
     let actions = call.given("-exec|-execdir|-ok|-okdir|-x|-X|--exec-batch|--exec");
     let commands = actions.map(|action| &words[action.words.start + 1..action.words.end]);
-    commands
-        .map(|command| with_hidden_operands(command, Some("{}")))
-        .collect()
+    commands.map(|command| with_hidden_operands(command, Some("{}"))).collect()
 }
 
 /// GNU parallel hands its command to a shell; without one, each argument is a script.
@@ -134,11 +119,7 @@ fn with_hidden_operands(command: &[Word], placeholder: Option<&str>) -> Launch {
         Some(placeholder) => filled(command, placeholder, &Word::unresolved(placeholder)),
         None => command.to_vec(),
     };
-    Launch {
-        words,
-        hidden_operands: true,
-        ..Launch::default()
-    }
+    Launch { words, hidden_operands: true, ..Launch::default() }
 }
 
 fn filled(command: &[Word], placeholder: &str, item: &Word) -> Vec<Word> {

@@ -7,10 +7,8 @@ use crate::shell::word::Word;
 pub fn launches(words: &[Word]) -> Vec<Launch> {
     // Most calls can be ruled out without reading their options.
     let may_launch = |word: &Word| {
-        matches!(
-            word.text(),
-            "rebase" | "filter-branch" | "bisect" | "submodule"
-        ) || word.text().starts_with("-c")
+        matches!(word.text(), "rebase" | "filter-branch" | "bisect" | "submodule")
+            || word.text().starts_with("-c")
     };
     if !words.iter().any(may_launch) {
         return Vec::new();
@@ -26,10 +24,7 @@ pub fn launches(words: &[Word]) -> Vec<Launch> {
                 .options
                 .iter()
                 .filter(|it| it.name.ends_with("-filter") && it.name != "--subdirectory-filter");
-            filters
-                .filter_map(|it| it.value.clone())
-                .map(Launch::script)
-                .collect()
+            filters.filter_map(|it| it.value.clone()).map(Launch::script).collect()
         }
         ("bisect", [run, command @ ..]) if run.text() == "run" => vec![Launch::command(command)],
         ("submodule", [each, script, arguments @ ..]) if each.text() == "foreach" => {
@@ -43,11 +38,7 @@ pub fn launches(words: &[Word]) -> Vec<Launch> {
 
 fn alias(words: &[Word], call: &Invocation, subcommand: &Word) -> Option<Launch> {
     let position = (call.options.iter()).fold(1, |position, option| {
-        if option.words.start == position {
-            option.words.end
-        } else {
-            position
-        }
+        if option.words.start == position { option.words.end } else { position }
     });
     let key = format!("alias.{}=", subcommand.text());
     let definitions = call.given("-c").filter_map(|option| {
@@ -62,10 +53,6 @@ fn alias(words: &[Word], call: &Invocation, subcommand: &Word) -> Option<Launch>
     } else {
         // The definition is left out, so that an alias which names itself comes to an end.
         let (before, after) = (..option.words.start, option.words.end..position);
-        splice(
-            &[&words[before], &words[after]].concat(),
-            &expansion,
-            arguments,
-        )
+        splice(&[&words[before], &words[after]].concat(), &expansion, arguments)
     }))
 }

@@ -47,11 +47,7 @@ impl Launch {
     }
 
     fn new(what: Launched, words: &[Word]) -> Self {
-        Self {
-            what,
-            words: words.to_vec(),
-            ..Self::default()
-        }
+        Self { what, words: words.to_vec(), ..Self::default() }
     }
 }
 
@@ -86,10 +82,7 @@ pub(super) fn is_shell_script(text: &str) -> bool {
 }
 
 fn is_shell(program: &str) -> bool {
-    matches!(
-        program,
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish"
-    )
+    matches!(program, "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish")
 }
 
 fn shell(words: &[Word]) -> Option<Launch> {

@@ -35,10 +35,7 @@ pub fn powershell(words: &[Word]) -> Option<Launch> {
         [dash] if dash.text() == "-" => Launch::new(Launched::ScriptOnStdin, &[]),
         operands => Launch::script(Word::join(operands, " ")),
     };
-    Some(Launch {
-        language: Language::PowerShell,
-        ..launch
-    })
+    Some(Launch { language: Language::PowerShell, ..launch })
 }
 
 pub fn cmd(words: &[Word]) -> Option<Launch> {
@@ -48,10 +45,7 @@ pub fn cmd(words: &[Word]) -> Option<Launch> {
         [line] => line.clone(),
         several => Word::join(&Vec::from_iter(several.iter().map(requoted)), " "),
     };
-    Some(Launch {
-        language: Language::Cmd,
-        ..Launch::script(script)
-    })
+    Some(Launch { language: Language::Cmd, ..Launch::script(script) })
 }
 
 fn requoted(word: &Word) -> Word {

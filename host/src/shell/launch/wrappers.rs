@@ -23,9 +23,7 @@ pub fn launch(words: &[Word]) -> Option<Launch> {
         }
         "uv" | "poetry" | "pipenv" | "conda" => after_subcommand(&call(), "run"),
         "npm" | "pnpm" | "yarn" | "bundle" => after_subcommand(&call(), "exec"),
-        "direnv" => Some(Launch::command(
-            after_subcommand(&call(), "exec")?.words.get(1..)?,
-        )),
+        "direnv" => Some(Launch::command(after_subcommand(&call(), "exec")?.words.get(1..)?)),
         "mise" => {
             let start = words.iter().position(|word| word.text() == "--")? + 1;
             matches!(words.get(1)?.text(), "exec" | "x").then(|| Launch::command(&words[start..]))
@@ -52,10 +50,7 @@ fn after_subcommand(call: &Invocation, subcommand: &str) -> Option<Launch> {
 fn with_assignments(operands: &[Word]) -> Launch {
     let is_assignment = |word: &&Word| word.text().find('=').is_some_and(|at| !word.is_gap_at(at));
     let (assignments, words) = operands.split_at(operands.iter().take_while(is_assignment).count());
-    Launch {
-        assignments: assignments.to_vec(),
-        ..Launch::command(words)
-    }
+    Launch { assignments: assignments.to_vec(), ..Launch::command(words) }
 }
 
 fn sudo(call: &Invocation) -> Option<Launch> {

@@ -19,11 +19,7 @@ impl<'a> Grammar<'a> {
     pub fn new(program: &str, extra_value_flags: &'a [String]) -> Self {
         let spellings = extra_value_flags.iter().flat_map(|flag| flag.split('|'));
         let options: Vec<_> = spellings.map(|flag| (flag, Takes::Value)).collect();
-        let mut grammar = Self {
-            extra_count: options.len(),
-            options,
-            ..Self::default()
-        };
+        let mut grammar = Self { extra_count: options.len(), options, ..Self::default() };
         grammar.enter(Entry::find(program));
         grammar
     }

@@ -65,10 +65,7 @@ impl Entry {
         let [start, colon, end] = entries.find(|&[start, colon, _]| {
             colon - start == name.len() && &TABLE[start..colon] == name
         })?;
-        Some(Self {
-            name: &TABLE[start..colon],
-            body: &TABLE[colon + 1..end],
-        })
+        Some(Self { name: &TABLE[start..colon], body: &TABLE[colon + 1..end] })
     }
 
     pub fn has_trait(self, name: &str) -> bool {

@@ -13,11 +13,7 @@ impl Parser<'_> {
         while let Some(byte) = self.peek() {
             if byte == b'@' || (ends_word(byte) && byte != b'>') {
                 self.take_char();
-            } else if self
-                .rest()
-                .get(..4)
-                .is_some_and(|it| it.eq_ignore_ascii_case("rem "))
-            {
+            } else if self.rest().get(..4).is_some_and(|it| it.eq_ignore_ascii_case("rem ")) {
                 self.take_until(|byte| byte == b'\n');
             } else {
                 script.push(self.cmd_command().into());
@@ -39,10 +35,7 @@ impl Parser<'_> {
             }
         }
         let assignments = Vec::new();
-        Statement {
-            redirects,
-            ..Kind::Simple { assignments, words }.into()
-        }
+        Statement { redirects, ..Kind::Simple { assignments, words }.into() }
     }
 
     fn cmd_word(&mut self) -> Word {

@@ -23,10 +23,9 @@ impl Parser<'_> {
             b'{' if self.eat_keyword("{") => Kind::Group(self.list_until("}", "`{`")),
             b'[' if self.eat_keyword("[[") => self.test(),
             b'i' if self.eat_keyword("if") => self.if_clause(),
-            b'w' | b'u' if self.eat_keyword("while") || self.eat_keyword("until") => Kind::While {
-                condition: self.list(),
-                body: self.loop_body(),
-            },
+            b'w' | b'u' if self.eat_keyword("while") || self.eat_keyword("until") => {
+                Kind::While { condition: self.list(), body: self.loop_body() }
+            }
             b'f' | b's' if self.eat_keyword("for") || self.eat_keyword("select") => self.for_loop(),
             b'f' if self.eat_keyword("function") => self.function(),
             b'c' if self.eat_keyword("case") => self.case(),
@@ -79,10 +78,7 @@ impl Parser<'_> {
         self.skip_blanks();
         if let Some(header) = self.arithmetic() {
             let header = Statement::from(Kind::Expression(vec![header]));
-            return Kind::While {
-                condition: vec![header.into()],
-                body: self.loop_body(),
-            };
+            return Kind::While { condition: vec![header.into()], body: self.loop_body() };
         }
         let name = self.word().unexpanded();
         self.skip_blank_lines();
@@ -110,10 +106,7 @@ impl Parser<'_> {
             }
             let body = self.list();
             let falls_through = self.eat(";;&") || self.eat(";&");
-            arms.push(Arm {
-                body,
-                falls_through,
-            });
+            arms.push(Arm { body, falls_through });
             if !(falls_through || self.eat(";;")) {
                 break;
             }

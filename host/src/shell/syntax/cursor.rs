@@ -38,10 +38,7 @@ pub enum Opening {
 }
 
 pub fn is_metacharacter(byte: u8) -> bool {
-    matches!(
-        byte,
-        b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>'
-    )
+    matches!(byte, b' ' | b'\t' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
 }
 
 impl<'a> Parser<'a> {
@@ -73,10 +70,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn span_from(&self, start: usize) -> Span {
-        Span {
-            source: Rc::clone(self.source),
-            range: start..self.position,
-        }
+        Span { source: Rc::clone(self.source), range: start..self.position }
     }
 
     /// The next byte, after any line continuations.

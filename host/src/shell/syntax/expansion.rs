@@ -40,11 +40,7 @@ impl<'a> Parser<'a> {
 
     pub fn push_expansion(&mut self, word: &mut Word, kind: Expansion, start: usize, quoted: bool) {
         let source = self.span_from(start);
-        let part = Part::Expansion {
-            kind,
-            source,
-            quoted,
-        };
+        let part = Part::Expansion { kind, source, quoted };
         self.push_part(word, part);
     }
 
@@ -77,12 +73,7 @@ impl<'a> Parser<'a> {
         self.close(Opening::Parameter);
         if is_plain || has_fallback {
             let fallback = has_fallback.then_some(operand);
-            return Expansion::Parameter {
-                name,
-                subscript,
-                fallback,
-                assigns,
-            };
+            return Expansion::Parameter { name, subscript, fallback, assigns };
         }
         if is_alternate {
             return Expansion::Alternate(operand);
@@ -90,11 +81,7 @@ impl<'a> Parser<'a> {
         if is_substring {
             operand.parts.insert(0, Part::Bare(":".into()));
         }
-        Expansion::Transformed {
-            name,
-            subscript,
-            operation: operand,
-        }
+        Expansion::Transformed { name, subscript, operation: operand }
     }
 
     /// Reads `((..))`, unless the parentheses turn out to be two separate pairs.

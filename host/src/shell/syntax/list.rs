@@ -98,11 +98,7 @@ impl Parser<'_> {
     fn and_or(&mut self, list: &mut List) {
         let mut follows = Follows::Nothing;
         loop {
-            list.push(Pipeline {
-                stages: self.pipeline(),
-                follows,
-                background: false,
-            });
+            list.push(Pipeline { stages: self.pipeline(), follows, background: false });
             follows = if self.eat("&&") {
                 Follows::And
             } else if self.eat("||") {
@@ -194,10 +190,7 @@ impl Parser<'_> {
         if self.position == start {
             self.report(Uncertainty::InvalidSyntax);
         }
-        Statement {
-            redirects,
-            ..Kind::Simple { assignments, words }.into()
-        }
+        Statement { redirects, ..Kind::Simple { assignments, words }.into() }
     }
 
     pub fn at_word(&mut self) -> bool {

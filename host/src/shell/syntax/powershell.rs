@@ -86,20 +86,14 @@ impl Parser<'_> {
         self.skip_blank_lines();
 
         let (scope, name) = target.split_once(':').unwrap_or(("", target));
-        let mut word = Word {
-            parts: vec![Part::Quoted(format!("{name}="))],
-            is_assignment: true,
-        };
+        let mut word = Word { parts: vec![Part::Quoted(format!("{name}="))], is_assignment: true };
         let start = self.position;
         let value = Expansion::Command(vec![self.powershell_pipeline()]);
         self.push_expansion(&mut word, value, start, true);
         Some(if scope.eq_ignore_ascii_case("env") {
             Kind::Export(word)
         } else {
-            Kind::Simple {
-                assignments: vec![word],
-                words: Vec::new(),
-            }
+            Kind::Simple { assignments: vec![word], words: Vec::new() }
         })
     }
 
@@ -109,19 +103,14 @@ impl Parser<'_> {
         }
         let is_call = self.eat("&") || self.eat(". ");
         self.skip_blanks();
-        let starts_value = self
-            .peek()
-            .is_some_and(|it| b"$'\"@([-0123456789".contains(&it));
+        let starts_value = self.peek().is_some_and(|it| b"$'\"@([-0123456789".contains(&it));
         let is_block = self.at("{");
         let (mut words, mut redirects) = (Vec::new(), Vec::new());
         loop {
             self.skip_powershell_blanks();
             if let Some(redirect) = self.windows_redirect(Self::powershell_word) {
                 redirects.push(redirect);
-            } else if self
-                .peek()
-                .is_some_and(|it| !ends_word(it) || b"({".contains(&it))
-            {
+            } else if self.peek().is_some_and(|it| !ends_word(it) || b"({".contains(&it)) {
                 words.push(self.powershell_word());
             } else {
                 break;
@@ -137,10 +126,7 @@ impl Parser<'_> {
             let assignments = Vec::new();
             Kind::Simple { assignments, words }
         };
-        Statement {
-            redirects,
-            ..kind.into()
-        }
+        Statement { redirects, ..kind.into() }
     }
 
     /// `>`, `>>` and `2>&1`, which PowerShell and cmd write alike.
@@ -225,12 +211,8 @@ impl Parser<'_> {
                     self.eat("env:");
                     self.take(name_length(self.rest())).to_owned()
                 };
-                let parameter = Expansion::Parameter {
-                    name,
-                    subscript: None,
-                    fallback: None,
-                    assigns: false,
-                };
+                let parameter =
+                    Expansion::Parameter { name, subscript: None, fallback: None, assigns: false };
                 self.push_expansion(word, parameter, start, true);
             }
             // Left bare, these would be taken for bash's brace expansion.

@@ -105,11 +105,7 @@ pub struct Word {
 pub enum Part {
     Bare(String),
     Quoted(String),
-    Expansion {
-        kind: Expansion,
-        source: Span,
-        quoted: bool,
-    },
+    Expansion { kind: Expansion, source: Span, quoted: bool },
 }
 
 pub enum Expansion {
@@ -180,20 +176,12 @@ impl Word {
 
 impl From<Statement> for Pipeline {
     fn from(statement: Statement) -> Self {
-        Self {
-            stages: vec![statement],
-            follows: Follows::Nothing,
-            background: false,
-        }
+        Self { stages: vec![statement], follows: Follows::Nothing, background: false }
     }
 }
 
 impl From<Kind> for Statement {
     fn from(kind: Kind) -> Self {
-        Self {
-            kind,
-            redirects: Vec::new(),
-            size: 0,
-        }
+        Self { kind, redirects: Vec::new(), size: 0 }
     }
 }

@@ -58,10 +58,7 @@ impl Parser<'_> {
     }
 
     pub fn assignment(&mut self) -> Word {
-        let mut word = Word {
-            is_assignment: true,
-            ..Word::default()
-        };
+        let mut word = Word { is_assignment: true, ..Word::default() };
         let name = self.take(name_length(self.rest()));
         self.push_text(&mut word, name, false);
         if self.eat("[") {
@@ -85,11 +82,7 @@ impl Parser<'_> {
             Some(b'\\') => {
                 let backslash = self.take_char();
                 let escaped = self.take_char();
-                let text = if escaped.is_empty() {
-                    backslash
-                } else {
-                    escaped
-                };
+                let text = if escaped.is_empty() { backslash } else { escaped };
                 self.push_text(word, text, true);
             }
             Some(b'\'') => {

@@ -110,10 +110,7 @@ fn nothing_that_bash_runs_is_missed() {
     let lines = include_str!("differential.txt").lines();
     let mut generator = Generator {
         random: Random(env::var("STYLE_TEST_SEED").map_or(1, |it| it.parse().unwrap())),
-        shapes: lines
-            .filter(|it| !it.starts_with("## "))
-            .map(decode)
-            .collect(),
+        shapes: lines.filter(|it| !it.starts_with("## ")).map(decode).collect(),
         serial: 0,
     };
     let mut total = 0;
@@ -126,10 +123,7 @@ fn nothing_that_bash_runs_is_missed() {
             .map(|command| Vec::from_iter(command.words().iter().map(Word::text)).join("|"))
             .collect();
         for call in calls_in_bash(&script, directory.path()).lines() {
-            assert!(
-                seen.iter().any(|it| it == call),
-                "missed {call} in:\n{script}"
-            );
+            assert!(seen.iter().any(|it| it == call), "missed {call} in:\n{script}");
             total += 1;
         }
     }

@@ -24,16 +24,9 @@ fn describe(access: &FileAccess) -> String {
         Access::Edit { script: Some(it) } => format!("edit {target} [{}]", it.added_text()),
         Access::Touch => format!("touch {target}"),
         Access::Patch(patch) => format!("patch {target} [{}]", patch.added_text()),
-        Access::Copy {
-            source,
-            recursive,
-            destination,
-            ..
-        } => format!(
-            "copy{} {} {destination:?} {target}",
-            tree(recursive),
-            path(source)
-        ),
+        Access::Copy { source, recursive, destination, .. } => {
+            format!("copy{} {} {destination:?} {target}", tree(recursive), path(source))
+        }
     }
 }
 

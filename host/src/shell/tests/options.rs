@@ -20,11 +20,7 @@ fn flags_values_and_operands() {
         };
         let values = listed(call.values(flag).map(|it| it.text().into()));
         let operands = listed(call.operands().iter().map(|it| it.text().into()));
-        let hidden = if call.has_hidden_operands() {
-            " …"
-        } else {
-            ""
-        };
+        let hidden = if call.has_hidden_operands() { " …" } else { "" };
         format!("{} [{values}] {operands}{hidden}", call.has_flag(flag))
     });
 }

@@ -27,15 +27,9 @@ impl Walker {
             && let Some(name) = Invocation::parse(words).operands().first()
         {
             self.expand_alias(&format!("git {}", name.text()), stdin, |text| {
-                let setting = Word::join(
-                    [&Word::literal("alias."), name, &Word::literal("="), text],
-                    "",
-                );
-                splice(
-                    &[first.clone(), Word::literal("-c"), setting],
-                    &Word::default(),
-                    arguments,
-                )
+                let setting =
+                    Word::join([&Word::literal("alias."), name, &Word::literal("="), text], "");
+                splice(&[first.clone(), Word::literal("-c"), setting], &Word::default(), arguments)
             });
         }
     }

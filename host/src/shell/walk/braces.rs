@@ -36,10 +36,7 @@ pub fn expand<'a>(word: Evaluated<'a>, budget: &mut Budget, into: &mut Vec<Evalu
                 continue;
             }
         }
-        into.push(Evaluated {
-            pieces,
-            splits: true,
-        });
+        into.push(Evaluated { pieces, splits: true });
     }
     complete
 }
@@ -106,11 +103,7 @@ fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
         [open, close] => sequence(&pieces[open + 1..close])?,
         _ => marks.windows(2).map(between).collect(),
     };
-    Some(Group {
-        open: *marks.first()?,
-        close: *marks.last()?,
-        alternatives,
-    })
+    Some(Group { open: *marks.first()?, close: *marks.last()?, alternatives })
 }
 
 fn sequence<'a>(inside: &[Piece<'a>]) -> Option<Vec<Vec<Piece<'a>>>> {
@@ -146,8 +139,5 @@ fn steps(from: i64, to: i64, step: u32) -> impl Iterator<Item = i64> {
 }
 
 fn forgotten_sequence<'a>() -> Vec<Piece<'a>> {
-    vec![Piece::Substituted(Rc::new(Substitution {
-        source: FORGOTTEN,
-        ..Substitution::default()
-    }))]
+    vec![Piece::Substituted(Rc::new(Substitution { source: FORGOTTEN, ..Substitution::default() }))]
 }

@@ -47,11 +47,7 @@ impl Walker {
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare(words);
                 let prints = arguments.iter().any(|it| matches!(it.text(), "-f" | "-p"));
-                return Some(if prints {
-                    Word::unknown()
-                } else {
-                    Word::default()
-                });
+                return Some(if prints { Word::unknown() } else { Word::default() });
             }
             "unset" => {
                 for name in operands {
@@ -80,9 +76,8 @@ impl Walker {
         let Some((format, arguments)) = without_double_dash(arguments).split_first() else {
             return Word::default();
         };
-        let printed = output::printf(format, arguments, || {
-            self.afford(Work::Values, format.size())
-        });
+        let printed =
+            output::printf(format, arguments, || self.afford(Work::Values, format.size()));
         let Some(name) = variable else { return printed };
         self.set_variable(name.text(), [[printed].into()]);
         Word::default()
@@ -161,16 +156,11 @@ impl Walker {
     /// Which line comes next is not tracked, so each name may get its field of any line.
     fn read(&mut self, call: &Invocation, stdin: &Word) {
         let input = self.copy(stdin);
-        let lines = input
-            .split(|c| c == '\n')
-            .filter(|it| !it.text().is_empty());
+        let lines = input.split(|c| c == '\n').filter(|it| !it.text().is_empty());
         let mut lines = Vec::from_iter(lines.take(MAX_VALUES + 1));
         if let Some(array) = call.value("-a") {
-            let fields = |line: &Word| {
-                line.split(is_blank)
-                    .filter(|it| !it.text().is_empty())
-                    .collect()
-            };
+            let fields =
+                |line: &Word| line.split(is_blank).filter(|it| !it.text().is_empty()).collect();
             let values = lines
                 .iter()
                 .filter(|it| self.afford(Work::Values, it.text().len() * size_of::<Word>()))
@@ -179,17 +169,13 @@ impl Walker {
             return self.set_variable(array.text(), values);
         }
         let reply = [Word::literal("REPLY")];
-        let names = Some(call.operands())
-            .filter(|it| !it.is_empty())
-            .unwrap_or(&reply);
+        let names = Some(call.operands()).filter(|it| !it.is_empty()).unwrap_or(&reply);
         for (index, name) in names.iter().enumerate() {
             if !self.afford(Work::Values, input.size()) {
                 return;
             }
             let is_last = index + 1 == names.len();
-            let fields = lines
-                .iter_mut()
-                .map(|line| [take_field(line, is_last)].into());
+            let fields = lines.iter_mut().map(|line| [take_field(line, is_last)].into());
             self.set_variable(name.text(), fields.chain([unknown()]));
         }
     }
@@ -252,11 +238,7 @@ impl Walker {
 fn take_field(line: &mut Word, is_last: bool) -> Word {
     let rest = line.text().trim_start_matches(is_blank);
     let start = line.text().len() - rest.len();
-    let end = start
-        + rest
-            .find(is_blank)
-            .filter(|_| !is_last)
-            .unwrap_or(rest.len());
+    let end = start + rest.find(is_blank).filter(|_| !is_last).unwrap_or(rest.len());
     let field = line.slice(start..end);
     *line = line.tail(end);
     field

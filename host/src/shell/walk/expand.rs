@@ -50,10 +50,7 @@ impl Walker {
 
     fn evaluate_unsplit<'a>(&mut self, word: &'a tree::Word, stdin: &Word) -> [Evaluated<'a>; 1] {
         let pieces = self.evaluate(word, stdin).pieces;
-        [Evaluated {
-            pieces,
-            splits: false,
-        }]
+        [Evaluated { pieces, splits: false }]
     }
 
     /// The same for a place where nothing is split.
@@ -65,19 +62,13 @@ impl Walker {
     /// Each text that `word` may expand to where nothing is split, likeliest first.
     pub(super) fn expand_to_texts(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
         let evaluated = self.evaluate_unsplit(word, stdin);
-        self.readings(&evaluated)
-            .into_iter()
-            .map(one_word)
-            .collect()
+        self.readings(&evaluated).into_iter().map(one_word).collect()
     }
 
     /// Each path that the target of a redirection, which may be a pattern, may expand to.
     pub(super) fn expand_to_paths(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
         let evaluated = self.evaluate_all(slice::from_ref(word), stdin);
-        self.readings(&evaluated)
-            .into_iter()
-            .map(one_word)
-            .collect()
+        self.readings(&evaluated).into_iter().map(one_word).collect()
     }
 
     pub(super) fn evaluate_all<'a>(
@@ -101,17 +92,12 @@ impl Walker {
             pieces.push(match part {
                 Part::Bare(text) => Piece::Bare(text.into()),
                 Part::Quoted(text) => Piece::Quoted(text),
-                Part::Expansion {
-                    kind,
-                    source,
-                    quoted,
-                } => Piece::Substituted(self.substitute(kind, source.text(), *quoted, stdin)),
+                Part::Expansion { kind, source, quoted } => {
+                    Piece::Substituted(self.substitute(kind, source.text(), *quoted, stdin))
+                }
             });
         }
-        Evaluated {
-            pieces,
-            splits: !word.is_assignment,
-        }
+        Evaluated { pieces, splits: !word.is_assignment }
     }
 
     fn substitute<'a>(
@@ -121,11 +107,7 @@ impl Walker {
         quoted: bool,
         stdin: &Word,
     ) -> Rc<Substitution<'a>> {
-        let mut substitution = Substitution {
-            source,
-            quoted,
-            ..Substitution::default()
-        };
+        let mut substitution = Substitution { source, quoted, ..Substitution::default() };
         // The statements of a substitution count their own depth.
         let levels = usize::from(!matches!(expansion, Expansion::Command(_)));
         self.depth += levels;
@@ -155,12 +137,7 @@ impl Walker {
 
     fn resolve(&mut self, expansion: &Expansion, into: &mut Substitution<'_>, stdin: &Word) {
         match expansion {
-            Expansion::Parameter {
-                name,
-                subscript,
-                fallback,
-                assigns,
-            } => {
+            Expansion::Parameter { name, subscript, fallback, assigns } => {
                 let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
                 let subscript = subscript.as_ref().map(Word::text);
                 into.keeps_elements = name == "@" || subscript == Some("@");
@@ -173,11 +150,7 @@ impl Walker {
                     }
                 }
             }
-            Expansion::Transformed {
-                name,
-                subscript,
-                operation,
-            } => {
+            Expansion::Transformed { name, subscript, operation } => {
                 let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
                 let subscript = subscript.as_ref().map(Word::text);
                 let operation = self.expand_to_text(operation, stdin);
@@ -186,8 +159,7 @@ impl Walker {
             }
             Expansion::Alternate(word) => {
                 let texts = self.expand_to_texts(word, stdin).into_iter();
-                into.candidates
-                    .extend(texts.chain([Word::default()]).map(|it| [it].into()));
+                into.candidates.extend(texts.chain([Word::default()]).map(|it| [it].into()));
             }
             Expansion::Block(list) => {
                 let before = self.scope.variables.clone();
@@ -199,13 +171,11 @@ impl Walker {
                 self.doubt_names_in(word);
             }
             Expansion::Command(list) => {
-                into.candidates
-                    .push(self.captured(|walker| walker.list(list, stdin)));
+                into.candidates.push(self.captured(|walker| walker.list(list, stdin)));
             }
             Expansion::Backticks(script) => {
                 let script = Word::literal(script);
-                into.candidates
-                    .push(self.captured(|walker| walker.nested_script(&script, stdin)));
+                into.candidates.push(self.captured(|walker| walker.nested_script(&script, stdin)));
             }
             Expansion::Process(list) => {
                 let output = self.in_subshell(|walker| {

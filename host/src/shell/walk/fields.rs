@@ -99,10 +99,7 @@ pub fn count_readings(words: &[Evaluated<'_>]) -> usize {
 }
 
 pub fn of(words: &[Evaluated<'_>], reading: Reading) -> Vec<Word> {
-    let mut fields = Fields {
-        done: Vec::with_capacity(words.len()),
-        ..Fields::default()
-    };
+    let mut fields = Fields { done: Vec::with_capacity(words.len()), ..Fields::default() };
     for word in words {
         for (index, piece) in word.pieces.iter().enumerate() {
             match piece {

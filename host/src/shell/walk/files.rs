@@ -32,11 +32,7 @@ impl Walker {
                     self.access(path, access.clone());
                 }
             }
-            Route::Write {
-                paths,
-                append,
-                from,
-            } => {
+            Route::Write { paths, append, from } => {
                 let text = Arc::new(self.input(from, stdin));
                 for path in &paths {
                     if let Some(path) = self.locate(path) {
@@ -44,29 +40,17 @@ impl Walker {
                     }
                 }
             }
-            Route::Copy {
-                sources,
-                to,
-                recursive,
-                destination,
-                moves,
-            } => {
+            Route::Copy { sources, to, recursive, destination, moves } => {
                 for source in &sources {
                     let to = self.copy(&to);
                     let Some(path) = self.locate(&to) else { return };
-                    let known = self
-                        .written_text(source)
-                        .filter(|_| destination != Destination::Inside);
+                    let known =
+                        self.written_text(source).filter(|_| destination != Destination::Inside);
                     if let Some(source) = self.locate(source) {
                         if let Some(text) = known {
                             self.pass_on(path.clone(), &Arc::new(text));
                         }
-                        let kind = Access::Copy {
-                            source,
-                            recursive,
-                            destination,
-                            moves,
-                        };
+                        let kind = Access::Copy { source, recursive, destination, moves };
                         self.analysis.files.push(FileAccess { path, kind });
                     } else {
                         let text = Arc::new(self.contents(source, stdin));
@@ -132,11 +116,7 @@ impl Walker {
 
         let is_known = text.is_literal() || !text.text().is_empty();
         let text = is_known.then(|| Arc::clone(text));
-        let kind = if append {
-            Access::Append { text }
-        } else {
-            Access::Overwrite { text }
-        };
+        let kind = if append { Access::Append { text } } else { Access::Overwrite { text } };
         self.analysis.files.push(FileAccess { path, kind });
     }
 

@@ -21,10 +21,7 @@ impl Walker {
     /// The script may also have come here with `other`.
     pub(super) fn merge(&mut self, other: &Variables) {
         if !self.scope.variables.is(other) && self.may_compare_variables() {
-            if !other
-                .names()
-                .all(|it| self.scope.variables.has_room_for(it))
-            {
+            if !other.names().all(|it| self.scope.variables.has_room_for(it)) {
                 self.report(Uncertainty::TooLarge);
             }
             let comparisons = self.scope.variables.merge(other);
@@ -75,10 +72,8 @@ impl Walker {
         ends: &mut Option<Variables>,
         stdin: &Word,
     ) -> Word {
-        let (variables, directory) = (
-            self.scope.variables.clone(),
-            Rc::clone(&self.scope.directory),
-        );
+        let (variables, directory) =
+            (self.scope.variables.clone(), Rc::clone(&self.scope.directory));
         let output = self.list(body, stdin);
         self.note_path(ends);
         self.scope.variables = variables;

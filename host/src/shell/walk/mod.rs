@@ -95,11 +95,7 @@ impl Walker {
 
     /// A copy of `text`, if the limits allow it.
     fn copy(&mut self, text: &Word) -> Word {
-        if self.afford(Work::Values, text.size()) {
-            text.clone()
-        } else {
-            Word::unknown()
-        }
+        if self.afford(Work::Values, text.size()) { text.clone() } else { Word::unknown() }
     }
 
     /// Whether one more script, call or wrapper may be entered. The parser bounds each tree.
@@ -153,9 +149,7 @@ impl Walker {
             self.functions.has_unseen_calls = true;
             let variables = self.scope.variables.clone();
             if self.may_compare_variables() {
-                variables
-                    .names()
-                    .for_each(|name| self.scope.variables.doubt(name));
+                variables.names().for_each(|name| self.scope.variables.doubt(name));
             }
         }
         output

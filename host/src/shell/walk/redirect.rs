@@ -137,10 +137,7 @@ impl Walker {
     fn duplicate<'a>(&mut self, word: &tree::Word, from: u32, stdin: &Word) -> Option<Sink<'a>> {
         let targets = self.expand_to_paths(word, stdin);
         let target = &targets[0];
-        let is_descriptor = target
-            .text()
-            .chars()
-            .all(|c| c.is_ascii_digit() || c == '-');
+        let is_descriptor = target.text().chars().all(|c| c.is_ascii_digit() || c == '-');
         if from != STDOUT || target.text() == "1" || target.is_opaque() {
             None
         } else if is_descriptor {

@@ -136,10 +136,7 @@ impl Walker {
             return self.run_command(words, stdin);
         }
         self.record(words.clone(), is_function);
-        let ways = callees
-            .into_iter()
-            .map(Some)
-            .chain((!is_function).then_some(None));
+        let ways = callees.into_iter().map(Some).chain((!is_function).then_some(None));
         let outputs = self.each_way(ways.collect(), |walker, callee| match callee {
             Some(index) => walker.call_function(index, arguments, stdin),
             None => walker.follow_command(&words, stdin),
@@ -198,11 +195,7 @@ impl Walker {
             None => self.copy(stdin),
         };
         // It is multiplied, which is wasted once nothing more can be launched.
-        if self.afford(Work::Scripts, input.size()) {
-            input
-        } else {
-            Word::unknown()
-        }
+        if self.afford(Work::Scripts, input.size()) { input } else { Word::unknown() }
     }
 
     fn may_launch(&mut self, launch: &Launch) -> bool {
@@ -212,11 +205,7 @@ impl Walker {
     fn launch(&mut self, launch: &Launch, sees_functions: bool, stdin: &Word) -> Word {
         if let Launched::CommandInShell = launch.what {
             self.depth += 1;
-            let run = if sees_functions {
-                Self::run
-            } else {
-                Self::run_command
-            };
+            let run = if sees_functions { Self::run } else { Self::run_command };
             let output = run(self, launch.words.clone(), stdin);
             self.depth -= 1;
             return output;
@@ -231,11 +220,7 @@ impl Walker {
                 let text = walker.contents(path, stdin);
                 let unknown = Word::unknown();
                 let is_stdin = path.text().starts_with("/dev/");
-                walker.new_shell(
-                    &text,
-                    &launch.words,
-                    if is_stdin { &unknown } else { stdin },
-                )
+                walker.new_shell(&text, &launch.words, if is_stdin { &unknown } else { stdin })
             }
         })
     }

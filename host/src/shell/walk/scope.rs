@@ -75,11 +75,7 @@ impl Walker {
         let is_affordable = !values.is_empty()
             && self.afford(Work::Values, 1)
             && self.afford(Work::Values, values.iter().map(|it| total_size(it)).sum());
-        if is_affordable {
-            values
-        } else {
-            vec![variables::unknown()]
-        }
+        if is_affordable { values } else { vec![variables::unknown()] }
     }
 
     pub(super) fn export(&mut self, name: &str, exported: bool) {

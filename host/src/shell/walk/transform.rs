@@ -55,11 +55,7 @@ fn rewritten(old: &str, operation: &str, has_wildcards: bool) -> Option<String> 
     let cuts = || old.char_indices().map(|(at, _)| at).chain([old.len()]);
     let is_match = |text: &str| text == pattern || (has_wildcards && matches(pattern, text));
     let pick = |mut cuts: Vec<usize>, last: bool| {
-        if last {
-            cuts.pop()
-        } else {
-            cuts.first().copied()
-        }
+        if last { cuts.pop() } else { cuts.first().copied() }
     };
     Some(match operator {
         _ if has_wildcards && pattern.contains(['[', '(']) => return None,

@@ -17,10 +17,7 @@ pub struct SedScript {
 
 impl SedScript {
     pub(super) fn new(text: &Word, is_whole: bool) -> Self {
-        Self {
-            text: text.text().into(),
-            is_whole: is_whole && text.is_literal(),
-        }
+        Self { text: text.text().into(), is_whole: is_whole && text.is_literal() }
     }
 
     /// The text of each `s`, `a`, `i` and `c` command, ending in LF. What `&` and `\1` would
@@ -50,15 +47,8 @@ impl SedScript {
         let mut lines = (1..).zip(old.split_terminator('\n')).peekable();
         while let Some((number, line)) = lines.next() {
             let is_last = lines.peek().is_none();
-            let ending = if is_last && !old.ends_with('\n') {
-                ""
-            } else {
-                "\n"
-            };
-            let mut cycle = Cycle {
-                line: Some(line.into()),
-                ..Cycle::default()
-            };
+            let ending = if is_last && !old.ends_with('\n') { "" } else { "\n" };
+            let mut cycle = Cycle { line: Some(line.into()), ..Cycle::default() };
             for step in &steps {
                 cycle.run(step, number, is_last, &mut fuel)?;
             }
@@ -84,11 +74,7 @@ impl<'a> Step<'a> {
             Action::Substitute { pattern, .. } => Some(Pattern::compile(pattern)?),
             _ => None,
         };
-        Some(Self {
-            instruction,
-            address,
-            search,
-        })
+        Some(Self { instruction, address, search })
     }
 }
 
@@ -123,11 +109,7 @@ impl Cycle {
                 push_line(&mut self.before, text, fuel)?;
                 self.line = None;
             }
-            Action::Substitute {
-                replacement,
-                global,
-                ..
-            } => {
+            Action::Substitute { replacement, global, .. } => {
                 let search = step.search.as_ref()?;
                 self.line = Some(search.replace(line, replacement, *global, fuel)?);
             }

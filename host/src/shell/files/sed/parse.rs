@@ -27,10 +27,7 @@ pub enum Action {
 
 /// The instructions, and whether they express the whole script.
 pub fn script(text: &str) -> (Vec<Instruction>, bool) {
-    let mut reader = Reader {
-        rest: text,
-        understood: true,
-    };
+    let mut reader = Reader { rest: text, understood: true };
     let mut instructions = Vec::new();
     loop {
         reader.take_while(|c| c.is_whitespace() || c == ';');
@@ -130,11 +127,7 @@ impl<'a> Reader<'a> {
         }
         let flags = self.take_while(|c| !matches!(c, ';' | '\n' | '}')).trim();
         self.understood &= matches!(flags, "" | "g");
-        Some(Action::Substitute {
-            pattern,
-            replacement,
-            global: flags == "g",
-        })
+        Some(Action::Substitute { pattern, replacement, global: flags == "g" })
     }
 
     /// The argument of `a`, `i` or `c`.

@@ -48,11 +48,7 @@ impl Pattern {
                 _ => characters.push(Some(character)),
             }
         }
-        (1..=MAX_LENGTH).contains(&source.len()).then_some(Self {
-            characters,
-            start,
-            end,
-        })
+        (1..=MAX_LENGTH).contains(&source.len()).then_some(Self { characters, start, end })
     }
 
     pub fn find(&self, line: &str, from: usize) -> Option<Range<usize>> {
