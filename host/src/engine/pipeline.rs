@@ -165,7 +165,7 @@ fn may_be_shown_again(subject: &Subject) -> bool {
         && subject.touches().uncertain.is_none()
 }
 
-/// Rules that spoke, and file rules that saw the patch's files. Any other rule looks again.
+/// Rules that spoke, and file rules whose check has had its turn. Any other rule looks again.
 fn rules_that_answered(entries: &[Entry], traces: &[Trace]) -> Vec<String> {
     let has_answered = |(entry, trace): &(&Entry, &Trace)| match entry.rule.target {
         Target::File { .. } if entry.rule.when.has_check() => {

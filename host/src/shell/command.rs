@@ -2,7 +2,8 @@
 
 use super::options::Invocation;
 use super::variables::Variables;
-use super::word::{Segment, Word, single_quoted};
+use super::word::{Segment, Word};
+use crate::text::single_quoted;
 
 #[derive(Debug, Clone)]
 pub struct Command {

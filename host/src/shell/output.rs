@@ -3,7 +3,8 @@
 use super::command::program;
 use super::escapes::{self, Dialect};
 use super::options::Invocation;
-use super::word::{Word, single_quoted};
+use super::word::Word;
+use crate::text::single_quoted;
 
 pub(super) fn echo(arguments: &[Word]) -> Word {
     let is_option = |word: &&Word| {

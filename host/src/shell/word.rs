@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::text::single_quoted;
+
 /// One unquoted word of a command. An expansion whose value is unknown stays as its source text.
 ///
 /// Inside this module it also stands for any partly known text, such as a command's output.
@@ -210,10 +212,6 @@ impl Word {
 
 pub(super) fn total_size(words: &[Word]) -> usize {
     words.iter().map(Word::size).sum()
-}
-
-pub(super) fn single_quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// The length of the variable name that `text` starts with; zero if there is none.

@@ -9,8 +9,8 @@ use std::{env, fs};
 
 use super::decode;
 use super::random::Random;
-use crate::shell::word::single_quoted;
 use crate::shell::{Word, analyze};
+use crate::text::single_quoted;
 
 const SCRIPTS: usize = 150;
 const DEPTH: usize = 3;
