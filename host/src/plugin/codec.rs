@@ -41,6 +41,7 @@ pub struct Hook<'a> {
 }
 
 /// A made-up call or prompt; `wit/codec.wit` documents the fields.
+#[derive(Default)]
 pub struct Case {
     pub kind: &'static str,
     pub native: Option<String>,
