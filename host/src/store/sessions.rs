@@ -78,7 +78,7 @@ impl SessionFile {
 }
 
 /// A stopped process could hold the lock for ever, and a hook that times out enforces nothing.
-fn lock(file: &File) -> Result<()> {
+pub(super) fn lock(file: &File) -> Result<()> {
     let mut deadline = None;
     loop {
         match file.try_lock() {
