@@ -1,9 +1,56 @@
-//! Finds the git checkout around a path, without starting git.
+//! Runs the user's git, and finds the checkout around a path without it.
 
 use std::fs;
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
 
 use crate::disk::real_path;
+use crate::process::find_program;
+
+/// Git sets these for its own hooks, where they would point our commands at the wrong repository.
+const REPOSITORY_VARIABLES: &str = "GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR \
+    GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_NAMESPACE GIT_PREFIX \
+    GIT_SHALLOW_FILE GIT_QUARANTINE_PATH";
+
+/// The user's git, with their configuration and credentials.
+pub fn command() -> Result<Command> {
+    let mut git = Command::new(find_program("git").context("`git` is not on PATH")?);
+    for variable in REPOSITORY_VARIABLES.split_whitespace() {
+        git.env_remove(variable);
+    }
+    if !io::stderr().is_terminal() {
+        git.env("GIT_TERMINAL_PROMPT", "0");
+    }
+    Ok(git)
+}
+
+/// What git prints, or its complaint. It stays in our process group, to be able to ask for a
+/// passphrase.
+pub fn output(git: &mut Command, stdin: &[u8]) -> Result<Vec<u8>> {
+    git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = git.spawn().context("cannot start git")?;
+    let pipe = child.stdin.take();
+    let finished = std::thread::scope(|threads| {
+        threads.spawn(move || pipe.map(|mut pipe| pipe.write_all(stdin)));
+        child.wait_with_output()
+    })?;
+    ensure!(finished.status.success(), "{}", complaint(&finished));
+    Ok(finished.stdout)
+}
+
+/// The first paragraph of what git said, on one line.
+fn complaint(finished: &std::process::Output) -> String {
+    let text = String::from_utf8_lossy(&finished.stderr);
+    let lines = text.trim().lines().take_while(|line| !line.is_empty()).take(4);
+    let lines = lines.map(|line| line.trim_start_matches("fatal: ").trim_start_matches("error: "));
+    match lines.collect::<Vec<_>>().join("; ") {
+        said if said.is_empty() => format!("git ended with {}", finished.status),
+        said => said,
+    }
+}
 
 pub struct Checkout {
     /// The top of the work tree.

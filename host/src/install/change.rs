@@ -31,7 +31,8 @@ pub struct Change {
 pub struct Prepared {
     pub plan: Plan,
     pub(super) index: Vec<u8>,
-    commands: Vec<String>,
+    /// The shell commands that it is to run.
+    pub commands: Vec<String>,
 }
 
 impl Change {

@@ -77,10 +77,16 @@ impl Launcher {
 /// One of our commands, as found in a harness's file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Wired {
+    /// The whole shell command.
+    pub command: String,
+    pub program: String,
     pub is_plain: bool,
     pub harness: String,
     pub scope: Scope,
+    pub event: String,
     pub native_hook: Option<String>,
+    /// Whether this is the extra entry of `--fail-closed`.
+    pub fails_closed: bool,
     pub home: Option<PathBuf>,
 }
 
@@ -91,19 +97,28 @@ impl Wired {
             return None;
         }
         let analysis = shell::analyze(text);
-        let words: Vec<&str> =
-            analysis.commands.first()?.words().iter().map(shell::Word::text).collect();
-        let [program, "hook", "--harness", harness, "--scope", scope, "--event", _, rest @ ..] =
-            words.as_slice()
+        analysis.commands.iter().enumerate().find_map(|(position, command)| {
+            let words: Vec<&str> = command.words().iter().map(shell::Word::text).collect();
+            Self::of_words(text, &words).filter(|wired| position == 0 || wired.fails_closed)
+        })
+    }
+
+    fn of_words(command: &str, words: &[&str]) -> Option<Self> {
+        let [program, "hook", "--harness", harness, "--scope", scope, "--event", event, rest @ ..] =
+            words
         else {
             return None;
         };
         let option = |name| rest.chunks_exact(2).find(|pair| pair[0] == name).map(|pair| pair[1]);
         Some(Self {
+            command: command.into(),
+            program: (*program).into(),
             is_plain: *program == PROGRAM,
             harness: (*harness).into(),
             scope: scope.parse().ok()?,
+            event: (*event).into(),
             native_hook: option("--native").map(String::from),
+            fails_closed: rest.last() == Some(&"--fail-closed"),
             home: option("--style-home").map(PathBuf::from),
         })
     }

@@ -1,10 +1,11 @@
 //! From approved packages to a harness's plan and index.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
+use super::Workspace;
 use crate::engine::{Decision, Entry, Interests, Kind, Verdict};
 use crate::harness::{Catalog, Manifest, Site};
 use crate::package::{self, Files, Package};
@@ -72,6 +73,15 @@ pub(super) fn plan_of(
         may_replace: &may_replace.map(|installed| installed.name.clone()).collect::<Vec<_>>(),
     };
     plan::plan(&own, &setup)
+}
+
+/// The approved rules as each harness has them, by its id.
+pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>> {
+    let (lock, registry) = (workspace.lock()?, &workspace.registry);
+    let packages = lock.packages.iter().map(|installed| approved(installed, registry));
+    let packages = packages.collect::<Result<Vec<_>>>()?;
+    let manifests = lock.harnesses().into_iter().filter_map(|id| registry.find(id));
+    Ok(manifests.map(|one| (one.id.clone(), plan_of(&lock, &packages, one, registry))).collect())
 }
 
 pub(super) fn surroundings_of(lock: &Lock) -> Surroundings {

@@ -16,7 +16,9 @@ mod wiring;
 mod workspace;
 
 pub use change::Change;
-pub use compile::{detect_version, index_from_lock, index_of};
+pub use command_line::Wired;
+pub use compile::{detect_version, index_from_lock, index_of, plans};
 pub use edit::FileEdit;
+pub use hook_file::wired_commands;
 pub use wanted::{LinkOptions, Wanted};
 pub use workspace::{Project, Workspace};

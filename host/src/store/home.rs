@@ -1,5 +1,6 @@
 //! The layout of the STYLE home.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -11,7 +12,7 @@ use crate::disk;
 use crate::harness::{Site, Traits};
 use crate::plugin::{Cache, Registry};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
     User,
     /// With the project's id.
@@ -71,6 +72,16 @@ impl Home {
 
     pub fn scope_dir(&self, scope: &Scope) -> PathBuf {
         self.root.join("scopes").join(scope.to_string().replace(':', "-"))
+    }
+
+    /// The scopes that have something installed, in order.
+    pub fn scopes(&self) -> Vec<Scope> {
+        let dirs = std::fs::read_dir(self.root.join("scopes")).into_iter().flatten().flatten();
+        let named = |name: OsString| name.to_str()?.replacen('-', ":", 1).parse().ok();
+        let mut scopes: Vec<Scope> = dirs.filter_map(|dir| named(dir.file_name())).collect();
+        scopes.retain(|scope| self.lock_file(scope).exists());
+        scopes.sort();
+        scopes
     }
 
     pub fn lock_file(&self, scope: &Scope) -> PathBuf {

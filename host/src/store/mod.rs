@@ -4,8 +4,11 @@ mod home;
 mod index;
 mod lock;
 pub mod log;
+pub mod mutes;
 pub mod project;
+pub mod recording;
 mod sessions;
+mod timestamp;
 
 pub use home::{Home, Scope};
 pub use index::{Contents, Fallback, Header, Index, Surroundings};
