@@ -45,6 +45,7 @@ pub struct Home {
     pub root: PathBuf,
     /// The user's own home directory.
     pub user_home: PathBuf,
+    is_stand_in: bool,
 }
 
 impl Home {
@@ -59,7 +60,22 @@ impl Home {
         Ok(Self {
             root: std::path::absolute(root)?.components().collect(),
             user_home: user_home.unwrap_or_else(|| "/".into()),
+            is_stand_in: false,
         })
+    }
+
+    /// A made-up home, through which this machine's environment does not show.
+    pub fn stand_in(root: PathBuf, user_home: PathBuf) -> Self {
+        Self { root, user_home, is_stand_in: true }
+    }
+
+    pub fn variable(&self, name: &str) -> Option<String> {
+        match name {
+            _ if !self.is_stand_in => env::var(name).ok(),
+            "HOME" => self.user_home.to_str().map(String::from),
+            "STYLE_HOME" => self.root.to_str().map(String::from),
+            _ => None,
+        }
     }
 
     pub fn default_root(user_home: &Path) -> PathBuf {
@@ -114,7 +130,7 @@ impl Home {
     }
 
     pub fn site(&self, traits: &Traits, project: Option<&Path>) -> Site {
-        let value_of = |name: &String| Some((name.clone(), env::var(name).ok()?));
+        let value_of = |name: &String| Some((name.clone(), self.variable(name)?));
         Site {
             home: self.user_home.clone(),
             project: project.map(PathBuf::from),

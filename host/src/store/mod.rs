@@ -4,6 +4,7 @@ mod home;
 mod index;
 mod lock;
 pub mod log;
+pub mod marks;
 pub mod mutes;
 pub mod project;
 pub mod recording;
