@@ -1,11 +1,13 @@
 //! What a codec says about its harness, in the host's own types. `wit/codec.wit` documents each
 //! field.
 
+use std::fmt;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Cap, Capabilities, Kind, Tier};
+use crate::text::{printable, shell_word};
 
 #[derive(Debug, Clone)]
 pub struct Manifest {
@@ -52,6 +54,65 @@ impl Manifest {
     }
 }
 
+/// All that the host will do for a codec. Paths start with `/`, `~/`, `./` or `$NAME`.
+#[derive(Debug, Clone, Serialize)]
+pub struct Access {
+    /// The harness's own files and folders: hooks are written there, and transcripts read.
+    pub config: Vec<String>,
+    pub reads: Vec<String>,
+    pub variables: Vec<String>,
+    pub runs: Vec<DeclaredRun>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct DeclaredRun {
+    pub program: String,
+    pub args: Vec<String>,
+    pub topics: Vec<String>,
+    pub takes_input: bool,
+    pub purpose: String,
+}
+
+impl DeclaredRun {
+    pub fn is_for(&self, topic: &str) -> bool {
+        self.topics.iter().any(|listed| listed == topic)
+    }
+}
+
+/// As in "`tool serve`, with input from the codec, to ask about trust".
+impl fmt::Display for DeclaredRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: Vec<_> =
+            [&self.program].into_iter().chain(&self.args).map(|w| shell_word(w)).collect();
+        let input = if self.takes_input { ", with input from the codec," } else { "" };
+        f.write_str(&printable(&format!("`{}`{input} {}", words.join(" "), self.purpose)))
+    }
+}
+
+/// What `--trust` does for one harness: the settings are written, then the `trust` question is asked.
+#[derive(Debug, Clone)]
+pub struct TrustSteps {
+    pub settings: Vec<Setting>,
+    pub runs: Vec<DeclaredRun>,
+}
+
+/// A member to add to a JSON file, unless it is there.
+#[derive(Debug, Clone)]
+pub struct Setting {
+    pub path: PathBuf,
+    /// Never empty.
+    pub keys: Vec<String>,
+    pub json: serde_json::Value,
+}
+
+/// A codec's answer to a question.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub code: String,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
 /// The harnesses that this installation has codecs for.
 pub trait Catalog {
     fn ids(&self) -> Vec<&str>;
@@ -74,6 +135,15 @@ pub struct Layout {
     pub instructions: Option<PathBuf>,
     pub replacement: Option<ReplacementSlot>,
     pub other_config: Vec<PathBuf>,
+}
+
+impl Layout {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        (self.hook_files.iter().map(|file| &file.path))
+            .chain(&self.instructions)
+            .chain(self.replacement.iter().flat_map(|slot| [&slot.path, &slot.config]))
+            .chain(&self.other_config)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,9 @@
 //! A running codec.
 
-use std::cell::RefCell;
+mod access;
+
+use std::cell::{OnceCell, RefCell};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use wasmtime::component::{Component, ComponentNamedList, Instance, Lift, Linker, Lower};
@@ -9,18 +12,34 @@ use super::bindings::{cases, harness, wire};
 use super::sandbox::{self, Store};
 use super::{Cache, Source, convert};
 use crate::engine::{Event, Verdict};
-use crate::harness::{HookEntry, Layout, Manifest, Reply, Site};
+use crate::harness::{Access, HookEntry, Layout, Manifest, Reply, Setting, Site, TrustSteps};
 
 const WIRE: &str = "style:plugin/wire@1.0.0";
 pub(super) const HARNESS: &str = "style:plugin/harness@1.0.0";
 const CASES: &str = "style:plugin/cases@1.0.0";
 const MAX_MEMORY_BYTES: usize = 64 * 1024;
+/// An answer may be this large, plus a multiple of what the codec was given.
+const ANSWER_BYTES: usize = 1 << 20;
+const ANSWER_GROWTH: usize = 8;
 
 pub struct Codec {
     id: String,
     component: Component,
     /// Dropped after a failure, which leaves an instance unusable.
     running: RefCell<Option<(Store, Instance)>>,
+    access: OnceCell<Access>,
+}
+
+/// A fresh instance of the same component, as for another thread.
+impl Clone for Codec {
+    fn clone(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            component: self.component.clone(),
+            running: RefCell::new(None),
+            access: self.access.clone(),
+        }
+    }
 }
 
 pub struct Decoded {
@@ -41,7 +60,7 @@ pub struct Hook<'a> {
 }
 
 /// A made-up call or prompt; `wit/codec.wit` documents the fields.
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Case {
     pub kind: &'static str,
     pub native: Option<String>,
@@ -58,7 +77,12 @@ impl Codec {
                 .load(source)
                 .with_context(|| format!("the {} codec cannot be loaded", source.id))?,
             running: RefCell::new(None),
+            access: OnceCell::new(),
         })
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
     }
 
     pub(super) fn component(&self) -> &Component {
@@ -66,8 +90,15 @@ impl Codec {
     }
 
     /// Looks a function up only when it is called: a hook call pays for two, and an optional
-    /// interface is missed only by the command that needs it.
-    pub(super) fn call<P, R>(&self, interface: &str, function: &str, parameters: P) -> Result<R>
+    /// interface is missed only by the command that needs it. `given` is about how many bytes
+    /// of the parameters the answer may repeat.
+    pub(super) fn call<P, R>(
+        &self,
+        interface: &str,
+        function: &str,
+        parameters: P,
+        given: usize,
+    ) -> Result<R>
     where
         P: ComponentNamedList + Lower,
         R: Lift + 'static,
@@ -80,8 +111,14 @@ impl Codec {
                 export.ok_or_else(|| anyhow!("it does not export `{function}` of {interface}"))?;
             let (mut store, instance) =
                 self.running.take().map_or_else(|| self.instantiate(), Ok)?;
+            let most = ANSWER_BYTES + ANSWER_GROWTH * given;
+            store.set_hostcall_fuel(most);
             let (result,) = sandbox::call(&mut store, |store| {
                 instance.get_typed_func::<P, (R,)>(&mut *store, export)?.call(store, parameters)
+            })
+            .map_err(|error| match error.to_string().contains("too much data") {
+                true => anyhow!("its answer is larger than {} MiB", most >> 20),
+                false => error,
             })?;
             self.running.replace(Some((store, instance)));
             Ok(result)
@@ -106,9 +143,13 @@ impl Codec {
         memory: Option<&str>,
     ) -> Result<Decoded, DecodeFailure> {
         let answer: Result<Result<wire::Decoded, wire::DecodeError>> =
-            self.call(WIRE, "decode", (payload, native, memory));
+            self.call(WIRE, "decode", (payload, native, memory), payload.len());
         match answer {
-            Ok(Ok(decoded)) => {
+            Ok(Ok(mut decoded)) => {
+                decoded
+                    .event
+                    .transcript_path
+                    .take_if(|path| !access::is_named_in(payload, Path::new(path)));
                 Ok(Decoded { event: convert::event(decoded.event), reply_hint: decoded.reply_hint })
             }
             Ok(Err(error)) => Err(DecodeFailure {
@@ -127,6 +168,8 @@ impl Codec {
         verdict: &Verdict,
         memory: Option<&str>,
     ) -> Result<(Reply, Option<String>)> {
+        let texts = [&verdict.reason, &verdict.context, &verdict.notice];
+        let given = texts.into_iter().flatten().map(String::len).sum();
         let verdict = wire::Verdict {
             decision: verdict.decision.to_string(),
             reason: verdict.reason.clone(),
@@ -135,7 +178,7 @@ impl Codec {
             extensions: Vec::new(),
         };
         let wire::Encoded { reply, memory } =
-            self.call(WIRE, "encode", (native, hint, verdict, memory))?;
+            self.call(WIRE, "encode", (native, hint, verdict, memory), given)?;
         let size = memory.as_ref().map_or(0, String::len);
         ensure!(
             size <= MAX_MEMORY_BYTES,
@@ -148,11 +191,58 @@ impl Codec {
     }
 
     pub(super) fn describe(&self) -> Result<Manifest> {
-        self.call(HARNESS, "describe", ()).map(convert::manifest)
+        let manifest = self.raw_manifest()?;
+        let access = access::declared(&manifest)
+            .with_context(|| format!("the {} codec's manifest is wrong", self.id))?;
+        self.access.get_or_init(|| access);
+        Ok(convert::manifest(manifest))
+    }
+
+    pub(super) fn raw_manifest(&self) -> Result<harness::Manifest> {
+        self.call(HARNESS, "describe", (), 0)
+    }
+
+    /// What the codec may have read, written and run.
+    pub fn access(&self) -> Result<&Access> {
+        if self.access.get().is_none() {
+            self.describe()?;
+        }
+        self.access.get().context("the codec has not described itself")
+    }
+
+    /// Fails unless the path is among the harness's declared files and folders.
+    pub(super) fn confine(&self, path: &Path, site: &Site) -> Result<()> {
+        ensure!(
+            self.access()?.is_config(path, site),
+            "the {} codec names {}, which its manifest does not declare",
+            self.id,
+            path.display()
+        );
+        Ok(())
     }
 
     pub fn locate(&self, site: &Site) -> Result<Layout> {
-        self.call(HARNESS, "locate", (convert::site(site),)).map(convert::layout)
+        let layout = convert::layout(self.call(HARNESS, "locate", (convert::site(site),), 0)?);
+        let mut paths = layout.files().chain([&layout.user_dir]);
+        paths.try_for_each(|path| self.confine(path, site))?;
+        drop(paths);
+        Ok(layout)
+    }
+
+    pub fn trust_steps(&self, site: &Site) -> Result<TrustSteps> {
+        let layout: harness::Layout = self.call(HARNESS, "locate", (convert::site(site),), 0)?;
+        let setting = |harness::Setting { path, keys, json, .. }| {
+            let path = convert::path(path);
+            self.confine(&path, site)?;
+            let json = serde_json::from_str(&json).ok().filter(|_| !keys.is_empty());
+            let json =
+                json.with_context(|| format!("the {} codec spelled a setting wrongly", self.id))?;
+            Ok(Setting { path, keys, json })
+        };
+        Ok(TrustSteps {
+            settings: layout.trust.into_iter().map(setting).collect::<Result<_>>()?,
+            runs: self.access()?.runs.iter().filter(|run| run.is_for("trust")).cloned().collect(),
+        })
     }
 
     pub fn spell(&self, hook: &Hook) -> Result<HookEntry> {
@@ -163,7 +253,7 @@ impl Codec {
             timeout_seconds: hook.timeout_seconds,
             extensions: Vec::new(),
         };
-        let entry: harness::Entry = self.call(HARNESS, "spell", (hook,))?;
+        let entry: harness::Entry = self.call(HARNESS, "spell", (hook,), 0)?;
         let json = serde_json::from_str(&entry.json)
             .with_context(|| format!("the {} codec spelled a hook wrongly", self.id))?;
         ensure!(!entry.list_path.is_empty(), "the {} codec gave a hook no place", self.id);
@@ -171,6 +261,9 @@ impl Codec {
     }
 
     pub fn make_payload(&self, case: Case) -> Result<String> {
+        let texts = [&case.text].into_iter().flatten();
+        let given = texts.chain([&case.subject]).map(String::len).sum();
+        let transcript = None::<PathBuf>;
         let case = cases::Case {
             kind: case.kind.into(),
             native: case.native,
@@ -179,9 +272,16 @@ impl Codec {
             text: case.text,
             old: None,
             output: None,
+            failed: false,
+            transcript_path: transcript.as_ref().map(|path| path.to_string_lossy().into()),
             extensions: Vec::new(),
         };
-        let payload: Result<String, String> = self.call(CASES, "make-payload", (case,))?;
-        payload.map_err(|why| anyhow!(why))
+        let made: Result<cases::Made, String> = self.call(CASES, "make-payload", (case,), given)?;
+        let made = made.map_err(|why| anyhow!(why))?;
+        if let Some((path, text)) = transcript.zip(made.transcript) {
+            std::fs::write(&path, text)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(made.payload)
     }
 }

@@ -99,9 +99,9 @@ fn native_event(event: harness::NativeEvent) -> NativeEvent {
     }
 }
 
-pub fn site(site: &Site) -> harness::Site {
+pub fn site(site: &Site) -> types::Site {
     let text = |path: &Path| path.to_string_lossy().into_owned();
-    harness::Site {
+    types::Site {
         home: text(&site.home),
         project: site.project.as_deref().map(text),
         variables: site.variables.clone(),
@@ -109,9 +109,12 @@ pub fn site(site: &Site) -> harness::Site {
     }
 }
 
+/// A variable may hold a relative path, or end in a slash.
+pub fn path(text: String) -> PathBuf {
+    std::path::absolute(&text).unwrap_or_else(|_| PathBuf::from(text))
+}
+
 pub fn layout(layout: harness::Layout) -> Layout {
-    // A variable may hold a relative path, or end in a slash.
-    let path = |text: String| std::path::absolute(&text).unwrap_or_else(|_| PathBuf::from(text));
     let hook_file = |file: harness::HookFile| HookFile {
         path: path(file.path),
         shared: file.shared,

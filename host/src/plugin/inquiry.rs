@@ -5,15 +5,18 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::bindings::harness::{self, ReadRequest, Request, RunRequest, Step};
 use super::codec::HARNESS;
 use super::{Codec, convert};
-use crate::harness::Site;
+use crate::harness::{Finding, Site};
 use crate::process::{self, Job};
+use crate::text::{excerpt, head, printable};
 
 const MAX_REQUESTS: usize = 8;
+const MAX_FINDINGS: usize = 16;
+const MAX_FINDING_CHARS: usize = 2000;
 const MAX_READ_BYTES: u32 = 16 << 20;
 const RUN_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -24,11 +27,6 @@ pub struct Question<'a> {
     pub transcript_path: Option<&'a str>,
     /// The one program that the codec may have run. During an event there is none.
     pub program: Option<&'a str>,
-}
-
-pub struct Finding {
-    pub code: String,
-    pub message: String,
 }
 
 impl Codec {
@@ -42,15 +40,18 @@ impl Codec {
         };
         let mut answers: Vec<Result<String, String>> = Vec::new();
         while answers.len() <= MAX_REQUESTS {
-            let answer = match self.call(HARNESS, "inquire", (&asked, &answers[..]))? {
+            let answer = match self.call(HARNESS, "inquire", (&asked, &answers[..]), 0)? {
                 Step::Need(Request::Read(request)) => {
+                    self.permit_read(&request, question)?;
                     read(&request).map_err(|error| error.to_string())
                 }
-                Step::Need(Request::Run(request)) => run(&request, question),
+                Step::Need(Request::Run(request)) => {
+                    self.permit_run(&request, question)?;
+                    run(&request, question)
+                }
                 Step::Need(Request::Other(_)) => Err("this host does not know that request".into()),
                 Step::Done(findings) => {
-                    let ours = |harness::Finding { code, message }| Finding { code, message };
-                    return Ok(findings.into_iter().map(ours).collect());
+                    return Ok(findings.iter().take(MAX_FINDINGS).map(finding).collect());
                 }
             };
             answers.push(answer);
@@ -58,10 +59,48 @@ impl Codec {
         bail!("the codec made more than {MAX_REQUESTS} requests for `{}`", question.topic)
     }
 
+    fn permit_read(&self, request: &ReadRequest, question: &Question) -> Result<()> {
+        let path = convert::path(request.path.clone());
+        ensure!(
+            question.transcript_path == Some(&request.path)
+                || self.access()?.is_read(&path, question.site)
+                || self.locate(question.site)?.files().any(|file| *file == path),
+            "the {} codec asked to read {}, which its manifest does not declare",
+            self.id(),
+            excerpt(&request.path)
+        );
+        Ok(())
+    }
+
+    fn permit_run(&self, request: &RunRequest, question: &Question) -> Result<()> {
+        let is_declared = self.access()?.runs.iter().any(|run| {
+            run.args == request.args
+                && run.is_for(question.topic)
+                && (run.takes_input || request.stdin.is_empty())
+        });
+        ensure!(
+            is_declared,
+            "the {} codec asked to run its harness with {}{}, which its manifest does not declare",
+            self.id(),
+            excerpt(&request.args.join(" ")),
+            if request.stdin.is_empty() { "" } else { " and input" }
+        );
+        Ok(())
+    }
+
     /// For a question whose answer is one value, or none.
     pub fn value_of(&self, question: &Question) -> Result<Option<String>> {
         let value = self.inquire(question)?.into_iter().find(|finding| finding.code == "value");
         Ok(value.map(|finding| finding.message))
+    }
+}
+
+fn finding(finding: &harness::Finding) -> Finding {
+    let text = |text: &String| printable(head(text, MAX_FINDING_CHARS));
+    Finding {
+        code: text(&finding.code),
+        message: text(&finding.message),
+        fix: finding.fix.as_ref().map(text),
     }
 }
 

@@ -1,14 +1,19 @@
 //! The tool calls that Claude Code would make for a case.
 
-use style_sdk::codec::{Case, Cases};
+use style_sdk::codec::{Case, Cases, Made};
 use style_sdk::{Value, json};
 
 use crate::ClaudeCode;
 
 impl Cases for ClaudeCode {
-    fn make_payload(case: Case) -> Result<String, String> {
-        hook_dialect::cases::payload(&case, "prompt_id", call_for)
+    fn make_payload(case: Case) -> Result<Made, String> {
+        hook_dialect::cases::payload(&case, "prompt_id", call_for, thought_for)
     }
+}
+
+fn thought_for(text: &str) -> Value {
+    let content = json!([{"type": "thinking", "thinking": text}]);
+    json!({"type": "assistant", "message": {"content": content, "stop_reason": "end_turn"}})
 }
 
 fn call_for(case: &Case) -> Option<(&'static str, Value)> {
@@ -24,6 +29,7 @@ fn call_for(case: &Case) -> Option<(&'static str, Value)> {
         "read" => ("Read", json!({"file_path": path})),
         "write" => ("Write", json!({"file_path": path, "content": text})),
         "edit" => ("Edit", json!({"file_path": path, "old_string": old, "new_string": text})),
+        "skill" => ("Skill", json!({"skill": case.subject})),
         _ => return None,
     })
 }

@@ -9,6 +9,8 @@ const EITHER: &str = "system-message add-context deny";
 const BEFORE_TOOL: &str = "system-message add-context deny ask";
 
 const IN_TURN: &str = "model provider thinking_effort permission_mode agent";
+const AFTER_WORDS: &str =
+    "model provider thinking_effort permission_mode agent assistant.text assistant.thinking";
 const AT_PROMPT: &str = "provider permission_mode";
 
 /// Name, kind, capabilities and facts.
@@ -16,7 +18,7 @@ const WITH_RULES: &[[&str; 4]] = &[
     ["SessionStart", "session.start", CONTEXT, "model provider"],
     ["UserPromptSubmit", "prompt.submitted", EITHER, AT_PROMPT],
     ["UserPromptExpansion", "skill.explicit", EITHER, AT_PROMPT],
-    ["PreToolUse", "tool.pre", BEFORE_TOOL, IN_TURN],
+    ["PreToolUse", "tool.pre", BEFORE_TOOL, AFTER_WORDS],
     // A skill's inline shell command never reaches PreToolUse.
     ["PreSkillShellCommand", "tool.pre", REFUSAL, IN_TURN],
     ["PostToolUse", "tool.post", CONTEXT, IN_TURN],
@@ -24,8 +26,8 @@ const WITH_RULES: &[[&str; 4]] = &[
     ["PermissionRequest", "permission.request", REFUSAL, IN_TURN],
     ["SubagentStart", "subagent.start", CONTEXT, "provider agent"],
     // Context given at a stop would send the agent back to work.
-    ["SubagentStop", "subagent.stop", REFUSAL, IN_TURN],
-    ["Stop", "stop", REFUSAL, IN_TURN],
+    ["SubagentStop", "subagent.stop", REFUSAL, AFTER_WORDS],
+    ["Stop", "stop", REFUSAL, AFTER_WORDS],
     ["PreCompact", "compact.pre", NOTICE, "provider"],
     ["SessionEnd", "session.end", "", "provider"],
     ["Setup", "setup", NOTICE, "provider"],

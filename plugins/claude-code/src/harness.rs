@@ -2,10 +2,10 @@
 
 use style_sdk::Payload;
 use style_sdk::codec::{
-    Answer, Entry, Finding, Harness, Hook, HookFile, Layout, Manifest, Question, Site, Step, words,
+    Access, Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site, Step, words,
 };
 
-use crate::{ClaudeCode, events, wire};
+use crate::{ClaudeCode, events, health, wire};
 
 const CLOUD_SWITCHES: [(&str, &str); 3] = [
     ("CLAUDE_CODE_USE_BEDROCK", "bedrock"),
@@ -19,24 +19,23 @@ impl Harness for ClaudeCode {
         variables.extend(CLOUD_SWITCHES.map(|(variable, _)| variable.into()));
         let categories = wire::TOOLS.iter().map(|(category, _)| *category);
         let names = wire::TOOLS.iter().flat_map(|(_, names)| words(names));
+        let access = Access::new("~/.claude $CLAUDE_CONFIG_DIR ./.claude")
+            .running(hook_dialect::version_run());
+        let access = health::READS.iter().fold(access, |access, file| access.reading(file));
         Manifest {
-            id: "claude-code".into(),
-            title: "Claude Code".into(),
             aliases: words("claude"),
-            program: "claude".into(),
             variables,
             start_dir_variable: Some("CLAUDE_PROJECT_DIR".into()),
-            events: events::all(),
-            tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
-            tool_names: names.collect(),
-            input_keys: Vec::new(),
+            tool_categories: categories
+                .chain(["mcp", "skill", "schedule", "message"])
+                .map(Into::into)
+                .collect(),
+            tool_names: names.chain(words(wire::SCHEDULERS)).collect(),
             efforts: hook_dialect::plain_efforts("low medium high xhigh max"),
-            context_cap: 10_000,
             context_unit: "utf16".into(),
             has_instructions: true,
-            has_replacement: false,
-            remembers: false,
-            extensions: Vec::new(),
+            transcript_lag_ms: 500,
+            ..Manifest::new("claude-code", "Claude Code", "claude", events::all(), access)
         }
     }
 
@@ -52,12 +51,8 @@ impl Harness for ClaudeCode {
             hook_files.push(settings(format!("{dir}/settings.local.json"), false));
         }
         Layout {
-            hook_files,
             instructions: Some(format!("{dir}/rules/style-managed.md")),
-            replacement: None,
-            other_config: Vec::new(),
-            user_dir,
-            extensions: Vec::new(),
+            ..Layout::new(user_dir.clone(), hook_files)
         }
     }
 
@@ -69,13 +64,15 @@ impl Harness for ClaudeCode {
         match question.topic.as_str() {
             "version" => hook_dialect::version(&answers),
             "provider" => Step::value(provider(&question.site)),
-            "health" | "trust" => health(&question.site, &answers),
+            "scheduled_prompt" => scheduled_prompt(&question, &answers),
+            "health" | "trust" => health::check(&question.site, &answers),
+            "reach" => health::reach(&question.site, &answers),
             _ => Step::value(None),
         }
     }
 }
 
-fn user_dir(site: &Site) -> String {
+pub fn user_dir(site: &Site) -> String {
     let moved = site.variable("CLAUDE_CONFIG_DIR").map(String::from);
     moved.unwrap_or_else(|| format!("{}/.claude", site.home))
 }
@@ -92,28 +89,19 @@ fn provider(site: &Site) -> Option<&'static str> {
         .then_some("anthropic")
 }
 
-/// Reads the settings files, most specific first; the first that has the off switch decides.
-fn health(site: &Site, answers: &[Answer]) -> Step {
-    const OFF_SWITCH: &str = "disableAllHooks";
-    let project_files = site.project.iter().flat_map(|root| {
-        ["settings.local.json", "settings.json"].map(|name| format!("{root}/.claude/{name}"))
-    });
-    let files = project_files.chain([format!("{}/settings.json", user_dir(site))]);
-    for (index, path) in files.enumerate() {
-        let Some(answer) = answers.get(index) else {
-            return Step::read(&path, 0, 1 << 22);
-        };
-        let text = Payload::repair(answer.as_deref().unwrap_or_default().as_bytes());
-        match Payload::parse(&text).unwrap_or_default().get(OFF_SWITCH) {
-            Some(true) => {
-                let message = format!(
-                    "Claude Code runs no hooks, so no rule is enforced: remove `{OFF_SWITCH}` from {path}"
-                );
-                return Step::Done(vec![Finding::new("hooks-disabled", message)]);
-            }
-            Some(false) => break,
-            None => {}
+/// Only the transcript tells a prompt that the model scheduled from one that was typed.
+fn scheduled_prompt(question: &Question, answers: &[Answer]) -> Step {
+    const LOOK_BACK: u32 = 1 << 20;
+    match (answers.first(), &question.transcript_path) {
+        (None, Some(path)) => Step::read(path, -i64::from(LOOK_BACK), LOOK_BACK),
+        (Some(Ok(tail)), _) => {
+            let records = tail.lines().rev().flat_map(Payload::parse);
+            let mut prompts = records.filter_map(|record| {
+                Some((record.text("turnOrigin")?, record.object("message").text("content")?))
+            });
+            let last = prompts.next().filter(|(origin, _)| origin == "scheduled");
+            Step::value(last.map(|(_, text)| text).as_deref())
         }
+        _ => Step::value(None),
     }
-    Step::Done(Vec::new())
 }

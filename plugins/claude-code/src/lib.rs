@@ -3,8 +3,10 @@
 mod cases;
 mod events;
 mod harness;
+mod health;
 mod wire;
 
 struct ClaudeCode;
 
 style_sdk::export_codec!(ClaudeCode);
+style_sdk::export_cases!(ClaudeCode);

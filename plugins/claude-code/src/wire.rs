@@ -18,6 +18,9 @@ pub const TOOLS: &[(&str, &str)] = &[
     ("other", "Skill"),
 ];
 
+/// The tools with which the model has a prompt sent later. It then looks like the user's own.
+pub const SCHEDULERS: &str = "ScheduleWakeup CronCreate RemoteTrigger";
+
 impl Wire for ClaudeCode {
     fn decode(
         payload: Vec<u8>,
@@ -38,9 +41,13 @@ impl Wire for ClaudeCode {
 fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     event.turn_id = payload.name("prompt_id");
     event.thinking_effort = payload.object("effort").name("level");
-    event.prompt = payload
-        .text("prompt")
-        .map(|text| Prompt { from_user: !text.starts_with("<task-notification>"), text });
+    let is_main = event.agent_id.is_none();
+    event.prompt = (payload.text("prompt"))
+        .map(|text| Prompt { from_user: is_main && !is_notification(&text), text });
+    // A subagent's payloads name its parent's transcript.
+    if let Some((agent, path)) = event.agent_id.as_ref().zip(event.transcript_path.as_mut()) {
+        *path = format!("{}/subagents/agent-{agent}.jsonl", path.trim_end_matches(".jsonl"));
+    }
     match event.kind.as_str() {
         "skill.explicit" => event.skill = payload.name("command_name"),
         // Compaction ends with the stop of a subagent that has no type and never started.
@@ -59,11 +66,21 @@ fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     Ok(())
 }
 
+pub fn is_notification(prompt: &str) -> bool {
+    prompt.trim_start().starts_with("<task-notification>")
+}
+
 fn tool_call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
     let mut call = decode::tool_call(payload)?;
     let is_listed = |names: &str| names.split(' ').any(|name| name == call.name);
     if let Some((category, _)) = TOOLS.iter().find(|(_, names)| is_listed(names)) {
         call.categories = vec![(*category).into()];
+    }
+    if is_listed(SCHEDULERS) {
+        call.categories.push("schedule".into());
+    }
+    if call.name == "SendMessage" {
+        call.categories.push("message".into());
     }
     call.output = call.output.or_else(|| payload.text("error"));
     call.script = match call.name.as_str() {

@@ -1,14 +1,19 @@
 //! The tool calls that Codex would make for a case.
 
-use style_sdk::codec::{Case, Cases};
+use style_sdk::codec::{Case, Cases, Made};
 use style_sdk::{Value, json};
 
 use crate::Codex;
 
 impl Cases for Codex {
-    fn make_payload(case: Case) -> Result<String, String> {
-        hook_dialect::cases::payload(&case, "turn_id", call_for)
+    fn make_payload(case: Case) -> Result<Made, String> {
+        hook_dialect::cases::payload(&case, "turn_id", call_for, thought_for)
     }
+}
+
+fn thought_for(text: &str) -> Value {
+    let item = json!({"type": "Reasoning", "summary_text": [text]});
+    json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}})
 }
 
 fn call_for(case: &Case) -> Option<(&'static str, Value)> {

@@ -37,10 +37,24 @@ pub fn value<'a>(toml: &'a str, dotted_key: &str) -> Option<&'a str> {
                 "" => Some(dotted_key),
                 _ => (dotted_key.strip_prefix(table)).and_then(|rest| rest.strip_prefix('.')),
             };
-            if wanted == Some(key.trim()) {
-                return Some(value.trim().trim_matches(['"', '\'']));
+            if let Some(found) = wanted.and_then(|wanted| member(key, value, wanted)) {
+                return Some(found);
             }
         }
     }
     None
+}
+
+/// What `key = value` says of a dotted key, looking into an inline table.
+fn member<'a>(key: &str, value: &'a str, wanted: &str) -> Option<&'a str> {
+    let bare = |text: &'a str| text.trim().trim_matches(['"', '\'']);
+    let plain = |key: &str| key.replace(['"', '\'', ' ', '\t'], "");
+    let (key, wanted) = (plain(key), plain(wanted));
+    if key == wanted {
+        return Some(bare(value));
+    }
+    let inner = wanted.strip_prefix(&key)?.strip_prefix('.')?;
+    let members = value.trim().strip_prefix('{')?.strip_suffix('}')?.split(',');
+    let mut members = members.filter_map(|member| member.split_once('='));
+    members.find(|(key, _)| bare(key) == inner).map(|(_, value)| bare(value))
 }

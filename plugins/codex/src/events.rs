@@ -8,17 +8,19 @@ const REFUSAL: &str = "system-message deny";
 const EITHER: &str = "system-message add-context deny";
 
 const FACTS: &str = "model provider thinking_effort permission_mode agent";
+const AFTER_WORDS: &str =
+    "model provider thinking_effort permission_mode agent assistant.text assistant.thinking";
 
 /// Name, kind, capabilities and facts.
 const EVENTS: &[[&str; 4]] = &[
     ["SessionStart", "session.start", CONTEXT, FACTS],
     ["UserPromptSubmit", "prompt.submitted", EITHER, FACTS],
-    ["PreToolUse", "tool.pre", EITHER, FACTS],
+    ["PreToolUse", "tool.pre", EITHER, AFTER_WORDS],
     ["PostToolUse", "tool.post", CONTEXT, FACTS],
     ["PermissionRequest", "permission.request", REFUSAL, FACTS],
     ["SubagentStart", "subagent.start", CONTEXT, FACTS],
-    ["SubagentStop", "subagent.stop", REFUSAL, FACTS],
-    ["Stop", "stop", REFUSAL, FACTS],
+    ["SubagentStop", "subagent.stop", REFUSAL, AFTER_WORDS],
+    ["Stop", "stop", REFUSAL, AFTER_WORDS],
     ["PreCompact", "compact.pre", NOTICE, "model provider thinking_effort agent"],
     ["SessionEnd", "session.end", "", "provider thinking_effort"],
     ["PostCompact", "other", NOTICE, ""],

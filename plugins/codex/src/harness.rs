@@ -1,8 +1,9 @@
 //! Where Codex keeps its configuration, and what can be asked about it.
 
+use hook_dialect::checkout;
 use style_sdk::codec::{
-    Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, ReplacementSlot, Site,
-    Step, words,
+    Access, Answer, DeclaredRun, Entry, Harness, Hook, HookFile, Layout, Manifest, Question,
+    ReplacementSlot, Site, Step, words,
 };
 
 use crate::{Codex, config, events, facts, trust};
@@ -11,27 +12,27 @@ impl Harness for Codex {
     fn describe() -> Manifest {
         let mut efforts = hook_dialect::plain_efforts("none minimal low medium high xhigh max");
         efforts.push(("ultra".into(), "max".into()));
+        let ask = "to ask whether it trusts style's hooks";
+        let grant =
+            "to record, in your config.toml, that you trust style's hooks and their project";
+        let access = Access::new("~/.codex $CODEX_HOME ./.codex")
+            .reading(checkout::READS[0])
+            .reading(checkout::READS[1])
+            .running(hook_dialect::version_run())
+            .running(DeclaredRun::new("app-server", "health", ask).with_input())
+            .running(DeclaredRun::new("app-server", "trust", grant).with_input());
         Manifest {
-            id: "codex".into(),
-            title: "Codex".into(),
-            aliases: Vec::new(),
-            program: "codex".into(),
             variables: words("CODEX_HOME"),
-            start_dir_variable: None,
-            events: events::all(),
-            tool_categories: words("shell file.write file.edit task mcp other"),
+            tool_categories: words("shell file.write file.edit task mcp other message"),
             tool_names: words("Bash PowerShell apply_patch spawn_agent collaborationspawn_agent"),
             input_keys: ["file.write", "file.edit"]
                 .map(|category| (category.into(), words("command")))
                 .into(),
             efforts,
-            context_cap: 10_000,
-            context_unit: "bytes".into(),
             // Each of Codex's instruction files hides or replaces something of the user's.
             has_instructions: false,
             has_replacement: true,
-            remembers: false,
-            extensions: Vec::new(),
+            ..Manifest::new("codex", "Codex", "codex", events::all(), access)
         }
     }
 
@@ -46,16 +47,13 @@ impl Harness for Codex {
         let mut other_config = vec![config::user_file(&site), format!("{dir}/config.toml")];
         other_config.dedup();
         Layout {
-            user_dir: config::user_dir(&site),
-            hook_files: vec![hooks],
-            instructions: None,
             replacement: Some(ReplacementSlot {
                 path: format!("{dir}/style-managed.md"),
                 config: format!("{dir}/config.toml"),
                 key: "model_instructions_file".into(),
             }),
             other_config,
-            extensions: Vec::new(),
+            ..Layout::new(config::user_dir(&site), vec![hooks])
         }
     }
 
@@ -72,6 +70,7 @@ impl Harness for Codex {
             "provider" => facts::provider(&question, &answers),
             "thinking_effort" => facts::effort(&question, &answers),
             "health" => trust::health(&question, &answers),
+            "reach" => trust::reach(&question.site, &answers),
             "trust" => trust::grant(&question, &answers),
             _ => Step::value(None),
         }

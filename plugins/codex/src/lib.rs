@@ -11,3 +11,4 @@ mod wire;
 struct Codex;
 
 style_sdk::export_codec!(Codex);
+style_sdk::export_cases!(Codex);

@@ -1,7 +1,8 @@
 //! Codex skips a hook, without a word, until the user has trusted it. How it hashes a hook is
 //! its own business, so both the question and the grant go through its app server.
 
-use style_sdk::codec::{Answer, Finding, Question, Step};
+use hook_dialect::checkout::{self, Checkout, PARTIAL};
+use style_sdk::codec::{Answer, Finding, Question, Site, Step};
 use style_sdk::serde_json::Map;
 use style_sdk::{Payload, Value, json};
 
@@ -11,39 +12,69 @@ const UNTRUSTED: &str = "hooks-untrusted";
 const TRUST_BY_HAND: &str = "start Codex and trust them in its startup dialog or with /hooks";
 
 pub fn health(question: &Question, answers: &[Answer]) -> Step {
-    let Some(toml) = answers.first() else {
-        return config::read_user_file(&question.site);
+    let site = &question.site;
+    let mut files =
+        vec![config::user_file(site), format!("{}/config.toml", config::scope_dir(site))];
+    files.dedup();
+    let Some((configs, answers)) = answers.split_at_checked(files.len()) else {
+        return Step::read(&files[answers.len()], 0, 1 << 22);
     };
-    let toml = toml.as_deref().unwrap_or_default();
-    if config::value(toml, "features.hooks") == Some("false") {
-        let file = config::user_file(&question.site);
-        let message = format!(
-            "Codex runs no hooks, so no rule is enforced: remove `features.hooks = false` from {file}"
-        );
-        return Step::Done(vec![Finding::new("hooks-disabled", message)]);
+    // The project's file overrides the user's.
+    let switch = files.iter().zip(configs).rev().find_map(|(file, toml)| {
+        Some((file, config::value(toml.as_ref().ok()?, "features.hooks")?))
+    });
+    if let Some((file, "false")) = switch {
+        let message = "Codex runs no hooks, so no rule is enforced".into();
+        let fix = format!("remove `features.hooks = false` from {file}");
+        return Step::Done(vec![Finding::new("hooks-disabled", message).with_fix(fix)]);
     }
+    let toml = configs[0].as_deref().unwrap_or_default();
     // Starting Codex is slow and leaves files behind; with no trust on record the answer is known.
-    let state = match answers.get(1) {
-        _ if !toml.contains("trusted_hash") => Ok(false),
+    let hooks = match answers.first() {
+        _ if !toml.contains("trusted_hash") => Ok(Vec::new()),
         None => return list_hooks(question),
-        Some(listing) => our_hooks(question, listing).map(|hooks| all_run(question, &hooks)),
+        Some(listing) => our_hooks(question, listing),
     };
-    let problem = match state {
-        Ok(true) => return Step::Done(Vec::new()),
-        Ok(false) => "Codex has not trusted these hooks, and skips them until it has".into(),
-        Err(why) => {
-            format!("Codex skips hooks that it has not trusted, and could not be asked ({why})")
+    let (code, problem) = match hooks {
+        Ok(hooks) if !hooks.is_empty() && all_run(question, &hooks) => {
+            return Step::Done(Vec::new());
         }
+        Ok(hooks) if hooks.iter().any(|hook| hook.get("enabled") == Some(false)) => {
+            let message = "some of style's hooks are switched off in Codex".into();
+            let fix = format!(
+                "switch them on with /hooks, or remove `enabled = false` from `hooks.state` in {}",
+                files[0]
+            );
+            return Step::Done(vec![Finding::new("hooks-disabled", message).with_fix(fix)]);
+        }
+        Ok(_) => {
+            (UNTRUSTED, "Codex has not trusted these hooks, and skips them until it has".into())
+        }
+        Err(why) => (
+            "hooks-unverified",
+            format!("Codex skips hooks that it has not trusted, and could not be asked ({why})"),
+        ),
     };
-    let message = format!("{problem}: {TRUST_BY_HAND}, or run `style sync --trust`");
-    Step::Done(vec![Finding::new(UNTRUSTED, message)])
+    let fix = format!("{TRUST_BY_HAND}, or run `style sync --trust`");
+    Step::Done(vec![Finding::new(code, problem).with_fix(fix)])
+}
+
+pub fn reach(site: &Site, answers: &[Answer]) -> Step {
+    checkout::reach(site, answers, |checkout| match checkout {
+        Checkout::Main => None,
+        Checkout::None => Some(checkout::root_only("Codex", true)),
+        Checkout::Worktree => {
+            let message = "in a git worktree Codex uses the main checkout's hooks and trust, and ignores this one's";
+            let fix = "run `style sync --trust` in the main checkout";
+            Some(Finding::new(PARTIAL, message.into()).with_fix(fix.into()))
+        }
+    })
 }
 
 pub fn grant(question: &Question, answers: &[Answer]) -> Step {
     try_grant(question, answers).unwrap_or_else(|why| {
-        let message =
-            format!("could not record Codex's trust in these hooks ({why}): {TRUST_BY_HAND}");
-        Step::Done(vec![Finding::new(UNTRUSTED, message)])
+        let message = format!("could not record Codex's trust in these hooks ({why})");
+        Step::Done(vec![Finding::new(UNTRUSTED, message).with_fix(TRUST_BY_HAND.into())])
     })
 }
 

@@ -9,6 +9,8 @@ use crate::{Codex, events};
 /// The reply hint of a call that the model made from a script.
 const CODE_MODE: &str = "code-mode";
 
+const MESSENGERS: [&str; 4] = ["send_input", "send_message", "followup_task", "resume_agent"];
+
 impl Wire for Codex {
     fn decode(
         payload: Vec<u8>,
@@ -63,6 +65,9 @@ fn tool_call(payload: &Payload) -> Result<ToolCall, String> {
             call.files.push(operation);
         }
         "spawn_agent" | "collaborationspawn_agent" => call.categories = words("task"),
+        name if MESSENGERS.contains(&name.strip_prefix("collaboration").unwrap_or(name)) => {
+            call.categories.push("message".into());
+        }
         _ => {}
     }
     Ok(call)

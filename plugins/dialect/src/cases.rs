@@ -1,23 +1,35 @@
 //! Dressing a made-up case as a payload.
 
-use style_sdk::codec::Case;
+use style_sdk::codec::{Case, Made};
 use style_sdk::{Value, json, serde_json};
 
-/// A harness's tool name and input for a case of kind `shell`, `read`, `write` or `edit`.
+/// A harness's tool name and input for a case of kind `shell`, `read`, `write`, `edit` or `skill`.
 pub type CallFor = fn(&Case) -> Option<(&'static str, Value)>;
 
+/// The transcript's record of a thought.
+pub type ThoughtFor = fn(&str) -> Value;
+
 /// `turn_key` is the harness's name for the turn id.
-pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String, String> {
+pub fn payload(
+    case: &Case,
+    turn_key: &str,
+    call_for: CallFor,
+    thought_for: ThoughtFor,
+) -> Result<Made, String> {
     let is_stop = case.native.as_ref().is_some_and(|native| native.ends_with("Stop"));
     let (natives, mut payload): (&[&str], Value) = match case.kind.as_str() {
         "prompt" => (&["UserPromptSubmit"], json!({"prompt": case.subject})),
+        "skill" if case.native.as_deref() == Some("UserPromptExpansion") => (
+            &["UserPromptExpansion"],
+            json!({"command_name": case.subject, "prompt": format!("/{}", case.subject)}),
+        ),
         "event" if !is_stop => (
             &["SessionStart", "SubagentStart", "PreCompact", "SessionEnd", "Setup"],
             json!({"source": "startup"}),
         ),
-        "stop" | "event" => (
+        "stop" | "say" | "think" | "event" => (
             &["Stop", "SubagentStop"],
-            json!({"stop_hook_active": false, "last_assistant_message": case.text}),
+            json!({"stop_hook_active": false, "last_assistant_message": said(case)}),
         ),
         _ => {
             let (name, input) = call(case, call_for)?;
@@ -26,12 +38,19 @@ pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String,
             (natives, call)
         }
     };
-    let native = case.native.as_deref().unwrap_or(natives[0]);
+    let first = if case.failed { "PostToolUseFailure" } else { first_showing(case, natives) };
+    let native = case.native.as_deref().unwrap_or(first);
     if !natives.contains(&native) {
         return Err(format!("{native} is never about that input; give it a --payload"));
     }
     let output = json!(case.output.as_deref().unwrap_or_default());
     match native {
+        "PostToolUse" if payload["tool_name"] == "Write" => {
+            let kind = if case.old.is_some() { "update" } else { "create" };
+            let content = case.output.as_ref().or(case.text.as_ref());
+            payload["tool_response"] =
+                json!({"type": kind, "content": content, "originalFile": case.old});
+        }
         "PostToolUse" => payload["tool_response"] = output,
         "PostToolUseFailure" => payload["error"] = output,
         "SubagentStart" | "SubagentStop" => {
@@ -45,12 +64,34 @@ pub fn payload(case: &Case, turn_key: &str, call_for: CallFor) -> Result<String,
     payload[turn_key] = json!("turn-1");
     payload["cwd"] = json!(case.cwd);
     payload["permission_mode"] = json!("default");
-    Ok(payload.to_string())
+    finish(case, payload, thought_for)
+}
+
+/// A call's output is first seen at the second of its events.
+pub fn first_showing<'a>(case: &Case, natives: &[&'a str]) -> &'a str {
+    natives.get(usize::from(case.output.is_some() || case.failed)).unwrap_or(&natives[0])
+}
+
+/// The model's last words, in a case that is a stop.
+pub fn said(case: &Case) -> Option<&str> {
+    case.text.as_deref().filter(|_| case.kind != "think")
+}
+
+/// Adds the transcript that a thought needs.
+pub fn finish(case: &Case, mut payload: Value, thought_for: ThoughtFor) -> Result<Made, String> {
+    if case.kind != "think" {
+        return Ok(payload.to_string().into());
+    }
+    let path = case.transcript_path.as_ref().ok_or("only a transcript can show a thought")?;
+    payload["transcript_path"] = json!(path);
+    let record = thought_for(case.text.as_deref().unwrap_or_default());
+    Ok(Made { transcript: Some(format!("{record}\n")), ..payload.to_string().into() })
 }
 
 fn call(case: &Case, call_for: CallFor) -> Result<(String, Value), String> {
     if case.kind != "mcp" {
-        let (name, input) = call_for(case).ok_or(format!("unknown case `{}`", case.kind))?;
+        let (name, input) =
+            call_for(case).ok_or(format!("this harness has no `{}` call", case.kind))?;
         return Ok((name.into(), input));
     }
     let input = serde_json::from_str(case.text.as_deref().unwrap_or("{}"))

@@ -2,10 +2,11 @@
 //! payload keys, replies and configuration shape; each codec holds what differs.
 
 pub mod cases;
+pub mod checkout;
 pub mod decode;
 pub mod encode;
 
-use style_sdk::codec::{Answer, Entry, Hook, Step};
+use style_sdk::codec::{Answer, DeclaredRun, Entry, Hook, Step};
 use style_sdk::json;
 
 /// A matcher group with one command.
@@ -21,6 +22,11 @@ pub fn spell(hook: Hook) -> Entry {
         list_path: vec!["hooks".into(), hook.native],
         json: format!(r#"{{{matcher}"hooks":[{handler}]}}"#),
     }
+}
+
+/// What [`version`] has run.
+pub fn version_run() -> DeclaredRun {
+    DeclaredRun::new("--version", "version", "to learn its version")
 }
 
 /// Answers the `version` question from `--version`.

@@ -1,35 +1,53 @@
 //! The payloads that Gemini CLI would send for a case.
 
-use style_sdk::codec::{Case, Cases};
+use hook_dialect::cases::{finish, first_showing, said};
+use style_sdk::codec::{Case, Cases, Made};
 use style_sdk::{Value, json, serde_json};
 
 use crate::GeminiCli;
 
 impl Cases for GeminiCli {
-    fn make_payload(case: Case) -> Result<String, String> {
+    fn make_payload(case: Case) -> Result<Made, String> {
         let wanted = case.native.as_deref();
         let (natives, mut payload): (&[&str], _) = match (case.kind.as_str(), wanted) {
             ("prompt", _) => (&["BeforeAgent"], json!({"prompt": case.subject})),
-            ("stop", _) | ("event", Some("AfterAgent")) => (
+            ("stop" | "say" | "think", _) | ("event", Some("AfterAgent")) => (
                 &["AfterAgent"],
-                json!({"prompt": "", "prompt_response": case.text, "stop_hook_active": false}),
+                json!({"prompt": "", "prompt_response": said(&case), "stop_hook_active": false}),
             ),
             ("event", Some("SessionEnd")) => (&["SessionEnd"], json!({"reason": "exit"})),
             ("event", _) => (&["SessionStart"], json!({"source": "startup"})),
             _ => (&["BeforeTool", "AfterTool"], call(&case)?),
         };
-        let native = wanted.unwrap_or(natives[0]);
+        let native = wanted.unwrap_or(first_showing(&case, natives));
         if !natives.contains(&native) {
             return Err(format!("{native} is never about that input; give it a --payload"));
         }
         if native == "AfterTool" {
-            payload["tool_response"] = json!({"llmContent": case.output.unwrap_or_default()});
+            payload["tool_response"] = response(&case);
         }
         payload["hook_event_name"] = json!(native);
         payload["session_id"] = json!("session-1");
         payload["cwd"] = json!(case.cwd);
-        Ok(payload.to_string())
+        finish(&case, payload, thought_for)
     }
+}
+
+fn response(case: &Case) -> Value {
+    let output = case.output.as_deref().unwrap_or_default();
+    let mut response = json!({"llmContent": output});
+    if case.failed {
+        response["error"] = json!({"message": output});
+    } else if case.kind == "write" {
+        let old = case.old.as_deref();
+        response["returnDisplay"] =
+            json!({"isNewFile": old.is_none(), "originalContent": old.unwrap_or_default()});
+    }
+    response
+}
+
+fn thought_for(text: &str) -> Value {
+    json!({"id": "reply-1", "type": "gemini", "content": "", "thoughts": [{"description": text}]})
 }
 
 fn call(case: &Case) -> Result<Value, String> {
@@ -41,8 +59,9 @@ fn call(case: &Case) -> Result<Value, String> {
         "read" => ("read_file", json!({"file_path": subject})),
         "write" => ("write_file", json!({"file_path": subject, "content": text})),
         "edit" => ("replace", json!({"file_path": subject, "old_string": old, "new_string": text})),
+        "skill" => ("activate_skill", json!({"name": subject})),
         "mcp" => return mcp_call(subject, case.text.as_deref().unwrap_or("{}")),
-        other => return Err(format!("unknown case `{other}`")),
+        other => return Err(format!("this harness has no `{other}` call")),
     };
     Ok(json!({"tool_name": name, "tool_input": input}))
 }

@@ -26,8 +26,6 @@ const EVENTS: &[[&str; 3]] = &[
     ["AfterModel", "other", NOTICE],
 ];
 
-/// By these events the transcript holds a reply, which names its model.
-const WITH_MODEL: &str = "BeforeTool AfterTool AfterAgent";
 const WITH_MATCHER: &str = "BeforeTool AfterTool SessionStart SessionEnd PreCompress";
 
 pub fn kind_of(native: &str) -> Option<&'static str> {
@@ -37,7 +35,12 @@ pub fn kind_of(native: &str) -> Option<&'static str> {
 pub fn all() -> Vec<NativeEvent> {
     let event = |&[name, kind, capabilities]: &[&str; 3]| {
         let is_among = |names: &str| names.split(' ').any(|listed| listed == name);
-        let facts = if is_among(WITH_MODEL) { "model" } else { "" };
+        // By these events the transcript holds a reply, which names its model.
+        let facts = match name {
+            "BeforeTool" | "AfterAgent" => "model assistant.text assistant.thinking",
+            "AfterTool" => "model",
+            _ => "",
+        };
         NativeEvent {
             takes_matcher: is_among(WITH_MATCHER),
             ..NativeEvent::new(name, kind, capabilities, facts)

@@ -1,7 +1,9 @@
 //! Where Gemini CLI keeps its configuration, and what can be asked about it.
 
+use hook_dialect::checkout;
 use style_sdk::codec::{
-    Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site, Step, words,
+    Access, Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Setting, Site,
+    Step, words,
 };
 use style_sdk::{Payload, json};
 
@@ -14,28 +16,23 @@ impl Harness for GeminiCli {
     fn describe() -> Manifest {
         let categories = tools::NAMES.iter().map(|(category, _)| *category);
         let names = tools::NAMES.iter().flat_map(|(_, names)| words(names));
+        let config =
+            "~/.gemini $GEMINI_CLI_HOME/.gemini $GEMINI_CLI_TRUSTED_FOLDERS_PATH ./.gemini";
+        let access = Access::new(config).running(hook_dialect::version_run());
         Manifest {
-            id: "gemini-cli".into(),
-            title: "Gemini CLI".into(),
             aliases: words("gemini"),
-            program: "gemini".into(),
             variables: words(
                 "GEMINI_CLI_HOME GEMINI_CLI_TRUST_WORKSPACE GEMINI_CLI_TRUSTED_FOLDERS_PATH",
             ),
             start_dir_variable: Some("GEMINI_PROJECT_DIR".into()),
-            events: events::all(),
             tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
             tool_names: names.collect(),
-            input_keys: Vec::new(),
-            efforts: Vec::new(),
             // A tool's output shares about 40,000 characters with the context from both its sides.
             context_cap: 10_000,
-            context_unit: "bytes".into(),
             // It reads only `GEMINI.md`, which is the user's.
             has_instructions: false,
-            has_replacement: false,
             remembers: true,
-            extensions: Vec::new(),
+            ..Manifest::new("gemini-cli", "Gemini CLI", "gemini", events::all(), access)
         }
     }
 
@@ -44,13 +41,13 @@ impl Harness for GeminiCli {
             tolerates: words("comments"),
             ..HookFile::new(project_settings(&site).unwrap_or_else(|| user_settings(&site)))
         };
+        let trust = |root: &String| {
+            Setting::new(trusted_folders(&site), vec![root.clone()], &json!("TRUST_FOLDER"))
+        };
         Layout {
-            user_dir: user_dir(&site),
-            hook_files: vec![settings],
-            instructions: None,
-            replacement: None,
+            trust: site.project.iter().map(trust).collect(),
             other_config: vec![user_settings(&site), trusted_folders(&site)],
-            extensions: Vec::new(),
+            ..Layout::new(user_dir(&site), vec![settings])
         }
     }
 
@@ -72,7 +69,9 @@ impl Harness for GeminiCli {
         match question.topic.as_str() {
             "version" => hook_dialect::version(&answers),
             "model" => model(&question, &answers),
-            // Gemini CLI has no command that records trust.
+            "reach" if question.site.project.is_some() => {
+                Step::Done(vec![checkout::root_only("Gemini CLI", false)])
+            }
             "health" | "trust" => health::check(&question.site, &answers),
             _ => Step::value(None),
         }
@@ -91,7 +90,7 @@ fn model(question: &Question, answers: &[Answer]) -> Step {
     }
 }
 
-fn user_dir(site: &Site) -> String {
+pub fn user_dir(site: &Site) -> String {
     let home = site.variable("GEMINI_CLI_HOME").unwrap_or(&site.home);
     format!("{home}/.gemini")
 }

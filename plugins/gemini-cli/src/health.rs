@@ -20,16 +20,15 @@ pub fn check(site: &Site, answers: &[Answer]) -> Step {
     let settings: Vec<_> = paths[1..].iter().zip(settings).collect();
 
     let disabled = off_switch(&settings).map(|remedy| {
-        let message = format!("Gemini CLI does not run style, so no rule is enforced: {remedy}");
-        Finding::new("hooks-disabled", message)
+        let message = "Gemini CLI does not run style, so no rule is enforced".into();
+        Finding::new("hooks-disabled", message).with_fix(remedy)
     });
     let project = site.project.as_ref();
     let untrusted = project.filter(|root| !is_trusted(root, site, &settings[0].1, &texts[0]));
     let untrusted = untrusted.map(|root| {
-        let message = format!(
-            "Gemini CLI does not trust {root}, so no rule is enforced: start `gemini` there and trust the folder"
-        );
-        Finding::new("hooks-untrusted", message)
+        let message = format!("Gemini CLI does not trust {root}, so no rule is enforced");
+        let fix = "start `gemini` there and trust the folder, or run `style sync --trust`";
+        Finding::new("hooks-untrusted", message).with_fix(fix.into())
     });
     Step::Done(disabled.into_iter().chain(untrusted).collect())
 }

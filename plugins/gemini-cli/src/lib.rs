@@ -11,3 +11,4 @@ mod wire;
 struct GeminiCli;
 
 style_sdk::export_codec!(GeminiCli);
+style_sdk::export_cases!(GeminiCli);

@@ -49,13 +49,25 @@ world!(
     codec,
     "::style_sdk::bindings::codec",
     "export_codec",
-    "package style:sdk; world codec { include style:plugin/full-codec@1.0.0; }"
+    "package style:sdk; world codec { export style:plugin/wire@1.0.0; export style:plugin/harness@1.0.0; }"
+);
+world!(
+    cases,
+    "::style_sdk::bindings::cases",
+    "export_cases",
+    "package style:sdk; world cases { export style:plugin/cases@1.0.0; }"
+);
+world!(
+    transcripts,
+    "::style_sdk::bindings::transcripts",
+    "export_transcripts",
+    "package style:sdk; world transcripts { export style:plugin/transcripts@1.0.0; }"
 );
 
-pub use codec::exports;
-
 pub mod macros {
+    pub use super::cases::export_cases;
     pub use super::codec::export_codec;
     pub use super::hook::export_hook;
     pub use super::predicate::export_predicate;
+    pub use super::transcripts::export_transcripts;
 }

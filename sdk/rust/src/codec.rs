@@ -1,12 +1,15 @@
 //! The types of the `codec` world, with constructors that fill in the extension lists.
 
-use crate::bindings::exports::style::plugin::{cases, harness, wire};
+use crate::bindings::cases::exports::style::plugin::cases;
+use crate::bindings::codec::exports::style::plugin::{harness, wire};
+use crate::bindings::transcripts::exports::style::plugin::transcripts;
 
-pub use cases::{Case, Guest as Cases};
+pub use cases::{Case, Guest as Cases, Made};
 pub use harness::{
-    Entry, Finding, Guest as Harness, Hook, HookFile, Layout, Manifest, NativeEvent, Question,
-    ReadRequest, ReplacementSlot, Request, RunRequest, Site, Step,
+    Access, DeclaredRun, Entry, Finding, Guest as Harness, Hook, HookFile, Layout, Manifest,
+    NativeEvent, Question, ReadRequest, ReplacementSlot, Request, RunRequest, Setting, Site, Step,
 };
+pub use transcripts::{Batch, Chunk, Entry as Moment, Guest as Transcripts, Identity, Place};
 pub use wire::{DecodeError, Decoded, Encoded, Guest as Wire, Verdict};
 
 /// The host's answer to one [`Request`].
@@ -15,6 +18,93 @@ pub type Answer = Result<String, String>;
 /// A list written as one string of words.
 pub fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
+}
+
+impl Manifest {
+    /// A harness with these events and nothing more, whose replies carry 10,000 bytes of context.
+    pub fn new(
+        id: &str,
+        title: &str,
+        program: &str,
+        events: Vec<NativeEvent>,
+        access: Access,
+    ) -> Self {
+        Self {
+            id: id.into(),
+            title: title.into(),
+            aliases: Vec::new(),
+            program: program.into(),
+            variables: Vec::new(),
+            start_dir_variable: None,
+            events,
+            tool_categories: Vec::new(),
+            tool_names: Vec::new(),
+            input_keys: Vec::new(),
+            efforts: Vec::new(),
+            context_cap: 10_000,
+            context_unit: "bytes".into(),
+            has_instructions: false,
+            has_replacement: false,
+            remembers: false,
+            transcript_lag_ms: 0,
+            access,
+            extensions: Vec::new(),
+        }
+    }
+}
+
+impl Access {
+    /// `config` is the harness's own files and folders, as a list of words.
+    pub fn new(config: &str) -> Self {
+        Self { config: words(config), reads: Vec::new(), runs: Vec::new(), extensions: Vec::new() }
+    }
+
+    pub fn reading(mut self, file: &str) -> Self {
+        self.reads.push(file.into());
+        self
+    }
+
+    pub fn running(mut self, run: DeclaredRun) -> Self {
+        self.runs.push(run);
+        self
+    }
+}
+
+impl DeclaredRun {
+    /// `args` and `topics` are lists of words.
+    pub fn new(args: &str, topics: &str, purpose: &str) -> Self {
+        Self {
+            args: words(args),
+            topics: words(topics),
+            takes_input: false,
+            purpose: purpose.into(),
+            extensions: Vec::new(),
+        }
+    }
+
+    pub fn with_input(self) -> Self {
+        Self { takes_input: true, ..self }
+    }
+}
+
+impl Layout {
+    pub fn new(user_dir: String, hook_files: Vec<HookFile>) -> Self {
+        Self {
+            user_dir,
+            hook_files,
+            instructions: None,
+            replacement: None,
+            other_config: Vec::new(),
+            trust: Vec::new(),
+            extensions: Vec::new(),
+        }
+    }
+}
+
+impl Setting {
+    pub fn new(path: String, keys: Vec<String>, value: &crate::Value) -> Self {
+        Self { path, keys, json: value.to_string(), extensions: Vec::new() }
+    }
 }
 
 impl NativeEvent {
@@ -80,12 +170,62 @@ impl Step {
 
 impl Finding {
     pub fn new(code: &str, message: String) -> Self {
-        Self { code: code.into(), message }
+        Self { code: code.into(), message, fix: None, extensions: Vec::new() }
+    }
+
+    pub fn with_fix(self, fix: String) -> Self {
+        Self { fix: Some(fix), ..self }
     }
 }
 
 impl DecodeError {
     pub fn new(message: String, native: Option<&str>) -> Self {
         Self { message, native: native.map(String::from) }
+    }
+}
+
+impl From<String> for Made {
+    fn from(payload: String) -> Self {
+        Self { payload, transcript: None, extensions: Vec::new() }
+    }
+}
+
+impl Place {
+    pub fn new(folder: String, prefix: &str, suffix: &str) -> Self {
+        Self { folder, prefix: prefix.into(), suffix: suffix.into(), extensions: Vec::new() }
+    }
+}
+
+impl Identity {
+    /// `kinds` is a list of words.
+    pub fn new(cwd: Option<String>, kinds: &str) -> Self {
+        Self {
+            cwd,
+            cwd_sha256: None,
+            harness_version: None,
+            kinds: words(kinds),
+            blind_spots: Vec::new(),
+            extensions: Vec::new(),
+        }
+    }
+}
+
+impl Chunk {
+    pub fn wants(&self, kind: &str) -> bool {
+        self.wanted.iter().any(|wanted| wanted == kind)
+    }
+}
+
+#[expect(clippy::derivable_impls, reason = "the type is generated")]
+impl Default for Batch {
+    fn default() -> Self {
+        Self {
+            entries: Vec::new(),
+            carry: None,
+            malformed: 0,
+            unknown: 0,
+            unseen_calls: 0,
+            extensions: Vec::new(),
+        }
     }
 }
