@@ -1,8 +1,8 @@
 //! Fingerprints the sources. Indexes and precompiled codecs carry the fingerprint, so that no
-//! build ever loads what another one derived.
+//! build ever loads what another one derived. Also lists the files that are embedded by folder.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -10,8 +10,11 @@ fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     for input in ["host/src", "plugins/prebuilt", "wit"] {
         println!("cargo::rerun-if-changed={input}");
-        absorb(Path::new(input), &mut hasher)?;
+        files_below(Path::new(input))?
+            .iter()
+            .try_for_each(|file| fs::read(file).map(|bytes| bytes.hash(&mut hasher)))?;
     }
+    embed("host/scenarios", "scenarios.rs")?;
     if loader_reads_packed_relocations() {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
@@ -33,13 +36,26 @@ fn loader_reads_packed_relocations() -> bool {
     is_native && minor.is_some_and(|minor| minor >= 36)
 }
 
-fn absorb(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+/// Writes an expression: the path inside `folder` and the text of every file below it.
+fn embed(folder: &str, name: &str) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={folder}");
+    let root = std::path::absolute(folder)?;
+    let row = |file: &PathBuf| {
+        format!("({:?}, include_str!({file:?})),", file.strip_prefix(&root).unwrap_or(file))
+    };
+    let rows: String = files_below(&root)?.iter().map(row).collect();
+    let out_dir = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
+    fs::write(Path::new(&out_dir).join(name), format!("&[{rows}]"))
+}
+
+fn files_below(path: &Path) -> io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
-        fs::read(path)?.hash(hasher);
-        return Ok(());
+        return Ok(vec![path.into()]);
     }
-    let children = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-    let mut children = children.collect::<io::Result<Vec<_>>>()?;
-    children.sort();
-    children.iter().try_for_each(|child| absorb(child, hasher))
+    let mut files = Vec::new();
+    for child in fs::read_dir(path)? {
+        files.extend(files_below(&child?.path())?);
+    }
+    files.sort();
+    Ok(files)
 }

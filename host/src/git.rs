@@ -69,12 +69,16 @@ impl Checkout {
         Some(Self { top: top.into() })
     }
 
-    /// The git directory that all worktrees of the repository share.
-    pub fn common_dir(&self) -> PathBuf {
+    /// The git directory of this worktree.
+    pub fn git_dir(&self) -> PathBuf {
         let dot_git = self.top.join(".git");
         let pointer = fs::read_to_string(&dot_git).unwrap_or_default();
-        let own =
-            pointer.trim_end().strip_prefix("gitdir: ").map_or(dot_git, |dir| self.top.join(dir));
+        pointer.trim_end().strip_prefix("gitdir: ").map_or(dot_git, |dir| self.top.join(dir))
+    }
+
+    /// The git directory that all worktrees of the repository share.
+    pub fn common_dir(&self) -> PathBuf {
+        let own = self.git_dir();
         let common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
         real_path(&own.join(common.trim_end()))
     }

@@ -119,6 +119,10 @@ pub trait Catalog {
 
     /// By id or alias, in any case.
     fn find(&self, name: &str) -> Option<&Manifest>;
+
+    fn examiner(&self) -> Option<&dyn crate::package::Examiner> {
+        None
+    }
 }
 
 #[derive(Debug, Clone)]

@@ -3,18 +3,26 @@
 //! `docs/architecture.md` says what each module holds, and what it must not know.
 
 mod cli;
+mod conformance;
 mod diagnostic;
 mod disk;
 mod engine;
+mod gate;
 mod git;
 mod harness;
+mod health;
+mod import;
 mod install;
 mod package;
 mod patch;
 mod plan;
 mod plugin;
 mod process;
+mod proof;
+mod replay;
 mod runtime;
+mod scaffold;
+mod scan;
 mod shell;
 mod store;
 mod text;

@@ -28,8 +28,14 @@ pub fn printable(text: &str) -> String {
 
 /// A one-line JSON string in which invisible characters and those in `also` are escaped.
 pub fn json_string(text: &str, also: &[char]) -> String {
-    let mut quoted = String::with_capacity(text.len() + 2);
-    for c in serde_json::Value::from(text).to_string().chars() {
+    inert_json(&text.into(), also)
+}
+
+/// As [`json_string`], for any value.
+pub fn inert_json(value: &serde_json::Value, also: &[char]) -> String {
+    let plain = value.to_string();
+    let mut quoted = String::with_capacity(plain.len());
+    for c in plain.chars() {
         if is_invisible(c) || also.contains(&c) {
             for unit in c.encode_utf16(&mut [0; 2]) {
                 quoted.push_str(&format!("\\u{unit:04x}"));

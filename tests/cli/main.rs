@@ -5,10 +5,18 @@
 
 mod docs;
 mod format;
+mod gate;
 mod gemini;
 mod guards;
+mod import;
+mod inspect;
 mod install;
+mod kit;
 mod layers;
 mod pipeline;
+mod plugins;
+mod proof;
 mod real;
+mod replay;
+mod scan;
 mod support;

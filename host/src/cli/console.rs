@@ -10,6 +10,7 @@ use super::diagnostics;
 use crate::diagnostic::Diagnostic;
 use crate::install::Project;
 use crate::store::Home;
+use crate::text::inert_json;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -73,6 +74,13 @@ impl Console {
         }
     }
 
+    /// A line on stderr that is no part of the result.
+    pub fn aside(&self, line: impl Display) {
+        if !self.json {
+            writeln!(anstream::stderr(), "{line}").ok();
+        }
+    }
+
     /// Returns whether any of them is an error.
     pub fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> bool {
         let mut has_error = false;
@@ -133,7 +141,7 @@ impl Console {
                 "diagnostics": self.diagnostics.iter().map(diagnostics::to_json).collect::<Value>(),
                 "result": self.result,
             });
-            writeln!(io::stdout(), "{envelope}").ok();
+            writeln!(io::stdout(), "{}", inert_json(&envelope, &[])).ok();
         }
         code
     }

@@ -8,18 +8,17 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::console::{Console, Ending};
+use super::rules::Rules;
 use super::{args, trace};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Decision, Kind};
 use crate::harness::Manifest;
-use crate::install::{self, Workspace};
+use crate::install::Workspace;
 use crate::package;
-use crate::plan::{self, Setup};
 use crate::plugin::{Case, Known};
 use crate::runtime::hook::read_payload;
-use crate::runtime::{Answer, Effects, Facts, Runtime};
-use crate::store::{Index, Source, Surroundings};
-use crate::text::suggest;
+use crate::runtime::{Answer, Checks, Effects, Facts, Rehearsal, Runtime};
+use crate::text::{printable, suggest};
 use crate::vocabulary::Vocabulary;
 
 pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
@@ -32,13 +31,12 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
     let native =
         args.event.as_deref().map(|name| native_event(name, &known.manifest)).transpose()?;
     let facts = args.facts.as_deref().map(read_facts).transpose()?.unwrap_or_default();
-    let index = match &args.package {
-        Some(source) => index_of_package(source, args, &facts, known, workspace, console)?,
-        None => Some(installed_index(known, workspace, console)?),
-    };
-    let Some(index) = index else {
+    let settings = args.set.settings();
+    let Some(mut rules) = Rules::load(args.package.as_deref(), &settings, workspace, console)?
+    else {
         return Ok(Ending::Failed);
     };
+    rules.assume_harness_version(facts.harness_version.clone());
     if let Some(dir) = &args.state_dir {
         ensure!(dir.is_dir(), "the state directory {} does not exist", dir.display());
     }
@@ -46,13 +44,16 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
         home: &workspace.home,
         scope: &workspace.scope(),
         codec: &known.codec,
-        index: &Index::from_bytes(index, known.source.key())?,
-        effects: Effects::Rehearsal {
+        index: &rules.index(known, workspace, console)?,
+        effects: Effects::rehearsal(Rehearsal {
             state_dir: args.state_dir.clone(),
             facts,
-            run_checks: args.run_checks,
+            checks: if args.run_checks { Checks::Run } else { Checks::Skip },
             project: workspace.root().map(Into::into),
-        },
+            explains: true,
+            heeds_mutes: args.package.is_none(),
+            ..Rehearsal::default()
+        }),
     };
     let answer_at = |native| -> Result<Answer> {
         let invalid = |why: String| Diagnostic::error("invalid-payload", why);
@@ -85,8 +86,11 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
     } else {
         console.say(trace::for_pipe(&answer));
     }
+    for line in &answer.plugin_log {
+        console.aside(printable(line));
+    }
     let entries: Value = answer.traces.iter().map(trace::to_json).collect();
-    console.result = json!({"harness": known.manifest.id, "event": answer.event, "entries": entries, "wire": answer.reply});
+    console.result = json!({"harness": known.manifest.id, "event": answer.event, "entries": entries, "plugin_log": answer.plugin_log, "wire": answer.reply});
     Ok(Ending::Done)
 }
 
@@ -109,68 +113,6 @@ fn read_facts(path: &Path) -> Result<Facts> {
         Diagnostic::error("invalid-facts", format!("cannot read {}: {error}", path.display()))
             .into()
     })
-}
-
-fn installed_index(known: &Known, workspace: &Workspace, console: &mut Console) -> Result<Vec<u8>> {
-    let lock = workspace.lock()?;
-    if !lock.harnesses().contains(known.manifest.id.as_str()) {
-        let nothing = Diagnostic::error(
-            "not-installed",
-            format!("no rules are installed for {} in this scope", known.manifest.title),
-        );
-        return Err(nothing.help("name a package with --package, or `style link` one").into());
-    }
-    let is_watched = console.is_terminal();
-    for installed in lock.packages.iter().filter(|_| is_watched) {
-        let source = installed.source.open(workspace.root()).ok();
-        let current = source
-            .and_then(|files| package::load(files, &installed.settings, &workspace.registry).0);
-        if current.is_none_or(|current| current.snapshot != installed.snapshot) {
-            let stale = Diagnostic::warning(
-                "source-changed",
-                format!("the source of `{}` differs from what is in force", installed.name),
-            );
-            console.report([stale.help("run `style sync`")]);
-        }
-    }
-    install::index_from_lock(&lock, known, &workspace.registry, &workspace.home)
-}
-
-fn index_of_package(
-    source: &str,
-    args: &args::Explain,
-    facts: &Facts,
-    known: &Known,
-    workspace: &Workspace,
-    console: &mut Console,
-) -> Result<Option<Vec<u8>>> {
-    let Some(mut package) = super::plan::load(source, &args.set.settings(), workspace, console)?
-    else {
-        return Ok(None);
-    };
-    if console.report(package.header.missing_settings()) {
-        return Ok(None);
-    }
-    // No harness is started here, so its version counts only if the user has given it.
-    if facts.harness_version.is_none() {
-        package.header.harness_versions.clear();
-    }
-    let name = package.header.name.clone();
-    let setup = Setup {
-        manifest: &known.manifest,
-        catalog: &workspace.registry,
-        version: facts.harness_version.as_deref(),
-        may_replace: std::slice::from_ref(&name),
-    };
-    let plan = plan::plan(&[&package], &setup);
-    let obstacles =
-        plan.diagnostics.iter().filter(|one| one.is_error() || one.code == "harness-version");
-    console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
-    let sources = Path::new(source).canonicalize().map(|path| (name.clone(), Source::Path(path)));
-    let surroundings =
-        Surroundings { sources: sources.into_iter().collect(), ..Surroundings::default() };
-    install::index_of(&plan, None, surroundings, known, &workspace.registry, &workspace.home)
-        .map(Some)
 }
 
 fn payload(
@@ -205,6 +147,7 @@ fn payload(
         native: native.map(String::from),
         cwd: cwd.to_string_lossy().into(),
         text: args.text.clone(),
+        ..Case::default()
     };
     Ok(known.codec.make_payload(case)?.into())
 }

@@ -20,6 +20,19 @@ struct Transaction {
     is_routine: bool,
 }
 
+pub fn run(
+    command: &args::InstallCommand,
+    workspace: &mut Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
+    match command {
+        args::InstallCommand::Link(args) => link(args, workspace, console),
+        args::InstallCommand::Sync(args) => sync(args, workspace, console),
+        args::InstallCommand::List => list::run(workspace, console),
+        args::InstallCommand::Uninstall(args) => uninstall(args, workspace, console),
+    }
+}
+
 pub fn link(args: &args::Link, workspace: &mut Workspace, console: &mut Console) -> Result<Ending> {
     let options = LinkOptions {
         settings: args.source.set.settings(),

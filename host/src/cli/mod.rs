@@ -4,16 +4,26 @@ mod args;
 mod console;
 mod diagnostics;
 mod explain;
+mod gate;
 mod hook;
+mod import;
 mod init;
+mod inspect;
 mod install;
 mod list;
 mod plan;
+mod plugin;
 mod preview;
+mod progress;
+mod replay;
+mod rules;
+mod scan;
 mod table;
+mod test;
 mod trace;
 
 use std::ffi::OsString;
+use std::iter::successors;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
@@ -30,7 +40,10 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     }
     let matches = Cli::command().get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let mut console = Console::new(matches.subcommand_name().unwrap_or_default(), cli.json);
+    let names = successors(matches.subcommand(), |(_, inner)| inner.subcommand());
+    let name = names.map(|(name, _)| name).collect::<Vec<_>>().join(" ");
+    let mut console = Console::new(&name, cli.json);
+    crate::plugin::watch_long_compiles(progress::compiling);
     let ending = dispatch(&cli, &mut console);
     console.finish(ending)
 }
@@ -41,12 +54,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
     let project = match Project::locate(cli.project.as_deref()) {
         _ if cli.user => None,
         // A broken project file is no reason not to work on a package.
-        Err(_)
-            if cli.project.is_none()
-                && matches!(cli.command, Command::Init(_) | Command::Validate(_)) =>
-        {
-            None
-        }
+        Err(_) if cli.project.is_none() && !cli.command.needs_scope() => None,
         located => located?,
     };
     console.set_scope(&home, project.as_ref());
@@ -57,10 +65,14 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         Command::Validate(args) => plan::validate(args, &workspace, console),
         Command::Plan(args) => plan::run(args, &workspace, console),
         Command::Explain(args) => explain::run(args, &workspace, console),
-        Command::Link(args) => install::link(args, &mut workspace, console),
-        Command::Sync(args) => install::sync(args, &mut workspace, console),
-        Command::Uninstall(args) => install::uninstall(args, &mut workspace, console),
-        Command::List => list::run(&workspace, console),
+        Command::Test(args) => test::run(args, &workspace, console),
+        Command::Scan(args) => scan::run(args, &workspace, console),
+        Command::Replay(args) => replay::run(args, &workspace, console),
+        Command::Import(args) => import::run(args, &workspace, console),
+        Command::Install(command) => install::run(command, &mut workspace, console),
+        Command::Inspect(command) => inspect::run(command, &mut workspace, console),
+        Command::Plugin(command) => plugin::run(command, &mut workspace, console),
+        Command::Loop(command) => gate::run(command, &mut workspace, console),
         Command::Hook(_) => anyhow::bail!("`hook` was not recognised as a hook call"),
     }
 }

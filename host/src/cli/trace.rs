@@ -58,7 +58,7 @@ pub fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> St
             Some((stage, step)) => (DIM, format!("{stage}: {step}")),
             None => (DIM, String::new()),
         };
-        let name = trace.id.rsplit_once('@').map_or(trace.id.as_str(), |(name, _)| name);
+        let name = trace.rule();
         let notes = trace
             .why
             .clone()

@@ -31,7 +31,7 @@ impl CommandTest {
         format!("command `{}`", commands.join("` or `"))
     }
 
-    pub(super) fn matches(&self, command: &Command) -> Result<bool, String> {
+    pub fn matches(&self, command: &Command) -> Result<bool, String> {
         for words in self
             .commands
             .iter()

@@ -4,12 +4,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CommandTest, Field, PathSet, Pattern};
+use super::{AstPattern, CommandTest, Field, PathSet, Pattern};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
     Field(Field, Test),
     Command(Box<CommandTest>),
+    Predicate(Predicate),
     Check(Check),
     Any(Vec<Condition>),
     All(Vec<Condition>),
@@ -26,6 +27,15 @@ pub enum Test {
     Regex(Pattern),
     ShellRegex(Pattern),
     Glob(PathSet),
+    Ast(AstPattern),
+}
+
+/// A question for one of the package's plugins.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Predicate {
+    pub plugin: String,
+    /// `with`, as the text of a JSON object.
+    pub arguments: String,
 }
 
 /// A `fails` or `succeeds` command.
@@ -54,8 +64,19 @@ impl Condition {
         }
     }
 
-    pub fn runs_a_check(&self) -> bool {
-        self.leaves().iter().any(|leaf| matches!(leaf, Self::Check(_)))
+    /// Grows with what the condition may have to do, so that cheap ones can go first.
+    pub fn cost(&self) -> u8 {
+        let of_leaf = |leaf: &&Self| match leaf {
+            Self::Check(_) => 3,
+            Self::Predicate(_) => 2,
+            Self::Field(_, Test::Ast(_)) => 1,
+            _ => 0,
+        };
+        self.leaves().iter().map(of_leaf).max().unwrap_or_default()
+    }
+
+    pub fn runs_code(&self) -> bool {
+        self.leaves().iter().any(|leaf| matches!(leaf, Self::Check(_) | Self::Predicate(_)))
     }
 }
 
@@ -64,6 +85,7 @@ impl fmt::Display for Condition {
         match self {
             Self::Field(field, test) => write!(f, "{field} {test}"),
             Self::Command(test) => test.fmt(f),
+            Self::Predicate(predicate) => predicate.fmt(f),
             Self::Check(check) => check.fmt(f),
             Self::Any(parts) => write!(f, "any({})", crate::text::list(parts)),
             Self::All(parts) => write!(f, "all({})", crate::text::list(parts)),
@@ -82,8 +104,15 @@ impl fmt::Display for Test {
             Self::EndsWith(text) => write!(f, "ends_with `{text}`"),
             Self::Regex(pattern) => write!(f, "regex {pattern}"),
             Self::ShellRegex(pattern) => write!(f, "shell_regex {pattern}"),
+            Self::Ast(pattern) => write!(f, "ast `{}`", pattern.source()),
             Self::Glob(paths) => write!(f, "glob `{}`", crate::text::list(paths.sources())),
         }
+    }
+}
+
+impl fmt::Display for Predicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "predicate `{}`", self.plugin)
     }
 }
 

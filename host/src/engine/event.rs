@@ -66,9 +66,38 @@ pub struct Event {
     pub skill: Option<String>,
     pub tool: Option<ToolCall>,
     pub assistant_text: Option<String>,
+    pub assistant_thinking: Option<String>,
+    /// The session goes on, but the model no longer has what it was told.
+    #[serde(skip)]
+    pub context_lost: bool,
 }
 
 impl Event {
+    /// An event about which nothing else is known.
+    pub fn new(kind: Kind, native: &str) -> Self {
+        Self {
+            kind,
+            native: native.into(),
+            session_id: None,
+            turn_id: None,
+            cwd: None,
+            agent_id: None,
+            agent_type: None,
+            model: None,
+            provider: None,
+            thinking_effort: None,
+            permission_mode: None,
+            transcript_path: None,
+            source: None,
+            prompt: None,
+            skill: None,
+            tool: None,
+            assistant_text: None,
+            assistant_thinking: None,
+            context_lost: false,
+        }
+    }
+
     /// Whether the user, and not the harness, has just spoken.
     pub fn is_users_prompt(&self) -> bool {
         self.kind == Kind::PromptSubmitted && self.prompt.as_ref().is_some_and(|p| p.from_user)

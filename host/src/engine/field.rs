@@ -26,9 +26,11 @@ pub enum Field {
     FileRemoved,
     TurnFiles,
     TurnCommands,
+    AssistantText,
+    AssistantThinking,
 }
 
-const NAMED: [(&str, Field); 16] = [
+const NAMED: [(&str, Field); 18] = [
     ("cwd", Field::Cwd),
     ("prompt", Field::Prompt),
     ("tool.name", Field::ToolName),
@@ -45,6 +47,8 @@ const NAMED: [(&str, Field); 16] = [
     ("file.removed", Field::FileRemoved),
     ("turn.files", Field::TurnFiles),
     ("turn.commands", Field::TurnCommands),
+    ("assistant.text", Field::AssistantText),
+    ("assistant.thinking", Field::AssistantThinking),
 ];
 
 impl Field {
@@ -67,6 +71,7 @@ impl Field {
             Cwd | TurnFiles | TurnCommands => true,
             Prompt => matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit),
             ToolAdded => matches!(kind, Kind::ToolPre | Kind::ToolPost),
+            AssistantText | AssistantThinking => matches!(kind, Kind::ToolPre | Kind::Stop),
             ToolOutput => kind == Kind::ToolPost,
             SkillName => kind.has_tool() || kind == Kind::SkillExplicit,
             _ => kind.has_tool(),
@@ -76,6 +81,10 @@ impl Field {
     pub fn is_of_file(&self) -> bool {
         use Field::*;
         matches!(self, FilePath | FileInProject | FileAdded | FileRemoved)
+    }
+
+    pub fn is_of_assistant(&self) -> bool {
+        matches!(self, Self::AssistantText | Self::AssistantThinking)
     }
 
     pub fn is_of_turn(&self) -> bool {

@@ -4,7 +4,10 @@ use std::cell::{OnceCell, RefCell};
 
 use super::paths::fold;
 use super::touch::Touch;
-use super::{Check, CheckResult, CheckRun, CommandTest, Condition, Entry, Field, Subject, Test};
+use super::{
+    Check, CheckResult, CheckRun, CommandTest, Condition, Entry, Field, Opinion, Predicate,
+    PredicateRun, Subject, Test,
+};
 use crate::shell::Uncertainty;
 use crate::text::excerpt;
 
@@ -61,7 +64,7 @@ fn both_reasons(first: &str, next: &str) -> String {
 
 /// Why part of a call could not be looked at.
 #[derive(Debug, Clone)]
-pub(super) struct Doubt {
+pub struct Doubt {
     pub why: String,
     /// The shell rejects bad syntax itself, but it runs what is merely beyond our limits.
     pub is_limit: bool,
@@ -84,6 +87,7 @@ pub(super) struct Judge<'a, 'event> {
     /// Set when a condition failed on a script that was not read in full.
     pub uncertain: &'a OnceCell<Doubt>,
     pub check_output: RefCell<Option<String>>,
+    pub predicate_message: RefCell<Option<String>>,
 }
 
 impl<'a, 'event> Judge<'a, 'event> {
@@ -93,7 +97,14 @@ impl<'a, 'event> Judge<'a, 'event> {
         file: Option<&'a Touch>,
         uncertain: &'a OnceCell<Doubt>,
     ) -> Self {
-        Self { subject, package: &entry.package, file, uncertain, check_output: RefCell::new(None) }
+        Self {
+            subject,
+            package: &entry.package,
+            file,
+            uncertain,
+            check_output: RefCell::new(None),
+            predicate_message: RefCell::new(None),
+        }
     }
 
     pub fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> Truth {
@@ -105,13 +116,13 @@ impl<'a, 'event> Judge<'a, 'event> {
     }
 
     /// Whatever their order: missing data outweighs a false condition, which outweighs a failure.
-    /// A check runs only while all before it hold.
+    /// A check or a plugin runs only while all before it hold.
     pub fn every(&self, conditions: &[Condition]) -> Truth {
         let mut so_far = Truth::True;
         for condition in conditions {
             so_far = match so_far {
                 Truth::True => self.evaluate(condition),
-                Truth::Error(why) if !condition.runs_a_check() => {
+                Truth::Error(why) if !condition.runs_code() => {
                     self.evaluate(condition).and(|| Truth::Error(why))
                 }
                 Truth::False(why) => {
@@ -143,7 +154,16 @@ impl<'a, 'event> Judge<'a, 'event> {
 
     fn evaluate(&self, condition: &Condition) -> Truth {
         match condition {
+            Condition::Field(_, test @ Test::Ast(pattern)) => {
+                let disk = self.subject.world.disk();
+                match self.file.map_or(Ok(None), |file| pattern.is_added_to(file, disk)) {
+                    Ok(Some(found)) => self.holds(found, || format!("file.added {test}: no match")),
+                    Ok(None) => Truth::Missing("added code in a language that `ast` reads".into()),
+                    Err(why) => Truth::Error(why),
+                }
+            }
             Condition::Field(field, test) => self.field(field, test),
+            Condition::Predicate(predicate) => self.predicate(predicate),
             Condition::Command(test) => self.command(test),
             Condition::Check(check) => self.check(check),
             Condition::All(parts) => self.every(parts),
@@ -195,6 +215,7 @@ impl<'a, 'event> Judge<'a, 'event> {
                 self.doubt(script.analysis.uncertain);
                 false
             }
+            Test::Ast(_) => return Err("`ast` needs a file".into()),
             Test::Glob(paths) => {
                 let roots = self.subject.world.roots();
                 (roots.project.first())
@@ -222,6 +243,28 @@ impl<'a, 'event> Judge<'a, 'event> {
             let tested = if test.programs().any(is_run) { test.to_string() } else { test.names() };
             format!("{tested}: saw {}", excerpt(&script.lines().join("; ")))
         })
+    }
+
+    fn predicate(&self, predicate: &Predicate) -> Truth {
+        let script = self.subject.script();
+        let run = PredicateRun {
+            predicate,
+            package: self.package,
+            file: self.file,
+            commands: script.as_ref().map_or(&[], |script| &script.analysis.commands),
+        };
+        let Opinion { holds, message } = match self.subject.world.predicate(&run) {
+            Ok(opinion) => opinion,
+            Err(why) => return Truth::Error(why),
+        };
+        let said = message.as_ref().map_or(String::new(), |text| format!(": {}", excerpt(text)));
+        if message.is_some() {
+            self.predicate_message.replace(message);
+        }
+        match holds {
+            Some(holds) => self.holds(holds, || format!("{predicate} does not hold{said}")),
+            None => Truth::Missing(format!("what {predicate} needs{said}")),
+        }
     }
 
     fn check(&self, check: &Check) -> Truth {

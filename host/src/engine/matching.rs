@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::judge::{Doubt, Judge, Truth};
 use super::touch::Touch;
-use super::{Action, Entry, Kind, Stage, Step, Subject, Target, Template, Trace, Variable};
+use super::{Action, Entry, Kind, Source, Stage, Step, Subject, Target, Template, Trace, Variable};
 use crate::text::{excerpt, list};
 use crate::vocabulary::Vocabulary;
 
@@ -25,6 +25,19 @@ pub(super) struct Speech {
 }
 
 pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
+    // Mutes are looked up only where that matters: before running something, and before speaking.
+    let is_muted = |would_speak| subject.world.is_muted(&entry.name(), would_speak);
+    if !(entry.rule.when.runs_code() && is_muted(false)) {
+        let found = find_match(entry, subject, trace);
+        if matches!(found, Match::No) || !is_muted(true) {
+            return found;
+        }
+    }
+    trace.stop(Stage::Block, Step::Muted, "the user has muted it");
+    Match::No
+}
+
+fn find_match(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
     let uncertain = OnceCell::new();
     let found = stages(entry, subject, trace, &uncertain);
     let (Match::No, Some(doubt)) = (&found, uncertain.get()) else {
@@ -71,7 +84,10 @@ fn stages(
     trace.set(Stage::Selector, Step::Pass);
 
     let source = event.source.as_deref().unwrap_or("startup");
-    if event.kind == Kind::SessionStart && !rule.sources.iter().any(|s| s.as_str() == source) {
+    let admits = |listed: &Source| {
+        listed.as_str() == source || (event.context_lost && *listed == Source::Startup)
+    };
+    if event.kind == Kind::SessionStart && !rule.sources.iter().any(admits) {
         let why = format!("sources: saw {}", excerpt(source));
         trace.stop(Stage::Sources, Step::SourceMismatch, why);
         return Match::No;
@@ -120,6 +136,7 @@ fn stages(
         return Match::No;
     }
     trace.set(Stage::Render, Step::Pass);
+    trace.rendered = speech.to_user.clone().or_else(|| speech.to_model.clone());
     Match::Yes(speech)
 }
 
@@ -128,6 +145,7 @@ fn speak(entry: &Entry, judge: &Judge) -> Speech {
         Variable::Fact(fact) => judge.subject.fact(*fact).ok()?,
         Variable::Event(field) => judge.subject.value(field, judge.file).ok()?.map(String::from),
         Variable::CheckOutput => judge.check_output.borrow().clone(),
+        Variable::PredicateMessage => judge.predicate_message.borrow().clone(),
     };
     let render =
         |template: &Template| Some(template.render(value_of)).filter(|text| !text.is_empty());
@@ -145,10 +163,11 @@ fn speak(entry: &Entry, judge: &Judge) -> Speech {
         _ => (render(&rule.body).or_else(|| Some(format!("Refused by {}.", entry.name()))), None),
     };
     let gist = match rule.action {
-        // A check's output may differ at every run, and a retry must still get through.
-        Action::Interrupt => rule
-            .body
-            .render(|variable| value_of(variable).filter(|_| *variable != Variable::CheckOutput)),
+        // What a check or a plugin says may differ at every run, and a retry must still get through.
+        Action::Interrupt => rule.body.render(|variable| {
+            value_of(variable)
+                .filter(|_| matches!(variable, Variable::Fact(_) | Variable::Event(_)))
+        }),
         _ => [&to_model, &to_user].map(|text| text.as_deref().unwrap_or_default()).join("\0"),
     };
     Speech { to_model, to_user, gist }

@@ -3,12 +3,14 @@
 //! The engine does no I/O and knows no harness. Whatever it needs from outside, it asks of a
 //! [`World`], and only once a rule needs it.
 
+mod ast;
 mod command;
 mod condition;
 mod event;
 mod field;
 mod input;
 mod judge;
+pub mod locate;
 mod matching;
 mod needles;
 mod paths;
@@ -26,22 +28,23 @@ mod trace;
 mod when;
 mod world;
 
+pub use ast::AstPattern;
 pub use command::CommandTest;
-pub use condition::{Check, Condition, Test};
+pub use condition::{Check, Condition, Predicate, Test};
 pub use event::{
     Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
 };
 pub use field::Field;
 pub use paths::{PathSet, Roots, fold};
 pub use pattern::Pattern;
-pub use pipeline::{Decision, Interests, Verdict, run};
+pub use pipeline::{Decision, Interests, Outcome, Verdict, run};
 pub use rule::{Action, Capabilities, Category, Entry, Repeat, Rule, Source, Target};
 pub use screen::{Haystack, Screen};
-pub use session::Session;
+pub use session::{Bookmark, Session};
 pub use settle::{Cap, Unit};
 pub use subject::Subject;
 pub use template::{Fact, Part, Template, Variable};
-pub use touch::{Access, Disk, Found};
+pub use touch::{Access, Disk, Found, Touch, Touches};
 pub use trace::{Stage, Step, Trace};
 pub use when::{Agents, Effort, OneOf, Tier, When};
-pub use world::{CheckResult, CheckRun, World};
+pub use world::{CheckResult, CheckRun, Opinion, PredicateRun, Words, World};

@@ -8,7 +8,7 @@ use super::Pattern;
 
 /// The places that a pattern can start from. Each has its spellings: as given, and with symlinks
 /// followed where that differs.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Roots {
     pub project: Vec<PathBuf>,
     pub home: Vec<PathBuf>,

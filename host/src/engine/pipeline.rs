@@ -65,7 +65,7 @@ impl Interests {
 
 /// `entries` are those on the event's kind, in output order.
 pub fn run(
-    entries: &[Entry],
+    entries: &[&Entry],
     subject: &Subject,
     capabilities: Capabilities,
     cap: Cap,
@@ -102,7 +102,7 @@ pub fn run(
 
     let mut traces: Vec<Trace> =
         entries.iter().map(|e| Trace::new(e.id(), e.rule.action)).collect();
-    let examine_one = |(entry, trace): (&Entry, &mut Trace)| {
+    let examine_one = |(entry, trace): (&&Entry, &mut Trace)| {
         if !answered.is_empty() && answered.contains(&entry.name()) {
             trace.stop(Stage::Selector, Step::TargetMismatch, "it has already answered this call");
             return Match::No;
@@ -166,12 +166,12 @@ fn may_be_shown_again(subject: &Subject) -> bool {
 }
 
 /// Rules that spoke, and file rules whose check has had its turn. Any other rule looks again.
-fn rules_that_answered(entries: &[Entry], traces: &[Trace]) -> Vec<String> {
-    let has_answered = |(entry, trace): &(&Entry, &Trace)| match entry.rule.target {
+fn rules_that_answered(entries: &[&Entry], traces: &[Trace]) -> Vec<String> {
+    let has_answered = |(entry, trace): &(&&Entry, &Trace)| match entry.rule.target {
         Target::File { .. } if entry.rule.when.has_check() => {
             trace.step(Stage::When) == Step::PredicateFalse || trace.step(Stage::When) == Step::Pass
         }
-        _ => matches!(trace.step(Stage::Output), Step::Output | Step::Blocked),
+        _ => trace.fired(),
     };
     entries.iter().zip(traces).filter(has_answered).map(|(entry, _)| entry.name()).collect()
 }

@@ -71,6 +71,8 @@ pub enum Target {
         paths: PathSet,
         access: Vec<Access>,
     },
+    /// What the model writes.
+    Assistant,
 }
 
 impl Target {
@@ -78,7 +80,7 @@ impl Target {
     pub(super) fn selects(&self, event: &Event) -> bool {
         let call = event.tool.as_ref();
         match self {
-            Self::System | Self::Event(_) => true,
+            Self::System | Self::Event(_) | Self::Assistant => true,
             Self::File { .. } => call.is_some(),
             Self::Tool { categories, names } => call.is_some_and(|call| {
                 let is_of = |category: &Category| {

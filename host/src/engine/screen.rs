@@ -50,7 +50,7 @@ fn of_one(condition: &Condition) -> Option<Screen> {
             Test::ShellRegex(pattern) => {
                 (Haystack::Commands(field.clone()), pattern.needles()?.into())
             }
-            Test::NotContains(_) | Test::Glob(_) => return None,
+            Test::NotContains(_) | Test::Glob(_) | Test::Ast(_) => return None,
         },
         Condition::Command(test) => {
             (Haystack::Programs, test.programs().map(|name| format!("\n{name}\n")).collect())
@@ -64,7 +64,7 @@ fn of_one(condition: &Condition) -> Option<Screen> {
             }
             (haystack, screens.into_iter().flat_map(|screen| screen.needles).collect())
         }
-        Condition::Check(_) | Condition::Not(_) => return None,
+        Condition::Predicate(_) | Condition::Check(_) | Condition::Not(_) => return None,
     };
     Some(Screen { haystack, needles })
 }

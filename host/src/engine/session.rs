@@ -28,6 +28,21 @@ pub struct Session {
     start_dirs: Vec<(String, String)>,
     /// The codec's own memory.
     pub codec: Option<String>,
+    /// The state of each plugin that may keep some, by `package/plugin`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub plugins: BTreeMap<String, BTreeMap<String, String>>,
+    /// How far the model's words have been read, by agent.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub bookmarks: BTreeMap<String, Bookmark>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bookmark {
+    /// In the transcript, in bytes.
+    pub offset: u64,
+    /// Hashes of words that were read, and that the transcript may show later or again.
+    pub heard: Vec<u64>,
 }
 
 /// A record that something was said.
@@ -75,6 +90,11 @@ impl Key {
 }
 
 impl Session {
+    /// A session in whose current turn these files were written and these commands run.
+    pub fn with_turn(files: Vec<String>, commands: Vec<String>) -> Self {
+        Self { turn: Turn { files, commands }, ..Self::default() }
+    }
+
     /// Whether [`Session::advance`] has anything to do for this event.
     pub(super) fn is_moved_by(event: &Event) -> bool {
         event.kind == Kind::SessionStart || event.is_users_prompt()
@@ -91,6 +111,7 @@ impl Session {
             Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
                 *self = Self::default()
             }
+            _ if event.context_lost => self.claims.retain(|_, claim| !is_own(claim)),
             Some(Source::Compact) => {
                 self.claims.retain(|_, claim| !(claim.lost_in_compaction && is_own(claim)))
             }

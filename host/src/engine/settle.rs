@@ -42,7 +42,7 @@ pub(super) struct Settlement<'a> {
     pub event: &'a Event,
     pub capabilities: Capabilities,
     pub cap: Cap,
-    pub entries: &'a [Entry],
+    pub entries: &'a [&'a Entry],
     pub matches: &'a [Match],
     pub traces: Vec<Trace>,
     pub session: Option<&'a mut Session>,
@@ -53,7 +53,7 @@ pub(super) struct Settlement<'a> {
 type Speaker<'a> = (usize, &'a Entry, &'a Speech);
 
 /// Whether settling these matches could read or change the session.
-pub(super) fn needs_state(entries: &[Entry], matches: &[Match], event: &Event) -> bool {
+pub(super) fn needs_state(entries: &[&Entry], matches: &[Match], event: &Event) -> bool {
     let mut pairs = entries.iter().zip(matches);
     let is_refused = pairs.clone().any(|(entry, found)| match found {
         Match::Yes(_) => entry.rule.action == Action::Block && !event.kind.is_stop(),
@@ -107,7 +107,7 @@ impl<'a> Settlement<'a> {
     }
 
     fn speakers(&self, wanted: fn(Action) -> bool) -> Vec<Speaker<'a>> {
-        let all = self.entries.iter().zip(self.matches).enumerate();
+        let all = self.entries.iter().copied().zip(self.matches).enumerate();
         let speaking = all.filter_map(|(at, (entry, found))| match found {
             Match::Yes(speech) if wanted(entry.rule.action) => Some((at, entry, speech)),
             _ => None,
@@ -116,7 +116,7 @@ impl<'a> Settlement<'a> {
     }
 
     fn failures(&self) -> impl Iterator<Item = (&'a Entry, &'a String)> + use<'a> {
-        self.entries.iter().zip(self.matches).filter_map(|(entry, found)| match found {
+        self.entries.iter().copied().zip(self.matches).filter_map(|(entry, found)| match found {
             Match::Failed(why) => Some((entry, why)),
             _ => None,
         })
@@ -126,6 +126,7 @@ impl<'a> Settlement<'a> {
         self.traces[at].set(Stage::Block, Step::Blocked);
         self.traces[at].set(Stage::Repeat, repeat);
         self.traces[at].set(Stage::Output, Step::Blocked);
+        self.traces[at].said = speech.to_model.clone();
         speech.to_model.clone()
     }
 
@@ -241,6 +242,7 @@ impl<'a> Settlement<'a> {
             }
             self.claim(speaker);
             self.traces[at].set(Stage::Output, Step::Output);
+            self.traces[at].said = speech.to_model.clone();
             context.extend(speech.to_model.clone());
             self.notices.extend(speech.to_user.clone());
         }

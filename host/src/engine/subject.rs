@@ -8,25 +8,26 @@ use std::rc::Rc;
 use super::input::Input;
 use super::session::Turn;
 use super::touch::{self, Touch, Touches};
-use super::{Dialect, Effort, Event, Fact, Field, OperationKind, World};
+use super::{Dialect, Effort, Event, Fact, Field, OperationKind, Words, World};
 use crate::shell::{self, Analysis, Command};
 
 pub struct Subject<'a> {
-    pub(super) event: &'a Event,
-    pub(super) world: &'a dyn World,
+    pub event: &'a Event,
+    pub world: &'a dyn World,
     /// Whether to spell out why each condition failed.
     pub(super) explains: bool,
     input: Option<Input<'a>>,
     scripts: RefCell<Vec<Rc<ReadScript>>>,
     touches: OnceCell<Touches>,
     turn: OnceCell<Result<Turn, String>>,
+    words: OnceCell<Result<Words, String>>,
     model: OnceCell<Result<Option<String>, String>>,
     provider: OnceCell<Result<Option<String>, String>>,
     effort: OnceCell<Result<Option<Effort>, String>>,
 }
 
 /// A shell script and what it would run.
-pub(super) struct ReadScript {
+pub struct ReadScript {
     text: String,
     pub analysis: Analysis,
     lines: OnceCell<Vec<String>>,
@@ -49,6 +50,7 @@ impl<'a> Subject<'a> {
             scripts: RefCell::default(),
             touches: OnceCell::new(),
             turn: OnceCell::new(),
+            words: OnceCell::new(),
             model: OnceCell::new(),
             provider: OnceCell::new(),
             effort: OnceCell::new(),
@@ -119,6 +121,8 @@ impl<'a> Subject<'a> {
             Field::FileRemoved => file.and_then(|f| f.removed(self.world.disk())).map(Cow::from),
             Field::TurnFiles => Some(self.turn()?.files.join("\n").into()),
             Field::TurnCommands => Some(self.turn()?.commands.join("\n").into()),
+            Field::AssistantText => text(self.words()?.text.as_ref()),
+            Field::AssistantThinking => text(self.words()?.thinking.as_ref()),
         })
     }
 
@@ -133,6 +137,10 @@ impl<'a> Subject<'a> {
         texts.reduce(|so_far, next| so_far + "\n" + &next)
     }
 
+    fn words(&self) -> Result<&Words, String> {
+        self.words.get_or_init(|| self.world.new_words()).as_ref().map_err(String::clone)
+    }
+
     fn turn(&self) -> Result<&Turn, String> {
         let read = || {
             let mut turn = Turn::default();
@@ -143,7 +151,7 @@ impl<'a> Subject<'a> {
     }
 
     /// What the event's shell call would run.
-    pub(super) fn script(&self) -> Option<Rc<ReadScript>> {
+    pub fn script(&self) -> Option<Rc<ReadScript>> {
         Some(self.read_script(&self.event.tool.as_ref()?.script.as_ref()?.text))
     }
 
@@ -173,7 +181,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The files that the call touches, by any route.
-    pub(super) fn touches(&self) -> &Touches {
+    pub fn touches(&self) -> &Touches {
         self.touches.get_or_init(|| {
             let script = self.script();
             let mut start = None;

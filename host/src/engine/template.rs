@@ -28,6 +28,7 @@ pub enum Variable {
     Fact(Fact),
     Event(Field),
     CheckOutput,
+    PredicateMessage,
 }
 
 impl Variable {
@@ -37,6 +38,9 @@ impl Variable {
             Self::Fact(_) => return value.into(),
             Self::Event(field) => (field.to_string(), head(value, Template::EVENT_CHARS)),
             Self::CheckOutput => ("check.output".into(), tail(value, Template::CHECK_CHARS)),
+            Self::PredicateMessage => {
+                ("predicate.message".into(), head(value, Template::EVENT_CHARS))
+            }
         };
         format!(
             r#"<style-untrusted-event field={} truncated="{}">{}</style-untrusted-event>"#,

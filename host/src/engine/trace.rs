@@ -26,6 +26,7 @@ vocabulary! {
         MissingData = "missing-data",
         Error = "error",
         EmptyRender = "empty-render",
+        Muted = "muted",
         Blocked = "blocked",
         BlockPrecedence = "block-precedence",
         Claimed = "claimed",
@@ -46,11 +47,33 @@ pub struct Trace {
     pub why: Option<String>,
     /// Why part of the call could not be read.
     pub uncertain: Option<String>,
+    /// The rule's text, if it matched.
+    pub rendered: Option<String>,
+    /// What the model was told, as context or as the reason for a refusal.
+    pub said: Option<String>,
 }
 
 impl Trace {
     pub(super) fn new(id: String, action: Action) -> Self {
-        Self { id, action, steps: [Step::NotEvaluated; 7], why: None, uncertain: None }
+        Self {
+            id,
+            action,
+            steps: [Step::NotEvaluated; 7],
+            why: None,
+            uncertain: None,
+            rendered: None,
+            said: None,
+        }
+    }
+
+    /// `package/rule`.
+    pub fn rule(&self) -> &str {
+        self.id.rsplit_once('@').map_or(&self.id, |(name, _)| name)
+    }
+
+    /// Whether the rule refused the event, asked about it, or spoke.
+    pub fn fired(&self) -> bool {
+        matches!(self.step(Stage::Output), Step::Output | Step::Blocked)
     }
 
     pub fn step(&self, stage: Stage) -> Step {

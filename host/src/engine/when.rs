@@ -116,6 +116,11 @@ impl When {
         self.checks().next().is_some()
     }
 
+    /// Whether a check or a plugin has a say.
+    pub fn runs_code(&self) -> bool {
+        self.conditions.iter().any(Condition::runs_code)
+    }
+
     /// The facts without which the rule cannot match.
     pub fn required_facts(&self) -> Vec<Fact> {
         fn requires<T>(accepted: &Option<OneOf<T>>) -> bool {

@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use super::{Check, Disk, Effort, Roots, Session};
+use super::{Check, Disk, Effort, Predicate, Roots, Session, Touch};
+use crate::shell::Command;
 
 pub trait World {
     fn harness_name(&self) -> &str;
@@ -25,6 +26,16 @@ pub trait World {
 
     fn check(&self, run: &CheckRun) -> CheckResult;
 
+    /// An error names the plugin.
+    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String>;
+
+    /// What the model has written since this was last asked. An event asks at most once.
+    fn new_words(&self) -> Result<Words, String>;
+
+    /// Whether the user has muted `package/rule`. A mute for one time holds only if the rule
+    /// `would_speak`, and is then used up.
+    fn is_muted(&self, rule: &str, would_speak: bool) -> bool;
+
     /// Lets `update` see and change the session's state, with no other hook in between. After an
     /// error the change was not kept, whether or not `update` ran.
     fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String>;
@@ -45,4 +56,25 @@ pub enum CheckResult {
     Broken(String),
     /// This command does not run checks.
     Skipped,
+}
+
+pub struct PredicateRun<'a> {
+    pub predicate: &'a Predicate,
+    pub package: &'a str,
+    pub file: Option<&'a Touch>,
+    pub commands: &'a [Command],
+}
+
+/// A predicate's answer.
+pub struct Opinion {
+    /// `None` when it lacks what it takes to tell.
+    pub holds: Option<bool>,
+    pub message: Option<String>,
+}
+
+/// Each is `None` where neither the payload nor the transcript shows it.
+#[derive(Debug, Clone, Default)]
+pub struct Words {
+    pub text: Option<String>,
+    pub thinking: Option<String>,
 }

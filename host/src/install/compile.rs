@@ -136,6 +136,7 @@ pub fn index_of(
         })
     });
     surroundings.native_hooks = plan.native_hooks.clone();
+    surroundings.plugins = plan.plugins.clone();
     if plan.entries.iter().any(|entry| entry.rule.names_harness_config()) {
         surroundings.harness_config = harness_config(registry, home)?;
     }

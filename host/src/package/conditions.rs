@@ -3,8 +3,10 @@
 use super::report::{Report, SCHEMA};
 use super::target::{self, Seat};
 use super::yaml::{Map, Node, Value};
-use super::{Context, template};
-use crate::engine::{Check, CommandTest, Condition, Field, Pattern, Test};
+use super::{Context, header, plugins, template};
+use crate::diagnostic::Diagnostic;
+use crate::engine::{AstPattern, Check, CommandTest, Condition, Field, Pattern, Test};
+use crate::harness::Catalog;
 use crate::text::suggest;
 
 const WRONG_EVENT: &str = "condition-field-wrong-event";
@@ -18,10 +20,11 @@ const OPERATORS: &[&str] = &[
     "regex",
     "shell_regex",
     "glob",
+    "ast",
 ];
 
 /// The keys of each form of condition; the first one identifies it.
-pub const FORMS: [&[&str]; 7] = [
+pub const FORMS: [&[&str]; 8] = [
     &["field", "op", "pattern"],
     &[
         "command",
@@ -33,6 +36,7 @@ pub const FORMS: [&[&str]; 7] = [
         "env",
         "value_flags",
     ],
+    &["predicate", "with"],
     &["fails", "timeout"],
     &["succeeds", "timeout"],
     &["any"],
@@ -49,6 +53,24 @@ pub fn read(
     Reader { seat, context, report }.list(node)
 }
 
+/// A list outside any package, whose items are `command` conditions or just a command's words.
+pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) -> Vec<CommandTest> {
+    let no_keys = Map::default();
+    let header =
+        header::read(&no_keys, &list.span, &Default::default(), catalog, &mut Report::default());
+    let context = Context { header: &header, catalog, plugins: &[] };
+    let mut reader = Reader { seat: None, context: &context, report };
+    let tests = reader.report.list(list).iter().filter_map(|item| match &item.value {
+        Value::Map(keys) => {
+            reader.report.unknown_keys(SCHEMA, keys, FORMS[1]);
+            let words = reader.report.required(SCHEMA, keys, "command", &item.span)?;
+            Some(reader.command(keys, words))
+        }
+        _ => Some(reader.command(&no_keys, item)),
+    });
+    tests.collect()
+}
+
 struct Reader<'a> {
     seat: Option<&'a Seat<'a>>,
     context: &'a Context<'a>,
@@ -56,11 +78,11 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// With the checks last, so that a cheap condition can spare them.
+    /// Cheapest first, so that a plugin or a check is often spared.
     fn list(&mut self, node: &Node) -> Vec<Condition> {
         let items = self.report.list(node);
         let mut conditions: Vec<_> = items.iter().filter_map(|item| self.condition(item)).collect();
-        conditions.sort_by_key(Condition::runs_a_check);
+        conditions.sort_by_key(Condition::cost);
         conditions
     }
 
@@ -76,7 +98,11 @@ impl Reader<'_> {
         self.report.unknown_keys(SCHEMA, map, keys);
         match keys[0] {
             "field" => self.field(map, value, node),
-            "command" => Some(self.command(map, value)),
+            "command" => Some(Condition::Command(Box::new(self.command(map, value)))),
+            "predicate" => {
+                let asked = plugins::predicate(value, map.get("with"), self.context, self.report);
+                asked.map(Condition::Predicate)
+            }
             "not" => Some(Condition::Not(Box::new(self.condition(value)?))),
             "any" | "all" if value.items().is_empty() => {
                 self.report.error(SCHEMA, &value.span, "the list is empty");
@@ -100,6 +126,9 @@ impl Reader<'_> {
             _ => self.test(operator, pattern?)?,
         };
         let field = field?;
+        if matches!(test, Test::Ast(_)) && field != Field::FileAdded {
+            self.report.error(SCHEMA, &name.span, "`ast` works on `file.added` only");
+        }
         if matches!(
             (&test, &field),
             (Test::NotContains(_), Field::ToolAdded | Field::ToolInputAt(_))
@@ -134,6 +163,11 @@ impl Reader<'_> {
             "shell_regex" => return self.regex(pattern).map(Test::ShellRegex),
             "glob" => {
                 return Some(Test::Glob(target::paths(pattern, self.context, self.report)));
+            }
+            "ast" => {
+                let source = template::expand_settings(pattern, self.context, self.report)?;
+                let invalid = |why| Diagnostic::error("bad-ast", why).at(&pattern.span);
+                return self.report.ok(AstPattern::new(&source).map(Test::Ast).map_err(invalid));
             }
             "equals" => Test::Equals,
             "contains" => Test::Contains,
@@ -175,7 +209,7 @@ impl Reader<'_> {
         Some(pattern)
     }
 
-    fn command(&mut self, map: &Map, commands: &Node) -> Condition {
+    fn command(&mut self, map: &Map, commands: &Node) -> CommandTest {
         if self.seat.is_some_and(|seat| !seat.ever_sees(&Field::ToolInput)) {
             self.report.error(
                 WRONG_EVENT,
@@ -189,7 +223,7 @@ impl Reader<'_> {
             let text = report.shaped(SCHEMA, item, expected, is_plain)?;
             Some(text.split_whitespace().map(String::from).collect())
         });
-        let test = CommandTest {
+        CommandTest {
             commands,
             flags: self.flags(map.get("flags")),
             unless_flags: self.flags(map.get("unless_flags")),
@@ -203,8 +237,7 @@ impl Reader<'_> {
                 .flat_map(|flag| flag.split('|'))
                 .map(String::from)
                 .collect(),
-        };
-        Condition::Command(Box::new(test))
+        }
     }
 
     fn flags(&mut self, node: Option<&Node>) -> Vec<String> {

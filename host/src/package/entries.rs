@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::files::normalize;
+use super::plugins::{self, Declared};
 use super::report::{Report, SCHEMA, is_identifier};
 use super::rule::{self, Draft};
 use super::yaml::{self, Map, Node, Value};
-use super::{Context, Files, Header, NativeHook, Rule, Settings, header, native};
+use super::{Context, Files, Header, NativeHook, Overrides, Rule, Settings, header, native};
 use crate::diagnostic::{Diagnostic, SourceFile, Span};
 use crate::engine::Pattern;
 use crate::harness::Catalog;
@@ -15,20 +16,24 @@ use crate::harness::Catalog;
 /// Keys that say where a rule's body is, rather than what the rule does.
 const BODY_KEYS: &[&str] = &["from", "file", "text"];
 
-pub fn read(
+pub(super) struct Parts {
+    pub header: Header,
+    pub rules: Vec<Rule>,
+    pub native_hooks: Vec<NativeHook>,
+    pub plugins: Vec<Declared>,
+}
+
+pub(super) fn read(
     files: &mut Files,
     settings: &Settings,
+    overrides: &Overrides,
     catalog: &dyn Catalog,
     report: &mut Report,
-) -> Option<(Header, Vec<Rule>, Vec<NativeHook>)> {
-    let main = report.ok(files.read_main())?;
-    let start = Span::start_of(&main);
-    let (map, body) = match files.is_single_file() {
-        true => report.ok(front_matter(&main)).map(|(map, body)| (map, Some(body)))?,
-        false => (report.ok(yaml::parse(&main, main.text.len()).and_then(mapping))?, None),
-    };
+) -> Option<Parts> {
+    let (start, map, body) = report.ok(read_main(files))?;
     let header = header::read(&map, &start, settings, catalog, report);
-    let context = Context { header: &header, catalog };
+    let plugins = plugins::read(map.get("plugins"), files, catalog, report);
+    let context = Context { header: &header, catalog, plugins: &plugins };
     let defaults = header::defaults(&map, report);
     let mut reader = Reader { files, report, ids: HashSet::new() };
     let (drafts, native_entries) = match body {
@@ -40,6 +45,9 @@ pub fn read(
     for mut draft in drafts {
         reader.enter(&draft.id, &draft.span);
         draft.keys = defaults.under(&draft.keys);
+        if let Some(changes) = overrides.get(&draft.id) {
+            draft.keys = changes.laid_over(&draft);
+        }
         rules.extend(rule::read(&draft, &context, reader.report));
     }
     let mut native_hooks = Vec::new();
@@ -49,7 +57,23 @@ pub fn read(
         reader.enter(&id, &span);
         native_hooks.push(native::read(id, keys, span, &context, reader.report));
     }
-    Some((header, rules, native_hooks))
+    Some(Parts { header, rules, native_hooks, plugins })
+}
+
+/// The name that the package gives itself, without checking the rest.
+pub fn name_of(files: &mut Files) -> Option<String> {
+    let (_, keys, _) = read_main(files).ok()?;
+    Some(keys.get("name")?.as_text()?.into())
+}
+
+/// The main file's start, its keys, and its body if it is a single file.
+fn read_main(files: &mut Files) -> Result<(Span, Map, Option<Node>), Diagnostic> {
+    let main = files.read_main()?;
+    let start = Span::start_of(&main);
+    match files.is_single_file() {
+        true => front_matter(&main).map(|(keys, body)| (start, keys, Some(body))),
+        false => Ok((start, mapping(yaml::parse(&main, main.text.len())?)?, None)),
+    }
 }
 
 type Entry<'m> = (&'m Map, &'m Span);

@@ -8,13 +8,15 @@ use std::sync::Arc;
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
 
+use super::Binary;
 use super::builtin::PACKS;
 use crate::diagnostic::{Diagnostic, SourceFile, Span};
 use crate::text::suggest;
 
 const MANIFEST: &str = "STYLE.yaml";
 const SINGLE_FILE_SUFFIX: &str = ".style.md";
-const MAX_FILE_BYTES: u64 = 256 * 1024;
+const MAX_TEXT: (u64, &str) = (256 << 10, "256 KiB");
+const MAX_PLUGIN: (u64, &str) = (64 << 20, "64 MiB");
 
 /// Every file that a package was made from, so that it can be made again without its source.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,30 @@ pub struct Snapshot {
     /// `STYLE.yaml`, or the name of the single file.
     main: String,
     files: BTreeMap<String, String>,
+    /// The SHA-256 of each plugin, whose bytes are kept apart.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    digests: BTreeMap<String, String>,
+}
+
+impl Snapshot {
+    fn new(main: String, files: BTreeMap<String, String>) -> Self {
+        Self { main, files, digests: BTreeMap::new() }
+    }
+
+    /// The path of every file, plugins too.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().chain(self.digests.keys()).map(String::as_str)
+    }
+
+    /// The text of each file, by its path in the package.
+    pub fn texts(&self) -> &BTreeMap<String, String> {
+        &self.files
+    }
+
+    /// The digest of each plugin, by its path in the package.
+    pub fn digests(&self) -> &BTreeMap<String, String> {
+        &self.digests
+    }
 }
 
 pub struct Files {
@@ -82,7 +108,7 @@ impl Files {
         Ok(Self {
             dir: Some(dir.map_err(|error| not_found(error.to_string()))?),
             shown_root: shown_root.strip_prefix(".").unwrap_or(shown_root).into(),
-            snapshot: Snapshot { main, files: BTreeMap::new() },
+            snapshot: Snapshot::new(main, BTreeMap::new()),
         })
     }
 
@@ -92,8 +118,7 @@ impl Files {
                 Diagnostic::error("file-not-found", format!("there is no built-in pack `{name}`"));
             return Err(missing.help(suggest(name, &PACKS.map(|(name, _)| name))));
         };
-        let snapshot =
-            Snapshot { main: MANIFEST.into(), files: [(MANIFEST.into(), (*text).into())].into() };
+        let snapshot = Snapshot::new(MANIFEST.into(), [(MANIFEST.into(), (*text).into())].into());
         Ok(Self::from_snapshot(snapshot, format!("builtin:{name}")))
     }
 
@@ -101,8 +126,22 @@ impl Files {
         Self { dir: None, shown_root: shown_root.into(), snapshot }
     }
 
+    /// A package that is not on any disk: texts by their paths.
+    pub fn in_memory(files: BTreeMap<String, String>) -> Self {
+        Self::from_snapshot(Snapshot::new(MANIFEST.into(), files), "")
+    }
+
+    /// With another name for its directory in messages.
+    pub fn shown_as(self, root: impl Into<PathBuf>) -> Self {
+        Self { shown_root: root.into(), ..self }
+    }
+
     pub(super) fn into_snapshot(self) -> Snapshot {
         self.snapshot
+    }
+
+    pub(super) fn is_snapshot(&self) -> bool {
+        self.dir.is_none()
     }
 
     pub(super) fn is_single_file(&self) -> bool {
@@ -131,7 +170,7 @@ impl Files {
         named_at: &Span,
     ) -> Result<Arc<SourceFile>, Diagnostic> {
         if !self.snapshot.files.contains_key(path) {
-            let bytes = self.read_bytes(path).map_err(|problem| problem.at(named_at))?;
+            let bytes = self.read_bytes(path, MAX_TEXT).map_err(|problem| problem.at(named_at))?;
             let text = decode_text(&bytes).map_err(|(why, valid)| {
                 let file = self.source_file(path, String::from_utf8_lossy(&bytes[..valid]).into());
                 Diagnostic::error("bad-encoding", why)
@@ -143,7 +182,20 @@ impl Files {
         Ok(self.source_file(path, self.snapshot.files[path].clone()))
     }
 
-    fn read_bytes(&self, path: &str) -> Result<Vec<u8>, Diagnostic> {
+    /// A plugin's digest, and its bytes unless the snapshot is all there is.
+    pub(super) fn read_plugin(
+        &mut self,
+        path: &str,
+    ) -> Result<(String, Option<Binary>), Diagnostic> {
+        if let (None, Some(digest)) = (&self.dir, self.snapshot.digests.get(path)) {
+            return Ok((digest.clone(), None));
+        }
+        let binary = Binary::new(path, self.read_bytes(path, MAX_PLUGIN)?);
+        self.snapshot.digests.insert(path.into(), binary.digest.clone());
+        Ok((binary.digest.clone(), Some(binary)))
+    }
+
+    fn read_bytes(&self, path: &str, (most, limit): (u64, &str)) -> Result<Vec<u8>, Diagnostic> {
         let unreadable = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {
                 Diagnostic::error("file-not-found", format!("`{path}` does not exist"))
@@ -157,18 +209,17 @@ impl Files {
                 return Err(symlink(step));
             }
         }
-        if !dir.metadata(path).map_err(unreadable)?.is_file() {
+        let metadata = dir.metadata(path).map_err(unreadable)?;
+        if !metadata.is_file() {
             return Err(unreadable(io::Error::other("it is not a regular file")));
+        }
+        if metadata.len() > most {
+            let message = format!("`{path}` is larger than {limit}");
+            return Err(Diagnostic::error("file-too-large", message));
         }
         let mut bytes = Vec::new();
         let file = dir.open(path).map_err(unreadable)?;
-        file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(Diagnostic::error(
-                "file-too-large",
-                format!("`{path}` is larger than 256 KiB"),
-            ));
-        }
+        file.take(most).read_to_end(&mut bytes).map_err(unreadable)?;
         Ok(bytes)
     }
 

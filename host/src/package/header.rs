@@ -21,6 +21,7 @@ pub const KEYS: &[&str] = &[
     "recommends",
     "budget",
     "defaults",
+    "plugins",
     "rules",
     "native_hooks",
 ];

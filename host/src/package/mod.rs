@@ -1,11 +1,14 @@
 //! Turns a package's files into checked rules, reporting every problem on the way.
 
 mod builtin;
+mod cases;
 mod conditions;
 mod entries;
 mod files;
 mod header;
 mod native;
+mod overrides;
+mod plugins;
 mod report;
 mod rule;
 mod target;
@@ -15,14 +18,19 @@ pub mod yaml;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use cases::*;
+pub use conditions::command_tests;
+pub use entries::name_of;
 pub use files::{Files, Snapshot, decode_text};
 pub use header::is_package_name;
+pub use overrides::{Override, Overrides};
+pub use plugins::{Binary, Code, Examiner, Grants, Plugin, Role};
 
 use crate::diagnostic::{self, Diagnostic, Severity, Span};
 use crate::engine::{self, Fact, Kind, Variable};
 use crate::harness::Catalog;
 use crate::vocabulary::vocabulary;
-use report::Report;
+pub use report::Report;
 
 pub type Settings = BTreeMap<String, String>;
 
@@ -31,6 +39,9 @@ pub struct Package {
     pub header: Header,
     pub rules: Vec<Rule>,
     pub native_hooks: Vec<NativeHook>,
+    pub plugins: Vec<Plugin>,
+    /// The bytes of its own plugins, unless it was made from a snapshot.
+    pub binaries: Vec<Binary>,
     /// The files that it was made from.
     pub snapshot: Snapshot,
 }
@@ -92,6 +103,7 @@ pub struct Rule {
     pub max_tokens: u32,
     pub enabled: bool,
     pub has_reason: bool,
+    pub tests: cases::Tests,
     pub span: Span,
 }
 
@@ -109,15 +121,23 @@ pub struct NativeHook {
 pub struct NativeMapping {
     pub event: String,
     pub matcher: Option<String>,
-    pub command: String,
+    pub handler: Handler,
     pub timeout_seconds: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Handler {
+    Command(String),
+    /// With its id.
+    Plugin(String),
 }
 
 impl Package {
     /// Everything that it would run on these harnesses, as the user is shown it for approval.
     pub fn commands(&self, harnesses: &BTreeSet<String>) -> BTreeSet<String> {
         let name = &self.header.name;
-        let mut commands = BTreeSet::new();
+        let mut commands: BTreeSet<String> =
+            self.plugins.iter().map(|plugin| format!("{name}/{plugin}")).collect();
         for rule in self.rules.iter().filter(|rule| rule.enabled) {
             let checks = rule.behaviour.when.checks();
             commands.extend(checks.map(|check| {
@@ -130,7 +150,13 @@ impl Package {
         for hook in self.native_hooks.iter().filter(|hook| hook.enabled) {
             for (harness, mapping) in hook.mappings.iter().filter(|(id, _)| harnesses.contains(*id))
             {
-                let NativeMapping { event, matcher, command, timeout_seconds } = mapping;
+                let NativeMapping { event, matcher, handler, timeout_seconds } = mapping;
+                let command = match handler {
+                    Handler::Command(command) => command.clone(),
+                    Handler::Plugin(id) => {
+                        format!("the plugin {id}, whose reply the harness obeys")
+                    }
+                };
                 let matcher =
                     matcher.as_ref().map_or(String::new(), |matcher| format!(" {matcher}"));
                 commands.insert(format!(
@@ -142,6 +168,18 @@ impl Package {
         commands
     }
 
+    /// The text of every check and native hook that is enabled.
+    pub fn shell_commands(&self) -> impl Iterator<Item = &str> {
+        let rules = self.rules.iter().filter(|rule| rule.enabled);
+        let checks = rules.flat_map(|rule| rule.behaviour.when.checks());
+        let hooks = self.native_hooks.iter().filter(|hook| hook.enabled);
+        let handlers = hooks.flat_map(|hook| hook.mappings.values()).map(|one| &one.handler);
+        checks.map(|check| check.command.as_str()).chain(handlers.filter_map(|one| match one {
+            Handler::Command(command) => Some(command.as_str()),
+            Handler::Plugin(_) => None,
+        }))
+    }
+
     pub fn needs_version_of(&self, harness: &str) -> bool {
         let mut variables = self.rules.iter().flat_map(|rule| rule.behaviour.variables());
         self.header.harness_versions.contains_key(harness)
@@ -151,19 +189,31 @@ impl Package {
 
 /// The package, unless a diagnostic is an error.
 pub fn load(
-    mut files: Files,
+    files: Files,
     settings: &Settings,
     catalog: &dyn Catalog,
 ) -> (Option<Package>, Vec<Diagnostic>) {
+    load_overridden(files, settings, &Overrides::new(), catalog)
+}
+
+/// As [`load`], with some keys of some rules replaced. An override for no rule is left unused.
+pub fn load_overridden(
+    mut files: Files,
+    settings: &Settings,
+    overrides: &Overrides,
+    catalog: &dyn Catalog,
+) -> (Option<Package>, Vec<Diagnostic>) {
     let mut report = Report::default();
-    let parts = entries::read(&mut files, settings, catalog, &mut report);
+    let parts = entries::read(&mut files, settings, overrides, catalog, &mut report);
     let mut diagnostics = report.into_diagnostics();
     diagnostic::deduplicate(&mut diagnostics);
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
-    let package = parts.filter(|_| is_valid).map(|(header, rules, native_hooks)| Package {
-        header,
-        rules,
-        native_hooks,
+    let package = parts.filter(|_| is_valid).map(|parts| Package {
+        header: parts.header,
+        rules: parts.rules,
+        native_hooks: parts.native_hooks,
+        binaries: parts.plugins.iter().filter_map(|one| one.binary.clone()).collect(),
+        plugins: parts.plugins.into_iter().map(|one| one.plugin).collect(),
         snapshot: files.into_snapshot(),
     });
     (package, diagnostics)
@@ -173,4 +223,5 @@ pub fn load(
 struct Context<'a> {
     header: &'a Header,
     catalog: &'a dyn Catalog,
+    plugins: &'a [plugins::Declared],
 }

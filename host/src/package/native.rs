@@ -2,7 +2,7 @@
 
 use super::report::{Report, SCHEMA};
 use super::yaml::{Map, Node};
-use super::{Context, Fallback, NativeHook, NativeMapping};
+use super::{Context, Fallback, Handler, NativeHook, NativeMapping, Role, plugins};
 use crate::diagnostic::Span;
 use crate::engine::Pattern;
 use crate::harness::{Manifest, NativeEvent};
@@ -34,7 +34,7 @@ pub fn read(
             );
             return None;
         };
-        Some((member.key.clone(), mapping(&member.node, manifest, report)?))
+        Some((member.key.clone(), mapping(&member.node, manifest, context, report)?))
     });
     let mappings = mappings.collect();
     if let Some(description) = keys.get("description") {
@@ -56,28 +56,43 @@ pub fn read(
     }
 }
 
-fn mapping(node: &Node, manifest: &Manifest, report: &mut Report) -> Option<NativeMapping> {
+fn mapping(
+    node: &Node,
+    manifest: &Manifest,
+    context: &Context,
+    report: &mut Report,
+) -> Option<NativeMapping> {
     let super::yaml::Value::Map(map) = &node.value else {
         return report.wrong_type("native-mapping", node, "a mapping with `event` and `command`");
     };
-    report.unknown_keys("native-field", map, &["event", "matcher", "command", "timeout"]);
+    report.unknown_keys("native-field", map, &["event", "matcher", "command", "plugin", "timeout"]);
     let event = report
         .required("native-event", map, "event", &node.span)
         .and_then(|node| event(node, manifest, report));
     let matcher = map.get("matcher").and_then(|node| matcher(node, event, report));
-    let expected =
-        "one trimmed line with balanced quotes that does not start with one of ; & | ) #";
-    let command = report.required("native-command", map, "command", &node.span);
-    let command =
-        command.and_then(|node| report.shaped("native-command", node, expected, is_command));
+    let handler = match map.get("plugin") {
+        Some(id) => {
+            report.forbid("native-command", map, &["command"], "cannot stand beside `plugin`");
+            plugins::named(id, Role::Hook, context, report)
+                .map(|declared| Handler::Plugin(declared.plugin.id.clone()))
+        }
+        None => command(map, &node.span, report).map(Handler::Command),
+    };
     let timeout =
         map.get("timeout").and_then(|node| report.integer("native-timeout", node, 1..=600));
     Some(NativeMapping {
         event: event?.name.clone(),
         matcher,
-        command: command?.into(),
+        handler: handler?,
         timeout_seconds: timeout.unwrap_or(60),
     })
+}
+
+fn command(map: &Map, owner: &Span, report: &mut Report) -> Option<String> {
+    let expected =
+        "one trimmed line with balanced quotes that does not start with one of ; & | ) #";
+    let node = report.required("native-command", map, "command", owner)?;
+    report.shaped("native-command", node, expected, is_command).map(String::from)
 }
 
 fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option<&'a NativeEvent> {

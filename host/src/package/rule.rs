@@ -3,7 +3,7 @@
 use super::report::{Report, SCHEMA};
 use super::target::{self, Seat};
 use super::yaml::{Map, Node};
-use super::{Context, Fallback, Rule, template, when};
+use super::{Context, Fallback, Rule, cases, template, when};
 use crate::diagnostic::Span;
 use crate::engine::{self, Access, Action, Kind, Repeat, Source, Target, Variable};
 use crate::vocabulary::Vocabulary;
@@ -83,7 +83,9 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     let side =
         if action.is_guard() || at == Some("before") { Kind::ToolPre } else { Kind::ToolPost };
     let mut target = target::read(keys, &draft.span, context, report);
-    let points = target.as_ref().map_or(Vec::new(), |target| target::points(target, side));
+    let mut points = target.as_ref().map_or(Vec::new(), |target| target::points(target, side));
+    let is_on_words = target == Some(Target::Assistant);
+    points.retain(|point| !(is_on_words && action == Action::Ask && point.is_stop()));
     // With its target or action in doubt, a rule would only draw follow-on complaints.
     let is_placed = keys.has("action") == given_action.is_some();
     let seat = target.as_ref().filter(|_| is_placed).map(|target| Seat { target, points: &points });
@@ -97,6 +99,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     let scope = template::Scope { context, seat: seat.as_ref(), when: &when };
     let body = draft.body.as_ref().map(|node| template::read_body(node, &scope, report));
     let model_text = keys.get("model_text").map(|node| template::read(node, &scope, report));
+    let tests = cases::read(keys.get("tests"), seat.as_ref(), &when, report);
 
     let has_check = when.has_check();
     // A linter has nothing to say about a file that is gone.
@@ -110,7 +113,9 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     let repeat = draft.word("repeat", report).unwrap_or(match action {
         Action::Block | Action::Ask | Action::Warn => Repeat::Every,
         Action::Inject if has_check => Repeat::Every,
-        Action::Interrupt if points.iter().any(|point| point.is_stop()) => Repeat::Turn,
+        Action::Interrupt if !is_on_words && points.iter().any(|point| point.is_stop()) => {
+            Repeat::Turn
+        }
         Action::Interrupt | Action::Inject => Repeat::Session,
     });
     let refresh =
@@ -136,12 +141,6 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
         draft.count("max_tokens", u32::MAX, report).unwrap_or(context.header.budget.per_rule);
     let enabled = draft.boolean("enabled", report).unwrap_or(true);
     let reason = keys.get("reason").and_then(|node| report.text(node));
-    if let Some(tests) = keys.get("tests").and_then(|node| report.record(node, &["fires", "quiet"]))
-    {
-        for member in &tests.0 {
-            report.list(&member.node);
-        }
-    }
 
     let rule = Rule {
         id: draft.id.clone(),
@@ -168,6 +167,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
         max_tokens,
         enabled,
         has_reason: reason.is_some_and(|reason| !reason.trim().is_empty()),
+        tests,
         span: draft.span.clone(),
     };
     report_conflicts(&rule, draft, report);
@@ -241,6 +241,8 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
 fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
     let engine::Rule { action, repeat, reinject_on_compact, .. } = &rule.behaviour;
     let always_applies = matches!(action, Action::Block | Action::Ask);
+    let is_about_a_call =
+        !matches!(rule.behaviour.target, Target::System | Target::Event(_) | Target::Assistant);
     let unused = [
         ("block-repeat", "repeat", always_applies, "`block` and `ask` apply every time"),
         (
@@ -256,6 +258,7 @@ fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
             "the rule does not sit on session.start",
         ),
         ("model-text-unused", "model_text", *action != Action::Warn, "it is for `action: warn`"),
+        ("at-unused", "at", !is_about_a_call, "the rule's target is not a tool call"),
         (
             "max-blocks-unused",
             "max_blocks",

@@ -9,13 +9,14 @@ use crate::text::list;
 use crate::vocabulary::Vocabulary;
 
 /// Each target with the keys that only it takes.
-const SELECTORS: [(&str, &[&str]); 6] = [
+const SELECTORS: [(&str, &[&str]); 7] = [
     ("system", &[]),
     ("tool", &["tool", "names"]),
     ("mcp", &["mcp"]),
     ("skill", &["skill"]),
     ("event", &["event"]),
     ("file", &["paths", "access"]),
+    ("assistant", &[]),
 ];
 
 pub fn read(keys: &Map, owner: &Span, context: &Context, report: &mut Report) -> Option<Target> {
@@ -41,6 +42,7 @@ pub fn read(keys: &Map, owner: &Span, context: &Context, report: &mut Report) ->
     let mut selector = || report.required(SCHEMA, keys, name, &node.span);
     Some(match name {
         "system" => Target::System,
+        "assistant" => Target::Assistant,
         "mcp" => Target::Mcp(selector().map(|node| report.one_or_more(node, mcp_tool))?),
         "skill" => Target::Skill(selector().map(|node| report.names(node))?),
         "event" => Target::Event(
@@ -121,6 +123,7 @@ pub fn points(target: &Target, side: Kind) -> Vec<Kind> {
     match target {
         Target::System => vec![Kind::SessionStart, Kind::PromptSubmitted],
         Target::Event(kinds) => kinds.clone(),
+        Target::Assistant => vec![Kind::ToolPre, Kind::Stop],
         Target::Skill(_) => vec![side, Kind::SkillExplicit],
         Target::Tool { .. } | Target::Mcp(_) | Target::File { .. } => vec![side],
     }
@@ -143,6 +146,9 @@ impl Seat<'_> {
                 }
                 (Field::McpServer | Field::McpTool, target) => {
                     matches!(target, Target::Mcp(_) | Target::Event(_))
+                }
+                (field, target) if field.is_of_assistant() => {
+                    matches!(target, Target::Assistant | Target::Event(_))
                 }
                 (field, target) => !field.is_of_file() || matches!(target, Target::File { .. }),
             }

@@ -5,7 +5,7 @@ use super::report::Report;
 use super::target::Seat;
 use super::yaml::Node;
 use crate::diagnostic::{Diagnostic, Span};
-use crate::engine::{Fact, Field, Part, Target, Template, Variable, When};
+use crate::engine::{Condition, Fact, Field, Part, Target, Template, Variable, When};
 use crate::text::suggest;
 use crate::vocabulary::Vocabulary;
 
@@ -157,6 +157,18 @@ fn variable(name: &str, scope: &Scope) -> Result<Variable, Diagnostic> {
             Diagnostic::error(UNAVAILABLE, "`check.output` needs a `fails` or `succeeds` condition")
         };
         return has_check.then_some(Variable::CheckOutput).ok_or_else(no_check);
+    }
+    if name == "predicate.message" {
+        let asks = |leaf: &&Condition| matches!(leaf, Condition::Predicate(_));
+        let none =
+            Diagnostic::error(UNAVAILABLE, "`predicate.message` needs a `predicate` condition");
+        return scope
+            .when
+            .leaves()
+            .iter()
+            .any(asks)
+            .then_some(Variable::PredicateMessage)
+            .ok_or(none);
     }
     if content(name).is_some() {
         let untrusted = Diagnostic::error(

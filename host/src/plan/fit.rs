@@ -1,5 +1,7 @@
 //! What a rule asks of a harness, against what the harness has.
 
+use std::collections::BTreeSet;
+
 use super::Setup;
 use crate::engine::{
     self, Action, Capabilities, Category, Condition, Field, Kind, Target, Template, Variable,
@@ -27,7 +29,7 @@ pub fn unseen_target(target: &Target, setup: &Setup) -> Option<String> {
         }
         Target::Mcp(_) => shows(Category::Mcp.as_str()),
         Target::Skill(_) => shows("skill") || manifest.event_of(Kind::SkillExplicit).is_some(),
-        Target::System | Target::Event(_) | Target::File { .. } => true,
+        Target::System | Target::Event(_) | Target::File { .. } | Target::Assistant => true,
     };
     describe(target).filter(|_| !is_seen)
 }
@@ -82,7 +84,21 @@ pub fn missing_fact(behaviour: &engine::Rule, event: &NativeEvent) -> Option<Str
     let mut names = required
         .map(|fact| fact.as_str().trim_start_matches("harness."))
         .chain((!agents.any && !agents.main).then_some("agent"));
-    names.find(|name| !event.facts.iter().any(|known| known == name)).map(String::from)
+    let is_unknown = |name: &str| !event.facts.iter().any(|known| known == name);
+    names.find(|name| is_unknown(name)).map(String::from).or_else(|| {
+        // One of the model's words is enough to look for.
+        let words = words_tested(behaviour);
+        words.iter().all(|word| is_unknown(word)).then(|| words.into_iter().next())?
+    })
+}
+
+/// Which of the model's words the conditions look at, by their names as facts.
+pub fn words_tested(behaviour: &engine::Rule) -> Vec<String> {
+    let tested = behaviour.when.leaves().into_iter().filter_map(|leaf| match leaf {
+        Condition::Field(field, _) if field.is_of_assistant() => Some(field.to_string()),
+        _ => None,
+    });
+    tested.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 pub fn needs_only_fields_of(behaviour: &engine::Rule, kind: Kind) -> bool {
@@ -112,6 +128,6 @@ pub fn describe(target: &Target) -> Option<String> {
         ),
         Target::Skill(names) => format!("the skill {}", list(names)),
         Target::File { paths, .. } => format!("the files {}", list(paths.sources())),
-        Target::System | Target::Event(_) => return None,
+        Target::System | Target::Event(_) | Target::Assistant => return None,
     })
 }

@@ -9,13 +9,14 @@ mod tokens;
 
 use std::collections::HashMap;
 
-pub use lints::of_rules as lint_rules;
+pub use lints::{of_rules as lint_rules, *};
 use place::{Placement, Seating};
+pub use tokens::estimate;
 
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Entry, Part};
 use crate::harness::{Catalog, Manifest};
-use crate::package::{Fallback, NativeHook, NativeMapping, Package, Rule};
+use crate::package::{Fallback, NativeHook, NativeMapping, Package, Plugin, Rule};
 use crate::vocabulary::vocabulary;
 
 vocabulary! {
@@ -48,6 +49,8 @@ pub struct Plan {
     pub instructions: Vec<Standing>,
     pub replacement: Vec<Standing>,
     pub native_hooks: Vec<PlannedHook>,
+    /// Each with the name of its package.
+    pub plugins: Vec<(String, Plugin)>,
     pub diagnostics: Vec<Diagnostic>,
     /// Whether every package's `requires` rules this harness out.
     pub skips_harness: bool,
@@ -86,11 +89,22 @@ impl PlannedHook {
 
 /// `packages` are in install order.
 pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
+    plan_all(packages, setup, true)
+}
+
+/// For a rehearsal, in which a harness whose version nobody gave meets every requirement.
+pub fn offline(package: &Package, setup: &Setup) -> Plan {
+    plan_all(&[package], setup, false)
+}
+
+fn plan_all(packages: &[&Package], setup: &Setup, needs_version: bool) -> Plan {
     let mut plan = Plan { skips_harness: true, ..Plan::default() };
     let mut placed = Vec::new();
     let mut hooks = Vec::new();
     for &package in packages {
-        let unmet = unmet_requirement(package, setup, &mut plan.diagnostics);
+        let unmet = unmet_requirement(package, setup, needs_version, &mut plan.diagnostics);
+        let name = &package.header.name;
+        plan.plugins.extend(package.plugins.iter().map(|plugin| (name.clone(), plugin.clone())));
         plan.skips_harness &= unmet.is_some();
         for rule in &package.rules {
             let placement = match &unmet {
@@ -134,8 +148,8 @@ pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
 
 type Placed<'a> = (&'a Package, &'a Rule, Seating);
 
-/// Rules of different packages that say and do the same are emitted once. A check can differ by
-/// the package it runs in, so a rule with one has no twin.
+/// Rules of different packages that say and do the same are emitted once. A check or a plugin
+/// can differ by the package it runs in, so a rule with one has no twin.
 fn drop_twins(placed: &mut Vec<Placed>) {
     let mut by_text: HashMap<String, Vec<(&Package, Seating)>> = HashMap::new();
     placed.retain(|(package, rule, seating)| {
@@ -148,7 +162,7 @@ fn drop_twins(placed: &mut Vec<Placed>) {
             .iter()
             .any(|(other, same)| other.header.name != package.header.name && same == seating);
         alike.push((package, seating.clone()));
-        !has_twin || rule.behaviour.when.has_check()
+        !has_twin || rule.behaviour.when.runs_code()
     });
 }
 
@@ -221,6 +235,7 @@ fn place_hook<'a>(
 fn unmet_requirement(
     package: &Package,
     setup: &Setup,
+    needs_version: bool,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<(Status, String)> {
     let header = &package.header;
@@ -242,6 +257,7 @@ fn unmet_requirement(
     let found = match setup.version {
         Some(version) if meets(wanted, version) => return None,
         Some(version) => format!("this is {version}"),
+        None if !needs_version => return None,
         None => "its version could not be detected".into(),
     };
     let why = format!("{} needs {} {wanted}, and {found}", header.name, setup.manifest.title);

@@ -2,7 +2,7 @@
 
 use super::fit::{
     absent_input_key, describe, missing_fact, needs, needs_only_fields_of, unknowable_fact,
-    unseen_target,
+    unseen_target, words_tested,
 };
 use super::{Setup, Status};
 use crate::engine::{
@@ -186,6 +186,8 @@ impl Placer<'_> {
                 gaps.push(format!("`{fact}` is not known at {kind}"));
                 continue;
             }
+            let unseen = words_tested(behaviour).into_iter().filter(|w| !event.facts.contains(w));
+            gaps.extend(unseen.map(|words| format!("`{words}` is not known at {kind}")));
             let needs = needs(behaviour, event.capabilities);
             let lacking = needs.iter().filter(|(_, has)| !has);
             gaps.extend(

@@ -18,7 +18,7 @@ pub fn worst_text(rule: &Rule) -> String {
     let longest = |variable: &Variable| {
         Some("x".repeat(match variable {
             Variable::Fact(_) => TYPICAL_FACT_CHARS,
-            Variable::Event(_) => Template::EVENT_CHARS,
+            Variable::Event(_) | Variable::PredicateMessage => Template::EVENT_CHARS,
             Variable::CheckOutput => Template::CHECK_CHARS,
         }))
     };

@@ -4,9 +4,11 @@
 //! user's private directory, is written by rename, and ends in a checksum that is verified before
 //! every use. A file that fails is compiled again.
 
+use std::any::Any;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow};
 use wasmtime::Engine;
@@ -17,61 +19,80 @@ use super::{Source, sandbox};
 use crate::disk;
 
 const CHECKSUM_BYTES: usize = 8;
+/// From this size on, a component holds an interpreter and takes seconds to compile.
+const LONG_COMPILE_BYTES: usize = 1 << 20;
+
+/// Takes a component's name and size. What it returns is dropped when the work is done.
+type Watcher = fn(&str, usize) -> Box<dyn Any>;
+
+static WATCHER: OnceLock<Watcher> = OnceLock::new();
+
+pub fn watch_long_compiles(watcher: Watcher) {
+    WATCHER.get_or_init(|| watcher);
+}
 
 #[derive(Clone)]
 pub struct Cache {
     pub dir: PathBuf,
-    /// Whether what had to be compiled is kept.
+    /// Whether what had to be compiled is kept. The result of a long compile always is.
     pub writable: bool,
 }
 
 impl Cache {
     pub(super) fn load(&self, source: &Source) -> Result<Component> {
-        let engine = sandbox::engine()?;
-        if let Some(component) = self.load_precompiled(engine, source) {
-            return Ok(component);
-        }
-        let component =
-            Component::from_binary(engine, source.bytes()).map_err(|error| anyhow!("{error:#}"))?;
-        if self.writable {
+        self.precompiled(source.key())
+            .map_or_else(|| self.compile(source.key(), &source.id, source.bytes()), Ok)
+    }
+
+    pub(super) fn precompiled(&self, key: &str) -> Option<Component> {
+        let path = self.path_of(key);
+        let file = File::open(&path).ok()?;
+        is_intact(&file, file.metadata().ok()?.len(), key)?;
+        deserialize(sandbox::engine().ok()?, &path)
+    }
+
+    /// `name` is what the user calls the component.
+    pub(super) fn compile(&self, key: &str, name: &str, bytes: &[u8]) -> Result<Component> {
+        let is_long = bytes.len() >= LONG_COMPILE_BYTES;
+        let _progress = WATCHER.get().filter(|_| is_long).map(|watch| watch(name, bytes.len()));
+        let component = Component::from_binary(sandbox::engine()?, bytes)
+            .map_err(|error| anyhow!("{error:#}"))?;
+        if self.writable || is_long {
             // Without its cache a hook is slow, but still right.
-            self.keep(source, &component).ok();
+            self.keep(key, &component).ok();
         }
         Ok(component)
     }
 
-    pub(super) fn keep(&self, source: &Source, component: &Component) -> Result<()> {
+    pub(super) fn keep(&self, key: &str, component: &Component) -> Result<()> {
         let mut bytes = component.serialize().map_err(|error| anyhow!("{error:#}"))?;
         // A component that was loaded from the cache still has its checksum at the end.
-        if is_intact(&bytes[..], bytes.len() as u64, source).is_none() {
-            let mut hasher = hasher_for(source);
+        if is_intact(&bytes[..], bytes.len() as u64, key).is_none() {
+            let mut hasher = hasher_for(key);
             hasher.update(&bytes);
             bytes.extend(hasher.digest().to_le_bytes());
         }
-        Ok(disk::store(&self.path_of(source), &bytes)?)
+        Ok(disk::store(&self.path_of(key), &bytes)?)
     }
 
-    fn path_of(&self, source: &Source) -> PathBuf {
-        self.dir.join(format!("{}.cwasm", source.key()))
+    pub(super) fn forget(&self, key: &str) {
+        std::fs::remove_file(self.path_of(key)).ok();
     }
 
-    fn load_precompiled(&self, engine: &Engine, source: &Source) -> Option<Component> {
-        let path = self.path_of(source);
-        let file = File::open(&path).ok()?;
-        is_intact(&file, file.metadata().ok()?.len(), source)?;
-        deserialize(engine, &path)
+    fn path_of(&self, key: &str) -> PathBuf {
+        self.dir.join(format!("{key}.cwasm"))
     }
 }
 
 /// Covering the key too, the checksum also tells one component's file from another's.
-fn hasher_for(source: &Source) -> Xxh3Default {
+fn hasher_for(key: &str) -> Xxh3Default {
     let mut hasher = Xxh3Default::new();
-    hasher.update(source.key().as_bytes());
+    hasher.update(key.as_bytes());
     hasher
 }
 
-fn is_intact(mut file: impl Read, length: u64, source: &Source) -> Option<()> {
-    let mut hasher = hasher_for(source);
+fn is_intact(mut file: impl Read, length: u64, key: &str) -> Option<()> {
+    let mut hasher = hasher_for(key);
     // A small buffer stays in the processor's cache, and touches few fresh pages.
     let mut buffer = [0; 32 * 1024];
     let mut left = usize::try_from(length).ok()?.checked_sub(CHECKSUM_BYTES)?;

@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use wasmtime::component::{Component, ComponentNamedList, Instance, Lift, Linker, Lower};
+use wasmtime::component::{Component, ComponentNamedList, Instance, Lift, Lower};
 
 use super::bindings::{cases, harness, wire};
 use super::sandbox::{self, Store};
@@ -126,14 +126,8 @@ impl Codec {
         attempt().with_context(|| format!("the {} codec failed", self.id))
     }
 
-    /// The linker is empty: a codec can import nothing.
     fn instantiate(&self) -> Result<(Store, Instance)> {
-        let engine = self.component.engine();
-        let mut store = sandbox::new_store(engine);
-        let instance = sandbox::call(&mut store, |store| {
-            Linker::new(engine).instantiate(store, &self.component)
-        })?;
-        Ok((store, instance))
+        sandbox::instantiate(&self.component, Default::default())
     }
 
     pub fn decode(

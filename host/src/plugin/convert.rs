@@ -29,6 +29,8 @@ pub fn event(event: types::Event) -> Event {
         skill: event.skill,
         tool: event.tool.map(tool_call),
         assistant_text: event.assistant_text,
+        assistant_thinking: None,
+        context_lost: false,
     }
 }
 

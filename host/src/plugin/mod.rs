@@ -3,18 +3,46 @@
 mod cache;
 mod codec;
 mod convert;
+mod grants;
+mod guest;
+mod identify;
+mod imports;
 mod inquiry;
+mod library;
+mod outbound;
 mod registry;
 mod sandbox;
+pub mod transcript;
+mod wasi;
 
-pub use cache::Cache;
-pub use codec::{Case, Codec, DecodeFailure, Decoded, Hook};
-pub use inquiry::Question;
-pub use registry::{Known, Registry, Source};
+pub use cache::{Cache, watch_long_compiles};
+pub use codec::*;
+pub use grants::Allowance;
+pub use guest::{Complaint, Guest};
+pub use identify::*;
+pub use imports::Denial;
+pub use inquiry::*;
+pub use library::Library;
+pub use registry::*;
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "wit", world: "full-codec" });
 
-    pub use self::exports::style::plugin::{cases, harness, wire};
+    pub use self::exports::style::plugin::*;
     pub use self::style::plugin::types;
+    pub use plugins::exports::style::plugin::{condition, handler};
+
+    mod plugins {
+        wasmtime::component::bindgen!({
+            path: "wit",
+            inline: "
+                package style:host;
+                world plugins {
+                    export style:plugin/condition@1.0.0;
+                    export style:plugin/handler@1.0.0;
+                }
+            ",
+            with: { "style:plugin/types": super::types },
+        });
+    }
 }

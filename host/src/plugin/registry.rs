@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Cache, Codec};
+use super::{Codec, Library};
 use crate::diagnostic::Diagnostic;
 use crate::harness::{Catalog, Manifest};
 use crate::text::suggest;
@@ -71,12 +71,12 @@ pub struct Known {
 /// Loads each codec when it is first needed.
 pub struct Registry {
     added: PathBuf,
-    cache: Cache,
+    pub library: Library,
     slots: Vec<(String, OnceCell<Result<Known, String>>)>,
 }
 
 impl Registry {
-    pub fn new(added: PathBuf, cache: Cache) -> Self {
+    pub fn new(added: PathBuf, library: Library) -> Self {
         let files = fs::read_dir(&added).into_iter().flatten().flatten();
         let own = files
             .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".wasm")?.to_owned()));
@@ -84,7 +84,7 @@ impl Registry {
         ids.sort();
         ids.dedup();
         let slots = ids.into_iter().map(|id| (id, OnceCell::new())).collect();
-        Self { added, cache, slots }
+        Self { added, library, slots }
     }
 
     /// By id or alias, in any case.
@@ -107,13 +107,13 @@ impl Registry {
 
     /// Makes sure that the codec's hook calls will find it precompiled.
     pub fn precompile(&self, known: &Known) -> Result<()> {
-        self.cache.keep(&known.source, known.codec.component())
+        self.library.cache.keep(known.source.key(), known.codec.component())
     }
 
     fn load(&self, id: &str) -> Result<Known> {
         let source = Source::find(id, &self.added)?
             .ok_or_else(|| anyhow!("`{id}` is not a valid codec id"))?;
-        let codec = Codec::load(&source, &self.cache)?;
+        let codec = Codec::load(&source, &self.library.cache)?;
         let manifest = codec.describe()?;
         ensure!(manifest.id == id, "the codec in {id}.wasm calls itself `{}`", manifest.id);
         Ok(Known { source, codec, manifest })
@@ -127,5 +127,9 @@ impl Catalog for Registry {
 
     fn find(&self, name: &str) -> Option<&Manifest> {
         self.get(name).ok().map(|known| &known.manifest)
+    }
+
+    fn examiner(&self) -> Option<&dyn crate::package::Examiner> {
+        Some(&self.library)
     }
 }

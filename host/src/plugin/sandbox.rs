@@ -1,10 +1,15 @@
 //! The engine that all guests share, and the limits on each.
 
 use std::sync::OnceLock;
+use std::time::Duration;
 use std::{io, mem, ptr};
 
 use anyhow::{Result, anyhow};
-use wasmtime::{Config, Engine, StoreLimits, StoreLimitsBuilder, Trap};
+use wasmtime::component::{Component, Instance};
+use wasmtime::{Config, Engine, StoreLimits, StoreLimitsBuilder, Trap, UpdateDeadline};
+
+use super::Allowance;
+use super::imports::{self, Denial, Log};
 
 /// Room for the largest payload, which a codec holds a few times over.
 const MAX_MEMORY_MIB: usize = 256;
@@ -15,7 +20,17 @@ const TICKS_PER_SECOND: u64 = 10;
 
 static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
 
-pub type Store = wasmtime::Store<StoreLimits>;
+pub type Store = wasmtime::Store<Cell>;
+
+/// What the host keeps for one instance.
+pub struct Cell {
+    limits: StoreLimits,
+    /// The thread's processor time at the first tick of the current call.
+    first_tick: Option<Duration>,
+    pub allowance: Allowance,
+    pub log: Log,
+    pub wasi_handles: u32,
+}
 
 pub fn engine() -> Result<&'static Engine> {
     let engine = ENGINE.get_or_init(|| start().map_err(|error| format!("{error:#}")));
@@ -60,15 +75,38 @@ fn start_ticking() -> io::Result<()> {
     is_running.then_some(()).ok_or_else(io::Error::last_os_error)
 }
 
-pub fn new_store(engine: &Engine) -> Store {
+/// A fresh instance, which can reach nothing but what it is allowed.
+pub fn instantiate(component: &Component, allowance: Allowance) -> Result<(Store, Instance)> {
     let limits = StoreLimitsBuilder::new()
         .memory_size(MAX_MEMORY_MIB << 20)
         .memories(1)
+        .tables(32)
         .table_elements(100_000)
-        .trap_on_grow_failure(true);
-    let mut store = Store::new(engine, limits.build());
-    store.limiter(|limits| limits);
-    store
+        .trap_on_grow_failure(true)
+        .build();
+    let cell = Cell { limits, first_tick: None, allowance, log: Log::default(), wasi_handles: 0 };
+    let mut store = Store::new(component.engine(), cell);
+    store.limiter(|cell| &mut cell.limits);
+    // The ticks count every thread's time, so they only say when to look at this one's.
+    store.epoch_deadline_callback(|mut store| {
+        let now = thread_time();
+        let spent = now.saturating_sub(*store.data_mut().first_tick.get_or_insert(now));
+        match spent.as_secs() < MAX_SECONDS {
+            true => Ok(UpdateDeadline::Continue(1)),
+            false => Err(Trap::Interrupt.into()),
+        }
+    });
+    let instance =
+        call(&mut store, |store| imports::linker(component)?.instantiate(store, component))?;
+    Ok((store, instance))
+}
+
+#[expect(unsafe_code, reason = "the standard library has no processor-time clock")]
+fn thread_time() -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a `timespec` that outlives the call.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// Enters the guest with a fresh time limit, and says in plain words what stopped it.
@@ -76,13 +114,21 @@ pub fn call<T>(
     store: &mut Store,
     enter: impl FnOnce(&mut Store) -> wasmtime::Result<T>,
 ) -> Result<T> {
-    store.set_epoch_deadline(MAX_SECONDS * TICKS_PER_SECOND);
-    enter(store).map_err(|error| match error.downcast_ref::<Trap>() {
-        Some(Trap::Interrupt) => anyhow!("it ran for more than {MAX_SECONDS} seconds"),
-        Some(trap) => anyhow!("it crashed ({trap})"),
-        None if format!("{error:#}").contains("growing memory") => {
-            anyhow!("it wanted more than {MAX_MEMORY_MIB} MiB of memory")
+    store.data_mut().first_tick = None;
+    store.set_epoch_deadline(1);
+    enter(store).map_err(|error| {
+        if let Some(denial) = error.downcast_ref::<Denial>() {
+            return denial.clone().into();
         }
-        None => anyhow!("{error:#}"),
+        let text = format!("{error:#}");
+        match error.downcast_ref::<Trap>() {
+            Some(Trap::Interrupt) => anyhow!("it ran for more than {MAX_SECONDS} seconds"),
+            Some(trap) => anyhow!("it crashed ({trap})"),
+            None if text.contains("growing memory") => {
+                anyhow!("it wanted more than {MAX_MEMORY_MIB} MiB of memory")
+            }
+            None if text.contains("too much data") => anyhow!("its answer is too large"),
+            None => anyhow!(text),
+        }
     })
 }

@@ -48,13 +48,20 @@ impl Runner {
         };
         match finished.status.map(|status| status.code()) {
             None => CheckResult::Broken(format!("it timed out after {} s", job.timeout.as_secs())),
-            Some(Some(126)) => CheckResult::Broken("it is not executable (exit 126)".into()),
-            Some(Some(127)) => CheckResult::Broken("it was not found (exit 127)".into()),
-            Some(code) => CheckResult::Finished {
-                succeeded: code == Some(0),
-                output: String::from_utf8_lossy(&finished.stdout).trim_end().into(),
-            },
+            Some(code) => ended_with(code, &finished.stdout),
         }
+    }
+}
+
+/// `code` is absent if a signal ended the command.
+pub fn ended_with(code: Option<i32>, output: &[u8]) -> CheckResult {
+    match code {
+        Some(126) => CheckResult::Broken("it is not executable (exit 126)".into()),
+        Some(127) => CheckResult::Broken("it was not found (exit 127)".into()),
+        _ => CheckResult::Finished {
+            succeeded: code == Some(0),
+            output: String::from_utf8_lossy(output).trim_end().into(),
+        },
     }
 }
 

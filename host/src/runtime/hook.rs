@@ -137,7 +137,10 @@ impl Call<'_> {
         let index = self.index()?;
         let surroundings =
             index.surroundings().or_else(|_| self.rebuild_index(false)?.surroundings())?;
-        native::run(name, payload, &self.request.scope, &index.header, &surroundings)
+        let Request { home, scope, .. } = self.request;
+        let codec = self.codec()?;
+        let runtime = Runtime { home, scope, codec, index: &index, effects: Effects::Live };
+        native::run(name, payload, &runtime, &surroundings)
     }
 
     fn source(&self) -> Result<&Source> {

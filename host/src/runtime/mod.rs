@@ -1,24 +1,26 @@
-//! Answers one payload: decode, run the pipeline, encode. `hook` and `explain` both come through
-//! here, and differ only in their [`Effects`].
+//! Answers one payload: decode, run the pipeline, encode. Every command that runs rules comes
+//! through here, and they differ only in their [`Effects`].
 
+mod assistant;
 mod checks;
+mod effects;
 mod effort;
+mod gated;
 pub mod hook;
 mod native;
+mod plugins;
 mod roots;
 mod world;
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use serde::Deserialize;
 
 use crate::engine::{
-    self, Capabilities, Event, Session, Stage, Step, Subject, Trace, Verdict, World,
+    self, Capabilities, Entry, Event, Roots, Session, Stage, Step, Subject, Trace, Verdict, World,
 };
 use crate::harness::Reply;
 use crate::plugin::{Codec, DecodeFailure, Decoded};
 use crate::store::{Home, Index, Scope};
+pub use effects::{Checks, Effects, Facts, Rehearsal};
 use world::EventWorld;
 
 pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
@@ -31,36 +33,24 @@ pub struct Runtime<'a> {
     pub effects: Effects,
 }
 
-pub enum Effects {
-    /// A real event: state is kept and checks run.
-    Live,
-    /// Nothing is written, and every entry is traced.
-    Rehearsal {
-        /// Where the starting state is read from; without one it is empty.
-        state_dir: Option<PathBuf>,
-        facts: Facts,
-        run_checks: bool,
-        project: Option<PathBuf>,
-    },
+/// What the rules made of an event.
+pub struct Decided {
+    pub traces: Vec<Trace>,
+    pub verdict: Verdict,
+    /// What went wrong without stopping the answer, and in which entry.
+    pub problems: Vec<(Option<String>, String)>,
+    /// What plugins logged or printed, which may quote the event.
+    pub plugin_log: Vec<String>,
 }
 
-/// What a payload lacks, supplied by the user.
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Facts {
-    model: Option<String>,
-    provider: Option<String>,
-    thinking_effort: Option<String>,
-    pub harness_version: Option<String>,
-}
-
+/// The fields of [`Decided`], with what came before and after it.
 pub struct Answer {
     pub event: Event,
     pub traces: Vec<Trace>,
     pub verdict: Verdict,
     pub reply: Reply,
-    /// What went wrong without stopping the answer, and in which entry.
     pub problems: Vec<(Option<String>, String)>,
+    pub plugin_log: Vec<String>,
 }
 
 /// Why there is no answer.
@@ -73,6 +63,10 @@ pub struct Failure {
 }
 
 impl Failure {
+    fn damaged(event: &Event, error: &anyhow::Error) -> Self {
+        Self { index_is_damaged: true, ..Self::at(Some(&event.native), error) }
+    }
+
     fn at(native: Option<&str>, error: &anyhow::Error) -> Self {
         Self {
             message: format!("{error:#}"),
@@ -83,31 +77,77 @@ impl Failure {
 }
 
 impl From<DecodeFailure> for Failure {
-    fn from(DecodeFailure { message, native }: DecodeFailure) -> Self {
+    fn from(DecodeFailure { message, native, .. }: DecodeFailure) -> Self {
         Self { message, native, index_is_damaged: false }
     }
 }
 
 impl Runtime<'_> {
     pub fn answer(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Answer, Failure> {
-        let header = &self.index.header;
+        self.answer_with(payload, wired_for, |_, _, _| {})
+    }
+
+    /// `amend` has the last word on the verdict.
+    pub fn answer_with(
+        &self,
+        payload: &[u8],
+        wired_for: Option<&str>,
+        amend: impl FnOnce(&Event, Capabilities, &mut Verdict),
+    ) -> Result<Answer, Failure> {
         let Decoded { event, reply_hint } = self.decode(payload, wired_for)?;
-        let world = EventWorld::new(self, &event);
-        let is_live = matches!(self.effects, Effects::Live);
-        let subject = Subject::new(&event, &world, !is_live);
-        let damaged =
-            |error| Failure { index_is_damaged: true, ..Failure::at(Some(&event.native), &error) };
-        let entries =
-            self.index.entries(event.kind, is_live.then_some(&subject)).map_err(damaged)?;
-        let native = header
-            .events
-            .iter()
-            .find(|(name, kind, _)| *name == event.native && *kind == event.kind);
-        let capabilities =
-            native.map_or(Capabilities::default(), |(.., capabilities)| *capabilities);
-        let mut outcome =
-            engine::run(&entries, &subject, capabilities, header.traits.cap, header.interests);
-        world.check_index().map_err(damaged)?;
+        let Decided { traces, mut verdict, problems, plugin_log } = self.decide(&event)?;
+        amend(&event, self.capabilities(&event), &mut verdict);
+        let reply = self.encode(&event, &reply_hint, &verdict);
+        let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
+        Ok(Answer { event, traces, verdict, reply, problems, plugin_log })
+    }
+
+    /// For an event that needs neither decoding nor a reply.
+    pub fn decide(&self, event: &Event) -> Result<Decided, Failure> {
+        let world = EventWorld::new(self, event);
+        let explains = self.effects.rehearsed().is_some_and(|rehearsal| rehearsal.explains);
+        let subject = Subject::new(event, &world, explains);
+        let entries = self.index.entries(event.kind, (!explains).then_some(&subject));
+        self.run(&entries.map_err(|error| Failure::damaged(event, &error))?, &subject, &world)
+    }
+
+    /// Runs only these entries, and lets `look` see what was derived from the event.
+    pub fn decide_among<T>(
+        &self,
+        entries: &[&Entry],
+        event: &Event,
+        look: impl FnOnce(&Subject, Decided) -> T,
+    ) -> Result<T, Failure> {
+        let world = EventWorld::new(self, event);
+        let subject = Subject::new(event, &world, false);
+        Ok(look(&subject, self.run(entries, &subject, &world)?))
+    }
+
+    /// The places that paths start from, at this event.
+    pub fn roots(&self, event: &Event) -> Roots {
+        EventWorld::new(self, event).roots().clone()
+    }
+
+    fn capabilities(&self, event: &Event) -> Capabilities {
+        let mut events = self.index.header.events.iter();
+        let native = events.find(|(name, kind, _)| *name == event.native && *kind == event.kind);
+        native.map_or(Capabilities::default(), |(.., capabilities)| *capabilities)
+    }
+
+    fn run(
+        &self,
+        entries: &[&Entry],
+        subject: &Subject,
+        world: &EventWorld,
+    ) -> Result<Decided, Failure> {
+        let (header, event) = (&self.index.header, subject.event);
+        let capabilities = self.capabilities(event);
+        let rules = |cap| engine::run(entries, subject, capabilities, cap, header.interests);
+        let mut outcome = match (&self.effects, self.scope) {
+            (Effects::Live, Scope::Project(_)) => gated::around(self, subject, capabilities, rules),
+            _ => rules(header.traits.cap),
+        };
+        world.check_index().map_err(|error| Failure::damaged(event, &error))?;
 
         let failed = outcome.traces.iter().filter(|trace| trace.step(Stage::When) == Step::Error);
         let mut problems: Vec<_> = failed
@@ -120,20 +160,13 @@ impl Runtime<'_> {
             outcome.verdict.add_notice(&format!("style: {message}."));
             problems.push((None, message));
         }
-        let reply = self.encode(&world, &event, &reply_hint, &outcome.verdict);
-        let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
-        Ok(Answer { traces: outcome.traces, verdict: outcome.verdict, reply, problems, event })
+        let plugin_log = world.plugins.take_log();
+        Ok(Decided { traces: outcome.traces, verdict: outcome.verdict, problems, plugin_log })
     }
 
     /// A codec that remembers encodes under the session's lock, so that parallel calls cannot
     /// overwrite each other's memory. Without state it still gets to answer.
-    fn encode(
-        &self,
-        world: &EventWorld,
-        event: &Event,
-        hint: &str,
-        verdict: &Verdict,
-    ) -> Result<Reply> {
+    fn encode(&self, event: &Event, hint: &str, verdict: &Verdict) -> Result<Reply> {
         let encode = |memory: Option<&str>| self.codec.encode(&event.native, hint, verdict, memory);
         let mut reply = None;
         if self.index.header.traits.remembers {
@@ -143,7 +176,7 @@ impl Runtime<'_> {
                     reply
                 }));
             };
-            world.with_session(&mut remember).ok();
+            EventWorld::new(self, event).with_session(&mut remember).ok();
         }
         reply.unwrap_or_else(|| Ok(encode(None)?.0))
     }
@@ -160,7 +193,7 @@ impl Runtime<'_> {
                 decoded = self.codec.decode(payload, wired_for, memory.as_deref())?;
             }
         }
-        if let Effects::Rehearsal { facts, .. } = &self.effects {
+        if let Some(Rehearsal { facts, .. }) = self.effects.rehearsed() {
             let event = &mut decoded.event;
             event.model = event.model.take().or_else(|| facts.model.clone());
             event.provider = event.provider.take().or_else(|| facts.provider.clone());

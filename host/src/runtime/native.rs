@@ -1,28 +1,67 @@
 //! Runs a package's native hook, if this user has approved it.
 
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::hook::Output;
-use super::{checks, roots};
+use super::world::EventWorld;
+use super::{Runtime, checks, plugins, roots};
+use crate::engine::World;
+use crate::package::Handler;
+use crate::plan::PlannedHook;
 use crate::process::{self, Job};
-use crate::store::{Header, Scope, Surroundings};
+use crate::store::Surroundings;
 
-/// The command gets the raw payload, and its output and exit code are the hook's.
+/// The hook gets the raw payload, and its output and exit code are ours.
 pub fn run(
     name: &str,
     payload: &[u8],
-    scope: &Scope,
-    header: &Header,
+    runtime: &Runtime,
     surroundings: &Surroundings,
 ) -> Result<Output> {
     let hook = surroundings.native_hooks.iter().find(|hook| hook.name() == name);
     let hook =
         hook.with_context(|| format!("the native hook {name} has not been approved here"))?;
-    let root = roots::project_root(scope, None, &header.traits, surroundings);
-    let command =
-        checks::package_command(&hook.mapping.command, &hook.package, &root, surroundings);
+    let root = roots::project_root(runtime.scope, None, &runtime.index.header.traits, surroundings);
+    match &hook.mapping.handler {
+        Handler::Command(script) => {
+            let command = checks::package_command(script, &hook.package, &root, surroundings);
+            run_command(hook, command, payload)
+        }
+        Handler::Plugin(id) => {
+            let library = runtime.home.library(true);
+            let call =
+                plugins::Call { library, surroundings, package: &hook.package, id, root: &root };
+            run_plugin(hook, &call, payload, runtime)
+                .map_err(|why| anyhow!("in the native hook {name}, {why}"))
+        }
+    }
+}
+
+fn run_plugin(
+    hook: &PlannedHook,
+    call: &plugins::Call,
+    payload: &[u8],
+    runtime: &Runtime,
+) -> Result<Output, String> {
+    let (harness, native) = (&runtime.index.header.harness, &hook.mapping.event);
+    // Only the codec can tell whose session, and so whose state, this is.
+    let decoded = runtime.codec.decode(payload, Some(native), None);
+    let world = decoded.as_ref().map(|decoded| EventWorld::new(runtime, &decoded.event));
+    let session = || match &world {
+        Ok(world) => Ok(world as &dyn World),
+        Err(failure) => Err(anyhow!("{}", failure.message)),
+    };
+    let reply = plugins::Runner::default().run(call, session, |guest, allowance, log| {
+        guest.handle(harness, native, payload, allowance, log)
+    });
+    reply.map(Output::from)
+}
+
+fn run_command(hook: &PlannedHook, command: Command, payload: &[u8]) -> Result<Output> {
+    let name = hook.name();
     let seconds = hook.mapping.timeout_seconds;
     let job = Job {
         stdin: payload,

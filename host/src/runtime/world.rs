@@ -1,14 +1,17 @@
 //! The engine's surroundings during one event.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Effects, Runtime, checks, effort, roots};
+use super::{Checks, Rehearsal, Runtime, assistant, checks, effort, plugins, roots};
 use crate::disk::RealDisk;
-use crate::engine::{CheckResult, CheckRun, Disk, Effort, Event, Roots, Session, World};
+use crate::engine::{
+    CheckResult, CheckRun, Disk, Effort, Event, Opinion, PredicateRun, Roots, Session, Words, World,
+};
 use crate::plugin::Question;
+use crate::store::mutes::{Mutes, Term};
 use crate::store::{SessionFile, Surroundings};
 
 pub struct EventWorld<'a> {
@@ -17,8 +20,7 @@ pub struct EventWorld<'a> {
     surroundings: OnceCell<Result<Surroundings, String>>,
     roots: OnceCell<Roots>,
     checks: checks::Runner,
-    /// A rehearsal's own copy of the state.
-    rehearsed: RefCell<Option<Session>>,
+    pub plugins: plugins::Runner,
 }
 
 impl<'a> EventWorld<'a> {
@@ -29,7 +31,7 @@ impl<'a> EventWorld<'a> {
             surroundings: OnceCell::new(),
             roots: OnceCell::new(),
             checks: checks::Runner::new(),
-            rehearsed: RefCell::new(None),
+            plugins: plugins::Runner::default(),
         }
     }
 
@@ -66,17 +68,29 @@ impl<'a> EventWorld<'a> {
     }
 
     fn update_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<()> {
-        let Effects::Rehearsal { state_dir, .. } = &self.runtime.effects else {
+        let Some(Rehearsal { state_dir, sessions, .. }) = self.rehearsal() else {
             return self.session_file(&self.runtime.home.state_dir())?.update(update);
         };
-        let mut session = match (self.rehearsed.take(), state_dir) {
+        let id = self.event.session_id.clone().unwrap_or_default();
+        let known = sessions.borrow_mut().remove(&id);
+        let mut session = match (known, state_dir) {
             (Some(session), _) => session,
             (None, Some(dir)) => self.session_file(dir)?.peek()?,
             (None, None) => Session::default(),
         };
         update(&mut session);
-        self.rehearsed.replace(Some(session));
+        sessions.borrow_mut().insert(id, session);
         Ok(())
+    }
+
+    fn rehearsal(&self) -> Option<&Rehearsal> {
+        self.runtime.effects.rehearsed()
+    }
+
+    /// What it takes to run something of a package's: its surroundings, and the project's root.
+    fn workplace(&self) -> Result<(&Surroundings, &Path), String> {
+        let root = self.roots().project.first().map(|root| root.as_path());
+        self.surroundings().zip(root).ok_or_else(|| "the index is damaged".into())
     }
 }
 
@@ -86,10 +100,7 @@ impl World for EventWorld<'_> {
     }
 
     fn harness_version(&self) -> Option<String> {
-        let given = match &self.runtime.effects {
-            Effects::Rehearsal { facts, .. } => facts.harness_version.clone(),
-            Effects::Live => None,
-        };
+        let given = self.rehearsal().and_then(|rehearsal| rehearsal.facts.harness_version.clone());
         given.or_else(|| self.runtime.index.header.harness_version.clone())
     }
 
@@ -109,12 +120,15 @@ impl World for EventWorld<'_> {
     }
 
     fn roots(&self) -> &Roots {
+        if let Some(Rehearsal { roots: Some(roots), .. }) = self.rehearsal() {
+            return roots;
+        }
         self.roots.get_or_init(|| {
-            let Runtime { home, scope, index, effects, .. } = self.runtime;
+            let Runtime { home, scope, index, .. } = self.runtime;
             let none = Surroundings::default();
             let surroundings = self.surroundings().unwrap_or(&none);
-            let project = match effects {
-                Effects::Rehearsal { project: Some(root), .. } if surroundings.roots.is_empty() => {
+            let project = match self.rehearsal() {
+                Some(Rehearsal { project: Some(root), .. }) if surroundings.roots.is_empty() => {
                     root.clone()
                 }
                 _ => roots::project_root(
@@ -129,22 +143,54 @@ impl World for EventWorld<'_> {
     }
 
     fn variable(&self, name: &str) -> Option<String> {
-        std::env::var(name).ok()
+        self.runtime.home.variable(name)
     }
 
     fn disk(&self) -> &dyn Disk {
-        &RealDisk
+        self.rehearsal().and_then(|rehearsal| rehearsal.disk.as_deref()).unwrap_or(&RealDisk)
     }
 
     fn check(&self, run: &CheckRun) -> CheckResult {
-        if matches!(self.runtime.effects, Effects::Rehearsal { run_checks: false, .. }) {
-            return CheckResult::Skipped;
+        match self.rehearsal().map_or(Checks::Run, |rehearsal| rehearsal.checks) {
+            Checks::Skip => {
+                self.rehearsal().inspect(|rehearsal| rehearsal.skipped_a_check.set(true));
+                CheckResult::Skipped
+            }
+            Checks::Exit(code) => checks::ended_with(Some(code), b""),
+            Checks::Run => {
+                self.workplace().map_or_else(CheckResult::Broken, |(surroundings, root)| {
+                    self.checks.run(run, self.event, root, surroundings)
+                })
+            }
         }
-        let (Some(surroundings), Some(root)) = (self.surroundings(), self.roots().project.first())
-        else {
-            return CheckResult::Broken("the index is damaged".into());
+    }
+
+    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String> {
+        let (surroundings, root) = self.workplace()?;
+        let call = plugins::Call {
+            library: self.runtime.home.library(self.rehearsal().is_none()),
+            surroundings,
+            package: run.package,
+            id: &run.predicate.plugin,
+            root,
         };
-        self.checks.run(run, self.event, root, surroundings)
+        self.plugins.predicate(&call, run, self.event, self)
+    }
+
+    fn new_words(&self) -> Result<Words, String> {
+        match self.rehearsal().and_then(|rehearsal| rehearsal.words.take()) {
+            Some(given) => Ok(given),
+            None => assistant::new_words(self.runtime, self.event, self).map_err(describe),
+        }
+    }
+
+    fn is_muted(&self, rule: &str, would_speak: bool) -> bool {
+        let mutes = Mutes::of(self.runtime.home, self.runtime.scope);
+        match self.rehearsal() {
+            Some(rehearsal) if !rehearsal.heeds_mutes => false,
+            None if would_speak => mutes.spend(rule),
+            _ => mutes.get(rule).is_some_and(|mute| would_speak || mute.term != Term::Once),
+        }
     }
 
     fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {

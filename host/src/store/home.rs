@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 
 use crate::disk;
 use crate::harness::{Site, Traits};
-use crate::plugin::{Cache, Registry};
+use crate::plugin::{Cache, Library, Registry};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
@@ -126,7 +126,12 @@ impl Home {
     }
 
     pub fn registry(&self, may_write_cache: bool) -> Registry {
-        Registry::new(self.codecs_dir(), self.cache(may_write_cache))
+        Registry::new(self.codecs_dir(), self.library(may_write_cache))
+    }
+
+    /// The plugins of the approved packages.
+    pub fn library(&self, may_write_cache: bool) -> Library {
+        Library { dir: self.root.join("plugins"), cache: self.cache(may_write_cache) }
     }
 
     pub fn site(&self, traits: &Traits, project: Option<&Path>) -> Site {

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
@@ -17,6 +18,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Source;
 use crate::engine::{Capabilities, Entry, Haystack, Interests, Kind, Screen, Subject};
 use crate::harness::{Reply, Traits};
+use crate::package::Plugin;
 use crate::plan::PlannedHook;
 
 /// The format's name and number, then the header's section.
@@ -39,7 +41,7 @@ pub struct Header {
     pub closed_kinds: BTreeSet<Kind>,
 }
 
-/// What only file rules, checks and native hooks need.
+/// What only file rules, checks, plugins and native hooks need.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Surroundings {
     pub roots: BTreeSet<PathBuf>,
@@ -47,6 +49,8 @@ pub struct Surroundings {
     /// Absolute, or from the project's root.
     pub harness_config: Vec<PathBuf>,
     pub native_hooks: Vec<PlannedHook>,
+    /// Each with the name of its package.
+    pub plugins: Vec<(String, Plugin)>,
 }
 
 /// The codec's own bytes for one event, for when the codec cannot run.
@@ -93,6 +97,15 @@ struct Row<'a> {
     entry: Section,
 }
 
+#[derive(Debug)]
+struct AnotherBuild;
+
+impl std::fmt::Display for AnotherBuild {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the index is from another build")
+    }
+}
+
 enum Backing {
     File(File),
     Memory(Vec<u8>),
@@ -102,6 +115,14 @@ pub struct Index {
     pub header: Header,
     directory: Directory,
     backing: Backing,
+    /// One for each table of the directory.
+    loaded: Vec<OnceLock<Loaded>>,
+}
+
+/// A table's bytes, and each of its entries that has been needed.
+struct Loaded {
+    bytes: Vec<u8>,
+    entries: OnceLock<Vec<OnceLock<Box<Entry>>>>,
 }
 
 impl Contents<'_> {
@@ -198,16 +219,29 @@ impl Index {
         let (offset, length) = (u64::from_le_bytes(offset), u64::from_le_bytes(length));
         let bytes = backing.read(Section { offset, length, checksum })?;
         // The key comes first, so that it can be read whatever another build put after it.
-        ensure!(
-            postcard::from_bytes::<&str>(&bytes)?.starts_with(codec_key),
-            "the index is from another build"
-        );
-        let (header, directory) = postcard::from_bytes(&bytes)?;
-        Ok(Self { header, directory, backing })
+        ensure!(postcard::from_bytes::<&str>(&bytes)?.starts_with(codec_key), AnotherBuild);
+        let (header, directory): (_, Directory) = postcard::from_bytes(&bytes)?;
+        let loaded = directory.tables.iter().map(|_| OnceLock::new()).collect();
+        Ok(Self { header, directory, backing, loaded })
+    }
+
+    /// Reads every part. False if the file is whole, but from another build or codec.
+    pub fn verify(path: &Path, codec_key: &str) -> Result<bool> {
+        let index = match Self::open(path, codec_key) {
+            Err(error) if error.is::<AnotherBuild>() => return Ok(false),
+            opened => opened?,
+        };
+        index.surroundings().and(index.fallbacks()).and(index.all_entries()).map(|_| true)
     }
 
     pub fn surroundings(&self) -> Result<Surroundings> {
         self.backing.decode(self.directory.surroundings)
+    }
+
+    /// Every entry, whatever its kind of event.
+    pub fn all_entries(&self) -> Result<Vec<&Entry>> {
+        let of_kinds = self.directory.tables.iter().map(|(kind, _)| self.entries(*kind, None));
+        Ok(of_kinds.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     pub fn fallbacks(&self) -> Result<Vec<Fallback>> {
@@ -216,15 +250,18 @@ impl Index {
 
     /// The entries on this kind of event, in output order. Given a subject, only those that could
     /// match it.
-    pub fn entries(&self, kind: Kind, subject: Option<&Subject>) -> Result<Vec<Entry>> {
-        let Some((_, section)) = self.directory.tables.iter().find(|(own, _)| *own == kind) else {
+    pub fn entries(&self, kind: Kind, subject: Option<&Subject>) -> Result<Vec<&Entry>> {
+        let mut tables = self.directory.tables.iter().zip(&self.loaded);
+        let Some(((_, section), slot)) = tables.find(|((own, _), _)| *own == kind) else {
             return Ok(Vec::new());
         };
-        let bytes = self.backing.read(*section)?;
-        let table: Table = postcard::from_bytes(&bytes)?;
+        let loaded = get_or_load(slot, || {
+            Ok(Loaded { bytes: self.backing.read(*section)?, entries: OnceLock::new() })
+        })?;
+        let table: Table = postcard::from_bytes(&loaded.bytes)?;
         let texts: Vec<Option<String>> =
             table.haystacks.iter().map(|haystack| haystack.text(subject?)).collect();
-        let could_match = |row: &&Row| {
+        let could_match = |(_, row): &(usize, &Row)| {
             row.screen.is_none_or(|(position, needles)| match texts.get(position) {
                 Some(Some(text)) => {
                     needles.split(NEEDLE_SEPARATOR).any(|needle| text.contains(needle))
@@ -232,6 +269,18 @@ impl Index {
                 _ => true,
             })
         };
-        table.rows.iter().filter(could_match).map(|row| self.backing.decode(row.entry)).collect()
+        let entry = |(at, row): (usize, &Row)| {
+            let slots = (loaded.entries)
+                .get_or_init(|| table.rows.iter().map(|_| OnceLock::new()).collect());
+            get_or_load(&slots[at], || self.backing.decode(row.entry)).map(Box::as_ref)
+        };
+        table.rows.iter().enumerate().filter(could_match).map(entry).collect()
+    }
+}
+
+fn get_or_load<T>(slot: &OnceLock<T>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match slot.get() {
+        Some(value) => Ok(value),
+        None => load().map(|value| slot.get_or_init(|| value)),
     }
 }

@@ -18,8 +18,12 @@ macro_rules! on {
 }
 
 mod agent;
+mod doctor;
 mod enforcement;
+mod gate;
 mod gemini;
 mod guards;
+mod replay;
+mod teams;
 mod trust;
 mod world;

@@ -57,7 +57,7 @@ impl Access {
 }
 
 #[derive(Default)]
-pub(super) struct Touches {
+pub struct Touches {
     pub files: Vec<Touch>,
     pub has_patch: bool,
     pub uncertain: Option<Doubt>,
@@ -65,7 +65,7 @@ pub(super) struct Touches {
 
 /// A file that is read, or one that is written, with all that the call does to it.
 #[derive(Clone)]
-pub(super) struct Touch {
+pub struct Touch {
     /// Absolute, as written.
     pub path: PathBuf,
     /// With symlinks followed.

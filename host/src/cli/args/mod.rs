@@ -1,10 +1,13 @@
 //! The command line, as clap reads it.
 
+mod install;
+
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Parser, Subcommand};
 
 use crate::package::Settings;
+pub use install::*;
 
 /// Rules for coding agents: write one once, prove it offline, and it holds in every harness.
 #[derive(Parser)]
@@ -39,16 +42,35 @@ pub enum Command {
     Plan(Plan),
     /// Show what the rules would do with one event, and why; nothing is written
     Explain(Explain),
-    /// Put a package in force, by reference to its source
-    Link(Link),
-    /// Take in edits to linked packages, and repair the wiring
-    Sync(Sync),
-    /// Show the installed packages
-    List,
-    /// Remove a package; after the last one, the harness files are as they were
-    Uninstall(Uninstall),
+    /// Run each rule's own tests on every harness
+    Test(super::test::Args),
+    /// Run the file rules over existing files
+    Scan(super::scan::Args),
+    /// Show what the rules would have done in past sessions
+    Replay(super::replay::Args),
+    /// Convert another tool's rule files into a package
+    Import(super::import::Args),
+    #[command(flatten)]
+    Install(InstallCommand),
+    #[command(flatten)]
+    Inspect(super::inspect::Command),
+    /// Make, check and add plugins
+    #[command(subcommand)]
+    Plugin(super::plugin::Command),
+    /// Steer a long task: approve its plan, then each step
+    #[command(subcommand)]
+    Loop(super::gate::Command),
     /// Answer one event on stdin (harnesses run this)
     Hook(Hook),
+}
+
+impl Command {
+    pub fn needs_scope(&self) -> bool {
+        !matches!(
+            self,
+            Self::Init(_) | Self::Validate(_) | Self::Test(_) | Self::Import(_) | Self::Plugin(_)
+        )
+    }
 }
 
 #[derive(Args)]
@@ -155,53 +177,6 @@ pub struct Consent {
     /// Do not ask for confirmation
     #[arg(long, short)]
     pub yes: bool,
-}
-
-#[derive(Args)]
-pub struct Trust {
-    /// Record in Codex that you trust these hooks, and the project that they are in
-    #[arg(long)]
-    pub trust: bool,
-}
-
-#[derive(Args)]
-pub struct Link {
-    #[command(flatten)]
-    pub source: Source,
-    #[command(flatten)]
-    pub targets: Targets,
-    #[command(flatten)]
-    pub trust: Trust,
-    #[command(flatten)]
-    pub consent: Consent,
-}
-
-#[derive(Args)]
-pub struct Sync {
-    /// Only this package [default: all]
-    pub name: Option<String>,
-    /// Also install for these harnesses; repeat it or use commas
-    #[arg(long, value_delimiter = ',')]
-    pub harness: Vec<String>,
-    /// Let `mode: replace` rules replace a harness's built-in instructions
-    #[arg(long)]
-    pub allow_replace: bool,
-    #[command(flatten)]
-    pub trust: Trust,
-    #[command(flatten)]
-    pub consent: Consent,
-}
-
-#[derive(Args)]
-#[command(group = ArgGroup::new("which").required(true).args(["name", "all"]))]
-pub struct Uninstall {
-    /// The package, as `style list` names it
-    pub name: Option<String>,
-    /// Every package in this scope
-    #[arg(long)]
-    pub all: bool,
-    #[command(flatten)]
-    pub consent: Consent,
 }
 
 /// For `--help` only: `cli::hook` reads these itself.

@@ -1,0 +1,15 @@
+//! PLACEHOLDER
+
+use anyhow::Result;
+
+use crate::cli::console::{Console, Ending};
+use crate::install::Workspace;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Status,
+}
+
+pub fn run(_: &Command, _: &mut Workspace, _: &mut Console) -> Result<Ending> {
+    todo!()
+}

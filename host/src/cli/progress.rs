@@ -1,0 +1,25 @@
+//! Signs of life during long work.
+
+use std::any::Any;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::text::printable;
+
+/// Shows that a large component is being compiled, until the result is dropped.
+pub fn compiling(name: &str, bytes: usize) -> Box<dyn Any> {
+    let message = format!("compiling {} ({:.1} MB), once", printable(name), bytes as f64 / 1e6);
+    if !io::stderr().is_terminal() {
+        writeln!(io::stderr(), "style: {message}").ok();
+        return Box::new(());
+    }
+    let style = ProgressStyle::with_template("{spinner} {msg}: {elapsed}");
+    let spinner = ProgressBar::new_spinner()
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()))
+        .with_message(message)
+        .with_finish(ProgressFinish::AndClear);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    Box::new(spinner)
+}
