@@ -50,6 +50,8 @@ pub struct Decoded {
 pub struct DecodeFailure {
     pub message: String,
     pub native: Option<String>,
+    /// The codec trapped or reached a limit, as against saying what is wrong.
+    pub is_crash: bool,
 }
 
 pub struct Hook<'a> {
@@ -67,6 +69,11 @@ pub struct Case {
     pub cwd: String,
     pub subject: String,
     pub text: Option<String>,
+    pub old: Option<String>,
+    pub output: Option<String>,
+    pub failed: bool,
+    /// Where a transcript is written, if the case needs one.
+    pub transcript: Option<PathBuf>,
 }
 
 impl Codec {
@@ -111,14 +118,9 @@ impl Codec {
                 export.ok_or_else(|| anyhow!("it does not export `{function}` of {interface}"))?;
             let (mut store, instance) =
                 self.running.take().map_or_else(|| self.instantiate(), Ok)?;
-            let most = ANSWER_BYTES + ANSWER_GROWTH * given;
-            store.set_hostcall_fuel(most);
+            store.set_hostcall_fuel(ANSWER_BYTES + ANSWER_GROWTH * given);
             let (result,) = sandbox::call(&mut store, |store| {
                 instance.get_typed_func::<P, (R,)>(&mut *store, export)?.call(store, parameters)
-            })
-            .map_err(|error| match error.to_string().contains("too much data") {
-                true => anyhow!("its answer is larger than {} MiB", most >> 20),
-                false => error,
             })?;
             self.running.replace(Some((store, instance)));
             Ok(result)
@@ -149,8 +151,11 @@ impl Codec {
             Ok(Err(error)) => Err(DecodeFailure {
                 message: format!("the payload cannot be read: {}", error.message),
                 native: error.native,
+                is_crash: false,
             }),
-            Err(error) => Err(DecodeFailure { message: format!("{error:#}"), native: None }),
+            Err(error) => {
+                Err(DecodeFailure { message: format!("{error:#}"), native: None, is_crash: true })
+            }
         }
     }
 
@@ -255,18 +260,18 @@ impl Codec {
     }
 
     pub fn make_payload(&self, case: Case) -> Result<String> {
-        let texts = [&case.text].into_iter().flatten();
+        let texts = [&case.text, &case.old, &case.output].into_iter().flatten();
         let given = texts.chain([&case.subject]).map(String::len).sum();
-        let transcript = None::<PathBuf>;
+        let transcript = case.transcript;
         let case = cases::Case {
             kind: case.kind.into(),
             native: case.native,
             cwd: case.cwd,
             subject: case.subject,
             text: case.text,
-            old: None,
-            output: None,
-            failed: false,
+            old: case.old,
+            output: case.output,
+            failed: case.failed,
             transcript_path: transcript.as_ref().map(|path| path.to_string_lossy().into()),
             extensions: Vec::new(),
         };

@@ -29,8 +29,8 @@ pub fn event(event: types::Event) -> Event {
         skill: event.skill,
         tool: event.tool.map(tool_call),
         assistant_text: event.assistant_text,
-        assistant_thinking: None,
-        context_lost: false,
+        assistant_thinking: event.assistant_thinking,
+        context_lost: event.context_lost,
     }
 }
 

@@ -19,10 +19,12 @@ impl Event {
             permission_mode: None,
             transcript_path: None,
             source: None,
+            context_lost: false,
             prompt: None,
             skill: None,
             tool: None,
             assistant_text: None,
+            assistant_thinking: None,
             extensions: Vec::new(),
         }
     }

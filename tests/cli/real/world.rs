@@ -87,7 +87,9 @@ impl World {
         assert_eq!(run.code, 0, "{run:#?}\n{}\n{output}", read("result.json"));
         let requests = json_stream(&read("requests.jsonl")).into_iter();
         let steps = requests.filter(|request| request["lane"] == "main");
-        Session { requests: steps.map(|step| step["body"].to_string()).collect(), output }
+        let (prompts, requests) =
+            steps.map(|step| (step["prompt"].clone(), step["body"].to_string())).unzip();
+        Session { requests, prompts, output }
     }
 
     /// Whether the agent made this file where it started.
@@ -99,6 +101,8 @@ impl World {
 /// What the harness sent to the model, and what it printed.
 pub struct Session {
     requests: Vec<String>,
+    /// For each request, the index of the prompt that it answers.
+    prompts: Vec<Value>,
     pub output: String,
 }
 
@@ -107,6 +111,11 @@ impl Session {
     pub fn counts(&self, text: &str) -> Vec<usize> {
         let count = |request: &String| request.matches(text).count();
         self.requests.iter().map(count).collect()
+    }
+
+    /// How often `text` stands in the last request for the prompt of this index.
+    pub fn told(&self, prompt: usize, text: &str) -> usize {
+        self.counts(text)[self.prompts.iter().rposition(|index| index == prompt).unwrap()]
     }
 
     /// How often `text` stands in the whole conversation.
