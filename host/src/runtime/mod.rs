@@ -2,14 +2,14 @@
 //! through here, and they differ only in their [`Effects`].
 
 mod assistant;
-mod checks;
+pub mod checks;
 mod effects;
 mod effort;
 mod gated;
 pub mod hook;
 mod native;
-mod plugins;
-mod roots;
+pub mod plugins;
+pub mod roots;
 mod world;
 
 use anyhow::Result;
