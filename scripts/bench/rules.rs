@@ -24,3 +24,16 @@ pub fn package(count: usize) -> String {
     });
     FIXED.to_owned() + &others.collect::<String>()
 }
+
+/// Rules that make a session remember every call.
+pub const REMEMBERING: &str = r#"  - {id: chatty, target: tool, tool: shell, text: 'You ran {{event.tool.input.command}}.', when: {conditions: [{command: make}]}}
+  - {id: untested, target: event, event: stop, action: block, text: Run the tests., when: {conditions: [{field: turn.files, op: glob, pattern: '*.rs'}]}}
+"#;
+
+/// 100 rules, and one that asks `plugin.wasm` about each call of this program.
+pub fn with_predicate(program: &str) -> String {
+    let rule = format!(
+        "  - {{id: asks, target: tool, tool: shell, action: block, text: No., when: {{conditions: [{{command: {program}}}, {{predicate: plugin}}]}}}}\n"
+    );
+    package(100) + &rule + "plugins: [{id: plugin, path: plugin.wasm}]\n"
+}

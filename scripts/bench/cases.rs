@@ -1,0 +1,180 @@
+//! What is timed. The programs are in the scratch directory, and an optional one may be absent.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::rules;
+use crate::site::{PASSING, REFUSED, Result, Site};
+
+const BEFORE: &str = "PreToolUse";
+const AFTER: &str = "PostToolUse";
+const CLAUDE: &str = "claude-code";
+const DENY: &str = r#""deny""#;
+/// A slow case takes its turn only once in this many rounds.
+const SELDOM: usize = 10;
+
+pub struct Case {
+    pub label: String,
+    pub command: Command,
+    pub payload: PathBuf,
+    /// Part of the reply, or empty for no reply.
+    pub expected: &'static str,
+    pub every: usize,
+}
+
+struct Cases<'a> {
+    scratch: &'a Path,
+    all: Vec<Case>,
+}
+
+/// The empty program comes first.
+pub fn all(scratch: &Path) -> Result<Vec<Case>> {
+    let mut cases = Cases { scratch, all: Vec::new() };
+    cases.peers()?;
+    cases.rule_counts()?;
+    cases.long_run()?;
+    cases.predicates()?;
+    cases.large_payloads()?;
+    Ok(cases.all)
+}
+
+impl Cases<'_> {
+    fn add(
+        &mut self,
+        label: &str,
+        command: Command,
+        payload: &Value,
+        expected: &'static str,
+    ) -> Result<&mut Case> {
+        let path = self.scratch.join(format!("payload-{}.json", self.all.len()));
+        fs::write(&path, payload.to_string())?;
+        self.all.push(Case { label: label.into(), command, payload: path, expected, every: 1 });
+        Ok(self.all.last_mut().ok_or("no case")?)
+    }
+
+    fn site(&self, program: &str, name: &str, package: &str) -> Result<Site> {
+        let site = Site::new(&self.scratch.join(program), self.scratch.join("homes").join(name))?;
+        site.write_package(package)?;
+        Ok(site)
+    }
+
+    fn passes_and_refuses(&mut self, label: &str, site: &Site, harness: &str) -> Result<()> {
+        for (what, script, expected) in [("passes", PASSING, ""), ("is refused", REFUSED, DENY)] {
+            let payload = site.payload("bench", BEFORE, script);
+            self.add(
+                &format!("{label}: {what}"),
+                site.hook(harness, &payload),
+                &payload,
+                expected,
+            )?;
+        }
+        Ok(())
+    }
+
+    fn peers(&mut self) -> Result<()> {
+        let site = self.site("style", "peers", "")?;
+        let peers: [(&str, &[&str], &str, &str, usize); 4] = [
+            ("empty", &[], PASSING, "", 1),
+            ("cc-toolgate", &[], REFUSED, "permissionDecision", 1),
+            ("bash-and-jq", &[], REFUSED, DENY, SELDOM),
+            ("cc-safety-net", &["hook", "--claude-code"], REFUSED, DENY, SELDOM),
+        ];
+        for (name, arguments, script, expected, every) in peers {
+            let mut command = site.sealed(&self.scratch.join(name));
+            if every == SELDOM {
+                command.env("PATH", std::env::var_os("PEER_PATH").unwrap_or_default());
+            }
+            command.args(arguments);
+            if name == "empty" || self.scratch.join(name).exists() {
+                self.add(name, command, &site.payload("bench", BEFORE, script), expected)?.every =
+                    every;
+            }
+        }
+        Ok(())
+    }
+
+    fn rule_counts(&mut self) -> Result<()> {
+        for count in [10, 100, 1000] {
+            let label = format!("{count} rules");
+            let site = self.site("style", &label, &rules::package(count))?;
+            site.link("rules")?;
+            self.passes_and_refuses(&label, &site, CLAUDE)?;
+            if count == 100 {
+                self.passes_and_refuses("100 rules, Codex", &site, "codex")?;
+            }
+        }
+        if self.scratch.join("style-static").exists() {
+            let site = self.site("style-static", "static", &rules::package(100))?;
+            site.link("rules")?;
+            self.passes_and_refuses("100 rules, static build", &site, CLAUDE)?;
+        }
+        let site = self.site("style", "packs", "")?;
+        for pack in ["git-safety", "destructive-commands", "secrets", "self-protect"] {
+            site.link(&format!("builtin:{pack}"))?;
+        }
+        self.passes_and_refuses("all packs", &site, CLAUDE)
+    }
+
+    /// Every earlier event leaves something behind: a log line, a command, a text that was said.
+    fn long_run(&mut self) -> Result<()> {
+        for (label, earlier) in [("first event of a run", 0), ("10,000th event of a run", 9_999)] {
+            let site = self.site("style", label, &(rules::package(100) + rules::REMEMBERING))?;
+            site.link("rules")?;
+            let path = site.home.join("payload.json");
+            for n in 0..earlier {
+                let (event, call) = ([BEFORE, AFTER][n % 2], n / 2);
+                let script = format!("make target-{call} > build/output-{call}.log");
+                let payload = site.payload("bench", event, &script);
+                fs::write(&path, payload.to_string())?;
+                site.hook(CLAUDE, &payload).stdin(File::open(&path)?).output()?;
+            }
+            let payload = site.payload("bench", AFTER, PASSING);
+            self.add(label, site.hook(CLAUDE, &payload), &payload, "")?;
+        }
+        Ok(())
+    }
+
+    /// Each is asked about a shell call and says no. The last is there, but no call reaches it.
+    fn predicates(&mut self) -> Result<()> {
+        let kinds = [("rust", "cargo"), ("js", "cargo"), ("python", "cargo"), ("python", "make")];
+        for (language, program) in kinds {
+            let built = self.scratch.join(format!("{language}.wasm"));
+            if !built.exists() {
+                continue;
+            }
+            let how = if program == "cargo" { "asked" } else { "not reached" };
+            let label = format!("100 rules and a {language} predicate, {how}");
+            let site = self.site("style", &label, &rules::with_predicate(program))?;
+            fs::copy(built, site.home.join("rules/plugin.wasm"))?;
+            site.link("rules")?;
+            let payload = site.payload("bench", BEFORE, PASSING);
+            let every = if (language, program) == ("python", "cargo") { SELDOM } else { 1 };
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, "")?.every = every;
+        }
+        Ok(())
+    }
+
+    fn large_payloads(&mut self) -> Result<()> {
+        const LINE: &str = "let total = items.iter().map(|item| item.price).sum(); // \"net\"\n";
+        let site = self.site("style", "large", &rules::package(100))?;
+        site.link("rules")?;
+        site.link("builtin:secrets")?;
+        for megabytes in [1, 10] {
+            let text = LINE.repeat(megabytes * 1_000_000 / LINE.len());
+            let heredoc = format!("cat > big.rs <<'END'\n{text}END\n{REFUSED}");
+            let payload = site.payload("bench", BEFORE, &heredoc);
+            let label = format!("{megabytes} MB heredoc, then a refused command");
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, DENY)?.every = SELDOM * 2;
+
+            let mut payload = site.payload("bench", BEFORE, "");
+            payload["tool_name"] = "Write".into();
+            payload["tool_input"] = json!({"file_path": site.home.join("big.rs"), "content": text});
+            let label = format!("{megabytes} MB write");
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, "")?.every = SELDOM * 2;
+        }
+        Ok(())
+    }
+}
