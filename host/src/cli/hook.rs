@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 
 use crate::install::Project;
-use crate::runtime::hook::{self, Request};
+use crate::runtime::hook::{self, Output, Request};
 use crate::store::{Home, Scope};
 
 const OPTIONS: [&str; 6] =
@@ -19,6 +19,7 @@ const OPTIONS: [&str; 6] =
 #[derive(Default)]
 struct Arguments<'a> {
     options: BTreeMap<&'a str, &'a OsStr>,
+    fails_closed: bool,
     mistake: Option<String>,
 }
 
@@ -27,20 +28,24 @@ pub fn run(arguments: &[OsString]) -> Option<u8> {
     let arguments = Arguments::read(arguments.get(1..)?)?;
     // The failure is told in the reply; a backtrace on stderr would only confuse the harness.
     std::panic::set_hook(Box::new(|_| {}));
-    match arguments.request() {
-        Ok(request) => {
-            let output = hook::answer(&request, io::stdin().lock());
-            io::stderr().write_all(&output.stderr).ok();
-            let mut stdout = io::stdout().lock();
-            stdout.write_all(&output.stdout).and_then(|()| stdout.flush()).ok();
-            Some(output.exit_code)
-        }
-        Err(error) => {
-            writeln!(io::stderr(), "style hook: {}", crate::text::printable(&format!("{error:#}")))
-                .ok();
-            Some(0)
-        }
-    }
+    survive_size_limits();
+    let output = match arguments.request() {
+        Ok(request) => hook::answer(&request, io::stdin().lock()),
+        Err(error) => Output::failure(&format!("{error:#}"), arguments.fails_closed),
+    };
+    io::stderr().write_all(&output.stderr).ok();
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(&output.stdout).and_then(|()| stdout.flush()).ok();
+    Some(output.exit_code)
+}
+
+/// Under `ulimit -f`, a line in the log must fail as a write, not kill us before we have refused.
+#[expect(unsafe_code, reason = "the standard library cannot handle signals")]
+fn survive_size_limits() {
+    // Unlike ignoring the signal, a handler is not inherited by the commands that we start.
+    extern "C" fn carry_on(_: libc::c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(libc::SIGXFSZ, carry_on as extern "C" fn(_) as libc::sighandler_t) };
 }
 
 impl<'a> Arguments<'a> {
@@ -54,6 +59,7 @@ impl<'a> Arguments<'a> {
                 "--help" | "-h" => return None,
                 "hook" if !is_hook => is_hook = true,
                 "--json" => {}
+                "--fail-closed" => read.fails_closed = true,
                 "--user" => drop(read.options.insert("--scope", OsStr::new("user"))),
                 name if OPTIONS.contains(&name) => {
                     match halves.next().or_else(|| words.next().map(OsString::as_os_str)) {
@@ -69,7 +75,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// Fails only when there is no harness whose reply could carry the complaint.
-    fn request(self) -> Result<Request> {
+    fn request(&self) -> Result<Request> {
         let text = |name| self.options.get(name).map(|value| value.to_string_lossy().into_owned());
         let path = |name| self.options.get(name).map(Path::new);
         let scope = match (text("--scope"), path("--project")) {
@@ -82,6 +88,7 @@ impl<'a> Arguments<'a> {
             harness: text("--harness").ok_or_else(|| anyhow!("--harness is required"))?,
             event: text("--event"),
             native_hook: text("--native"),
+            fails_closed: self.fails_closed,
             mistake: self
                 .mistake
                 .clone()

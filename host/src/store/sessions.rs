@@ -10,11 +10,12 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
+pub use super::marks::upkeep::expire;
 use crate::disk;
 use crate::engine::Session;
 
+pub(super) const DIR: &str = "sessions";
 const FORMAT: u32 = 1;
-const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
 
 #[derive(Serialize, Deserialize)]
@@ -30,7 +31,7 @@ impl SessionFile {
     pub fn new(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
         let key = format!("{scope}\0{harness}\0{session_id}");
         let name = format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
-        Self(state_dir.join("sessions").join(name))
+        Self(state_dir.join(DIR).join(name))
     }
 
     /// The state as it is now, without changing or creating anything.
@@ -103,23 +104,5 @@ fn parse(bytes: &[u8]) -> Result<Session> {
         None => Ok(Session::default()),
         Some(Ok(stored)) => super::check_format(stored.format, FORMAT).map(|()| stored.session),
         Some(Err(_)) => bail!("the file is damaged"),
-    }
-}
-
-/// Removes the sessions that have been quiet for a month, and old builds' precompiled codecs.
-pub fn expire(state_dir: &Path) {
-    let files =
-        ["sessions", "compiled"].into_iter().flat_map(|dir| fs::read_dir(state_dir.join(dir)));
-    for file in files.flatten().flatten() {
-        let age = file
-            .metadata()
-            .and_then(|metadata| metadata.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
-        if age.is_some_and(|age| age > MAX_AGE)
-            && !file.file_name().to_string_lossy().contains(crate::BUILD)
-        {
-            fs::remove_file(file.path()).ok();
-        }
     }
 }

@@ -1,15 +1,78 @@
-//! PLACEHOLDER
+//! The commands that show what is in force and what it has done, and the small tools beside them.
+
+mod doctor;
+mod log;
+mod mute;
+mod record;
+mod stats;
+mod tools;
+
+use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-use crate::cli::console::{Console, Ending};
+use super::console::{Console, Ending};
 use crate::install::Workspace;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    Doctor,
+    /// Silence one rule: once, for a while, or until it is unmuted
+    Mute(mute::Args),
+    /// Put a muted rule back in force
+    Unmute(mute::Rule),
+    /// Check that the rules are really in force, and say how to mend what is not
+    Doctor(doctor::Args),
+    /// Show how often each rule has fired, and what it has cost
+    Stats(stats::Args),
+    /// Show recent decisions and failures
+    Log(log::Args),
+    /// Keep a trace of payloads and replies, for `replay`
+    Record(record::Args),
+    /// Estimate the tokens in a file
+    Count(tools::Count),
+    /// Print the JSON Schema of STYLE.yaml
+    Schema,
+    /// Print a shell's completion script
+    Completions(tools::Completions),
 }
 
-pub fn run(_: &Command, _: &mut Workspace, _: &mut Console) -> Result<Ending> {
-    todo!()
+impl Command {
+    pub fn needs_scope(&self) -> bool {
+        !matches!(self, Self::Count(_) | Self::Schema | Self::Completions(_))
+    }
+}
+
+pub fn run(command: &Command, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    match command {
+        Command::Mute(args) => mute::mute(args, workspace, console),
+        Command::Unmute(rule) => mute::unmute(rule, workspace, console),
+        Command::Doctor(args) => doctor::run(args, workspace, console),
+        Command::Stats(args) => stats::run(args, workspace, console),
+        Command::Log(args) => log::run(args, workspace, console),
+        Command::Record(args) => record::run(args, workspace, console),
+        Command::Count(args) => tools::count(args, console),
+        Command::Schema => tools::schema(console),
+        Command::Completions(args) => tools::completions(args, console),
+    }
+}
+
+/// These commands ask nothing, but a script may pass `--yes` to all that change something.
+#[derive(clap::Args)]
+struct Unasked {
+    #[arg(long, short, global = true, hide = true)]
+    yes: bool,
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let positive = humantime::parse_duration(text).ok().filter(|length| !length.is_zero());
+    positive.ok_or("expected a length of time, such as 30m, 12h or 7d")
+}
+
+/// The time that lies so far back, as `--since` means it.
+fn since(length: Option<Duration>) -> Option<SystemTime> {
+    SystemTime::now().checked_sub(length?)
+}
+
+fn timestamp(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
 }

@@ -1,0 +1,100 @@
+//! `style doctor`.
+
+use std::time::Duration;
+
+use anstyle::Style;
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::cli::console::{Console, Ending};
+use crate::cli::table::{BAD, CAUTION, GOOD, PLAIN, Table, paint};
+use crate::health::{self, Check, Listener};
+use crate::install::Workspace;
+use crate::store::Scope;
+use crate::text::{counted, list};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also wait for a real harness to call the hook
+    #[arg(long)]
+    live: bool,
+    /// How long --live waits
+    #[arg(long, requires = "live", value_name = "TIME", default_value = "2m", value_parser = super::duration)]
+    timeout: Duration,
+    /// First forget all sessions and past failures; rules, mutes and the log stay
+    #[arg(long)]
+    reset_state: bool,
+    #[command(flatten)]
+    unasked: super::Unasked,
+}
+
+pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    if args.reset_state {
+        health::reset_state(workspace)?;
+        console.say("The state was reset.\n");
+    }
+    let listener = args.live.then(|| Listener::new(workspace));
+    let mut checks = health::examine(workspace);
+    show(&checks, console);
+    if let Some(listener) = listener {
+        let limit = humantime::format_duration(args.timeout);
+        console.aside(format!(
+            "Waiting up to {limit} for a call. Start your agent here, and send it a prompt."
+        ));
+        let call = listener.wait(args.timeout);
+        if let Some(harness) = &call.harness {
+            console.say(format!("{} called the hook.\n", paint(GOOD, harness)));
+        }
+        console.report(call.findings.iter().cloned());
+        checks.push(call);
+    }
+
+    let findings = || checks.iter().flat_map(|check| &check.findings);
+    let errors = findings().filter(|finding| finding.is_error()).count();
+    let warnings = findings().count() - errors;
+    console.say(match (errors, warnings) {
+        (0, 0) => paint(GOOD, "The rules are in force."),
+        (0, _) => paint(CAUTION, format!("No errors, {}.", counted(warnings, "warning"))),
+        _ => paint(BAD, format!("{}, {}.", counted(errors, "error"), counted(warnings, "warning"))),
+    });
+    if workspace.project.is_some() && workspace.home.lock_file(&Scope::User).exists() {
+        console.say("Your own rules apply here too; `style doctor --user` checks them.");
+    }
+    console.result = json!({"checks": checks.iter().map(to_json).collect::<Value>()});
+    Ok(if errors == 0 { Ending::Done } else { Ending::Failed })
+}
+
+fn show(checks: &[Check], console: &mut Console) {
+    let mut table = Table::new(&["harness", "check", "status", "detail"]);
+    for check in checks {
+        let (style, status) = status(check);
+        let harness = check.harness.clone().unwrap_or_default();
+        let cells = [
+            (PLAIN, harness),
+            (PLAIN, check.topic.into()),
+            (style, status.into()),
+            (PLAIN, detail(check)),
+        ];
+        table.row(cells.into(), None);
+    }
+    console.say(table.render() + "\n");
+    console.report(checks.iter().flat_map(|check| check.findings.iter().cloned()));
+}
+
+fn status(check: &Check) -> (Style, &'static str) {
+    match check.has_failed() {
+        true => (BAD, "error"),
+        false if check.findings.is_empty() => (GOOD, "ok"),
+        false => (CAUTION, "warning"),
+    }
+}
+
+fn detail(check: &Check) -> String {
+    let mut codes: Vec<_> = check.findings.iter().map(|finding| &finding.code).collect();
+    codes.dedup();
+    if codes.is_empty() { check.detail.clone() } else { list(codes) }
+}
+
+fn to_json(check: &Check) -> Value {
+    json!({"harness": check.harness, "check": check.topic, "status": status(check).1, "detail": detail(check)})
+}

@@ -1,0 +1,76 @@
+//! `style mute` and `style unmute`.
+
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::cli::console::{Console, Ending};
+use crate::health;
+use crate::install::Workspace;
+use crate::store::Scope;
+use crate::store::mutes::{Mute, Term};
+use crate::text::printable;
+
+const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+
+#[derive(clap::Args)]
+pub struct Rule {
+    /// The rule, as `style stats` names it
+    #[arg(value_name = "PKG/RULE")]
+    name: String,
+    #[command(flatten)]
+    unasked: super::Unasked,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    rule: Rule,
+    /// Only for its next match
+    #[arg(long, conflicts_with = "length")]
+    once: bool,
+    /// For this long, such as 30m [default: until `style unmute`]
+    #[arg(long = "for", value_name = "TIME", value_parser = length)]
+    length: Option<Duration>,
+}
+
+fn length(text: &str) -> Result<Duration, &'static str> {
+    let length = super::duration(text)?;
+    (length <= LONGEST)
+        .then_some(length)
+        .ok_or("at most a year; leave out --for to mute until `style unmute`")
+}
+
+pub fn mute(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    let term = match args.length {
+        Some(length) => Term::Timed(SystemTime::now() + length),
+        None if args.once => Term::Once,
+        None => Term::Indefinite,
+    };
+    let mute = Mute { rule: args.rule.name.clone(), term };
+    let (scope, limits) = health::mute(workspace, &mute)?;
+    console.report(limits);
+    console.say(printable(&format!("Muted {} {term}{}.", mute.rule, elsewhere(&scope, workspace))));
+    console.result = json!(mute);
+    Ok(Ending::Done)
+}
+
+pub fn unmute(
+    Rule { name, .. }: &Rule,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
+    let (scope, warnings) = health::unmute(workspace, name)?;
+    console.report(warnings);
+    console.say(printable(&match &scope {
+        Some(scope) => format!("{name} is in force again{}.", elsewhere(scope, workspace)),
+        None => format!("{name} is not muted."),
+    }));
+    console.result = json!({"rule": name, "was_muted": scope.is_some()});
+    Ok(Ending::Done)
+}
+
+fn elsewhere(scope: &Scope, workspace: &Workspace) -> &'static str {
+    if *scope == workspace.scope() { "" } else { ", in every project" }
+}

@@ -1,0 +1,46 @@
+//! The failures in the log that still need someone's attention.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use super::{Check, ago};
+use crate::diagnostic::Diagnostic;
+use crate::install::Workspace;
+use crate::store::log::{Reader, What};
+use crate::text::counted;
+
+const WINDOW: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// Those of the last week, since the rules were last changed and the state last reset.
+pub fn recent_failures(workspace: &Workspace) -> Check {
+    let (home, scope) = (&workspace.home, workspace.scope());
+    let changed = fs::metadata(home.lock_file(&scope)).and_then(|lock| lock.modified());
+    let since = changed.unwrap_or(SystemTime::UNIX_EPOCH).max(SystemTime::now() - WINDOW);
+    // A rule's failures count as one finding; the runtime's, one for each cause.
+    let mut groups: BTreeMap<_, (usize, SystemTime, String)> = BTreeMap::new();
+    let records = Reader::new(&home.state_dir(), &scope).read().unwrap_or_default();
+    for record in records.into_iter().filter(|record| record.time >= since) {
+        match record.what {
+            What::Reset => groups.clear(),
+            What::Failure { rule, message, .. } => {
+                let key = rule.ok_or_else(|| message.clone());
+                let count = groups.get(&key).map_or(0, |(count, ..)| *count);
+                groups.insert(key, (count + 1, record.time, message));
+            }
+            _ => {}
+        }
+    }
+    let findings = groups.into_iter().map(|(rule, (count, last, message))| {
+        let how = format!("failed {}, last {}: {message}", counted(count, "time"), ago(last));
+        let dismiss = "`style doctor --reset-state` dismisses this";
+        match rule {
+            Ok(rule) => Diagnostic::warning("rule-failed", format!("the rule `{rule}` {how}"))
+                .help(format!("mend the rule or what it runs, and run `style sync`; {dismiss}"))
+                .about(&rule),
+            Err(_) => Diagnostic::warning("hook-failed", format!("the hook {how}"))
+                .help(format!("`style log` shows when, and `style record start FILE` keeps the payloads; {dismiss}")),
+        }
+    });
+    Check::new("failures", "none lately", findings)
+}

@@ -1,0 +1,218 @@
+//! Compares what a harness's files hold with what `style sync` would write there.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Check;
+use crate::diagnostic::Diagnostic;
+use crate::disk::real_path;
+use crate::harness::Layout;
+use crate::install::{Change, FileEdit, Wired, Workspace, wired_commands};
+use crate::plugin::Known;
+use crate::process::find_program;
+use crate::store::{Home, Lock, Scope};
+use crate::text::{counted, list};
+
+const SYNC: &str = "run `style sync`";
+
+/// One harness's files in one scope.
+pub struct Wiring {
+    hook_files: Vec<HookFile>,
+    /// The files of standing instructions that are not as they should be.
+    stale: Vec<PathBuf>,
+}
+
+struct HookFile {
+    path: PathBuf,
+    found: Vec<Wired>,
+    wanted: Vec<Wired>,
+    /// Whether `style sync` would change it.
+    differs: bool,
+}
+
+impl Wiring {
+    pub fn read(
+        workspace: &Workspace,
+        lock: &Lock,
+        known: &Known,
+        change: &Change,
+    ) -> Result<Self> {
+        let id = &known.manifest.id;
+        let mut layouts = vec![known.codec.locate(&workspace.site(known))?];
+        layouts.extend(lock.profiles.get(id).into_iter().flatten().cloned());
+        let edit_of = |path: &Path| change.edits().iter().find(|edit| edit.path == path);
+        let ours = |text: Option<&str>| {
+            let mut all = wired_commands(text.unwrap_or_default());
+            all.retain(|wired| wired.harness == *id && wired.scope == workspace.scope());
+            all
+        };
+        // A project's entry that must not be committed may lie in the user's own file.
+        let user = known.codec.locate(&workspace.home.site(&known.manifest.traits, None))?;
+        let files = layouts.iter().chain([&user]).flat_map(|layout| &layout.hook_files);
+        let paths: BTreeSet<&Path> = files.map(|file| file.path.as_path()).collect();
+        let hook_files = paths.into_iter().map(|path| {
+            let found = ours(fs::read_to_string(path).ok().as_deref());
+            let wanted = edit_of(path).map(|FileEdit { after, .. }| ours(after.as_deref()));
+            let differs = wanted.is_some();
+            HookFile { path: path.into(), wanted: wanted.unwrap_or(found.clone()), found, differs }
+        });
+        let stale: BTreeSet<_> = layouts.iter().flat_map(instruction_files).collect();
+        Ok(Self {
+            hook_files: hook_files.filter(|file| !file.wanted.is_empty()).collect(),
+            stale: stale.into_iter().filter(|path| edit_of(path).is_some()).collect(),
+        })
+    }
+
+    /// The finding for a scope with no package, whose hooks may outlive its lock.
+    pub fn without_rules(workspace: &Workspace) -> Diagnostic {
+        let Workspace { home, registry, .. } = workspace;
+        let is_ours = |wired: &Wired| {
+            let own = wired.home.clone().unwrap_or_else(|| Home::default_root(&home.user_home));
+            (wired.scope == Scope::User) == workspace.project.is_none()
+                && real_path(&own) == real_path(&home.root)
+        };
+        let layouts =
+            registry.all().filter_map(|known| known.codec.locate(&workspace.site(known)).ok());
+        let wired = layouts.flat_map(|layout| layout.hook_files).find(|file| {
+            wired_commands(&fs::read_to_string(&file.path).unwrap_or_default()).iter().any(is_ours)
+        });
+        match wired {
+            Some(file) => Diagnostic::error(
+                "wiring-orphaned",
+                format!("{} calls style, but no rules are installed for it", file.path.display()),
+            )
+            .help(
+                "install your packages again, or take the hooks out with `style uninstall --all`",
+            ),
+            None => {
+                Diagnostic::warning("nothing-installed", "no package is installed in this scope")
+                    .help("try `style install builtin:git-safety`")
+            }
+        }
+    }
+
+    fn found(&self) -> impl Iterator<Item = &Wired> {
+        self.hook_files.iter().flat_map(|file| &file.found)
+    }
+
+    pub fn commands(&self) -> Vec<String> {
+        let commands: BTreeSet<_> = self.found().map(|wired| wired.command.clone()).collect();
+        commands.into_iter().collect()
+    }
+
+    /// The wired commands that we would write ourselves. Any other could be a stranger's, from a
+    /// pull, and is never run.
+    pub fn vouched(&self, own: &[String]) -> impl Iterator<Item = &Wired> {
+        self.found().filter(move |wired| {
+            wired.native_hook.is_none() && !wired.fails_closed && own.contains(&wired.command)
+        })
+    }
+
+    /// Whether the programs that the hooks start are there.
+    pub fn binary(&self) -> Check {
+        let programs: BTreeSet<&str> = self.found().map(|wired| wired.program.as_str()).collect();
+        let findings = programs.iter().filter_map(|program| {
+            let (place, fix) = match program.contains('/') {
+                _ if can_start(program) => return None,
+                true => ("no longer there", SYNC),
+                false if self.will_keep(program) => {
+                    ("not on PATH", "put this binary on PATH as `style`")
+                }
+                false => ("not on PATH", SYNC),
+            };
+            let message = format!("the hooks run the binary `{program}`, which is {place}");
+            Some(Diagnostic::error("binary-missing", message).help(fix))
+        });
+        let detail = if programs.is_empty() { "none is wired".into() } else { list(&programs) };
+        Check::new("binary", detail, findings)
+    }
+
+    fn will_keep(&self, program: &str) -> bool {
+        self.hook_files.iter().flat_map(|file| &file.wanted).any(|wired| wired.program == program)
+    }
+
+    /// Whether every file has every entry, as we wrote it.
+    pub fn entries(&self) -> Check {
+        let stale = self.stale.iter().map(|path| {
+            let message =
+                format!("{} does not give the approved standing instructions", path.display());
+            Diagnostic::error("wiring-altered", message).help(SYNC)
+        });
+        let findings = self.hook_files.iter().filter_map(HookFile::finding).chain(stale);
+        let hooks = counted(self.commands().len(), "hook");
+        Check::new(
+            "wiring",
+            format!("{hooks} in {}", counted(self.hook_files.len(), "file")),
+            findings,
+        )
+    }
+}
+
+fn instruction_files(layout: &Layout) -> impl Iterator<Item = PathBuf> {
+    let replacement = layout.replacement.iter().flat_map(|slot| [&slot.path, &slot.config]);
+    layout.instructions.iter().chain(replacement).cloned()
+}
+
+impl HookFile {
+    fn finding(&self) -> Option<Diagnostic> {
+        if !self.differs {
+            return None;
+        }
+        let path = self.path.display();
+        let counterpart = |wanted: &Wired| {
+            self.found.iter().find(|found| {
+                (&found.event, &found.native_hook, found.fails_closed)
+                    == (&wanted.event, &wanted.native_hook, wanted.fails_closed)
+            })
+        };
+        let missing: Vec<_> = self.wanted.iter().filter(|one| counterpart(one).is_none()).collect();
+        let pairs = || self.wanted.iter().filter_map(|wanted| Some((counterpart(wanted)?, wanted)));
+        let elsewhere = pairs().find(|(found, wanted)| found.program != wanted.program);
+        let finding = if self.found.is_empty() {
+            Diagnostic::error("wiring-missing", format!("{path} has none of style's hooks"))
+        } else if !missing.is_empty() {
+            let hooks = list(missing.into_iter().map(describe));
+            Diagnostic::error("wiring-missing", format!("{path} lacks style's hook for {hooks}"))
+        } else if let Some((found, _)) = elsewhere {
+            // One that is gone is the binary check's finding.
+            can_start(&found.program).then_some(())?;
+            let message = format!(
+                "{path} runs `{}`, not this binary, so its hooks were not tried",
+                found.program
+            );
+            return Some(
+                Diagnostic::warning("other-binary", message)
+                    .help("run doctor from that binary, or `style sync` to wire this one"),
+            );
+        } else if self.found.len() > self.wanted.len() {
+            Diagnostic::warning(
+                "wiring-surplus",
+                format!("{path} has hooks of style's that no approved package asks for"),
+            )
+        } else {
+            Diagnostic::error(
+                "wiring-altered",
+                format!("style's hooks in {path} have been altered"),
+            )
+        };
+        Some(finding.help(SYNC))
+    }
+}
+
+fn can_start(program: &str) -> bool {
+    match program.contains('/') {
+        true => rustix::fs::access(program, rustix::fs::Access::EXEC_OK).is_ok(),
+        false => find_program(program).is_some(),
+    }
+}
+
+fn describe(wired: &Wired) -> String {
+    match &wired.native_hook {
+        Some(name) => format!("{} ({name})", wired.event),
+        None if wired.fails_closed => format!("{} (--fail-closed)", wired.event),
+        None => wired.event.clone(),
+    }
+}

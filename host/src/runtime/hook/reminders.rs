@@ -1,0 +1,156 @@
+//! What the user is told once a session: that a project's rules are waiting for `style sync`.
+
+use std::fs;
+use std::hash::{Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+use super::parts::NotApproved;
+use super::{Call, Journal, Output, Request};
+use crate::engine::{Event, Verdict};
+use crate::plugin::Decoded;
+use crate::runtime::{Runtime, roots};
+use crate::store::marks::Mark;
+use crate::store::{Home, Lock, Scope, marks::upkeep, project};
+use crate::{disk, install};
+
+const CHANGED: &str = "style: this project's rules have changed since you approved them. The last \
+                       approved rules stay in force. Run `style sync` to review the change.";
+/// How many of a project's files a tool call looks at. Other events are rare, and look at all.
+const GLANCE: usize = 16;
+/// A file that changed this recently could change again without its times showing it.
+const SETTLING: Duration = Duration::from_millis(50);
+
+/// The answer where nothing has been approved. `None` if that is not what is wrong, or if the
+/// event cannot be read.
+pub fn in_place_of_rules(
+    call: &Call,
+    error: &anyhow::Error,
+    journal: &mut Journal,
+) -> Option<Output> {
+    let Request { home, scope, event, .. } = call.request;
+    let cause = error.downcast_ref::<NotApproved>()?.to_string();
+    let registry = home.registry(true);
+    let known = registry.get(call.parts.harness()).ok()?;
+    let Decoded { event, reply_hint } =
+        known.codec.decode(call.payload, event.as_deref(), None).ok()?;
+    let can_tell = known.manifest.event_named(&event.native)?.capabilities.notice;
+    journal.note_reminder();
+    if !can_tell || !is_first(mark(home, scope, &event, "not-approved")) {
+        return Some(Output::default());
+    }
+    let advice = match scope {
+        Scope::User => "Run `style doctor --user`.",
+        Scope::Project(_) => "Run `style sync` to review them.",
+    };
+    let verdict = Verdict::notice(&format!("style: {cause}, so none is enforced. {advice}"));
+    let (reply, _) = known.codec.encode(&event.native, &reply_hint, &verdict, None).ok()?;
+    journal.note_failure(&cause);
+    let mut output = Output::from(reply);
+    output.complain(&cause);
+    Some(output)
+}
+
+/// The notice for a checkout that asks for other rules than those in force.
+pub fn to_sync(runtime: &Runtime, event: &Event) -> Option<&'static str> {
+    let Runtime { home, scope, index, .. } = *runtime;
+    if *scope == Scope::User {
+        return None;
+    }
+    let surroundings = index.surroundings().ok()?;
+    let root =
+        roots::project_root(scope, event.cwd.as_deref(), &index.header.traits, &surroundings);
+    let depth = if event.kind.has_tool() { GLANCE } else { usize::MAX };
+    let checkout = Checkout { home, scope, root: &root, depth };
+    if checkout.is_as_last_seen() {
+        return None;
+    }
+    let mark = mark(home, scope, event, "changed");
+    let was_told = mark.as_ref().is_some_and(|mark| mark.time().is_some());
+    (!was_told && checkout.has_drifted() && is_first(mark)).then_some(CHANGED)
+}
+
+fn mark(home: &Home, scope: &Scope, event: &Event, topic: &str) -> Option<Mark> {
+    Some(Mark::told(&home.state_dir(), scope, event.session_id.as_ref()?, topic))
+}
+
+/// Better to repeat a notice than to lose it.
+fn is_first(mark: Option<Mark>) -> bool {
+    mark.is_none_or(|mark| mark.set().unwrap_or(true))
+}
+
+struct Checkout<'a> {
+    home: &'a Home,
+    scope: &'a Scope,
+    root: &'a Path,
+    depth: usize,
+}
+
+/// A checkout's files, as they stood when they were last found to be the approved ones.
+#[derive(Serialize, Deserialize)]
+struct Seen {
+    /// As a cache, this is tied to one build.
+    build: String,
+    paths: Vec<PathBuf>,
+    stamp: u64,
+}
+
+impl Checkout<'_> {
+    fn is_as_last_seen(&self) -> bool {
+        let seen = fs::read(self.cache()).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        seen.is_some_and(|seen: Seen| {
+            seen.build == crate::BUILD && stamp(&seen.paths).0 == seen.stamp
+        })
+    }
+
+    /// Compares the files with the approved copies, and remembers if they are the same.
+    fn has_drifted(&self) -> bool {
+        let started = SystemTime::now();
+        let lock_file = self.home.lock_file(self.scope);
+        let Ok(lock) = Lock::read(&lock_file) else {
+            return false;
+        };
+        // A worktree lacks the project's file until that is committed.
+        if !lock.roots.contains(self.root) && !project::path_in(self.root).exists() {
+            return false;
+        }
+        let drift = crate::health::pending::drift(&lock, Some(self.root));
+        if drift.project_file || !drift.in_project.is_empty() {
+            return true;
+        }
+        let paths: Vec<_> = [lock_file].into_iter().chain(drift.watched).take(self.depth).collect();
+        let (stamp, last_change) = stamp(&paths);
+        if last_change + SETTLING < started
+            && let Ok(bytes) =
+                postcard::to_allocvec(&Seen { build: crate::BUILD.into(), paths, stamp })
+        {
+            disk::store(&self.cache(), &bytes).ok();
+        }
+        false
+    }
+
+    fn cache(&self) -> PathBuf {
+        let key = format!("{}\0{}\0{}", self.scope, self.root.display(), self.depth);
+        let dir = self.home.state_dir().join(upkeep::CHECKOUTS);
+        dir.join(format!("{:032x}", xxh3_128(key.as_bytes())))
+    }
+}
+
+/// A digest that changes when one of the files does, and the time of the last such change.
+fn stamp(paths: &[PathBuf]) -> (u64, SystemTime) {
+    let mut hasher = Xxh3Default::new();
+    let mut latest = Duration::ZERO;
+    for path in paths {
+        let file = fs::metadata(path).ok().map(|file| {
+            let changed = Duration::new(file.ctime().unsigned_abs(), file.ctime_nsec() as u32);
+            latest = latest.max(changed);
+            (file.ino(), file.len(), changed)
+        });
+        file.hash(&mut hasher);
+    }
+    (hasher.finish(), SystemTime::UNIX_EPOCH + latest)
+}
