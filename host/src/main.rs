@@ -7,6 +7,8 @@ mod conformance;
 mod diagnostic;
 mod disk;
 mod engine;
+#[cfg(test)]
+mod fuzz;
 mod gate;
 mod git;
 mod harness;

@@ -15,7 +15,7 @@ use crate::text::shell_word;
 
 const PACKAGE: &str = include_str!("../../templates/STYLE.yaml");
 const SINGLE_FILE: &str = include_str!("../../templates/single.style.md");
-const SCHEMA: &str = include_str!("../../templates/style.schema.json");
+pub(super) const SCHEMA: &str = include_str!("../../templates/style.schema.json");
 
 pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     let name = match &args.name {

@@ -136,7 +136,7 @@ impl Files {
         Self { shown_root: root.into(), ..self }
     }
 
-    pub(super) fn into_snapshot(self) -> Snapshot {
+    pub fn into_snapshot(self) -> Snapshot {
         self.snapshot
     }
 

@@ -14,12 +14,22 @@ use crate::plan::PlannedHook;
 use crate::process::{self, Job};
 use crate::store::Surroundings;
 
-/// The hook gets the raw payload, and its output and exit code are ours.
 pub fn run(
     name: &str,
     payload: &[u8],
     runtime: &Runtime,
     surroundings: &Surroundings,
+) -> Result<Output> {
+    answer(name, payload, runtime, surroundings, &plugins::Runner::default()) // PLACEHOLDER
+}
+
+/// The hook gets the raw payload, and its output and exit code are ours.
+pub fn answer(
+    name: &str,
+    payload: &[u8],
+    runtime: &Runtime,
+    surroundings: &Surroundings,
+    plugins: &plugins::Runner,
 ) -> Result<Output> {
     let hook = surroundings.native_hooks.iter().find(|hook| hook.name() == name);
     let hook =
@@ -34,7 +44,7 @@ pub fn run(
             let library = runtime.home.library(true);
             let call =
                 plugins::Call { library, surroundings, package: &hook.package, id, root: &root };
-            run_plugin(hook, &call, payload, runtime)
+            run_plugin(hook, &call, payload, runtime, plugins)
                 .map_err(|why| anyhow!("in the native hook {name}, {why}"))
         }
     }
@@ -45,6 +55,7 @@ fn run_plugin(
     call: &plugins::Call,
     payload: &[u8],
     runtime: &Runtime,
+    plugins: &plugins::Runner,
 ) -> Result<Output, String> {
     let (harness, native) = (&runtime.index.header.harness, &hook.mapping.event);
     // Only the codec can tell whose session, and so whose state, this is.
@@ -54,7 +65,7 @@ fn run_plugin(
         Ok(world) => Ok(world as &dyn World),
         Err(failure) => Err(anyhow!("{}", failure.message)),
     };
-    let reply = plugins::Runner::default().run(call, session, |guest, allowance, log| {
+    let reply = plugins.run(call, session, |guest, allowance, log| {
         guest.handle(harness, native, payload, allowance, log)
     });
     reply.map(Output::from)

@@ -66,10 +66,15 @@ pub enum Command {
 
 impl Command {
     pub fn needs_scope(&self) -> bool {
-        !matches!(
-            self,
-            Self::Init(_) | Self::Validate(_) | Self::Test(_) | Self::Import(_) | Self::Plugin(_)
-        )
+        match self {
+            Self::Init(_)
+            | Self::Validate(_)
+            | Self::Test(_)
+            | Self::Import(_)
+            | Self::Plugin(_) => false,
+            Self::Inspect(command) => command.needs_scope(),
+            _ => true,
+        }
     }
 }
 
@@ -194,4 +199,7 @@ pub struct Hook {
     /// Run this approved native hook instead of the rules
     #[arg(long, value_name = "PACKAGE/ID")]
     native: Option<String>,
+    /// Only say, by exit code 0 or 1, whether the event could be answered
+    #[arg(long)]
+    fail_closed: bool,
 }

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use super::decode;
-use super::random::Random;
+use crate::fuzz::Random;
 use crate::shell::{Word, analyze};
 use crate::text::single_quoted;
 

@@ -1,7 +1,7 @@
 //! No input may crash the analysis, or pass a limit in silence.
 
 use super::cases;
-use super::random::Random;
+use crate::fuzz::Random;
 use crate::shell::limits::{MAX_DEPTH, MAX_TOKENS, MAX_VARIABLES};
 use crate::shell::{Access, Analysis, Uncertainty, analyze, analyze_powershell};
 

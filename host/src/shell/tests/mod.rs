@@ -8,7 +8,6 @@ mod files;
 mod limits;
 mod options;
 mod policies;
-mod random;
 
 fn decode(text: &str) -> String {
     let text = text.trim();

@@ -1,4 +1,4 @@
-/// A linear congruential generator, so that every run sees the same scripts.
+/// A linear congruential generator, so that every run sees the same inputs.
 pub struct Random(pub u64);
 
 impl Random {
