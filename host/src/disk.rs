@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::engine::{Disk, Found};
 
@@ -31,20 +32,70 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
 pub fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let target = real_path(path);
     let dir = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let existing = fs::metadata(&target).ok();
-    let mode = existing.as_ref().map_or(new_mode, |metadata| metadata.mode() & 0o777);
-    let permissions = fs::Permissions::from_mode(mode);
-    let mut draft =
-        tempfile::Builder::new().prefix(".style-").permissions(permissions).tempfile_in(dir)?;
-    draft.write_all(bytes)?;
-    if let Some(metadata) = existing {
-        // Only root can give a file away, and only root would otherwise take one.
-        std::os::unix::fs::fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid())).ok();
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft.as_file().sync_all()?;
+    let draft = tempfile::Builder::new()
+        .prefix(".style-")
+        .make_in(dir, |draft| fill(draft, bytes, &target, new_mode))?;
     draft.persist(&target)?;
     Ok(())
+}
+
+/// Writes a new file that is to take the place of `target`, with its mode and owner if it exists.
+pub fn create(path: &Path, bytes: &[u8], target: &Path, new_mode: u32) -> io::Result<()> {
+    fault_point()?;
+    fill(path, bytes, target, new_mode)
+}
+
+fn fill(path: &Path, bytes: &[u8], target: &Path, new_mode: u32) -> io::Result<()> {
+    let existing = fs::metadata(target).ok();
+    let mode = existing.as_ref().map_or(new_mode, |metadata| metadata.mode() & 0o777);
+    let mut file = File::options().write(true).create_new(true).mode(mode).open(path)?;
+    let written = file.write_all(bytes).and_then(|()| {
+        if let Some(metadata) = existing {
+            // Only root can give a file away, and only root would otherwise take one.
+            std::os::unix::fs::fchown(&file, Some(metadata.uid()), Some(metadata.gid())).ok();
+            file.set_permissions(metadata.permissions())?;
+        }
+        file.sync_all()
+    });
+    written.inspect_err(|_| drop(fs::remove_file(path)))
+}
+
+/// A rename that a power cut cannot put after later ones.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fault_point()?;
+    fs::rename(from, to)?;
+    // Some file systems cannot sync a directory.
+    to.parent().into_iter().try_for_each(|dir| File::open(dir)?.sync_all()).ok();
+    Ok(())
+}
+
+pub fn remove_if_present(path: &Path) -> io::Result<()> {
+    fault_point()?;
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
+}
+
+/// The directories that must be made for this file, deepest first.
+pub fn missing_dirs(file: &Path) -> impl Iterator<Item = PathBuf> {
+    file.ancestors().skip(1).take_while(|dir| !dir.exists()).map(PathBuf::from)
+}
+
+/// Where a debug build can be made to fail: `STYLE_TEST_FAULT=kill:N` ends the process at the
+/// Nth write of a change, and `full:N` finds the disk full there.
+pub fn fault_point() -> io::Result<()> {
+    static PASSED: AtomicUsize = AtomicUsize::new(0);
+    let Some(fault) =
+        cfg!(debug_assertions).then(|| std::env::var("STYLE_TEST_FAULT").ok()).flatten()
+    else {
+        return Ok(());
+    };
+    match fault.strip_suffix(&format!(":{}", PASSED.fetch_add(1, Ordering::Relaxed) + 1)) {
+        Some("kill") => std::process::exit(137),
+        Some("full") => Err(io::Error::from_raw_os_error(libc::ENOSPC)),
+        _ => Ok(()),
+    }
 }
 
 /// Writes a file of ours, which only this user can read, unless it already has these bytes.

@@ -53,9 +53,10 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
     let (stderr, stderr_end) = io::pipe()?;
     let stderr_end = if job.merge_output { stdout_end.try_clone()? } else { stderr_end };
     command.stdin(Stdio::piped()).stdout(stdout_end).stderr(stderr_end).process_group(0);
+    let watch = Watch::begin();
     let mut child = command.spawn()?;
     drop(command);
-    let _watch = Watch::over(&child);
+    watch.set_group(child.id().cast_signed());
     let mut stdin = child.stdin.take();
     let mut streams = [Stream::new(stdout)?, Stream::new(stderr)?];
     stdin.iter().try_for_each(set_nonblocking)?;
@@ -111,35 +112,49 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
 struct Watch;
 
 static WATCHED_GROUP: AtomicI32 = AtomicI32::new(0);
+/// The group while the child is being started. A signal that comes then is put off.
+const STARTING: i32 = -1;
+static PUT_OFF_SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 #[expect(unsafe_code, reason = "the standard library cannot handle signals")]
 impl Watch {
-    fn over(child: &Child) -> Self {
-        extern "C" fn end_both(signal: libc::c_int) {
-            let group = WATCHED_GROUP.load(Ordering::Relaxed);
-            // SAFETY: these three calls are async-signal-safe, and take no pointers.
-            unsafe {
-                if group != 0 {
-                    libc::kill(-group, libc::SIGKILL);
-                }
-                libc::signal(signal, libc::SIG_DFL);
-                libc::raise(signal);
-            }
-        }
-        WATCHED_GROUP.store(child.id().cast_signed(), Ordering::Relaxed);
+    fn begin() -> Self {
+        WATCHED_GROUP.store(STARTING, Ordering::SeqCst);
+        let handler = Self::end_both as extern "C" fn(libc::c_int) as libc::sighandler_t;
         for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
             // SAFETY: the handler is a plain function that does only async-signal-safe work.
-            unsafe {
-                libc::signal(signal, end_both as extern "C" fn(libc::c_int) as libc::sighandler_t)
-            };
+            unsafe { libc::signal(signal, handler) };
         }
         Self
+    }
+
+    fn set_group(&self, group: i32) {
+        WATCHED_GROUP.store(group, Ordering::SeqCst);
+        match PUT_OFF_SIGNAL.swap(0, Ordering::SeqCst) {
+            0 => {}
+            signal => Self::end_both(signal),
+        }
+    }
+
+    extern "C" fn end_both(signal: libc::c_int) {
+        let group = WATCHED_GROUP.load(Ordering::SeqCst);
+        if group == STARTING {
+            return PUT_OFF_SIGNAL.store(signal, Ordering::SeqCst);
+        }
+        // SAFETY: these three calls are async-signal-safe, and take no pointers.
+        unsafe {
+            if group != 0 {
+                libc::kill(-group, libc::SIGKILL);
+            }
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+        }
     }
 }
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        WATCHED_GROUP.store(0, Ordering::Relaxed);
+        self.set_group(0);
     }
 }
 

@@ -10,10 +10,8 @@ mod import;
 mod init;
 mod inspect;
 mod install;
-mod list;
 mod plan;
 mod plugin;
-mod preview;
 mod progress;
 mod replay;
 mod rules;
@@ -24,11 +22,12 @@ mod trace;
 
 use std::ffi::OsString;
 use std::iter::successors;
+use std::path::Path;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::install::{Project, Workspace};
+use crate::install::{Project, Recovery, Workspace, is_interrupted, recover};
 use crate::store::Home;
 use args::{Cli, Command};
 use console::{Console, Ending};
@@ -51,12 +50,21 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
 fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
     let home = Home::locate(cli.style_home.as_deref())?;
     console.set_scope(&home, None);
-    let project = match Project::locate(cli.project.as_deref()) {
-        _ if cli.user => None,
+    let locate = |dir: Option<&Path>| match Project::locate(dir) {
+        _ if cli.user => Ok(None),
         // A broken project file is no reason not to work on a package.
-        Err(_) if cli.project.is_none() && !cli.command.needs_scope() => None,
-        located => located?,
+        Err(_) if dir.is_none() && !cli.command.needs_scope() => Ok(None),
+        located => located,
     };
+    let mut project = locate(cli.project.as_deref())?;
+    let mut recovery = Recovery::default();
+    if is_interrupted(&home) && !matches!(cli.command, Command::Explain(_)) {
+        recovery = recover(&home);
+        console.report(recovery.diagnostics.clone());
+        // That may have removed the project's file, which must not send this command to user scope.
+        project =
+            project.map_or_else(|| locate(None), |found| Project::locate(Some(&found.root)))?;
+    }
     console.set_scope(&home, project.as_ref());
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
     let mut workspace = Workspace { registry: home.registry(false), home, project };
@@ -69,7 +77,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         Command::Scan(args) => scan::run(args, &workspace, console),
         Command::Replay(args) => replay::run(args, &workspace, console),
         Command::Import(args) => import::run(args, &workspace, console),
-        Command::Install(command) => install::run(command, &mut workspace, console),
+        Command::Install(command) => install::run(command, &recovery, &mut workspace, console),
         Command::Inspect(command) => inspect::run(command, &mut workspace, console),
         Command::Plugin(command) => plugin::run(command, &mut workspace, console),
         Command::Loop(command) => gate::run(command, &mut workspace, console),

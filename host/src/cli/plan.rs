@@ -8,8 +8,8 @@ use super::console::{Console, Ending};
 use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
 use crate::diagnostic::Severity;
 use crate::harness::Catalog;
-use crate::install::{Workspace, detect_version};
-use crate::package::{self, Files, Package, Settings};
+use crate::install::{Origin, Workspace, detect_version};
+use crate::package::{self, Package, Settings};
 use crate::plan::{self, Row, Setup, Status};
 
 /// Reports the package's problems, and gives it if none is an error.
@@ -19,11 +19,21 @@ pub fn load(
     workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Option<Package>> {
-    let (package, diagnostics) =
-        package::load(Files::named(source)?, settings, &workspace.registry);
+    Ok(open(source, settings, workspace, console)?.map(|(package, _)| package))
+}
+
+/// As [`load`], with what keeps the package's other files at hand.
+pub fn open(
+    source: &str,
+    settings: &Settings,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Option<(Package, Origin)>> {
+    let (origin, files) = Origin::named(source, None)?;
+    let (package, diagnostics) = package::load(files, settings, &workspace.registry);
     console.report(diagnostics);
     package.iter().try_for_each(|package| package.header.check_setting_names(settings))?;
-    Ok(package)
+    Ok(package.map(|package| (package, origin)))
 }
 
 pub fn validate(

@@ -1,19 +1,17 @@
 //! The rules that an offline command runs: a named package, or what is installed.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::console::Console;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, Workspace};
-use crate::package::{self, Package, Settings};
+use crate::install::{self, Origin, Workspace};
+use crate::package::{Package, Settings};
 use crate::plan::{self, Plan, Setup};
 use crate::plugin::Known;
-use crate::store::{Index, Lock, Source, Surroundings};
+use crate::store::{Index, Lock, Surroundings};
 
 pub enum Rules {
-    Named { package: Box<Package>, source: Option<Source>, harness_version: Option<String> },
+    Named { package: Box<Package>, origin: Origin, harness_version: Option<String> },
     Installed(Lock),
 }
 
@@ -28,14 +26,14 @@ impl Rules {
         let Some(source) = source else {
             return Self::installed(workspace, console).map(Some);
         };
-        let Some(package) = super::plan::load(source, settings, workspace, console)? else {
+        let Some((package, origin)) = super::plan::open(source, settings, workspace, console)?
+        else {
             return Ok(None);
         };
         if console.report(package.header.missing_settings()) {
             return Ok(None);
         }
-        let source = Path::new(source).canonicalize().ok().map(Source::Path);
-        Ok(Some(Self::Named { package: Box::new(package), source, harness_version: None }))
+        Ok(Some(Self::Named { package: Box::new(package), origin, harness_version: None }))
     }
 
     /// No harness is started offline, so a package's `requires` counts only if this is given.
@@ -50,20 +48,38 @@ impl Rules {
         if lock.packages.is_empty() {
             return Err(not_installed("no rules are installed in this scope".into()));
         }
-        let is_watched = console.is_terminal();
-        for installed in lock.packages.iter().filter(|_| is_watched) {
-            let source = installed.source.open(workspace.root()).ok();
-            let current = source
-                .and_then(|files| package::load(files, &installed.settings, &workspace.registry).0);
-            if current.is_none_or(|current| current.snapshot != installed.snapshot) {
-                let stale = Diagnostic::warning(
-                    "source-changed",
-                    format!("the source of `{}` differs from what is in force", installed.name),
-                );
-                console.report([stale.help("run `style sync`")]);
-            }
+        if console.is_terminal() {
+            console.report(install::drift(&lock, workspace.root()).warnings());
         }
         Ok(Self::Installed(lock))
+    }
+
+    /// The packages in install order, for a command that needs no harness. The scripts of a git
+    /// source stay on disk for as long as the `Origin` lives.
+    pub fn into_packages(
+        self,
+        workspace: &Workspace,
+    ) -> Result<(Vec<Package>, Surroundings, Option<Origin>)> {
+        let Workspace { registry, home, .. } = workspace;
+        let (mut surroundings, packages, origin) = match self {
+            Self::Named { package, origin, .. } => {
+                (surroundings_of(&package, &origin), vec![*package], Some(origin))
+            }
+            Self::Installed(lock) => {
+                let packages = install::approved_packages(&lock, registry)?;
+                (install::surroundings_of(&lock, home), packages, None)
+            }
+        };
+        for Package { header, plugins, .. } in &packages {
+            surroundings
+                .plugins
+                .extend(plugins.iter().map(|one| (header.name.clone(), one.clone())));
+        }
+        let mut rules = packages.iter().flat_map(|package| &package.rules);
+        if rules.any(|rule| rule.behaviour.names_harness_config()) {
+            surroundings.harness_config = install::harness_config(registry, home)?;
+        }
+        Ok((packages, surroundings, origin))
     }
 
     pub fn is_for(&self, harness: &str) -> bool {
@@ -89,21 +105,22 @@ impl Rules {
                 )));
             }
             Self::Installed(lock) => install::index_from_lock(lock, known, registry, home)?,
-            Self::Named { package, source, harness_version } => {
+            Self::Named { package, origin, harness_version } => {
                 let plan = plan_alone(package, harness_version.as_deref(), known, workspace);
                 let obstacles = (plan.diagnostics.iter())
                     .filter(|one| one.is_error() || one.code == "harness-version");
                 console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
-                let sources = source.clone().map(|source| (package.header.name.clone(), source));
-                let surroundings = Surroundings {
-                    sources: sources.into_iter().collect(),
-                    ..Surroundings::default()
-                };
+                let surroundings = surroundings_of(package, origin);
                 install::index_of(&plan, None, surroundings, known, registry, home)?
             }
         };
         Index::from_bytes(bytes, known.source.key())
     }
+}
+
+fn surroundings_of(package: &Package, origin: &Origin) -> Surroundings {
+    let sources = [(package.header.name.clone(), origin.package_dir())].into();
+    Surroundings { sources, ..Surroundings::default() }
 }
 
 /// The package's plan as if it were the only one, and allowed everything.

@@ -1,90 +1,126 @@
-//! Makes a change, in an order that leaves something usable wherever it is cut off.
+//! Makes a change, in an order that leaves the old rules or the new ones in force at every moment.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+use super::journal::{self, Aftermath, Owner, Write};
 use super::{Change, Workspace};
 use crate::disk;
-use crate::store::{self, Scope};
+use crate::store::mutes::Mutes;
+use crate::store::{self, Home, Installed, Lock, Scope};
 
 impl Change {
     /// False, with nothing done, if a file has changed since the change was computed.
     pub fn apply(&self, workspace: &Workspace) -> Result<bool> {
         let (home, scope) = (&workspace.home, workspace.scope());
-        if self.is_empty() && self.after.packages.is_empty() {
+        if self.is_empty() && self.after.packages.is_empty() && !home.scope_dir(&scope).exists() {
             return Ok(true);
         }
         let cannot_write = || format!("cannot write to the STYLE home {}", home.root.display());
         let _exclusive = home.exclusive().with_context(cannot_write)?;
-        if workspace.lock()? != self.before
+        if journal::is_interrupted(home)
+            || workspace.lock()? != self.before
             || !self.edits.are_current()
             || workspace.is_outdated()?
         {
             return Ok(false);
         }
-        // Until every edit is made, the lock must know how to undo both the old and the new ones.
-        let mut during =
-            if self.after.packages.is_empty() { self.before.clone() } else { self.after.clone() };
-        for (path, footprint) in &self.before.footprints {
-            during.footprints.entry(path.clone()).or_insert_with(|| footprint.clone());
+        let aftermath = Aftermath {
+            vacated_dirs: self.vacated_dirs.clone(),
+            removed_packages: self.removed().map(|gone| gone.name.clone()).collect(),
+        };
+        let written = (self.store_copies(workspace).with_context(cannot_write))
+            .and_then(|()| journal::write_all(home, &self.writes(home, &scope)?, aftermath));
+        if !journal::is_interrupted(home) {
+            self.sweep(home, &scope);
         }
-        // Rules are in place before a harness is told to call, and go only once it has stopped.
-        let lock_file = home.lock_file(&scope);
-        let prepared =
-            during.write(&lock_file).and_then(|()| self.write_indexes(workspace, &scope));
-        if let Err(error) = prepared.with_context(cannot_write).and_then(|()| self.edits.apply()) {
-            self.restore_lock(workspace, &scope).ok();
-            return Err(error);
-        }
-        self.finish(workspace, &scope).with_context(cannot_write)?;
-        Ok(true)
+        written.map(|()| true)
     }
 
-    fn write_indexes(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        for (id, wiring) in &self.harnesses {
+    /// Nothing refers to these until the lock is written.
+    fn store_copies(&self, workspace: &Workspace) -> Result<()> {
+        for installed in &self.after.packages {
+            let copy = workspace.home.copy_dir(installed);
+            if let Some((bundle, dir)) = self.bundles.get(&installed.name).zip(copy) {
+                bundle.store(&dir)?;
+            }
+        }
+        self.packages.iter().try_for_each(|package| workspace.registry.library.keep(package))?;
+        for id in self.harnesses.keys() {
             // The state directory is only a cache: a hook can do without it, slowly.
             workspace.registry.precompile(workspace.registry.get(id)?).ok();
-            disk::store(&workspace.home.index_file(scope, id), &wiring.index)?;
         }
         Ok(())
     }
 
-    /// Hooks make their indexes again from the lock.
-    fn restore_lock(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        remove_empty_dirs(self.after.created_dirs.difference(&self.before.created_dirs));
-        if self.before.packages.is_empty() {
-            return Ok(fs::remove_dir_all(workspace.home.scope_dir(scope))?);
+    /// Rules are in place before a harness is told to call, and go only once it has stopped.
+    fn writes(&self, home: &Home, scope: &Scope) -> Result<Vec<Write>> {
+        let index = |id: &str, after: Option<&Vec<u8>>| {
+            let path = home.index_file(scope, id);
+            Write { before: fs::read(&path).ok(), after: after.cloned(), path, owner: Owner::Cache }
+        };
+        let lock = |before: &Option<Vec<u8>>, after: &Option<Vec<u8>>| Write {
+            path: home.lock_file(scope),
+            before: before.clone(),
+            after: after.clone(),
+            owner: Owner::Home,
+        };
+        let bytes_of =
+            |lock: &Lock| (!lock.packages.is_empty()).then(|| lock.to_bytes()).transpose();
+        let (first, last) =
+            (disk::read_if_present(&home.lock_file(scope))?, bytes_of(&self.after)?);
+        // Until every edit is made, the lock must know how to undo both the old and the new ones.
+        let mut both = self.after.clone();
+        for (path, footprint) in &self.before.footprints {
+            both.footprints.entry(path.clone()).or_insert_with(|| footprint.clone());
         }
-        for id in self.harnesses.keys() {
-            fs::remove_file(workspace.home.index_file(scope, id)).ok();
-        }
-        self.before.write(&workspace.home.lock_file(scope))
+        let during = bytes_of(&both)?.or(first.clone());
+
+        let mut writes = vec![lock(&first, &during)];
+        writes.extend(self.harnesses.iter().map(|(id, prepared)| index(id, Some(&prepared.index))));
+        writes.extend(self.edits.files.iter().map(|edit| Write {
+            path: edit.path.clone(),
+            before: edit.before.clone().map(String::into_bytes),
+            after: edit.after.clone().map(String::into_bytes),
+            owner: if edit.is_private { Owner::UserAlone } else { Owner::User },
+        }));
+        writes.push(lock(&during, &last));
+        let unwired = self.before.harnesses().into_iter();
+        writes.extend(
+            unwired.filter(|id| !self.harnesses.contains_key(*id)).map(|id| index(id, None)),
+        );
+        writes.retain(|write| write.before != write.after);
+        Ok(writes)
     }
 
-    fn finish(&self, workspace: &Workspace, scope: &Scope) -> Result<()> {
-        let home = &workspace.home;
-        let mut after = self.after.clone();
-        if self.edits.files.iter().any(|edit| edit.after.is_none()) {
-            remove_empty_dirs(after.created_dirs.iter());
-        }
-        after.created_dirs.retain(|dir| dir.exists());
+    /// Drops what no lock needs, whether or not the change was made.
+    fn sweep(&self, home: &Home, scope: &Scope) {
+        let locks: Result<Vec<Lock>, _> =
+            home.scopes().iter().map(|scope| Lock::read(&home.lock_file(scope))).collect();
+        let Ok(own) = Lock::read(&home.lock_file(scope)) else {
+            return;
+        };
         store::expire_state(&home.state_dir());
-        if after.packages.is_empty() {
-            return Ok(fs::remove_dir_all(home.scope_dir(scope))?);
+        match own.packages.is_empty() {
+            true => drop(fs::remove_dir_all(home.scope_dir(scope))),
+            false => Mutes::of(home, scope).retain(|package| own.package(package).is_some()),
         }
-        for id in self.before.harnesses().into_iter().filter(|id| !self.harnesses.contains_key(*id))
-        {
-            fs::remove_file(home.index_file(scope, id)).ok();
+        // A hook that began before the change may still be running the previous version.
+        let previous = self.before.packages.iter().filter(|one| own.package(&one.name).is_some());
+        if let Ok(locks) = &locks {
+            keep_only(home, locks.iter().flat_map(|lock| &lock.packages).chain(previous).collect());
         }
-        after.write(&home.lock_file(scope))
     }
 }
 
-/// Deepest first; one that the user has put something in stays.
-fn remove_empty_dirs<'a>(dirs: impl Iterator<Item = &'a PathBuf>) {
-    for dir in dirs.collect::<Vec<_>>().into_iter().rev() {
-        fs::remove_dir(dir).ok();
+fn keep_only(home: &Home, packages: Vec<&Installed>) {
+    let plugins = packages.iter().flat_map(|one| one.snapshot.digests().values().cloned());
+    home.library(true).retain(&plugins.collect());
+    let needed: BTreeSet<PathBuf> = packages.iter().filter_map(|one| home.copy_dir(one)).collect();
+    for copy in home.copies().into_iter().filter(|copy| !needed.contains(copy)) {
+        fs::remove_dir_all(copy).ok();
     }
 }

@@ -1,19 +1,21 @@
 //! Everything that one command will do.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::edit::Edits;
+use super::wanted::Member;
 use super::wiring::Wiring;
 use super::{FileEdit, Wanted, Workspace, compile};
 use crate::diagnostic::{Diagnostic, deduplicate};
 use crate::harness::{Catalog, Layout};
-use crate::package::Package;
+use crate::package::{Binary, Package};
 use crate::plan::{self, Plan};
-use crate::plugin::{Known, Question};
-use crate::store::project::{self, Listed, ProjectFile};
-use crate::store::{Installed, Lock};
+use crate::plugin::Known;
+use crate::store::project::{self, Listed};
+use crate::store::{Bundle, Lock};
 
 pub struct Change {
     pub before: Lock,
@@ -23,7 +25,12 @@ pub struct Change {
     pub questions: Vec<String>,
     /// If one of these is an error, the change may not be applied.
     pub diagnostics: Vec<Diagnostic>,
+    /// Those of `after`, loaded.
+    pub packages: Vec<Package>,
+    /// The directories that have been read, by package.
+    pub bundles: BTreeMap<String, Bundle>,
     pub(super) edits: Edits,
+    pub(super) vacated_dirs: Vec<PathBuf>,
     is_removal: bool,
 }
 
@@ -37,10 +44,15 @@ pub struct Prepared {
 
 impl Change {
     pub fn new(workspace: &Workspace, wanted: Wanted) -> Result<Self> {
-        let Wanted { before, packages, listed, questions, is_removal, .. } = wanted;
-        let (installed, packages): (Vec<_>, Vec<_>) = packages.into_iter().unzip();
+        let Wanted { before, members, listed, questions, is_removal, .. } = wanted;
         let mut after = before.clone();
-        after.packages = installed;
+        after.packages.clear();
+        let (mut packages, mut bundles) = (Vec::new(), BTreeMap::new());
+        for mut member in members {
+            packages.push(package_of(&mut member, workspace)?);
+            bundles.extend(member.bundle.map(|bundle| (member.installed.name.clone(), bundle)));
+            after.packages.push(member.installed);
+        }
         after.harness_versions.clear();
         after.profiles.clear();
         if let Some(root) = workspace.root() {
@@ -51,11 +63,15 @@ impl Change {
             edits: Edits { files: Vec::new(), footprints: after.footprints.clone() },
             diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
             harnesses: BTreeMap::new(),
+            packages,
+            bundles,
+            vacated_dirs: Vec::new(),
             before,
             after,
             questions,
             is_removal,
         };
+        edit_project_file(workspace, &listed, change.after.packages.is_empty(), &mut change.edits)?;
 
         let pending = listed.iter().map(|listed| listed.name.clone());
         let pending: Vec<String> =
@@ -67,12 +83,13 @@ impl Change {
         let mut notes = Vec::new();
         for id in change.harnesses_concerned(workspace) {
             let known = workspace.registry.get(&id)?;
-            let plan = change.plan_for(known, &packages, workspace)?;
+            let plan = change.plan_for(known, workspace)?;
             let wiring = Wiring {
                 workspace,
                 known,
                 plan: plan.as_ref(),
                 pending: &pending,
+                fails_closed: change.after.fails_closed(&id),
                 is_shared: listed
                     .iter()
                     .flat_map(|listed| &listed.harnesses)
@@ -81,7 +98,7 @@ impl Change {
             let commands = change.wire(&wiring, &mut notes)?;
             if let Some(plan) = plan {
                 let version = change.after.harness_versions.get(&id).cloned();
-                let surroundings = compile::surroundings_of(&change.after);
+                let surroundings = compile::surroundings_of(&change.after, &workspace.home);
                 let index = compile::index_of(
                     &plan,
                     version,
@@ -93,13 +110,14 @@ impl Change {
                 change.harnesses.insert(id, Prepared { plan, index, commands });
             }
         }
-        edit_project_file(workspace, listed, change.after.packages.is_empty(), &mut change.edits)?;
 
         if !change.diagnostics.iter().any(Diagnostic::is_error) {
             change.diagnostics.extend(notes);
         }
         deduplicate(&mut change.diagnostics);
         change.after.footprints = change.edits.footprints.clone();
+        change.vacated_dirs = change.edits.vacated(&change.after.created_dirs);
+        change.after.created_dirs.retain(|dir| dir.exists() && !change.vacated_dirs.contains(dir));
         change.after.created_dirs.extend(change.edits.new_dirs());
         Ok(change)
     }
@@ -111,11 +129,7 @@ impl Change {
             let message = format!("there is no codec for `{id}` here, so it gets no rules");
             self.diagnostics.push(Diagnostic::warning("unknown-harness", message));
         }
-        let was_listed = workspace
-            .project
-            .iter()
-            .flat_map(|project| &project.file.packages)
-            .flat_map(|listed| &listed.harnesses);
+        let was_listed = workspace.listed().iter().flat_map(|listed| &listed.harnesses);
         let mut used: BTreeSet<&str> = was_listed.map(String::as_str).collect();
         used.extend(self.before.harnesses().union(&self.after.harnesses()));
         let is_concerned = |id: &&str| {
@@ -128,19 +142,15 @@ impl Change {
     }
 
     /// `None` if no package is for this harness, or for its version.
-    fn plan_for(
-        &mut self,
-        known: &Known,
-        packages: &[Package],
-        workspace: &Workspace,
-    ) -> Result<Option<Plan>> {
+    fn plan_for(&mut self, known: &Known, workspace: &Workspace) -> Result<Option<Plan>> {
         let id = &known.manifest.id;
         if !self.after.harnesses().contains(id.as_str()) {
             return Ok(None);
         }
-        let version = compile::detect_version(known, &workspace.site(known), packages.iter())?;
+        let version = compile::detect_version(known, &workspace.site(known), self.packages.iter())?;
         self.after.harness_versions.extend(version.map(|version| (id.clone(), version)));
-        let plan = compile::plan_of(&self.after, packages, &known.manifest, &workspace.registry);
+        let plan =
+            compile::plan_of(&self.after, &self.packages, &known.manifest, &workspace.registry);
         self.diagnostics.extend(plan.diagnostics.iter().cloned());
         Ok(Some(plan).filter(|plan| !plan.skips_harness))
     }
@@ -150,7 +160,11 @@ impl Change {
         let Wiring { workspace, known, plan, .. } = *wiring;
         let current = known.codec.locate(&workspace.site(known))?;
         if workspace.project.is_some() {
-            return wiring.edit(&current, &mut self.edits, notes);
+            let mut commands = wiring.edit(&current, &mut self.edits, notes)?;
+            if wiring.fail_closed_file(&current).is_none() {
+                commands.extend(self.wire_user_files(wiring)?);
+            }
+            return Ok(commands);
         }
         let id = &known.manifest.id;
         let earlier = self.before.profiles.get(id).into_iter().flatten();
@@ -182,6 +196,22 @@ impl Change {
         Ok(commands)
     }
 
+    /// A project's `--fail-closed` entry, in the current profile and any that had it before.
+    fn wire_user_files(&mut self, wiring: &Wiring) -> Result<Option<String>> {
+        let id = &wiring.known.manifest.id;
+        let mut profiles = self.before.profiles.get(id).cloned().unwrap_or_default();
+        let current = wiring.workspace.user_layout(wiring.known)?;
+        profiles.retain(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
+        profiles.push(current);
+        profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
+        let mut command = None;
+        for layout in &profiles {
+            command = wiring.borrow_user_file(layout, &mut self.edits)?;
+        }
+        self.after.profiles.extend(command.is_some().then(|| (id.clone(), profiles)));
+        Ok(command)
+    }
+
     pub fn edits(&self) -> &[FileEdit] {
         &self.edits.files
     }
@@ -189,62 +219,24 @@ impl Change {
     pub fn is_empty(&self) -> bool {
         self.edits.files.is_empty() && self.before.packages == self.after.packages
     }
+}
 
-    /// What would run that this user has not yet allowed.
-    pub fn new_commands(&self) -> Vec<&String> {
-        let is_new = |package: &Installed, command: &String| {
-            self.before
-                .package(&package.name)
-                .is_none_or(|earlier| !earlier.approved.contains(command))
+/// A package that comes from its approved copy gets its plugins back from a bundle that has them.
+fn package_of(member: &mut Member, workspace: &Workspace) -> Result<Package> {
+    let approved = || compile::approved(&member.installed, &workspace.registry);
+    let mut package = member.package.take().map_or_else(approved, Ok)?;
+    if let Some(bundle) = member.bundle.as_ref().filter(|_| package.binaries.is_empty()) {
+        let binary = |path: &String| {
+            Some(Binary::new(path, bundle.files.get(Path::new(path))?.bytes.clone()))
         };
-        let all = self
-            .after
-            .packages
-            .iter()
-            .flat_map(|package| package.approved.iter().map(move |command| (package, command)));
-        all.filter(|(package, command)| is_new(package, command))
-            .map(|(_, command)| command)
-            .collect()
+        package.binaries = package.snapshot.digests().keys().filter_map(binary).collect();
     }
-
-    /// Whether there is more to it than edits to ordinary rules.
-    pub fn needs_approval(&self) -> bool {
-        let choices = |lock: &Lock| -> Vec<_> {
-            let each = lock.packages.iter().cloned();
-            each.map(|one| (one.name, one.source, one.settings, one.harnesses, one.allow_replace))
-                .collect()
-        };
-        !self.questions.is_empty()
-            || !self.new_commands().is_empty()
-            || self.edits.files.iter().any(|edit| edit.needs_approval)
-            || choices(&self.before) != choices(&self.after)
-    }
-
-    /// Asks each harness whether it will really run our hooks, first recording trust if asked to.
-    pub fn health(&self, workspace: &Workspace, grant_trust: bool) -> Result<Vec<Diagnostic>> {
-        let mut problems = Vec::new();
-        for (id, wiring) in &self.harnesses {
-            let known = workspace.registry.get(id)?;
-            let findings = known.codec.inquire(&Question {
-                topic: if grant_trust { "trust" } else { "health" },
-                site: &workspace.site(known),
-                commands: &wiring.commands,
-                transcript_path: None,
-                program: Some(&known.manifest.program),
-            })?;
-            problems.extend(
-                findings
-                    .into_iter()
-                    .map(|finding| Diagnostic::warning(&finding.code, finding.message)),
-            );
-        }
-        Ok(problems)
-    }
+    Ok(package)
 }
 
 fn edit_project_file(
     workspace: &Workspace,
-    listed: Vec<Listed>,
+    listed: &[Listed],
     is_unused: bool,
     edits: &mut Edits,
 ) -> Result<()> {
@@ -253,12 +245,9 @@ fn edit_project_file(
     };
     edits.change(&project::path_in(&project.root), true, |before, footprint| {
         footprint.created |= before.is_none();
-        if is_unused && listed.is_empty() && footprint.created {
-            return Ok(None);
-        }
-        let unchanged = before.filter(|_| listed == project.file.packages);
-        let mut file: ProjectFile = project.file.clone();
-        file.packages = listed;
-        Ok(Some(unchanged.map_or_else(|| file.to_yaml(), String::from)))
+        let text = project.file.listing(listed, before)?;
+        // One that the user has written anything in stays.
+        let is_bare = text.replace("\r\n", "\n") == project.file.bare_text();
+        Ok(Some(text).filter(|_| !(is_unused && is_bare && footprint.created)))
     })
 }

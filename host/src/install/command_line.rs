@@ -44,6 +44,30 @@ impl Launcher {
         home.is_default() && find_program(PROGRAM).is_some()
     }
 
+    fn program(&self) -> String {
+        match self {
+            Self::Plain => PROGRAM.into(),
+            Self::Absolute { binary, .. } => single_quoted(binary),
+        }
+    }
+
+    /// The call itself, with nothing for when it fails.
+    pub fn call(
+        &self,
+        harness: &str,
+        scope: &Scope,
+        event: &str,
+        native_hook: Option<&str>,
+    ) -> String {
+        let (program, event) = (self.program(), shell_word(event));
+        let native = native_hook.map_or(String::new(), |name| format!(" --native {name}"));
+        let home = match self {
+            Self::Plain => String::new(),
+            Self::Absolute { home, .. } => format!(" --style-home {}", single_quoted(home)),
+        };
+        format!("{program} hook --harness {harness} --scope {scope} --event {event}{native}{home}")
+    }
+
     /// `notice` is what to print if the binary is missing or dies, in the harness's reply format.
     pub fn command(
         &self,
@@ -53,23 +77,14 @@ impl Launcher {
         native_hook: Option<&str>,
         notice: Option<&str>,
     ) -> String {
-        let (program, home) = match self {
-            Self::Plain => (PROGRAM.into(), String::new()),
-            Self::Absolute { binary, home } => {
-                (single_quoted(binary), format!(" --style-home {}", single_quoted(home)))
-            }
-        };
-        let call = format!(
-            "{program} hook --harness {harness} --scope {scope} --event {}",
-            shell_word(event)
-        );
+        let (call, program) = (self.call(harness, scope, event, native_hook), self.program());
         match (native_hook, notice) {
             // Its exit code is the hook's answer, so only a missing binary is passed over.
-            (Some(name), _) => format!(
-                "{call} --native {name}{home} || {{ code=$?; ! command -v {program} >/dev/null || exit $code; }}"
-            ),
-            (None, Some(notice)) => format!("{call}{home} || printf %s {}", single_quoted(notice)),
-            (None, None) => format!("{call}{home} || true"),
+            (Some(_), _) => {
+                format!("{call} || {{ code=$?; ! command -v {program} >/dev/null || exit $code; }}")
+            }
+            (None, Some(notice)) => format!("{call} || printf %s {}", single_quoted(notice)),
+            (None, None) => format!("{call} || true"),
         }
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use super::Workspace;
 use crate::engine::{Decision, Entry, Interests, Kind, Verdict};
 use crate::harness::{Catalog, Manifest, Site};
-use crate::package::{self, Files, Package};
+use crate::package::{self, Package};
 use crate::plan::{self, Plan, Setup};
 use crate::plugin::{Known, Question, Registry};
 use crate::store::{Contents, Fallback, Header, Home, Installed, Lock, Surroundings};
@@ -20,8 +20,9 @@ const CODEC_FAILED_CLOSED: &str =
 
 /// The package as the user approved it, whatever its source says now.
 pub(super) fn approved(installed: &Installed, catalog: &dyn Catalog) -> Result<Package> {
-    let files = Files::from_snapshot(installed.snapshot.clone(), installed.source.to_string());
-    let (package, diagnostics) = package::load(files, &installed.settings, catalog);
+    let Installed { settings, overrides, .. } = installed;
+    let (package, diagnostics) =
+        package::load_overridden(installed.approved_files(), settings, overrides, catalog);
     package.ok_or_else(|| {
         let why = diagnostics
             .iter()
@@ -29,10 +30,15 @@ pub(super) fn approved(installed: &Installed, catalog: &dyn Catalog) -> Result<P
             .map(ToString::to_string)
             .unwrap_or_default();
         anyhow!(
-            "the approved copy of `{}` is no longer valid ({why}); uninstall it and link it again",
+            "the approved copy of `{0}` is no longer valid ({why}); run `style update {0}`",
             installed.name
         )
     })
+}
+
+/// In install order.
+pub fn approved_packages(lock: &Lock, catalog: &dyn Catalog) -> Result<Vec<Package>> {
+    lock.packages.iter().map(|installed| approved(installed, catalog)).collect()
 }
 
 /// Starts the harness to ask for its version, but only if one of the packages cares.
@@ -78,22 +84,14 @@ pub(super) fn plan_of(
 /// The approved rules as each harness has them, by its id.
 pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>> {
     let (lock, registry) = (workspace.lock()?, &workspace.registry);
-    let packages = lock.packages.iter().map(|installed| approved(installed, registry));
-    let packages = packages.collect::<Result<Vec<_>>>()?;
+    let packages = approved_packages(&lock, registry)?;
     let manifests = lock.harnesses().into_iter().filter_map(|id| registry.find(id));
     Ok(manifests.map(|one| (one.id.clone(), plan_of(&lock, &packages, one, registry))).collect())
 }
 
-pub(super) fn surroundings_of(lock: &Lock) -> Surroundings {
-    Surroundings {
-        roots: lock.roots.clone(),
-        sources: lock
-            .packages
-            .iter()
-            .map(|installed| (installed.name.clone(), installed.source.clone()))
-            .collect(),
-        ..Surroundings::default()
-    }
+pub fn surroundings_of(lock: &Lock, home: &Home) -> Surroundings {
+    let dirs = lock.packages.iter().map(|one| (one.name.clone(), one.package_dir(home)));
+    Surroundings { roots: lock.roots.clone(), sources: dirs.collect(), ..Surroundings::default() }
 }
 
 /// The index that the lock's last change wrote, made again.
@@ -103,10 +101,9 @@ pub fn index_from_lock(
     registry: &Registry,
     home: &Home,
 ) -> Result<Vec<u8>> {
-    let packages = lock.packages.iter().map(|installed| approved(installed, registry));
-    let plan = plan_of(lock, &packages.collect::<Result<Vec<_>>>()?, &known.manifest, registry);
+    let plan = plan_of(lock, &approved_packages(lock, registry)?, &known.manifest, registry);
     let version = lock.harness_versions.get(&known.manifest.id).cloned();
-    index_of(&plan, version, surroundings_of(lock), known, registry, home)
+    index_of(&plan, version, surroundings_of(lock, home), known, registry, home)
 }
 
 pub fn index_of(
@@ -137,7 +134,9 @@ pub fn index_of(
     });
     surroundings.native_hooks = plan.native_hooks.clone();
     surroundings.plugins = plan.plugins.clone();
-    if plan.entries.iter().any(|entry| entry.rule.names_harness_config()) {
+    // In a project, a gated task protects these files too.
+    let is_project = !surroundings.roots.is_empty();
+    if is_project || plan.entries.iter().any(|entry| entry.rule.names_harness_config()) {
         surroundings.harness_config = harness_config(registry, home)?;
     }
     let contents = Contents {
@@ -160,7 +159,7 @@ pub fn index_of(
 }
 
 /// Every harness's hook files: the user's, and a project's relative to its root.
-fn harness_config(registry: &Registry, home: &Home) -> Result<Vec<PathBuf>> {
+pub fn harness_config(registry: &Registry, home: &Home) -> Result<Vec<PathBuf>> {
     let any_project = Path::new("/<project>");
     let mut paths = BTreeSet::new();
     for known in registry.all() {

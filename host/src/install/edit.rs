@@ -1,8 +1,7 @@
-//! Edits to the user's files: computed first, made together, and undone if one fails.
+//! Edits to the user's files: all computed before any is made.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -18,6 +17,8 @@ pub struct FileEdit {
     pub after: Option<String>,
     /// False for a file that only holds rules' text, whose edits `sync` makes unasked.
     pub needs_approval: bool,
+    /// Whether a new file is for this user's eyes only.
+    pub is_private: bool,
 }
 
 /// The edits of one change, and the footprints that they will leave.
@@ -45,9 +46,21 @@ impl Edits {
             self.footprints.insert(path.into(), footprint);
         }
         if after != before {
-            self.files.push(FileEdit { path: path.into(), before, after, needs_approval });
+            self.files.push(FileEdit {
+                path: path.into(),
+                before,
+                after,
+                needs_approval,
+                is_private: false,
+            });
         }
         Ok(())
+    }
+
+    pub fn keep_private(&mut self, path: &Path) {
+        for edit in self.files.iter_mut().filter(|edit| edit.path == path) {
+            edit.is_private = true;
+        }
     }
 
     pub fn will_exist(&self, path: &Path) -> bool {
@@ -63,22 +76,23 @@ impl Edits {
     /// The directories that the edits will have to make.
     pub fn new_dirs(&self) -> BTreeSet<PathBuf> {
         let created = self.files.iter().filter(|edit| edit.before.is_none());
-        created
-            .flat_map(|edit| edit.path.ancestors().skip(1).take_while(|dir| !dir.exists()))
-            .map(PathBuf::from)
-            .collect()
+        created.flat_map(|edit| disk::missing_dirs(&edit.path)).collect()
     }
 
-    pub fn apply(&self) -> Result<()> {
-        for (done, edit) in self.files.iter().enumerate() {
-            if let Err(error) = write(&edit.path, edit.after.as_deref()) {
-                for earlier in &self.files[..done] {
-                    write(&earlier.path, earlier.before.as_deref()).ok();
-                }
-                return Err(error).with_context(|| format!("cannot write {}", edit.path.display()));
+    /// Those of `dirs` that the edits will leave empty, outermost first.
+    pub fn vacated(&self, dirs: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+        let (written, removed): (Vec<_>, Vec<_>) =
+            self.files.iter().partition(|edit| edit.after.is_some());
+        let mut gone: BTreeSet<&PathBuf> = removed.iter().map(|edit| &edit.path).collect();
+        for dir in dirs.iter().rev().filter(|_| !removed.is_empty()) {
+            let mut entries = fs::read_dir(dir).into_iter().flatten().flatten();
+            if entries.all(|entry| gone.contains(&entry.path()))
+                && !written.iter().any(|edit| edit.path.starts_with(dir))
+            {
+                gone.insert(dir);
             }
         }
-        Ok(())
+        dirs.iter().filter(|dir| gone.contains(dir)).cloned().collect()
     }
 }
 
@@ -95,17 +109,4 @@ fn read_text(path: &Path) -> Result<Option<String>> {
 
 pub fn refusal(path: &Path, why: &str) -> Diagnostic {
     Diagnostic::error("harness-file-invalid", format!("{} was left alone: {why}", path.display()))
-}
-
-fn write(path: &Path, text: Option<&str>) -> io::Result<()> {
-    let target = disk::real_path(path);
-    // Renaming over a file would go around the protection that its owner gave it.
-    if fs::metadata(&target).is_ok_and(|metadata| metadata.permissions().readonly()) {
-        return Err(io::Error::other("the file is read-only"));
-    }
-    let Some(text) = text else {
-        return fs::remove_file(target);
-    };
-    target.parent().map_or(Ok(()), fs::create_dir_all)?;
-    disk::replace(path, text.as_bytes(), 0o666)
 }

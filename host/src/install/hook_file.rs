@@ -128,8 +128,10 @@ impl Editor<'_> {
                 };
                 let same_hook = |entry: &&HookEntry| {
                     entry.list_path == path
-                        && wired_in(&entry.json)
-                            .is_some_and(|own| own.native_hook == wired.native_hook)
+                        && wired_in(&entry.json).is_some_and(|own| {
+                            (own.native_hook, own.fails_closed)
+                                == (wired.native_hook.clone(), wired.fails_closed)
+                        })
                 };
                 let (ours, theirs) = split(item);
                 match (missing.iter().position(same_hook), theirs) {

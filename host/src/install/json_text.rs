@@ -135,7 +135,27 @@ impl JsonText {
         path: &[String],
         item: &Value,
     ) -> Result<Option<(Vec<String>, String)>> {
-        let (mut depth, mut key, mut value) = (path.len(), None, item.clone());
+        self.insert(path, None, item)
+    }
+
+    /// Adds the member that `keys` lead to, unless it has a value already.
+    pub fn add_if_absent(&mut self, keys: &[String], value: &Value) -> Result<()> {
+        let (key, path) = keys.split_last().context("there is no key")?;
+        let members = self.container(path)?.into_iter().flat_map(|object| object.children);
+        if !members.filter_map(|(own, _)| own).any(|own| own == *key) {
+            self.insert(path, Some(key), value)?;
+        }
+        Ok(())
+    }
+
+    /// Into an object if there is a `key`, else into a list.
+    fn insert<'a>(
+        &mut self,
+        path: &'a [String],
+        mut key: Option<&'a String>,
+        value: &Value,
+    ) -> Result<Option<(Vec<String>, String)>> {
+        let (mut depth, mut value) = (path.len(), value.clone());
         let parent = loop {
             if let Some(container) = self.container(&path[..depth])? {
                 break container;

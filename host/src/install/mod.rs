@@ -4,21 +4,34 @@
 //! computed before any is made. The preview and the application share it.
 
 mod apply;
+mod approval;
 mod change;
 mod command_line;
 mod compile;
+mod drift;
 mod edit;
+mod fail_closed;
+mod fetch;
 mod hook_file;
+mod journal;
 mod json_text;
+mod origin;
 mod other_files;
+mod trust;
 mod wanted;
 mod wiring;
 mod workspace;
 
 pub use change::Change;
 pub use command_line::Wired;
-pub use compile::{detect_version, index_from_lock, index_of, plans};
+pub use compile::{
+    approved_packages, detect_version, harness_config, index_from_lock, index_of, plans,
+    surroundings_of,
+};
+pub use drift::{Drift, damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;
 pub use hook_file::wired_commands;
-pub use wanted::{LinkOptions, Wanted};
+pub use journal::{Recovery, is_interrupted, recover};
+pub use origin::Origin;
+pub use wanted::{Choices, Wanted};
 pub use workspace::{Project, Workspace};

@@ -31,6 +31,7 @@ pub struct Wiring<'a> {
     pub pending: &'a [String],
     /// Whether the project's rule hooks serve a teammate, even with nothing in them for this user.
     pub is_shared: bool,
+    pub fails_closed: bool,
 }
 
 impl Wiring<'_> {
@@ -41,7 +42,7 @@ impl Wiring<'_> {
         edits: &mut Edits,
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Vec<String>> {
-        let Self { workspace, known, plan, .. } = *self;
+        let Self { workspace, plan, .. } = *self;
         let is_ours = |wired: &Wired| self.is_ours(wired);
         let mut commands = Vec::new();
         let mut was_plain = false;
@@ -53,7 +54,11 @@ impl Wiring<'_> {
                         .iter()
                         .any(|wired| file.shared && is_ours(wired) && wired.is_plain);
                     let launcher = launcher_for(workspace, file, was_plain, notes)?;
-                    for (command, entry) in hooks(known, plan, &launcher, &workspace.scope())? {
+                    let mut hooks = self.hooks(plan, &launcher)?;
+                    if self.fail_closed_file(layout) == Some(file) {
+                        hooks.extend(self.fail_closed_entry(&launcher, file, false)?);
+                    }
+                    for (command, entry) in hooks {
                         commands.push(command);
                         entries.push(entry);
                     }
@@ -84,6 +89,43 @@ impl Wiring<'_> {
         Ok(commands)
     }
 
+    /// One hook for every event that a rule could sit on, whether or not one does, then the native
+    /// hooks.
+    fn hooks(&self, plan: &Plan, launcher: &Launcher) -> Result<Vec<(String, HookEntry)>> {
+        let (Known { manifest, codec, .. }, scope) = (self.known, self.workspace.scope());
+        let mut hooks = Vec::new();
+        let mut seen = BTreeSet::new();
+        let with_rules = manifest.events.iter().filter(|event| event.kind != Kind::Other);
+        for event in with_rules.filter(|event| seen.insert(&event.name)) {
+            // Often enough to be seen, without repeating it after every call as well.
+            let tells = event.capabilities.notice
+                && matches!(event.kind, Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre);
+            let notice = tells
+                .then(|| codec.encode(&event.name, "", &Verdict::notice(MISSING_BINARY), None))
+                .transpose()?;
+            let notice = notice.as_ref().map(|(reply, _)| reply.stdout.as_str());
+            let command = launcher.command(&manifest.id, &scope, &event.name, None, notice);
+            hooks.push(self.spell(&event.name, None, command)?);
+        }
+        for hook in &plan.native_hooks {
+            let event = &hook.mapping.event;
+            let command = launcher.command(&manifest.id, &scope, event, Some(&hook.name()), None);
+            hooks.push(self.spell(event, hook.mapping.matcher.as_deref(), command)?);
+        }
+        Ok(hooks)
+    }
+
+    pub(super) fn spell(
+        &self,
+        native: &str,
+        matcher: Option<&str>,
+        command: String,
+    ) -> Result<(String, HookEntry)> {
+        let hook = Hook { native, matcher, command: &command, timeout_seconds: TIMEOUT_SECONDS };
+        let entry = self.known.codec.spell(&hook)?;
+        Ok((command, entry))
+    }
+
     /// `name` is `package/id`.
     fn is_pending(&self, name: &str) -> bool {
         name.split_once('/')
@@ -95,7 +137,7 @@ impl Wiring<'_> {
         let in_scope = (wired.scope == Scope::User) == self.workspace.project.is_none();
         let is_teammates = match &wired.native_hook {
             Some(name) => self.is_pending(name),
-            None => self.is_shared && self.plan.is_none(),
+            None => self.is_shared && self.plan.is_none() && !wired.fails_closed,
         };
         in_scope && wired.harness == self.known.manifest.id && !is_teammates
     }
@@ -129,50 +171,4 @@ fn launcher_for(
         Diagnostic::warning("absolute-command", message).help(format!("to share it, {remedy}")),
     );
     Ok(launcher)
-}
-
-/// One hook for every event that a rule could sit on, whether or not one does, then the native hooks.
-fn hooks(
-    known: &Known,
-    plan: &Plan,
-    launcher: &Launcher,
-    scope: &Scope,
-) -> Result<Vec<(String, HookEntry)>> {
-    let id = &known.manifest.id;
-    let mut hooks = Vec::new();
-    let mut add = |native: &str, matcher: Option<&str>, command: String| -> Result<()> {
-        let entry = known.codec.spell(&Hook {
-            native,
-            matcher,
-            command: &command,
-            timeout_seconds: TIMEOUT_SECONDS,
-        })?;
-        hooks.push((command, entry));
-        Ok(())
-    };
-    let mut seen = BTreeSet::new();
-    for event in known
-        .manifest
-        .events
-        .iter()
-        .filter(|event| event.kind != Kind::Other && seen.insert(&event.name))
-    {
-        // Often enough to be seen, without repeating it after every call as well.
-        let tells = event.capabilities.notice
-            && matches!(event.kind, Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre);
-        let notice = tells
-            .then(|| known.codec.encode(&event.name, "", &Verdict::notice(MISSING_BINARY), None))
-            .transpose()?;
-        let notice = notice.as_ref().map(|(reply, _)| reply.stdout.as_str());
-        add(&event.name, None, launcher.command(id, scope, &event.name, None, notice))?;
-    }
-    for hook in &plan.native_hooks {
-        let event = &hook.mapping.event;
-        add(
-            event,
-            hook.mapping.matcher.as_deref(),
-            launcher.command(id, scope, event, Some(&hook.name()), None),
-        )?;
-    }
-    Ok(hooks)
 }

@@ -11,8 +11,8 @@ use crate::disk::real_path;
 use crate::harness::{HookFile, Layout, Site};
 use crate::plugin::{Known, Registry};
 use crate::process::find_program;
-use crate::store::project::{self, ProjectFile};
-use crate::store::{Home, Lock, Scope};
+use crate::store::project::{self, Listed, ProjectFile};
+use crate::store::{Home, Lock, Scope, Tuning};
 
 pub struct Workspace {
     pub home: Home,
@@ -60,6 +60,35 @@ impl Workspace {
         Ok(Lock::read(&self.home.lock_file(&self.scope()))?)
     }
 
+    /// What the project's file lists.
+    pub fn listed(&self) -> &[Listed] {
+        self.project.as_ref().map_or(&[], |project| &project.file.packages)
+    }
+
+    /// The overrides that this scope asks for, approved or not.
+    pub fn tuning(&self) -> Result<Tuning> {
+        match &self.project {
+            Some(project) => Ok(project.file.tuning.clone()),
+            None => Ok(Tuning::of_user(&self.home)?),
+        }
+    }
+
+    /// If the project's file is lost, takes it from the lock that knows this checkout.
+    pub fn recall_project(&mut self) {
+        let is_lost = |project: &&mut Project| !project::path_in(&project.root).exists();
+        let Some(project) = self.project.as_mut().filter(is_lost) else {
+            return;
+        };
+        for scope in self.home.scopes() {
+            if let (Ok(lock), Scope::Project(id)) =
+                (Lock::read(&self.home.lock_file(&scope)), scope)
+                && lock.roots.contains(&project.root)
+            {
+                project.file = ProjectFile::recalled(id, &lock);
+            }
+        }
+    }
+
     /// Whether the project's file has changed since this command read it.
     pub fn is_outdated(&self) -> Result<bool> {
         let Some(project) = &self.project else {
@@ -78,7 +107,7 @@ impl Workspace {
         self.home.site(&known.manifest.traits, self.root())
     }
 
-    fn user_layout(&self, known: &Known) -> Result<Layout> {
+    pub(super) fn user_layout(&self, known: &Known) -> Result<Layout> {
         known.codec.locate(&self.home.site(&known.manifest.traits, None))
     }
 
@@ -91,11 +120,7 @@ impl Workspace {
                 continue;
             }
             ids.extend(self.lock().unwrap_or_default().harnesses().into_iter().map(String::from));
-            let listed = self
-                .project
-                .iter()
-                .flat_map(|project| &project.file.packages)
-                .flat_map(|listed| &listed.harnesses);
+            let listed = self.listed().iter().flat_map(|listed| &listed.harnesses);
             ids.extend(
                 listed.filter_map(|name| Some(self.registry.get(name).ok()?.manifest.id.clone())),
             );

@@ -59,18 +59,6 @@ pub struct Files {
 }
 
 impl Files {
-    /// What a SOURCE on the command line names.
-    pub fn named(argument: &str) -> Result<Self, Diagnostic> {
-        if argument.starts_with("git+") {
-            let unsupported =
-                Diagnostic::error("source-unsupported", "git sources are not supported");
-            return Err(unsupported.help("clone the repository, and name the package's directory"));
-        }
-        argument
-            .strip_prefix("builtin:")
-            .map_or_else(|| Self::open(Path::new(argument)), Self::builtin)
-    }
-
     /// A package directory, its `STYLE.yaml`, or a single file.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let not_found =

@@ -8,6 +8,7 @@ use std::{env, fmt, io};
 
 use anyhow::{Context, Result};
 
+use super::Installed;
 use crate::disk;
 use crate::harness::{Site, Traits};
 use crate::plugin::{Cache, Library, Registry};
@@ -106,6 +107,25 @@ impl Home {
 
     pub fn index_file(&self, scope: &Scope, harness: &str) -> PathBuf {
         self.scope_dir(scope).join(format!("{harness}.index"))
+    }
+
+    /// Every stored copy of a package's directory.
+    pub fn copies(&self) -> Vec<PathBuf> {
+        let is_digest = |text: &str| text.len() == 16 && u64::from_str_radix(text, 16).is_ok();
+        let is_ours =
+            |path: &PathBuf| path.to_string_lossy().rsplit('-').next().is_some_and(is_digest);
+        let entries = std::fs::read_dir(self.root.join("copies")).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(is_ours).collect()
+    }
+
+    /// Named by content, so that a new version is stored beside the one in force.
+    pub fn copy_dir(&self, package: &Installed) -> Option<PathBuf> {
+        let digest = package.inventory.as_ref().filter(|_| package.has_copy())?.digest();
+        Some(self.root.join(format!("copies/{}-{}", package.name, &digest[..16])))
+    }
+
+    pub fn overrides_file(&self) -> PathBuf {
+        self.root.join("overrides.yaml")
     }
 
     /// Everything in here can be deleted without changing which rules are in force.

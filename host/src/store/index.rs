@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Source;
+use super::PackageDir;
 use crate::engine::{Capabilities, Entry, Haystack, Interests, Kind, Screen, Subject};
 use crate::harness::{Reply, Traits};
 use crate::package::Plugin;
@@ -45,7 +45,7 @@ pub struct Header {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Surroundings {
     pub roots: BTreeSet<PathBuf>,
-    pub sources: BTreeMap<String, Source>,
+    pub sources: BTreeMap<String, PackageDir>,
     /// Absolute, or from the project's root.
     pub harness_config: Vec<PathBuf>,
     pub native_hooks: Vec<PlannedHook>,

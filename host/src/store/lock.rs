@@ -1,18 +1,17 @@
 //! What this user has approved in one scope. Indexes and wiring are derived from it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::{Format, check_format};
+use super::{Home, Inventory, PackageDir, Source, from_json};
 use crate::diagnostic::Diagnostic;
 use crate::disk;
 use crate::harness::Layout;
-use crate::package::{Files, Settings, Snapshot};
+use crate::package::{Files, Overrides, Settings, Snapshot};
 
 const FORMAT: u32 = 1;
 
@@ -25,7 +24,7 @@ pub struct Lock {
     pub harness_versions: BTreeMap<String, String>,
     /// The project's checkouts on this machine.
     pub roots: BTreeSet<PathBuf>,
-    /// In user scope, each harness's profiles that are wired. The environment shows only one.
+    /// Each harness's user profiles that hold entries of this scope. The environment shows only one.
     pub profiles: BTreeMap<String, Vec<Layout>>,
     pub footprints: BTreeMap<PathBuf, Footprint>,
     pub created_dirs: BTreeSet<PathBuf>,
@@ -44,16 +43,16 @@ pub struct Installed {
     /// What the user has allowed it to run, as it was shown to them.
     pub approved: BTreeSet<String>,
     pub snapshot: Snapshot,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Source {
-    /// An absolute path on this machine.
-    Path(PathBuf),
-    /// A path from the project's root.
-    InProject(PathBuf),
-    Builtin(String),
+    /// Whether it was installed, not linked.
+    #[serde(default)]
+    pub is_pinned: bool,
+    #[serde(default)]
+    pub fails_closed: bool,
+    #[serde(default)]
+    pub overrides: Overrides,
+    /// The files of its directory. A built-in pack has none.
+    #[serde(default)]
+    pub inventory: Option<Inventory>,
 }
 
 /// What it takes to undo our edits to one file, whatever the user has changed around them.
@@ -90,23 +89,20 @@ impl Lock {
     /// Empty if there is no such file.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
         let read = || -> Result<Self> {
-            let Some(bytes) = disk::read_if_present(path)? else {
-                return Ok(Self::default());
-            };
-            check_format(serde_json::from_slice::<Format>(&bytes)?.format, FORMAT)?;
-            Ok(serde_json::from_slice(&bytes)?)
+            let bytes = disk::read_if_present(path)?;
+            bytes.map_or(Ok(Self::default()), |bytes| from_json(&bytes, FORMAT))
         };
         read().map_err(|error| {
             Diagnostic::error(
                 "lock-unreadable",
                 format!("cannot read {}: {error:#}", path.display()),
             )
-            .help("if it is damaged, move it aside and link your packages again")
+            .help("if it is damaged, move it aside and install your packages again")
         })
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
-        Ok(disk::store(path, (serde_json::to_string_pretty(self)? + "\n").as_bytes())?)
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok((serde_json::to_string_pretty(self)? + "\n").into())
     }
 
     /// Records a checkout of the project. If a known one has vanished, this is it, moved.
@@ -130,38 +126,42 @@ impl Lock {
         self.packages.iter().flat_map(|package| &package.harnesses).map(String::as_str).collect()
     }
 
+    /// Whether the harness is to refuse tool calls while the hook cannot answer.
+    pub fn fails_closed(&self, harness: &str) -> bool {
+        self.packages.iter().any(|one| one.fails_closed && one.harnesses.contains(harness))
+    }
+
     pub fn package(&self, name: &str) -> Option<&Installed> {
         self.packages.iter().find(|package| package.name == name)
     }
 }
 
-impl Source {
-    pub fn open(&self, project: Option<&Path>) -> Result<Files, Diagnostic> {
-        match self {
-            Self::Builtin(name) => Files::builtin(name),
-            Self::Path(path) | Self::InProject(path) => {
-                Files::open(&project.unwrap_or(Path::new("")).join(path))
-            }
-        }
+impl Installed {
+    /// Its rules as the user approved them, whatever its source says now.
+    pub fn approved_files(&self) -> Files {
+        Files::from_snapshot(self.snapshot.clone(), self.source.to_string())
     }
 
-    /// The directory that the package's commands can find their own files in.
-    pub fn dir(&self, project: &Path) -> Option<PathBuf> {
-        match self {
-            Self::Builtin(_) => None,
-            Self::Path(path) | Self::InProject(path) => {
-                let path: PathBuf = project.join(path).components().collect();
-                if path.is_file() { path.parent().map(PathBuf::from) } else { Some(path) }
-            }
-        }
+    /// Whether the home keeps its directory: to pin it, or to stand in for scripts that change.
+    pub fn has_copy(&self) -> bool {
+        self.inventory.as_ref().is_some_and(|own| self.is_pinned || own.extent.may_hold_scripts())
     }
-}
 
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Builtin(name) => write!(f, "builtin:{name}"),
-            Self::Path(path) | Self::InProject(path) => path.display().fmt(f),
+    /// Whether `sync` reads its source again. A project's own packages change with the project.
+    pub fn is_reread(&self) -> bool {
+        !self.is_pinned || matches!(self.source, Source::InProject(_))
+    }
+
+    pub fn package_dir(&self, home: &Home) -> PackageDir {
+        match home.copy_dir(self).zip(self.inventory.as_ref()) {
+            None => self.source.clone().into(),
+            Some((copy, _)) if self.is_pinned => Source::Path(copy).into(),
+            Some((copy, inventory)) => PackageDir::Vetted {
+                source: self.source.clone(),
+                extent: inventory.extent.clone(),
+                scripts_digest: inventory.scripts_digest(),
+                copy,
+            },
         }
     }
 }

@@ -1,5 +1,7 @@
 //! What is kept in the STYLE home and in a project, and in which format.
 
+mod bundle;
+mod document;
 mod home;
 mod index;
 mod lock;
@@ -9,12 +11,26 @@ pub mod mutes;
 pub mod project;
 pub mod recording;
 mod sessions;
+mod source;
 mod timestamp;
+mod tuning;
+pub mod upkeep;
+mod yaml_text;
 
+pub use bundle::{Bundle, Extent, Inventory, Rest};
 pub use home::{Home, Scope};
 pub use index::{Contents, Fallback, Header, Index, Surroundings};
-pub use lock::{Footprint, Installed, Lock, Source};
-pub use sessions::{SessionFile, expire as expire_state};
+pub use lock::{Footprint, Installed, Lock};
+pub use sessions::SessionFile;
+pub use source::{GitSource, PackageDir, Source, stays_inside};
+pub use tuning::Tuning;
+pub use upkeep::expire as expire_state;
+
+/// Reads a JSON file of ours, in a format up to `known`.
+pub fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8], known: u32) -> anyhow::Result<T> {
+    check_format(serde_json::from_slice::<Format>(bytes)?.format, known)?;
+    Ok(serde_json::from_slice(bytes)?)
+}
 
 /// Refuses a file that a later version wrote.
 fn check_format(found: u32, known: u32) -> anyhow::Result<()> {

@@ -2,35 +2,35 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
-use serde::Deserialize;
+use serde_json::{Value, json};
 
-use super::{Format, Installed, Source, check_format};
+use super::document::{self, Read, expected, problem, required};
+use super::source::is_commit;
+use super::{Installed, Lock, Source, Tuning, stays_inside, yaml_text};
 use crate::diagnostic::Diagnostic;
-use crate::package::{Settings, decode_text, yaml};
-use crate::text::{json_string, list};
+use crate::package::yaml::{self, Node};
+use crate::package::{Settings, is_package_name};
 
 const FORMAT: u32 = 1;
+const INVALID: &str = "project-file-invalid";
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ProjectFile {
-    format: u32,
     pub id: String,
-    #[serde(default)]
     pub packages: Vec<Listed>,
+    pub tuning: Tuning,
+    /// The document as it is written, to be edited.
+    written: Value,
 }
 
 /// A package that every clone can get.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Listed {
     pub name: String,
-    source: String,
+    pub source: Source,
     pub harnesses: BTreeSet<String>,
-    #[serde(default)]
     pub settings: Settings,
 }
 
@@ -39,7 +39,7 @@ pub fn path_in(root: &Path) -> PathBuf {
 }
 
 pub fn is_id(text: &str) -> bool {
-    crate::package::is_package_name(text)
+    is_package_name(text)
 }
 
 /// The nearest directory at or above `start` that has a project file.
@@ -50,72 +50,96 @@ pub fn enclosing(start: &Path) -> Option<&Path> {
 /// Whether `root` is a checkout of this project. A hook asks, so the file is searched, not parsed.
 pub fn has_id(root: &Path, id: &str) -> bool {
     let text = std::fs::read_to_string(path_in(root)).unwrap_or_default();
-    let mut values =
-        text.lines().filter_map(|line| line.trim_start_matches('\u{feff}').strip_prefix("id:"));
-    values.any(|value| value.split([' ', '\t', '"', '\'']).any(|word| word == id))
+    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'));
+    let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+    words.windows(2).any(|pair| pair == ["id", id])
 }
 
 impl ProjectFile {
     pub fn new() -> Self {
-        Self {
-            format: FORMAT,
-            id: format!("{:016x}", RandomState::new().hash_one(std::time::SystemTime::now())),
-            packages: Vec::new(),
+        Self::empty(format!("{:016x}", RandomState::new().hash_one(std::time::SystemTime::now())))
+    }
+
+    fn empty(id: String) -> Self {
+        let written = json!({"format": FORMAT, "id": id, "packages": []});
+        Self { id, packages: Vec::new(), tuning: Tuning::default(), written }
+    }
+
+    /// A file that has been lost, as this user approved it.
+    pub fn recalled(id: String, lock: &Lock) -> Self {
+        let mut file = Self::empty(id);
+        file.packages = lock.packages.iter().filter_map(Listed::of).collect();
+        for package in &lock.packages {
+            for (rule, changes) in &package.overrides {
+                let mut keys = json!(changes);
+                keys.as_object_mut()
+                    .into_iter()
+                    .for_each(|keys| keys.retain(|_, key| !key.is_null()));
+                file.written["overrides"][format!("{}/{rule}", package.name)] = keys;
+            }
         }
+        file
     }
 
     pub fn read(root: &Path) -> Result<Option<Self>, Diagnostic> {
-        let path = path_in(root);
-        let read =
-            || crate::disk::read_if_present(&path)?.map(|bytes| Self::parse(&bytes)).transpose();
-        read().map_err(|error| {
-            Diagnostic::error(
-                "project-file-invalid",
-                format!("cannot read {}: {error:#}", path.display()),
-            )
-        })
+        document::read(&path_in(root), INVALID, Self::interpret)
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self> {
-        let text = decode_text(bytes).map_err(|(why, _)| anyhow!(why))?;
-        let located = |(message, at): (String, Option<serde_saphyr::Location>)| {
-            anyhow!("line {}: {message}", at.map_or(1, |at| at.line()))
+    fn interpret(root: &Node) -> Read<Self> {
+        document::format(root, FORMAT)?;
+        let top = document::record(root, &["format", "id", "packages", "overrides"])?;
+        let id_node = required(root, "id")?;
+        let id = document::text(id_node)?;
+        if !is_id(&id) {
+            return Err(problem(
+                &id_node.span,
+                "the id must be lower-case letters, digits and hyphens",
+            ));
+        }
+        let mut packages: Vec<Listed> = Vec::new();
+        let items = top.get("packages").map_or(Ok(&[][..]), |node| match &node.value {
+            yaml::Value::List(items) => Ok(items),
+            yaml::Value::Null => Ok(&[]),
+            _ => Err(expected(node, "a list")),
+        });
+        for item in items? {
+            let listed = Listed::read(item)?;
+            if packages.iter().any(|earlier| earlier.name == listed.name) {
+                return Err(problem(&item.span, format!("`{}` is listed twice", listed.name)));
+            }
+            packages.push(listed);
+        }
+        Ok(Self { id, packages, tuning: Tuning::under_key(top)?, written: root.to_json() })
+    }
+
+    /// The text of a file that holds nothing but its id.
+    pub fn bare_text(&self) -> String {
+        format!(
+            "# Commit this file. After a clone or a pull, `style sync` puts it in force.\n\
+             format: {FORMAT}\nid: \"{}\"\npackages: []\n",
+            self.id
+        )
+    }
+
+    /// `text`, which is this file's, with these packages and no other change.
+    pub fn listing(&self, packages: &[Listed], text: Option<&str>) -> Result<String, Diagnostic> {
+        if let Some(text) = text.filter(|_| packages == self.packages) {
+            return Ok(text.into());
+        }
+        let entry = |listed: &Listed| {
+            let at = self.packages.iter().position(|earlier| earlier.name == listed.name);
+            listed.to_json(at.map_or(&Value::Null, |at| &self.written["packages"][at]))
         };
-        check_format(yaml::from_str::<Format>(&text).map_err(located)?.format, FORMAT)?;
-        let file: Self = yaml::from_str(&text).map_err(located)?;
-        ensure!(is_id(&file.id), "the id must be lower-case letters, digits and hyphens");
-        for package in &file.packages {
-            let stays_inside = Path::new(&package.source)
-                .components()
-                .all(|step| matches!(step, Component::Normal(_) | Component::CurDir));
-            ensure!(stays_inside, "the source of `{}` is outside the project", package.name);
-        }
-        Ok(file)
-    }
-
-    pub fn to_yaml(&self) -> String {
-        let quoted = |text: &String| json_string(text, &[]);
-        let mut text = format!(
-            "# Commit this file. `style link` and `style uninstall` rewrite it; after a clone or a\n\
-             # pull, `style sync` puts it in force.\nformat: {FORMAT}\nid: {}\npackages:{}\n",
-            quoted(&self.id),
-            if self.packages.is_empty() { " []" } else { "" },
-        );
-        for package in &self.packages {
-            text += &format!(
-                "  - name: {}\n    source: {}\n",
-                quoted(&package.name),
-                quoted(&package.source)
-            );
-            text += &format!("    harnesses: [{}]\n", list(package.harnesses.iter().map(quoted)));
-            if !package.settings.is_empty() {
-                text += "    settings:\n";
-            }
-            for (name, value) in &package.settings {
-                text += &format!("      {}: {}\n", quoted(name), quoted(value));
-            }
-        }
-        text
+        let mut wanted = self.written.clone();
+        wanted["packages"] = packages.iter().map(entry).collect();
+        yaml_text::rewritten(text.unwrap_or(&self.bare_text()), &wanted).ok_or_else(|| {
+            Diagnostic::error(
+                INVALID,
+                "the project's file cannot be edited without losing its layout",
+            )
+            .help("write its `packages` as a plain block list, without anchors")
+        })
     }
 }
 
@@ -124,16 +148,68 @@ impl Listed {
     pub fn of(package: &Installed) -> Option<Self> {
         (!matches!(package.source, Source::Path(_))).then(|| Self {
             name: package.name.clone(),
-            source: package.source.to_string(),
+            source: package.source.clone(),
             harnesses: package.harnesses.clone(),
             settings: package.settings.clone(),
         })
     }
 
-    pub fn source(&self) -> Source {
-        match self.source.strip_prefix("builtin:") {
-            Some(name) => Source::Builtin(name.into()),
-            None => Source::InProject(self.source.clone().into()),
+    fn read(node: &Node) -> Read<Self> {
+        let keys = document::record(node, &["name", "source", "commit", "harnesses", "settings"])?;
+        let mut source = read_source(required(node, "source")?)?;
+        if let Some(node) = keys.get("commit") {
+            let commit = document::text(node)?.to_lowercase();
+            match &mut source {
+                Source::Git(git) if git.commit.as_ref().is_some_and(|named| *named != commit) => {
+                    return Err(problem(&node.span, "the source's `ref` is another commit"));
+                }
+                Source::Git(git) if is_commit(&commit) => git.commit = Some(commit),
+                Source::Git(_) => return Err(problem(&node.span, "a commit has 40 hex digits")),
+                _ => return Err(problem(&node.span, "only a git source has a commit")),
+            }
         }
+        let settings = keys.get("settings").map(document::map).transpose()?;
+        let settings = settings.iter().flat_map(|settings| &settings.0);
+        Ok(Self {
+            name: document::text(required(node, "name")?)?,
+            source,
+            harnesses: document::texts(required(node, "harnesses")?)?,
+            settings: settings
+                .map(|member| Ok((member.key.clone(), document::text(&member.node)?)))
+                .collect::<Read<_>>()?,
+        })
+    }
+
+    /// What is the same in `earlier` keeps its order and its spelling.
+    fn to_json(&self, earlier: &Value) -> Value {
+        let is_same = |value: &Value, text: &str| {
+            value.as_str().map_or_else(|| value.to_string(), String::from) == text
+        };
+        let spelled = |value: &Value, text: &str| match is_same(value, text) {
+            true => value.clone(),
+            false => text.into(),
+        };
+        let mut entry = json!({"name": self.name, "source": self.source.to_string()});
+        if let Some(commit) = self.source.commit() {
+            entry["commit"] = commit.into();
+        }
+        let order = earlier["harnesses"].as_array().map_or(&[][..], Vec::as_slice);
+        let mut harnesses = Vec::from_iter(&self.harnesses);
+        harnesses
+            .sort_by_key(|id| order.iter().position(|own| is_same(own, id)).unwrap_or(usize::MAX));
+        entry["harnesses"] = json!(harnesses);
+        for (name, value) in &self.settings {
+            entry["settings"][name] = spelled(&earlier["settings"][name], value);
+        }
+        entry
+    }
+}
+
+fn read_source(node: &Node) -> Read<Source> {
+    let text = document::text(node)?;
+    match Source::of_scheme(&text).map_err(|problem| problem.at(&node.span))? {
+        Some(source) => Ok(source),
+        None if stays_inside(Path::new(&text)) => Ok(Source::InProject(text.into())),
+        None => Err(problem(&node.span, format!("`{text}` is outside the project"))),
     }
 }

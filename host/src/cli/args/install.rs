@@ -1,26 +1,71 @@
 //! The commands that put packages in force.
 
-use clap::{ArgGroup, Args, Subcommand};
+use clap::{Args, Subcommand};
 
-use super::{Consent, Source, Targets};
+use super::{Consent, Set, Source, Targets};
 
 #[derive(Subcommand)]
 pub enum InstallCommand {
     /// Put a package in force, by reference to its source
     Link(Link),
-    /// Take in edits to linked packages, and repair the wiring
+    /// Put pinned copies of packages in force
+    Install(Install),
+    /// Take in edits to linked packages and to the project's file, and repair the wiring
     Sync(Sync),
-    /// Show the installed packages
+    /// Upgrade a package from its source, showing the difference
+    Update(Update),
+    /// Rebuild the wiring and the indexes, offline, from what was approved
+    Restore(Approval),
+    /// Show the installed packages and the muted rules
     List,
     /// Remove a package; after the last one, the harness files are as they were
     Uninstall(Uninstall),
 }
 
 #[derive(Args)]
-pub struct Trust {
-    /// Record in Codex that you trust these hooks, and the project that they are in
+pub struct Approval {
+    /// Record, in a harness that asks for it, that you trust these hooks and their project
     #[arg(long)]
     pub trust: bool,
+    #[command(flatten)]
+    pub consent: Consent,
+}
+
+#[derive(Args)]
+pub struct Failure {
+    /// Refuse tool calls while style itself is missing or broken
+    #[arg(long)]
+    fail_closed: bool,
+    /// Undo an earlier --fail-closed
+    #[arg(long, conflicts_with = "fail_closed")]
+    no_fail_closed: bool,
+}
+
+impl Failure {
+    pub fn choice(&self) -> Option<bool> {
+        (self.fail_closed || self.no_fail_closed).then_some(self.fail_closed)
+    }
+}
+
+// What `link` and `install` share.
+#[derive(Args)]
+pub struct Terms {
+    #[command(flatten)]
+    pub targets: Targets,
+    #[command(flatten)]
+    pub failure: Failure,
+    #[command(flatten)]
+    pub approval: Approval,
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Which {
+    /// The package, as `style list` names it
+    pub name: Option<String>,
+    /// Every package in this scope
+    #[arg(long)]
+    all: bool,
 }
 
 #[derive(Args)]
@@ -28,11 +73,20 @@ pub struct Link {
     #[command(flatten)]
     pub source: Source,
     #[command(flatten)]
-    pub targets: Targets,
+    pub terms: Terms,
+}
+
+#[derive(Args)]
+#[command(mut_arg("pairs", |set| set.value_name("[PACKAGE.]NAME=VALUE")
+    .help("Give a setting a value, in one package or in all that have it")))]
+pub struct Install {
+    /// A directory, a *.style.md file, builtin:NAME, or git+URL[//SUBDIR][?ref=REF]
+    #[arg(required = true, value_name = "SOURCE")]
+    pub sources: Vec<String>,
     #[command(flatten)]
-    pub trust: Trust,
+    pub set: Set,
     #[command(flatten)]
-    pub consent: Consent,
+    pub terms: Terms,
 }
 
 #[derive(Args)]
@@ -46,19 +100,26 @@ pub struct Sync {
     #[arg(long)]
     pub allow_replace: bool,
     #[command(flatten)]
-    pub trust: Trust,
+    pub failure: Failure,
     #[command(flatten)]
-    pub consent: Consent,
+    pub approval: Approval,
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("which").required(true).args(["name", "all"]))]
+pub struct Update {
+    #[command(flatten)]
+    pub which: Which,
+    /// Move a git source to this branch, tag or commit
+    #[arg(long = "ref", value_name = "REF")]
+    pub reference: Option<String>,
+    #[command(flatten)]
+    pub approval: Approval,
+}
+
+#[derive(Args)]
 pub struct Uninstall {
-    /// The package, as `style list` names it
-    pub name: Option<String>,
-    /// Every package in this scope
-    #[arg(long)]
-    pub all: bool,
+    #[command(flatten)]
+    pub which: Which,
     #[command(flatten)]
     pub consent: Consent,
 }

@@ -1,0 +1,79 @@
+//! `style list`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::cli::console::{Console, Ending};
+use crate::cli::table::{CAUTION, PLAIN, Table, paint};
+use crate::install::{self, Workspace};
+use crate::package::Override;
+use crate::store::mutes::Mutes;
+use crate::store::{Installed, Lock, Scope};
+use crate::text::list;
+
+pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    let lock = workspace.lock()?;
+    let mut table = Table::new(&["package", "version", "kind", "harnesses", "source"]);
+    for package in &lock.packages {
+        let cells = [
+            package.name.clone(),
+            package.version.clone(),
+            if package.is_pinned { "pinned" } else { "linked" }.into(),
+            list(&package.harnesses),
+            package.source.pinned_name(),
+        ];
+        table.row(cells.map(|cell| (PLAIN, cell)).into(), terms_of(package));
+    }
+    console.say(match lock.packages.is_empty() {
+        true => "No package is installed in this scope.".into(),
+        false => table.render(),
+    });
+    let mutes = Mutes::of(&workspace.home, &workspace.scope()).list();
+    for mute in &mutes {
+        console.say(paint(CAUTION, format!("{} is muted {}.", mute.rule, mute.term)));
+    }
+    if workspace.project.is_some() {
+        let user = Lock::read(&workspace.home.lock_file(&Scope::User)).unwrap_or_default();
+        if !user.packages.is_empty() {
+            let names = list(user.packages.iter().map(|package| &package.name));
+            console.say(format!("\nAlso in force here, from user scope (--user): {names}"));
+        }
+    }
+    console.report(install::drift(&lock, workspace.root()).warnings());
+    console.report(install::unapproved_overrides(workspace, &lock));
+    console.result = json!({"packages": to_json(&lock), "mutes": mutes});
+    Ok(Ending::Done)
+}
+
+/// What the user has chosen about a package, a line for each choice.
+pub fn terms_of(package: &Installed) -> Vec<String> {
+    let settings = package.settings.iter().map(|(name, value)| format!("{name} = {value}"));
+    let overrides = package.overrides.iter().map(|(rule, Override { enabled, action, paths })| {
+        let changes = [
+            enabled.map(|enabled| if enabled { "enabled" } else { "disabled" }.to_owned()),
+            action.map(|action| format!("action {action}")),
+            paths.as_ref().map(|paths| format!("paths [{}]", list(paths))),
+        ];
+        format!("{rule} is overridden: {}", list(changes.into_iter().flatten()))
+    });
+    let closed =
+        package.fails_closed.then(|| "tool calls are refused while style cannot run".into());
+    settings.chain(overrides).chain(closed).collect()
+}
+
+pub fn to_json(lock: &Lock) -> Value {
+    let describe = |package: &Installed| {
+        json!({
+            "name": package.name,
+            "version": package.version,
+            "source": package.source.to_string(),
+            "commit": package.source.commit(),
+            "pinned": package.is_pinned,
+            "fail_closed": package.fails_closed,
+            "harnesses": package.harnesses,
+            "settings": package.settings,
+            "overrides": package.overrides,
+        })
+    };
+    lock.packages.iter().map(describe).collect()
+}

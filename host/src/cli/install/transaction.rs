@@ -1,0 +1,122 @@
+//! The course of every change: compute, show, ask, apply.
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+
+use super::{list, preview};
+use crate::cli::console::{Console, Ending};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::install::{self, Change, Wanted, Workspace};
+use crate::text::{counted, list as comma_list};
+
+/// How often a command starts over because another one got in between.
+const MAX_ATTEMPTS: usize = 10;
+
+pub struct Transaction {
+    pub yes: bool,
+    pub trust: bool,
+    /// Whether edits to ordinary rules go through unasked.
+    pub is_routine: bool,
+}
+
+impl Transaction {
+    /// `want` starts from what is installed, and returns false to change nothing and fail.
+    pub fn run(
+        &self,
+        workspace: &mut Workspace,
+        console: &mut Console,
+        want: impl Fn(&mut Wanted, &Workspace) -> Result<bool>,
+    ) -> Result<Ending> {
+        for _ in 0..MAX_ATTEMPTS {
+            let mut wanted = Wanted::current(workspace)?;
+            let goes_on = want(&mut wanted, workspace);
+            let has_bad_source = console.report(wanted.diagnostics.clone());
+            if !goes_on? {
+                return Ok(Ending::Failed);
+            }
+            let mut change = Change::new(workspace, wanted)?;
+            let (blockers, warnings): (Vec<_>, Vec<_>) =
+                change.diagnostics.iter().cloned().partition(Diagnostic::is_error);
+            if console.report(blockers) {
+                console.report(warnings);
+                return Ok(Ending::Blocked);
+            }
+            if self.trust {
+                change.request_trust(workspace)?;
+            }
+            let must_ask = change.needs_approval() || !(self.is_routine || change.is_empty());
+            preview::show(&change, must_ask, workspace, console);
+            console.report(warnings);
+            if must_ask && !self.yes {
+                console.confirm("Go ahead?")?;
+            }
+            if change.apply(workspace)? {
+                let is_sound = self.conclude(&change, workspace, console)? && !has_bad_source;
+                return Ok(if is_sound { Ending::Done } else { Ending::Failed });
+            }
+            let recovery = install::recover(&workspace.home);
+            console.report(recovery.diagnostics);
+            ensure!(!recovery.is_stuck, "nothing was changed");
+            console
+                .preview("Something changed these files meanwhile, so here is the change again.");
+            workspace.refresh()?;
+        }
+        bail!("other commands kept changing the same files; nothing was changed")
+    }
+
+    /// False if the user asked for trust, and the hooks will still not run.
+    fn conclude(
+        &self,
+        change: &Change,
+        workspace: &Workspace,
+        console: &mut Console,
+    ) -> Result<bool> {
+        console.set_scope(&workspace.home, workspace.project.as_ref());
+        let files = change.edits().iter().map(|edit| edit.path.to_string_lossy());
+        console.result = json!({
+            "changed": !change.is_empty(),
+            "files": files.collect::<Vec<_>>(),
+            "packages": list::to_json(&change.after),
+        });
+        let installed = match change.after.packages.len() {
+            0 => "no package is installed".into(),
+            count if change.harnesses.is_empty() => {
+                format!("{} installed, but for no harness,", counted(count, "package"))
+            }
+            count => format!(
+                "{} installed for {}",
+                counted(count, "package"),
+                comma_list(change.harnesses.keys())
+            ),
+        };
+        let scope = if workspace.project.is_some() { "this project" } else { "user scope" };
+        console.say(format!(
+            "{}: {installed} in {scope}.",
+            if change.is_empty() { "Nothing to change" } else { "Done" }
+        ));
+        // A clone follows the project's file, which knows only the harnesses of whoever wrote it.
+        if self.is_routine && change.before.packages.is_empty() && !change.after.packages.is_empty()
+        {
+            let found = workspace.harnesses(&["auto".into()])?;
+            for id in found.iter().filter(|id| !change.after.harnesses().contains(id.as_str())) {
+                let unused = Diagnostic::warning(
+                    "harness-unused",
+                    format!("{id} is on this machine, and gets none of these rules"),
+                );
+                console.report([unused.help(format!("run `style sync --harness {id}`"))]);
+            }
+        }
+        let problems = change.health(workspace, self.trust)?;
+        let failed = self.trust && !problems.is_empty();
+        if self.trust && !failed && !change.harnesses.is_empty() {
+            let project = if workspace.project.is_some() { " and this project" } else { "" };
+            console
+                .say(format!("Trusted: these hooks{project}, wherever a harness asks for that."));
+        }
+        console.report(problems.into_iter().map(|problem| match failed {
+            true => problem.with_severity(Severity::Error),
+            false => problem,
+        }));
+        Ok(!failed)
+    }
+}

@@ -1,0 +1,182 @@
+//! Where a package comes from, and where its commands find their files.
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::bundle::{Bundle, Extent};
+use crate::diagnostic::Diagnostic;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Source {
+    /// An absolute path on this machine.
+    Path(PathBuf),
+    /// A path from the project's root.
+    InProject(PathBuf),
+    Builtin(String),
+    Git(GitSource),
+}
+
+/// `git+URL[//SUBDIR][?ref=REF]`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GitSource {
+    pub url: String,
+    pub subdir: Option<String>,
+    /// A branch, tag or commit. With none, the repository's default branch.
+    pub reference: Option<String>,
+    /// What the reference was when it was fetched.
+    pub commit: Option<String>,
+}
+
+impl Source {
+    /// A built-in pack or a git source; `None` for a path.
+    pub fn of_scheme(text: &str) -> Result<Option<Self>, Diagnostic> {
+        if let Some(name) = text.strip_prefix("builtin:") {
+            return Ok(Some(Self::Builtin(name.into())));
+        }
+        text.strip_prefix("git+").map(|rest| GitSource::parse(rest).map(Self::Git)).transpose()
+    }
+
+    /// The package's directory or single file, if it is on this machine.
+    pub fn path(&self, project: Option<&Path>) -> Option<PathBuf> {
+        match self {
+            Self::Builtin(_) | Self::Git(_) => None,
+            Self::Path(path) | Self::InProject(path) => {
+                Some(project.unwrap_or(Path::new("")).join(path).components().collect())
+            }
+        }
+    }
+
+    /// The directory that the package's commands can find their own files in.
+    pub fn dir(&self, project: &Path) -> Option<PathBuf> {
+        let path = self.path(Some(project))?;
+        if path.is_file() { path.parent().map(PathBuf::from) } else { Some(path) }
+    }
+
+    pub fn commit(&self) -> Option<&str> {
+        match self {
+            Self::Git(git) => git.commit.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// With the start of its commit, for people.
+    pub fn pinned_name(&self) -> String {
+        match self.commit() {
+            Some(commit) => format!("{self} ({})", crate::text::head(commit, 12)),
+            None => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Builtin(name) => write!(f, "builtin:{name}"),
+            Self::Path(path) | Self::InProject(path) => path.display().fmt(f),
+            Self::Git(GitSource { url, subdir, reference, .. }) => {
+                write!(f, "git+{url}")?;
+                subdir.iter().try_for_each(|subdir| write!(f, "//{subdir}"))?;
+                reference.iter().try_for_each(|reference| write!(f, "?ref={reference}"))
+            }
+        }
+    }
+}
+
+impl GitSource {
+    fn parse(text: &str) -> Result<Self, Diagnostic> {
+        let (place, query) = text.split_once('?').unwrap_or((text, ""));
+        let (scheme, rest) = place.split_once("://").unwrap_or(("", place));
+        let (repository, subdir) = rest.split_once("//").unwrap_or((rest, ""));
+        let authority = repository.split('/').next().unwrap_or_default();
+        let is_scp_like = scheme.is_empty()
+            && authority.split_once(':').is_some_and(|(host, _)| host.contains('@'))
+            && !authority.contains("::");
+        if !(is_scp_like || ["https", "ssh", "file"].contains(&scheme))
+            || repository.is_empty()
+            || repository.starts_with('-')
+        {
+            let help = "start it with git+https://, git+ssh:// or git+file://";
+            return Err(unsupported("this is not an https, ssh or file URL").help(help));
+        }
+        if !is_scp_like && authority.rsplit_once('@').is_some_and(|(user, _)| user.contains(':')) {
+            let why = "the URL holds a password, which would be stored and shown";
+            return Err(unsupported(why).help("leave it to git's credential helper"));
+        }
+        if !stays_inside(Path::new(subdir)) {
+            return Err(unsupported(format!("`{subdir}` leads out of the repository")));
+        }
+        let source = Self {
+            url: place[..place.len() - rest.len() + repository.len()].into(),
+            subdir: Some(subdir.trim_end_matches('/').into()).filter(|_| !subdir.is_empty()),
+            reference: None,
+            commit: None,
+        };
+        match query.strip_prefix("ref=") {
+            Some(reference) => source.at(reference),
+            None if query.is_empty() => Ok(source),
+            None => Err(unsupported(format!("unknown option `?{query}`")).help("use ?ref=REF")),
+        }
+    }
+
+    /// The same repository at another reference, which git cannot take for an option or a refspec.
+    pub fn at(self, reference: &str) -> Result<Self, Diagnostic> {
+        let is_special = |c: char| c.is_control() || " ~^:?*[\\&".contains(c);
+        if reference.is_empty()
+            || reference.starts_with(['-', '+'])
+            || reference.contains(is_special)
+        {
+            return Err(unsupported(format!("`{reference}` is not a branch, tag or commit")));
+        }
+        let commit = is_commit(reference).then(|| reference.to_lowercase());
+        Ok(Self { reference: Some(reference.into()), commit, ..self })
+    }
+}
+
+pub fn is_commit(text: &str) -> bool {
+    text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+pub fn stays_inside(path: &Path) -> bool {
+    path.components().all(|step| matches!(step, Component::Normal(_) | Component::CurDir))
+}
+
+fn unsupported(why: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("source-unsupported", why)
+}
+
+/// What `STYLE_PACKAGE_DIR` is for one package.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum PackageDir {
+    Fixed(Source),
+    /// The source for as long as its scripts are the approved ones, and else the approved copy.
+    Vetted {
+        source: Source,
+        extent: Extent,
+        scripts_digest: String,
+        copy: PathBuf,
+    },
+}
+
+impl PackageDir {
+    pub fn dir(&self, project: &Path) -> Option<PathBuf> {
+        match self {
+            Self::Fixed(source) => source.dir(project),
+            Self::Vetted { source, extent, scripts_digest, copy } => {
+                let is_approved = |dir: &PathBuf| {
+                    let bundle = Bundle::read_scripts(dir, extent.clone());
+                    bundle.is_ok_and(|now| now.inventory().scripts_digest() == *scripts_digest)
+                };
+                source.dir(project).filter(is_approved).or_else(|| Some(copy.clone()))
+            }
+        }
+    }
+}
+
+impl From<Source> for PackageDir {
+    fn from(source: Source) -> Self {
+        Self::Fixed(source)
+    }
+}
