@@ -26,6 +26,7 @@ mod template;
 mod touch;
 mod trace;
 mod when;
+mod witness;
 mod world;
 
 pub use ast::AstPattern;
@@ -47,4 +48,5 @@ pub use template::{Fact, Part, Template, Variable};
 pub use touch::{Access, Disk, Found, Touch, Touches};
 pub use trace::{Stage, Step, Trace};
 pub use when::{Agents, Effort, OneOf, Tier, When};
+pub use witness::{Seen, Witness};
 pub use world::{CheckResult, CheckRun, Opinion, PredicateRun, Words, World};

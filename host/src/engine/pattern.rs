@@ -3,8 +3,13 @@
 //! Compiling a regex takes longer than the rest of a hook call. So a pattern knows literals of
 //! which a match must contain one, and is stored together with its automaton.
 
-use std::cell::OnceCell;
+mod scans;
+
+use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use fancy_regex::Expr;
 use globset::GlobBuilder;
@@ -19,8 +24,10 @@ use super::{needles, re2};
 const MAX_BACKTRACKING_STEPS: usize = 1_000_000;
 /// Merely trying each position of a long text takes steps.
 const STEPS_PER_BYTE: usize = 8;
-/// For the scans that a repetition can make from each position, which are not counted as steps.
-const MAX_SCANNED_BYTES: usize = 1 << 30;
+/// Texts up to this size share one step limit, and so one compiled pattern.
+const SMALL_TEXT_BYTES: usize = 64 * 1024;
+/// A stored automaton is quick to load and slow to run. After this much work, compiling pays.
+const MAX_STORED_WORK_BYTES: usize = 512 * 1024;
 const MAX_AUTOMATON_BYTES: usize = 256 * 1024;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -33,7 +40,17 @@ pub struct Pattern {
     /// Present once the pattern has been stored, unless it would be too large.
     automaton: Option<Vec<u8>>,
     #[serde(skip)]
-    compiled: OnceCell<Result<meta::Regex, String>>,
+    compiled: Arc<Compiled>,
+}
+
+/// Made on first use, and shared by a pattern's clones.
+#[derive(Debug, Default)]
+struct Compiled {
+    /// The bytes of text and of automaton that the stored automaton has been through.
+    stored_work: AtomicUsize,
+    linear: OnceLock<Result<meta::Regex, String>>,
+    /// By step limit.
+    backtracking: Mutex<BTreeMap<usize, Arc<fancy_regex::Regex>>>,
 }
 
 impl Pattern {
@@ -82,7 +99,7 @@ impl Pattern {
             backtracks,
             needles,
             automaton: None,
-            compiled: OnceCell::new(),
+            compiled: Arc::default(),
         })
     }
 
@@ -92,6 +109,11 @@ impl Pattern {
 
     pub fn backtracks(&self) -> bool {
         self.backtracks
+    }
+
+    /// The pattern in the syntax of `regex-automata`, unless it backtracks.
+    pub fn as_linear(&self) -> Option<&str> {
+        (!self.backtracks).then_some(&self.regex)
     }
 
     /// Every match contains one of these.
@@ -111,24 +133,33 @@ impl Pattern {
             return Ok(self.linear()?.is_match(text));
         }
         let limit = || format!("the pattern {self} reached its step limit");
-        if self.worst_scan(text) > MAX_SCANNED_BYTES {
+        if !scans::are_affordable(&self.regex, text) {
             return Err(limit());
         }
         self.backtracking(text.len())?.is_match(text).map_err(|_| limit())
     }
 
-    /// Assumes that a repetition such as `.*` runs as far as it can, from every position.
-    fn worst_scan(&self, text: &str) -> usize {
-        let square = |part: &str| part.len().saturating_mul(part.len()) / 2;
-        match Expr::parse_tree(&self.regex).map(|tree| reach(&tree.expr)) {
-            Ok(Reach::Short) | Err(_) => 0,
-            Ok(Reach::Line) => text.lines().map(square).fold(0, usize::saturating_add),
-            Ok(Reach::Text) => square(text),
+    /// Where the pattern matches, as far as its limits let it look.
+    pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
+        if !self.backtracks {
+            let found = self.linear().into_iter().flat_map(|regex| regex.find_iter(text));
+            return found.map(|one| one.range()).collect();
+        }
+        match self.backtracking(text.len()) {
+            Ok(regex) if scans::are_affordable(&self.regex, text) => {
+                regex.find_iter(text).map_while(Result::ok).map(|one| one.range()).collect()
+            }
+            _ => Vec::new(),
         }
     }
 
     fn search_stored(&self, text: &str) -> Option<bool> {
-        let (automaton, _) = sparse::DFA::from_bytes(self.automaton.as_deref()?).ok()?;
+        let bytes = self.automaton.as_deref().filter(|_| self.compiled.linear.get().is_none())?;
+        let done = self.compiled.stored_work.fetch_add(bytes.len() + text.len(), Ordering::Relaxed);
+        if done + text.len() > MAX_STORED_WORK_BYTES {
+            return None;
+        }
+        let (automaton, _) = sparse::DFA::from_bytes(bytes).ok()?;
         let found = automaton.try_search_fwd(&Input::new(text).earliest(true));
         Some(found.ok()?.is_some())
     }
@@ -140,13 +171,20 @@ impl Pattern {
                 meta::Builder::new().configure(config).syntax(byte_syntax()).build(&self.regex);
             built.map_err(|_| "the pattern is too large".into())
         };
-        self.compiled.get_or_init(compile).as_ref().map_err(String::clone)
+        self.compiled.linear.get_or_init(compile).as_ref().map_err(String::clone)
     }
 
-    fn backtracking(&self, text_bytes: usize) -> Result<fancy_regex::Regex, String> {
-        let steps = MAX_BACKTRACKING_STEPS + STEPS_PER_BYTE * text_bytes;
+    fn backtracking(&self, text_bytes: usize) -> Result<Arc<fancy_regex::Regex>, String> {
+        let size = text_bytes.max(SMALL_TEXT_BYTES).next_power_of_two();
+        let steps = MAX_BACKTRACKING_STEPS + STEPS_PER_BYTE * size;
+        let mut known = self.compiled.backtracking.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(regex) = known.get(&steps) {
+            return Ok(Arc::clone(regex));
+        }
         let built = fancy_regex::RegexBuilder::new(&self.regex).backtrack_limit(steps).build();
-        built.map_err(|error| error.to_string())
+        let regex = Arc::new(built.map_err(|error| error.to_string())?);
+        known.insert(steps, Arc::clone(&regex));
+        Ok(regex)
     }
 
     fn build_automaton(&self) -> Option<Vec<u8>> {
@@ -186,29 +224,6 @@ impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.regex == other.regex
     }
-}
-
-/// How far a pattern's widest repetition can be expected to run.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
-    Short,
-    Line,
-    Text,
-}
-
-fn reach(expr: &Expr) -> Reach {
-    let own = match expr {
-        Expr::Repeat { child, hi: usize::MAX, .. } => match &**child {
-            Expr::Any { newline: true, .. } => Reach::Text,
-            Expr::Any { .. } => Reach::Line,
-            // `[\s\S]` and its kin, once translated.
-            Expr::Delegate { inner, .. } if inner.contains("][^") => Reach::Text,
-            Expr::Delegate { inner, .. } if inner.starts_with("[^") => Reach::Line,
-            _ => Reach::Short,
-        },
-        _ => Reach::Short,
-    };
-    expr.children_iter().map(reach).fold(own, Reach::max)
 }
 
 /// Globs compile to regexes over bytes.
@@ -285,12 +300,27 @@ mod tests {
         assert!(is_refused(r"(?=.*key)(?=.*\d)", &one_line));
         assert!(is_refused(r"(?=[\s\S]*key)(?=[\s\S]*\d)", &many_lines));
         assert!(!is_refused(r"(?=.*key)(?=.*\d)", &many_lines));
+        let one_word = "k".repeat(80_000);
+        for source in [r"(?=\w*\d)k", r"(?=[a-z]+\d)k", r"(?=(?:k|-)*\d)", r"kk(?=\w{2,}\d)"] {
+            assert!(is_refused(source, &one_word), "{source}");
+        }
+        assert!(!is_refused(r"(?=\w*\d)k", &one_line));
+    }
+
+    #[test]
+    fn a_scan_from_a_few_positions_of_a_huge_text_is_made() {
+        let text = format!("import a\n{}use b\n", "key\n".repeat(20_000));
+        for source in [r"\bimport(?=[\s\S]*use)", r"^(?=[\s\S]*key)(?=[\s\S]*use)"] {
+            assert_eq!(Pattern::regex(source).unwrap().is_match(&text), Ok(true), "{source}");
+        }
     }
 
     #[test]
     fn a_stored_pattern_is_searched_without_compiling() {
         let pattern = stored(&Pattern::regex(r"^git\s+push\b.*--force").unwrap());
         assert_eq!(pattern.is_match("git push --force"), Ok(true));
-        assert!(pattern.compiled.get().is_none());
+        assert!(pattern.compiled.linear.get().is_none());
+        assert_eq!(pattern.is_match(&"git push --force".repeat(40_000)), Ok(true));
+        assert!(pattern.compiled.linear.get().is_some());
     }
 }

@@ -3,11 +3,13 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Disk;
+use crate::patch::FilePatch;
 use crate::shell::SedScript;
 
 /// Past this many differing lines, a line counts as added if the old text has it nowhere.
@@ -28,10 +30,7 @@ pub enum Change {
         everywhere: bool,
     },
     /// Whole lines.
-    Hunk {
-        old: String,
-        new: String,
-    },
+    Patch(Rc<FilePatch>),
     Sed(Arc<SedScript>),
     /// The content of another file.
     CopyOf(PathBuf),
@@ -75,7 +74,7 @@ impl Change {
                 diff(old.as_deref().or(before).unwrap_or_default(), new)
             }
             Self::Append(text) => diff("", text),
-            Self::Hunk { old, new } => diff(old, new),
+            Self::Patch(patch) => diff(&patch.removed_text(), &patch.added_text()),
             Self::Edit { old, new, everywhere } => match on_disk {
                 Some(text) if !is_done && !old.is_empty() && text.contains(old) => {
                     diff(text, &text.replacen(old, new, if *everywhere { usize::MAX } else { 1 }))
@@ -108,26 +107,39 @@ impl Change {
 }
 
 fn diff(old: &str, new: &str) -> Lines {
+    // A new file is the common case, and may be large.
+    if old.is_empty() && new.ends_with('\n') && !new.contains('\r') {
+        return Lines { added: Some(new.into()), removed: Some(String::new()) };
+    }
     let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let (removed, added) = differing(&old, &new);
+    let text = |lines: &[&str], chosen: Vec<usize>| {
+        Some(chosen.into_iter().flat_map(|at| [lines[at], "\n"]).collect())
+    };
+    Lines { added: text(&new, added), removed: text(&old, removed) }
+}
+
+/// The positions of the removed lines in `old`, and of the added ones in `new`.
+pub fn differing(old: &[&str], new: &[&str]) -> (Vec<usize>, Vec<usize>) {
     let same = |(a, b): &(&&str, &&str)| a == b;
-    let start = old.iter().zip(&new).take_while(same).count();
+    let start = old.iter().zip(new).take_while(same).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(same).count();
     let (old, new) = (&old[start..old.len() - end], &new[start..new.len() - end]);
     let (mut added, mut removed) = (Vec::new(), Vec::new());
     if old.len() + new.len() > MAX_DIFFED_LINES {
         for (only, side, other) in [(&mut added, new, old), (&mut removed, old, new)] {
             let other: HashSet<_> = other.iter().collect();
-            only.extend(side.iter().filter(|line| !other.contains(line)));
+            only.extend((0..side.len()).filter(|at| !other.contains(&side[*at])));
         }
     } else {
         for step in capture_diff_slices(Algorithm::Myers, old, new)
             .iter()
             .filter(|step| step.tag() != DiffTag::Equal)
         {
-            removed.extend(&old[step.old_range()]);
-            added.extend(&new[step.new_range()]);
+            removed.extend(step.old_range());
+            added.extend(step.new_range());
         }
     }
-    let text = |lines: Vec<&&str>| Some(lines.into_iter().flat_map(|line| [line, "\n"]).collect());
-    Lines { added: text(added), removed: text(removed) }
+    removed.iter_mut().chain(&mut added).for_each(|at| *at += start);
+    (removed, added)
 }

@@ -1,6 +1,7 @@
 //! The files that a call touches, whichever route it takes.
 
 mod change;
+mod draft;
 mod expand;
 mod routes;
 mod select;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use change::{Change, Lines};
+pub use draft::Draft;
 pub(super) use routes::find;
 
 use super::Roots;
@@ -72,11 +74,17 @@ pub struct Touch {
     real: PathBuf,
     pub access: Vec<Access>,
     extent: Extent,
-    /// Shared, like `lines`, with the copy that each rule selects.
+    /// Shared, like `derived`, with the copy that each rule selects.
     changes: Rc<Vec<Change>>,
     /// Whether the disk already shows the result.
     is_done: bool,
-    lines: Rc<OnceCell<Lines>>,
+    derived: Rc<Derived>,
+}
+
+#[derive(Default)]
+struct Derived {
+    lines: OnceCell<Lines>,
+    drafts: OnceCell<Vec<Draft>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -104,9 +112,22 @@ impl Touch {
         self.lines(disk).removed.as_deref()
     }
 
+    /// The file as the call leaves it; where that cannot be rebuilt, each fragment that it writes.
+    pub fn drafts(&self, disk: &dyn Disk) -> &[Draft] {
+        let make = || draft::all(&self.changes, self.on_disk(disk), self.is_done, disk);
+        self.derived.drafts.get_or_init(make)
+    }
+
+    fn on_disk(&self, disk: &dyn Disk) -> Option<String> {
+        match self.changes.as_slice() {
+            [Change::Overwrite { old: Some(_), .. }] => None,
+            _ => disk.read(&self.path),
+        }
+    }
+
     fn lines(&self, disk: &dyn Disk) -> &Lines {
-        self.lines.get_or_init(|| {
-            let on_disk = disk.read(&self.path);
+        self.derived.lines.get_or_init(|| {
+            let on_disk = self.on_disk(disk);
             let each = self
                 .changes
                 .iter()

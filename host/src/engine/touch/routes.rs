@@ -53,7 +53,8 @@ impl Finder<'_> {
             OperationKind::Delete => self.delete(&path, true),
             OperationKind::Patch => self.patch(&self.start.clone(), &patch::parse(&new)),
             OperationKind::Create => {
-                self.add(&path, &[Access::Create], Extent::File, Some(Change::Append(new)))
+                let change = Change::Overwrite { old: Some(String::new()), new };
+                self.add(&path, &[Access::Create], Extent::File, Some(change))
             }
             OperationKind::Write if old.is_some() => {
                 self.modify(&path, Change::Overwrite { old, new })
@@ -76,7 +77,7 @@ impl Finder<'_> {
         }
         for file in &patch.files {
             let path = directory.join(&file.path);
-            let hunk = || Change::Hunk { old: file.removed_text(), new: file.added_text() };
+            let hunk = || Change::Patch(Rc::new(file.clone()));
             let content = || Change::Overwrite { old: None, new: file.added_text() };
             match &file.operation {
                 Operation::Add if self.is_done => {
@@ -239,7 +240,7 @@ impl Finder<'_> {
             extent,
             changes: Rc::new(change.into_iter().collect()),
             is_done: self.is_done,
-            lines: Rc::default(),
+            derived: Rc::default(),
         });
     }
 

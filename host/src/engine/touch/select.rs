@@ -103,7 +103,7 @@ impl Touch {
             path: self.path.components().chain(relative.components()).collect(),
             real: self.real.components().chain(relative.components()).collect(),
             extent: Extent::File,
-            lines: Rc::default(),
+            derived: Rc::default(),
             ..self.clone()
         };
         if matches!(self.extent, Extent::FilledFrom(_)) && !self.is_done {
