@@ -53,6 +53,10 @@ impl Console {
         };
     }
 
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
     pub fn is_terminal(&self) -> bool {
         io::stdout().is_terminal()
     }
@@ -62,6 +66,13 @@ impl Console {
         if !self.json {
             // A closed pipe only means that the reader has seen enough.
             writeln!(anstream::stdout(), "{line}").ok();
+        }
+    }
+
+    /// The result exactly as it is, for a pipe.
+    pub fn raw(&self, bytes: &[u8]) {
+        if !self.json {
+            io::stdout().write_all(bytes).ok();
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::sync::OnceLock;
 use std::time::Duration;
-use std::{io, mem, ptr};
+use std::{fmt, io, mem, ptr};
 
 use anyhow::{Result, anyhow};
+use rustix::process::{Resource, getrlimit};
 use wasmtime::component::{Component, Instance};
-use wasmtime::{Config, Engine, StoreLimits, StoreLimitsBuilder, Trap, UpdateDeadline};
+use wasmtime::{Config, Engine, ResourceLimiter, Trap, UpdateDeadline};
 
 use super::Allowance;
 use super::imports::{self, Denial, Log};
@@ -16,6 +17,7 @@ const MAX_MEMORY_MIB: usize = 256;
 /// Processor time for one call, so that a busy machine cannot make a sound guest fail. The largest
 /// payload takes about a second.
 const MAX_SECONDS: u64 = 5;
+const MAX_MEMORIES: usize = 4;
 const TICKS_PER_SECOND: u64 = 10;
 
 static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
@@ -24,7 +26,7 @@ pub type Store = wasmtime::Store<Cell>;
 
 /// What the host keeps for one instance.
 pub struct Cell {
-    limits: StoreLimits,
+    limits: Limits,
     /// The thread's processor time at the first tick of the current call.
     first_tick: Option<Duration>,
     pub allowance: Allowance,
@@ -45,6 +47,11 @@ fn start() -> wasmtime::Result<Engine> {
         .generate_address_map(false)
         .native_unwind_info(false)
         .wasm_backtrace_max_frames(None);
+    // Reserving 4 GiB for each memory spares its bounds checks, but not under `ulimit -v`.
+    if getrlimit(Resource::As).current.is_some() {
+        config.memory_reservation(0).memory_guard_size(1 << 16).parallel_compilation(false);
+        config.memory_reservation_for_growth(16 << 20);
+    }
     start_ticking()?;
     Engine::new(&config)
 }
@@ -77,14 +84,13 @@ fn start_ticking() -> io::Result<()> {
 
 /// A fresh instance, which can reach nothing but what it is allowed.
 pub fn instantiate(component: &Component, allowance: Allowance) -> Result<(Store, Instance)> {
-    let limits = StoreLimitsBuilder::new()
-        .memory_size(MAX_MEMORY_MIB << 20)
-        .memories(1)
-        .tables(32)
-        .table_elements(100_000)
-        .trap_on_grow_failure(true)
-        .build();
-    let cell = Cell { limits, first_tick: None, allowance, log: Log::default(), wasi_handles: 0 };
+    let cell = Cell {
+        limits: Limits { memory: 0 },
+        first_tick: None,
+        allowance,
+        log: Log::default(),
+        wasi_handles: 0,
+    };
     let mut store = Store::new(component.engine(), cell);
     store.limiter(|cell| &mut cell.limits);
     // The ticks count every thread's time, so they only say when to look at this one's.
@@ -93,11 +99,13 @@ pub fn instantiate(component: &Component, allowance: Allowance) -> Result<(Store
         let spent = now.saturating_sub(*store.data_mut().first_tick.get_or_insert(now));
         match spent.as_secs() < MAX_SECONDS {
             true => Ok(UpdateDeadline::Continue(1)),
-            false => Err(Trap::Interrupt.into()),
+            false => Err(Stop(format!("it ran for more than {MAX_SECONDS} seconds")).into()),
         }
     });
-    let instance =
-        call(&mut store, |store| imports::linker(component)?.instantiate(store, component))?;
+    let linked = imports::linker(component).and_then(|linker| linker.instantiate_pre(component));
+    let linked = linked.map_err(|error| anyhow!("it does not fit its world: {error:#}"))?;
+    let instance = timed(&mut store, |store| linked.instantiate(store))
+        .map_err(|error| what_stopped(&error).unwrap_or_else(|| anyhow!("{error:#}")))?;
     Ok((store, instance))
 }
 
@@ -114,21 +122,83 @@ pub fn call<T>(
     store: &mut Store,
     enter: impl FnOnce(&mut Store) -> wasmtime::Result<T>,
 ) -> Result<T> {
+    timed(store, enter).map_err(|error| {
+        let text = format!("{error:#}");
+        what_stopped(&error).unwrap_or_else(|| match () {
+            () if text.contains("too much data") => anyhow!("its answer is too large"),
+            () if text.contains("failed to convert function") => {
+                anyhow!("it does not fit its world: {text}")
+            }
+            () => anyhow!("its answer is malformed ({text})"),
+        })
+    })
+}
+
+fn timed<T>(store: &mut Store, enter: impl FnOnce(&mut Store) -> T) -> T {
     store.data_mut().first_tick = None;
     store.set_epoch_deadline(1);
-    enter(store).map_err(|error| {
-        if let Some(denial) = error.downcast_ref::<Denial>() {
-            return denial.clone().into();
-        }
-        let text = format!("{error:#}");
-        match error.downcast_ref::<Trap>() {
-            Some(Trap::Interrupt) => anyhow!("it ran for more than {MAX_SECONDS} seconds"),
-            Some(trap) => anyhow!("it crashed ({trap})"),
-            None if text.contains("growing memory") => {
-                anyhow!("it wanted more than {MAX_MEMORY_MIB} MiB of memory")
+    enter(store)
+}
+
+fn what_stopped(error: &wasmtime::Error) -> Option<anyhow::Error> {
+    if let Some(denial) = error.downcast_ref::<Denial>() {
+        return Some(denial.clone().into());
+    }
+    if let Some(Stop(why)) = error.downcast_ref() {
+        return Some(anyhow!("{why}"));
+    }
+    error.downcast_ref::<Trap>().map(|trap| anyhow!("it crashed ({trap})"))
+}
+
+/// Why the host has ended a call.
+#[derive(Debug)]
+pub struct Stop(pub String);
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Stop {}
+
+/// A component may have several memories, and the limit is on their sum.
+struct Limits {
+    memory: usize,
+}
+
+impl Limits {
+    fn take(&mut self, bytes: usize) -> wasmtime::Result<bool> {
+        self.memory = self.memory.saturating_add(bytes);
+        match self.memory <= MAX_MEMORY_MIB << 20 {
+            true => Ok(true),
+            false => {
+                Err(Stop(format!("it wanted more than {MAX_MEMORY_MIB} MiB of memory")).into())
             }
-            None if text.contains("too much data") => anyhow!("its answer is too large"),
-            None => anyhow!(text),
         }
-    })
+    }
+}
+
+impl ResourceLimiter for Limits {
+    fn memory_growing(
+        &mut self,
+        now: usize,
+        wanted: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.take(wanted - now)
+    }
+
+    fn table_growing(
+        &mut self,
+        now: usize,
+        wanted: usize,
+        _: Option<usize>,
+    ) -> wasmtime::Result<bool> {
+        self.take((wanted - now).saturating_mul(size_of::<usize>()))
+    }
+
+    fn memories(&self) -> usize {
+        MAX_MEMORIES
+    }
 }

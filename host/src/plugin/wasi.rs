@@ -14,7 +14,7 @@ use wasmtime::component::types::{ComponentInstance, ComponentItem, Type};
 use wasmtime::component::{LinkerInstance, Resource, ResourceAny, ResourceType, Val};
 use wasmtime::{Engine, Result, StoreContextMut, bail, ensure};
 
-use super::sandbox::Cell;
+use super::sandbox::{Cell, Stop};
 
 const MAX_HANDLES: u32 = 100_000;
 const MAX_RANDOM_BYTES: u64 = 4096;
@@ -40,13 +40,15 @@ pub fn link(
             ComponentItem::ComponentFunc(_) => {
                 let (interface, function) = (interface.to_owned(), name.to_owned());
                 into.func_new(name, move |mut store, signature, arguments, results| {
-                    let answer = answer(&interface, &function, arguments, &mut store)?;
-                    if let (Some(slot), Some(shape)) =
-                        (results.first_mut(), signature.results().next())
-                    {
-                        *slot = answer.map_or_else(|| nothing(&shape, &mut store), Ok)?;
-                    }
-                    release(arguments, &mut store)
+                    let mut serve = || {
+                        let answer = answer(&interface, &function, arguments, &mut store)?;
+                        for (slot, shape) in results.iter_mut().zip(signature.results()) {
+                            *slot =
+                                answer.clone().map_or_else(|| nothing(&shape, &mut store), Ok)?;
+                        }
+                        release(arguments, &mut store)
+                    };
+                    serve().map_err(|why| Stop(why.to_string()).into())
                 })?;
             }
             _ => {}

@@ -89,7 +89,7 @@ pub struct Init {
 
 #[derive(Args)]
 pub struct Source {
-    /// A directory, a *.style.md file, or builtin:NAME
+    /// A directory, a *.style.md file, builtin:NAME, or git+URL[//SUBDIR][?ref=REF]
     #[arg(default_value = ".")]
     pub source: String,
     #[command(flatten)]
