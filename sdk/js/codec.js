@@ -1,0 +1,129 @@
+/**
+ * A codec. The plugin's module exports `wire` and `harness`, and may export `cases`.
+ * The records' fields are documented in wit/types.wit and wit/codec.wit.
+ */
+
+import { answering, explain, fromHost, toHost } from "./boundary.js";
+import { completeReply } from "./reply.js";
+
+export { parseJson } from "./text.js";
+
+/**
+ * @import * as Cases from "style:plugin/cases@1.0.0"
+ * @import * as Harness from "style:plugin/harness@1.0.0"
+ * @import * as Types from "style:plugin/types@1.0.0"
+ * @import * as Wire from "style:plugin/wire@1.0.0"
+ * @import { Needs } from "./boundary.js"
+ * @import { Reply } from "./reply.js"
+ */
+
+/**
+ * @typedef {Needs<Types.FileOperation, "kind" | "path">} FileOperation
+ * @typedef {Needs<Omit<Types.ToolCall, "files">, "name" | "categories">
+ *   & {files?: FileOperation[]}} ToolCall
+ * @typedef {Needs<Omit<Types.Event, "tool">, "kind" | "native"> & {tool?: ToolCall}} Event
+ * @typedef {Needs<Harness.NativeEvent, "name" | "kind" | "capabilities">} NativeEvent
+ * @typedef {Needs<Omit<Harness.Manifest, "events" | "access">, "id" | "title" | "program">
+ *   & {events: NativeEvent[], access: Needs<Harness.Access, "config">}} Manifest
+ * @typedef {Needs<Omit<Harness.Layout, "hookFiles">, "userDir">
+ *   & {hookFiles: Needs<Harness.HookFile, "path">[]}} Layout
+ */
+
+/** A payload that cannot be decoded. Given the event's name, the host can fail closed. */
+export class Unreadable extends Error {
+  /**
+   * @param {string} message
+   * @param {string} [native]
+   */
+  constructor(message, native) {
+    super(message);
+    this.native = native;
+  }
+}
+
+/**
+ * @param {object} parts
+ * @param {(payload: Uint8Array, native?: string, memory?: string) =>
+ *   {event: Event, replyHint?: string}} parts.decode
+ * @param {(native: string, replyHint: string, verdict: Wire.Verdict, memory?: string) =>
+ *   {reply: Reply, memory?: string}} parts.encode
+ * @returns {typeof Wire}
+ */
+export function makeWire({ decode, encode }) {
+  return {
+    decode(...given) {
+      try {
+        const { event, replyHint = "" } = decode(...fromHost(given));
+        const tool = event.tool && { input: "{}", files: [], ...event.tool };
+        return toHost({ event: { contextLost: false, ...event, tool }, replyHint });
+      } catch (error) {
+        const native = error instanceof Unreadable ? error.native : undefined;
+        throw toHost({ message: explain(error), native });
+      }
+    },
+    encode(...given) {
+      const { reply, memory } = encode(...fromHost(given));
+      return toHost({ reply: completeReply(reply), memory });
+    },
+  };
+}
+
+/**
+ * @param {object} parts
+ * @param {Manifest} parts.manifest
+ * @param {(site: Types.Site) => Layout} parts.locate
+ * @param {typeof Harness.spell} parts.spell
+ * @param {typeof Harness.inquire} [parts.inquire] Without it, no question has any finding.
+ * @returns {typeof Harness}
+ */
+export function makeHarness({ manifest, locate, spell, inquire }) {
+  return {
+    describe: () => toHost(completeManifest(manifest)),
+    locate: (site) => toHost(completeLayout(locate(fromHost(site)))),
+    spell: (hook) => toHost(spell(fromHost(hook))),
+    inquire: (...given) => toHost(inquire?.(...fromHost(given)) ?? { tag: "done", val: [] }),
+  };
+}
+
+/**
+ * @param {(made: Cases.Case) => Needs<Cases.Made, "payload">} makePayload
+ *   Throws for a case that the harness has no payload for.
+ * @returns {typeof Cases}
+ */
+export function makeCases(makePayload) {
+  return { makePayload: (made) => answering(() => makePayload(fromHost(made))) };
+}
+
+/**
+ * @param {Manifest} manifest
+ * @returns {Harness.Manifest}
+ */
+function completeManifest({ events, access, ...rest }) {
+  return {
+    aliases: [],
+    variables: [],
+    toolCategories: [],
+    toolNames: [],
+    inputKeys: [],
+    efforts: [],
+    contextCap: 10_000,
+    contextUnit: "bytes",
+    hasInstructions: false,
+    hasReplacement: false,
+    remembers: false,
+    transcriptLagMs: 0,
+    extensions: [],
+    ...rest,
+    events: events.map((event) => ({ facts: [], takesMatcher: false, extensions: [], ...event })),
+    access: { reads: [], runs: [], extensions: [], ...access },
+  };
+}
+
+/**
+ * @param {Layout} layout
+ * @returns {Harness.Layout}
+ */
+function completeLayout({ hookFiles, ...rest }) {
+  const files = hookFiles.map((file) => ({ shared: true, tolerates: [], extensions: [], ...file }));
+  return { otherConfig: [], trust: [], extensions: [], ...rest, hookFiles: files };
+}

@@ -1,0 +1,46 @@
+/** A custom condition. The plugin's module exports `condition = predicate({...})`. */
+
+import { answering, fromHost } from "./boundary.js";
+
+/** @import * as Condition from "style:plugin/condition@1.0.0" */
+/** @typedef {Condition.Query} Query */
+
+/**
+ * `holds` is `undefined` if the event lacks what it takes to tell.
+ * @typedef {Partial<Condition.Answer>} Answer
+ */
+
+/**
+ * @template Arguments
+ * @param {object} parts
+ * @param {(given: Record<string, unknown>) => Arguments} parts.parse
+ *   Reads the condition's `with`, and throws if it is wrong.
+ * @param {(query: Query, parsed: Arguments) => Answer} parts.evaluate
+ *   To throw is a failure of the rule, which the rule's `fail` decides on.
+ * @returns {typeof Condition}
+ */
+export function predicate({ parse, evaluate }) {
+  return {
+    check: (given) => answering(() => void parse(JSON.parse(given))),
+    evaluate: (query) =>
+      answering(() => {
+        const answer = evaluate(fromHost(query), parse(JSON.parse(query.arguments)));
+        if (typeof answer !== "object" || answer instanceof Promise) {
+          throw new Error("evaluate must return {holds, message}, and cannot be async");
+        }
+        return answer;
+      }),
+  };
+}
+
+/**
+ * Throws on any key of `given` but these, so that `style validate` catches a misspelt one.
+ * @param {Record<string, unknown>} given
+ * @param {string[]} known
+ */
+export function onlyKeys(given, ...known) {
+  const unknown = Object.keys(given).find((key) => !known.includes(key));
+  if (unknown !== undefined) {
+    throw new Error(`unknown key \`${unknown}\`; expected: ${known.join(", ") || "none"}`);
+  }
+}

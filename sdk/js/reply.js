@@ -1,0 +1,16 @@
+/** What a hook process hands back to its harness. */
+
+/** @import * as Types from "style:plugin/types@1.0.0" */
+
+/**
+ * `{}` is silent, which harnesses take as having no objection.
+ * @typedef {Partial<Types.Reply>} Reply
+ */
+
+/**
+ * @param {Reply} reply
+ * @returns {Types.Reply}
+ */
+export function completeReply({ stdout = "", stderr = "", exitCode = 0 }) {
+  return { stdout, stderr, exitCode };
+}

@@ -1,0 +1,54 @@
+"""A custom condition. The plugin's module sets `Condition = predicate(Arguments, evaluate)`."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from componentize_py_types import Err
+from wit_world import exports
+from wit_world.exports import condition
+from wit_world.exports.condition import Query, TouchedFile
+
+from . import _arguments
+from ._errors import explain
+
+__all__ = ["Answer", "Query", "TouchedFile", "predicate"]
+
+Arguments = TypeVar("Arguments")
+
+
+@dataclass
+class Answer(condition.Answer):
+    """`holds` is `None` if the event lacks what it takes to tell."""
+
+    message: str | None = None
+    extensions: list[tuple[str, str]] = field(default_factory=list)
+
+
+def predicate(
+    arguments_class: type[Arguments], evaluate: Callable[[Query, Arguments], Answer]
+) -> type[exports.Condition]:
+    """`arguments_class` is a dataclass for `with`; its `__post_init__` may raise `ValueError`.
+
+    An exception from `evaluate` is a failure of the rule, which the rule's `fail` decides on.
+    """
+
+    def parse(text: str) -> Arguments:
+        parsed: Arguments = _arguments.read(arguments_class, json.loads(text), "with")
+        return parsed
+
+    class Condition(exports.Condition):
+        def check(self, arguments: str) -> None:
+            try:
+                parse(arguments)
+            except Exception as error:
+                raise Err(explain(error)) from None
+
+        def evaluate(self, query: Query) -> condition.Answer:
+            try:
+                return evaluate(query, parse(query.arguments))
+            except Exception as error:
+                raise Err(explain(error)) from None
+
+    return Condition
