@@ -8,8 +8,9 @@
 //! | Hook | [`hook::Hook`] | [`export_hook!`] |
 //! | Codec | [`codec::Wire`] and [`codec::Harness`] | [`export_codec!`] |
 //! | A codec's made-up payloads | [`codec::Cases`] | [`export_cases!`] |
+//! | A codec's transcript reader | [`codec::Transcripts`] | [`export_transcripts!`] |
 //!
-//! Predicates and hooks may use [`log!`], [`files`] and [`state`]. A codec has no I/O.
+//! All may use [`log!`]. Only predicates and hooks may use [`files`] and [`state`].
 
 #[doc(hidden)]
 pub mod bindings;

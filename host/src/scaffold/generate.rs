@@ -1,0 +1,93 @@
+//! A new project, from the templates.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::project::{self, Language, Project};
+use super::sdk::{self, Files};
+use crate::diagnostic::Diagnostic;
+use crate::package::{Role, is_package_name};
+
+macro_rules! template {
+    ($($part:literal),+) => {
+        include_str!(concat!("../../templates/plugin/", $($part),+))
+    };
+}
+
+/// The plugin is named after `dir`, which must be absent or empty.
+pub fn generate(dir: &Path, kind: Role, language: Language) -> Result<Project> {
+    let name = dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy();
+    if !is_package_name(&name) {
+        let bad = Diagnostic::error("bad-name", format!("`{name}` is not a plugin name"));
+        return Err(bad.help("use up to 64 lower-case letters, digits and hyphens").into());
+    }
+    if is_taken(dir) {
+        let taken = format!("{} already exists", dir.display());
+        return Err(Diagnostic::error("already-exists", taken).into());
+    }
+    let uses = if kind == Role::Codec { vec!["cases".into()] } else { Vec::new() };
+    let project = Project { dir: dir.into(), name: name.into(), kind, language, uses };
+    sdk::create(&dir.join(project::FILE), &project.to_toml())?;
+    let code = [(language.source(), code(kind, language))];
+    for (path, template) in [&code, files_of_kind(kind), files_of_language(language)].concat() {
+        let text = template.replace("PLUGIN_SOURCE", language.source());
+        sdk::create(&dir.join(path), &text.replace("PLUGIN_NAME", &project.name))?;
+    }
+    sdk::supply(dir, language)?;
+    Ok(project)
+}
+
+fn is_taken(dir: &Path) -> bool {
+    let is_empty = dir.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    dir.symlink_metadata().is_ok() && !is_empty
+}
+
+fn code(kind: Role, language: Language) -> &'static str {
+    macro_rules! of_kind {
+        ($folder:literal, $extension:literal) => {
+            match kind {
+                Role::Codec => template!($folder, "/codec", $extension),
+                Role::Predicate => template!($folder, "/predicate", $extension),
+                Role::Hook => template!($folder, "/hook", $extension),
+            }
+        };
+    }
+    match language {
+        Language::Rust => of_kind!("rust", ".rs"),
+        Language::Python => of_kind!("python", ".py"),
+        Language::Js => of_kind!("js", ".js"),
+    }
+}
+
+fn files_of_kind(kind: Role) -> Files {
+    match kind {
+        Role::Codec => &[("README.md", template!("codec/README.md"))],
+        Role::Predicate => &[
+            ("README.md", template!("predicate/README.md")),
+            ("STYLE.yaml", template!("predicate/STYLE.yaml")),
+        ],
+        Role::Hook => &[
+            ("README.md", template!("hook/README.md")),
+            ("STYLE.yaml", template!("hook/STYLE.yaml")),
+        ],
+    }
+}
+
+fn files_of_language(language: Language) -> Files {
+    match language {
+        Language::Rust => &[
+            (".gitignore", template!("rust/gitignore")),
+            ("Cargo.toml", template!("rust/manifest.toml")),
+        ],
+        Language::Python => &[
+            (".gitignore", template!("python/gitignore")),
+            ("pyproject.toml", template!("python/pyproject.toml")),
+        ],
+        Language::Js => &[
+            (".gitignore", template!("js/gitignore")),
+            ("package.json", template!("js/package.json")),
+            ("tsconfig.json", template!("js/tsconfig.json")),
+        ],
+    }
+}
