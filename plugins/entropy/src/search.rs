@@ -13,7 +13,11 @@ pub fn secrets(text: &str, min_length: usize) -> impl Iterator<Item = &str> {
     let lines = without_public_blocks(text);
     lines.flat_map(move |line| {
         let candidates = runs(line).filter(move |(_, run)| run.len() >= min_length);
-        candidates.filter(|(at, run)| is_secret(&line[..*at], run)).map(|(_, run)| run)
+        let is_wanted = |&(at, run): &(usize, &str)| {
+            let (before, after) = (&line[..at], &line[at + run.len()..]);
+            !is_name_in_code(before, after) && is_secret(before, run)
+        };
+        candidates.filter(is_wanted).map(|(_, run)| run)
     })
 }
 
@@ -36,6 +40,10 @@ fn runs(line: &str) -> impl Iterator<Item = (usize, &str)> {
         let escaped = usize::from(line[..at].ends_with('\\') && run.starts_with(['n', 'r', 't']));
         (at + escaped, &run[escaped..])
     })
+}
+
+fn is_name_in_code(before: &str, after: &str) -> bool {
+    before.ends_with("::") || ["(", ": ", "::", " = "].iter().any(|next| after.starts_with(next))
 }
 
 fn is_secret(before: &str, run: &str) -> bool {
