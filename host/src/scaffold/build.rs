@@ -39,9 +39,17 @@ pub fn build(project: &Project) -> Result<Binary> {
         Language::Python => componentize(project, &toolchain, python_commands)?,
         Language::Js => componentize(project, &toolchain, js_commands)?,
     };
-    identify(&component).and_then(|found| found.require(crate::vocabulary::Vocabulary::from_word(&project.kind.to_string()).unwrap_or(found.roles[0]))).map_err(|wrong| {
-        Diagnostic { message: format!("the build is of no use: {}", wrong.message), ..wrong }
-    })?;
+    identify(&component)
+        .and_then(|found| {
+            found.require(
+                crate::vocabulary::Vocabulary::from_word(&project.kind.to_string())
+                    .unwrap_or(found.roles[0]),
+            )
+        })
+        .map_err(|wrong| Diagnostic {
+            message: format!("the build is of no use: {}", wrong.message),
+            ..wrong
+        })?;
     component.extend(STAMP);
     disk::replace(&path, &component, 0o644)
         .with_context(|| format!("cannot write {}", path.display()))?;
@@ -144,7 +152,10 @@ fn world_items(project: &Project) -> String {
     let mut items = std::collections::BTreeSet::from([("import", "log")]);
     items.extend(exports.iter().map(|name| ("export", *name)));
     items.extend(project.uses.iter().map(|name| (direction, name.as_str())));
-    items.iter().map(|(direction, name)| format!("{direction} style:plugin/{name}@1.0.0;")).collect()
+    items
+        .iter()
+        .map(|(direction, name)| format!("{direction} style:plugin/{name}@1.0.0;"))
+        .collect()
 }
 
 /// A WIT package with the one world `plugin`, which depends on the project's copy of the contract.

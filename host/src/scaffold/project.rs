@@ -95,7 +95,9 @@ impl Project {
             return head;
         }
         let (choices, uses) = (list(optional_interfaces(*kind)), toml_edit::Array::from_iter(uses));
-        format!("{head}\n# The optional interfaces that the code uses, of: {choices}.\nuses = {uses}\n")
+        format!(
+            "{head}\n# The optional interfaces that the code uses, of: {choices}.\nuses = {uses}\n"
+        )
     }
 
     pub fn source(&self) -> PathBuf {

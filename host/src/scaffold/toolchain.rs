@@ -68,7 +68,12 @@ impl Toolchain {
     /// Only if the compiler says so: what cannot be told is left for Cargo to report.
     pub fn lacks_rust_target(&self) -> bool {
         let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-        rustc.current_dir(&self.project).args(["--print", "target-libdir", "--target", RUST_TARGET]);
+        rustc.current_dir(&self.project).args([
+            "--print",
+            "target-libdir",
+            "--target",
+            RUST_TARGET,
+        ]);
         rustc.output().is_ok_and(|output| {
             let dir = String::from_utf8_lossy(&output.stdout);
             output.status.success() && !Path::new(dir.trim_end()).exists()
