@@ -101,7 +101,7 @@ impl Reader<'_> {
             "command" => Some(Condition::Command(Box::new(self.command(map, value)))),
             "predicate" => {
                 let asked = plugins::predicate(value, map.get("with"), self.context, self.report);
-                asked.map(Condition::Predicate)
+                Some(Condition::Predicate(asked))
             }
             "not" => Some(Condition::Not(Box::new(self.condition(value)?))),
             "any" | "all" if value.items().is_empty() => {

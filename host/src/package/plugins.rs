@@ -229,20 +229,23 @@ pub(super) fn named<'a>(
     Some(declared)
 }
 
+/// Even a faulty one is a condition, so that `{{predicate.message}}` draws no second complaint.
 pub(super) fn predicate(
     id: &Node,
     with: Option<&Node>,
     context: &Context,
     report: &mut Report,
-) -> Option<Predicate> {
-    let Declared { plugin, roles, .. } = named(id, Role::Predicate, context, report)?;
+) -> Predicate {
+    let declared = named(id, Role::Predicate, context, report);
     let arguments = match with {
-        Some(node) => report.map(node).map(|_| with_settings(node, context, report))?.to_string(),
-        None => "{}".into(),
+        Some(node) => report.map(node).map(|_| with_settings(node, context, report).to_string()),
+        None => Some("{}".into()),
     };
-    if let Some(examiner) = context.catalog.examiner().filter(|_| roles.is_some()) {
+    if let (Some(Declared { plugin, roles: Some(_), .. }), Some(arguments), Some(examiner)) =
+        (declared, &arguments, context.catalog.examiner())
+    {
         let (name, span) = (&plugin.id, &with.unwrap_or(id).span);
-        match examiner.objection(&plugin.code, &arguments) {
+        match examiner.objection(&plugin.code, arguments) {
             Ok(None) => {}
             Ok(Some(why)) => {
                 report.error("plugin-with", span, format!("the plugin `{name}` objects: {why}"))
@@ -253,7 +256,10 @@ pub(super) fn predicate(
             }
         }
     }
-    Some(Predicate { plugin: plugin.id.clone(), arguments })
+    Predicate {
+        plugin: id.as_text().unwrap_or_default().into(),
+        arguments: arguments.unwrap_or_default(),
+    }
 }
 
 fn with_settings(node: &Node, context: &Context, report: &mut Report) -> serde_json::Value {
