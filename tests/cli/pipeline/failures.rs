@@ -112,6 +112,33 @@ fn wrong_usage_is_never_mistaken_for_a_refusal() {
 }
 
 #[test]
+fn the_fail_closed_entry_only_says_whether_the_event_could_be_answered() {
+    let sandbox = linked("open");
+    let entry = |stdin: &str| {
+        sandbox.style_with_input(&["hook", "--harness", "codex", "--fail-closed"], stdin)
+    };
+    let call = before("codex", "rm a").to_string();
+    let scope = sandbox.style_home.join("scopes/user");
+    fs::write(scope.join("codex.index"), "damaged").unwrap();
+    let mended = entry(&call).ok();
+    assert_eq!([mended.stdout, mended.stderr], ["", ""]);
+    assert!(entry("garbage").exits(1).stderr.contains("the payload cannot be read"));
+    fs::write(scope.join("codex.index"), "damaged").unwrap();
+    fs::write(scope.join("lock.json"), "damaged").unwrap();
+    assert!(entry(&call).exits(1).stderr.contains("lock.json"));
+    sandbox.style(&["hook", "--fail-closed"]).exits(1);
+    assert!(!sandbox.style_home.join("state/log.jsonl").exists());
+}
+
+#[test]
+fn a_stray_probe_variable_switches_nothing_off() {
+    let sandbox = linked("open");
+    let mut hook = sandbox.command(STYLE);
+    hook.args(["hook", "--harness", "codex"]).env("STYLE_PROBE", "1");
+    assert_eq!(Run::of(&mut hook, before("codex", "rm a").to_string()).stdout, refusal("No rm."));
+}
+
+#[test]
 fn a_failure_is_logged_without_the_payloads_text() {
     let sandbox = linked("open");
     let broken = before("codex", "private words").to_string() + "}";
