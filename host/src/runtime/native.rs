@@ -1,4 +1,4 @@
-//! Runs a package's native hook, if this user has approved it.
+//! Runs a package's native hook.
 
 use std::process::Command;
 use std::time::Duration;
@@ -14,26 +14,14 @@ use crate::plan::PlannedHook;
 use crate::process::{self, Job};
 use crate::store::Surroundings;
 
-pub fn run(
-    name: &str,
-    payload: &[u8],
-    runtime: &Runtime,
-    surroundings: &Surroundings,
-) -> Result<Output> {
-    answer(name, payload, runtime, surroundings, &plugins::Runner::default()) // PLACEHOLDER
-}
-
 /// The hook gets the raw payload, and its output and exit code are ours.
-pub fn answer(
-    name: &str,
+pub fn run(
+    hook: &PlannedHook,
     payload: &[u8],
     runtime: &Runtime,
     surroundings: &Surroundings,
     plugins: &plugins::Runner,
 ) -> Result<Output> {
-    let hook = surroundings.native_hooks.iter().find(|hook| hook.name() == name);
-    let hook =
-        hook.with_context(|| format!("the native hook {name} has not been approved here"))?;
     let root = roots::project_root(runtime.scope, None, &runtime.index.header.traits, surroundings);
     match &hook.mapping.handler {
         Handler::Command(script) => {
@@ -45,7 +33,7 @@ pub fn answer(
             let call =
                 plugins::Call { library, surroundings, package: &hook.package, id, root: &root };
             run_plugin(hook, &call, payload, runtime, plugins)
-                .map_err(|why| anyhow!("in the native hook {name}, {why}"))
+                .map_err(|why| anyhow!("in the native hook {}, {why}", hook.name()))
         }
     }
 }

@@ -27,6 +27,15 @@ fn a_fresh_clone_is_told_once_a_session_and_nothing_runs() {
     assert_eq!(logged(&site).len(), 4);
 }
 
+#[test]
+fn a_native_hook_that_came_with_a_pull_is_told_of_once_a_session() {
+    let site = linked(Scope::Project, RULES);
+    let payload = shell(&site, "codex", "s", "ls").to_string();
+    let hook = || site.style_with_input(&["hook", "--harness", "codex", "--native", "demo/new"], &payload);
+    assert_contains(&notice(&hook().ok()).unwrap(), "demo/new has not been approved");
+    assert_eq!(hook().ok().stdout, "");
+}
+
 /// Calls the hook until it has remembered that the checkout is unchanged.
 fn settle(site: &Site) {
     fs::remove_dir_all(site.style_home.join("state/checkouts")).ok();

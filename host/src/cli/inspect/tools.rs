@@ -11,11 +11,11 @@ use serde_json::json;
 
 use crate::cli::args::Cli;
 use crate::cli::console::{Console, Ending};
+use crate::cli::init::SCHEMA;
 use crate::diagnostic::Diagnostic;
 use crate::package::decode_text;
 use crate::plan;
 
-const SCHEMA: &str = include_str!("../../../templates/style.schema.json");
 const MAX_COUNTED_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]

@@ -22,10 +22,17 @@ pub struct Journal {
     answer: Option<Answer>,
     failure: Option<String>,
     reminded: bool,
+    /// It may quote the event, so it goes only into a recording.
+    plugin_log: Vec<String>,
 }
 
 impl Journal {
-    pub fn note_answer(&mut self, answer: Answer) {
+    pub fn note_plugin_log(&mut self, lines: Vec<String>) {
+        self.plugin_log.extend(lines);
+    }
+
+    pub fn note_answer(&mut self, mut answer: Answer) {
+        self.plugin_log.append(&mut answer.plugin_log);
         self.answer = Some(answer);
     }
 
@@ -117,7 +124,7 @@ impl Journal {
                 exit_code: output.exit_code,
             },
             unrepeatable: self.why_unrepeatable().map(String::from),
-            plugin_log: self.answer.iter().flat_map(|answer| answer.plugin_log.clone()).collect(),
+            plugin_log: self.plugin_log.clone(),
         })
     }
 

@@ -9,15 +9,16 @@ mod trial;
 use std::io::Read;
 use std::panic::{self, AssertUnwindSafe};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Answer, Effects, Failure, MAX_PAYLOAD_BYTES, Runtime, native};
+use super::{Answer, Effects, Failure, MAX_PAYLOAD_BYTES, Runtime, native, plugins};
 use crate::harness::Reply;
 use crate::store::mutes::Mutes;
 use crate::store::{Home, Scope};
 use crate::text::{head, printable};
 use journal::Journal;
 use parts::Parts;
+use reminders::NotApproved;
 pub use trial::Probe;
 
 const MAX_CAUSE_CHARS: usize = 300;
@@ -135,12 +136,20 @@ impl Call<'_> {
     }
 
     fn answer(&self, journal: &mut Journal) -> Result<Output, Failure> {
-        if let Err(error) = self.parts.index() {
-            return reminders::in_place_of_rules(self, &error, journal).ok_or_else(|| early(error));
+        let native = match &self.request.native_hook {
+            Some(name) => self.run_native(name, journal).map(Some),
+            None => self.parts.index().map(|_| None),
+        };
+        match native {
+            Ok(Some(output)) => Ok(output),
+            Ok(None) => self.run_rules(journal),
+            Err(error) => (error.downcast_ref())
+                .and_then(|unapproved| reminders::to_approve(self, unapproved, journal))
+                .ok_or_else(|| early(error)),
         }
-        if let Some(name) = &self.request.native_hook {
-            return self.run_native(name).map_err(early);
-        }
+    }
+
+    fn run_rules(&self, journal: &mut Journal) -> Result<Output, Failure> {
         let mut answer = self.with_runtime(
             || Effects::Live,
             |runtime| {
@@ -186,16 +195,22 @@ impl Call<'_> {
         }
     }
 
-    fn run_native(&self, name: &str) -> Result<Output> {
+    fn run_native(&self, name: &str, journal: &mut Journal) -> Result<Output> {
         let Request { home, scope, .. } = self.request;
         let index = self.parts.index()?;
         let surroundings =
             index.surroundings().or_else(|_| self.parts.replace_index()?.surroundings())?;
+        let Some(hook) = surroundings.native_hooks.iter().find(|hook| hook.name() == name) else {
+            bail!(NotApproved::NativeHook(name.into()));
+        };
         if Mutes::of(home, scope).spend(name) {
             return Ok(Output::default());
         }
         let codec = self.parts.codec()?;
         let runtime = Runtime { home, scope, codec, index: &index, effects: Effects::Live };
-        native::run(name, self.payload, &runtime, &surroundings)
+        let plugins = plugins::Runner::default();
+        let output = native::run(hook, self.payload, &runtime, &surroundings, &plugins);
+        journal.note_plugin_log(plugins.take_log());
+        output
     }
 }

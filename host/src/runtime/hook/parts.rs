@@ -2,12 +2,11 @@
 //! What has loaded stays available for telling of a failure.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::fmt;
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 
-use super::Request;
+use super::{NotApproved, Request};
 use crate::plugin::{Codec, Source};
 use crate::store::{Index, Lock, Scope};
 use crate::{disk, install};
@@ -18,16 +17,6 @@ pub struct Parts<'a> {
     codec: OnceCell<Codec>,
     index: RefCell<Option<Rc<Index>>>,
     rebuild_failed: Cell<bool>,
-}
-
-/// The harness calls us for a scope in which this user has approved nothing.
-#[derive(Debug)]
-pub struct NotApproved(String);
-
-impl fmt::Display for NotApproved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
 }
 
 impl<'a> Parts<'a> {
@@ -123,14 +112,10 @@ impl<'a> Parts<'a> {
         let source = self.source()?;
         let lock = Lock::read(&home.lock_file(scope))?;
         if !lock.harnesses().contains(source.id.as_str()) {
-            bail!(NotApproved(match scope {
-                Scope::User => {
-                    format!("no rules are installed for {} in {}", source.id, home.root.display())
-                }
-                Scope::Project(_) => {
-                    "this project's rules have not been approved on this machine".into()
-                }
-            }));
+            bail!(match scope {
+                Scope::User => NotApproved::Home { harness: source.id.clone(), home: home.root.clone() },
+                Scope::Project(_) => NotApproved::Project,
+            });
         }
         let registry = home.registry(true);
         let bytes = install::index_from_lock(&lock, registry.get(&source.id)?, &registry, home)?;

@@ -1,6 +1,6 @@
 //! What the user is told once a session: that a project's rules are waiting for `style sync`.
 
-use std::fs;
+use std::{fmt, fs};
 use std::hash::{Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,13 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-use super::parts::NotApproved;
 use super::{Call, Journal, Output, Request};
 use crate::engine::{Event, Verdict};
 use crate::plugin::Decoded;
 use crate::runtime::{Runtime, roots};
 use crate::store::marks::Mark;
 use crate::store::{Home, Lock, Scope, marks::upkeep, project};
+use crate::text::printable;
 use crate::{disk, install};
 
 const CHANGED: &str = "style: this project's rules have changed since you approved them. The last \
@@ -25,29 +25,45 @@ const GLANCE: usize = 16;
 /// A file that changed this recently could change again without its times showing it.
 const SETTLING: Duration = Duration::from_millis(50);
 
-/// The answer where nothing has been approved. `None` if that is not what is wrong, or if the
-/// event cannot be read.
-pub fn in_place_of_rules(
-    call: &Call,
-    error: &anyhow::Error,
-    journal: &mut Journal,
-) -> Option<Output> {
+/// The harness calls us for something that this user has not approved.
+#[derive(Debug)]
+pub enum NotApproved {
+    Project,
+    Home { harness: String, home: PathBuf },
+    NativeHook(String),
+}
+
+impl fmt::Display for NotApproved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Project => f.write_str("this project's rules have not been approved on this machine"),
+            Self::Home { harness, home } => {
+                write!(f, "no rules are installed for {harness} in {}", home.display())
+            }
+            Self::NativeHook(name) => write!(f, "the native hook {name} has not been approved here"),
+        }
+    }
+}
+
+/// The whole answer to such a call. `None` if the event cannot be read.
+pub fn to_approve(call: &Call, unapproved: &NotApproved, journal: &mut Journal) -> Option<Output> {
     let Request { home, scope, event, .. } = call.request;
-    let cause = error.downcast_ref::<NotApproved>()?.to_string();
+    let cause = printable(&unapproved.to_string());
     let registry = home.registry(true);
     let known = registry.get(call.parts.harness()).ok()?;
     let Decoded { event, reply_hint } =
         known.codec.decode(call.payload, event.as_deref(), None).ok()?;
     let can_tell = known.manifest.event_named(&event.native)?.capabilities.notice;
     journal.note_reminder();
-    if !can_tell || !is_first(mark(home, scope, &event, "not-approved")) {
+    if !can_tell || !is_first(mark(home, scope, &event, &cause)) {
         return Some(Output::default());
     }
-    let advice = match scope {
-        Scope::User => "Run `style doctor --user`.",
-        Scope::Project(_) => "Run `style sync` to review them.",
+    let advice = match unapproved {
+        NotApproved::Project => "so none is enforced. Run `style sync` to review them.",
+        NotApproved::Home { .. } => "so none is enforced. Run `style doctor --user`.",
+        NotApproved::NativeHook(_) => "so it is not run. Run `style sync` to review it.",
     };
-    let verdict = Verdict::notice(&format!("style: {cause}, so none is enforced. {advice}"));
+    let verdict = Verdict::notice(&format!("style: {cause}, {advice}"));
     let (reply, _) = known.codec.encode(&event.native, &reply_hint, &verdict, None).ok()?;
     journal.note_failure(&cause);
     let mut output = Output::from(reply);
