@@ -14,7 +14,7 @@ use crate::store::log::{self, What};
 use crate::store::marks::Mark;
 use crate::store::mutes::Mutes;
 use crate::store::recording::Recording;
-use crate::store::{Index, Lock, marks::upkeep};
+use crate::store::{Index, Lock, upkeep};
 use crate::text::{counted, list, shell_word};
 
 /// One thing that was looked at.
@@ -101,7 +101,7 @@ fn finding_of(error: anyhow::Error) -> Diagnostic {
 fn packages(workspace: &Workspace, lock: &Lock) -> Check {
     let (home, scope) = (&workspace.home, workspace.scope());
     let mut findings = Vec::new();
-    if crate::health::pending::is_interrupted(home) {
+    if install::is_interrupted(home) {
         let message = "a command was cut off, and its changes could not be undone";
         let fix = "make the files that it names writable, and run `style sync`";
         findings.push(Diagnostic::error("change-interrupted", message).help(fix));
@@ -117,23 +117,11 @@ fn packages(workspace: &Workspace, lock: &Lock) -> Check {
         return Check::new("packages", "", findings);
     }
 
-    let drift = crate::health::pending::drift(lock, workspace.root());
-    let changed = |what: String| {
-        let message = format!("{what} has changed, and the last approved rules stay in force");
-        Diagnostic::warning("source-changed", message)
-    };
-    if drift.project_file && waiting.is_empty() {
-        findings.push(changed(".style/project.yaml".into()).help("run `style sync`"));
-    }
-    let source_of = |name: &String| changed(format!("the source of `{name}`"));
-    findings.extend(drift.packages.iter().map(|name| source_of(name).help("run `style sync`")));
-    findings.extend(
-        drift
-            .updatable
-            .iter()
-            .map(|name| source_of(name).help(format!("run `style update {name}`"))),
-    );
-    findings.extend(crate::health::pending::damaged_copies(home, &scope, lock));
+    let mut drift = install::drift(lock, workspace.root());
+    drift.project_file &= waiting.is_empty();
+    findings.extend(drift.warnings());
+    findings.extend(install::unapproved_overrides(workspace, lock));
+    findings.extend(install::damaged_copies(home, lock));
     findings.extend(Mutes::of(home, &scope).list().into_iter().map(|mute| {
         Diagnostic::warning("rule-muted", format!("`{}` is muted {}", mute.rule, mute.term))
             .help(format!("run `style unmute {}`", mute.rule))

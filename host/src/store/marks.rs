@@ -11,9 +11,6 @@ use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW};
 use super::Scope;
 use crate::disk;
 
-#[path = "upkeep.rs"]
-pub mod upkeep;
-
 pub(super) const DIR: &str = "marks";
 
 pub struct Mark(PathBuf);

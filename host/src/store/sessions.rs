@@ -10,7 +10,6 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
-pub use super::marks::upkeep::expire;
 use crate::disk;
 use crate::engine::Session;
 

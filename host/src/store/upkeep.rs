@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use crate::store::marks::{self, Mark};
-use crate::store::{log, sessions};
+use super::marks::{self, Mark};
+use super::{log, sessions};
 
 /// What the hook has seen of projects' files.
 pub const CHECKOUTS: &str = "checkouts";

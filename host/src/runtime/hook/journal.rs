@@ -10,7 +10,7 @@ use crate::harness::Reply;
 use crate::runtime::{Answer, roots};
 use crate::store::log::{self, Matched, Outcome, What};
 use crate::store::marks::Mark;
-use crate::store::marks::upkeep;
+use crate::store::upkeep;
 use crate::store::recording::{Exchange, Payload, Recording};
 use crate::text::{head, printable};
 

@@ -14,7 +14,7 @@ use crate::engine::{Event, Verdict};
 use crate::plugin::Decoded;
 use crate::runtime::{Runtime, roots};
 use crate::store::marks::Mark;
-use crate::store::{Home, Lock, Scope, marks::upkeep, project};
+use crate::store::{Home, Lock, Scope, upkeep, project};
 use crate::text::printable;
 use crate::{disk, install};
 
@@ -130,21 +130,22 @@ impl Checkout<'_> {
         let Ok(lock) = Lock::read(&lock_file) else {
             return false;
         };
-        // A worktree lacks the project's file until that is committed.
-        if !lock.roots.contains(self.root) && !project::path_in(self.root).exists() {
-            return false;
-        }
-        let drift = crate::health::pending::drift(&lock, Some(self.root));
+        let mut drift = install::drift(&lock, Some(self.root));
         if drift.project_file || !drift.in_project.is_empty() {
             return true;
         }
+        // A glance must take in the project's file and every manifest.
+        drift.watched.sort_by_key(|path| path.extension().is_none_or(|kind| kind != "yaml"));
         let paths: Vec<_> = [lock_file].into_iter().chain(drift.watched).take(self.depth).collect();
         let (stamp, last_change) = stamp(&paths);
         if last_change + SETTLING < started
             && let Ok(bytes) =
                 postcard::to_allocvec(&Seen { build: crate::BUILD.into(), paths, stamp })
         {
-            disk::store(&self.cache(), &bytes).ok();
+            // A torn file is only a miss, so this needs neither a rename nor a flush.
+            let cache = self.cache();
+            cache.parent().map(disk::create_private_dir);
+            fs::write(cache, bytes).ok();
         }
         false
     }
