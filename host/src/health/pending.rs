@@ -1,2 +1,4 @@
 //! PLACEHOLDER
-pub fn has_open_task(_: &crate::store::Home, _: &crate::store::Scope) -> bool { false }
+pub fn has_open_task(_: &crate::store::Home, _: &crate::store::Scope) -> bool {
+    false
+}

@@ -6,7 +6,9 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::{BROKEN, RULES, call, logged, message};
-use crate::install::site::{Scope, Site, assert_contains, assert_same, errors, read, read_json, reason, tree};
+use crate::install::site::{
+    Scope, Site, assert_contains, assert_same, errors, read, read_json, reason, tree,
+};
 use crate::support::{Run, STYLE};
 
 /// In a git checkout, for Claude Code alone, which needs no trust.
@@ -95,7 +97,10 @@ fn a_binary_that_has_moved() {
 
     let site = healthy(Site::new(Scope::Project).plain(), RULES);
     fs::rename(site.bin.join("style"), site.root.join("style")).unwrap();
-    assert_contains(&message(&site.run(&["doctor"]).exits(1), "binary-missing"), "put this binary on PATH");
+    assert_contains(
+        &message(&site.run(&["doctor"]).exits(1), "binary-missing"),
+        "put this binary on PATH",
+    );
     fs::rename(site.root.join("style"), site.bin.join("style")).unwrap();
     assert_healthy(&site);
 }
@@ -122,7 +127,10 @@ fn a_command_that_came_with_a_pull_is_never_run() {
 fn hooks_that_are_switched_off() {
     let site = healthy(Site::new(Scope::Project), RULES);
     let switch = site.write(site.claude_dir.join("settings.json"), r#"{"disableAllHooks": true}"#);
-    assert_contains(&message(&site.run(&["doctor"]).exits(1), "hooks-disabled"), switch.to_str().unwrap());
+    assert_contains(
+        &message(&site.run(&["doctor"]).exits(1), "hooks-disabled"),
+        switch.to_str().unwrap(),
+    );
     fs::write(switch, "{}").unwrap();
     assert_healthy(&site);
     fs::remove_dir_all(site.project.join(".git")).unwrap();
@@ -139,7 +147,8 @@ fn a_source_that_has_changed_and_an_index_that_is_damaged() {
 
         let scopes = site.style_home.join("scopes");
         let mut files = site.files_under(&scopes).into_iter();
-        let (index, mut bytes) = files.find(|(path, _)| path.ends_with("claude-code.index")).unwrap();
+        let (index, mut bytes) =
+            files.find(|(path, _)| path.ends_with("claude-code.index")).unwrap();
         let text = bytes.windows(6).position(|text| text == b"Never.").unwrap();
         bytes[text] = b'n';
         for damaged in [&bytes[..], &bytes[..10]] {
@@ -201,11 +210,20 @@ fn a_fix_names_its_scope_where_the_directory_would_not() {
 
 #[test]
 fn live_waits_for_a_real_call_and_its_own_probe_is_none() {
-    let site = healthy(Site::new(Scope::User), "rules: [{id: a, target: tool, tool: fetch, text: A.}]");
+    let site =
+        healthy(Site::new(Scope::User), "rules: [{id: a, target: tool, tool: fetch, text: A.}]");
     call(&site, "s", "ls");
-    assert_eq!(errors(&site.run(&["doctor", "--live", "--timeout", "1ms"]).exits(1)), ["no-live-call"]);
+    assert_eq!(
+        errors(&site.run(&["doctor", "--live", "--timeout", "1ms"]).exits(1)),
+        ["no-live-call"]
+    );
     let mut doctor = site.command(STYLE);
-    let mut doctor = doctor.args(["doctor", "--live"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let mut doctor = doctor
+        .args(["doctor", "--live"])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     while doctor.try_wait().unwrap().is_none() {
         call(&site, "s", "ls");
     }

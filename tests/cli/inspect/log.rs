@@ -32,8 +32,14 @@ fn it_holds_no_prompt_command_or_file_text() {
         assert!(is_compiled || !String::from_utf8_lossy(&bytes).contains("PRIVATE"), "{path:?}");
     }
     let text = site.style(&["log"]).ok().stdout;
-    assert_contains(&text, "deny     claude-code tool.pre Bash: demo/tip outranked, demo/file blocked");
-    assert_contains(&text, "failure  claude-code demo/broken: fails …: it was not found (exit 127)");
+    assert_contains(
+        &text,
+        "deny     claude-code tool.pre Bash: demo/tip outranked, demo/file blocked",
+    );
+    assert_contains(
+        &text,
+        "failure  claude-code demo/broken: fails …: it was not found (exit 127)",
+    );
     assert_eq!(site.style(&["log", "-n", "2"]).stdout.lines().count(), 2);
 }
 
@@ -56,7 +62,11 @@ fn an_escape_sequence_in_a_payload_or_the_log_stays_text() {
         // Else the stream would drop escape sequences by itself, as it is no terminal.
         let run = Run::of(command.args(line.split(' ')).env("CLICOLOR_FORCE", "1"), "").ok();
         assert_contains(&run.stdout, "0;title");
-        assert!(!run.stdout.contains("\u{1b}]") && !run.stdout.contains(['\u{7}', '\u{9b}', '\u{202e}']), "{line}");
+        assert!(
+            !run.stdout.contains("\u{1b}]")
+                && !run.stdout.contains(['\u{7}', '\u{9b}', '\u{202e}']),
+            "{line}"
+        );
     }
 }
 
@@ -118,7 +128,8 @@ fn follow_goes_on_when_the_file_is_set_aside() {
     // It ends when it next writes to a reader that has gone.
     call(&site, "s", "ls");
     assert!(child.wait().unwrap().success());
-    for (line, part) in [(&first, "injected"), (&later[0], "deduplicated"), (&later[1], "blocked")] {
+    for (line, part) in [(&first, "injected"), (&later[0], "deduplicated"), (&later[1], "blocked")]
+    {
         assert_contains(line, part);
     }
 }

@@ -21,7 +21,10 @@ fn a_mute_lasts_until_it_is_lifted_and_both_are_logged() {
         site.yes(&["sync"]).ok();
         site.run(&["doctor", "--reset-state"]);
         assert!(!is_blocked(&site));
-        assert_contains(&message(&site.run(&["doctor"]), "rule-muted"), "`style unmute demo/no-rm`");
+        assert_contains(
+            &message(&site.run(&["doctor"]), "rule-muted"),
+            "`style unmute demo/no-rm`",
+        );
         assert_eq!(result(&site, &["unmute", "demo/no-rm"])["was_muted"], true);
         assert!(is_blocked(&site));
         assert_eq!(result(&site, &["unmute", "demo/no-rm"])["was_muted"], false);
@@ -62,7 +65,8 @@ fn a_mute_that_has_run_out_or_is_damaged_silences_nothing() {
         assert!(is_blocked(&site));
     }
     for wrong in ["--for=soon", "--for=0s", "--for=9000y", "--for=1h --once"] {
-        site.style(&Vec::from_iter(["mute", "demo/no-rm"].into_iter().chain(wrong.split(' ')))).exits(2);
+        site.style(&Vec::from_iter(["mute", "demo/no-rm"].into_iter().chain(wrong.split(' '))))
+            .exits(2);
     }
 }
 
@@ -82,7 +86,8 @@ fn a_rule_of_the_user_can_be_muted_from_inside_a_project() {
     let site = linked(Scope::User, RULES);
     site.style(&["link", "builtin:secrets", "--project", ".", "--harness", "codex", "--yes"]).ok();
     let payload = super::shell(&site, "codex", "s", "rm a").to_string();
-    let hook = || site.style_with_input(&["hook", "--harness", "codex", "--scope", "user"], &payload);
+    let hook =
+        || site.style_with_input(&["hook", "--harness", "codex", "--scope", "user"], &payload);
     assert_contains(&site.style(&["mute", "demo/no-rm"]).ok().stdout, "in every project");
     assert_eq!(reason(&hook()), None);
     site.style(&["unmute", "demo/no-rm"]).ok();
@@ -97,8 +102,12 @@ fn a_native_hook_can_be_muted_and_a_standing_instruction_cannot() {
 native_hooks: [{id: audit, claude-code: {event: Stop, command: printf ran}}]",
     );
     site.yes(&["link", "demo", "--harness", "claude"]).ok();
-    let hook = || site.style(&["hook", "--harness", "claude-code", "--native", "demo/audit"]).stdout;
+    let hook =
+        || site.style(&["hook", "--harness", "claude-code", "--native", "demo/audit"]).stdout;
     site.run(&["mute", "demo/audit", "--once"]).ok();
     assert_eq!([hook(), hook()], ["", "ran"]);
-    assert_contains(&message(&site.run(&["mute", "demo/tone"]).exits(1), "mute-ineffective"), "overrides");
+    assert_contains(
+        &message(&site.run(&["mute", "demo/tone"]).exits(1), "mute-ineffective"),
+        "overrides",
+    );
 }

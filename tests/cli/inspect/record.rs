@@ -34,7 +34,10 @@ fn a_trace_has_what_passed_between_start_and_stop() {
     assert_eq!(blocked["reply"], json!({"stdout": reply, "stderr": "", "exit_code": 0}));
     assert_eq!([&blocked["harness"], &blocked["event"]], ["codex", "PreToolUse"]);
     assert_eq!(blocked["project"], json!(site.project));
-    assert_eq!([blocked["unrepeatable"].is_null(), broken["unrepeatable"].is_null()], [true, false]);
+    assert_eq!(
+        [blocked["unrepeatable"].is_null(), broken["unrepeatable"].is_null()],
+        [true, false]
+    );
     assert_eq!(broken["payload"], "not\njson");
 
     site.run(&["record", "start", "my trace.jsonl"]).ok();
@@ -59,7 +62,8 @@ fn large_payloads_from_parallel_calls_stay_whole() {
 fn only_a_trace_is_added_to() {
     let site = linked(Scope::User, RULES);
     let notes = site.write("notes.txt", "Mine.\n");
-    for (file, why) in [("notes.txt", "not a trace"), ("demo", "directory"), ("no/dir", "No such")] {
+    for (file, why) in [("notes.txt", "not a trace"), ("demo", "directory"), ("no/dir", "No such")]
+    {
         assert_contains(&site.style(&["record", "start", file]).exits(1).stderr, why);
     }
     assert_eq!(read(notes), "Mine.\n");

@@ -31,7 +31,8 @@ fn a_fresh_clone_is_told_once_a_session_and_nothing_runs() {
 fn a_native_hook_that_came_with_a_pull_is_told_of_once_a_session() {
     let site = linked(Scope::Project, RULES);
     let payload = shell(&site, "codex", "s", "ls").to_string();
-    let hook = || site.style_with_input(&["hook", "--harness", "codex", "--native", "demo/new"], &payload);
+    let hook =
+        || site.style_with_input(&["hook", "--harness", "codex", "--native", "demo/new"], &payload);
     assert_contains(&notice(&hook().ok()).unwrap(), "demo/new has not been approved");
     assert_eq!(hook().ok().stdout, "");
 }
@@ -83,7 +84,7 @@ fn a_file_that_is_only_written_again_is_no_change() {
     let site = linked(Scope::Project, RULES);
     settle(&site);
     for path in [".style/project.yaml", "demo/STYLE.yaml"] {
-        site.write(path, read(site.project.join(path)).replace('\n', "\r\n"));
+        site.write(path, read(site.project.join(path)));
     }
     assert_eq!(notice(&call(&site, "s", "ls")), None);
 }

@@ -58,7 +58,10 @@ fn every_outcome_is_counted_by_rule_and_by_session() {
 
     let text = site.style(&["stats"]).ok().stdout;
     let row = text.lines().find(|line| line.starts_with("demo/no-rm")).unwrap();
-    assert_eq!(row.split_whitespace().skip(1).take(5).collect::<Vec<_>>(), ["2", "2", "0", "0", "4"]);
+    assert_eq!(
+        row.split_whitespace().skip(1).take(5).collect::<Vec<_>>(),
+        ["2", "2", "0", "0", "4"]
+    );
     assert_contains(&text, "Never fired:\n  demo/broken\n");
     assert_eq!(site.style(&["--user", "stats", "--json"]).json()["result"]["total"]["fired"], 0);
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use super::{RULES, age, call, linked, logged, shell};
-use crate::install::site::{Scope, Site, context, commands, payload_in, reason};
+use crate::install::site::{Scope, Site, commands, context, payload_in, reason};
 use crate::support::{HARNESSES, Run, STYLE};
 
 fn start_session(site: &Site) {
@@ -67,7 +67,8 @@ fn only_the_newest_sessions_are_kept() {
 /// This binary with another fingerprint, which is all that tells one build's files from another's.
 fn another_build(site: &Site) -> Vec<u8> {
     let compiled = site.files_under(&site.style_home.join("state/compiled")).into_keys();
-    let name = compiled.map(|path| path.display().to_string()).find(|name| name.starts_with("codex"));
+    let name =
+        compiled.map(|path| path.display().to_string()).find(|name| name.starts_with("codex"));
     let build = name.unwrap().split('-').nth(1).unwrap().to_owned();
     let mut binary = fs::read(STYLE).unwrap();
     let places: Vec<_> = memchr::memmem::find_iter(&binary, &build).collect();

@@ -10,8 +10,8 @@ use crate::harness::Reply;
 use crate::runtime::{Answer, roots};
 use crate::store::log::{self, Matched, Outcome, What};
 use crate::store::marks::Mark;
-use crate::store::upkeep;
 use crate::store::recording::{Exchange, Payload, Recording};
+use crate::store::upkeep;
 use crate::text::{head, printable};
 
 const MAX_NAME_CHARS: usize = 128;
@@ -174,6 +174,14 @@ fn name(text: &str) -> String {
 /// Messages put other people's text in quotes, where it may hold more quotes.
 fn unquoted(message: &str) -> String {
     const QUOTES: [char; 2] = ['"', '`'];
+    const PLUGIN: &str = "the plugin `";
+    // A plugin's id is its package's word, and the user needs it.
+    if let Some((before, rest)) = message.split_once(PLUGIN)
+        && let Some((id, rest)) = rest.split_once('`')
+        && !before.contains(QUOTES)
+    {
+        return format!("{before}{PLUGIN}{id}`{}", unquoted(rest));
+    }
     match (message.find(QUOTES), message.rfind(QUOTES)) {
         (Some(first), Some(last)) if first < last => {
             format!("{}…{}", &message[..first], &message[last + 1..])

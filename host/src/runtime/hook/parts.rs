@@ -113,7 +113,8 @@ impl<'a> Parts<'a> {
         let lock = Lock::read(&home.lock_file(scope))?;
         if !lock.harnesses().contains(source.id.as_str()) {
             bail!(match scope {
-                Scope::User => NotApproved::Home { harness: source.id.clone(), home: home.root.clone() },
+                Scope::User =>
+                    NotApproved::Home { harness: source.id.clone(), home: home.root.clone() },
                 Scope::Project(_) => NotApproved::Project,
             });
         }

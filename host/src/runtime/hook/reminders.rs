@@ -1,10 +1,10 @@
 //! What the user is told once a session: that a project's rules are waiting for `style sync`.
 
-use std::{fmt, fs};
 use std::hash::{Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
@@ -14,7 +14,7 @@ use crate::engine::{Event, Verdict};
 use crate::plugin::Decoded;
 use crate::runtime::{Runtime, roots};
 use crate::store::marks::Mark;
-use crate::store::{Home, Lock, Scope, upkeep, project};
+use crate::store::{Home, Lock, Scope, project, upkeep};
 use crate::text::printable;
 use crate::{disk, install};
 
@@ -36,11 +36,15 @@ pub enum NotApproved {
 impl fmt::Display for NotApproved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Project => f.write_str("this project's rules have not been approved on this machine"),
+            Self::Project => {
+                f.write_str("this project's rules have not been approved on this machine")
+            }
             Self::Home { harness, home } => {
                 write!(f, "no rules are installed for {harness} in {}", home.display())
             }
-            Self::NativeHook(name) => write!(f, "the native hook {name} has not been approved here"),
+            Self::NativeHook(name) => {
+                write!(f, "the native hook {name} has not been approved here")
+            }
         }
     }
 }
