@@ -35,6 +35,7 @@ pub fn all(scratch: &Path) -> Result<Vec<Case>> {
     let mut cases = Cases { scratch, all: Vec::new() };
     cases.peers()?;
     cases.rule_counts()?;
+    cases.project_scope()?;
     cases.long_run()?;
     cases.predicates()?;
     cases.large_payloads()?;
@@ -85,7 +86,7 @@ impl Cases<'_> {
         for (name, arguments, script, expected, every) in peers {
             let mut command = site.sealed(&self.scratch.join(name));
             if every == SELDOM {
-                command.env("PATH", std::env::var_os("PEER_PATH").unwrap_or_default());
+                command.env("PATH", self.scratch.join("bin"));
             }
             command.args(arguments);
             if name == "empty" || self.scratch.join(name).exists() {
@@ -116,6 +117,20 @@ impl Cases<'_> {
             site.link(&format!("builtin:{pack}"))?;
         }
         self.passes_and_refuses("all packs", &site, CLAUDE)
+    }
+
+    /// Here the hook also looks for a change that awaits `sync`, and for a task.
+    fn project_scope(&mut self) -> Result<()> {
+        let site = self.site("style", "project", &rules::package(100))?;
+        site.run(&["link", "rules", "--project=rules", "--harness", CLAUDE, "--yes"])?;
+        let file = fs::read_to_string(site.home.join("rules/.style/project.yaml"))?;
+        let id = file.lines().find_map(|line| line.strip_prefix("id: ")).ok_or("no project id")?;
+        let scope = format!("project:{}", id.trim_matches(['"', '\'']));
+        let mut payload = site.payload("bench", BEFORE, PASSING);
+        payload["cwd"] = json!(site.home.join("rules"));
+        let mut command = site.sealed(&site.style);
+        command.args(["hook", "--harness", CLAUDE, "--scope", &scope, "--event", BEFORE]);
+        self.add("100 rules, in a project: passes", command, &payload, "").map(drop)
     }
 
     /// Every earlier event leaves something behind: a log line, a command, a text that was said.

@@ -33,7 +33,7 @@ pub const REMEMBERING: &str = r#"  - {id: chatty, target: tool, tool: shell, tex
 /// 100 rules, and one that asks `plugin.wasm` about each call of this program.
 pub fn with_predicate(program: &str) -> String {
     let rule = format!(
-        "  - {{id: asks, target: tool, tool: shell, action: block, text: No., when: {{conditions: [{{command: {program}}}, {{predicate: plugin}}]}}}}\n"
+        "  - {{id: asks, target: tool, tool: shell, action: block, text: No., when: {{conditions: [{{command: {program}}}, {{predicate: plugin, with: {{most: 3}}}}]}}}}\n"
     );
     package(100) + &rule + "plugins: [{id: plugin, path: plugin.wasm}]\n"
 }
