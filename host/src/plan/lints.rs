@@ -1,15 +1,55 @@
-//! Token budgets.
+//! What is valid but unwise: token budgets here, and rules that cannot fire in the submodules.
+
+mod futile;
+mod misspelt;
 
 use std::collections::BTreeMap;
 
-use super::place::{Seat, Seating, is_static};
-use super::{Placed, tokens};
+use super::place::{Seat, Seating, is_static, place};
+use super::{Placed, Setup, Status, tokens};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::engine::{Action, Cap, Fact, Kind, Repeat, Variable};
-use crate::harness::Manifest;
+use crate::harness::{Catalog, Manifest};
 use crate::package::{Package, Rule};
 
 const SHORT_REASON_TOKENS: u32 = 40;
+
+/// Warnings of rules that can never fire on any harness, or not as their author meant.
+pub fn never_firing(package: &Package, catalog: &dyn Catalog) -> Vec<Diagnostic> {
+    let manifests = Vec::from_iter(catalog.ids().into_iter().filter_map(|id| catalog.find(id)));
+    let of_rule = |rule: &Rule| {
+        let id = &rule.id;
+        let obstacle = futile::obstacle(&rule.behaviour)
+            .or_else(|| unplaceable(rule, package, &manifests, catalog));
+        let never = obstacle
+            .map(|why| Diagnostic::warning("never-fires", format!("`{id}` can never fire: {why}")));
+        let doubts = misspelt::doubts(&rule.behaviour, &manifests).into_iter().map(|(what, help)| {
+            Diagnostic::warning("suspect-pattern", format!("in `{id}`, {what}")).help(help)
+        });
+        Vec::from_iter(never.into_iter().chain(doubts).map(|lint| lint.at(&rule.span).about(id)))
+    };
+    package.rules.iter().filter(|rule| rule.enabled).flat_map(of_rule).collect()
+}
+
+/// Each harness's reason, if none has a working place for the rule.
+fn unplaceable(
+    rule: &Rule,
+    package: &Package,
+    manifests: &[&Manifest],
+    catalog: &dyn Catalog,
+) -> Option<String> {
+    let may_replace = std::slice::from_ref(&package.header.name);
+    let mut reasons = Vec::new();
+    for manifest in manifests {
+        let placement = place(rule, package, &Setup { manifest, catalog, version: None, may_replace });
+        if matches!(placement.status, Status::Native | Status::Partial | Status::Degraded) {
+            return None;
+        }
+        reasons.extend(placement.reason);
+    }
+    reasons.dedup();
+    (!reasons.is_empty()).then(|| reasons.join("; "))
+}
 
 /// The lints that do not depend on a harness.
 pub fn of_rules(package: &Package) -> Vec<Diagnostic> {
