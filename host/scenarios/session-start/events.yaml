@@ -1,0 +1,3 @@
+format: 1
+events:
+  - {event: session.start, expect: {decision: pass, says: Read the contributing guide.}}

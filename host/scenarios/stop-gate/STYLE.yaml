@@ -1,0 +1,15 @@
+spec: style/v0.3
+name: stop-gate
+version: 1.0.0
+description: A stop is refused only after a change, and only until max_blocks is reached.
+
+rules:
+  - id: changelog
+    target: event
+    event: stop
+    action: block
+    max_blocks: 1
+    when:
+      conditions:
+        - {field: turn.commands, op: starts_with, pattern: git commit}
+    text: Update the changelog.
