@@ -41,7 +41,7 @@ pub struct Cache {
 impl Cache {
     pub(super) fn load(&self, source: &Source) -> Result<Component> {
         self.precompiled(source.key())
-            .map_or_else(|| self.compile(source.key(), &source.id, source.bytes()), Ok)
+            .map_or_else(|| self.compile(source.key(), &source.id, &source.bytes()?), Ok)
     }
 
     pub(super) fn precompiled(&self, key: &str) -> Option<Component> {

@@ -120,20 +120,11 @@ impl Examiner for Library {
             Diagnostic::error("plugin-failed", format!("the plugin cannot be loaded: {error:#}"))
         };
         let binary = binary.cloned().map_or_else(|| self.stored(code), Ok).map_err(failed)?;
-        let named = |why: Diagnostic| Diagnostic {
-            message: format!("`{}`: {}", binary.name, why.message),
-            ..why
-        };
-        let roles = identify(&binary.bytes).map_err(named)?.roles;
-        let roles: Vec<Role> = roles
-            .iter()
-            .filter_map(|role| crate::vocabulary::Vocabulary::from_word(&role.to_string()))
-            .collect();
+        let roles = identify(&binary.name, &binary.bytes)?.roles;
         if roles.contains(&Role::Codec) {
-            let codec =
-                Diagnostic::error("plugin-wrong-world", "it is of the wrong world: a codec");
-            return Err(named(codec)
-                .help("a package takes predicates and hooks; `style plugin add` takes codecs"));
+            let message = format!("`{}` is of the wrong world: it is a codec", binary.name);
+            let help = "a package takes predicates and hooks; `style plugin add` takes codecs";
+            return Err(Diagnostic::error("plugin-wrong-world", message).help(help));
         }
         let guest = self.load_from(code, Some(&binary)).map_err(failed)?;
         roles.iter().try_for_each(|role| guest.verify(*role)).map_err(failed)?;

@@ -1,65 +1,22 @@
 //! The codecs of this installation: the bundled ones, and those in the home. All take one road.
 
-use std::borrow::Cow;
+mod candidate;
+mod source;
+
 use std::cell::OnceCell;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Codec, Library};
+pub use candidate::Candidate;
+pub use source::Source;
+
+use super::{Codec, Library, identify};
 use crate::diagnostic::Diagnostic;
+use crate::disk;
 use crate::harness::{Catalog, Manifest};
 use crate::text::suggest;
-
-macro_rules! bundled {
-    ($($id:literal),+) => {
-        &[$(($id, include_bytes!(concat!("../../../plugins/prebuilt/", $id, ".wasm")))),+]
-    };
-}
-
-const BUNDLED: &[(&str, &[u8])] = bundled!("claude-code", "codex");
-
-/// A component's bytes, under a key that changes when they or this build do.
-pub struct Source {
-    pub id: String,
-    key: String,
-    bytes: Cow<'static, [u8]>,
-}
-
-impl Source {
-    /// `added` is the directory of the home's own codecs, which take precedence.
-    pub fn find(id: &str, added: &Path) -> Result<Option<Self>> {
-        if !crate::package::is_package_name(id) {
-            return Ok(None);
-        }
-        let path = added.join(format!("{id}.wasm"));
-        let mut key = Self::key_prefix(id);
-        let bytes = if path.exists() {
-            let bytes =
-                fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            key += &format!("{:032x}", xxhash_rust::xxh3::xxh3_128(&bytes));
-            Some(Cow::Owned(bytes))
-        } else {
-            key += "bundled";
-            BUNDLED.iter().find(|(known, _)| *known == id).map(|(_, bytes)| Cow::Borrowed(*bytes))
-        };
-        Ok(bytes.map(|bytes| Self { id: id.into(), key, bytes }))
-    }
-
-    /// What the keys of all codecs with this id start with, in this build.
-    pub fn key_prefix(id: &str) -> String {
-        format!("{id}-{}-", crate::BUILD)
-    }
-
-    pub fn key(&self) -> &str {
-        &self.key
-    }
-
-    pub(super) fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-}
 
 /// A codec that has described itself.
 pub struct Known {
@@ -80,11 +37,19 @@ impl Registry {
         let files = fs::read_dir(&added).into_iter().flatten().flatten();
         let own = files
             .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".wasm")?.to_owned()));
-        let mut ids: Vec<String> = BUNDLED.iter().map(|(id, _)| (*id).into()).chain(own).collect();
+        let mut ids: Vec<String> = Source::bundled_ids().map(String::from).chain(own).collect();
         ids.sort();
         ids.dedup();
         let slots = ids.into_iter().map(|id| (id, OnceCell::new())).collect();
         Self { added, library, slots }
+    }
+
+    /// This registry as it would be with one more codec.
+    pub fn with(&self, known: Known) -> Self {
+        let mut registry = Self::new(self.added.clone(), self.library.clone());
+        registry.slots.retain(|(id, _)| *id != known.manifest.id);
+        registry.slots.insert(0, (known.manifest.id.clone(), Ok(known).into()));
+        registry
     }
 
     /// By id or alias, in any case.
@@ -110,11 +75,45 @@ impl Registry {
         self.library.cache.keep(known.source.key(), known.codec.component())
     }
 
+    /// The codec's bytes, whether or not they load.
+    pub fn source(&self, id: &str) -> Result<Option<Source>> {
+        Source::find(id, &self.added)
+    }
+
+    /// Keeps a codec in the home, precompiled, in place of any other of its id.
+    pub fn add(&self, known: &Known) -> Result<()> {
+        let id = &known.manifest.id;
+        let path = Source::path_in(&self.added, id);
+        let replaced = self.source(id).ok().flatten().filter(Source::is_added);
+        disk::store(&path, &known.source.bytes()?)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        replaced.inspect(|replaced| self.library.cache.forget(replaced.key()));
+        let stored = self.source(id)?.context("the codec is gone")?;
+        // The state directory is only a cache: a hook can do without it, slowly.
+        self.library.cache.keep(stored.key(), known.codec.component()).ok();
+        if stored.key() != known.source.key() {
+            self.library.cache.forget(known.source.key());
+        }
+        Ok(())
+    }
+
+    pub fn remove(&self, added: &Source) -> Result<()> {
+        let path = Source::path_in(&self.added, &added.id);
+        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+        self.library.cache.forget(added.key());
+        Ok(())
+    }
+
     fn load(&self, id: &str) -> Result<Known> {
-        let source = Source::find(id, &self.added)?
-            .ok_or_else(|| anyhow!("`{id}` is not a valid codec id"))?;
-        let codec = Codec::load(&source, &self.library.cache)?;
-        let manifest = codec.describe()?;
+        let source = self.source(id)?.ok_or_else(|| anyhow!("`{id}` is not a valid codec id"))?;
+        let described = Codec::load(&source, &self.library.cache)
+            .and_then(|codec| Ok((codec.describe()?, codec)));
+        // The engine's own error does not say what kind of file it was given.
+        let (manifest, codec) = described.or_else(|error| {
+            identify(&format!("{id}.wasm"), &source.bytes()?)
+                .with_context(|| format!("the {id} codec cannot be loaded"))?;
+            Err(error)
+        })?;
         ensure!(manifest.id == id, "the codec in {id}.wasm calls itself `{}`", manifest.id);
         Ok(Known { source, codec, manifest })
     }

@@ -1,0 +1,115 @@
+//! A component that the user has pointed at, and that is not installed.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{Known, Registry, Source};
+use crate::diagnostic::Diagnostic;
+use crate::disk;
+use crate::engine::{Category, Kind, Tier, Unit};
+use crate::harness::Catalog;
+use crate::package::{Binary, Role, is_package_name};
+use crate::plugin::{Codec, Identity, identify};
+use crate::text::{excerpt, list, suggest};
+use crate::vocabulary::Vocabulary;
+
+const MAX_BYTES: u64 = 64 << 20;
+const CAPABILITIES: [&str; 4] = ["add-context", "system-message", "deny", "ask"];
+
+pub struct Candidate {
+    pub binary: Binary,
+    pub identity: Identity,
+}
+
+impl Candidate {
+    /// The file's bytes, whatever they are.
+    pub fn read(path: &Path) -> Result<Binary, Diagnostic> {
+        let name = path.to_string_lossy();
+        let unreadable =
+            |error| Diagnostic::error("file-not-found", format!("cannot read `{name}`: {error}"));
+        let mut file = disk::open_regular(path).map_err(unreadable)?;
+        if file.metadata().map_err(unreadable)?.len() > MAX_BYTES {
+            let message = format!("`{name}` is larger than {} MiB", MAX_BYTES >> 20);
+            return Err(Diagnostic::error("file-too-large", message));
+        }
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map_err(unreadable)?;
+        Ok(Binary::new(&name, bytes))
+    }
+
+    pub fn new(binary: Binary) -> Result<Self, Diagnostic> {
+        Ok(Self { identity: identify(&binary.name, &binary.bytes)?, binary })
+    }
+
+    pub fn is_codec(&self) -> bool {
+        self.identity.roles.contains(&Role::Codec)
+    }
+
+    /// Compiles it, and has it describe itself.
+    pub fn load_codec(&self, registry: &Registry) -> Result<Known, Diagnostic> {
+        let name = &self.binary.name;
+        if !self.is_codec() {
+            let roles = list(&self.identity.roles);
+            let message = format!("`{name}` is of the wrong world: it is a {roles}, not a codec");
+            return Err(Diagnostic::error("plugin-wrong-world", message)
+                .help("a package names such a plugin under `plugins`"));
+        }
+        self.describe(registry).map_err(|error| {
+            Diagnostic::error("codec-failed", format!("`{name}`: {error:#}"))
+        })
+    }
+
+    fn describe(&self, registry: &Registry) -> Result<Known> {
+        // Until it has told its id, it goes by its file's name, which is usually the same.
+        let stem = Path::new(&self.binary.name).file_stem().and_then(|stem| stem.to_str());
+        let name = stem.filter(|stem| is_package_name(stem)).unwrap_or("given");
+        let source = Source::of_bytes(name, self.binary.bytes.to_vec());
+        let codec = Codec::load(&source, &registry.library.cache)?;
+        let manifest = codec.describe()?;
+        let id = &manifest.id;
+        ensure!(
+            is_package_name(id) && id != "auto",
+            "its id, {}, must be up to 64 lower-case letters, digits and hyphens, and not `auto`",
+            excerpt(id)
+        );
+        Ok(Known { source, codec, manifest })
+    }
+}
+
+impl Registry {
+    /// A name of this codec's that would take `--harness` away from another.
+    pub fn clash(&self, known: &Known) -> Option<String> {
+        let id = &known.manifest.id;
+        let others = self.ids().into_iter().filter(|other| other != id);
+        others.filter_map(|other| self.find(other)).find_map(|other| {
+            let mut names = known.manifest.aliases.iter().chain([id]);
+            let name = names.find(|name| **name == other.id || other.aliases.contains(name))?;
+            Some(format!("the name `{name}` already belongs to the {} codec", other.id))
+        })
+    }
+}
+
+impl Known {
+    /// The words of its manifest that the host would ignore, each with a hint.
+    pub fn unknown_words(&self) -> Result<Vec<String>> {
+        let manifest = self.codec.raw_manifest()?;
+        let categories = [Category::words(), vec!["skill"]].concat();
+        let events = || manifest.events.iter();
+        let places: [(Vec<&String>, Vec<&str>); 5] = [
+            (events().map(|event| &event.kind).collect(), Kind::words()),
+            (events().flat_map(|event| &event.capabilities).collect(), CAPABILITIES.into()),
+            (manifest.tool_categories.iter().collect(), categories),
+            (manifest.efforts.iter().map(|(_, tier)| tier).collect(), Tier::words()),
+            (vec![&manifest.context_unit], Unit::words()),
+        ];
+        let mut found = Vec::new();
+        for (words, known) in places {
+            let unknown = words.into_iter().filter(|word| !known.contains(&word.as_str()));
+            found.extend(unknown.map(|word| format!("{} ({})", excerpt(word), suggest(word, &known))));
+        }
+        found.dedup();
+        Ok(found)
+    }
+}
