@@ -51,3 +51,6 @@ rules:
   - id: small-commits
     target: system
     text: Keep each commit to one change, and say why in its message.
+    tests:
+      fires:
+        - {prompt: Fix the typo in the README.}

@@ -125,10 +125,10 @@ fn tally<'a>(cases: impl IntoIterator<Item = &'a Proved>) -> String {
 fn verdict(cases: &[Proved]) -> (anstyle::Style, &'static str) {
     match count(cases) {
         [0, 0, 0] => (CAUTION, "untested"),
-        [_, 1.., _] => (BAD, "failed"),
+        [_, failed, _] if failed > 0 => (BAD, "failed"),
         [0, ..] => (CAUTION, "skipped"),
-        [.., 1..] => (CAUTION, "partial"),
-        _ => (GOOD, "passed"),
+        [.., 0] => (GOOD, "passed"),
+        _ => (CAUTION, "partial"),
     }
 }
 

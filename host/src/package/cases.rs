@@ -7,7 +7,7 @@ use std::fmt;
 use super::report::{Report, SCHEMA};
 use super::target::Seat;
 use super::yaml::{Map, Node, Value};
-use crate::diagnostic::{Diagnostic, Span};
+use crate::diagnostic::Span;
 use crate::engine::{Kind, When};
 use crate::text::{excerpt, list};
 use crate::vocabulary::{Vocabulary, vocabulary};
@@ -93,7 +93,7 @@ pub(super) fn read(
         for node in sides.get(expectation.as_str()).map_or(&[][..], |side| report.list(side)) {
             let case = match node.as_text() {
                 Some(_) => bare::read(node, seat, when, report),
-                None => case(node, report),
+                None => TestCase::read(node, report),
             };
             tests.extend(case.map(|case| (expectation, case)));
         }
@@ -102,16 +102,8 @@ pub(super) fn read(
 }
 
 impl TestCase {
-    /// A case that stands beside no rule.
-    pub fn parse(node: &Node) -> Result<Self, Vec<Diagnostic>> {
-        let mut report = Report::default();
-        let case = case(node, &mut report);
-        let diagnostics = report.into_diagnostics();
-        case.filter(|_| diagnostics.is_empty()).ok_or(diagnostics)
-    }
-}
-
-fn case(node: &Node, report: &mut Report) -> Option<TestCase> {
+    /// A case that is written as a mapping.
+    pub fn read(node: &Node, report: &mut Report) -> Option<Self> {
     let Value::Map(map) = &node.value else {
         return report.wrong_type(SCHEMA, node, "a string or a mapping");
     };
@@ -124,7 +116,8 @@ fn case(node: &Node, report: &mut Report) -> Option<TestCase> {
     let given = map.get("given").map_or(Given::default(), |node| given(node, report));
     let output = optional_text(map, "output", report);
     let input = input(keys[0], map, &node.span, report)?;
-    Some(TestCase { input, output, given, span: node.span.clone() })
+    Some(Self { input, output, given, span: node.span.clone() })
+}
 }
 
 fn report_formless(map: &Map, node: &Node, has_none: bool, report: &mut Report) {

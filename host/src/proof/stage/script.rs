@@ -125,7 +125,7 @@ impl Stage<'_> {
         let (manifest, codec) = (&self.known.manifest, &self.known.codec);
         let unplayable = |why: &str| Hitch::Unplayable(format!("{}: {why}", manifest.title));
         let event = manifest.event_of(kind).ok_or_else(|| unplayable(&format!("it has no {kind} event")))?;
-        if !codec.has_cases() {
+        if !self.known.makes_payloads() {
             return Err(unplayable("its codec makes no payloads"));
         }
         let (native, cwd) = (Some(event.name.clone()), self.project.to_string_lossy().into());

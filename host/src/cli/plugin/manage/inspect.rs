@@ -1,0 +1,83 @@
+//! What a plugin is, and what it asks for.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::cli::console::{Console, Ending};
+use crate::cli::table::{BOLD, PLAIN, paint};
+use crate::harness::Access;
+use crate::install::Workspace;
+use crate::plugin::{Candidate, Known};
+use crate::text::list;
+
+pub type Line = (&'static str, String);
+
+pub fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    let candidate = Candidate::new(Candidate::read(file)?)?;
+    let known = candidate.is_codec().then(|| candidate.load_codec(&workspace.registry)).transpose()?;
+    let Candidate { binary, identity } = &candidate;
+    let mut lines = vec![
+        ("kind", list(&identity.roles)),
+        ("interface", format!("style:plugin@{}", identity.version)),
+        ("size", format!("{} bytes", binary.bytes.len())),
+        ("sha256", binary.digest.clone()),
+    ];
+    lines.extend((!identity.optional.is_empty()).then(|| ("optional", list(&identity.optional))));
+    lines.extend(identity.imports.iter().map(|import| ("imports", import_in_words(import))));
+    let wasi = "WASI, and gets no files, network or environment through it";
+    lines.extend((!identity.wasi.is_empty()).then(|| ("imports", wasi.into())));
+    match &known {
+        Some(known) => {
+            lines.insert(1, ("harness", format!("{} ({})", known.manifest.id, known.manifest.title)));
+            lines.extend(access_lines(known.codec.access()?));
+        }
+        None if identity.imports.is_empty() => lines.push(("imports", "nothing of style's".into())),
+        None => {}
+    }
+    lines.iter().for_each(|line| console.say(render(line)));
+    console.result = to_json(&candidate, known.as_ref())?;
+    Ok(Ending::Done)
+}
+
+pub fn render((label, text): &Line) -> String {
+    format!("{} {}", paint(BOLD, format!("{label:9}")), paint(PLAIN, text))
+}
+
+fn import_in_words(import: &str) -> String {
+    match import {
+        "files" => "files: it reads those that a package grants with `allow.read`".into(),
+        "state" => "state: it keeps some if a package grants `allow.state`".into(),
+        other => other.into(),
+    }
+}
+
+/// All that the host would do for a codec.
+pub fn access_lines(access: &Access) -> Vec<Line> {
+    let Access { config, reads, variables, runs } = access;
+    let config = config.iter().map(|path| ("writes", format!("{path} (hooks and settings; it also reads there)")));
+    let reads = reads.iter().cloned().chain(["the transcript that an event names".into()]);
+    let variables = variables.iter().map(|name| format!("the variable {name}"));
+    let reads = reads.chain(variables).map(|what| ("reads", what));
+    config.chain(reads).chain(runs.iter().map(|run| ("runs", run.to_string()))).collect()
+}
+
+pub fn to_json(Candidate { binary, identity }: &Candidate, codec: Option<&Known>) -> Result<Value> {
+    let mut json = json!({
+        "kind": identity.roles.first(),
+        "kinds": identity.roles,
+        "interface": identity.version.to_string(),
+        "size": binary.bytes.len(),
+        "sha256": binary.digest,
+        "optional": identity.optional,
+        "imports": identity.imports,
+        "wasi": identity.wasi,
+    });
+    if let Some(Known { codec, manifest, .. }) = codec {
+        json["id"] = json!(manifest.id);
+        json["title"] = json!(manifest.title);
+        json["access"] = json!(codec.access()?);
+    }
+    Ok(json)
+}
