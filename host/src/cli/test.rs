@@ -38,13 +38,13 @@ type Results<'a> = [(&'a Rule, Vec<Proved>)];
 pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let harnesses = harnesses(&args.harness, workspace)?;
     let settings = args.source.set.settings();
-    let Some(Rules::Named { package, source, .. }) =
+    let Some(Rules::Named { package, origin, .. }) =
         Rules::load(Some(&args.source.source), &settings, workspace, console)?
     else {
         return Ok(Ending::Failed);
     };
     let options = Options { variants: args.variants, run_checks: args.run_checks };
-    let prover = Prover::new(&package, source.as_ref(), &harnesses, &workspace.registry, options);
+    let prover = Prover::new(&package, origin.package_dir(), &harnesses, &workspace.registry, options);
     let rules = chosen(&package, &args.rule)?.into_iter();
     let results = rules.map(|rule| Ok((rule, prover.prove(rule)?))).collect::<Result<Vec<_>>>()?;
 

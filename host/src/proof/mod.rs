@@ -14,7 +14,7 @@ use trial::Trial;
 use crate::package::{Expectation, Input, Package, Rule, TestCase};
 use crate::plan::{self, Plan, Setup};
 use crate::plugin::{Known, Registry};
-use crate::store::Source;
+use crate::store::PackageDir;
 use crate::vocabulary::vocabulary;
 
 vocabulary! {
@@ -73,7 +73,7 @@ pub struct Options {
 
 pub struct Prover<'a> {
     package: &'a Package,
-    source: Option<&'a Source>,
+    dir: PackageDir,
     registry: &'a Registry,
     plans: Vec<(&'a Known, Plan)>,
     options: Options,
@@ -82,13 +82,13 @@ pub struct Prover<'a> {
 impl<'a> Prover<'a> {
     pub fn new(
         package: &'a Package,
-        source: Option<&'a Source>,
+        dir: PackageDir,
         harnesses: &[&'a Known],
         registry: &'a Registry,
         options: Options,
     ) -> Self {
         let plans = harnesses.iter().map(|known| (*known, plan_for(package, known, registry)));
-        Self { package, source, registry, plans: plans.collect(), options }
+        Self { package, dir, registry, plans: plans.collect(), options }
     }
 
     /// Each rule is tried alone, so that no other can answer in its place.

@@ -127,10 +127,9 @@ fn seat(prover: &Prover, rule: &Rule, known: &Known, plan: &Plan) -> Result<Seat
         _ => {
             let kinds = entries.iter().map(|entry| entry.kind).collect();
             let alone = Plan { entries, plugins: plan.plugins.clone(), ..Plan::default() };
-            let name = &prover.package.header.name;
-            let sources = prover.source.map(|source| (name.clone(), source.clone()));
+            let sources = [(prover.package.header.name.clone(), prover.dir.clone())].into();
             let surroundings =
-                Surroundings { sources: sources.into_iter().collect(), ..Surroundings::default() };
+                Surroundings { sources, ..Surroundings::default() };
             Seat::Events(index_of(&alone, surroundings, known, prover.registry)?.into(), kinds)
         }
     })
