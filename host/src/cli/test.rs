@@ -44,7 +44,8 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
         return Ok(Ending::Failed);
     };
     let options = Options { variants: args.variants, run_checks: args.run_checks };
-    let prover = Prover::new(&package, origin.package_dir(), &harnesses, &workspace.registry, options);
+    let prover =
+        Prover::new(&package, origin.package_dir(), &harnesses, &workspace.registry, options);
     let rules = chosen(&package, &args.rule)?.into_iter();
     let results = rules.map(|rule| Ok((rule, prover.prove(rule)?))).collect::<Result<Vec<_>>>()?;
 
@@ -100,7 +101,8 @@ fn chosen<'a>(package: &'a Package, names: &[String]) -> Result<Vec<&'a Rule>, D
         let message = format!("`{}` has no rule `{name}`", package.header.name);
         return Err(Diagnostic::error("unknown-rule", message).help(suggest(name, &ids)));
     }
-    let is_chosen = |rule: &&Rule| names.is_empty() || names.iter().any(|name| is_named(rule, name));
+    let is_chosen =
+        |rule: &&Rule| names.is_empty() || names.iter().any(|name| is_named(rule, name));
     Ok(rules().filter(is_chosen).collect())
 }
 
@@ -140,7 +142,9 @@ fn table(results: &Results) -> String {
         let outcomes = passed.flat_map(|case| &case.outcomes);
         let left_out = outcomes.filter(|(_, outcome)| outcome.status == Status::Skipped);
         let notes: std::collections::BTreeSet<String> = left_out
-            .map(|(id, outcome)| format!("skipped on {id}: {}", outcome.why.as_deref().unwrap_or_default()))
+            .map(|(id, outcome)| {
+                format!("skipped on {id}: {}", outcome.why.as_deref().unwrap_or_default())
+            })
             .collect();
         table.row(vec![(PLAIN, rule.id.clone()), (verdict(cases).0, tally(cases))], notes);
     }
@@ -168,7 +172,8 @@ fn detail(rule: &Rule, proved: &Proved) -> String {
         paint(PLAIN, format!("  {}{variant}: {}", proved.expectation, proved.case.input)),
     ];
     let mut alike: Vec<(Vec<&str>, &Outcome)> = Vec::new();
-    for (harness, outcome) in proved.outcomes.iter().filter(|(_, own)| own.status != Status::Passed) {
+    for (harness, outcome) in proved.outcomes.iter().filter(|(_, own)| own.status != Status::Passed)
+    {
         match alike.iter_mut().find(|(_, same)| *same == outcome) {
             Some((harnesses, _)) => harnesses.push(harness),
             None => alike.push((vec![harness], outcome)),
@@ -184,9 +189,7 @@ fn detail(rule: &Rule, proved: &Proved) -> String {
 }
 
 fn rule_to_json((rule, cases): &(&Rule, Vec<Proved>)) -> Value {
-    let on_harness = |(id, Outcome { status, stage, step, why }): &(String, Outcome)| {
-        json!({"id": id, "status": status, "stage": stage, "step": step, "why": why})
-    };
+    let on_harness = |(id, Outcome { status, stage, step, why }): &(String, Outcome)| json!({"id": id, "status": status, "stage": stage, "step": step, "why": why});
     let case = |proved: &Proved| {
         json!({
             "expect": proved.expectation,

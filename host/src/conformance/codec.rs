@@ -58,12 +58,12 @@ fn survive(known: &Known, report: &mut Report) {
     }
     let odd_memory = || {
         let payload = sample.as_deref().unwrap_or("{}").as_bytes();
-        hostile::texts().iter().map(|text| &text[..text.floor_char_boundary(1000)]).try_for_each(|odd| {
-            match codec.decode(payload, Some(native), Some(odd)) {
+        hostile::texts().iter().map(|text| &text[..text.floor_char_boundary(1000)]).try_for_each(
+            |odd| match codec.decode(payload, Some(native), Some(odd)) {
                 Err(failure) if failure.is_crash => bail!(failure.message),
                 _ => codec.encode(native, odd, &Verdict::notice(""), Some(odd)).map(drop),
-            }
-        })
+            },
+        )
     };
     attempts.push(("memory and hints that are not its own".into(), Box::new(odd_memory)));
     attempts.push(("odd verdicts".into(), Box::new(|| odd_verdicts(known))));
@@ -71,12 +71,14 @@ fn survive(known: &Known, report: &mut Report) {
     if known.makes_payloads() {
         attempts.push(("odd cases".into(), Box::new(|| odd_cases(known))));
     }
-    report.note_each(Level::Survives, attempts.into_iter().map(|(name, attempt)| (name, attempt())));
+    report
+        .note_each(Level::Survives, attempts.into_iter().map(|(name, attempt)| (name, attempt())));
 }
 
 /// The host asks for a notice even on an event that it could not name.
 fn odd_verdicts(known: &Known) -> Result<()> {
-    let declared = known.manifest.events.iter().map(|event| (&*event.name, event.capabilities.deny));
+    let declared =
+        known.manifest.events.iter().map(|event| (&*event.name, event.capabilities.deny));
     for (native, can_deny) in declared.chain([("", false), ("no such event", false)]) {
         for text in hostile::texts() {
             let mut verdict = Verdict::notice(&text);
@@ -93,11 +95,17 @@ fn odd_verdicts(known: &Known) -> Result<()> {
 fn odd_setup(known: &Known, native: &str) -> Result<()> {
     let site = Stage::home().site(&known.manifest.traits, None);
     for text in hostile::texts() {
-        known.codec.spell(&Hook { native, matcher: Some(&text), command: &text, timeout_seconds: 1 })?;
+        known.codec.spell(&Hook {
+            native,
+            matcher: Some(&text),
+            command: &text,
+            timeout_seconds: 1,
+        })?;
     }
     // Every file that it asks for is missing there, and nothing may be run.
     for topic in ["version", "model", "provider", "thinking_effort", "health", "no such topic"] {
-        let question = Question { topic, site: &site, commands: &[], transcript_path: None, program: None };
+        let question =
+            Question { topic, site: &site, commands: &[], transcript_path: None, program: None };
         known.codec.inquire(&question)?;
     }
     Ok(())

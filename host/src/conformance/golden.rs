@@ -45,8 +45,13 @@ pub fn render(replies: &[Golden]) -> Result<String> {
 pub fn compare_all(expected: &[Golden], found: &[Golden]) -> Result<()> {
     for (number, (expected, found)) in (1..).zip(expected.iter().zip(found)) {
         let event = &found.event;
-        ensure!(expected.event == *event, "reply {number} is to {event}, not to {}", expected.event);
-        compare(&expected.reply, &found.reply).with_context(|| format!("reply {number}, to {event}"))?;
+        ensure!(
+            expected.event == *event,
+            "reply {number} is to {event}, not to {}",
+            expected.event
+        );
+        compare(&expected.reply, &found.reply)
+            .with_context(|| format!("reply {number}, to {event}"))?;
     }
     let lines = counted(expected.len(), "golden line");
     ensure!(expected.len() == found.len(), "there are {} replies for {lines}", found.len());
@@ -63,7 +68,12 @@ pub fn compare(expected: &Reply, found: &Reply) -> Result<()> {
             let cut = if skipped.is_empty() { "" } else { "…" };
             format!("{cut}{}", json_string(head(&text[skipped.len()..], SHOWN_CHARS), &[]))
         };
-        ensure!(expected == found, "{stream} should be {}, and is {}", shown(expected), shown(found));
+        ensure!(
+            expected == found,
+            "{stream} should be {}, and is {}",
+            shown(expected),
+            shown(found)
+        );
     }
     let (expected, found) = (expected.exit_code, found.exit_code);
     ensure!(expected == found, "the exit code should be {expected}, and is {found}");

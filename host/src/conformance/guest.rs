@@ -24,10 +24,12 @@ pub fn check(
     report: &mut Report,
 ) -> Result<()> {
     let (scenarios, roles) = (Scenario::all(false, options)?, &candidate.identity.roles);
-    let loaded = registry.library.load_binary(&candidate.binary).and_then(|guest| {
-        roles.iter().try_for_each(|role| guest.verify(*role)).map(|()| guest)
-    });
-    let Some(guest) = report.note(Level::Loads, format!("starts as a {}", list(roles)), loaded) else {
+    let loaded = registry
+        .library
+        .load_binary(&candidate.binary)
+        .and_then(|guest| roles.iter().try_for_each(|role| guest.verify(*role)).map(|()| guest));
+    let Some(guest) = report.note(Level::Loads, format!("starts as a {}", list(roles)), loaded)
+    else {
         return Ok(());
     };
     let harnesses = Vec::from_iter(registry.all());
@@ -44,7 +46,8 @@ pub fn check(
     for level in [Level::Golden, Level::Replays].into_iter().filter(|_| scenarios.is_empty()) {
         report.skip(level, "scenarios", "none were given with --fixtures");
     }
-    let player = Player { registry, harnesses: &harnesses, plugin: Some(&candidate.binary), options };
+    let player =
+        Player { registry, harnesses: &harnesses, plugin: Some(&candidate.binary), options };
     scenarios.iter().try_for_each(|scenario| player.play(scenario, report))
 }
 
@@ -58,7 +61,11 @@ impl Bench<'_> {
     fn predicate(&mut self, given: Option<&str>, report: &mut Report) {
         let arguments = given.unwrap_or("{}");
         let objection = self.guest.check(arguments).and_then(|objection| {
-            ensure!(given.is_none() || objection.is_none(), "it objects: {}", objection.unwrap_or_default());
+            ensure!(
+                given.is_none() || objection.is_none(),
+                "it objects: {}",
+                objection.unwrap_or_default()
+            );
             Ok(objection)
         });
         let objection = report.note(Level::Loads, "checks its arguments", objection);
@@ -72,15 +79,21 @@ impl Bench<'_> {
             return report.skip(Level::Survives, "odd events", why);
         }
         let ordinary = self.exchanges("src/main.rs", "make test").into_iter();
-        let evaluated = ordinary.map(|(name, one)| (name, self.evaluate(&one.answer.event, arguments)));
+        let evaluated =
+            ordinary.map(|(name, one)| (name, self.evaluate(&one.answer.event, arguments)));
         report.note_each(Level::Callable, evaluated);
 
-        let bare = [Kind::ToolPre, Kind::PromptSubmitted, Kind::Other].map(|kind| Event::new(kind, ""));
-        let odd = hostile::texts().into_iter().flat_map(|text| self.exchanges("ä \u{202e}'.x", &text));
+        let bare =
+            [Kind::ToolPre, Kind::PromptSubmitted, Kind::Other].map(|kind| Event::new(kind, ""));
+        let odd =
+            hostile::texts().into_iter().flat_map(|text| self.exchanges("ä \u{202e}'.x", &text));
         let odd = Vec::from_iter(odd.map(|(_, one)| one.answer.event));
         let groups = [("events that lack everything", &bare[..]), ("odd events", &odd)].into_iter();
         let survived = groups.map(|(name, events)| {
-            (name.into(), events.iter().try_for_each(|event| may_complain(self.evaluate(event, arguments))))
+            (
+                name.into(),
+                events.iter().try_for_each(|event| may_complain(self.evaluate(event, arguments))),
+            )
         });
         report.note_each(Level::Survives, survived);
     }
@@ -89,10 +102,15 @@ impl Bench<'_> {
     fn hook(&mut self, report: &mut Report) {
         let ordinary = self.exchanges("src/main.rs", "make test");
         let handle = |native: &str, payload: &[u8]| {
-            let (harness, allowance) = (&self.known.manifest.id, &mut allowance(self.stage.project()));
-            may_complain(self.guest.handle(harness, native, payload, allowance, &mut Vec::new()).map(drop))
+            let (harness, allowance) =
+                (&self.known.manifest.id, &mut allowance(self.stage.project()));
+            may_complain(
+                self.guest.handle(harness, native, payload, allowance, &mut Vec::new()).map(drop),
+            )
         };
-        let handled = ordinary.iter().map(|(name, one)| (name.clone(), handle(&one.answer.event.native, &one.payload)));
+        let handled = ordinary
+            .iter()
+            .map(|(name, one)| (name.clone(), handle(&one.answer.event.native, &one.payload)));
         report.note_each(Level::Callable, handled);
         let sample = ordinary.first().map(|(_, exchange)| exchange);
         let native = sample.map_or("", |exchange| &exchange.answer.event.native);
@@ -119,7 +137,12 @@ impl Bench<'_> {
         let nowhere = SourceFile { path: String::new(), text: String::new() }.into();
         let mut all = Vec::new();
         for (name, input) in inputs {
-            let case = TestCase { input, output: None, given: Given::default(), span: Span::start_of(&nowhere) };
+            let case = TestCase {
+                input,
+                output: None,
+                given: Given::default(),
+                span: Span::start_of(&nowhere),
+            };
             let played = self.stage.play(&case, &[Kind::ToolPost]).into_iter().flatten();
             all.extend(played.map(|one| (format!("{name} at {}", one.answer.event.kind), one)));
         }
@@ -136,7 +159,9 @@ impl Bench<'_> {
             let mut files = subject.touches().files.iter().map(Some).chain([None]);
             files.try_for_each(|file| {
                 let run = PredicateRun { predicate: &predicate, package: "", file, commands };
-                guest.evaluate(event, &run, subject.world, &mut allowance(&project), &mut Vec::new()).map(drop)
+                guest
+                    .evaluate(event, &run, subject.world, &mut allowance(&project), &mut Vec::new())
+                    .map(drop)
             })
         });
         evaluated.map_err(|failure| anyhow!(failure.message))?

@@ -9,7 +9,8 @@ const HUGE_BYTES: usize = 4 << 20;
 pub fn payloads(sample: Option<&str>) -> Vec<(&'static str, Vec<Vec<u8>>)> {
     let sample = sample.unwrap_or(r#"{"event": "tool", "input": {"command": "ls"}}"#);
     let of = |payloads: &[&[u8]]| payloads.iter().map(|payload| payload.to_vec()).collect();
-    let nested = |open: &str, close: &str| format!("{}0{}", open.repeat(DEPTH), close.repeat(DEPTH));
+    let nested =
+        |open: &str, close: &str| format!("{}0{}", open.repeat(DEPTH), close.repeat(DEPTH));
     let step = (sample.len() / 16).max(1);
     let cuts = (1..sample.len()).step_by(step).map(|end| sample.as_bytes()[..end].to_vec());
     let json: Value = serde_json::from_str(sample).unwrap_or_default();
@@ -23,14 +24,20 @@ pub fn payloads(sample: Option<&str>) -> Vec<(&'static str, Vec<Vec<u8>>)> {
         (
             "bytes that are not UTF-8",
             vec![b"\xff\xfe{\0}\0".into(), sample.replace("\":\"", "\":\"\\ud800").into(), {
-                sample.bytes().flat_map(|byte| if byte == b'e' { vec![byte, 0xc3] } else { vec![byte] }).collect()
+                sample
+                    .bytes()
+                    .flat_map(|byte| if byte == b'e' { vec![byte, 0xc3] } else { vec![byte] })
+                    .collect()
             }],
         ),
         ("a byte-order mark", vec![format!("\u{feff}{sample}\r\n").into()]),
         ("payloads that are cut short", cuts.collect()),
         ("values of the wrong type", retyped.map(|json| json.to_string().into()).collect()),
         ("deep nesting", vec![nested("[", "]").into(), nested("{\"a\":", "}").into()]),
-        ("huge values", huge.map(|json| json.to_string().replace("HUGE", &filler).into()).collect()),
+        (
+            "huge values",
+            huge.map(|json| json.to_string().replace("HUGE", &filler).into()).collect(),
+        ),
     ]
 }
 

@@ -52,13 +52,16 @@ impl Player<'_> {
                 }
             };
             let mut rows = venue.plan.rows.iter();
-            let is_whole = |status| matches!(status, plan::Status::Native | plan::Status::NativeHook);
+            let is_whole =
+                |status| matches!(status, plan::Status::Native | plan::Status::NativeHook);
             if let Some(row) = rows.find(|row| !is_whole(row.status)) {
                 report.skip(Level::Replays, name, row.reason.clone().unwrap_or_default());
                 continue;
             }
             venue.play_events(scenario, &steps, report)?;
-            scenario.traces().try_for_each(|(path, bytes)| venue.play_trace(path, bytes, report))?;
+            scenario
+                .traces()
+                .try_for_each(|(path, bytes)| venue.play_trace(path, bytes, report))?;
         }
         Ok(())
     }
@@ -72,7 +75,8 @@ impl Player<'_> {
 
 impl Venue<'_> {
     fn stage(&self) -> Stage<'_> {
-        let manner = Manner { has_real_project: !self.plan.plugins.is_empty(), ..Manner::default() };
+        let manner =
+            Manner { has_real_project: !self.plan.plugins.is_empty(), ..Manner::default() };
         Stage::new(self.known, &self.index, manner)
     }
 
@@ -99,7 +103,11 @@ impl Venue<'_> {
                     return Ok(());
                 }
                 Err(Hitch::Unplayable(why) | Hitch::Failed(why)) => {
-                    report.note::<()>(Level::Replays, name, verdict.and(Err(anyhow!(why).context(at()))));
+                    report.note::<()>(
+                        Level::Replays,
+                        name,
+                        verdict.and(Err(anyhow!(why).context(at()))),
+                    );
                     return Ok(());
                 }
             };
@@ -119,7 +127,12 @@ impl Venue<'_> {
     }
 
     /// That of the rules, if there are any, and that of each hook plugin on the event.
-    fn replies_to(&self, exchange: &Exchange, stage: &Stage, states: &mut States) -> Result<Vec<Golden>> {
+    fn replies_to(
+        &self,
+        exchange: &Exchange,
+        stage: &Stage,
+        states: &mut States,
+    ) -> Result<Vec<Golden>> {
         let native = &exchange.answer.event.native;
         let of_rules = (!self.plan.entries.is_empty()).then(|| exchange.answer.reply.clone());
         let mut replies = Vec::from_iter(of_rules);
@@ -132,14 +145,21 @@ impl Venue<'_> {
         Ok(replies.into_iter().map(|reply| Golden::new(native, reply)).collect())
     }
 
-    fn call_hook(&self, id: &str, exchange: &Exchange, stage: &Stage, states: &mut States) -> Result<Reply> {
+    fn call_hook(
+        &self,
+        id: &str,
+        exchange: &Exchange,
+        stage: &Stage,
+        states: &mut States,
+    ) -> Result<Reply> {
         let declared = self.plan.plugins.iter().find(|(_, plugin)| plugin.id == id);
         let (_, plugin) = declared.context("it is not declared")?;
         let mut allowance = Allowance::new(stage.project(), &plugin.grants.read);
         allowance.state = plugin.grants.state.then(|| states.remove(id).unwrap_or_default());
         let (harness, native) = (&self.known.manifest.id, &exchange.answer.event.native);
         let guest = self.player.registry.library.load(&plugin.code)?;
-        let reply = guest.handle(harness, native, &exchange.payload, &mut allowance, &mut Vec::new())?;
+        let reply =
+            guest.handle(harness, native, &exchange.payload, &mut allowance, &mut Vec::new())?;
         states.extend(allowance.state.map(|state| (id.into(), state)));
         Ok(reply)
     }
@@ -148,7 +168,8 @@ impl Venue<'_> {
         let name = format!("{}, {path}", self.name);
         let mut recorded = Vec::new();
         for (line, exchange) in recording::read(bytes) {
-            let exchange = exchange.with_context(|| format!("cannot read line {line} of {name}"))?;
+            let exchange =
+                exchange.with_context(|| format!("cannot read line {line} of {name}"))?;
             if exchange.harness == self.known.manifest.id && exchange.native_hook.is_none() {
                 recorded.push((line, exchange));
             }
@@ -160,11 +181,15 @@ impl Venue<'_> {
             if exchange.unrepeatable.is_some() {
                 return Ok(());
             }
-            golden::compare(&exchange.reply, &sent.map_err(|failure| anyhow!(failure.message))?.answer.reply)
+            golden::compare(
+                &exchange.reply,
+                &sent.map_err(|failure| anyhow!(failure.message))?.answer.reply,
+            )
         };
         if !recorded.is_empty() {
             let mut each = recorded.iter();
-            let outcome = each.try_for_each(|(line, one)| replay(one).with_context(|| format!("line {line}")));
+            let outcome = each
+                .try_for_each(|(line, one)| replay(one).with_context(|| format!("line {line}")));
             report.note(Level::Replays, name, outcome);
         }
         Ok(())

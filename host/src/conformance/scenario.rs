@@ -79,7 +79,10 @@ impl Scenario {
             (_, false) if self.traces().next().is_none() => "events.yaml and no traces/*.jsonl",
             _ => return Ok(()),
         };
-        Err(Diagnostic::error(INVALID, format!("the scenario {} has no {lack}", self.dir.display())))
+        Err(Diagnostic::error(
+            INVALID,
+            format!("the scenario {} has no {lack}", self.dir.display()),
+        ))
     }
 
     pub fn package(&self, plugin: Option<&Binary>, registry: &Registry) -> Result<Package> {
@@ -87,7 +90,9 @@ impl Scenario {
         let files = self.files.iter().map(|(path, bytes)| (path.as_str(), &bytes[..]));
         for (path, bytes) in files.chain(plugin.map(|plugin| (UNDER_TEST, &plugin.bytes[..]))) {
             let path = copy.path().join(path);
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, bytes))?;
+            path.parent()
+                .map_or(Ok(()), fs::create_dir_all)
+                .and_then(|()| fs::write(&path, bytes))?;
         }
         let files = Files::open(copy.path())?.shown_as(&self.dir);
         let (package, diagnostics) = package::load(files, &Settings::new(), registry);
@@ -107,7 +112,9 @@ impl Scenario {
 
     /// Each trace's path and bytes.
     pub fn traces(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
-        self.files.iter().filter(|(path, _)| path.starts_with("traces/") && path.ends_with(".jsonl"))
+        self.files
+            .iter()
+            .filter(|(path, _)| path.starts_with("traces/") && path.ends_with(".jsonl"))
     }
 
     pub fn golden(&self, harness: &str) -> Result<Option<Vec<Golden>>> {
@@ -119,7 +126,8 @@ impl Scenario {
 
     pub fn bless(&self, harness: &str, replies: &[Golden]) -> Result<()> {
         let path = self.dir.join(golden_path(harness));
-        let (made, text) = (path.parent().map_or(Ok(()), fs::create_dir_all), golden::render(replies)?);
+        let (made, text) =
+            (path.parent().map_or(Ok(()), fs::create_dir_all), golden::render(replies)?);
         made.and_then(|()| crate::disk::replace(&path, text.as_bytes(), 0o666))
             .with_context(|| format!("cannot write {}", path.display()))
     }
@@ -152,7 +160,8 @@ fn read_steps(document: &Node, report: &mut Report) -> Option<Vec<Step>> {
     let events = report.required(INVALID, keys, "events", &document.span)?;
     Some(report.one_or_more(events, |report, node| {
         let keys = report.map(node)?;
-        let expect = keys.get("expect").map_or(Some(Expect::default()), |node| expect(node, report));
+        let expect =
+            keys.get("expect").map_or(Some(Expect::default()), |node| expect(node, report));
         let value = Value::Map(keys.only(|key| key != "expect"));
         let case = TestCase::read(&Node { value, span: node.span.clone() }, report)?;
         Some(Step { case, expect: expect? })

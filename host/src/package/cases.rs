@@ -52,18 +52,31 @@ pub struct TestCase {
 #[derive(Debug, Clone)]
 pub enum Input {
     Shell(String),
-    Write { path: String, text: String },
-    Edit { path: String, text: String, old: Option<String> },
+    Write {
+        path: String,
+        text: String,
+    },
+    Edit {
+        path: String,
+        text: String,
+        old: Option<String>,
+    },
     Read(String),
     /// `input` is the text of a JSON object.
-    Mcp { tool: String, input: String },
+    Mcp {
+        tool: String,
+        input: String,
+    },
     Skill(String),
     Prompt(String),
     Say(String),
     Think(String),
     /// An event that is about no call or prompt.
     Event(Kind),
-    Payload { harness: String, text: String },
+    Payload {
+        harness: String,
+        text: String,
+    },
 }
 
 /// What has happened before the case, and what is true around it.
@@ -104,20 +117,20 @@ pub(super) fn read(
 impl TestCase {
     /// A case that is written as a mapping.
     pub fn read(node: &Node, report: &mut Report) -> Option<Self> {
-    let Value::Map(map) = &node.value else {
-        return report.wrong_type(SCHEMA, node, "a string or a mapping");
-    };
-    let forms = Vec::from_iter(FORMS.iter().filter(|keys| map.has(keys[0])));
-    let [keys] = forms[..] else {
-        report_formless(map, node, forms.is_empty(), report);
-        return None;
-    };
-    report.unknown_keys(SCHEMA, map, &[keys, &["given"][..]].concat());
-    let given = map.get("given").map_or(Given::default(), |node| given(node, report));
-    let output = optional_text(map, "output", report);
-    let input = input(keys[0], map, &node.span, report)?;
-    Some(Self { input, output, given, span: node.span.clone() })
-}
+        let Value::Map(map) = &node.value else {
+            return report.wrong_type(SCHEMA, node, "a string or a mapping");
+        };
+        let forms = Vec::from_iter(FORMS.iter().filter(|keys| map.has(keys[0])));
+        let [keys] = forms[..] else {
+            report_formless(map, node, forms.is_empty(), report);
+            return None;
+        };
+        report.unknown_keys(SCHEMA, map, &[keys, &["given"][..]].concat());
+        let given = map.get("given").map_or(Given::default(), |node| given(node, report));
+        let output = optional_text(map, "output", report);
+        let input = input(keys[0], map, &node.span, report)?;
+        Some(Self { input, output, given, span: node.span.clone() })
+    }
 }
 
 fn report_formless(map: &Map, node: &Node, has_none: bool, report: &mut Report) {
@@ -180,7 +193,8 @@ fn mcp_tool(node: &Node, report: &mut Report) -> Option<String> {
 
 fn bare_event(node: &Node, report: &mut Report) -> Option<Kind> {
     let kinds = Kind::ALL.iter().filter(|kind| {
-        !kind.has_tool() && !matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit | Kind::Other)
+        !kind.has_tool()
+            && !matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit | Kind::Other)
     });
     Kind::from_word(report.choice(node, &Vec::from_iter(kinds.map(|kind| kind.as_str())))?)
 }

@@ -23,9 +23,10 @@ pub fn never_firing(package: &Package, catalog: &dyn Catalog) -> Vec<Diagnostic>
             .or_else(|| unplaceable(rule, package, &manifests, catalog));
         let never = obstacle
             .map(|why| Diagnostic::warning("never-fires", format!("`{id}` can never fire: {why}")));
-        let doubts = misspelt::doubts(&rule.behaviour, &manifests).into_iter().map(|(what, help)| {
-            Diagnostic::warning("suspect-pattern", format!("in `{id}`, {what}")).help(help)
-        });
+        let doubts =
+            misspelt::doubts(&rule.behaviour, &manifests).into_iter().map(|(what, help)| {
+                Diagnostic::warning("suspect-pattern", format!("in `{id}`, {what}")).help(help)
+            });
         Vec::from_iter(never.into_iter().chain(doubts).map(|lint| lint.at(&rule.span).about(id)))
     };
     package.rules.iter().filter(|rule| rule.enabled).flat_map(of_rule).collect()
@@ -41,7 +42,8 @@ fn unplaceable(
     let may_replace = std::slice::from_ref(&package.header.name);
     let mut reasons = Vec::new();
     for manifest in manifests {
-        let placement = place(rule, package, &Setup { manifest, catalog, version: None, may_replace });
+        let placement =
+            place(rule, package, &Setup { manifest, catalog, version: None, may_replace });
         if matches!(placement.status, Status::Native | Status::Partial | Status::Degraded) {
             return None;
         }

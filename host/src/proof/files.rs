@@ -64,7 +64,8 @@ impl LineEdit {
         };
         let (before, after) = (&file[..at], &file[at + old.len()..]);
         let start = before.rsplit('\n').next().unwrap_or_default();
-        let end = if old.ends_with('\n') { "" } else { after.split('\n').next().unwrap_or_default() };
+        let end =
+            if old.ends_with('\n') { "" } else { after.split('\n').next().unwrap_or_default() };
         Self {
             old: format!("{start}{old}{end}"),
             new: format!("{start}{new}{end}"),

@@ -7,7 +7,6 @@ mod variants;
 
 use anyhow::Result;
 
-
 pub use stage::{Exchange, Hitch, Manner, Stage, index_of};
 use trial::Trial;
 

@@ -25,7 +25,10 @@ enum Seat {
     /// The model always has its text.
     Standing,
     /// With the reason, and whether its author has chosen that.
-    Nowhere { why: String, is_intended: bool },
+    Nowhere {
+        why: String,
+        is_intended: bool,
+    },
 }
 
 impl<'a> Trial<'a> {
@@ -50,7 +53,12 @@ impl<'a> Trial<'a> {
     }
 
     /// A harness that has no place for the rule is no fault of a case, as long as another has one.
-    pub fn run(&self, expected: Expectation, case: &TestCase, is_placed_somewhere: bool) -> Outcome {
+    pub fn run(
+        &self,
+        expected: Expectation,
+        case: &TestCase,
+        is_placed_somewhere: bool,
+    ) -> Outcome {
         match &self.seat {
             Seat::Standing => at_placement(judge(expected, true), "it is a standing instruction"),
             Seat::Nowhere { why, is_intended } => {
@@ -86,7 +94,8 @@ impl<'a> Trial<'a> {
         };
         let traces = exchanges.iter().flat_map(|exchange| &exchange.answer.traces);
         let has_failed = |trace: &Trace| trace.step(engine::Stage::When) == Step::Error;
-        let furthest = traces.max_by_key(|trace| (has_failed(trace), trace.fired(), last_stage(trace)));
+        let furthest =
+            traces.max_by_key(|trace| (has_failed(trace), trace.fired(), last_stage(trace)));
         match furthest {
             Some(trace) if has_failed(trace) => at_stage(Status::Error, trace),
             Some(trace) if trace.fired() => at_stage(judge(expected, true), trace),
@@ -120,7 +129,8 @@ fn seat(prover: &Prover, rule: &Rule, known: &Known, plan: &Plan) -> Result<Seat
     Ok(match status {
         _ if has_lost_its_target => Seat::Nowhere { why, is_intended: true },
         plan::Status::Skipped | plan::Status::NeverTrigger | plan::Status::InstallError => {
-            let excludes = rule.harnesses.as_ref().is_some_and(|ids| !ids.contains(&known.manifest.id));
+            let excludes =
+                rule.harnesses.as_ref().is_some_and(|ids| !ids.contains(&known.manifest.id));
             Seat::Nowhere { why, is_intended: excludes || !rule.enabled }
         }
         _ if entries.is_empty() => Seat::Standing,
@@ -128,8 +138,7 @@ fn seat(prover: &Prover, rule: &Rule, known: &Known, plan: &Plan) -> Result<Seat
             let kinds = entries.iter().map(|entry| entry.kind).collect();
             let alone = Plan { entries, plugins: plan.plugins.clone(), ..Plan::default() };
             let sources = [(prover.package.header.name.clone(), prover.dir.clone())].into();
-            let surroundings =
-                Surroundings { sources, ..Surroundings::default() };
+            let surroundings = Surroundings { sources, ..Surroundings::default() };
             Seat::Events(index_of(&alone, surroundings, known, prover.registry)?.into(), kinds)
         }
     })
@@ -144,13 +153,15 @@ fn judge(expected: Expectation, has_fired: bool) -> Status {
 }
 
 fn last_stage(trace: &Trace) -> engine::Stage {
-    let reached = engine::Stage::ALL.iter().rfind(|stage| trace.step(**stage) != Step::NotEvaluated);
+    let reached =
+        engine::Stage::ALL.iter().rfind(|stage| trace.step(**stage) != Step::NotEvaluated);
     reached.copied().unwrap_or(engine::Stage::Selector)
 }
 
 fn at_stage(status: Status, trace: &Trace) -> Outcome {
     let stage = last_stage(trace);
-    let held = || format!("every condition held, at {}", trace.id.rsplit('@').next().unwrap_or_default());
+    let held =
+        || format!("every condition held, at {}", trace.id.rsplit('@').next().unwrap_or_default());
     Outcome {
         status,
         stage: Some(stage.to_string()),

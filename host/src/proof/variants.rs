@@ -9,7 +9,8 @@ const MENTIONS: [(&str, &[&str], &str); 2] =
     [("echo", &["echo"], "echo"), ("commit message", &["git", "commit"], "git commit -m")];
 
 /// What the shell does itself, so that `sudo` cannot.
-const SHELL_WORDS: &str = ". ! [[ alias cd command eval exec export pushd set source time trap unset";
+const SHELL_WORDS: &str =
+    ". ! [[ alias cd command eval exec export pushd set source time trap unset";
 
 pub struct Variant {
     pub name: &'static str,

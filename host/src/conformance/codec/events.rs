@@ -17,7 +17,10 @@ const APPROVALS: [&str; 2] = ["allow", "approve"];
 pub fn check(known: &Known, report: &mut Report) {
     let events = &known.manifest.events;
     let answered = events.iter().map(|event| {
-        (format!("{} is wired and answered", event.name), spell(known, event).and_then(|()| encode(known, event)))
+        (
+            format!("{} is wired and answered", event.name),
+            spell(known, event).and_then(|()| encode(known, event)),
+        )
     });
     report.note_each(Level::Callable, answered);
     if !known.makes_payloads() {
@@ -84,11 +87,17 @@ fn encode(known: &Known, event: &NativeEvent) -> Result<()> {
     for (_, capability, verdict) in verdicts.into_iter().filter(|(is_declared, ..)| *is_declared) {
         let (reply, memory) = encode(&verdict)?;
         // Context may be held for a later event.
-        let is_held = verdict.context.is_some() && memory.is_some() && known.manifest.traits.remembers;
-        ensure!(carries(&reply, TEXT) || is_held, "it declares `{capability}`, and the reply loses the text");
+        let is_held =
+            verdict.context.is_some() && memory.is_some() && known.manifest.traits.remembers;
+        ensure!(
+            carries(&reply, TEXT) || is_held,
+            "it declares `{capability}`, and the reply loses the text"
+        );
         ensure!(!approves(&reply), "`{capability}` is written as an approval: {}", reply.stdout);
         let is_refusal = |capability| matches!(capability, "deny" | "ask");
-        if let Some((other, _)) = replies.iter().find(|(other, same)| is_refusal(*other) && *same == reply) {
+        if let Some((other, _)) =
+            replies.iter().find(|(other, same)| is_refusal(*other) && *same == reply)
+        {
             return Err(anyhow!("`{other}` and `{capability}` give the same reply"));
         }
         replies.push((capability, reply));

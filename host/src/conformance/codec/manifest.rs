@@ -41,7 +41,8 @@ fn events(manifest: &Manifest) -> Result<()> {
     for (at, event) in events.iter().enumerate() {
         let (name, kind) = (&event.name, event.kind);
         ensure!(!name.is_empty(), "an event of the kind {kind} has no name");
-        let is_repeated = events[..at].iter().any(|other| other.name == *name && other.kind == kind);
+        let is_repeated =
+            events[..at].iter().any(|other| other.name == *name && other.kind == kind);
         ensure!(!is_repeated, "`{name}` is listed twice as {kind}");
         let has_room = manifest.traits.cap.limit > 0;
         ensure!(has_room || !event.capabilities.context, "`{name}` adds context, but the cap is 0");

@@ -6,7 +6,8 @@ use crate::package::report::{Report, SCHEMA};
 use crate::package::target::Seat;
 use crate::package::yaml::Node;
 
-const FILE_FORMS: &str = "write {write: PATH, text: …}, {edit: PATH, old: …, text: …}, {read: PATH} or {shell: COMMAND}";
+const FILE_FORMS: &str =
+    "write {write: PATH, text: …}, {edit: PATH, old: …, text: …}, {read: PATH} or {shell: COMMAND}";
 const OTHER_FORMS: &str =
     "write a mapping, such as {shell: COMMAND}, {stop: true} or {payload: …, harness: …}";
 
@@ -36,15 +37,18 @@ fn natural(text: String, target: &Target, when: &When) -> Result<Input, &'static
         leaves.iter().any(|leaf| matches!(leaf, Condition::Field(field, _) if field == wanted))
     };
     let is_about_commands = tests(&Field::ToolInputAt("command".into()))
-        || (leaves.iter())
-            .any(|leaf| matches!(leaf, Condition::Command(_) | Condition::Field(_, Test::ShellRegex(_))));
+        || (leaves.iter()).any(|leaf| {
+            matches!(leaf, Condition::Command(_) | Condition::Field(_, Test::ShellRegex(_)))
+        });
     let is_about_text = [Field::FileAdded, Field::FileRemoved, Field::ToolAdded].iter().any(tests);
     let is_path = !is_about_text && !text.contains(char::is_whitespace);
     let write = |path| Input::Write { path, text: "x\n".into() };
     let edit = |path| Input::Edit { path, text: "x\n".into(), old: None };
     match target {
         Target::Tool { categories, .. } => match categories.first() {
-            _ if is_about_commands || categories.contains(&Category::Shell) => Ok(Input::Shell(text)),
+            _ if is_about_commands || categories.contains(&Category::Shell) => {
+                Ok(Input::Shell(text))
+            }
             Some(Category::Any) if !is_about_text => Ok(Input::Shell(text)),
             Some(Category::FileRead) if is_path => Ok(Input::Read(text)),
             Some(Category::FileWrite) if is_path => Ok(write(text)),
@@ -52,8 +56,12 @@ fn natural(text: String, target: &Target, when: &When) -> Result<Input, &'static
             Some(Category::FileRead | Category::FileWrite | Category::FileEdit) => Err(FILE_FORMS),
             _ => Err(OTHER_FORMS),
         },
-        Target::File { access, .. } if is_path && access.contains(&Access::Create) => Ok(write(text)),
-        Target::File { access, .. } if is_path && access.contains(&Access::Modify) => Ok(edit(text)),
+        Target::File { access, .. } if is_path && access.contains(&Access::Create) => {
+            Ok(write(text))
+        }
+        Target::File { access, .. } if is_path && access.contains(&Access::Modify) => {
+            Ok(edit(text))
+        }
         Target::File { access, .. } if is_path && access.contains(&Access::Read) => {
             Ok(Input::Read(text))
         }

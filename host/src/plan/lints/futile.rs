@@ -64,7 +64,8 @@ fn of_one(condition: &Condition, target: &Target) -> Option<String> {
 fn lacking(condition: &Condition, target: &Target) -> Option<String> {
     let is_never = |wanted: &[Category]| match target {
         Target::Tool { categories, names } => {
-            let fits = |category: &Category| *category == Category::Any || wanted.contains(category);
+            let fits =
+                |category: &Category| *category == Category::Any || wanted.contains(category);
             names.is_empty() && !categories.iter().any(fits)
         }
         other => matches!(other, Target::Mcp(_) | Target::Skill(_)),
@@ -132,7 +133,8 @@ fn of_regex(pattern: &Pattern) -> Option<String> {
 }
 
 fn has_stranded_anchor(hir: &Hir) -> bool {
-    let has_text = |parts: &[Hir]| parts.iter().any(|part| part.properties().minimum_len() > Some(0));
+    let has_text =
+        |parts: &[Hir]| parts.iter().any(|part| part.properties().minimum_len() > Some(0));
     match hir.kind() {
         HirKind::Concat(parts) => parts.iter().enumerate().any(|(at, part)| match part.kind() {
             HirKind::Look(Look::Start) => has_text(&parts[..at]),
@@ -158,9 +160,10 @@ fn excludes(first: &Condition, second: &Condition) -> bool {
     let has_one_spelling = !matches!(field, Field::FileAdded | Field::FileRemoved);
     match (known, test) {
         (Test::Equals(value), _) if has_one_spelling => passes(test, value) == Some(false),
-        (Test::Contains(part) | Test::StartsWith(part) | Test::EndsWith(part), Test::NotContains(barred)) => {
-            part.contains(barred)
-        }
+        (
+            Test::Contains(part) | Test::StartsWith(part) | Test::EndsWith(part),
+            Test::NotContains(barred),
+        ) => part.contains(barred),
         (Test::StartsWith(a), Test::StartsWith(b)) => !a.starts_with(b) && !b.starts_with(a),
         (Test::EndsWith(a), Test::EndsWith(b)) if has_one_spelling => {
             !a.ends_with(b) && !b.ends_with(a)

@@ -24,7 +24,9 @@ pub fn doubts(rule: &Rule, manifests: &[&Manifest]) -> Vec<Doubt> {
     for leaf in rule.when.leaves() {
         match leaf {
             Condition::Field(field, test) => doubts.extend(of_test(field, test)),
-            Condition::Command(test) => doubts.extend(test.operand.iter().filter_map(escaped_twice)),
+            Condition::Command(test) => {
+                doubts.extend(test.operand.iter().filter_map(escaped_twice))
+            }
             _ => {}
         }
     }
@@ -53,7 +55,10 @@ fn of_glob(source: &str) -> Option<Doubt> {
         ("holds a variable, which is not expanded", "start it with `~/`".into())
     } else if OUTER_FOLDERS.iter().any(|folder| glob.starts_with(folder)) {
         ("starts at the project's root", format!("for the file system's root, write `/{glob}`"))
-    } else if glob.starts_with('^') || glob.ends_with('$') || glob.contains(r"\.") || glob.contains('|')
+    } else if glob.starts_with('^')
+        || glob.ends_with('$')
+        || glob.contains(r"\.")
+        || glob.contains('|')
     {
         ("reads like a regex", "use gitignore syntax, such as `*.{ts,tsx}`".into())
     } else {
@@ -69,7 +74,8 @@ fn of_test(field: &Field, test: &Test) -> Vec<Doubt> {
         | Test::NotContains(text)
         | Test::StartsWith(text)
         | Test::EndsWith(text) => {
-            let literally = |op| (format!("{field} {test} is compared literally"), format!("use `op: {op}`"));
+            let literally =
+                |op| (format!("{field} {test} is compared literally"), format!("use `op: {op}`"));
             Vec::from_iter(language_of(text, field).map(literally))
         }
         Test::Glob(paths) => paths.sources().filter_map(of_glob).collect(),
@@ -114,7 +120,9 @@ fn spans_commands(pattern: &Pattern) -> Option<Doubt> {
     let hir = regex_syntax::parse(pattern.source()).ok()?;
     let operator = ["|", "&&", ">"].into_iter().find(|operator| requires(&hir, operator))?;
     Some((
-        format!("{pattern} needs `{operator}`, but `shell_regex` sees one simple command at a time, without its redirections"),
+        format!(
+            "{pattern} needs `{operator}`, but `shell_regex` sees one simple command at a time, without its redirections"
+        ),
         "use a condition for each command, `target: file`, or `op: regex`".into(),
     ))
 }

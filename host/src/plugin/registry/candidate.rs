@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::{Known, Registry, Source};
 use crate::diagnostic::Diagnostic;
 use crate::disk;
-use crate::engine::{Category, Kind, Tier, Unit};
+use crate::engine::{Kind, Tier, Unit};
 use crate::harness::Catalog;
 use crate::package::{Binary, Role, is_package_name};
 use crate::plugin::{Codec, Identity, identify};
@@ -56,9 +56,8 @@ impl Candidate {
             return Err(Diagnostic::error("plugin-wrong-world", message)
                 .help("a package names such a plugin under `plugins`"));
         }
-        self.describe(registry).map_err(|error| {
-            Diagnostic::error("codec-failed", format!("`{name}`: {error:#}"))
-        })
+        self.describe(registry)
+            .map_err(|error| Diagnostic::error("codec-failed", format!("`{name}`: {error:#}")))
     }
 
     fn describe(&self, registry: &Registry) -> Result<Known> {
@@ -95,19 +94,19 @@ impl Known {
     /// The words of its manifest that the host would ignore, each with a hint.
     pub fn unknown_words(&self) -> Result<Vec<String>> {
         let manifest = self.codec.raw_manifest()?;
-        let categories = [Category::words(), vec!["skill"]].concat();
         let events = || manifest.events.iter();
-        let places: [(Vec<&String>, Vec<&str>); 5] = [
+        let places: [(Vec<&String>, Vec<&str>); 4] = [
             (events().map(|event| &event.kind).collect(), Kind::words()),
             (events().flat_map(|event| &event.capabilities).collect(), CAPABILITIES.into()),
-            (manifest.tool_categories.iter().collect(), categories),
             (manifest.efforts.iter().map(|(_, tier)| tier).collect(), Tier::words()),
             (vec![&manifest.context_unit], Unit::words()),
         ];
         let mut found = Vec::new();
         for (words, known) in places {
             let unknown = words.into_iter().filter(|word| !known.contains(&word.as_str()));
-            found.extend(unknown.map(|word| format!("{} ({})", excerpt(word), suggest(word, &known))));
+            found.extend(
+                unknown.map(|word| format!("{} ({})", excerpt(word), suggest(word, &known))),
+            );
         }
         found.dedup();
         Ok(found)

@@ -72,7 +72,9 @@ impl Stage<'_> {
     fn call(&mut self, case: Case, result: Option<&str>, wanted: &[Kind]) -> Played {
         let before = Case { output: None, ..case.clone() };
         let mut played = Vec::new();
-        if self.known.manifest.event_of(Kind::ToolPre).is_some() || !wanted.contains(&Kind::ToolPost) {
+        if self.known.manifest.event_of(Kind::ToolPre).is_some()
+            || !wanted.contains(&Kind::ToolPost)
+        {
             played.push(self.show(Kind::ToolPre, &before)?);
         }
         played.extend(self.if_wanted(Kind::PermissionRequest, &before, wanted)?);
@@ -124,14 +126,17 @@ impl Stage<'_> {
     fn show(&mut self, kind: Kind, case: &Case) -> Result<Exchange, Hitch> {
         let (manifest, codec) = (&self.known.manifest, &self.known.codec);
         let unplayable = |why: &str| Hitch::Unplayable(format!("{}: {why}", manifest.title));
-        let event = manifest.event_of(kind).ok_or_else(|| unplayable(&format!("it has no {kind} event")))?;
+        let event = manifest
+            .event_of(kind)
+            .ok_or_else(|| unplayable(&format!("it has no {kind} event")))?;
         if !self.known.makes_payloads() {
             return Err(unplayable("its codec makes no payloads"));
         }
         let (native, cwd) = (Some(event.name.clone()), self.project.to_string_lossy().into());
-        let payload = codec.make_payload(Case { native, cwd, ..case.clone() }).map_err(|error| {
-            error.downcast().map_or_else(Hitch::from, |Complaint(why)| unplayable(&why))
-        })?;
+        let payload =
+            codec.make_payload(Case { native, cwd, ..case.clone() }).map_err(|error| {
+                error.downcast().map_or_else(Hitch::from, |Complaint(why)| unplayable(&why))
+            })?;
         Ok(self.send(payload.into(), Some(&event.name))?)
     }
 }

@@ -17,7 +17,12 @@ use crate::plugin::{Candidate, Known, Source};
 use crate::store::{Home, Lock, Scope};
 use crate::text::{self, head, suggest};
 
-pub fn add(file: &Path, consent: &Consent, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub fn add(
+    file: &Path,
+    consent: &Consent,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     let Workspace { home, registry, .. } = workspace;
     let candidate = Candidate::new(Candidate::read(file)?)?;
     let known = candidate.load_codec(registry)?;
@@ -47,7 +52,8 @@ pub fn add(file: &Path, consent: &Consent, workspace: &Workspace, console: &mut 
     if !consent.yes {
         console.confirm("Add it?")?;
     }
-    let _exclusive = home.exclusive().with_context(|| format!("cannot write to {}", home.root.display()))?;
+    let _exclusive =
+        home.exclusive().with_context(|| format!("cannot write to {}", home.root.display()))?;
     registry.add(&known)?;
     console.result = result;
     console.say(match places_that_use(id, home).as_slice() {
@@ -69,7 +75,12 @@ fn preview_access(known: &Known, replaced: Option<&Known>, console: &Console) ->
     Ok(())
 }
 
-pub fn remove(name: &str, consent: &Consent, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub fn remove(
+    name: &str,
+    consent: &Consent,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     let Workspace { home, registry, .. } = workspace;
     // One that does not load can be removed too, but only by its id.
     let id = registry.get(name).map_or(name.to_lowercase(), |known| known.manifest.id.clone());
@@ -80,7 +91,8 @@ pub fn remove(name: &str, consent: &Consent, workspace: &Workspace, console: &mu
             return Err(Diagnostic::error("codec-not-added", message).into());
         }
         None => {
-            let missing = Diagnostic::error("codec-not-added", format!("there is no codec `{name}`"));
+            let missing =
+                Diagnostic::error("codec-not-added", format!("there is no codec `{name}`"));
             return Err(missing.help(suggest(name, &registry.ids())).into());
         }
     };
@@ -89,7 +101,8 @@ pub fn remove(name: &str, consent: &Consent, workspace: &Workspace, console: &mu
     if has_successor {
         console.preview("The bundled one takes its place.");
     } else if !places.is_empty() {
-        let message = format!("without its codec, the hooks of {id} stay wired and enforce nothing");
+        let message =
+            format!("without its codec, the hooks of {id} stay wired and enforce nothing");
         let help = "run `style uninstall` there first, which needs the codec";
         console.preview(paint(CAUTION, format!("It is in use in {}.", text::list(&places))));
         console.report([Diagnostic::warning("codec-in-use", message).help(help)]);
@@ -97,7 +110,8 @@ pub fn remove(name: &str, consent: &Consent, workspace: &Workspace, console: &mu
     if !consent.yes {
         console.confirm("Remove it?")?;
     }
-    let _exclusive = home.exclusive().with_context(|| format!("cannot write to {}", home.root.display()))?;
+    let _exclusive =
+        home.exclusive().with_context(|| format!("cannot write to {}", home.root.display()))?;
     registry.remove(&source)?;
     console.result = json!({"id": id, "used_in": places});
     console.say(match has_successor && !places.is_empty() {

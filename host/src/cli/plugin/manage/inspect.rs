@@ -16,7 +16,8 @@ pub type Line = (&'static str, String);
 
 pub fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let candidate = Candidate::new(Candidate::read(file)?)?;
-    let known = candidate.is_codec().then(|| candidate.load_codec(&workspace.registry)).transpose()?;
+    let known =
+        candidate.is_codec().then(|| candidate.load_codec(&workspace.registry)).transpose()?;
     let Candidate { binary, identity } = &candidate;
     let mut lines = vec![
         ("kind", list(&identity.roles)),
@@ -30,7 +31,10 @@ pub fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<
     lines.extend((!identity.wasi.is_empty()).then(|| ("imports", wasi.into())));
     match &known {
         Some(known) => {
-            lines.insert(1, ("harness", format!("{} ({})", known.manifest.id, known.manifest.title)));
+            lines.insert(
+                1,
+                ("harness", format!("{} ({})", known.manifest.id, known.manifest.title)),
+            );
             lines.extend(access_lines(known.codec.access()?));
         }
         None if identity.imports.is_empty() => lines.push(("imports", "nothing of style's".into())),
@@ -56,7 +60,9 @@ fn import_in_words(import: &str) -> String {
 /// All that the host would do for a codec.
 pub fn access_lines(access: &Access) -> Vec<Line> {
     let Access { config, reads, variables, runs } = access;
-    let config = config.iter().map(|path| ("writes", format!("{path} (hooks and settings; it also reads there)")));
+    let config = config
+        .iter()
+        .map(|path| ("writes", format!("{path} (hooks and settings; it also reads there)")));
     let reads = reads.iter().cloned().chain(["the transcript that an event names".into()]);
     let variables = variables.iter().map(|name| format!("the variable {name}"));
     let reads = reads.chain(variables).map(|what| ("reads", what));

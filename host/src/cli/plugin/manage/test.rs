@@ -34,8 +34,11 @@ fn object(text: &str) -> Result<String, serde_json::Error> {
 }
 
 pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let options =
-        Options { fixtures: args.fixtures.as_deref(), bless: args.bless, arguments: args.with.as_deref() };
+    let options = Options {
+        fixtures: args.fixtures.as_deref(),
+        bless: args.bless,
+        arguments: args.with.as_deref(),
+    };
     let binary = Candidate::read(&args.file)?;
     let sha256 = binary.digest.clone();
     let report = conformance::run(binary, &workspace.registry, &options)?;
@@ -45,7 +48,8 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
         json!({"level": level, "title": level.title(), "status": report.status(*level), "checks": checks})
     };
     let levels: Value = Level::ALL.iter().map(level).collect();
-    console.result = json!({"sha256": sha256, "failed_at": report.first_failure(), "levels": levels});
+    console.result =
+        json!({"sha256": sha256, "failed_at": report.first_failure(), "levels": levels});
     match report.first_failure() {
         None => Ok(Ending::Done),
         Some(level) => {
@@ -65,8 +69,12 @@ fn table(report: &Report) -> String {
             Status::Failed => BAD,
         };
         let count = |status| report.at(level).filter(|check| check.status == status).count();
-        let counts = [Status::Passed, Status::Failed, Status::Skipped].map(|status| (count(status), status));
-        let counts = counts.iter().filter(|(count, _)| *count > 0).map(|(count, status)| format!("{count} {status}"));
+        let counts =
+            [Status::Passed, Status::Failed, Status::Skipped].map(|status| (count(status), status));
+        let counts = counts
+            .iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, status)| format!("{count} {status}"));
         let cells = vec![
             (PLAIN, level.to_string()),
             (PLAIN, level.title().into()),
@@ -89,5 +97,8 @@ fn notes<'a>(checks: impl Iterator<Item = &'a Check>) -> Vec<String> {
         }
     }
     groups.sort_by_key(|(status, ..)| *status != Status::Failed);
-    groups.into_iter().map(|(status, why, names)| format!("{status}: {}: {why}", list(names))).collect()
+    groups
+        .into_iter()
+        .map(|(status, why, names)| format!("{status}: {}: {why}", list(names)))
+        .collect()
 }
