@@ -44,13 +44,25 @@ pub struct Identity {
     pub wasi: Vec<String>,
 }
 
-/// `name` is what the user calls the file.
-pub fn identify(name: &str, bytes: &[u8]) -> Result<Identity, Diagnostic> {
-    examine(bytes).map_err(|why| Diagnostic { message: format!("`{name}` {}", why.message), ..why })
+impl Identity {
+    pub fn require(&self, role: Role) -> Result<(), Diagnostic> {
+        if self.roles.contains(&role) {
+            return Ok(());
+        }
+        Err(wrong_world(&format!("it is a {}, not a {role}", list(&self.roles))))
+    }
 }
 
-/// An error's message is to follow the file's name.
-fn examine(bytes: &[u8]) -> Result<Identity, Diagnostic> {
+/// With the file's name in the error.
+pub fn identify_file(name: &str, bytes: &[u8]) -> Result<Identity, Diagnostic> {
+    identify(bytes).map_err(|why| about_file(name, why))
+}
+
+pub(super) fn about_file(name: &str, why: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("`{name}`: {}", why.message), ..why }
+}
+
+pub fn identify(bytes: &[u8]) -> Result<Identity, Diagnostic> {
     check_header(bytes)?;
     let outline = Outline::of(bytes)?;
     let names = outline.exports.iter().chain(&outline.imports);
@@ -86,17 +98,17 @@ fn examine(bytes: &[u8]) -> Result<Identity, Diagnostic> {
 fn check_header(bytes: &[u8]) -> Result<(), Diagnostic> {
     let not_wasm = |message| Diagnostic::error("plugin-not-wasm", message);
     match bytes {
-        [] => Err(not_wasm("is empty, and so not WebAssembly")),
+        [] => Err(not_wasm("it is empty, and so not WebAssembly")),
         _ if bytes.starts_with(b"version https://git-lfs") => {
-            Err(not_wasm("is a Git LFS pointer, not WebAssembly").help("run `git lfs pull`"))
+            Err(not_wasm("it is a Git LFS pointer, not WebAssembly").help("run `git lfs pull`"))
         }
         _ if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) => {
-            Err(not_wasm("is not WebAssembly").help("`style plugin build` makes a component"))
+            Err(not_wasm("it is not WebAssembly").help("`style plugin build` makes a component"))
         }
         _ if bytes.len() < HEADER_BYTES => Err(truncated(bytes)),
         _ if Parser::is_core_wasm(bytes) => Err(Diagnostic::error(
             "plugin-core-module",
-            "is a core WebAssembly module, not a component",
+            "it is a core WebAssembly module, not a component",
         )
         .help("`style plugin build` or `wasm-tools component new` wraps one")),
         _ => Ok(()),
@@ -154,7 +166,7 @@ fn check_version(found: &str) -> Result<(), Diagnostic> {
         _ => ("an unsupported", "build it again, against the current WIT"),
     };
     let message = format!(
-        "was built for {which} interface, style:plugin@{found}, and this version of style has {VERSION}"
+        "it was built for {which} interface, style:plugin@{found}, and this version of style has {VERSION}"
     );
     Err(Diagnostic::error("plugin-interface-version", message).help(help))
 }
@@ -165,23 +177,26 @@ fn no_role(exports: &[&str]) -> Diagnostic {
         _ => list(exports.iter().take(5).map(|name| format!("`{name}`"))),
     };
     let needs = |role: &Role| format!("a {role} exports {}", role.exports().join(" and "));
-    let message = format!("is a component of the wrong world: it exports {found}");
-    Diagnostic::error("plugin-wrong-world", message)
+    wrong_world(&format!("it exports {found}"))
         .help(format!("of style:plugin@{VERSION}, {}", list(Role::ALL.iter().map(needs))))
 }
 
+fn wrong_world(why: &str) -> Diagnostic {
+    Diagnostic::error("plugin-wrong-world", format!("it is a component of the wrong world: {why}"))
+}
+
 fn not_offered(import: &str, role: Role) -> Diagnostic {
-    let message = format!("imports `{import}`, which style does not offer to a {role}");
+    let message = format!("it imports `{import}`, which style does not offer to a {role}");
     let offered = list(role.imports().iter().chain(&["WASI 0.2"]));
     Diagnostic::error("plugin-import", message).help(format!("it may import {offered}"))
 }
 
 fn truncated(bytes: &[u8]) -> Diagnostic {
-    let message = format!("is truncated: the file is cut off after {} bytes", bytes.len());
+    let message = format!("it is truncated: the file is cut off after {} bytes", bytes.len());
     Diagnostic::error("plugin-truncated", message).help("copy or build it again")
 }
 
 fn damaged(error: BinaryReaderError) -> Diagnostic {
-    let message = format!("is damaged at byte {}: {}", error.offset(), error.message());
+    let message = format!("it is damaged at byte {}: {}", error.offset(), error.message());
     Diagnostic::error("plugin-damaged", message).help("copy or build it again")
 }

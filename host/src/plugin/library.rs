@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Cache, Guest, identify};
+use super::{Cache, Guest, identify_file};
 use crate::diagnostic::Diagnostic;
 use crate::disk;
 use crate::package::{Binary, Code, Examiner, Package, Role};
@@ -120,7 +120,7 @@ impl Examiner for Library {
             Diagnostic::error("plugin-failed", format!("the plugin cannot be loaded: {error:#}"))
         };
         let binary = binary.cloned().map_or_else(|| self.stored(code), Ok).map_err(failed)?;
-        let roles = identify(&binary.name, &binary.bytes)?.roles;
+        let roles = identify_file(&binary.name, &binary.bytes)?.roles;
         if roles.contains(&Role::Codec) {
             let message = format!("`{}` is of the wrong world: it is a codec", binary.name);
             let help = "a package takes predicates and hooks; `style plugin add` takes codecs";

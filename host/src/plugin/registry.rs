@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 pub use candidate::Candidate;
 pub use source::Source;
 
-use super::{Codec, Library, identify};
+use super::{Codec, Library, identify_file};
 use crate::diagnostic::Diagnostic;
 use crate::disk;
 use crate::harness::{Catalog, Manifest};
@@ -116,7 +116,7 @@ impl Registry {
             .and_then(|codec| Ok((codec.describe()?, codec)));
         // The engine's own error does not say what kind of file it was given.
         let (manifest, codec) = described.or_else(|error| {
-            identify(&format!("{id}.wasm"), &source.bytes()?)
+            identify_file(&format!("{id}.wasm"), &source.bytes()?)
                 .with_context(|| format!("the {id} codec cannot be loaded"))?;
             Err(error)
         })?;

@@ -11,8 +11,9 @@ use crate::disk;
 use crate::engine::{Kind, Tier, Unit};
 use crate::harness::Catalog;
 use crate::package::{Binary, Role, is_package_name};
-use crate::plugin::{Codec, Identity, identify};
-use crate::text::{excerpt, list, suggest};
+use crate::plugin::identify::about_file;
+use crate::plugin::{Codec, Identity, identify_file};
+use crate::text::{excerpt, suggest};
 use crate::vocabulary::Vocabulary;
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -40,7 +41,7 @@ impl Candidate {
     }
 
     pub fn new(binary: Binary) -> Result<Self, Diagnostic> {
-        Ok(Self { identity: identify(&binary.name, &binary.bytes)?, binary })
+        Ok(Self { identity: identify_file(&binary.name, &binary.bytes)?, binary })
     }
 
     pub fn is_codec(&self) -> bool {
@@ -50,12 +51,9 @@ impl Candidate {
     /// Compiles it, and has it describe itself.
     pub fn load_codec(&self, registry: &Registry) -> Result<Known, Diagnostic> {
         let name = &self.binary.name;
-        if !self.is_codec() {
-            let roles = list(&self.identity.roles);
-            let message = format!("`{name}` is of the wrong world: it is a {roles}, not a codec");
-            return Err(Diagnostic::error("plugin-wrong-world", message)
-                .help("a package names such a plugin under `plugins`"));
-        }
+        self.identity.require(Role::Codec).map_err(|why| {
+            about_file(name, why).help("a package names such a plugin under `plugins`")
+        })?;
         self.describe(registry)
             .map_err(|error| Diagnostic::error("codec-failed", format!("`{name}`: {error:#}")))
     }
