@@ -1,13 +1,165 @@
-//! PLACEHOLDER
+//! `style scan`.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use clap::ArgGroup;
+use serde_json::{Value, json};
 
-use crate::cli::console::{Console, Ending};
+use super::args::Set;
+use super::console::{Console, Ending};
+use super::rules::Rules;
+use super::table::{BAD, BOLD, CAUTION, DIM, paint};
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::disk::real_path;
+use crate::engine::Action;
 use crate::install::Workspace;
+use crate::scan::{self, Changed, Failure, Finding, Report, Request};
+use crate::text::{counted, head, printable};
+
+const MESSAGE_CHARS: usize = 120;
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
+pub struct Args {
+    /// A directory or one file [default: the current directory]
+    dir: Option<PathBuf>,
+    /// Use this package instead of the installed rules
+    #[arg(long, value_name = "SOURCE")]
+    package: Option<String>,
+    #[command(flatten)]
+    set: Set,
+    /// Only the files that differ from HEAD, staged or not, and untracked ones
+    #[arg(long)]
+    changed: bool,
+    /// Like --changed, but since HEAD left this branch or commit
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Like --changed, but only the added lines of each file count
+    #[arg(long)]
+    added_only: bool,
+    /// Really run the commands of `fails` and `succeeds` conditions
+    #[arg(long)]
+    run_checks: bool,
+}
 
-pub fn run(_: &Args, _: &Workspace, _: &mut Console) -> Result<Ending> {
-    todo!()
+pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+    let Some(rules) = Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)? else {
+        return Ok(Ending::Failed);
+    };
+    let (packages, surroundings, _origin) = rules.into_packages(workspace)?;
+    let here = real_path(Path::new("."));
+    let elsewhere = workspace.root().filter(|root| !here.starts_with(real_path(root)));
+    let is_changed = args.changed || args.base.is_some() || args.added_only;
+    let report = scan::run(&Request {
+        packages: &packages,
+        surroundings: &surroundings,
+        home: &workspace.home,
+        project: workspace.root(),
+        start: args.dir.as_deref().or(elsewhere).unwrap_or(&here),
+        changed: is_changed.then(|| Changed { base: args.base.as_deref(), added_only: args.added_only }),
+        runs_checks: args.run_checks,
+    })?;
+
+    if console.is_json() {
+        console.result = to_json(&report);
+    } else if !report.findings.is_empty() {
+        console.say(listing(&report.findings, &here).trim_end());
+    }
+    console.report(gaps(&report, &here));
+    console.aside(match report.files {
+        0 if is_changed && args.base.is_none() => {
+            "No file differs from HEAD. To scan a branch's commits, add --base REF.".into()
+        }
+        _ => summary(&report),
+    });
+    Ok(if report.is_refused() { Ending::Failed } else { Ending::Done })
+}
+
+fn relative<'a>(path: &'a Path, base: &Path) -> std::borrow::Cow<'a, str> {
+    path.strip_prefix(base).unwrap_or(path).to_string_lossy()
+}
+
+fn listing(findings: &[Finding], here: &Path) -> String {
+    let mut lines = String::new();
+    for finding in findings {
+        let place = format!("{}:{}:{}", relative(&finding.path, here), finding.place.line, finding.place.column);
+        let colour = match finding.action {
+            Action::Block => BAD,
+            Action::Inject => DIM,
+            _ => CAUTION,
+        };
+        let (place, action) = (paint(BOLD, place), paint(colour, finding.action));
+        writeln!(lines, "{place}: {action} {}: {}", finding.rule, printable(&message(&finding.text))).ok();
+    }
+    lines
+}
+
+/// The start of a rule's text, on one line. What a check or a plugin said is never cut.
+fn message(text: &str) -> String {
+    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.contains("</style-untrusted-event>") {
+        return one_line(text);
+    }
+    let is_heading = |paragraph: &str| paragraph.starts_with('#') && !paragraph.contains('\n');
+    let first = text.split("\n\n").find(|paragraph| !is_heading(paragraph)).unwrap_or(text);
+    let line = one_line(head(first, 2 * MESSAGE_CHARS));
+    match head(&line, MESSAGE_CHARS) {
+        start if start.len() == line.len() => line,
+        start => match start.rsplit_once(". ") {
+            Some((sentences, _)) => format!("{sentences}."),
+            None => format!("{}…", start.trim_end()),
+        },
+    }
+}
+
+/// What the scan could not look at.
+fn gaps(report: &Report, here: &Path) -> Vec<Diagnostic> {
+    let failed = report.failures.iter().map(|Failure { path, rule, why, fails_closed }| {
+        let path = relative(path, here);
+        let failure = match rule {
+            Some(rule) => Diagnostic::warning("rule-failed", format!("{path}: {rule} was not applied: {why}")).about(rule),
+            None => Diagnostic::warning("file-skipped", format!("{path} was not scanned: {why}")),
+        };
+        failure.with_severity(if *fails_closed { Severity::Error } else { Severity::Warning })
+    });
+    let undecided = (report.undecided.iter())
+        .map(|(rule, why)| Diagnostic::warning("rule-undecided", format!("{rule} was not decided; {why}")).about(rule));
+    let idle = (report.rules == 0).then(|| {
+        Diagnostic::warning("no-file-rules", "no rule has `target: file` and covers a new file, so nothing was scanned")
+    });
+    failed.chain(undecided).chain(idle).collect()
+}
+
+fn summary(report: &Report) -> String {
+    let scope = format!("{} scanned with {}", counted(report.scanned, "file"), counted(report.rules, "rule"));
+    if report.findings.is_empty() {
+        return format!("No findings; {scope}.");
+    }
+    let files: HashSet<_> = report.findings.iter().map(|finding| finding.path.as_os_str()).collect();
+    let blocking = report.findings.iter().filter(|finding| finding.action == Action::Block).count();
+    let (findings, files) = (counted(report.findings.len(), "finding"), counted(files.len(), "file"));
+    format!("{findings} in {files}, {blocking} blocking; {scope}.")
+}
+
+fn to_json(report: &Report) -> Value {
+    let findings = report.findings.iter().map(|finding| {
+        json!({
+            "rule": &*finding.rule,
+            "path": relative(&finding.path, &report.root),
+            "line": finding.place.line,
+            "column": finding.place.column,
+            "action": finding.action,
+            "message": message(&finding.text),
+        })
+    });
+    let mut result = json!({
+        "root": report.root.to_string_lossy(),
+        "rules": report.rules,
+        "files": {"found": report.files, "scanned": report.scanned, "binary": report.binary},
+    });
+    result["findings"] = findings.collect();
+    result
 }

@@ -1,0 +1,47 @@
+//! The files below a directory that git would not ignore.
+
+use std::path::Path;
+use std::sync::mpsc;
+
+use ignore::{WalkBuilder, WalkState};
+
+use super::{Candidate, Failure};
+use crate::git::Checkout;
+
+/// Hidden files count. Symlinks are not followed.
+pub fn files_under(start: &Path, failures: &mut Vec<Failure>) -> Vec<Candidate> {
+    // Outside a repository a `.gitignore` still counts. Inside one, those above its top do not.
+    let is_in_git = Checkout::around(start).is_some();
+    let mut walk = WalkBuilder::new(start);
+    walk.hidden(false).ignore(false).require_git(is_in_git);
+    walk.filter_entry(|entry| entry.file_name() != ".git");
+    let (sender, receiver) = mpsc::channel();
+    walk.build_parallel().run(|| {
+        let sender = sender.clone();
+        Box::new(move |entry| {
+            sender.send(entry).ok();
+            WalkState::Continue
+        })
+    });
+    let mut files = Vec::new();
+    for entry in receiver.try_iter() {
+        match entry {
+            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
+                files.push(Candidate { path: entry.into_path(), edited_from: None });
+            }
+            // A malformed line of a `.gitignore` hides nothing.
+            Err(error) if error.is_io() => failures.push(failure(start, error)),
+            _ => {}
+        }
+    }
+    files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    files
+}
+
+fn failure(path: &Path, error: ignore::Error) -> Failure {
+    match error {
+        ignore::Error::WithPath { path, err } => failure(&path, *err),
+        ignore::Error::WithDepth { err, .. } => failure(path, *err),
+        _ => Failure { path: path.into(), rule: None, why: error.to_string(), fails_closed: false },
+    }
+}
