@@ -46,7 +46,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let Some(rules) = Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)? else {
+    let Some(rules) =
+        Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)?
+    else {
         return Ok(Ending::Failed);
     };
     let (packages, surroundings, _origin) = rules.into_packages(workspace)?;
@@ -59,7 +61,8 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
         home: &workspace.home,
         project: workspace.root(),
         start: args.dir.as_deref().or(elsewhere).unwrap_or(&here),
-        changed: is_changed.then(|| Changed { base: args.base.as_deref(), added_only: args.added_only }),
+        changed: is_changed
+            .then(|| Changed { base: args.base.as_deref(), added_only: args.added_only }),
         runs_checks: args.run_checks,
     })?;
 
@@ -85,14 +88,25 @@ fn relative<'a>(path: &'a Path, base: &Path) -> std::borrow::Cow<'a, str> {
 fn listing(findings: &[Finding], here: &Path) -> String {
     let mut lines = String::new();
     for finding in findings {
-        let place = format!("{}:{}:{}", relative(&finding.path, here), finding.place.line, finding.place.column);
+        let place = format!(
+            "{}:{}:{}",
+            relative(&finding.path, here),
+            finding.place.line,
+            finding.place.column
+        );
         let colour = match finding.action {
             Action::Block => BAD,
             Action::Inject => DIM,
             _ => CAUTION,
         };
         let (place, action) = (paint(BOLD, place), paint(colour, finding.action));
-        writeln!(lines, "{place}: {action} {}: {}", finding.rule, printable(&message(&finding.text))).ok();
+        writeln!(
+            lines,
+            "{place}: {action} {}: {}",
+            finding.rule,
+            printable(&message(&finding.text))
+        )
+        .ok();
     }
     lines
 }
@@ -120,27 +134,40 @@ fn gaps(report: &Report, here: &Path) -> Vec<Diagnostic> {
     let failed = report.failures.iter().map(|Failure { path, rule, why, fails_closed }| {
         let path = relative(path, here);
         let failure = match rule {
-            Some(rule) => Diagnostic::warning("rule-failed", format!("{path}: {rule} was not applied: {why}")).about(rule),
+            Some(rule) => {
+                Diagnostic::warning("rule-failed", format!("{path}: {rule} was not applied: {why}"))
+                    .about(rule)
+            }
             None => Diagnostic::warning("file-skipped", format!("{path} was not scanned: {why}")),
         };
         failure.with_severity(if *fails_closed { Severity::Error } else { Severity::Warning })
     });
-    let undecided = (report.undecided.iter())
-        .map(|(rule, why)| Diagnostic::warning("rule-undecided", format!("{rule} was not decided; {why}")).about(rule));
+    let undecided = (report.undecided.iter()).map(|(rule, why)| {
+        Diagnostic::warning("rule-undecided", format!("{rule} was not decided; {why}")).about(rule)
+    });
     let idle = (report.rules == 0).then(|| {
-        Diagnostic::warning("no-file-rules", "no rule has `target: file` and covers a new file, so nothing was scanned")
+        Diagnostic::warning(
+            "no-file-rules",
+            "no rule has `target: file` and covers a new file, so nothing was scanned",
+        )
     });
     failed.chain(undecided).chain(idle).collect()
 }
 
 fn summary(report: &Report) -> String {
-    let scope = format!("{} scanned with {}", counted(report.scanned, "file"), counted(report.rules, "rule"));
+    let scope = format!(
+        "{} scanned with {}",
+        counted(report.scanned, "file"),
+        counted(report.rules, "rule")
+    );
     if report.findings.is_empty() {
         return format!("No findings; {scope}.");
     }
-    let files: HashSet<_> = report.findings.iter().map(|finding| finding.path.as_os_str()).collect();
+    let files: HashSet<_> =
+        report.findings.iter().map(|finding| finding.path.as_os_str()).collect();
     let blocking = report.findings.iter().filter(|finding| finding.action == Action::Block).count();
-    let (findings, files) = (counted(report.findings.len(), "finding"), counted(files.len(), "file"));
+    let (findings, files) =
+        (counted(report.findings.len(), "finding"), counted(files.len(), "file"));
     format!("{findings} in {files}, {blocking} blocking; {scope}.")
 }
 

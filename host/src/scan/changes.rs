@@ -21,15 +21,21 @@ pub struct Changes {
 impl Changes {
     pub fn find(start: &Path, changed: &Changed) -> Result<Self> {
         let Some(Checkout { top, .. }) = Checkout::around(start) else {
-            let message = format!("--changed needs a git repository, and {} is in none", start.display());
+            let message =
+                format!("--changed needs a git repository, and {} is in none", start.display());
             return Err(Diagnostic::error("not-a-repository", message).into());
         };
         let mut changes = Self { top, commit: None, added_only: changed.added_only };
         let commit = match changed.base {
-            Some(base) => Some(changes.git(&["merge-base", "--end-of-options", base, "HEAD"]).map_err(|why| {
-                Diagnostic::error("bad-base", format!("cannot find where HEAD left `{base}` ({why:#})"))
+            Some(base) => Some(
+                changes.git(&["merge-base", "--end-of-options", base, "HEAD"]).map_err(|why| {
+                    Diagnostic::error(
+                        "bad-base",
+                        format!("cannot find where HEAD left `{base}` ({why:#})"),
+                    )
                     .help("fetch that branch, with its history if the clone is shallow")
-            })?),
+                })?,
+            ),
             None => changes.git(&["rev-parse", "--verify", "HEAD"]).ok(),
         };
         changes.commit = commit.map(|id| String::from_utf8_lossy(&id).trim().into());
@@ -44,9 +50,11 @@ impl Changes {
             files.push(Candidate { path: self.top.join(name), edited_from });
         };
         let new = if self.commit.is_some() { "--others" } else { "-co" };
-        names(&self.git(&["ls-files", "-z", "--exclude-standard", new])?).for_each(|name| add(name, None));
+        names(&self.git(&["ls-files", "-z", "--exclude-standard", new])?)
+            .for_each(|name| add(name, None));
         if let Some(commit) = &self.commit {
-            let listing = self.git(&["diff", "-z", "--name-status", "--find-renames", commit, "--"])?;
+            let listing =
+                self.git(&["diff", "-z", "--name-status", "--find-renames", commit, "--"])?;
             let mut fields = names(&listing);
             while let Some((status, name)) = fields.next().zip(fields.next()) {
                 match status.as_os_str().as_bytes().first() {

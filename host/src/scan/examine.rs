@@ -7,8 +7,8 @@ use super::content::{self, Content};
 use super::world::ScanWorld;
 use super::{Candidate, Changes, Failure, Finding, Report, Request, Sieve};
 use crate::engine::{
-    self, AstPattern, Cap, Category, Condition, Entry, Test, Event, FileOperation, Interests, Kind, OperationKind, PathSet, Roots,
-    Stage, Step, Subject, Target, ToolCall, Unit, locate,
+    self, AstPattern, Cap, Category, Condition, Entry, Event, FileOperation, Interests, Kind,
+    OperationKind, PathSet, Roots, Stage, Step, Subject, Target, Test, ToolCall, Unit, locate,
 };
 
 pub struct Examiner<'a> {
@@ -22,7 +22,12 @@ pub struct Examiner<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(entries: &'a [Entry], request: &'a Request, roots: &'a Roots, changes: Option<&'a Changes>) -> Self {
+    pub fn new(
+        entries: &'a [Entry],
+        request: &'a Request,
+        roots: &'a Roots,
+        changes: Option<&'a Changes>,
+    ) -> Self {
         let mut by_paths: Vec<(&PathSet, Vec<usize>)> = Vec::new();
         for (at, entry) in entries.iter().enumerate() {
             let Target::File { paths, .. } = &entry.rule.target else { continue };
@@ -36,8 +41,10 @@ impl<'a> Examiner<'a> {
 
     pub fn examine(&self, candidate: &Candidate, report: &mut Report) {
         let path = &candidate.path;
-        let groups = self.by_paths.iter().filter(|(paths, _)| paths.contains(path, false, self.roots));
-        let mut positions: Vec<usize> = groups.flat_map(|(_, positions)| positions).copied().collect();
+        let groups =
+            self.by_paths.iter().filter(|(paths, _)| paths.contains(path, false, self.roots));
+        let mut positions: Vec<usize> =
+            groups.flat_map(|(_, positions)| positions).copied().collect();
         if positions.is_empty() {
             return;
         }
@@ -46,7 +53,12 @@ impl<'a> Examiner<'a> {
             Ok((_, Content::Binary)) => return report.binary += 1,
             Err(why) => {
                 let fails_closed = positions.iter().any(|at| self.entries[*at].fails_closed());
-                let failure = Failure { path: path.clone(), rule: None, why: format!("{why:#}"), fails_closed };
+                let failure = Failure {
+                    path: path.clone(),
+                    rule: None,
+                    why: format!("{why:#}"),
+                    fails_closed,
+                };
                 return report.failures.push(failure);
             }
         };
@@ -90,20 +102,24 @@ impl<'a> Examiner<'a> {
         let world = ScanWorld::new(self.request, self.roots, event);
         let subject = Subject::new(event, &world, false);
         let cap = Cap { limit: 0, unit: Unit::Bytes };
-        let outcome = engine::run(entries, &subject, entries[0].capabilities, cap, Interests::of(&[]));
+        let outcome =
+            engine::run(entries, &subject, entries[0].capabilities, cap, Interests::of(&[]));
         let shared: Arc<Path> = path.into();
         for (entry, trace) in entries.iter().zip(outcome.traces) {
             let why = trace.why.clone().unwrap_or_default();
             match (trace.step(Stage::When), &trace.rendered) {
                 (_, Some(text)) => {
-                    let (rule, text): (Arc<str>, Arc<str>) = (entry.name().into(), text.as_str().into());
-                    report.findings.extend(locate::places(entry, &subject).into_iter().map(|place| Finding {
-                        path: Arc::clone(&shared),
-                        place,
-                        rule: Arc::clone(&rule),
-                        action: entry.rule.action,
-                        text: Arc::clone(&text),
-                    }));
+                    let (rule, text): (Arc<str>, Arc<str>) =
+                        (entry.name().into(), text.as_str().into());
+                    report.findings.extend(locate::places(entry, &subject).into_iter().map(
+                        |place| Finding {
+                            path: Arc::clone(&shared),
+                            place,
+                            rule: Arc::clone(&rule),
+                            action: entry.rule.action,
+                            text: Arc::clone(&text),
+                        },
+                    ));
                 }
                 (Step::Error, _) => report.failures.push(Failure {
                     path: path.into(),

@@ -113,13 +113,17 @@ pub fn run(request: &Request) -> Result<Report> {
     })?;
     let start = real_path(request.start);
     let roots = roots_of(&start, request);
-    let changes = request.changed.as_ref().map(|changed| Changes::find(&start, changed)).transpose()?;
+    let changes =
+        request.changed.as_ref().map(|changed| Changes::find(&start, changed)).transpose()?;
     let mut report = Report { root: roots.project[0].clone(), ..Report::default() };
     let candidates = match &changes {
         Some(changes) => changes.files_under(&start)?,
         None => walk::files_under(&start, &mut report.failures),
     };
-    let entries = entries(request.packages, request.changed.as_ref().is_some_and(|changed| changed.added_only));
+    let entries = entries(
+        request.packages,
+        request.changed.as_ref().is_some_and(|changed| changed.added_only),
+    );
     (report.rules, report.files) = (entries.len(), candidates.len());
 
     let examiner = Examiner::new(&entries, request, &roots, changes.as_ref());
@@ -132,10 +136,13 @@ pub fn run(request: &Request) -> Result<Report> {
         own
     };
     // Checks were written to run one at a time, as they do in a hook.
-    let runs_checks = request.runs_checks && entries.iter().any(|entry| entry.rule.when.has_check());
-    let threads = if runs_checks { 1 } else { thread::available_parallelism().map_or(1, NonZero::get) };
+    let runs_checks =
+        request.runs_checks && entries.iter().any(|entry| entry.rule.when.has_check());
+    let threads =
+        if runs_checks { 1 } else { thread::available_parallelism().map_or(1, NonZero::get) };
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..threads.min(candidates.len())).map(|_| scope.spawn(work)).collect();
+        let workers: Vec<_> =
+            (0..threads.min(candidates.len())).map(|_| scope.spawn(work)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().map(|own| report.absorb(own)))
     })
     .map_err(|_| anyhow!("the scan crashed"))?;
@@ -146,8 +153,10 @@ pub fn run(request: &Request) -> Result<Report> {
 
 /// The rules that a write can set off. Whichever side of the call they take, the file is the same.
 fn entries(packages: &[Package], sees_edits: bool) -> Vec<Entry> {
-    let is_seen = |access: &Access| *access == Access::Create || (sees_edits && *access == Access::Modify);
-    let rules = packages.iter().flat_map(|package| package.rules.iter().map(move |rule| (package, rule)));
+    let is_seen =
+        |access: &Access| *access == Access::Create || (sees_edits && *access == Access::Modify);
+    let rules =
+        packages.iter().flat_map(|package| package.rules.iter().map(move |rule| (package, rule)));
     let on_writes = rules.filter(|(_, rule)| {
         rule.enabled && matches!(&rule.behaviour.target, Target::File { access, .. } if access.iter().any(is_seen))
     });

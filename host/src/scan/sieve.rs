@@ -37,13 +37,18 @@ impl Sieve {
             .utf8_empty(false)
             .hybrid_cache_capacity(CACHE_BYTES);
         let mut builder = meta::Builder::new();
-        let set = builder.configure(config).syntax(syntax::Config::new().utf8(false)).build_many(&members);
+        let set = builder
+            .configure(config)
+            .syntax(syntax::Config::new().utf8(false))
+            .build_many(&members);
         Self { signs, set: set.ok() }
     }
 
     /// Keeps the positions of the entries that could match the text of a new file.
     pub fn sift(&self, text: &str, positions: &mut Vec<usize>) {
-        let Some(set) = self.set.as_ref().filter(|_| positions.iter().any(|at| self.signs[*at].is_some())) else {
+        let Some(set) =
+            self.set.as_ref().filter(|_| positions.iter().any(|at| self.signs[*at].is_some()))
+        else {
             return;
         };
         let mut seen = PatternSet::new(set.pattern_len());
@@ -63,15 +68,18 @@ fn of_all(conditions: &[Condition]) -> Signs {
 fn of_one(condition: &Condition) -> Signs {
     match condition {
         Condition::Field(Field::FileAdded, test) => match test {
-            Test::Contains(text) | Test::Equals(text) | Test::StartsWith(text) | Test::EndsWith(text) => {
-                Some(literals(std::slice::from_ref(text)))
-            }
+            Test::Contains(text)
+            | Test::Equals(text)
+            | Test::StartsWith(text)
+            | Test::EndsWith(text) => Some(literals(std::slice::from_ref(text))),
             Test::Regex(pattern) => of_regex(pattern),
             Test::Ast(pattern) => Some(literals(&pattern.needles()?)),
             _ => None,
         },
         Condition::All(parts) => of_all(parts),
-        Condition::Any(parts) => Some(parts.iter().map(of_one).collect::<Option<Vec<_>>>()?.concat()),
+        Condition::Any(parts) => {
+            Some(parts.iter().map(of_one).collect::<Option<Vec<_>>>()?.concat())
+        }
         _ => None,
     }
 }
@@ -81,7 +89,9 @@ fn of_regex(pattern: &Pattern) -> Signs {
     // A pattern with `$` is also tried on the text without its last line feed.
     let whole = pattern.as_linear().filter(|regex| !regex.contains('$'));
     match (pattern.needles(), whole) {
-        (Some(needles), whole) if whole.is_none() || shortest(needles) >= RARE_BYTES => Some(literals(needles)),
+        (Some(needles), whole) if whole.is_none() || shortest(needles) >= RARE_BYTES => {
+            Some(literals(needles))
+        }
         (_, whole) => Some(vec![whole?.into()]),
     }
 }

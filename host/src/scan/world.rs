@@ -56,7 +56,12 @@ impl World for ScanWorld<'_> {
         if !self.request.runs_checks {
             return CheckResult::Skipped;
         }
-        checks::Runner::new().run(run, self.event, &self.roots.project[0], self.request.surroundings)
+        checks::Runner::new().run(
+            run,
+            self.event,
+            &self.roots.project[0],
+            self.request.surroundings,
+        )
     }
 
     fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String> {

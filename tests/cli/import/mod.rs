@@ -1,1 +1,4 @@
-//! PLACEHOLDER
+//! `style import`.
+
+mod command;
+mod oddities;

@@ -9,7 +9,12 @@ use crate::support::{Sandbox, payload};
 fn code_matches_in_each_language_and_its_mention_does_not() {
     let cases = [
         ("a.cjs", "eval($X)", "// eval(a)\nlet b = eval( 'c' );", "2:9"),
-        ("a.go", "fmt.Println($X)", "package a\n// fmt.Println(a)\nfunc f() { fmt.Println(b) }", "3:12"),
+        (
+            "a.go",
+            "fmt.Println($X)",
+            "package a\n// fmt.Println(a)\nfunc f() { fmt.Println(b) }",
+            "3:12",
+        ),
         ("a.py", "open($$$A, mode=$M)", "'open(a, mode=1)'\nopen(a)\nopen(a, mode='w')", "3:1"),
         ("a.rs", "$X.unwrap()", "// a.unwrap()\nfn f() { a\n.unwrap(); }", "2:10"),
         ("a.ts", "if ($X) stop($X)", "if (a) stop(b);\nif (a.b) stop(a.b);", "2:1"),

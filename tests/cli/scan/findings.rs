@@ -9,7 +9,8 @@ fn todo(keys: &str) -> Sandbox {
 
 #[test]
 fn each_matching_line_is_printed_in_order_and_a_block_fails_the_scan() {
-    let no_any = rule("no-any", &added("regex", r":\s*any\b"), "action: block, paths: ['*.ts', '!*.d.ts']");
+    let no_any =
+        rule("no-any", &added("regex", r":\s*any\b"), "action: block, paths: ['*.ts', '!*.d.ts']");
     let sandbox = with_rules(&(no_any + &rule("todo", &added("contains", "TODO"), "")));
     sandbox.write("src/b c.ts", "// TODO\nlet é: any, f: any;\nlet g: any;\n");
     sandbox.write("src/a.d.ts", "let a: any; // TODO");
@@ -50,7 +51,8 @@ fn encodings_and_line_ends_do_not_move_a_finding() {
     sandbox.write("latin", b"a\nb\n\xe9");
     sandbox.write("unended", "a\nb");
     sandbox.write("wide", b"\xff\xfea\0\n\0b\0");
-    let expected = ["bom", "crlf", "latin", "unended", "wide"].map(|path| format!("{path}:1:1 two"));
+    let expected =
+        ["bom", "crlf", "latin", "unended", "wide"].map(|path| format!("{path}:1:1 two"));
     assert_eq!(findings(&scan(&sandbox, &[]).ok()), expected);
 }
 
@@ -88,7 +90,9 @@ fn paths_start_at_the_repository_and_are_printed_from_the_current_directory() {
     let package = sandbox.root.join("demo");
     let from = |dir, start| {
         let mut style = sandbox.command(STYLE);
-        Run::of(style.current_dir(dir).args(["scan", start, "--package"]).arg(&package), "").ok().stdout
+        Run::of(style.current_dir(dir).args(["scan", start, "--package"]).arg(&package), "")
+            .ok()
+            .stdout
     };
     assert!(from(sandbox.root.clone(), "my project").starts_with("my project/src/a.rs:1:1: "));
     git(&sandbox, "init -q");

@@ -17,7 +17,9 @@ fn with_rules(rules: &str) -> Sandbox {
 
 /// One line of `rules`: a file rule with these conditions and further keys.
 fn rule(id: &str, conditions: &str, keys: &str) -> String {
-    format!("  - {{id: {id}, target: file, when: {{conditions: [{conditions}]}}, text: Mend it., {keys}}}\n")
+    format!(
+        "  - {{id: {id}, target: file, when: {{conditions: [{conditions}]}}, text: Mend it., {keys}}}\n"
+    )
 }
 
 fn added(operator: &str, pattern: &str) -> String {
