@@ -13,6 +13,8 @@ const MAX_CLAIMS: usize = 4096;
 const MAX_TURN_ITEMS: usize = 1000;
 const MAX_TURN_ITEM_CHARS: usize = 1024;
 const MAX_RECENT_CALLS: usize = 16;
+const MAX_BOOKMARKED_CALLS: usize = 64;
+const MAX_BOOKMARKS: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -31,9 +33,9 @@ pub struct Session {
     /// The state of each plugin that may keep some, by `package/plugin`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub plugins: BTreeMap<String, BTreeMap<String, String>>,
-    /// How far the model's words have been read, by agent.
+    /// How far the model's words have been read, by the path of the transcript.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub bookmarks: BTreeMap<String, Bookmark>,
+    bookmarks: BTreeMap<String, Bookmark>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -41,8 +43,21 @@ pub struct Session {
 pub struct Bookmark {
     /// In the transcript, in bytes.
     pub offset: u64,
-    /// Hashes of words that were read, and that the transcript may show later or again.
-    pub heard: Vec<u64>,
+    /// What the codec must know of the lines before.
+    pub carry: Option<String>,
+    /// The digest of words that a payload has shown and the transcript has not, yet.
+    pub early: Option<u64>,
+    /// The digests of the ids of the last calls that were read.
+    pub calls: Vec<u64>,
+    /// Whether the transcript has been waited for in vain.
+    pub is_missing: bool,
+}
+
+impl Bookmark {
+    pub fn note_call(&mut self, digest: Option<u64>) {
+        self.calls.splice(..0, digest);
+        self.calls.truncate(MAX_BOOKMARKED_CALLS);
+    }
 }
 
 /// A record that something was said.
@@ -117,6 +132,14 @@ impl Session {
             }
             _ => {}
         }
+    }
+
+    /// One that is forgotten only costs reading the turn's words again.
+    pub fn bookmark(&mut self, transcript: &str) -> &mut Bookmark {
+        if self.bookmarks.len() >= MAX_BOOKMARKS && !self.bookmarks.contains_key(transcript) {
+            self.bookmarks.pop_last();
+        }
+        self.bookmarks.entry(transcript.into()).or_default()
     }
 
     fn turn_of(&self, event: &Event) -> String {

@@ -7,15 +7,19 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Disk, Found};
+use super::{CheckResult, CheckRun, Disk, Found, Words};
 
 /// As a [`Disk`] it has only what was seen, so by default it is empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Seen {
-    /// By the name of the fact or field.
+    /// What the codec found out, by topic.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub facts: BTreeMap<String, String>,
+    facts: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    words: Option<SeenWords>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    checks: Vec<SeenCheck>,
     /// With their text, if that was read.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     files: BTreeMap<String, Option<String>>,
@@ -27,7 +31,37 @@ pub struct Seen {
     links: BTreeMap<String, String>,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct SeenWords {
+    text: Option<String>,
+    thinking: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+struct SeenCheck {
+    command: String,
+    file: Option<String>,
+    succeeded: bool,
+    output: String,
+}
+
 impl Seen {
+    pub fn fact(&self, topic: &str) -> Option<String> {
+        self.facts.get(topic).cloned()
+    }
+
+    /// `None` if no rule asked for them.
+    pub fn words(&self) -> Option<Words> {
+        self.words.clone().map(|SeenWords { text, thinking }| Words { text, thinking })
+    }
+
+    pub fn check(&self, run: &CheckRun) -> Option<CheckResult> {
+        let is_it =
+            |seen: &&SeenCheck| seen.command == run.check.command && seen.file == run.file.map(key);
+        let SeenCheck { succeeded, output, .. } = self.checks.iter().find(is_it)?.clone();
+        Some(CheckResult::Finished { succeeded, output })
+    }
+
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
@@ -77,9 +111,24 @@ impl<D: Disk> Witness<D> {
         Self { disk, seen: RefCell::default() }
     }
 
-    /// For a value that was found outside the payload.
-    pub fn note(&self, fact: &str, value: Option<&str>) {
-        self.seen.borrow_mut().facts.extend(value.map(|value| (fact.into(), value.into())));
+    pub fn note_fact(&self, topic: &str, value: Option<&str>) {
+        self.seen.borrow_mut().facts.extend(value.map(|value| (topic.into(), value.into())));
+    }
+
+    pub fn note_words(&self, words: &Words) {
+        let Words { text, thinking } = words.clone();
+        self.seen.borrow_mut().words = Some(SeenWords { text, thinking });
+    }
+
+    pub fn note_check(&self, run: &CheckRun, result: &CheckResult) {
+        if let CheckResult::Finished { succeeded, output } = result {
+            self.seen.borrow_mut().checks.push(SeenCheck {
+                command: run.check.command.clone(),
+                file: run.file.map(key),
+                succeeded: *succeeded,
+                output: output.clone(),
+            });
+        }
     }
 
     pub fn take(&self) -> Seen {

@@ -3,6 +3,7 @@
 mod access;
 
 use std::cell::{OnceCell, RefCell};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -76,6 +77,18 @@ pub struct Case {
     pub transcript: Option<PathBuf>,
 }
 
+/// A codec's reason why its harness would send no payload for a case.
+#[derive(Debug)]
+pub struct NoSuchPayload(pub String);
+
+impl fmt::Display for NoSuchPayload {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NoSuchPayload {}
+
 impl Codec {
     pub fn load(source: &Source, cache: &Cache) -> Result<Self> {
         Ok(Self {
@@ -90,6 +103,14 @@ impl Codec {
 
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    pub fn has_cases(&self) -> bool {
+        self.exports(CASES)
+    }
+
+    pub(super) fn exports(&self, interface: &str) -> bool {
+        self.component.get_export_index(None, interface).is_some()
     }
 
     pub(super) fn component(&self) -> &Component {
@@ -276,7 +297,7 @@ impl Codec {
             extensions: Vec::new(),
         };
         let made: Result<cases::Made, String> = self.call(CASES, "make-payload", (case,), given)?;
-        let made = made.map_err(|why| anyhow!(why))?;
+        let made = made.map_err(NoSuchPayload)?;
         if let Some((path, text)) = transcript.zip(made.transcript) {
             std::fs::write(&path, text)
                 .with_context(|| format!("cannot write {}", path.display()))?;

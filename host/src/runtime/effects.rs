@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::engine::{Disk, Roots, Session, Words};
+use crate::engine::{Disk, Roots, Seen, Session, Words};
 
 pub enum Effects {
     /// A real event: state is kept and checks run.
@@ -33,6 +33,9 @@ pub struct Rehearsal {
     pub disk: Option<Box<dyn Disk>>,
     /// Stands in for what the model has written since the last look.
     pub words: RefCell<Option<Words>>,
+    /// What was seen when the event happened. It stands in for the file system, the transcript,
+    /// the codec's inquiries and checks that are skipped.
+    pub recalled: Option<Seen>,
     /// Whether every entry is traced, with the reason for each miss.
     pub explains: bool,
     pub heeds_mutes: bool,
@@ -60,6 +63,13 @@ pub struct Facts {
 impl Effects {
     pub fn rehearsal(rehearsal: Rehearsal) -> Self {
         Self::Rehearsal(Box::new(rehearsal))
+    }
+
+    pub fn rehearsed_mut(&mut self) -> Option<&mut Rehearsal> {
+        match self {
+            Self::Live => None,
+            Self::Rehearsal(rehearsal) => Some(rehearsal),
+        }
     }
 
     pub fn rehearsed(&self) -> Option<&Rehearsal> {

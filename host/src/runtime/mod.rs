@@ -12,10 +12,13 @@ pub mod plugins;
 pub mod roots;
 mod world;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use crate::engine::{
-    self, Capabilities, Entry, Event, Roots, Session, Stage, Step, Subject, Trace, Verdict, World,
+    self, Capabilities, Entry, Event, Roots, Seen, Session, Stage, Step, Subject, Trace, Verdict,
+    World,
 };
 use crate::harness::Reply;
 use crate::plugin::{Codec, DecodeFailure, Decoded};
@@ -41,6 +44,8 @@ pub struct Decided {
     pub problems: Vec<(Option<String>, String)>,
     /// What plugins logged or printed, which may quote the event.
     pub plugin_log: Vec<String>,
+    /// What else the verdict depended on.
+    pub seen: Seen,
 }
 
 /// The fields of [`Decided`], with what came before and after it.
@@ -51,6 +56,7 @@ pub struct Answer {
     pub reply: Reply,
     pub problems: Vec<(Option<String>, String)>,
     pub plugin_log: Vec<String>,
+    pub seen: Seen,
 }
 
 /// Why there is no answer.
@@ -95,11 +101,11 @@ impl Runtime<'_> {
         amend: impl FnOnce(&Event, Capabilities, &mut Verdict),
     ) -> Result<Answer, Failure> {
         let Decoded { event, reply_hint } = self.decode(payload, wired_for)?;
-        let Decided { traces, mut verdict, problems, plugin_log } = self.decide(&event)?;
+        let Decided { traces, mut verdict, problems, plugin_log, seen } = self.decide(&event)?;
         amend(&event, self.capabilities(&event), &mut verdict);
         let reply = self.encode(&event, &reply_hint, &verdict);
         let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
-        Ok(Answer { event, traces, verdict, reply, problems, plugin_log })
+        Ok(Answer { event, traces, verdict, reply, problems, plugin_log, seen })
     }
 
     /// For an event that needs neither decoding nor a reply.
@@ -126,6 +132,11 @@ impl Runtime<'_> {
     /// The places that paths start from, at this event.
     pub fn roots(&self, event: &Event) -> Roots {
         EventWorld::new(self, event).roots().clone()
+    }
+
+    /// The same, for a project whose root is known.
+    pub fn roots_of(&self, project: PathBuf) -> Roots {
+        roots::all(project, self.home, &self.index.surroundings().unwrap_or_default())
     }
 
     fn capabilities(&self, event: &Event) -> Capabilities {
@@ -161,7 +172,13 @@ impl Runtime<'_> {
             problems.push((None, message));
         }
         let plugin_log = world.plugins.take_log();
-        Ok(Decided { traces: outcome.traces, verdict: outcome.verdict, problems, plugin_log })
+        Ok(Decided {
+            traces: outcome.traces,
+            verdict: outcome.verdict,
+            problems,
+            plugin_log,
+            seen: world.witness.take(),
+        })
     }
 
     /// A codec that remembers encodes under the session's lock, so that parallel calls cannot

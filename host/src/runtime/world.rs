@@ -8,7 +8,8 @@ use anyhow::{Context, Result, anyhow};
 use super::{Checks, Rehearsal, Runtime, assistant, checks, effort, plugins, roots};
 use crate::disk::RealDisk;
 use crate::engine::{
-    CheckResult, CheckRun, Disk, Effort, Event, Opinion, PredicateRun, Roots, Session, Words, World,
+    CheckResult, CheckRun, Disk, Effort, Event, Opinion, PredicateRun, Roots, Seen, Session,
+    Witness, Words, World,
 };
 use crate::plugin::Question;
 use crate::store::mutes::{Mutes, Term};
@@ -21,6 +22,7 @@ pub struct EventWorld<'a> {
     roots: OnceCell<Roots>,
     checks: checks::Runner,
     pub plugins: plugins::Runner,
+    pub witness: Witness<RealDisk>,
 }
 
 impl<'a> EventWorld<'a> {
@@ -32,6 +34,7 @@ impl<'a> EventWorld<'a> {
             roots: OnceCell::new(),
             checks: checks::Runner::new(),
             plugins: plugins::Runner::default(),
+            witness: Witness::new(RealDisk),
         }
     }
 
@@ -53,13 +56,22 @@ impl<'a> EventWorld<'a> {
         if in_payload.is_some() {
             return Ok(in_payload.clone());
         }
-        self.runtime.codec.value_of(&Question {
+        if let Some(recalled) = self.recalled() {
+            return Ok(recalled.fact(topic));
+        }
+        let value = self.runtime.codec.value_of(&Question {
             topic,
             site: &self.runtime.home.site(&self.runtime.index.header.traits, None),
             commands: &[],
             transcript_path: self.event.transcript_path.as_deref(),
             program: None,
-        })
+        })?;
+        self.witness.note_fact(topic, value.as_deref());
+        Ok(value)
+    }
+
+    fn recalled(&self) -> Option<&Seen> {
+        self.rehearsal()?.recalled.as_ref()
     }
 
     fn session_file(&self, state_dir: &Path) -> Result<SessionFile> {
@@ -147,19 +159,25 @@ impl World for EventWorld<'_> {
     }
 
     fn disk(&self) -> &dyn Disk {
-        self.rehearsal().and_then(|rehearsal| rehearsal.disk.as_deref()).unwrap_or(&RealDisk)
+        match self.rehearsal() {
+            Some(Rehearsal { disk: Some(disk), .. }) => disk.as_ref(),
+            Some(Rehearsal { recalled: Some(seen), .. }) => seen,
+            _ => &self.witness,
+        }
     }
 
     fn check(&self, run: &CheckRun) -> CheckResult {
         match self.rehearsal().map_or(Checks::Run, |rehearsal| rehearsal.checks) {
-            Checks::Skip => {
+            Checks::Skip => self.recalled().and_then(|seen| seen.check(run)).unwrap_or_else(|| {
                 self.rehearsal().inspect(|rehearsal| rehearsal.skipped_a_check.set(true));
                 CheckResult::Skipped
-            }
+            }),
             Checks::Exit(code) => checks::ended_with(Some(code), b""),
             Checks::Run => {
                 self.workplace().map_or_else(CheckResult::Broken, |(surroundings, root)| {
-                    self.checks.run(run, self.event, root, surroundings)
+                    let result = self.checks.run(run, self.event, root, surroundings);
+                    self.witness.note_check(run, &result);
+                    result
                 })
             }
         }
@@ -178,10 +196,18 @@ impl World for EventWorld<'_> {
     }
 
     fn new_words(&self) -> Result<Words, String> {
-        match self.rehearsal().and_then(|rehearsal| rehearsal.words.take()) {
-            Some(given) => Ok(given),
-            None => assistant::new_words(self.runtime, self.event, self).map_err(describe),
-        }
+        let words = match (
+            self.rehearsal().and_then(|rehearsal| rehearsal.words.take()),
+            self.recalled(),
+        ) {
+            (Some(given), _) => return Ok(given),
+            (None, Some(seen)) => return Ok(seen.words().unwrap_or_else(|| Words::of(self.event))),
+            (None, None) => {
+                assistant::new_words(self.runtime, self.event, self).map_err(describe)?
+            }
+        };
+        self.witness.note_words(&words);
+        Ok(words)
     }
 
     fn is_muted(&self, rule: &str, would_speak: bool) -> bool {

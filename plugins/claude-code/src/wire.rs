@@ -38,7 +38,7 @@ impl Wire for ClaudeCode {
     }
 }
 
-fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
+pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     event.turn_id = payload.name("prompt_id");
     event.thinking_effort = payload.object("effort").name("level");
     let is_main = event.agent_id.is_none();

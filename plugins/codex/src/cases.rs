@@ -24,8 +24,10 @@ fn call_for(case: &Case) -> Option<(&'static str, Value)> {
     let (tool, command) = match case.kind.as_str() {
         "shell" => ("Bash", subject.clone()),
         "read" => ("Bash", format!("cat {}", shell_word(subject))),
-        "write" => ("apply_patch", patch(format!("*** Add File: {subject}\n{added}"))),
-        "edit" => {
+        "write" if case.old.is_none() => {
+            ("apply_patch", patch(format!("*** Add File: {subject}\n{added}")))
+        }
+        "edit" | "write" => {
             ("apply_patch", patch(format!("*** Update File: {subject}\n@@\n{removed}{added}")))
         }
         _ => return None,
@@ -33,13 +35,13 @@ fn call_for(case: &Case) -> Option<(&'static str, Value)> {
     Some((tool, json!({"command": command})))
 }
 
-fn marked(sign: char, text: Option<&str>) -> String {
+pub fn marked(sign: char, text: Option<&str>) -> String {
     let lines = text.unwrap_or_default().lines();
     lines.map(|line| format!("{sign}{line}\n")).collect()
 }
 
-fn shell_word(path: &str) -> String {
-    if (path.chars()).all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
+pub fn shell_word(path: &str) -> String {
+    if !path.is_empty() && (path.chars()).all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
         return path.into();
     }
     format!("'{}'", path.replace('\'', r"'\''"))

@@ -5,6 +5,7 @@ mod config;
 mod events;
 mod facts;
 mod harness;
+mod transcript;
 mod trust;
 mod wire;
 
@@ -12,3 +13,4 @@ struct Codex;
 
 style_sdk::export_codec!(Codex);
 style_sdk::export_cases!(Codex);
+style_sdk::export_transcripts!(Codex);

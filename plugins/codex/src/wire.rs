@@ -35,7 +35,7 @@ impl Wire for Codex {
     }
 }
 
-fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
+pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     event.turn_id = payload.name("turn_id");
     let from_user = event.agent_id.is_none();
     event.prompt = payload.text("prompt").map(|text| Prompt { text, from_user });

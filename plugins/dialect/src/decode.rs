@@ -17,6 +17,16 @@ pub fn event(
         .ok_or_else(|| DecodeError::new("it has no `hook_event_name`".into(), None))?;
     let kind = kind_of(&native)
         .ok_or_else(|| DecodeError::new(format!("unknown event `{native}`"), None))?;
+    from_payload(&payload, &native, kind, refine)
+        .map_err(|message| DecodeError::new(message, Some(&native)))
+}
+
+pub fn from_payload(
+    payload: &Payload,
+    native: &str,
+    kind: &str,
+    refine: fn(&Payload, &mut Event) -> Result<(), String>,
+) -> Result<Event, String> {
     let mut event = Event {
         session_id: payload.name("session_id"),
         cwd: payload.name("cwd"),
@@ -27,9 +37,9 @@ pub fn event(
         transcript_path: payload.name("transcript_path"),
         source: payload.name("source").filter(|_| kind == "session.start"),
         assistant_text: payload.text("last_assistant_message"),
-        ..Event::new(kind, &native)
+        ..Event::new(kind, native)
     };
-    refine(&payload, &mut event).map_err(|message| DecodeError::new(message, Some(&native)))?;
+    refine(payload, &mut event)?;
     Ok(event)
 }
 
@@ -93,11 +103,11 @@ fn object_text(response: &Payload) -> Option<String> {
         .or_else(|| response.get("filenames").and_then(join))
 }
 
-fn text_blocks(payload: &Payload, key: &str) -> Vec<String> {
+pub(crate) fn text_blocks(payload: &Payload, key: &str) -> Vec<String> {
     let blocks = payload.objects(key);
     blocks.iter().filter_map(|block| block.text("text")).collect()
 }
 
-fn join(parts: Vec<String>) -> Option<String> {
+pub(crate) fn join(parts: Vec<String>) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join("\n"))
 }

@@ -5,6 +5,7 @@ pub mod cases;
 pub mod checkout;
 pub mod decode;
 pub mod encode;
+pub mod transcript;
 
 use style_sdk::codec::{Answer, DeclaredRun, Entry, Hook, Step};
 use style_sdk::json;

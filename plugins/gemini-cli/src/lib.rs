@@ -6,9 +6,11 @@ mod harness;
 mod health;
 mod memory;
 mod tools;
+mod transcript;
 mod wire;
 
 struct GeminiCli;
 
 style_sdk::export_codec!(GeminiCli);
 style_sdk::export_cases!(GeminiCli);
+style_sdk::export_transcripts!(GeminiCli);

@@ -79,7 +79,7 @@ fn reply(native: &str, refusal: Option<&str>, context: &[String], notice: Option
     Reply::stdout(reply.to_string())
 }
 
-fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
+pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     // Of what hooks have said, a resumed session keeps only what came with a tool's result.
     event.context_lost = event.source.as_deref() == Some("resume");
     if event.kind == "prompt.submitted" {

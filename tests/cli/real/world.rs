@@ -36,9 +36,13 @@ impl World {
         Self { start: sandbox.project.clone(), outside, bypass_trust: true, sandbox, agent, scope }
     }
 
-    /// Runs `style` in this world's scope, with the real harnesses on its `PATH`.
     #[track_caller]
     pub fn style(&self, args: &[&str]) -> Run {
+        self.attempt(args).ok()
+    }
+
+    /// Runs `style` in this world's scope, with the real harnesses on its `PATH`.
+    pub fn attempt(&self, args: &[&str]) -> Run {
         let mut isolate = rig("isolate.py");
         let sealed = self.sandbox.command(STYLE);
         for (name, value) in sealed.get_envs().filter(|(name, _)| *name != "PATH") {
@@ -46,7 +50,7 @@ impl World {
         }
         isolate.arg("--path").arg(&self.sandbox.bin);
         isolate.args(["--", STYLE]).args(self.scope.args());
-        Run::of(isolate.args(args).current_dir(&self.sandbox.project), "").ok()
+        Run::of(isolate.args(args).current_dir(&self.sandbox.project), "")
     }
 
     /// Writes the package `demo` and links it for this world's harness.
