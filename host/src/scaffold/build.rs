@@ -1,5 +1,6 @@
 //! A project's sources to its component.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -36,20 +37,12 @@ pub fn build(project: &Project) -> Result<Binary> {
     sdk::supply(&project.dir, project.language)?;
     let mut component = match project.language {
         Language::Rust => compile_rust(&toolchain)?,
-        Language::Python => componentize(project, &toolchain, python_commands)?,
-        Language::Js => componentize(project, &toolchain, js_commands)?,
+        Language::Python => componentize(project, &toolchain, python_arguments)?,
+        Language::Js => componentize(project, &toolchain, js_arguments)?,
     };
-    identify(&component)
-        .and_then(|found| {
-            found.require(
-                crate::vocabulary::Vocabulary::from_word(&project.kind.to_string())
-                    .unwrap_or(found.roles[0]),
-            )
-        })
-        .map_err(|wrong| Diagnostic {
-            message: format!("the build is of no use: {}", wrong.message),
-            ..wrong
-        })?;
+    identify(&component).and_then(|found| found.require(project.kind)).map_err(|wrong| {
+        Diagnostic { message: format!("the build is of no use: {}", wrong.message), ..wrong }
+    })?;
     component.extend(STAMP);
     disk::replace(&path, &component, 0o644)
         .with_context(|| format!("cannot write {}", path.display()))?;
@@ -96,18 +89,18 @@ enum Product {
 /// Adds the arguments that make a product of the world in `wit`, at `out`.
 type Arguments = fn(command: &mut Command, product: Product, wit: &Path, out: &Path);
 
-fn python_commands(command: &mut Command, product: Product, wit: &Path, out: &Path) {
+fn python_arguments(command: &mut Command, product: Product, wit: &Path, out: &Path) {
     command.args(["--quiet", "--world", "plugin", "--wit-path"]).arg(wit);
     match product {
         Product::Bindings => command.arg("bindings"),
         Product::Component => {
             command.args(["componentize", "plugin", "-p", ".", "-p", "sdk/python", "--output"])
         }
-    }
-    .arg(out);
+    };
+    command.arg(out);
 }
 
-fn js_commands(command: &mut Command, product: Product, wit: &Path, out: &Path) {
+fn js_arguments(command: &mut Command, product: Product, wit: &Path, out: &Path) {
     match product {
         Product::Bindings => command.arg("guest-types").arg(wit).arg("--quiet"),
         Product::Component => command
@@ -149,7 +142,7 @@ fn world_items(project: &Project) -> String {
         Role::Predicate => (&["condition"], "import"),
         Role::Hook => (&["handler"], "import"),
     };
-    let mut items = std::collections::BTreeSet::from([("import", "log")]);
+    let mut items = BTreeSet::from([("import", "log")]);
     items.extend(exports.iter().map(|name| ("export", *name)));
     items.extend(project.uses.iter().map(|name| (direction, name.as_str())));
     items

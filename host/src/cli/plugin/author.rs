@@ -50,6 +50,7 @@ pub fn run(command: &Command, _: &mut Workspace, console: &mut Console) -> Resul
         }
         Command::Build { dir } => {
             let project = Project::read(dir)?;
+            console.aside(format!("Building the {} {}", project.kind, project.name));
             let Binary { digest, bytes, .. } = scaffold::build(&project)?;
             let path = project.component();
             let shown = printable(&path.strip_prefix(".").unwrap_or(&path).to_string_lossy());
