@@ -1,11 +1,16 @@
 //! The packs that ship inside the binary. They are ordinary packages.
 
-macro_rules! packs {
-    ($($name:literal),+) => {
-        [$(($name, include_str!(concat!("../../packs/", $name, "/STYLE.yaml")))),+]
+macro_rules! pack {
+    ($name:literal) => {
+        ($name, include_str!(concat!("../../packs/", $name, "/STYLE.yaml")))
     };
 }
 
 /// Each pack's name and `STYLE.yaml`.
-pub const PACKS: [(&str, &str); 4] =
-    packs!("destructive-commands", "git-safety", "secrets", "self-protect");
+pub const PACKS: [(&str, &str); 5] = [
+    pack!("destructive-commands"),
+    pack!("git-safety"),
+    pack!("secrets"),
+    pack!("self-protect"),
+    ("gated-loop", include_str!("../../templates/gated-loop.yaml")),
+];

@@ -1,1 +1,11 @@
-//! PLACEHOLDER
+//! The gated loop, through its commands and the hooks that it wires.
+
+mod calls;
+mod durability;
+mod flow;
+mod levers;
+mod plans;
+mod rollback;
+mod setup;
+pub mod table;
+mod verification;

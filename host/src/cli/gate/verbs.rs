@@ -1,0 +1,88 @@
+//! `style loop approve`, `revise` and `cancel`: the verbs, from the terminal.
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::{NeverAsks, status};
+use crate::cli::console::{Console, Ending};
+use crate::diagnostic::Diagnostic;
+use crate::gate::{Change, Checkout, Gate, Input, Move, Order, PLAN_FILE, State, Verb, words};
+
+#[derive(Args)]
+pub struct Approve {
+    /// Approve the unlocked command that the agent last tried [default: during a step]
+    #[arg(long)]
+    command: bool,
+    #[command(flatten)]
+    _consent: NeverAsks,
+}
+
+#[derive(Args)]
+pub struct Revise {
+    /// What should be different
+    note: Vec<String>,
+    /// Revise the plan [default: when no step is open or just finished]
+    #[arg(long)]
+    plan: bool,
+    #[command(flatten)]
+    _consent: NeverAsks,
+}
+
+pub fn approve(args: &Approve, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+    let gate = checkout.gate()?;
+    let verb = match gate.task.progress.state {
+        _ if args.command => Verb::ApproveCommand,
+        State::Running => Verb::ApproveCommand,
+        State::AwaitingNext => Verb::ApproveNext,
+        _ => Verb::ApprovePlan,
+    };
+    give(Order::new(verb, ""), gate, console)
+}
+
+pub fn revise(args: &Revise, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+    let gate = checkout.gate()?;
+    let has_step = gate.in_effect().step().is_some();
+    let verb = if has_step && !args.plan { Verb::ReviseStep } else { Verb::RevisePlan };
+    give(Order::new(verb, &args.note.join(" ")), gate, console)
+}
+
+pub fn cancel(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+    if Gate::open(&checkout.store).is_ok() {
+        return give(Order::new(Verb::CancelTask, ""), checkout.gate()?, console);
+    }
+    let place = checkout.store.lock()?.set_aside()?;
+    console.say(capitalised(&words::set_aside(&place)));
+    console.result = json!({"state": State::Cancelled, "step": null});
+    Ok(Ending::Done)
+}
+
+fn give(order: Order, mut gate: Gate, console: &mut Console) -> Result<Ending> {
+    let report = gate.take_in(&Input::Prompt { from_user: true, order: Some(order) })?;
+    console.result = status::to_json(&gate);
+    console.result["changed"] = report.changes.iter().map(Change::name).collect();
+    if let Move::Nothing | Move::Misplaced(_) = report.moved {
+        let message = format!("nothing awaits that in state `{}`", gate.task.progress.state);
+        return Err(Diagnostic::error("wrong-state", message)
+            .help("see `style loop status`")
+            .into());
+    }
+    words::news(&gate, &report).inspect(|news| console.say(capitalised(news)));
+    match report.moved {
+        Move::Presented { .. } | Move::Rejected { .. } => {
+            let message =
+                format!("{PLAN_FILE} has changed since you were shown it, so nothing was approved");
+            return Err(Diagnostic::error("plan-changed", message).into());
+        }
+        Move::Cancelled => {}
+        _ => console.say("Tell the agent to go on; any prompt will do."),
+    }
+    Ok(Ending::Done)
+}
+
+/// The news is worded to follow `style: `.
+fn capitalised(news: &str) -> String {
+    let mut text = news.to_owned();
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text
+}

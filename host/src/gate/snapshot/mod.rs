@@ -1,0 +1,223 @@
+//! Snapshots of a checkout, as git trees under private refs.
+//!
+//! Git works on an index of ours, and never reads the user's for more than its list of files. It
+//! converts nothing, so that a snapshot has the very bytes, and runs none of the repository's hooks.
+
+mod refs;
+mod restore;
+
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{fmt, fs};
+
+use anyhow::{Context, Result};
+pub use restore::Restoration;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use super::plan::PLAN_FILE;
+use super::store::Store;
+use crate::diagnostic::Diagnostic;
+use crate::vocabulary::vocabulary;
+use crate::{disk, git};
+
+const SETTINGS: [&str; 9] = [
+    "core.attributesFile=/dev/null",
+    "core.autocrlf=false",
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.ignoreStat=false",
+    "core.quotePath=false",
+    "core.sparseCheckout=false",
+    "core.splitIndex=false",
+    "index.sparse=false",
+];
+const EMPTY_TREE_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
+
+/// The id of a tree whose top is the project's root.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Tree(String);
+
+impl fmt::Display for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+vocabulary! {
+    pub enum How {
+        Added = "added",
+        Modified = "modified",
+        Deleted = "deleted",
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    /// From the project's root.
+    pub path: PathBuf,
+    pub how: How,
+    /// Added and removed; `None` for a binary file.
+    pub lines: Option<(usize, usize)>,
+}
+
+impl Change {
+    pub fn name(&self) -> String {
+        self.path.to_string_lossy().into()
+    }
+}
+
+pub struct Repository {
+    root: PathBuf,
+    git_dir: PathBuf,
+    empty_tree: &'static str,
+    /// What our refs start with.
+    namespace: String,
+    /// Holds our index, which spares git from reading unchanged files again.
+    cache: PathBuf,
+}
+
+impl Repository {
+    pub fn open(root: &Path, store: &Store) -> Result<Self> {
+        let ask = |args: &[&str]| git::output(git::command()?.current_dir(root).args(args), b"");
+        let unfit = |why: &str| {
+            let place = root.display();
+            let message = format!("snapshots need {place} to be in a git repository: {why}");
+            Diagnostic::error("git-required", message)
+                .help("run `git init` there; no commit is needed")
+        };
+        let answer = ask(&["rev-parse", "--show-object-format", "--absolute-git-dir"]);
+        let answer = answer.map_err(|error| unfit(&format!("{error:#}")))?;
+        if !root.join(".git").exists() && ask(&["check-ignore", "."]).is_ok() {
+            return Err(unfit("the one around it ignores it").into());
+        }
+        let mut lines = answer.trim_ascii_end().splitn(2, |byte| *byte == b'\n');
+        let is_sha256 = lines.next() == Some(b"sha256");
+        Ok(Self {
+            root: disk::real_path(root),
+            git_dir: OsStr::from_bytes(lines.next().unwrap_or_default()).into(),
+            empty_tree: if is_sha256 { EMPTY_TREE_SHA256 } else { EMPTY_TREE_SHA1 },
+            namespace: format!("refs/style/{}", store.key),
+            cache: store.dir().join("cache"),
+        })
+    }
+
+    /// The tracked and untracked files as they are now, without the ignored ones and the plan.
+    pub fn take(&self) -> Result<Tree> {
+        self.take_with(Vec::new())
+    }
+
+    fn take_with(&self, even_if_ignored: Vec<PathBuf>) -> Result<Tree> {
+        let mut listing = git::command()?;
+        listing.current_dir(&self.root).args(["-c", "core.fsmonitor=false", "ls-files", "-z"]);
+        listing.args(["--cached", "--others", "--exclude-standard"]);
+        let take = || {
+            let listed = paths_in(&git::output(&mut listing, b"")?);
+            let files = self.present(listed.into_iter().chain(even_if_ignored));
+            // Our index may be damaged, or name objects that git has since pruned.
+            self.write_tree(&files, true).or_else(|_| self.write_tree(&files, false))
+        };
+        take().context("cannot take a snapshot")
+    }
+
+    /// Those that are files or links now. That leaves out submodules and nested repositories.
+    fn present(&self, paths: impl Iterator<Item = PathBuf>) -> BTreeSet<PathBuf> {
+        let mut real_dirs = HashMap::new();
+        let is_present = |path: &PathBuf| {
+            let full = self.root.join(path);
+            let dir = full.parent().unwrap_or(&full).to_owned();
+            path != Path::new(PLAN_FILE)
+                && *real_dirs.entry(dir).or_insert_with_key(|dir| disk::real_path(dir) == *dir)
+                && fs::symlink_metadata(&full).is_ok_and(|it| it.is_file() || it.is_symlink())
+        };
+        paths.filter(is_present).collect()
+    }
+
+    fn write_tree(&self, files: &BTreeSet<PathBuf>, reuses_index: bool) -> Result<Tree> {
+        let scratch = self.scratch()?;
+        let (index, kept) = (scratch.path().join("index"), self.cache.join("index"));
+        let run = |args: &[&str], stdin: &[u8]| self.run_on(&index, args, stdin);
+        // A link keeps the index's time, by which git knows which of its entries to distrust.
+        if reuses_index && fs::hard_link(&kept, &index).is_ok() {
+            let known = paths_in(&run(&["ls-files", "-z"], b"")?);
+            let gone = joined(known.iter().filter(|path| !files.contains(*path)));
+            if !gone.is_empty() {
+                run(&["update-index", "--force-remove", "-z", "--stdin"], &gone)?;
+            }
+        }
+        run(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &joined(files))?;
+        let id = run(&["write-tree"], b"")?;
+        fs::rename(&index, &kept).ok();
+        Ok(Tree(String::from_utf8_lossy(id.trim_ascii()).into()))
+    }
+
+    pub fn changes(&self, from: &Tree, to: &Tree) -> Result<Vec<Change>> {
+        if from == to {
+            return Ok(Vec::new());
+        }
+        let output = self.compare(from, to, &["-z", "--raw", "--numstat"])?;
+        // Two fields for each file, then one with its counts.
+        let fields: Vec<&[u8]> = output.split(|byte| *byte == 0).collect();
+        let (described, counted) = fields.split_at(fields.len() / 3 * 2);
+        let change = |([modes, path], counts): (&[&[u8]; 2], &&[u8])| {
+            let counts = String::from_utf8_lossy(counts);
+            let mut numbers = counts.split('\t').map(|number| number.parse().ok());
+            Change {
+                path: OsStr::from_bytes(path).into(),
+                how: match modes.last() {
+                    Some(b'A') => How::Added,
+                    Some(b'D') => How::Deleted,
+                    _ => How::Modified,
+                },
+                lines: numbers.next().flatten().zip(numbers.next().flatten()),
+            }
+        };
+        Ok(described.as_chunks().0.iter().zip(counted).map(change).collect())
+    }
+
+    pub fn unified_diff(&self, from: &Tree, to: &Tree) -> Result<Vec<u8>> {
+        self.compare(from, to, &["--patch"])
+    }
+
+    fn compare(&self, from: &Tree, to: &Tree, options: &[&str]) -> Result<Vec<u8>> {
+        let args = [&["diff-tree", "-r", "--no-renames"], options, &[&from.0, &to.0]].concat();
+        self.run(&args, b"").context("cannot compare two snapshots")
+    }
+
+    fn scratch(&self) -> Result<TempDir> {
+        let made =
+            disk::create_private_dir(&self.cache).and_then(|()| TempDir::new_in(&self.cache));
+        made.with_context(|| format!("cannot write in {}", self.cache.display()))
+    }
+
+    /// For a command that has no use for an index.
+    fn run(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>> {
+        self.run_on(&self.cache.join("no-index"), args, stdin)
+    }
+
+    fn run_on(&self, index: &Path, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>> {
+        git::output(self.command(&self.root, index)?.args(args), stdin)
+    }
+
+    fn command(&self, work_tree: &Path, index: &Path) -> Result<Command> {
+        let mut command = git::command()?;
+        command.current_dir(work_tree).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", work_tree);
+        command.env("GIT_INDEX_FILE", index).env("GIT_ATTR_SOURCE", self.empty_tree);
+        Ok(command)
+    }
+}
+
+fn paths_in(output: &[u8]) -> Vec<PathBuf> {
+    let names = output.split(|byte| *byte == 0).filter(|name| !name.is_empty());
+    names.map(|name| OsStr::from_bytes(name).into()).collect()
+}
+
+fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<u8> {
+    let terminated = |path: &'a PathBuf| path.as_os_str().as_bytes().iter().copied().chain([0]);
+    paths.into_iter().flat_map(terminated).collect()
+}
