@@ -12,7 +12,6 @@ use crate::package::{Files, Package};
 use crate::shell;
 use crate::store::{Extent, PackageDir, Rest, Source, stays_inside};
 
-const MANIFEST: &str = "STYLE.yaml";
 const DIR_VARIABLE: &str = "STYLE_PACKAGE_DIR";
 /// Stands for that variable's value while a command is read.
 const DIR_MARK: &str = "/@package";
@@ -37,12 +36,11 @@ impl Origin {
             if is_url { missing.help("put `git+` before a repository's URL") } else { missing }
         })?;
         let mut real = real_path(Path::new(argument));
-        if real.ends_with(MANIFEST) {
+        if real.ends_with(Files::MANIFEST) {
             real.pop();
         }
         let source = match project.and_then(|root| real.strip_prefix(root).ok()) {
-            Some(inside) if inside == Path::new("") => Source::InProject(".".into()),
-            Some(inside) => Source::InProject(inside.into()),
+            Some(inside) => Source::in_project(inside),
             None => Source::Path(real.clone()),
         };
         Ok((Self { source, path: Some(real), _checkout: None }, files))
@@ -59,7 +57,9 @@ impl Origin {
             Source::Git(git) => {
                 let (dir, commit) = fetch::checkout(git)?;
                 let inside = package_in(dir.path(), git.subdir.as_deref(), &shown)?;
-                let files = Files::open(&inside)?.shown_as(format!("git+{}/", git.url));
+                let subdir = Path::new(git.subdir.as_deref().unwrap_or_default());
+                let folder = subdir.parent().filter(|_| inside.is_file()).unwrap_or(subdir);
+                let files = Files::open(&inside)?.shown_as(format!("git+{}//{}", git.url, folder.display()));
                 git.commit = Some(commit);
                 (path, checkout) = (Some(inside), Some(dir));
                 files
@@ -104,14 +104,14 @@ impl Origin {
 
 fn package_in(checkout: &Path, subdir: Option<&str>, shown: &str) -> Result<PathBuf, Diagnostic> {
     let mut path = real_path(&checkout.join(subdir.unwrap_or_default()));
-    if path.ends_with(MANIFEST) {
+    if path.ends_with(Files::MANIFEST) {
         path.pop();
     }
     let is_single = path.is_file() && path.to_string_lossy().ends_with(".style.md");
-    if path.starts_with(real_path(checkout)) && (is_single || path.join(MANIFEST).exists()) {
+    if path.starts_with(real_path(checkout)) && (is_single || path.join(Files::MANIFEST).exists()) {
         return Ok(path);
     }
-    Err(Diagnostic::error("file-not-found", format!("{shown}: there is no {MANIFEST} here"))
+    Err(Diagnostic::error("file-not-found", format!("{shown}: there is no {} here", Files::MANIFEST))
         .help("name the package's folder after two slashes: git+URL//FOLDER"))
 }
 

@@ -59,6 +59,8 @@ pub struct Files {
 }
 
 impl Files {
+    pub const MANIFEST: &str = MANIFEST;
+
     /// A package directory, its `STYLE.yaml`, or a single file.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
         let not_found =

@@ -107,8 +107,8 @@ impl Lock {
 
     /// Records a checkout of the project. If a known one has vanished, this is it, moved.
     pub fn adopt_root(&mut self, root: &Path) {
-        let vanished = self.roots.iter().find(|known| !known.exists()).cloned();
-        if let Some(old) = vanished.filter(|_| !self.roots.contains(root)) {
+        let is_new = !self.roots.contains(root);
+        for old in self.roots.clone().into_iter().filter(|known| is_new && !known.exists()) {
             let moved = |path: PathBuf| {
                 path.strip_prefix(&old).map_or(path.clone(), |rest| root.join(rest))
             };

@@ -129,7 +129,8 @@ impl ProjectFile {
         }
         let entry = |listed: &Listed| {
             let at = self.packages.iter().position(|earlier| earlier.name == listed.name);
-            listed.to_json(at.map_or(&Value::Null, |at| &self.written["packages"][at]))
+            let written = at.map_or(&Value::Null, |at| &self.written["packages"][at]);
+            if self.packages.contains(listed) { written.clone() } else { listed.to_json(written) }
         };
         let mut wanted = self.written.clone();
         wanted["packages"] = packages.iter().map(entry).collect();
@@ -209,7 +210,7 @@ fn read_source(node: &Node) -> Read<Source> {
     let text = document::text(node)?;
     match Source::of_scheme(&text).map_err(|problem| problem.at(&node.span))? {
         Some(source) => Ok(source),
-        None if stays_inside(Path::new(&text)) => Ok(Source::InProject(text.into())),
+        None if stays_inside(Path::new(&text)) => Ok(Source::in_project(Path::new(&text))),
         None => Err(problem(&node.span, format!("`{text}` is outside the project"))),
     }
 }

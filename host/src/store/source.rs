@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bundle::{Bundle, Extent};
 use crate::diagnostic::Diagnostic;
+use crate::package::Files;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -37,6 +38,12 @@ impl Source {
             return Ok(Some(Self::Builtin(name.into())));
         }
         text.strip_prefix("git+").map(|rest| GitSource::parse(rest).map(Self::Git)).transpose()
+    }
+
+    /// A path from the project's root, in its one spelling.
+    pub fn in_project(path: &Path) -> Self {
+        let path: PathBuf = path.iter().filter(|step| *step != "." && *step != Files::MANIFEST).collect();
+        Self::InProject(if path.as_os_str().is_empty() { ".".into() } else { path })
     }
 
     /// The package's directory or single file, if it is on this machine.

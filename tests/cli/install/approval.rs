@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use super::site::{
-    GUARD, LINK, Scope, Site, asked, assert_contains, assert_same, commands, errors, shell_call,
+    GUARD, LINK, SCRIPTED, Scope, Site, asked, assert_contains, assert_same, commands, errors, read, shell_call,
 };
+use super::team::PROJECT_FILE;
 use crate::support::{HARNESSES, Run};
 
 fn native(command: &str) -> String {
@@ -33,7 +34,7 @@ fn shown(run: &Run) -> String {
 }
 
 #[track_caller]
-fn assert_declined(site: &Site, args: &[&str], answer: &str) -> Run {
+pub fn assert_declined(site: &Site, args: &[&str], answer: &str) -> Run {
     let before = site.everything();
     let run = site.answering(&[args, &["--json"]].concat(), answer).exits(1);
     assert!(asked(&run), "{run:#?}");
@@ -193,6 +194,36 @@ fn control_characters_in_a_package_never_reach_the_terminal() {
         let run = site.answering(&LINK, "n\n").exits(1);
         assert!(!shown(&run).contains(INVISIBLE), "{package}\n{run:#?}");
     }
+}
+
+#[test]
+fn nor_do_those_in_a_script_a_file_name_a_setting_or_an_override() {
+    let trick = "a\u{1b}[2K\u{8}\u{7}\u{9b}2K\u{202e}b\rc";
+    let site = Site::new(Scope::Project);
+    site.package(&format!("settings: [{{name: a, default: b}}]\n{SCRIPTED}"));
+    site.write("demo/check.sh", "true\n");
+    let site = site.linked();
+    site.write("demo/check.sh", format!("# {trick}\n"));
+    site.write(format!("demo/{trick}"), trick);
+    let (file, quoted) = (site.project.join(PROJECT_FILE), r#""a\e[2K\r\u202eb""#);
+    site.write(&file, format!("{}    settings: {{a: {quoted}}}\n", read(&file)));
+    let mut runs = vec![site.answering(&["sync"], "y\n").ok(), site.answering(&["list"], "").ok()];
+    assert_contains(&runs[0].stdout, r"b\r");
+    let listing = read(&file);
+    for tail in [r#"overrides: {"demo/\e[2K": {}}"#, r#"overrides: {"\e[2K/a": {}}"#, r#""\e": 1"#] {
+        site.write(&file, format!("{listing}{tail}"));
+        runs.push(site.answering(&["sync"], "n\n"));
+    }
+    runs.push(site.answering(&["install", &format!("git+file:///absent/{trick}")], "").exits(1));
+    for run in runs {
+        assert!(!shown(&run).contains(INVISIBLE), "{run:#?}");
+    }
+}
+
+#[test]
+fn trust_is_shown_and_asked_about_even_when_nothing_else_changes() {
+    let site = synced(Scope::User, GUARD);
+    assert_contains(&assert_declined(&site, &["sync", "--trust"], "").stderr, "codex app-server");
 }
 
 #[test]

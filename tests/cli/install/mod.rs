@@ -1,13 +1,20 @@
-//! `link`, `sync`, `list` and `uninstall`, and what they do to the harnesses' files.
+//! The commands that put packages in force, and what they do to the harnesses' files.
 
 mod approval;
 mod conventions;
+mod fail_closed;
+mod faults;
+mod git;
 mod homes;
 mod hook_files;
 mod instructions;
 mod lifecycle;
+mod overrides;
 mod pending;
+mod pinned;
+mod project_file;
 mod scope;
+mod scripts;
 mod signals;
 pub mod site;
 mod team;

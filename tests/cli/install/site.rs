@@ -14,6 +14,17 @@ use crate::support::{HARNESSES, Run, STYLE, Sandbox, manifest, payload};
 pub const GUARD: &str =
     "rules: [{id: guard, target: tool, tool: shell, action: block, text: Stop.}]\n";
 
+/// Blocks every shell call, with what the package's `check.sh` prints as the reason.
+pub const SCRIPTED: &str = r#"rules:
+  - id: guard
+    target: tool
+    tool: shell
+    action: block
+    when: {conditions: [{succeeds: 'sh "$STYLE_PACKAGE_DIR/check.sh"'}]}
+    text: '{{check.output}}'
+"#;
+
+pub const INSTALL: [&str; 4] = ["install", "demo", "--harness", "claude,codex"];
 pub const LINK: [&str; 4] = ["link", "demo", "--harness", "claude,codex"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -113,6 +124,23 @@ impl Site {
     #[track_caller]
     pub fn link_source(&self, source: &str) -> Run {
         self.yes(&["link", source, "--harness", "claude,codex"]).ok()
+    }
+
+    #[track_caller]
+    pub fn install_source(&self, source: &str) -> Run {
+        self.yes(&["install", source, "--harness", "claude,codex"]).ok()
+    }
+
+    /// Makes `demo` a package whose script prints this word.
+    pub fn scripted(&self, word: &str) {
+        self.package(SCRIPTED);
+        self.write("demo/check.sh", format!("echo {word}\n"));
+    }
+
+    /// Asserts that the reason for refusing a shell call holds this word.
+    #[track_caller]
+    pub fn assert_says(&self, word: &str) {
+        assert_contains(&self.refusal_in("codex", &self.project).unwrap_or_default(), word);
     }
 
     /// Writes a package beside `demo`, with these keys after its header.

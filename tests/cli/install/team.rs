@@ -1,9 +1,10 @@
 //! What a project commits, and what a teammate gets from it.
 
 use std::fs;
+use std::path::Path;
 
 use super::site::{
-    GUARD, LINK, Scope, Site, asked, assert_contains, assert_same, commands, context, errors,
+    GUARD, INSTALL, LINK, Scope, Site, asked, assert_contains, assert_same, commands, context, errors,
     notice, payload_in, read, reason, shell_call,
 };
 use crate::support::{HARNESSES, Run, manifest};
@@ -132,6 +133,67 @@ fn after_a_pull_the_last_approved_rules_hold_until_sync() {
     assert!(asked(&site.answering(&["sync"], "y\n").ok()));
     assert_eq!(site.installed(), ["git-safety"]);
     site.assert_refusal(None);
+}
+
+/// What the user is told at the first shell call of a new session in `dir`.
+fn reminder(site: &Site, dir: &Path, session: &str) -> Option<String> {
+    let mut call = shell_call("codex", dir);
+    call["session_id"] = session.into();
+    notice(&site.fire(&commands(&site.hook_file("codex"), "PreToolUse")[0], dir, &call))
+}
+
+#[test]
+fn a_pull_that_changes_the_rules_is_told_of_until_sync_and_other_pulls_are_not() {
+    let author = author(GUARD);
+    let site = teammate(&author).plain();
+    site.yes(&["sync"]).ok();
+    let listing = read(author.project.join(PROJECT_FILE));
+    let pulls = [
+        ("demo/README.md", "Notes.".into(), false),
+        (PROJECT_FILE, format!("# A comment.\n{listing}"), false),
+        ("demo/STYLE.yaml", manifest("demo", &GUARD.replace("Stop", "Halt")), true),
+        ("demo/rules/new.md", "Text.".into(), true),
+        (PROJECT_FILE, listing + "overrides: {demo/guard: {enabled: false}}\n", true),
+    ];
+    for (number, (path, text, is_told)) in pulls.into_iter().enumerate() {
+        author.write(path, text);
+        commit(&author);
+        site.git(&["pull"]);
+        let told = reminder(&site, &site.project, &format!("before-{number}"));
+        assert_eq!(told.is_some_and(|told| told.contains("style sync")), is_told, "{number}");
+        assert!(site.refusal_in("codex", &site.project).is_some());
+        site.yes(&["sync"]).ok();
+        assert_eq!(reminder(&site, &site.project, &format!("after-{number}")), None);
+    }
+}
+
+#[test]
+fn a_worktree_has_the_rules_and_their_scripts_without_a_sync() {
+    let author = author(GUARD);
+    author.scripted("approved");
+    author.yes(&["sync"]).ok();
+    commit(&author);
+    author.git(&["worktree", "add", "--detach", "../a worktree"]);
+    let worktree = author.root.join("a worktree");
+    assert_eq!(reminder(&author, &worktree, "same"), None);
+    author.write(worktree.join("demo/check.sh"), "echo other");
+    assert_contains(&author.refusal_in("codex", &worktree).unwrap(), "approved");
+    assert_contains(&reminder(&author, &worktree, "changed").unwrap(), "style sync");
+}
+
+#[test]
+fn a_moved_project_works_after_one_sync_and_still_uninstalls_cleanly() {
+    let mut site = Site::new(Scope::Project);
+    site.scripted("approved");
+    site.git(&["init"]);
+    site.yes(&INSTALL).ok();
+    let moved = site.root.join("moved");
+    fs::rename(&site.project, &moved).unwrap();
+    site.sandbox.project = moved;
+    assert!(!asked(&site.run(&["sync"]).ok()));
+    site.assert_says("approved");
+    site.uninstall();
+    assert_eq!(site.git(&["status", "--porcelain", "--ignored"]), "?? demo/\n");
 }
 
 #[test]

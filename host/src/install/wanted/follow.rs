@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::install::{Origin, Workspace, drift};
 use crate::package;
 use crate::store::project::Listed;
-use crate::store::{Bundle, GitSource, Source, Tuning};
+use crate::store::{Bundle, GitSource, Installed, Source, Tuning};
 
 impl Wanted {
     /// Rereads the linked sources of the chosen packages, and follows the project's file.
@@ -27,6 +27,7 @@ impl Wanted {
                 continue;
             };
             let earlier = self.before.package(&name);
+            self.diagnostics.extend(earlier.and_then(|earlier| stale_pin(earlier, &source)));
             let stays = earlier.is_some_and(|one| !one.is_reread() && one.source == source);
             let taken = self.follow(workspace, &name, (!stays).then_some(source), choices, &tuning);
             taken.iter().for_each(|name| self.trust_source(name));
@@ -174,6 +175,18 @@ impl Wanted {
             self.diagnostics.extend(member.bundle.is_none().then_some(damage));
         }
     }
+}
+
+/// Someone has changed a `ref` in the project's file, and may expect the commit to follow.
+fn stale_pin(earlier: &Installed, listed: &Source) -> Option<Diagnostic> {
+    let (Source::Git(old), Source::Git(new)) = (&earlier.source, listed) else {
+        return None;
+    };
+    let name = &earlier.name;
+    let message = format!("`{name}` has a new ref, but it is still pinned to the same commit");
+    (old.commit == new.commit && old.reference != new.reference).then(|| {
+        Diagnostic::warning("pin-unchanged", message).help(format!("`style update {name}` moves the pin"))
+    })
 }
 
 fn unpinned(git: GitSource, reference: Option<&str>) -> Result<GitSource, Diagnostic> {
