@@ -49,6 +49,7 @@ pub fn validate(
     console.report(
         plan::lint_rules(&package).into_iter().map(|lint| lint.with_severity(Severity::Warning)),
     );
+    console.report(plan::never_firing(&package, &workspace.registry));
     console.result = json!({
         "valid": true,
         "name": package.header.name,

@@ -59,7 +59,11 @@ impl Origin {
                 let inside = package_in(dir.path(), git.subdir.as_deref(), &shown)?;
                 let subdir = Path::new(git.subdir.as_deref().unwrap_or_default());
                 let folder = subdir.parent().filter(|_| inside.is_file()).unwrap_or(subdir);
-                let files = Files::open(&inside)?.shown_as(format!("git+{}//{}", git.url, folder.display()));
+                let files = Files::open(&inside)?.shown_as(format!(
+                    "git+{}//{}",
+                    git.url,
+                    folder.display()
+                ));
                 git.commit = Some(commit);
                 (path, checkout) = (Some(inside), Some(dir));
                 files
@@ -111,8 +115,11 @@ fn package_in(checkout: &Path, subdir: Option<&str>, shown: &str) -> Result<Path
     if path.starts_with(real_path(checkout)) && (is_single || path.join(Files::MANIFEST).exists()) {
         return Ok(path);
     }
-    Err(Diagnostic::error("file-not-found", format!("{shown}: there is no {} here", Files::MANIFEST))
-        .help("name the package's folder after two slashes: git+URL//FOLDER"))
+    Err(Diagnostic::error(
+        "file-not-found",
+        format!("{shown}: there is no {} here", Files::MANIFEST),
+    )
+    .help("name the package's folder after two slashes: git+URL//FOLDER"))
 }
 
 /// The paths in the package that a command spells out, by the variable or from the project's root.

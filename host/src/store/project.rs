@@ -70,6 +70,8 @@ impl ProjectFile {
     pub fn recalled(id: String, lock: &Lock) -> Self {
         let mut file = Self::empty(id);
         file.packages = lock.packages.iter().filter_map(Listed::of).collect();
+        file.written["packages"] =
+            file.packages.iter().map(|one| one.to_json(&Value::Null)).collect();
         for package in &lock.packages {
             for (rule, changes) in &package.overrides {
                 let mut keys = json!(changes);

@@ -42,7 +42,8 @@ impl Source {
 
     /// A path from the project's root, in its one spelling.
     pub fn in_project(path: &Path) -> Self {
-        let path: PathBuf = path.iter().filter(|step| *step != "." && *step != Files::MANIFEST).collect();
+        let path: PathBuf =
+            path.iter().filter(|step| *step != "." && *step != Files::MANIFEST).collect();
         Self::InProject(if path.as_os_str().is_empty() { ".".into() } else { path })
     }
 

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::site::{
-    GUARD, LINK, SCRIPTED, Scope, Site, asked, assert_contains, assert_same, commands, errors, read, shell_call,
+    GUARD, LINK, SCRIPTED, Scope, Site, asked, assert_contains, assert_same, commands, errors,
+    read, shell_call,
 };
 use super::team::PROJECT_FILE;
 use crate::support::{HARNESSES, Run};
@@ -210,7 +211,8 @@ fn nor_do_those_in_a_script_a_file_name_a_setting_or_an_override() {
     let mut runs = vec![site.answering(&["sync"], "y\n").ok(), site.answering(&["list"], "").ok()];
     assert_contains(&runs[0].stdout, r"b\r");
     let listing = read(&file);
-    for tail in [r#"overrides: {"demo/\e[2K": {}}"#, r#"overrides: {"\e[2K/a": {}}"#, r#""\e": 1"#] {
+    for tail in [r#"overrides: {"demo/\e[2K": {}}"#, r#"overrides: {"\e[2K/a": {}}"#, r#""\e": 1"#]
+    {
         site.write(&file, format!("{listing}{tail}"));
         runs.push(site.answering(&["sync"], "n\n"));
     }

@@ -46,7 +46,11 @@ fn it_is_silent_until_the_rules_or_the_binary_are_gone() {
         let assert_refused = |is_refused: bool| {
             for harness in HARNESSES {
                 let run = fire(&site, harness, &site.project.join("demo"));
-                assert_eq!((run.code, &*run.stdout), (if is_refused { 2 } else { 0 }, ""), "{run:#?}");
+                assert_eq!(
+                    (run.code, &*run.stdout),
+                    (if is_refused { 2 } else { 0 }, ""),
+                    "{run:#?}"
+                );
                 assert_eq!(run.stderr.contains("`style sync`"), is_refused);
             }
         };

@@ -121,13 +121,18 @@ fn any_command_finishes_the_change() {
 fn an_edit_made_after_the_kill_survives_the_recovery_and_the_uninstall() {
     let site = with_settings(Scope::User);
     let file = site.hook_file("claude-code");
-    for (args, from, to) in [(&INSTALL[..], "mine", "later"), (&["uninstall", "demo"], "later", "last")] {
+    for (args, from, to) in
+        [(&INSTALL[..], "mine", "later"), (&["uninstall", "demo"], "later", "last")]
+    {
         kill_midway(&site, args);
         site.write(&file, read(&file).replace(from, to));
         assert_contains(&site.yes(args).ok().stdout, "has been edited since");
     }
     assert_eq!(read(file), OWN_SETTINGS.replace("mine", "last"));
-    assert_eq!(site.files_under(&site.claude_dir).len() + site.files_under(&site.codex_dir).len(), 1);
+    assert_eq!(
+        site.files_under(&site.claude_dir).len() + site.files_under(&site.codex_dir).len(),
+        1
+    );
 }
 
 #[test]

@@ -42,7 +42,9 @@ fn a_branch_a_tag_or_a_commit_is_pinned() {
     let (upstream, site) = (Upstream::new(), Site::new(Scope::User));
     upstream.publish("second");
     let (first, second) = (upstream.commit_of("v1"), upstream.commit_of("main"));
-    for (reference, commit) in [("v1", &first), ("main", &second), (&first, &first), (&second[..8], &second)] {
+    for (reference, commit) in
+        [("v1", &first), ("main", &second), (&first, &first), (&second[..8], &second)]
+    {
         site.install_source(&upstream.source(&format!("//demo?ref={reference}")));
         assert_eq!(pin(&site), *commit, "{reference}");
     }
@@ -136,7 +138,11 @@ fn a_bad_git_source_is_refused_with_its_cause() {
         (upstream.source("//../demo"), "source-unsupported", "leads out"),
         (upstream.source("//demo?ref=--all"), "source-unsupported", "not a branch"),
         (upstream.source("//demo?rev=v1"), "source-unsupported", "?ref=REF"),
-        (upstream.source("").replace("file://", "file://me:word@"), "source-unsupported", "password"),
+        (
+            upstream.source("").replace("file://", "file://me:word@"),
+            "source-unsupported",
+            "password",
+        ),
         (upstream.source("").replace("file://", "other::"), "source-unsupported", "git+https://"),
         (upstream.source("").replace("git+", ""), "file-not-found", "`git+`"),
     ];

@@ -22,7 +22,10 @@ fn installed(scope: Scope) -> Site {
 
 fn copies(site: &Site) -> Vec<String> {
     let files = site.files_under(&site.style_home.join("copies"));
-    files.keys().map(|path| path.iter().skip(1).collect::<PathBuf>().display().to_string()).collect()
+    files
+        .keys()
+        .map(|path| path.iter().skip(1).collect::<PathBuf>().display().to_string())
+        .collect()
 }
 
 #[test]
@@ -60,7 +63,10 @@ fn update_shows_the_difference_and_asks() {
     site.assert_says("second");
     assert!(!asked(&site.run(&["update", "demo"]).ok()));
     assert_eq!(copies(&site), ["STYLE.yaml", "check.sh"]);
-    assert_eq!(errors(&site.yes(&["update", "demo", "--ref", "v2"]).exits(1)), ["source-unsupported"]);
+    assert_eq!(
+        errors(&site.yes(&["update", "demo", "--ref", "v2"]).exits(1)),
+        ["source-unsupported"]
+    );
     site.run(&["update"]).exits(2);
 }
 
@@ -79,11 +85,14 @@ fn a_package_installed_from_the_project_follows_it_but_every_edit_is_asked_about
 #[test]
 fn the_copy_has_the_whole_directory_but_for_litter_and_links_that_lead_out() {
     let site = Site::new(Scope::User);
-    site.package(&SCRIPTED.replace("sh \"$STYLE_PACKAGE_DIR/check.sh", "\"$STYLE_PACKAGE_DIR/out/run"));
+    site.package(
+        &SCRIPTED.replace("sh \"$STYLE_PACKAGE_DIR/check.sh", "\"$STYLE_PACKAGE_DIR/out/run"),
+    );
     let run = site.write("demo/out/run", "#!/bin/sh\ncat \"$STYLE_PACKAGE_DIR/alias\"\n");
     fs::set_permissions(run, fs::Permissions::from_mode(0o755)).unwrap();
     site.write("demo/.gitignore", "out/\n");
-    for path in ["lib/слово 1", "out/ignored", ".git/HEAD", "target/CACHEDIR.TAG", "../secret"] {
+    for path in ["lib/слово 1", "out/ignored", ".git/HEAD", "target/CACHEDIR.TAG", "../secret"]
+    {
         site.write(format!("demo/{path}"), "copied");
     }
     symlink("lib/слово 1", site.project.join("demo/alias")).unwrap();
@@ -97,8 +106,9 @@ fn the_copy_has_the_whole_directory_but_for_litter_and_links_that_lead_out() {
 #[test]
 fn a_single_file_takes_along_only_what_its_commands_name() {
     let site = Site::new(Scope::User);
-    let when = json!({"conditions": [{"succeeds": "sh ${STYLE_PACKAGE_DIR}/check.sh"}]});
-    let head = manifest("one", &format!("target: tool\ntool: shell\naction: block\nwhen: {when}\n"));
+    let when = json!({"conditions": [{"succeeds": "sh \"${STYLE_PACKAGE_DIR}\"/check.sh"}]});
+    let head =
+        manifest("one", &format!("target: tool\ntool: shell\naction: block\nwhen: {when}\n"));
     site.write("one.style.md", format!("---\n{head}---\n{{{{check.output}}}}\n"));
     let script = site.write("check.sh", "echo beside");
     site.install_source("one.style.md");
@@ -111,7 +121,11 @@ fn a_single_file_takes_along_only_what_its_commands_name() {
 fn a_directory_over_the_limit_is_refused() {
     let site = Site::new(Scope::User);
     for number in 0..10_000 {
-        fs::hard_link(site.project.join("demo/STYLE.yaml"), site.project.join(format!("demo/{number}"))).unwrap();
+        fs::hard_link(
+            site.project.join("demo/STYLE.yaml"),
+            site.project.join(format!("demo/{number}")),
+        )
+        .unwrap();
     }
     assert_eq!(errors(&site.yes(&INSTALL).exits(1)), ["package-too-large"]);
 }
@@ -121,11 +135,15 @@ fn several_sources_go_in_together_or_not_at_all() {
     let site = Site::new(Scope::User);
     for name in ["demo", "other"] {
         let rules = GUARD.replace("Stop.", "'{{settings.who}} {{settings.a.b}}'");
-        site.other_package(name, &format!("settings: [{{name: who}}, {{name: a.b, default: x}}]\n{rules}"));
+        site.other_package(
+            name,
+            &format!("settings: [{{name: who}}, {{name: a.b, default: x}}]\n{rules}"),
+        );
     }
     site.other_package("broken", "rules: [");
     let before = site.everything();
-    let install = |rest: &str| site.yes(&[&INSTALL[..], &rest.split(' ').collect::<Vec<_>>()].concat());
+    let install =
+        |rest: &str| site.yes(&[&INSTALL[..], &rest.split(' ').collect::<Vec<_>>()].concat());
     for (rest, code, hint) in [
         ("broken --set who=a", "invalid-yaml", ""),
         ("absent --set who=a", "file-not-found", ""),
@@ -147,6 +165,11 @@ fn several_sources_go_in_together_or_not_at_all() {
 #[test]
 fn restore_rebuilds_everything_without_the_source() {
     for site in Scope::BOTH.map(installed) {
+        if site.scope == Scope::Project {
+            let overrides = "overrides:\n  demo/guard:\n    action: \"block\"\n";
+            site.write(PROJECT_FILE, read(site.project.join(PROJECT_FILE)) + overrides);
+            site.yes(&["sync"]).ok();
+        }
         fs::remove_dir_all(site.project.join("demo")).unwrap();
         let before = site.everything();
         let scopes = site.style_home.join("scopes");
@@ -165,7 +188,8 @@ fn restore_rebuilds_everything_without_the_source() {
 #[test]
 fn a_damaged_copy_is_mended_only_with_the_approved_bytes() {
     let site = installed(Scope::User);
-    let copy = fs::read_dir(site.style_home.join("copies")).unwrap().next().unwrap().unwrap().path();
+    let copy =
+        fs::read_dir(site.style_home.join("copies")).unwrap().next().unwrap().unwrap().path();
     fs::remove_file(copy.join("check.sh")).unwrap();
     site.scripted("second");
     assert_eq!(errors(&site.yes(&["restore"]).exits(1)), ["copy-damaged"]);

@@ -41,7 +41,8 @@ fn an_edit_keeps_the_comments_and_the_layout() {
         assert_eq!(after(&site, "sync"), saved(WRITTEN));
         assert_eq!(site.run(&["list"]).json()["result"]["packages"][0]["settings"]["a"], "1.10");
 
-        let entry = "- name: \"secrets\"\n  source: \"builtin:secrets\"\n  harnesses: [\"codex\"]\n";
+        let entry =
+            "- name: \"secrets\"\n  source: \"builtin:secrets\"\n  harnesses: [\"codex\"]\n";
         let appended = WRITTEN.replace("version\n", &format!("version\n{entry}"));
         assert_eq!(after(&site, "install builtin:secrets --harness codex"), saved(&appended));
         assert_eq!(after(&site, "uninstall secrets"), saved(WRITTEN));
@@ -85,7 +86,8 @@ fn a_file_that_the_user_has_added_to_survives_the_last_uninstall() {
 
 #[test]
 fn a_mistake_is_named_and_nothing_is_misread() {
-    let utf16: Vec<u8> = format!("\u{feff}{WRITTEN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> =
+        format!("\u{feff}{WRITTEN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let with = |from, to| WRITTEN.replace(from, to).into_bytes();
     for (text, cause) in [
         (utf16, "UTF-16"),

@@ -16,14 +16,20 @@ fn followed(site: Site) -> Site {
 fn a_changed_script_does_not_run_until_it_is_approved() {
     for site in Site::both() {
         site.scripted("first");
-        site.write("demo/check.sh", "cd \"$STYLE_PACKAGE_DIR\"; for part in lib/*; do . ./$part; done");
+        site.write(
+            "demo/check.sh",
+            "cd \"$STYLE_PACKAGE_DIR\"; for part in lib/*; do . ./$part; done",
+        );
         site.write("demo/lib/a", "echo first");
         let site = followed(site);
         for (part, word, earlier) in [("a", "second", "first"), ("b", "third", "second")] {
             site.write(format!("demo/lib/{part}"), format!("echo {word}"));
             let reason = site.refusal_in("codex", &site.project).unwrap();
             assert!(reason.contains(earlier) && !reason.contains(word), "{reason}");
-            assert_contains(&assert_declined(&site, &["sync"], "").stderr, &format!("+echo {word}"));
+            assert_contains(
+                &assert_declined(&site, &["sync"], "").stderr,
+                &format!("+echo {word}"),
+            );
             site.yes(&["sync"]).ok();
             site.assert_says(word);
         }

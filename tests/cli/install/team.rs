@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::site::{
-    GUARD, INSTALL, LINK, Scope, Site, asked, assert_contains, assert_same, commands, context, errors,
-    notice, payload_in, read, reason, shell_call,
+    GUARD, INSTALL, LINK, Scope, Site, asked, assert_contains, assert_same, commands, context,
+    errors, notice, payload_in, read, reason, shell_call,
 };
 use crate::support::{HARNESSES, Run, manifest};
 

@@ -185,7 +185,8 @@ fn stale_pin(earlier: &Installed, listed: &Source) -> Option<Diagnostic> {
     let name = &earlier.name;
     let message = format!("`{name}` has a new ref, but it is still pinned to the same commit");
     (old.commit == new.commit && old.reference != new.reference).then(|| {
-        Diagnostic::warning("pin-unchanged", message).help(format!("`style update {name}` moves the pin"))
+        Diagnostic::warning("pin-unchanged", message)
+            .help(format!("`style update {name}` moves the pin"))
     })
 }
 
