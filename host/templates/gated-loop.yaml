@@ -11,3 +11,8 @@ rules:
     action: block
     paths: [/.style/loop.yaml]
     text: This file names commands that run outside your sandbox, so only the user may change it.
+    tests:
+      fires:
+        - {write: .style/loop.yaml, text: "verify: {}"}
+      quiet:
+        - {read: .style/loop.yaml}

@@ -112,7 +112,7 @@ impl Gate {
         if self.task.sessions.contains(session) {
             return Ok(());
         }
-        self.store.lock()?.amend(|task| drop(task.sessions.insert(session.into())))
+        self.store.lock()?.amend(|task| task.sessions.extend([session.into()]))
     }
 
     /// `carry_out` gets the gate after the move, the move, and the progress before it.

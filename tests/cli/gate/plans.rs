@@ -13,7 +13,7 @@ fn with(key: &str, value: Value) -> String {
 #[test]
 fn an_invalid_plan_is_sent_back_with_its_problems() {
     let table = Table::new("codex").start();
-    assert_says(&table.stop().refusal, &["does not exist", "\"risk_level\""]);
+    assert_says(&table.stop().refusal, &["does not exist", "`risk_level`"]);
     for (text, problem) in [
         (plan(2).to_string(), "3 to 7 steps, and has 2"),
         (plan(8).to_string(), "and has 8"),

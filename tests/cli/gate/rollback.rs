@@ -164,3 +164,11 @@ fn a_project_inside_a_repository_keeps_to_its_folder() {
     run(&["rollback", "snapshot-1"]);
     assert_eq!([inside, outside].map(|path| fs::read_to_string(path).unwrap()), ["old", "new"]);
 }
+
+#[test]
+fn a_rollback_that_takes_the_wiring_away_says_so() {
+    let table = Table::new("codex");
+    table.run(&["snapshot"]).ok();
+    table.run(&["init", "--harness", "claude", "--yes"]).ok();
+    assert_says(&table.run(&["rollback", "snapshot-1", "--yes"]).ok().stderr, &["wiring-missing"]);
+}

@@ -12,6 +12,9 @@ const CONFIG: &str =
 
 fn started(agent: Agent) -> World {
     let world = World::new(agent, Scope::Project);
+    if agent.harness == "gemini-cli" {
+        crate::gemini::add_codec(&world.sandbox);
+    }
     world.sandbox.write(".style/loop.yaml", CONFIG);
     world.sandbox.write("src/0.txt", "");
     world.style(&["loop", "init", "--harness", agent.harness, "--yes"]);
@@ -78,7 +81,7 @@ fn a_task_runs_from_start_to_done(agent: Agent) {
         assert_ne!(session.told(prompt, text), 0, "prompt {prompt}: {text}");
     }
 }
-on!(a_task_runs_from_start_to_done: claude, codex_code_mode, codex_direct);
+on!(a_task_runs_from_start_to_done: claude, codex_code_mode, codex_direct, gemini);
 
 fn the_agent_cannot_approve_for_itself(agent: Agent) {
     let world = started(agent);

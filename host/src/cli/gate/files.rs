@@ -3,11 +3,12 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::setup::read_config;
+use super::setup::{read_config, warn_of_dead_hooks};
 use crate::cli::args::Consent;
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, BOLD, DIM, GOOD, PLAIN, paint};
 use crate::gate::{Change, Checkout, Gate, How, State};
+use crate::install::Workspace;
 use crate::text::{counted, shell_word};
 
 pub fn diff(step: Option<&str>, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
@@ -75,6 +76,7 @@ pub fn rollback(
     to: Option<&str>,
     consent: &Consent,
     checkout: &Checkout,
+    workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
     let repository = checkout.repository()?;
@@ -105,5 +107,7 @@ pub fn rollback(
     if checkout.gate().is_ok_and(|gate| gate.task.progress.state == State::AwaitingNext) {
         console.say("The step still counts as finished. REVISE_STEP has the agent do it again.");
     }
+    // The snapshot may be older than the wiring.
+    warn_of_dead_hooks(workspace, console);
     Ok(Ending::Done)
 }

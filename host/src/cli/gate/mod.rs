@@ -81,7 +81,7 @@ pub fn run(command: &Command, workspace: &mut Workspace, console: &mut Console) 
         Command::Verify { target } => files::verify(target, &here?, console),
         Command::Snapshot { label, .. } => files::snapshot(label.as_deref(), &here?, console),
         Command::Rollback { to, consent } => {
-            files::rollback(to.as_deref(), consent, &here?, console)
+            files::rollback(to.as_deref(), consent, &here?, workspace, console)
         }
     }
 }

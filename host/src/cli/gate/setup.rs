@@ -1,5 +1,7 @@
 //! `style loop init` and `style loop start`.
 
+use std::path::Path;
+
 use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
@@ -103,15 +105,19 @@ pub fn start(
     show_targets(warning, &config, console);
     console
         .say("Now ask your agent to plan the task. It can only read until you say APPROVE_PLAN.");
-    // A gate that only looks shut is worse than none.
+    warn_of_dead_hooks(workspace, console);
+    Ok(Ending::Done)
+}
+
+/// A gate that only looks shut is worse than none.
+pub fn warn_of_dead_hooks(workspace: &Workspace, console: &mut Console) {
     let findings = health::examine(workspace).into_iter().flat_map(|check| check.findings);
     console.report(
         findings.filter(Diagnostic::is_error).map(|it| it.with_severity(Severity::Warning)),
     );
-    Ok(Ending::Done)
 }
 
-pub fn read_config(root: &std::path::Path, console: &mut Console) -> Option<Config> {
+pub fn read_config(root: &Path, console: &mut Console) -> Option<Config> {
     let (config, diagnostics) = Config::read(root);
     console.report(diagnostics);
     config

@@ -107,7 +107,7 @@ impl Call<'_> {
         if is_fed && is_interpreter(command) { self.no_lever_in(self.script()) } else { Ok(()) }
     }
 
-    /// Whether it removes the binary, the snapshots or the ignored hook files, without naming a path.
+    /// Whether it removes the binary, the snapshots or the ignored hook files, naming no path.
     fn sweeps_us_away(&self, command: &Command) -> bool {
         let sweeps = |words, flags| {
             call_of(command, words).is_some_and(|call| {

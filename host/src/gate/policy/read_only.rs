@@ -28,8 +28,6 @@ const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME
     GIT_CONFIG_PARAMETERS GIT_TRACE";
 /// Every file that these write is seen, so they will do for writing the plan.
 const PLAN_WRITERS: &str = "apply_patch cat cp echo printf rm sed tee touch Set-Content Out-File";
-/// A sed script that selects, prints and substitutes, and so has no `w` or `e`.
-const PLAIN_SED: &str = r"^(?:[\s\d,;$!~+{}pdqnl=]|/(?:[^/\\\[]|\\.|\[[^/\]]*\])*/|s/(?:[^/\\\[]|\\.|\[[^/\]]*\])*/(?:[^/\\]|\\.)*/[gpiI\d]*|s\|[^|\\\[]*\|[^|\\]*\|[gpiI\d]*)*$";
 
 impl Call<'_> {
     pub(super) fn only_reads(&self, may_write_plan: bool) -> Check {
@@ -128,11 +126,21 @@ pub(super) fn has_unseen_effects(command: &Command) -> bool {
             let is_plain = |plain: Pattern| {
                 scripts.iter().all(|it| it.is_literal() && plain.is_match(it.text()) == Ok(true))
             };
-            !Pattern::regex(PLAIN_SED).is_ok_and(is_plain)
+            !plain_sed().is_ok_and(is_plain)
         }
         "uniq" => call.operands().len() > 1,
         _ => false,
     }
+}
+
+/// Matches a sed script that selects, prints and substitutes, and so has no `w` or `e`.
+fn plain_sed() -> Result<Pattern, String> {
+    // Brackets could hide a delimiter from this pattern, so only simple ones are taken.
+    let brackets = r"\[\^?(?:\[:\w+:\]|[^/|\]\[^])+\]";
+    let regex = |end| format!(r"(?:[^{end}\\\[]|\\.|{brackets})*[{end}]");
+    let substitution = |end| format!(r"s[{end}]{}(?:[^{end}\\]|\\.)*[{end}][gpiI\d]*", regex(end));
+    let (address, slashed, piped) = (regex('/'), substitution('/'), substitution('|'));
+    Pattern::regex(&format!(r"^(?:[\s\d,;$!~+{{}}pdqnl=]|/{address}|{slashed}|{piped})*$"))
 }
 
 /// Whether the word holds an expansion of which we know nothing, unlike `~` or `$PWD`.

@@ -1,7 +1,7 @@
 //! Snapshots of a checkout, as git trees under private refs.
 //!
 //! Git works on an index of ours, and never reads the user's for more than its list of files. It
-//! converts nothing, so that a snapshot has the very bytes, and runs none of the repository's hooks.
+//! converts nothing, so that a snapshot has the very bytes, and runs no hook of the repository's.
 
 mod refs;
 mod restore;

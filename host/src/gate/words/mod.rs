@@ -21,7 +21,8 @@ fn verified_by(step: &Step) -> String {
 /// For the user and the model alike.
 pub fn damaged(why: &Diagnostic) -> String {
     printable(&format!(
-        "The gated task's state is damaged ({}), so the agent may only read. The way out is the user's: the prompt CANCEL_TASK, or `style loop cancel`.",
+        "The gated task's state is damaged ({}), so the agent may only read. The way out is \
+         the user's: the prompt CANCEL_TASK, or `style loop cancel`.",
         why.message
     ))
 }

@@ -100,7 +100,10 @@ fn plan_format(gate: &Gate, progress: &Progress) -> String {
         ),
     };
     format!(
-        r#"The plan is {{"steps": [...]}} with {FEWEST_STEPS} to {MOST_STEPS} steps. Each has "step_id", "action", "verification" (a list of these targets: {}), "rollback" (how to undo it), "risk_level" (low, medium or high), "expected_output", and optionally "files" (globs of all that the step may write).{kept}"#,
+        "The plan is a JSON object whose `steps` lists {FEWEST_STEPS} to {MOST_STEPS} steps. Each \
+         has `step_id`, `action`, `verification` (a list of these targets: {}), `rollback` (how to \
+         undo it), `risk_level` (low, medium or high), `expected_output`, and optionally `files` \
+         (a list of globs for all that the step may write).{kept}",
         clip(&list(gate.config.target_names()), 300)
     )
 }
@@ -119,7 +122,11 @@ pub fn send_back(gate: &Gate, report: &Report) -> Option<String> {
                 vec!["style: the step is not finished. Fix this, and stop again.".into()];
             lines.push(bullets(report.faults(&gate.task)));
             if let (false, Some(mark)) = (gate.task.strays.is_empty(), gate.task.marks.last()) {
-                lines.push(format!("Put those files back: delete a new one, and restore another with `git show {}:PATH > PATH`.", mark.start));
+                lines.push(format!(
+                    "Put those files back: delete a new one, and restore another with \
+                     `git show {}:PATH > PATH`.",
+                    mark.start
+                ));
             }
             let failed =
                 report.outcomes.iter().filter(|one| !one.passed() && !one.output.is_empty());
