@@ -3,22 +3,21 @@
 //! Parsing is the costly part, so a pattern is stored with the words that every match contains,
 //! and nothing is parsed for a file that lacks one.
 
-use std::fmt;
+mod syntax;
+
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use ast_grep_core::matcher::{MatcherExt, PatternNode};
 use ast_grep_core::meta_var::MetaVariable;
-use ast_grep_core::tree_sitter::StrDoc;
-use ast_grep_core::{AstGrep, Language, Pattern, PatternError};
+use ast_grep_core::{Language, Pattern, PatternError};
 use ast_grep_language::SupportLang;
 use serde::{Deserialize, Serialize};
 
 use super::Disk;
 use super::touch::{Draft, Touch};
-use crate::text::head;
+pub(super) use syntax::Syntax;
 
-const MAX_PARSED_BYTES: usize = 2 << 20;
 /// Comparing two subtrees recurses, so depth costs stack.
 const MAX_DEPTH: usize = 1000;
 const MAX_PATTERN_BYTES: usize = 4096;
@@ -34,8 +33,6 @@ const GRAMMARS: [(SupportLang, &[&str]); 6] = [
     (SupportLang::Go, &["go"]),
     (SupportLang::Rust, &["rs"]),
 ];
-
-pub type Syntax = AstGrep<StrDoc<SupportLang>>;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AstPattern {
@@ -107,8 +104,9 @@ impl AstPattern {
             return Ok(Vec::new());
         };
         let language = GRAMMARS[grammar].0;
-        let syntax = draft.syntax.get_or_init(|| parse(&draft.text, language));
-        let syntax = syntax.as_ref().map_err(|why| format!("for the pattern {self}, {why}"))?;
+        let syntax = draft.syntax.get_or_init(|| syntax::parse(&draft.text, language, MAX_DEPTH));
+        let syntax =
+            syntax.as_ref().map_err(|why| format!("the code {why}, so `ast` cannot search it"))?;
         let patterns =
             self.compiled[grammar].get_or_init(|| read(&self.source, language).unwrap_or_default());
 
@@ -143,14 +141,6 @@ impl PartialEq for AstPattern {
     }
 }
 
-/// The source in backquotes, cut short enough for a message.
-impl fmt::Display for AstPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let start = head(&self.source, 60);
-        write!(f, "`{start}{}`", if start.len() < self.source.len() { "…" } else { "" })
-    }
-}
-
 const NO_LANGUAGE: &str = "it is not code in TypeScript, JavaScript, Python, Go or Rust";
 
 fn grammar_of(path: &Path) -> Option<usize> {
@@ -158,42 +148,10 @@ fn grammar_of(path: &Path) -> Option<usize> {
     GRAMMARS.iter().position(|(_, extensions)| extensions.contains(&extension.as_str()))
 }
 
-fn parse(text: &str, language: SupportLang) -> Result<Syntax, String> {
-    if text.len() > MAX_PARSED_BYTES {
-        return Err(format!("a file of more than {} MiB is not parsed", MAX_PARSED_BYTES >> 20));
-    }
-    let document = StrDoc::try_new(text, language)?;
-    match is_deeper_than(MAX_DEPTH, &document) {
-        true => Err(format!("code that nests more than {MAX_DEPTH} levels deep is not searched")),
-        false => Ok(AstGrep::doc(document)),
-    }
-}
-
-fn is_deeper_than(limit: usize, document: &StrDoc<SupportLang>) -> bool {
-    let mut cursor = document.tree.walk();
-    let mut depth = 0;
-    while depth <= limit {
-        // A subtree is no deeper than it has nodes.
-        if depth + cursor.node().descendant_count() > limit && cursor.goto_first_child() {
-            depth += 1;
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            if !cursor.goto_parent() {
-                return false;
-            }
-            depth -= 1;
-        }
-    }
-    true
-}
-
 /// The ways in which one language reads the pattern.
 fn read(source: &str, language: SupportLang) -> Result<Vec<Pattern>, String> {
-    let document = StrDoc::try_new(&language.pre_process_pattern(source), language)?;
-    if is_deeper_than(MAX_PATTERN_DEPTH, &document) {
-        return Err(format!("it nests more than {MAX_PATTERN_DEPTH} levels deep"));
-    }
+    syntax::parse(&language.pre_process_pattern(source), language, MAX_PATTERN_DEPTH)
+        .map_err(|why| format!("it {why}"))?;
     let plain = Pattern::try_new(source, language).map_err(|error| match error {
         PatternError::NoContent(_) => "it is empty",
         PatternError::MultipleNode(_) => {
@@ -208,7 +166,8 @@ fn read(source: &str, language: SupportLang) -> Result<Vec<Pattern>, String> {
 /// Outside a function, Go reads `fmt.Println($A)` as a conversion, which no call matches.
 fn as_go_call(source: &str, language: SupportLang) -> Option<Pattern> {
     let context = (language == SupportLang::Go).then(|| format!("func _() {{ {source} }}"))?;
-    let syntax = parse(&language.pre_process_pattern(&context), language).ok()?;
+    let syntax =
+        syntax::parse(&language.pre_process_pattern(&context), language, MAX_DEPTH).ok()?;
     let whole = language.pre_process_pattern(source.trim());
     let call = syntax.root().dfs().find(|node| node.kind() == "call_expression")?;
     (call.text() == whole).then(|| Pattern::from(call))

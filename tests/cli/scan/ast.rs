@@ -42,17 +42,18 @@ fn a_pattern_that_is_code_in_no_language_does_not_validate() {
 }
 
 #[test]
-fn huge_or_deep_code_fails_the_rule_unless_it_lacks_the_patterns_words() {
+fn huge_deep_or_slow_code_fails_the_rule_unless_it_lacks_the_patterns_words() {
     let sandbox = with_rules(&rule("a", &added("ast", "same($X, $X)"), ""));
     let deep = format!("{}a{}", "[".repeat(20_000), "]".repeat(20_000));
     let nested = format!("{}a{}", "[".repeat(900), "]".repeat(900));
     sandbox.write("deep.js", format!("same({deep}, {deep})"));
     sandbox.write("huge.js", "same(a, a);\n".repeat(200_000));
     sandbox.write("nested.js", format!("same({nested}, {nested})"));
+    sandbox.write("slow.go", format!("same(a, a)\n{}", "/* ".repeat(3000)));
     sandbox.write("unrelated.js", deep);
     let run = scan(&sandbox, &[]).ok();
     assert_eq!(findings(&run), ["nested.js:1:1 a"]);
-    assert_eq!(run.codes(), ["rule-failed", "rule-failed"]);
+    assert_eq!(run.codes(), ["rule-failed"; 3]);
 }
 
 const BEFORE: &str = "old(1, {\n  a: 1,\n});\n/*\nnote\n*/\nlet x = 1;\n";
