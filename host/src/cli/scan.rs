@@ -17,9 +17,7 @@ use crate::disk::real_path;
 use crate::engine::Action;
 use crate::install::Workspace;
 use crate::scan::{self, Changed, Failure, Finding, Report, Request};
-use crate::text::{counted, head, printable};
-
-const MESSAGE_CHARS: usize = 120;
+use crate::text::{counted, printable};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
@@ -100,33 +98,9 @@ fn listing(findings: &[Finding], here: &Path) -> String {
             _ => CAUTION,
         };
         let (place, action) = (paint(BOLD, place), paint(colour, finding.action));
-        writeln!(
-            lines,
-            "{place}: {action} {}: {}",
-            finding.rule,
-            printable(&message(&finding.text))
-        )
-        .ok();
+        writeln!(lines, "{place}: {action} {}: {}", finding.rule, printable(&finding.message)).ok();
     }
     lines
-}
-
-/// The start of a rule's text, on one line. What a check or a plugin said is never cut.
-fn message(text: &str) -> String {
-    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if text.contains("</style-untrusted-event>") {
-        return one_line(text);
-    }
-    let is_heading = |paragraph: &str| paragraph.starts_with('#') && !paragraph.contains('\n');
-    let first = text.split("\n\n").find(|paragraph| !is_heading(paragraph)).unwrap_or(text);
-    let line = one_line(head(first, 2 * MESSAGE_CHARS));
-    match head(&line, MESSAGE_CHARS) {
-        start if start.len() == line.len() => line,
-        start => match start.rsplit_once(". ") {
-            Some((sentences, _)) => format!("{sentences}."),
-            None => format!("{}…", start.trim_end()),
-        },
-    }
 }
 
 /// What the scan could not look at.
@@ -179,7 +153,7 @@ fn to_json(report: &Report) -> Value {
             "line": finding.place.line,
             "column": finding.place.column,
             "action": finding.action,
-            "message": message(&finding.text),
+            "message": &*finding.message,
         })
     });
     let mut result = json!({

@@ -236,6 +236,7 @@ impl<'a> Rewriter<'a> {
                 self.next();
                 format!(r"\x{:02x}", letter as u8 % 32)
             }
+            ('c', None) => r"\\c".into(),
             ('1'..='7', _) if self.rest.starts_with(|next| matches!(next, '0'..='7')) => {
                 format!(r"\{c}")
             }

@@ -10,6 +10,9 @@ use crate::engine::{
     self, AstPattern, Cap, Category, Condition, Entry, Event, FileOperation, Interests, Kind,
     OperationKind, PathSet, Roots, Stage, Step, Subject, Target, Test, ToolCall, Unit, locate,
 };
+use crate::text::head;
+
+const MESSAGE_CHARS: usize = 120;
 
 pub struct Examiner<'a> {
     entries: &'a [Entry],
@@ -109,15 +112,15 @@ impl<'a> Examiner<'a> {
             let why = trace.why.clone().unwrap_or_default();
             match (trace.step(Stage::When), &trace.rendered) {
                 (_, Some(text)) => {
-                    let (rule, text): (Arc<str>, Arc<str>) =
-                        (entry.name().into(), text.as_str().into());
+                    let rule: Arc<str> = entry.name().into();
+                    let message: Arc<str> = message(text).into();
                     report.findings.extend(locate::places(entry, &subject).into_iter().map(
                         |place| Finding {
                             path: Arc::clone(&shared),
                             place,
                             rule: Arc::clone(&rule),
                             action: entry.rule.action,
-                            text: Arc::clone(&text),
+                            message: Arc::clone(&message),
                         },
                     ));
                 }
@@ -139,4 +142,22 @@ impl<'a> Examiner<'a> {
 
 fn uses_ast(entry: &Entry) -> bool {
     entry.rule.when.leaves().iter().any(|leaf| matches!(leaf, Condition::Field(_, Test::Ast(_))))
+}
+
+/// The start of a rule's text, on one line. What a check or a plugin said is never cut.
+fn message(text: &str) -> String {
+    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if text.contains("</style-untrusted-event>") {
+        return one_line(text);
+    }
+    let is_heading = |paragraph: &str| paragraph.starts_with('#') && !paragraph.contains('\n');
+    let first = text.split("\n\n").find(|paragraph| !is_heading(paragraph)).unwrap_or(text);
+    let line = one_line(head(first, 2 * MESSAGE_CHARS));
+    match head(&line, MESSAGE_CHARS) {
+        start if start.len() == line.len() => line,
+        start => match start.rsplit_once(". ") {
+            Some((sentences, _)) => format!("{sentences}."),
+            None => format!("{}…", start.trim_end()),
+        },
+    }
 }

@@ -51,7 +51,6 @@ pub struct Changed<'a> {
     pub added_only: bool,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Finding {
     /// Absolute.
     pub path: Arc<Path>,
@@ -59,7 +58,13 @@ pub struct Finding {
     /// `package/rule`.
     pub rule: Arc<str>,
     pub action: Action,
-    pub text: Arc<str>,
+    pub message: Arc<str>,
+}
+
+impl Finding {
+    fn order(&self) -> impl Ord {
+        (self.path.as_os_str(), self.place, &self.rule)
+    }
 }
 
 /// A file on which a rule could not be evaluated, or that could not be read.
@@ -146,7 +151,7 @@ pub fn run(request: &Request) -> Result<Report> {
         workers.into_iter().try_for_each(|worker| worker.join().map(|own| report.absorb(own)))
     })
     .map_err(|_| anyhow!("the scan crashed"))?;
-    report.findings.sort();
+    report.findings.sort_by(|a, b| a.order().cmp(&b.order()));
     report.failures.sort();
     Ok(report)
 }

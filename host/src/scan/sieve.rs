@@ -10,13 +10,20 @@ use crate::engine::{Condition, Entry, Field, Pattern, Test};
 
 /// Literals shorter than this are in nearly every file.
 const RARE_BYTES: usize = 4;
+const MOST_APART: usize = 4;
 const CACHE_BYTES: usize = 16 << 20;
 
 pub struct Sieve {
     /// For each entry, the members of the set of which its text must match one, if that is known.
     signs: Vec<Option<Vec<PatternID>>>,
-    /// `None` if the rules together are too large for one automaton.
-    set: Option<Regex>,
+    /// `None` if the rules are too large for an automaton.
+    set: Option<Set>,
+}
+
+enum Set {
+    /// Alone, a regex can skip ahead to a literal anywhere in it, and stops at its first match.
+    Apart(Vec<Regex>),
+    Together(Regex),
 }
 
 impl Sieve {
@@ -31,17 +38,7 @@ impl Sieve {
         };
         let each = entries.iter().map(|entry| of_all(&entry.rule.when.conditions));
         let signs = each.map(|signs| Some(signs?.into_iter().map(&mut enter).collect())).collect();
-        let config = meta::Config::new()
-            .match_kind(MatchKind::All)
-            .which_captures(WhichCaptures::None)
-            .utf8_empty(false)
-            .hybrid_cache_capacity(CACHE_BYTES);
-        let mut builder = meta::Builder::new();
-        let set = builder
-            .configure(config)
-            .syntax(syntax::Config::new().utf8(false))
-            .build_many(&members);
-        Self { signs, set: set.ok() }
+        Self { signs, set: Set::new(&members) }
     }
 
     /// Keeps the positions of the entries that could match the text of a new file.
@@ -51,10 +48,41 @@ impl Sieve {
         else {
             return;
         };
-        let mut seen = PatternSet::new(set.pattern_len());
-        set.which_overlapping_matches(&Input::new(text), &mut seen);
+        let seen = set.members_in(text);
         let is_seen = |signs: &Vec<PatternID>| signs.iter().any(|sign| seen.contains(*sign));
         positions.retain(|at| self.signs[*at].as_ref().is_none_or(is_seen));
+    }
+}
+
+impl Set {
+    fn new(members: &[String]) -> Option<Self> {
+        let config = meta::Config::new().which_captures(WhichCaptures::Implicit);
+        let mut builder = meta::Builder::new();
+        builder.configure(config.hybrid_cache_capacity(CACHE_BYTES));
+        builder.syntax(syntax::Config::new().utf8(false));
+        if members.len() <= MOST_APART {
+            let each = members.iter().map(|member| builder.build(member).ok());
+            return each.collect::<Option<_>>().map(Self::Apart);
+        }
+        builder.configure(meta::Config::new().match_kind(MatchKind::All).utf8_empty(false));
+        builder.build_many(members).ok().map(Self::Together)
+    }
+
+    fn members_in(&self, text: &str) -> PatternSet {
+        match self {
+            Self::Apart(members) => {
+                let mut seen = PatternSet::new(members.len());
+                for at in (0..members.len()).filter(|at| members[*at].is_match(text)) {
+                    seen.insert(PatternID::must(at));
+                }
+                seen
+            }
+            Self::Together(all) => {
+                let mut seen = PatternSet::new(all.pattern_len());
+                all.which_overlapping_matches(&Input::new(text), &mut seen);
+                seen
+            }
+        }
     }
 }
 

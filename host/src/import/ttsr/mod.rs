@@ -100,6 +100,9 @@ fn triggered(document: &Document, notes: &mut Notes) -> Result<Vec<Part>, String
     let mut mapper = Mapper { trigger: &trigger, scope: &scope, globs: &globs, notes };
     let on_calls = mapper.calls().into_iter().map(|part| part.acting(on_tools));
     let on_words = mapper.words().map(|part| part.acting(on_prose));
+    if on_words.is_some() && on_prose == Action::Inject {
+        notes.change("a stop cannot carry guidance, so words that end a turn get no answer");
+    }
     let parts: Vec<Part> = on_calls.chain(on_words).collect();
     if parts.is_empty() {
         return Err("nothing in its scope can match".into());
