@@ -6,6 +6,7 @@ mod mute;
 mod record;
 mod reminders;
 mod stats;
+mod terminal;
 mod tools;
 mod upkeep;
 
