@@ -34,7 +34,7 @@ def wrongly_refused(schema: dict[str, Any], pattern: str) -> Iterator[str]:
     for path in shipped(pattern):
         text = path.read_text(encoding="utf-8")
         if path.is_relative_to(ROOT / "host/templates"):
-            text = text.replace("NAME", "demo")
+            text = text.replace("PLUGIN_NAME", "demo").replace("NAME", "demo")
         if path.suffix == ".md":
             text = text.removeprefix("---\n").partition("\n---\n")[0]
         if error := best_match(validator.iter_errors(parse(text))):
