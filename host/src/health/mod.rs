@@ -4,7 +4,6 @@ mod checkup;
 mod history;
 mod live;
 mod muting;
-pub mod pending;
 mod probe;
 mod stats;
 mod wiring;

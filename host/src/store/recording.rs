@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use super::{Format, Home, Scope, check_format, timestamp};
 use crate::disk;
+use crate::engine::Seen;
 use crate::harness::Reply;
 
 const FORMAT: u32 = 1;
@@ -36,6 +37,9 @@ pub struct Exchange {
     pub project: Option<PathBuf>,
     pub payload: Payload,
     pub reply: Reply,
+    /// What rules looked up besides the payload.
+    #[serde(default, skip_serializing_if = "Seen::is_empty")]
+    pub seen: Seen,
     /// Why the rules alone would not give this reply again, such as a mute or a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unrepeatable: Option<String>,

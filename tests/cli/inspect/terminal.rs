@@ -35,7 +35,10 @@ fn assert_inert(text: &str, case: &str) {
 fn no_command_passes_one_on() {
     let site = Site::new(Scope::Project);
     site.write("demo/STYLE.yaml", PACKAGE.replace('§', ESCAPED));
-    site.write("bad/STYLE.yaml", format!("{}# {RAW}\n", PACKAGE.replace("rules:", "\"§\":").replace('§', ESCAPED)));
+    site.write(
+        "bad/STYLE.yaml",
+        format!("{}# {RAW}\n", PACKAGE.replace("rules:", "\"§\":").replace('§', ESCAPED)),
+    );
     site.write(format!("{RAW}.txt"), RAW);
     let mut payload = shell(&site, "claude-code", RAW, &format!("echo '{RAW}' > '{RAW}.txt'"));
     payload["permission_mode"] = json!(RAW);

@@ -20,7 +20,7 @@ fn doctor_follows_the_trust_of_codex(agent: Agent) {
         // Trust is on record, but not for these hooks: only Codex can tell.
         let config = world.sandbox.codex_dir.join("config.toml");
         world.sandbox.write(&config, read(&config).replace("sha256:", "sha256:0"));
-        let doctor = world.style(&["doctor", "--json"]).exits(1);
+        let doctor = world.attempt(&["doctor", "--json"]).exits(1);
         assert_eq!(errors(&doctor), ["hooks-untrusted"]);
         assert_contains(&doctor.stdout, "`style sync --trust`");
         assert!(!is_enforced(&world));

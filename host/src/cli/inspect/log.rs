@@ -70,7 +70,7 @@ fn line(record: &Record) -> String {
             };
             let tool = tool.as_ref().map(|tool| format!(" {tool}")).unwrap_or_default();
             let outcomes = match rules.as_slice() {
-                [] => "it could not be checked".into(),
+                [] => "by the gated loop, or a rule that failed closed".into(),
                 _ => list(rules.iter().map(|one| format!("{} {}", one.rule, one.outcome))),
             };
             (style, decision.to_string(), format!("{harness} {event}{tool}: {outcomes}"))

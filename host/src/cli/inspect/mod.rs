@@ -63,13 +63,13 @@ struct Unasked {
     yes: bool,
 }
 
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     let positive = humantime::parse_duration(text).ok().filter(|length| !length.is_zero());
     positive.ok_or("expected a length of time, such as 30m, 12h or 7d")
 }
 
 /// The time that lies so far back, as `--since` means it.
-fn since(length: Option<Duration>) -> Option<SystemTime> {
+pub(super) fn since(length: Option<Duration>) -> Option<SystemTime> {
     SystemTime::now().checked_sub(length?)
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{Call, Output, Request};
 use crate::engine::{Action, Decision, Kind, Stage, Step, Trace};
+use crate::gate;
 use crate::harness::Reply;
 use crate::runtime::{Answer, roots};
 use crate::store::log::{self, Matched, Outcome, What};
@@ -19,6 +20,9 @@ const MAX_MESSAGE_CHARS: usize = 300;
 
 #[derive(Default)]
 pub struct Journal {
+    recording: Option<Recording>,
+    /// Only looked up for a recording.
+    is_gated: bool,
     answer: Option<Answer>,
     failure: Option<String>,
     reminded: bool,
@@ -27,6 +31,12 @@ pub struct Journal {
 }
 
 impl Journal {
+    pub fn open(Request { home, scope, .. }: &Request) -> Self {
+        let recording = Recording::current(home).filter(|recording| recording.covers(scope));
+        let is_gated = recording.is_some() && gate::has_open_task(home, scope);
+        Self { recording, is_gated, ..Self::default() }
+    }
+
     pub fn note_plugin_log(&mut self, lines: Vec<String>) {
         self.plugin_log.extend(lines);
     }
@@ -56,7 +66,7 @@ impl Journal {
         let (state_dir, harness) = (home.state_dir(), call.parts.harness());
         Mark::called(&state_dir, scope, harness).renew().ok();
         let mut lines = self.lines(harness, call.request.native_hook.as_deref());
-        if let Some(recording) = Recording::current(home).filter(|one| one.covers(scope))
+        if let Some(recording) = &self.recording
             && let Err(error) = self.exchange(call, output).and_then(|one| recording.append(&one))
         {
             Recording::stop(home).ok();
@@ -123,6 +133,7 @@ impl Journal {
                 stderr: String::from_utf8_lossy(&output.stderr).into(),
                 exit_code: output.exit_code,
             },
+            seen: self.answer.as_ref().map(|answer| answer.seen.clone()).unwrap_or_default(),
             unrepeatable: self.why_unrepeatable().map(String::from),
             plugin_log: self.plugin_log.clone(),
         })
@@ -132,6 +143,8 @@ impl Journal {
         let any = |test: fn(&Answer) -> bool| self.answer.as_ref().is_some_and(test);
         if self.reminded {
             Some("the rules were waiting for `style sync`")
+        } else if self.is_gated {
+            Some("a gated task was open")
         } else if self.failure.is_some() || any(|answer| !answer.problems.is_empty()) {
             Some("something failed")
         } else {

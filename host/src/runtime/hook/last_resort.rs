@@ -40,7 +40,7 @@ fn refusal(request: &Request, index: &Index, native: &str, cause: &str) -> Optio
         return Some(format!("style could not check this, and a rule fails closed: {cause}."));
     }
     let is_gated = kinds.any(|kind| *kind == Kind::ToolPre)
-        && crate::health::pending::has_open_task(&request.home, &request.scope);
+        && crate::gate::has_open_task(&request.home, &request.scope);
     is_gated.then(|| {
         format!(
             "style could not check this, and a gated task is open: {cause}. The user can run `style sync`, or `style loop cancel`."

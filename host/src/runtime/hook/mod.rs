@@ -81,7 +81,7 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
             .unwrap_or_else(|failure| Output::failure(&failure.message, request.fails_closed));
     }
 
-    let mut journal = Journal::default();
+    let mut journal = Journal::open(request);
     let output = guarded(&mut || call.answer(&mut journal)).unwrap_or_else(|failure| {
         let cause = printable(head(&failure.message, MAX_CAUSE_CHARS));
         let reply = caught(|| last_resort::reply(&call, &cause, failure.native.as_deref()));
