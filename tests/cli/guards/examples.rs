@@ -4,9 +4,9 @@ use std::fs;
 
 use super::agent::Call::{Edit, Shell, Write};
 use super::agent::{each_agent, linked, stub};
-use super::cases::assert_cases_hold;
 use super::packs::assert_no_warnings;
 use super::reply::{context, fenced, refusal, silence};
+use crate::proof::assert_proven;
 use crate::support::{Sandbox, repo};
 
 fn example(name: &str) -> Sandbox {
@@ -20,9 +20,19 @@ fn every_example_is_free_of_warnings_and_passes_its_own_tests() {
         let path = format!("examples/{}", entry.unwrap().file_name().display());
         if path.ends_with(".style.md") || repo(&path).join("STYLE.yaml").exists() {
             assert_no_warnings(&sandbox, repo(&path).to_str().unwrap());
-            assert_cases_hold(&path);
+            assert_proven(repo(&path).to_str().unwrap(), &["--variants"]);
         }
     }
+}
+
+#[test]
+fn the_rule_that_the_skill_teaches_by_passes_its_own_tests() {
+    let skill = fs::read_to_string(repo("examples/write-style-rule/SKILL.md")).unwrap();
+    let (_, rest) = skill.split_once("```yaml\n").unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.package(&format!("rules:\n{}", rest.split("```").next().unwrap()));
+    assert_no_warnings(&sandbox, "demo");
+    assert_proven(sandbox.project.join("demo").to_str().unwrap(), &["--variants"]);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use super::agent::Call::{Read, Shell, Write};
 use super::agent::{Agent, each_agent, linked};
-use super::cases::{assert_cases_hold, items, rules};
 use super::shell::corpus;
+use crate::proof::assert_proven;
 use crate::support::Sandbox;
 
 const PACKS: [&str; 4] = [
@@ -27,13 +27,13 @@ pub fn assert_no_warnings(sandbox: &Sandbox, source: &str) {
 
 #[track_caller]
 fn assert_sound(name: &str) {
-    let path = format!("host/packs/{name}");
-    assert_no_warnings(&Sandbox::new(), &format!("builtin:{name}"));
-    for rule in rules(&path) {
-        let has_cases = |side| !items(&rule["tests"][side]).is_empty();
-        assert!(has_cases("fires") && has_cases("quiet"), "{} lacks cases on one side", rule["id"]);
+    let source = format!("builtin:{name}");
+    assert_no_warnings(&Sandbox::new(), &source);
+    for rule in assert_proven(&source, &["--variants"])["rules"].as_array().unwrap() {
+        let cases = rule["cases"].as_array().unwrap();
+        let has = |side| cases.iter().any(|case| case["expect"] == side && case["variant"].is_null());
+        assert!(has("fires") && has("quiet"), "{} lacks cases on one side", rule["id"]);
     }
-    assert_cases_hold(&path);
 }
 
 #[test]
