@@ -9,7 +9,7 @@ use super::replay::Player;
 use super::scenario::Scenario;
 use super::{Level, Options, Report, hostile};
 use crate::engine::{Decision, Kind, Verdict};
-use crate::plugin::{Candidate, Case, Complaint, Hook, Known, Question, Registry};
+use crate::plugin::{Candidate, Case, NoSuchPayload, Hook, Known, Question, Registry};
 use crate::proof::Stage;
 
 pub fn check(
@@ -68,7 +68,7 @@ fn survive(known: &Known, report: &mut Report) {
     attempts.push(("memory and hints that are not its own".into(), Box::new(odd_memory)));
     attempts.push(("odd verdicts".into(), Box::new(|| odd_verdicts(known))));
     attempts.push(("odd hooks and questions".into(), Box::new(|| odd_setup(known, native))));
-    if known.makes_payloads() {
+    if known.codec.has_cases() {
         attempts.push(("odd cases".into(), Box::new(|| odd_cases(known))));
     }
     report
@@ -116,7 +116,7 @@ fn odd_cases(known: &Known) -> Result<()> {
         for subject in hostile::texts() {
             let case = Case { kind, text: Some(subject.clone()), subject, ..Case::default() };
             match known.codec.make_payload(case) {
-                Err(error) if !error.is::<Complaint>() => return Err(error),
+                Err(error) if !error.is::<NoSuchPayload>() => return Err(error),
                 _ => {}
             }
         }

@@ -136,7 +136,7 @@ fn gave_up(why: String) -> anyhow::Error {
 
 /// An error that the guest itself has answered with.
 #[derive(Debug)]
-pub struct Complaint(pub String);
+pub struct Complaint(String);
 
 impl fmt::Display for Complaint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -25,12 +25,6 @@ pub struct Known {
     pub manifest: Manifest,
 }
 
-impl Known {
-    pub fn makes_payloads(&self) -> bool {
-        self.codec.component().get_export_index(None, "style:plugin/cases@1.0.0").is_some()
-    }
-}
-
 /// Loads each codec when it is first needed.
 pub struct Registry {
     added: PathBuf,

@@ -69,16 +69,16 @@ fn a_large_codec_is_precompiled_by_add_and_not_read_by_the_hook() {
 fn an_added_codec_stands_in_for_a_bundled_one_until_it_is_removed() {
     let sandbox = Sandbox::new();
     sandbox.link(RULE);
-    sandbox.write("fork.wasm", patched("plugins/prebuilt/codex.wasm", "decision", "Decision"));
+    sandbox.write("fork.wasm", patched("plugins/prebuilt/codex.wasm", "blockreason", "blockReason"));
     let prompt = crate::support::payload("codex", "UserPromptSubmit-plain");
     let added = sandbox.style(&["plugin", "add", "fork.wasm", "--yes"]).ok();
     assert!(added.stdout.contains("the bundled one") && added.stdout.contains("`style sync` in user scope"), "{added:?}");
     assert_eq!(listed(&sandbox, "codex")["replaces_bundled"], true);
-    assert_eq!(sandbox.hook("codex", &prompt).json()["Decision"], "block");
+    assert_eq!(sandbox.hook("codex", &prompt).json()["Reason"], "Not now.");
 
     assert_eq!(sandbox.style(&["plugin", "remove", "codex", "--yes", "--json"]).ok().codes(), [""; 0]);
     assert_eq!(listed(&sandbox, "codex")["origin"], "bundled");
-    assert_eq!(sandbox.hook("codex", &prompt).json()["decision"], "block");
+    assert_eq!(sandbox.hook("codex", &prompt).json()["reason"], "Not now.");
     for id in ["codex", "emacs", "../codex"] {
         assert_eq!(sandbox.style(&["plugin", "remove", id, "--yes", "--json"]).exits(1).codes(), ["codec-not-added"]);
     }

@@ -7,7 +7,7 @@ use crate::conformance::golden::{carries, strings};
 use crate::conformance::{Level, Report};
 use crate::engine::{Decision, Kind, Verdict};
 use crate::harness::{NativeEvent, Reply};
-use crate::plugin::{Case, Complaint, Hook, Known};
+use crate::plugin::{Case, NoSuchPayload, Hook, Known};
 
 const PROJECT: &str = "/srv/my project";
 const COMMAND: &str = "style hook --harness 'under test'";
@@ -23,7 +23,7 @@ pub fn check(known: &Known, report: &mut Report) {
         )
     });
     report.note_each(Level::Callable, answered);
-    if !known.makes_payloads() {
+    if !known.codec.has_cases() {
         return report.skip(Level::Callable, "decoding", "it does not export `cases`");
     }
     let mut refusals = Vec::new();
@@ -32,7 +32,7 @@ pub fn check(known: &Known, report: &mut Report) {
         match payload(known, event).map_err(anyhow::Error::downcast) {
             Ok(payload) => Some((name, decode(known, event, &payload))),
             Err(Err(crash)) => Some((name, Err(crash))),
-            Err(Ok(Complaint(why))) => {
+            Err(Ok(NoSuchPayload(why))) => {
                 refusals.push((name, why));
                 None
             }

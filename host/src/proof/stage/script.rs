@@ -3,7 +3,7 @@
 use super::{Exchange, Hitch, Stage};
 use crate::engine::{Decision, Disk, Kind, Words};
 use crate::package::{Input, TestCase};
-use crate::plugin::{Case, Complaint};
+use crate::plugin::{Case, NoSuchPayload};
 use crate::proof::files::LineEdit;
 
 type Played = Result<Vec<Exchange>, Hitch>;
@@ -129,13 +129,13 @@ impl Stage<'_> {
         let event = manifest
             .event_of(kind)
             .ok_or_else(|| unplayable(&format!("it has no {kind} event")))?;
-        if !self.known.makes_payloads() {
+        if !codec.has_cases() {
             return Err(unplayable("its codec makes no payloads"));
         }
         let (native, cwd) = (Some(event.name.clone()), self.project.to_string_lossy().into());
         let payload =
             codec.make_payload(Case { native, cwd, ..case.clone() }).map_err(|error| {
-                error.downcast().map_or_else(Hitch::from, |Complaint(why)| unplayable(&why))
+                error.downcast().map_or_else(Hitch::from, |NoSuchPayload(why)| unplayable(&why))
             })?;
         Ok(self.send(payload.into(), Some(&event.name))?)
     }
