@@ -9,8 +9,10 @@ use super::replay::Player;
 use super::scenario::Scenario;
 use super::{Level, Options, Report, hostile};
 use crate::engine::{Decision, Kind, Verdict};
-use crate::plugin::{Candidate, Case, NoSuchPayload, Hook, Known, Question, Registry};
+use crate::plugin::transcript::Reader;
+use crate::plugin::{Candidate, Case, Hook, Known, NoSuchPayload, Question, Registry};
 use crate::proof::Stage;
+use crate::vocabulary::Vocabulary;
 
 pub fn check(
     candidate: &Candidate,
@@ -71,6 +73,9 @@ fn survive(known: &Known, report: &mut Report) {
     if known.codec.has_cases() {
         attempts.push(("odd cases".into(), Box::new(|| odd_cases(known))));
     }
+    if codec.reads_transcripts() {
+        attempts.push(("odd transcripts".into(), Box::new(|| odd_transcripts(known))));
+    }
     report
         .note_each(Level::Survives, attempts.into_iter().map(|(name, attempt)| (name, attempt())));
 }
@@ -109,6 +114,18 @@ fn odd_setup(known: &Known, native: &str) -> Result<()> {
         known.codec.inquire(&question)?;
     }
     Ok(())
+}
+
+fn odd_transcripts(known: &Known) -> Result<()> {
+    let Known { codec, manifest, .. } = known;
+    codec.transcript_places(&Stage::home().site(&manifest.traits, None))?;
+    let mut reader = Reader::new(codec, Kind::ALL, true);
+    for line in hostile::payloads(None).into_iter().flat_map(|(_, payloads)| payloads) {
+        let line = String::from_utf8_lossy(&line).replace('\n', " ") + "\n";
+        codec.recognise(&line)?;
+        reader.read(line, false)?;
+    }
+    reader.read(String::new(), true).map(drop)
 }
 
 fn odd_cases(known: &Known) -> Result<()> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::harness::Reply;
-use crate::text::{counted, head, json_string};
+use crate::text::{counted, head, printable};
 
 const FORMAT: u32 = 1;
 /// How much of two replies is shown, around where they part.
@@ -66,7 +66,9 @@ pub fn compare(expected: &Reply, found: &Reply) -> Result<()> {
         let shown = |text: &str| {
             let skipped = head(text, same.saturating_sub(SHOWN_BEFORE));
             let cut = if skipped.is_empty() { "" } else { "…" };
-            format!("{cut}{}", json_string(head(&text[skipped.len()..], SHOWN_CHARS), &[]))
+            let part = head(&text[skipped.len()..], SHOWN_CHARS);
+            let more = if skipped.len() + part.len() < text.len() { "…" } else { "" };
+            format!("`{cut}{}{more}`", printable(part))
         };
         ensure!(
             expected == found,

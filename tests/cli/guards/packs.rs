@@ -31,7 +31,8 @@ fn assert_sound(name: &str) {
     assert_no_warnings(&Sandbox::new(), &source);
     for rule in assert_proven(&source, &["--variants"])["rules"].as_array().unwrap() {
         let cases = rule["cases"].as_array().unwrap();
-        let has = |side| cases.iter().any(|case| case["expect"] == side && case["variant"].is_null());
+        let has =
+            |side| cases.iter().any(|case| case["expect"] == side && case["variant"].is_null());
         assert!(has("fires") && has("quiet"), "{} lacks cases on one side", rule["id"]);
     }
 }

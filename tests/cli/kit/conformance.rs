@@ -33,7 +33,11 @@ fn all_three_codecs_pass_with_golden_replies_for_every_scenario_that_they_can_pl
         let json = run.json();
         let skipped = |level: usize| {
             let checks = json["result"]["levels"][level]["checks"].as_array().unwrap().iter();
-            Vec::from_iter(checks.filter(|check| check["status"] != "passed").map(|check| check["name"].as_str().unwrap()))
+            Vec::from_iter(
+                checks
+                    .filter(|check| check["status"] != "passed")
+                    .map(|check| check["name"].as_str().unwrap()),
+            )
         };
         assert_eq!(skipped(2), [""; 0], "{id}");
         assert_eq!(skipped(3), if id == "claude-code" { vec![] } else { vec!["question"] }, "{id}");
@@ -44,11 +48,27 @@ fn all_three_codecs_pass_with_golden_replies_for_every_scenario_that_they_can_pl
 fn a_wrong_codec_fails_at_the_level_of_its_fault() {
     let sandbox = Sandbox::new();
     for (bytes, levels, cause) in [
-        (patched(TOY, "add-context", "add-contxet"), "failed skipped skipped skipped skipped", "did you mean `add-context`?"),
-        (patched("plugins/prebuilt/codex.wasm", "block", "allow"), "passed failed failed failed passed", "written as an approval"),
-        (patched(GEMINI, "systemMessage", "systemMassage"), "passed passed failed passed passed", "systemMassage"),
+        (
+            patched(TOY, "add-context", "add-contxet"),
+            "failed skipped skipped skipped skipped",
+            "did you mean `add-context`?",
+        ),
+        (
+            patched("plugins/prebuilt/codex.wasm", "block", "allow"),
+            "passed failed failed failed passed",
+            "written as an approval",
+        ),
+        (
+            patched(GEMINI, "systemMessage", "systemMassage"),
+            "passed passed failed passed passed",
+            "systemMassage",
+        ),
         // It agrees with itself, and only the captured payloads show that the harness does not.
-        (patched(GEMINI, "mcp_context", "mcp_content"), "passed passed passed failed passed", "traces/gemini-cli.jsonl"),
+        (
+            patched(GEMINI, "mcp_context", "mcp_content"),
+            "passed passed passed failed passed",
+            "traces/gemini-cli.jsonl",
+        ),
         (component(TOY), "passed passed skipped skipped failed", "crashed"),
     ] {
         sandbox.write("wrong.wasm", bytes);
@@ -60,7 +80,10 @@ fn a_wrong_codec_fails_at_the_level_of_its_fault() {
 
 fn write_scenario(sandbox: &Sandbox, package: &str, events: &str) {
     sandbox.write("my fixtures/mine/STYLE.yaml", manifest("mine", package));
-    sandbox.write("my fixtures/mine/events.yaml", format!("\u{feff}format: 1\r\nevents: [{events}]\r\n"));
+    sandbox.write(
+        "my fixtures/mine/events.yaml",
+        format!("\u{feff}format: 1\r\nevents: [{events}]\r\n"),
+    );
 }
 
 const NO_MAKE: &str = "rules: [{id: a, target: tool, tool: shell, action: block, text: No., when: {conditions: [{command: make}]}}]";
@@ -68,7 +91,9 @@ const NO_MAKE: &str = "rules: [{id: a, target: tool, tool: shell, action: block,
 #[test]
 fn an_authors_scenario_is_played_blessed_and_then_held_to_its_bytes() {
     let sandbox = gemini::sandbox();
-    let mine = |options: &[&str]| kit(&sandbox, GEMINI, &[&["--fixtures", "my fixtures/mine"], options].concat());
+    let mine = |options: &[&str]| {
+        kit(&sandbox, GEMINI, &[&["--fixtures", "my fixtures/mine"], options].concat())
+    };
     let golden = sandbox.project.join("my fixtures/mine/replies/gemini-cli.jsonl");
     write_scenario(&sandbox, NO_MAKE, "{shell: ls, expect: {decision: deny}}");
     let wrong = mine(&["--bless"]);
@@ -109,7 +134,10 @@ rules: [{id: a, target: file, action: block, text: No., when: {conditions: [{pre
         "{write: a, text: x, given: {files: {.git/HEAD: 'ref: refs/heads/main'}}, expect: {decision: deny}}",
     );
     let options = ["--with", r#"{"is": "main"}"#, "--fixtures", "my fixtures"];
-    assert_levels(&kit(&sandbox, "plugins/prebuilt/branch.wasm", &options), "passed passed skipped passed passed");
+    assert_levels(
+        &kit(&sandbox, "plugins/prebuilt/branch.wasm", &options),
+        "passed passed skipped passed passed",
+    );
 }
 
 #[test]
@@ -122,7 +150,11 @@ native_hooks: [{id: a, codex: {event: PostToolUse, plugin: it}}]",
         "{shell: ls, expect: {says: codex PostToolUse, omits: PreToolUse}}",
     );
     let hook = |options: &[&str]| {
-        kit(&sandbox, "fixtures/components/rogue-hook.wasm", &[&["--fixtures", "my fixtures"], options].concat())
+        kit(
+            &sandbox,
+            "fixtures/components/rogue-hook.wasm",
+            &[&["--fixtures", "my fixtures"], options].concat(),
+        )
     };
     assert_levels(&hook(&["--bless"]), "passed passed skipped passed passed");
     assert_levels(&hook(&[]), PASSES);

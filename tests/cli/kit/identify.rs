@@ -22,10 +22,22 @@ fn each_unusable_file_gets_an_error_that_says_which_it_is() {
         (toy[..toy.len() - 1].into(), "plugin-truncated", "cut off"),
         (b"\0asm\x0d\0\x01\0\x0b\x02\x01\x7f".into(), "plugin-damaged", "at byte"),
         (toy[..8].into(), "plugin-wrong-world", "exports nothing"),
-        (patched(TOY, "style:plugin/wire", "other:plugin/wire"), "plugin-wrong-world", "other:plugin/wire"),
-        (patched(TOY, "@1.0.0", "@1.1.0"), "plugin-interface-version", "newer interface, style:plugin@1.1.0"),
+        (
+            patched(TOY, "style:plugin/wire", "other:plugin/wire"),
+            "plugin-wrong-world",
+            "other:plugin/wire",
+        ),
+        (
+            patched(TOY, "@1.0.0", "@1.1.0"),
+            "plugin-interface-version",
+            "newer interface, style:plugin@1.1.0",
+        ),
         (patched(TOY, "@1.0.0", "@0.9.0"), "plugin-interface-version", "unsupported"),
-        (patched(BRANCH, "style:plugin/files", "other:plugin/files"), "plugin-import", "other:plugin/files"),
+        (
+            patched(BRANCH, "style:plugin/files", "other:plugin/files"),
+            "plugin-import",
+            "other:plugin/files",
+        ),
     ] {
         sandbox.write("x.wasm", bytes);
         for command in ["inspect", "add"] {
@@ -51,7 +63,10 @@ fn only_a_codec_can_be_added_and_only_a_file_of_a_bounded_size_is_read() {
         ("absent.wasm", "file-not-found"),
         (".", "file-not-found"),
     ] {
-        assert_eq!(sandbox.style(&["plugin", "add", file, "--yes", "--json"]).exits(1).codes(), [code]);
+        assert_eq!(
+            sandbox.style(&["plugin", "add", file, "--yes", "--json"]).exits(1).codes(),
+            [code]
+        );
     }
 }
 
@@ -66,7 +81,10 @@ fn inspect_tells_the_kind_the_version_the_digest_and_what_is_asked_for() {
         result
     };
     let branch = inspect(BRANCH);
-    assert_eq!((&branch["kind"], &branch["imports"]), (&json!("predicate"), &json!(["log", "files"])));
+    assert_eq!(
+        (&branch["kind"], &branch["imports"]),
+        (&json!("predicate"), &json!(["log", "files"]))
+    );
     assert_eq!(inspect("fixtures/components/rogue-hook.wasm")["kind"], "hook");
     let codec = inspect(GEMINI);
     assert_eq!((&codec["kind"], &codec["id"]), (&json!("codec"), &json!("gemini-cli")));

@@ -8,7 +8,8 @@ use super::{TOY, component, patched};
 use crate::gemini;
 use crate::support::Sandbox;
 
-const RULE: &str = "rules: [{id: a, target: event, event: prompt.submitted, action: block, text: Not now.}]";
+const RULE: &str =
+    "rules: [{id: a, target: event, event: prompt.submitted, action: block, text: Not now.}]";
 
 fn listed(sandbox: &Sandbox, id: &str) -> Value {
     let list = sandbox.style(&["plugin", "list", "--json"]).ok().json();
@@ -36,7 +37,10 @@ fn add_shows_what_the_codec_wants_asks_and_asks_again_on_a_change() {
 
     let added = add("y\n").ok();
     let digest = listed(&sandbox, "toy")["sha256"].as_str().unwrap().to_owned();
-    assert!(added.stdout.contains(&digest) && added.stdout.contains("writes    ~/.toy"), "{added:?}");
+    assert!(
+        added.stdout.contains(&digest) && added.stdout.contains("writes    ~/.toy"),
+        "{added:?}"
+    );
     let again = add("").ok();
     assert_eq!((&*again.stdout, &*again.stderr), ("The codec toy is already added.\n", ""));
 
@@ -58,7 +62,12 @@ fn a_large_codec_is_precompiled_by_add_and_not_read_by_the_hook() {
     let about = fs::metadata(&stored).unwrap();
     fs::write(&stored, vec![0; about.len() as usize]).unwrap();
     let set_time = |time| fs::File::options().write(true).open(&stored).unwrap().set_modified(time);
-    let answer = || sandbox.style_with_input(&["hook", "--harness", "toy"], json!({"on": "ask", "say": "hi"}).to_string());
+    let answer = || {
+        sandbox.style_with_input(
+            &["hook", "--harness", "toy"],
+            json!({"on": "ask", "say": "hi"}).to_string(),
+        )
+    };
     set_time(about.modified().unwrap()).unwrap();
     assert!(answer().stdout.contains("Not now."));
     set_time(std::time::UNIX_EPOCH).unwrap();
@@ -69,18 +78,29 @@ fn a_large_codec_is_precompiled_by_add_and_not_read_by_the_hook() {
 fn an_added_codec_stands_in_for_a_bundled_one_until_it_is_removed() {
     let sandbox = Sandbox::new();
     sandbox.link(RULE);
-    sandbox.write("fork.wasm", patched("plugins/prebuilt/codex.wasm", "blockreason", "blockReason"));
+    sandbox
+        .write("fork.wasm", patched("plugins/prebuilt/codex.wasm", "blockreason", "blockReason"));
     let prompt = crate::support::payload("codex", "UserPromptSubmit-plain");
     let added = sandbox.style(&["plugin", "add", "fork.wasm", "--yes"]).ok();
-    assert!(added.stdout.contains("the bundled one") && added.stdout.contains("`style sync` in user scope"), "{added:?}");
+    assert!(
+        added.stdout.contains("the bundled one")
+            && added.stdout.contains("`style sync` in user scope"),
+        "{added:?}"
+    );
     assert_eq!(listed(&sandbox, "codex")["replaces_bundled"], true);
     assert_eq!(sandbox.hook("codex", &prompt).json()["Reason"], "Not now.");
 
-    assert_eq!(sandbox.style(&["plugin", "remove", "codex", "--yes", "--json"]).ok().codes(), [""; 0]);
+    assert_eq!(
+        sandbox.style(&["plugin", "remove", "codex", "--yes", "--json"]).ok().codes(),
+        [""; 0]
+    );
     assert_eq!(listed(&sandbox, "codex")["origin"], "bundled");
     assert_eq!(sandbox.hook("codex", &prompt).json()["reason"], "Not now.");
     for id in ["codex", "emacs", "../codex"] {
-        assert_eq!(sandbox.style(&["plugin", "remove", id, "--yes", "--json"]).exits(1).codes(), ["codec-not-added"]);
+        assert_eq!(
+            sandbox.style(&["plugin", "remove", id, "--yes", "--json"]).exits(1).codes(),
+            ["codec-not-added"]
+        );
     }
 }
 
@@ -90,15 +110,25 @@ fn remove_warns_of_hooks_that_could_no_longer_answer() {
     sandbox.package(RULE);
     sandbox.style(&["link", "demo", "--harness", "gemini", "--project", ".", "--yes"]).ok();
     let declined = sandbox.style(&["plugin", "remove", "gemini"]).exits(1);
-    assert!(declined.stdout.contains(&format!("in use in the project at {}", sandbox.project.display())));
+    assert!(
+        declined
+            .stdout
+            .contains(&format!("in use in the project at {}", sandbox.project.display()))
+    );
     assert!(declined.stderr.contains("warning codec-in-use"), "{declined:?}");
     assert_eq!(listed(&sandbox, "gemini-cli")["origin"], "added");
     let removed = sandbox.style(&["plugin", "remove", "gemini", "--yes", "--json"]).ok();
-    assert_eq!((removed.codes(), listed(&sandbox, "gemini-cli")), (vec!["codec-in-use".into()], Value::Null));
+    assert_eq!(
+        (removed.codes(), listed(&sandbox, "gemini-cli")),
+        (vec!["codec-in-use".into()], Value::Null)
+    );
 
     gemini::add_codec(&sandbox);
     sandbox.style(&["uninstall", "demo", "--yes"]).ok();
-    assert_eq!(sandbox.style(&["plugin", "remove", "gemini-cli", "--yes", "--json"]).ok().codes(), [""; 0]);
+    assert_eq!(
+        sandbox.style(&["plugin", "remove", "gemini-cli", "--yes", "--json"]).ok().codes(),
+        [""; 0]
+    );
 }
 
 #[test]

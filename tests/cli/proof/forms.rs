@@ -35,8 +35,16 @@ const EVERYWHERE: &[[&str; 4]] = &[
 fn these_forms_fire_and_keep_quiet_on_every_harness() {
     let sandbox = sandbox();
     for [keys, condition, fires, quiet] in EVERYWHERE {
-        let when = if condition.is_empty() { String::new() } else { format!("when: {{conditions: [{condition}]}},") };
-        assert_passes_everywhere(&sandbox, &format!("{keys}, {when} tests: {{fires: [{fires}], quiet: [{quiet}]}}"), &[]);
+        let when = if condition.is_empty() {
+            String::new()
+        } else {
+            format!("when: {{conditions: [{condition}]}},")
+        };
+        assert_passes_everywhere(
+            &sandbox,
+            &format!("{keys}, {when} tests: {{fires: [{fires}], quiet: [{quiet}]}}"),
+            &[],
+        );
     }
 }
 
@@ -46,17 +54,34 @@ fn these_forms_are_played_where_the_harness_has_the_event() {
     for (keys, case, expected) in [
         ("target: skill, skill: review", "review", "passed skipped passed"),
         ("target: event, event: tool.error", "make", "passed skipped passed"),
-        ("target: event, event: permission.request, action: block", "make", "passed passed skipped"),
-        ("target: event, event: subagent.stop, action: block", "{stop: true}", "passed passed skipped"),
-        ("target: event, event: subagent.start", "{event: subagent.start}", "passed passed skipped"),
+        (
+            "target: event, event: permission.request, action: block",
+            "make",
+            "passed passed skipped",
+        ),
+        (
+            "target: event, event: subagent.stop, action: block",
+            "{stop: true}",
+            "passed passed skipped",
+        ),
+        (
+            "target: event, event: subagent.start",
+            "{event: subagent.start}",
+            "passed passed skipped",
+        ),
     ] {
-        assert_eq!(statuses(&sandbox, &format!("{keys}, tests: {{fires: [{case}]}}"), &[]), [expected], "{keys}");
+        assert_eq!(
+            statuses(&sandbox, &format!("{keys}, tests: {{fires: [{case}]}}"), &[]),
+            [expected],
+            "{keys}"
+        );
     }
 }
 
 #[test]
 fn a_model_can_be_given() {
-    let tests = "fires: [{shell: ls, given: {model: gpt-9}}], quiet: [ls, {shell: ls, given: {model: o9}}]";
+    let tests =
+        "fires: [{shell: ls, given: {model: gpt-9}}], quiet: [ls, {shell: ls, given: {model: o9}}]";
     let keys = format!("target: tool, tool: shell, when: {{model: 'gpt-*'}}, tests: {{{tests}}}");
     assert_passes_everywhere(&sandbox(), &keys, &[]);
 }
@@ -68,6 +93,7 @@ fn a_payload_is_played_on_its_own_harness_and_in_its_own_project() {
         "{{payload: {write}, harness: claude}}, {{payload: '{write}', harness: claude-code}}, \
          {{payload: {{}}, harness: codex}}, {{payload: {{}}, harness: emacs}}"
     );
-    let keys = format!("target: file, paths: /notes.md, action: block, tests: {{fires: [{cases}]}}");
+    let keys =
+        format!("target: file, paths: /notes.md, action: block, tests: {{fires: [{cases}]}}");
     assert_eq!(statuses(&sandbox(), &keys, &[]), ["passed", "passed", "error", "skipped"]);
 }

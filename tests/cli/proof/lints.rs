@@ -64,8 +64,15 @@ fn warnings(table: &[[&str; 3]]) -> Vec<Vec<String>> {
     sandbox.package(&format!("rules:\n{}", String::from_iter(table.iter().enumerate().map(rule))));
     let json = sandbox.style(&["validate", "demo", "--json"]).ok().json();
     let of_rule = |at| {
-        let own = json["diagnostics"].as_array().unwrap().iter().filter(|one| one["rule"] == format!("r{at}"));
-        own.map(|one| format!("{} {}", one["code"].as_str().unwrap(), one["message"].as_str().unwrap())).collect()
+        let own = json["diagnostics"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter(|one| one["rule"] == format!("r{at}"));
+        own.map(|one| {
+            format!("{} {}", one["code"].as_str().unwrap(), one["message"].as_str().unwrap())
+        })
+        .collect()
     };
     (0..table.len()).map(of_rule).collect()
 }
@@ -74,7 +81,10 @@ fn warnings(table: &[[&str; 3]]) -> Vec<Vec<String>> {
 fn a_rule_that_cannot_fire_as_meant_draws_a_warning_that_says_why() {
     for (table, code) in [(NEVER, "never-fires"), (SUSPECT, "suspect-pattern")] {
         for (row, found) in table.iter().zip(warnings(table)) {
-            assert!(found.iter().any(|one| one.starts_with(code) && one.contains(row[2])), "{row:?}: {found:?}");
+            assert!(
+                found.iter().any(|one| one.starts_with(code) && one.contains(row[2])),
+                "{row:?}: {found:?}"
+            );
         }
     }
 }

@@ -43,7 +43,8 @@ fn test_rule(sandbox: &Sandbox, keys: &str, options: &[&str]) -> Run {
 fn statuses(sandbox: &Sandbox, keys: &str, options: &[&str]) -> Vec<String> {
     let run = test_rule(sandbox, keys, &[&["--json"], options].concat());
     let json = run.json();
-    let cases = json["result"]["rules"][0]["cases"].as_array().unwrap_or_else(|| panic!("{run:#?}"));
+    let cases =
+        json["result"]["rules"][0]["cases"].as_array().unwrap_or_else(|| panic!("{run:#?}"));
     let on_each = |case: &Value| {
         let harnesses = case["harnesses"].as_array().unwrap().iter();
         Vec::from_iter(harnesses.map(|one| one["status"].as_str().unwrap())).join(" ")
@@ -54,5 +55,8 @@ fn statuses(sandbox: &Sandbox, keys: &str, options: &[&str]) -> Vec<String> {
 #[track_caller]
 fn assert_passes_everywhere(sandbox: &Sandbox, keys: &str, options: &[&str]) {
     let found = statuses(sandbox, keys, options);
-    assert!(!found.is_empty() && found.iter().all(|case| case == "passed passed passed"), "{keys}: {found:?}");
+    assert!(
+        !found.is_empty() && found.iter().all(|case| case == "passed passed passed"),
+        "{keys}: {found:?}"
+    );
 }

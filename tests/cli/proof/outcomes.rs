@@ -13,16 +13,19 @@ fn shell_rule(condition: &str, tests: &str) -> String {
 
 #[test]
 fn a_miss_and_a_false_alarm_each_show_the_case_and_the_stage() {
-    let rule = shell_rule("{command: git push, flags: --force}", "fires: [git push -f, git push --force], quiet: [git push --force --dry-run]");
+    let rule = shell_rule(
+        "{command: git push, flags: --force}",
+        "fires: [git push -f, git push --force], quiet: [git push --force --dry-run]",
+    );
     let run = test_rule(&Sandbox::new(), &rule, &[]).exits(1);
     let expected = r#"rule  cases
 it    1 passed, 2 failed
 
-miss in it at demo/STYLE.yaml:6:143
+miss in it at demo/STYLE.yaml:6:142
   fires: shell "git push -f"
   claude-code, codex: when=predicate-false: command `git push` with --force: saw "git push -f"
 
-false alarm in it at demo/STYLE.yaml:6:183
+false alarm in it at demo/STYLE.yaml:6:182
   quiet: shell "git push --force --dry-run"
   claude-code, codex: output=blocked: every condition held, at tool.pre
 
@@ -57,7 +60,9 @@ fn a_naive_rule_passes_its_own_cases_and_fails_their_variants() {
         let json = test_rule(&sandbox, &rule, &["--variants", "--json"]).exits(1).json();
         let cases = json["result"]["rules"][0]["cases"].as_array().unwrap().iter();
         let failed = cases.filter(|case| case["status"] != "passed");
-        Vec::from_iter(failed.map(|case| format!("{} {}", case["variant"], case["status"]).replace('"', "")))
+        Vec::from_iter(
+            failed.map(|case| format!("{} {}", case["variant"], case["status"]).replace('"', "")),
+        )
     };
     assert_eq!(failing("contains"), ["echo false-alarm", "commit message false-alarm"]);
     assert_eq!(failing("starts_with"), ["chain miss", "sudo miss", "bash -c miss"]);
@@ -71,7 +76,8 @@ fn a_mention_is_not_held_against_a_rule_about_its_carrier() {
         ("{command: git commit, values: {-m: WIP}}", "git commit -m WIP"),
         ("{command: echo}", "echo hi"),
     ] {
-        test_rule(&sandbox, &shell_rule(condition, &format!("fires: [{case}]")), &["--variants"]).ok();
+        test_rule(&sandbox, &shell_rule(condition, &format!("fires: [{case}]")), &["--variants"])
+            .ok();
     }
 }
 
@@ -85,7 +91,10 @@ fn a_rule_is_tried_alone_and_every_case_starts_afresh() {
      when: {conditions: [{command: make}]}, tests: {fires: [make, make], quiet: [ls]}}",
     );
     let run = sandbox.style(&["test", "demo"]).ok();
-    assert!(run.stdout.ends_with("3 passed, on claude-code, codex\n1 rule without tests: all\n"), "{run:?}");
+    assert!(
+        run.stdout.ends_with("3 passed, on claude-code, codex\n1 rule without tests: all\n"),
+        "{run:?}"
+    );
     let only = sandbox.style(&["test", "demo", "--rule", "demo/once", "--json"]).ok().json();
     assert_eq!((&only["result"]["untested"], &only["result"]["passed"]), (&json!([]), &json!(3)));
     let typo = sandbox.style(&["test", "demo", "--rule", "onse"]).exits(1);
@@ -98,9 +107,15 @@ fn a_harness_without_a_place_for_the_rule_is_skipped_unless_none_has_one() {
     let sandbox = sandbox();
     let read = "target: tool, tool: file.read, tests: {fires: [a.rs]}";
     assert_eq!(statuses(&sandbox, read, &[]), ["passed skipped passed"]);
-    assert!(test_rule(&sandbox, read, &[]).ok().stdout.contains("skipped on codex: Codex's hooks never see"));
+    assert!(
+        test_rule(&sandbox, read, &[])
+            .ok()
+            .stdout
+            .contains("skipped on codex: Codex's hooks never see")
+    );
     assert_eq!(statuses(&sandbox, read, &["--harness", "codex"]), ["miss"]);
-    let nowhere = "target: event, event: stop, tests: {fires: [{stop: true}], quiet: [{stop: true}]}";
+    let nowhere =
+        "target: event, event: stop, tests: {fires: [{stop: true}], quiet: [{stop: true}]}";
     assert_eq!(statuses(&sandbox, nowhere, &[]), ["miss miss miss", "skipped skipped skipped"]);
     let disabled = format!("{SHELL}, enabled: false, tests: {{fires: [ls]}}");
     assert_eq!(statuses(&sandbox, &disabled, &[]), ["skipped skipped skipped"]);
@@ -108,8 +123,13 @@ fn a_harness_without_a_place_for_the_rule_is_skipped_unless_none_has_one() {
 
 #[test]
 fn a_case_of_another_kind_misses_at_placement() {
-    let run = test_rule(&Sandbox::new(), &format!("{SHELL}, tests: {{fires: [{{prompt: hi}}]}}"), &[]);
-    assert!(run.exits(1).stdout.contains("placement: `it` sits on tool.pre, and this is prompt.submitted"));
+    let run =
+        test_rule(&Sandbox::new(), &format!("{SHELL}, tests: {{fires: [{{prompt: hi}}]}}"), &[]);
+    assert!(
+        run.exits(1)
+            .stdout
+            .contains("placement: `it` sits on tool.pre, and this is prompt.submitted")
+    );
 }
 
 #[test]

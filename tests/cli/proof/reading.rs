@@ -3,7 +3,8 @@
 use crate::support::Sandbox;
 
 const SHELL: &str = "target: tool, tool: shell";
-const ADDED: &str = "target: file, when: {conditions: [{field: file.added, op: contains, pattern: x}]}";
+const ADDED: &str =
+    "target: file, when: {conditions: [{field: file.added, op: contains, pattern: x}]}";
 
 /// A rule's keys, a case, and part of the message.
 #[rustfmt::skip]
@@ -33,10 +34,15 @@ fn each_mistake_is_named_at_its_line() {
     let sandbox = Sandbox::new();
     for [keys, case, message] in MISTAKES {
         let keys = keys.replacen(", ", "\n    ", 1);
-        let rule = format!("rules:\n  - id: it\n    tests:\n      quiet:\n        - {case}\n    text: No.\n    {keys}");
+        let rule = format!(
+            "rules:\n  - id: it\n    tests:\n      quiet:\n        - {case}\n    text: No.\n    {keys}"
+        );
         sandbox.package(&rule);
         let run = sandbox.style(&["test", "demo"]).exits(1);
-        let is_it = |line: &str| line.starts_with("style test: invalid-schema demo/STYLE.yaml:9:") && line.contains(message);
+        let is_it = |line: &str| {
+            line.starts_with("style test: invalid-schema demo/STYLE.yaml:9:")
+                && line.contains(message)
+        };
         assert!(run.stderr.lines().any(is_it), "{case}: {run:#?}");
     }
 }

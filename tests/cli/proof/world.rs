@@ -4,7 +4,9 @@ use super::{assert_passes_everywhere, sandbox, statuses, test_rule};
 use crate::support::Sandbox;
 
 fn with_check(check: &str, tests: &str) -> String {
-    format!("target: file, paths: '*.py', when: {{conditions: [{{fails: '{check}'}}]}}, tests: {{{tests}}}")
+    format!(
+        "target: file, paths: '*.py', when: {{conditions: [{{fails: '{check}'}}]}}, tests: {{{tests}}}"
+    )
 }
 
 #[test]
@@ -57,7 +59,11 @@ fn the_users_files_are_neither_seen_nor_changed() {
 fn a_predicate_reads_the_given_files_and_a_setting_can_be_set() {
     let sandbox = Sandbox::new();
     sandbox.write(".git/HEAD", "ref: refs/heads/stable\n");
-    let on = |branch| format!("{{write: a, text: x, given: {{files: {{.git/HEAD: 'ref: refs/heads/{branch}'}}}}}}");
+    let on = |branch| {
+        format!(
+            "{{write: a, text: x, given: {{files: {{.git/HEAD: 'ref: refs/heads/{branch}'}}}}}}"
+        )
+    };
     sandbox.package(&format!(
         "settings: [{{name: branch, default: main}}]
 plugins: [{{id: branch, builtin: branch}}]

@@ -7,7 +7,7 @@ use crate::conformance::golden::{carries, strings};
 use crate::conformance::{Level, Report};
 use crate::engine::{Decision, Kind, Verdict};
 use crate::harness::{NativeEvent, Reply};
-use crate::plugin::{Case, NoSuchPayload, Hook, Known};
+use crate::plugin::{Case, Hook, Known, NoSuchPayload};
 
 const PROJECT: &str = "/srv/my project";
 const COMMAND: &str = "style hook --harness 'under test'";
