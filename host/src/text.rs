@@ -15,9 +15,22 @@ pub fn is_invisible(c: char) -> bool {
 
 /// One line that is safe to print: invisible characters are spelled out.
 pub fn printable(text: &str) -> String {
+    spell_out(text, is_invisible)
+}
+
+/// Prose for a harness to show: its lines, tabs and joined emoji stay, but it cannot move the
+/// cursor or turn text around.
+pub fn displayable(text: &str) -> String {
+    spell_out(text, |c| {
+        matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            || (c.is_control() && !matches!(c, '\n' | '\t'))
+    })
+}
+
+fn spell_out(text: &str, acts: impl Fn(char) -> bool) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if is_invisible(c) {
+        if acts(c) {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::matching::{Match, examine};
-use super::session::Turn;
 use super::settle::{Settlement, needs_state};
 use super::{Access, Cap, Capabilities, Entry, Kind, Session, Stage, Step, Subject, Target, Trace};
+use crate::text::displayable;
 use crate::vocabulary::vocabulary;
 
 vocabulary! {
@@ -30,6 +30,14 @@ impl Verdict {
     /// Lets the event through, with a word to the user.
     pub fn notice(text: &str) -> Self {
         Self { decision: Decision::Pass, reason: None, context: None, notice: Some(text.into()) }
+    }
+
+    /// Makes what the user will see safe for their terminal.
+    pub fn disarm(&mut self) {
+        let question = self.reason.as_mut().filter(|_| self.decision == Decision::Ask);
+        for text in self.notice.as_mut().into_iter().chain(question) {
+            *text = displayable(text);
+        }
     }
 
     pub fn add_notice(&mut self, notice: &str) {
@@ -91,8 +99,11 @@ pub fn run(
         with_session(&mut |session| session.remember_start(id, cwd));
     }
     if interests.turn && event.kind.is_after_call() {
-        let deeds = deeds_of(subject);
-        with_session(&mut |session| session.turn.extend(&deeds));
+        let (files, script) = (files_written(subject), subject.script());
+        with_session(&mut |session| {
+            session.turn.files.extend(&files);
+            session.turn.commands.extend(script.iter().flat_map(|script| script.lines()));
+        });
     }
     let call = event.tool.as_ref().filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
     let mut answered = Vec::new();
@@ -144,17 +155,13 @@ pub fn run(
     }
 }
 
-/// What a finished call adds to the turn.
-fn deeds_of(subject: &Subject) -> Turn {
-    let script = subject.script();
+/// By a call that has finished.
+fn files_written(subject: &Subject) -> Vec<String> {
     // A script that failed may have written files first; a file tool that failed has not.
-    let wrote = script.is_some() || subject.event.kind == Kind::ToolPost;
+    let wrote = subject.script().is_some() || subject.event.kind == Kind::ToolPost;
     let written = (subject.touches().files.iter())
         .filter(|file| wrote && file.access.iter().any(|access| *access != Access::Read));
-    Turn {
-        files: written.map(|file| subject.world.roots().display(&file.path)).collect(),
-        commands: script.map(|script| script.lines().to_vec()).unwrap_or_default(),
-    }
+    written.map(|file| subject.world.roots().display(&file.path)).collect()
 }
 
 /// A harness may lift a patch out of a shell call and show it as a call of its own.

@@ -119,8 +119,10 @@ impl<'a> Subject<'a> {
             Field::FileInProject => file.map(|file| file.is_in_project(roots()).to_string().into()),
             Field::FileAdded => file.and_then(|file| file.added(self.world.disk())).map(Cow::from),
             Field::FileRemoved => file.and_then(|f| f.removed(self.world.disk())).map(Cow::from),
-            Field::TurnFiles => Some(self.turn()?.files.join("\n").into()),
-            Field::TurnCommands => Some(self.turn()?.commands.join("\n").into()),
+            Field::TurnFiles => Some(Vec::from_iter(self.turn()?.files.iter()).join("\n").into()),
+            Field::TurnCommands => {
+                Some(Vec::from_iter(self.turn()?.commands.iter()).join("\n").into())
+            }
             Field::AssistantText => text(self.words()?.text.as_ref()),
             Field::AssistantThinking => text(self.words()?.thinking.as_ref()),
         })

@@ -241,8 +241,6 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
 fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
     let engine::Rule { action, repeat, reinject_on_compact, .. } = &rule.behaviour;
     let always_applies = matches!(action, Action::Block | Action::Ask);
-    let is_about_a_call =
-        !matches!(rule.behaviour.target, Target::System | Target::Event(_) | Target::Assistant);
     let unused = [
         ("block-repeat", "repeat", always_applies, "`block` and `ask` apply every time"),
         (
@@ -258,7 +256,6 @@ fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
             "the rule does not sit on session.start",
         ),
         ("model-text-unused", "model_text", *action != Action::Warn, "it is for `action: warn`"),
-        ("at-unused", "at", !is_about_a_call, "the rule's target is not a tool call"),
         (
             "max-blocks-unused",
             "max_blocks",

@@ -152,7 +152,8 @@ fn a_source_that_is_no_package_is_refused() {
         (".", "file-not-found"),
         ("plain.md", "file-not-found"),
         ("builtin:absent", "file-not-found"),
-        ("git+file:///absent", "source-unsupported"),
+        ("git+file:///absent", "fetch-failed"),
+        ("git+nonsense", "source-unsupported"),
     ];
     assert_cases(&cases, |source| summary(&validate(&sandbox, source)));
 }

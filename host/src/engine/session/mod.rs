@@ -1,17 +1,18 @@
 //! What is remembered between the events of one session.
 
+mod claims;
+mod turn;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Event, Kind, Repeat, Rule, Source};
-use crate::text::head;
 use crate::vocabulary::Vocabulary;
+pub(super) use claims::Key;
+use claims::{Claim, Claims, Digest, digest};
+pub(super) use turn::Turn;
 
-const MAX_CLAIMS: usize = 4096;
-const MAX_TURN_ITEMS: usize = 1000;
-const MAX_TURN_ITEM_CHARS: usize = 1024;
 const MAX_RECENT_CALLS: usize = 16;
 const MAX_BOOKMARKED_CALLS: usize = 64;
 const MAX_BOOKMARKS: usize = 64;
@@ -21,7 +22,7 @@ const MAX_BOOKMARKS: usize = 64;
 pub struct Session {
     /// How many prompts the user has sent.
     prompts: u64,
-    claims: BTreeMap<String, Claim>,
+    claims: Claims,
     pub(super) turn: Turn,
     /// Recent calls that the harness may show again in another form, with the rules that have
     /// already answered them.
@@ -60,54 +61,13 @@ impl Bookmark {
     }
 }
 
-/// A record that something was said.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Claim {
-    agent: Option<String>,
-    /// The turn and the prompt count at which it was last said.
-    turn: String,
-    prompts: u64,
-    times_in_turn: u32,
-    lost_in_compaction: bool,
-}
-
-/// What was done since the user's last prompt.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Turn {
-    pub files: Vec<String>,
-    pub commands: Vec<String>,
-}
-
-impl Turn {
-    pub fn extend(&mut self, other: &Self) {
-        for (list, items) in
-            [(&mut self.files, &other.files), (&mut self.commands, &other.commands)]
-        {
-            for item in items.iter().take(MAX_TURN_ITEMS) {
-                let item = head(item, MAX_TURN_ITEM_CHARS);
-                if !list.iter().any(|known| known == item) {
-                    list.push(item.into());
-                }
-            }
-            list.drain(..list.len().saturating_sub(MAX_TURN_ITEMS));
-        }
-    }
-}
-
-/// Identifies one text of one rule for one agent.
-pub(super) struct Key(String);
-
-impl Key {
-    pub fn new(agent: Option<&str>, rule: &str, text: &str) -> Self {
-        let parts = [agent.unwrap_or_default(), rule, text].join("\0");
-        Self(format!("{:032x}", xxh3_128(parts.as_bytes())))
-    }
-}
-
 impl Session {
     /// A session in whose current turn these files were written and these commands run.
     pub fn with_turn(files: Vec<String>, commands: Vec<String>) -> Self {
-        Self { turn: Turn { files, commands }, ..Self::default() }
+        let mut session = Self::default();
+        session.turn.files.extend(files);
+        session.turn.commands.extend(commands);
+        session
     }
 
     /// Whether [`Session::advance`] has anything to do for this event.
@@ -121,15 +81,13 @@ impl Session {
             self.turn = Turn::default();
             return;
         }
-        let is_own = |claim: &Claim| claim.agent == event.agent_id;
+        let agent = event.agent_id.as_deref();
         match event.source.as_deref().and_then(Source::from_word) {
             Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
                 *self = Self::default()
             }
-            _ if event.context_lost => self.claims.retain(|_, claim| !is_own(claim)),
-            Some(Source::Compact) => {
-                self.claims.retain(|_, claim| !(claim.lost_in_compaction && is_own(claim)))
-            }
+            _ if event.context_lost => self.claims.forget(agent, |_| true),
+            Some(Source::Compact) => self.claims.forget(agent, |claim| claim.lost_in_compaction),
             _ => {}
         }
     }
@@ -142,13 +100,13 @@ impl Session {
         self.bookmarks.entry(transcript.into()).or_default()
     }
 
-    fn turn_of(&self, event: &Event) -> String {
-        event.turn_id.clone().unwrap_or_else(|| self.prompts.to_string())
+    fn turn_of(&self, event: &Event) -> Digest {
+        event.turn_id.as_deref().map_or(self.prompts as Digest, digest)
     }
 
     /// Whether the rule's `repeat` and `refresh` let it say this text now.
     pub(super) fn is_due(&self, key: &Key, rule: &Rule, event: &Event) -> bool {
-        self.claims.get(&key.0).is_none_or(|claim| match rule.repeat {
+        self.claims.get(key).is_none_or(|claim| match rule.repeat {
             Repeat::Every => true,
             Repeat::Turn => claim.turn != self.turn_of(event),
             Repeat::Session => rule.refresh.is_some_and(|prompts| {
@@ -158,29 +116,23 @@ impl Session {
     }
 
     pub(super) fn has_claim(&self, key: &Key) -> bool {
-        self.claims.contains_key(&key.0)
+        self.claims.get(key).is_some()
     }
 
     pub(super) fn times_in_turn(&self, key: &Key, event: &Event) -> u32 {
-        let claim = self.claims.get(&key.0).filter(|claim| claim.turn == self.turn_of(event));
+        let claim = self.claims.get(key).filter(|claim| claim.turn == self.turn_of(event));
         claim.map_or(0, |claim| claim.times_in_turn)
     }
 
     pub(super) fn claim(&mut self, key: &Key, event: &Event, lost_in_compaction: bool) {
-        if self.claims.len() >= MAX_CLAIMS && !self.has_claim(key) {
-            let oldest = self.claims.iter().min_by_key(|(_, claim)| claim.prompts);
-            if let Some(oldest) = oldest.map(|(key, _)| key.clone()) {
-                self.claims.remove(&oldest);
-            }
-        }
         let claim = Claim {
-            agent: event.agent_id.clone(),
+            key: *key,
             turn: self.turn_of(event),
             prompts: self.prompts,
             times_in_turn: self.times_in_turn(key, event) + 1,
             lost_in_compaction,
         };
-        self.claims.insert(key.0.clone(), claim);
+        self.claims.put(claim);
     }
 
     pub(super) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
