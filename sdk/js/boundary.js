@@ -53,7 +53,7 @@ function mapLeaves(value, change, defaults) {
  */
 export function explain(error) {
   if (error instanceof TypeError || error instanceof ReferenceError) {
-    log(error.stack);
+    log(error.stack?.trimEnd());
     return String(error);
   }
   return (error instanceof Error ? error.message : String(error)).toWellFormed();

@@ -1,6 +1,7 @@
-/** UTF-8, for an engine that has no `TextDecoder`. */
+/** UTF-8 and JSON, for an engine that has no `TextDecoder` and does not guard its stack. */
 
 const CHUNK_BYTES = 8192;
+const MAX_DEPTH = 100;
 
 /** One well-formed character beyond ASCII, or else one stray byte. */
 const BEYOND_ASCII = new RegExp(
@@ -22,16 +23,60 @@ export function decodeText(bytes) {
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
     chunks.push(Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + CHUNK_BYTES)));
   }
-  const text = chunks
-    .join("")
-    .replace(BEYOND_ASCII, (one) => (one.length > 1 ? decodeURIComponent(escape(one)) : "\ufffd"));
+  const text = fromLatin1(chunks.join(""));
   return text.startsWith("\ufeff") ? text.slice(1) : text;
 }
 
+/** @param {string} latin1 One character for each byte. */
+function fromLatin1(latin1) {
+  const strictly = (/** @type {string} */ part) => decodeURIComponent(escape(part));
+  try {
+    return strictly(latin1);
+  } catch {
+    return latin1.replace(BEYOND_ASCII, (one) => (one.length > 1 ? strictly(one) : "\ufffd"));
+  }
+}
+
 /**
+ * Whatever is nested more than 100 deep becomes `null`, so that the rest can still be read.
  * @param {Uint8Array} bytes
  * @returns {any}
  */
 export function parseJson(bytes) {
-  return JSON.parse(decodeText(bytes));
+  return JSON.parse(withoutDepths(decodeText(bytes)));
+}
+
+/** @param {string} json */
+function withoutDepths(json) {
+  const kept = [];
+  let [depth, from] = [0, 0];
+  for (let at = 0; at < json.length; at++) {
+    const mark = json[at];
+    if (mark === '"') {
+      at = endOfString(json, at);
+    } else if ((mark === "[" || mark === "{") && depth++ === MAX_DEPTH) {
+      kept.push(json.slice(from, at), "null");
+      from = json.length;
+    } else if ((mark === "]" || mark === "}") && --depth === MAX_DEPTH) {
+      from = at + 1;
+    }
+  }
+  return kept.join("") + json.slice(from);
+}
+
+/**
+ * @param {string} json
+ * @param {number} start
+ */
+function endOfString(json, start) {
+  for (let end = json.indexOf('"', start + 1); end >= 0; end = json.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (json[end - backslashes - 1] === "\\") {
+      backslashes++;
+    }
+    if (backslashes % 2 === 0) {
+      return end;
+    }
+  }
+  return json.length;
 }

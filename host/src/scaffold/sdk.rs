@@ -31,8 +31,8 @@ const PYTHON: Files = embed!("sdk/python/style_sdk":
     "files.py" "hook.py" "predicate.py" "records.py" "state.py");
 
 const JS: Files = embed!("sdk/js":
-    "boundary.js" "codec.js" "files.js" "hook.js" "log.js" "predicate.js" "reply.js" "state.js"
-    "text.js");
+    "boundary.js" "codec.js" "console.d.ts" "files.js" "hook.js" "log.js" "predicate.js" "reply.js"
+    "state.js" "text.js");
 
 /// Writes whichever of the project's `wit` and `sdk` folders is absent.
 pub fn supply(project: &Path, language: Language) -> Result<()> {

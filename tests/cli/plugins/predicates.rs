@@ -68,5 +68,8 @@ native_hooks: [{{id: old, codex: {{event: Stop, plugin: hook}}}}]\n{}",
     assert_eq!(sandbox.style_with_input(&hook, "{}").ok().stdout, "codex Stop");
 
     sandbox.write("codec.wasm", rogue::component("v1/codec"));
-    sandbox.style(&["plugin", "test", "codec.wasm"]).ok();
+    sandbox.style(&["plugin", "add", "codec.wasm", "--yes"]).ok();
+    let rules = ["--harness", "gemini-cli", "--package", "builtin:git-safety"];
+    let explain = [&["explain", "--shell", "git push --force"], &rules[..]].concat();
+    assert!(sandbox.style(&explain).ok().stdout.contains(r#"\"decision\":\"deny\""#));
 }
