@@ -75,6 +75,23 @@ fn wiring_that_is_removed_from_any_one_file_or_altered() {
 }
 
 #[test]
+fn a_fail_closed_entry_that_is_removed() {
+    for site in Site::both() {
+        site.yes(&["install", "demo", "--harness", "claude,codex", "--fail-closed"]).ok();
+        assert_eq!(errors(&site.run(&["doctor"]).ok()), [""; 0]);
+        let mut files = [site.all_hook_files(), vec![site.codex_dir.join("hooks.json")]].concat();
+        files.dedup();
+        files.retain(|file| read(file).contains("--fail-closed"));
+        assert_eq!(files.len(), 2);
+        for file in files {
+            edit_json(&file, |json| drop(json["hooks"]["PreToolUse"].as_array_mut().unwrap().pop()));
+            assert_contains(&find_and_fix(&site, "wiring-missing", 1), file.to_str().unwrap());
+        }
+        site.run(&["doctor"]).ok();
+    }
+}
+
+#[test]
 fn standing_instructions_that_are_gone_or_settings_that_do_not_parse() {
     let site = healthy(Site::new(Scope::Project), "rules: [{id: a, target: system, text: A.}]");
     fs::remove_file(site.project.join(".claude/rules/style-managed.md")).unwrap();

@@ -10,7 +10,6 @@ use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, CAUTION, GOOD, PLAIN, Table, paint};
 use crate::health::{self, Check, Listener};
 use crate::install::Workspace;
-use crate::store::Scope;
 use crate::text::{counted, list};
 
 #[derive(clap::Args)]
@@ -57,9 +56,7 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
         (0, _) => paint(CAUTION, format!("No errors, {}.", counted(warnings, "warning"))),
         _ => paint(BAD, format!("{}, {}.", counted(errors, "error"), counted(warnings, "warning"))),
     });
-    if workspace.project.is_some() && workspace.home.lock_file(&Scope::User).exists() {
-        console.say("Your own rules apply here too; `style doctor --user` checks them.");
-    }
+    super::mention_user_scope("doctor", workspace, console);
     console.result = json!({"checks": checks.iter().map(to_json).collect::<Value>()});
     Ok(if errors == 0 { Ending::Done } else { Ending::Failed })
 }

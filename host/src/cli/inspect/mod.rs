@@ -13,6 +13,7 @@ use anyhow::Result;
 
 use super::console::{Console, Ending};
 use crate::install::Workspace;
+use crate::store::Scope;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -61,6 +62,12 @@ pub fn run(command: &Command, workspace: &Workspace, console: &mut Console) -> R
 struct Unasked {
     #[arg(long, short, global = true, hide = true)]
     yes: bool,
+}
+
+fn mention_user_scope(command: &str, workspace: &Workspace, console: &Console) {
+    if workspace.project.is_some() && workspace.home.lock_file(&Scope::User).exists() {
+        console.say(format!("\nYour own rules apply here too: see `style {command} --user`."));
+    }
 }
 
 pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -87,6 +87,7 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
             names.iter().for_each(|name| console.say(format!("  {}", paint(PLAIN, name))));
         }
     }
+    super::mention_user_scope("stats", workspace, console);
     console.result = json!({
         "since": stats.start.map(timestamp),
         "total": stats.total,

@@ -14,7 +14,7 @@ use crate::engine::{Event, Verdict};
 use crate::plugin::Decoded;
 use crate::runtime::{Runtime, roots};
 use crate::store::marks::Mark;
-use crate::store::{Home, Lock, Scope, project, upkeep};
+use crate::store::{Home, Lock, Scope, upkeep};
 use crate::text::printable;
 use crate::{disk, install};
 
