@@ -1,6 +1,6 @@
 //! Compares what a harness's files hold with what `style sync` would write there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -31,6 +31,8 @@ struct HookFile {
     wanted: Vec<Wired>,
     /// Whether `style sync` would change it.
     differs: bool,
+    /// Whether it is not committed, in a checkout that has never been synced.
+    is_awaited: bool,
 }
 
 impl Wiring {
@@ -52,12 +54,18 @@ impl Wiring {
         // A project's entry that must not be committed may lie in the user's own file.
         let user = known.codec.locate(&workspace.home.site(&known.manifest.traits, None))?;
         let files = layouts.iter().chain([&user]).flat_map(|layout| &layout.hook_files);
-        let paths: BTreeSet<&Path> = files.map(|file| file.path.as_path()).collect();
-        let hook_files = paths.into_iter().map(|path| {
+        let files: BTreeMap<&Path, bool> = files.map(|file| (&*file.path, file.shared)).collect();
+        let is_new_checkout = workspace.root().is_some_and(|root| !lock.roots.contains(root));
+        let hook_files = files.into_iter().map(|(path, is_shared)| {
             let found = ours(fs::read_to_string(path).ok().as_deref());
             let wanted = edit_of(path).map(|FileEdit { after, .. }| ours(after.as_deref()));
-            let differs = wanted.is_some();
-            HookFile { path: path.into(), wanted: wanted.unwrap_or(found.clone()), found, differs }
+            HookFile {
+                path: path.into(),
+                differs: wanted.is_some(),
+                is_awaited: is_new_checkout && !is_shared,
+                wanted: wanted.unwrap_or(found.clone()),
+                found,
+            }
         });
         let stale: BTreeSet<_> = layouts.iter().flat_map(instruction_files).collect();
         Ok(Self {
@@ -171,7 +179,10 @@ impl HookFile {
         let missing: Vec<_> = self.wanted.iter().filter(|one| counterpart(one).is_none()).collect();
         let pairs = || self.wanted.iter().filter_map(|wanted| Some((counterpart(wanted)?, wanted)));
         let elsewhere = pairs().find(|(found, wanted)| found.program != wanted.program);
-        let finding = if self.found.is_empty() {
+        let finding = if self.found.is_empty() && self.is_awaited {
+            let message = format!("this checkout has no hooks in {path} yet, so a start in a subfolder may load none");
+            Diagnostic::warning("hooks-partial", message)
+        } else if self.found.is_empty() {
             Diagnostic::error("wiring-missing", format!("{path} has none of style's hooks"))
         } else if !missing.is_empty() {
             let hooks = list(missing.into_iter().map(describe));

@@ -92,6 +92,18 @@ fn a_fail_closed_entry_that_is_removed() {
 }
 
 #[test]
+fn a_new_worktree_is_in_force_and_is_told_what_it_lacks() {
+    let mut site = healthy(Site::new(Scope::Project).plain(), RULES);
+    site.git(&["add", "."]);
+    site.git(&["commit", "-qm", "Add rules"]);
+    site.git(&["worktree", "add", "-q", "../worktree"]);
+    site.sandbox.project = site.root.join("worktree");
+    assert_eq!(call(&site, "s", "echo a").json()["systemMessage"], Value::Null);
+    assert_contains(&find_and_fix(&site, "hooks-partial", 0), "settings.local.json");
+    assert_healthy(&site);
+}
+
+#[test]
 fn standing_instructions_that_are_gone_or_settings_that_do_not_parse() {
     let site = healthy(Site::new(Scope::Project), "rules: [{id: a, target: system, text: A.}]");
     fs::remove_file(site.project.join(".claude/rules/style-managed.md")).unwrap();

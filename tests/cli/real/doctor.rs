@@ -1,5 +1,7 @@
 //! What `doctor` says is what the real harnesses do.
 
+use std::fs;
+
 use serde_json::json;
 
 use super::agent::Agent;
@@ -7,7 +9,8 @@ use super::world::World;
 use crate::install::site::{GUARD, Scope, assert_contains, errors, read};
 
 fn is_enforced(world: &World) -> bool {
-    world.play([json!({"shell": "true"})]).count("Stop.") > 0
+    world.play([json!({"shell": "touch ran"})]);
+    fs::remove_file(world.start.join("ran")).is_err()
 }
 
 fn doctor_follows_the_trust_of_codex(agent: Agent) {
