@@ -156,7 +156,10 @@ fn first_error(diagnostics: Vec<Diagnostic>) -> anyhow::Error {
 fn read_steps(document: &Node, report: &mut Report) -> Option<Vec<Step>> {
     let keys = report.record(document, &["format", "events"])?;
     let format = report.required(INVALID, keys, "format", &document.span)?;
-    report.integer(INVALID, format, 1..=1)?;
+    if !matches!(format.value, Value::Number(1.0)) {
+        report.error(INVALID, &format.span, "`format` must be the number 1");
+        return None;
+    }
     let events = report.required(INVALID, keys, "events", &document.span)?;
     Some(report.one_or_more(events, |report, node| {
         let keys = report.map(node)?;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Hitch, Manner, Outcome, Prover, Stage, Status, index_of};
-use crate::engine::{self, Entry, Kind, Step, Target, Trace};
+use crate::engine::{self, Condition, Entry, Kind, Step, Target, Trace};
 use crate::package::{Expectation, Rule, TestCase};
 use crate::plan::{self, Plan};
 use crate::plugin::Known;
@@ -35,9 +35,10 @@ impl<'a> Trial<'a> {
     pub fn new(prover: &Prover, rule: &'a Rule, known: &'a Known, plan: &Plan) -> Result<Self> {
         let when = &rule.behaviour.when;
         let run_checks = prover.options.run_checks && when.has_check();
+        let is_predicate = |leaf| matches!(leaf, &Condition::Predicate(_));
         let manner = Manner {
             run_checks,
-            has_real_project: run_checks || !prover.package.plugins.is_empty(),
+            has_real_project: run_checks || when.leaves().into_iter().any(is_predicate),
             // A check must not be run a second time only to say why the case failed.
             explains: run_checks,
         };

@@ -49,7 +49,7 @@ fn natural(text: String, target: &Target, when: &When) -> Result<Input, &'static
             _ if is_about_commands || categories.contains(&Category::Shell) => {
                 Ok(Input::Shell(text))
             }
-            Some(Category::Any) if !is_about_text => Ok(Input::Shell(text)),
+            Some(Category::Any) | None if !is_about_text => Ok(Input::Shell(text)),
             Some(Category::FileRead) if is_path => Ok(Input::Read(text)),
             Some(Category::FileWrite) if is_path => Ok(write(text)),
             Some(Category::FileEdit) if is_path => Ok(edit(text)),
