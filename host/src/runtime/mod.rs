@@ -103,6 +103,7 @@ impl Runtime<'_> {
         let Decoded { event, reply_hint } = self.decode(payload, wired_for)?;
         let Decided { traces, mut verdict, problems, plugin_log, seen } = self.decide(&event)?;
         amend(&event, self.capabilities(&event), &mut verdict);
+        verdict.disarm();
         let reply = self.encode(&event, &reply_hint, &verdict);
         let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
         Ok(Answer { event, traces, verdict, reply, problems, plugin_log, seen })

@@ -40,7 +40,12 @@ impl Transcripts for Codex {
     }
 
     fn read(chunk: Chunk) -> Batch {
-        let dialect = Dialect { read_record, kind_of: events::kind_of, refine: wire::refine };
+        let dialect = Dialect {
+            read_record,
+            time_keys: &["timestamp"],
+            kind_of: events::kind_of,
+            refine: wire::refine,
+        };
         transcript::read(&chunk, &dialect)
     }
 }

@@ -16,6 +16,8 @@ const MAX_RECENT: usize = 256;
 pub struct Dialect {
     /// Returns whether the record is of a known type.
     pub read_record: fn(&Payload, &mut Reading) -> bool,
+    /// Where a record says when it was written.
+    pub time_keys: &'static [&'static str],
     pub kind_of: fn(&str) -> Option<&'static str>,
     pub refine: fn(&Payload, &mut Event) -> Result<(), String>,
 }
@@ -49,7 +51,8 @@ pub fn read(chunk: &Chunk, dialect: &Dialect) -> Batch {
     for (number, record) in (chunk.first_line..).zip(Payload::skim_lines(&chunk.lines)) {
         match record {
             Ok(record) => {
-                (reading.line, reading.time) = (number, record.raw("timestamp"));
+                reading.line = number;
+                reading.time = dialect.time_keys.iter().find_map(|key| record.raw(key));
                 let is_known = (dialect.read_record)(&record, &mut reading);
                 reading.batch.unknown += u32::from(!is_known);
             }

@@ -1,6 +1,7 @@
 //! Planning for Gemini CLI, and its settings files.
 
 use std::fs;
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -22,7 +23,8 @@ fn every_example_plans_unchanged() {
     let sandbox = sandbox();
     let examples = fs::read_dir(repo("examples")).unwrap();
     let mut lines = Vec::new();
-    for example in examples.map(|entry| entry.unwrap().path()) {
+    let is_package = |path: &PathBuf| path.is_file() || path.join("STYLE.yaml").exists();
+    for example in examples.map(|entry| entry.unwrap().path()).filter(is_package) {
         let run = sandbox.style(&["plan", example.to_str().unwrap(), "--harness", ID, "--json"]);
         let plan = run.ok().json();
         for rule in plan["result"]["harnesses"][0]["rules"].as_array().unwrap() {

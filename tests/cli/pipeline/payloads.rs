@@ -30,8 +30,12 @@ fn decode_all(sandbox: Sandbox, harness: &str) -> String {
         // Values that are only copied would bury the rest of the snapshot.
         assert_eq!(event["native"].take(), payload["hook_event_name"], "{name:?}");
         for key in ["session_id", "transcript_path", "cwd", "model", "permission_mode"] {
-            // Gemini CLI's `dir_path` moves a command's `cwd`.
-            if event[key] == payload[key] || payload["tool_input"]["dir_path"].is_null() {
+            let may_differ = match key {
+                "cwd" => !payload["tool_input"]["dir_path"].is_null(),
+                "transcript_path" => !payload["agent_id"].is_null(),
+                _ => false,
+            };
+            if event[key] == payload[key] || !may_differ {
                 assert_eq!(event[key].take(), payload[key], "{name:?}");
             }
         }

@@ -4,12 +4,13 @@ use serde_json::json;
 
 use super::agent::Agent;
 use super::world::World;
-use crate::gemini::add_codec;
 use crate::install::site::Scope;
+use crate::support::repo;
 
 fn world(agent: Agent, scope: Scope) -> World {
     let world = World::new(agent, scope);
-    add_codec(&world.sandbox);
+    let codec = repo("plugins/prebuilt/gemini-cli.wasm");
+    world.sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
     world
 }
 
@@ -48,3 +49,15 @@ fn a_stop_gate_that_never_passes_ends(agent: Agent) {
     assert_eq!(session.counts("GATE-TEXT"), [0, 1, 1, 2, 3]);
 }
 on!(a_stop_gate_that_never_passes_ends: gemini);
+
+fn trust_is_written_when_asked_and_a_resumed_session_is_told_again(agent: Agent) {
+    let mut world = world(agent, Scope::Project);
+    world.bypass_trust = false;
+    let rules = "rules: [{id: a, target: event, event: prompt.submitted, repeat: session, text: PROMPT-TEXT}]";
+    assert!(world.link(rules, &[]).codes().contains(&"hooks-untrusted".into()));
+    assert!(!world.link(rules, &["--trust"]).codes().contains(&"hooks-untrusted".into()));
+    let prompts = ["One.", "Two."].map(|text| json!({"text": text, "turns": []}));
+    let session = world.play(json!({"prompts": prompts}));
+    assert_eq!([0, 1].map(|prompt| session.told(prompt, "PROMPT-TEXT")), [1, 1]);
+}
+on!(trust_is_written_when_asked_and_a_resumed_session_is_told_again: gemini);
