@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::edit::Edits;
 use super::wanted::Member;
 use super::wiring::Wiring;
-use super::{FileEdit, Wanted, Workspace, compile};
+use super::{FileEdit, Wanted, Workspace, compile, orphans};
 use crate::diagnostic::{Diagnostic, deduplicate};
 use crate::harness::{Catalog, Layout};
 use crate::package::{Binary, Package};
@@ -55,6 +55,7 @@ impl Change {
         }
         after.harness_versions.clear();
         after.profiles.clear();
+        after.project_layouts.clear();
         if let Some(root) = workspace.root() {
             after.adopt_root(root);
         }
@@ -110,6 +111,7 @@ impl Change {
                 change.harnesses.insert(id, Prepared { plan, index, commands });
             }
         }
+        change.settle_orphans(workspace, &listed)?;
 
         if !change.diagnostics.iter().any(Diagnostic::is_error) {
             change.diagnostics.extend(notes);
@@ -159,14 +161,16 @@ impl Change {
     fn wire(&mut self, wiring: &Wiring, notes: &mut Vec<Diagnostic>) -> Result<Vec<String>> {
         let Wiring { workspace, known, plan, .. } = *wiring;
         let current = known.codec.locate(&workspace.site(known))?;
-        if workspace.project.is_some() {
+        let id = &known.manifest.id;
+        if let Some(root) = workspace.root() {
+            let layout = plan.map(|_| (id.clone(), orphans::relative_to(root, current.clone())));
+            self.after.project_layouts.extend(layout);
             let mut commands = wiring.edit(&current, &mut self.edits, notes)?;
             if wiring.fail_closed_file(&current).is_none() {
                 commands.extend(self.wire_user_files(wiring)?);
             }
             return Ok(commands);
         }
-        let id = &known.manifest.id;
         let earlier = self.before.profiles.get(id).into_iter().flatten();
         // Removing a package wires no new profile.
         let is_current_wanted = !self.is_removal

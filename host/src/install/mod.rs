@@ -16,6 +16,7 @@ mod hook_file;
 mod journal;
 mod json_text;
 mod origin;
+mod orphans;
 mod other_files;
 mod trust;
 mod wanted;

@@ -26,6 +26,9 @@ pub struct Lock {
     pub roots: BTreeSet<PathBuf>,
     /// Each harness's user profiles that hold entries of this scope. The environment shows only one.
     pub profiles: BTreeMap<String, Vec<Layout>>,
+    /// Where each harness is wired in a project, from its root.
+    #[serde(default)]
+    pub project_layouts: BTreeMap<String, Layout>,
     pub footprints: BTreeMap<PathBuf, Footprint>,
     pub created_dirs: BTreeSet<PathBuf>,
 }
@@ -79,6 +82,7 @@ impl Default for Lock {
             harness_versions: BTreeMap::new(),
             roots: BTreeSet::new(),
             profiles: BTreeMap::new(),
+            project_layouts: BTreeMap::new(),
             footprints: BTreeMap::new(),
             created_dirs: BTreeSet::new(),
         }

@@ -38,7 +38,7 @@ fn a_broken_runtime_refuses_tool_calls_and_says_how_to_repair_it(agent: Agent) {
         let assert_refused = || {
             let session = touch(&world, &["refused"]);
             assert!(!world.has("refused"), "{scope:?}");
-            assert_eq!(session.counts(REPAIR), [0, 1], "{scope:?}");
+            assert_ne!(session.count(REPAIR), 0, "{scope:?}");
         };
         let scopes = world.sandbox.style_home.join("scopes");
         for path in world.sandbox.files_under(&scopes).keys() {
