@@ -60,7 +60,7 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
         project: workspace.root(),
         start: args.dir.as_deref().or(elsewhere).unwrap_or(&here),
         changed: is_changed
-            .then(|| Changed { base: args.base.as_deref(), added_only: args.added_only }),
+            .then_some(Changed { base: args.base.as_deref(), added_only: args.added_only }),
         runs_checks: args.run_checks,
     })?;
 

@@ -54,8 +54,9 @@ fn check(format: &str, all: &str) -> Sandbox {
     for (id, tests) in fixtures.iter().flat_map(|fixture| &fixture.tests) {
         add_tests(&sandbox, id, tests);
     }
-    let run = sandbox.style(&["test", "out", "--harness", "claude-code"]);
-    assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+    let proof = sandbox.style(&["test", "out", "--harness", "claude-code", "--json"]).ok().json();
+    assert_eq!(proof["result"]["skipped"], 0, "{proof:#}");
+    assert!(proof["result"]["passed"].as_u64() > Some(fixtures.len() as u64), "{proof:#}");
     sandbox
 }
 

@@ -123,6 +123,15 @@ fn checks_run_only_when_asked_and_say_so() {
 }
 
 #[test]
+fn a_predicate_is_asked_about_each_file() {
+    let plugins = "plugins: [{id: entropy, builtin: entropy}]\n";
+    let sandbox = with_rules(&(rule("secret", "{predicate: entropy}", "") + plugins));
+    sandbox.write("a", "key = placeholder\n");
+    sandbox.write("b", "key = 'q8Zr3VxT0mKp7LwYb2NdHs9FgC4uJe6A'\n");
+    assert_eq!(findings(&scan(&sandbox, &[]).ok()), ["b:1:1 secret"]);
+}
+
+#[test]
 fn a_rule_that_fails_on_a_file_is_reported_and_follows_its_fail() {
     for (keys, code) in [("action: block", 0), ("action: block, fail: closed", 1)] {
         let sandbox = with_rules(&rule("slow", &added("regex", r"(?=\w*\d)k"), keys));

@@ -13,7 +13,7 @@ use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
 const MAX_TEXT_BYTES: usize = 2 << 20;
 const PIECE_BYTES: usize = 256;
-/// In pieces read and reports of progress. Honest code takes under one for every 50 bytes.
+/// Counted in pieces read and in reports of progress.
 const BASE_WORK: usize = 100_000;
 const BYTES_PER_WORK: usize = 16;
 
