@@ -49,7 +49,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let Some(rules) = Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)? else {
+    let Some(rules) =
+        Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)?
+    else {
         return Ok(Ending::Failed);
     };
     let here = replay::project_root(workspace)?;
@@ -62,7 +64,9 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
 
     let mut survey = Survey::new(workspace, &here, since);
     args.paths.iter().for_each(|path| survey.add_path(path));
-    for known in ruled.iter().filter(|known| args.paths.is_empty() && known.codec.reads_transcripts()) {
+    for known in
+        ruled.iter().filter(|known| args.paths.is_empty() && known.codec.reads_transcripts())
+    {
         survey.add_project(known)?;
     }
     let mut has_failed = console.report(survey.problems);
@@ -72,25 +76,36 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
     if sources.is_empty() && has_failed {
         return Ok(Ending::Failed);
     }
-    if args.verify && !sources.iter().any(|source| matches!(source.content, Content::Trace { .. })) {
-        let error = Diagnostic::error("nothing-verified", "only a recorded trace holds replies to verify");
+    if args.verify && !sources.iter().any(|source| matches!(source.content, Content::Trace { .. }))
+    {
+        let error =
+            Diagnostic::error("nothing-verified", "only a recorded trace holds replies to verify");
         return Err(error.help("`style record start FILE` makes one").into());
     }
     if sources.is_empty() {
-        let place = if args.paths.is_empty() { format!("of a session in {}", here.display()) } else { "there".into() };
+        let place = if args.paths.is_empty() {
+            format!("of a session in {}", here.display())
+        } else {
+            "there".into()
+        };
         let recent = if since.is_some() { " in that time" } else { "" };
-        let warning = Diagnostic::warning("no-transcripts", format!("found no transcript {place}{recent}"));
+        let warning =
+            Diagnostic::warning("no-transcripts", format!("found no transcript {place}{recent}"));
         console.report([warning.help("name transcripts, or a directory of them")]);
     }
 
     let in_use = |known: &&Known| {
-        sources.is_empty() || sources.iter().any(|source| source.harnesses().contains(&known.manifest.id.as_str()))
+        sources.is_empty()
+            || sources.iter().any(|source| source.harnesses().contains(&known.manifest.id.as_str()))
     };
     let harnesses: Vec<&Known> = ruled.into_iter().filter(in_use).collect();
     let plans = plans(&rules, &harnesses, workspace)?;
     let mut by_harness = BTreeMap::new();
     for known in &harnesses {
-        let standing = plans.get(&known.manifest.id).into_iter().flat_map(|plan| plan.instructions.iter().chain(&plan.replacement));
+        let standing = plans
+            .get(&known.manifest.id)
+            .into_iter()
+            .flat_map(|plan| plan.instructions.iter().chain(&plan.replacement));
         let standing = standing.map(|rule| (rule.name.clone(), rule.text.clone())).collect();
         let index = rules.index(known, workspace, console)?;
         by_harness.insert(known.manifest.id.clone(), HarnessRules { index, standing });
@@ -136,10 +151,16 @@ fn drop_unruled(sources: &mut Vec<Source>, rules: &Rules) -> Option<Diagnostic> 
     (!dropped.is_empty()).then(|| problem.with_severity(severity))
 }
 
-fn plans(rules: &Rules, harnesses: &[&Known], workspace: &Workspace) -> Result<BTreeMap<String, Plan>> {
+fn plans(
+    rules: &Rules,
+    harnesses: &[&Known],
+    workspace: &Workspace,
+) -> Result<BTreeMap<String, Plan>> {
     Ok(match rules {
         Rules::Named { package, .. } => {
-            let plan = |known: &&Known| (known.manifest.id.clone(), plan_alone(package, None, known, workspace));
+            let plan = |known: &&Known| {
+                (known.manifest.id.clone(), plan_alone(package, None, known, workspace))
+            };
             harnesses.iter().map(plan).collect()
         }
         Rules::Installed(_) => {
@@ -152,8 +173,10 @@ fn plans(rules: &Rules, harnesses: &[&Known], workspace: &Workspace) -> Result<B
 
 /// Hidden unless stderr is a terminal.
 fn progress_bar(sources: &[Source]) -> ProgressBar {
-    let template = "replaying {msg}  {bar:30.cyan/dim}  {decimal_bytes} of {decimal_total_bytes}, {eta} left";
-    let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    let template =
+        "replaying {msg}  {bar:30.cyan/dim}  {decimal_bytes} of {decimal_total_bytes}, {eta} left";
+    let style =
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(sources.iter().map(|source| source.bytes).sum())
         .with_style(style)
         .with_message(counted(sources.len(), "file"))
@@ -162,7 +185,9 @@ fn progress_bar(sources: &[Source]) -> ProgressBar {
 
 fn verdict(Outcome { replies, .. }: &Outcome) -> Option<Diagnostic> {
     match (replies.compared, replies.differing) {
-        (0, _) => Some(Diagnostic::error("nothing-verified", "no recorded reply could be compared")),
+        (0, _) => {
+            Some(Diagnostic::error("nothing-verified", "no recorded reply could be compared"))
+        }
         (_, 0) => None,
         (compared, differing) => Some(Diagnostic::error(
             "reply-differs",

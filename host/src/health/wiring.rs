@@ -180,7 +180,9 @@ impl HookFile {
         let pairs = || self.wanted.iter().filter_map(|wanted| Some((counterpart(wanted)?, wanted)));
         let elsewhere = pairs().find(|(found, wanted)| found.program != wanted.program);
         let finding = if self.found.is_empty() && self.is_awaited {
-            let message = format!("this checkout has no hooks in {path} yet, so a start in a subfolder may load none");
+            let message = format!(
+                "this checkout has no hooks in {path} yet, so a start in a subfolder may load none"
+            );
             Diagnostic::warning("hooks-partial", message)
         } else if self.found.is_empty() {
             Diagnostic::error("wiring-missing", format!("{path} has none of style's hooks"))

@@ -29,7 +29,7 @@ pub use compile::{
     approved_packages, detect_version, harness_config, index_from_lock, index_of, plans,
     surroundings_of,
 };
-pub use drift::{Drift, damaged_copies, drift, unapproved_overrides};
+pub use drift::{damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;
 pub use hook_file::wired_commands;
 pub use journal::{Recovery, is_interrupted, recover};

@@ -13,12 +13,19 @@ use crate::store::project::Listed;
 
 impl Change {
     /// It stays for as long as a package, even a teammate's, is for that harness.
-    pub(super) fn settle_orphans(&mut self, workspace: &Workspace, listed: &[Listed]) -> Result<()> {
+    pub(super) fn settle_orphans(
+        &mut self,
+        workspace: &Workspace,
+        listed: &[Listed],
+    ) -> Result<()> {
         let with_codec = workspace.registry.ids();
         let root = workspace.root().unwrap_or(Path::new(""));
         for id in self.before.harnesses().into_iter().filter(|id| !with_codec.contains(id)) {
-            let (profiles, own) = (self.before.profiles.get(id), self.before.project_layouts.get(id));
-            if self.after.harnesses().contains(id) || listed.iter().any(|one| one.harnesses.contains(id)) {
+            let (profiles, own) =
+                (self.before.profiles.get(id), self.before.project_layouts.get(id));
+            if self.after.harnesses().contains(id)
+                || listed.iter().any(|one| one.harnesses.contains(id))
+            {
                 self.after.profiles.extend(profiles.map(|layouts| (id.into(), layouts.clone())));
                 self.after.project_layouts.extend(own.map(|layout| (id.into(), layout.clone())));
                 continue;
@@ -52,10 +59,14 @@ fn unwire(
     if only_hooks {
         return Ok(());
     }
-    for path in layout.instructions.iter().chain(layout.replacement.as_ref().map(|slot| &slot.path)) {
+    for path in layout.instructions.iter().chain(layout.replacement.as_ref().map(|slot| &slot.path))
+    {
         other_files::instructions(edits, path, &[], &|_| false)?;
     }
-    layout.replacement.iter().try_for_each(|slot| other_files::replacement_setting(edits, slot, false))
+    layout
+        .replacement
+        .iter()
+        .try_for_each(|slot| other_files::replacement_setting(edits, slot, false))
 }
 
 /// A project's layout as it holds in any checkout.

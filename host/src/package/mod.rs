@@ -24,7 +24,7 @@ pub use entries::name_of;
 pub use files::{Files, Snapshot, decode_text};
 pub use header::is_package_name;
 pub use overrides::{Override, Overrides};
-pub use plugins::{Binary, Code, Examiner, Grants, Plugin, Role};
+pub use plugins::{Binary, Code, Examiner, Plugin, Role};
 
 use crate::diagnostic::{self, Diagnostic, Severity, Span};
 use crate::engine::{self, Fact, Kind, Variable};

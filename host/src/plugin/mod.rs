@@ -20,7 +20,6 @@ pub use codec::*;
 pub use grants::Allowance;
 pub use guest::{Complaint, Guest};
 pub use identify::*;
-pub use imports::Denial;
 pub use inquiry::*;
 pub use library::Library;
 pub use registry::*;

@@ -70,8 +70,13 @@ impl Replay<'_> {
                     }
                     Content::Trace { scope, .. } => self.trace(source, scope, &codecs, &mut tally),
                 };
-                let played = played.with_context(|| format!("cannot replay {}", source.path.display()));
-                failures.extend(played.err().map(|error| Diagnostic::error("replay-failed", format!("{error:#}"))));
+                let played =
+                    played.with_context(|| format!("cannot replay {}", source.path.display()));
+                failures.extend(
+                    played
+                        .err()
+                        .map(|error| Diagnostic::error("replay-failed", format!("{error:#}"))),
+                );
             }
             (tally, failures)
         };
@@ -83,7 +88,8 @@ impl Replay<'_> {
             let workers: Vec<_> = (0..processors.min(most).min(sources.len())).map(start).collect();
             let (mut total, mut failures) = (Tally::new(self.samples), Vec::new());
             for worker in workers {
-                let (tally, failed) = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                let (tally, failed) =
+                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
                 total.merge(tally);
                 failures.extend(failed);
             }

@@ -22,7 +22,13 @@ pub(super) struct Occasion<'a> {
 }
 
 impl Replay<'_> {
-    pub(super) fn count(&self, runtime: &Runtime, occasion: &Occasion, traces: &[Trace], tally: &mut Tally) {
+    pub(super) fn count(
+        &self,
+        runtime: &Runtime,
+        occasion: &Occasion,
+        traces: &[Trace],
+        tally: &mut Tally,
+    ) {
         let (event, harness) = (occasion.event, &runtime.index.header.harness);
         let session = match &event.session_id {
             Some(id) => xxh3_64(id.as_bytes()),
@@ -51,15 +57,24 @@ impl Replay<'_> {
         };
         // Standing instructions need no hook, but are read at each start.
         if event.kind == Kind::SessionStart && event.source.as_deref() != Some("resume") {
-            for (name, text) in self.rules.get(harness).into_iter().flat_map(|rules| &rules.standing) {
-                fire(tally.rules.entry(name.clone()).or_default(), Some(text), subject(event, runtime));
+            for (name, text) in
+                self.rules.get(harness).into_iter().flat_map(|rules| &rules.standing)
+            {
+                fire(
+                    tally.rules.entry(name.clone()).or_default(),
+                    Some(text),
+                    subject(event, runtime),
+                );
             }
         }
-        for trace in traces.iter().filter(|trace| !matches!(trace.step(Stage::When), Step::NotEvaluated | Step::PredicateFalse)) {
+        for trace in traces.iter().filter(|trace| {
+            !matches!(trace.step(Stage::When), Step::NotEvaluated | Step::PredicateFalse)
+        }) {
             let rule = tally.rules.entry(trace.rule().into()).or_default();
             rule.count_steps(trace);
             if trace.fired() {
-                let words = is_on_words(trace, event, runtime).then(|| spoken(occasion.words)).flatten();
+                let words =
+                    is_on_words(trace, event, runtime).then(|| spoken(occasion.words)).flatten();
                 fire(rule, trace.said.as_deref(), words.unwrap_or_else(|| subject(event, runtime)));
             }
         }
@@ -68,7 +83,8 @@ impl Replay<'_> {
 
 fn is_on_words(trace: &Trace, event: &Event, runtime: &Runtime) -> bool {
     let entries = || runtime.index.entries(event.kind, None).unwrap_or_default();
-    let own = |entry: &&Entry| entry.rule.target == Target::Assistant && entry.name() == trace.rule();
+    let own =
+        |entry: &&Entry| entry.rule.target == Target::Assistant && entry.name() == trace.rule();
     event.kind.is_stop() || entries().iter().any(own)
 }
 
@@ -81,14 +97,16 @@ fn spoken(words: &Words) -> Option<String> {
 /// What an event is about, in a line.
 pub(super) fn subject(event: &Event, runtime: &Runtime) -> String {
     let Some(call) = &event.tool else {
-        let text = event.prompt.as_ref().map(|prompt| &prompt.text).or(event.assistant_text.as_ref());
+        let text =
+            event.prompt.as_ref().map(|prompt| &prompt.text).or(event.assistant_text.as_ref());
         return text.map_or_else(|| event.kind.to_string(), |text| shortened(text));
     };
     if let Some(script) = &call.script {
         return shortened(&script.text);
     }
     let roots = runtime.effects.rehearsed().and_then(|rehearsal| rehearsal.roots.as_ref());
-    let shown = |path: &str| roots.map_or_else(|| path.into(), |roots| roots.display(Path::new(path)));
+    let shown =
+        |path: &str| roots.map_or_else(|| path.into(), |roots| roots.display(Path::new(path)));
     let mut paths = Vec::new();
     for file in &call.files {
         match (file.kind, &file.text) {

@@ -85,7 +85,8 @@ impl Outcome {
 
 impl HarnessOutcome {
     fn new(id: &str, sources: &[Source]) -> Option<Self> {
-        let own: Vec<_> = sources.iter().filter(|source| source.harnesses().contains(&id)).collect();
+        let own: Vec<_> =
+            sources.iter().filter(|source| source.harnesses().contains(&id)).collect();
         let blind_spots = own.iter().flat_map(|source| match &source.content {
             Content::Transcript { identity, .. } => identity.blind_spots.clone(),
             Content::Trace { .. } => Vec::new(),
@@ -96,9 +97,16 @@ impl HarnessOutcome {
 }
 
 impl RuleOutcome {
-    fn new(row: &Row, tally: RuleTally, sources: &[Source], plans: &BTreeMap<String, Plan>) -> Self {
+    fn new(
+        row: &Row,
+        tally: RuleTally,
+        sources: &[Source],
+        plans: &BTreeMap<String, Plan>,
+    ) -> Self {
         let seats: Vec<_> = (plans.iter())
-            .flat_map(|(harness, plan)| plan.entries.iter().map(move |entry| (harness.as_str(), entry)))
+            .flat_map(|(harness, plan)| {
+                plan.entries.iter().map(move |entry| (harness.as_str(), entry))
+            })
             .filter(|(_, entry)| entry.package == row.package && entry.rule_id == row.id)
             .collect();
         let is_shown = seats.iter().any(|(harness, entry)| shows(sources, harness, entry.kind));
@@ -107,10 +115,13 @@ impl RuleOutcome {
         let silence = match tally {
             RuleTally { fired: 1.., .. } => None,
             RuleTally { failed: 1.., .. } => Some(format!("it failed {}", times(tally.failed))),
-            RuleTally { outranked: 1.., .. } => {
-                Some(format!("it matched {}, but another rule refused first", times(tally.outranked)))
+            RuleTally { outranked: 1.., .. } => Some(format!(
+                "it matched {}, but another rule refused first",
+                times(tally.outranked)
+            )),
+            RuleTally { dropped: 1.., .. } => {
+                Some("it matched, but the reply had no room for it".into())
             }
-            RuleTally { dropped: 1.., .. } => Some("it matched, but the reply had no room for it".into()),
             RuleTally { undecided: 1.., .. } => {
                 Some(format!("undecided {}; {trouble}", times(tally.undecided)))
             }
@@ -128,7 +139,9 @@ impl RuleOutcome {
 
 fn shows(sources: &[Source], harness: &str, kind: Kind) -> bool {
     sources.iter().any(|source| match &source.content {
-        Content::Transcript { harness: own, identity } => own == harness && identity.kinds.contains(&kind),
+        Content::Transcript { harness: own, identity } => {
+            own == harness && identity.kinds.contains(&kind)
+        }
         Content::Trace { harnesses, .. } => harnesses.contains(harness),
     })
 }

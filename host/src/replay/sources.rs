@@ -30,9 +30,15 @@ pub struct Source {
 }
 
 pub enum Content {
-    Transcript { harness: String, identity: Identity },
+    Transcript {
+        harness: String,
+        identity: Identity,
+    },
     /// A trace may hold the calls of several scopes, but the rules are those of one.
-    Trace { harnesses: BTreeSet<String>, scope: String },
+    Trace {
+        harnesses: BTreeSet<String>,
+        scope: String,
+    },
 }
 
 impl Source {
@@ -63,7 +69,14 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn new(workspace: &'a Workspace, here: &'a Path, since: Option<SystemTime>) -> Self {
-        Self { workspace, here, since, visited: BTreeSet::new(), sources: Vec::new(), problems: Vec::new() }
+        Self {
+            workspace,
+            here,
+            since,
+            visited: BTreeSet::new(),
+            sources: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     /// Adds the harness's transcripts of the sessions that began in this project.
@@ -74,7 +87,9 @@ impl<'a> Survey<'a> {
         for place in known.codec.transcript_places(&site)? {
             for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
                 let Ok(source) = self.identify(&path, &[known]) else { continue };
-                let Content::Transcript { identity: Identity { cwd: Some(cwd), .. }, .. } = &source.content else {
+                let Content::Transcript { identity: Identity { cwd: Some(cwd), .. }, .. } =
+                    &source.content
+                else {
                     continue;
                 };
                 let is_worktree = || own_repository.is_some() && repository(cwd) == own_repository;
@@ -88,7 +103,8 @@ impl<'a> Survey<'a> {
 
     /// Adds a file, or the JSON Lines files in and below a directory.
     pub fn add_path(&mut self, path: &Path) {
-        let readers: Vec<_> = self.workspace.registry.all().filter(|known| known.codec.reads_transcripts()).collect();
+        let readers: Vec<_> =
+            self.workspace.registry.all().filter(|known| known.codec.reads_transcripts()).collect();
         if !path.is_dir() {
             if self.visited.insert(real_path(path)) {
                 match self.identify(path, &readers) {
@@ -133,7 +149,8 @@ impl<'a> Survey<'a> {
 
     fn identify(&self, path: &Path, readers: &[&Known]) -> Result<Source> {
         let mut file = open_regular(path)?;
-        let source = |content| Ok(Source { path: path.into(), bytes: fs::metadata(path)?.len(), content });
+        let source =
+            |content| Ok(Source { path: path.into(), bytes: fs::metadata(path)?.len(), content });
         let mut lines = Lines::new(&file);
         let (mut head, mut found) = (String::new(), None);
         for bytes in HEAD_BYTES {
@@ -163,7 +180,8 @@ impl<'a> Survey<'a> {
         for known in readers {
             match known.codec.recognise(head) {
                 Ok(Some(mut identity)) => {
-                    let digest = format!("{:x}", Sha256::digest(self.here.as_os_str().as_encoded_bytes()));
+                    let digest =
+                        format!("{:x}", Sha256::digest(self.here.as_os_str().as_encoded_bytes()));
                     if identity.cwd_sha256 == Some(digest) {
                         identity.cwd = Some(self.here.into());
                     }
@@ -191,10 +209,15 @@ impl<'a> Survey<'a> {
         let Some((scope, _)) = chosen.cloned() else {
             return Err(first_error.unwrap_or_else(|| anyhow::anyhow!("it holds no call")));
         };
-        let harnesses = wirings.into_iter().filter(|(own, _)| *own == scope).map(|(_, harness)| harness);
+        let harnesses =
+            wirings.into_iter().filter(|(own, _)| *own == scope).map(|(_, harness)| harness);
         let harnesses: BTreeSet<String> = harnesses.collect();
-        if let Some(unknown) = harnesses.iter().find(|id| self.workspace.registry.find(id).is_none()) {
-            bail!("it holds calls of `{unknown}`, which has no codec here; `style plugin add` adds one");
+        if let Some(unknown) =
+            harnesses.iter().find(|id| self.workspace.registry.find(id).is_none())
+        {
+            bail!(
+                "it holds calls of `{unknown}`, which has no codec here; `style plugin add` adds one"
+            );
         }
         Ok(Content::Trace { harnesses, scope })
     }

@@ -21,9 +21,21 @@ struct Stage<'a> {
 }
 
 impl Replay<'_> {
-    pub(super) fn trace(&self, source: &Source, scope: &str, codecs: &[Codec], tally: &mut Tally) -> Result<()> {
-        let stage = |harness| Some((harness, Stage { runtime: self.runtime(harness, codecs)?, roots: BTreeMap::new() }));
-        let mut stages: BTreeMap<&str, Stage> = source.harnesses().into_iter().filter_map(stage).collect();
+    pub(super) fn trace(
+        &self,
+        source: &Source,
+        scope: &str,
+        codecs: &[Codec],
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let stage = |harness| {
+            Some((
+                harness,
+                Stage { runtime: self.runtime(harness, codecs)?, roots: BTreeMap::new() },
+            ))
+        };
+        let mut stages: BTreeMap<&str, Stage> =
+            source.harnesses().into_iter().filter_map(stage).collect();
         for (line, exchange) in recording::read(BufReader::new(open_regular(&source.path)?)) {
             let Ok(exchange) = exchange else {
                 tally.skipped.malformed += 1;
@@ -45,7 +57,14 @@ impl Replay<'_> {
     }
 
     /// Returns why the replies cannot be compared, if they cannot.
-    fn exchange(&self, stage: &mut Stage, source: &Source, line: u64, exchange: Exchange, tally: &mut Tally) -> Option<String> {
+    fn exchange(
+        &self,
+        stage: &mut Stage,
+        source: &Source,
+        line: u64,
+        exchange: Exchange,
+        tally: &mut Tally,
+    ) -> Option<String> {
         let Stage { runtime, roots } = stage;
         let roots = exchange.project.map(|root| {
             roots.entry(root).or_insert_with_key(|root| runtime.roots_of(root.clone())).clone()
@@ -63,7 +82,13 @@ impl Replay<'_> {
         if let Ok(answer) = &answer {
             let time = humantime::format_rfc3339_millis(exchange.time).to_string();
             let words = recalled.unwrap_or_else(|| Words::of(&answer.event));
-            let occasion = Occasion { path: &source.path, line, time: Some(&time), event: &answer.event, words: &words };
+            let occasion = Occasion {
+                path: &source.path,
+                line,
+                time: Some(&time),
+                event: &answer.event,
+                words: &words,
+            };
             self.count(runtime, &occasion, &answer.traces, tally);
         }
         if exchange.unrepeatable.is_some() {

@@ -50,23 +50,39 @@ impl Replay<'_> {
         }
         let (kinds, wants_words) = needs(&runtime.index.all_entries()?);
         let codec = runtime.codec.clone();
-        let mut player = Player { replay: self, runtime, path: &source.path, start_dir, time: None, words: Words::default(), refused: Vec::new() };
+        let mut player = Player {
+            replay: self,
+            runtime,
+            path: &source.path,
+            start_dir,
+            time: None,
+            words: Words::default(),
+            refused: Vec::new(),
+        };
         thread::scope(|threads| {
             let (sender, batches) = sync_channel(1);
-            let reading = threads.spawn(move || self.read(source, Reader::new(&codec, &kinds, wants_words), &sender));
+            let reading = threads.spawn(move || {
+                self.read(source, Reader::new(&codec, &kinds, wants_words), &sender)
+            });
             for batch in batches {
                 tally.skipped.malformed += batch.malformed;
                 tally.skipped.unknown += batch.unknown;
                 tally.skipped.unseen_calls += batch.unseen_calls;
                 batch.moments.into_iter().try_for_each(|moment| player.play(moment, tally))?;
             }
-            tally.skipped.too_long += reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            tally.skipped.too_long +=
+                reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             Ok(())
         })
     }
 
     /// Returns how many lines were too long.
-    fn read(&self, source: &Source, mut reader: Reader, batches: &SyncSender<Batch>) -> Result<u64> {
+    fn read(
+        &self,
+        source: &Source,
+        mut reader: Reader,
+        batches: &SyncSender<Batch>,
+    ) -> Result<u64> {
         let mut lines = Lines::new(open_regular(&source.path)?);
         loop {
             let run = lines.next(CHUNK_BYTES)?;
@@ -102,7 +118,8 @@ fn needs(entries: &[&Entry]) -> (Vec<Kind>, bool) {
     if entries.iter().any(|entry| entry.rule.reads_turn()) {
         kinds.extend([Kind::ToolPost, Kind::ToolError]);
     }
-    let reads_words = |entry: &&Entry| matches!(entry.rule.target, Target::Assistant | Target::Event(_));
+    let reads_words =
+        |entry: &&Entry| matches!(entry.rule.target, Target::Assistant | Target::Event(_));
     let wants_words = entries.iter().any(reads_words);
     kinds.extend(wants_words.then_some(Kind::Stop));
     kinds.sort();

@@ -84,7 +84,9 @@ fn a_fail_closed_entry_that_is_removed() {
         files.retain(|file| read(file).contains("--fail-closed"));
         assert_eq!(files.len(), 2);
         for file in files {
-            edit_json(&file, |json| drop(json["hooks"]["PreToolUse"].as_array_mut().unwrap().pop()));
+            edit_json(&file, |json| {
+                drop(json["hooks"]["PreToolUse"].as_array_mut().unwrap().pop())
+            });
             assert_contains(&find_and_fix(&site, "wiring-missing", 1), file.to_str().unwrap());
         }
         site.run(&["doctor"]).ok();

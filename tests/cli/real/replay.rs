@@ -34,7 +34,9 @@ fn a_recorded_run_verifies_and_its_transcript_holds_the_same_calls(agent: Agent)
         json!({"say": "Enough for now."}),
     ]);
     world.style(&["record", "stop", "--yes"]);
-    let replay = |args: &[&str]| world.style(&[&["replay", "--json"], args].concat()).json()["result"].take();
+    let replay = |args: &[&str]| {
+        world.style(&[&["replay", "--json"], args].concat()).json()["result"].take()
+    };
 
     let trace = replay(&["trace.jsonl", "--verify"]);
     let mut expected = json!({"once": 1, "guard": 1, "any": 1, "mcp": 1, "words": 1});
@@ -71,7 +73,8 @@ fn the_models_words_are_caught_before_a_call_and_at_the_stop(agent: Agent) {
         json!({"say": "They pass."}),
     ]);
     assert_eq!(["said", "thought", "allowed"].map(|name| world.has(name)), [false, false, true]);
-    let told = |text| session.counts(text).windows(2).map(|pair| pair[1] > pair[0]).collect::<Vec<_>>();
+    let told =
+        |text| session.counts(text).windows(2).map(|pair| pair[1] > pair[0]).collect::<Vec<_>>();
     assert_eq!(told("SAID-TEXT"), [true, false, false, true, false]);
     assert_eq!(told("THOUGHT-TEXT"), [false, true, false, false, true]);
 }

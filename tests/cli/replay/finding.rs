@@ -7,7 +7,8 @@ use serde_json::json;
 use super::{fired, replay, sample, sandbox};
 use crate::support::Sandbox;
 
-const PROMPTS: &str = "  - {id: a, target: event, event: prompt.submitted, repeat: every, text: A.}";
+const PROMPTS: &str =
+    "  - {id: a, target: event, event: prompt.submitted, repeat: every, text: A.}";
 
 /// Leaves a session that began in `cwd` where each harness keeps it.
 fn leave_sessions(sandbox: &Sandbox, name: &str, cwd: &Path) {
@@ -41,7 +42,10 @@ fn installed_rules_are_replayed_only_for_their_harnesses() {
     sandbox.write("other.jsonl", sample("codex"));
     sandbox.style(&["link", "demo", "--harness", "claude", "--yes"]).ok();
     assert_eq!(fired(&sandbox.style(&["replay", "--json"]).ok().json()["result"]), json!({"a": 2}));
-    assert_eq!(sandbox.style(&["replay", "other.jsonl", "--json"]).exits(1).codes(), ["not-installed"]);
+    assert_eq!(
+        sandbox.style(&["replay", "other.jsonl", "--json"]).exits(1).codes(),
+        ["not-installed"]
+    );
 }
 
 #[test]
@@ -49,9 +53,12 @@ fn a_named_file_that_cannot_be_replayed_fails_and_the_others_still_count() {
     let sandbox = sandbox(PROMPTS);
     sandbox.write("past/good.jsonl", sample("codex"));
     let utf16: Vec<u8> = sample("codex").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (content, why) in [(&b""[..], "it is empty"), (b"{\"a\":1}\n", "neither a trace nor"), (&utf16, "not UTF-8")] {
+    for (content, why) in
+        [(&b""[..], "it is empty"), (b"{\"a\":1}\n", "neither a trace nor"), (&utf16, "not UTF-8")]
+    {
         sandbox.write("past/bad.jsonl", content);
-        let run = replay(&sandbox, &["past/bad.jsonl", "past/good.jsonl", "past/good.jsonl"]).exits(1);
+        let run =
+            replay(&sandbox, &["past/bad.jsonl", "past/good.jsonl", "past/good.jsonl"]).exits(1);
         assert!(run.stdout.contains(why), "{run:#?}");
         assert_eq!(fired(&run.json()["result"]), json!({"a": 2}));
     }

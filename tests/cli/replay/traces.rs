@@ -35,7 +35,10 @@ fn recorded() -> Sandbox {
         send("PreToolUse-shell", json!({"command": "ls"}));
     }
     for name in ["old.ts", "new.ts"] {
-        send("PreToolUse-write", json!({"file_path": sandbox.project.join(name), "content": "let a: any;\n"}));
+        send(
+            "PreToolUse-write",
+            json!({"file_path": sandbox.project.join(name), "content": "let a: any;\n"}),
+        );
     }
     send("Stop-plain", Value::Null);
     sandbox.style(&["record", "stop", "--yes"]).ok();
@@ -48,7 +51,8 @@ fn a_trace_verifies_after_all_that_its_rules_saw_is_gone() {
     let sandbox = recorded();
     let trace = fs::read_to_string(sandbox.project.join("trace.jsonl")).unwrap();
     sandbox.write("trace.jsonl", format!("{trace}{}", &trace[..40]));
-    let result = &sandbox.style(&["replay", "trace.jsonl", "--verify", "--json"]).ok().json()["result"];
+    let result =
+        &sandbox.style(&["replay", "trace.jsonl", "--verify", "--json"]).ok().json()["result"];
     assert_eq!(fired(result), json!({"once": 1, "any": 1, "words": 1, "check": 1}));
     assert_eq!([&result["replies"]["compared"], &result["skipped"]["malformed"]], [6, 1]);
 }
@@ -70,7 +74,10 @@ fn a_changed_rule_fails_to_verify_and_the_difference_is_shown() {
 fn verifying_nothing_is_not_a_success() {
     let sandbox = recorded();
     sandbox.write("past.jsonl", sample("codex"));
-    assert_eq!(replay(&sandbox, &["past.jsonl", "--verify"]).exits(1).codes(), ["nothing-verified"]);
+    assert_eq!(
+        replay(&sandbox, &["past.jsonl", "--verify"]).exits(1).codes(),
+        ["nothing-verified"]
+    );
     let trace = fs::read_to_string(sandbox.project.join("trace.jsonl")).unwrap();
     sandbox.write("old.jsonl", trace.replace(r#""time":"2"#, r#""time":"1"#));
     assert_eq!(replay(&sandbox, &["old.jsonl", "--verify", "--since", "1d"]).code, 1);

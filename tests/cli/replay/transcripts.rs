@@ -27,15 +27,20 @@ fn one_session_counts_alike_on_every_harness() {
     for harness in ALL {
         let result = result_of(&sandbox, sample(harness), &[]);
         // Codex keeps no record of the refused call. Gemini CLI forgets its instructions on resuming.
-        let (is_codex, is_gemini) = (u8::from(harness == "codex"), u8::from(harness == "gemini-cli"));
+        let (is_codex, is_gemini) =
+            (u8::from(harness == "codex"), u8::from(harness == "gemini-cli"));
         let expected = json!({
             "standing": 1 + is_gemini, "prompts": 2, "once": 1, "echo": 2, "lock": 1 - is_codex,
             "output": 1, "created": 1, "read": 1, "added": 1, "mcp": 1, "said": 1, "thought": 1,
             "turn": 1, "never": 0,
         });
         assert_eq!(fired(&result), expected, "{harness}");
-        assert_eq!([&result["sessions"], &result["prompts"], &result["calls"]], [1, 2, 7 - is_codex]);
-        let skipped = json!({"malformed": 0, "unknown": 0, "too_long": 0, "unseen_calls": is_codex});
+        assert_eq!(
+            [&result["sessions"], &result["prompts"], &result["calls"]],
+            [1, 2, 7 - is_codex]
+        );
+        let skipped =
+            json!({"malformed": 0, "unknown": 0, "too_long": 0, "unseen_calls": is_codex});
         assert_eq!(result["skipped"], skipped, "{harness}");
         assert_eq!(rule(&result, "once")["deduplicated"], 1 + is_codex);
         assert_eq!(rule(&result, "once")["tokens"], 4);
@@ -53,7 +58,10 @@ fn damage_is_counted_and_costs_only_its_own_line() {
     for harness in ALL {
         let sample = sample(harness);
         let (first, rest) = sample.split_once('\n').unwrap();
-        let text = format!("\u{feff}{first}\n{{\"type\":\"from-the-future\"}}\n\n[1]\n{rest}{}", &first[..50]);
+        let text = format!(
+            "\u{feff}{first}\n{{\"type\":\"from-the-future\"}}\n\n[1]\n{rest}{}",
+            &first[..50]
+        );
         let text = text.replace('\n', "\r\n").replace("the library.", "the \\ud800 library.");
         let result = result_of(&sandbox, text, &[]);
         assert_eq!([&result["skipped"]["malformed"], &result["skipped"]["unknown"]], [2, 1]);
@@ -93,7 +101,8 @@ fn todays_files_do_not_change_the_past() {
     );
     sandbox.write("notes.md", "# Notes\n");
     for harness in ALL {
-        let transcript = sample(harness).replace("/home/dev/project", sandbox.project.to_str().unwrap());
+        let transcript =
+            sample(harness).replace("/home/dev/project", sandbox.project.to_str().unwrap());
         assert_eq!(fired(&result_of(&sandbox, transcript, &[])), json!({"a": 1}), "{harness}");
     }
 }
@@ -137,14 +146,19 @@ fn what_only_looks_like_a_prompt_or_a_call_is_not_counted() {
   - {id: again, target: system, text: B.}",
     );
     let user = |content: Value, more: Value| {
-        let mut record = json!({"type": "user", "sessionId": "s", "cwd": "/p", "message": {"content": content}});
+        let mut record =
+            json!({"type": "user", "sessionId": "s", "cwd": "/p", "message": {"content": content}});
         record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         record
     };
-    let edit = json!({"type": "tool_use", "id": "t", "name": "Edit", "input": {"file_path": "/p/none"}});
+    let edit =
+        json!({"type": "tool_use", "id": "t", "name": "Edit", "input": {"file_path": "/p/none"}});
     let invalid = json!({"type": "tool_result", "tool_use_id": "t", "is_error": true, "content": "<tool_use_error>No."});
     let records = [
-        user(json!("<command-message>greet</command-message>\n<command-name>/greet</command-name>"), json!({})),
+        user(
+            json!("<command-message>greet</command-message>\n<command-name>/greet</command-name>"),
+            json!({}),
+        ),
         user(json!("The skill's text."), json!({"isMeta": true})),
         json!({"type": "assistant", "sessionId": "s", "message": {"content": [edit]}}),
         user(json!([invalid]), json!({})),
@@ -163,7 +177,10 @@ fn what_only_looks_like_a_prompt_or_a_call_is_not_counted() {
 fn the_report_is_read_at_a_glance_and_keeps_text_inert() {
     let sandbox = sandbox(RULES);
     for harness in ALL {
-        sandbox.write(format!("past/{harness}.jsonl"), sample(harness).replace("echo hello", "echo \\u001b[2J"));
+        sandbox.write(
+            format!("past/{harness}.jsonl"),
+            sample(harness).replace("echo hello", "echo \\u001b[2J"),
+        );
     }
     insta::assert_snapshot!(sandbox.style(&["replay", "past", "--package", "demo"]).ok().stdout);
 }

@@ -28,7 +28,13 @@ impl Session {
 
     fn append(&self, name: &str, text: &str) {
         let path = self.sandbox.write(format!("{name}.made"), "").with_extension("");
-        OpenOptions::new().create(true).append(true).open(path).unwrap().write_all(text.as_bytes()).unwrap();
+        OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(path)
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
     }
 
     /// Which of `phrases` the reply to a captured payload repeats.
@@ -42,7 +48,8 @@ impl Session {
     }
 }
 
-const PHRASES: [&str; 5] = ["Let me check", "look at the project", "I added notes", "was refused", "Nothing else"];
+const PHRASES: [&str; 5] =
+    ["Let me check", "look at the project", "I added notes", "was refused", "Nothing else"];
 const LAST_WORDS: &str = "I added notes.md and edited the library.";
 
 /// The sample up to the end of the line in which `text` first stands, and the rest.
@@ -66,7 +73,11 @@ fn each_word_is_heard_once_before_the_next_call_or_at_the_stop() {
         assert_eq!(session.hears(before, call(), &PHRASES), PHRASES[..2], "{harness}");
         assert_eq!(session.hears(before, call(), &PHRASES), [""; 0], "{harness}");
         session.append("t.jsonl", &split_after(rest, LAST_WORDS).0[10..]);
-        assert_eq!(session.hears(stop, json!({last_words: LAST_WORDS}), &PHRASES), PHRASES[2..4], "{harness}");
+        assert_eq!(
+            session.hears(stop, json!({last_words: LAST_WORDS}), &PHRASES),
+            PHRASES[2..4],
+            "{harness}"
+        );
     }
 }
 
@@ -94,5 +105,8 @@ fn a_subagent_is_judged_by_its_own_words() {
     session.append("t.jsonl", start);
     session.append("t/subagents/agent-a1.jsonl", &start.replace("Let me check", "Nothing else"));
     let call = json!({"agent_id": "a1", "tool_use_id": "toolu_0001_2"});
-    assert_eq!(session.hears("PreToolUse-shell-in-subagent", call, &["Let me check", "Nothing else"]), ["Nothing else"]);
+    assert_eq!(
+        session.hears("PreToolUse-shell-in-subagent", call, &["Let me check", "Nothing else"]),
+        ["Nothing else"]
+    );
 }

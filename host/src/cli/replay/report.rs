@@ -152,7 +152,8 @@ fn gaps(outcome: &Outcome) -> Vec<String> {
         (skipped.unseen_calls, "call", "refused at the time, and not recorded"),
     ];
     let counts = counts.iter().filter(|(count, ..)| *count > 0);
-    let mut lines: Vec<_> = counts.map(|(count, noun, what)| format!("  {} {what}", amount(*count, noun))).collect();
+    let mut lines: Vec<_> =
+        counts.map(|(count, noun, what)| format!("  {} {what}", amount(*count, noun))).collect();
     if outcome.transcripts > 0 {
         let general = "the files as they were, or how the agent would have taken a refusal";
         lines.push(paint(DIM, format!("  any transcript: {general}")));
@@ -170,20 +171,27 @@ fn gaps(outcome: &Outcome) -> Vec<String> {
 fn replies(Outcome { replies, .. }: &Outcome) -> Vec<String> {
     let mut lines = vec![match (replies.compared, replies.differing) {
         (0, _) => paint(BAD, "Not verified"),
-        (compared, 0) => paint(GOOD, format!("Verified: {compared} of {compared} replies are as recorded")),
-        (compared, differing) => paint(BAD, format!("Different: {differing} of {compared} replies")),
+        (compared, 0) => {
+            paint(GOOD, format!("Verified: {compared} of {compared} replies are as recorded"))
+        }
+        (compared, differing) => {
+            paint(BAD, format!("Different: {differing} of {compared} replies"))
+        }
     }];
     lines.extend(replies.differences.iter().take(SHOWN_DIFFERENCES).flat_map(difference));
     if let Some(more @ 1..) = replies.differing.checked_sub(SHOWN_DIFFERENCES as u64) {
         lines.push(format!("  and {more} more"));
     }
     let left_out = replies.not_compared.iter();
-    lines.extend(left_out.map(|(why, count)| paint(CAUTION, format!("  {count} not compared: {why}"))));
+    lines.extend(
+        left_out.map(|(why, count)| paint(CAUTION, format!("  {count} not compared: {why}"))),
+    );
     lines
 }
 
 fn difference(difference: &Difference) -> [String; 3] {
-    let Difference { path, line, harness, event, subject, recorded, replayed, failure } = difference;
+    let Difference { path, line, harness, event, subject, recorded, replayed, failure } =
+        difference;
     let event = event.as_deref().unwrap_or_default();
     let now = replayed.as_ref().map(reply).or(failure.clone()).unwrap_or_default();
     [
