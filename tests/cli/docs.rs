@@ -155,7 +155,8 @@ fn every_diagnostic_code_is_documented() {
     }
     let docs: String = pages().into_iter().map(|(_, text)| text).collect();
     let rows: String = docs.lines().filter(|line| line.starts_with("| `")).collect();
-    let is_missing = |code: &&str| !rows.contains(&format!("`{code}`"));
+    // A package's name looks like a code.
+    let is_missing = |code: &&str| *code != "gated-loop" && !rows.contains(&format!("`{code}`"));
     let missing: Vec<&str> = codes.into_iter().filter(is_missing).collect();
     assert_eq!(missing, [""; 0]);
 }

@@ -24,7 +24,7 @@ const RUST_MANIFEST: Files =
     &[("Cargo.toml", include_str!("../../templates/plugin/rust/sdk/manifest.toml"))];
 const RUST: Files = embed!("host/templates/plugin/rust/sdk/src":
     "bindings.rs" "codec.rs" "event.rs" "files.rs" "hook.rs" "lib.rs" "log.rs" "payload.rs"
-    "predicate.rs" "state.rs");
+    "payload/skim.rs" "predicate.rs" "state.rs");
 
 const PYTHON: Files = embed!("sdk/python/style_sdk":
     "__init__.py" "_arguments.py" "_errors.py" "_reply.py" "_text.py" "cases.py" "codec.py"

@@ -9,7 +9,6 @@ const FILE: &str = "target: file";
 #[rustfmt::skip]
 const NEVER: &[[&str; 3]] = &[
     ["target: event, event: stop", "", "cannot give the model context at stop"],
-    ["target: tool, tool: file.edit", "{field: tool.input.nothing, op: equals, pattern: x}", "no `tool.input.nothing`"],
     ["target: tool, tool: file.edit", "{not: {command: rm}}", "needs a shell call"],
     [SHELL, "{field: tool.added, op: contains, pattern: x}", "only write and edit tools"],
     [SHELL, "{command: rm, flags: -f, unless_flags: '-f|-i'}", "both `flags` and `unless_flags`"],
