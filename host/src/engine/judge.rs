@@ -70,6 +70,15 @@ pub struct Doubt {
     pub is_limit: bool,
 }
 
+impl Doubt {
+    /// The first doubt stands, unless this one is a limit, which the user must be told of.
+    pub fn add_to(self, known: &mut Option<Self>) {
+        if known.as_ref().is_none_or(|known| self.is_limit && !known.is_limit) {
+            *known = Some(self);
+        }
+    }
+}
+
 impl From<Uncertainty> for Doubt {
     fn from(uncertainty: Uncertainty) -> Self {
         Self {

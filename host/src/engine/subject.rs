@@ -131,9 +131,7 @@ impl<'a> Subject<'a> {
     fn added(&self) -> Option<String> {
         let operations = self.event.tool.as_ref()?.files.iter();
         let texts = operations.filter_map(|operation| match operation.kind {
-            OperationKind::Patch => {
-                Some(crate::patch::parse(operation.text.as_ref()?).added_text())
-            }
+            OperationKind::Patch => Some(crate::patch::added_text(operation.text.as_ref()?)),
             _ => operation.text.clone(),
         });
         texts.reduce(|so_far, next| so_far + "\n" + &next)

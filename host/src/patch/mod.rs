@@ -6,12 +6,17 @@
 #[cfg(test)]
 mod tests;
 
+/// Each file and chunk costs far more memory than its line of text.
+pub const MAX_PARTS: usize = 100_000;
+
 /// The files that a patch changes, in its own order. A path may recur.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Patch {
     pub files: Vec<FilePatch>,
     /// Some of the text was not a well-formed patch, so `files` may not be the whole story.
     pub unreadable: bool,
+    /// Reading stopped at [`MAX_PARTS`].
+    pub is_cut: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,47 +44,44 @@ pub enum Operation {
 pub struct Chunk {
     /// The source line named after `@@`.
     pub anchor: Option<String>,
-    pub lines: Vec<Line>,
+    /// Each line with its prefix and a line feed.
+    body: String,
     /// Pinned by `*** End of File`.
     pub at_end_of_file: bool,
 }
 
 /// One line of a chunk, without its prefix or line end.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Line {
-    Added(String),
-    Removed(String),
-    Context(String),
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Line<'a> {
+    Added(&'a str),
+    Removed(&'a str),
+    Context(&'a str),
 }
 
-impl Patch {
-    /// The `+` lines of every file, each ending in LF.
-    pub fn added_text(&self) -> String {
-        self.files.iter().map(FilePatch::added_text).collect()
+impl Chunk {
+    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        self.body.split_terminator('\n').map(|line| match line.split_at_checked(1) {
+            Some(("+", text)) => Line::Added(text),
+            Some(("-", text)) => Line::Removed(text),
+            other => Line::Context(other.map_or("", |(_, text)| text)),
+        })
     }
 }
 
 impl FilePatch {
     /// The `+` lines, each ending in LF.
     pub fn added_text(&self) -> String {
-        self.text_of(|line| match line {
-            Line::Added(text) => Some(text),
-            _ => None,
-        })
+        self.text_after('+')
     }
 
     /// The `-` lines, each ending in LF.
     pub fn removed_text(&self) -> String {
-        self.text_of(|line| match line {
-            Line::Removed(text) => Some(text),
-            _ => None,
-        })
+        self.text_after('-')
     }
 
-    fn text_of(&self, select: fn(&Line) -> Option<&String>) -> String {
-        let lines = self.chunks.iter().flat_map(|chunk| &chunk.lines);
-        let selected = lines.filter_map(select);
-        selected.flat_map(|text| [text, "\n"]).collect()
+    fn text_after(&self, prefix: char) -> String {
+        let lines = self.chunks.iter().flat_map(|chunk| chunk.body.split_inclusive('\n'));
+        lines.filter_map(|line| line.strip_prefix(prefix)).collect()
     }
 
     fn is_update(&self) -> bool {
@@ -91,18 +93,18 @@ impl FilePatch {
         if self.is_update() && self.read_marker(line.trim_end()) {
             return true;
         }
-        let change = match line.split_at_checked(1) {
-            Some(("+", text)) if self.operation != Operation::Delete => Line::Added(text.into()),
-            _ if !self.is_update() => return false,
-            Some(("-", text)) => Line::Removed(text.into()),
-            Some((" ", text)) => Line::Context(text.into()),
-            _ if line.is_empty() => Line::Context(String::new()),
-            _ => return false,
+        let belongs = match line.bytes().next() {
+            Some(b'+') => self.operation != Operation::Delete,
+            Some(b'-' | b' ') | None => self.is_update(),
+            _ => false,
         };
+        if !belongs {
+            return false;
+        }
         match self.chunks.last_mut() {
             Some(chunk) if chunk.at_end_of_file && line.is_empty() => {}
-            Some(chunk) => chunk.lines.push(change),
-            None => self.chunks.push(Chunk { lines: vec![change], ..Chunk::default() }),
+            Some(chunk) => chunk.body.extend([line, "\n"]),
+            None => self.chunks = vec![Chunk { body: format!("{line}\n"), ..Chunk::default() }],
         }
         true
     }
@@ -137,15 +139,21 @@ pub fn parse(text: &str) -> Patch {
     let mut files: Vec<FilePatch> = Vec::new();
     let mut well_formed = begun.is_some();
     let mut ended = false;
+    let mut parts = 0;
     while let Some(line) = lines.next() {
         // In an update, a leading space makes a line context, whatever follows it.
         let in_update = !ended && files.last().is_some_and(FilePatch::is_update);
         let marker =
             if in_update && lines.peek().is_some() { line.trim_end() } else { line.trim() };
         well_formed &= !ended;
+        let file = header(marker);
+        parts += usize::from(file.is_some() || line.starts_with("@@"));
+        if parts > MAX_PARTS {
+            return Patch { files, unreadable: true, is_cut: true };
+        }
         if marker == "*** End Patch" {
             ended = true;
-        } else if let Some(file) = header(marker) {
+        } else if let Some(file) = file {
             files.push(file);
             ended = false;
         } else {
@@ -153,7 +161,12 @@ pub fn parse(text: &str) -> Patch {
         }
     }
     let unreadable = !well_formed || !ended || files.is_empty();
-    Patch { files, unreadable }
+    Patch { files, unreadable, is_cut: false }
+}
+
+/// The `+` lines of a patch of any size, each ending in LF.
+pub fn added_text(text: &str) -> String {
+    text.lines().filter_map(|line| line.strip_prefix('+')).flat_map(|line| [line, "\n"]).collect()
 }
 
 fn header(line: &str) -> Option<FilePatch> {

@@ -64,8 +64,7 @@ fn chunks_keep_their_anchor_context_and_pin() {
         panic!("expected two chunks in {patch:?}");
     };
     assert_eq!(first.anchor.as_deref(), Some("fn main"));
-    let lines = [Line::Context("x".into()), Line::Removed("y".into())];
-    assert_eq!(first.lines, lines);
+    assert_eq!(Vec::from_iter(first.lines()), [Line::Context("x"), Line::Removed("y")]);
     assert!(second.at_end_of_file && !first.at_end_of_file && !patch.unreadable);
-    assert_eq!(patch.added_text(), "z\n");
+    assert_eq!(super::added_text(&envelope(body)), "z\n");
 }

@@ -6,6 +6,7 @@ mod dedup;
 mod explain;
 mod facts;
 mod failures;
+mod limits;
 mod native_hooks;
 mod odd_payloads;
 mod ordering;

@@ -123,10 +123,10 @@ fn replaced(text: &str, old: &str, new: &str, everywhere: bool) -> Option<String
 /// The lines that a chunk looks for, and those that it leaves.
 fn sides(chunk: &Chunk, backwards: bool) -> (Vec<&str>, Vec<&str>) {
     let (mut old, mut new) = (Vec::new(), Vec::new());
-    for line in &chunk.lines {
+    for line in chunk.lines() {
         match line {
-            Line::Added(text) => new.push(text.as_str()),
-            Line::Removed(text) => old.push(text.as_str()),
+            Line::Added(text) => new.push(text),
+            Line::Removed(text) => old.push(text),
             Line::Context(text) => {
                 old.push(text);
                 new.push(text);

@@ -72,7 +72,10 @@ impl Finder<'_> {
 
     fn patch(&mut self, directory: &Path, patch: &Patch) {
         self.touches.has_patch = true;
-        if patch.unreadable {
+        if patch.is_cut {
+            let most = patch::MAX_PARTS;
+            self.doubt(format!("the patch has more than {most} files and chunks"), true);
+        } else if patch.unreadable {
             self.doubt("the patch cannot be read in full".into(), false);
         }
         for file in &patch.files {
@@ -245,6 +248,6 @@ impl Finder<'_> {
     }
 
     pub fn doubt(&mut self, why: String, is_limit: bool) {
-        self.touches.uncertain.get_or_insert(Doubt { why, is_limit });
+        Doubt { why, is_limit }.add_to(&mut self.touches.uncertain);
     }
 }

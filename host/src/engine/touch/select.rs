@@ -84,7 +84,7 @@ impl Touches {
             }
             if budget == 0 {
                 let why = format!("a directory holds more than {MAX_WALK} files");
-                self.uncertain.get_or_insert(Doubt { why, is_limit: true });
+                Doubt { why, is_limit: true }.add_to(&mut self.uncertain);
                 return;
             }
         }

@@ -1,5 +1,6 @@
 //! `style hook`: whatever happens, a valid reply or none, and never a silent failure.
 
+mod crash;
 mod journal;
 mod last_resort;
 mod parts;
@@ -36,7 +37,7 @@ pub struct Request {
     pub mistake: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Output {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -81,16 +82,19 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
             .unwrap_or_else(|failure| Output::failure(&failure.message, request.fails_closed));
     }
 
+    let may_crash = crash::is_conceivable(bytes);
+    if may_crash {
+        crash::answer_with(call.excuse("it ran out of memory", None));
+    }
     let mut journal = Journal::open(request);
     let output = guarded(&mut || call.answer(&mut journal)).unwrap_or_else(|failure| {
-        let cause = printable(head(&failure.message, MAX_CAUSE_CHARS));
-        let reply = caught(|| last_resort::reply(&call, &cause, failure.native.as_deref()));
         journal.note_failure(&failure.message);
-        let mut output = Output::from(reply.ok().flatten().unwrap_or_default());
-        output.complain(&cause);
-        output
+        call.excuse(&failure.message, failure.native.as_deref())
     });
     // The answer stands, whatever becomes of the record of it.
+    if may_crash {
+        crash::answer_with(output.clone());
+    }
     caught(|| journal.write(&call, &output)).ok();
     output
 }
@@ -133,6 +137,15 @@ impl Call<'_> {
         }
         let mistake = self.request.mistake.as_ref();
         mistake.map_or(Ok(()), |why| Err(early(anyhow!("the hook's command line is wrong: {why}"))))
+    }
+
+    /// What is said in place of the rules' answer.
+    fn excuse(&self, cause: &str, native: Option<&str>) -> Output {
+        let cause = printable(head(cause, MAX_CAUSE_CHARS));
+        let reply = caught(|| last_resort::reply(self, &cause, native));
+        let mut output = Output::from(reply.ok().flatten().unwrap_or_default());
+        output.complain(&cause);
+        output
     }
 
     fn answer(&self, journal: &mut Journal) -> Result<Output, Failure> {
