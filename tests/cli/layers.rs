@@ -36,15 +36,15 @@ fn assert_never_mentions(folder: &str, words: &str) {
 fn the_host_knows_no_harness() {
     let wire = "PreToolUse PostToolUse SessionStart\" UserPromptSubmit hookSpecificOutput systemMessage tool_input CLAUDE_ CODEX_ .claude .codex";
     assert_never_mentions("", wire);
-    for folder in ["engine", "package", "plan", "store", "install", "runtime"] {
+    for folder in ["engine", "package", "plan", "store", "install", "runtime", "gate", "replay"] {
         assert_never_mentions(folder, "claude Claude codex Codex");
     }
 }
 
 #[test]
-fn the_engine_and_the_planner_do_no_io() {
+fn the_engine_the_planner_and_the_gates_machine_do_no_io() {
     let outside = "std::fs std::io std::env std::process std::time println! .exists() .is_dir() .is_file() wasmtime crate::disk crate::process crate::plugin crate::store crate::install crate::runtime";
-    for folder in ["engine", "shell", "patch", "plan"] {
+    for folder in ["engine", "shell", "patch", "plan", "gate/machine"] {
         assert_never_mentions(folder, outside);
     }
 }
@@ -53,13 +53,17 @@ fn the_engine_and_the_planner_do_no_io() {
 fn lower_layers_do_not_reach_up() {
     for (folder, above) in [
         ("shell", "crate::engine crate::package"),
-        ("engine", "crate::package crate::plan crate::harness"),
+        ("engine", "crate::package crate::plan crate::harness crate::gate"),
         ("package", "crate::plan crate::store crate::plugin crate::install"),
         ("plugin", "crate::plan crate::store crate::install crate::runtime"),
         ("store", "crate::install crate::runtime wasmtime"),
         ("install", "crate::runtime crate::cli wasmtime"),
-        ("runtime", "crate::cli wasmtime"),
+        ("gate", "crate::runtime crate::install crate::plugin"),
+        ("import", "crate::runtime crate::store"),
     ] {
         assert_never_mentions(folder, above);
+    }
+    for folder in "runtime gate proof scan replay health import scaffold conformance".split(' ') {
+        assert_never_mentions(folder, "crate::cli wasmtime:: println!");
     }
 }

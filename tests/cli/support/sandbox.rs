@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::{Run, STYLE, manifest, repo};
 
 /// The only programs on a sandbox's `PATH`, so that no real harness can ever be started.
-const TOOLS: &str = "sh bash cat env git grep printf sleep touch true false";
+const TOOLS: &str = "sh bash cat cp env git grep ln mkdir mv printf sleep touch true false";
 
 /// Every directory's path holds a space.
 pub struct Sandbox {
