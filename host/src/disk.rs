@@ -98,6 +98,15 @@ pub fn fault_point() -> io::Result<()> {
     }
 }
 
+/// Under `ulimit -f`, a write must fail, not kill us before we have answered or cleaned up.
+#[expect(unsafe_code, reason = "the standard library cannot handle signals")]
+pub fn survive_size_limits() {
+    // Unlike ignoring the signal, a handler is not inherited by the commands that we start.
+    extern "C" fn carry_on(_: libc::c_int) {}
+    // SAFETY: the handler does nothing.
+    unsafe { libc::signal(libc::SIGXFSZ, carry_on as extern "C" fn(_) as libc::sighandler_t) };
+}
+
 /// Writes a file of ours, which only this user can read, unless it already has these bytes.
 pub fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if fs::read(path).is_ok_and(|current| current == bytes) {

@@ -28,7 +28,6 @@ pub fn run(arguments: &[OsString]) -> Option<u8> {
     let arguments = Arguments::read(arguments.get(1..)?)?;
     // The failure is told in the reply; a backtrace on stderr would only confuse the harness.
     std::panic::set_hook(Box::new(|_| {}));
-    survive_size_limits();
     let output = match arguments.request() {
         Ok(request) => hook::answer(&request, io::stdin().lock()),
         Err(error) => Output::failure(&format!("{error:#}"), arguments.fails_closed),
@@ -37,15 +36,6 @@ pub fn run(arguments: &[OsString]) -> Option<u8> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(&output.stdout).and_then(|()| stdout.flush()).ok();
     Some(output.exit_code)
-}
-
-/// Under `ulimit -f`, a line in the log must fail as a write, not kill us before we have refused.
-#[expect(unsafe_code, reason = "the standard library cannot handle signals")]
-fn survive_size_limits() {
-    // Unlike ignoring the signal, a handler is not inherited by the commands that we start.
-    extern "C" fn carry_on(_: libc::c_int) {}
-    // SAFETY: the handler does nothing.
-    unsafe { libc::signal(libc::SIGXFSZ, carry_on as extern "C" fn(_) as libc::sighandler_t) };
 }
 
 impl<'a> Arguments<'a> {
@@ -58,7 +48,7 @@ impl<'a> Arguments<'a> {
             match halves.next().and_then(OsStr::to_str).unwrap_or_default() {
                 "--help" | "-h" => return None,
                 "hook" if !is_hook => is_hook = true,
-                "--json" => {}
+                "--json" | "--yes" | "-y" => {}
                 "--fail-closed" => read.fails_closed = true,
                 "--user" => drop(read.options.insert("--scope", OsStr::new("user"))),
                 name if OPTIONS.contains(&name) => {

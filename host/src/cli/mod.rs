@@ -34,10 +34,11 @@ use console::{Console, Ending};
 
 /// Returns the exit code.
 pub fn run(arguments: Vec<OsString>) -> u8 {
+    crate::disk::survive_size_limits();
     if let Some(code) = hook::run(&arguments) {
         return code;
     }
-    let matches = Cli::command().get_matches_from(arguments);
+    let matches = args::accepting_yes(Cli::command()).get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let names = successors(matches.subcommand(), |(_, inner)| inner.subcommand());
     let name = names.map(|(name, _)| name).collect::<Vec<_>>().join(" ");

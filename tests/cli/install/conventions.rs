@@ -4,7 +4,9 @@ use std::os::unix::fs::symlink;
 
 use serde_json::json;
 
-use super::site::{GUARD, LINK, Scope, Site, assert_contains, assert_same, errors};
+use super::site::{
+    GUARD, LINK, Scope, Site, assert_contains, assert_same, errors, reason, shell_call,
+};
 use crate::support::HARNESSES;
 
 #[test]
@@ -63,6 +65,19 @@ fn by_default_a_package_is_for_the_harnesses_that_the_scope_already_uses() {
     }
     let link = site.yes(&["link", "builtin:git-safety"]).ok().json();
     assert_eq!(link["result"]["packages"][1]["harnesses"], json!(HARNESSES));
+}
+
+#[test]
+fn commands_that_ask_nothing_accept_yes() {
+    let site = Site::new(Scope::User).linked();
+    let commands = "init fresh, validate demo, plan demo, list, mute demo/guard, unmute demo/guard, \
+                    record stop, doctor --reset-state, stats, log, schema, plugin list";
+    for command in commands.split(", ") {
+        site.yes(&Vec::from_iter(command.split(' '))).ok();
+    }
+    let call = shell_call("codex", &site.project).to_string();
+    let hook = site.answering(&["hook", "--harness", "codex", "--yes"], &call);
+    assert_eq!(reason(&hook).as_deref(), Some("Stop."));
 }
 
 #[test]

@@ -83,6 +83,16 @@ fn a_full_disk_at_any_write_changes_nothing() {
 }
 
 #[test]
+fn a_limit_on_file_size_is_an_error_and_changes_nothing() {
+    let site = with_settings(Scope::User);
+    let before = site.everything();
+    let mut shell = site.command("sh");
+    shell.args(["-c", r#"ulimit -f 2; exec "$@" --yes"#, "sh", STYLE]).args(INSTALL);
+    assert_contains(&Run::of(&mut shell, "").exits(1).stderr, "File too large");
+    assert_same(&site.everything(), &before, ());
+}
+
+#[test]
 fn a_read_only_file_is_named_and_nothing_else_changes() {
     let site = with_settings(Scope::User);
     let file = site.hook_file("claude-code");

@@ -4,7 +4,7 @@ mod install;
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgGroup, Args, Parser, Subcommand};
 
 use crate::package::Settings;
 pub use install::*;
@@ -78,6 +78,17 @@ impl Command {
     }
 }
 
+/// A script may pass `--yes` to every command, so those that ask nothing ignore it.
+pub fn accepting_yes(command: clap::Command) -> clap::Command {
+    if command.has_subcommands() {
+        return command.mut_subcommands(accepting_yes);
+    }
+    if command.get_arguments().any(|own| own.get_long() == Some("yes")) {
+        return command;
+    }
+    command.arg(Arg::new("yes").long("yes").short('y').action(ArgAction::SetTrue).hide(true))
+}
+
 #[derive(Args)]
 pub struct Init {
     /// The package's name, and its new directory [default: the current directory]
@@ -116,7 +127,8 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 
 #[derive(Args)]
 pub struct Targets {
-    /// claude-code, codex, or auto for those found on this machine; repeat it or use commas
+    /// A harness from `style plugin list`, such as claude-code or codex, or auto for those found on
+    /// this machine; repeat it or use commas
     #[arg(long, value_delimiter = ',', default_value = "auto")]
     pub harness: Vec<String>,
     /// Let `mode: replace` rules replace a harness's built-in instructions
@@ -137,7 +149,8 @@ pub struct Plan {
 #[command(group = ArgGroup::new("subject").required(true).multiple(true).args(INPUTS).arg("event"))]
 #[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
 pub struct Explain {
-    /// The harness whose payload and reply to use: claude-code or codex
+    /// Whose payload and reply to use: a harness from `style plugin list`, such as claude-code or
+    /// codex
     #[arg(long)]
     pub harness: String,
     /// A hook payload as the harness sends it; - for stdin

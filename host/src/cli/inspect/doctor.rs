@@ -23,8 +23,6 @@ pub struct Args {
     /// First forget all sessions and past failures; rules, mutes and the log stay
     #[arg(long)]
     reset_state: bool,
-    #[command(flatten)]
-    unasked: super::Unasked,
 }
 
 pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {

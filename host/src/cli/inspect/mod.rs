@@ -57,13 +57,6 @@ pub fn run(command: &Command, workspace: &Workspace, console: &mut Console) -> R
     }
 }
 
-/// These commands ask nothing, but a script may pass `--yes` to all that change something.
-#[derive(clap::Args)]
-struct Unasked {
-    #[arg(long, short, global = true, hide = true)]
-    yes: bool,
-}
-
 fn mention_user_scope(command: &str, workspace: &Workspace, console: &Console) {
     if workspace.project.is_some() && workspace.home.lock_file(&Scope::User).exists() {
         console.say(format!("\nYour own rules apply here too: see `style {command} --user`."));

@@ -19,8 +19,6 @@ pub struct Rule {
     /// The rule, as `style stats` names it
     #[arg(value_name = "PKG/RULE")]
     name: String,
-    #[command(flatten)]
-    unasked: super::Unasked,
 }
 
 #[derive(clap::Args)]

@@ -14,8 +14,6 @@ use crate::text::{printable, shell_word};
 pub struct Args {
     #[command(subcommand)]
     action: Action,
-    #[command(flatten)]
-    unasked: super::Unasked,
 }
 
 #[derive(clap::Subcommand)]
