@@ -82,7 +82,8 @@ pub fn reconcile(
 fn parse(text: &str, file: &HookFile) -> Result<JsonText, Diagnostic> {
     let source = Arc::new(SourceFile { path: file.path.display().to_string(), text: text.into() });
     let unreadable = |why: &str, span: Span| {
-        refusal(&file.path, &format!("its harness cannot read it either ({why})"))
+        let message = format!("the harness cannot read this file ({why}), so it was left alone");
+        Diagnostic::error("harness-file-invalid", message)
             .help("mend it, and run this again")
             .at(&span)
     };

@@ -58,7 +58,7 @@ pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) ->
     let no_keys = Map::default();
     let header =
         header::read(&no_keys, &list.span, &Default::default(), catalog, &mut Report::default());
-    let context = Context { header: &header, catalog, plugins: &[] };
+    let context = Context { header: &header, catalog, plugins: &[], is_approved: false };
     let mut reader = Reader { seat: None, context: &context, report };
     let tests = reader.report.list(list).iter().filter_map(|item| match &item.value {
         Value::Map(keys) => {

@@ -1,98 +1,39 @@
-//! Finds a package's rules in its files, and merges each one's keys by precedence.
+//! Finds a package's rules and native hooks in its files, and gives each its id.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use super::files::normalize;
-use super::plugins::{self, Declared};
 use super::report::{Report, SCHEMA, is_identifier};
 use super::rule::{self, Draft};
-use super::yaml::{self, Map, Node, Value};
-use super::{Context, Files, Header, NativeHook, Overrides, Rule, Settings, header, native};
-use crate::diagnostic::{Diagnostic, SourceFile, Span};
+use super::yaml::{Map, Node, Value};
+use super::{Files, Header, front_matter, header};
+use crate::diagnostic::Span;
 use crate::engine::Pattern;
-use crate::harness::Catalog;
 
 /// Keys that say where a rule's body is, rather than what the rule does.
 const BODY_KEYS: &[&str] = &["from", "file", "text"];
 
-pub(super) struct Parts {
-    pub header: Header,
-    pub rules: Vec<Rule>,
-    pub native_hooks: Vec<NativeHook>,
-    pub plugins: Vec<Declared>,
-}
-
-pub(super) fn read(
-    files: &mut Files,
-    settings: &Settings,
-    overrides: &Overrides,
-    catalog: &dyn Catalog,
-    report: &mut Report,
-) -> Option<Parts> {
-    let (start, map, body) = report.ok(read_main(files))?;
-    let header = header::read(&map, &start, settings, catalog, report);
-    let plugins = plugins::read(map.get("plugins"), files, catalog, report);
-    let context = Context { header: &header, catalog, plugins: &plugins };
-    let defaults = header::defaults(&map, report);
-    let mut reader = Reader { files, report, ids: HashSet::new() };
-    let (drafts, native_entries) = match body {
-        Some(body) => (reader.single_file(&map, body, &header).into_iter().collect(), Vec::new()),
-        None => reader.manifest(&map, &start),
-    };
-
-    let mut rules = Vec::new();
-    for mut draft in drafts {
-        reader.enter(&draft.id, &draft.span);
-        draft.keys = defaults.under(&draft.keys);
-        if let Some(changes) = overrides.get(&draft.id) {
-            draft.keys = changes.laid_over(&draft);
-        }
-        rules.extend(rule::read(&draft, &context, reader.report));
-    }
-    let mut native_hooks = Vec::new();
-    for (keys, span) in native_entries {
-        reader.report.rule = None;
-        let (id, span) = reader.id_of(keys, span, "bad-id");
-        reader.enter(&id, &span);
-        native_hooks.push(native::read(id, keys, span, &context, reader.report));
-    }
-    Some(Parts { header, rules, native_hooks, plugins })
-}
-
-/// The name that the package gives itself, without checking the rest.
-pub fn name_of(files: &mut Files) -> Option<String> {
-    let (_, keys, _) = read_main(files).ok()?;
-    Some(keys.get("name")?.as_text()?.into())
-}
-
-/// The main file's start, its keys, and its body if it is a single file.
-fn read_main(files: &mut Files) -> Result<(Span, Map, Option<Node>), Diagnostic> {
-    let main = files.read_main()?;
-    let start = Span::start_of(&main);
-    match files.is_single_file() {
-        true => front_matter(&main).map(|(keys, body)| (start, keys, Some(body))),
-        false => Ok((start, mapping(yaml::parse(&main, main.text.len())?)?, None)),
-    }
-}
-
 type Entry<'m> = (&'m Map, &'m Span);
 
-struct Reader<'a> {
+pub struct Reader<'a> {
     files: &'a mut Files,
-    report: &'a mut Report,
+    pub report: &'a mut Report,
     ids: HashSet<String>,
 }
 
-impl Reader<'_> {
-    fn single_file(&mut self, map: &Map, body: Node, header: &Header) -> Option<Draft> {
+impl<'a> Reader<'a> {
+    pub fn new(files: &'a mut Files, report: &'a mut Report) -> Self {
+        Self { files, report, ids: HashSet::new() }
+    }
+
+    pub fn single_file(&mut self, map: &Map, body: Node, header: &Header) -> Option<Draft> {
         let unavailable = [BODY_KEYS, &["rules", "native_hooks"]].concat();
         self.report.forbid(SCHEMA, map, &unavailable, "is not allowed in a single-file package");
         self.report.unknown_keys(SCHEMA, map, &[header::KEYS, rule::KEYS, BODY_KEYS].concat());
         Some(self.draft(map, &header.name, &header.span, Some(body)))
     }
 
-    fn manifest<'m>(&mut self, map: &'m Map, start: &Span) -> (Vec<Draft>, Vec<Entry<'m>>) {
+    pub fn manifest<'m>(&mut self, map: &'m Map, start: &Span) -> (Vec<Draft>, Vec<Entry<'m>>) {
         self.report.unknown_keys(SCHEMA, map, header::KEYS);
         let is_empty = |key| map.get(key).is_none_or(|node| node.items().is_empty());
         if is_empty("rules") && is_empty("native_hooks") {
@@ -182,7 +123,7 @@ impl Reader<'_> {
             return None;
         }
         let file = self.report.ok(self.files.read(&path, &node.span))?;
-        if front_matter_end(&file.text).is_some() {
+        if front_matter::end_in(&file.text).is_some() {
             let help = "move it under `rules/` and use `from`";
             self.report.error_with_help(
                 "body-has-frontmatter",
@@ -192,7 +133,7 @@ impl Reader<'_> {
             );
             return None;
         }
-        Some(body_from(&file, 0))
+        Some(front_matter::body_from(&file, 0))
     }
 
     fn path(&mut self, node: &Node) -> Option<String> {
@@ -229,7 +170,7 @@ impl Reader<'_> {
         let default_id = path.strip_prefix("rules/")?.strip_suffix(".md")?;
         self.report.rule = Some(default_id.into());
         let file = self.report.ok(self.files.read(path, named_at))?;
-        let (keys, body) = self.report.ok(front_matter(&file))?;
+        let (keys, body) = self.report.ok(front_matter::split(&file))?;
         let package_keys: Vec<&str> =
             header::KEYS.iter().copied().filter(|key| *key != "priority").collect();
         self.report.forbid(
@@ -256,7 +197,7 @@ impl Reader<'_> {
     }
 
     /// The id and its place. It is empty if it is missing, which has then been reported.
-    fn id_of(&mut self, keys: &Map, owner: &Span, code_if_missing: &str) -> (String, Span) {
+    pub fn id_of(&mut self, keys: &Map, owner: &Span, code_if_missing: &str) -> (String, Span) {
         let Some(node) = self.report.required(code_if_missing, keys, "id", owner) else {
             return (String::new(), owner.clone());
         };
@@ -265,7 +206,7 @@ impl Reader<'_> {
     }
 
     /// Checks an id, and attributes what follows to it.
-    fn enter(&mut self, id: &str, span: &Span) {
+    pub fn enter(&mut self, id: &str, span: &Span) {
         self.report.rule = Some(id.to_owned()).filter(|id| !id.is_empty());
         if id.is_empty() {
             return;
@@ -276,44 +217,5 @@ impl Reader<'_> {
         } else if !self.ids.insert(id.into()) {
             self.report.error("dup-id", span, format!("the id `{id}` is used twice"));
         }
-    }
-}
-
-fn mapping(node: Node) -> Result<Map, Diagnostic> {
-    let found = node.type_name();
-    match node.value {
-        Value::Map(map) => Ok(map),
-        _ => Err(Diagnostic::error("invalid-yaml", format!("expected a mapping, found {found}"))
-            .at(&node.span)),
-    }
-}
-
-/// Where the closing `---` line starts and ends.
-fn front_matter_end(text: &str) -> Option<(usize, usize)> {
-    let mut lines = text.split_inclusive('\n');
-    let mut offset = lines.next().filter(|line| line.trim_end() == "---")?.len();
-    lines.find_map(|line| {
-        offset += line.len();
-        (line.trim_end() == "---").then_some((offset - line.len(), offset))
-    })
-}
-
-fn front_matter(file: &Arc<SourceFile>) -> Result<(Map, Node), Diagnostic> {
-    let (yaml_end, body_start) = front_matter_end(&file.text).ok_or_else(|| {
-        let message = "the file must start with front matter between two `---` lines";
-        Diagnostic::error("invalid-frontmatter", message).at(&Span::start_of(file))
-    })?;
-    let node = yaml::parse(file, yaml_end)?;
-    let keys = if matches!(node.value, Value::Null) { Map::default() } else { mapping(node)? };
-    Ok((keys, body_from(file, body_start)))
-}
-
-/// The text from `offset` on, without leading blank lines and trailing space.
-fn body_from(file: &Arc<SourceFile>, offset: usize) -> Node {
-    let blank = file.text[offset..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
-    let start = offset + blank.map(str::len).sum::<usize>();
-    Node {
-        value: Value::Text(file.text[start..].trim_end().into()),
-        span: Span::at_offset(file, start),
     }
 }

@@ -56,6 +56,7 @@ pub struct Files {
     /// What messages put before a file's name.
     shown_root: PathBuf,
     snapshot: Snapshot,
+    pub(super) is_approved: bool,
 }
 
 impl Files {
@@ -99,6 +100,7 @@ impl Files {
             dir: Some(dir.map_err(|error| not_found(error.to_string()))?),
             shown_root: shown_root.strip_prefix(".").unwrap_or(shown_root).into(),
             snapshot: Snapshot::new(main, BTreeMap::new()),
+            is_approved: false,
         })
     }
 
@@ -113,7 +115,12 @@ impl Files {
     }
 
     pub fn from_snapshot(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
-        Self { dir: None, shown_root: shown_root.into(), snapshot }
+        Self { dir: None, shown_root: shown_root.into(), snapshot, is_approved: false }
+    }
+
+    /// A snapshot that was valid when the user approved it.
+    pub fn approved(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
+        Self { is_approved: true, ..Self::from_snapshot(snapshot, shown_root) }
     }
 
     /// A package that is not on any disk: texts by their paths.

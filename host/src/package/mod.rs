@@ -5,9 +5,11 @@ mod cases;
 mod conditions;
 mod entries;
 mod files;
+mod front_matter;
 mod header;
 mod native;
 mod overrides;
+mod parts;
 mod plugins;
 mod report;
 mod rule;
@@ -20,8 +22,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use cases::*;
 pub use conditions::command_tests;
-pub use entries::name_of;
 pub use files::{Files, Snapshot, decode_text};
+pub use front_matter::name_of;
 pub use header::is_package_name;
 pub use overrides::{Override, Overrides};
 pub use plugins::{Binary, Code, Examiner, Plugin, Role};
@@ -204,7 +206,7 @@ pub fn load_overridden(
     catalog: &dyn Catalog,
 ) -> (Option<Package>, Vec<Diagnostic>) {
     let mut report = Report::default();
-    let parts = entries::read(&mut files, settings, overrides, catalog, &mut report);
+    let parts = parts::read(&mut files, settings, overrides, catalog, &mut report);
     let mut diagnostics = report.into_diagnostics();
     diagnostic::deduplicate(&mut diagnostics);
     let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
@@ -224,4 +226,6 @@ struct Context<'a> {
     header: &'a Header,
     catalog: &'a dyn Catalog,
     plugins: &'a [plugins::Declared],
+    /// In an approved copy, an unknown harness is no typo: its codec has been removed since.
+    is_approved: bool,
 }

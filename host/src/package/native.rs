@@ -18,23 +18,22 @@ pub fn read(
     report: &mut Report,
 ) -> NativeHook {
     let harness_ids = context.catalog.ids();
-    report.unknown_keys("native-field", keys, &[KEYS, &harness_ids].concat());
+    if !context.is_approved {
+        report.unknown_keys("native-field", keys, &[KEYS, &harness_ids].concat());
+    }
     let mapped: Vec<_> =
         keys.0.iter().filter(|member| harness_ids.contains(&member.key.as_str())).collect();
-    if mapped.is_empty() {
+    if mapped.is_empty() && !context.is_approved {
         let help = format!("add one of: {}", crate::text::list(&harness_ids));
         report.error_with_help("native-mapping", &span, "the native hook names no harness", help);
     }
     let mappings = mapped.into_iter().filter_map(|member| {
-        let Some(manifest) = context.catalog.find(&member.key) else {
-            report.error(
-                "native-mapping",
-                &member.key_span,
-                format!("the codec for `{}` cannot be loaded", member.key),
-            );
-            return None;
-        };
-        Some((member.key.clone(), mapping(&member.node, manifest, context, report)?))
+        let manifest = context.catalog.find(&member.key);
+        if manifest.is_none() && !context.is_approved {
+            let message = format!("the codec for `{}` cannot be loaded", member.key);
+            report.error("native-mapping", &member.key_span, message);
+        }
+        Some((member.key.clone(), mapping(&member.node, manifest?, context, report)?))
     });
     let mappings = mappings.collect();
     if let Some(description) = keys.get("description") {

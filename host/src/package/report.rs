@@ -212,10 +212,11 @@ impl Report {
         let node = map.get("priority")?;
         match node.value {
             Value::Number(number) if number >= 0.0 && number.is_finite() => Some(number),
-            _ => {
+            Value::Number(_) => {
                 self.error(SCHEMA, &node.span, "expected a number that is not negative");
                 None
             }
+            _ => self.wrong_type(SCHEMA, node, "a number"),
         }
     }
 }

@@ -6,6 +6,7 @@ use super::yaml::{Map, Node};
 use super::{Context, Fallback, Rule, cases, template, when};
 use crate::diagnostic::Span;
 use crate::engine::{self, Access, Action, Kind, Repeat, Source, Target, Variable};
+use crate::text::list;
 use crate::vocabulary::Vocabulary;
 
 pub const KEYS: &[&str] = &[
@@ -267,5 +268,21 @@ fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
         if is_unused && draft.keys.has(key) {
             report.warning(code, draft.span_of(key), format!("`{key}` has no effect: {why}"));
         }
+    }
+}
+
+/// For the rule's own `at`: one from `defaults` is meant for the rules that take a side.
+pub fn report_unused_side(rule: &Rule, at: &Node, report: &mut Report) {
+    let agrees = |point: &Kind| match at.as_text() {
+        Some("before") => *point == Kind::ToolPre,
+        _ => matches!(point, Kind::ToolPost | Kind::ToolError),
+    };
+    let has_fixed_points =
+        matches!(rule.behaviour.target, Target::System | Target::Event(_) | Target::Assistant);
+    // A guard's `after` is an error already.
+    let is_refused = rule.behaviour.action.is_guard() && at.as_text() == Some("after");
+    if has_fixed_points && !is_refused && !rule.points.iter().all(agrees) {
+        let message = format!("`at` has no effect: the rule sits on {}", list(&rule.points));
+        report.warning("at-unused", &at.span, message);
     }
 }

@@ -136,7 +136,7 @@ fn tiers(report: &mut Report, node: &Node) -> Option<Vec<Tier>> {
 fn harness_id(node: &Node, context: &Context, report: &mut Report) -> Option<String> {
     let name = report.text(node)?;
     let manifest = context.catalog.find(name);
-    if manifest.is_none() {
+    if manifest.is_none() && !context.is_approved {
         report.error_with_help(
             SCHEMA,
             &node.span,

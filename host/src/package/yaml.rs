@@ -104,13 +104,33 @@ impl Node {
 pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> {
     let raw = from_str::<Spanned<Raw>>(&file.text[..length]).map_err(|(message, location)| {
         let span = location.map_or(Span::start_of(file), |at| span_of(file, at));
-        let line = file.text.lines().nth(span.line - 1).unwrap_or_default();
-        let needs_quotes = message.contains("escape")
-            || [": {{", ": *", "[*", " *.", "- *"].iter().any(|trap| line.contains(trap));
-        let invalid = Diagnostic::error("invalid-yaml", message).at(&span);
-        if needs_quotes { invalid.help("put the value in single quotes") } else { invalid }
+        Diagnostic { help: remedy(&message, &span), ..Diagnostic::error("invalid-yaml", message) }
+            .at(&span)
     })?;
     Ok(place(raw, file))
+}
+
+/// What to do about the slips that a parser's message does not name.
+fn remedy(message: &str, span: &Span) -> Option<String> {
+    let line_at = |number: usize| span.file.text.lines().nth(number.checked_sub(1)?);
+    let line = line_at(span.line).unwrap_or_default();
+    // A key that is not seen as one is only noticed at the next.
+    let lookalike = [span.line, span.line - 1].into_iter().find_map(|number| {
+        let found = lookalike_in(line_at(number)?)?;
+        Some(format!("line {number} has U+{:04X} where YAML needs plain ASCII", u32::from(found)))
+    });
+    let needs_quotes = message.contains("escape")
+        || (message.contains("mapping values") && line.matches(": ").count() > 1)
+        || [": {{", ": *", "[*", " *.", "- *"].iter().any(|trap| line.contains(trap));
+    let fence = line.starts_with("```").then(|| "remove the Markdown fence".into());
+    fence.or(lookalike).or(needs_quotes.then(|| "put the value in single quotes".into()))
+}
+
+/// An odd space or a wide colon in a line's indentation, its key, or just after that.
+fn lookalike_in(line: &str) -> Option<char> {
+    let (key, value) = line.split_once(':').unwrap_or((line, ""));
+    let mut structure = key.chars().chain(value.chars().next());
+    structure.find(|c| !c.is_ascii() && (c.is_whitespace() || *c == '：'))
 }
 
 /// Reads YAML strictly: `no` is a word, and a repeated key is an error.

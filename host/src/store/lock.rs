@@ -143,7 +143,7 @@ impl Lock {
 impl Installed {
     /// Its rules as the user approved them, whatever its source says now.
     pub fn approved_files(&self) -> Files {
-        Files::from_snapshot(self.snapshot.clone(), self.source.to_string())
+        Files::approved(self.snapshot.clone(), self.source.to_string())
     }
 
     /// Whether the home keeps its directory: to pin it, or to stand in for scripts that change.

@@ -90,6 +90,10 @@ impl Entry {
             .split_once('/')
             .ok_or_else(|| problem(key_span, format!("expected PACKAGE/RULE, found `{key}`")))?;
         let keys = document::record(node, &["enabled", "action", "paths"])?;
+        if keys.0.is_empty() {
+            let empty = problem(key_span, format!("the override of `{key}` changes nothing"));
+            return Err(empty.help("give it `enabled`, `action` or `paths`, or remove it"));
+        }
         let enabled = |node: &Node| match node.value {
             Value::Bool(value) => Ok(value),
             _ => Err(expected(node, "`true` or `false`")),

@@ -26,6 +26,23 @@ fn assert_entries(list: &str, entry: &str, cases: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_side_that_the_target_does_not_take_is_pointed_out() {
+    let cases = [
+        ("target: system, at: before", "warning at-unused"),
+        ("target: event, event: tool.post, at: before", "warning at-unused"),
+        ("target: event, event: tool.pre, at: after", "warning at-unused"),
+        ("target: event, event: tool.pre, at: before", ""),
+        ("target: event, event: tool.pre, at: after, action: block", "block-after"),
+        ("target: skill, skill: a, at: before", ""),
+    ];
+    assert_entries("rules", "id: r№, text: A., …", &cases);
+
+    let sandbox = Sandbox::new();
+    sandbox.package("defaults: {at: before}\nrules: [{id: a, target: system, text: A.}]");
+    assert_eq!(summary(&validate(&sandbox, "demo")), "");
+}
+
+#[test]
 fn ids_and_bodies_are_checked() {
     let longest = format!("id: {}, text: A.", "a".repeat(128));
     let too_long = format!("id: {}, text: A.", "a".repeat(129));

@@ -80,6 +80,7 @@ fn a_mistake_is_named_with_its_fix_and_the_rules_stay() {
         ("demo/guard: {action: wran}", "overrides-invalid", "did you mean `warn`"),
         ("demo/guard: {enabled: no}", "overrides-invalid", "`true` or `false`"),
         ("demo/guard: false", "overrides-invalid", "a mapping"),
+        ("demo/guard:", "overrides-invalid", "changes nothing"),
         ("guard: {enabled: false}", "overrides-invalid", "PACKAGE/RULE"),
     ] {
         tuned.write(overrides);
