@@ -60,8 +60,10 @@ fn all_checks(workspace: &Workspace) -> Vec<Check> {
         Ok(lock) => lock,
         Err(error) => return vec![Check::new("packages", "", [finding_of(error)])],
     };
+    let invalid = install::drop_invalid(&mut lock.clone(), &workspace.registry);
     let mut checks = vec![packages(workspace, &lock)];
-    if lock.packages.is_empty() {
+    if lock.packages.is_empty() || !invalid.is_empty() {
+        checks[0].findings.extend(invalid.into_iter().map(|(_, fault)| fault));
         return checks;
     }
     let change = Wanted::current(workspace).and_then(|wanted| Change::new(workspace, wanted));
@@ -102,8 +104,9 @@ fn packages(workspace: &Workspace, lock: &Lock) -> Check {
     let (home, scope) = (&workspace.home, workspace.scope());
     let mut findings = Vec::new();
     if install::is_interrupted(home) {
-        let message = "a command was cut off, and its changes could not be undone";
-        let fix = "make the files that it names writable, and run `style sync`";
+        let message = "a command was cut off, and its change could not be finished";
+        let root = home.root.display();
+        let fix = format!("remove the journal*.json in {root}, and run `style sync`");
         findings.push(Diagnostic::error("change-interrupted", message).help(fix));
     }
     let listed = workspace.project.iter().flat_map(|project| &project.file.packages);

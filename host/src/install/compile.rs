@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::Workspace;
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Decision, Entry, Interests, Kind, Verdict};
 use crate::harness::{Catalog, Manifest, Site};
 use crate::package::{self, Package};
@@ -19,26 +20,36 @@ const CODEC_FAILED_CLOSED: &str =
     "style could not check this, and a rule fails closed. Ask the user to run `style sync`.";
 
 /// The package as the user approved it, whatever its source says now.
-pub(super) fn approved(installed: &Installed, catalog: &dyn Catalog) -> Result<Package> {
+pub(super) fn approved(
+    installed: &Installed,
+    catalog: &dyn Catalog,
+) -> Result<Package, Diagnostic> {
     let Installed { settings, overrides, .. } = installed;
     let (package, diagnostics) =
         package::load_overridden(installed.approved_files(), settings, overrides, catalog);
     package.ok_or_else(|| {
-        let why = diagnostics
-            .iter()
-            .find(|one| one.is_error())
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        anyhow!(
-            "the approved copy of `{0}` is no longer valid ({why}); run `style update {0}`",
-            installed.name
-        )
+        let name = &installed.name;
+        let why = diagnostics.iter().find(|one| one.is_error()).map_or("", |one| &one.message);
+        let message = format!("the approved copy of `{name}` is no longer valid ({why})");
+        Diagnostic::error("copy-invalid", message).help(format!(
+            "run `style sync` to read its source again; else `style update {name}` or \
+             `style uninstall {name}`, naming every such package at once"
+        ))
     })
+}
+
+/// Takes out the packages whose approved copies no longer load, as after an upgrade to a stricter
+/// version. Returns each one's name and fault.
+pub fn drop_invalid(lock: &mut Lock, catalog: &dyn Catalog) -> Vec<(String, Diagnostic)> {
+    let fault = |one: &Installed| Some((one.name.clone(), approved(one, catalog).err()?));
+    let invalid: Vec<_> = lock.packages.iter().filter_map(fault).collect();
+    lock.packages.retain(|one| invalid.iter().all(|(name, _)| *name != one.name));
+    invalid
 }
 
 /// In install order.
 pub fn approved_packages(lock: &Lock, catalog: &dyn Catalog) -> Result<Vec<Package>> {
-    lock.packages.iter().map(|installed| approved(installed, catalog)).collect()
+    lock.packages.iter().map(|installed| Ok(approved(installed, catalog)?)).collect()
 }
 
 /// Starts the harness to ask for its version, but only if one of the packages cares.

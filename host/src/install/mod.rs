@@ -26,8 +26,8 @@ mod workspace;
 pub use change::Change;
 pub use command_line::Wired;
 pub use compile::{
-    approved_packages, detect_version, harness_config, index_from_lock, index_of, plans,
-    surroundings_of,
+    approved_packages, detect_version, drop_invalid, harness_config, index_from_lock, index_of,
+    plans, surroundings_of,
 };
 pub use drift::{damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;

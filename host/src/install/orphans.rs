@@ -10,63 +10,104 @@ use super::edit::Edits;
 use super::{Change, Workspace, hook_file, other_files};
 use crate::harness::{Catalog, Layout};
 use crate::store::project::Listed;
+use crate::store::{Footprint, Scope};
+
+/// A harness that has no codec, in one scope.
+struct Orphan<'a> {
+    id: &'a str,
+    scope: Scope,
+    /// The packages that are still for it, even if only a teammate has them.
+    packages: Vec<&'a str>,
+    fails_closed: bool,
+}
 
 impl Change {
-    /// It stays for as long as a package, even a teammate's, is for that harness.
+    /// Takes out what no package needs any longer. Nothing can be added without the codec.
     pub(super) fn settle_orphans(
         &mut self,
         workspace: &Workspace,
         listed: &[Listed],
     ) -> Result<()> {
+        let Self { before, after, edits, .. } = self;
         let with_codec = workspace.registry.ids();
-        let root = workspace.root().unwrap_or(Path::new(""));
-        for id in self.before.harnesses().into_iter().filter(|id| !with_codec.contains(id)) {
-            let (profiles, own) =
-                (self.before.profiles.get(id), self.before.project_layouts.get(id));
-            if self.after.harnesses().contains(id)
-                || listed.iter().any(|one| one.harnesses.contains(id))
-            {
-                self.after.profiles.extend(profiles.map(|layouts| (id.into(), layouts.clone())));
-                self.after.project_layouts.extend(own.map(|layout| (id.into(), layout.clone())));
-                continue;
+        for id in before.harnesses().into_iter().filter(|id| !with_codec.contains(id)) {
+            let installed = after.packages.iter().map(|one| (&*one.name, &one.harnesses));
+            let all = installed.chain(listed.iter().map(|one| (&*one.name, &one.harnesses)));
+            let orphan = Orphan {
+                id,
+                scope: workspace.scope(),
+                packages: all.filter(|(_, ids)| ids.contains(id)).map(|(name, _)| name).collect(),
+                fails_closed: after.fails_closed(id),
+            };
+            let (profiles, own) = (before.profiles.get(id), before.project_layouts.get(id));
+            // Another home may have taken a profile over.
+            let is_ours = |layout: &&Layout| workspace.other_home(layout).is_none();
+            for layout in profiles.into_iter().flatten().filter(is_ours) {
+                orphan.prune_hooks(layout, edits)?;
+                // A project only borrows the user's hook file.
+                if workspace.project.is_none() {
+                    orphan.prune_instructions(layout, edits)?;
+                }
             }
-            let is_ours = |wired: &Wired| wired.harness == id && wired.scope == workspace.scope();
-            for layout in profiles.into_iter().flatten().chain(own) {
-                let is_borrowed = workspace.project.is_some() && Some(layout) != own;
-                unwire(layout, root, is_borrowed, &is_ours, &mut self.edits)?;
+            if let Some((layout, root)) = own.zip(workspace.root()) {
+                let layout = with_paths(layout.clone(), |path| root.join(path));
+                orphan.prune_hooks(&layout, edits)?;
+                orphan.prune_instructions(&layout, edits)?;
+            }
+            if !orphan.packages.is_empty() {
+                after.profiles.extend(profiles.map(|layouts| (id.into(), layouts.clone())));
+                after.project_layouts.extend(own.map(|layout| (id.into(), layout.clone())));
             }
         }
         Ok(())
     }
 }
 
-fn unwire(
-    layout: &Layout,
-    root: &Path,
-    only_hooks: bool,
-    is_ours: &dyn Fn(&Wired) -> bool,
-    edits: &mut Edits,
-) -> Result<()> {
-    let layout = with_paths(layout.clone(), |path| root.join(path));
-    for file in &layout.hook_files {
-        edits.change(&file.path, true, |before, footprint| {
-            hook_file::reconcile(before, file, &[], is_ours, footprint)
-        })?;
-        if !file.shared {
-            other_files::git_exclude(edits, &file.path, false)?;
+impl Orphan<'_> {
+    /// `name` is `package/id`.
+    fn keeps(&self, name: &str) -> bool {
+        name.split_once('/').is_some_and(|(package, _)| self.packages.contains(&package))
+    }
+
+    fn is_surplus(&self, wired: &Wired) -> bool {
+        let is_needed = match &wired.native_hook {
+            Some(name) => self.keeps(name),
+            None if wired.fails_closed => self.fails_closed,
+            None => !self.packages.is_empty(),
+        };
+        wired.harness == self.id && wired.scope == self.scope && !is_needed
+    }
+
+    fn prune_hooks(&self, layout: &Layout, edits: &mut Edits) -> Result<()> {
+        let is_surplus = |wired: &Wired| self.is_surplus(wired);
+        for file in &layout.hook_files {
+            edits.change(&file.path, true, |before, footprint| {
+                if self.packages.is_empty() {
+                    return hook_file::reconcile(before, file, &[], &is_surplus, footprint);
+                }
+                // The entries that stay will need the footprint when they go.
+                let mut spare = Footprint { bom_removed: false, ..footprint.clone() };
+                let text = hook_file::reconcile(before, file, &[], &is_surplus, &mut spare)?;
+                footprint.placeholders = spare.placeholders;
+                Ok(text)
+            })?;
+            if !file.shared && self.packages.is_empty() {
+                other_files::git_exclude(edits, &file.path, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn prune_instructions(&self, layout: &Layout, edits: &mut Edits) -> Result<()> {
+        let slot = layout.replacement.as_ref();
+        for path in layout.instructions.iter().chain(slot.map(|slot| &slot.path)) {
+            other_files::instructions(edits, path, &[], &|name| self.keeps(name))?;
+        }
+        match slot.filter(|slot| !edits.will_exist(&slot.path)) {
+            Some(slot) => other_files::replacement_setting(edits, slot, false),
+            None => Ok(()),
         }
     }
-    if only_hooks {
-        return Ok(());
-    }
-    for path in layout.instructions.iter().chain(layout.replacement.as_ref().map(|slot| &slot.path))
-    {
-        other_files::instructions(edits, path, &[], &|_| false)?;
-    }
-    layout
-        .replacement
-        .iter()
-        .try_for_each(|slot| other_files::replacement_setting(edits, slot, false))
 }
 
 /// A project's layout as it holds in any checkout.

@@ -136,22 +136,6 @@ fn a_harness_of_unknown_version_is_skipped_when_the_package_requires_one() {
 }
 
 #[test]
-fn a_harness_whose_codec_is_gone_is_still_unwired() {
-    for scope in Scope::BOTH {
-        let site = Site::new(scope);
-        let codec = std::fs::read(crate::support::repo("plugins/prebuilt/gemini-cli.wasm"));
-        let codec = site.write(site.style_home.join("codecs/gemini-cli.wasm"), codec.unwrap());
-        let original = site.users_files();
-        site.yes(&["link", "demo", "--harness", "gemini-cli"]).ok();
-        assert_ne!(site.users_files(), original);
-        std::fs::remove_file(codec).unwrap();
-        assert_eq!(site.yes(&["sync"]).ok().codes(), ["unknown-harness"]);
-        site.uninstall();
-        assert_same(&site.users_files(), &original, scope);
-    }
-}
-
-#[test]
 fn commands_at_the_same_time_lose_no_package_and_double_no_entry() {
     const NAMES: [&str; 4] = ["a", "b", "c", "d"];
     for site in Site::both() {

@@ -12,13 +12,13 @@ pub enum InstallCommand {
     Install(Install),
     /// Take in edits to linked packages and to the project's file, and repair the wiring
     Sync(Sync),
-    /// Upgrade a package from its source, showing the difference
+    /// Upgrade packages from their sources, showing the difference
     Update(Update),
     /// Rebuild the wiring and the indexes, offline, from what was approved
     Restore(Approval),
     /// Show the installed packages and the muted rules
     List,
-    /// Remove a package; after the last one, the harness files are as they were
+    /// Remove packages; after the last one, the harness files are as they were
     Uninstall(Uninstall),
 }
 
@@ -61,11 +61,12 @@ pub struct Terms {
 #[derive(Args)]
 #[group(required = true, multiple = false)]
 pub struct Which {
-    /// The package, as `style list` names it
-    pub name: Option<String>,
+    /// The packages, as `style list` names them
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
     /// Every package in this scope
     #[arg(long)]
-    all: bool,
+    pub all: bool,
 }
 
 #[derive(Args)]

@@ -39,7 +39,7 @@ pub fn run(
         InstallCommand::Sync(args) => sync(args, workspace, console),
         InstallCommand::Update(args::Update { which, reference, approval }) => {
             approval.transaction().run(workspace, console, |wanted, workspace| {
-                wanted.update(workspace, which.name.as_deref(), reference.as_deref()).map(|()| true)
+                wanted.update(workspace, &which.names, reference.as_deref()).map(|()| true)
             })
         }
         InstallCommand::Restore(approval) => restore(approval, workspace, console),
@@ -89,7 +89,7 @@ fn sync(args: &args::Sync, workspace: &mut Workspace, console: &mut Console) -> 
     };
     let transaction = Transaction { is_routine: true, ..args.approval.transaction() };
     transaction.run(workspace, console, |wanted, workspace| {
-        wanted.sync(workspace, args.name.as_deref(), &choices).map(|()| true)
+        wanted.sync(workspace, args.name.as_slice(), &choices).map(|()| true)
     })
 }
 
@@ -114,13 +114,13 @@ fn uninstall(
     workspace: &mut Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
-    let name = args.which.name.as_ref();
+    let mut names = args.which.names.clone();
     // This may be the very command that was cut off, run again.
-    let is_done = name.is_some_and(|name| recovery.removed_packages.contains(name));
+    names.retain(|name| !recovery.removed_packages.contains(name));
     let transaction = Transaction { yes: args.consent.yes, trust: false, is_routine: false };
     transaction.run(workspace, console, |wanted, workspace| {
-        if !is_done {
-            wanted.remove(workspace, name.map(String::as_str))?;
+        if args.which.all || !names.is_empty() {
+            wanted.remove(workspace, &names)?;
         }
         Ok(true)
     })

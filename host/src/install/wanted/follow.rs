@@ -7,19 +7,14 @@ use anyhow::Result;
 use super::take::Candidate;
 use super::{Choices, Wanted};
 use crate::diagnostic::Diagnostic;
-use crate::install::{Origin, Workspace, drift};
+use crate::install::{Origin, Workspace, compile, drift};
 use crate::package;
 use crate::store::project::Listed;
 use crate::store::{Bundle, GitSource, Installed, Source, Tuning};
 
 impl Wanted {
     /// Rereads the linked sources of the chosen packages, and follows the project's file.
-    pub fn sync(
-        &mut self,
-        workspace: &Workspace,
-        only: Option<&str>,
-        given: &Choices,
-    ) -> Result<()> {
+    pub fn sync(&mut self, workspace: &Workspace, only: &[String], given: &Choices) -> Result<()> {
         let tuning = workspace.tuning()?;
         for name in self.chosen(workspace, only)? {
             let Some((source, choices)) = self.recorded(workspace, &name, given) else {
@@ -28,7 +23,11 @@ impl Wanted {
             };
             let earlier = self.before.package(&name);
             self.diagnostics.extend(earlier.and_then(|earlier| stale_pin(earlier, &source)));
-            let stays = earlier.is_some_and(|one| !one.is_reread() && one.source == source);
+            let stays = earlier.is_some_and(|one| {
+                // A commit would only give the same bytes again.
+                let is_of_use = || source.commit().is_some() || is_valid(one, workspace);
+                !one.is_reread() && one.source == source && is_of_use()
+            });
             let taken = self.follow(workspace, &name, (!stays).then_some(source), choices, &tuning);
             taken.iter().for_each(|name| self.trust_source(name));
         }
@@ -41,7 +40,7 @@ impl Wanted {
     pub fn update(
         &mut self,
         workspace: &Workspace,
-        only: Option<&str>,
+        only: &[String],
         reference: Option<&str>,
     ) -> Result<()> {
         let tuning = workspace.tuning()?;
@@ -52,7 +51,7 @@ impl Wanted {
             };
             let source = match source {
                 Source::Git(git) => Source::Git(unpinned(git, reference)?),
-                _ if reference.is_some() && only.is_some() => {
+                _ if reference.is_some() && !only.is_empty() => {
                     let message = format!("`{name}` is not from git, so it has no other --ref");
                     return Err(Diagnostic::error("source-unsupported", message).into());
                 }
@@ -101,7 +100,7 @@ impl Wanted {
         let taken = self.reread(workspace, name, source, choices, tuning);
         match &taken {
             Some(now_called) if now_called != name => self.forget(name),
-            None if self.before.package(name).is_some() => {
+            None if self.before.package(name).is_some_and(|one| is_valid(one, workspace)) => {
                 let kept = format!("the last good rules of `{name}` stay in force");
                 self.diagnostics.push(Diagnostic::warning("last-good-kept", kept));
             }
@@ -175,6 +174,10 @@ impl Wanted {
             self.diagnostics.extend(member.bundle.is_none().then_some(damage));
         }
     }
+}
+
+fn is_valid(installed: &Installed, workspace: &Workspace) -> bool {
+    compile::approved(installed, &workspace.registry).is_ok()
 }
 
 /// Someone has changed a `ref` in the project's file, and may expect the commit to follow.

@@ -62,8 +62,8 @@ impl Wanted {
         })
     }
 
-    /// Takes out this package, or all of them.
-    pub fn remove(&mut self, workspace: &Workspace, only: Option<&str>) -> Result<()> {
+    /// Takes out these packages, or with no name all of them.
+    pub fn remove(&mut self, workspace: &Workspace, only: &[String]) -> Result<()> {
         for name in self.chosen(workspace, only)? {
             self.forget(&name);
         }
@@ -84,15 +84,13 @@ impl Wanted {
         names
     }
 
-    /// The package that a command names, or all of them.
-    fn chosen(&self, workspace: &Workspace, only: Option<&str>) -> Result<Vec<String>> {
+    /// The packages that a command names, or all of them.
+    fn chosen(&self, workspace: &Workspace, only: &[String]) -> Result<Vec<String>> {
         let names = self.names();
-        let Some(name) = only else {
-            return Ok(names.into_iter().map(String::from).collect());
+        let Some(name) = only.iter().find(|name| !names.contains(&name.as_str())) else {
+            let all = names.into_iter().map(String::from);
+            return Ok(all.filter(|name| only.is_empty() || only.contains(name)).collect());
         };
-        if names.contains(&name) {
-            return Ok(vec![name.into()]);
-        }
         let user = Lock::read(&workspace.home.lock_file(&Scope::User)).unwrap_or_default();
         let (message, help) = match user.package(name) {
             Some(_) => ("is installed in user scope, not in this project", "add --user".into()),

@@ -170,11 +170,8 @@ impl Call<'_> {
                     self.payload,
                     self.request.event.as_deref(),
                     |event, can, verdict| {
-                        if can.notice
-                            && let Some(notice) = reminders::to_sync(runtime, event)
-                        {
-                            verdict.add_notice(notice);
-                            journal.note_reminder();
+                        if can.notice {
+                            reminders::add_due(self, runtime, event, verdict, journal);
                         }
                     },
                 )

@@ -4,12 +4,13 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{NotApproved, Request};
 use crate::plugin::{Codec, Source};
 use crate::store::{Index, Lock, Scope};
-use crate::{disk, install};
+use crate::text::list;
+use crate::{disk, gate, install};
 
 pub struct Parts<'a> {
     request: &'a Request,
@@ -17,6 +18,7 @@ pub struct Parts<'a> {
     codec: OnceCell<Codec>,
     index: RefCell<Option<Rc<Index>>>,
     rebuild_failed: Cell<bool>,
+    shortfall: OnceCell<String>,
 }
 
 impl<'a> Parts<'a> {
@@ -27,6 +29,7 @@ impl<'a> Parts<'a> {
             codec: OnceCell::new(),
             index: RefCell::new(None),
             rebuild_failed: Cell::new(false),
+            shortfall: OnceCell::new(),
         }
     }
 
@@ -71,10 +74,17 @@ impl<'a> Parts<'a> {
     pub fn salvaged_index(&self) -> Option<Rc<Index>> {
         let current = if self.rebuild_failed() { self.loaded() } else { self.index().ok() };
         // The codec may have been replaced by one that does not load.
-        current.or_else(|| {
-            let path = self.request.home.index_file(&self.request.scope, self.harness());
-            Index::open(&path, &Source::key_prefix(self.harness())).ok().map(Rc::new)
-        })
+        current.or_else(|| self.stored_for_any_codec().map(Rc::new))
+    }
+
+    fn stored_for_any_codec(&self) -> Option<Index> {
+        let path = self.request.home.index_file(&self.request.scope, self.harness());
+        Index::open(&path, &Source::key_prefix(self.harness())).ok()
+    }
+
+    /// Why the index lacks some of the approved packages, if it does.
+    pub fn shortfall(&self) -> Option<&str> {
+        self.shortfall.get().map(String::as_str)
     }
 
     pub fn rebuild_failed(&self) -> bool {
@@ -110,7 +120,7 @@ impl<'a> Parts<'a> {
     fn compile(&self) -> Result<Rc<Index>> {
         let Request { home, scope, .. } = self.request;
         let source = self.source()?;
-        let lock = Lock::read(&home.lock_file(scope))?;
+        let mut lock = Lock::read(&home.lock_file(scope))?;
         if !lock.harnesses().contains(source.id.as_str()) {
             bail!(match scope {
                 Scope::User =>
@@ -119,9 +129,33 @@ impl<'a> Parts<'a> {
             });
         }
         let registry = home.registry(true);
-        let bytes = install::index_from_lock(&lock, registry.get(&source.id)?, &registry, home)?;
-        // In a home that cannot be written, every call does this again: slow, but enforced.
-        disk::store(&home.index_file(scope, &source.id), &bytes).ok();
+        let known = registry.get(&source.id)?;
+        let bytes = match install::index_from_lock(&lock, known, &registry, home) {
+            Ok(bytes) => {
+                // In a home that cannot be written, every call does this again: slow, but enforced.
+                disk::store(&home.index_file(scope, &source.id), &bytes).ok();
+                bytes
+            }
+            // One package must not take the others with it. This index is not stored, so every
+            // call knows that it falls short.
+            Err(error) => {
+                let invalid = install::drop_invalid(&mut lock, &registry);
+                if invalid.is_empty() {
+                    return Err(error);
+                }
+                let names = list(invalid.iter().map(|(name, _)| name));
+                let cause = format!("the approved copy of {names} is no longer valid");
+                ensure!(!self.must_be_whole(), cause);
+                self.shortfall.set(cause).ok();
+                install::index_from_lock(&lock, known, &registry, home)?
+            }
+        };
         Ok(self.keep(Index::from_bytes(bytes, source.key())?))
+    }
+
+    /// Whether some event is to be refused rather than go unchecked.
+    fn must_be_whole(&self) -> bool {
+        self.stored_for_any_codec().is_some_and(|index| !index.header.closed_kinds.is_empty())
+            || gate::has_open_task(&self.request.home, &self.request.scope)
     }
 }

@@ -1,4 +1,4 @@
-//! What the user is told once a session: that a project's rules are waiting for `style sync`.
+//! What the user is told once a session: that rules are waiting for `style sync`.
 
 use std::hash::{Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
@@ -75,8 +75,29 @@ pub fn to_approve(call: &Call, unapproved: &NotApproved, journal: &mut Journal) 
     Some(output)
 }
 
+/// Adds the notices that this session has not had yet.
+pub fn add_due(
+    call: &Call,
+    runtime: &Runtime,
+    event: &Event,
+    verdict: &mut Verdict,
+    journal: &mut Journal,
+) {
+    if let Some(cause) = call.parts.shortfall()
+        && is_first(mark(runtime.home, runtime.scope, event, cause))
+    {
+        let advice = "so its rules are not enforced. Run `style sync`.";
+        verdict.add_notice(&format!("style: {cause}, {advice}"));
+        journal.note_failure(cause);
+    }
+    if let Some(notice) = to_sync(runtime, event) {
+        verdict.add_notice(notice);
+        journal.note_reminder();
+    }
+}
+
 /// The notice for a checkout that asks for other rules than those in force.
-pub fn to_sync(runtime: &Runtime, event: &Event) -> Option<&'static str> {
+fn to_sync(runtime: &Runtime, event: &Event) -> Option<&'static str> {
     let Runtime { home, scope, index, .. } = *runtime;
     if *scope == Scope::User {
         return None;

@@ -4,6 +4,7 @@
 use std::env;
 use std::path::Path;
 
+use anyhow::anyhow;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Call, Output, early};
@@ -41,6 +42,9 @@ pub fn run(call: &Call, probe: Option<&Probe>) -> Result<Output, Failure> {
             || Effects::rehearsal(Rehearsal::default()),
             |runtime| runtime.answer(call.payload, call.request.event.as_deref()),
         )?;
+    }
+    if let Some(cause) = call.parts.shortfall() {
+        return Err(early(anyhow!("{cause}")));
     }
     let receipt = probe.map(|probe| probe.receipt(&call.request.home.root));
     Ok(Output { stdout: receipt.unwrap_or_default().into(), ..Output::default() })

@@ -1,0 +1,64 @@
+//! An approved copy that a later version no longer accepts.
+
+use std::fs;
+
+use super::site::{
+    GUARD, Scope, Site, asked, assert_contains, commands, errors, notice, read, reason, shell_call,
+};
+
+/// Installs `demo`, `one` and `two`, and spoils the approved copies of the last two.
+fn upgraded(options: &[&str]) -> Site {
+    let site = Site::new(Scope::User);
+    for name in ["one", "two"] {
+        site.other_package(name, &GUARD.replace("Stop.", &format!("{name}., reason: Old")));
+    }
+    site.yes(&[&["install", "demo", "one", "two", "--harness", "claude,codex"], options].concat())
+        .ok();
+    let scope = site.style_home.join("scopes/user");
+    let lock = read(scope.join("lock.json")).replace("reason: Old", "retired: Old");
+    fs::remove_dir_all(&scope).unwrap();
+    site.write(scope.join("lock.json"), lock);
+    site
+}
+
+#[test]
+fn the_other_packages_stay_in_force_and_the_user_is_told_once() {
+    let site = upgraded(&[]);
+    let command = &commands(&site.hook_file("codex"), "PreToolUse")[0];
+    let fire = || site.fire(command, &site.project, &shell_call("codex", &site.project));
+    let (first, second) = (fire(), fire());
+    assert_eq!([&first, &second].map(|run| reason(run).unwrap()), ["Stop.", "Stop."]);
+    assert_contains(&notice(&first).unwrap(), "copy of one, two is no longer valid");
+    assert_eq!(notice(&second), None);
+    assert_contains(&site.style(&["log"]).stdout, "copy of one, two is no longer valid");
+    assert_eq!(errors(&site.run(&["doctor"]).exits(1)), ["copy-invalid", "copy-invalid"]);
+}
+
+#[test]
+fn with_fail_closed_calls_are_refused() {
+    let site = upgraded(&["--fail-closed"]);
+    let call = shell_call("codex", &site.project).to_string();
+    site.answering(&["hook", "--harness", "codex", "--fail-closed"], &call).exits(1);
+}
+
+#[test]
+fn sync_asks_to_read_their_sources_again() {
+    let site = upgraded(&[]);
+    assert!(asked(&site.run(&["sync"]).exits(1)));
+    site.yes(&["sync"]).ok();
+    site.assert_refusal(Some("Stop.\none.\ntwo."));
+}
+
+#[test]
+fn without_sources_they_can_be_uninstalled_together() {
+    let site = upgraded(&[]);
+    for name in ["one", "two"] {
+        fs::remove_dir_all(site.project.join(name)).unwrap();
+    }
+    let sync = site.yes(&["sync"]).exits(1);
+    assert_eq!(sync.codes(), ["file-not-found", "file-not-found", "copy-invalid"]);
+    assert_eq!(errors(&site.yes(&["uninstall", "one", "tow"]).exits(1)), ["not-installed"]);
+    site.yes(&["uninstall", "one", "two"]).ok();
+    assert_eq!(site.installed(), ["demo"]);
+    site.assert_refusal(Some("Stop."));
+}
