@@ -10,6 +10,7 @@ pub struct Command {
     pub(super) words: Vec<Word>,
     pub(super) variables: Variables,
     pub(super) hidden_operands: bool,
+    pub(super) fed: bool,
     /// No program runs with these words: they are the written form of a command whose resolved
     /// forms are all offered, or a call of a function.
     pub(super) superseded: bool,
@@ -24,6 +25,11 @@ impl Command {
     /// The program's base name: `git` for `/usr/bin/git` and for `git.exe`.
     pub fn program(&self) -> &str {
         program(&self.words)
+    }
+
+    /// Whether a pipe or a redirection gives it its input.
+    pub fn is_fed(&self) -> bool {
+        self.fed
     }
 
     /// The value that the script puts in this command's environment under `name`.
@@ -65,6 +71,7 @@ impl Command {
         self.words == other.words
             && (self.superseded || !other.superseded)
             && self.hidden_operands == other.hidden_operands
+            && self.fed == other.fed
             && self.variables.same_environment(&other.variables)
     }
 }

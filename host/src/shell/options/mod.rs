@@ -16,6 +16,7 @@ pub struct Invocation {
     pub(super) options: Vec<Given>,
     operands: Vec<Word>,
     spelling: Spelling,
+    options_end: Option<usize>,
     pub(super) hidden_operands: bool,
 }
 
@@ -51,6 +52,11 @@ impl Invocation {
     /// Whether `xargs`, `find -exec` or the like adds operands to those that can be seen.
     pub fn has_hidden_operands(&self) -> bool {
         self.hidden_operands
+    }
+
+    /// The index of the word from which on nothing is an option, as after `--`.
+    pub fn options_end(&self) -> Option<usize> {
+        self.options_end
     }
 
     pub(super) fn parse(words: &[Word]) -> Self {
@@ -101,10 +107,12 @@ struct Scanner<'a> {
 
 impl Scanner<'_> {
     fn scan(mut self) -> Invocation {
-        while let Some(word) = self.words.get(self.next) {
+        while self.found.options_end.is_none()
+            && let Some(word) = self.words.get(self.next)
+        {
             self.next += 1;
             match word.text().as_bytes() {
-                b"--" => break,
+                b"--" => self.found.options_end = Some(self.next),
                 [b'-', b'-', ..] => self.long_option(word),
                 [b'+', _, ..] if self.grammar.plus_options => self.long_option(word),
                 [b'-', _, ..] if self.is_one_option(word) => self.long_option(word),
@@ -112,7 +120,7 @@ impl Scanner<'_> {
                 _ => {
                     self.found.operands.push(word.clone());
                     if !self.enter_subcommand(word) && self.grammar.ordered {
-                        break;
+                        self.found.options_end = Some(self.next);
                     }
                 }
             }

@@ -55,6 +55,8 @@ struct Mode {
     language: Language,
     /// Its output goes down a pipe.
     piped: bool,
+    /// Its input comes from a pipe or a redirection.
+    fed: bool,
     /// This source may have been walked before.
     repeated: bool,
     /// The text was put together by an outer shell, which left `$PWD` for the starting directory.
@@ -170,6 +172,7 @@ impl Walker {
             let input = piped.as_ref().unwrap_or(stdin);
             piped = Some(self.in_subshell(|walker| {
                 walker.mode.piped |= index + 1 < pipeline.stages.len();
+                walker.mode.fed |= index > 0;
                 walker.statement(stage, input)
             }));
         }
@@ -183,7 +186,10 @@ impl Walker {
         let output = match input {
             // `$(< file)`
             Some(text) if statement.kind.is_empty() && !streams.diverts_output() => text,
-            input => self.unredirected(statement, input.as_ref().unwrap_or(stdin)),
+            Some(text) => {
+                self.with_mode(|mode| mode.fed = true, |it| it.unredirected(statement, &text))
+            }
+            None => self.unredirected(statement, stdin),
         };
         let output = self.deliver(streams, output);
         self.depth -= 1;

@@ -117,6 +117,7 @@ impl Walker {
             words,
             variables: self.scope.variables.clone(),
             hidden_operands: self.mode.hidden_operands,
+            fed: self.mode.fed,
             superseded,
         };
         let mut recent = self.analysis.commands.iter().rev().take(REPEAT_WINDOW);
