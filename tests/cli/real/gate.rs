@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::agent::Agent;
 use super::world::World;
-use crate::gate::table::plan;
+use crate::gate::table::{open_plan, plan};
 use crate::install::site::Scope;
 
 const CONFIG: &str =
@@ -51,6 +51,7 @@ fn a_task_runs_from_start_to_done(agent: Agent) {
         prompt("APPROVE_NEXT", &[shell("echo fixed > src/1.txt")]),
         prompt("Carry on.", &[shell("touch between.txt"), json!({"say": "APPROVE_NEXT"})]),
         prompt("APPROVE_NEXT", &[write("src/2.txt", "two")]),
+        prompt("Where were we?", &[]),
         prompt("APPROVE_NEXT", &[write("src/3.txt", "three")]),
     ]}));
 
@@ -76,12 +77,33 @@ fn a_task_runs_from_start_to_done(agent: Agent) {
         (1, "UNIT-FAILED"),
         (1, "is not among this step's"),
         (3, "Step 1 of 3 (s1) is finished"),
-        (5, "Step 3 of 3"),
+        (6, "Step 3 of 3"),
     ] {
         assert_ne!(session.told(prompt, text), 0, "prompt {prompt}: {text}");
     }
+    // With no call to refuse, only the resume and its prompt can have said this.
+    let standing = "Step 2 of 3 (s2) is finished";
+    assert_eq!(session.told(4, standing), 0);
+    assert_ne!(session.told(5, standing), 0);
 }
 on!(a_task_runs_from_start_to_done: claude, codex_code_mode, codex_direct, gemini);
+
+fn the_task_moves_though_the_sandbox_keeps_the_agent_from_our_state(agent: Agent) {
+    let world = started(agent);
+    world.sandbox.write(".style/plan.json", open_plan().to_string());
+    // By a route that the gate cannot see, so that only the sandbox stops it.
+    let marker = world.sandbox.style_home.join("marker");
+    world.sandbox.write("build.sh", format!("touch '{}'; touch tried", marker.display()));
+    let home = world.sandbox.style_home.display();
+    let status = format!("'{}' --style-home '{home}' loop status", crate::support::STYLE);
+    let step = [shell("sh build.sh"), shell(&status)];
+    let prompts = [prompt("Plan it.", &[]), prompt("APPROVE_PLAN", &step)];
+    let session = world.play(json!({"prompts": prompts}));
+    assert_eq!([world.has("tried"), marker.exists()], [true, false]);
+    assert_ne!(session.told(1, "State: running, step 1 of 3"), 0);
+    assert_eq!(history(&world)[2..], ["APPROVE_PLAN running", "step-passed awaiting-next"]);
+}
+on!(the_task_moves_though_the_sandbox_keeps_the_agent_from_our_state: codex_direct);
 
 fn the_agent_cannot_approve_for_itself(agent: Agent) {
     let world = started(agent);
