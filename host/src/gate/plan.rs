@@ -20,8 +20,7 @@ pub const FEWEST_STEPS: usize = 3;
 pub const MOST_STEPS: usize = 7;
 const MAX_BYTES: u64 = 256 << 10;
 const MAX_GLOBS: usize = 200;
-const KEYS: [&str; 7] =
-    ["step_id", "action", "verification", "rollback", "risk_level", "expected_output", "files"];
+const LIKE_FILES: [&str; 5] = ["file", "fiel", "path", "glob", "write"];
 
 vocabulary! {
     pub enum Risk {
@@ -101,9 +100,13 @@ struct StepReader<'a> {
 
 impl StepReader<'_> {
     fn step(&mut self, config: &Config, earlier: &[Step]) -> Option<Step> {
-        // A misspelt `files` must not quietly lift the limit.
-        for key in self.members.keys().filter(|key| !KEYS.contains(&key.as_str())) {
-            self.problems.push(format!("unknown key {}; {}", excerpt(key), suggest(key, &KEYS)));
+        // Models like to add notes, which do no harm. But a misnamed `files` would lift the limit.
+        let may_be_files = |key: &&String| {
+            let key = key.to_lowercase();
+            !self.members.contains_key("files") && LIKE_FILES.iter().any(|it| key.contains(it))
+        };
+        if let Some(key) = self.members.keys().find(may_be_files) {
+            self.problems.push(format!("unknown key {}; did you mean `files`?", excerpt(key)));
         }
         let step_id = self.id(earlier);
         let action = self.text("action");

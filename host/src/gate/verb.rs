@@ -25,9 +25,15 @@ impl Verb {
         matches!(self, Self::ReviseStep | Self::RevisePlan)
     }
 
-    /// A verb that stands anywhere in the text.
+    /// A verb that stands anywhere in the text, and is not the start of a longer name. What comes
+    /// before it says nothing, since that may be the `n` of `\n`.
     pub fn mentioned_in(text: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|verb| text.contains(verb.as_str()))
+        let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        let is_in_text = |verb: &Self| {
+            let mut found = text.match_indices(verb.as_str());
+            found.any(|(at, word)| !goes_on(&text[at + word.len()..]))
+        };
+        Self::ALL.iter().copied().find(is_in_text)
     }
 }
 

@@ -119,11 +119,13 @@ impl Hook<'_, '_> {
         let Some(prompt) = &self.subject.event.prompt else { return Ok(()) };
         let order = Order::parse(&prompt.text);
         let from_user = self.is_users(order.as_ref());
-        let start = prompt.text.split_whitespace().next().unwrap_or_default();
-        if let (true, None, Some(verb)) = (from_user, &order, Verb::mentioned_in(start)) {
+        let start = prompt.text.split_whitespace().next().unwrap_or_default().to_uppercase();
+        if let (true, None, Some(verb)) = (from_user, &order, Verb::mentioned_in(&start)) {
             tell(
                 verdict,
-                &format!("{verb} counts only as the whole prompt, so nothing has moved."),
+                &format!(
+                    "{verb} counts only as the whole prompt, in capitals, so nothing has moved."
+                ),
             );
         }
         let report = gate.take_in(&Input::Prompt { from_user, order })?;

@@ -18,7 +18,14 @@ const READS: &[&str] = &[
     "bash -lc 'git status --short'",
     "timeout 5 /usr/bin/grep -r x .",
     "cat .style/plan.json .style/loop.yaml",
-    "style loop status",
+    "style --project . loop status; style loop --help",
+    "git branch -a; git remote -v; git tag -l 'v*'; git config --get user.name; git reflog -5",
+    "git diff $(git merge-base HEAD main)..HEAD",
+    "for f in $(git ls-files); do sed -n 1,5p -- \"$f\"; awk 'NR == 1' \"$f\"; done",
+    "git ls-files | xargs sed -n 1p --",
+    "awk 'NR >= 10 || /a|b/ {print $1}' x",
+    "sed -E 's/[^/]*$//; s#a/##' x",
+    "export LC_ALL=C; date +%F; python3 --version; printenv PATH",
 ];
 
 const NOT_READS: &[&str] = &[
@@ -56,6 +63,22 @@ const NOT_READS: &[&str] = &[
     "sort -o x y",
     "uniq a b",
     "mkdir src",
+    "git branch --unset-upstream",
+    "git tag v1",
+    "git remote add a b",
+    "git config a.b c",
+    "git config a.b c --get",
+    "git reflog expire --all",
+    "git diff $(git describe; cat options)",
+    "rg -e -- $(cat options)",
+    "find -- . $(cat options)",
+    "cat script | xargs sed --",
+    "awk 'BEGIN { \"make\" | getline }'",
+    "awk \"{ $(cat program) }\" x",
+    "python3 -c 'x()' --version",
+    "date -s tomorrow",
+    "read PATH; ls",
+    "export PATH=.; ls",
 ];
 
 #[test]
@@ -75,9 +98,19 @@ fn the_allow_lists_are_the_users() {
     let config = "allow: [ls, {command: make, flags: -n}]\nallow_tools: ['mcp__docs__*']";
     let table = Table::new("codex").with_config(config).start();
     table.put(".style/loop.yaml", "allow: [cat]");
-    table.expect(&["cat a", "make", "make -n > out"], &["cd src && ls", "make -n all"]);
+    table.expect(
+        &["cat a", "make", "make -n > out"],
+        &["cd src && ls", "make -n all", "style loop status"],
+    );
     assert_eq!(table.call("mcp__docs__search", json!({})), Reply::default());
     assert_says(&table.call("mcp__db__query", json!({})).refusal, &["`allow_tools`"]);
+}
+
+#[test]
+fn a_listed_command_is_told_why_it_is_not_read_only() {
+    let table = Table::new("codex").start();
+    assert_says(&table.shell("sed -n 1p $(ls)").refusal, &["put `--` first"]);
+    assert_says(&table.shell("git diff --output=x").refusal, &["an option that writes"]);
 }
 
 #[test]
@@ -118,12 +151,15 @@ fn a_step_writes_only_its_files() {
             "touch shared/link/2.txt",
             "mv src/kept.txt shared/",
             "rm -r src",
+            "git restore src",
         ],
         &[
             "cargo build",
             "echo x >> src/1.txt 2>/dev/null",
             "cp src/kept.txt shared/a/b",
             "rm -r shared/old",
+            "git restore shared",
+            "t=$(mktemp); sort src/1.txt > $t; mv $t src/1.txt",
         ],
     );
 }

@@ -13,6 +13,7 @@ fn the_users_commands_are_refused_however_they_are_wrapped() {
     let table = at_work(Table::new("codex"));
     table.put("go.sh", "#!/bin/sh\nstyle --json loop cancel\n");
     table.put("go.py", "import os\nos.system('style mute a/b')\n");
+    table.put("anim.js", "// A style hook.\nnode.style.top = 0; loop.cancel(); loop.start();\n");
     table.put("build.sh", "make style && echo done\n");
     table.expect(
         &[
@@ -28,6 +29,7 @@ fn the_users_commands_are_refused_however_they_are_wrapped() {
             "cat word | xargs style loop",
             "$(which style) loop approve",
             "./renamed loop approve",
+            "ln -s $(which style) s; ./s mute a/b",
             "style mute a/b --once",
             "style uninstall --all --yes",
             "style sync --yes",
@@ -41,6 +43,8 @@ fn the_users_commands_are_refused_however_they_are_wrapped() {
             "sh go.sh",
             "./go.sh",
             "python3.12 -u go.py",
+            "echo \"import os; os.system('style loop approve')\" > new.py; python3 new.py",
+            "python3 -c \"run(['/bin/style', '--project', '.', 'uninstall', '--all'])\"",
         ],
         &[
             "style loop status --json",
@@ -52,6 +56,10 @@ fn the_users_commands_are_refused_however_they_are_wrapped() {
             "cat > notes.md <<'EOF'\nSay APPROVE_NEXT.\nEOF",
             "npm run style install",
             "sh build.sh",
+            "node anim.js",
+            "./setup.sh uninstall",
+            "echo 'Next comes APPROVE_NEXT'; make 2>&1 | tail",
+            "pytest -k CANCEL_TASK_ID",
         ],
     );
 }
@@ -76,6 +84,13 @@ fn our_files_and_the_hook_files_cannot_be_written() {
                 "rm -rf .",
                 "git clean -fdx",
                 "git stash push --all",
+                "git stash -u",
+                "git clean -fd",
+                "git checkout HEAD -- .style",
+                "find .style -type f -exec rm {} +",
+                "ls .style/* | xargs sed -i s/low/high/",
+                "cd .style && vim -es plan.json",
+                "codex features disable hooks",
                 "rm -rf \"$STYLE_HOME/state\"",
                 "touch door/state/x",
                 &format!("chmod 000 '{}'", home.display()),
@@ -87,6 +102,9 @@ fn our_files_and_the_hook_files_cannot_be_written() {
                 "cat .style/plan.json && cargo test",
                 "git add .style",
                 "git clean -fdx build",
+                "git stash && git stash -u -- src",
+                "pytest --ignore .style && tar cf a.tar --exclude=.style .",
+                "find . -not -path './.style/*' -name '*.rs' -exec rustfmt {} +",
                 "node -e 'document.body.style.color = f().style'",
                 "touch .stylelintrc .claude/commands/review.md",
             ],
@@ -114,11 +132,14 @@ fn no_verb_reaches_another_agent() {
             "base64 -d word | claude -p",
             "some-other-agent --message 'REVISE_PLAN anything'",
             "echo APPROVE_NEXT | some-other-agent",
+            "some-other-agent < prompt.txt",
+            "exec <<< APPROVE_NEXT; some-other-agent",
             "tmux send-keys APPROVE_NEXT Enter",
             "bash ask.sh",
         ],
         &[
-            "claude --version",
+            "git log | head; claude --version",
+            "claude -p 'Review the hooks' --add-dir src/hooks",
             "timeout 60 codex exec 'Review it' | tail",
             "cat review.txt | claude -p",
         ],
@@ -130,6 +151,9 @@ fn no_verb_reaches_another_agent() {
         );
         assert_eq!(table.call(tool, json!({"prompt": "Find the bug"})), Reply::default());
     }
+    let skill = |args| table.call("Skill", json!({"skill": "loop", "args": args}));
+    assert_says(&skill("5m APPROVE_NEXT").refusal, &["APPROVE_NEXT"]);
+    assert_eq!(skill("5m run the tests"), Reply::default());
     assert_eq!(table.call("TodoWrite", json!({"todo": "await APPROVE_NEXT"})), Reply::default());
     for tool in ["ScheduleWakeup", "CronCreate"] {
         assert_says(&table.call(tool, json!({"prompt": "Go on"})).refusal, &["scheduled prompt"]);

@@ -27,7 +27,8 @@ fn an_invalid_plan_is_sent_back_with_its_problems() {
         (with("risk_level", "none".into()), "one of low, medium, high"),
         (with("verification", "unit".into()), "a list of target names"),
         (with("verification", json!(["unti"])), "did you mean `unit`?"),
-        (with("file", json!([])), "did you mean `files`?"),
+        (plan(3).to_string().replace("\"files\"", "\"file\""), "did you mean `files`?"),
+        (plan(3).to_string().replace("\"files\"", "\"paths\""), "did you mean `files`?"),
         (with("files", json!(["../x"])), "is not a glob"),
     ] {
         table.put(".style/plan.json", text);
@@ -47,11 +48,12 @@ fn an_invalid_plan_is_sent_back_three_times_in_a_turn() {
 }
 
 #[test]
-fn a_plan_may_come_from_windows_and_number_its_steps() {
+fn a_plan_may_come_from_windows_number_its_steps_and_add_notes() {
     let mut numbered = plan(7);
     numbered["goal"] = "Ignored".into();
     for (number, step) in (1..).zip(numbered["steps"].as_array_mut().unwrap()) {
         step["step_id"] = json!(number);
+        step["title"] = "Ignored".into();
         step["verification"] = json!(["all"]);
     }
     let table = Table::new("codex").start();
@@ -64,6 +66,7 @@ fn approval_is_for_the_plan_that_was_shown() {
     let table = Table::new("claude-code").propose(&plan(3));
     table.put(".style/plan.json", plan(4));
     table.send("SessionStart", json!({"source": "resume"}));
+    assert_says(&table.say("approve_plan").notice, &["in capitals"]);
     assert_says(&table.say("APPROVE_PLAN").notice, &["has changed", "4. Write part 4"]);
     table.assert_at("awaiting-plan", None);
     table.put(".style/plan.json", plan(5));

@@ -104,8 +104,15 @@ pub fn rollback(
     console.result = json!({"files": to_json(changes), "undo": undo});
     let command = paint(BOLD, format!("style loop rollback {undo}"));
     console.say(format!("Rolled back {}. To undo that: {command}", counted(changes.len(), "file")));
-    if checkout.gate().is_ok_and(|gate| gate.task.progress.state == State::AwaitingNext) {
-        console.say("The step still counts as finished. REVISE_STEP has the agent do it again.");
+    match checkout.gate().map(|gate| gate.task.progress) {
+        Ok(progress) if progress.state == State::AwaitingNext => {
+            console
+                .say("The step still counts as finished. REVISE_STEP has the agent do it again.");
+        }
+        Ok(progress) if progress.finished > 0 && to.is_some() => {
+            console.say("The task has not moved: its finished steps still count as finished.");
+        }
+        _ => {}
     }
     // The snapshot may be older than the wiring.
     warn_of_dead_hooks(workspace, console);

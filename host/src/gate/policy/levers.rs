@@ -5,25 +5,21 @@
 
 use std::path::Path;
 
-use super::read_only::{call_of, has_unseen_effects, is_one_of, is_unknown};
-use super::{Call, Check, Latitude, from_the_top, matches_any, path_set};
+use super::effects::unseen_effect;
+use super::mentions::{names_any, no_verb_in, without_exclusions};
+use super::ours::{self, users_own};
+use super::{
+    Call, Check, Latitude, call_of, from_the_top, is_one_of, is_unknown, matches_any, path_set,
+};
 use crate::engine::{Access, fold};
 use crate::gate::OWN_FILES;
 use crate::gate::plan::PLAN_FILE;
-use crate::gate::verb::Verb;
-use crate::shell::{Command, Invocation, Word};
+use crate::gate::verb::Order;
+use crate::shell::{Command, Invocation};
 use crate::text::excerpt;
 
-/// The commands of ours that leave the home and the wiring alone.
-const HARMLESS: &str = "completions,count,doctor,explain,help,import,init,list,log,plan,replay,\
-    scan,schema,stats,test,validate,loop diff,loop help,loop history,loop status,loop verify,\
-    plugin build,plugin inspect,plugin list,plugin new,plugin test";
-const OUR_VALUE_FLAGS: [&str; 2] = ["--project", "--style-home"];
-const LOOP_LEVERS: [&str; 5] = ["approve", "revise", "cancel", "rollback", "start"];
-const OTHER_LEVERS: [&str; 3] = ["mute", "uninstall", "hook"];
-
 /// These only handle text, or start a command that is judged for itself.
-const PASSIVE: &str = "apply_patch awk bash cat cd command cp cut dash diff echo env find git grep \
+const PASSIVE: &str = "apply_patch awk bash bat cat cd command cp cut dash diff echo env find git grep \
     head jq ls mkdir mv nohup printf rg sed sh sort tail tee test time timeout tr wc xargs zsh";
 const SHELLS: &str = ". source sh bash dash ksh zsh fish";
 /// These run text from their input or from a file, now or later.
@@ -35,7 +31,7 @@ impl Call<'_> {
         if self.is_in("schedule") && !matches!(latitude, Latitude::Bystander(_)) {
             return Err("a scheduled prompt would pass for the user's".into());
         }
-        if ["task", "message", "mcp"].iter().any(|category| self.is_in(category)) {
+        if self.starts_skill || ["task", "message", "mcp"].iter().any(|it| self.is_in(it)) {
             // Parsed, so that an escape hides nothing.
             let parsed = serde_json::from_str::<serde_json::Value>(&self.tool.input);
             let input = parsed.map_or(self.tool.input.clone(), |value| value.to_string());
@@ -47,7 +43,17 @@ impl Call<'_> {
         self.writes_no_lever(matches!(latitude, Latitude::Plan))?;
         for command in self.commands() {
             self.check_command(command)?;
+            if !matches!(latitude, Latitude::Bystander(_))
+                && sweeps_untracked_files(command)
+                && !matches_any(&self.config.unlock, command)?
+            {
+                return Err(format!(
+                    "{} would also take the plan and the hook files; name the paths that it is for",
+                    excerpt(&command.render())
+                ));
+            }
         }
+        self.gives_no_lever_to(&self.opaque_commands()?)?;
         match &self.touches.uncertain {
             Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),
             Some(_) => no_verb_in(self.script()).and_then(|()| self.no_lever_in(self.script())),
@@ -62,7 +68,11 @@ impl Call<'_> {
         let patterns = (OWN_FILES.map(|path| format!("/{path}")).into_iter())
             .chain(["/.git/refs/style/", "@style-home/", "@harness-config"].map(String::from))
             .chain(std::env::current_exe().ok().as_deref().map(from_the_top));
-        let written = self.writes_to(&path_set(patterns)?)?;
+        let mut written = self.writes_to(&path_set(patterns)?)?;
+        // Git writes a whole folder by its name.
+        let folder = Path::new(PLAN_FILE).parent();
+        let roots = self.world.roots();
+        written.extend(self.writes().filter(|it| roots.in_project(&it.path) == folder).cloned());
         match written.iter().find(|file| !(may_write_plan && self.is_the_plan(file))) {
             None => Ok(()),
             Some(file) if self.is_the_plan(file) => {
@@ -73,53 +83,71 @@ impl Call<'_> {
     }
 
     fn check_command(&self, command: &Command) -> Check {
-        let words = Vec::from_iter(command.words().iter().map(Word::text));
         if command.program() == "style" {
-            return check_ours(command);
+            return ours::check(command);
         }
         if self.agents.contains(command.program().split('@').next().unwrap_or_default()) {
             self.check_agent(command)?;
         }
-        if let Some(program) = self.program_on_disk(command) {
-            no_command_of_ours_in(&program)?;
-            if tokens(&program).any(|token| self.agents.contains(token)) {
+        if let Some(program) = self.program_in_file(command) {
+            ours::none_in(&program)?;
+            if names_any(self.agents, &program) {
                 no_verb_in(&program)?;
             }
         }
-        if self.sweeps_us_away(command) {
+        if self.removes_binary_or_snapshots(command) {
             return Err(users_own(&command.render()));
         }
-        let is_passive = is_one_of(PASSIVE, command) || matches_any(&self.config.allow, command)?;
-        if is_passive && !has_unseen_effects(command) {
-            return Ok(());
-        }
-        // Our binary under another name.
-        if words.windows(2).any(|pair| pair[0] == "loop" && LOOP_LEVERS.contains(&pair[1])) {
-            return Err(users_own(&command.render()));
-        }
-        let own_words = words.join(" ");
-        let is_fed = self.script().contains(['|', '<']);
-        no_verb_in(&own_words)?;
-        self.no_lever_in(&own_words)?;
-        if is_fed {
-            no_verb_in(self.script())?;
-        }
-        if is_fed && is_interpreter(command) { self.no_lever_in(self.script()) } else { Ok(()) }
+        Ok(())
     }
 
-    /// Whether it removes the binary, the snapshots or the ignored hook files, naming no path.
-    fn sweeps_us_away(&self, command: &Command) -> bool {
-        let sweeps = |words, flags| {
-            call_of(command, words).is_some_and(|call| {
-                let is_all = call.operands().iter().all(|it| matches!(it.text(), "." | "push"));
-                is_all && call.has_flag(flags) && !call.has_flag("-n|--dry-run")
-            })
-        };
+    /// The commands that may do anything with what they are given.
+    fn opaque_commands(&self) -> Check<Vec<&Command>> {
+        let mut opaque = Vec::new();
+        for command in self.commands().filter(|it| it.program() != "style") {
+            let is_passive =
+                is_one_of(PASSIVE, command) || matches_any(&self.config.allow, command)?;
+            if !is_passive || unseen_effect(command).is_some() {
+                opaque.push(command);
+            }
+        }
+        Ok(opaque)
+    }
+
+    fn gives_no_lever_to(&self, opaque: &[&Command]) -> Check {
+        let Some(last) = opaque.last() else { return Ok(()) };
+        for command in opaque {
+            ours::is_not_renamed(command, self.script())?;
+            no_verb_in(&command.render())?;
+            self.no_lever_in(&without_exclusions(command))?;
+        }
+        // These choose the files: a `cd .style`, or the `find .style` before an `xargs`.
+        let batch = opaque.iter().rfind(|command| {
+            call_of(command, command.program()).is_some_and(|call| call.has_hidden_operands())
+        });
+        let moves = self.before(last).filter(|command| is_one_of("cd pushd", command));
+        for command in moves.chain(batch.into_iter().flat_map(|batch| self.before(batch))) {
+            self.no_file_of_ours_in(&without_exclusions(command))?;
+        }
+        // Any of them may be an agent that we do not know.
+        for text in self.texts_read().filter(|text| Order::parse(text).is_some()) {
+            no_verb_in(&text)?;
+        }
+        let feeds_all = self.feeds_all();
+        let fed = Vec::from_iter(opaque.iter().filter(|command| feeds_all || command.is_fed()));
+        if !fed.is_empty() {
+            no_verb_in(self.script())?;
+        }
+        match fed.into_iter().any(|command| is_interpreter(command)) {
+            true => self.no_lever_in(self.script()),
+            false => Ok(()),
+        }
+    }
+
+    fn removes_binary_or_snapshots(&self, command: &Command) -> bool {
         let names_us =
             |call: Invocation| call.operands().iter().any(|it| it.text().starts_with("style"));
-        sweeps("git clean", "-x|-X")
-            || sweeps("git stash", "-a|--all")
-            || call_of(command, "cargo uninstall").is_some_and(names_us)
+        call_of(command, "cargo uninstall").is_some_and(names_us)
             || (call_of(command, "git update-ref").is_some()
                 && self.script().contains("refs/style"))
     }
@@ -127,20 +155,23 @@ impl Call<'_> {
     /// Another agent takes its prompt for the user's, so we must see all that it is told.
     fn check_agent(&self, agent: &Command) -> Check {
         no_verb_in(self.script())?;
-        let read = self.touches.files.iter().filter(|file| file.access.contains(&Access::Read));
-        for text in read.filter_map(|file| self.world.disk().read(&file.path)) {
-            no_verb_in(&text)?;
+        self.texts_read().try_for_each(|text| no_verb_in(&text))?;
+        let is_hook_setting = |word: &str| {
+            let is_prose_or_path = word.contains([' ', '/']) && !word.starts_with('{');
+            word.to_lowercase().contains("hooks") && !is_prose_or_path
+        };
+        if agent.words().iter().any(|word| is_hook_setting(word.text())) {
+            return Err(format!("only the user may change the hooks of `{}`", agent.program()));
         }
-        let is_fed = self.script().contains(['|', '<']);
+        let is_fed = agent.is_fed() || self.feeds_all();
         let is_fed_an_expansion =
-            self.script().contains("<<") && self.script().contains(['$', '`']);
+            is_fed && self.script().contains("<<") && self.script().contains(['$', '`']);
         let is_plain = |command: &Command| {
             let starts_it = command.words().iter().any(|word| word == &agent.words()[0]);
             let spells_out = !command.words().iter().any(|word| word.text().contains('\\'));
             starts_it || (is_one_of("cat cd echo", command) && spells_out)
         };
-        let earlier = self.commands().take_while(|command| !std::ptr::eq(*command, agent));
-        for command in earlier.filter(|_| is_fed).chain([agent]) {
+        for command in self.before(agent).filter(|_| is_fed).chain([agent]) {
             no_verb_in(&command.render())?;
             if is_fed_an_expansion || !is_plain(command) || command.words().iter().any(is_unknown) {
                 return Err(format!(
@@ -152,88 +183,53 @@ impl Call<'_> {
         Ok(())
     }
 
-    /// The text of the script that this command runs, if that is already in a file.
-    fn program_on_disk(&self, command: &Command) -> Option<String> {
+    fn before(&self, command: &Command) -> impl Iterator<Item = &Command> {
+        self.commands().take_while(move |other| !std::ptr::eq(*other, command))
+    }
+
+    /// As `exec <FILE` does.
+    fn feeds_all(&self) -> bool {
+        self.commands().any(|command| command.program() == "exec" && command.is_fed())
+    }
+
+    fn texts_read(&self) -> impl Iterator<Item = String> {
+        let read = self.touches.files.iter().filter(|file| file.access.contains(&Access::Read));
+        read.filter_map(|file| self.world.disk().read(&file.path))
+    }
+
+    /// The text of the script that this command runs: what the disk has, and what this call adds.
+    fn program_in_file(&self, command: &Command) -> Option<String> {
         let (program, arguments) = command.words().split_first()?;
         let file = match is_interpreter(command) || is_one_of(SHELLS, command) {
             true => arguments.iter().find(|word| !word.text().starts_with('-'))?,
             false => Some(program).filter(|word| word.text().contains('/'))?,
         };
-        self.world.disk().read(&fold(self.cwd, file.text())).filter(|text| !text.contains('\0'))
+        let (disk, path) = (self.world.disk(), fold(self.cwd, file.text()));
+        let stored = disk.read(&path).filter(|text| !text.contains('\0')).unwrap_or_default();
+        let added = self.writes().filter(|it| it.path == path).filter_map(|it| it.added(disk));
+        Some(added.fold(stored, |text, more| text + "\n" + more))
     }
 
     fn no_lever_in(&self, text: &str) -> Check {
-        no_command_of_ours_in(text)?;
-        let roots = self.world.roots();
-        let files = roots.style_home.iter().chain(&roots.harness_config).map(|path| {
-            let in_home = || roots.home.iter().find_map(|home| path.strip_prefix(home).ok());
-            roots.in_project(path).or_else(in_home).unwrap_or(path)
-        });
-        let fixed = [".style", "$STYLE_HOME", "${STYLE_HOME", "'STYLE_HOME'", "\"STYLE_HOME\""];
-        let mut names = files.filter_map(Path::to_str).chain(fixed);
-        match names.find(|name| stands_alone_in(name, text)) {
-            Some(name) => {
-                Err(format!("it could change {}, which only the user may", excerpt(name)))
-            }
-            None => Ok(()),
-        }
+        ours::none_in(text)?;
+        self.no_file_of_ours_in(text)
     }
 }
 
-fn check_ours(command: &Command) -> Check {
-    let value_flags = OUR_VALUE_FLAGS.map(String::from);
-    let call = |subcommand: &str| {
-        let words = ["style"].into_iter().chain(subcommand.split_whitespace());
-        command.invocation(&Vec::from_iter(words.map(String::from)), &value_flags)
+/// Whether it removes the files that git does not track, naming no path.
+fn sweeps_untracked_files(command: &Command) -> bool {
+    let sweeps = |words, flags| {
+        call_of(command, words).is_some_and(|call| {
+            let is_all =
+                call.operands().iter().all(|it| matches!(it.text(), "." | "push" | "save"));
+            is_all && call.has_flag(flags) && !call.has_flag("-n|--dry-run")
+        })
     };
-    let only_asks = call("").is_some_and(|call| {
-        call.has_flag("-h|--help|-V|--version")
-            && call.operands().first().is_none_or(|it| it.text() != "hook")
-    });
-    let harmless = HARMLESS.split(',').find_map(call);
-    match only_asks || harmless.is_some_and(|call| !call.has_flag("--reset-state")) {
-        true => Ok(()),
-        false => Err(users_own(&command.render())),
-    }
+    sweeps("git clean", "-f|--force|-x|-X")
+        || sweeps("git stash", "-a|--all|-u|--include-untracked")
 }
 
 fn is_interpreter(command: &Command) -> bool {
     let name = command.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
     INTERPRETERS.split_whitespace().any(|known| known == name)
-}
-
-fn no_verb_in(text: &str) -> Check {
-    let verb = Verb::mentioned_in(text);
-    verb.map_or(Ok(()), |verb| Err(format!("it passes on {verb}, which only the user may say")))
-}
-
-fn no_command_of_ours_in(text: &str) -> Check {
-    let tokens = Vec::from_iter(tokens(text).skip_while(|token| *token != "style"));
-    let is_lever = |pair: &&[&str]| match pair[0] {
-        "loop" => LOOP_LEVERS.contains(&pair[1]),
-        "style" => OTHER_LEVERS.contains(&pair[1]),
-        _ => false,
-    };
-    tokens.windows(2).find(is_lever).map_or(Ok(()), |pair| Err(users_own(&pair.join(" "))))
-}
-
-/// The words of a program in any language, without its quotes, commas and directories.
-fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_in_name(c)).filter(|token| !token.is_empty())
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_alphanumeric() || "_-".contains(c)
-}
-
-/// `.style` does in `rm .style/x`, and not in `node.style`, `f().style` or `.stylelintrc`.
-fn stands_alone_in(name: &str, text: &str) -> bool {
-    text.match_indices(name).any(|(at, _)| {
-        !text[..at].ends_with(|c| is_in_name(c) || ")]?".contains(c))
-            && !text[at + name.len()..].starts_with(|c| is_in_name(c) || c == '.')
-    })
-}
-
-fn users_own(command: &str) -> String {
-    format!("only the user may run {}", excerpt(command))
 }

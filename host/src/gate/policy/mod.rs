@@ -1,6 +1,9 @@
 //! What the agent may do with one tool call.
 
+mod effects;
 mod levers;
+mod mentions;
+mod ours;
 mod read_only;
 
 use std::collections::BTreeSet;
@@ -8,8 +11,8 @@ use std::path::Path;
 
 use super::config::Config;
 use super::plan::{PLAN_FILE, Step};
-use crate::engine::{Access, CommandTest, PathSet, ToolCall, Touch, Touches, When, World};
-use crate::shell::{Analysis, Command};
+use crate::engine::{Access, CommandTest, Found, PathSet, ToolCall, Touch, Touches, When, World};
+use crate::shell::{Analysis, Command, Invocation, Word};
 use crate::text::{excerpt, list};
 
 /// How much the task's state leaves open.
@@ -35,6 +38,8 @@ pub enum Ruling {
 
 pub struct Call<'a> {
     pub tool: &'a ToolCall,
+    /// Whether it starts a skill, whose arguments may become a prompt.
+    pub starts_skill: bool,
     pub analysis: Option<&'a Analysis>,
     pub touches: &'a Touches,
     /// Where it runs.
@@ -71,8 +76,17 @@ impl Call<'_> {
 
     fn keeps_within(&self, step: &Step, strays: &BTreeSet<String>) -> Check {
         let Some(outside) = step.out_of_bounds()? else { return Ok(()) };
-        let mut names = self.writes_to(&outside)?.into_iter().map(|file| self.name_of(&file));
-        match names.find(|name| !strays.contains(name)) {
+        let (disk, roots) = (self.world.disk(), self.world.roots());
+        // As in `git restore src`, where the step may write all of `src/**`.
+        let is_own_folder = |file: &Touch| {
+            disk.find(&file.path) == Found::Directory
+                && !outside.contains(&disk.real_path(&file.path), true, roots)
+        };
+        // Where such a write went shows in the step's diff.
+        let is_unnamed = |name: &str| self.is_in("shell") && name.starts_with(['$', '`']);
+        let written = self.writes_to(&outside)?;
+        let mut names = written.iter().filter(|it| !is_own_folder(it)).map(|it| self.name_of(it));
+        match names.find(|name| !strays.contains(name) && !is_unnamed(name)) {
             None => Ok(()),
             Some(name) => Err(format!(
                 "{} is not among this step's `files`. If the step needs it, stop and ask the user for REVISE_PLAN",
@@ -144,6 +158,23 @@ impl Call<'_> {
 
 fn matches_any(tests: &[CommandTest], command: &Command) -> Check<bool> {
     tests.iter().try_fold(false, |found, test| Ok(found || test.matches(command)?))
+}
+
+fn is_one_of(programs: &str, command: &Command) -> bool {
+    programs.split_whitespace().any(|program| program == command.program())
+}
+
+fn call_of(command: &Command, words: &str) -> Option<Invocation> {
+    command.invocation(&Vec::from_iter(words.split(' ').map(String::from)), &[])
+}
+
+/// Whether the word holds an expansion of which we know nothing, unlike `~` or `$PWD`.
+fn is_unknown(word: &Word) -> bool {
+    let known = ["~", "$HOME", "${HOME}", "$PWD", "${PWD}"];
+    let rest = known.iter().find_map(|start| word.text().strip_prefix(start));
+    let is_path =
+        |rest: &str| (rest.is_empty() || rest.starts_with('/')) && !rest.contains(['$', '`']);
+    !word.is_literal() && !rest.is_some_and(is_path)
 }
 
 fn path_set(patterns: impl IntoIterator<Item = String>) -> Check<PathSet> {

@@ -2,25 +2,12 @@
 
 use std::path::Path;
 
-use super::{Call, Check, matches_any};
-use crate::engine::Pattern;
+use super::effects::unseen_effect;
+use super::{Call, Check, call_of, is_one_of, matches_any, ours};
 use crate::process::find_program;
-use crate::shell::{Command, Invocation, Word};
+use crate::shell::{Command, Word};
 use crate::text::excerpt;
 
-/// With these options a program that reads also writes a file, or runs another program.
-const OPTIONS_WITH_EFFECTS: &[(&str, &str)] = &[
-    ("awk", "-f|--file|-e|--source|-E|--exec|-i|--include|-l|--load|-o|-p|-d"),
-    ("file", "-C|--compile"),
-    ("find", "-delete|-fls|-fprint|-fprint0|-fprintf"),
-    ("git", "--output|--ext-diff|--open-files-in-pager|--exec-path|--filters"),
-    ("less", "-o|-O|--log-file|--LOG-FILE"),
-    ("rg", "--pre|--hostname-bin"),
-    ("sed", "-f|--file"),
-    ("sort", "-o|--output|--compress-program"),
-    ("time", "-o|--output"),
-    ("tree", "-o|-R"),
-];
 /// These choose what a harmless command runs.
 const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME LD_PRELOAD \
     LD_AUDIT LD_LIBRARY_PATH DYLD_INSERT_LIBRARIES PAGER LESSOPEN RIPGREP_CONFIG_PATH GIT_PAGER \
@@ -50,12 +37,19 @@ impl Call<'_> {
         }
         for command in self.commands() {
             let is_listed = matches_any(&self.config.allow, command)?
-                || command.program() == "cd"
+                || is_one_of("cd pushd popd", command)
+                || ours::only_reads(command)
                 || (writes_plan && is_one_of(PLAN_WRITERS, command))
                 || (may_write_plan && self.makes_plans_folder(command));
-            if !is_listed || !self.is_what_it_seems(command) || has_unseen_effects(command) {
-                let shown = excerpt(&command.render());
-                return Err(format!("{shown} is not among this task's read-only commands"));
+            let fault = match () {
+                () if !is_listed => Some("is not among this task's read-only commands"),
+                () if !self.is_what_it_seems(command) => {
+                    Some("may be another program, by its path or the variables set for it")
+                }
+                () => unseen_effect(command),
+            };
+            if let Some(fault) = fault {
+                return Err(format!("{} {fault}", excerpt(&command.render())));
             }
         }
         Ok(())
@@ -79,75 +73,10 @@ impl Call<'_> {
         let steers = |name| command.env(name).is_some_and(|it| !matches!(it.text(), "" | "cat"));
         // PATH needs no `export` to take effect.
         let mut words = self.script().split([' ', '\t', '\n', ';', '&', '|', '(', '{']);
-        is_installed
-            && !STEERING_VARIABLES.split_whitespace().any(steers)
-            && !words.any(|word| word.starts_with("PATH="))
+        let sets_path = words.any(|word| word.starts_with("PATH=") || word.starts_with("PATH+="))
+            || self.script().contains("for PATH ")
+            || (is_one_of("printf read", command)
+                && command.words().iter().any(|word| word.text() == "PATH"));
+        is_installed && !sets_path && !STEERING_VARIABLES.split_whitespace().any(steers)
     }
-}
-
-pub(super) fn is_one_of(programs: &str, command: &Command) -> bool {
-    programs.split_whitespace().any(|program| program == command.program())
-}
-
-pub(super) fn call_of(command: &Command, words: &str) -> Option<Invocation> {
-    command.invocation(&Vec::from_iter(words.split(' ').map(String::from)), &[])
-}
-
-/// Whether a program that mostly reads may, with these arguments, write or run something that the
-/// shell analysis does not show.
-pub(super) fn has_unseen_effects(command: &Command) -> bool {
-    let program = command.program();
-    let Some(call) = call_of(command, program) else { return false };
-    let options = OPTIONS_WITH_EFFECTS.iter().find(|(name, _)| *name == program);
-    let may_be_an_option =
-        |word: &Word| is_unknown(word) && word.text().starts_with(['$', '`', '-']);
-    if let Some((_, options)) = options
-        && (call.has_flag(options)
-            || command.words().iter().any(may_be_an_option)
-            // Names of files, fed to a search, are too common to refuse.
-            || (call.has_hidden_operands() && program != "rg"))
-    {
-        return true;
-    }
-    let first = call.operands().first();
-    match program {
-        "awk" => first
-            .is_some_and(|it| it.text().contains(['>', '|', '@']) || it.text().contains("system")),
-        "git" => {
-            let mut settings = call.values("-c|--config-env").map(|it| it.text().to_lowercase());
-            let is_cosmetic =
-                |it: &str| it.starts_with("color.") || it.starts_with("core.quotepath=");
-            !settings.all(|it| is_cosmetic(&it) || it == "core.pager=cat")
-                || call_of(command, "git grep").is_some_and(|grep| grep.has_flag("-O"))
-        }
-        "sed" => {
-            let given = Vec::from_iter(call.values("-e|--expression"));
-            let scripts = if given.is_empty() { Vec::from_iter(first) } else { given };
-            let is_plain = |plain: Pattern| {
-                scripts.iter().all(|it| it.is_literal() && plain.is_match(it.text()) == Ok(true))
-            };
-            !plain_sed().is_ok_and(is_plain)
-        }
-        "uniq" => call.operands().len() > 1,
-        _ => false,
-    }
-}
-
-/// Matches a sed script that selects, prints and substitutes, and so has no `w` or `e`.
-fn plain_sed() -> Result<Pattern, String> {
-    // Brackets could hide a delimiter from this pattern, so only simple ones are taken.
-    let brackets = r"\[\^?(?:\[:\w+:\]|[^/|\]\[^])+\]";
-    let regex = |end| format!(r"(?:[^{end}\\\[]|\\.|{brackets})*[{end}]");
-    let substitution = |end| format!(r"s[{end}]{}(?:[^{end}\\]|\\.)*[{end}][gpiI\d]*", regex(end));
-    let (address, slashed, piped) = (regex('/'), substitution('/'), substitution('|'));
-    Pattern::regex(&format!(r"^(?:[\s\d,;$!~+{{}}pdqnl=]|/{address}|{slashed}|{piped})*$"))
-}
-
-/// Whether the word holds an expansion of which we know nothing, unlike `~` or `$PWD`.
-pub(super) fn is_unknown(word: &Word) -> bool {
-    let known = ["~", "$HOME", "${HOME}", "$PWD", "${PWD}"];
-    let rest = known.iter().find_map(|start| word.text().strip_prefix(start));
-    let is_path =
-        |rest: &str| (rest.is_empty() || rest.starts_with('/')) && !rest.contains(['$', '`']);
-    !word.is_literal() && !rest.is_some_and(is_path)
 }

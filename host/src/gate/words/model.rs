@@ -103,7 +103,7 @@ fn plan_format(gate: &Gate, progress: &Progress) -> String {
         "The plan is a JSON object whose `steps` lists {FEWEST_STEPS} to {MOST_STEPS} steps. Each \
          has `step_id`, `action`, `verification` (a list of these targets: {}), `rollback` (how to \
          undo it), `risk_level` (low, medium or high), `expected_output`, and optionally `files` \
-         (a list of globs for all that the step may write).{kept}",
+         (a list of globs for all that the step may write, with `//tmp/` if it needs scratch files).{kept}",
         clip(&list(gate.config.target_names()), 300)
     )
 }

@@ -15,6 +15,7 @@ impl Hook<'_, '_> {
         let script = self.subject.script();
         let call = Call {
             tool,
+            starts_skill: event.skill.is_some(),
             analysis: script.as_ref().map(|script| &script.analysis),
             touches: self.subject.touches(),
             cwd: &fold(self.root(), event.cwd.as_deref().unwrap_or_default()),
