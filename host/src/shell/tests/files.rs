@@ -23,7 +23,10 @@ fn describe(access: &FileAccess) -> String {
         Access::Edit { script: None } => format!("edit {target}"),
         Access::Edit { script: Some(it) } => format!("edit {target} [{}]", it.added_text()),
         Access::Touch => format!("touch {target}"),
-        Access::Patch(patch) => format!("patch {target} [{}]", patch.added_text()),
+        Access::Patch(patch) => {
+            let added: String = patch.files.iter().map(|file| file.added_text()).collect();
+            format!("patch {target} [{added}]")
+        }
         Access::Copy { source, recursive, destination, .. } => {
             format!("copy{} {} {destination:?} {target}", tree(recursive), path(source))
         }
