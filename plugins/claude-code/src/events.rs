@@ -1,11 +1,8 @@
 //! Claude Code's hook events, and what each one can carry.
 
+use hook_dialect::capabilities::{CONTEXT, EITHER, NOTICE, REFUSAL};
 use style_sdk::codec::NativeEvent;
 
-const NOTICE: &str = "system-message";
-const CONTEXT: &str = "system-message add-context";
-const REFUSAL: &str = "system-message deny";
-const EITHER: &str = "system-message add-context deny";
 const BEFORE_TOOL: &str = "system-message add-context deny ask";
 
 const IN_TURN: &str = "model provider thinking_effort permission_mode agent";

@@ -40,13 +40,7 @@ impl Transcripts for Codex {
     }
 
     fn read(chunk: Chunk) -> Batch {
-        let dialect = Dialect {
-            read_record,
-            time_keys: &["timestamp"],
-            kind_of: events::kind_of,
-            refine: wire::refine,
-        };
-        transcript::read(&chunk, &dialect)
+        transcript::read(&chunk, &Dialect::new(read_record, events::kind_of, wire::refine))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What the hook protocols of Claude Code and Codex have in common. Codex adopted Claude Code's
 //! payload keys, replies and configuration shape; each codec holds what differs.
 
+pub mod capabilities;
 pub mod cases;
 pub mod checkout;
 pub mod decode;

@@ -22,6 +22,16 @@ pub struct Dialect {
     pub refine: fn(&Payload, &mut Event) -> Result<(), String>,
 }
 
+impl Dialect {
+    pub fn new(
+        read_record: fn(&Payload, &mut Reading) -> bool,
+        kind_of: fn(&str) -> Option<&'static str>,
+        refine: fn(&Payload, &mut Event) -> Result<(), String>,
+    ) -> Self {
+        Self { read_record, time_keys: &["timestamp"], kind_of, refine }
+    }
+}
+
 pub struct Reading<'a> {
     dialect: &'a Dialect,
     chunk: &'a Chunk,

@@ -1,11 +1,7 @@
 //! Gemini CLI's hook events, and what each one can carry.
 
+use hook_dialect::capabilities::{CONTEXT, EITHER, NOTICE, REFUSAL};
 use style_sdk::codec::NativeEvent;
-
-const NOTICE: &str = "system-message";
-const CONTEXT: &str = "system-message add-context";
-const REFUSAL: &str = "system-message deny";
-const EITHER: &str = "system-message add-context deny";
 
 /// Name, kind and capabilities.
 const EVENTS: &[[&str; 3]] = &[

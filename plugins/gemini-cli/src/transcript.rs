@@ -26,13 +26,8 @@ impl Transcripts for GeminiCli {
     }
 
     fn read(chunk: Chunk) -> Batch {
-        let dialect = Dialect {
-            read_record,
-            time_keys: &["timestamp", "startTime"],
-            kind_of: events::kind_of,
-            refine: wire::refine,
-        };
-        transcript::read(&chunk, &dialect)
+        let usual = Dialect::new(read_record, events::kind_of, wire::refine);
+        transcript::read(&chunk, &Dialect { time_keys: &["timestamp", "startTime"], ..usual })
     }
 }
 
