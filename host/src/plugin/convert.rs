@@ -1,63 +1,14 @@
 //! Between the types of WIT 1.0 and our own. Words that this host does not know are ignored.
 
+pub mod event;
+pub mod query;
+
 use std::path::{Path, PathBuf};
 
 use super::bindings::{harness, types};
-use crate::engine::{
-    Cap, Capabilities, Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script,
-    Tier, ToolCall, Unit,
-};
+use crate::engine::{Cap, Capabilities, Tier, Unit};
 use crate::harness::{HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Site, Traits};
 use crate::vocabulary::Vocabulary;
-
-pub fn event(event: types::Event) -> Event {
-    Event {
-        kind: kind(&event.kind),
-        native: event.native,
-        session_id: event.session_id,
-        turn_id: event.turn_id,
-        cwd: event.cwd,
-        agent_id: event.agent_id,
-        agent_type: event.agent_type,
-        model: event.model,
-        provider: event.provider,
-        thinking_effort: event.thinking_effort,
-        permission_mode: event.permission_mode,
-        transcript_path: event.transcript_path,
-        source: event.source,
-        prompt: event.prompt.map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
-        skill: event.skill,
-        tool: event.tool.map(tool_call),
-        assistant_text: event.assistant_text,
-        assistant_thinking: event.assistant_thinking,
-        context_lost: event.context_lost,
-    }
-}
-
-fn kind(word: &str) -> Kind {
-    Kind::from_word(word).unwrap_or(Kind::Other)
-}
-
-fn tool_call(call: types::ToolCall) -> ToolCall {
-    let operation = |file: types::FileOperation| {
-        let kind = OperationKind::from_word(&file.kind)?;
-        Some(FileOperation { kind, path: file.path, old: file.old, text: file.text })
-    };
-    ToolCall {
-        name: call.name,
-        categories: call.categories,
-        id: call.id,
-        parent_id: call.parent_id,
-        input: call.input,
-        output: call.output,
-        script: call.script.map(|script| Script {
-            dialect: Dialect::from_word(&script.dialect).unwrap_or(Dialect::Posix),
-            text: script.text,
-        }),
-        mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
-        files: call.files.into_iter().filter_map(operation).collect(),
-    }
-}
 
 pub fn manifest(manifest: harness::Manifest) -> Manifest {
     let effort = |(raw, tier): (String, String)| Some((raw, Tier::from_word(&tier)?));
@@ -94,7 +45,7 @@ fn native_event(event: harness::NativeEvent) -> NativeEvent {
             deny: can("deny"),
             ask: can("ask"),
         },
-        kind: kind(&event.kind),
+        kind: event::kind(&event.kind),
         name: event.name,
         facts: event.facts,
         takes_matcher: event.takes_matcher,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, Lift, Lower};
 
 use super::bindings::{condition, handler, types};
-use super::{Allowance, outbound, sandbox};
+use super::{Allowance, convert, sandbox};
 use crate::engine::{Event, Opinion, PredicateRun, World};
 use crate::harness::Reply;
 use crate::package::Role;
@@ -73,7 +73,7 @@ impl Guest {
         allowance: &mut Allowance,
         log: &mut Vec<String>,
     ) -> Result<Opinion> {
-        let query = outbound::query(event, run, world);
+        let query = convert::query::to_guest(event, run, world);
         let answer: Evaluated = self.call(CONDITION, "evaluate", (query,), allowance, log)?;
         let condition::Answer { holds, message, .. } = answer.map_err(gave_up)?;
         let size = message.as_ref().map_or(0, String::len);

@@ -9,7 +9,6 @@ mod identify;
 mod imports;
 mod inquiry;
 mod library;
-mod outbound;
 mod registry;
 mod sandbox;
 pub mod transcript;

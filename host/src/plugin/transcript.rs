@@ -131,6 +131,6 @@ fn moment(transcripts::Entry { line, time, event }: transcripts::Entry) -> Momen
         });
     }
     // A codec could otherwise have any file read, by calling it the transcript.
-    let event = Event { transcript_path: None, ..convert::event(event) };
+    let event = Event { transcript_path: None, ..convert::event::from_guest(event) };
     Moment::Event { event, line, time }
 }
