@@ -13,6 +13,8 @@ use crate::store::Surroundings;
 
 /// For one condition on all the files of an event, each of which is a call of its own.
 const CONDITION_TIME: Duration = Duration::from_secs(60);
+/// A failure that took this long is not waited for again. A quicker one may be about its file alone.
+const SLOW_FAILURE: Duration = Duration::from_secs(2);
 
 /// The plugin calls of one event.
 #[derive(Default)]
@@ -55,7 +57,10 @@ impl Runner {
                 opinion
             },
         );
-        let outcome = opinion.as_ref().map(|_| used + took).map_err(String::clone);
+        let outcome = match &opinion {
+            Err(why) if took >= SLOW_FAILURE => Err(why.clone()),
+            _ => Ok(used + took),
+        };
         self.conditions.borrow_mut().insert(key, outcome);
         opinion
     }

@@ -30,6 +30,24 @@ fn each_misdeed_is_stopped_and_named_and_spares_the_plugins_other_rules() {
 }
 
 #[test]
+fn a_failure_on_one_file_spares_the_other_files_and_rules_of_the_event() {
+    let sandbox = rogue::sandbox();
+    let rule = |extension| {
+        format!(
+            "{{id: {extension}, target: file, paths: '*.{extension}', action: block, \
+             text: '{{{{predicate.message}}}}', \
+             when: {{conditions: [{{predicate: rogue, with: {{do: as-added}}}}]}}}}"
+        )
+    };
+    let rules = ["md", "txt"].map(rule).join(", ");
+    sandbox.link(&format!("plugins: [{{id: rogue, path: predicate.wasm}}]\nrules: [{rules}]"));
+    for second in ["b.md", "b.txt"] {
+        let told = run_in(&sandbox, second, &format!("echo trap > a.md; echo found > {second}"));
+        assert_eq!(told.message(), "found", "{told:#?}");
+    }
+}
+
+#[test]
 fn a_failure_is_told_once_a_session_and_is_traced_and_logged() {
     let sandbox = linked("", &["do: trap"]);
     case(&sandbox, 0).assert_stopped("crashed");
