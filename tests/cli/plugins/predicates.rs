@@ -48,28 +48,3 @@ fn its_message_cannot_leave_its_fence() {
     assert_eq!(told.refusal.matches("</style-untrusted-event>").count(), 1, "{told:#?}");
     assert!(told.message().ends_with("{{model}}"), "{told:#?}");
 }
-
-#[test]
-fn the_released_components_still_run() {
-    let sandbox = crate::support::Sandbox::new();
-    sandbox.write("demo/predicate.wasm", rogue::component("v1/predicate"));
-    sandbox.write("demo/hook.wasm", rogue::component("v1/hook"));
-    sandbox.write("notes", "read");
-    sandbox.link(&format!(
-        "plugins:
-  - {{id: rogue, path: predicate.wasm, allow: {{read: [notes], state: true}}}}
-  - {{id: hook, path: hook.wasm}}
-native_hooks: [{{id: old, codex: {{event: Stop, plugin: hook}}}}]\n{}",
-        rogue::rules(&["do: read, path: notes", "do: count", "do: describe"], "")
-    ));
-    let messages = [0, 1, 2].map(|at| rogue::case(&sandbox, at).message());
-    assert_eq!(messages, ["read", "1", "tool.pre [case-2] []"]);
-    let hook = ["hook", "--harness", "codex", "--event", "Stop", "--native", "demo/old"];
-    assert_eq!(sandbox.style_with_input(&hook, "{}").ok().stdout, "codex Stop");
-
-    sandbox.write("codec.wasm", rogue::component("v1/codec"));
-    sandbox.style(&["plugin", "add", "codec.wasm", "--yes"]).ok();
-    let rules = ["--harness", "gemini-cli", "--package", "builtin:git-safety"];
-    let explain = [&["explain", "--shell", "git push --force"], &rules[..]].concat();
-    assert!(sandbox.style(&explain).ok().stdout.contains(r#"\"decision\":\"deny\""#));
-}
