@@ -61,7 +61,8 @@ impl Registry {
         }
         self.all().find(|known| known.manifest.aliases.contains(&name)).ok_or_else(|| {
             let unknown = Diagnostic::error("unknown-harness", format!("unknown harness `{name}`"));
-            unknown.help(suggest(&name, &self.ids())).into()
+            let help = suggest(&name, &self.ids());
+            unknown.help(format!("{help} (`style plugin add FILE` adds a harness)")).into()
         })
     }
 
