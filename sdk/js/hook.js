@@ -2,6 +2,7 @@
 
 import { answering } from "./boundary.js";
 import { completeReply } from "./reply.js";
+import { checked } from "./shape.js";
 
 export { parseJson } from "./text.js";
 
@@ -15,5 +16,8 @@ export { parseJson } from "./text.js";
  * @returns {typeof Handler}
  */
 export function hook(handle) {
-  return { handle: (call) => answering(() => completeReply(handle(call))) };
+  const shape = { stdout: "string", stderr: "string", exitCode: "number" };
+  return {
+    handle: (call) => answering(() => completeReply(checked("a hook", handle(call), shape))),
+  };
 }

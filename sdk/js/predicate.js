@@ -1,6 +1,7 @@
 /** A custom condition. The plugin's module exports `condition = predicate({...})`. */
 
 import { answering, fromHost } from "./boundary.js";
+import { checked } from "./shape.js";
 
 /** @import * as Condition from "style:plugin/condition@1.0.0" */
 /** @typedef {Condition.Query} Query */
@@ -25,10 +26,7 @@ export function predicate({ parse, evaluate }) {
     evaluate: (query) =>
       answering(() => {
         const answer = evaluate(fromHost(query), parse(JSON.parse(query.arguments)));
-        if (typeof answer !== "object" || answer instanceof Promise) {
-          throw new Error("evaluate must return {holds, message}, and cannot be async");
-        }
-        return answer;
+        return checked("evaluate", answer, { holds: "boolean", message: "string" });
       }),
   };
 }

@@ -11,6 +11,6 @@
  * @param {Reply} reply
  * @returns {Types.Reply}
  */
-export function completeReply({ stdout = "", stderr = "", exitCode = 0 }) {
-  return { stdout, stderr, exitCode };
+export function completeReply({ stdout, stderr, exitCode }) {
+  return { stdout: stdout ?? "", stderr: stderr ?? "", exitCode: exitCode ?? 0 };
 }

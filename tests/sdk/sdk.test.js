@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { checked } from "./sdk/js/shape.js";
 import { decodeText, parseJson } from "./sdk/js/text.js";
 
 test("sound text is kept, across chunks", () => {
@@ -19,4 +20,13 @@ test("depths are dropped, and the rest is kept", () => {
   const brackets = `\\"${"[".repeat(200)}\\`;
   const parsed = parseJson(Buffer.from(`[${JSON.stringify(brackets)}, ${nested(5000, "")}, 1]`));
   assert.deepEqual(parsed, [brackets, JSON.parse(nested(99, "null")), 1]);
+});
+
+test("a mistyped answer is named", () => {
+  const check = (answer) => checked("evaluate", answer, { holds: "boolean" });
+  assert.deepEqual(check({ holds: undefined }), { holds: undefined });
+  assert.throws(() => check(true), /evaluate must return \{holds\}, not true/);
+  assert.throws(() => check({ hold: true }), /with no `hold`/);
+  assert.throws(() => check({ holds: "a".match(/a/) }), /must be of type boolean, not object/);
+  assert.throws(() => check(Promise.resolve({})), /cannot be async/);
 });

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from style_sdk._arguments import read
+from style_sdk._shape import check
 from style_sdk._text import parse_json
 
 
@@ -54,3 +55,10 @@ class ParsingJson(unittest.TestCase):
         self.assertEqual(
             (first, json.dumps(deep), last), (brackets, f"{'[' * 99}null{']' * 99}", 1)
         )
+
+
+class CheckingAnswers(unittest.TestCase):
+    def test_a_mistyped_value_is_named(self) -> None:
+        check("`holds`", None, bool | None)
+        with self.assertRaisesRegex(TypeError, re.escape("`holds` must be bool | None, not Match")):
+            check("`holds`", re.match("a", "a"), bool | None)

@@ -27,12 +27,12 @@ const RUST: Files = embed!("host/templates/plugin/rust/sdk/src":
     "payload/skim.rs" "predicate.rs" "state.rs");
 
 const PYTHON: Files = embed!("sdk/python/style_sdk":
-    "__init__.py" "_arguments.py" "_errors.py" "_reply.py" "_text.py" "cases.py" "codec.py"
-    "files.py" "hook.py" "predicate.py" "records.py" "state.py");
+    "__init__.py" "_arguments.py" "_errors.py" "_reply.py" "_shape.py" "_text.py" "cases.py"
+    "codec.py" "files.py" "hook.py" "predicate.py" "records.py" "state.py");
 
 const JS: Files = embed!("sdk/js":
     "boundary.js" "codec.js" "console.d.ts" "files.js" "hook.js" "log.js" "predicate.js" "reply.js"
-    "state.js" "text.js");
+    "shape.js" "state.js" "text.js");
 
 /// Writes whichever of the project's `wit` and `sdk` folders is absent.
 pub fn supply(project: &Path, language: Language) -> Result<()> {

@@ -10,7 +10,7 @@ from wit_world import exports
 from wit_world.exports import condition
 from wit_world.exports.condition import Query, TouchedFile
 
-from . import _arguments
+from . import _arguments, _shape
 from ._errors import explain
 
 __all__ = ["Answer", "Query", "TouchedFile", "predicate"]
@@ -47,7 +47,11 @@ def predicate(
 
         def evaluate(self, query: Query) -> condition.Answer:
             try:
-                return evaluate(query, parse(query.arguments))
+                answer = evaluate(query, parse(query.arguments))
+                _shape.check("what `evaluate` returns", answer, condition.Answer)
+                _shape.check("`holds`", answer.holds, bool | None)
+                _shape.check("`message`", answer.message, str | None)
+                return answer
             except Exception as error:
                 raise Err(explain(error)) from None
 
