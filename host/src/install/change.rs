@@ -220,6 +220,14 @@ impl Change {
         &self.edits.files
     }
 
+    /// Whether an index is missing, damaged or from another version.
+    pub fn renews_index(&self, workspace: &Workspace) -> bool {
+        self.harnesses.iter().any(|(id, prepared)| {
+            let stored = std::fs::read(workspace.home.index_file(&workspace.scope(), id));
+            !stored.is_ok_and(|bytes| bytes == prepared.index)
+        })
+    }
+
     pub fn is_empty(&self) -> bool {
         self.edits.files.is_empty() && self.before.packages == self.after.packages
     }

@@ -1,4 +1,4 @@
-//! An approved copy that a later version no longer accepts.
+//! What an upgrade leaves behind: an old index, or an approved copy that is no longer valid.
 
 use std::fs;
 
@@ -61,4 +61,14 @@ fn without_sources_they_can_be_uninstalled_together() {
     site.yes(&["uninstall", "one", "two"]).ok();
     assert_eq!(site.installed(), ["demo"]);
     site.assert_refusal(Some("Stop."));
+}
+
+#[test]
+fn sync_says_when_all_that_it_did_was_to_rebuild_an_index() {
+    let site = Site::new(Scope::User);
+    site.install_source("demo");
+    site.write(site.style_home.join("scopes/user/codex.index"), "old");
+    for outcome in ["Rebuilt the index: ", "Nothing to change: "] {
+        assert_contains(&site.style(&["sync"]).ok().stdout, outcome);
+    }
 }

@@ -50,9 +50,14 @@ impl Transaction {
             if must_ask && !self.yes {
                 console.confirm("Go ahead?")?;
             }
+            let outcome = match change.is_empty() {
+                false => "Done",
+                true if change.renews_index(workspace) => "Rebuilt the index",
+                true => "Nothing to change",
+            };
             if change.apply(workspace)? {
-                let is_sound = self.conclude(&change, workspace, console)? && !has_bad_source;
-                return Ok(if is_sound { Ending::Done } else { Ending::Failed });
+                let is_sound = self.conclude(outcome, &change, workspace, console)?;
+                return Ok(if is_sound && !has_bad_source { Ending::Done } else { Ending::Failed });
             }
             let recovery = install::recover(&workspace.home);
             console.report(recovery.diagnostics);
@@ -67,6 +72,7 @@ impl Transaction {
     /// False if the user asked for trust, and the hooks will still not run.
     fn conclude(
         &self,
+        outcome: &str,
         change: &Change,
         workspace: &Workspace,
         console: &mut Console,
@@ -90,10 +96,7 @@ impl Transaction {
             ),
         };
         let scope = if workspace.project.is_some() { "this project" } else { "user scope" };
-        console.say(format!(
-            "{}: {installed} in {scope}.",
-            if change.is_empty() { "Nothing to change" } else { "Done" }
-        ));
+        console.say(format!("{outcome}: {installed} in {scope}."));
         // A clone follows the project's file, which knows only the harnesses of whoever wrote it.
         if self.is_routine && change.before.packages.is_empty() && !change.after.packages.is_empty()
         {
