@@ -16,7 +16,9 @@ impl Change {
     /// False, with nothing done, if a file has changed since the change was computed.
     pub fn apply(&self, workspace: &Workspace) -> Result<bool> {
         let (home, scope) = (&workspace.home, workspace.scope());
-        if self.is_empty() && self.after.packages.is_empty() && !home.scope_dir(&scope).exists() {
+        // A command that was killed may have left copies that nothing uses.
+        let may_have_litter = home.scope_dir(&scope).exists() || !home.copies().is_empty();
+        if self.is_empty() && self.after.packages.is_empty() && !may_have_litter {
             return Ok(true);
         }
         let cannot_write = || format!("cannot write to the STYLE home {}", home.root.display());

@@ -128,6 +128,22 @@ fn any_command_finishes_the_change() {
 }
 
 #[test]
+fn running_a_killed_uninstall_again_leaves_no_stored_copy() {
+    let site = Site::new(Scope::Project);
+    site.yes(&INSTALL).ok();
+    let copies = || {
+        site.files_under(&site.style_home)
+            .into_keys()
+            .filter(|path| path.starts_with("copies"))
+            .count()
+    };
+    assert_eq!(copies(), 1);
+    kill_midway(&site, &["uninstall", "demo"]);
+    site.uninstall();
+    assert_eq!(copies(), 0);
+}
+
+#[test]
 fn an_edit_made_after_the_kill_survives_the_recovery_and_the_uninstall() {
     let site = with_settings(Scope::User);
     let file = site.hook_file("claude-code");
