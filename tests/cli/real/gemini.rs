@@ -53,11 +53,16 @@ on!(a_stop_gate_that_never_passes_ends: gemini);
 fn trust_is_written_when_asked_and_a_resumed_session_is_told_again(agent: Agent) {
     let mut world = world(agent, Scope::Project);
     world.bypass_trust = false;
-    let rules = "rules: [{id: a, target: event, event: prompt.submitted, repeat: session, text: PROMPT-TEXT}]";
+    // A resume drops the prompt that the session's context was put before, with its own context.
+    let rules = "rules:
+  - {id: standing, target: system, text: SYSTEM-TEXT}
+  - {id: a, target: event, event: prompt.submitted, repeat: session, text: PROMPT-TEXT}";
     assert!(world.link(rules, &[]).codes().contains(&"hooks-untrusted".into()));
     assert!(!world.link(rules, &["--trust"]).codes().contains(&"hooks-untrusted".into()));
     let prompts = ["One.", "Two."].map(|text| json!({"text": text, "turns": []}));
     let session = world.play(json!({"prompts": prompts}));
-    assert_eq!([0, 1].map(|prompt| session.told(prompt, "PROMPT-TEXT")), [1, 1]);
+    for text in ["SYSTEM-TEXT", "PROMPT-TEXT"] {
+        assert_eq!([0, 1].map(|prompt| session.told(prompt, text)), [1, 1], "{text}");
+    }
 }
 on!(trust_is_written_when_asked_and_a_resumed_session_is_told_again: gemini);
