@@ -111,7 +111,7 @@ export const cases = makeCases(({ kind, native, cwd, subject, text, output }) =>
     event: ["SessionStart", { source: "startup" }],
   };
   if (!Object.hasOwn(shapes, kind)) {
-    throw new Error(`${ID} has no payload for the case \`${kind}\``);
+    throw new Error(`there is no payload for the case \`${kind}\``);
   }
   const [first, members] = shapes[kind];
   const common = { hook_event_name: native ?? first, session_id: "session-1", cwd };

@@ -124,7 +124,7 @@ def make_payload(case: Case) -> str:
         "event": ("SessionStart", {"source": "startup"}),
     }
     if case.kind not in shapes:
-        raise ValueError(f"{ID} has no payload for the case `{case.kind}`")
+        raise ValueError(f"there is no payload for the case `{case.kind}`")
     first, members = shapes[case.kind]
     common = {"hook_event_name": case.native or first, "session_id": "session-1", "cwd": case.cwd}
     return json.dumps(common | members)

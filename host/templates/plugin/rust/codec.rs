@@ -122,7 +122,7 @@ impl Cases for Plugin {
             "prompt" => ("UserPromptSubmit", json!({"prompt": case.subject})),
             "stop" => ("Stop", json!({})),
             "event" => ("SessionStart", json!({"source": "startup"})),
-            other => return Err(format!("{ID} has no payload for the case `{other}`")),
+            other => return Err(format!("there is no payload for the case `{other}`")),
         };
         payload["hook_event_name"] = json!(case.native.as_deref().unwrap_or(first));
         payload["session_id"] = json!("session-1");
