@@ -4,6 +4,7 @@ mod forms;
 mod lints;
 mod outcomes;
 mod reading;
+mod shipped;
 mod world;
 
 use serde_json::Value;
