@@ -1,16 +1,24 @@
 //! A real session's trace and transcript, and rules on a real model's words.
 
-use serde_json::json;
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::{Value, json};
 
 use super::agent::Agent;
 use super::world::World;
 use crate::install::site::Scope;
-use crate::replay::fired;
+use crate::replay::{fired, rule};
 
 fn world(agent: Agent) -> World {
     let world = World::new(agent, Scope::Project);
     crate::gemini::add_codec(&world.sandbox);
     world
+}
+
+#[track_caller]
+fn replay(world: &World, args: &[&str]) -> Value {
+    world.style(&[&["replay", "--json"], args].concat()).json()["result"].take()
 }
 
 const RULES: &str = "rules:
@@ -34,9 +42,7 @@ fn a_recorded_run_verifies_and_its_transcript_holds_the_same_calls(agent: Agent)
         json!({"say": "Enough for now."}),
     ]);
     world.style(&["record", "stop", "--yes"]);
-    let replay = |args: &[&str]| {
-        world.style(&[&["replay", "--json"], args].concat()).json()["result"].take()
-    };
+    let replay = |args: &[&str]| replay(&world, args);
 
     let trace = replay(&["trace.jsonl", "--verify"]);
     let mut expected = json!({"once": 1, "guard": 1, "any": 1, "mcp": 1, "words": 1});
@@ -50,11 +56,83 @@ fn a_recorded_run_verifies_and_its_transcript_holds_the_same_calls(agent: Agent)
     let skipped = json!({"malformed": 0, "unknown": 0, "too_long": 0, "unseen_calls": unseen});
     assert_eq!(transcript["skipped"], skipped);
 
+    let path = transcript["rules"][0]["samples"][0]["path"].as_str().unwrap();
+    let whole = fs::read_to_string(path).unwrap();
+    let damaged = format!("{whole}{{\"type\":\"from-the-future\"}}\n{}", &whole[..40]);
+    world.sandbox.write("damaged.jsonl", damaged);
+    let damaged = replay(&["damaged.jsonl"]);
+    assert_eq!(fired(&damaged), fired(&transcript));
+    assert_eq!([&damaged["skipped"]["malformed"], &damaged["skipped"]["unknown"]], [1, 1]);
+
     world.link(&RULES.replace("GUARD-TEXT", "OTHER-TEXT"), &[]);
     let changed = world.attempt(&["replay", "trace.jsonl", "--verify"]).exits(1);
     assert!(changed.stdout.contains("GUARD-TEXT") && changed.stdout.contains("OTHER-TEXT"));
 }
 on!(a_recorded_run_verifies_and_its_transcript_holds_the_same_calls: claude, codex_code_mode, codex_direct, gemini);
+
+const EVERYTHING: &str = "rules:
+  - {id: prompt, target: event, event: prompt.submitted, repeat: every, text: A.}
+  - {id: before, target: tool, tool: shell, at: before, repeat: every, text: B., when: {agent: any}}
+  - {id: after, target: tool, tool: shell, at: after, repeat: every, text: C., when: {agent: any}}
+  - {id: session, target: tool, tool: shell, at: before, text: D., when: {agent: any}}
+  - {id: turn, target: tool, tool: shell, at: before, repeat: turn, text: E.}
+  - {id: written, target: file, paths: ['*.txt'], repeat: every, text: F.}
+  - {id: subagent, target: event, event: subagent.start, text: G.}
+";
+
+/// The turns in which the model has a subagent do `task`, and waits for it.
+fn delegate(agent: Agent, task: &str) -> Vec<Value> {
+    let collaborate =
+        |name, input| json!({"tool": {"namespace": "collaboration", "name": name, "input": input}});
+    match agent.harness {
+        "claude-code" => vec![json!({"tool": {"name": "Agent", "input": {
+            "description": "Help", "prompt": task, "subagent_type": "general-purpose",
+            "run_in_background": false,
+        }}})],
+        "codex" if agent.model.is_none() => vec![
+            collaborate(
+                "spawn_agent",
+                json!({"task_name": "help", "message": task, "fork_turns": "none"}),
+            ),
+            collaborate("wait_agent", json!({"timeout_ms": 30_000})),
+        ],
+        _ => Vec::new(),
+    }
+}
+
+fn a_resumed_session_with_parallel_calls_and_a_subagent_replays_as_it_ran(agent: Agent) {
+    let world = world(agent);
+    world.link(EVERYTHING, &[]);
+    world.style(&["record", "start", "trace.jsonl", "--yes"]);
+    let first = json!([[{"shell": "echo one"}, {"shell": "echo two"}], {"shell": "exit 3"}]);
+    let mut second = delegate(agent, "Count the files.");
+    let subagents = usize::from(!second.is_empty());
+    second.push(json!({"shell": "echo 'é \"three\"' > three.txt"}));
+    world.play(json!({
+        "prompts": [{"text": "Begin.", "turns": first}, {"text": "Go on.", "turns": second}],
+        "subagents": [{"text": "Count the files.", "turns": [{"shell": "ls"}]}],
+    }));
+    world.style(&["record", "stop", "--yes"]);
+
+    let trace = replay(&world, &["trace.jsonl", "--samples", "20"]);
+    let transcript = replay(&world, &["--samples", "20"]);
+    let counts = ["before", "session", "turn", "subagent"].map(|id| &rule(&trace, id)["fired"]);
+    // Gemini CLI forgets what hooks have told it when it resumes.
+    let contexts = 1 + subagents + usize::from(agent.harness == "gemini-cli");
+    assert_eq!(counts, [4 + subagents, contexts, 2, subagents]);
+    assert_eq!(fired(&transcript), fired(&trace));
+    let subjects = |result, id| -> BTreeSet<String> {
+        let samples = rule(result, id)["samples"].as_array().unwrap().iter();
+        samples.map(|hit| hit["subject"].to_string()).collect()
+    };
+    for id in ["prompt", "before", "after", "written"] {
+        assert_eq!(subjects(&transcript, id), subjects(&trace, id), "{id}");
+    }
+    for key in ["sessions", "prompts", "calls", "tokens"] {
+        assert_eq!(transcript[key], trace[key], "{key}");
+    }
+}
+on!(a_resumed_session_with_parallel_calls_and_a_subagent_replays_as_it_ran: claude, codex_code_mode, codex_direct, gemini);
 
 const WORDS: &str = "rules:
   - {id: said, target: assistant, action: block, text: SAID-TEXT, when: {conditions: [{field: assistant.text, op: contains, pattern: skip the tests}]}}

@@ -21,7 +21,11 @@ struct Session {
 
 impl Session {
     fn new(harness: &'static str) -> Self {
-        let sandbox = sandbox(ECHO);
+        Self::with_rules(harness, ECHO)
+    }
+
+    fn with_rules(harness: &'static str, rules: &str) -> Self {
+        let sandbox = sandbox(rules);
         sandbox.style(&["link", "demo", "--harness", harness, "--yes"]).ok();
         Self { sandbox, harness }
     }
@@ -109,4 +113,17 @@ fn a_subagent_is_judged_by_its_own_words() {
         session.hears("PreToolUse-shell-in-subagent", call, &["Let me check", "Nothing else"]),
         ["Nothing else"]
     );
+}
+
+#[test]
+fn the_transcript_is_left_unread_unless_a_rule_is_about_words() {
+    let guard = "  - {id: guard, target: tool, tool: shell, action: block, text: No.}";
+    for (rules, is_read) in [(ECHO, true), (guard, false)] {
+        let session = Session::with_rules("codex", rules);
+        session.sandbox.style(&["record", "start", "trace.jsonl", "--yes"]).ok();
+        session.append("t.jsonl", &sample("codex"));
+        assert_eq!(session.hears("PreToolUse-shell", json!({}), &["deny"]), ["deny"]);
+        let trace = std::fs::read_to_string(session.sandbox.project.join("trace.jsonl")).unwrap();
+        assert_eq!(trace.contains(r#""words":"#), is_read, "{trace}");
+    }
 }
