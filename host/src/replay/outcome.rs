@@ -8,7 +8,7 @@ use super::tally::{Replies, Skipped};
 use super::{Content, RuleTally, Source, Tally};
 use crate::engine::{Action, Kind};
 use crate::plan::{Plan, Row, Status};
-use crate::text::{counted, list};
+use crate::text::list;
 
 /// `--json` prints this, so its keys are public API.
 #[derive(Serialize)]
@@ -110,7 +110,7 @@ impl RuleOutcome {
             .filter(|(_, entry)| entry.package == row.package && entry.rule_id == row.id)
             .collect();
         let is_shown = seats.iter().any(|(harness, entry)| shows(sources, harness, entry.kind));
-        let times = |count: u64| counted(count as usize, "time");
+        let times = |count| if count == 1 { "once".into() } else { format!("{count} times") };
         let trouble = tally.trouble.as_deref().unwrap_or_default();
         let silence = match tally {
             RuleTally { fired: 1.., .. } => None,

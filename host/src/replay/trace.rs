@@ -37,9 +37,14 @@ impl Replay<'_> {
         let mut stages: BTreeMap<&str, Stage> =
             source.harnesses().into_iter().filter_map(stage).collect();
         for (line, exchange) in recording::read(BufReader::new(open_regular(&source.path)?)) {
-            let Ok(exchange) = exchange else {
-                tally.skipped.malformed += 1;
-                continue;
+            let exchange = match exchange {
+                Ok(exchange) => exchange,
+                Err(error) => {
+                    let is_json = error.downcast_ref().is_some_and(serde_json::Error::is_data);
+                    tally.skipped.unknown += u64::from(is_json);
+                    tally.skipped.malformed += u64::from(!is_json);
+                    continue;
+                }
             };
             let is_counted = self.counts(exchange.time);
             let left_out = match stages.get_mut(exchange.harness.as_str()) {

@@ -65,3 +65,16 @@ fn a_named_file_that_cannot_be_replayed_fails_and_the_others_still_count() {
     assert_eq!(replay(&sandbox, &["past"]).ok().codes(), ["not-replayable"]);
     assert_eq!(replay(&sandbox, &["absent"]).exits(1).codes(), ["not-replayable"]);
 }
+
+#[test]
+fn a_hit_in_a_file_with_a_long_path_is_shown_with_the_end_of_it() {
+    let sandbox = sandbox(PROMPTS);
+    for (name, shown) in [
+        ("rollout-2026-12-25T04-34-13-019b53c1-7a0e-7d21-9f3c-5d1e0c7b44aa", "…5d1e0c7b44aa"),
+        ("short", "…/short"),
+    ] {
+        let path = sandbox.write(format!("sessions/2026/12/25/{name}.jsonl"), sample("codex"));
+        let run = sandbox.style(&["replay", path.to_str().unwrap(), "--package", "demo"]).ok();
+        assert!(run.stdout.contains(&format!("2026-12-25 {shown}.jsonl:63\n")), "{run:#?}");
+    }
+}

@@ -50,11 +50,12 @@ fn recorded() -> Sandbox {
 fn a_trace_verifies_after_all_that_its_rules_saw_is_gone() {
     let sandbox = recorded();
     let trace = fs::read_to_string(sandbox.project.join("trace.jsonl")).unwrap();
-    sandbox.write("trace.jsonl", format!("{trace}{}", &trace[..40]));
+    sandbox.write("trace.jsonl", format!("{trace}{{\"note\":1}}\n{}", &trace[..40]));
     let result =
         &sandbox.style(&["replay", "trace.jsonl", "--verify", "--json"]).ok().json()["result"];
     assert_eq!(fired(result), json!({"once": 1, "any": 1, "words": 1, "check": 1}));
-    assert_eq!([&result["replies"]["compared"], &result["skipped"]["malformed"]], [6, 1]);
+    assert_eq!(result["replies"]["compared"], 6);
+    assert_eq!([&result["skipped"]["malformed"], &result["skipped"]["unknown"]], [1, 1]);
 }
 
 #[test]

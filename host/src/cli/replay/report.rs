@@ -6,11 +6,12 @@ use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
 use crate::engine::Action;
 use crate::harness::Reply;
 use crate::replay::{Difference, Hit, MAX_LINE_BYTES, Outcome, RuleOutcome};
-use crate::text::{head, list, printable};
+use crate::text::{head, list, printable, tail};
 
 const BAR_CELLS: u64 = 24;
 const SUBJECT_CHARS: usize = 72;
-const PATH_CHARS: usize = 40;
+const PATH_CHARS: usize = 30;
+const PATH_END_CHARS: usize = 18;
 const LINE_CHARS: usize = 100;
 const SHOWN_DIFFERENCES: usize = 10;
 
@@ -35,6 +36,10 @@ fn heading(outcome: &Outcome) -> Vec<String> {
     };
     let sessions = paint(BOLD, format!("Replayed {}", amount(outcome.sessions as u64, "session")));
     let fired = outcome.rules.iter().filter(|rule| rule.tally.fired > 0).count();
+    let cost = match outcome.tokens {
+        0 => String::new(),
+        tokens => format!(", at a cost of about {}", amount(tokens, "token")),
+    };
     vec![
         format!(
             "{sessions} of {}: {}, {}",
@@ -42,11 +47,7 @@ fn heading(outcome: &Outcome) -> Vec<String> {
             amount(outcome.prompts, "prompt"),
             amount(outcome.calls, "tool call")
         ),
-        format!(
-            "{fired} of {} would have fired, at a cost of about {}",
-            amount(outcome.rules.len() as u64, "rule"),
-            amount(outcome.tokens, "token")
-        ),
+        format!("{fired} of {} would have fired{cost}", amount(outcome.rules.len() as u64, "rule")),
     ]
 }
 
@@ -94,11 +95,17 @@ fn bar(value: u64, most: u64) -> String {
 }
 
 fn sample(hit: &Hit, width: usize) -> String {
-    // A harness's own transcripts have long names, which `--json` gives.
-    let is_long = hit.path.len() > PATH_CHARS;
-    let place = if is_long { hit.harness.clone() } else { format!("{}:{}", hit.path, hit.line) };
     let day = hit.time.as_deref().map(|time| format!("{} ", day(time))).unwrap_or_default();
-    format!("{:<width$}  {day}{place}", one_line(&hit.subject))
+    format!("{:<width$}  {day}{}:{}", one_line(&hit.subject), short_path(&hit.path), hit.line)
+}
+
+/// A harness's own transcripts have long paths, but the session's id at the end tells them apart.
+fn short_path(path: &str) -> String {
+    if path.chars().count() <= PATH_CHARS {
+        return path.into();
+    }
+    let end = tail(path, PATH_END_CHARS);
+    format!("…{}", end.rfind('/').map_or(end, |name| &end[name..]))
 }
 
 fn one_line(subject: &str) -> String {
