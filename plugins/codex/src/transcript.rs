@@ -17,6 +17,10 @@ const BLIND_SPOTS: [&str; 3] = [
     "a script's call that was refused, or the exact text of its patches",
 ];
 
+/// Types of record that hold no event.
+const BOOKKEEPING: [&str; 4] =
+    ["inter_agent_communication_metadata", "session_meta", "token_usage_record", "world_state"];
+
 impl Transcripts for Codex {
     fn find(site: Site) -> Vec<Place> {
         let place =
@@ -57,7 +61,7 @@ fn read_record(record: &Payload, reading: &mut Reading) -> bool {
             reading.emit("PreCompact", &[]);
             reading.emit("SessionStart", &[("source", Some(r#""compact""#))]);
         }
-        other => return matches!(other, "session_meta" | "token_usage_record" | "world_state"),
+        other => return BOOKKEEPING.contains(&other),
     }
     true
 }

@@ -17,7 +17,7 @@ impl Transcripts for GeminiCli {
 
     fn recognise(head: String) -> Option<Identity> {
         let records = || Payload::skim_lines(&head).flatten();
-        let header = records().next().filter(|first| first.raw("projectHash").is_some())?;
+        let header = records().find(|record| record.raw("projectHash").is_some())?;
         Some(Identity {
             cwd_sha256: header.name("projectHash"),
             blind_spots: vec!["which prompts were a hook's refusal of a stop".into()],

@@ -128,7 +128,7 @@ fn a_resumed_session_with_parallel_calls_and_a_subagent_replays_as_it_ran(agent:
     for id in ["prompt", "before", "after", "written"] {
         assert_eq!(subjects(&transcript, id), subjects(&trace, id), "{id}");
     }
-    for key in ["sessions", "prompts", "calls", "tokens"] {
+    for key in ["sessions", "prompts", "calls", "tokens", "skipped"] {
         assert_eq!(transcript[key], trace[key], "{key}");
     }
 }

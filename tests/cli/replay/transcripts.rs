@@ -70,6 +70,16 @@ fn damage_is_counted_and_costs_only_its_own_line() {
 }
 
 #[test]
+fn a_transcript_that_starts_with_an_unknown_record_is_recognised() {
+    let sandbox = sandbox(RULES);
+    for harness in ALL {
+        let text = format!("{{\"type\":\"from-the-future\"}}\n{}", sample(harness));
+        let result = result_of(&sandbox, text, &[]);
+        assert_eq!([&result["prompts"], &result["skipped"]["unknown"]], [2, 1], "{harness}");
+    }
+}
+
+#[test]
 fn a_session_is_followed_across_the_chunks_of_a_large_file() {
     let sandbox = sandbox(RULES);
     // After every record comes more than a chunk of white space.
