@@ -1,17 +1,18 @@
 //! Signs of life during long work.
 
 use std::any::Any;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::text::printable;
 
 /// Shows that a large component is being compiled, until the result is dropped.
 pub fn compiling(name: &str, bytes: usize) -> Box<dyn Any> {
     let message = format!("compiling {} ({:.1} MB), once", printable(name), bytes as f64 / 1e6);
-    if !io::stderr().is_terminal() {
+    // Not only a pipe hides a spinner, but also a terminal whose TERM is unset or `dumb`.
+    if ProgressDrawTarget::stderr().is_hidden() {
         writeln!(io::stderr(), "style: {message}").ok();
         return Box::new(());
     }

@@ -138,8 +138,7 @@ impl Package {
     /// Everything that it would run on these harnesses, as the user is shown it for approval.
     pub fn commands(&self, harnesses: &BTreeSet<String>) -> BTreeSet<String> {
         let name = &self.header.name;
-        let mut commands: BTreeSet<String> =
-            self.plugins.iter().map(|plugin| format!("{name}/{plugin}")).collect();
+        let mut commands = self.sandboxed(harnesses);
         for rule in self.rules.iter().filter(|rule| rule.enabled) {
             let checks = rule.behaviour.when.checks();
             commands.extend(checks.map(|check| {
@@ -149,25 +148,40 @@ impl Package {
                 )
             }));
         }
+        commands.extend(self.hook_lines(harnesses).into_iter().map(|(_, line)| line));
+        commands
+    }
+
+    /// Those of its [`commands`](Self::commands) that are plugins.
+    pub fn sandboxed(&self, harnesses: &BTreeSet<String>) -> BTreeSet<String> {
+        let hooks = self.hook_lines(harnesses).into_iter();
+        let hooks = hooks.filter(|(handler, _)| matches!(handler, Handler::Plugin(_)));
+        let plugins = self.plugins.iter().map(|plugin| format!("{}/{plugin}", self.header.name));
+        plugins.chain(hooks.map(|(_, line)| line)).collect()
+    }
+
+    fn hook_lines(&self, harnesses: &BTreeSet<String>) -> Vec<(&Handler, String)> {
+        let mut lines = Vec::new();
         for hook in self.native_hooks.iter().filter(|hook| hook.enabled) {
+            let name = format!("{}/{}", self.header.name, hook.id);
             for (harness, mapping) in hook.mappings.iter().filter(|(id, _)| harnesses.contains(*id))
             {
                 let NativeMapping { event, matcher, handler, timeout_seconds } = mapping;
-                let command = match handler {
-                    Handler::Command(command) => command.clone(),
-                    Handler::Plugin(id) => {
-                        format!("the plugin {id}, whose reply the harness obeys")
-                    }
-                };
                 let matcher =
                     matcher.as_ref().map_or(String::new(), |matcher| format!(" {matcher}"));
-                commands.insert(format!(
-                    "{name}/{} ({harness} {event}{matcher}, {timeout_seconds} s): {command}",
-                    hook.id
-                ));
+                let place = format!("{harness} {event}{matcher}");
+                let line = match handler {
+                    Handler::Command(command) => {
+                        format!("{name} ({place}, {timeout_seconds} s): {command}")
+                    }
+                    Handler::Plugin(id) => {
+                        format!("{name} ({place}): the plugin {id}, whose reply the harness obeys")
+                    }
+                };
+                lines.push((handler, line));
             }
         }
-        commands
+        lines
     }
 
     /// The text of every check and native hook that is enabled.

@@ -36,6 +36,18 @@ fn the_preview_shows_the_digest_and_the_grants() {
 }
 
 #[test]
+fn a_hook_plugin_is_shown_as_sandboxed() {
+    let sandbox = rogue::sandbox();
+    sandbox.package(
+        "plugins: [{id: rogue, path: hook.wasm}]
+native_hooks: [{id: audit, claude-code: {event: Stop, plugin: rogue}}]",
+    );
+    let shown = declined(&sandbox, &["link", "demo", "--harness", "claude"]);
+    assert!(shown.contains("demo/audit (claude-code Stop): the plugin rogue"), "{shown}");
+    assert!(!shown.contains("outside the agent's sandbox"), "{shown}");
+}
+
+#[test]
 fn a_wider_grant_asks_again_and_holds_only_once_approved() {
     let withs = ["do: read, path: notes"];
     let sandbox = linked("", &withs);

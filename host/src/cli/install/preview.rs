@@ -101,7 +101,10 @@ fn scope(change: &Change, workspace: &Workspace, console: &Console) {
 }
 
 fn commands(change: &Change, console: &Console) {
-    let sandboxed: Vec<String> = change.packages.iter().flat_map(plugin_lines).collect();
+    // Whole lines are compared, since a command can hold any text.
+    let harnesses = change.after.harnesses().into_iter().map(String::from).collect();
+    let sandboxed = change.packages.iter().flat_map(|package| package.sandboxed(&harnesses));
+    let sandboxed = Vec::from_iter(sandboxed);
     let (plugins, commands): (Vec<_>, Vec<_>) =
         change.new_commands().into_iter().partition(|line| sandboxed.contains(line));
     let section = |heading: &str, lines: &[&String]| {
@@ -126,9 +129,4 @@ fn commands(change: &Change, console: &Console) {
             console.preview(format!("  {}", paint(PLAIN, text)));
         }
     }
-}
-
-/// As `Package::commands` words them. Whole lines are compared, since a command can hold any text.
-fn plugin_lines(package: &Package) -> impl Iterator<Item = String> {
-    package.plugins.iter().map(|plugin| format!("{}/{plugin}", package.header.name))
 }
