@@ -206,7 +206,7 @@ impl<'a, 'event> Judge<'a, 'event> {
         self.holds(false, || format!("{field} {test}: saw {}", excerpt(&values.join("\n"))))
     }
 
-    fn passes(&self, test: &Test, value: &str) -> Result<bool, String> {
+    pub fn passes(&self, test: &Test, value: &str) -> Result<bool, String> {
         Ok(match test {
             Test::Equals(text) => value == text,
             Test::Contains(text) => value.contains(text),

@@ -72,7 +72,7 @@ impl Locator<'_, '_> {
     }
 }
 
-fn starts(test: &Test, text: &str) -> Vec<usize> {
+pub(super) fn starts(test: &Test, text: &str) -> Vec<usize> {
     let unended = text.strip_suffix('\n').unwrap_or(text);
     // A match that begins with the line break or indentation before it is shown where its text is.
     let visible_start = |found: Range<usize>| {

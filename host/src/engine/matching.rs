@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 
 use super::judge::{Doubt, Judge, Truth};
 use super::touch::Touch;
-use super::{Action, Entry, Kind, Source, Stage, Step, Subject, Target, Template, Trace, Variable};
+use super::{
+    Action, Entry, Evidence, Kind, Source, Stage, Step, Subject, Target, Template, Trace, Variable,
+};
 use crate::text::{excerpt, list};
 use crate::vocabulary::Vocabulary;
 
@@ -137,6 +139,9 @@ fn stages(
     }
     trace.set(Stage::Render, Step::Pass);
     trace.rendered = speech.to_user.clone().or_else(|| speech.to_model.clone());
+    if subject.keeps_evidence {
+        trace.evidence = Evidence::of(&rule.when.conditions, &judge);
+    }
     Match::Yes(speech)
 }
 

@@ -7,6 +7,7 @@ mod ast;
 mod command;
 mod condition;
 mod event;
+mod evidence;
 mod field;
 mod input;
 mod judge;
@@ -35,6 +36,7 @@ pub use condition::{Check, Condition, Predicate, Test};
 pub use event::{
     Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
 };
+pub use evidence::Evidence;
 pub use field::Field;
 pub use paths::{PathSet, Roots, fold};
 pub use pattern::Pattern;

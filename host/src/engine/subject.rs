@@ -16,6 +16,8 @@ pub struct Subject<'a> {
     pub world: &'a dyn World,
     /// Whether to spell out why each condition failed.
     pub(super) explains: bool,
+    /// Whether to note what each rule matched.
+    pub keeps_evidence: bool,
     input: Option<Input<'a>>,
     scripts: RefCell<Vec<Rc<ReadScript>>>,
     touches: OnceCell<Touches>,
@@ -46,6 +48,7 @@ impl<'a> Subject<'a> {
             event,
             world,
             explains,
+            keeps_evidence: false,
             input: event.tool.as_ref().map(|call| Input::new(&call.input)),
             scripts: RefCell::default(),
             touches: OnceCell::new(),

@@ -1,6 +1,6 @@
 //! The record of how far each entry got, and why.
 
-use super::Action;
+use super::{Action, Evidence};
 use crate::vocabulary::vocabulary;
 
 vocabulary! {
@@ -51,6 +51,8 @@ pub struct Trace {
     pub rendered: Option<String>,
     /// What the model was told, as context or as the reason for a refusal.
     pub said: Option<String>,
+    /// Empty unless it was asked for.
+    pub evidence: Evidence,
 }
 
 impl Trace {
@@ -63,6 +65,7 @@ impl Trace {
             uncertain: None,
             rendered: None,
             said: None,
+            evidence: Evidence::default(),
         }
     }
 

@@ -107,6 +107,7 @@ impl Replay<'_> {
             index: &self.rules.get(harness)?.index,
             effects: Effects::rehearsal(Rehearsal {
                 checks: self.checks,
+                keeps_evidence: self.samples > 0,
                 recalled: Some(Default::default()),
                 ..Rehearsal::default()
             }),

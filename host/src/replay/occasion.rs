@@ -5,7 +5,7 @@ use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Hit, Replay, RuleTally, Tally};
-use crate::engine::{Entry, Event, Kind, OperationKind, Stage, Step, Target, Trace, Words};
+use crate::engine::{Event, Evidence, Kind, OperationKind, Stage, Step, Trace};
 use crate::plan::estimate;
 use crate::runtime::Runtime;
 use crate::text::{head, list};
@@ -18,7 +18,6 @@ pub(super) struct Occasion<'a> {
     pub line: u64,
     pub time: Option<&'a str>,
     pub event: &'a Event,
-    pub words: &'a Words,
 }
 
 impl Replay<'_> {
@@ -41,7 +40,7 @@ impl Replay<'_> {
         tally.calls += u64::from(is_call && event.kind == Kind::ToolPre);
         occasion.time.inspect(|time| tally.cover(time));
         let samples = tally.samples;
-        let fire = |rule: &mut RuleTally, said: Option<&str>, subject: String| {
+        let fire = |rule: &mut RuleTally, said: Option<&str>, evidence: Evidence| {
             rule.fired += 1;
             rule.tokens += u64::from(said.map_or(0, estimate));
             rule.sessions.insert(session);
@@ -51,7 +50,8 @@ impl Replay<'_> {
                 line: occasion.line,
                 harness: harness.clone(),
                 event: event.kind,
-                subject,
+                subject: subject(event, runtime),
+                evidence,
             };
             rule.sample(hit, samples);
         };
@@ -60,11 +60,7 @@ impl Replay<'_> {
             for (name, text) in
                 self.rules.get(harness).into_iter().flat_map(|rules| &rules.standing)
             {
-                fire(
-                    tally.rules.entry(name.clone()).or_default(),
-                    Some(text),
-                    subject(event, runtime),
-                );
+                fire(tally.rules.entry(name.clone()).or_default(), Some(text), Evidence::default());
             }
         }
         for trace in traces.iter().filter(|trace| {
@@ -73,25 +69,10 @@ impl Replay<'_> {
             let rule = tally.rules.entry(trace.rule().into()).or_default();
             rule.count_steps(trace);
             if trace.fired() {
-                let words =
-                    is_on_words(trace, event, runtime).then(|| spoken(occasion.words)).flatten();
-                fire(rule, trace.said.as_deref(), words.unwrap_or_else(|| subject(event, runtime)));
+                fire(rule, trace.said.as_deref(), trace.evidence.clone());
             }
         }
     }
-}
-
-fn is_on_words(trace: &Trace, event: &Event, runtime: &Runtime) -> bool {
-    let entries = || runtime.index.entries(event.kind, None).unwrap_or_default();
-    let own =
-        |entry: &&Entry| entry.rule.target == Target::Assistant && entry.name() == trace.rule();
-    event.kind.is_stop() || entries().iter().any(own)
-}
-
-fn spoken(words: &Words) -> Option<String> {
-    let thought = words.thinking.as_ref().map(|text| format!("(thinking: {})", shortened(text)));
-    let parts: Vec<_> = words.text.as_deref().map(shortened).into_iter().chain(thought).collect();
-    (!parts.is_empty()).then(|| parts.join(" "))
 }
 
 /// What an event is about, in a line.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::engine::{Kind, Stage, Step, Trace};
+use crate::engine::{Evidence, Kind, Stage, Step, Trace};
 use crate::harness::Reply;
 
 const MAX_DIFFERENCES: usize = 100;
@@ -73,7 +73,7 @@ pub struct RuleTally {
     pub trouble: Option<String>,
     #[serde(serialize_with = "size")]
     pub sessions: BTreeSet<u64>,
-    /// The latest first, and no two on the same subject.
+    /// The latest first, and no two alike.
     pub samples: Vec<Hit>,
 }
 
@@ -90,6 +90,8 @@ pub struct Hit {
     pub harness: String,
     pub event: Kind,
     pub subject: String,
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 impl RuleTally {
@@ -113,7 +115,8 @@ impl RuleTally {
     }
 
     pub(super) fn sample(&mut self, hit: Hit, most: usize) {
-        if let Some(at) = self.samples.iter().position(|known| known.subject == hit.subject) {
+        let is_alike = |known: &Hit| known.subject == hit.subject && known.evidence == hit.evidence;
+        if let Some(at) = self.samples.iter().position(is_alike) {
             if self.samples[at] > hit {
                 return;
             }

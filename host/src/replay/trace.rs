@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::occasion::{Occasion, subject};
 use super::{Difference, Replay, Source, Tally};
 use crate::disk::open_regular;
-use crate::engine::{Roots, Words};
+use crate::engine::Roots;
 use crate::plugin::Codec;
 use crate::runtime::Runtime;
 use crate::store::recording::{self, Exchange};
@@ -74,7 +74,6 @@ impl Replay<'_> {
         let roots = exchange.project.map(|root| {
             roots.entry(root).or_insert_with_key(|root| runtime.roots_of(root.clone())).clone()
         });
-        let recalled = exchange.seen.words();
         if let Some(rehearsal) = runtime.effects.rehearsed_mut() {
             rehearsal.roots = roots;
             rehearsal.recalled = Some(exchange.seen);
@@ -86,14 +85,8 @@ impl Replay<'_> {
         }
         if let Ok(answer) = &answer {
             let time = humantime::format_rfc3339_millis(exchange.time).to_string();
-            let words = recalled.unwrap_or_else(|| Words::of(&answer.event));
-            let occasion = Occasion {
-                path: &source.path,
-                line,
-                time: Some(&time),
-                event: &answer.event,
-                words: &words,
-            };
+            let occasion =
+                Occasion { path: &source.path, line, time: Some(&time), event: &answer.event };
             self.count(runtime, &occasion, &answer.traces, tally);
         }
         if exchange.unrepeatable.is_some() {

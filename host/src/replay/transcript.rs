@@ -150,7 +150,7 @@ impl Player<'_> {
         }
         let words = if takes_words { std::mem::take(&mut self.words) } else { Words::default() };
         if let Some(rehearsal) = self.runtime.effects.rehearsed() {
-            rehearsal.words.replace(Some(words.clone()));
+            rehearsal.words.replace(Some(words));
         }
         let decided = self.runtime.decide(&event).map_err(|failure| anyhow!(failure.message))?;
         if decided.traces.iter().any(|trace| trace.fired() && trace.action == Action::Block)
@@ -162,7 +162,7 @@ impl Player<'_> {
         let time = self.time.as_deref();
         let when = self.replay.since.and(time).map(humantime::parse_rfc3339_weak);
         if when.and_then(Result::ok).is_none_or(|time| self.replay.counts(time)) {
-            let occasion = Occasion { path: self.path, line, time, event: &event, words: &words };
+            let occasion = Occasion { path: self.path, line, time, event: &event };
             self.replay.count(&self.runtime, &occasion, &decided.traces, tally);
         }
         Ok(())

@@ -38,6 +38,8 @@ pub struct Rehearsal {
     pub recalled: Option<Seen>,
     /// Whether every entry is traced, with the reason for each miss.
     pub explains: bool,
+    /// Whether each trace says what its rule matched.
+    pub keeps_evidence: bool,
     pub heeds_mutes: bool,
 }
 

@@ -113,7 +113,8 @@ impl Runtime<'_> {
     pub fn decide(&self, event: &Event) -> Result<Decided, Failure> {
         let world = EventWorld::new(self, event);
         let explains = self.effects.rehearsed().is_some_and(|rehearsal| rehearsal.explains);
-        let subject = Subject::new(event, &world, explains);
+        let mut subject = Subject::new(event, &world, explains);
+        subject.keeps_evidence = self.effects.rehearsed().is_some_and(|own| own.keeps_evidence);
         let entries = self.index.entries(event.kind, (!explains).then_some(&subject));
         self.run(&entries.map_err(|error| Failure::damaged(event, &error))?, &subject, &world)
     }

@@ -1,6 +1,7 @@
 //! `style replay`, and the rules on the model's words, which read the same transcripts.
 
 mod confinement;
+mod evidence;
 mod finding;
 mod traces;
 mod transcripts;

@@ -70,7 +70,8 @@ fn fired(outcome: &Outcome) -> Vec<String> {
             (PLAIN, right(tally.tokens, "tokens")),
         ];
         let width = tally.samples.iter().map(|hit| one_line(&hit.subject).chars().count()).max();
-        let samples = tally.samples.iter().map(|hit| sample(hit, width.unwrap_or(0)));
+        let lines = |hit| [sample(hit, width.unwrap_or(0))].into_iter().chain(evidence(hit));
+        let samples = tally.samples.iter().flat_map(lines);
         table.row(cells, samples.chain(besides(rule)));
     }
     vec![table.render()]
@@ -97,6 +98,15 @@ fn bar(value: u64, most: u64) -> String {
 fn sample(hit: &Hit, width: usize) -> String {
     let day = hit.time.as_deref().map(|time| format!("{} ", day(time))).unwrap_or_default();
     format!("{:<width$}  {day}{}:{}", one_line(&hit.subject), short_path(&hit.path), hit.line)
+}
+
+/// What the rule matched, unless the hit's own line shows it.
+fn evidence(Hit { subject, evidence, .. }: &Hit) -> Option<String> {
+    let shown = one_line(subject);
+    let parts = [&evidence.file, &evidence.matched].into_iter().flatten();
+    let parts: Vec<_> =
+        parts.map(|part| one_line(part)).filter(|part| !shown.contains(part)).collect();
+    (!parts.is_empty()).then(|| format!("  ↳ {}", parts.join(": ")))
 }
 
 /// A harness's own transcripts have long paths, but the session's id at the end tells them apart.
