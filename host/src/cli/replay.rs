@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::args;
 use super::console::{Console, Ending};
 use super::inspect::{duration, since};
-use super::rules::{Rules, plan_alone};
+use super::rules::Rules;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::install::{self, Workspace};
 use crate::plan::Plan;
@@ -159,7 +159,10 @@ fn plans(
     Ok(match rules {
         Rules::Named { package, .. } => {
             let plan = |known: &&Known| {
-                (known.manifest.id.clone(), plan_alone(package, None, known, workspace))
+                (
+                    known.manifest.id.clone(),
+                    crate::plan::alone(package, &known.manifest, &workspace.registry, None),
+                )
             };
             harnesses.iter().map(plan).collect()
         }

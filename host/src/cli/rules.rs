@@ -6,7 +6,7 @@ use super::console::Console;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::install::{self, Origin, Workspace};
 use crate::package::{Package, Settings};
-use crate::plan::{self, Plan, Setup};
+use crate::plan;
 use crate::plugin::Known;
 use crate::store::{Index, Lock, Surroundings};
 
@@ -106,7 +106,8 @@ impl Rules {
             }
             Self::Installed(lock) => install::index_from_lock(lock, known, registry, home)?,
             Self::Named { package, origin, harness_version } => {
-                let plan = plan_alone(package, harness_version.as_deref(), known, workspace);
+                let plan =
+                    plan::alone(package, &known.manifest, registry, harness_version.as_deref());
                 let obstacles = (plan.diagnostics.iter())
                     .filter(|one| one.is_error() || one.code == "harness-version");
                 console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
@@ -121,22 +122,6 @@ impl Rules {
 fn surroundings_of(package: &Package, origin: &Origin) -> Surroundings {
     let sources = [(package.header.name.clone(), origin.package_dir())].into();
     Surroundings { sources, ..Surroundings::default() }
-}
-
-/// The package's plan as if it were the only one, and allowed everything.
-pub fn plan_alone(
-    package: &Package,
-    version: Option<&str>,
-    known: &Known,
-    workspace: &Workspace,
-) -> Plan {
-    let setup = Setup {
-        manifest: &known.manifest,
-        catalog: &workspace.registry,
-        version,
-        may_replace: std::slice::from_ref(&package.header.name),
-    };
-    plan::offline(package, &setup)
 }
 
 fn not_installed(message: String) -> anyhow::Error {

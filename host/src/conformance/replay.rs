@@ -67,7 +67,7 @@ impl Player<'_> {
     }
 
     fn venue<'a>(&'a self, package: &Package, known: &'a Known, name: &str) -> Result<Venue<'a>> {
-        let plan = proof::plan_for(package, known, self.registry);
+        let plan = crate::plan::alone(package, &known.manifest, self.registry, None);
         let index = proof::index_of(&plan, Surroundings::default(), known, self.registry)?;
         Ok(Venue { player: self, known, plan, index, name: name.into() })
     }

@@ -13,6 +13,9 @@ use crate::engine::Pattern;
 /// Keys that say where a rule's body is, rather than what the rule does.
 const BODY_KEYS: &[&str] = &["from", "file", "text"];
 
+const MAX_ENTRIES: usize = 10_000;
+const MAX_TEXT_MIB: usize = 32;
+
 type Entry<'m> = (&'m Map, &'m Span);
 
 pub struct Reader<'a> {
@@ -46,8 +49,12 @@ impl<'a> Reader<'a> {
         let (rule_files, problems) = self.files.rule_files();
         problems.into_iter().for_each(|problem| self.report.add(problem));
         let mut unused: HashSet<&String> = rule_files.iter().collect();
+        let hooks = self.entries(map, "native_hooks");
         let mut drafts = Vec::new();
         for (keys, span) in self.entries(map, "rules") {
+            if !self.has_room(hooks.len() + drafts.len() + 1, span) {
+                return Default::default();
+            }
             self.report.rule = keys.get("id").and_then(Node::as_text).map(String::from);
             self.report.unknown_keys(SCHEMA, keys, &[rule::KEYS, BODY_KEYS].concat());
             let Some(from) = keys.get("from") else {
@@ -67,7 +74,12 @@ impl<'a> Reader<'a> {
                 "belongs in the rule's own file",
             );
             let overrides = keys.only(|key| key != "id" && key != "target");
-            for path in self.expand(from, &rule_files) {
+            let paths = self.expand(from, &rule_files);
+            let count = hooks.len() + drafts.len() + paths.len();
+            for path in paths {
+                if !self.has_room(count, span) {
+                    return Default::default();
+                }
                 unused.remove(&path);
                 drafts.extend(self.rule_file(&path, &overrides, &from.span));
             }
@@ -77,7 +89,22 @@ impl<'a> Reader<'a> {
             let message = format!("no `from` names `{path}`, so it is not loaded");
             self.report.warning("undeclared-rule-file", &self.files.start_of(path), message);
         }
-        (drafts, self.entries(map, "native_hooks"))
+        (drafts, hooks)
+    }
+
+    /// Asked before each rule is read, so that a package that is too large is refused quickly.
+    fn has_room(&mut self, entries: usize, at: &Span) -> bool {
+        let excess = match () {
+            () if entries > MAX_ENTRIES => format!("{MAX_ENTRIES} rules and native hooks"),
+            () if self.files.text_read > MAX_TEXT_MIB << 20 => {
+                format!("{MAX_TEXT_MIB} MiB of text")
+            }
+            () => return true,
+        };
+        self.report.rule = None;
+        let message = format!("the package has more than {excess}");
+        self.report.error_with_help("package-too-large", at, message, "split it into several");
+        false
     }
 
     fn entries<'m>(&mut self, map: &'m Map, key: &str) -> Vec<Entry<'m>> {

@@ -57,6 +57,8 @@ pub struct Files {
     shown_root: PathBuf,
     snapshot: Snapshot,
     pub(super) is_approved: bool,
+    /// In bytes. A file counts each time that it is read.
+    pub(super) text_read: usize,
 }
 
 impl Files {
@@ -100,6 +102,7 @@ impl Files {
             dir: Some(dir.map_err(|error| not_found(error.to_string()))?),
             shown_root: shown_root.strip_prefix(".").unwrap_or(shown_root).into(),
             snapshot: Snapshot::new(main, BTreeMap::new()),
+            text_read: 0,
             is_approved: false,
         })
     }
@@ -115,7 +118,13 @@ impl Files {
     }
 
     pub fn from_snapshot(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
-        Self { dir: None, shown_root: shown_root.into(), snapshot, is_approved: false }
+        Self {
+            dir: None,
+            shown_root: shown_root.into(),
+            snapshot,
+            is_approved: false,
+            text_read: 0,
+        }
     }
 
     /// A snapshot that was valid when the user approved it.
@@ -176,7 +185,9 @@ impl Files {
             })?;
             self.snapshot.files.insert(path.into(), text);
         }
-        Ok(self.source_file(path, self.snapshot.files[path].clone()))
+        let text = self.snapshot.files[path].clone();
+        self.text_read += text.len();
+        Ok(self.source_file(path, text))
     }
 
     /// A plugin's digest, and its bytes unless the snapshot is all there is.

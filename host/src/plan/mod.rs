@@ -92,9 +92,16 @@ pub fn plan(packages: &[&Package], setup: &Setup) -> Plan {
     plan_all(packages, setup, true)
 }
 
-/// For a rehearsal, in which a harness whose version nobody gave meets every requirement.
-pub fn offline(package: &Package, setup: &Setup) -> Plan {
-    plan_all(&[package], setup, false)
+/// For a rehearsal: the package is the only one, and is allowed everything. A harness whose version
+/// nobody gave meets every requirement.
+pub fn alone(
+    package: &Package,
+    manifest: &Manifest,
+    catalog: &dyn Catalog,
+    version: Option<&str>,
+) -> Plan {
+    let may_replace = std::slice::from_ref(&package.header.name);
+    plan_all(&[package], &Setup { manifest, catalog, version, may_replace }, false)
 }
 
 fn plan_all(packages: &[&Package], setup: &Setup, needs_version: bool) -> Plan {

@@ -11,7 +11,7 @@ pub use stage::{Exchange, Hitch, Manner, Stage, index_of};
 use trial::Trial;
 
 use crate::package::{Expectation, Input, Package, Rule, TestCase};
-use crate::plan::{self, Plan, Setup};
+use crate::plan::{self, Plan};
 use crate::plugin::{Known, Registry};
 use crate::store::PackageDir;
 use crate::vocabulary::vocabulary;
@@ -86,7 +86,9 @@ impl<'a> Prover<'a> {
         registry: &'a Registry,
         options: Options,
     ) -> Self {
-        let plans = harnesses.iter().map(|known| (*known, plan_for(package, known, registry)));
+        let plans = harnesses
+            .iter()
+            .map(|known| (*known, plan::alone(package, &known.manifest, registry, None)));
         Self { package, dir, registry, plans: plans.collect(), options }
     }
 
@@ -140,11 +142,4 @@ impl<'a> Prover<'a> {
         }));
         Proved { expectation, case, variant, outcomes }
     }
-}
-
-/// The package's plan as if it were the only one, and allowed everything.
-pub fn plan_for(package: &Package, known: &Known, registry: &Registry) -> Plan {
-    let may_replace = std::slice::from_ref(&package.header.name);
-    let setup = Setup { manifest: &known.manifest, catalog: registry, version: None, may_replace };
-    plan::offline(package, &setup)
 }

@@ -52,6 +52,10 @@ impl Harness for ClaudeCode {
         }
         Layout {
             instructions: Some(format!("{dir}/rules/style-managed.md")),
+            // A prompt that is scheduled there arrives as if the user had typed it.
+            other_config: Vec::from_iter(
+                project_dir.iter().map(|dir| format!("{dir}/scheduled_tasks.json")),
+            ),
             ..Layout::new(user_dir.clone(), hook_files)
         }
     }

@@ -234,3 +234,15 @@ fn every_spelling_of_a_package_gives_the_same_reply() {
         }
     }
 }
+
+#[test]
+fn a_package_with_too_many_rules_or_too_much_text_is_refused_with_one_error() {
+    for (count, body) in [(10_001, 1), (130, LIMIT - RULE_FILE.len())] {
+        let sandbox = Sandbox::new();
+        sandbox.package("rules: [{from: 'rules/*.md'}]");
+        for n in 0..count {
+            sandbox.write(format!("demo/rules/{n}.md"), RULE_FILE.to_owned() + &"a".repeat(body));
+        }
+        assert_eq!(summary(&validate(&sandbox, "demo")), "package-too-large");
+    }
+}

@@ -72,7 +72,12 @@ fn our_files_and_the_hook_files_cannot_be_written() {
         let user_hooks = table.sandbox.claude_dir.join("settings.json");
         let absolute = [task.to_str().unwrap(), user_hooks.to_str().unwrap()];
         let own = [".style/plan.json", ".style/loop.yaml", ".style/project.yaml"];
-        let hooks = [".claude/settings.local.json", ".codex/hooks.json", ".codex/config.toml"];
+        let hooks = [
+            ".claude/settings.local.json",
+            ".claude/scheduled_tasks.json",
+            ".codex/hooks.json",
+            ".codex/config.toml",
+        ];
         for path in own.iter().chain(&hooks).chain(&absolute) {
             assert_ne!(table.write(path).refusal, "", "{path}");
         }

@@ -6,7 +6,7 @@ mod status;
 mod verbs;
 
 use anyhow::Result;
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 
 use super::args::Consent;
 use super::console::{Console, Ending};
@@ -26,7 +26,7 @@ pub enum Command {
     /// Have the current step reworked, or the plan
     Revise(verbs::Revise),
     /// End the task, and leave the files as they are
-    Cancel(NeverAsks),
+    Cancel,
     /// Print what has happened in the task, as JSON Lines
     History,
     /// Show what a step changed, as a unified diff
@@ -43,8 +43,6 @@ pub enum Command {
     Snapshot {
         /// [default: snapshot-N]
         label: Option<String>,
-        #[command(flatten)]
-        _consent: NeverAsks,
     },
     /// Put the files back as they were; this can itself be undone
     Rollback {
@@ -54,13 +52,6 @@ pub enum Command {
         #[command(flatten)]
         consent: Consent,
     },
-}
-
-/// So that a script may pass `--yes` to every command that changes something.
-#[derive(Args)]
-pub struct NeverAsks {
-    #[arg(long = "yes", short = 'y', hide = true)]
-    _yes: bool,
 }
 
 pub fn run(command: &Command, workspace: &mut Workspace, console: &mut Console) -> Result<Ending> {
@@ -75,11 +66,11 @@ pub fn run(command: &Command, workspace: &mut Workspace, console: &mut Console) 
         Command::Status => status::run(&here?, workspace, console),
         Command::Approve(args) => verbs::approve(args, &here?, console),
         Command::Revise(args) => verbs::revise(args, &here?, console),
-        Command::Cancel(_) => verbs::cancel(&here?, console),
+        Command::Cancel => verbs::cancel(&here?, console),
         Command::History => status::history(&here?, console),
         Command::Diff { step } => files::diff(step.as_deref(), &here?, console),
         Command::Verify { target } => files::verify(target, &here?, console),
-        Command::Snapshot { label, .. } => files::snapshot(label.as_deref(), &here?, console),
+        Command::Snapshot { label } => files::snapshot(label.as_deref(), &here?, console),
         Command::Rollback { to, consent } => {
             files::rollback(to.as_deref(), consent, &here?, workspace, console)
         }

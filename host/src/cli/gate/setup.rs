@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 
-use super::{NeverAsks, status};
+use super::status;
 use crate::cli::args::Consent;
 use crate::cli::console::{Console, Ending};
 use crate::cli::install;
@@ -36,8 +36,6 @@ pub struct Start {
     /// Something that the agent must keep to; repeat it for more
     #[arg(long, value_name = "TEXT", value_parser = words, allow_hyphen_values = true)]
     constraint: Vec<String>,
-    #[command(flatten)]
-    _consent: NeverAsks,
 }
 
 fn words(text: &str) -> Result<String, &'static str> {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::{NeverAsks, status};
+use super::status;
 use crate::cli::console::{Console, Ending};
 use crate::diagnostic::Diagnostic;
 use crate::gate::{Change, Checkout, Gate, Input, Move, Order, PLAN_FILE, State, Verb, words};
@@ -14,8 +14,6 @@ pub struct Approve {
     /// Approve the unlocked command that the agent last tried [default: during a step]
     #[arg(long)]
     command: bool,
-    #[command(flatten)]
-    _consent: NeverAsks,
 }
 
 #[derive(Args)]
@@ -25,8 +23,6 @@ pub struct Revise {
     /// Revise the plan [default: when no step is open or just finished]
     #[arg(long)]
     plan: bool,
-    #[command(flatten)]
-    _consent: NeverAsks,
 }
 
 pub fn approve(args: &Approve, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
