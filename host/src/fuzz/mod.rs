@@ -5,6 +5,7 @@
 
 mod calls;
 mod coverage;
+mod imports;
 mod mutate;
 mod packages;
 mod random;

@@ -57,7 +57,7 @@ fn load_and_run(manifest: &str, rule_file: &str) {
     }
 }
 
-fn text_of(input: &[u8]) -> String {
+pub fn text_of(input: &[u8]) -> String {
     package::decode_text(input).unwrap_or_else(|_| String::from_utf8_lossy(input).into())
 }
 

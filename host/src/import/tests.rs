@@ -55,6 +55,10 @@ fn check(format: Format, files: Vec<RuleFile>) {
     }
 }
 
+pub fn check_text(format: Format, text: String) {
+    check(format, vec![RuleFile { path: "r.md".into(), name: "r".into(), text: Ok(text) }]);
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
 

@@ -8,6 +8,7 @@ mod reminders;
 mod trial;
 
 use std::io::Read;
+use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -68,7 +69,8 @@ impl From<Reply> for Output {
 }
 
 pub fn answer(request: &Request, stdin: impl Read) -> Output {
-    let parts = Parts::new(request);
+    // The process ends with the answer, which frees all of this faster than dropping would.
+    let parts = ManuallyDrop::new(Parts::new(request));
     let payload = read_payload(stdin);
     let bytes = payload.as_deref().unwrap_or_default();
     let call = Call { request, parts: &parts, payload: bytes };
