@@ -79,7 +79,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         Command::Replay(args) => replay::run(args, &workspace, console),
         Command::Import(args) => import::run(args, &workspace, console),
         Command::Install(command) => install::run(command, &recovery, &mut workspace, console),
-        Command::Inspect(command) => inspect::run(command, &mut workspace, console),
+        Command::Inspect(command) => inspect::run(command, &workspace, console),
         Command::Plugin(command) => plugin::run(command, &mut workspace, console),
         Command::Loop(command) => gate::run(command, &mut workspace, console),
         Command::Hook(_) => anyhow::bail!("`hook` was not recognised as a hook call"),
