@@ -54,6 +54,7 @@ pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     }
     let source = shell_word(&source);
     console.say(format!("\nTry it:   style explain --harness claude-code --package {source} --shell 'git push --force'"));
+    console.say(format!("Test it:  style test {source} --variants"));
     console.say(format!("Use it:   style link {source} --project ."));
     console.result =
         json!({"name": name, "files": files.iter().map(|(path, _)| path).collect::<Vec<_>>()});
