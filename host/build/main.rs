@@ -27,11 +27,12 @@ fn main() -> io::Result<()> {
 /// Writes an expression: the path inside `folder` and the text of every file below it.
 fn embed(folder: &str, out: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-changed={folder}");
-    let root = std::path::absolute(folder)?;
+    // No absolute path is written, since Cargo keeps this output when the sources move.
     let row = |file: &PathBuf| {
-        format!("({:?}, include_str!({file:?})),", file.strip_prefix(&root).unwrap_or(file))
+        let name = file.strip_prefix(folder).unwrap_or(file);
+        format!(r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?}))),"#)
     };
-    let rows: String = files_below(&root)?.iter().map(row).collect();
+    let rows: String = files_below(Path::new(folder))?.iter().map(row).collect();
     fs::write(out, format!("&[{rows}]"))
 }
 
