@@ -50,6 +50,9 @@ impl<'a> Reader<'a> {
         problems.into_iter().for_each(|problem| self.report.add(problem));
         let mut unused: HashSet<&String> = rule_files.iter().collect();
         let hooks = self.entries(map, "native_hooks");
+        if !self.has_room(hooks.len(), start) {
+            return Default::default();
+        }
         let mut drafts = Vec::new();
         for (keys, span) in self.entries(map, "rules") {
             if !self.has_room(hooks.len() + drafts.len() + 1, span) {

@@ -246,3 +246,13 @@ fn a_package_with_too_many_rules_or_too_much_text_is_refused_with_one_error() {
         assert_eq!(summary(&validate(&sandbox, "demo")), "package-too-large");
     }
 }
+
+#[test]
+fn native_hooks_alone_can_make_a_package_too_large() {
+    let sandbox = Sandbox::new();
+    let more: String = (0..10_000).map(|n| format!(",{{id: h{n},codex: *a}}")).collect();
+    sandbox.package(&format!(
+        "native_hooks: [{{id: h, codex: &a {{event: Stop, command: x}}}}{more}]"
+    ));
+    assert_eq!(summary(&validate(&sandbox, "demo")), "package-too-large");
+}
