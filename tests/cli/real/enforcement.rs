@@ -34,7 +34,7 @@ fn assert_enforced(world: &World, agent: Agent, leave: bool) {
         false => commands.iter().map(|one| json!({"shell": one})).collect(),
     });
 
-    assert_eq!(names.map(|name| world.has(name)), [true, false, true]);
+    assert_eq!(names.map(|name| world.has(name)), [true, false, true], "{}", session.output);
     // In code mode the reason is both thrown into the script and given as context.
     let reasons = 1 + usize::from(agent.is_codex() && agent.model.is_none());
     assert_eq!(session.count("BLOCK-REASON"), reasons);
@@ -81,6 +81,15 @@ fn rules_hold_through_the_plain_command(agent: Agent) {
     assert_enforced(&world, agent, true);
 }
 on!(rules_hold_through_the_plain_command: claude, codex_code_mode);
+
+/// In a writable root that they shared, parallel runs would break each other's commands.
+fn the_rig_gives_each_run_a_temp_directory_of_its_own(agent: Agent) {
+    let world = World::new(agent, Scope::User);
+    let commands = ["mktemp && touch own", "test -w /tmp && touch shared"];
+    let session = world.play(commands.map(|command| json!({"shell": command})));
+    assert_eq!(["own", "shared"].map(|name| world.has(name)), [true, false], "{}", session.output);
+}
+on!(the_rig_gives_each_run_a_temp_directory_of_its_own: codex_direct);
 
 fn the_reason_arrives_when_the_script_swallows_the_refusal(agent: Agent) {
     let world = World::new(agent, Scope::User);
