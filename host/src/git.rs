@@ -52,6 +52,13 @@ fn complaint(finished: &std::process::Output) -> String {
     }
 }
 
+/// An empty `.git` does not count: a sandbox may put one in any writable folder, and leave it.
+pub fn is_work_tree_top(dir: &Path) -> bool {
+    let is_pointer =
+        fs::metadata(dir.join(".git")).is_ok_and(|entry| entry.is_file() && entry.len() > 0);
+    is_pointer || dir.join(".git/HEAD").exists()
+}
+
 pub struct Checkout {
     /// The top of the work tree.
     pub top: PathBuf,
@@ -59,13 +66,7 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn around(path: &Path) -> Option<Self> {
-        // A sandbox may put an empty `.git` in any writable folder while a command runs.
-        let is_top = |dir: &&Path| {
-            let is_pointer = fs::metadata(dir.join(".git"))
-                .is_ok_and(|entry| entry.is_file() && entry.len() > 0);
-            is_pointer || dir.join(".git/HEAD").exists()
-        };
-        let top = path.ancestors().find(is_top)?;
+        let top = path.ancestors().find(|dir| is_work_tree_top(dir))?;
         Some(Self { top: top.into() })
     }
 

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use super::lines::Lines;
 use crate::diagnostic::Diagnostic;
 use crate::disk::{open_regular, real_path};
-use crate::git::Checkout;
+use crate::git::{Checkout, is_work_tree_top};
 use crate::harness::Catalog;
 use crate::install::Workspace;
 use crate::plugin::Known;
@@ -83,7 +83,7 @@ impl<'a> Survey<'a> {
     pub fn add_project(&mut self, known: &Known) -> Result<()> {
         let site = self.workspace.home.site(&known.manifest.traits, Some(self.here));
         let repository = |dir: &Path| Some(Checkout::around(dir)?.common_dir());
-        let own_repository = repository(self.here).filter(|_| self.here.join(".git").exists());
+        let own_repository = repository(self.here).filter(|_| is_work_tree_top(self.here));
         for place in known.codec.transcript_places(&site)? {
             for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
                 let Ok(source) = self.identify(&path, &[known]) else { continue };

@@ -111,8 +111,11 @@ fn a_project_that_git_ignores_is_refused() {
     let sandbox = repository();
     sandbox.write(".gitignore", "app/");
     sandbox.write("app/a", "");
-    let run = sandbox.style(&[&INIT[..], &["--project", "app"]].concat());
-    assert_eq!(run.exits(1).codes(), ["git-required"]);
+    let init = || sandbox.style(&[&INIT[..], &["--project", "app"]].concat());
+    assert_eq!(init().exits(1).codes(), ["git-required"]);
+    // Codex's sandbox may leave this behind.
+    std::fs::create_dir(sandbox.project.join("app/.git")).unwrap();
+    assert_eq!(init().exits(1).codes(), ["git-required"]);
 }
 
 #[test]

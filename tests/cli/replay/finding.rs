@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{fired, replay, sample, sandbox};
-use crate::support::Sandbox;
+use crate::support::{Run, Sandbox};
 
 const PROMPTS: &str =
     "  - {id: a, target: event, event: prompt.submitted, repeat: every, text: A.}";
@@ -33,6 +33,17 @@ fn by_default_the_sessions_of_this_project_and_its_subfolders_are_found() {
     assert_eq!(fired(&result(&[])), json!({"a": 12}));
     assert_eq!(result(&["--harness", "gemini,claude"])["transcripts"], 4);
     assert!(before == sandbox.files_under(&sandbox.root), "replay wrote something");
+}
+
+#[test]
+fn an_empty_git_folder_does_not_give_a_subproject_the_sessions_of_its_repository() {
+    let sandbox = sandbox(PROMPTS);
+    Run::of(sandbox.command("git").arg("init").arg(&sandbox.root), "").ok();
+    std::fs::create_dir(sandbox.project.join(".git")).unwrap();
+    leave_sessions(&sandbox, "own", &sandbox.project);
+    leave_sessions(&sandbox, "other", &sandbox.root.join("sibling"));
+    let run = replay(&sandbox, &["--project", "."]);
+    assert_eq!(run.ok().json()["result"]["transcripts"], 3);
 }
 
 #[test]

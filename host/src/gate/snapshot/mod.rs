@@ -92,7 +92,7 @@ impl Repository {
         };
         let answer = ask(&["rev-parse", "--show-object-format", "--absolute-git-dir"]);
         let answer = answer.map_err(|error| unfit(&format!("{error:#}")))?;
-        if !root.join(".git").exists() && ask(&["check-ignore", "."]).is_ok() {
+        if !git::is_work_tree_top(root) && ask(&["check-ignore", "."]).is_ok() {
             return Err(unfit("the one around it ignores it").into());
         }
         let mut lines = answer.trim_ascii_end().splitn(2, |byte| *byte == b'\n');
