@@ -4,7 +4,7 @@ use std::os::unix::fs::symlink;
 
 use super::table::assert_cases;
 use super::{ONE_RULE, summary, validate};
-use crate::support::{Sandbox, manifest};
+use crate::support::{Run, STYLE, Sandbox, manifest};
 
 const RULE_FILE: &str = "---\ntarget: system\n---\nA.\n";
 const LIMIT: usize = 256 * 1024;
@@ -244,6 +244,22 @@ fn a_package_with_too_many_rules_or_too_much_text_is_refused_with_one_error() {
             sandbox.write(format!("demo/rules/{n}.md"), RULE_FILE.to_owned() + &"a".repeat(body));
         }
         assert_eq!(summary(&validate(&sandbox, "demo")), "package-too-large");
+    }
+}
+
+#[test]
+fn a_package_with_more_text_than_there_is_memory_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.package("rules: [{from: 'rules/*.md'}]");
+    let rule = RULE_FILE.to_owned() + &"a".repeat(LIMIT - RULE_FILE.len());
+    let first = sandbox.write("demo/rules/0.md", rule);
+    for n in 1..4_000 {
+        std::fs::hard_link(&first, first.with_file_name(format!("{n}.md"))).unwrap();
+    }
+    for command in ["validate demo", "install ./demo --user --harness codex --yes"] {
+        let line = format!("ulimit -v {}; exec \"$0\" {command} --json", 512 << 10);
+        let run = Run::of(sandbox.command("sh").args(["-c", &line, STYLE]), "");
+        assert_eq!(run.exits(1).codes(), ["package-too-large"], "{command}");
     }
 }
 
