@@ -118,6 +118,38 @@ fn our_files_and_the_hook_files_cannot_be_written() {
 }
 
 #[test]
+fn our_files_cannot_be_reached_by_a_search_or_through_their_folder() {
+    let table = at_work(Table::new("codex"));
+    table.put("build/hooks.json", "{}");
+    table.expect(
+        &[
+            "find . -name hooks.json -delete",
+            "find -iname 'HOOKS.*' -type f -delete",
+            r"find \( -name '*.tmp' -o -name '*.json' \) -delete",
+            "find \"$PWD\" -name loop.yaml -exec rm {} +",
+            "find . -name plan.json -print0 | xargs -0 rm -f",
+            "cd build && find .. -name hooks.json -delete",
+            "chmod 000 .codex",
+            "sudo chown nobody ./.codex/",
+            "cd .codex; chmod 000 .",
+        ],
+        &[
+            "find . -name hooks.json",
+            "find . -name '*.pyc' -delete",
+            "find build -name '*.json' -delete",
+            "cd build && find . -name '*.json' -delete",
+            "cd \"$OUT\" && find . -name '*.json' -delete",
+            "find . -name '*.json' -not -path './.*' -delete",
+            "find . -name '*.json' -exec jq . {} +",
+            "find . -name '*.json'; rm build/old",
+            "find . -name '*.json'; find build -name '*.o' | xargs rm",
+            "chmod -R u+w .",
+            "chmod +x .codex/hooks/lint.sh",
+        ],
+    );
+}
+
+#[test]
 fn no_verb_reaches_another_agent() {
     let table = at_work(Table::new("claude-code"));
     table.put("prompt.txt", "APPROVE_NEXT\n");

@@ -53,6 +53,7 @@ impl Call<'_> {
                 ));
             }
         }
+        self.reaches_no_lever()?;
         self.gives_no_lever_to(&self.opaque_commands()?)?;
         match &self.touches.uncertain {
             Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),

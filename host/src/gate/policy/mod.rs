@@ -4,6 +4,7 @@ mod effects;
 mod levers;
 mod mentions;
 mod ours;
+mod reach;
 mod read_only;
 
 use std::collections::BTreeSet;
