@@ -192,6 +192,13 @@ fn the_deny_list_holds_during_a_step() {
     );
 }
 
+#[test]
+fn a_script_of_too_many_commands_is_refused() {
+    let table = Table::new("codex").running(&open_plan());
+    let long_way = format!("cd {}; chmod +x {}", "a/".repeat(100_000), "b ".repeat(10_000));
+    table.expect(&[&"ls;".repeat(5001)], &[&"ls;".repeat(5000), &long_way]);
+}
+
 const UNLOCKED: &str = "verify: {unit: 'true'}\ndeny: [git push, sudo]\nunlock: [git push]";
 
 #[test]

@@ -56,7 +56,6 @@ impl Call<'_> {
         self.reaches_no_lever()?;
         self.gives_no_lever_to(&self.opaque_commands()?)?;
         match &self.touches.uncertain {
-            Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),
             Some(_) => no_verb_in(self.script()).and_then(|()| self.no_lever_in(self.script())),
             None => Ok(()),
         }

@@ -16,6 +16,9 @@ use crate::engine::{Access, CommandTest, Found, PathSet, ToolCall, Touch, Touche
 use crate::shell::{Analysis, Command, Invocation, Word};
 use crate::text::{excerpt, list};
 
+/// Some checks of a command look at all the others.
+const MAX_COMMANDS: usize = 5000;
+
 /// How much the task's state leaves open.
 #[derive(Clone, Copy)]
 pub enum Latitude<'a> {
@@ -57,6 +60,7 @@ type Check<T = ()> = Result<T, String>;
 impl Call<'_> {
     pub fn judge(&self, latitude: Latitude) -> Ruling {
         let check = || {
+            self.is_within_limits()?;
             self.keeps_off_the_levers(latitude)?;
             match latitude {
                 Latitude::Read => self.only_reads(false).map(|()| None),
@@ -72,6 +76,16 @@ impl Call<'_> {
             Ok(None) => Ruling::Pass,
             Ok(Some(command)) => Ruling::Confirm(command),
             Err(why) => Ruling::Refuse(why),
+        }
+    }
+
+    fn is_within_limits(&self) -> Check {
+        match &self.touches.uncertain {
+            Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),
+            _ if self.commands().nth(MAX_COMMANDS).is_some() => {
+                Err(format!("it cannot be checked, as it runs more than {MAX_COMMANDS} commands"))
+            }
+            _ => Ok(()),
         }
     }
 

@@ -13,6 +13,8 @@ const SETS_ACCESS: &str = "chattr chgrp chmod chown setfacl";
 const REMOVES: &str = "mv rm shred truncate unlink";
 /// With one of these, a name says too little about which files are found.
 const NARROWING: &str = "-path|-ipath|-wholename|-regex|-iregex|-prune|-not|-maxdepth|-empty";
+/// The system enters no folder with a longer path.
+const MAX_PATH_BYTES: usize = 4096;
 
 impl Call<'_> {
     pub(super) fn reaches_no_lever(&self) -> Check {
@@ -25,7 +27,8 @@ impl Call<'_> {
             let place = |word: &Word| self.resolve(dir.as_deref(), word);
             let is_search = is_one_of("find gfind", command);
             if command.program() == "cd" {
-                dir = call.operands().first().and_then(place);
+                let entered = call.operands().first().and_then(place);
+                dir = entered.filter(|it| it.as_os_str().len() <= MAX_PATH_BYTES);
             } else if is_search {
                 let given =
                     Vec::from_iter(call.operands().iter().take_while(|it| it.text() != "("));

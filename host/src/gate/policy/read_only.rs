@@ -35,6 +35,7 @@ impl Call<'_> {
         if self.is_in("mcp") && !self.config.allows_tool(&self.tool.name) {
             return Err(format!("{} is not under `allow_tools`", excerpt(&self.tool.name)));
         }
+        let sets_path = self.sets_path();
         for command in self.commands() {
             let is_listed = matches_any(&self.config.allow, command)?
                 || is_one_of("cd pushd popd", command)
@@ -43,7 +44,7 @@ impl Call<'_> {
                 || (may_write_plan && self.makes_plans_folder(command));
             let fault = match () {
                 () if !is_listed => Some("is not among this task's read-only commands"),
-                () if !self.is_what_it_seems(command) => {
+                () if sets_path || !is_what_it_seems(command) => {
                     Some("may be another program, by its path or the variables set for it")
                 }
                 () => unseen_effect(command),
@@ -63,20 +64,23 @@ impl Call<'_> {
         call_of(command, "mkdir").is_some_and(|call| call.operands().iter().all(is_folder))
     }
 
-    /// Whether it starts the program that its name is known for.
-    fn is_what_it_seems(&self, command: &Command) -> bool {
-        let path = Path::new(command.words().first().map_or("", Word::text));
-        let is_installed = path.parent().is_none_or(|dir| {
-            ["", "/bin", "/usr/bin"].iter().any(|usual| dir == Path::new(usual))
-                || find_program(command.program()).is_some_and(|found| found == path)
-        });
-        let steers = |name| command.env(name).is_some_and(|it| !matches!(it.text(), "" | "cat"));
-        // PATH needs no `export` to take effect.
+    /// PATH needs no `export` to take effect.
+    fn sets_path(&self) -> bool {
         let mut words = self.script().split([' ', '\t', '\n', ';', '&', '|', '(', '{']);
-        let sets_path = words.any(|word| word.starts_with("PATH=") || word.starts_with("PATH+="))
+        let mut setters = self.commands().filter(|command| is_one_of("printf read", command));
+        words.any(|word| word.starts_with("PATH=") || word.starts_with("PATH+="))
             || self.script().contains("for PATH ")
-            || (is_one_of("printf read", command)
-                && command.words().iter().any(|word| word.text() == "PATH"));
-        is_installed && !sets_path && !STEERING_VARIABLES.split_whitespace().any(steers)
+            || setters.any(|command| command.words().iter().any(|word| word.text() == "PATH"))
     }
+}
+
+/// Whether it starts the program that its name is known for.
+fn is_what_it_seems(command: &Command) -> bool {
+    let path = Path::new(command.words().first().map_or("", Word::text));
+    let is_installed = path.parent().is_none_or(|dir| {
+        ["", "/bin", "/usr/bin"].iter().any(|usual| dir == Path::new(usual))
+            || find_program(command.program()).is_some_and(|found| found == path)
+    });
+    let steers = |name| command.env(name).is_some_and(|it| !matches!(it.text(), "" | "cat"));
+    is_installed && !STEERING_VARIABLES.split_whitespace().any(steers)
 }
