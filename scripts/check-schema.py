@@ -12,7 +12,8 @@ from jsonschema.exceptions import best_match
 from ruamel.yaml import YAML
 
 ROOT = Path(__file__).resolve().parent.parent
-PACKAGE_DIRS = ["examples", "host/packs", "host/templates", "tests/cli/guards/cases"]
+TEMPLATE_DIRS = ["host/templates", "sdk/templates"]
+PACKAGE_DIRS = ["examples", "host/packs", "tests/cli/guards/cases", *TEMPLATE_DIRS]
 HEADER = "spec: style/v0.3, name: demo, version: 1.0.0, description: A package."
 RULE = "id: a, target: tool, tool: shell, text: A."
 
@@ -33,7 +34,7 @@ def wrongly_refused(schema: dict[str, Any], pattern: str) -> Iterator[str]:
     validator = Draft7Validator(schema)
     for path in shipped(pattern):
         text = path.read_text(encoding="utf-8")
-        if path.is_relative_to(ROOT / "host/templates"):
+        if any(path.is_relative_to(ROOT / folder) for folder in TEMPLATE_DIRS):
             text = text.replace("PLUGIN_NAME", "demo").replace("NAME", "demo")
         if path.suffix == ".md":
             text = text.removeprefix("---\n").partition("\n---\n")[0]

@@ -16,7 +16,7 @@ fn main() -> io::Result<()> {
             .try_for_each(|file| fs::read(file).map(|bytes| bytes.hash(&mut hasher)))?;
     }
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    embed("host/scenarios", &out_dir.join("scenarios.rs"))?;
+    embed("fixtures/scenarios", &out_dir.join("scenarios.rs"))?;
     for flag in link::flags(&out_dir)? {
         println!("cargo::rustc-link-arg-bins={flag}");
     }

@@ -11,7 +11,7 @@ use crate::package::{Role, is_package_name};
 
 macro_rules! template {
     ($($part:literal),+) => {
-        include_str!(concat!("../../templates/plugin/", $($part),+))
+        include_str!(concat!("../../../sdk/templates/", $($part),+))
     };
 }
 

@@ -21,8 +21,8 @@ const WIT: Files = embed!("wit": "codec.wit" "plugin.wit" "types.wit");
 
 // Cargo packages no folder that has a `Cargo.toml`, so these come through symlinks to `sdk/rust`.
 const RUST_MANIFEST: Files =
-    &[("Cargo.toml", include_str!("../../templates/plugin/rust/sdk/manifest.toml"))];
-const RUST: Files = embed!("host/templates/plugin/rust/sdk/src":
+    &[("Cargo.toml", include_str!("../../../sdk/templates/rust/sdk/manifest.toml"))];
+const RUST: Files = embed!("sdk/templates/rust/sdk/src":
     "bindings.rs" "codec.rs" "event.rs" "files.rs" "hook.rs" "lib.rs" "log.rs" "payload.rs"
     "payload/skim.rs" "predicate.rs" "state.rs");
 

@@ -51,7 +51,7 @@ const SETTINGS: &[(&str, &str)] = &[
     ("README.md", r#"ln -s "$REPO/examples" examples"#),
     ("conformance.md", r#"
         cp "$REPO/plugins/prebuilt/gemini-cli.wasm" . && cp gemini-cli.wasm mine.wasm
-        style init my-rules && mkdir fixtures && cp -R "$REPO/host/scenarios/refusal" fixtures/mine"#),
+        style init my-rules && mkdir fixtures && cp -R "$REPO/fixtures/scenarios/refusal" fixtures/mine"#),
     ("harnesses.md", r#"
         ln -s "$REPO/plugins" plugins
         style link builtin:git-safety --harness claude-code"#),
