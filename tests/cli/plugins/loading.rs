@@ -51,6 +51,19 @@ fn a_plugin_must_be_declared_and_lie_in_the_package_within_the_size_limit() {
     }
 }
 
+#[test]
+fn a_long_compile_is_announced_and_made_once() {
+    let sandbox = rogue::sandbox();
+    sandbox.package(&rogue::package("", &["do: it"]));
+    assert!(!sandbox.style(&["validate", "demo"]).ok().stderr.contains("compiling"));
+    // A custom section of 2 MiB: its id, its size in LEB128, and a name of no length.
+    let padding = [&[0, 0x80, 0x80, 0x80, 1][..], &vec![0; 2 << 20]].concat();
+    sandbox.write("demo/predicate.wasm", [component("rogue-predicate"), padding].concat());
+    let first = sandbox.style(&["validate", "demo"]).ok();
+    assert!(first.stderr.contains("compiling predicate.wasm (2."), "{first:#?}");
+    assert!(!sandbox.style(&["validate", "demo"]).ok().stderr.contains("compiling"));
+}
+
 /// Removes every precompiled plugin, and has the hook make the predicate's again.
 fn precompiled(sandbox: &Sandbox) -> PathBuf {
     forget_precompiled(sandbox);
