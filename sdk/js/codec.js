@@ -4,6 +4,7 @@
  */
 
 import { answering, explain, fromHost, toHost } from "./boundary.js";
+import { completeEvent } from "./event.js";
 import { completeReply } from "./reply.js";
 
 export { parseJson } from "./text.js";
@@ -18,10 +19,9 @@ export { parseJson } from "./text.js";
  */
 
 /**
- * @typedef {Needs<Types.FileOperation, "kind" | "path">} FileOperation
- * @typedef {Needs<Omit<Types.ToolCall, "files">, "name" | "categories">
- *   & {files?: FileOperation[]}} ToolCall
- * @typedef {Needs<Omit<Types.Event, "tool">, "kind" | "native"> & {tool?: ToolCall}} Event
+ * @typedef {import("./event.js").FileOperation} FileOperation
+ * @typedef {import("./event.js").ToolCall} ToolCall
+ * @typedef {import("./event.js").Event} Event
  * @typedef {Needs<Harness.NativeEvent, "name" | "kind" | "capabilities">} NativeEvent
  * @typedef {Needs<Omit<Harness.Manifest, "events" | "access">, "id" | "title" | "program">
  *   & {events: NativeEvent[], access: Needs<Harness.Access, "config">}} Manifest
@@ -54,8 +54,7 @@ export function makeWire({ decode, encode }) {
     decode(...given) {
       try {
         const { event, replyHint = "" } = decode(...fromHost(given));
-        const tool = event.tool && { input: "{}", files: [], ...event.tool };
-        return toHost({ event: { contextLost: false, ...event, tool }, replyHint });
+        return toHost({ event: completeEvent(event), replyHint });
       } catch (error) {
         const native = error instanceof Unreadable ? error.native : undefined;
         throw toHost({ message: explain(error), native });

@@ -39,11 +39,11 @@ function fromLatin1(latin1) {
 
 /**
  * Whatever is nested more than 100 deep becomes `null`, so that the rest can still be read.
- * @param {Uint8Array} bytes
+ * @param {Uint8Array | string} json
  * @returns {any}
  */
-export function parseJson(bytes) {
-  return JSON.parse(withoutDepths(decodeText(bytes)));
+export function parseJson(json) {
+  return JSON.parse(withoutDepths(typeof json === "string" ? json : decodeText(json)));
 }
 
 /** @param {string} json */

@@ -28,11 +28,11 @@ const RUST: Files = embed!("sdk/templates/rust/sdk/src":
 
 const PYTHON: Files = embed!("sdk/python/style_sdk":
     "__init__.py" "_arguments.py" "_errors.py" "_reply.py" "_shape.py" "_text.py" "cases.py"
-    "codec.py" "files.py" "hook.py" "predicate.py" "records.py" "state.py");
+    "codec.py" "files.py" "hook.py" "predicate.py" "records.py" "state.py" "transcripts.py");
 
 const JS: Files = embed!("sdk/js":
-    "boundary.js" "codec.js" "console.d.ts" "files.js" "hook.js" "log.js" "predicate.js" "reply.js"
-    "shape.js" "state.js" "text.js");
+    "boundary.js" "codec.js" "console.d.ts" "event.js" "files.js" "hook.js" "log.js" "predicate.js"
+    "reply.js" "shape.js" "state.js" "text.js" "transcripts.js");
 
 /// Writes whichever of the project's `wit` and `sdk` folders is absent.
 pub fn supply(project: &Path, language: Language) -> Result<()> {

@@ -14,12 +14,12 @@ def decode(data: bytes) -> str:
     return data.decode(errors="replace").removeprefix("\ufeff")
 
 
-def parse_json(data: bytes) -> Any:
+def parse_json(data: bytes | str) -> Any:
     """Invalid UTF-8 and lone surrogate escapes, which JavaScript harnesses write, become U+FFFD.
 
     Whatever is nested more than 100 deep becomes `None`, so that the rest can still be read.
     """
-    text = _without_depths(decode(data))
+    text = _without_depths(data if isinstance(data, str) else decode(data))
     value = json.loads(text)
     if not _SURROGATE_ESCAPE.search(text):
         return value
