@@ -38,7 +38,7 @@ pub use event::{
 };
 pub use evidence::Evidence;
 pub use field::Field;
-pub use paths::{PathSet, Roots, fold};
+pub use paths::{Checkouts, Holder, PathSet, Roots, fold};
 pub use pattern::Pattern;
 pub use pipeline::{Decision, Interests, Outcome, Verdict, run};
 pub use rule::{Action, Capabilities, Category, Entry, Repeat, Rule, Source, Target};

@@ -1,6 +1,8 @@
 //! Sets of paths in gitignore syntax, as in `paths` and the `glob` operator.
 
+use std::fmt::Debug;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,10 +12,27 @@ use super::Pattern;
 /// followed where that differs.
 #[derive(Debug, Clone, Default)]
 pub struct Roots {
+    /// The checkout that the session works in.
     pub project: Vec<PathBuf>,
     pub home: Vec<PathBuf>,
     pub style_home: Vec<PathBuf>,
     pub harness_config: Vec<PathBuf>,
+    /// Without it, `project` is the only checkout.
+    pub checkouts: Option<Arc<dyn Checkouts>>,
+}
+
+/// Finds the checkouts that a file is judged against, which need not be the session's.
+pub trait Checkouts: Debug + Send + Sync {
+    /// Those that hold `path`, innermost first.
+    fn around(&self, path: &Path) -> Vec<Holder>;
+}
+
+/// A checkout that holds a file.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Holder {
+    pub root: PathBuf,
+    /// Whether it is a checkout of the session's project, or of a project around that.
+    pub is_related: bool,
 }
 
 impl Roots {
@@ -22,9 +41,16 @@ impl Roots {
         self.project.iter().find_map(|root| path.strip_prefix(root).ok())
     }
 
-    /// The path as rules see it: from the project's root if it is inside, else absolute.
+    /// The path as rules see it: from the root of the project's checkout that holds it, else
+    /// absolute.
     pub fn display(&self, path: &Path) -> String {
-        self.in_project(path).unwrap_or(path).to_string_lossy().into()
+        let holder = self.holders(path).into_iter().find(|holder| holder.is_related);
+        let in_holder = holder.and_then(|holder| path.strip_prefix(holder.root).ok());
+        in_holder.or(self.in_project(path)).unwrap_or(path).to_string_lossy().into()
+    }
+
+    fn holders(&self, path: &Path) -> Vec<Holder> {
+        self.checkouts.as_ref().map_or(Vec::new(), |checkouts| checkouts.around(path))
     }
 }
 
@@ -82,8 +108,29 @@ impl PathSet {
 
     /// `path` is absolute and folded. A directory stands for the files in it.
     pub fn contains(&self, path: &Path, is_directory: bool, roots: &Roots) -> bool {
+        let holders = self.holders(path, roots);
+        if holders.is_empty() {
+            return self.contains_from(&roots.project, path, is_directory, roots);
+        }
+        holders.chunks(1).any(|project| self.contains_from(project, path, is_directory, roots))
+    }
+
+    fn holders(&self, path: &Path, roots: &Roots) -> Vec<PathBuf> {
+        if self.0.iter().all(|line| line.start != Start::Project) {
+            return Vec::new();
+        }
+        roots.holders(path).into_iter().map(|holder| holder.root).collect()
+    }
+
+    fn contains_from(
+        &self,
+        project: &[PathBuf],
+        path: &Path,
+        is_directory: bool,
+        roots: &Roots,
+    ) -> bool {
         let matches = |line: &&Line| {
-            line.starts(roots).any(|start| {
+            line.starts(project, roots).any(|start| {
                 path.strip_prefix(start).is_ok_and(|rest| {
                     let slash = if is_directory { "/" } else { "" };
                     let rest = format!("{}{slash}", rest.to_string_lossy());
@@ -97,11 +144,15 @@ impl PathSet {
         }
     }
 
-    /// For each pattern, the place under which all of its matches lie.
-    pub(super) fn homes(&self, roots: &Roots) -> Vec<Home> {
+    /// For each pattern, the places under which all of its matches in `directory` lie.
+    pub(super) fn homes(&self, directory: &Path, roots: &Roots) -> Vec<Home> {
+        let mut projects = self.holders(directory, roots);
+        if projects.is_empty() {
+            projects.clone_from(&roots.project);
+        }
         let lines = self.0.iter().filter(|line| !line.negated);
         let homes = lines.flat_map(|line| {
-            line.starts(roots).map(|start| Home {
+            line.starts(&projects, roots).map(|start| Home {
                 path: fold(start, &line.fixed),
                 is_named: line.start != Start::Project || !line.fixed.is_empty(),
             })
@@ -121,9 +172,13 @@ pub(super) struct Home {
 }
 
 impl Line {
-    fn starts<'a>(&self, roots: &'a Roots) -> impl Iterator<Item = &'a Path> + use<'a> {
+    fn starts<'a>(
+        &self,
+        project: &'a [PathBuf],
+        roots: &'a Roots,
+    ) -> impl Iterator<Item = &'a Path> + use<'a> {
         let (spellings, top): (&[PathBuf], _) = match self.start {
-            Start::Project => (&roots.project, None),
+            Start::Project => (project, None),
             Start::Home => (&roots.home, None),
             Start::StyleHome => (&roots.style_home, None),
             Start::HarnessConfig => (&roots.harness_config, None),

@@ -56,6 +56,7 @@ pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots 
         project: spellings(project),
         home: spellings(home.user_home.clone()),
         style_home: spellings(home.root.clone()),
+        checkouts: None,
     }
 }
 

@@ -51,7 +51,7 @@ impl Touches {
             Extent::Removed => &directory.real,
             Extent::FilledFrom(source) => source,
         };
-        let homes = paths.homes(world.roots());
+        let homes = paths.homes(&directory.real, world.roots());
         let spellings = [&directory.path, &directory.real];
         let below = |home: &'_ Path| {
             spellings.iter().find_map(|own| Some(home.strip_prefix(own).ok()?.to_owned()))
