@@ -21,6 +21,10 @@ pub struct Manifest {
     pub input_keys: Vec<(String, Vec<String>)>,
     pub has_instructions: bool,
     pub has_replacement: bool,
+    /// The shell that runs hooks, if it reads start-up files: `user` for the user's own, or its name.
+    pub hook_shell: Option<String>,
+    /// After this many refused stops in a row, the harness ends the turn whatever a hook says.
+    pub max_stop_blocks: Option<u32>,
     pub traits: Traits,
 }
 

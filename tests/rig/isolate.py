@@ -11,16 +11,9 @@ from hookrig import cli, isolation
 from hookrig.launchers import claude_code, codex, find_binary
 
 
-def variable(text: str) -> tuple[str, str]:
-    name, value = text.split("=", 1)
-    return name, value
-
-
 def parse_args() -> argparse.Namespace:
     parser = cli.parser(__doc__)
-    add = parser.add_argument
-    add("--env", action="append", default=[], type=variable, metavar="NAME=VALUE")
-    add("command", nargs="+", help="after `--`")
+    parser.add_argument("command", nargs="+", help="after `--`")
     return parser.parse_args()
 
 

@@ -146,7 +146,24 @@ pub fn of_totals(packages: &[&Package], placed: &[Placed], manifest: &Manifest) 
     }
     let crowded = guidance_by_kind(placed.iter()).into_iter();
     found.extend(crowded.filter_map(|(kind, seats)| near_the_cap(kind, &seats, manifest)));
+    found.extend(placed.iter().filter_map(|placed| cut_short(placed, manifest)));
     found
+}
+
+/// A stop gate that counts on more refusals than the harness heeds.
+fn cut_short((_, rule, seating): &Placed, manifest: &Manifest) -> Option<Diagnostic> {
+    let most = manifest.max_stop_blocks.filter(|most| *most < rule.behaviour.max_blocks)?;
+    let Seating::Events(seats) = seating else {
+        return None;
+    };
+    seats.iter().find(|seat| seat.kind.is_stop() && seat.rule.action.is_guard())?;
+    let message = format!(
+        "`{}` has `max_blocks: {}`, but {} ends the turn after {most} refused stops in a row",
+        rule.id, rule.behaviour.max_blocks, manifest.title
+    );
+    let lint = Diagnostic::warning("max-blocks-unreachable", message)
+        .help(format!("set it to {most} or less, so that you are told when the gate gives up"));
+    Some(lint.at(&rule.span).about(&rule.id))
 }
 
 fn guidance_by_kind<'a>(

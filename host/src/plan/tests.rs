@@ -34,6 +34,8 @@ fn plan_of(rule: &str) -> Plan {
         input_keys: Vec::new(),
         has_instructions: true,
         has_replacement: false,
+        hook_shell: None,
+        max_stop_blocks: None,
         traits: Traits {
             variables: Vec::new(),
             start_dir_variable: None,

@@ -3,6 +3,7 @@
 mod access;
 mod cases;
 mod setup;
+mod stdout;
 mod wire;
 
 use std::cell::{OnceCell, RefCell};

@@ -23,6 +23,9 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
         input_keys: manifest.input_keys,
         has_instructions: manifest.has_instructions,
         has_replacement: manifest.has_replacement,
+        hook_shell: extension(&manifest.extensions, "hook-shell").map(String::from),
+        max_stop_blocks: extension(&manifest.extensions, "max-stop-blocks")
+            .and_then(|count| count.parse().ok()),
         traits: Traits {
             variables: manifest.variables,
             start_dir_variable: manifest.start_dir_variable,
@@ -34,6 +37,11 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
             remembers: manifest.remembers,
         },
     }
+}
+
+pub fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let (_, value) = extensions.iter().find(|(key, _)| key == name)?;
+    Some(value)
 }
 
 fn native_event(event: harness::NativeEvent) -> NativeEvent {

@@ -35,6 +35,7 @@ impl Harness for ClaudeCode {
             context_unit: "utf16".into(),
             has_instructions: true,
             transcript_lag_ms: 500,
+            extensions: vec![("max-stop-blocks".into(), "8".into())],
             ..Manifest::new("claude-code", "Claude Code", "claude", events::all(), access)
         }
     }

@@ -32,6 +32,7 @@ impl Harness for Codex {
             // Each of Codex's instruction files hides or replaces something of the user's.
             has_instructions: false,
             has_replacement: true,
+            extensions: vec![("hook-shell".into(), "user".into())],
             ..Manifest::new("codex", "Codex", "codex", events::all(), access)
         }
     }

@@ -9,8 +9,7 @@ use style_sdk::{Reply, Value, json};
 pub fn reply(native: &str, kind: &str, verdict: Verdict) -> Encoded {
     let mut top = Map::new();
     let mut specific = Map::new();
-    // Codex runs a call that is denied without a reason.
-    let reason = verdict.reason.unwrap_or_else(|| "Refused by style.".into());
+    let reason = reason(&verdict).to_owned();
     match (verdict.decision.as_str(), kind) {
         ("pass", _) => {}
         (decision, "tool.pre") => {
@@ -38,4 +37,29 @@ pub fn reply(native: &str, kind: &str, verdict: Verdict) -> Encoded {
     }
     let stdout = if top.is_empty() { String::new() } else { Value::Object(top).to_string() };
     Encoded { reply: Reply::stdout(stdout), memory: None }
+}
+
+/// Whether this is a refusal whose exit code will reach the harness.
+pub fn may_refuse_by_exit_code(verdict: &Verdict) -> bool {
+    verdict.decision == "deny" && crate::extension(&verdict.extensions, "exit-code") == Some("kept")
+}
+
+/// Whether the host knows that the hook's shell has printed nothing, which would void our JSON.
+pub fn has_stdout_to_itself(verdict: &Verdict) -> bool {
+    crate::extension(&verdict.extensions, "stdout") == Some("untouched")
+}
+
+/// A refusal that holds whatever else is on stdout. Its one text carries the notice too.
+pub fn refusal_by_exit_code(verdict: &Verdict) -> Reply {
+    let mut stderr = reason(verdict).to_owned();
+    if let Some(notice) = &verdict.notice {
+        stderr.extend(["\n", notice]);
+    }
+    Reply { stdout: String::new(), stderr, exit_code: 2 }
+}
+
+/// Codex runs a call that is denied without a reason.
+pub fn reason(verdict: &Verdict) -> &str {
+    let reason = verdict.reason.as_deref().filter(|reason| !reason.trim().is_empty());
+    reason.unwrap_or("Refused by style.")
 }

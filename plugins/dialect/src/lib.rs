@@ -45,3 +45,8 @@ pub fn plain_efforts(names: &str) -> Vec<(String, String)> {
     let names = names.split_whitespace();
     names.map(|name| (name.into(), name.into())).collect()
 }
+
+pub fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let (_, value) = extensions.iter().find(|(key, _)| key == name)?;
+    Some(value)
+}

@@ -32,6 +32,7 @@ impl Harness for GeminiCli {
             // It reads only `GEMINI.md`, which is the user's.
             has_instructions: false,
             remembers: true,
+            extensions: vec![("hook-shell".into(), "bash".into())],
             ..Manifest::new("gemini-cli", "Gemini CLI", "gemini", events::all(), access)
         }
     }

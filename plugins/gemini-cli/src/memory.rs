@@ -62,9 +62,14 @@ impl Memory {
         Some(self.held.remove(at).1)
     }
 
-    /// Whether this prompt is our refusal of a stop. Other hooks' reasons may be joined to it.
+    /// Whether this prompt is our refusal of a stop. Other hooks' reasons may be joined to it, and
+    /// after a shell's own output it is our whole reply.
     pub fn is_our_refusal(&self, prompt: &str) -> bool {
-        (self.refusal.as_deref()).is_some_and(|reason| prompt.contains(reason))
+        let Some(reason) = self.refusal.as_deref() else {
+            return false;
+        };
+        let quoted = hook_dialect::transcript::quoted(reason);
+        prompt.contains(reason) || prompt.contains(&quoted[..quoted.len() - 1])
     }
 
     /// Returns the context of calls that never ended, which the host counts as said.

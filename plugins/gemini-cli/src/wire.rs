@@ -1,6 +1,6 @@
 //! Gemini CLI's payloads and replies.
 
-use hook_dialect::decode;
+use hook_dialect::{decode, encode};
 use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
 use style_sdk::{Event, Payload, Prompt, Reply, json, serde_json};
 
@@ -37,9 +37,9 @@ impl Wire for GeminiCli {
     fn encode(native: String, hint: String, verdict: Verdict, memory: Option<String>) -> Encoded {
         let before = Memory::load(memory.as_deref());
         let mut memory = before.clone();
-        let reason = verdict.reason.as_deref().unwrap_or("Refused by style.");
+        let reason = encode::reason(&verdict);
         let refusal = (verdict.decision != "pass").then_some(reason);
-        let mut own = verdict.context;
+        let mut own = verdict.context.clone();
         let mut context = Vec::new();
         match native.as_str() {
             // Gemini CLI drops context that is given here.
@@ -56,10 +56,12 @@ impl Wire for GeminiCli {
             _ => {}
         }
         context.extend(own);
-        Encoded {
-            reply: reply(&native, refusal, &context, verdict.notice),
-            memory: (memory != before).then(|| memory.store()).flatten(),
+        let mut reply = reply(&native, refusal, &context, verdict.notice.clone());
+        // Gemini CLI reads the JSON whatever the exit code, but also reports the hook as failed.
+        if encode::may_refuse_by_exit_code(&verdict) && !encode::has_stdout_to_itself(&verdict) {
+            reply = Reply { stdout: reply.stdout, ..encode::refusal_by_exit_code(&verdict) };
         }
+        Encoded { reply, memory: (memory != before).then(|| memory.store()).flatten() }
     }
 }
 

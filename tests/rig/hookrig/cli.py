@@ -14,6 +14,11 @@ def absolute(text: str) -> Path:
     return Path(text).resolve()
 
 
+def variable(text: str) -> tuple[str, str]:
+    name, value = text.split("=", 1)
+    return name, value
+
+
 def parser(description: str | None) -> argparse.ArgumentParser:
     installed = os.environ.get("RIG_HARNESS_DIR")
     common = argparse.ArgumentParser(description=description)
@@ -27,6 +32,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     )
     add("--home", type=absolute, help="a throwaway HOME (default: a temporary directory)")
     add("--path", default=os.environ.get("PATH", os.defpath), help="PATH inside the isolation")
+    add("--env", action="append", default=[], type=variable, metavar="NAME=VALUE")
     return common
 
 
