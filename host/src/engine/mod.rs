@@ -41,7 +41,7 @@ pub use field::Field;
 pub use paths::{Checkouts, Holder, PathSet, Roots, fold};
 pub use pattern::Pattern;
 pub use pipeline::{Decision, Interests, Outcome, Verdict, run};
-pub use rule::{Action, Capabilities, Category, Entry, Repeat, Rule, Source, Target};
+pub use rule::{Action, Capabilities, Category, Entry, Fail, Repeat, Rule, Source, Target};
 pub use screen::{Haystack, Screen};
 pub use session::{Bookmark, Session};
 pub use settle::{Cap, Unit};

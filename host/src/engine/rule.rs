@@ -31,6 +31,16 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// What becomes of an event when a rule cannot be evaluated on it.
+    pub enum Fail {
+        /// The default: a rule that refuses does not let go, and any other does.
+        Ask = "ask",
+        Open = "open",
+        Closed = "closed",
+    }
+}
+
+vocabulary! {
     /// Why a session started.
     pub enum Source {
         Startup = "startup",
@@ -133,7 +143,7 @@ pub struct Rule {
     pub refresh: Option<u32>,
     pub reinject_on_compact: bool,
     pub sources: Vec<Source>,
-    pub fail_closed: bool,
+    pub fail: Fail,
     /// How often a turn's end may be refused.
     pub max_blocks: u32,
     pub when: When,
@@ -192,8 +202,16 @@ impl Entry {
         format!("{}@{}", self.name(), self.kind)
     }
 
-    /// A failure of ours never keeps an agent from stopping.
+    /// Whether the event is refused when the rule cannot be evaluated. Never a stop, whose
+    /// refusals have to be counted.
     pub fn fails_closed(&self) -> bool {
-        self.rule.fail_closed && !self.kind.is_stop()
+        self.rule.fail == Fail::Closed && !self.kind.is_stop()
+    }
+
+    /// Whether the user is asked when the rule cannot be evaluated, or the call refused where they
+    /// cannot be. Only before a call: a prompt is the user's way in, and a permission request is
+    /// about to ask them anyway.
+    pub fn fails_asking(&self) -> bool {
+        self.rule.fail == Fail::Ask && self.rule.action.is_guard() && self.kind == Kind::ToolPre
     }
 }

@@ -5,7 +5,7 @@ use super::target::{self, Seat};
 use super::yaml::{Map, Node};
 use super::{Context, Fallback, Rule, cases, template, when};
 use crate::diagnostic::Span;
-use crate::engine::{self, Access, Action, Kind, Repeat, Source, Target, Variable};
+use crate::engine::{self, Access, Action, Fail, Kind, Repeat, Source, Target, Variable};
 use crate::text::list;
 use crate::vocabulary::Vocabulary;
 
@@ -133,7 +133,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
                 .chain(after_compaction)
                 .collect()
         });
-    let fail_closed = draft.choice("fail", &["open", "closed"], report) == Some("closed");
+    let fail = draft.word("fail", report).unwrap_or(Fail::Ask);
     let max_blocks = draft.count("max_blocks", 100, report).unwrap_or(3);
     let replaces = draft.choice("mode", &["append", "replace"], report) == Some("replace");
     let fallback = draft.word("fallback", report).unwrap_or(Fallback::Degrade);
@@ -152,7 +152,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
             refresh: refresh.filter(|prompts| *prompts > 0),
             reinject_on_compact,
             sources,
-            fail_closed,
+            fail,
             max_blocks,
             when,
             body: body.unwrap_or_default(),
@@ -192,7 +192,7 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
             "the user cannot be asked about a stop",
         );
     }
-    if let Some(point) = unrefusable.filter(|_| rule.behaviour.fail_closed) {
+    if let Some(point) = unrefusable.filter(|_| rule.behaviour.fail == Fail::Closed) {
         report.error(
             "fail-closed-target",
             draft.span_of("fail"),

@@ -6,7 +6,7 @@ use super::fit::{
 };
 use super::{Setup, Status};
 use crate::engine::{
-    self, Action, Capabilities, Category, Kind, Part, Repeat, Source, Target, Template,
+    self, Action, Capabilities, Category, Fail, Kind, Part, Repeat, Source, Target, Template,
 };
 use crate::harness::Manifest;
 use crate::package::{Fallback, Package, Rule};
@@ -70,13 +70,13 @@ pub fn place(rule: &Rule, package: &Package, setup: &Setup) -> Placement {
     let best = Placer { rule, manifest: setup.manifest }.best(setup);
     let why = best.reason.clone().unwrap_or_default();
     match (best.status, rule.fallback) {
-        (Status::Native, _) if rule.behaviour.fail_closed && !best.can_refuse() => {
+        (Status::Native, _) if rule.behaviour.fail == Fail::Closed && !best.can_refuse() => {
             let why =
                 format!("{} cannot refuse there, and it has `fail: closed`", setup.manifest.title);
             Placement::nowhere(Status::InstallError, why)
         }
         (Status::Native, _) => best,
-        _ if rule.behaviour.fail_closed => {
+        _ if rule.behaviour.fail == Fail::Closed => {
             Placement::nowhere(Status::InstallError, format!("{why}, and it has `fail: closed`"))
         }
         (_, Fallback::Error) => {
