@@ -71,7 +71,7 @@ impl ProjectFile {
         let mut file = Self::empty(id);
         file.packages = lock.packages.iter().filter_map(Listed::of).collect();
         file.written["packages"] =
-            file.packages.iter().map(|one| one.to_json(&Value::Null)).collect();
+            file.packages.iter().map(|one| one.to_json(None, &Value::Null)).collect();
         for package in &lock.packages {
             for (rule, changes) in &package.overrides {
                 let mut keys = json!(changes);
@@ -132,7 +132,10 @@ impl ProjectFile {
         let entry = |listed: &Listed| {
             let at = self.packages.iter().position(|earlier| earlier.name == listed.name);
             let written = at.map_or(&Value::Null, |at| &self.written["packages"][at]);
-            if self.packages.contains(listed) { written.clone() } else { listed.to_json(written) }
+            if self.packages.contains(listed) {
+                return written.clone();
+            }
+            listed.to_json(at.map(|at| &self.packages[at]), written)
         };
         let mut wanted = self.written.clone();
         wanted["packages"] = packages.iter().map(entry).collect();
@@ -167,7 +170,9 @@ impl Listed {
                     return Err(problem(&node.span, "the source's `ref` is another commit"));
                 }
                 Source::Git(git) if is_commit(&commit) => git.commit = Some(commit),
-                Source::Git(_) => return Err(problem(&node.span, "a commit has 40 hex digits")),
+                Source::Git(_) => {
+                    return Err(problem(&node.span, "a commit has 40 or 64 hex digits"));
+                }
                 _ => return Err(problem(&node.span, "only a git source has a commit")),
             }
         }
@@ -183,26 +188,23 @@ impl Listed {
         })
     }
 
-    /// What is the same in `earlier` keeps its order and its spelling.
-    fn to_json(&self, earlier: &Value) -> Value {
-        let is_same = |value: &Value, text: &str| {
-            value.as_str().map_or_else(|| value.to_string(), String::from) == text
-        };
-        let spelled = |value: &Value, text: &str| match is_same(value, text) {
-            true => value.clone(),
-            false => text.into(),
-        };
+    /// What is the same in `earlier` keeps the order and spelling in which that is `written`.
+    fn to_json(&self, earlier: Option<&Self>, written: &Value) -> Value {
         let mut entry = json!({"name": self.name, "source": self.source.to_string()});
         if let Some(commit) = self.source.commit() {
             entry["commit"] = commit.into();
         }
-        let order = earlier["harnesses"].as_array().map_or(&[][..], Vec::as_slice);
+        let order = written["harnesses"].as_array().map_or(&[][..], Vec::as_slice);
         let mut harnesses = Vec::from_iter(&self.harnesses);
-        harnesses
-            .sort_by_key(|id| order.iter().position(|own| is_same(own, id)).unwrap_or(usize::MAX));
+        harnesses.sort_by_key(|id| order.iter().position(|own| own == *id).unwrap_or(usize::MAX));
         entry["harnesses"] = json!(harnesses);
         for (name, value) in &self.settings {
-            entry["settings"][name] = spelled(&earlier["settings"][name], value);
+            let spelling = &written["settings"][name];
+            let is_kept = earlier.is_some_and(|old| old.settings.get(name) == Some(value));
+            entry["settings"][name] = match is_kept && !spelling.is_null() {
+                true => spelling.clone(),
+                false => value.as_str().into(),
+            };
         }
         entry
     }
