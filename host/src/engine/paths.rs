@@ -160,6 +160,18 @@ impl PathSet {
         homes.collect()
     }
 
+    /// Each pattern, and whether it takes files out again.
+    pub(super) fn patterns(&self) -> impl Iterator<Item = (&Pattern, bool)> {
+        self.0.iter().map(|line| (&line.pattern, line.negated))
+    }
+
+    /// Whether the patterns at the end take out all that is in this directory.
+    pub(super) fn excludes_all_in(&self, directory: &Path, roots: &Roots) -> bool {
+        let last = self.0.iter().rev().take_while(|line| line.negated);
+        let last = Self(last.cloned().collect());
+        !last.0.is_empty() && !last.contains(directory, true, roots)
+    }
+
     pub fn names_harness_config(&self) -> bool {
         self.0.iter().any(|line| line.start == Start::HarnessConfig)
     }

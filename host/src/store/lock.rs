@@ -72,6 +72,9 @@ pub struct Footprint {
     pub bom_removed: bool,
     /// The text that we put into a file that is not JSON.
     pub inserted: Option<String>,
+    /// Where a link led when we made the file through it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub made_behind_link: Option<PathBuf>,
 }
 
 impl Default for Lock {
