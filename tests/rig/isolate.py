@@ -20,6 +20,7 @@ def parse_args() -> argparse.Namespace:
 def main() -> int:
     args = parse_args()
     isolation.enter()
+    isolation.cover_etc(args.etc)
     claude_code.isolate()
     codex.isolate()
     with tempfile.TemporaryDirectory(prefix="rig-") as scratch:

@@ -33,6 +33,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     add("--home", type=absolute, help="a throwaway HOME (default: a temporary directory)")
     add("--path", default=os.environ.get("PATH", os.defpath), help="PATH inside the isolation")
     add("--env", action="append", default=[], type=variable, metavar="NAME=VALUE")
+    add("--etc", type=absolute, help="files to lay over /etc, such as managed settings")
     return common
 
 
