@@ -32,6 +32,8 @@ pub struct Codec {
     /// Dropped after a failure, which leaves an instance unusable.
     running: RefCell<Option<(Store, Instance)>>,
     access: OnceCell<Access>,
+    /// Whether the line that started this hook hands its exit code on to the harness.
+    pub keeps_exit_code: bool,
 }
 
 /// A fresh instance of the same component, as for another thread.
@@ -42,6 +44,7 @@ impl Clone for Codec {
             component: self.component.clone(),
             running: RefCell::new(None),
             access: self.access.clone(),
+            keeps_exit_code: self.keeps_exit_code,
         }
     }
 }
@@ -55,6 +58,7 @@ impl Codec {
                 .with_context(|| format!("the {} codec cannot be loaded", source.id))?,
             running: RefCell::new(None),
             access: OnceCell::new(),
+            keeps_exit_code: false,
         })
     }
 

@@ -1,7 +1,7 @@
 //! Asks a codec a question, and does the I/O that it needs in order to answer.
 
 use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -10,11 +10,16 @@ use anyhow::{Result, bail, ensure};
 use super::bindings::harness::{self, ReadRequest, Request, RunRequest, Step};
 use super::codec::HARNESS;
 use super::{Codec, convert};
+use crate::engine::ToolCall;
 use crate::harness::{Finding, Site};
 use crate::process::{self, Job};
 use crate::text::{excerpt, head, printable};
 
 const MAX_REQUESTS: usize = 8;
+/// A harness's settings come in many layers, and nothing waits for these questions but the user.
+const MAX_SETUP_REQUESTS: usize = 128;
+const SETUP_TOPICS: [&str; 3] = ["health", "trust", "reach"];
+const MAX_LISTED_NAMES: usize = 1000;
 const MAX_FINDINGS: usize = 16;
 const MAX_FINDING_CHARS: usize = 2000;
 const MAX_READ_BYTES: u32 = 16 << 20;
@@ -29,45 +34,95 @@ pub struct Question<'a> {
     pub program: Option<&'a str>,
 }
 
+impl Question<'_> {
+    fn is_about_setup(&self) -> bool {
+        SETUP_TOPICS.contains(&self.topic)
+    }
+}
+
 impl Codec {
     pub fn inquire(&self, question: &Question) -> Result<Vec<Finding>> {
+        let folders = if question.is_about_setup() { start_folders() } else { Vec::new() };
+        let extensions = (folders.iter())
+            .map(|(name, folder)| (name.to_string(), folder.to_string_lossy().into()));
+        let extensions = extensions.collect();
+        let folders = Vec::from_iter(folders.into_iter().map(|(_, folder)| folder));
+        self.ask(question, extensions, &folders)
+    }
+
+    /// A name for the reply of the model in which it made this call, if the transcript shows it.
+    pub fn reply_of(
+        &self,
+        call: &ToolCall,
+        transcript: &str,
+        site: &Site,
+    ) -> Result<Option<String>> {
+        let transcript_path = Some(transcript);
+        let question =
+            Question { topic: "reply", site, commands: &[], transcript_path, program: None };
+        let mut extensions = vec![("tool-name".into(), call.name.clone())];
+        if let Some(id) = &call.id {
+            extensions.push(("call-id".into(), id.clone()));
+        }
+        Ok(value(self.ask(&question, extensions, &[])?))
+    }
+
+    /// In each of `folders` the codec may read what it may read in a project.
+    fn ask(
+        &self,
+        question: &Question,
+        extensions: Vec<(String, String)>,
+        folders: &[PathBuf],
+    ) -> Result<Vec<Finding>> {
         let asked = harness::Question {
             topic: question.topic.into(),
             site: convert::site(question.site),
             commands: question.commands.into(),
             transcript_path: question.transcript_path.map(String::from),
-            extensions: Vec::new(),
+            extensions,
         };
+        let most = if question.is_about_setup() { MAX_SETUP_REQUESTS } else { MAX_REQUESTS };
         let mut answers: Vec<Result<String, String>> = Vec::new();
-        while answers.len() <= MAX_REQUESTS {
+        while answers.len() <= most {
             let answer = match self.call(HARNESS, "inquire", (&asked, &answers[..]), 0)? {
                 Step::Need(Request::Read(request)) => {
-                    self.permit_read(&request, question)?;
+                    self.permit_read(&request.path, question, folders)?;
                     read(&request).map_err(|error| error.to_string())
                 }
                 Step::Need(Request::Run(request)) => {
                     self.permit_run(&request, question)?;
                     run(&request, question)
                 }
-                Step::Need(Request::Other(_)) => Err("this host does not know that request".into()),
+                Step::Need(Request::Other(request)) => match convert::extension(&request, "list") {
+                    Some(folder) => {
+                        self.permit_read(&format!("{folder}/*"), question, folders)?;
+                        list(folder).map_err(|error| error.to_string())
+                    }
+                    None => Err("this host does not know that request".into()),
+                },
                 Step::Done(findings) => {
                     return Ok(findings.iter().take(MAX_FINDINGS).map(finding).collect());
                 }
             };
             answers.push(answer);
         }
-        bail!("the codec made more than {MAX_REQUESTS} requests for `{}`", question.topic)
+        bail!("the codec made more than {most} requests for `{}`", question.topic)
     }
 
-    fn permit_read(&self, request: &ReadRequest, question: &Question) -> Result<()> {
-        let path = convert::path(request.path.clone());
+    fn permit_read(&self, file: &str, question: &Question, folders: &[PathBuf]) -> Result<()> {
+        if question.transcript_path == Some(file) {
+            return Ok(());
+        }
+        let (path, access) = (convert::path(file.into()), self.access()?);
+        let mut elsewhere = (folders.iter())
+            .map(|folder| Site { project: Some(folder.clone()), ..question.site.clone() });
         ensure!(
-            question.transcript_path == Some(&request.path)
-                || self.access()?.is_read(&path, question.site)
+            access.is_read(&path, question.site)
+                || elsewhere.any(|site| access.is_read(&path, &site))
                 || self.locate(question.site)?.files().any(|file| *file == path),
             "the {} codec asked to read {}, which its manifest does not declare",
             self.id(),
-            excerpt(&request.path)
+            excerpt(file)
         );
         Ok(())
     }
@@ -90,9 +145,35 @@ impl Codec {
 
     /// For a question whose answer is one value, or none.
     pub fn value_of(&self, question: &Question) -> Result<Option<String>> {
-        let value = self.inquire(question)?.into_iter().find(|finding| finding.code == "value");
-        Ok(value.map(|finding| finding.message))
+        Ok(value(self.inquire(question)?))
     }
+}
+
+/// Where the user would start a harness: here, or at the top of this checkout.
+fn start_folders() -> Vec<(&'static str, PathBuf)> {
+    let Ok(cwd) = std::env::current_dir() else {
+        return Vec::new();
+    };
+    let top = cwd.ancestors().find(|dir| crate::git::is_work_tree_top(dir));
+    let mut folders = Vec::from_iter(top.map(|top| ("checkout", top.to_owned())));
+    folders.push(("cwd", cwd));
+    folders
+}
+
+fn value(findings: Vec<Finding>) -> Option<String> {
+    let value = findings.into_iter().find(|finding| finding.code == "value");
+    value.map(|finding| finding.message)
+}
+
+/// The names in a folder, in order, one a line.
+fn list(folder: &str) -> io::Result<String> {
+    let mut names = Vec::new();
+    for entry in std::fs::read_dir(folder)?.take(MAX_LISTED_NAMES) {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| !name.contains('\n'));
+    names.sort();
+    Ok(names.join("\n"))
 }
 
 fn finding(finding: &harness::Finding) -> Finding {

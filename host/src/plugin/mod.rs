@@ -5,6 +5,7 @@ mod codec;
 mod convert;
 mod grants;
 mod guest;
+pub mod hook_shell;
 mod identify;
 mod imports;
 mod inquiry;

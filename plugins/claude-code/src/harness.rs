@@ -1,8 +1,10 @@
 //! Where Claude Code keeps its configuration, and what can be asked about it.
 
+use hook_dialect::inquiry::Inquiry;
 use style_sdk::Payload;
 use style_sdk::codec::{
-    Access, Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site, Step, words,
+    Access, Answer, DeclaredRun, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site,
+    Step, words,
 };
 
 use crate::{ClaudeCode, events, health, wire};
@@ -19,9 +21,10 @@ impl Harness for ClaudeCode {
         variables.extend(CLOUD_SWITCHES.map(|(variable, _)| variable.into()));
         let categories = wire::TOOLS.iter().map(|(category, _)| *category);
         let names = wire::TOOLS.iter().flat_map(|(_, names)| words(names));
-        let access = Access::new("~/.claude $CLAUDE_CONFIG_DIR ./.claude")
-            .running(hook_dialect::version_run());
-        let access = health::READS.iter().fold(access, |access, file| access.reading(file));
+        let version =
+            DeclaredRun { topics: words("version health trust"), ..hook_dialect::version_run() };
+        let access = Access::new("~/.claude $CLAUDE_CONFIG_DIR ./.claude").running(version);
+        let access = Access { reads: health::reads(), ..access };
         Manifest {
             aliases: words("claude"),
             variables,
@@ -70,7 +73,9 @@ impl Harness for ClaudeCode {
             "version" => hook_dialect::version(&answers),
             "provider" => Step::value(provider(&question.site)),
             "scheduled_prompt" => scheduled_prompt(&question, &answers),
-            "health" | "trust" => health::check(&question.site, &answers),
+            "health" | "trust" => {
+                Inquiry::run(&answers, |inquiry| health::check(&question, inquiry))
+            }
             "reach" => health::reach(&question.site, &answers),
             _ => Step::value(None),
         }

@@ -1,6 +1,7 @@
 //! Codex's directories, and single values from its `config.toml`.
 
 use style_sdk::codec::{Site, Step};
+use style_sdk::json;
 
 pub fn user_dir(site: &Site) -> String {
     let moved = site.variable("CODEX_HOME").map(String::from);
@@ -22,6 +23,11 @@ pub fn user_file(site: &Site) -> String {
 
 pub fn read_user_file(site: &Site) -> Step {
     Step::read(&user_file(site), 0, 1 << 22)
+}
+
+pub fn trust_level<'a>(toml: &'a str, project: &str) -> Option<&'a str> {
+    let mut keys = [json!(project).to_string(), format!("'{project}'")].into_iter();
+    keys.find_map(|key| value(toml, &format!("projects.{key}.trust_level")))
 }
 
 /// The word or boolean at a dotted key. A TOML parser would double the size of a component that

@@ -1,12 +1,13 @@
 //! Where Codex keeps its configuration, and what can be asked about it.
 
 use hook_dialect::checkout;
+use hook_dialect::inquiry::Inquiry;
 use style_sdk::codec::{
     Access, Answer, DeclaredRun, Entry, Harness, Hook, HookFile, Layout, Manifest, Question,
     ReplacementSlot, Site, Step, words,
 };
 
-use crate::{Codex, config, events, facts, trust};
+use crate::{Codex, config, events, facts, health, trust};
 
 impl Harness for Codex {
     fn describe() -> Manifest {
@@ -15,9 +16,8 @@ impl Harness for Codex {
         let ask = "to ask whether it trusts style's hooks";
         let grant =
             "to record, in your config.toml, that you trust style's hooks and their project";
-        let access = Access::new("~/.codex $CODEX_HOME ./.codex")
-            .reading(checkout::READS[0])
-            .reading(checkout::READS[1])
+        let reads = checkout::READS.into_iter().chain(health::READS).map(String::from).collect();
+        let access = Access { reads, ..Access::new("~/.codex $CODEX_HOME ./.codex") }
             .running(hook_dialect::version_run())
             .running(DeclaredRun::new("app-server", "health", ask).with_input())
             .running(DeclaredRun::new("app-server", "trust", grant).with_input());
@@ -70,9 +70,9 @@ impl Harness for Codex {
             "version" => hook_dialect::version(&answers),
             "provider" => facts::provider(&question, &answers),
             "thinking_effort" => facts::effort(&question, &answers),
-            "health" => trust::health(&question, &answers),
+            "health" => Inquiry::run(&answers, |inquiry| trust::health(&question, inquiry)),
             "reach" => trust::reach(&question.site, &answers),
-            "trust" => trust::grant(&question, &answers),
+            "trust" => Inquiry::run(&answers, |inquiry| trust::grant(&question, inquiry)),
             _ => Step::value(None),
         }
     }

@@ -5,6 +5,7 @@ mod config;
 mod events;
 mod facts;
 mod harness;
+mod health;
 mod transcript;
 mod trust;
 mod wire;

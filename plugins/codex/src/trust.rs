@@ -2,61 +2,72 @@
 //! its own business, so both the question and the grant go through its app server.
 
 use hook_dialect::checkout::{self, Checkout, PARTIAL};
+use hook_dialect::inquiry::Inquiry;
 use style_sdk::codec::{Answer, Finding, Question, Site, Step};
 use style_sdk::serde_json::Map;
 use style_sdk::{Payload, Value, json};
 
-use crate::config;
+use crate::{config, health};
 
 const UNTRUSTED: &str = "hooks-untrusted";
+const UNVERIFIED: &str = "hooks-unverified";
 const TRUST_BY_HAND: &str = "start Codex and trust them in its startup dialog or with /hooks";
 
-pub fn health(question: &Question, answers: &[Answer]) -> Step {
-    let site = &question.site;
-    let mut files =
-        vec![config::user_file(site), format!("{}/config.toml", config::scope_dir(site))];
-    files.dedup();
-    let Some((configs, answers)) = answers.split_at_checked(files.len()) else {
-        return Step::read(&files[answers.len()], 0, 1 << 22);
-    };
-    // The project's file overrides the user's.
-    let switch = files.iter().zip(configs).rev().find_map(|(file, toml)| {
-        Some((file, config::value(toml.as_ref().ok()?, "features.hooks")?))
-    });
-    if let Some((file, "false")) = switch {
-        let message = "Codex runs no hooks, so no rule is enforced".into();
-        let fix = format!("remove `features.hooks = false` from {file}");
-        return Step::Done(vec![Finding::new("hooks-disabled", message).with_fix(fix)]);
+pub fn health(question: &Question, inquiry: &mut Inquiry) -> Result<Vec<Finding>, Step> {
+    let (user_file, hooks_file) =
+        (config::user_file(&question.site), config::hooks_file(&question.site));
+    let toml = inquiry.read(&user_file)?.unwrap_or_default();
+    if let Some(finding) = health::off_switch(question, toml, inquiry)? {
+        return Ok(vec![finding]);
     }
-    let toml = configs[0].as_deref().unwrap_or_default();
+    let flaw = inquiry.read(&hooks_file)?.and_then(health::flaw);
     // Starting Codex is slow and leaves files behind; with no trust on record the answer is known.
-    let hooks = match answers.first() {
-        _ if !toml.contains("trusted_hash") => Ok(Vec::new()),
-        None => return list_hooks(question),
-        Some(listing) => our_hooks(question, listing),
-    };
+    let mut hooks = Ok(Vec::new());
+    if flaw.is_some() || toml.contains("trusted_hash") {
+        let listing = inquiry.ask(list_hooks(question))?;
+        hooks = our_hooks(question, listing);
+        // Codex has the last word, as a later version may accept more.
+        if !hooks.as_ref().is_ok_and(|hooks| !hooks.is_empty()) {
+            let finding = flaw.map(|why| health::dropped(&hooks_file, &why));
+            if let Some(finding) = finding.or_else(|| complaint(listing, &hooks_file)) {
+                return Ok(vec![finding]);
+            }
+        }
+    }
     let (code, problem) = match hooks {
         Ok(hooks) if !hooks.is_empty() && all_run(question, &hooks) => {
-            return Step::Done(Vec::new());
+            return Ok(Vec::new());
         }
         Ok(hooks) if hooks.iter().any(|hook| hook.get("enabled") == Some(false)) => {
             let message = "some of style's hooks are switched off in Codex".into();
             let fix = format!(
-                "switch them on with /hooks, or remove `enabled = false` from `hooks.state` in {}",
-                files[0]
+                "switch them on with /hooks, or remove `enabled = false` from `hooks.state` in {user_file}"
             );
-            return Step::Done(vec![Finding::new("hooks-disabled", message).with_fix(fix)]);
+            return Ok(vec![Finding::new(health::DISABLED, message).with_fix(fix)]);
         }
         Ok(_) => {
             (UNTRUSTED, "Codex has not trusted these hooks, and skips them until it has".into())
         }
         Err(why) => (
-            "hooks-unverified",
+            UNVERIFIED,
             format!("Codex skips hooks that it has not trusted, and could not be asked ({why})"),
         ),
     };
     let fix = format!("{TRUST_BY_HAND}, or run `style sync --trust`");
-    Step::Done(vec![Finding::new(code, problem).with_fix(fix)])
+    Ok(vec![Finding::new(code, problem).with_fix(fix)])
+}
+
+/// Why Codex says that it has not loaded this file.
+fn complaint(listing: &Answer, hooks_file: &str) -> Option<Finding> {
+    let folder = result(listing).ok()?.objects("data").pop()?;
+    if let Some(why) = folder.objects("errors").first().and_then(|error| error.text("message")) {
+        let message = format!("Codex cannot load its configuration, and so no hooks: {why}");
+        return Some(Finding::new(health::DROPPED, message).with_fix("correct that".into()));
+    }
+    let start = format!("failed to parse hooks config {hooks_file}: ");
+    let warnings: Vec<String> = folder.get("warnings")?;
+    let why = warnings.iter().find_map(|warning| warning.strip_prefix(&start))?;
+    Some(health::dropped(hooks_file, why))
 }
 
 pub fn reach(site: &Site, answers: &[Answer]) -> Step {
@@ -71,44 +82,37 @@ pub fn reach(site: &Site, answers: &[Answer]) -> Step {
     })
 }
 
-pub fn grant(question: &Question, answers: &[Answer]) -> Step {
-    try_grant(question, answers).unwrap_or_else(|why| {
+/// Trust cannot be recorded in hooks that Codex does not load, so that cause is named instead.
+pub fn grant(question: &Question, inquiry: &mut Inquiry) -> Result<Vec<Finding>, Step> {
+    let outcome = try_grant(question, inquiry)?;
+    let mut findings = health(question, inquiry)?;
+    if let Err(why) = outcome
+        && findings.iter().all(|finding| [UNTRUSTED, UNVERIFIED].contains(&&*finding.code))
+    {
         let message = format!("could not record Codex's trust in these hooks ({why})");
-        Step::Done(vec![Finding::new(UNTRUSTED, message).with_fix(TRUST_BY_HAND.into())])
-    })
+        findings = vec![Finding::new(UNTRUSTED, message).with_fix(TRUST_BY_HAND.into())];
+    }
+    Ok(findings)
 }
 
-fn try_grant(question: &Question, mut answers: &[Answer]) -> Result<Step, String> {
+fn try_grant(question: &Question, inquiry: &mut Inquiry) -> Result<Result<(), String>, Step> {
     // Codex lists a project's hooks only once the project itself is trusted.
     if let Some(root) = &question.site.project {
-        let Some((toml, rest)) = answers.split_first() else {
-            return Ok(config::read_user_file(&question.site));
-        };
-        let toml = toml.as_deref().unwrap_or_default();
-        let levels = [json!(root).to_string(), format!("'{root}'")]
-            .map(|key| format!("projects.{key}.trust_level"));
-        if levels.iter().any(|level| config::value(toml, level) == Some("untrusted")) {
-            return Err("you have marked this project as untrusted there".into());
+        let toml = inquiry.read(&config::user_file(&question.site))?.unwrap_or_default();
+        if config::trust_level(toml, root) == Some("untrusted") {
+            return Ok(Err("you have marked this project as untrusted there".into()));
         }
-        let Some((written, rest)) = rest.split_first() else {
-            return Ok(upsert("projects", json!({root: {"trust_level": "trusted"}})));
-        };
-        result(written)?;
-        answers = rest;
-    }
-    let Some(listing) = answers.first() else {
-        return Ok(list_hooks(question));
-    };
-    let hooks = our_hooks(question, listing)?;
-    match answers {
-        _ if all_run(question, &hooks) => Ok(Step::Done(Vec::new())),
-        [_] => Ok(upsert("hooks.state", hashes(&hooks))),
-        [_, written] => result(written).map(|_| list_hooks(question)),
-        [.., listing] if all_run(question, &our_hooks(question, listing)?) => {
-            Ok(Step::Done(Vec::new()))
+        let trusted = upsert("projects", json!({root: {"trust_level": "trusted"}}));
+        if let Err(why) = result(inquiry.ask(trusted)?) {
+            return Ok(Err(why));
         }
-        _ => Err("Codex does not list them all as trusted and enabled".into()),
     }
+    Ok(match our_hooks(question, inquiry.ask(list_hooks(question))?) {
+        Err(why) => Err(why),
+        Ok(hooks) if all_run(question, &hooks) => Ok(()),
+        Ok(hooks) if hooks.is_empty() => Err("Codex does not list them".into()),
+        Ok(hooks) => result(inquiry.ask(upsert("hooks.state", hashes(&hooks)))?).map(drop),
+    })
 }
 
 fn hashes(hooks: &[Payload]) -> Value {

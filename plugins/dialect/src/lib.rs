@@ -6,6 +6,8 @@ pub mod cases;
 pub mod checkout;
 pub mod decode;
 pub mod encode;
+pub mod inquiry;
+pub mod shape;
 pub mod transcript;
 
 use style_sdk::codec::{Answer, DeclaredRun, Entry, Hook, Step};

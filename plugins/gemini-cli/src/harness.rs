@@ -1,6 +1,7 @@
 //! Where Gemini CLI keeps its configuration, and what can be asked about it.
 
 use hook_dialect::checkout;
+use hook_dialect::inquiry::{Inquiry, search_transcript};
 use style_sdk::codec::{
     Access, Answer, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Setting, Site,
     Step, words,
@@ -19,11 +20,12 @@ impl Harness for GeminiCli {
         let config =
             "~/.gemini $GEMINI_CLI_HOME/.gemini $GEMINI_CLI_TRUSTED_FOLDERS_PATH ./.gemini";
         let access = Access::new(config).running(hook_dialect::version_run());
+        let access = Access { reads: health::reads(), ..access };
+        let mut variables = words("GEMINI_CLI_HOME GEMINI_CLI_TRUSTED_FOLDERS_PATH");
+        variables.extend(health::VARIABLES.map(String::from));
         Manifest {
             aliases: words("gemini"),
-            variables: words(
-                "GEMINI_CLI_HOME GEMINI_CLI_TRUST_WORKSPACE GEMINI_CLI_TRUSTED_FOLDERS_PATH",
-            ),
+            variables,
             start_dir_variable: Some("GEMINI_PROJECT_DIR".into()),
             tool_categories: categories.chain(["mcp", "skill"]).map(Into::into).collect(),
             tool_names: names.collect(),
@@ -69,26 +71,21 @@ impl Harness for GeminiCli {
     fn inquire(question: Question, answers: Vec<Answer>) -> Step {
         match question.topic.as_str() {
             "version" => hook_dialect::version(&answers),
-            "model" => model(&question, &answers),
+            "model" => search_transcript(&question, &answers, model),
             "reach" if question.site.project.is_some() => {
                 Step::Done(vec![checkout::root_only("Gemini CLI", false)])
             }
-            "health" | "trust" => health::check(&question.site, &answers),
+            "health" | "trust" => {
+                Inquiry::run(&answers, |inquiry| health::check(&question, inquiry))
+            }
             _ => Step::value(None),
         }
     }
 }
 
-/// The model of the transcript's last reply, which may be far back if it holds a tool's output.
-fn model(question: &Question, answers: &[Answer]) -> Step {
-    const LOOK_BACK: [u32; 3] = [1 << 16, 1 << 20, 1 << 24];
-    let tail = answers.last().and_then(|answer| answer.as_deref().ok());
-    let mut records = tail.unwrap_or("").lines().rev().flat_map(Payload::parse);
-    let found = records.find_map(|record| record.name("model"));
-    match (&found, &question.transcript_path, LOOK_BACK.get(answers.len())) {
-        (None, Some(path), Some(&bytes)) => Step::read(path, -i64::from(bytes), bytes),
-        _ => Step::value(found.as_deref()),
-    }
+/// The model of the transcript's last reply.
+fn model(tail: &str) -> Option<String> {
+    tail.lines().rev().flat_map(Payload::parse).find_map(|record| record.name("model"))
 }
 
 pub fn user_dir(site: &Site) -> String {
@@ -100,7 +97,7 @@ pub fn user_settings(site: &Site) -> String {
     format!("{}/settings.json", user_dir(site))
 }
 
-pub fn project_settings(site: &Site) -> Option<String> {
+fn project_settings(site: &Site) -> Option<String> {
     Some(format!("{}/.gemini/settings.json", site.project.as_ref()?))
 }
 

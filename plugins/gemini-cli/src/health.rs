@@ -3,65 +3,124 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use style_sdk::codec::{Answer, Finding, Site, Step};
-use style_sdk::{Payload, serde_json};
+use hook_dialect::checkout::PARTIAL;
+use hook_dialect::inquiry::{Inquiry, start_folders};
+use style_sdk::codec::{Finding, Question, Site, Step};
+use style_sdk::{Value, serde_json};
 
-use crate::harness::{HOOK_NAME, project_settings, trusted_folders, user_settings};
+use crate::harness::{HOOK_NAME, trusted_folders, user_settings};
 
-pub fn check(site: &Site, answers: &[Answer]) -> Step {
-    let mut paths = vec![trusted_folders(site), user_settings(site)];
-    paths.extend(project_settings(site));
-    if let Some(unread) = paths.get(answers.len()) {
-        return Step::read(unread, 0, 1 << 22);
+/// Where an administrator's settings are, on Linux and on macOS.
+const SYSTEM_DIRS: [&str; 2] = ["/etc/gemini-cli", "/Library/Application Support/GeminiCli"];
+const SYSTEM_PATH: &str = "GEMINI_CLI_SYSTEM_SETTINGS_PATH";
+const DEFAULTS_PATH: &str = "GEMINI_CLI_SYSTEM_DEFAULTS_PATH";
+pub const VARIABLES: [&str; 4] =
+    [SYSTEM_PATH, DEFAULTS_PATH, "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_RESTRICTED_MODE"];
+
+pub fn reads() -> Vec<String> {
+    let mut reads = Vec::from([SYSTEM_PATH, DEFAULTS_PATH].map(|name| format!("${name}")));
+    for dir in SYSTEM_DIRS {
+        reads.extend([format!("{dir}/settings.json"), format!("{dir}/system-defaults.json")]);
     }
-    let texts = answers.iter().map(|answer| answer.as_deref().unwrap_or(""));
-    let texts: Vec<_> = texts.map(without_comments).collect();
-    let settings = texts[1..].iter().map(|text| Payload::parse(text).unwrap_or_default());
-    let settings: Vec<_> = paths[1..].iter().zip(settings).collect();
+    reads.push("./.gemini/settings.json".into());
+    reads
+}
 
-    let disabled = off_switch(&settings).map(|remedy| {
+/// A file's path, and its settings.
+type Layer = (String, Value);
+
+pub fn check(question: &Question, inquiry: &mut Inquiry) -> Result<Vec<Finding>, Step> {
+    let site = &question.site;
+    let folders = without_comments(inquiry.read(&trusted_folders(site))?.unwrap_or_default());
+    let system = system_layers(site, SYSTEM_PATH, "settings.json", inquiry)?;
+    let mut weaker = vec![layer(user_settings(site), inquiry)?];
+    // Once the system's settings are moved, their defaults are looked for beside them.
+    if site.variable(SYSTEM_PATH).is_none() || site.variable(DEFAULTS_PATH).is_some() {
+        weaker.extend(system_layers(site, DEFAULTS_PATH, "system-defaults.json", inquiry)?);
+    }
+    let general = Vec::from_iter(system.iter().chain(&weaker));
+
+    // Gemini CLI looks only at the folder in which it is started.
+    let folder = start_folders(question).pop();
+    let untrusted = folder.filter(|folder| !is_trusted(folder, site, &general, &folders));
+    let own = match folder.filter(|_| untrusted.is_none() || site.project.is_some()) {
+        Some(folder) => Some(layer(format!("{folder}/.gemini/settings.json"), inquiry)?),
+        None => None,
+    };
+    let strongest_first = Vec::from_iter(system.iter().chain(&own).chain(&weaker));
+    let disabled = off_switch(&strongest_first).map(|remedy| {
         let message = "Gemini CLI does not run style, so no rule is enforced".into();
         Finding::new("hooks-disabled", message).with_fix(remedy)
     });
-    let project = site.project.as_ref();
-    let untrusted = project.filter(|root| !is_trusted(root, site, &settings[0].1, &texts[0]));
-    let untrusted = untrusted.map(|root| {
-        let message = format!("Gemini CLI does not trust {root}, so no rule is enforced");
-        let fix = "start `gemini` there and trust the folder, or run `style sync --trust`";
-        Finding::new("hooks-untrusted", message).with_fix(fix.into())
-    });
-    Step::Done(disabled.into_iter().chain(untrusted).collect())
+    Ok(disabled.into_iter().chain(untrusted.map(|folder| distrust(folder, question))).collect())
 }
 
-/// What to undo. A later file's `enabled` wins, and the `disabled` lists add up.
-fn off_switch(settings: &[(&String, Payload)]) -> Option<String> {
-    let mut configs =
-        (settings.iter().rev()).map(|(path, file)| (path, file.object("hooksConfig")));
-    let switch = (configs.clone()).find_map(|(path, config)| Some((path, config.get("enabled")?)));
-    if let Some((path, false)) = switch {
+fn layer(path: String, inquiry: &mut Inquiry) -> Result<Layer, Step> {
+    let text = without_comments(inquiry.read(&path)?.unwrap_or_default());
+    Ok((path, serde_json::from_str(&text).unwrap_or_default()))
+}
+
+fn system_layers(
+    site: &Site,
+    variable: &str,
+    name: &str,
+    inquiry: &mut Inquiry,
+) -> Result<Vec<Layer>, Step> {
+    match site.variable(variable) {
+        Some(moved) => Ok(vec![layer(moved.into(), inquiry)?]),
+        None => SYSTEM_DIRS.iter().map(|dir| layer(format!("{dir}/{name}"), inquiry)).collect(),
+    }
+}
+
+fn distrust(folder: &str, question: &Question) -> Finding {
+    let by_hand = "start `gemini` there and trust the folder";
+    if question.site.project.is_some() {
+        let message = format!("Gemini CLI does not trust {folder}, so no rule is enforced");
+        let fix = format!("{by_hand}, or run `style sync --trust`");
+        return Finding::new("hooks-untrusted", message).with_fix(fix);
+    }
+    // In user scope `--trust` is about no folder, so it has not failed.
+    let code = if question.topic == "trust" { PARTIAL } else { "hooks-untrusted" };
+    let message = format!("Gemini CLI does not trust {folder}, so no rule is enforced there");
+    Finding::new(code, message).with_fix(by_hand.into())
+}
+
+/// What to undo. The strongest `enabled` wins, and the `disabled` lists add up.
+fn off_switch(layers: &[&Layer]) -> Option<String> {
+    if let Some((path, false)) = switch(layers, "/hooksConfig/enabled") {
         return Some(format!("remove `hooksConfig.enabled` from {path}"));
     }
-    let (path, _) = configs.find(|(_, config)| {
-        let names: Vec<String> = config.get("disabled").unwrap_or_default();
-        names.iter().any(|name| name == HOOK_NAME)
+    let (path, _) = layers.iter().find(|(_, settings)| {
+        let names = settings["hooksConfig"]["disabled"].as_array();
+        names.is_some_and(|names| names.contains(&HOOK_NAME.into()))
     })?;
     Some(format!("remove `{HOOK_NAME}` from `hooksConfig.disabled` in {path}"))
 }
 
-/// The longest rule that covers the project decides.
-fn is_trusted(project: &str, site: &Site, user_settings: &Payload, folders: &str) -> bool {
+/// The first file that has this setting, and its value.
+fn switch<'a>(layers: &[&'a Layer], pointer: &str) -> Option<(&'a str, bool)> {
+    layers
+        .iter()
+        .find_map(|(path, settings)| Some((&**path, settings.pointer(pointer)?.as_bool()?)))
+}
+
+/// The longest rule that covers the folder decides.
+fn is_trusted(folder: &str, site: &Site, layers: &[&Layer], folders: &str) -> bool {
+    if site.variable("GEMINI_RESTRICTED_MODE") == Some("true") {
+        return false;
+    }
     let forced = site.variable("GEMINI_CLI_TRUST_WORKSPACE");
     if let Some(forced) = forced.and_then(|word| word.parse().ok()) {
         return forced;
     }
-    if user_settings.object("security").object("folderTrust").get("enabled") == Some(false) {
+    if let Some((_, false)) = switch(layers, "/security/folderTrust/enabled") {
         return true;
     }
     let rules: BTreeMap<String, String> = serde_json::from_str(folders).unwrap_or_default();
     let covering = rules.iter().filter(|(path, level)| {
         let path = Path::new(path);
         let parent = path.parent().filter(|_| *level == "TRUST_PARENT");
-        Path::new(project).starts_with(parent.unwrap_or(path))
+        Path::new(folder).starts_with(parent.unwrap_or(path))
     });
     let longest = covering.max_by_key(|(path, _)| path.len());
     longest.is_some_and(|(_, level)| level.starts_with("TRUST_"))

@@ -1,6 +1,7 @@
 //! `style plugin add`, `remove`, `list`, `inspect` and `test`.
 
 mod conformance;
+mod health;
 mod identify;
 mod manage;
 

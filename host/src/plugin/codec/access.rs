@@ -49,8 +49,11 @@ impl Access {
         declared.any(|start| path.strip_prefix(start).is_ok_and(|rest| !climbs(rest)))
     }
 
+    /// `FOLDER/*` stands for each file in that folder.
     pub(in crate::plugin) fn is_read(&self, path: &Path, site: &Site) -> bool {
-        self.reads.iter().any(|pattern| expand(pattern, site).is_some_and(|file| file == path))
+        let any_in_folder = path.with_file_name("*");
+        let mut declared = self.reads.iter().filter_map(|pattern| expand(pattern, site));
+        declared.any(|file| file == path || (file == any_in_folder && !climbs(path)))
     }
 }
 

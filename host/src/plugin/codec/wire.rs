@@ -4,8 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{Codec, access};
-use crate::engine::{Event, Verdict};
+use super::{Codec, access, stdout};
+use crate::engine::{Decision, Event, Verdict};
 use crate::harness::Reply;
 use crate::plugin::bindings::wire;
 use crate::plugin::convert;
@@ -64,6 +64,30 @@ impl Codec {
         verdict: &Verdict,
         memory: Option<&str>,
     ) -> Result<(Reply, Option<String>)> {
+        let mut extensions = Vec::new();
+        if self.keeps_exit_code {
+            extensions.push(("exit-code".into(), "kept".into()));
+            if verdict.decision == Decision::Deny && stdout::is_untouched() {
+                extensions.push(("stdout".into(), "untouched".into()));
+            }
+        }
+        self.encode_with(native, hint, verdict, memory, extensions)
+    }
+
+    /// A reply that a later hook call will give, on a line that hands its exit code on.
+    pub fn encode_ahead(&self, native: &str, verdict: &Verdict) -> Result<Reply> {
+        let extensions = vec![("exit-code".into(), "kept".into())];
+        Ok(self.encode_with(native, "", verdict, None, extensions)?.0)
+    }
+
+    fn encode_with(
+        &self,
+        native: &str,
+        hint: &str,
+        verdict: &Verdict,
+        memory: Option<&str>,
+        extensions: Vec<(String, String)>,
+    ) -> Result<(Reply, Option<String>)> {
         let texts = [&verdict.reason, &verdict.context, &verdict.notice];
         let given = texts.into_iter().flatten().map(String::len).sum();
         let verdict = wire::Verdict {
@@ -71,7 +95,7 @@ impl Codec {
             reason: verdict.reason.clone(),
             context: verdict.context.clone(),
             notice: verdict.notice.clone(),
-            extensions: Vec::new(),
+            extensions,
         };
         let wire::Encoded { reply, memory } =
             self.call(WIRE, "encode", (native, hint, verdict, memory), given)?;
