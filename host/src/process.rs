@@ -4,7 +4,7 @@ use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -14,6 +14,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 /// The end of each output stream is kept, up to this size.
 const MAX_OUTPUT_BYTES: usize = 8 << 20;
+const MAX_WAIT_AFTER_KILL: Duration = Duration::from_secs(2);
 
 pub struct Job<'a> {
     pub stdin: &'a [u8],
@@ -87,8 +88,7 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
             break status;
         }
         if Instant::now() >= deadline {
-            kill_process_group(Pid::from_child(&child), Signal::KILL).ok();
-            child.wait()?;
+            end(&mut child)?;
             break None;
         }
         let readable = streams
@@ -105,6 +105,18 @@ pub fn run(mut command: Command, job: &Job) -> io::Result<Finished> {
     };
     let [stdout, stderr] = streams.map(|stream| stream.bytes);
     Ok(Finished { status, stdout, stderr })
+}
+
+/// Waits only briefly: one that is stuck in the kernel, or has become another user's, outlives this.
+fn end(child: &mut Child) -> io::Result<()> {
+    kill_process_group(Pid::from_child(child), Signal::KILL).ok();
+    // It may have left its group.
+    child.kill().ok();
+    let deadline = Instant::now() + MAX_WAIT_AFTER_KILL;
+    while child.try_wait()?.is_none() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Ok(())
 }
 
 /// While it lives, a signal that ends us ends the child's process group too. Nobody else would:

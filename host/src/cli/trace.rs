@@ -50,6 +50,9 @@ pub fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> St
             .map(|stage| (stage, trace.step(*stage)))
             .find(|(_, step)| *step != Step::NotEvaluated);
         let result = match reached {
+            Some((_, Step::Blocked)) if trace.step(Stage::When) == Step::Error => {
+                (BAD, "could not be checked".into())
+            }
             Some((_, Step::Blocked)) => (BAD, "fired".into()),
             Some((_, Step::Output)) => (GOOD, "fired".into()),
             Some((stage, step @ (Step::Error | Step::CapDrop | Step::MissingData))) => {

@@ -54,20 +54,20 @@ impl CommandTest {
         let operands = invocation.operands();
         let mut holds = self.flags.iter().all(has) && !self.unless_flags.iter().any(has);
         if let Some(pattern) = &self.operand {
-            holds = holds && count(pattern, operands)? > 0;
+            holds = holds && matches_one(pattern, operands)?;
         }
         // Operands that cannot be seen, as under `xargs`, earn no exception.
         if let Some(pattern) = &self.except_operands
             && !operands.is_empty()
             && !invocation.has_hidden_operands()
         {
-            holds = holds && count(pattern, operands)? < operands.len();
+            holds = holds && !matches_all(pattern, operands)?;
         }
         for (flag, pattern) in &self.values {
-            holds = holds && count(pattern, invocation.values(flag))? > 0;
+            holds = holds && matches_one(pattern, invocation.values(flag))?;
         }
         for (name, pattern) in &self.env {
-            holds = holds && count(pattern, command.env(name))? > 0;
+            holds = holds && matches_one(pattern, command.env(name))?;
         }
         Ok(holds)
     }
@@ -87,11 +87,25 @@ fn has_flag(invocation: &Invocation, flag: &str) -> bool {
         })
 }
 
-fn count<'a>(
+fn matches_one<'a>(
     pattern: &Pattern,
     words: impl IntoIterator<Item = &'a Word>,
-) -> Result<usize, String> {
-    words.into_iter().map(|word| pattern.is_match(word.text()).map(usize::from)).sum()
+) -> Result<bool, String> {
+    for word in words {
+        if pattern.matches_some(word.text())? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, String> {
+    for word in words {
+        if !pattern.matches_every(word.text())? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 impl fmt::Display for CommandTest {

@@ -47,6 +47,31 @@ pub struct Check {
 }
 
 impl Test {
+    /// Patterns whose outcomes decide this test.
+    pub(super) fn patterns(&self) -> Result<Vec<Pattern>, String> {
+        Ok(vec![match self {
+            Self::Equals(text) => Pattern::literal("^", text, "$")?,
+            Self::Contains(text) | Self::NotContains(text) => Pattern::literal("", text, "")?,
+            Self::StartsWith(text) => Pattern::literal("^", text, "")?,
+            Self::EndsWith(text) => Pattern::literal("", text, "$")?,
+            Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.clone(),
+            Self::Glob(paths) => return Ok(paths.patterns().map(|(one, _)| one.clone()).collect()),
+            Self::Ast(_) => return Ok(Vec::new()),
+        }])
+    }
+
+    /// Texts of which a value that passes must contain one.
+    pub(super) fn needles(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Equals(text)
+            | Self::Contains(text)
+            | Self::StartsWith(text)
+            | Self::EndsWith(text) => Some(vec![text.clone()]),
+            Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.needles().map(Vec::from),
+            Self::NotContains(_) | Self::Glob(_) | Self::Ast(_) => None,
+        }
+    }
+
     pub(super) fn looks_at_the_end(&self) -> bool {
         match self {
             Self::Regex(pattern) => pattern.source().contains('$'),

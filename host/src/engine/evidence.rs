@@ -72,7 +72,7 @@ fn in_value(value: &str, test: &Test, judge: &Judge) -> Option<String> {
         Test::NotContains(_) => None,
         Test::ShellRegex(pattern) => {
             let script = judge.subject.read_script(value);
-            around(script.lines().iter().find(|line| pattern.is_match(line) == Ok(true))?, 0)
+            around(script.lines().iter().find(|line| pattern.matches_some(line) == Ok(true))?, 0)
         }
         _ => {
             let whole = || (judge.passes(test, value) == Ok(true)).then_some(0);

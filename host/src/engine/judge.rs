@@ -1,15 +1,22 @@
 //! Evaluates conditions, in a logic where a value can also be missing.
 
-use std::cell::{OnceCell, RefCell};
+mod doubt;
+mod turn;
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
 
 use super::paths::fold;
+use super::pattern::ranges::{self, Start};
+use super::subject::ReadScript;
 use super::touch::Touch;
 use super::{
-    Check, CheckResult, CheckRun, CommandTest, Condition, Entry, Field, Opinion, Predicate,
-    PredicateRun, Subject, Test,
+    Check, CheckResult, CheckRun, CommandTest, Condition, Entry, Field, Opinion, Pattern,
+    Predicate, PredicateRun, Subject, Test,
 };
-use crate::shell::Uncertainty;
+use crate::shell::{Command, NumberRange, Uncertainty};
 use crate::text::excerpt;
+pub use doubt::Doubt;
 
 const SHELL_COMMAND: &str = "a shell command";
 
@@ -24,6 +31,10 @@ pub(super) enum Truth {
 }
 
 impl Truth {
+    pub fn is_possible(&self) -> bool {
+        matches!(self, Self::True | Self::Error(_))
+    }
+
     /// The first of the two that is not true.
     pub fn and(self, next: impl FnOnce() -> Self) -> Self {
         if self == Self::True { next() } else { self }
@@ -62,58 +73,40 @@ fn both_reasons(first: &str, next: &str) -> String {
     }
 }
 
-/// Why part of a call could not be looked at.
-#[derive(Debug, Clone)]
-pub struct Doubt {
-    pub why: String,
-    /// The shell rejects bad syntax itself, but it runs what is merely beyond our limits.
-    pub is_limit: bool,
-}
-
-impl Doubt {
-    /// The first doubt stands, unless this one is a limit, which the user must be told of.
-    pub fn add_to(self, known: &mut Option<Self>) {
-        if known.as_ref().is_none_or(|known| self.is_limit && !known.is_limit) {
-            *known = Some(self);
-        }
-    }
-}
-
-impl From<Uncertainty> for Doubt {
-    fn from(uncertainty: Uncertainty) -> Self {
-        Self {
-            why: uncertainty.to_string(),
-            is_limit: matches!(uncertainty, Uncertainty::TooDeep | Uncertainty::TooLarge),
-        }
-    }
-}
-
 /// Evaluates one rule's conditions, on one file at a time for a file rule.
 pub(super) struct Judge<'a, 'event> {
     pub subject: &'a Subject<'event>,
-    pub package: &'a str,
+    entry: &'a Entry,
     pub file: Option<&'a Touch>,
-    /// Set when a condition failed on a script that was not read in full.
-    pub uncertain: &'a OnceCell<Doubt>,
+    /// Set when a condition failed on a call that was not read in full.
+    pub uncertain: RefCell<Option<Doubt>>,
+    /// Whether the question is only if the conditions could hold.
+    supposes: bool,
+    /// Whether the condition at hand is under an odd number of `not`s.
+    is_negated: Cell<bool>,
     pub check_output: RefCell<Option<String>>,
     pub predicate_message: RefCell<Option<String>>,
 }
 
 impl<'a, 'event> Judge<'a, 'event> {
-    pub fn new(
-        subject: &'a Subject<'event>,
-        entry: &'a Entry,
-        file: Option<&'a Touch>,
-        uncertain: &'a OnceCell<Doubt>,
-    ) -> Self {
+    pub fn new(subject: &'a Subject<'event>, entry: &'a Entry, file: Option<&'a Touch>) -> Self {
         Self {
             subject,
-            package: &entry.package,
+            entry,
             file,
-            uncertain,
+            uncertain: RefCell::new(None),
+            supposes: false,
+            is_negated: Cell::new(false),
             check_output: RefCell::new(None),
             predicate_message: RefCell::new(None),
         }
+    }
+
+    /// False or missing if the conditions cannot hold, whatever was not read, whatever checks and
+    /// plugins would say, and whichever file it is: any at all, or one in this judge's directory.
+    pub fn suppose(self) -> Truth {
+        let judge = Self { supposes: true, ..self };
+        judge.every(&judge.entry.rule.when.conditions)
     }
 
     pub fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> Truth {
@@ -146,6 +139,18 @@ impl<'a, 'event> Judge<'a, 'event> {
     /// What the event would need for this condition to be true or false, if that is cheap to tell.
     fn lacks(&self, condition: &Condition) -> Option<String> {
         match condition {
+            Condition::Field(field, _) if self.supposes && field.is_of_file() => None,
+            // Not worth reading a file for.
+            Condition::Field(Field::FileAdded, _)
+                if self.file.is_some_and(Touch::shows_added_text) =>
+            {
+                None
+            }
+            Condition::Field(Field::FileRemoved, _)
+                if self.file.is_some_and(Touch::is_only_deleted) =>
+            {
+                None
+            }
             Condition::Field(field, _) if !field.is_of_turn() => {
                 matches!(self.subject.value(field, self.file), Ok(None)).then(|| field.to_string())
             }
@@ -162,6 +167,29 @@ impl<'a, 'event> Judge<'a, 'event> {
     }
 
     fn evaluate(&self, condition: &Condition) -> Truth {
+        if !self.supposes {
+            return self.decide(condition);
+        }
+        let open = Truth::Error(String::new());
+        match (condition, self.file) {
+            (Condition::Check(_) | Condition::Predicate(_), _) => open,
+            // Every file of a directory gains the same: no text, or text that is unknown.
+            (Condition::Field(Field::FileAdded, Test::Ast(_)), Some(directory)) => {
+                match directory.added(self.subject.world.disk()) {
+                    Some(_) => self.holds(false, || "file.added: nothing is added".into()),
+                    None => Truth::Missing(Field::FileAdded.to_string()),
+                }
+            }
+            (Condition::Field(Field::FileAdded, _), Some(_)) => self.decide(condition),
+            (Condition::Field(field, _), _) if field.is_of_file() => open,
+            _ => {
+                let truth = self.decide(condition);
+                if self.uncertain.take().is_some() { open } else { truth }
+            }
+        }
+    }
+
+    fn decide(&self, condition: &Condition) -> Truth {
         match condition {
             Condition::Field(_, test @ Test::Ast(pattern)) => {
                 let disk = self.subject.world.disk();
@@ -177,16 +205,27 @@ impl<'a, 'event> Judge<'a, 'event> {
             Condition::Check(check) => self.check(check),
             Condition::All(parts) => self.every(parts),
             Condition::Any(parts) => Truth::any(parts.iter().map(|part| self.evaluate(part))),
-            Condition::Not(inner) => match self.evaluate(inner) {
-                Truth::True => self.holds(false, || format!("not: {inner} holds")),
-                Truth::False(_) => Truth::True,
-                doubtful => doubtful,
-            },
+            Condition::Not(inner) => {
+                let outer = self.is_negated.replace(!self.is_negated.get());
+                let truth = self.evaluate(inner);
+                self.is_negated.set(outer);
+                match truth {
+                    Truth::True => self.holds(false, || format!("not: {inner} holds")),
+                    Truth::False(_) => Truth::True,
+                    doubtful => doubtful,
+                }
+            }
         }
     }
 
     fn field(&self, field: &Field, test: &Test) -> Truth {
-        let values = match self.subject.values(field, self.file) {
+        let values = self.subject.values(field, self.file);
+        if *field == Field::FileRemoved
+            && self.file.is_some_and(|file| file.is_too_large(self.subject.world.disk()))
+        {
+            self.doubt(Doubt::of_large_file());
+        }
+        let values = match values {
             Ok(Some(values)) => values,
             Ok(None) => return Truth::Missing(field.to_string()),
             Err(why) => return Truth::Error(why),
@@ -197,13 +236,34 @@ impl<'a, 'event> Judge<'a, 'event> {
         let unended =
             values.iter().filter(|_| has_end).filter_map(|value| value.strip_suffix('\n'));
         for value in values.iter().map(|value| &**value).chain(unended) {
-            match self.passes(test, value) {
+            match self.passes_in_some_case(field, test, value) {
                 Ok(true) => return Truth::True,
                 Ok(false) => {}
                 Err(why) => return Truth::Error(why),
             }
         }
+        if field.is_of_turn() && self.assumes_a_match_in_turn(field, test) {
+            return Truth::True;
+        }
         self.holds(false, || format!("{field} {test}: saw {}", excerpt(&values.join("\n"))))
+    }
+
+    /// A value that comes from a script may hold ranges.
+    fn passes_in_some_case(&self, field: &Field, test: &Test, value: &str) -> Result<bool, String> {
+        let is_from_script =
+            field.is_of_turn() || (*field == Field::FileAdded && self.subject.script().is_some());
+        let cases = if is_from_script && NumberRange::is_in(value) {
+            let start = if *field == Field::TurnFiles { Start::AnyDirectory } else { Start::Text };
+            ranges::cases(value, &Vec::from_iter(&test.patterns()?), start)?
+        } else {
+            vec![Cow::from(value)]
+        };
+        for case in cases {
+            if self.passes(test, &case)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn passes(&self, test: &Test, value: &str) -> Result<bool, String> {
@@ -214,16 +274,7 @@ impl<'a, 'event> Judge<'a, 'event> {
             Test::StartsWith(text) => value.starts_with(text),
             Test::EndsWith(text) => value.ends_with(text),
             Test::Regex(pattern) => pattern.is_match(value)?,
-            Test::ShellRegex(pattern) => {
-                let script = self.subject.read_script(value);
-                for line in script.lines() {
-                    if pattern.is_match(line)? {
-                        return Ok(true);
-                    }
-                }
-                self.doubt(script.analysis.uncertain);
-                false
-            }
+            Test::ShellRegex(pattern) => self.runs_a_match(pattern, value)?,
             Test::Ast(_) => return Err("`ast` needs a file".into()),
             Test::Glob(paths) => {
                 let roots = self.subject.world.roots();
@@ -231,6 +282,18 @@ impl<'a, 'event> Judge<'a, 'event> {
                     .is_some_and(|root| paths.contains(&fold(root, value), false, roots))
             }
         })
+    }
+
+    fn runs_a_match(&self, pattern: &Pattern, text: &str) -> Result<bool, String> {
+        let script = self.subject.read_script(text);
+        for line in script.lines() {
+            if pattern.matches_some(line)? {
+                return Ok(true);
+            }
+        }
+        let is_forgetful = script.analysis.commands.iter().any(Command::has_forgotten_part);
+        self.doubt_commands(&script, is_forgetful, || script.may_spell(pattern));
+        Ok(false)
     }
 
     fn command(&self, test: &CommandTest) -> Truth {
@@ -244,7 +307,12 @@ impl<'a, 'event> Judge<'a, 'event> {
                 Err(why) => return Truth::Error(why),
             }
         }
-        self.doubt(script.analysis.uncertain);
+        let is_forgetful = script.analysis.commands.iter().any(|command| {
+            command.has_forgotten_part() && test.programs().any(|name| name == command.program())
+        });
+        self.doubt_commands(&script, is_forgetful, || {
+            test.commands.iter().any(|words| script.has_words(words))
+        });
         self.holds(false, || {
             let is_run = |name: &String| {
                 script.analysis.commands.iter().any(|command| command.program() == name)
@@ -258,7 +326,7 @@ impl<'a, 'event> Judge<'a, 'event> {
         let script = self.subject.script();
         let run = PredicateRun {
             predicate,
-            package: self.package,
+            package: &self.entry.package,
             file: self.file,
             commands: script.as_ref().map_or(&[], |script| &script.analysis.commands),
         };
@@ -279,7 +347,7 @@ impl<'a, 'event> Judge<'a, 'event> {
     fn check(&self, check: &Check) -> Truth {
         let run = CheckRun {
             check,
-            package: self.package,
+            package: &self.entry.package,
             file: self.file.map(|file| file.path.as_path()),
         };
         match self.subject.world.check(&run) {
@@ -295,9 +363,31 @@ impl<'a, 'event> Judge<'a, 'event> {
         }
     }
 
-    fn doubt(&self, uncertain: Option<Uncertainty>) {
-        if let Some(uncertain) = uncertain {
-            self.uncertain.get_or_init(|| uncertain.into());
+    /// For a condition that no command has met. Past a limit anything may run, but what a syntax
+    /// error hides, or a command has forgotten, can only be what the script's text has.
+    fn doubt_commands(
+        &self,
+        script: &ReadScript,
+        is_forgetful: bool,
+        is_in_text: impl Fn() -> bool,
+    ) {
+        if is_forgetful && is_in_text() {
+            self.doubt(Uncertainty::TooLarge.into());
         }
+        let Some(doubt) = script.analysis.uncertain.map(Doubt::from) else {
+            return;
+        };
+        let could_matter = || {
+            doubt.is_limit
+                || self.entry.fails_closed()
+                || (!doubt.hides_only_writes && is_in_text())
+        };
+        if !self.supposes || could_matter() {
+            self.doubt(doubt);
+        }
+    }
+
+    fn doubt(&self, doubt: Doubt) {
+        doubt.add_to(&mut self.uncertain.borrow_mut());
     }
 }

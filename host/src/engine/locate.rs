@@ -1,6 +1,5 @@
 //! Where in a file a rule found what it looks for.
 
-use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::judge::{Judge, Truth};
@@ -17,9 +16,9 @@ pub struct Place {
 /// The first match on each line, for an entry that matched a write of one whole file. A rule that
 /// is about no text in particular gets the file's start.
 pub fn places(entry: &Entry, subject: &Subject) -> Vec<Place> {
-    let (uncertain, disk) = (OnceCell::new(), subject.world.disk());
+    let disk = subject.world.disk();
     let found = subject.touches().files.first().and_then(|file| {
-        let judge = Judge::new(subject, entry, Some(file), &uncertain);
+        let judge = Judge::new(subject, entry, Some(file));
         let locator =
             Locator { judge, file, added: file.added(disk)?, draft: file.drafts(disk).first()? };
         locator.first_of(&entry.rule.when.conditions)

@@ -1,20 +1,29 @@
 //! The stages that look at one entry alone: selector, sources, when and render.
 
-use std::cell::OnceCell;
+use std::ops::ControlFlow;
 
 use super::judge::{Doubt, Judge, Truth};
-use super::touch::Touch;
+use super::touch::{Search, Touch};
 use super::{
-    Action, Entry, Evidence, Kind, Source, Stage, Step, Subject, Target, Template, Trace, Variable,
+    Access, Action, Entry, Evidence, Kind, Source, Stage, Step, Subject, Target, Template, Trace,
+    Variable,
 };
 use crate::text::{excerpt, list};
 use crate::vocabulary::Vocabulary;
+
+const MAX_EXPLAINED_FILES: usize = 20;
 
 pub(super) enum Match {
     No,
     Yes(Speech),
     /// The rule could not be evaluated.
-    Failed(String),
+    Failed(Failure),
+}
+
+pub(super) struct Failure {
+    pub why: String,
+    /// The call could not be read. Otherwise something of the rule's did not work.
+    pub is_of_call: bool,
 }
 
 /// A matching rule's rendered text.
@@ -40,45 +49,47 @@ pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Ma
 }
 
 fn find_match(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
-    let uncertain = OnceCell::new();
-    let found = stages(entry, subject, trace, &uncertain);
-    let (Match::No, Some(doubt)) = (&found, uncertain.get()) else {
+    let mut uncertain = None;
+    let found = stages(entry, subject, trace, &mut uncertain);
+    let (Match::No, Some(doubt)) = (&found, uncertain) else {
         return found;
     };
     trace.uncertain = Some(doubt.why.clone());
-    let is_concerned = || {
-        !matches!(
-            entry.rule.when.admits(&Judge::new(subject, entry, None, &uncertain)),
-            Truth::False(_) | Truth::Missing(_)
-        )
-    };
-    if (entry.fails_closed() || doubt.is_limit) && is_concerned() {
-        trace.set(Stage::Selector, Step::Pass);
-        trace.set(Stage::Sources, Step::Pass);
-        trace.stop(Stage::When, Step::Error, doubt.why.clone());
-        return Match::Failed(doubt.why.clone());
+    let counts = entry.fails_closed() || entry.fails_asking() || doubt.is_limit;
+    if !(counts && could_apply(entry, subject, &doubt)) {
+        return Match::No;
     }
-    Match::No
+    trace.set(Stage::Selector, Step::Pass);
+    trace.set(Stage::Sources, Step::Pass);
+    trace.stop(Stage::When, Step::Error, doubt.why.clone());
+    Match::Failed(Failure { why: doubt.why, is_of_call: true })
+}
+
+/// Whether the rule could have matched, had all of the call been read.
+fn could_apply(entry: &Entry, subject: &Subject, doubt: &Doubt) -> bool {
+    let (rule, judge) = (&entry.rule, Judge::new(subject, entry, None));
+    if !(rule.when.admits(&judge).is_possible() && judge.suppose().is_possible()) {
+        return false;
+    }
+    match &rule.target {
+        Target::File { .. } if entry.fails_closed() => true,
+        Target::File { access, .. } if doubt.hides_only_writes => *access != [Access::Read],
+        Target::File { paths, access } => doubt.is_limit || subject.may_hide_files(paths, access),
+        _ => true,
+    }
 }
 
 fn stages(
     entry: &Entry,
     subject: &Subject,
     trace: &mut Trace,
-    uncertain: &OnceCell<Doubt>,
+    uncertain: &mut Option<Doubt>,
 ) -> Match {
     let (rule, event) = (&entry.rule, subject.event);
-    let files = match &rule.target {
-        Target::File { paths, access } => {
-            let selection = subject.touches().select(paths, access, &rule.when, subject.world);
-            if let Some(doubt) = selection.uncertain {
-                uncertain.get_or_init(|| doubt);
-            }
-            Some(selection.files)
-        }
-        _ => None,
-    };
-    if !rule.target.selects(event) || files.as_ref().is_some_and(Vec::is_empty) {
+    let mut inquiry = Inquiry { entry, subject, truths: Vec::new(), winner: None, uncertain };
+    let is_about_files = matches!(rule.target, Target::File { .. });
+    let is_selected = rule.target.selects(event) && (!is_about_files || inquiry.try_files());
+    if !is_selected {
         let why = subject.explains.then(|| what_was_seen(&rule.target, subject));
         trace.stop(Stage::Selector, Step::TargetMismatch, why.unwrap_or_default());
         return Match::No;
@@ -96,28 +107,10 @@ fn stages(
     }
     trace.set(Stage::Sources, Step::Pass);
 
-    let judge_of = |file| Judge::new(subject, entry, file, uncertain);
-    let candidates: Vec<Option<&Touch>> = match &files {
-        Some(files) => files.iter().map(Some).collect(),
-        None => vec![None],
-    };
-    let mut winner = None;
-    let truth = rule.when.admits(&judge_of(None)).and(|| {
-        let truths = candidates.iter().map(|file| {
-            let judge = judge_of(*file);
-            let truth = judge.every(&rule.when.conditions);
-            if truth == Truth::True && winner.is_none() {
-                winner = Some(judge);
-            }
-            truth
-        });
-        // A check may be there for its effect, such as formatting, so it runs on every file.
-        if rule.when.has_check() {
-            return Truth::any(truths.collect::<Vec<_>>().into_iter());
-        }
-        Truth::any(truths)
-    });
-    match truth {
+    if !is_about_files {
+        _ = inquiry.try_one(None);
+    }
+    match Truth::any(inquiry.truths.into_iter()) {
         Truth::True => trace.set(Stage::When, Step::Pass),
         Truth::False(why) => trace.stop(Stage::When, Step::PredicateFalse, why),
         Truth::Missing(what) => {
@@ -125,24 +118,85 @@ fn stages(
         }
         Truth::Error(why) => {
             trace.stop(Stage::When, Step::Error, &why);
-            return Match::Failed(why);
+            return Match::Failed(Failure { why, is_of_call: false });
         }
     }
-    let Some(judge) = winner else {
+    let Some((speech, evidence)) = inquiry.winner else {
         return Match::No;
     };
-
-    let speech = speak(entry, &judge);
     if speech.to_model.is_none() && speech.to_user.is_none() {
         trace.stop(Stage::Render, Step::EmptyRender, "its text came out empty");
         return Match::No;
     }
     trace.set(Stage::Render, Step::Pass);
     trace.rendered = speech.to_user.clone().or_else(|| speech.to_model.clone());
-    if subject.keeps_evidence {
-        trace.evidence = Evidence::of(&rule.when.conditions, &judge);
-    }
+    trace.evidence = evidence;
     Match::Yes(speech)
+}
+
+/// A rule's `when`, tried on the event or on one file after another.
+struct Inquiry<'a, 'event> {
+    entry: &'a Entry,
+    subject: &'a Subject<'event>,
+    truths: Vec<Truth>,
+    /// What the rule says of the first file that meets it.
+    winner: Option<(Speech, Evidence)>,
+    uncertain: &'a mut Option<Doubt>,
+}
+
+impl Inquiry<'_, '_> {
+    /// Says whether the call touches any file that the rule is about.
+    fn try_files(&mut self) -> bool {
+        let (entry, subject) = (self.entry, self.subject);
+        let Target::File { paths, access } = &entry.rule.target else {
+            return false;
+        };
+        let may_hold_a_match =
+            |directory: &Touch| Judge::new(subject, entry, Some(directory)).suppose().is_possible();
+        let when = &entry.rule.when;
+        let search = Search {
+            paths,
+            access,
+            when,
+            world: subject.world,
+            may_hold_a_match: &may_hold_a_match,
+        };
+        let doubt = subject.touches().search(&search, &mut |file| self.try_one(Some(file)));
+        if let Some(doubt) = doubt {
+            doubt.add_to(self.uncertain);
+        }
+        !self.truths.is_empty()
+    }
+
+    fn try_one(&mut self, file: Option<&Touch>) -> ControlFlow<()> {
+        let when = &self.entry.rule.when;
+        let judge = Judge::new(self.subject, self.entry, file);
+        let admission = when.admits(&judge);
+        if admission != Truth::True {
+            self.truths.push(admission);
+            return ControlFlow::Break(());
+        }
+        let truth = judge.every(&when.conditions);
+        if let Some(doubt) = judge.uncertain.take() {
+            doubt.add_to(self.uncertain);
+        }
+        if truth == Truth::True && self.winner.is_none() {
+            let evidence = match self.subject.keeps_evidence {
+                true => Evidence::of(&when.conditions, &judge),
+                false => Evidence::default(),
+            };
+            self.winner = Some((speak(self.entry, &judge), evidence));
+        }
+        // Only the first few misses are worth explaining.
+        if self.truths.len() < MAX_EXPLAINED_FILES || !matches!(truth, Truth::False(_)) {
+            self.truths.push(truth);
+        }
+        // A check may be there for its effect, such as formatting, so it runs on every file.
+        match self.winner.is_some() && !when.has_check() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    }
 }
 
 fn speak(entry: &Entry, judge: &Judge) -> Speech {

@@ -3,6 +3,7 @@
 //! Compiling a regex takes longer than the rest of a hook call. So a pattern knows literals of
 //! which a match must contain one, and is stored together with its automaton.
 
+pub(super) mod ranges;
 mod scans;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,7 @@ use globset::GlobBuilder;
 use regex_automata::dfa::{Automaton, StartKind, dense, sparse};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::syntax;
-use regex_automata::{Input, meta};
+use regex_automata::{Input, hybrid, meta};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{needles, re2};
@@ -51,6 +52,8 @@ struct Compiled {
     /// The bytes of text and of automaton that the stored automaton has been through.
     stored_work: AtomicUsize,
     linear: OnceLock<Result<meta::Regex, String>>,
+    /// For going through a text byte by byte.
+    stepwise: OnceLock<Option<hybrid::dfa::DFA>>,
     /// By step limit.
     backtracking: Mutex<BTreeMap<usize, Arc<fancy_regex::Regex>>>,
 }
@@ -84,6 +87,11 @@ impl Pattern {
     pub fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, String> {
         let below = if only_below { "/.*" } else { "(?:/.*)?" };
         Self::new(source, format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?), false)
+    }
+
+    /// Plain text, with the anchors `before` and `after` it.
+    pub(super) fn literal(before: &str, text: &str, after: &str) -> Result<Self, String> {
+        Self::new(text, format!("{before}{}{after}", regex_syntax::escape(text)), false)
     }
 
     fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, String> {

@@ -1,12 +1,13 @@
 //! The one road from an event to a verdict.
 
-use serde::{Deserialize, Serialize};
+mod memory;
 
 use super::matching::{Match, examine};
 use super::settle::{Settlement, needs_state};
-use super::{Access, Cap, Capabilities, Entry, Kind, Session, Stage, Step, Subject, Target, Trace};
+use super::{Cap, Capabilities, Entry, Kind, Session, Stage, Step, Subject, Target, Trace};
 use crate::text::displayable;
 use crate::vocabulary::vocabulary;
+pub use memory::Interests;
 
 vocabulary! {
     pub enum Decision {
@@ -54,23 +55,6 @@ pub struct Outcome {
     pub state_failure: Option<String>,
 }
 
-/// What the rules on other events will need an event to have remembered.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Interests {
-    turn: bool,
-    files_after_calls: bool,
-}
-
-impl Interests {
-    pub fn of(all: &[Entry]) -> Self {
-        let turn = all.iter().any(|entry| entry.rule.reads_turn());
-        let looks_back = |entry: &Entry| {
-            entry.kind.is_after_call() && matches!(entry.rule.target, Target::File { .. })
-        };
-        Self { turn, files_after_calls: turn || all.iter().any(looks_back) }
-    }
-}
-
 /// `entries` are those on the event's kind, in output order.
 pub fn run(
     entries: &[&Entry],
@@ -79,31 +63,14 @@ pub fn run(
     cap: Cap,
     interests: Interests,
 ) -> Outcome {
-    let (event, world) = (subject.event, subject.world);
-    let mut state_failure = None;
-    let mut with_session = |update: &mut dyn FnMut(&mut Session)| match world.with_session(update) {
-        Ok(()) => true,
-        Err(why) => {
-            state_failure = Some(why);
-            false
-        }
-    };
+    let event = subject.event;
+    let with_session = |update: &mut dyn FnMut(&mut Session)| subject.with_session(update).is_ok();
 
     if Session::is_moved_by(event) {
         with_session(&mut |session| session.advance(event));
     }
-    if interests.files_after_calls
-        && event.kind == Kind::ToolPre
-        && let (Some(id), Some(cwd)) = (subject.wandering_call(), &event.cwd)
-    {
-        with_session(&mut |session| session.remember_start(id, cwd));
-    }
-    if interests.turn && event.kind.is_after_call() {
-        let (files, script) = (files_written(subject), subject.script());
-        with_session(&mut |session| {
-            session.turn.files.extend(&files);
-            session.turn.commands.extend(script.iter().flat_map(|script| script.lines()));
-        });
+    if event.kind.is_after_call() {
+        interests.note_end(subject);
     }
     let call = event.tool.as_ref().filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
     let mut answered = Vec::new();
@@ -147,21 +114,15 @@ pub fn run(
         let rules = rules_that_answered(entries, &traces);
         with_session(&mut |session| session.remember_answer(id, rules.clone()));
     }
+    if event.kind == Kind::ToolPre && verdict.decision != Decision::Deny {
+        interests.note_start(subject);
+    }
     Outcome {
         // A refusal needs no state, so it is not worth a word about the state either.
-        state_failure: state_failure.filter(|_| verdict.decision != Decision::Deny),
+        state_failure: subject.state_failure.take().filter(|_| verdict.decision != Decision::Deny),
         verdict,
         traces,
     }
-}
-
-/// By a call that has finished.
-fn files_written(subject: &Subject) -> Vec<String> {
-    // A script that failed may have written files first; a file tool that failed has not.
-    let wrote = subject.script().is_some() || subject.event.kind == Kind::ToolPost;
-    let written = (subject.touches().files.iter())
-        .filter(|file| wrote && file.access.iter().any(|access| *access != Access::Read));
-    written.map(|file| subject.world.roots().display(&file.path)).collect()
 }
 
 /// A harness may lift a patch out of a shell call and show it as a call of its own.

@@ -41,17 +41,10 @@ fn of_all(conditions: &[Condition]) -> Option<Screen> {
 fn of_one(condition: &Condition) -> Option<Screen> {
     let (haystack, needles) = match condition {
         Condition::Field(field, _) if field.is_of_file() || field.is_of_turn() => return None,
-        Condition::Field(field, test) => match test {
-            Test::Equals(text)
-            | Test::Contains(text)
-            | Test::StartsWith(text)
-            | Test::EndsWith(text) => (Haystack::Text(field.clone()), vec![text.clone()]),
-            Test::Regex(pattern) => (Haystack::Text(field.clone()), pattern.needles()?.into()),
-            Test::ShellRegex(pattern) => {
-                (Haystack::Commands(field.clone()), pattern.needles()?.into())
-            }
-            Test::NotContains(_) | Test::Glob(_) | Test::Ast(_) => return None,
-        },
+        Condition::Field(field, test @ Test::ShellRegex(_)) => {
+            (Haystack::Commands(field.clone()), test.needles()?)
+        }
+        Condition::Field(field, test) => (Haystack::Text(field.clone()), test.needles()?),
         Condition::Command(test) => {
             (Haystack::Programs, test.programs().map(|name| format!("\n{name}\n")).collect())
         }
@@ -77,7 +70,7 @@ impl Haystack {
             Self::Commands(field) => {
                 let script =
                     subject.read_script(&subject.value(field, None).ok()?.unwrap_or_default());
-                script.analysis.uncertain.is_none().then(|| script.lines().join("\n"))
+                script.is_spelled_out().then(|| script.lines().join("\n"))
             }
             Self::Programs => {
                 let Some(script) = subject.script() else {
@@ -89,7 +82,7 @@ impl Haystack {
             }
             Self::Touches => {
                 let touches = subject.touches();
-                let mark = if touches.files.is_empty() { "" } else { "+" };
+                let mark = if touches.is_empty() { "" } else { "+" };
                 touches.uncertain.is_none().then(|| mark.into())
             }
         }

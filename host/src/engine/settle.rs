@@ -1,6 +1,10 @@
 //! The stages that weigh the matching entries against each other and against what was already
 //! said: block, repeat and output.
 
+mod failures;
+
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::matching::{Match, Speech};
@@ -74,6 +78,13 @@ fn is_deduplicated(entry: &Entry) -> bool {
         && entry.kind != Kind::SubagentStart
 }
 
+/// Two versions of one rule may be in force, and say the same.
+fn distinct(mut texts: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    texts.retain(|text| seen.insert(text.clone()));
+    texts
+}
+
 impl<'a> Settlement<'a> {
     pub fn settle(mut self) -> (Verdict, Vec<Trace>) {
         let mut reasons = self.blocks();
@@ -99,7 +110,7 @@ impl<'a> Settlement<'a> {
         let join = |texts: Vec<String>, by| (!texts.is_empty()).then(|| texts.join(by));
         let verdict = Verdict {
             decision,
-            reason: join(reasons, "\n"),
+            reason: join(distinct(reasons), "\n"),
             context: join(context, Cap::SEPARATOR),
             notice: join(self.notices, "\n"),
         };
@@ -113,13 +124,6 @@ impl<'a> Settlement<'a> {
             _ => None,
         });
         speaking.collect()
-    }
-
-    fn failures(&self) -> impl Iterator<Item = (&'a Entry, &'a String)> + use<'a> {
-        self.entries.iter().copied().zip(self.matches).filter_map(|(entry, found)| match found {
-            Match::Failed(why) => Some((entry, why)),
-            _ => None,
-        })
     }
 
     fn refuse(&mut self, (at, _, speech): Speaker, repeat: Step) -> Option<String> {
@@ -140,19 +144,16 @@ impl<'a> Settlement<'a> {
         for speaker in self.speakers(|action| action == Action::Block) {
             if !self.event.kind.is_stop() {
                 reasons.extend(self.refuse(speaker, Step::RepeatBypass));
-            } else if self.may_refuse_stop(speaker) {
+            } else if self.may_refuse_stop(speaker.0, speaker.1) {
                 reasons.extend(self.refuse(speaker, Step::Claimed));
             }
         }
-        let closed = self.failures().filter(|(entry, _)| entry.fails_closed());
-        reasons.extend(closed.map(|(entry, why)| {
-            format!("The rule {} could not be checked and fails closed: {why}.", entry.name())
-        }));
+        reasons.extend(self.refuse_for_failures());
         reasons
     }
 
     /// Not every harness ends a loop of refused stops, so we count them.
-    fn may_refuse_stop(&mut self, (at, entry, _): Speaker) -> bool {
+    fn may_refuse_stop(&mut self, at: usize, entry: &Entry) -> bool {
         let key = Key::new(self.event.agent_id.as_deref(), &entry.id(), "");
         let most = entry.rule.max_blocks;
         let Some(session) = self.session.as_deref_mut() else {
@@ -178,7 +179,7 @@ impl<'a> Settlement<'a> {
             if self.session.is_none() && (is_stop || is_deduplicated(entry)) {
                 self.hold_back(at, "without state, a retry could never pass");
             } else if let Some(repeat) = self.due(speaker)
-                && (!is_stop || self.may_refuse_stop(speaker))
+                && (!is_stop || self.may_refuse_stop(speaker.0, speaker.1))
             {
                 self.claim(speaker);
                 reasons.extend(self.refuse(speaker, repeat));
@@ -189,7 +190,10 @@ impl<'a> Settlement<'a> {
 
     fn asks(&mut self) -> Vec<String> {
         let speakers = self.speakers(|action| action == Action::Ask).into_iter();
-        speakers.filter_map(|speaker| self.refuse(speaker, Step::RepeatBypass)).collect()
+        let mut reasons: Vec<_> =
+            speakers.filter_map(|speaker| self.refuse(speaker, Step::RepeatBypass)).collect();
+        reasons.extend(self.ask_for_failures());
+        reasons
     }
 
     fn silence_the_rest(&mut self) {
@@ -201,18 +205,6 @@ impl<'a> Settlement<'a> {
                     "another rule refused the event",
                 );
             }
-        }
-    }
-
-    fn report_failures(&mut self) {
-        for (entry, why) in self.failures() {
-            let key = Key::new(None, &entry.name(), "\0failed");
-            match self.session.as_deref_mut() {
-                Some(session) if session.has_claim(&key) => continue,
-                Some(session) => session.claim(&key, self.event, false),
-                None => {}
-            }
-            self.notices.push(format!("style: the rule {} was not applied: {why}.", entry.name()));
         }
     }
 

@@ -3,13 +3,17 @@
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
+use std::path::Path;
 use std::rc::Rc;
 
 use super::input::Input;
 use super::session::Turn;
-use super::touch::{self, Touch, Touches};
-use super::{Dialect, Effort, Event, Fact, Field, OperationKind, Words, World};
-use crate::shell::{self, Analysis, Command};
+use super::touch::{self, Prior, Touch, Touches};
+use super::{
+    Access, Dialect, Effort, Event, Fact, Field, OperationKind, PathSet, Pattern, Session, When,
+    Words, World, fold,
+};
+use crate::shell::{self, Analysis, Command, NumberRange};
 
 pub struct Subject<'a> {
     pub event: &'a Event,
@@ -18,9 +22,15 @@ pub struct Subject<'a> {
     pub(super) explains: bool,
     /// Whether to note what each rule matched.
     pub keeps_evidence: bool,
+    /// Why the session's state could not be used, if it once could not.
+    pub(super) state_failure: RefCell<Option<String>>,
     input: Option<Input<'a>>,
     scripts: RefCell<Vec<Rc<ReadScript>>>,
     touches: OnceCell<Touches>,
+    /// After a call, the same with what was noted before it.
+    recalled_touches: OnceCell<Touches>,
+    /// What a script with a syntax error might touch.
+    unquoted_touches: OnceCell<Touches>,
     turn: OnceCell<Result<Turn, String>>,
     words: OnceCell<Result<Words, String>>,
     model: OnceCell<Result<Option<String>, String>>,
@@ -36,6 +46,32 @@ pub struct ReadScript {
 }
 
 impl ReadScript {
+    /// Whether all of these stand in the text as words, in quotes or not.
+    pub fn has_words(&self, words: &[String]) -> bool {
+        let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+        let stands_in = |text: &str, word: &str| {
+            text.match_indices(word).any(|(at, _)| {
+                !text[..at].ends_with(is_in_word)
+                    && !text[at + word.len()..].starts_with(is_in_word)
+            })
+        };
+        let unquoted = self.text.replace(['\'', '"', '\\'], "");
+        words.iter().all(|word| stands_in(&self.text, word) || stands_in(&unquoted, word))
+    }
+
+    /// Whether a match of the pattern could be put together from the text's words.
+    pub fn may_spell(&self, pattern: &Pattern) -> bool {
+        let is_spelled = |needle: &String| needle.split(' ').all(|word| self.text.contains(word));
+        pattern.needles().is_none_or(|needles| needles.iter().any(is_spelled))
+    }
+
+    /// Whether its lines show all that it runs, word for word.
+    pub fn is_spelled_out(&self) -> bool {
+        self.analysis.uncertain.is_none()
+            && !self.analysis.commands.iter().any(Command::has_forgotten_part)
+            && !self.lines().iter().any(|line| NumberRange::is_in(line))
+    }
+
     /// Each simple command, as `shell_regex` sees it.
     pub fn lines(&self) -> &[String] {
         (self.lines).get_or_init(|| self.analysis.commands.iter().map(Command::render).collect())
@@ -49,9 +85,12 @@ impl<'a> Subject<'a> {
             world,
             explains,
             keeps_evidence: false,
+            state_failure: RefCell::default(),
             input: event.tool.as_ref().map(|call| Input::new(&call.input)),
             scripts: RefCell::default(),
             touches: OnceCell::new(),
+            recalled_touches: OnceCell::new(),
+            unquoted_touches: OnceCell::new(),
             turn: OnceCell::new(),
             words: OnceCell::new(),
             model: OnceCell::new(),
@@ -144,13 +183,31 @@ impl<'a> Subject<'a> {
         self.words.get_or_init(|| self.world.new_words()).as_ref().map_err(String::clone)
     }
 
-    fn turn(&self) -> Result<&Turn, String> {
+    pub(super) fn turn(&self) -> Result<&Turn, String> {
         let read = || {
             let mut turn = Turn::default();
-            self.world.with_session(&mut |session| turn = session.turn.clone())?;
+            self.with_session(&mut |session| turn = session.turn.clone())?;
             Ok(turn)
         };
         self.turn.get_or_init(read).as_ref().map_err(String::clone)
+    }
+
+    /// State that turns out to be damaged is started afresh, and so is worth a second try.
+    pub(super) fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
+        let mut has_run = false;
+        let first = self.world.with_session(&mut |session| {
+            has_run = true;
+            update(session);
+        });
+        let Err(why) = first else { return Ok(()) };
+        self.state_failure.replace(Some(why.clone()));
+        if has_run { Err(why) } else { self.world.with_session(update) }
+    }
+
+    pub(super) fn recall(&self, priors: &[Prior]) {
+        if !priors.is_empty() {
+            self.recalled_touches.set(self.touches().knowing(priors)).ok();
+        }
     }
 
     /// What the event's shell call would run.
@@ -183,8 +240,35 @@ impl<'a> Subject<'a> {
         self.script()?.analysis.commands.iter().any(moves).then_some(id)
     }
 
+    /// For a script with a syntax error: whether it names such a file, or would touch one if its
+    /// quotes were not where we take them to be.
+    pub(super) fn may_hide_files(&self, paths: &PathSet, access: &[Access]) -> bool {
+        let Some(script) = self.script() else {
+            return true;
+        };
+        let start = self.event.cwd.as_deref().unwrap_or("/");
+        let mut words =
+            script.text.split(|c: char| c.is_whitespace() || "'\"`()<>|&;=".contains(c));
+        let is_named =
+            |word: &str| paths.contains(&fold(Path::new(start), word), false, self.world.roots());
+        // A set that holds any odd word, as `*` does, learns nothing from the script's.
+        if !is_named("\u{1}") && words.any(is_named) {
+            return true;
+        }
+        let touches = self.unquoted_touches.get_or_init(|| {
+            touch::find(self.event, start, Some(&shell::analyze_unquoted(&script.text)), self.world)
+        });
+        let selected = touches.select(paths, access, &When::default(), self.world);
+        !selected.is_empty()
+            || selected.uncertain.is_some_and(|doubt| doubt.is_limit)
+            || (touches.has_patch && access != [Access::Read])
+    }
+
     /// The files that the call touches, by any route.
     pub fn touches(&self) -> &Touches {
+        if let Some(touches) = self.recalled_touches.get() {
+            return touches;
+        }
         self.touches.get_or_init(|| {
             let script = self.script();
             let mut start = None;

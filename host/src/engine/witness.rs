@@ -162,6 +162,10 @@ impl<D: Disk> Disk for Witness<D> {
         Some(text)
     }
 
+    fn is_too_large(&self, path: &Path) -> bool {
+        self.disk.is_too_large(path)
+    }
+
     fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
         let names = self.disk.list(directory, most);
         if !names.is_empty() {

@@ -154,6 +154,9 @@ fn judge(expected: Expectation, has_fired: bool) -> Status {
 }
 
 fn last_stage(trace: &Trace) -> engine::Stage {
+    if trace.step(engine::Stage::When) == Step::Error {
+        return engine::Stage::When;
+    }
     let reached =
         engine::Stage::ALL.iter().rfind(|stage| trace.step(**stage) != Step::NotEvaluated);
     reached.copied().unwrap_or(engine::Stage::Selector)

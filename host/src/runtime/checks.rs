@@ -48,6 +48,10 @@ impl Runner {
         };
         match finished.status.map(|status| status.code()) {
             None => CheckResult::Broken(format!("it timed out after {} s", job.timeout.as_secs())),
+            // Killed, it has not said no: `succeeds` would let the event go as if it had.
+            Some(None) if run.check.holds_on_success => {
+                CheckResult::Broken("it was ended by a signal".into())
+            }
             Some(code) => ended_with(code, &finished.stdout),
         }
     }

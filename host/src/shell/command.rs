@@ -32,6 +32,11 @@ impl Command {
         self.fed
     }
 
+    /// Whether some of its arguments had too many possible values to keep.
+    pub fn has_forgotten_part(&self) -> bool {
+        self.words.iter().any(Word::has_forgotten_part)
+    }
+
     /// The value that the script puts in this command's environment under `name`.
     pub fn env(&self, name: &str) -> Option<&Word> {
         self.variables.exported_value(name)

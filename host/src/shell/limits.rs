@@ -7,25 +7,27 @@ pub const MAX_DEPTH: usize = 64;
 pub const MAX_TOKENS: usize = 100_000;
 
 /// How much source is gone through again for loops, function calls and brace expansion.
-pub const MAX_REPLAYED_BYTES: usize = 1 << 20;
+pub const MAX_REPLAYED_BYTES: usize = 4 << 20;
 
 /// How much text may be derived from the script. It applies once to nested scripts and wrapped
 /// commands, and once to substituted values and piped text.
 pub const MAX_DERIVED_BYTES: usize = 32 << 20;
 
 /// How many variables and functions are remembered at a time.
-pub const MAX_VARIABLES: usize = 256;
+pub const MAX_VARIABLES: usize = 1024;
 
-/// How many possible values are kept for a variable. Running a command on one that had more makes
-/// the analysis uncertain.
+/// How many possible values are kept for a variable. The rest are forgotten.
 pub const MAX_VALUES: usize = 32;
 
 /// In how many ways one command is read, when its variables have several possible values.
 pub const MAX_READINGS: usize = 256;
 
-/// How many numbers a range such as `{1..9}` is expanded to. Running a command on a longer one makes
-/// the analysis uncertain.
-pub const MAX_NUMBERS: u64 = 1024;
+/// How many words or rounds ranges such as `{1..9}` are spelled out to, with those around them.
+/// Past that, a range is kept whole.
+pub const MAX_SPELLED_NUMBERS: usize = 128;
+
+/// The same for one range with a step or a negative end, which cannot be kept exactly.
+pub const MAX_UNEVEN_NUMBERS: usize = 4096;
 
 /// How much known input is put into the commands of one `xargs` or `parallel`.
 pub const MAX_FILLED_BYTES: usize = 512 << 10;

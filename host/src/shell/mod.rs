@@ -10,6 +10,7 @@ mod launch;
 mod limits;
 mod options;
 mod output;
+mod range;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -23,8 +24,9 @@ use limits::MAX_DEPTH;
 use syntax::Language;
 
 pub use command::Command;
-pub use files::{Access, Base, Destination, FileAccess, FilePath, SedScript};
+pub use files::{Access, Base, Destination, FileAccess, FilePath, FindFilter, FindTest, SedScript};
 pub use options::Invocation;
+pub use range::NumberRange;
 pub use word::Word;
 
 /// What a script would do, as far as its text shows.
@@ -35,7 +37,7 @@ pub struct Analysis {
     pub commands: Vec<Command>,
     /// Every file that those commands and their redirections are known to touch.
     pub files: Vec<FileAccess>,
-    /// Why the analysis may be incomplete; the first reason, if there are several.
+    /// Why the analysis may be incomplete; the gravest reason, if there are several.
     pub uncertain: Option<Uncertainty>,
 }
 
@@ -53,6 +55,21 @@ pub enum Uncertainty {
     UnreadablePatch,
 }
 
+impl Uncertainty {
+    /// The shell rejects bad syntax itself, but it runs what is merely beyond our limits.
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::TooDeep | Self::TooLarge)
+    }
+
+    /// Keeps whichever reason concerns more rules, so that one can never hide another.
+    fn add_to(self, known: &mut Option<Self>) {
+        let gravity = |reason: Self| (reason.is_limit(), reason != Self::UnreadablePatch);
+        if known.is_none_or(|known| gravity(self) > gravity(known)) {
+            *known = Some(self);
+        }
+    }
+}
+
 impl fmt::Display for Uncertainty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -68,6 +85,12 @@ impl fmt::Display for Uncertainty {
 /// Analyses a bash script. Any text is accepted; see [`Analysis::uncertain`].
 pub fn analyze(script: &str) -> Analysis {
     walk::script(script, Language::Bash)
+}
+
+/// For a script with a syntax error: what it would do if no quote, bracket or heredoc hid anything.
+pub fn analyze_unquoted(script: &str) -> Analysis {
+    let unquoted = script.replace("<<", " ").replace(['\'', '"'], "");
+    analyze(&unquoted.replace("$(", "\n").replace(['`', '(', ')'], "\n"))
 }
 
 /// Analyses a PowerShell script, as far as statements, pipelines, quoting, subexpressions, script

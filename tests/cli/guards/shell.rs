@@ -85,17 +85,6 @@ fn the_trace_says_why_the_rest_of_a_script_is_uncertain() {
 }
 
 #[test]
-fn nesting_past_the_limit_is_not_a_silent_pass() {
-    on_each_harness(POLICIES, |agent| {
-        let reply = agent.before(Shell(&too_deep("true")));
-        assert_eq!(reply.refusal, None);
-        assert!(
-            reply.notice.unwrap().contains("demo/force-push was not applied: the script nests")
-        );
-    });
-}
-
-#[test]
 fn a_rule_that_fails_closed_refuses_what_it_cannot_read() {
     let closed = POLICIES.replace("action: block", "action: block, fail: closed");
     on_each_harness(&closed, |agent| {

@@ -71,12 +71,34 @@ fn broken_state_never_blocks_a_stop() {
 }
 
 #[test]
-fn a_check_that_cannot_run_never_blocks_a_stop() {
-    on_each_harness(&gate_on("{fails: exit 127}"), |agent| {
-        let reply = agent.stop();
-        assert_eq!(reply.refusal, None);
-        assert!(reply.says("demo/gate was not applied"));
-    });
+fn a_check_that_cannot_run_or_hangs_refuses_the_stop_up_to_max_blocks() {
+    for (check, why) in [
+        ("{fails: no-such-runner}", "it was not found (exit 127)"),
+        ("{fails: exit 126}", "it is not executable (exit 126)"),
+        (
+            "{fails: 'test -f hung || { touch hung; sleep 60; }; exit 126', timeout: 1}",
+            "it timed out after 1 s",
+        ),
+    ] {
+        on_each_harness(&gate_on(check).replace("100", "1"), |agent| {
+            let reason = agent.stop().refusal.unwrap();
+            assert!(reason.contains("demo/gate") && reason.contains(why), "{reason}");
+            let last = agent.stop();
+            assert!(last.refusal.is_none() && last.says("max_blocks (1)"), "{last:?}");
+        });
+    }
+}
+
+#[test]
+fn with_fail_open_a_check_that_cannot_run_lets_the_agent_stop() {
+    on_each_harness(
+        &gate_on("{fails: exit 127}").replace("max_blocks: 100", "fail: open"),
+        |agent| {
+            let reply = agent.stop();
+            assert_eq!(reply.refusal, None);
+            assert!(reply.says("demo/gate was not applied"));
+        },
+    );
 }
 
 #[test]
@@ -101,6 +123,7 @@ fn turn_files_are_those_written_by_any_route_since_the_users_prompt() {
 #[test]
 fn a_call_that_was_only_proposed_is_not_part_of_the_turn() {
     on_each_harness(&gate_on("{field: turn.files, op: glob, pattern: '*'}"), |agent| {
+        agent.prompt();
         agent.before(Write("a.rs", "x"));
         assert_eq!(agent.stop(), silence());
     });

@@ -34,14 +34,14 @@ fn reason(run: &Run) -> String {
 
 #[test]
 fn past_each_limit_the_event_follows_the_fail_mode() {
-    let files = |count| String::from_iter((0..count).map(|n| format!("*** Add File: {n}\n+a\n")));
     let cases = [
         (before("codex", &"x".repeat(32 << 20)), "larger than 32 MiB"),
         (before("codex", &format!("rm{}", "$(".repeat(1000))), "more than 64 levels"),
         (before("codex", &format!("touch {}", "{a,b}".repeat(40))), "too large to follow"),
-        (patch(&files(10_001)), "more than 10000 files"),
-        (patch(&format!("junk\n{}", files(10_001))), "more than 10000 files"),
-        (patch(&format!("*** Update File: a\n{}", "@@\n".repeat(1 << 20))), "files and chunks"),
+        (
+            patch(&format!("junk\n*** Update File: a\n{}", "@@\n".repeat(1 << 20))),
+            "files and chunks",
+        ),
     ];
     for fail in ["open", "closed"] {
         let sandbox = linked(fail);

@@ -66,6 +66,26 @@ impl Change {
         )
     }
 
+    /// Whether it takes the disk to tell which lines are added.
+    pub fn needs_old_text(&self) -> bool {
+        matches!(
+            self,
+            Self::Overwrite { old: None, .. } | Self::Edit { .. } | Self::Sed(_) | Self::CopyOf(_)
+        )
+    }
+
+    /// Whether only the disk shows which lines are removed.
+    pub fn hides_removed_lines(&self) -> bool {
+        matches!(
+            self,
+            Self::Overwrite { old: None, .. }
+                | Self::Sed(_)
+                | Self::CopyOf(_)
+                | Self::MovedFrom(_)
+                | Self::Delete
+        )
+    }
+
     /// `on_disk` is the file before the call, or after it if `is_done`.
     pub fn lines(&self, on_disk: Option<&str>, is_done: bool, disk: &dyn Disk) -> Lines {
         let before = on_disk.filter(|_| !is_done);

@@ -4,14 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Access, Change, Disk, Extent, Found, MAX_FILES, Touch, Touches};
+use super::{Access, Change, Disk, Extent, Filter, Found, MAX_FILES, Touch, Touches};
 use crate::engine::judge::Doubt;
 use crate::engine::{Event, FileOperation, OperationKind, World, fold};
 use crate::patch::{self, Operation, Patch};
-use crate::shell::{self, Analysis, Destination, FileAccess};
+use crate::shell::{self, Analysis, Destination, FileAccess, FilePath, NumberRange};
 
 /// Keeps a chain of copies from multiplying what each one carries.
 const MAX_CARRIED_CHANGES: usize = 16;
+/// How many of a script's commands are searched for the `mkdir` of a copy's destination.
+const MAX_SEARCHED_COMMANDS: usize = 10_000;
 
 pub fn find(event: &Event, start: &str, script: Option<&Analysis>, world: &dyn World) -> Touches {
     let mut finder = Finder {
@@ -22,12 +24,17 @@ pub fn find(event: &Event, start: &str, script: Option<&Analysis>, world: &dyn W
         is_done: event.kind.is_after_call(),
         touches: Touches::default(),
         positions: HashMap::new(),
+        listings: HashMap::new(),
+        walked: 0,
+        real_directories: HashMap::new(),
     };
     for operation in event.tool.iter().flat_map(|call| &call.files) {
         finder.tool(operation);
     }
     if let Some(script) = script {
-        finder.touches.uncertain = script.uncertain.map(Doubt::from);
+        if let Some(uncertainty) = script.uncertain {
+            finder.doubt(uncertainty.into());
+        }
         script.files.iter().for_each(|access| finder.shell(access));
     }
     finder.touches
@@ -42,6 +49,10 @@ pub struct Finder<'a> {
     touches: Touches,
     /// Where each path is in `touches`, as a read or not.
     positions: HashMap<(PathBuf, bool), usize>,
+    pub listings: HashMap<PathBuf, Rc<[(String, Found)]>>,
+    /// How many names globs and ranges have been tried on.
+    pub walked: usize,
+    real_directories: HashMap<PathBuf, PathBuf>,
 }
 
 impl Finder<'_> {
@@ -72,11 +83,12 @@ impl Finder<'_> {
 
     fn patch(&mut self, directory: &Path, patch: &Patch) {
         self.touches.has_patch = true;
-        if patch.is_cut {
-            let most = patch::MAX_PARTS;
-            self.doubt(format!("the patch has more than {most} files and chunks"), true);
-        } else if patch.unreadable {
-            self.doubt("the patch cannot be read in full".into(), false);
+        if patch.is_cut || patch.unreadable {
+            let why = match patch.is_cut {
+                true => format!("the patch has more than {} files and chunks", patch::MAX_PARTS),
+                false => "the patch cannot be read in full".into(),
+            };
+            self.doubt(Doubt { why, is_limit: patch.is_cut, hides_only_writes: true });
         }
         for file in &patch.files {
             let path = directory.join(&file.path);
@@ -100,8 +112,20 @@ impl Finder<'_> {
     }
 
     fn shell(&mut self, access: &FileAccess) {
+        if let shell::Access::Copy { source, recursive, destination, moves } = &access.kind {
+            for (source, to) in self.pairs(source, &access.path) {
+                self.copy(source, &to, *recursive, *destination, *moves);
+            }
+            return;
+        }
         for path in self.expand(&access.path) {
             match &access.kind {
+                shell::Access::DeleteFound(filter) => {
+                    let extent = Extent::Filtered(Rc::new(Filter::new(filter)));
+                    let touch =
+                        self.touch(&path.join(""), &[Access::Delete], extent, Some(Change::Delete));
+                    self.touches.searched_for_deletion.push(touch);
+                }
                 shell::Access::Read { .. } => self.read(&path),
                 shell::Access::Delete { recursive } => self.delete(&path, *recursive),
                 shell::Access::Patch(patch) => self.patch(&path, patch),
@@ -118,13 +142,30 @@ impl Finder<'_> {
                 shell::Access::Append { text: None } | shell::Access::Overwrite { text: None } => {
                     self.write(&path, Change::Unknown)
                 }
-                shell::Access::Copy { source, recursive, destination, moves } => {
-                    for source in self.expand(source) {
-                        self.copy(source, &path, *recursive, *destination, *moves);
-                    }
-                }
+                shell::Access::Copy { .. } => {}
             }
         }
+    }
+
+    /// Each source with each destination.
+    fn pairs(&mut self, source: &FilePath, to: &FilePath) -> Vec<(PathBuf, PathBuf)> {
+        let (sources, destinations) = (self.expand(source), self.expand(to));
+        // As in `cp a$i b$i`, where the numbers go together, and all pairs would be far too many.
+        if NumberRange::is_in(&source.text) && NumberRange::is_in(&to.text) {
+            let (source, to) = (self.unexpanded(source), self.unexpanded(to));
+            let from_each = sources.into_iter().map(|one| (one, to.clone()));
+            return from_each
+                .chain(destinations.into_iter().map(|one| (source.clone(), one)))
+                .collect();
+        }
+        let with_each_source =
+            |to: &PathBuf| Vec::from_iter(sources.iter().map(|one| (one.clone(), to.clone())));
+        let pairs =
+            Vec::from_iter(destinations.iter().flat_map(with_each_source).take(MAX_FILES + 1));
+        if pairs.len() > MAX_FILES {
+            self.doubt(too_many_files());
+        }
+        pairs
     }
 
     fn copy(
@@ -154,8 +195,10 @@ impl Finder<'_> {
         match (is_tree, is_move) {
             _ if changes.iter().any(Change::replaces_all) => {}
             (true, _) => changes.push(Change::Unknown),
-            (false, true) => changes.push(Change::MovedFrom(source)),
-            (false, false) => changes.push(Change::CopyOf(source)),
+            (false, true) if self.is_done || !self.enters_the_project(&source, &to) => {
+                changes.push(Change::MovedFrom(source))
+            }
+            (false, _) => changes.push(Change::CopyOf(source)),
         }
         for change in changes {
             match is_move || is_tree || self.is_done {
@@ -165,8 +208,17 @@ impl Finder<'_> {
         }
     }
 
+    /// Text that is moved in from outside is as new to the project as text that is written.
+    fn enters_the_project(&self, source: &Path, to: &Path) -> bool {
+        let is_inside = |path| self.world.roots().in_project(&self.disk.real_path(path)).is_some();
+        is_inside(to) && !is_inside(source)
+    }
+
     fn is_made_a_directory(&self, path: &Path) -> bool {
-        let commands = self.script.iter().flat_map(|script| script.commands.iter().take(MAX_FILES));
+        let commands = self
+            .script
+            .iter()
+            .flat_map(|script| script.commands.iter().take(MAX_SEARCHED_COMMANDS));
         let mut words = commands
             .filter(|command| command.program() == "mkdir")
             .flat_map(|command| &command.words()[1..]);
@@ -211,8 +263,7 @@ impl Finder<'_> {
     }
 
     fn add(&mut self, written: &Path, access: &[Access], extent: Extent, change: Option<Change>) {
-        let path = fold(Path::new("/"), written);
-        let key = (path.clone(), access == [Access::Read]);
+        let key = (fold(Path::new("/"), written), access == [Access::Read]);
         if let Some(&at) =
             self.positions.get(&key).filter(|at| self.touches.files[**at].extent == extent)
         {
@@ -224,30 +275,47 @@ impl Finder<'_> {
             return;
         }
         if self.touches.files.len() == MAX_FILES {
-            return self.doubt(format!("the call touches more than {MAX_FILES} files"), true);
+            return self.doubt(too_many_files());
         }
+        let touch = self.touch(written, access, extent, change);
+        self.positions.insert(key, self.touches.files.len());
+        self.touches.files.push(touch);
+    }
+
+    fn touch(
+        &mut self,
+        written: &Path,
+        access: &[Access],
+        extent: Extent,
+        change: Option<Change>,
+    ) -> Touch {
+        let text = written.to_string_lossy();
         // Deleting a symlink leaves its target alone, unless a trailing slash goes through it.
         let real = match (written.parent(), written.file_name()) {
-            (Some(parent), Some(name))
-                if access == [Access::Delete] && !written.to_string_lossy().ends_with('/') =>
-            {
-                self.disk.real_path(parent).join(name)
+            (Some(parent), Some(name)) if access == [Access::Delete] && !text.ends_with('/') => {
+                let known = self.real_directories.entry(parent.into());
+                known.or_insert_with(|| self.disk.real_path(parent)).join(name)
             }
             _ => self.disk.real_path(written),
         };
-        self.positions.insert(key, self.touches.files.len());
-        self.touches.files.push(Touch {
-            path,
+        Touch {
+            path: fold(Path::new("/"), written),
             real,
             access: access.into(),
             extent,
             changes: Rc::new(change.into_iter().collect()),
             is_done: self.is_done,
+            is_inside: false,
+            has_range: self.script.is_some() && NumberRange::is_in(&text),
             derived: Rc::default(),
-        });
+        }
     }
 
-    pub fn doubt(&mut self, why: String, is_limit: bool) {
-        Doubt { why, is_limit }.add_to(&mut self.touches.uncertain);
+    pub fn doubt(&mut self, doubt: Doubt) {
+        doubt.add_to(&mut self.touches.uncertain);
     }
+}
+
+fn too_many_files() -> Doubt {
+    Doubt::of_limit(format!("the call touches more than {MAX_FILES} files"))
 }

@@ -1,12 +1,28 @@
 //! The touched files that one rule is about.
 
-use std::collections::VecDeque;
+use std::collections::HashSet;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Access, Extent, Found, MAX_WALK, Touch, Touches};
+use super::folder::Folder;
+use super::{Access, Disk, Extent, Found, MAX_WALK, Names, Touch, Touches};
 use crate::engine::judge::Doubt;
-use crate::engine::{Condition, Field, PathSet, Roots, When, World};
+use crate::engine::needles::rarity;
+use crate::engine::pattern::ranges::{self, Start};
+use crate::engine::{Condition, Field, PathSet, Roots, Test, When, World};
+
+/// What a rule looks for.
+pub struct Search<'a> {
+    pub paths: &'a PathSet,
+    pub access: &'a [Access],
+    pub when: &'a When,
+    pub world: &'a dyn World,
+    /// False for a directory in which no file could meet the conditions, which is then not opened.
+    pub may_hold_a_match: &'a dyn Fn(&Touch) -> bool,
+}
+
+type Visit<'a> = dyn FnMut(&Touch) -> ControlFlow<()> + 'a;
 
 impl Touches {
     pub fn select(
@@ -16,41 +32,173 @@ impl Touches {
         when: &When,
         world: &dyn World,
     ) -> Touches {
-        let mut selected = Touches { uncertain: self.uncertain.clone(), ..Touches::default() };
-        // A directory can stand for its files, unless the rule looks at each one.
-        let looks_at_files = when.has_check()
-            || when.leaves().iter().any(|leaf| matches!(leaf, Condition::Field(field, _) if field.is_of_file() && *field != Field::FileInProject));
-        let is_wanted = |touch: &Touch| touch.access.iter().any(|one| access.contains(one));
-        for touch in self.files.iter().filter(|touch| is_wanted(touch)) {
-            let must_walk = match touch.extent {
-                Extent::File | Extent::Searched => false,
-                Extent::Removed => {
-                    looks_at_files && world.disk().find(&touch.real) == Found::Directory
-                }
-                Extent::FilledFrom(_) => true,
+        let mut files = Vec::new();
+        let search = Search { paths, access, when, world, may_hold_a_match: &|_| true };
+        let uncertain = self.search(&search, &mut |file| {
+            files.push(file.clone());
+            ControlFlow::Continue(())
+        });
+        Touches { files, uncertain, ..Touches::default() }
+    }
+
+    /// Shows `visit` each file until it has seen enough. Returns why there may have been more.
+    pub(in crate::engine) fn search(&self, search: &Search, visit: &mut Visit) -> Option<Doubt> {
+        let of_paths = needles_of_paths(search.paths);
+        let inner_needles = [of_paths.clone(), needles_of_all(&search.when.conditions)];
+        let mut searcher = Searcher {
+            touches: self,
+            search,
+            visit,
+            inner_needles: inner_needles.into_iter().flatten().max_by_key(|set| rarity(set)),
+            uncertain: self.uncertain.clone(),
+        };
+        let candidates =
+            of_paths.map(|needles| self.paths().containing(needles.iter().map(|it| &**it)));
+        let is_candidate = |(at, touch): &(usize, &Touch)| match &candidates {
+            Some(candidates) if touch.extent == Extent::File => {
+                candidates.binary_search(at).is_ok() || touch.has_range
+            }
+            _ => true,
+        };
+        let named = self.files.iter().enumerate().filter(is_candidate).map(|(_, touch)| touch);
+        let mut wanted =
+            named.chain(&self.searched_for_deletion).filter(|touch| search.wants(touch));
+        _ = wanted.try_for_each(|touch| searcher.each_case(touch));
+        searcher.uncertain
+    }
+
+    /// Both spellings of each file.
+    fn paths(&self) -> &Names {
+        self.paths.get_or_init(|| {
+            let mut paths = Names::default();
+            for file in &self.files {
+                paths.push(&format!("{}/{}", file.path.display(), file.real.display()));
+            }
+            paths
+        })
+    }
+
+    /// The files that go with the call's directories or come with them, and each directory that
+    /// has more than `most` entries.
+    pub(in crate::engine) fn contents(
+        &self,
+        most: usize,
+        disk: &dyn Disk,
+    ) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let (mut files, mut large) = (Vec::new(), Vec::new());
+        for directory in self.files.iter().chain(&self.searched_for_deletion) {
+            let Some(listed) = directory.listed() else { continue };
+            let folder = match directory.extent {
+                Extent::Filtered(_) => self.folders.get(listed, disk),
+                _ => Rc::new(Folder::list(listed, most, disk)),
             };
-            if !must_walk && touch.is_among(paths, world.roots()) {
-                selected.files.push(touch.clone());
-            } else {
-                selected.look_inside(touch, paths, must_walk, world);
+            if folder.is_cut {
+                large.push(directory.path.clone());
+                continue;
+            }
+            let inside = (0..folder.entries.len()).filter(|at| !folder.entries[*at].is_directory);
+            let inside = inside.map(|at| folder.path(at)).filter(|path| directory.takes(path));
+            files.extend(inside.map(|path| directory.path.join(path)));
+        }
+        (files, large)
+    }
+}
+
+impl Search<'_> {
+    fn wants(&self, touch: &Touch) -> bool {
+        touch.access.iter().any(|one| self.access.contains(one))
+    }
+
+    /// A directory can stand for its files, unless the rule looks at each one.
+    fn looks_at_files(&self) -> bool {
+        let differs_by_file = |leaf: &&Condition| matches!(leaf, Condition::Field(field, _) if field.is_of_file() && *field != Field::FileInProject);
+        self.when.has_check() || self.when.leaves().iter().any(differs_by_file)
+    }
+
+    /// The paths that one with ranges stands for, as far as the rule can tell them apart.
+    fn cases(&self, path: &Path) -> Result<Vec<PathBuf>, String> {
+        let text = path.to_string_lossy();
+        let mut patterns = Vec::from_iter(self.paths.patterns().map(|(one, _)| one.clone()));
+        for leaf in self.when.leaves() {
+            if let Condition::Field(Field::FilePath, test) = leaf {
+                patterns.extend(test.patterns()?);
             }
         }
-        selected.files.retain(is_wanted);
-        selected
+        let cases = ranges::cases(&text, &Vec::from_iter(&patterns), Start::AnyDirectory)?;
+        let cases = Vec::from_iter(cases.iter().map(|case| PathBuf::from(&**case)));
+        // What a check or a plugin can tell apart is not known.
+        if self.when.runs_code()
+            && cases.iter().any(|case| self.paths.contains(case, false, self.world.roots()))
+        {
+            return Ok(ranges::every_case(&text)?.into_iter().map(PathBuf::from).collect());
+        }
+        Ok(cases)
+    }
+}
+
+struct Searcher<'a, 'visit> {
+    touches: &'a Touches,
+    search: &'a Search<'a>,
+    visit: &'a mut Visit<'visit>,
+    /// A file in a directory can meet the rule only if some name in its path has one of these.
+    inner_needles: Option<Vec<String>>,
+    uncertain: Option<Doubt>,
+}
+
+impl Searcher<'_, '_> {
+    fn each_case(&mut self, touch: &Touch) -> ControlFlow<()> {
+        if !touch.has_range {
+            return self.examine(touch);
+        }
+        let disk = self.search.world.disk();
+        let real = Some(&touch.real).filter(|real| **real != touch.path);
+        for spelling in [&touch.path].into_iter().chain(real) {
+            let cases = self.search.cases(spelling).unwrap_or_else(|why| {
+                Doubt::of_limit(why).add_to(&mut self.uncertain);
+                Vec::new()
+            });
+            for path in cases {
+                // One that exists is among the touched files by itself.
+                if self.search.when.runs_code() && disk.find(&path) != Found::Nothing {
+                    continue;
+                }
+                self.examine(&Touch {
+                    real: path.clone(),
+                    path,
+                    has_range: false,
+                    ..touch.clone()
+                })?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn examine(&mut self, touch: &Touch) -> ControlFlow<()> {
+        let Search { paths, world, may_hold_a_match, .. } = self.search;
+        let must_walk = match touch.extent {
+            Extent::File | Extent::Searched => false,
+            Extent::Removed => {
+                self.search.looks_at_files() && world.disk().find(&touch.real) == Found::Directory
+            }
+            Extent::FilledFrom(_) | Extent::Filtered(_) => true,
+        };
+        let is_futile = touch.listed().is_some() && !may_hold_a_match(touch);
+        if (!must_walk || is_futile) && touch.is_among(paths, world.roots()) {
+            return (self.visit)(touch);
+        }
+        match touch.listed() {
+            Some(listed) if !is_futile => self.look_inside(touch, listed, must_walk),
+            _ => ControlFlow::Continue(()),
+        }
     }
 
     fn look_inside(
         &mut self,
         directory: &Touch,
-        paths: &PathSet,
+        listed: &Path,
         must_walk: bool,
-        world: &dyn World,
-    ) {
-        let listed = match &directory.extent {
-            Extent::File | Extent::Searched => return,
-            Extent::Removed => &directory.real,
-            Extent::FilledFrom(source) => source,
-        };
+    ) -> ControlFlow<()> {
+        let Search { paths, world, .. } = self.search;
         let homes = paths.homes(&directory.real, world.roots());
         let spellings = [&directory.path, &directory.real];
         let below = |home: &'_ Path| {
@@ -60,35 +208,110 @@ impl Touches {
         if !homes.is_empty()
             && !homes.iter().any(|home| is_within(&home.path) || below(&home.path).is_some())
         {
-            return;
+            return ControlFlow::Continue(());
         }
         // A pattern that names a place in the directory settles it, with no walk.
         let named = homes.iter().filter(|home| home.is_named && !must_walk);
         let named: Vec<PathBuf> = named.filter_map(|home| below(&home.path)).collect();
         if !named.is_empty() {
-            return self.files.extend(named.iter().map(|rest| directory.child(rest, world)));
+            return named
+                .iter()
+                .try_for_each(|rest| (self.visit)(&directory.child(rest, world.disk())));
         }
-        let mut budget = MAX_WALK;
-        let mut pending = VecDeque::from([PathBuf::new()]);
-        while let Some(inner) = pending.pop_front() {
-            let names = world.disk().list(&listed.join(&inner), budget);
-            budget -= names.len();
-            for (name, found) in names {
-                match found {
-                    Found::Directory => pending.push_back(inner.join(name)),
-                    _ => self.files.extend(
-                        Some(directory.child(&inner.join(name), world))
-                            .filter(|file| file.is_among(paths, world.roots())),
-                    ),
-                }
+        if self.excludes(directory, Path::new("")) {
+            return ControlFlow::Continue(());
+        }
+        let folder = self.touches.folders.get(listed, world.disk());
+        if folder.is_cut {
+            let why = format!("the call's directories hold more than {MAX_WALK} files");
+            Doubt::of_limit(why).add_to(&mut self.uncertain);
+        }
+        self.each_file(directory, &folder)
+    }
+
+    fn each_file(&mut self, directory: &Touch, folder: &Folder) -> ControlFlow<()> {
+        let Search { paths, world, .. } = self.search;
+        let has_negation = paths.patterns().any(|(_, is_negated)| is_negated);
+        let mut included = HashSet::new();
+        let mut next = 0;
+        for at in self.candidates(directory, folder).into_iter().flatten() {
+            if at < next || folder.entries[at].is_directory {
+                continue;
             }
-            if budget == 0 {
-                let why = format!("a directory holds more than {MAX_WALK} files");
-                Doubt { why, is_limit: true }.add_to(&mut self.uncertain);
-                return;
+            next = at + 1;
+            let unseen =
+                folder.parents(at).take_while(|parent| has_negation && included.insert(*parent));
+            let mut outermost_first = Vec::from_iter(unseen).into_iter().rev();
+            if let Some(parent) =
+                outermost_first.find(|it| self.excludes(directory, &folder.path(*it)))
+            {
+                next = folder.entries[parent].end;
+                continue;
             }
+            let relative = folder.path(at);
+            if !directory.takes(&relative) {
+                continue;
+            }
+            let file = directory.child(&relative, world.disk());
+            if file.is_among(paths, world.roots()) && self.search.wants(&file) {
+                (self.visit)(&file)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Runs of entries, ordered by their starts.
+    fn candidates(&self, directory: &Touch, folder: &Folder) -> Vec<Range<usize>> {
+        let own = format!("{}/{}", directory.path.display(), directory.real.display());
+        match &self.inner_needles {
+            Some(needles) if !needles.iter().any(|needle| own.contains(needle)) => {
+                let found = folder.names.containing(needles.iter().map(String::as_str));
+                found.into_iter().map(|at| at..folder.entries[at].end).collect()
+            }
+            _ => std::iter::once(0..folder.entries.len()).collect(),
         }
     }
+
+    fn excludes(&self, directory: &Touch, relative: &Path) -> bool {
+        let Search { paths, world, .. } = self.search;
+        [&directory.path, &directory.real]
+            .iter()
+            .all(|top| paths.excludes_all_in(&joined(top, relative), world.roots()))
+    }
+}
+
+/// Texts of which some name in a matching path must contain one.
+fn needles_of_paths(paths: &PathSet) -> Option<Vec<String>> {
+    let included = paths.patterns().filter(|(_, is_negated)| !is_negated);
+    let sets: Vec<_> = included.map(|(pattern, _)| pattern.needles()).collect::<Option<_>>()?;
+    within_names(&sets.concat())
+}
+
+fn needles_of_all(conditions: &[Condition]) -> Option<Vec<String>> {
+    conditions.iter().filter_map(needles_of).max_by_key(|set| rarity(set))
+}
+
+fn needles_of(condition: &Condition) -> Option<Vec<String>> {
+    match condition {
+        Condition::Field(Field::FilePath, Test::Glob(paths)) => needles_of_paths(paths),
+        Condition::Field(Field::FilePath, Test::ShellRegex(_)) => None,
+        Condition::Field(Field::FilePath, test) => within_names(&test.needles()?),
+        Condition::All(parts) => needles_of_all(parts),
+        Condition::Any(parts) => {
+            Some(parts.iter().map(needles_of).collect::<Option<Vec<_>>>()?.concat())
+        }
+        _ => None,
+    }
+}
+
+/// Of each needle, the longest part that has no slash.
+fn within_names(needles: &[String]) -> Option<Vec<String>> {
+    let parts = needles.iter().filter_map(|needle| needle.split('/').max_by_key(|part| part.len()));
+    Some(Vec::from_iter(parts.map(String::from))).filter(|parts| rarity(parts) > 0)
+}
+
+fn joined(directory: &Path, relative: &Path) -> PathBuf {
+    directory.components().chain(relative.components()).collect()
 }
 
 impl Touch {
@@ -98,18 +321,41 @@ impl Touch {
             || (self.real != self.path && paths.contains(&self.real, is_directory, roots))
     }
 
-    fn child(&self, relative: &Path, world: &dyn World) -> Self {
-        let mut child = Self {
-            path: self.path.components().chain(relative.components()).collect(),
-            real: self.real.components().chain(relative.components()).collect(),
-            extent: Extent::File,
-            derived: Rc::default(),
-            ..self.clone()
-        };
-        if matches!(self.extent, Extent::FilledFrom(_)) && !self.is_done {
-            let is_new = world.disk().find(&child.real) == Found::Nothing;
-            child.access = vec![if is_new { Access::Create } else { Access::Modify }];
+    /// The directory whose listing says which files are touched.
+    fn listed(&self) -> Option<&Path> {
+        match &self.extent {
+            Extent::File | Extent::Searched => None,
+            Extent::Removed | Extent::Filtered(_) => Some(&self.real),
+            Extent::FilledFrom(source) => Some(source),
         }
-        child
+    }
+
+    fn takes(&self, relative: &Path) -> bool {
+        match &self.extent {
+            Extent::Filtered(filter) => filter.may_delete(relative),
+            _ => true,
+        }
+    }
+
+    fn child(&self, relative: &Path, disk: &dyn Disk) -> Self {
+        let real = joined(&self.real, relative);
+        let access = match self.extent {
+            Extent::FilledFrom(_) if !self.is_done => match disk.find(&real) {
+                Found::Nothing => vec![Access::Create],
+                _ => vec![Access::Modify],
+            },
+            _ => self.access.clone(),
+        };
+        Self {
+            path: joined(&self.path, relative),
+            real,
+            access,
+            extent: Extent::File,
+            changes: Rc::clone(&self.changes),
+            is_done: self.is_done,
+            is_inside: true,
+            has_range: false,
+            derived: Rc::default(),
+        }
     }
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::word::Word;
 use crate::patch::Patch;
+pub use find::{FindFilter, FindTest};
 pub use sed::SedScript;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,6 +40,8 @@ pub enum Access {
     Delete {
         recursive: bool,
     },
+    /// The files below this directory that `find` selects are deleted.
+    DeleteFound(Arc<FindFilter>),
     /// The destination of a copy, move or link. Reading or deleting `source` is its own access.
     Copy {
         source: FilePath,

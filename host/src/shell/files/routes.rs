@@ -62,7 +62,7 @@ pub fn routes(words: &[Word]) -> Vec<Route> {
         "mv" => rename,
         "ln" => link,
         "git" => return git::routes(words),
-        "find" | "gfind" => find::routes,
+        "find" | "gfind" => return find::routes(words),
         "apply_patch" | "applypatch" => {
             let argument = words.get(1).cloned();
             return vec![Route::Patch(argument.map_or(Input::Stdin, Input::Text))];

@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn report(&mut self, problem: Uncertainty) {
-        self.problem.get_or_insert(problem);
+        problem.add_to(&mut self.problem);
     }
 
     /// Consumes the end of a construct, or notes that it is missing.

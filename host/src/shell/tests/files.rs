@@ -22,6 +22,7 @@ fn describe(access: &FileAccess) -> String {
         Access::Append { text: it } => format!("append {target}{}", text(it.as_deref())),
         Access::Edit { script: None } => format!("edit {target}"),
         Access::Edit { script: Some(it) } => format!("edit {target} [{}]", it.added_text()),
+        Access::DeleteFound(_) => format!("delete found {target}"),
         Access::Touch => format!("touch {target}"),
         Access::Patch(patch) => {
             let added: String = patch.files.iter().map(|file| file.added_text()).collect();

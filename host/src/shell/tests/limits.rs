@@ -97,6 +97,18 @@ fn a_blow_up_is_cut_short_and_hides_nothing_after_it() {
 }
 
 #[test]
+fn a_limit_is_not_hidden_by_a_syntax_error_nor_that_by_a_patch() {
+    let too_deep = nest("( ", "x", " )", MAX_DEPTH + 1);
+    for (script, gravest) in [
+        (format!("sh -c 'if'; sh -c '{too_deep}'; sh -c fi"), Uncertainty::TooDeep),
+        (format!("fi; {too_deep}"), Uncertainty::TooDeep),
+        ("apply_patch < x; sh -c fi".into(), Uncertainty::InvalidSyntax),
+    ] {
+        assert_eq!(analyze(&script).uncertain, Some(gravest), "{script}");
+    }
+}
+
+#[test]
 fn too_many_tokens_keep_the_commands_before_them() {
     let analysis = analyze(&format!("before; [[ {}", "a ".repeat(MAX_TOKENS)));
     assert_eq!(analysis.uncertain, Some(Uncertainty::TooLarge));

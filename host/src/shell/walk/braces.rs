@@ -4,15 +4,21 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::fields::{Evaluated, Piece, Substitution};
-use crate::shell::limits::{Budget, MAX_NUMBERS, Work};
+use crate::shell::NumberRange;
+use crate::shell::limits::{Budget, MAX_SPELLED_NUMBERS, MAX_UNEVEN_NUMBERS, Work};
 use crate::shell::word::FORGOTTEN;
 
 /// What the limits count for a piece, on top of its text.
 const PIECE_OVERHEAD: usize = 8;
 
 /// Appends the words that `word` stands for, and says whether the budget covered them all. What it
-/// did not cover is appended unexpanded.
-pub fn expand<'a>(word: Evaluated<'a>, budget: &mut Budget, into: &mut Vec<Evaluated<'a>>) -> bool {
+/// did not cover is appended unexpanded. The word is gone through `rounds` times.
+pub fn expand<'a>(
+    word: Evaluated<'a>,
+    rounds: usize,
+    budget: &mut Budget,
+    into: &mut Vec<Evaluated<'a>>,
+) -> bool {
     let has_brace = |piece: &Piece<'_>| matches!(piece, Piece::Bare(text) if text.contains('{'));
     if !word.splits || !word.pieces.iter().any(has_brace) {
         into.push(word);
@@ -23,16 +29,18 @@ pub fn expand<'a>(word: Evaluated<'a>, budget: &mut Budget, into: &mut Vec<Evalu
         return false;
     }
     let mut complete = true;
-    let mut pending = vec![separate_punctuation(&word.pieces)];
-    while let Some(pieces) = pending.pop() {
-        if complete && let Some(group) = first_group(&pieces) {
+    let mut pending = vec![(separate_punctuation(&word.pieces), rounds.max(1))];
+    while let Some((pieces, times)) = pending.pop() {
+        if complete && let Some(group) = first_group(&pieces, MAX_SPELLED_NUMBERS / times) {
             let (before, after) = (&pieces[..group.open], &pieces[group.close + 1..]);
             let around = size(before) + size(after);
             let costs = group.alternatives.iter().map(|it| around + size(it));
             complete = budget.spend(Work::Replay, costs.sum::<usize>() + pieces.len());
             if complete {
                 let alternatives = group.alternatives.iter().rev();
-                pending.extend(alternatives.map(|middle| [before, middle, after].concat()));
+                let times = times.saturating_mul(group.alternatives.len());
+                pending
+                    .extend(alternatives.map(|middle| ([before, middle, after].concat(), times)));
                 continue;
             }
         }
@@ -74,8 +82,8 @@ struct Group<'a> {
     alternatives: Vec<Vec<Piece<'a>>>,
 }
 
-/// The leftmost pair of braces that holds a list or a sequence.
-fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
+/// The leftmost pair of braces that holds a list or a sequence. More than `room` numbers stay a range.
+fn first_group<'a>(pieces: &[Piece<'a>], room: usize) -> Option<Group<'a>> {
     // For each open brace, its index and those of its commas.
     let mut open: Vec<Vec<usize>> = Vec::new();
     let mut leftmost: Option<Vec<usize>> = None;
@@ -88,7 +96,7 @@ fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
                 let mut marks = open.pop()?;
                 let is_leftmost = leftmost.as_ref().is_none_or(|other| marks[0] < other[0]);
                 if is_leftmost
-                    && (marks.len() > 1 || sequence(&pieces[marks[0] + 1..index]).is_some())
+                    && (marks.len() > 1 || sequence(&pieces[marks[0] + 1..index], 0).is_some())
                 {
                     marks.push(index);
                     leftmost = Some(marks);
@@ -100,13 +108,13 @@ fn first_group<'a>(pieces: &[Piece<'a>]) -> Option<Group<'a>> {
     let marks = leftmost?;
     let between = |pair: &[usize]| pieces[pair[0] + 1..pair[1]].to_vec();
     let alternatives = match marks[..] {
-        [open, close] => sequence(&pieces[open + 1..close])?,
+        [open, close] => sequence(&pieces[open + 1..close], room)?,
         _ => marks.windows(2).map(between).collect(),
     };
     Some(Group { open: *marks.first()?, close: *marks.last()?, alternatives })
 }
 
-fn sequence<'a>(inside: &[Piece<'a>]) -> Option<Vec<Vec<Piece<'a>>>> {
+fn sequence<'a>(inside: &[Piece<'a>], room: usize) -> Option<Vec<Vec<Piece<'a>>>> {
     let [Piece::Bare(Cow::Borrowed(text))] = inside else {
         return None;
     };
@@ -120,13 +128,19 @@ fn sequence<'a>(inside: &[Piece<'a>]) -> Option<Vec<Vec<Piece<'a>>>> {
         }
         _ => {
             let (from, to) = (first.parse::<i32>().ok()?, last.parse::<i32>().ok()?);
-            if u64::from(from.abs_diff(to) / step) >= MAX_NUMBERS {
-                return Some(vec![forgotten_sequence()]);
-            }
             let padded = [first, last].into_iter().filter(|it| it.starts_with('0'));
             let width = padded.map(str::len).max().unwrap_or(0).min(20);
-            let numbers = steps(from.into(), to.into(), step);
-            numbers.map(|number| format!("{number:0width$}")).collect()
+            let count = (from.abs_diff(to) / step) as usize + 1;
+            let ends = (u32::try_from(from.min(to)), u32::try_from(from.max(to)));
+            let is_even = step == 1 && ends.0.is_ok();
+            if count <= if is_even { room.max(1) } else { MAX_UNEVEN_NUMBERS } {
+                let numbers = steps(from.into(), to.into(), step);
+                numbers.map(|number| format!("{number:0width$}")).collect()
+            } else if let (Ok(first), Ok(last)) = ends {
+                vec![NumberRange { first, last, width }.to_string()]
+            } else {
+                return Some(vec![forgotten_sequence()]);
+            }
         }
     };
     let alternative = |item: String| vec![Piece::Bare(item.into())];

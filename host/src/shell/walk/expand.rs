@@ -79,7 +79,7 @@ impl Walker {
         let mut all = Vec::with_capacity(words.len());
         for word in words {
             let evaluated = self.evaluate(word, stdin);
-            if !braces::expand(evaluated, &mut self.budget, &mut all) {
+            if !braces::expand(evaluated, self.mode.rounds, &mut self.budget, &mut all) {
                 self.report(Uncertainty::TooLarge);
             }
         }

@@ -4,11 +4,11 @@
 use std::rc::Rc;
 
 use super::Walker;
-use crate::shell::Uncertainty;
 use crate::shell::limits::Work;
 use crate::shell::syntax::tree::{self, Follows, Kind, List};
 use crate::shell::variables::{POSITIONAL, Variables};
 use crate::shell::word::Word;
+use crate::shell::{NumberRange, Uncertainty};
 
 /// What the limits count for one comparison of variables or values.
 const COMPARISON: usize = 32;
@@ -202,13 +202,16 @@ impl Walker {
             }
             None => Vec::from_iter(self.values(POSITIONAL).iter().map(|it| it.to_vec())),
         };
-        let is_exact = |word: &Word| word.is_literal() && !word.is_glob();
+        let is_exact =
+            |word: &Word| word.is_literal() && !word.is_glob() && !NumberRange::is_in(word.text());
         let is_counted = matches!(&*lists, [list] if !list.is_empty() && list.iter().all(is_exact));
         let mut values = lists.concat();
         if values.is_empty() {
             values.push(Word::unknown());
         }
+        let rounds = self.mode.rounds.max(1).saturating_mul(values.len());
         self.each_round(values.into_iter(), size, |walker, value| {
+            walker.mode.rounds = rounds;
             walker.set_variable(name, [[value].into()]);
             if is_counted {
                 walker.list(body, stdin)

@@ -62,6 +62,8 @@ struct Mode {
     /// The text was put together by an outer shell, which left `$PWD` for the starting directory.
     pwd_is_start: bool,
     hidden_operands: bool,
+    /// How many rounds the `for` loops around it make together; 0 outside any.
+    rounds: usize,
 }
 
 impl Walker {
@@ -86,7 +88,9 @@ impl Walker {
     }
 
     fn report(&mut self, problem: impl Into<Option<Uncertainty>>) {
-        self.analysis.uncertain = self.analysis.uncertain.or(problem.into());
+        if let Some(problem) = problem.into() {
+            problem.add_to(&mut self.analysis.uncertain);
+        }
     }
 
     fn afford(&mut self, work: Work, bytes: usize) -> bool {
@@ -132,6 +136,7 @@ impl Walker {
     /// Walks a script that was found inside the one being walked.
     fn nested_script(&mut self, script: &Word, stdin: &Word) -> Word {
         let text = script.text();
+        self.report(script.has_forgotten_part().then_some(Uncertainty::TooLarge));
         if !self.may_read_script(text) {
             return Word::unknown();
         }

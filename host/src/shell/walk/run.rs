@@ -4,8 +4,9 @@ use super::Walker;
 use super::fields::{self, Reading};
 use super::scope::assigned_name;
 use crate::shell::command::program;
+use crate::shell::files::routes::routes;
 use crate::shell::launch::{Launch, Launched, is_shell_script, launches, with_cmdlet_name};
-use crate::shell::limits::Work;
+use crate::shell::limits::{MAX_READINGS, Work};
 use crate::shell::options::Invocation;
 use crate::shell::syntax::{Language, tree};
 use crate::shell::variables::{POSITIONAL, Variables};
@@ -85,6 +86,12 @@ impl Walker {
 
     fn run_each_reading(&mut self, evaluated: &[fields::Evaluated<'_>], stdin: &Word) -> Word {
         let readings = self.readings(evaluated);
+        // The reading that stands for the rest can do so only for its own program.
+        if readings.len() > MAX_READINGS
+            && readings.iter().any(|it| it.first() != readings[0].first())
+        {
+            self.report(Uncertainty::TooLarge);
+        }
         if fields::substitutions(evaluated).any(|it| !it.candidates.is_empty()) {
             let as_written = fields::of(evaluated, Reading::AsWritten);
             if !readings.contains(&as_written) {
@@ -156,12 +163,7 @@ impl Walker {
         {
             return self.run_command(words, stdin);
         }
-        // These only test a value or hand it on.
-        let is_inert = matches!(
-            program(words),
-            "echo" | "printf" | "test" | "[" | ":" | "local" | "export" | "exit" | "return"
-        );
-        if !is_inert && words.iter().any(Word::has_forgotten_part) {
+        if words.iter().any(Word::has_forgotten_part) && reaches_further(words) {
             self.report(Uncertainty::TooLarge);
         }
         self.follow_aliases(words, stdin);
@@ -257,4 +259,20 @@ impl Walker {
         self.set_variable(POSITIONAL, [positional.into()]);
         self.nested_script(script, stdin)
     }
+}
+
+/// Whether a command's forgotten part could hide files or other commands. Otherwise it concerns
+/// only the rules about that command.
+fn reaches_further(words: &[Word]) -> bool {
+    let is_script = |launch: &Launch| {
+        launch.hidden_operands
+            || !matches!(launch.what, Launched::Command | Launched::CommandInShell)
+    };
+    words.first().is_some_and(Word::has_forgotten_part)
+        || matches!(
+            program(words),
+            "cd" | "pushd" | "eval" | "trap" | "alias" | "Invoke-Expression"
+        )
+        || !routes(words).is_empty()
+        || launches(words, &Word::unknown()).iter().any(is_script)
 }

@@ -1,5 +1,6 @@
 //! The `${name..}` forms that cut or rewrite a value: `:n:m`, `#`, `%`, `/`, `,,`, `^^` and `?`.
 
+use crate::shell::NumberRange;
 use crate::shell::variables::Value;
 use crate::shell::word::Word;
 
@@ -19,8 +20,11 @@ pub fn apply(value: &Value, operation: &Word, first_index: Option<usize>) -> Opt
     if let (Some(range), Some(first)) = (text.strip_prefix(':'), first_index) {
         return Some(slice(value, range, first)?.into());
     }
+    let may_cut_a_number = text.contains(|c: char| c.is_ascii_digit() || c == '?');
     let rewrite = |word: &Word| {
-        let is_exact = word.is_literal() && !word.is_glob();
+        let is_exact = word.is_literal()
+            && !word.is_glob()
+            && !(may_cut_a_number && NumberRange::is_in(word.text()));
         let is_short = word.text().len().max(text.len()) <= MAX_MATCHED_BYTES;
         let old = Some(word.text()).filter(|_| is_exact && is_short)?;
         rewritten(old, text, operation.is_glob()).map(Word::literal)
