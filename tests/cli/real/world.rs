@@ -20,6 +20,8 @@ pub struct World {
     pub outside: PathBuf,
     /// Whether the rig trusts every hook, in place of the user.
     pub bypass_trust: bool,
+    /// Further options for the rig.
+    pub rig_options: Vec<String>,
 }
 
 impl World {
@@ -33,7 +35,8 @@ impl World {
         Run::of(sandbox.command("git").arg("init"), "").ok();
         let outside = sandbox.root.join("outside");
         fs::create_dir(&outside).unwrap();
-        Self { start: sandbox.project.clone(), outside, bypass_trust: true, sandbox, agent, scope }
+        let start = sandbox.project.clone();
+        Self { start, outside, bypass_trust: true, rig_options: Vec::new(), sandbox, agent, scope }
     }
 
     #[track_caller]
@@ -49,7 +52,7 @@ impl World {
             isolate.arg(format!("--env={}={}", name.display(), value.unwrap().display()));
         }
         isolate.arg("--path").arg(&self.sandbox.bin);
-        isolate.args(["--", STYLE]).args(self.scope.args());
+        isolate.args(&self.rig_options).args(["--", STYLE]).args(self.scope.args());
         Run::of(isolate.args(args).current_dir(&self.sandbox.project), "")
     }
 
@@ -81,6 +84,7 @@ impl World {
         run.arg("--script").arg(script).arg("--out").arg(&out);
         run.args(self.agent.model.map(|model| format!("--model={model}")));
         run.args((!self.bypass_trust).then_some("--no-trust"));
+        run.args(&self.rig_options);
         if self.agent.harness == "claude-code" {
             // Without this, Claude Code undoes a `cd` that leaves the project.
             run.args(["--", "--add-dir"]).arg(&self.outside);
