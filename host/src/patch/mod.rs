@@ -1,10 +1,13 @@
-//! Reads the `apply_patch` envelope.
+//! Reads the `apply_patch` envelope, and unified diffs.
 //!
 //! The reader accepts more than the tool does: a patch that fails halfway may already have changed
 //! files, so a guard wants every file that can be made out.
 
 #[cfg(test)]
 mod tests;
+mod unified;
+
+pub use unified::Unified;
 
 /// Each file and chunk costs far more memory than its line of text.
 pub const MAX_PARTS: usize = 100_000;

@@ -81,13 +81,14 @@ pub(super) fn filtered(words: &[Word], mut input: Word, is_piped: bool) -> Optio
     }
     if program(words) == "base64" {
         let decodes = call.has_flag("-d|-D|--decode") && input.is_literal();
-        return decodes.then(|| decode_base64(input.text()).map(Word::literal))?;
+        let bytes = decodes.then(|| decode_base64(input.text()))??;
+        return String::from_utf8(bytes).ok().map(Word::literal);
     }
     input.push_gap("");
     (is_piped && !call.has_flag("-c|-l|-o|-q")).then_some(input)
 }
 
-fn decode_base64(text: &str) -> Option<String> {
+pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
     const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     let (mut bytes, mut bits, mut count) = (Vec::new(), 0_usize, 0);
     for digit in text.chars().filter(|&c| c != '=' && c != '\n') {
@@ -98,5 +99,5 @@ fn decode_base64(text: &str) -> Option<String> {
             bytes.push((bits >> count).to_le_bytes()[0]);
         }
     }
-    String::from_utf8(bytes).ok()
+    Some(bytes)
 }

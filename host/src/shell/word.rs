@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::FilePath;
 use crate::text::single_quoted;
 
 /// One unquoted word of a command. An expansion whose value is unknown stays as its source text.
@@ -24,6 +25,8 @@ pub(super) enum Payload {
     Stream(Word),
     /// The elements of this array assignment.
     Elements(Vec<Word>),
+    /// The file on the disk that this unknown text is read from.
+    Source(FilePath),
 }
 
 #[derive(Clone, Copy)]

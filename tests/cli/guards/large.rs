@@ -2,17 +2,17 @@
 
 use std::fs;
 
-use super::agent::Call::{Shell, Write};
-use super::agent::{Agent, each_agent, linked, on_each_harness};
-use super::reply::{context, fenced, silence};
+use super::agent::Call::Shell;
+use super::agent::{Agent, linked};
+use super::reply::silence;
 use crate::format::table::numbered;
 use crate::support::Sandbox;
 
-fn blocking(keys: &str) -> String {
+pub fn blocking(keys: &str) -> String {
     format!("target: file, action: block, text: No., {keys}")
 }
 
-fn with_rules(rules: &[String], play: impl Fn(&Agent)) {
+pub fn with_rules(rules: &[String], play: impl Fn(&Agent)) {
     let sandbox = Sandbox::new();
     sandbox.link(&numbered("rules", rules.iter().map(String::as_str)));
     play(&Agent::new(&sandbox, "codex"));
@@ -120,61 +120,4 @@ fn a_verdict_opens_no_folder_and_reads_no_file_that_it_does_not_need() {
             );
         });
     }
-}
-
-#[test]
-fn find_deletes_what_its_expression_selects_at_any_depth() {
-    with_rules(&[blocking("paths: '*.sqlite'")], |agent| {
-        agent.put("app/.data/db/main.sqlite", "x");
-        let refused = [
-            "find . -name 'main.*' -delete",
-            "find app -type f -iname 'MAIN*' -mtime +7 -delete",
-            "find . -path './app/*/db/*' -delete",
-            r"find . -regex '.*\.\(log\|sqlite\)' -delete",
-            r"find . \( -name '*.log' -o -name 'm*' \) -not -path './lib/*' -delete",
-        ];
-        let passed = [
-            "find . -name '*.pyc' -delete",
-            "find . -maxdepth 3 -name 'main.*' -delete",
-            "find . -name 'main.*' -not -path './app/*' -delete",
-            "find . -name 'main.*' -o -name '*.log' -delete",
-            "find . -type d -empty -delete",
-        ];
-        agent.expect(&refused.map(Shell), &passed.map(Shell));
-    });
-}
-
-#[test]
-fn text_that_is_moved_into_the_project_is_added() {
-    let rule = blocking("when: {conditions: [{field: file.added, op: contains, pattern: TODO}]}");
-    with_rules(&[rule], |agent| {
-        agent.put("../draft.txt", "TODO");
-        agent.put("old.txt", "TODO");
-        agent.expect(&[Shell("mv ../draft.txt new.txt")], &[Shell("mv old.txt new.txt")]);
-    });
-}
-
-#[test]
-fn a_rule_after_a_call_knows_what_the_call_created_and_added() {
-    let sandbox = Sandbox::new();
-    let rules = [
-        "target: file, access: create, repeat: every, text: Created.",
-        "target: file, access: modify, repeat: every, text: '{{event.file.added}}'",
-    ];
-    sandbox.link(&numbered("rules", rules));
-    each_agent(&sandbox, |agent| {
-        let play = |text: &str| {
-            let script = format!("printf '{text}' > notes");
-            agent.before(Shell(&script));
-            agent.put("notes", text);
-            agent.after(Shell(&script))
-        };
-        assert_eq!(play("one\ntwo\n"), context("Created."));
-        assert_eq!(play("one\nnew\ntwo\n"), context(&fenced("file.added", "new\n")));
-    });
-    on_each_harness(&numbered("rules", [rules[0]]), |agent| {
-        agent.put("notes", "one\n");
-        agent.before(Write("notes", "two\n"));
-        assert_eq!(agent.after(Write("notes", "two\n")), silence());
-    });
 }

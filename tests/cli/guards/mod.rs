@@ -7,6 +7,7 @@ mod checks;
 mod examples;
 mod failures;
 mod files;
+mod indirect;
 mod large;
 mod lost_state;
 mod packs;

@@ -80,7 +80,7 @@ pub struct Touches {
     pub has_patch: bool,
     pub uncertain: Option<Doubt>,
     /// What the rules share: the paths of `files`, and the directories that one has opened.
-    paths: OnceCell<Names>,
+    paths: OnceCell<select::Paths>,
     folders: Folders,
 }
 

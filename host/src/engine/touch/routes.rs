@@ -129,6 +129,11 @@ impl Finder<'_> {
                 shell::Access::Read { .. } => self.read(&path),
                 shell::Access::Delete { recursive } => self.delete(&path, *recursive),
                 shell::Access::Patch(patch) => self.patch(&path, patch),
+                shell::Access::Diff { source, format } => {
+                    for text in self.expand(source).iter().filter_map(|diff| self.disk.read(diff)) {
+                        self.patch(&path, &format.parse(&text));
+                    }
+                }
                 shell::Access::Touch => self.write(&path, Change::Append(String::new())),
                 shell::Access::Edit { script } => {
                     self.modify(&path, script.clone().map_or(Change::Unknown, Change::Sed))

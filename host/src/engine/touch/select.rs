@@ -1,6 +1,6 @@
 //! The touched files that one rule is about.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -20,6 +20,15 @@ pub struct Search<'a> {
     pub world: &'a dyn World,
     /// False for a directory in which no file could meet the conditions, which is then not opened.
     pub may_hold_a_match: &'a dyn Fn(&Touch) -> bool,
+}
+
+/// The touched files, laid out for finding those that a rule could be about.
+#[derive(Default)]
+pub struct Paths {
+    /// Both spellings of each.
+    names: Names,
+    /// Those that stand for other paths, and so concern any rule.
+    unfiltered: Vec<usize>,
 }
 
 type Visit<'a> = dyn FnMut(&Touch) -> ControlFlow<()> + 'a;
@@ -53,26 +62,28 @@ impl Touches {
             uncertain: self.uncertain.clone(),
         };
         let candidates =
-            of_paths.map(|needles| self.paths().containing(needles.iter().map(|it| &**it)));
-        let is_candidate = |(at, touch): &(usize, &Touch)| match &candidates {
-            Some(candidates) if touch.extent == Extent::File => {
-                candidates.binary_search(at).is_ok() || touch.has_range
+            of_paths.map(|needles| self.paths().names.containing(needles.iter().map(|it| &**it)));
+        let positions = match candidates {
+            Some(candidates) => {
+                BTreeSet::from_iter(candidates.iter().chain(&self.paths().unfiltered).copied())
             }
-            _ => true,
+            None => (0..self.files.len()).collect(),
         };
-        let named = self.files.iter().enumerate().filter(is_candidate).map(|(_, touch)| touch);
+        let named = positions.into_iter().map(|at| &self.files[at]);
         let mut wanted =
             named.chain(&self.searched_for_deletion).filter(|touch| search.wants(touch));
         _ = wanted.try_for_each(|touch| searcher.each_case(touch));
         searcher.uncertain
     }
 
-    /// Both spellings of each file.
-    fn paths(&self) -> &Names {
+    fn paths(&self) -> &Paths {
         self.paths.get_or_init(|| {
-            let mut paths = Names::default();
-            for file in &self.files {
-                paths.push(&format!("{}/{}", file.path.display(), file.real.display()));
+            let mut paths = Paths::default();
+            for (at, file) in self.files.iter().enumerate() {
+                paths.names.push(&format!("{}/{}", file.path.display(), file.real.display()));
+                if file.extent != Extent::File || file.has_range {
+                    paths.unfiltered.push(at);
+                }
             }
             paths
         })

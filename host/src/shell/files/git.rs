@@ -1,11 +1,13 @@
 //! The git subcommands that change the files which they name.
 
+use super::diff;
 use super::routes::{Route, delete, edit, is_recursive, moved, transfer};
 use crate::shell::options::Invocation;
 use crate::shell::word::Word;
 
 pub fn routes(words: &[Word]) -> Vec<Route> {
-    let changes_files = |word: &Word| matches!(word.text(), "rm" | "mv" | "checkout" | "restore");
+    let changes_files =
+        |word: &Word| matches!(word.text(), "rm" | "mv" | "checkout" | "restore" | "apply");
     if !words.iter().any(changes_files) {
         return Vec::new();
     }
@@ -15,6 +17,7 @@ pub fn routes(words: &[Word]) -> Vec<Route> {
     };
     let routes = match subcommand.text() {
         _ if call.has_flag("-n|--dry-run|--cached|--help") => return Vec::new(),
+        "apply" => diff::git_apply(&call, operands),
         "rm" => vec![delete(operands, is_recursive(&call))],
         "mv" => moved(transfer(&call, operands, true)),
         "restore" if call.has_flag("-W|--worktree") || !call.has_flag("-S|--staged") => {

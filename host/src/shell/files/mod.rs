@@ -1,6 +1,7 @@
 //! The files that commands and redirections touch.
 
 mod cmdlets;
+mod diff;
 mod find;
 mod git;
 pub(super) mod routes;
@@ -9,7 +10,7 @@ mod sed;
 use std::sync::Arc;
 
 use super::word::Word;
-use crate::patch::Patch;
+use crate::patch::{Patch, Unified};
 pub use find::{FindFilter, FindTest};
 pub use sed::SedScript;
 
@@ -51,6 +52,11 @@ pub enum Access {
     },
     /// The access's path is the directory that the patch's own paths start from.
     Patch(Patch),
+    /// The same for a diff that is in a file on the disk.
+    Diff {
+        source: FilePath,
+        format: Unified,
+    },
 }
 
 /// Whether a copy lands at the path, or inside it under the source's name.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Access, Destination, SedScript, cmdlets, find, git};
+use super::{Access, Destination, SedScript, cmdlets, diff, find, git};
+use crate::patch::Unified;
 use crate::shell::command::program;
 use crate::shell::options::Invocation;
 use crate::shell::word::{Word, name_length};
@@ -23,6 +24,7 @@ pub enum Route {
         moves: bool,
     },
     Patch(Input),
+    Diff(Input, Unified),
     /// The routes after this one start from another directory.
     Enter(Word),
 }
@@ -61,6 +63,7 @@ pub fn routes(words: &[Word]) -> Vec<Route> {
         "rsync" | "scp" => remote_copy,
         "mv" => rename,
         "ln" => link,
+        "patch" => diff::patch,
         "git" => return git::routes(words),
         "find" | "gfind" => return find::routes(words),
         "apply_patch" | "applypatch" => {

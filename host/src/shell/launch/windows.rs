@@ -3,6 +3,7 @@
 use super::{Launch, Launched};
 use crate::shell::command::program;
 use crate::shell::options::Invocation;
+use crate::shell::output::decode_base64;
 use crate::shell::syntax::Language;
 use crate::shell::word::Word;
 
@@ -21,6 +22,8 @@ Set-Location cd chdir sl
 Tee-Object tee
 Write-Output echo write";
 
+const ENCODED: &str = "-EncodedCommand|-e|-ec";
+
 /// The proper name of the cmdlet that `name` stands for, in any case.
 fn cmdlet(name: &str) -> Option<&'static str> {
     let has_name = |line: &&str| line.split(' ').any(|it| it.eq_ignore_ascii_case(name));
@@ -30,12 +33,20 @@ fn cmdlet(name: &str) -> Option<&'static str> {
 pub fn powershell(words: &[Word]) -> Option<Launch> {
     let call = Invocation::parse(words);
     let launch = match call.operands() {
-        _ if call.has_flag("-File|-f|-EncodedCommand|-e|-ec") => return None,
+        _ if call.has_flag("-File|-f") => return None,
+        _ if call.has_flag(ENCODED) => Launch::script(decoded(call.value(ENCODED)?)?),
         [] => Launch::new(Launched::ScriptOnStdin, &[]),
         [dash] if dash.text() == "-" => Launch::new(Launched::ScriptOnStdin, &[]),
         operands => Launch::script(Word::join(operands, " ")),
     };
     Some(Launch { language: Language::PowerShell, ..launch })
+}
+
+/// UTF-16 in base64.
+fn decoded(script: &Word) -> Option<Word> {
+    let bytes = decode_base64(script.text())?;
+    let units = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes));
+    Some(Word::literal(String::from_utf16_lossy(&units)))
 }
 
 pub fn cmd(words: &[Word]) -> Option<Launch> {

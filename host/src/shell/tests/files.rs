@@ -23,6 +23,7 @@ fn describe(access: &FileAccess) -> String {
         Access::Edit { script: None } => format!("edit {target}"),
         Access::Edit { script: Some(it) } => format!("edit {target} [{}]", it.added_text()),
         Access::DeleteFound(_) => format!("delete found {target}"),
+        Access::Diff { source, .. } => format!("patch {target} from {}", path(source)),
         Access::Touch => format!("touch {target}"),
         Access::Patch(patch) => {
             let added: String = patch.files.iter().map(|file| file.added_text()).collect();

@@ -84,8 +84,10 @@ impl Walker {
     }
 
     fn cat(&mut self, call: &Invocation, stdin: &Word) -> Word {
-        if call.operands().is_empty() {
-            return self.copy(stdin);
+        match call.operands() {
+            [] => return self.copy(stdin),
+            [only] => return self.contents(only, stdin),
+            _ => {}
         }
         let mut output = Word::default();
         for path in call.operands() {

@@ -65,6 +65,18 @@ impl Walker {
                 let kind = Access::Patch(patch);
                 self.analysis.files.push(FileAccess { path, kind });
             }
+            Route::Diff(from, format) => {
+                let text = self.input(from, stdin);
+                let kind = match text.payload.as_deref() {
+                    Some(Payload::Source(source)) => {
+                        Access::Diff { source: source.clone(), format }
+                    }
+                    _ if text.text().is_empty() => return,
+                    _ => Access::Patch(format.parse(text.text())),
+                };
+                let path = FilePath::new(&self.copy(&Rc::clone(&self.scope.directory)));
+                self.analysis.files.push(FileAccess { path, kind });
+            }
             Route::Enter(directory) => self.scope.directory = Rc::new(self.absolute(&directory)),
         }
     }
@@ -126,7 +138,11 @@ impl Walker {
             (Some(Payload::Stream(output)), _) => self.copy(output),
             (_, "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") => self.copy(stdin),
             (_, "/dev/null") => Word::default(),
-            _ => self.written_text(path).unwrap_or_else(Word::unknown),
+            _ => self.written_text(path).unwrap_or_else(|| {
+                let mut text = Word::unknown();
+                text.payload = self.locate(path).map(|file| Arc::new(Payload::Source(file)));
+                text
+            }),
         }
     }
 
