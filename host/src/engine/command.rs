@@ -37,16 +37,48 @@ impl CommandTest {
             .iter()
             .filter(|words| words.first().is_some_and(|name| name == command.program()))
         {
-            // An option whose value is tested evidently takes one.
-            let valued = self.values.iter().flat_map(|(flag, _)| flag.split('|')).map(String::from);
-            let value_flags: Vec<String> = self.value_flags.iter().cloned().chain(valued).collect();
-            if let Some(invocation) = command.invocation(words, &value_flags)
+            if let Some(invocation) = command.invocation(words, &self.all_value_flags())
                 && self.accepts(command, &invocation)?
             {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// An option whose value is tested evidently takes one.
+    fn all_value_flags(&self) -> Vec<String> {
+        let valued = self.values.iter().flat_map(|(flag, _)| flag.split('|')).map(String::from);
+        self.value_flags.iter().cloned().chain(valued).collect()
+    }
+
+    /// Whether one of the forms that were not kept could match.
+    pub(super) fn may_match_abridged(&self, commands: &[Command]) -> bool {
+        let is_named = |command: &&Command| self.programs().any(|name| name == command.program());
+        let named = Vec::from_iter(commands.iter().filter(is_named));
+        if !named.iter().any(|command| command.is_abridged()) {
+            return false;
+        }
+        // Each thing that the test asks for must be in some form that was kept.
+        let value_flags = self.all_value_flags();
+        let calls = Vec::from_iter(
+            named.iter().filter_map(|it| it.invocation(&[it.program().into()], &value_flags)),
+        );
+        let may_match = |pattern, words: Vec<&Word>| matches_one(pattern, words) != Ok(false);
+        let has = |flag: &String| calls.iter().any(|call| has_flag(call, flag)) || is_cluster(flag);
+        let operands = || calls.iter().flat_map(Invocation::operands).collect();
+        named.iter().any(|command| command.has_forgotten_part())
+            || (self.flags.iter().all(has)
+                && self.operand.iter().all(|pattern| may_match(pattern, operands()))
+                && self.values.iter().all(|(flag, pattern)| {
+                    may_match(pattern, calls.iter().flat_map(|call| call.values(flag)).collect())
+                })
+                && self.env.iter().all(|(name, pattern)| {
+                    may_match(
+                        pattern,
+                        named.iter().filter_map(|command| command.env(name)).collect(),
+                    )
+                }))
     }
 
     fn accepts(&self, command: &Command, invocation: &Invocation) -> Result<bool, String> {
@@ -71,6 +103,15 @@ impl CommandTest {
         }
         Ok(holds)
     }
+}
+
+/// Its letters may come from several forms.
+fn is_cluster(flag: &str) -> bool {
+    flag.split('|').any(|spelling| {
+        spelling.len() > 2
+            && !spelling.starts_with("--")
+            && spelling.chars().skip(1).all(|c| c.is_ascii_lowercase())
+    })
 }
 
 /// A spelling such as `-rf` is one option, or else all of its letters in any order.

@@ -291,7 +291,7 @@ impl<'a, 'event> Judge<'a, 'event> {
                 return Ok(true);
             }
         }
-        let is_forgetful = script.analysis.commands.iter().any(Command::has_forgotten_part);
+        let is_forgetful = script.analysis.commands.iter().any(Command::is_abridged);
         self.doubt_commands(&script, is_forgetful, || script.may_spell(pattern));
         Ok(false)
     }
@@ -307,9 +307,7 @@ impl<'a, 'event> Judge<'a, 'event> {
                 Err(why) => return Truth::Error(why),
             }
         }
-        let is_forgetful = script.analysis.commands.iter().any(|command| {
-            command.has_forgotten_part() && test.programs().any(|name| name == command.program())
-        });
+        let is_forgetful = test.may_match_abridged(&script.analysis.commands);
         self.doubt_commands(&script, is_forgetful, || {
             test.commands.iter().any(|words| script.has_words(words))
         });

@@ -37,6 +37,12 @@ impl Command {
         self.words.iter().any(Word::has_forgotten_part)
     }
 
+    /// Whether it stands for forms that were not kept: forgotten ones, or ones with another choice
+    /// of the arguments that its other forms have.
+    pub fn is_abridged(&self) -> bool {
+        self.words.iter().any(Word::is_abridged)
+    }
+
     /// The value that the script puts in this command's environment under `name`.
     pub fn env(&self, name: &str) -> Option<&Word> {
         self.variables.exported_value(name)

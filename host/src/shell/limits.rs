@@ -23,8 +23,8 @@ pub const MAX_VALUES: usize = 32;
 pub const MAX_READINGS: usize = 256;
 
 /// How many words or rounds ranges such as `{1..9}` are spelled out to, with those around them.
-/// Past that, a range is kept whole.
-pub const MAX_SPELLED_NUMBERS: usize = 128;
+/// Past that, a range is kept whole. A variable has room for each of them, and for its old value.
+pub const MAX_SPELLED_NUMBERS: usize = MAX_VALUES - 2;
 
 /// The same for one range with a step or a negative end, which cannot be kept exactly.
 pub const MAX_UNEVEN_NUMBERS: usize = 4096;

@@ -1,5 +1,7 @@
 //! The variables that a script has set so far, each with every value that it may hold.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::limits::{MAX_VALUES, MAX_VARIABLES};
@@ -10,6 +12,8 @@ pub(super) const POSITIONAL: &str = "@";
 
 /// Longer values are told apart by identity alone.
 const MAX_COMPARED_BYTES: usize = 4096;
+/// Longer values are not compared word by word.
+const MAX_COVERED_BYTES: usize = 32 << 10;
 
 /// The elements of an array; a scalar has one.
 pub(super) type Value = Arc<[Word]>;
@@ -49,13 +53,35 @@ impl Variable {
         if self.may_hold(value) {
             return;
         }
-        if self.candidates.len() < MAX_VALUES {
-            self.candidates.push(Arc::clone(value));
-        } else {
-            self.candidates.truncate(1);
-            self.candidates.push([Word::forgotten()].into());
+        self.candidates.push(Arc::clone(value));
+        if self.candidates.len() <= MAX_VALUES {
+            return;
+        }
+        let (kept, rest) = match covering(&self.candidates) {
+            Some(kept) => (kept, Word::rearranged()),
+            None => (self.candidates[..1].to_vec(), Word::forgotten()),
+        };
+        self.candidates = kept;
+        self.candidates.push([rest].into());
+    }
+}
+
+/// The latest value, and a few others that have every word of the rest among them.
+fn covering(values: &[Value]) -> Option<Vec<Value>> {
+    let mut order = Vec::from_iter(values);
+    if order.iter().any(|value| total_size(value) > MAX_COVERED_BYTES) {
+        return None;
+    }
+    order[1..].sort_by_key(|value| Reverse(total_size(value)));
+    let (mut kept, mut seen) = (Vec::new(), HashSet::new());
+    for value in order {
+        let before = seen.len();
+        seen.extend(value.iter().flat_map(|word| word.text().split_whitespace()));
+        if kept.is_empty() || seen.len() > before || is_unknown(value) {
+            kept.push(Arc::clone(value));
         }
     }
+    (kept.len() <= MAX_VALUES / 2).then_some(kept)
 }
 
 impl Variables {

@@ -42,6 +42,10 @@ const GAP_OVERHEAD: usize = 32;
 /// The source of a gap that stands for values which were known, but too many to keep.
 pub(super) const FORGOTTEN: &str = "${…}";
 
+/// The source of a gap that stands for values whose words are all in other values, which were kept.
+/// A list that is built from many optional parts has one value for each choice of them.
+pub(super) const REARRANGED: &str = "${……}";
+
 impl Word {
     pub fn text(&self) -> &str {
         &self.text
@@ -75,8 +79,30 @@ impl Word {
         Self::unresolved(FORGOTTEN)
     }
 
+    pub(super) fn rearranged() -> Self {
+        Self::unresolved(REARRANGED)
+    }
+
+    /// Other text joined to a rearranged part makes words that no kept value has.
     pub(super) fn has_forgotten_part(&self) -> bool {
-        self.gaps.iter().any(|gap| self.text[gap.clone()] == *FORGOTTEN)
+        let is_apart = |neighbour: Option<char>| neighbour.is_none_or(char::is_whitespace);
+        self.gaps.iter().any(|gap| match &self.text[gap.clone()] {
+            FORGOTTEN => true,
+            REARRANGED => {
+                !is_apart(self.text[..gap.start].chars().next_back())
+                    || !is_apart(self.text[gap.end..].chars().next())
+            }
+            _ => false,
+        })
+    }
+
+    pub(super) fn has_rearranged_part(&self) -> bool {
+        self.gaps.iter().any(|gap| self.text[gap.clone()] == *REARRANGED)
+    }
+
+    /// Whether it stands for values that were not kept.
+    pub(super) fn is_abridged(&self) -> bool {
+        self.has_forgotten_part() || self.has_rearranged_part()
     }
 
     /// Whether some of it is unknown, and nothing in the text shows that.
@@ -194,7 +220,10 @@ impl Word {
     /// Whether substituting this value would tell nothing about it.
     pub(super) fn is_opaque(&self) -> bool {
         self.leading_gap() == Some(&self.text)
-            && !matches!(self.text(), "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | FORGOTTEN)
+            && !matches!(
+                self.text(),
+                "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | FORGOTTEN | REARRANGED
+            )
     }
 
     /// Shell source that would expand to this word.

@@ -109,18 +109,23 @@ fn an_unreadable_patch_concerns_only_rules_on_writes() {
 }
 
 #[test]
-fn forgotten_arguments_concern_only_the_rules_about_their_command() {
-    let options = String::from_iter((0..8).map(|n| format!("test -f {n} && o=\"$o -{n}\"; ")));
-    let by_regex = "{field: tool.input.command, op: shell_regex, pattern: '^git push'}";
-    let forced = NO_PUSH.replace("git push}", "git push, flags: -f}");
+fn many_optional_arguments_concern_only_the_rules_that_some_choice_of_them_could_meet() {
+    let by_regex = "{field: tool.input.command, op: shell_regex, pattern: '^make clean'}";
+    let forced = NO_PUSH.replace("git push}", "git push, flags: -f, unless_flags: -n}");
     let rules = [&forced, &NO_PUSH.replace("{command: git push}", by_regex), NO_PEM];
+    let listing = |first: &str, last: &str| {
+        format!("o=; for w in {first} {{a..z}}; do test -f $w && o=\"$o $w\"; done; {last}")
+    };
+    let choosing =
+        |last: &str| format!("for w in {{a..z}}{{a,b}}; do test -f $w && o=$w; done; {last}");
     on_each_harness(&numbered("rules", rules), |agent| {
-        let script = |last: &str| format!("o=; {options}{last}");
-        agent.expect(&[], &[Shell(&script("docker run $o app")), Shell(&script("git log $o"))]);
-        assert!(
-            stopped(agent, Shell(&script("git $o # push"))).contains("rules demo/r0, demo/r1:")
-        );
-        assert!(stopped(agent, Shell(&script("rm -- $o"))).contains("demo/r2"));
+        let passed =
+            [listing("-n", "git push $o"), listing("", "rm $o"), choosing("docker run $o")];
+        agent.expect(&[Shell(&listing("a.pem", "rm $o"))], &passed.each_ref().map(|it| Shell(it)));
+        let sometimes_forced = agent.before(Shell(&listing("-f -n", "git push $o")));
+        assert!(sometimes_forced.refusal.or(sometimes_forced.question).is_some());
+        assert!(stopped(agent, Shell(&choosing("git push $o"))).contains("the rule demo/r0:"));
+        assert!(stopped(agent, Shell(&choosing("rm $o"))).contains("demo/r2"));
     });
 }
 

@@ -45,6 +45,20 @@ fn the_turn_ends_though_the_check_never_passes(agent: Agent) {
 }
 on!(the_turn_ends_though_the_check_never_passes: claude, codex_code_mode);
 
+/// Codex reports the end of a command that outlives its call only if the model polls it.
+fn a_gate_holds_without_its_runner_after_a_command_that_was_never_polled(agent: Agent) {
+    let conditions = "[{field: turn.files, op: glob, pattern: '*.rs'}, {fails: no-such-runner}]";
+    let rule = format!(
+        "id: a, target: event, event: stop, action: block, max_blocks: 1, text: No., when: {{conditions: {conditions}}}"
+    );
+    let world = linked(agent, &format!(" [{{{rule}}}]"));
+    let input = json!({"cmd": "echo x > a.rs; sleep 20", "yield_time_ms": 500});
+    let session = world.play([json!({"tool": {"name": "exec_command", "input": input}})]);
+    assert!(world.has("a.rs"));
+    assert_eq!(session.counts("it was not found (exit 127)"), [0, 0, 1]);
+}
+on!(a_gate_holds_without_its_runner_after_a_command_that_was_never_polled: codex_direct);
+
 /// Claude Code sends it both as feedback and as a reminder.
 fn copies_of_a_stop_reason(agent: Agent) -> usize {
     if agent.is_codex() { 1 } else { 2 }

@@ -1,6 +1,8 @@
 //! From file tools, patches and shell commands to the files that they touch.
 
-use std::collections::HashMap;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -12,8 +14,6 @@ use crate::shell::{self, Analysis, Destination, FileAccess, FilePath, NumberRang
 
 /// Keeps a chain of copies from multiplying what each one carries.
 const MAX_CARRIED_CHANGES: usize = 16;
-/// How many of a script's commands are searched for the `mkdir` of a copy's destination.
-const MAX_SEARCHED_COMMANDS: usize = 10_000;
 
 pub fn find(event: &Event, start: &str, script: Option<&Analysis>, world: &dyn World) -> Touches {
     let mut finder = Finder {
@@ -26,6 +26,7 @@ pub fn find(event: &Event, start: &str, script: Option<&Analysis>, world: &dyn W
         positions: HashMap::new(),
         listings: HashMap::new(),
         walked: 0,
+        made_directories: OnceCell::new(),
         real_directories: HashMap::new(),
     };
     for operation in event.tool.iter().flat_map(|call| &call.files) {
@@ -52,6 +53,8 @@ pub struct Finder<'a> {
     pub listings: HashMap<PathBuf, Rc<[(String, Found)]>>,
     /// How many names globs and ranges have been tried on.
     pub walked: usize,
+    /// Every name in a path that the script gives to `mkdir`.
+    made_directories: OnceCell<HashSet<&'a OsStr>>,
     real_directories: HashMap<PathBuf, PathBuf>,
 }
 
@@ -220,14 +223,14 @@ impl Finder<'_> {
     }
 
     fn is_made_a_directory(&self, path: &Path) -> bool {
-        let commands = self
-            .script
-            .iter()
-            .flat_map(|script| script.commands.iter().take(MAX_SEARCHED_COMMANDS));
-        let mut words = commands
-            .filter(|command| command.program() == "mkdir")
-            .flat_map(|command| &command.words()[1..]);
-        words.any(|word| Path::new(word.text()).iter().any(|step| Some(step) == path.file_name()))
+        let made = self.made_directories.get_or_init(|| {
+            let commands = self.script.iter().flat_map(|script| &script.commands);
+            let words = commands
+                .filter(|command| command.program() == "mkdir")
+                .flat_map(|command| &command.words()[1..]);
+            words.flat_map(|word| Path::new(word.text())).collect()
+        });
+        path.file_name().is_some_and(|name| made.contains(name))
     }
 
     /// A move creates its destination, and may also overwrite it.

@@ -105,7 +105,11 @@ impl Walker {
         self.report(path.has_forgotten_part().then_some(Uncertainty::TooLarge));
         let is_windows_stream = self.mode.language != Language::Bash
             && ["nul", "$null"].contains(&path.text().to_ascii_lowercase().as_str());
-        if path.text().is_empty() || path.payload.is_some() || is_windows_stream {
+        if path.text().is_empty()
+            || path.payload.is_some()
+            || path.has_rearranged_part()
+            || is_windows_stream
+        {
             return None;
         }
         Some(FilePath::new(&self.absolute(path))).filter(|path| !path.is_stream())

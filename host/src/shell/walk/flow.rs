@@ -12,6 +12,8 @@ use crate::shell::{NumberRange, Uncertainty};
 
 /// What the limits count for one comparison of variables or values.
 const COMPARISON: usize = 32;
+/// What they count for one round of a `for` loop, on top of its body.
+const ROUND: usize = 32;
 
 impl Walker {
     pub(super) fn may_compare_variables(&mut self) -> bool {
@@ -192,9 +194,10 @@ impl Walker {
         name: &str,
         words: Option<&[tree::Word]>,
         body: &List,
-        size: usize,
         stdin: &Word,
     ) -> Word {
+        let statements = body.iter().flat_map(|pipeline| &pipeline.stages);
+        let size = ROUND + statements.map(|statement| statement.size).sum::<usize>();
         let lists: Vec<Vec<Word>> = match words {
             Some(words) => {
                 let evaluated = self.evaluate_all(words, stdin);

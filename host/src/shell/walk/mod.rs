@@ -136,7 +136,7 @@ impl Walker {
     /// Walks a script that was found inside the one being walked.
     fn nested_script(&mut self, script: &Word, stdin: &Word) -> Word {
         let text = script.text();
-        self.report(script.has_forgotten_part().then_some(Uncertainty::TooLarge));
+        self.report(script.is_abridged().then_some(Uncertainty::TooLarge));
         if !self.may_read_script(text) {
             return Word::unknown();
         }
@@ -210,9 +210,7 @@ impl Walker {
             Kind::While { condition, body } => {
                 self.while_loop(condition, body, statement.size, stdin)
             }
-            Kind::For { name, words, body } => {
-                self.for_loop(name, words.as_deref(), body, statement.size, stdin)
-            }
+            Kind::For { name, words, body } => self.for_loop(name, words.as_deref(), body, stdin),
             Kind::Case { words, arms } => self.case(words, arms, stdin),
             Kind::Expression(words) => {
                 self.evaluate_all(words, stdin);

@@ -163,7 +163,7 @@ impl Walker {
         {
             return self.run_command(words, stdin);
         }
-        if words.iter().any(Word::has_forgotten_part) && reaches_further(words) {
+        if words.iter().any(Word::is_abridged) && reaches_further(words) {
             self.report(Uncertainty::TooLarge);
         }
         self.follow_aliases(words, stdin);
@@ -261,18 +261,18 @@ impl Walker {
     }
 }
 
-/// Whether a command's forgotten part could hide files or other commands. Otherwise it concerns
+/// Whether what a command's words leave out could hide files or other commands. Otherwise it concerns
 /// only the rules about that command.
 fn reaches_further(words: &[Word]) -> bool {
     let is_script = |launch: &Launch| {
         launch.hidden_operands
             || !matches!(launch.what, Launched::Command | Launched::CommandInShell)
     };
-    words.first().is_some_and(Word::has_forgotten_part)
+    words.first().is_some_and(Word::is_abridged)
         || matches!(
             program(words),
             "cd" | "pushd" | "eval" | "trap" | "alias" | "Invoke-Expression"
         )
-        || !routes(words).is_empty()
+        || (words.iter().any(Word::has_forgotten_part) && !routes(words).is_empty())
         || launches(words, &Word::unknown()).iter().any(is_script)
 }
