@@ -25,6 +25,8 @@ pub struct Manifest {
     pub hook_shell: Option<String>,
     /// After this many refused stops in a row, the harness ends the turn whatever a hook says.
     pub max_stop_blocks: Option<u32>,
+    /// Whether a skill that the user names comes with the prompt's event, rather than its own.
+    pub names_skills_in_prompts: bool,
     pub traits: Traits,
 }
 

@@ -70,6 +70,15 @@ pub struct Event {
     /// The session goes on, but the model no longer has what it was told.
     #[serde(skip)]
     pub context_lost: bool,
+    /// The skills that a prompt names, where they have no event of their own.
+    #[serde(skip)]
+    pub named_skills: Vec<String>,
+    /// The name of a skill's file, where the model uses a skill by reading that.
+    #[serde(skip)]
+    pub skill_file: Option<String>,
+    /// If a relative path of the call names no file, the harness looks for one whose path ends so.
+    #[serde(skip)]
+    pub completes_paths: bool,
 }
 
 impl Event {
@@ -95,12 +104,22 @@ impl Event {
             assistant_text: None,
             assistant_thinking: None,
             context_lost: false,
+            named_skills: Vec::new(),
+            skill_file: None,
+            completes_paths: false,
         }
     }
 
     /// Whether the user, and not the harness, has just spoken.
     pub fn is_users_prompt(&self) -> bool {
         self.kind == Kind::PromptSubmitted && self.prompt.as_ref().is_some_and(|p| p.from_user)
+    }
+
+    /// Whether the harness is telling the main agent something, in the form of a prompt.
+    pub fn is_harness_message(&self) -> bool {
+        self.kind == Kind::PromptSubmitted
+            && self.agent_id.is_none()
+            && self.prompt.as_ref().is_some_and(|prompt| !prompt.from_user)
     }
 }
 

@@ -72,7 +72,7 @@ impl Field {
             Prompt => matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit),
             ToolAdded => matches!(kind, Kind::ToolPre | Kind::ToolPost),
             AssistantText | AssistantThinking => matches!(kind, Kind::ToolPre | Kind::Stop),
-            ToolOutput => kind == Kind::ToolPost,
+            ToolOutput => kind.is_after_call(),
             SkillName => kind.has_tool() || kind == Kind::SkillExplicit,
             _ => kind.has_tool(),
         }

@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use super::judge::{Doubt, Judge, Truth};
 use super::touch::{Search, Touch};
 use super::{
-    Access, Action, Entry, Evidence, Kind, Source, Stage, Step, Subject, Target, Template, Trace,
-    Variable,
+    Access, Action, Entry, Evidence, Field, Kind, Source, Stage, Step, Subject, Target, Template,
+    Trace, Variable, skills,
 };
 use crate::text::{excerpt, list};
 use crate::vocabulary::Vocabulary;
@@ -88,7 +88,7 @@ fn stages(
     let (rule, event) = (&entry.rule, subject.event);
     let mut inquiry = Inquiry { entry, subject, truths: Vec::new(), winner: None, uncertain };
     let is_about_files = matches!(rule.target, Target::File { .. });
-    let is_selected = rule.target.selects(event) && (!is_about_files || inquiry.try_files());
+    let is_selected = rule.target.selects(subject) && (!is_about_files || inquiry.try_files());
     if !is_selected {
         let why = subject.explains.then(|| what_was_seen(&rule.target, subject));
         trace.stop(Stage::Selector, Step::TargetMismatch, why.unwrap_or_default());
@@ -202,6 +202,7 @@ impl Inquiry<'_, '_> {
 fn speak(entry: &Entry, judge: &Judge) -> Speech {
     let value_of = |variable: &Variable| match variable {
         Variable::Fact(fact) => judge.subject.fact(*fact).ok()?,
+        Variable::Event(Field::SkillName) => skills::selected(&entry.rule.target, judge.subject),
         Variable::Event(field) => judge.subject.value(field, judge.file).ok()?.map(String::from),
         Variable::CheckOutput => judge.check_output.borrow().clone(),
         Variable::PredicateMessage => judge.predicate_message.borrow().clone(),

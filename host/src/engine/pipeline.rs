@@ -2,6 +2,8 @@
 
 mod memory;
 
+use std::cell::LazyCell;
+
 use super::matching::{Match, examine};
 use super::settle::{Settlement, needs_state};
 use super::{Cap, Capabilities, Entry, Kind, Session, Stage, Step, Subject, Target, Trace};
@@ -85,10 +87,15 @@ pub fn run(
             trace.stop(Stage::Selector, Step::TargetMismatch, "it has already answered this call");
             return Match::No;
         }
+        if event.is_harness_message() && entry.rule.judges_prompts() {
+            trace.stop(Stage::Selector, Step::TargetMismatch, "the harness wrote this prompt");
+            return Match::No;
+        }
         examine(entry, subject, trace)
     };
     let matches: Vec<Match> = entries.iter().zip(&mut traces).map(examine_one).collect();
 
+    let reply = LazyCell::new(|| subject.world.reply());
     let settle = |session: Option<&mut Session>| {
         let settlement = Settlement {
             event,
@@ -98,6 +105,7 @@ pub fn run(
             matches: &matches,
             traces: traces.clone(),
             session,
+            reply: &|| reply.as_deref(),
             notices: Vec::new(),
         };
         settlement.settle()

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Condition, Event, Kind, PathSet, Template, Test, Variable, When};
+use super::{
+    Access, Condition, Field, Kind, PathSet, Subject, Template, Test, Variable, When, skills,
+};
 use crate::vocabulary::{Vocabulary, vocabulary};
 
 vocabulary! {
@@ -87,11 +89,15 @@ pub enum Target {
 
 impl Target {
     /// Whether the event is about this target. A file target is decided per file instead.
-    pub(super) fn selects(&self, event: &Event) -> bool {
+    pub(super) fn selects(&self, subject: &Subject) -> bool {
+        let event = subject.event;
         let call = event.tool.as_ref();
         match self {
             Self::System | Self::Event(_) | Self::Assistant => true,
-            Self::File { .. } => call.is_some(),
+            // A script that failed may have touched files first; a file tool that failed has not.
+            Self::File { .. } => {
+                call.is_some_and(|call| call.script.is_some() || event.kind != Kind::ToolError)
+            }
             Self::Tool { categories, names } => call.is_some_and(|call| {
                 let is_of = |category: &Category| {
                     *category == Category::Any
@@ -109,10 +115,12 @@ impl Target {
                 };
                 patterns.iter().any(is_it)
             }),
-            Self::Skill(names) => {
-                (event.skill.as_ref()).is_some_and(|skill| any_name_matches(names, skill))
-            }
+            Self::Skill(_) => skills::selected(self, subject).is_some(),
         }
+    }
+
+    pub(super) fn selects_skill(&self, name: &str) -> bool {
+        matches!(self, Self::Skill(patterns) if any_name_matches(patterns, name))
     }
 }
 
@@ -164,6 +172,14 @@ impl Rule {
             || self
                 .variables()
                 .any(|variable| matches!(variable, Variable::Event(field) if field.is_of_turn()))
+    }
+
+    /// Whether it refuses prompts or looks at their text, and so is about what the user typed.
+    pub fn judges_prompts(&self) -> bool {
+        let is_tested = |leaf: &&Condition| matches!(leaf, Condition::Field(Field::Prompt, _));
+        self.action.is_guard()
+            || self.when.leaves().iter().any(is_tested)
+            || self.variables().any(|variable| *variable == Variable::Event(Field::Prompt))
     }
 
     pub fn names_harness_config(&self) -> bool {

@@ -2,6 +2,7 @@
 //! said: block, repeat and output.
 
 mod failures;
+mod interrupts;
 
 use std::collections::HashSet;
 
@@ -50,6 +51,8 @@ pub(super) struct Settlement<'a> {
     pub matches: &'a [Match],
     pub traces: Vec<Trace>,
     pub session: Option<&'a mut Session>,
+    /// A name for the model's reply that holds this call.
+    pub reply: &'a dyn Fn() -> Option<&'a str>,
     pub notices: Vec<String>,
 }
 
@@ -170,22 +173,6 @@ impl<'a> Settlement<'a> {
             entry.name()
         ));
         false
-    }
-
-    fn interrupts(&mut self) -> Vec<String> {
-        let mut reasons = Vec::new();
-        for speaker @ (at, entry, _) in self.speakers(|action| action == Action::Interrupt) {
-            let is_stop = self.event.kind.is_stop();
-            if self.session.is_none() && (is_stop || is_deduplicated(entry)) {
-                self.hold_back(at, "without state, a retry could never pass");
-            } else if let Some(repeat) = self.due(speaker)
-                && (!is_stop || self.may_refuse_stop(speaker.0, speaker.1))
-            {
-                self.claim(speaker);
-                reasons.extend(self.refuse(speaker, repeat));
-            }
-        }
-        reasons
     }
 
     fn asks(&mut self) -> Vec<String> {

@@ -10,8 +10,8 @@ use super::input::Input;
 use super::session::Turn;
 use super::touch::{self, Prior, Touch, Touches};
 use super::{
-    Access, Dialect, Effort, Event, Fact, Field, OperationKind, PathSet, Pattern, Session, When,
-    Words, World, fold,
+    Access, Dialect, Effort, Event, Fact, Field, Kind, OperationKind, PathSet, Pattern, Session,
+    When, Words, World, fold, skills,
 };
 use crate::shell::{self, Analysis, Command, NumberRange};
 
@@ -130,6 +130,9 @@ impl<'a> Subject<'a> {
         let list = match field {
             Field::TurnFiles => &self.turn()?.files,
             Field::TurnCommands => &self.turn()?.commands,
+            Field::SkillName => {
+                return Ok(Some(skills::used(self).into_iter().map(Cow::from).collect()));
+            }
             _ => return Ok(self.value(field, file)?.map(|value| vec![value])),
         };
         Ok(Some(list.iter().map(Cow::from).collect()))
@@ -152,11 +155,12 @@ impl<'a> Subject<'a> {
             Field::ToolCanonical => text(call.and_then(|call| call.categories.first())),
             Field::ToolInput => self.input.as_ref().map(|input| input.compact().into()),
             Field::ToolInputAt(path) => self.input.as_ref().and_then(|input| input.at(path)),
+            Field::ToolAdded if event.kind == Kind::ToolError => None,
             Field::ToolAdded => self.added().map(Cow::from),
             Field::ToolOutput => text(call.and_then(|call| call.output.as_ref())),
             Field::McpServer => text(mcp.map(|mcp| &mcp.server)),
             Field::McpTool => text(mcp.map(|mcp| &mcp.tool)),
-            Field::SkillName => text(event.skill.as_ref()),
+            Field::SkillName => Some(skills::used(self).join("\n").into()),
             Field::FilePath => file.map(|file| roots().display(&file.path).into()),
             Field::FileInProject => file.map(|file| file.is_in_project(roots()).to_string().into()),
             Field::FileAdded => file.and_then(|file| file.added(self.world.disk())).map(Cow::from),
@@ -197,6 +201,9 @@ impl<'a> Subject<'a> {
         let mut has_run = false;
         let first = self.world.with_session(&mut |session| {
             has_run = true;
+            if session.displaced.is_some() {
+                self.state_failure.replace(session.displaced.clone());
+            }
             update(session);
         });
         let Err(why) = first else { return Ok(()) };

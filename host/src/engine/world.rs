@@ -32,6 +32,11 @@ pub trait World {
     /// What the model has written since this was last asked. An event asks at most once.
     fn new_words(&self) -> Result<Words, String>;
 
+    /// A name for the model's reply that holds this call, where the harness shows it.
+    fn reply(&self) -> Option<String> {
+        None
+    }
+
     /// Whether the user has muted `package/rule`. A mute for one time holds only if the rule
     /// `would_speak`, and is then used up.
     fn is_muted(&self, rule: &str, would_speak: bool) -> bool;

@@ -95,7 +95,7 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     let mut when = clause.when;
     if !clause.names_agents {
         when.agents.main = true;
-        when.agents.any = action.is_guard() || matches!(target, Some(Target::File { .. }));
+        when.agents.any = action.is_guard() || target.as_ref().is_some_and(target::is_call);
     }
     let scope = template::Scope { context, seat: seat.as_ref(), when: &when };
     let body = draft.body.as_ref().map(|node| template::read_body(node, &scope, report));
@@ -121,8 +121,9 @@ pub fn read(draft: &Draft, context: &Context, report: &mut Report) -> Option<Rul
     });
     let refresh =
         keys.get("refresh").and_then(|node| report.integer("refresh-invalid", node, 0..=1_000_000));
-    let reinject_on_compact =
-        draft.boolean("reinject_on_compact", report).unwrap_or(target == Some(Target::System));
+    let is_on_calls = !is_on_words && points.iter().any(|point| point.has_tool());
+    let reinject_on_compact = (draft.boolean("reinject_on_compact", report))
+        .unwrap_or(is_on_calls || target == Some(Target::System));
     let sources = keys
         .get("sources")
         .map(|node| report.one_or_more(node, Report::word))

@@ -129,6 +129,11 @@ pub fn points(target: &Target, side: Kind) -> Vec<Kind> {
     }
 }
 
+/// Whether the target is a kind of call.
+pub fn is_call(target: &Target) -> bool {
+    !matches!(target, Target::System | Target::Event(_) | Target::Assistant)
+}
+
 /// Where a rule sits, which decides what it can look at.
 pub struct Seat<'a> {
     pub target: &'a Target,

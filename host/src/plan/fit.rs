@@ -28,7 +28,11 @@ pub fn unseen_target(target: &Target, setup: &Setup) -> Option<String> {
                 || !names.iter().all(is_foreign)
         }
         Target::Mcp(_) => shows(Category::Mcp.as_str()),
-        Target::Skill(_) => shows("skill") || manifest.event_of(Kind::SkillExplicit).is_some(),
+        Target::Skill(_) => {
+            shows("skill")
+                || manifest.names_skills_in_prompts
+                || manifest.event_of(Kind::SkillExplicit).is_some()
+        }
         Target::System | Target::Event(_) | Target::File { .. } | Target::Assistant => true,
     };
     describe(target).filter(|_| !is_seen)

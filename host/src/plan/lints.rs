@@ -180,6 +180,11 @@ fn guidance_by_kind<'a>(
             by_kind.entry(seat.kind).or_default().push((*rule, seat));
         }
     }
+    // Unless a rule is for failures alone, the sum there only repeats that at `tool.post`.
+    let mut at_failures = by_kind.get(&Kind::ToolError).into_iter().flatten();
+    if !at_failures.any(|(rule, _)| rule.points.contains(&Kind::ToolError)) {
+        by_kind.remove(&Kind::ToolError);
+    }
     by_kind
 }
 

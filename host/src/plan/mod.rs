@@ -3,6 +3,7 @@
 mod fit;
 mod lints;
 mod place;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -202,7 +203,9 @@ impl Plan {
         let package = &package.header.name;
         let name = format!("{package}/{}", rule.id);
         match seating {
-            Seating::Instructions(text) => self.instructions.push(Standing { name, text }),
+            Seating::Instructions(text) => {
+                self.instructions.push(Standing { name, text: standing::inert(text) })
+            }
             Seating::Replacement(text) => self.replacement.push(Standing { name, text }),
             Seating::Events(seats) => self.entries.extend(seats.into_iter().map(|seat| Entry {
                 package: package.clone(),

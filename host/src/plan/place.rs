@@ -177,7 +177,7 @@ impl Placer<'_> {
         let mut events = points.iter().filter_map(|kind| self.manifest.event_of(*kind));
         let asks_somewhere =
             behaviour.action == Action::Ask && events.any(|event| event.capabilities.ask);
-        for &kind in points {
+        for kind in self.events_for(behaviour, points) {
             let Some(event) = self.manifest.event_of(kind) else {
                 gaps.push(format!("{} has no {kind} event", self.manifest.title));
                 continue;
@@ -199,8 +199,9 @@ impl Placer<'_> {
             let refuses_instead = asks_somewhere && event.capabilities.deny;
             if needs.iter().any(|(_, has)| *has) || acts_alone || refuses_instead {
                 let mut rule = behaviour.clone();
-                rule.when.agents.any |= !self.rule.names_agents
-                    && matches!(kind, Kind::SubagentStart | Kind::SubagentStop);
+                let is_for_subagents = matches!(kind, Kind::SubagentStart | Kind::SubagentStop)
+                    || (kind.has_tool() && behaviour.target != Target::Assistant);
+                rule.when.agents.any |= is_for_subagents && !self.rule.names_agents;
                 seats.push(Seat { kind, capabilities: event.capabilities, rule });
             }
         }
@@ -211,6 +212,27 @@ impl Placer<'_> {
                 Ok(Placement::new(Seating::Events(seats)).marked(Status::Partial, gaps.join("; ")))
             }
         }
+    }
+
+    /// The kinds of event by which this harness shows what `points` stand for.
+    fn events_for(&self, behaviour: &engine::Rule, points: &[Kind]) -> Vec<Kind> {
+        let has = |kind| self.manifest.event_of(kind).is_some();
+        let follows_any_end =
+            matches!(behaviour.target, Target::Tool { .. } | Target::Mcp(_) | Target::File { .. });
+        let mut kinds = Vec::new();
+        for &point in points {
+            match point {
+                // A harness without `tool.error` shows a failed command as `tool.post`.
+                Kind::ToolPost if follows_any_end && has(Kind::ToolError) => {
+                    kinds.extend([point, Kind::ToolError]);
+                }
+                Kind::SkillExplicit if self.manifest.names_skills_in_prompts => {
+                    kinds.push(Kind::PromptSubmitted);
+                }
+                _ => kinds.push(point),
+            }
+        }
+        kinds
     }
 
     /// Constant text, as close to the harness's standing instructions as it gets.

@@ -36,6 +36,7 @@ fn plan_of(rule: &str) -> Plan {
         has_replacement: false,
         hook_shell: None,
         max_stop_blocks: None,
+        names_skills_in_prompts: false,
         traits: Traits {
             variables: Vec::new(),
             start_dir_variable: None,

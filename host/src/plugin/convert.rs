@@ -26,6 +26,7 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
         hook_shell: extension(&manifest.extensions, "hook-shell").map(String::from),
         max_stop_blocks: extension(&manifest.extensions, "max-stop-blocks")
             .and_then(|count| count.parse().ok()),
+        names_skills_in_prompts: extension(&manifest.extensions, "named-skills") == Some("prompt"),
         traits: Traits {
             variables: manifest.variables,
             start_dir_variable: manifest.start_dir_variable,

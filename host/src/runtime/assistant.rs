@@ -70,6 +70,22 @@ pub fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> Result<
     Ok(look.words)
 }
 
+/// A name for the reply in which the model made this call, once the transcript shows it.
+pub fn reply(runtime: &Runtime, event: &Event) -> Option<String> {
+    let (call, transcript) = (event.tool.as_ref()?, event.transcript_path.as_ref()?);
+    let site = runtime.home.site(&runtime.index.header.traits, None);
+    let deadline = Instant::now() + runtime.codec.transcript_lag().ok()?;
+    loop {
+        let reply = runtime.codec.reply_of(call, transcript, &site).ok()?;
+        // Only an id can be waited for.
+        let is_final = call.id.is_none() || runtime.effects.rehearsed().is_some();
+        if reply.is_some() || is_final || Instant::now() >= deadline {
+            return reply;
+        }
+        sleep(POLL_EVERY);
+    }
+}
+
 /// One event's look at the transcript.
 struct Look<'a> {
     codec: &'a Codec,

@@ -210,6 +210,15 @@ impl World for EventWorld<'_> {
         Ok(words)
     }
 
+    fn reply(&self) -> Option<String> {
+        if let Some(recalled) = self.recalled() {
+            return recalled.fact("reply");
+        }
+        let reply = assistant::reply(self.runtime, self.event);
+        self.witness.note_fact("reply", reply.as_deref());
+        reply
+    }
+
     fn is_muted(&self, rule: &str, would_speak: bool) -> bool {
         let mutes = Mutes::of(self.runtime.home, self.runtime.scope);
         match self.rehearsal() {

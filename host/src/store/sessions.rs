@@ -2,11 +2,12 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
@@ -35,60 +36,155 @@ impl SessionFile {
 
     /// The state as it is now, without changing or creating anything.
     pub fn peek(&self) -> Result<Session> {
-        let read = || match File::open(&self.0) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Session::default()),
+        let read = || match disk::open_regular(&self.0) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(Session::default()),
             opened => {
                 let file = opened?;
-                file.lock_shared()?;
-                parse(&read_all(&file)?)
+                wait_for(|| file.try_lock_shared())?;
+                Ok(parse(&read_all(&file)?)?.unwrap_or_default())
             }
         };
         read().with_context(|| self.0.display().to_string())
     }
 
     /// A damaged file is started afresh, and that is reported as an error once.
+    ///
+    /// If the file cannot be written, as on a full disk, the state moves to a spare one until it
+    /// can. That one counts only while the usual one is empty or cannot be opened.
     pub fn update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
-        let mut update = || {
-            let file = self.open()?;
-            lock(&file)?;
-            let before = parse(&read_all(&file)?);
-            let mut session = before.as_ref().cloned().unwrap_or_default();
-            if before.is_ok() {
-                change(&mut session);
-            }
-            if before.as_ref().ok() != Some(&session) {
-                let bytes = serde_json::to_vec(&Stored { format: FORMAT, session })?;
-                // Killed between these two, we leave a tail that `parse` ignores.
-                file.write_all_at(&bytes, 0)?;
-                file.set_len(bytes.len() as u64)?;
-            }
-            before.map(drop)
+        self.try_update(change).with_context(|| self.0.display().to_string())
+    }
+
+    fn try_update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
+        let file = match self.open() {
+            Ok(file) => file,
+            Err(error) => return self.update_spare(&error, change).map_err(|_| error.into()),
         };
-        update().with_context(|| self.0.display().to_string())
+        lock(&file)?;
+        let mut bytes = read_all(&file)?;
+        let spare = if bytes.is_empty() { self.open_spare(false).ok() } else { None };
+        if let Some(spare) = &spare {
+            bytes = read_all(spare)?;
+        }
+        let displaced = spare.as_ref().map(|_| format!("{} cannot be written", self.0.display()));
+        let Update { bytes, is_changed, outcome } = apply(&bytes, displaced, change)?;
+        if !is_changed && spare.is_none() {
+            return outcome;
+        }
+        let bytes = bytes.as_slice();
+        match write(&file, bytes) {
+            Ok(()) if spare.is_some() => fs::remove_file(self.spare_path())?,
+            Ok(()) => {}
+            Err(error) => {
+                let spare = spare.map_or_else(|| self.open_spare(true), Ok);
+                spare.and_then(|spare| Ok(write(&spare, bytes)?)).map_err(|_| error)?;
+                file.set_len(0)?;
+            }
+        }
+        outcome
+    }
+
+    fn update_spare(&self, cause: &io::Error, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
+        let spare = self.open_spare(true)?;
+        let displaced = format!("{}: {cause}", self.0.display());
+        let update = apply(&read_all(&spare)?, Some(displaced), change)?;
+        if update.is_changed {
+            write(&spare, &update.bytes)?;
+        }
+        update.outcome
     }
 
     fn open(&self) -> io::Result<File> {
-        let mut options = OpenOptions::new();
-        options.read(true).write(true).create(true).truncate(false).mode(0o600);
-        options.open(&self.0).or_else(|_| {
+        let file = open_private(&self.0, true, 0).or_else(|_| {
             self.0.parent().map_or(Ok(()), disk::create_private_dir)?;
-            options.open(&self.0)
-        })
+            open_private(&self.0, true, 0)
+        })?;
+        if !file.metadata()?.is_file() {
+            return Err(io::Error::other("not a regular file"));
+        }
+        Ok(file)
+    }
+
+    /// Locked. Its folder is everyone's, so the file must prove to be our own.
+    fn open_spare(&self, create: bool) -> Result<File> {
+        let file = open_private(&self.spare_path(), create, libc::O_NOFOLLOW)?;
+        let metadata = file.metadata()?;
+        let is_ours = metadata.uid() == rustix::process::geteuid().as_raw();
+        ensure!(metadata.is_file() && is_ours, "the spare file is not ours");
+        lock(&file)?;
+        Ok(file)
+    }
+
+    fn spare_path(&self) -> PathBuf {
+        // On Linux this folder is in memory, and so has room when the disk has none.
+        let dir = if cfg!(target_os = "linux") { "/dev/shm".into() } else { std::env::temp_dir() };
+        let digest = xxhash_rust::xxh3::xxh3_128(self.0.as_os_str().as_encoded_bytes());
+        dir.join(format!("style-session-{digest:032x}.json"))
     }
 }
 
-/// A stopped process could hold the lock for ever, and a hook that times out enforces nothing.
+/// A session's state after a change.
+struct Update {
+    bytes: Vec<u8>,
+    is_changed: bool,
+    /// An error if the state was damaged, in which case the change was not made.
+    outcome: Result<()>,
+}
+
+fn apply(
+    stored: &[u8],
+    displaced: Option<String>,
+    change: &mut dyn FnMut(&mut Session),
+) -> Result<Update> {
+    let (before, outcome) = match parse(stored) {
+        Ok(session) => (session.unwrap_or_else(Session::lost), Ok(())),
+        Err(error) => (Session::lost(), Err(error)),
+    };
+    let mut session = before.clone();
+    let is_displaced = displaced.is_some();
+    if outcome.is_ok() {
+        session.displaced = displaced;
+        change(&mut session);
+        session.displaced = None;
+    }
+    let is_changed = outcome.is_err() || session != before;
+    let mut bytes = Vec::new();
+    if is_changed || is_displaced {
+        bytes = serde_json::to_vec(&Stored { format: FORMAT, session })?;
+    }
+    Ok(Update { bytes, is_changed, outcome })
+}
+
+fn open_private(path: &Path, create: bool, flags: i32) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create(create).truncate(false).mode(0o600);
+    options.custom_flags(flags | libc::O_NONBLOCK).open(path)
+}
+
+fn write(file: &File, bytes: &[u8]) -> io::Result<()> {
+    // Killed between these two, we leave a tail that `parse` ignores.
+    file.write_all_at(bytes, 0)?;
+    file.set_len(bytes.len() as u64)
+}
+
 pub(super) fn lock(file: &File) -> Result<()> {
-    let mut deadline = None;
+    wait_for(|| file.try_lock())
+}
+
+/// A stopped process could hold a lock for ever, and a hook that times out enforces nothing. So
+/// all the waits of one process share one allowance.
+fn wait_for(try_lock: impl Fn() -> Result<(), fs::TryLockError>) -> Result<()> {
+    static WAITED_MICROS: AtomicU64 = AtomicU64::new(0);
     loop {
-        match file.try_lock() {
+        match try_lock() {
             Ok(()) => return Ok(()),
             Err(fs::TryLockError::Error(error)) => return Err(error.into()),
-            Err(fs::TryLockError::WouldBlock) => std::thread::sleep(Duration::from_micros(500)),
+            Err(fs::TryLockError::WouldBlock) => {}
         }
-        if Instant::now() > *deadline.get_or_insert_with(|| Instant::now() + MAX_LOCK_WAIT) {
-            bail!("another process holds its lock");
-        }
+        let start = Instant::now();
+        std::thread::sleep(Duration::from_micros(500));
+        let waited = WAITED_MICROS.fetch_add(start.elapsed().as_micros() as u64, Ordering::Relaxed);
+        ensure!(Duration::from_micros(waited) < MAX_LOCK_WAIT, "another process holds its lock");
     }
 }
 
@@ -98,10 +194,13 @@ fn read_all(mut file: &File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn parse(bytes: &[u8]) -> Result<Session> {
+/// `None` if nothing is stored.
+fn parse(bytes: &[u8]) -> Result<Option<Session>> {
     match serde_json::Deserializer::from_slice(bytes).into_iter::<Stored<Session>>().next() {
-        None => Ok(Session::default()),
-        Some(Ok(stored)) => super::check_format(stored.format, FORMAT).map(|()| stored.session),
+        None => Ok(None),
+        Some(Ok(stored)) => {
+            super::check_format(stored.format, FORMAT).map(|()| Some(stored.session))
+        }
         Some(Err(_)) => bail!("the file is damaged"),
     }
 }

@@ -1,12 +1,13 @@
 //! Where Claude Code keeps its configuration, and what can be asked about it.
 
-use hook_dialect::inquiry::Inquiry;
+use hook_dialect::inquiry::{Inquiry, search_transcript};
 use style_sdk::Payload;
 use style_sdk::codec::{
     Access, Answer, DeclaredRun, Entry, Harness, Hook, HookFile, Layout, Manifest, Question, Site,
     Step, words,
 };
 
+use crate::transcript::reply_with;
 use crate::{ClaudeCode, events, health, wire};
 
 const CLOUD_SWITCHES: [(&str, &str); 3] = [
@@ -73,6 +74,10 @@ impl Harness for ClaudeCode {
             "version" => hook_dialect::version(&answers),
             "provider" => Step::value(provider(&question.site)),
             "scheduled_prompt" => scheduled_prompt(&question, &answers),
+            "reply" => match hook_dialect::extension(&question.extensions, "call-id") {
+                Some(id) => search_transcript(&question, &answers, |tail| reply_with(id, tail)),
+                None => Step::value(None),
+            },
             "health" | "trust" => {
                 Inquiry::run(&answers, |inquiry| health::check(&question, inquiry))
             }

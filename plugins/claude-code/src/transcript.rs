@@ -233,3 +233,14 @@ fn result(record: &Payload, block: &Payload, reading: &mut Reading) {
         None => reading.emit_from(&call, "PostToolUse", &[("tool_response", response)]),
     };
 }
+
+/// The id of the model's message that holds this call.
+pub fn reply_with(call_id: &str, tail: &str) -> Option<String> {
+    let records = tail.lines().rev().filter(|line| line.contains(call_id)).flat_map(Payload::skim);
+    let replies = records.filter(|record| record.word("type") == "assistant");
+    let mut messages = replies.map(|record| record.object("message"));
+    let has_call = |message: &Payload| {
+        message.objects("content").iter().any(|block| block.word("id") == call_id)
+    };
+    messages.find(has_call)?.name("id")
+}

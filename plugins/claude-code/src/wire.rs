@@ -2,6 +2,7 @@
 
 use hook_dialect::{decode, encode};
 use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
+use style_sdk::serde_json::Map;
 use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall};
 
 use crate::{ClaudeCode, events};
@@ -34,7 +35,13 @@ impl Wire for ClaudeCode {
     }
 
     fn encode(native: String, _hint: String, verdict: Verdict, _memory: Option<String>) -> Encoded {
-        encode::reply(&native, events::kind_of(&native).unwrap_or("other"), verdict)
+        let kind = events::kind_of(&native).unwrap_or("other");
+        let mut specific = Map::new();
+        // A prompt may be refused for holding a secret, and Claude Code would print it again.
+        if verdict.decision != "pass" && matches!(kind, "prompt.submitted" | "skill.explicit") {
+            specific.insert("suppressOriginalPrompt".into(), true.into());
+        }
+        encode::reply(&native, kind, verdict, specific)
     }
 }
 
@@ -52,6 +59,12 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
         "skill.explicit" => event.skill = payload.name("command_name"),
         // Compaction ends with the stop of a subagent that has no type and never started.
         "subagent.stop" if event.agent_type.is_none() => event.kind = "other".into(),
+        // The host takes any other prompt of a subagent for its task.
+        "prompt.submitted"
+            if !is_main && is_notification(&payload.text("prompt").unwrap_or_default()) =>
+        {
+            event.kind = "other".into();
+        }
         _ if decode::has_tool(event) => {
             let input = payload.object("tool_input");
             let call = tool_call(payload, &input)?;
@@ -94,7 +107,8 @@ fn tool_call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
 
 fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec<FileOperation>> {
     let path = ["file_path", "notebook_path", "path"].iter().find_map(|key| input.name(key))?;
-    let operation = |kind, old, text| FileOperation::new(kind, path.clone(), old, text);
+    let operation =
+        |kind, old, text| as_resolved(FileOperation::new(kind, path.clone(), old, text));
     let edit = |edit: &Payload| {
         let all = edit.flag("replace_all");
         let kind = if all { "edit-all" } else { "edit" };
@@ -113,4 +127,13 @@ fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec
         "NotebookEdit" => vec![operation("edit", None, input.text("new_source"))],
         _ => return None,
     })
+}
+
+/// Claude Code trims a path and expands its `~`, but for a search only after the hook has seen it.
+fn as_resolved(mut operation: FileOperation) -> FileOperation {
+    let path = operation.path.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    if path == "~" || path.starts_with("~/") {
+        operation.extensions.push(("path".into(), "from-home".into()));
+    }
+    FileOperation { path: path.into(), ..operation }
 }

@@ -3,10 +3,14 @@
 use style_sdk::codec::{Case, Cases, Made};
 use style_sdk::{Value, json};
 
-use crate::Codex;
+use crate::{Codex, skills};
 
 impl Cases for Codex {
-    fn make_payload(case: Case) -> Result<Made, String> {
+    fn make_payload(mut case: Case) -> Result<Made, String> {
+        if case.kind == "skill" && case.native.as_deref() == Some("UserPromptSubmit") {
+            case.kind = "prompt".into();
+            case.subject.insert(0, '$');
+        }
         hook_dialect::cases::payload(&case, "turn_id", call_for, thought_for)
     }
 }
@@ -24,6 +28,10 @@ fn call_for(case: &Case) -> Option<(&'static str, Value)> {
     let (tool, command) = match case.kind.as_str() {
         "shell" => ("Bash", subject.clone()),
         "read" => ("Bash", format!("cat {}", shell_word(subject))),
+        "skill" => {
+            let file = format!(".agents/skills/{subject}/{}", skills::FILE);
+            ("Bash", format!("cat {}", shell_word(&file)))
+        }
         "write" if case.old.is_none() => {
             ("apply_patch", patch(format!("*** Add File: {subject}\n{added}")))
         }

@@ -1,9 +1,10 @@
 //! What Codex writes in its transcript and leaves out of its payloads.
 
+use hook_dialect::inquiry::search_transcript;
 use style_sdk::Payload;
 use style_sdk::codec::{Answer, Question, Step};
 
-use crate::config;
+use crate::{config, wire};
 
 /// A turn's settings precede its output, so look further back until they turn up.
 const LOOK_BACK: [u32; 3] = [1 << 16, 1 << 20, 1 << 24];
@@ -40,6 +41,30 @@ pub fn effort(question: &Question, answers: &[Answer]) -> Step {
         (Some(transcript), Some(&bytes)) => Step::read(transcript, -i64::from(bytes), bytes),
         _ => Step::value(None),
     }
+}
+
+/// A reply has no id before its end, so it goes by the last thing that the model was given.
+pub fn reply(question: &Question, answers: &[Answer]) -> Step {
+    match hook_dialect::extension(&question.extensions, "call-id") {
+        Some(id) => search_transcript(question, answers, |tail| input_before(id, tail)),
+        None => Step::value(None),
+    }
+}
+
+fn input_before(call_id: &str, tail: &str) -> Option<String> {
+    // A script's calls are not recorded. They belong to the reply that last started or awaited one.
+    let is_the_call = |item: &Payload| match wire::is_scripted(call_id) {
+        true => matches!(item.word("name"), "exec" | "wait"),
+        false => item.word("call_id") == call_id && item.raw("name").is_some(),
+    };
+    let is_input =
+        |item: &Payload| item.word("type").ends_with("_output") || item.word("role") == "user";
+    let records = tail.lines().rev().flat_map(Payload::skim);
+    let mut records = records.filter(|record| record.word("type") == "response_item");
+    records.find(|record| is_the_call(&record.object("payload")))?;
+    let input = records.find(|record| is_input(&record.object("payload")))?;
+    let item = input.object("payload");
+    Some([input.word("timestamp"), item.word("id"), item.word("call_id")].join(" "))
 }
 
 fn last_record<'a>(transcript: &'a str, kind: &str) -> Option<Payload<'a>> {

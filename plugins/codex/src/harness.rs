@@ -23,7 +23,7 @@ impl Harness for Codex {
             .running(DeclaredRun::new("app-server", "trust", grant).with_input());
         Manifest {
             variables: words("CODEX_HOME"),
-            tool_categories: words("shell file.write file.edit task mcp other message"),
+            tool_categories: words("shell file.write file.edit task mcp other message skill"),
             tool_names: words("Bash PowerShell apply_patch spawn_agent collaborationspawn_agent"),
             input_keys: ["file.write", "file.edit"]
                 .map(|category| (category.into(), words("command")))
@@ -32,7 +32,10 @@ impl Harness for Codex {
             // Each of Codex's instruction files hides or replaces something of the user's.
             has_instructions: false,
             has_replacement: true,
-            extensions: vec![("hook-shell".into(), "user".into())],
+            extensions: vec![
+                ("hook-shell".into(), "user".into()),
+                ("named-skills".into(), "prompt".into()),
+            ],
             ..Manifest::new("codex", "Codex", "codex", events::all(), access)
         }
     }
@@ -70,6 +73,7 @@ impl Harness for Codex {
             "version" => hook_dialect::version(&answers),
             "provider" => facts::provider(&question, &answers),
             "thinking_effort" => facts::effort(&question, &answers),
+            "reply" => facts::reply(&question, &answers),
             "health" => Inquiry::run(&answers, |inquiry| trust::health(&question, inquiry)),
             "reach" => trust::reach(&question.site, &answers),
             "trust" => Inquiry::run(&answers, |inquiry| trust::grant(&question, inquiry)),

@@ -6,6 +6,7 @@ mod events;
 mod facts;
 mod harness;
 mod health;
+mod skills;
 mod transcript;
 mod trust;
 mod wire;

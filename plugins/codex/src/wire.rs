@@ -2,9 +2,10 @@
 
 use hook_dialect::{decode, encode};
 use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire, words};
+use style_sdk::serde_json::Map;
 use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall};
 
-use crate::{Codex, events};
+use crate::{Codex, events, skills};
 
 /// The reply hint of a call that the model made from a script.
 const CODE_MODE: &str = "code-mode";
@@ -20,7 +21,7 @@ impl Wire for Codex {
         let event = decode::event(&payload, native, events::kind_of, refine)?;
         let scripted = (event.tool.iter())
             .flat_map(|call| call.id.iter().chain(&call.parent_id))
-            .any(|id| id.starts_with("exec-"));
+            .any(|id| is_scripted(id));
         let reply_hint = if scripted { CODE_MODE } else { "" }.into();
         Ok(Decoded { event, reply_hint })
     }
@@ -38,8 +39,13 @@ impl Wire for Codex {
         {
             return Encoded { reply: encode::refusal_by_exit_code(&verdict), memory: None };
         }
-        encode::reply(&native, kind, verdict)
+        encode::reply(&native, kind, verdict, Map::new())
     }
+}
+
+/// Whether the call of this id was made by a script of the model's.
+pub fn is_scripted(call_id: &str) -> bool {
+    call_id.starts_with("exec-")
 }
 
 pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
@@ -49,6 +55,7 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     if decode::has_tool(event) {
         event.tool = Some(tool_call(payload)?);
     }
+    skills::add_to(event);
     Ok(())
 }
 

@@ -6,9 +6,14 @@ use style_sdk::serde_json::Map;
 use style_sdk::{Reply, Value, json};
 
 /// The reply to an event of this kind: compact JSON with sorted keys, or nothing.
-pub fn reply(native: &str, kind: &str, verdict: Verdict) -> Encoded {
+/// `specific` has the codec's own members of `hookSpecificOutput`.
+pub fn reply(
+    native: &str,
+    kind: &str,
+    verdict: Verdict,
+    mut specific: Map<String, Value>,
+) -> Encoded {
     let mut top = Map::new();
-    let mut specific = Map::new();
     let reason = reason(&verdict).to_owned();
     match (verdict.decision.as_str(), kind) {
         ("pass", _) => {}

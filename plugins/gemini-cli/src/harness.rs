@@ -72,6 +72,7 @@ impl Harness for GeminiCli {
         match question.topic.as_str() {
             "version" => hook_dialect::version(&answers),
             "model" => search_transcript(&question, &answers, model),
+            "reply" => reply(&question, &answers),
             "reach" if question.site.project.is_some() => {
                 Step::Done(vec![checkout::root_only("Gemini CLI", false)])
             }
@@ -86,6 +87,20 @@ impl Harness for GeminiCli {
 /// The model of the transcript's last reply.
 fn model(tail: &str) -> Option<String> {
     tail.lines().rev().flat_map(Payload::parse).find_map(|record| record.name("model"))
+}
+
+/// The id of the last reply, if the call is one of its own.
+fn reply(question: &Question, answers: &[Answer]) -> Step {
+    let tool = hook_dialect::extension(&question.extensions, "tool-name").unwrap_or_default();
+    let tail = answers.last().and_then(|answer| answer.as_deref().ok()).unwrap_or_default();
+    let mut records = tail.lines().rev().flat_map(Payload::skim);
+    let Some(last) = records.find(|record| record.word("type") == "gemini") else {
+        return search_transcript(question, answers, |_| None);
+    };
+    let calls = last.objects("toolCalls");
+    let has = |name| calls.iter().any(|call| call.word("name") == name);
+    // A subagent's calls look like its parent's, whose reply lasts until the subagent is done.
+    Step::value(last.name("id").as_deref().filter(|_| has(tool) && !has("invoke_agent")))
 }
 
 pub fn user_dir(site: &Site) -> String {

@@ -5,6 +5,7 @@ mod events;
 mod harness;
 mod health;
 mod memory;
+mod paths;
 mod tools;
 mod transcript;
 mod wire;

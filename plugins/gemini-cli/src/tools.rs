@@ -3,6 +3,8 @@
 use hook_dialect::decode;
 use style_sdk::{FileOperation, McpTool, Payload, ToolCall};
 
+use crate::paths;
+
 /// Tool names by category.
 pub const NAMES: &[(&str, &str)] = &[
     ("shell", "run_shell_command"),
@@ -33,16 +35,11 @@ pub fn call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
         call.output = call.output.map(|text| shell_output(&text).into());
     }
     let operations = file_operations(&name, input, &response).unwrap_or_default();
-    call.files = operations.into_iter().flat_map(readings).collect();
-    Ok(call)
-}
-
-/// The absolute form of a path that the model wrote.
-pub fn resolve(cwd: &str, path: &str) -> String {
-    match path.starts_with('/') {
-        true => path.into(),
-        false => format!("{}/{path}", cwd.trim_end_matches('/')),
+    let cwd = payload.text("cwd").unwrap_or_default();
+    for operation in operations {
+        call.files.extend(paths::readings(&operation, &name, &cwd));
     }
+    Ok(call)
 }
 
 fn file_operations(tool: &str, input: &Payload, response: &Payload) -> Option<Vec<FileOperation>> {
@@ -69,16 +66,6 @@ fn file_operations(tool: &str, input: &Payload, response: &Payload) -> Option<Ve
         }
         _ => None,
     }
-}
-
-/// Gemini CLI drops a path's NULs, and its leading `@` unless a file has that name.
-fn readings(mut operation: FileOperation) -> impl Iterator<Item = FileOperation> {
-    operation.path.retain(|c| c != '\0');
-    let bare = operation.path.strip_prefix('@').map(|path| FileOperation {
-        path: path.trim_start_matches(['/', '\\']).into(),
-        ..operation.clone()
-    });
-    bare.into_iter().chain([operation])
 }
 
 /// What the model is shown, which is a string, one part or a list of parts.

@@ -5,7 +5,7 @@ use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
 use style_sdk::{Event, Payload, Prompt, Reply, json, serde_json};
 
 use crate::memory::{Memory, digest};
-use crate::{GeminiCli, events, tools};
+use crate::{GeminiCli, events, paths, tools};
 
 /// The reply hint of the user's own prompt. A call's is its digest, and a stop's is its record.
 const FROM_USER: &str = "user";
@@ -93,7 +93,11 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
         let call = tools::call(payload, &input)?;
         match (call.name.as_str(), &event.cwd, input.name("dir_path")) {
             ("run_shell_command", Some(cwd), Some(dir)) => {
-                event.cwd = Some(tools::resolve(cwd, &dir));
+                event.cwd = Some(paths::resolve(cwd, &dir));
+            }
+            // With nothing to replace, it makes the file.
+            ("replace", ..) if input.name("old_string").is_some() => {
+                event.extensions.push(("paths".into(), "completed".into()));
             }
             ("activate_skill", ..) => event.skill = input.name("name"),
             _ => {}

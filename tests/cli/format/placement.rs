@@ -50,11 +50,8 @@ const BY_FILE_PATH: &str = "tool, tool: [file.edit, file.write], \
 #[test]
 fn both_harnesses_carry_the_common_rules_where_they_ask() {
     let cases = [
-        ("tool, tool: shell", "native tool.post"),
         ("tool, tool: shell, at: before", "native tool.pre"),
-        ("tool, tool: file.edit, action: warn", "native tool.post"),
         ("tool, tool: file.write, action: block", "native tool.pre"),
-        ("tool, names: bash, fallback: error", "native tool.post"),
         ("mcp, mcp: a/b, action: block, fail: closed", "native tool.pre"),
         ("event, event: subagent.start", "native subagent.start"),
         ("system, text: '{{harness.name}}'", ON_BOTH_EVENTS),
@@ -85,7 +82,10 @@ fn claude_code_has_instructions_and_skills_and_no_model_at_a_prompt() {
         ("skill, skill: a, action: block", "native tool.pre skill.explicit"),
         ("event, event: tool.error", "native tool.error"),
         ("skill, skill: a, action: ask", "partial tool.pre skill.explicit"),
-        (BY_FILE_PATH, "native tool.post"),
+        ("tool, tool: shell", "native tool.post tool.error"),
+        ("tool, tool: file.edit, action: warn", "native tool.post tool.error"),
+        ("tool, names: bash, fallback: error", "native tool.post tool.error"),
+        (BY_FILE_PATH, "native tool.post tool.error"),
     ];
     assert_placed("claude-code", &["--allow-replace"], &cases);
 }
@@ -103,7 +103,10 @@ fn codex_has_a_replaceable_slot_and_shows_fewer_tools() {
         ("tool, tool: fetch, fallback: error", "install-error"),
         ("tool, tool: file.read, action: block, fail: closed", "install-error"),
         ("tool, names: WebFetch", "never-trigger tool.post"),
-        ("skill, skill: a", "never-trigger"),
+        ("tool, tool: shell", "native tool.post"),
+        ("tool, tool: file.edit, action: warn", "native tool.post"),
+        ("tool, names: bash, fallback: error", "native tool.post"),
+        ("skill, skill: a", "native tool.post prompt.submitted"),
         (BY_FILE_PATH, "never-trigger"),
         ("event, event: tool.error", "skipped"),
         ("event, event: tool.error, fallback: error", "install-error"),

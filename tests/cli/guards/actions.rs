@@ -62,9 +62,10 @@ fn a_subagent_gets_an_interrupt_of_its_own() {
 }
 
 #[test]
-fn with_broken_state_an_interrupt_passes_with_a_notice() {
+fn with_broken_state_an_interrupt_fires_and_its_retry_passes_with_a_notice() {
     on_each_harness(&on_deploy(&[("look", "action: interrupt")]), |agent| {
         agent.break_state();
+        assert_eq!(agent.before(DEPLOY), refusal("look"));
         let reply = agent.before(DEPLOY);
         assert_eq!(reply.refusal, None);
         assert!(reply.notice.unwrap().contains("state"));

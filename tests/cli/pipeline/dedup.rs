@@ -100,10 +100,10 @@ fn refresh_counts_the_users_prompts_since_the_last_emission() {
 }
 
 #[test]
-fn a_fresh_start_forgets_everything_and_compaction_only_what_asks_for_it() {
+fn a_fresh_start_forgets_everything_and_compaction_all_that_does_not_opt_out() {
     let rules = [
-        "target: tool, tool: shell, text: plain",
-        "target: tool, tool: shell, text: kept, reinject_on_compact: true",
+        "target: tool, tool: shell, text: plain, reinject_on_compact: false",
+        "target: tool, tool: shell, text: kept",
     ];
     let session = [
         ("call", "plain kept"),

@@ -85,12 +85,13 @@ fn every_key_must_hold_and_any_item_may() {
 }
 
 #[test]
-fn guidance_is_for_the_main_agent_and_blocks_are_for_all_unless_told() {
+fn a_rule_on_a_call_is_for_all_agents_unless_told() {
     let sandbox = Sandbox::new();
     let probe = Probe { rule: "target: event, event: [tool.pre], …", ..probe(&sandbox) };
     let table = [
-        ("action: inject", ["pass", NO]),
-        ("action: warn", ["pass", NO]),
+        ("action: inject", ["pass", "pass"]),
+        ("action: warn", ["pass", "pass"]),
+        ("when: {agent: main}", ["pass", NO]),
         ("action: block", ["pass", "pass"]),
         ("action: block, when: {model: '*'}", ["pass", "pass"]),
         ("action: block, when: {agent: main}", ["pass", NO]),

@@ -12,7 +12,7 @@ fn reply(sandbox: &Sandbox, harness: &str, payload: &Value) -> String {
 }
 
 #[test]
-fn both_harnesses_get_the_same_bytes() {
+fn both_harnesses_get_the_same_bytes_but_for_a_refused_prompt() {
     let sandbox = Sandbox::new();
     let rules = [
         NO_RM,
@@ -43,7 +43,11 @@ fn both_harnesses_get_the_same_bytes() {
             ),
             (
                 changed(prompt(harness), json!({"prompt": "my secret"})),
-                r#"{"decision":"block","reason":"No secrets."}"#,
+                if harness == "codex" {
+                    r#"{"decision":"block","reason":"No secrets."}"#
+                } else {
+                    r#"{"decision":"block","hookSpecificOutput":{"hookEventName":"UserPromptSubmit","suppressOriginalPrompt":true},"reason":"No secrets."}"#
+                },
             ),
             (
                 payload(harness, "PreToolUse-mcp"),

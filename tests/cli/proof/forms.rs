@@ -53,7 +53,7 @@ fn these_forms_are_played_where_the_harness_has_the_event() {
     let sandbox = sandbox();
     for (keys, case, expected) in [
         ("target: tool, names: Bash", "make", "passed passed skipped"),
-        ("target: skill, skill: review", "review", "passed skipped passed"),
+        ("target: skill, skill: review", "review", "passed passed passed"),
         ("target: event, event: tool.error", "make", "passed skipped passed"),
         (
             "target: event, event: permission.request, action: block",

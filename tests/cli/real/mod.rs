@@ -18,11 +18,13 @@ macro_rules! on {
 }
 
 mod agent;
+mod causes;
 mod doctor;
 mod enforcement;
 mod gate;
 mod gemini;
 mod guards;
+mod guidance;
 mod replay;
 mod teams;
 mod trust;

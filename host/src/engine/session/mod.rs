@@ -16,6 +16,7 @@ pub(super) use turn::Turn;
 const MAX_RECENT_CALLS: usize = 16;
 const MAX_BOOKMARKED_CALLS: usize = 64;
 const MAX_BOOKMARKS: usize = 64;
+const MAX_UNREAD: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,6 +38,12 @@ pub struct Session {
     /// How far the model's words have been read, by the path of the transcript.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     bookmarks: BTreeMap<String, Bookmark>,
+    /// Interrupts whose reason the model may not have read yet, each with the reply that it met.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unread: Vec<(Key, Digest)>,
+    /// Why this state is not in its usual place.
+    #[serde(skip)]
+    pub displaced: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -72,7 +79,9 @@ impl Session {
 
     /// Whether [`Session::advance`] has anything to do for this event.
     pub(super) fn is_moved_by(event: &Event) -> bool {
-        event.kind == Kind::SessionStart || event.is_users_prompt()
+        event.kind == Kind::SessionStart
+            || event.is_users_prompt()
+            || is_subagents_compaction(event)
     }
 
     pub(super) fn advance(&mut self, event: &Event) {
@@ -82,6 +91,9 @@ impl Session {
             return;
         }
         let agent = event.agent_id.as_deref();
+        if is_subagents_compaction(event) {
+            return self.claims.forget(agent, |claim| claim.lost_in_compaction);
+        }
         match event.source.as_deref().and_then(Source::from_word) {
             Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
                 *self = Self::default()
@@ -135,6 +147,25 @@ impl Session {
         self.claims.put(claim);
     }
 
+    /// The model reads a refusal only once all the calls of this reply have ended.
+    pub(super) fn note_interrupt(&mut self, key: &Key, reply: Option<&str>) {
+        self.unread.retain(|(known, _)| known != key);
+        self.unread.splice(..0, reply.map(|reply| (*key, digest(reply))));
+        self.unread.truncate(MAX_UNREAD);
+    }
+
+    /// Whether the model made this call before it could read that interrupt's reason.
+    pub(super) fn is_unread<'a>(&mut self, key: &Key, reply: impl Fn() -> Option<&'a str>) -> bool {
+        let Some(at) = self.unread.iter().position(|(known, _)| known == key) else {
+            return false;
+        };
+        let is_same_reply = reply().map(digest) == Some(self.unread[at].1);
+        if !is_same_reply {
+            self.unread.remove(at);
+        }
+        is_same_reply
+    }
+
     pub(super) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
         self.answered_calls.insert(0, (call_id.into(), rules));
         self.answered_calls.truncate(MAX_RECENT_CALLS);
@@ -154,4 +185,9 @@ impl Session {
         let call = self.answered_calls.iter().find(|(id, _)| id == call_id);
         call.map(|(_, rules)| rules.clone()).unwrap_or_default()
     }
+}
+
+/// No start of a session follows it, as one does the main agent's.
+fn is_subagents_compaction(event: &Event) -> bool {
+    event.kind == Kind::CompactPre && event.agent_id.is_some()
 }

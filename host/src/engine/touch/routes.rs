@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::{Access, Change, Disk, Extent, Filter, Found, MAX_FILES, Touch, Touches};
 use crate::engine::judge::Doubt;
-use crate::engine::{Event, FileOperation, OperationKind, World, fold};
+use crate::engine::{Event, FileOperation, OperationKind, World, fold, partial_path};
 use crate::patch::{self, Operation, Patch};
 use crate::shell::{self, Analysis, Destination, FileAccess, FilePath, NumberRange};
 
@@ -30,7 +30,9 @@ pub fn find(event: &Event, start: &str, script: Option<&Analysis>, world: &dyn W
         real_directories: HashMap::new(),
     };
     for operation in event.tool.iter().flat_map(|call| &call.files) {
-        finder.tool(operation);
+        for path in partial_path::meant_by(&operation.path, event, Path::new(start), world.disk()) {
+            finder.tool(operation, path);
+        }
     }
     if let Some(script) = script {
         if let Some(uncertainty) = script.uncertain {
@@ -59,8 +61,7 @@ pub struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn tool(&mut self, operation: &FileOperation) {
-        let path = self.start.join(&operation.path);
+    fn tool(&mut self, operation: &FileOperation, path: PathBuf) {
         let (old, new) = (operation.old.clone(), operation.text.clone().unwrap_or_default());
         match operation.kind {
             OperationKind::Read => self.read(&path),

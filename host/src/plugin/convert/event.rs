@@ -1,5 +1,6 @@
 //! An event, as it comes from a codec and as it goes to a predicate.
 
+use super::extension;
 use crate::engine::{
     Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
 };
@@ -24,7 +25,11 @@ macro_rules! event {
 }
 
 pub fn from_guest(event: types::Event) -> Event {
+    let named = event.extensions.iter().filter(|(name, _)| name == "named-skill");
     event!(event => Event {
+        named_skills: named.map(|(_, skill)| skill.clone()).collect(),
+        skill_file: extension(&event.extensions, "skill-file").map(String::from),
+        completes_paths: extension(&event.extensions, "paths") == Some("completed"),
         kind: kind(&event.kind),
         prompt: event.prompt.map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
         tool: event.tool.map(call_from_guest),
@@ -45,9 +50,6 @@ pub(super) fn kind(word: &str) -> Kind {
 }
 
 fn call_from_guest(call: types::ToolCall) -> ToolCall {
-    let operation = |types::FileOperation { kind, path, old, text, .. }| {
-        Some(FileOperation { kind: OperationKind::from_word(&kind)?, path, old, text })
-    };
     let script = |types::Script { dialect, text }| Script {
         dialect: Dialect::from_word(&dialect).unwrap_or(Dialect::Posix),
         text,
@@ -55,8 +57,18 @@ fn call_from_guest(call: types::ToolCall) -> ToolCall {
     moved!(call [name categories id parent_id input output] => ToolCall {
         script: call.script.map(script),
         mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
-        files: call.files.into_iter().filter_map(operation).collect(),
+        files: call.files.into_iter().filter_map(operation_from_guest).collect(),
     })
+}
+
+fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation> {
+    let types::FileOperation { kind, mut path, old, text, extensions } = operation;
+    // A hook has its harness's environment, and so the same home.
+    if let (Some("from-home"), Some(home)) = (extension(&extensions, "path"), std::env::home_dir())
+    {
+        path = path.replacen('~', &home.to_string_lossy(), 1);
+    }
+    Some(FileOperation { kind: OperationKind::from_word(&kind)?, path, old, text })
 }
 
 fn call_to_guest(call: ToolCall) -> types::ToolCall {

@@ -81,8 +81,11 @@ impl Stage<'_> {
         if played.iter().any(|exchange| exchange.answer.verdict.decision != Decision::Pass) {
             return Ok(played);
         }
-        let failed = Case { failed: true, ..case.clone() };
-        played.extend(self.if_wanted(Kind::ToolError, &failed, wanted)?);
+        // A call ends only once, so that a check runs only once.
+        if !wanted.contains(&Kind::ToolPost) {
+            let failed = Case { failed: true, ..case.clone() };
+            played.extend(self.if_wanted(Kind::ToolError, &failed, wanted)?);
+        }
         if let Some(text) = result {
             self.put(&case.subject, text)?;
         }
@@ -92,7 +95,10 @@ impl Stage<'_> {
 
     /// Used by the model, or where there is no tool for that, named by the user.
     fn skill(&mut self, case: Case, wanted: &[Kind]) -> Played {
-        let named = self.if_wanted(Kind::SkillExplicit, &case, wanted)?;
+        let mut named = self.if_wanted(Kind::SkillExplicit, &case, wanted)?;
+        if self.known.manifest.names_skills_in_prompts {
+            named.extend(self.if_wanted(Kind::PromptSubmitted, &case, wanted)?);
+        }
         match self.call(case, None, wanted) {
             Err(Hitch::Unplayable(_)) if !named.is_empty() => Ok(named),
             used => Ok(named.into_iter().chain(used?).collect()),
