@@ -1,6 +1,8 @@
-//! Evaluates conditions, in a logic where a value can also be missing.
+//! Evaluates conditions.
 
+mod commands;
 mod doubt;
+mod truth;
 mod turn;
 
 use std::borrow::Cow;
@@ -8,70 +10,17 @@ use std::cell::{Cell, RefCell};
 
 use super::paths::fold;
 use super::pattern::ranges::{self, Start};
-use super::subject::ReadScript;
 use super::touch::Touch;
 use super::{
-    Check, CheckResult, CheckRun, CommandTest, Condition, Entry, Field, Opinion, Pattern,
-    Predicate, PredicateRun, Subject, Test,
+    Check, CheckResult, CheckRun, Condition, Entry, Field, Opinion, Predicate, PredicateRun,
+    Subject, Test,
 };
-use crate::shell::{Command, NumberRange, Uncertainty};
+use crate::shell::NumberRange;
 use crate::text::excerpt;
 pub use doubt::Doubt;
+pub(super) use truth::Truth;
 
 const SHELL_COMMAND: &str = "a shell command";
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Truth {
-    True,
-    /// With the reason, when someone is there to read it.
-    False(String),
-    /// With the name of what the event lacks.
-    Missing(String),
-    Error(String),
-}
-
-impl Truth {
-    pub fn is_possible(&self) -> bool {
-        matches!(self, Self::True | Self::Error(_))
-    }
-
-    /// The first of the two that is not true.
-    pub fn and(self, next: impl FnOnce() -> Self) -> Self {
-        if self == Self::True { next() } else { self }
-    }
-
-    /// True if one is; otherwise the most doubtful.
-    pub fn any(truths: impl Iterator<Item = Self>) -> Self {
-        let doubt = |truth: &Self| match truth {
-            Self::Error(_) => 2,
-            Self::Missing(_) => 1,
-            _ => 0,
-        };
-        let mut result = None;
-        for truth in truths {
-            result = Some(match (result, truth) {
-                (_, Self::True) => return Self::True,
-                (Some(Self::False(first)), Self::False(next)) if !next.is_empty() => {
-                    Self::False(both_reasons(&first, &next))
-                }
-                (Some(earlier), truth) if doubt(&earlier) >= doubt(&truth) => earlier,
-                (_, truth) => truth,
-            });
-        }
-        result.unwrap_or(Self::False(String::new()))
-    }
-}
-
-/// Names the value that was seen only once, if it is the same.
-fn both_reasons(first: &str, next: &str) -> String {
-    match (first.rsplit_once(": saw "), next.rsplit_once(": saw ")) {
-        (Some((tested, seen)), Some((also, same))) if seen == same && tested.ends_with(also) => {
-            first.into()
-        }
-        (Some((tested, seen)), Some((_, same))) if seen == same => format!("{tested}, or {next}"),
-        _ => format!("{first}; {next}"),
-    }
-}
 
 /// Evaluates one rule's conditions, on one file at a time for a file rule.
 pub(super) struct Judge<'a, 'event> {
@@ -284,42 +233,6 @@ impl<'a, 'event> Judge<'a, 'event> {
         })
     }
 
-    fn runs_a_match(&self, pattern: &Pattern, text: &str) -> Result<bool, String> {
-        let script = self.subject.read_script(text);
-        for line in script.lines() {
-            if pattern.matches_some(line)? {
-                return Ok(true);
-            }
-        }
-        let is_forgetful = script.analysis.commands.iter().any(Command::is_abridged);
-        self.doubt_commands(&script, is_forgetful, || script.may_spell(pattern));
-        Ok(false)
-    }
-
-    fn command(&self, test: &CommandTest) -> Truth {
-        let Some(script) = self.subject.script() else {
-            return Truth::Missing(SHELL_COMMAND.into());
-        };
-        for command in &script.analysis.commands {
-            match test.matches(command) {
-                Ok(true) => return Truth::True,
-                Ok(false) => {}
-                Err(why) => return Truth::Error(why),
-            }
-        }
-        let is_forgetful = test.may_match_abridged(&script.analysis.commands);
-        self.doubt_commands(&script, is_forgetful, || {
-            test.commands.iter().any(|words| script.has_words(words))
-        });
-        self.holds(false, || {
-            let is_run = |name: &String| {
-                script.analysis.commands.iter().any(|command| command.program() == name)
-            };
-            let tested = if test.programs().any(is_run) { test.to_string() } else { test.names() };
-            format!("{tested}: saw {}", excerpt(&script.lines().join("; ")))
-        })
-    }
-
     fn predicate(&self, predicate: &Predicate) -> Truth {
         let script = self.subject.script();
         let run = PredicateRun {
@@ -358,30 +271,6 @@ impl<'a, 'event> Judge<'a, 'event> {
                 let ending = if succeeded { "succeeded" } else { "failed" };
                 self.holds(succeeded == check.holds_on_success, || format!("{check}: it {ending}"))
             }
-        }
-    }
-
-    /// For a condition that no command has met. Past a limit anything may run, but what a syntax
-    /// error hides, or a command has forgotten, can only be what the script's text has.
-    fn doubt_commands(
-        &self,
-        script: &ReadScript,
-        is_forgetful: bool,
-        is_in_text: impl Fn() -> bool,
-    ) {
-        if is_forgetful && is_in_text() {
-            self.doubt(Uncertainty::TooLarge.into());
-        }
-        let Some(doubt) = script.analysis.uncertain.map(Doubt::from) else {
-            return;
-        };
-        let could_matter = || {
-            doubt.is_limit
-                || self.entry.fails_closed()
-                || (!doubt.hides_only_writes && is_in_text())
-        };
-        if !self.supposes || could_matter() {
-            self.doubt(doubt);
         }
     }
 

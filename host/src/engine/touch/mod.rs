@@ -6,6 +6,7 @@ mod expand;
 mod filter;
 mod folder;
 mod names;
+mod needles;
 mod prior;
 mod routes;
 mod select;
