@@ -59,10 +59,11 @@ fn each_subagents_stops_are_counted_apart() {
 }
 
 #[test]
-fn broken_state_never_blocks_a_stop() {
-    for action in ["block", "interrupt"] {
+fn with_broken_state_a_stop_is_still_refused_and_counted() {
+    for action in ["block, max_blocks: 1", "interrupt"] {
         on_each_harness(&gate(&format!("event: stop, action: {action}")), |agent| {
             agent.break_state();
+            assert_eq!(agent.stop().refusal.as_deref(), Some("Not yet."));
             let reply = agent.stop();
             assert_eq!(reply.refusal, None);
             assert!(reply.notice.unwrap().contains("state"));
