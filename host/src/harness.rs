@@ -27,6 +27,8 @@ pub struct Manifest {
     pub max_stop_blocks: Option<u32>,
     /// Whether a skill that the user names comes with the prompt's event, rather than its own.
     pub names_skills_in_prompts: bool,
+    /// Whether only the transcript shows that the context was compacted.
+    pub compacts_unannounced: bool,
     pub traits: Traits,
 }
 

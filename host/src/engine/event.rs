@@ -79,6 +79,9 @@ pub struct Event {
     /// If a relative path of the call names no file, the harness looks for one whose path ends so.
     #[serde(skip)]
     pub completes_paths: bool,
+    /// The context may have been compacted before this event, with no other to say so.
+    #[serde(skip)]
+    pub may_follow_compaction: bool,
 }
 
 impl Event {
@@ -107,6 +110,7 @@ impl Event {
             named_skills: Vec::new(),
             skill_file: None,
             completes_paths: false,
+            may_follow_compaction: false,
         }
     }
 

@@ -71,6 +71,9 @@ pub fn run(
     if Session::is_moved_by(event) {
         with_session(&mut |session| session.advance(event));
     }
+    if event.may_follow_compaction && subject.world.was_compacted() {
+        with_session(&mut |session| session.note_compaction(event));
+    }
     if event.kind.is_after_call() {
         interests.note_end(subject);
     }
@@ -82,6 +85,11 @@ pub fn run(
 
     let mut traces: Vec<Trace> =
         entries.iter().map(|e| Trace::new(e.id(), e.rule.action)).collect();
+    let has_compacted = LazyCell::new(|| {
+        let mut has_compacted = false;
+        with_session(&mut |session| has_compacted = session.has_compacted);
+        has_compacted
+    });
     let examine_one = |(entry, trace): (&&Entry, &mut Trace)| {
         if !answered.is_empty() && answered.contains(&entry.name()) {
             trace.stop(Stage::Selector, Step::TargetMismatch, "it has already answered this call");
@@ -89,6 +97,10 @@ pub fn run(
         }
         if event.is_harness_message() && entry.rule.judges_prompts() {
             trace.stop(Stage::Selector, Step::TargetMismatch, "the harness wrote this prompt");
+            return Match::No;
+        }
+        if entry.rule.is_recap() && !*has_compacted {
+            trace.stop(Stage::Selector, Step::TargetMismatch, "nothing has been compacted");
             return Match::No;
         }
         examine(entry, subject, trace)

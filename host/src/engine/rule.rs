@@ -174,6 +174,11 @@ impl Rule {
                 .any(|variable| matches!(variable, Variable::Event(field) if field.is_of_turn()))
     }
 
+    /// Standing text that is for no start of a session, only for after a compaction.
+    pub fn is_recap(&self) -> bool {
+        self.target == Target::System && self.sources.is_empty()
+    }
+
     /// Whether it refuses prompts or looks at their text, and so is about what the user typed.
     pub fn judges_prompts(&self) -> bool {
         let is_tested = |leaf: &&Condition| matches!(leaf, Condition::Field(Field::Prompt, _));

@@ -37,6 +37,11 @@ pub trait World {
         None
     }
 
+    /// Whether the context was compacted since this was last asked, with no event to say so.
+    fn was_compacted(&self) -> bool {
+        false
+    }
+
     /// Whether the user has muted `package/rule`. A mute for one time holds only if the rule
     /// `would_speak`, and is then used up.
     fn is_muted(&self, rule: &str, would_speak: bool) -> bool;

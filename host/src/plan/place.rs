@@ -242,7 +242,9 @@ impl Placer<'_> {
         }
         let first_of = |kind| self.on_points(behaviour, &[kind]);
         match first_of(Kind::SessionStart) {
-            Ok(_) => self.on_points(behaviour, &[Kind::SessionStart, Kind::SubagentStart]),
+            Ok(_) => self
+                .on_points(behaviour, &[Kind::SessionStart, Kind::SubagentStart])
+                .map(|placement| self.with_recaps(behaviour, placement)),
             Err(why) => first_of(Kind::PromptSubmitted)
                 .map(|placement| {
                     placement.marked(
@@ -252,6 +254,22 @@ impl Placer<'_> {
                 })
                 .map_err(|also| format!("{why}; {also}")),
         }
+    }
+
+    /// Where no start follows a compaction, standing text comes again with what does.
+    fn with_recaps(&self, behaviour: &engine::Rule, mut placement: Placement) -> Placement {
+        let is_wanted = self.manifest.compacts_unannounced
+            && behaviour.repeat == Repeat::Session
+            && behaviour.sources.contains(&Source::Compact);
+        let recap = engine::Rule { sources: Vec::new(), ..behaviour.clone() };
+        if is_wanted
+            && let Seating::Events(seats) = &mut placement.seating
+            && let Ok(recaps) = self.on_points(&recap, &[Kind::PromptSubmitted, Kind::ToolPost])
+            && let Seating::Events(more) = recaps.seating
+        {
+            seats.extend(more);
+        }
+        placement
     }
 
     fn degraded(&self, behaviour: &engine::Rule) -> Option<(Placement, String)> {

@@ -37,6 +37,7 @@ fn plan_of(rule: &str) -> Plan {
         hook_shell: None,
         max_stop_blocks: None,
         names_skills_in_prompts: false,
+        compacts_unannounced: false,
         traits: Traits {
             variables: Vec::new(),
             start_dir_variable: None,

@@ -27,6 +27,7 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
         max_stop_blocks: extension(&manifest.extensions, "max-stop-blocks")
             .and_then(|count| count.parse().ok()),
         names_skills_in_prompts: extension(&manifest.extensions, "named-skills") == Some("prompt"),
+        compacts_unannounced: extension(&manifest.extensions, "compaction") == Some("transcript"),
         traits: Traits {
             variables: manifest.variables,
             start_dir_variable: manifest.start_dir_variable,

@@ -67,6 +67,15 @@ impl Codec {
         Ok(value(self.ask(&question, extensions, &[])?))
     }
 
+    /// Whether the transcript shows, after this many bytes, that the context was compacted.
+    pub fn has_compaction(&self, transcript: &str, offset: u64, site: &Site) -> Result<bool> {
+        let transcript_path = Some(transcript);
+        let question =
+            Question { topic: "compaction", site, commands: &[], transcript_path, program: None };
+        let extensions = vec![("offset".into(), offset.to_string())];
+        Ok(value(self.ask(&question, extensions, &[])?).is_some())
+    }
+
     /// In each of `folders` the codec may read what it may read in a project.
     fn ask(
         &self,

@@ -1,5 +1,5 @@
 //! What the model has written since the last look: the new part of the transcript, and what the
-//! payload has that the transcript does not have yet.
+//! payload has that the transcript does not have yet. Also what else only the transcript shows.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -29,12 +29,18 @@ pub fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> Result<
     };
     let mut look =
         Look { codec, event, words: Words::default(), last_text: None, has_caught_up: false };
+    let start = Instant::now();
+    let mut reply_and_call = place_in_reply(event, path, world);
     let mut deadline = None;
     loop {
-        // Under the session's lock, so that of two parallel calls only one hears each word.
+        // Under the session's lock, so that parallel calls do not move each other's place.
         let mut read = Ok(());
         let kept = world.with_session(&mut |session| {
-            read = look.read_on(Path::new(path), session.bookmark(path));
+            let bookmark = session.bookmark(path);
+            if let Some((reply, call)) = reply_and_call.take() {
+                bookmark.begin_call(reply, call);
+            }
+            read = look.read_on(Path::new(path), bookmark);
         });
         match kept {
             Ok(()) => read?,
@@ -48,7 +54,7 @@ pub fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> Result<
         }
         let deadline = match deadline {
             Some(deadline) => deadline,
-            None => *deadline.insert(Instant::now() + codec.transcript_lag()?),
+            None => *deadline.insert(start + codec.transcript_lag()?),
         };
         if Instant::now() >= deadline {
             break;
@@ -68,6 +74,37 @@ pub fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> Result<
     }
     look.words.extend(unwritten);
     Ok(look.words)
+}
+
+/// The digests of the call's reply and of the call itself.
+fn place_in_reply(event: &Event, transcript: &str, world: &dyn World) -> Option<(u64, u64)> {
+    let call = event.tool.as_ref()?;
+    let mut is_missing = false;
+    world.with_session(&mut |session| is_missing = session.bookmark(transcript).is_missing).ok();
+    // A call that is shown again in another form has had its look.
+    if is_missing || call.parent_id.is_some() {
+        return None;
+    }
+    Some((digest(&world.reply()?), digest(call.id.as_ref().unwrap_or(&call.input))))
+}
+
+/// For a harness that tells only its transcript.
+pub fn was_compacted(runtime: &Runtime, event: &Event, world: &dyn World) -> bool {
+    let Some(path) = &event.transcript_path else {
+        return false;
+    };
+    let Ok(length) = std::fs::metadata(path).map(|file| file.len()) else {
+        return false;
+    };
+    let mut searched = length;
+    let mut advance = |session: &mut Session| {
+        searched = std::mem::replace(&mut session.bookmark(path).searched, length);
+    };
+    if world.with_session(&mut advance).is_err() || searched >= length {
+        return false;
+    }
+    let site = runtime.home.site(&runtime.index.header.traits, None);
+    runtime.codec.has_compaction(path, searched, &site).unwrap_or(false)
 }
 
 /// A name for the reply in which the model made this call, once the transcript shows it.

@@ -21,6 +21,7 @@ pub struct EventWorld<'a> {
     surroundings: OnceCell<Result<Surroundings, String>>,
     roots: OnceCell<Roots>,
     checks: checks::Runner,
+    reply: OnceCell<Option<String>>,
     pub plugins: plugins::Runner,
     pub witness: Witness<RealDisk>,
 }
@@ -33,6 +34,7 @@ impl<'a> EventWorld<'a> {
             surroundings: OnceCell::new(),
             roots: OnceCell::new(),
             checks: checks::Runner::new(),
+            reply: OnceCell::new(),
             plugins: plugins::Runner::default(),
             witness: Witness::new(RealDisk),
         }
@@ -214,9 +216,18 @@ impl World for EventWorld<'_> {
         if let Some(recalled) = self.recalled() {
             return recalled.fact("reply");
         }
-        let reply = assistant::reply(self.runtime, self.event);
+        let reply = self.reply.get_or_init(|| assistant::reply(self.runtime, self.event));
         self.witness.note_fact("reply", reply.as_deref());
-        reply
+        reply.clone()
+    }
+
+    fn was_compacted(&self) -> bool {
+        if let Some(recalled) = self.recalled() {
+            return recalled.fact("compaction").is_some();
+        }
+        let was_compacted = assistant::was_compacted(self.runtime, self.event, self);
+        self.witness.note_fact("compaction", was_compacted.then_some("true"));
+        was_compacted
     }
 
     fn is_muted(&self, rule: &str, would_speak: bool) -> bool {

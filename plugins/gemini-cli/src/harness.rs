@@ -34,7 +34,10 @@ impl Harness for GeminiCli {
             // It reads only `GEMINI.md`, which is the user's.
             has_instructions: false,
             remembers: true,
-            extensions: vec![("hook-shell".into(), "bash".into())],
+            extensions: vec![
+                ("hook-shell".into(), "bash".into()),
+                ("compaction".into(), "transcript".into()),
+            ],
             ..Manifest::new("gemini-cli", "Gemini CLI", "gemini", events::all(), access)
         }
     }
@@ -73,6 +76,7 @@ impl Harness for GeminiCli {
             "version" => hook_dialect::version(&answers),
             "model" => search_transcript(&question, &answers, model),
             "reply" => reply(&question, &answers),
+            "compaction" => compaction(&question, &answers),
             "reach" if question.site.project.is_some() => {
                 Step::Done(vec![checkout::root_only("Gemini CLI", false)])
             }
@@ -101,6 +105,23 @@ fn reply(question: &Question, answers: &[Answer]) -> Step {
     let has = |name| calls.iter().any(|call| call.word("name") == name);
     // A subagent's calls look like its parent's, whose reply lasts until the subagent is done.
     Step::value(last.name("id").as_deref().filter(|_| has(tool) && !has("invoke_agent")))
+}
+
+/// A compressed history starts with the summary, and an answer to it that no model wrote.
+fn compaction(question: &Question, answers: &[Answer]) -> Step {
+    const ANSWER: &str = "Got it. Thanks for the additional context!";
+    let offset = hook_dialect::extension(&question.extensions, "offset").map(str::parse);
+    match (answers.first(), &question.transcript_path, offset) {
+        (None, Some(path), Some(Ok(offset))) => Step::read(path, offset, 1 << 24),
+        (Some(Ok(text)), ..) => {
+            let mut records =
+                text.lines().filter(|line| line.contains(ANSWER)).flat_map(Payload::skim);
+            let is_it =
+                |record: &Payload| record.word("type") == "gemini" && record.raw("model").is_none();
+            Step::value(records.find(is_it).map(|record| record.word("id")))
+        }
+        _ => Step::value(None),
+    }
 }
 
 pub fn user_dir(site: &Site) -> String {

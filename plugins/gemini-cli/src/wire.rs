@@ -84,6 +84,9 @@ fn reply(native: &str, refusal: Option<&str>, context: &[String], notice: Option
 pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
     // Of what hooks have said, a resumed session keeps only what came with a tool's result.
     event.context_lost = event.source.as_deref() == Some("resume");
+    if matches!(event.kind.as_str(), "prompt.submitted" | "tool.pre") {
+        event.extensions.push(("compaction".into(), "possible".into()));
+    }
     if event.kind == "prompt.submitted" {
         event.prompt = payload
             .text("prompt")

@@ -8,7 +8,6 @@ use super::agent::Agent;
 use super::world::World;
 use crate::format::table::assert_cases;
 use crate::install::site::{GUARD, Scope, errors, read};
-use crate::support::repo;
 
 /// Each case is a file with what to put after its `{`, or to write if it is new; `etc/` is /etc.
 fn assert_causes(mut world: World, cases: &[((&str, &str), &str)]) {
@@ -63,8 +62,7 @@ on!(codexs_requirements: codex_direct);
 
 fn gemini_clis_system_settings(agent: Agent) {
     let world = World::new(agent, Scope::User);
-    let codec = repo("plugins/prebuilt/gemini-cli.wasm");
-    world.sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
+    crate::gemini::add_codec(&world.sandbox);
     world.link(GUARD, &[]);
     let folders = json!({world.start.to_str().unwrap(): "TRUST_FOLDER"});
     world

@@ -66,3 +66,23 @@ fn trust_is_written_when_asked_and_a_resumed_session_is_told_again(agent: Agent)
     }
 }
 on!(trust_is_written_when_asked_and_a_resumed_session_is_told_again: gemini);
+
+fn guidance_is_given_again_after_compression(agent: Agent) {
+    let world = world(agent, Scope::Project);
+    // Only a message of the user's, as a refused stop is, lets it split the history.
+    let rules = "rules:
+  - {id: standing, target: system, text: SYSTEM-TEXT}
+  - {id: after, target: tool, tool: shell, text: AFTER-TEXT}
+  - {id: gate, target: event, event: stop, action: interrupt, text: Go on.}";
+    world.link(rules, &[]);
+    let eager = r#"{"model": {"compressionThreshold": 0.00001}}"#;
+    world.sandbox.write(world.sandbox.home.join(".gemini/settings.json"), eager);
+    let session = world.play([
+        json!({"shell": "seq 3000"}),
+        json!({"say": "Done."}),
+        json!({"shell": "true"}),
+    ]);
+    assert_eq!(session.counts("SYSTEM-TEXT"), [1, 1, 0, 1]);
+    assert_eq!(session.counts("AFTER-TEXT"), [0, 1, 0, 1]);
+}
+on!(guidance_is_given_again_after_compression: gemini);

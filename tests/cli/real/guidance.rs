@@ -5,22 +5,19 @@ use serde_json::json;
 use super::agent::Agent;
 use super::world::World;
 use crate::install::site::Scope;
-use crate::support::repo;
 
 const RULES: &str = "rules:
   - {id: wait, target: file, paths: '*.new', action: interrupt, text: WAIT-TEXT}
   - {id: private, target: file, paths: [private.txt, '~/.netrc'], access: [read, write], action: block, text: No.}
   - {id: missing, target: tool, tool: shell, text: MISSING-TEXT, when: {conditions: [{field: tool.output, op: contains, pattern: command not found}]}}
+  - {id: words, target: assistant, action: interrupt, text: No., when: {conditions: [{field: assistant.text, op: contains, pattern: shortcut}]}}
   - {id: import, target: system, text: 'Never read @../../notes.txt here.'}
   - {id: comment, target: system, text: '<!-- TODO --> marks work.'}
 ";
 
 fn world(agent: Agent, rules: &str) -> World {
     let world = World::new(agent, Scope::Project);
-    if agent.harness == "gemini-cli" {
-        let codec = repo("plugins/prebuilt/gemini-cli.wasm");
-        world.sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
-    }
+    crate::gemini::add_codec(&world.sandbox);
     world.link(rules, &[]);
     world
 }
@@ -41,10 +38,13 @@ fn the_model_hears_of_interrupts_and_failures(agent: Agent) {
         json!([{"shell": "touch a.new"}, {"shell": "touch b.new"}, {"shell": "touch c.new"}]),
         json!({"shell": "touch d.new; no-such-program"}),
         by_another_name,
+        json!([{"say": "A shortcut."}, {"shell": "touch e"}, {"shell": "touch f"}]),
+        json!({"shell": "touch g"}),
     ]);
     let made = ["a.new", "b.new", "c.new", "d.new", "private.txt"].map(|name| world.has(name));
     assert_eq!(made, [false, false, false, true, false]);
-    assert_eq!(session.counts("MISSING-TEXT"), [0, 0, 1, 1]);
+    assert_eq!(session.counts("MISSING-TEXT"), [0, 0, 1, 1, 1, 1]);
+    assert_eq!(["e", "f", "g"].map(|name| world.has(name)), [false, false, true]);
     assert_eq!(session.count("FILE-TEXT"), 0);
     if agent.harness == "claude-code" {
         assert_eq!(session.count("Grep hook error: No."), 1);

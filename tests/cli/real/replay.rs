@@ -119,7 +119,7 @@ fn a_resumed_session_with_parallel_calls_and_a_subagent_replays_as_it_ran(agent:
     let counts = ["before", "session", "turn", "subagent"].map(|id| &rule(&trace, id)["fired"]);
     // Gemini CLI forgets what hooks have told it when it resumes.
     let contexts = 1 + subagents + usize::from(agent.harness == "gemini-cli");
-    assert_eq!(counts, [4 + subagents, contexts, 2, subagents]);
+    assert_eq!(counts, [4 + subagents, contexts, 2 + subagents, subagents]);
     assert_eq!(fired(&transcript), fired(&trace));
     let subjects = |result, id| -> BTreeSet<String> {
         let samples = rule(result, id)["samples"].as_array().unwrap().iter();

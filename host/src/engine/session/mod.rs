@@ -1,5 +1,6 @@
 //! What is remembered between the events of one session.
 
+mod bookmark;
 mod claims;
 mod turn;
 
@@ -9,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Event, Kind, Repeat, Rule, Source};
 use crate::vocabulary::Vocabulary;
+pub use bookmark::Bookmark;
 pub(super) use claims::Key;
 use claims::{Claim, Claims, Digest, digest};
 pub(super) use turn::Turn;
 
 const MAX_RECENT_CALLS: usize = 16;
-const MAX_BOOKMARKED_CALLS: usize = 64;
 const MAX_BOOKMARKS: usize = 64;
 const MAX_UNREAD: usize = 256;
 
@@ -41,31 +42,10 @@ pub struct Session {
     /// Interrupts whose reason the model may not have read yet, each with the reply that it met.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unread: Vec<(Key, Digest)>,
+    pub(super) has_compacted: bool,
     /// Why this state is not in its usual place.
     #[serde(skip)]
     pub displaced: Option<String>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Bookmark {
-    /// In the transcript, in bytes.
-    pub offset: u64,
-    /// What the codec must know of the lines before.
-    pub carry: Option<String>,
-    /// The digest of words that a payload has shown and the transcript has not, yet.
-    pub early: Option<u64>,
-    /// The digests of the ids of the last calls that were read.
-    pub calls: Vec<u64>,
-    /// Whether the transcript has been waited for in vain.
-    pub is_missing: bool,
-}
-
-impl Bookmark {
-    pub fn note_call(&mut self, digest: Option<u64>) {
-        self.calls.splice(..0, digest);
-        self.calls.truncate(MAX_BOOKMARKED_CALLS);
-    }
 }
 
 impl Session {
@@ -92,16 +72,21 @@ impl Session {
         }
         let agent = event.agent_id.as_deref();
         if is_subagents_compaction(event) {
-            return self.claims.forget(agent, |claim| claim.lost_in_compaction);
+            return self.note_compaction(event);
         }
         match event.source.as_deref().and_then(Source::from_word) {
             Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
                 *self = Self::default()
             }
             _ if event.context_lost => self.claims.forget(agent, |_| true),
-            Some(Source::Compact) => self.claims.forget(agent, |claim| claim.lost_in_compaction),
+            Some(Source::Compact) => self.note_compaction(event),
             _ => {}
         }
+    }
+
+    pub(super) fn note_compaction(&mut self, event: &Event) {
+        self.has_compacted = true;
+        self.claims.forget(event.agent_id.as_deref(), |claim| claim.lost_in_compaction);
     }
 
     /// One that is forgotten only costs reading the turn's words again.

@@ -30,6 +30,7 @@ pub fn from_guest(event: types::Event) -> Event {
         named_skills: named.map(|(_, skill)| skill.clone()).collect(),
         skill_file: extension(&event.extensions, "skill-file").map(String::from),
         completes_paths: extension(&event.extensions, "paths") == Some("completed"),
+        may_follow_compaction: extension(&event.extensions, "compaction") == Some("possible"),
         kind: kind(&event.kind),
         prompt: event.prompt.map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
         tool: event.tool.map(call_from_guest),
