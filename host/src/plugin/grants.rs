@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::Dir;
 
-use crate::git::Checkout;
+use crate::git::{Checkout, reftable};
 use crate::text::excerpt;
 
 const MAX_READ_BYTES: u64 = 16 << 20;
@@ -46,7 +46,19 @@ impl Allowance {
             return Err("it read more than 16 MiB".into());
         }
         self.bytes_read += size;
-        Ok(bytes)
+        match bytes {
+            Some(bytes) if reftable::is_stub(&bytes) && Path::new(path).ends_with(".git/HEAD") => {
+                self.reftable_head().map(Some)
+            }
+            bytes => Ok(bytes),
+        }
+    }
+
+    /// So that `.git/HEAD` reads the same in every repository.
+    fn reftable_head(&self) -> Result<Vec<u8>, String> {
+        let checkout = Checkout::around(&self.root).ok_or("the repository has gone")?;
+        let head = reftable::head(&checkout.git_dir());
+        head.map_err(|error| format!("the repository's HEAD cannot be read ({error:#})"))
     }
 
     pub(super) fn list(&self, path: &str) -> Result<Option<Vec<String>>, String> {

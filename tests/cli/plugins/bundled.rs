@@ -51,6 +51,38 @@ fn branch_sees_the_branch_of_a_linked_worktree() {
 }
 
 #[test]
+fn branch_reads_a_reftable() {
+    let sandbox = Sandbox::new();
+    sandbox.link(&package("branch", &["is: '*'"]));
+    let git = |args: &str| {
+        let settings = "-c user.name=a -c user.email=a@example.com -c reftable.blockSize=200";
+        Run::of(sandbox.command("git").args(settings.split(' ').chain(args.split(' '))), "")
+    };
+    for hash in ["sha1", "sha256"] {
+        if git(&format!("init -b main --ref-format=reftable --object-format={hash}")).code != 0 {
+            return println!("this git has no reftables");
+        }
+        assert_eq!(case(&sandbox, 0).message(), "main");
+        git("commit --allow-empty -m a").ok();
+        git("checkout -b release/é").ok();
+        for name in "ABCDEFG".chars() {
+            git(&format!("update-ref {name}_COMES_FIRST_HEAD HEAD")).ok();
+        }
+        assert_eq!(case(&sandbox, 0).message(), "release/é");
+        git("pack-refs --all").ok();
+        assert_eq!(case(&sandbox, 0).message(), "release/é");
+
+        git(&format!("worktree add -b topic ../{hash}")).ok();
+        let mut call = rogue::shell_call(&sandbox, "other", "case-0");
+        call["cwd"] = json!(sandbox.root.join(hash));
+        assert_eq!(Told::by(&sandbox.hook("claude-code", &call)).message(), "topic");
+        git("checkout --detach").ok();
+        assert_eq!(case(&sandbox, 0), Told::default());
+        fs::remove_dir_all(sandbox.project.join(".git")).unwrap();
+    }
+}
+
+#[test]
 fn a_with_that_makes_no_sense_is_refused() {
     let sandbox = Sandbox::new();
     for (builtin, withs) in [
