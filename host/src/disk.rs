@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -12,8 +12,9 @@ const MAX_RULE_READ_BYTES: u64 = 8 << 20;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match fs::read(path) {
-        Ok(bytes) => Ok(Some(bytes)),
+    let mut bytes = Vec::new();
+    match open_regular(path).and_then(|mut file| file.read_to_end(&mut bytes)) {
+        Ok(_) => Ok(Some(bytes)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error),
     }
@@ -24,7 +25,8 @@ pub fn open_regular(path: &Path) -> io::Result<File> {
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
-    File::open(path)
+    // It may have been swapped since.
+    File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)
 }
 
 /// Replaces a file's content in one step. A symlink is followed, and the mode and owner are kept;
@@ -69,6 +71,35 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether the file also goes by another name, from which a rename over it would part it.
+pub fn has_hard_links(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.nlink() > 1)
+}
+
+/// Whether two paths lead to one file, by links of either kind.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    let inode = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    real_path(one) == real_path(other) || (inode(one).is_some() && inode(one) == inode(other))
+}
+
+/// Gives a text file new content under all its names. It first grows by blank lines, and shrinks
+/// by them last, so a full disk or a kill leaves the old text or the new.
+pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    fault_point()?;
+    let file = File::options().write(true).open(path)?;
+    let old_size = file.metadata()?.len();
+    let mut padded = bytes.to_owned();
+    padded.resize(bytes.len().max(old_size as usize), b'\n');
+    let growth = vec![b'\n'; padded.len() - old_size as usize];
+    if let Err(error) = file.write_all_at(&growth, old_size) {
+        file.set_len(old_size).ok();
+        return Err(error);
+    }
+    file.write_all_at(&padded, 0)?;
+    file.set_len(bytes.len() as u64)?;
+    file.sync_all()
+}
+
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
     fault_point()?;
     match fs::remove_file(path) {
@@ -109,7 +140,7 @@ pub fn survive_size_limits() {
 
 /// Writes a file of ours, which only this user can read, unless it already has these bytes.
 pub fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if fs::read(path).is_ok_and(|current| current == bytes) {
+    if read_if_present(path).is_ok_and(|current| current.as_deref() == Some(bytes)) {
         return Ok(());
     }
     path.parent().map_or(Ok(()), create_private_dir)?;

@@ -36,14 +36,28 @@ impl Edits {
         rewrite: impl FnOnce(Option<&str>, &mut Footprint) -> Result<Option<String>>,
     ) -> Result<()> {
         // Two of a harness's files may be links to one.
-        if self.files.iter().any(|edit| disk::real_path(&edit.path) == disk::real_path(path)) {
+        if self.files.iter().any(|edit| disk::is_same_file(&edit.path, path)) {
             return Ok(());
         }
         let before = read_text(path)?;
-        let mut footprint = self.footprints.remove(path).unwrap_or_default();
-        let after = rewrite(before.as_deref(), &mut footprint)?;
+        let key = footprint_key(path);
+        let stored = self.footprints.keys().find(|known| footprint_key(known) == key).cloned();
+        let mut footprint = stored.and_then(|it| self.footprints.remove(&it)).unwrap_or_default();
+        // A file that the user has since linked, as into their dotfiles, is theirs to keep.
+        let link = link_to(path);
+        if disk::has_hard_links(path) || (link.is_some() && link != footprint.made_behind_link) {
+            (footprint.created, footprint.made_behind_link) = (false, None);
+        }
+        let must_stay = !footprint.created && (path.is_symlink() || disk::has_hard_links(path));
+        let mut after = rewrite(before.as_deref(), &mut footprint)?;
+        if must_stay && before.is_some() {
+            after.get_or_insert_default();
+        }
+        if footprint.created {
+            footprint.made_behind_link = link;
+        }
         if footprint != Footprint::default() && after.is_some() {
-            self.footprints.insert(path.into(), footprint);
+            self.footprints.insert(key, footprint);
         }
         if after != before {
             self.files.push(FileEdit {
@@ -63,9 +77,13 @@ impl Edits {
         }
     }
 
+    /// One that is left empty, because it is linked, does not count.
     pub fn will_exist(&self, path: &Path) -> bool {
         let edit = self.files.iter().find(|edit| edit.path == path);
-        edit.map_or_else(|| path.exists(), |edit| edit.after.is_some())
+        match edit {
+            Some(edit) => edit.after.as_ref().is_some_and(|text| !text.is_empty()),
+            None => fs::metadata(path).is_ok_and(|file| file.len() > 0),
+        }
     }
 
     /// Whether every file is still as it was when the edits were computed.
@@ -94,6 +112,19 @@ impl Edits {
         }
         dirs.iter().filter(|dir| gone.contains(dir)).cloned().collect()
     }
+}
+
+/// One key for a file, however its folder is reached.
+pub fn footprint_key(path: &Path) -> PathBuf {
+    match path.parent().zip(path.file_name()) {
+        Some((dir, name)) => disk::real_path(dir).join(name),
+        None => path.into(),
+    }
+}
+
+/// Where the file really is, if it or its folder is a symbolic link.
+fn link_to(path: &Path) -> Option<PathBuf> {
+    path.ancestors().take(2).any(Path::is_symlink).then(|| disk::real_path(path))
 }
 
 fn read_text(path: &Path) -> Result<Option<String>> {

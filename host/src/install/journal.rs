@@ -3,7 +3,7 @@
 //! Every new text is first put in a draft beside its file, so a full disk or a read-only file
 //! changes nothing. Then the drafts are renamed in order. The journal lists them, and its own name
 //! tells which phase was reached: after a kill, the next command drops the drafts or finishes
-//! renaming them.
+//! renaming them. A user's file that has hard links is overwritten from its draft instead.
 
 use std::fs;
 use std::io;
@@ -151,7 +151,10 @@ impl Journal {
         let next = self.steps.iter().rposition(is_done).map_or(0, |last| last + 1);
         let outcome = self.steps[next..].iter().try_for_each(|step| {
             let is_removed = step.draft.is_none() && !step.path.exists();
-            let may_go_on = is_removed || step.owner == Owner::Cache || step.is_untouched();
+            let may_go_on = is_removed
+                || step.owner == Owner::Cache
+                || step.is_untouched()
+                || step.is_partly_overwritten();
             anyhow::ensure!(may_go_on, "{} has been edited since", step.path.display());
             step.perform().with_context(|| format!("cannot write {}", step.path.display()))
         });
@@ -191,9 +194,29 @@ impl Step {
 
     fn perform(&self) -> io::Result<()> {
         match &self.draft {
+            Some(draft) if self.is_written_in_place() => {
+                disk::overwrite(&self.path, &fs::read(draft)?)?;
+                fs::remove_file(draft)
+            }
             Some(draft) => disk::rename(draft, &self.path),
             None => disk::remove_if_present(&self.path),
         }
+    }
+
+    fn is_written_in_place(&self) -> bool {
+        matches!(self.owner, Owner::User | Owner::UserAlone) && disk::has_hard_links(&self.path)
+    }
+
+    /// Whether the file is as a kill in the middle of overwriting it leaves it.
+    fn is_partly_overwritten(&self) -> bool {
+        let Some(draft) = self.draft.as_ref().filter(|_| self.is_written_in_place()) else {
+            return false;
+        };
+        let (Ok(now), Ok(wanted)) = (fs::read(&self.path), fs::read(draft)) else { return false };
+        let text = now.trim_ascii_end();
+        let mut sizes = text.len()..=now.len();
+        text == wanted.trim_ascii_end()
+            || sizes.any(|size| Some(digest(&now[..size])) == self.before)
     }
 
     fn is_untouched(&self) -> bool {

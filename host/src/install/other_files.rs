@@ -1,11 +1,13 @@
 //! Our edits to files that are not JSON: instructions, a TOML setting, and git's exclude list.
 
+use std::io;
 use std::ops::Range;
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::edit::{Edits, refusal};
+use crate::disk;
 use crate::git::Checkout;
 use crate::harness::ReplacementSlot;
 use crate::plan::Standing;
@@ -32,14 +34,15 @@ pub fn instructions(
         let sections: String =
             kept.chain(own).map(|section| format!("{SECTION}{section}")).collect();
         let text = format!("{HEADING}\n{sections}");
-        let is_foreign = before.is_some() && !old.contains(SECTION.trim_start());
+        let is_foreign = !old.is_empty() && !old.contains(SECTION.trim_start());
         match (is_foreign, sections.is_empty()) {
-            (true, true) => Ok(before.map(String::from)),
-            (true, false) => {
-                Err(refusal(path, "style did not write it").help("move it aside").into())
-            }
+            (_, true) if is_foreign || old.is_empty() => Ok(before.map(String::from)),
+            (true, _) => Err(refusal(path, "style did not write it").help("move it aside").into()),
             (false, true) => Ok(None),
-            (false, false) => Ok(Some(before.filter(|_| old == text).map_or(text, String::from))),
+            (false, false) => match before {
+                Some(before) if old == text => Ok(Some(before.into())),
+                _ => Ok(Some(text.replace('\n', line_end(before.unwrap_or_default())))),
+            },
         }
     })
 }
@@ -56,7 +59,7 @@ pub fn replacement_setting(
         line.trim_start_matches(['\u{feff}', ' ', '\t']).starts_with(&slot.key)
             && line.contains(&*name)
     };
-    let current = std::fs::read_to_string(&slot.config).unwrap_or_default();
+    let current = disk::open_regular(&slot.config).and_then(io::read_to_string).unwrap_or_default();
     // However a formatter has left it: a key that names a missing file stops the harness.
     let existing =
         current.lines().find(is_ours).map(|line| line.trim_start_matches('\u{feff}').to_owned());
@@ -115,6 +118,7 @@ fn keep_line(
     if let Some(line) = line {
         if find_line(&text, line).is_none() {
             let (offset, insertion) = place(&text)?;
+            let insertion = insertion.replace('\n', line_end(&text));
             text.insert_str(offset, &insertion);
             *footprint = Footprint {
                 created: before.is_none(),
@@ -129,10 +133,23 @@ fn keep_line(
         && let Some(line) = find_line(&text, &inserted)
     {
         // A line end that we supplied before ours is needed if the user has added lines since.
-        let supplied = inserted.starts_with('\n') && line.start > 0 && line.end == text.len();
-        text.replace_range(line.start - usize::from(supplied)..line.end, "");
+        let supplied =
+            &inserted[..inserted.len() - inserted.trim_start_matches(['\r', '\n']).len()];
+        let start = match text[..line.start].strip_suffix(supplied) {
+            Some(rest) if line.end == text.len() => rest.len(),
+            _ => line.start,
+        };
+        text.replace_range(start..line.end, "");
     }
     Ok(Some(text).filter(|text| before.is_some() && !(created && text.is_empty())))
+}
+
+/// That of the text's first line.
+fn line_end(text: &str) -> &'static str {
+    match text.split_once('\n') {
+        Some((first, _)) if first.ends_with('\r') => "\r\n",
+        _ => "\n",
+    }
 }
 
 /// Where the text has this whole line, its line end included.

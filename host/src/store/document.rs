@@ -69,15 +69,17 @@ pub fn required<'a>(owner: &'a Node, key: &str) -> Read<&'a Node> {
     map(owner)?.get(key).ok_or_else(|| problem(&owner.span, format!("`{key}` is required")))
 }
 
-/// A number or a boolean is taken as it is written, so `1.10` keeps its zero.
+/// A number, a boolean or the word `null` is taken as it is written, so `1.10` keeps its zero.
 pub fn text(node: &Node) -> Read<String> {
     let Span { file, line, column, length } = &node.span;
+    let written = || -> String {
+        let line = file.text.lines().nth(line - 1).unwrap_or_default();
+        line.chars().skip(column - 1).take(*length).collect()
+    };
     match &node.value {
         Value::Text(text) => Ok(text.clone()),
-        Value::Number(_) | Value::Bool(_) => {
-            let line = file.text.lines().nth(line - 1).unwrap_or_default();
-            Ok(line.chars().skip(column - 1).take(*length).collect())
-        }
+        Value::Number(_) | Value::Bool(_) => Ok(written()),
+        Value::Null if written() == "null" => Ok(written()),
         _ => Err(expected(node, "a string")),
     }
 }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use super::document;
 use crate::package::decode_text;
 use crate::package::yaml::{Member, Node, Value};
-use crate::text::{json_string, list};
+use crate::text::{is_invisible, list};
 
 /// Two places that share an anchor could be mended in turn for ever.
 const MAX_EDITS: usize = 500;
@@ -204,7 +204,7 @@ fn item_lines(item: &Json, indent: usize) -> Vec<String> {
 fn flow(value: &Json) -> String {
     let member = |(key, value): (&String, &Json)| format!("{}: {}", key_text(key), flow(value));
     match value {
-        Json::String(text) => json_string(text, &[]),
+        Json::String(text) => quoted(text),
         Json::Array(items) => format!("[{}]", list(items.iter().map(flow))),
         Json::Object(members) => format!("{{{}}}", list(members.iter().map(member))),
         other => other.to_string(),
@@ -215,5 +215,21 @@ fn key_text(key: &str) -> String {
     let is_plain = key.starts_with(|c: char| c.is_ascii_alphabetic())
         && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
         && !["true", "false", "null"].contains(&key.to_lowercase().as_str());
-    if is_plain { key.into() } else { json_string(key, &[]) }
+    if is_plain { key.into() } else { quoted(key) }
+}
+
+/// Not as JSON would, since YAML has no surrogate pairs.
+fn quoted(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            '\u{10000}'.. if is_invisible(c) => quoted += &format!("\\U{:08x}", u32::from(c)),
+            _ if is_invisible(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                quoted += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
 }
