@@ -25,6 +25,7 @@ mod replay;
 mod runtime;
 mod scaffold;
 mod scan;
+mod secrets;
 mod shell;
 mod store;
 mod text;

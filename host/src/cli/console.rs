@@ -95,7 +95,7 @@ impl Console {
     /// Returns whether any of them is an error.
     pub fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> bool {
         let mut has_error = false;
-        for diagnostic in diagnostics {
+        for diagnostic in diagnostics.into_iter().map(diagnostics::without_secrets) {
             has_error |= diagnostic.is_error();
             if self.diagnostics.contains(&diagnostic) {
                 continue;

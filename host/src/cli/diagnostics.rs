@@ -1,10 +1,20 @@
 //! The three faces of a diagnostic.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::secrets;
 use crate::text::{is_invisible, printable};
+
+/// A message may quote a URL, whoever worded it.
+pub fn without_secrets(diagnostic: Diagnostic) -> Diagnostic {
+    Diagnostic {
+        message: secrets::mask_urls(&diagnostic.message),
+        help: diagnostic.help.as_deref().map(secrets::mask_urls),
+        ..diagnostic
+    }
+}
 
 pub fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
     let severity = if diagnostic.is_error() { "" } else { "warning " };
@@ -25,15 +35,13 @@ pub fn for_terminal(diagnostic: &Diagnostic) -> String {
     );
     if let Some(span) = &diagnostic.span {
         let line = span.file.text.lines().nth(span.line - 1).unwrap_or_default();
-        let line: String = line
-            .chars()
-            .map(|c| if is_invisible(c) && c != '\t' { '\u{fffd}' } else { c })
-            .collect();
-        let offset = |column| line.char_indices().nth(column).map_or(line.len(), |(at, _)| at);
-        let underlined = offset(span.column - 1)..offset(span.column - 1 + span.length.max(1));
-        let snippet =
-            Snippet::source(line.clone()).line_start(span.line).path(printable(&span.file.path));
-        group = group.element(snippet.annotation(AnnotationKind::Primary.span(underlined)));
+        // Settings hold tokens, and those that do not parse cannot be told from the rest.
+        group = if diagnostic.code == "harness-file-invalid" || secrets::mask_urls(line) != line {
+            let place = Origin::path(printable(&span.file.path));
+            group.element(place.line(span.line).char_column(span.column))
+        } else {
+            group.element(underlined(line, span))
+        };
     }
     let help = diagnostic
         .help
@@ -42,6 +50,15 @@ pub fn for_terminal(diagnostic: &Diagnostic) -> String {
     // Rendered together, the two would be joined by a gutter even with no source line.
     let render = |group| Renderer::styled().render(&[group]) + "\n";
     [group].into_iter().chain(help).map(render).collect()
+}
+
+fn underlined(line: &str, span: &Span) -> Snippet<'static, Annotation<'static>> {
+    let line: String =
+        line.chars().map(|c| if is_invisible(c) && c != '\t' { '\u{fffd}' } else { c }).collect();
+    let offset = |column| line.char_indices().nth(column).map_or(line.len(), |(at, _)| at);
+    let place = offset(span.column - 1)..offset(span.column - 1 + span.length.max(1));
+    let snippet = Snippet::source(line).line_start(span.line).path(printable(&span.file.path));
+    snippet.annotation(AnnotationKind::Primary.span(place))
 }
 
 pub fn to_json(diagnostic: &Diagnostic) -> Value {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::bundle::{Bundle, Extent};
 use crate::diagnostic::Diagnostic;
 use crate::package::Files;
+use crate::secrets;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -22,13 +23,52 @@ pub enum Source {
 
 /// `git+URL[//SUBDIR][?ref=REF]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredGitSource")]
 pub struct GitSource {
+    /// Without any credential.
     pub url: String,
+    pub private_url: PrivateUrl,
     pub subdir: Option<String>,
     /// A branch, tag or commit. With none, the repository's default branch.
     pub reference: Option<String>,
     /// What the reference was when it was fetched.
     pub commit: Option<String>,
+}
+
+/// The URL as it was typed, if that held a credential. It is for git and the lock alone, and is no
+/// part of what a source is.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct PrivateUrl(pub Option<String>);
+
+impl PartialEq for PrivateUrl {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for PrivateUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(secrets::MASK)
+    }
+}
+
+/// In an earlier lock, `url` may hold the credential.
+#[derive(Deserialize)]
+struct StoredGitSource {
+    url: String,
+    #[serde(default)]
+    private_url: PrivateUrl,
+    subdir: Option<String>,
+    reference: Option<String>,
+    commit: Option<String>,
+}
+
+impl From<StoredGitSource> for GitSource {
+    fn from(stored: StoredGitSource) -> Self {
+        let StoredGitSource { url, private_url, subdir, reference, commit } = stored;
+        let bare = Self::of_url(private_url.0.as_ref().unwrap_or(&url));
+        Self { subdir, reference, commit, ..bare }
+    }
 }
 
 impl Source {
@@ -70,6 +110,17 @@ impl Source {
         }
     }
 
+    /// A project's file holds no credential, so it comes from what this user has installed.
+    pub fn with_credential_of(mut self, installed: Option<&Self>) -> Self {
+        if let (Self::Git(own), Some(Self::Git(known))) = (&mut self, installed)
+            && own.url == known.url
+            && own.private_url.0.is_none()
+        {
+            own.private_url = known.private_url.clone();
+        }
+        self
+    }
+
     /// With the start of its commit, for people.
     pub fn pinned_name(&self) -> String {
         match self.commit() {
@@ -94,38 +145,41 @@ impl fmt::Display for Source {
 }
 
 impl GitSource {
+    /// The whole repository, at its default branch.
+    pub fn of_url(typed: &str) -> Self {
+        let url = secrets::without_credential(typed);
+        let private_url = PrivateUrl((url != typed).then(|| typed.into()));
+        Self { url, private_url, subdir: None, reference: None, commit: None }
+    }
+
+    /// As [`Self::of_url`], for a URL that nobody has checked.
+    pub fn of_foreign_url(url: &str) -> Result<Self, Diagnostic> {
+        check_url(url).map(|()| Self::of_url(url))
+    }
+
+    /// No message may quote a part of `text` that could be a credential.
     fn parse(text: &str) -> Result<Self, Diagnostic> {
         let (place, query) = text.split_once('?').unwrap_or((text, ""));
         let (scheme, rest) = place.split_once("://").unwrap_or(("", place));
         let (repository, subdir) = rest.split_once("//").unwrap_or((rest, ""));
-        let authority = repository.split('/').next().unwrap_or_default();
-        let is_scp_like = scheme.is_empty()
-            && authority.split_once(':').is_some_and(|(host, _)| host.contains('@'))
-            && !authority.contains("::");
-        if !(is_scp_like || ["https", "ssh", "file"].contains(&scheme))
-            || repository.is_empty()
-            || repository.starts_with('-')
-        {
-            let help = "start it with git+https://, git+ssh:// or git+file://";
-            return Err(unsupported("this is not an https, ssh or file URL").help(help));
-        }
-        if !is_scp_like && authority.rsplit_once('@').is_some_and(|(user, _)| user.contains(':')) {
-            let why = "the URL holds a password, which would be stored and shown";
-            return Err(unsupported(why).help("leave it to git's credential helper"));
+        let url = &place[..place.len() - rest.len() + repository.len()];
+        check_url(url)?;
+        if scheme == "https" && place.contains('#') {
+            return Err(unsupported("the URL has a `#`").help("name a branch with ?ref=REF"));
         }
         if !stays_inside(Path::new(subdir)) {
             return Err(unsupported(format!("`{subdir}` leads out of the repository")));
         }
         let source = Self {
-            url: place[..place.len() - rest.len() + repository.len()].into(),
             subdir: Some(subdir.trim_end_matches('/').into()).filter(|_| !subdir.is_empty()),
-            reference: None,
-            commit: None,
+            ..Self::of_url(url)
         };
         match query.strip_prefix("ref=") {
-            Some(reference) => source.at(reference),
+            Some(reference) if !reference.contains('&') => source.at(reference),
             None if query.is_empty() => Ok(source),
-            None => Err(unsupported(format!("unknown option `?{query}`")).help("use ?ref=REF")),
+            _ => Err(unsupported("the only option is ?ref=REF").help(
+                "git cannot send a token in a query; put it before the host, as in https://TOKEN@HOST",
+            )),
         }
     }
 
@@ -143,8 +197,37 @@ impl GitSource {
     }
 }
 
+/// Refuses a URL that git would take for an option, a path or a command, or could not use.
+fn check_url(url: &str) -> Result<(), Diagnostic> {
+    let (scheme, repository) = url.split_once("://").unwrap_or(("", url));
+    let authority = repository.split('/').next().unwrap_or_default();
+    let is_scp_like = scheme.is_empty()
+        && authority.split_once(':').is_some_and(|(host, _)| host.contains('@'))
+        && !authority.contains("::");
+    if !(is_scp_like || ["https", "ssh", "file"].contains(&scheme))
+        || repository.is_empty()
+        || repository.starts_with('-')
+    {
+        let help = "start it with git+https://, git+ssh:// or git+file://";
+        return Err(unsupported("this is not an https, ssh or file URL").help(help));
+    }
+    let (user, host) = authority.rsplit_once('@').unwrap_or(("", authority));
+    if ["ssh", "file"].contains(&scheme) && user.contains(':') {
+        let why = format!("the URL holds a password, which git does not use with {scheme}");
+        return Err(unsupported(why).help("leave it out"));
+    }
+    let after_address = host.rsplit(']').next().unwrap_or_default();
+    let port = after_address.split_once(':').map_or("", |(_, port)| port);
+    if scheme == "https" && !port.bytes().all(|byte| byte.is_ascii_digit()) {
+        let help = "in a password, write `/` as %2F and `?` as %3F";
+        return Err(unsupported("the URL's port is not a number").help(help));
+    }
+    Ok(())
+}
+
+/// A whole SHA-1 or SHA-256.
 pub fn is_commit(text: &str) -> bool {
-    text.len() == 40 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 pub fn stays_inside(path: &Path) -> bool {

@@ -1,5 +1,8 @@
 //! Packages from git repositories, which here are all on this machine.
 
+mod contents;
+mod credentials;
+
 use std::fs;
 
 use super::approval::assert_declined;

@@ -5,24 +5,59 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, DiffableStr, TextDiff};
 
 use crate::cli::console::Console;
 use crate::cli::table::{BAD, BOLD, DIM, GOOD, PLAIN, paint};
+use crate::install::Wired;
+use crate::secrets;
 use crate::store::{Bundle, Home, Installed};
 
 /// Larger files of a package are named, but not shown.
 const MAX_SHOWN_BYTES: usize = 256 << 10;
+const CONTEXT_LINES: usize = 2;
 
-/// `None` is a file that does not exist.
+/// One of the user's files, without the secrets that it may hold. `None` is a file that does not
+/// exist.
 pub fn of_file(path: &Path, before: Option<&str>, after: Option<&str>, console: &Console) {
+    let (old, new) = (before.unwrap_or_default(), after.unwrap_or_default());
+    let is_named = |extensions: &[&str]| {
+        path.extension().is_some_and(|own| extensions.iter().any(|it| own == *it))
+    };
+    let view = if is_named(&["md", "yaml"]) {
+        View { old: secrets::mask_lines(old), new: new.into(), context: CONTEXT_LINES }
+    } else if is_named(&["json", "jsonc"]) || secrets::is_json(old) {
+        let (old, new) = secrets::mask_json(old, new, |text| Wired::parse(text).is_some());
+        View { old, new, context: CONTEXT_LINES }
+    } else {
+        // We add or remove a whole line there, so the user's need not be shown.
+        View { old: secrets::mask_lines(old), new: new.into(), context: 0 }
+    };
+    show(path, before, after, &view, console);
+}
+
+/// A file that is to be approved, of which nothing may be hidden.
+fn of_source(path: &Path, before: Option<&str>, after: Option<&str>, console: &Console) {
+    let (old, new) = (before.unwrap_or_default().into(), after.unwrap_or_default().into());
+    show(path, before, after, &View { old, new, context: CONTEXT_LINES }, console);
+}
+
+/// What is printed in place of two texts, line for line.
+struct View {
+    old: String,
+    new: String,
+    context: usize,
+}
+
+fn show(path: &Path, before: Option<&str>, after: Option<&str>, view: &View, console: &Console) {
     let name = |text: Option<&str>| text.map_or("/dev/null".into(), |_| path.display().to_string());
     console.preview(paint(BOLD, format!("--- {}", name(before))));
     console.preview(paint(BOLD, format!("+++ {}", name(after))));
     let lines = TextDiff::configure()
         .timeout(Duration::from_secs(1))
         .diff_lines(before.unwrap_or_default(), after.unwrap_or_default());
-    for hunk in lines.unified_diff().context_radius(2).iter_hunks() {
+    let (old, new) = (view.old.tokenize_lines(), view.new.tokenize_lines());
+    for hunk in lines.unified_diff().context_radius(view.context).iter_hunks() {
         console.preview(paint(DIM, hunk.header()));
         for line in hunk.iter_changes() {
             let style = match line.tag() {
@@ -30,9 +65,13 @@ pub fn of_file(path: &Path, before: Option<&str>, after: Option<&str>, console: 
                 ChangeTag::Delete => BAD,
                 ChangeTag::Equal => PLAIN,
             };
+            let whole = match line.old_index() {
+                Some(at) => old.get(at),
+                None => line.new_index().and_then(|at| new.get(at)),
+            };
+            let whole = whole.copied().unwrap_or_default();
             // A lone carriage return ends no line for a shell, so it has to show.
-            let text = line.value().strip_suffix('\n').unwrap_or(line.value());
-            let text = text.strip_suffix('\r').filter(|_| text != line.value()).unwrap_or(text);
+            let text = whole.strip_suffix("\r\n").or(whole.strip_suffix('\n')).unwrap_or(whole);
             console.preview(paint(style, format!("{}{}", line.tag(), text.replace('\t', "    "))));
         }
     }
@@ -52,7 +91,7 @@ pub fn of_package(
     for path in differing(old, new) {
         let (before, after) =
             (old.get(path).map(String::as_str), new.get(path).map(String::as_str));
-        of_file(&in_package(Path::new(path)), before, after, console);
+        of_source(&in_package(Path::new(path)), before, after, console);
     }
     let (old, new) = (scripts(earlier), scripts(package));
     for path in differing(&old, &new) {
@@ -60,7 +99,7 @@ pub fn of_package(
         let after = new.get(path).map(|_| Some(bundle?.files.get(path)?.bytes.clone()));
         match (shown(before), shown(after)) {
             (Some(before), Some(after)) if before != after => {
-                of_file(&in_package(path), before.as_deref(), after.as_deref(), console)
+                of_source(&in_package(path), before.as_deref(), after.as_deref(), console)
             }
             _ => console.preview(paint(BOLD, format!("{} differs", in_package(path).display()))),
         }
