@@ -13,6 +13,7 @@ use super::plan::{self, PLAN_FILE};
 use super::snapshot::{Change, Repository, Restoration, Tree};
 use super::store::Store;
 use super::task::{Actor, Entry, Task};
+use super::tasks::Tasks;
 use super::verify::{self, Outcome};
 use crate::diagnostic::Diagnostic;
 use crate::store::{Home, Scope};
@@ -38,11 +39,12 @@ fn no_task() -> Diagnostic {
 
 impl Checkout {
     pub fn new(home: &Home, scope: &Scope, root: &Path) -> Self {
-        Self { root: crate::disk::real_path(root), store: Store::of(home, scope, root) }
+        let store = Store { git_time: None, ..Tasks::of(home, scope).store_at(root) };
+        Self { root: store.claim.root.clone(), store }
     }
 
     pub fn repository(&self) -> Result<Repository> {
-        Repository::open(&self.root, &self.store)
+        Repository::open(&self.store)
     }
 
     /// The task in progress.
@@ -87,9 +89,21 @@ impl Checkout {
         };
         task.record(Actor::User, "start", None);
         locked.save(&task)?;
-        // Failing to let go of old snapshots only costs space.
-        repository.keep_only(&task.trees()).ok();
+        self.let_go_of_earlier_tasks(&repository);
         Ok(Gate::new(&self.store, task)?)
+    }
+
+    /// Failing to do so only costs space.
+    fn let_go_of_earlier_tasks(&self, repository: &Repository) {
+        let tasks = &self.store.tasks;
+        tasks.expire();
+        // A task that was inherited shares its snapshots with the original.
+        let keys = tasks.open_keys().unwrap_or_default();
+        let stores = keys.iter().filter_map(|key| Store::known(tasks, key));
+        let open = Vec::from_iter(stores.filter_map(|store| store.open().ok()?));
+        if !open.is_empty() {
+            repository.keep_only(&open.iter().flat_map(Task::trees).collect()).ok();
+        }
     }
 
     /// The step's changes: so far, if it is still open.
@@ -125,6 +139,7 @@ impl Checkout {
         self.check_label(&label, &repository)?;
         let tree = repository.take()?;
         repository.label(&label, &tree)?;
+        self.store.save_claim()?;
         locked.amend(|task| record(task, "snapshot").note = Some(label.clone()))?;
         Ok((label, tree))
     }

@@ -34,11 +34,19 @@ pub struct Report {
     pub outcomes: Vec<Outcome>,
     /// The files of ours that the verification changed.
     pub disturbed: BTreeSet<PathBuf>,
+    /// Why the step could not be verified at all.
+    pub obstacle: Option<String>,
 }
 
 impl Report {
     fn of(moved: Move) -> Self {
-        Self { moved, changes: Vec::new(), outcomes: Vec::new(), disturbed: BTreeSet::new() }
+        Self {
+            moved,
+            changes: Vec::new(),
+            outcomes: Vec::new(),
+            disturbed: BTreeSet::new(),
+            obstacle: None,
+        }
     }
 
     /// Why the step is not finished.
@@ -53,7 +61,8 @@ impl Report {
             .strays
             .iter()
             .map(|name| format!("{name} changed, and is not among the step's `files`"));
-        disturbed.chain(strays).chain(failed).collect()
+        let obstacle = self.obstacle.iter().map(|why| format!("it cannot be verified: {why}"));
+        obstacle.chain(disturbed).chain(strays).chain(failed).collect()
     }
 }
 
@@ -105,6 +114,11 @@ impl Gate {
             gate.task.record(Actor::Agent, verb, Some(from.state));
             Ok(Report::of(moved))
         })
+    }
+
+    /// Whether a stop now would have a step verified.
+    pub fn awaits_verification(&self) -> bool {
+        machine::advance(&self.task.progress, &self.draft, &Input::Stop).1 == Move::Verify
     }
 
     /// Remembers that this session takes part.
@@ -161,7 +175,7 @@ impl Gate {
         if from.state == task.progress.state {
             return Ok(Vec::new());
         }
-        let repository = Repository::open(&task.root, &self.store)?;
+        let repository = Repository::open(&self.store)?;
         let now = repository.take()?;
         repository.keep(&now)?;
         let between = repository.changes(&task.at_rest, &now)?;
@@ -180,29 +194,18 @@ impl Gate {
 
     fn verify_step(&mut self, seal: impl FnOnce() -> Seal) -> Result<Report> {
         let from = self.task.progress.state;
-        let (number, mark) = self.task.started_step(None)?;
-        let (start, step) =
-            (mark.start.clone(), self.task.progress.steps().get(number - 1).cloned());
-        let step = step.ok_or_else(|| anyhow::anyhow!("the plan has no step {number}"))?;
-        let repository = Repository::open(&self.task.root, &self.store)?;
-        let mut end = repository.take()?;
         let mut report = Report::of(Move::Verify);
-        report.changes = repository.changes(&start, &end)?;
-        self.task.strays = self.strays(&step, &report.changes)?;
-
-        if self.task.strays.is_empty() && !step.verification.is_empty() {
-            let seal = seal();
-            report.outcomes =
-                verify::run(&step.verification, &self.config, &self.task.root, &self.store);
-            report.disturbed = seal.broken();
-            self.draft = plan::read(&self.task.root, &self.config);
-            end = self.excuse_byproducts(&repository, &end)?;
-            report.changes = repository.changes(&start, &end)?;
-        }
+        let end = self.examine_step(seal, &mut report);
+        // A diagnostic's help is for the user, and the agent must not act on it.
+        report.obstacle = end.as_ref().err().map(|error| match error.downcast_ref() {
+            Some(Diagnostic { message, .. }) => message.clone(),
+            None => format!("{error:#}"),
+        });
         let faults = report.faults(&self.task);
         report.moved = self.advance(&Input::Verified { passed: faults.is_empty() });
-        if let (Move::Finished, Some(mark)) = (&report.moved, self.task.marks.last_mut()) {
-            repository.keep(&end)?;
+        if let (Move::Finished, Some(mark), Ok(end)) =
+            (&report.moved, self.task.marks.last_mut(), end)
+        {
             mark.end = Some(end.clone());
             self.task.at_rest = end;
         }
@@ -212,6 +215,34 @@ impl Gate {
         entry.exit_codes = verify::exit_codes(&report.outcomes);
         entry.note = (!faults.is_empty()).then(|| head(&faults.join("; "), 500).into());
         Ok(report)
+    }
+
+    /// Fills in the report, and returns the files as they are at the end.
+    fn examine_step(&mut self, seal: impl FnOnce() -> Seal, report: &mut Report) -> Result<Tree> {
+        let (number, mark) = self.task.started_step(None)?;
+        let (start, step) =
+            (mark.start.clone(), self.task.progress.steps().get(number - 1).cloned());
+        let step = step.ok_or_else(|| anyhow::anyhow!("the plan has no step {number}"))?;
+        let mut repository = Repository::open(&self.store)?;
+        let mut end = repository.take()?;
+        report.changes = repository.changes(&start, &end)?;
+        self.task.strays = self.strays(&step, &report.changes)?;
+
+        if self.task.strays.is_empty() && !step.verification.is_empty() {
+            let seal = seal();
+            report.outcomes =
+                verify::run(&step.verification, &self.config, &self.task.root, &self.store);
+            report.disturbed = seal.broken();
+            self.draft = plan::read(&self.task.root, &self.config);
+            // Git's time starts afresh.
+            repository = Repository::open(&self.store)?;
+            end = self.excuse_byproducts(&repository, &end)?;
+            report.changes = repository.changes(&start, &end)?;
+        }
+        if report.faults(&self.task).is_empty() {
+            repository.keep(&end)?;
+        }
+        Ok(end)
     }
 
     /// What a test run leaves behind must not fail the agent's next try. Returns the files as they

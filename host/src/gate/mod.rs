@@ -4,6 +4,7 @@
 //! `snapshot`, `verify` and `store`. The rule engine knows nothing of any of it.
 
 mod checkout;
+mod claim;
 mod config;
 mod driver;
 mod guess;
@@ -14,6 +15,7 @@ mod seal;
 mod snapshot;
 mod store;
 mod task;
+mod tasks;
 mod verb;
 mod verify;
 pub mod words;
@@ -22,12 +24,13 @@ pub use checkout::{Brief, Checkout};
 pub use config::{CONFIG_FILE, Config};
 pub use driver::{Gate, Report};
 pub use guess::first_config;
-pub use machine::{Input, Move, Progress, Request, Standing, State};
+pub use machine::{Input, MOST_SEND_BACKS, Move, Progress, Request, Standing, State};
 pub use plan::PLAN_FILE;
 pub use policy::{Call, Latitude, Ruling};
 pub use seal::Seal;
-pub use snapshot::{Change, How};
+pub use snapshot::{Change, How, hide_old_snapshots};
 pub use store::Store;
+pub use tasks::Tasks;
 pub use verb::{Order, Verb};
 
 use crate::diagnostic::Diagnostic;
@@ -40,7 +43,7 @@ pub const OWN_FILES: [&str; 3] = [PLAN_FILE, CONFIG_FILE, ".style/project.yaml"]
 
 /// Whether a task is in progress in some checkout of this project.
 pub fn has_open_task(home: &Home, scope: &Scope) -> bool {
-    Store::all_open(home, scope).is_ok_and(|stores| !stores.is_empty())
+    Tasks::of(home, scope).has_open()
 }
 
 pub fn not_set_up(why: impl Into<String>) -> Diagnostic {

@@ -1,12 +1,13 @@
-//! Where tasks are kept: one for each checkout of a project, under `state/loop/PROJECT`.
+//! Where one checkout's task is kept, under `state/loop/PROJECT`.
 //!
-//! `open/CHECKOUT.json` is a task in progress, and `open` exists only while there is one, so a
-//! hook learns from one failed open that it has nothing to do. `CHECKOUT/` is locked by writers,
-//! and holds the last task that ended. Files are replaced by rename, so readers take no lock.
+//! `open/KEY.json` is a task in progress, and `open` exists only while there is one, so a hook
+//! soon learns that it has nothing to do. `KEY/` is locked by writers, and holds the last task that
+//! ended. Files are replaced by rename, so readers take no lock.
+//!
+//! Under `loop/PROJECT`, `KEY.json` says whose task it is, and `open/KEY.json` is empty.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -15,10 +16,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::claim::Claim;
+use super::snapshot::HOOK_TIME;
 use super::task::Task;
+use super::tasks::Tasks;
 use crate::diagnostic::Diagnostic;
 use crate::disk;
-use crate::store::{Home, Scope};
 
 const FORMAT: u32 = 1;
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(20);
@@ -35,11 +38,20 @@ struct Stored<'a> {
     task: Option<&'a RawValue>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Serialize, Deserialize)]
+struct StoredClaim {
+    format: u32,
+    claim: Claim,
+}
+
+#[derive(Clone)]
 pub struct Store {
-    project_dir: PathBuf,
-    /// Names the checkout.
-    pub key: String,
+    pub(super) tasks: Tasks,
+    /// Names the checkout, wherever it is moved.
+    pub(super) key: String,
+    pub(super) claim: Claim,
+    /// How long git may take. With none, the user is there to interrupt it.
+    pub(super) git_time: Option<Duration>,
 }
 
 /// The right to write. It ends when this is dropped, or the process dies.
@@ -48,44 +60,85 @@ pub struct Locked<'a> {
     _dir: File,
 }
 
-fn project_dir(home: &Home, scope: &Scope) -> PathBuf {
-    home.state_dir().join("loop").join(scope.to_string().replace(':', "-"))
-}
-
 fn checksum(text: &str) -> String {
     format!("{:016x}", xxh3_64(text.as_bytes()))
 }
 
-fn is_absent(error: &io::Error) -> bool {
+pub(super) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 impl Store {
-    pub fn of(home: &Home, scope: &Scope, root: &Path) -> Self {
-        let key = format!("{:016x}", xxh3_64(disk::real_path(root).as_os_str().as_bytes()));
-        Self { project_dir: project_dir(home, scope), key }
+    pub(super) fn new(tasks: &Tasks, key: &str, claim: Claim) -> Self {
+        Self { tasks: tasks.clone(), key: key.into(), claim, git_time: Some(HOOK_TIME) }
     }
 
-    /// Those of this project's checkouts that have a task in progress.
-    pub fn all_open(home: &Home, scope: &Scope) -> io::Result<Vec<Self>> {
-        let project_dir = project_dir(home, scope);
-        let entries = match fs::read_dir(project_dir.join("open")) {
-            Err(error) if is_absent(&error) => return Ok(Vec::new()),
-            listed => listed?.collect::<io::Result<Vec<_>>>()?,
-        };
-        let store_of = |entry: fs::DirEntry| {
-            let key = entry.file_name().to_str()?.strip_suffix(".json")?.into();
-            Some(Self { project_dir: project_dir.clone(), key })
-        };
-        Ok(entries.into_iter().filter_map(store_of).collect())
+    /// The store with this key, if its claim or its task says whose it is.
+    pub(super) fn known(tasks: &Tasks, key: &str) -> Option<Self> {
+        let mut store = Self::new(tasks, key, Claim::on_path(Path::new(""), key));
+        match store.stored_claim() {
+            Some(claim) => store.claim = claim,
+            None => store.claim.root = read(&store.open_file()).ok()??.root,
+        }
+        Some(store)
+    }
+
+    fn stored_claim(&self) -> Option<Claim> {
+        let bytes = disk::read_if_present(&self.claim_file()).ok()??;
+        Some(crate::store::from_json::<StoredClaim>(&bytes, FORMAT).ok()?.claim)
+    }
+
+    pub(super) fn save_claim(&self) -> Result<()> {
+        let bytes = serde_json::to_vec(&StoredClaim { format: FORMAT, claim: self.claim.clone() })?;
+        write(&self.claim_file(), &bytes)
+    }
+
+    /// This store, for its checkout at another path.
+    pub(super) fn seen_at(&self, root: &Path) -> Self {
+        Self { claim: Claim::on(root, &self.claim.snapshots), ..self.clone() }
+    }
+
+    /// Notes where the checkout is, if the home can be written.
+    pub(super) fn move_to(&mut self, root: &Path) {
+        let moved = self.seen_at(root);
+        if moved.claim != self.claim {
+            *self = moved;
+            self.save_claim().ok();
+            if self.open().is_ok_and(|task| task.is_some()) {
+                write(&self.open_mark(), b"").ok();
+            }
+        }
+    }
+
+    /// Starts out with what `other` holds, unless another process has just seen to that.
+    pub(super) fn copy_from(&self, other: &Self) -> Result<()> {
+        let _locked = self.lock()?;
+        if self.claim_file().exists() {
+            return Ok(());
+        }
+        for file_of in [Self::ended_file, Self::open_file, Self::open_mark] {
+            if let Some(bytes) = disk::read_if_present(&file_of(other))? {
+                write(&file_of(self), &bytes)?;
+            }
+        }
+        self.save_claim()
     }
 
     pub fn dir(&self) -> PathBuf {
-        self.project_dir.join(&self.key)
+        self.tasks.records.join(&self.key)
     }
 
     pub fn open_file(&self) -> PathBuf {
-        self.project_dir.join("open").join(format!("{}.json", self.key))
+        self.tasks.records.join("open").join(format!("{}.json", self.key))
+    }
+
+    pub(super) fn claim_file(&self) -> PathBuf {
+        self.tasks.claims.join(format!("{}.json", self.key))
+    }
+
+    /// There from after a task's record is first written, until before it is put away.
+    fn open_mark(&self) -> PathBuf {
+        self.tasks.claims.join("open").join(format!("{}.json", self.key))
     }
 
     fn ended_file(&self) -> PathBuf {
@@ -94,12 +147,39 @@ impl Store {
 
     /// The task in progress.
     pub fn open(&self) -> Result<Option<Task>, Diagnostic> {
-        Ok(read(&self.open_file())?.filter(|task| !task.progress.state.is_over()))
+        Ok(self.read_open()?.filter(|task| !task.progress.state.is_over()))
     }
 
     /// The task in progress, else the last one. A damaged record of that one is only forgotten.
     pub fn latest(&self) -> Result<Option<Task>, Diagnostic> {
-        Ok(read(&self.open_file())?.or_else(|| read(&self.ended_file()).ok().flatten()))
+        Ok(self.read_open()?.or_else(|| self.read(&self.ended_file()).ok().flatten()))
+    }
+
+    fn read_open(&self) -> Result<Option<Task>, Diagnostic> {
+        let (path, was_open) = (self.open_file(), self.open_mark().exists());
+        match self.read(&path)? {
+            None if was_open && self.open_mark().exists() => {
+                Err(super::damaged(format!("{} has been deleted", path.display())))
+            }
+            task => Ok(task),
+        }
+    }
+
+    fn read(&self, path: &Path) -> Result<Option<Task>, Diagnostic> {
+        Ok(read(path)?.map(|task| Task { root: self.claim.root.clone(), ..task }))
+    }
+
+    /// Ends a task that cannot be read. Returns where its record now is, if it has one.
+    pub fn set_aside(&self) -> Result<Option<PathBuf>> {
+        if self.open_file().symlink_metadata().is_err_and(|error| is_absent(&error)) {
+            remove_with_dir(&self.open_mark())?;
+            return Ok(None);
+        }
+        let place = self.dir().join("damaged.json");
+        let context = || format!("cannot move {}", self.open_file().display());
+        self.lock()?.retire(&place).with_context(context)?;
+        fs::remove_file(self.ended_file()).ok();
+        Ok(Some(place))
     }
 
     pub fn lock(&self) -> Result<Locked<'_>> {
@@ -149,13 +229,13 @@ impl Locked<'_> {
     pub fn save(&self, task: &Task) -> Result<()> {
         let raw = serde_json::value::to_raw_value(task)?;
         let stored = Stored { format: FORMAT, checksum: &checksum(raw.get()), task: Some(&raw) };
-        let (path, bytes) = (self.store.open_file(), serde_json::to_vec(&stored)?);
-        // Another checkout's task may end, and take `open` with it, just as we have made that.
-        let written = disk::store(&path, &bytes).or_else(|_| disk::store(&path, &bytes));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
+        self.store.save_claim()?;
+        write(&self.store.open_file(), &serde_json::to_vec(&stored)?)?;
+        // The move is made even without these, which only serve later hooks.
         if task.progress.state.is_over() {
-            // The task is over even without this, which only makes hooks quicker to see it.
             self.retire(&self.store.ended_file()).ok();
+        } else {
+            write(&self.store.open_mark(), b"").ok();
         }
         Ok(())
     }
@@ -167,20 +247,25 @@ impl Locked<'_> {
         self.save(&task)
     }
 
-    /// Ends a task that cannot be read. Returns where its file now is.
-    pub fn set_aside(&self) -> Result<PathBuf> {
-        let place = self.store.dir().join("damaged.json");
-        let context = || format!("cannot move {}", self.store.open_file().display());
-        self.retire(&place).with_context(context)?;
-        fs::remove_file(self.store.ended_file()).ok();
-        Ok(place)
-    }
-
     fn retire(&self, to: &Path) -> io::Result<()> {
+        remove_with_dir(&self.store.open_mark())?;
         disk::create_private_dir(&self.store.dir())?;
         fs::rename(self.store.open_file(), to)?;
-        // This fails while another checkout has a task, as it should.
-        fs::remove_dir(self.store.project_dir.join("open")).ok();
-        Ok(())
+        remove_with_dir(&self.store.open_file())
     }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    // Another checkout's task may end, and take `open` with it, just as we have made that.
+    let written = disk::store(path, bytes).or_else(|_| disk::store(path, bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn remove_with_dir(file: &Path) -> io::Result<()> {
+    match fs::remove_file(file) {
+        Err(error) if !is_absent(&error) => return Err(error),
+        // This fails while another checkout has a task, as it should.
+        _ => drop(file.parent().map(fs::remove_dir)),
+    }
+    Ok(())
 }

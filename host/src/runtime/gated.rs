@@ -6,6 +6,7 @@
 
 mod calls;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -13,8 +14,12 @@ use anyhow::Result;
 use super::Runtime;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Cap, Capabilities, Decision, Kind, Outcome, Subject, Verdict};
-use crate::gate::{CONFIG_FILE, Gate, Input, OWN_FILES, Order, Seal, Store, Verb, words};
+use crate::gate::{
+    self, CONFIG_FILE, Gate, Input, MOST_SEND_BACKS, OWN_FILES, Order, Seal, Store, Tasks, Verb,
+    words,
+};
 use crate::plugin::Question;
+use crate::store::marks::Mark;
 use crate::text::printable;
 
 pub fn around(
@@ -31,6 +36,10 @@ pub fn around(
     let Some(mut found) = is_of_interest.then(|| hook.find()).flatten() else {
         return rules(cap);
     };
+    if runtime.index.surroundings().is_err() {
+        // The event is judged again once the index is mended, so nothing may move now.
+        return calls::refusal("its index is damaged", "The user can run `style sync`.");
+    }
     if kind == Kind::ToolPre {
         return hook.before_call(&mut found, || rules(cap));
     }
@@ -70,11 +79,15 @@ struct Hook<'a, 'event> {
 impl Hook<'_, '_> {
     fn find(&self) -> Option<Found> {
         let Runtime { home, scope, .. } = self.runtime;
-        let open = Store::all_open(home, scope);
-        if open.as_ref().is_ok_and(Vec::is_empty) {
+        let tasks = Tasks::of(home, scope);
+        if self.subject.event.kind == Kind::SessionStart && tasks.exist() {
+            gate::hide_old_snapshots(self.root());
+        }
+        let open = tasks.open_keys();
+        if open.as_ref().is_ok_and(BTreeSet::is_empty) {
             return None;
         }
-        let own = Store::of(home, scope, self.root());
+        let own = tasks.store_at(self.root());
         match Gate::open(&own) {
             Ok(Some(gate)) => return Some(Found::Own(gate.into())),
             // Where the state cannot even be listed, only a project with the loop can have a task.
@@ -84,7 +97,7 @@ impl Hook<'_, '_> {
             _ => {}
         }
         let mut others =
-            Vec::from_iter(open.iter().flatten().filter_map(|it| Gate::open(it).ok()?));
+            Vec::from_iter(tasks.in_progress().iter().filter_map(|it| Gate::open(it).ok()?));
         if let Some(at) =
             others.iter().position(|gate| gate.task.sessions.contains(&self.session()))
         {
@@ -154,7 +167,17 @@ impl Hook<'_, '_> {
         let mut files = self.subject.world.roots().harness_config.clone();
         files.extend(OWN_FILES.map(|file| gate.task.root.join(file)));
         let store = gate.store.clone();
-        let report = gate.stop(|| Seal::new(home, scope, &store, files))?;
+        let report = match gate.stop(|| Seal::new(home, scope, &store, files)) {
+            Ok(report) => report,
+            Err(error) => {
+                if gate.awaits_verification() && self.capabilities.deny && self.count_refusal(gate)
+                {
+                    let reason = words::unrecorded(gate, &format!("{error:#}"));
+                    (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
+                }
+                return Err(error);
+            }
+        };
         words::news(gate, &report).inspect(|news| tell(verdict, news));
         if let Some(reason) = words::send_back(gate, &report).filter(|_| self.capabilities.deny) {
             (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
@@ -162,12 +185,24 @@ impl Hook<'_, '_> {
         Ok(())
     }
 
+    /// Where the task's record cannot be written, empty files keep the count. False once the stops
+    /// are used up, or if nothing could count them.
+    fn count_refusal(&self, gate: &Gate) -> bool {
+        let Runtime { home, scope, .. } = self.runtime;
+        let turn = self.subject.event.turn_id.as_deref().unwrap_or_default();
+        let entries = gate.task.history.len();
+        (gate.task.progress.sent_back..MOST_SEND_BACKS).any(|count| {
+            let topic = format!("unrecorded stop {turn} {entries} {count}");
+            Mark::told(&home.state_dir(), scope, &self.session(), &topic).set().unwrap_or(false)
+        })
+    }
+
     fn despite_damage(&self, store: &Store, why: &Diagnostic, verdict: &mut Verdict) -> Result<()> {
         let event = self.subject.event;
         let order = event.prompt.as_ref().and_then(|prompt| Order::parse(&prompt.text));
         let cancels = order.as_ref().is_some_and(|order| order.verb == Verb::CancelTask);
         let news = match cancels && self.is_users(order.as_ref()) {
-            true => words::set_aside(&store.lock()?.set_aside()?),
+            true => words::set_aside(store.set_aside()?.as_deref()),
             false => words::damaged(why),
         };
         tell(verdict, &news);

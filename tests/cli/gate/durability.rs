@@ -80,9 +80,9 @@ fn what_a_kill_inside_a_write_leaves_is_harmless() {
     let own_dir = task.parent().unwrap().with_file_name(key);
     // Half a draft, half an index, and git's lock on a ref.
     fs::write(task.with_file_name(".style-draft"), &fs::read(&task).unwrap()[..40]).unwrap();
-    fs::write(own_dir.join("cache/index"), "DIRC").unwrap();
-    let name = table.git(&["for-each-ref", "--format=%(refname)"]);
-    table.put(&format!(".git/{}.lock", name.trim()), "");
+    fs::write(own_dir.join("cache/archive-index"), "DIRC").unwrap();
+    let name = table.git(&["--git-dir=.git/style", "for-each-ref", "--format=%(refname)"]);
+    table.put(&format!(".git/style/{}.lock", name.trim()), "");
     table.say("APPROVE_PLAN");
     table.assert_at("running", Some(1));
 
@@ -134,6 +134,31 @@ fn without_a_snapshot_nothing_is_approved_and_nobody_is_trapped() {
     assert_says(&reply.context, &["`awaiting-next`"]);
     table.say("CANCEL_TASK");
     table.assert_at("cancelled", None);
+}
+
+#[test]
+fn a_task_whose_state_is_deleted_stays_shut_until_it_is_cancelled() {
+    let table = Table::new("codex").running(&plan(3));
+    fs::remove_dir_all(table.sandbox.style_home.join("state/loop")).unwrap();
+    assert_says(&table.write("src/1.txt").refusal, &["has been deleted", "CANCEL_TASK"]);
+    assert_says(&table.stop().notice, &["has been deleted"]);
+    assert_says(&table.say("CANCEL_TASK").notice, &["is cancelled"]);
+    assert_eq!(table.write("a.txt"), Reply::default());
+    table.start().assert_at("planning", None);
+}
+
+#[test]
+fn a_damaged_index_does_not_make_a_move_twice() {
+    let config = "verify: {unit: echo run >> ../runs; false}";
+    let table = Table::new("codex").with_config(config).running(&plan(3));
+    let files = table.sandbox.files_under(&table.sandbox.style_home).into_iter();
+    for (path, mut bytes) in files.filter(|(path, _)| path.ends_with("codex.index")) {
+        let at = memchr::memmem::rfind(&bytes, b"my project").unwrap();
+        bytes[at] ^= 1;
+        fs::write(table.sandbox.style_home.join(path), bytes).unwrap();
+    }
+    assert_says(&table.stop().refusal, &["exit 1"]);
+    assert_eq!(table.file("../runs").unwrap(), "run\n");
 }
 
 #[test]

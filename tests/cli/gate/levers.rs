@@ -88,6 +88,8 @@ fn our_files_and_the_hook_files_cannot_be_written() {
                 "mv .style elsewhere",
                 "rm -rf .",
                 "git clean -fdx",
+                "rm -rf .git/style",
+                "python3 -c \"import shutil; shutil.rmtree('.git/style')\"",
                 "git stash push --all",
                 "git stash -u",
                 "git clean -fd",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use super::table::{Table, assert_says, open_plan};
@@ -14,20 +14,11 @@ fn work_tree(table: &Table) -> BTreeMap<PathBuf, Vec<u8>> {
     files
 }
 
-/// All of the repository but its objects and our refs.
+/// All of the repository but our folder in it.
 fn users_git(table: &Table) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = table.sandbox.files_under(&table.sandbox.project.join(".git"));
-    files.retain(|path, _| !path.starts_with("objects") && !path.starts_with("refs/style"));
+    files.retain(|path, _| !path.starts_with("style"));
     files
-}
-
-fn set_mode(table: &Table, path: &str, mode: u32) {
-    fs::set_permissions(table.sandbox.project.join(path), fs::Permissions::from_mode(mode))
-        .unwrap();
-}
-
-fn mode(table: &Table, path: &str) -> u32 {
-    fs::metadata(table.sandbox.project.join(path)).unwrap().permissions().mode() & 0o777
 }
 
 #[test]
@@ -50,8 +41,8 @@ fn a_rollback_restores_every_kind_of_file_and_can_be_undone() {
     table.put("untracked ü\n*.txt", "one\r\ntwo\r\n");
     table.put("private", "secret\n");
     table.put("old.log", "before\n");
-    set_mode(&table, "private", 0o600);
-    set_mode(&table, "run.sh", 0o755);
+    table.set_mode("private", 0o600);
+    table.set_mode("run.sh", 0o755);
     let git_before = users_git(&table);
     let table = table.running(&open_plan());
     let mut before = work_tree(&table);
@@ -65,7 +56,7 @@ fn a_rollback_restores_every_kind_of_file_and_can_be_undone() {
         table.put(name, "by the agent\n");
     }
     symlink("changed", table.sandbox.project.join("link")).unwrap();
-    set_mode(&table, "run.sh", 0o644);
+    table.set_mode("run.sh", 0o644);
     table.stop();
     let after = work_tree(&table);
 
@@ -80,7 +71,7 @@ fn a_rollback_restores_every_kind_of_file_and_can_be_undone() {
     before.extend(["old.log", "new.log"].map(|it| (it.into(), "by the agent\n".into())));
     assert_eq!(work_tree(&table), before);
     assert!(!table.sandbox.project.join("new").exists());
-    assert_eq!([mode(&table, "private"), mode(&table, "run.sh")], [0o600, 0o755]);
+    assert_eq!([table.mode("private"), table.mode("run.sh")], [0o600, 0o755]);
     assert_says(&table.run(&["rollback", "s1"]).ok().stdout, &["Nothing to change"]);
     assert_says(&table.say("Hello.").context, &["rolled the files back"]);
     assert_eq!(users_git(&table), git_before);

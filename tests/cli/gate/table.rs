@@ -1,6 +1,7 @@
 //! A project with the loop set up: the user at their terminal, and an agent's session beside them.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -103,6 +104,28 @@ impl Table {
         let project = self.scope.replace(':', "-");
         let open = self.sandbox.style_home.join("state/loop").join(project).join("open");
         open.read_dir().unwrap().next().unwrap().unwrap().path()
+    }
+
+    /// The user and the agent both go there.
+    pub fn enter(&mut self, name: &str) {
+        self.cwd = self.sandbox.root.join(name);
+        self.sandbox.project = self.cwd.clone();
+    }
+
+    /// Runs a script in the folder that holds the project.
+    #[track_caller]
+    pub fn outside(&self, script: &str) {
+        let mut shell = self.sandbox.command("sh");
+        Run::of(shell.current_dir(&self.sandbox.root).args(["-ec", script]), "").ok();
+    }
+
+    pub fn set_mode(&self, path: &str, mode: u32) {
+        fs::set_permissions(self.sandbox.project.join(path), fs::Permissions::from_mode(mode))
+            .unwrap();
+    }
+
+    pub fn mode(&self, path: &str) -> u32 {
+        fs::metadata(self.sandbox.project.join(path)).unwrap().permissions().mode() & 0o7777
     }
 
     #[track_caller]

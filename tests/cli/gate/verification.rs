@@ -47,6 +47,31 @@ fn a_target_that_cannot_finish_fails_the_step() {
 }
 
 #[test]
+fn a_step_that_cannot_be_verified_is_sent_back_like_one_that_fails() {
+    let breakages: [(fn(&Table), &str); 2] = [
+        (|table| table.remove("../the bin/git"), "`git` is not on PATH"),
+        // The folder that is locked, so that nothing can be recorded either.
+        (
+            |table| {
+                table.outside("for d in 'style home'/state/loop/*/????????????????; do mv \"$d\" gone; touch \"$d\"; done")
+            },
+            "cannot use",
+        ),
+    ];
+    for (break_it, cause) in breakages {
+        let table = Table::new("codex").running(&open_plan());
+        break_it(&table);
+        for _ in 0..3 {
+            assert_says(&table.stop().refusal, &["not finished", cause]);
+        }
+        let fourth = table.stop();
+        assert_eq!(fourth.refusal, "");
+        assert_says(&fourth.notice, &[cause]);
+        table.assert_at("running", Some(1));
+    }
+}
+
+#[test]
 fn a_file_changed_by_an_unseen_route_fails_the_step_until_it_is_put_back() {
     let table = Table::new("codex");
     table.put("kept.txt", "old\n");
@@ -59,11 +84,11 @@ fn a_file_changed_by_an_unseen_route_fails_the_step_until_it_is_put_back() {
     assert_says(&refusal, &["kept.txt changed", "extra.txt changed"]);
     assert!(!refusal.contains("target"));
 
-    let (_, rest) = refusal.split_once("git show ").unwrap();
-    let old = format!("{}:kept.txt", rest.split(':').next().unwrap());
-    table.expect(&["touch third.txt"], &["rm extra.txt", &format!("git show {old} > kept.txt")]);
+    let advice = refusal.split('`').find(|part| part.starts_with("git ")).unwrap();
+    let advice = advice.replace("PATH", "kept.txt");
+    table.expect(&["touch third.txt"], &["rm extra.txt", &advice]);
     table.remove("extra.txt");
-    table.put("kept.txt", table.git(&["show", &old]));
+    table.outside(&format!("cd 'my project'; {advice}"));
     assert_says(&table.stop().notice, &["is finished"]);
 }
 

@@ -59,6 +59,7 @@ pub fn run(command: &Command, workspace: &mut Workspace, console: &mut Console) 
         let root = workspace.root().ok_or_else(|| gate::not_set_up("this is not in a project"));
         root.map(|root| Checkout::new(&workspace.home, &workspace.scope(), root))
     };
+    workspace.root().inspect(|root| gate::hide_old_snapshots(root));
     let here = checkout(workspace);
     match command {
         Command::Init(args) => setup::init(args, workspace, console),

@@ -47,8 +47,8 @@ pub fn cancel(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     if Gate::open(&checkout.store).is_ok() {
         return give(Order::new(Verb::CancelTask, ""), checkout.gate()?, console);
     }
-    let place = checkout.store.lock()?.set_aside()?;
-    console.say(capitalised(&words::set_aside(&place)));
+    let place = checkout.store.set_aside()?;
+    console.say(capitalised(&words::set_aside(place.as_deref())));
     console.result = json!({"state": State::Cancelled, "step": null});
     Ok(Ending::Done)
 }

@@ -14,6 +14,7 @@ use super::{
 use crate::engine::{Access, fold};
 use crate::gate::OWN_FILES;
 use crate::gate::plan::PLAN_FILE;
+use crate::gate::snapshot::Archive;
 use crate::gate::verb::Order;
 use crate::shell::{Command, Invocation};
 use crate::text::excerpt;
@@ -65,13 +66,15 @@ impl Call<'_> {
         if self.writes().next().is_none() {
             return Ok(());
         }
+        let roots = self.world.roots();
+        let archive = roots.project.last().and_then(|root| Archive::of(root));
         let patterns = (OWN_FILES.map(|path| format!("/{path}")).into_iter())
             .chain(["/.git/refs/style/", "@style-home/", "@harness-config"].map(String::from))
+            .chain(archive.map(|archive| from_the_top(&archive.dir)))
             .chain(std::env::current_exe().ok().as_deref().map(from_the_top));
         let mut written = self.writes_to(&path_set(patterns)?)?;
         // Git writes a whole folder by its name.
         let folder = Path::new(PLAN_FILE).parent();
-        let roots = self.world.roots();
         written.extend(self.writes().filter(|it| roots.in_project(&it.path) == folder).cloned());
         match written.iter().find(|file| !(may_write_plan && self.is_the_plan(file))) {
             None => Ok(()),

@@ -19,7 +19,14 @@ impl Call<'_> {
             let in_home = || roots.home.iter().find_map(|home| path.strip_prefix(home).ok());
             roots.in_project(path).or_else(in_home).unwrap_or(path)
         });
-        let fixed = [".style", "$STYLE_HOME", "${STYLE_HOME", "'STYLE_HOME'", "\"STYLE_HOME\""];
+        let fixed = [
+            ".style",
+            ".git/style",
+            "$STYLE_HOME",
+            "${STYLE_HOME",
+            "'STYLE_HOME'",
+            "\"STYLE_HOME\"",
+        ];
         let mut names = files.filter_map(Path::to_str).chain(fixed);
         match names.find(|name| stands_alone_in(name, text)) {
             Some(name) => Err(format!(

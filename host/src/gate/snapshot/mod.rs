@@ -1,8 +1,11 @@
-//! Snapshots of a checkout, as git trees under private refs.
+//! Snapshots of a checkout, as commits in a git repository of ours.
 //!
-//! Git works on an index of ours, and never reads the user's for more than its list of files. It
-//! converts nothing, so that a snapshot has the very bytes, and runs no hook of the repository's.
+//! The user's repository is asked only which files there are. Git converts nothing, so that a
+//! snapshot has the very bytes, and runs no hook.
 
+mod archive;
+mod modes;
+mod old;
 mod refs;
 mod restore;
 
@@ -11,9 +14,12 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 use std::{fmt, fs};
 
 use anyhow::{Context, Result};
+pub use archive::Archive;
+pub use old::hide_old_snapshots;
 pub use restore::Restoration;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -35,12 +41,31 @@ const SETTINGS: [&str; 9] = [
     "core.splitIndex=false",
     "index.sparse=false",
 ];
-const EMPTY_TREE_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
-const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
+/// Git would put a large file in a pack of its own.
+const ADD: [&str; 8] = [
+    "-c",
+    "core.bigFileThreshold=2047m",
+    "update-index",
+    "--add",
+    "--remove",
+    "--replace",
+    "-z",
+    "--stdin",
+];
+/// How long a hook waits for all the git commands of one snapshot and its comparison.
+pub const HOOK_TIME: Duration = Duration::from_secs(120);
+/// And for the first, which has no work to do.
+const FIRST_ANSWER_TIME: Duration = Duration::from_secs(10);
 
-/// The id of a tree whose top is the project's root.
+/// The id of a snapshot, whose top is the project's root.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Tree(String);
+
+impl Tree {
+    fn from_output(output: &[u8]) -> Self {
+        Self(String::from_utf8_lossy(output.trim_ascii()).into())
+    }
+}
 
 impl fmt::Display for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -73,17 +98,32 @@ impl Change {
 
 pub struct Repository {
     root: PathBuf,
+    /// The user's, of this worktree.
     git_dir: PathBuf,
-    empty_tree: &'static str,
+    archive: Archive,
+    is_sha256: bool,
     /// What our refs start with.
     namespace: String,
     /// Holds our index, which spares git from reading unchanged files again.
     cache: PathBuf,
+    deadline: Option<Instant>,
 }
 
 impl Repository {
-    pub fn open(root: &Path, store: &Store) -> Result<Self> {
-        let ask = |args: &[&str]| git::output(git::command()?.current_dir(root).args(args), b"");
+    pub fn open(store: &Store) -> Result<Self> {
+        let cache = store.dir().join("cache");
+        Self::open_as(&store.claim.root, &store.claim.snapshots, cache, store.git_time)
+    }
+
+    fn open_as(root: &Path, name: &str, cache: PathBuf, time: Option<Duration>) -> Result<Self> {
+        let ask = |args: &[&str]| {
+            let mut git = git::command()?;
+            git.current_dir(root).args(args);
+            match time {
+                Some(_) => git::output_within(&mut git, b"", FIRST_ANSWER_TIME),
+                None => git::output(&mut git, b""),
+            }
+        };
         let unfit = |why: &str| {
             let place = root.display();
             let message = format!("snapshots need {place} to be in a git repository: {why}");
@@ -96,14 +136,18 @@ impl Repository {
             return Err(unfit("the one around it ignores it").into());
         }
         let mut lines = answer.trim_ascii_end().splitn(2, |byte| *byte == b'\n');
-        let is_sha256 = lines.next() == Some(b"sha256");
-        Ok(Self {
+        let repository = Self {
             root: disk::real_path(root),
+            is_sha256: lines.next() == Some(b"sha256"),
             git_dir: OsStr::from_bytes(lines.next().unwrap_or_default()).into(),
-            empty_tree: if is_sha256 { EMPTY_TREE_SHA256 } else { EMPTY_TREE_SHA1 },
-            namespace: format!("refs/style/{}", store.key),
-            cache: store.dir().join("cache"),
-        })
+            archive: Archive::of(root).ok_or_else(|| unfit("there is no `.git`"))?,
+            namespace: format!("refs/style/{name}"),
+            cache,
+            deadline: time.map(|time| Instant::now() + time),
+        };
+        // An old snapshot that is damaged must not keep new ones from being taken.
+        repository.take_over_old_snapshots().ok();
+        Ok(repository)
     }
 
     /// The tracked and untracked files as they are now, without the ignored ones and the plan.
@@ -112,16 +156,21 @@ impl Repository {
     }
 
     fn take_with(&self, even_if_ignored: Vec<PathBuf>) -> Result<Tree> {
-        let mut listing = git::command()?;
-        listing.current_dir(&self.root).args(["-c", "core.fsmonitor=false", "ls-files", "-z"]);
-        listing.args(["--cached", "--others", "--exclude-standard"]);
         let take = || {
-            let listed = paths_in(&git::output(&mut listing, b"")?);
+            let all = ["--cached", "--others", "--exclude-standard"];
+            let listed = paths_in(&self.output(self.listing()?.args(all), b"")?);
             let files = self.present(listed.into_iter().chain(even_if_ignored));
             // Our index may be damaged, or name objects that git has since pruned.
             self.write_tree(&files, true).or_else(|_| self.write_tree(&files, false))
         };
         take().context("cannot take a snapshot")
+    }
+
+    /// `git ls-files`, as the user would run it in the project.
+    fn listing(&self) -> Result<Command> {
+        let mut git = git::command()?;
+        git.current_dir(&self.root).args(["-c", "core.fsmonitor=false", "ls-files", "-z"]);
+        Ok(git)
     }
 
     /// Those that are files or links now. That leaves out submodules and nested repositories.
@@ -139,7 +188,7 @@ impl Repository {
 
     fn write_tree(&self, files: &BTreeSet<PathBuf>, reuses_index: bool) -> Result<Tree> {
         let scratch = self.scratch()?;
-        let (index, kept) = (scratch.path().join("index"), self.cache.join("index"));
+        let (index, kept) = (scratch.path().join("index"), self.cache.join("archive-index"));
         let run = |args: &[&str], stdin: &[u8]| self.run_on(&index, args, stdin);
         // A link keeps the index's time, by which git knows which of its entries to distrust.
         if reuses_index && fs::hard_link(&kept, &index).is_ok() {
@@ -149,10 +198,10 @@ impl Repository {
                 run(&["update-index", "--force-remove", "-z", "--stdin"], &gone)?;
             }
         }
-        run(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], &joined(files))?;
-        let id = run(&["write-tree"], b"")?;
+        run(&ADD, &joined(files))?;
+        let snapshot = self.commit(&index, &modes::read(&self.root, files))?;
         fs::rename(&index, &kept).ok();
-        Ok(Tree(String::from_utf8_lossy(id.trim_ascii()).into()))
+        Ok(snapshot)
     }
 
     pub fn changes(&self, from: &Tree, to: &Tree) -> Result<Vec<Change>> {
@@ -184,8 +233,14 @@ impl Repository {
     }
 
     fn compare(&self, from: &Tree, to: &Tree, options: &[&str]) -> Result<Vec<u8>> {
-        let args = [&["diff-tree", "-r", "--no-renames"], options, &[&from.0, &to.0]].concat();
-        self.run(&args, b"").context("cannot compare two snapshots")
+        let compare = || {
+            let (from, to) = (self.current_form(from)?, self.current_form(to)?);
+            self.run(
+                &[&["diff-tree", "-r", "--no-renames"], options, &[&from.0, &to.0]].concat(),
+                b"",
+            )
+        };
+        compare().context("cannot compare two snapshots")
     }
 
     fn scratch(&self) -> Result<TempDir> {
@@ -196,19 +251,36 @@ impl Repository {
 
     /// For a command that has no use for an index.
     fn run(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>> {
-        self.run_on(&self.cache.join("no-index"), args, stdin)
+        self.run_on(&self.archive.dir.join("no-index"), args, stdin)
     }
 
     fn run_on(&self, index: &Path, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>> {
-        git::output(self.command(&self.root, index)?.args(args), stdin)
+        self.output(self.own_git(&self.root, index)?.args(args), stdin)
     }
 
-    fn command(&self, work_tree: &Path, index: &Path) -> Result<Command> {
-        let mut command = git::command()?;
-        command.current_dir(work_tree).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
-        command.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", work_tree);
-        command.env("GIT_INDEX_FILE", index).env("GIT_ATTR_SOURCE", self.empty_tree);
-        Ok(command)
+    fn output(&self, git: &mut Command, stdin: &[u8]) -> Result<Vec<u8>> {
+        match self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
+            Some(time) => git::output_within(git, stdin, time),
+            None => git::output(git, stdin),
+        }
+    }
+
+    /// Git in the archive.
+    fn own_git(&self, work_tree: &Path, index: &Path) -> Result<Command> {
+        if !self.archive.exists() {
+            self.archive.create(self.is_sha256)?;
+        }
+        let mut git = self.users_git(work_tree)?;
+        git.env("GIT_DIR", &self.archive.dir).env("GIT_INDEX_FILE", index);
+        Ok(git)
+    }
+
+    /// Git in the user's repository, with the project's root as its top.
+    fn users_git(&self, work_tree: &Path) -> Result<Command> {
+        let mut git = git::command()?;
+        git.current_dir(work_tree).args(SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", work_tree);
+        Ok(git)
     }
 }
 

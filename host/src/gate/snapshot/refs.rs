@@ -1,12 +1,10 @@
-//! The refs that keep snapshots from git's garbage collection. They point at trees, so no log
-//! shows them. Whoever writes one holds the task's lock.
+//! The archive's refs, which say what is kept. Whoever writes one holds the task's lock.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
 use super::{Repository, Tree};
-use crate::git::Checkout;
 
 impl Repository {
     /// Keeps a tree for as long as its task is the latest.
@@ -21,7 +19,12 @@ impl Repository {
         let namespace = &self.namespace;
         let orders: Vec<_> =
             unwanted.map(|(name, _)| format!("delete {namespace}/task/{name}\n")).collect();
-        self.run(&["update-ref", "--stdin"], orders.concat().as_bytes()).map(drop)
+        if !orders.is_empty() {
+            self.run(&["update-ref", "--stdin"], orders.concat().as_bytes())?;
+            // What is newer may be a snapshot that another checkout is about to keep.
+            self.run(&["-c", "gc.packRefs=false", "gc", "--quiet", "--prune=1.day.ago"], b"")?;
+        }
+        Ok(())
     }
 
     pub fn label(&self, label: &str, tree: &Tree) -> Result<()> {
@@ -42,9 +45,7 @@ impl Repository {
     fn point(&self, name: &str, tree: &Tree) -> Result<()> {
         let name = format!("{}/{name}", self.namespace);
         // Nobody else writes these refs, so a lock on one was left by a git that was killed.
-        if let Some(checkout) = Checkout::around(&self.root) {
-            std::fs::remove_file(checkout.common_dir().join(format!("{name}.lock"))).ok();
-        }
+        std::fs::remove_file(self.archive.dir.join(format!("{name}.lock"))).ok();
         self.run(&["update-ref", &name, &tree.0], b"").map(drop).context("cannot keep a snapshot")
     }
 

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use rustix::process::umask;
 
+use super::modes::{self, Mode, Modes};
 use super::{Change, How, Repository, Tree, joined, paths_in};
-use crate::git;
 
 const IGNORE_FILE: &str = ".gitignore";
 
@@ -18,10 +18,12 @@ pub struct Restoration {
     /// The files as they are now, with every one that would be overwritten.
     pub current: Tree,
     pub changes: Vec<Change>,
+    modes: Modes,
 }
 
 impl Repository {
     pub fn restoration(&self, target: &Tree) -> Result<Restoration> {
+        let target = &self.current_form(target)?;
         let wanted = paths_in(&self.run(&["ls-tree", "-r", "-z", "--name-only", &target.0], b"")?);
         let current = self.take_with(wanted.clone())?;
         let mut changes = self.changes(&current, target)?;
@@ -39,7 +41,18 @@ impl Repository {
                 );
             }
         }
-        Ok(Restoration { target: target.clone(), current, changes })
+        let (modes, current_modes) = (self.modes_in(target)?, self.modes_in(&current)?);
+        let listed = BTreeSet::from_iter(changes.iter().map(|change| change.path.clone()));
+        for (path, mode) in modes.iter().filter(|(path, _)| !listed.contains(*path)) {
+            if current_modes.get(path).is_some_and(|now| now != mode) {
+                changes.push(Change {
+                    path: path.clone(),
+                    how: How::Modified,
+                    lines: Some((0, 0)),
+                });
+            }
+        }
+        Ok(Restoration { target: target.clone(), current, changes, modes })
     }
 
     /// Of the files to delete, those that the target would have held had they existed. The others
@@ -60,7 +73,8 @@ impl Repository {
         }
         self.check_out(target, wanted.iter().filter(|path| path.ends_with(IGNORE_FILE)), &model)?;
         let listing = ["ls-files", "-z", "--others", "--exclude-standard"];
-        let output = git::output(self.command(&model, &index)?.args(listing), b"")?;
+        let mut git = self.users_git(&model)?;
+        let output = self.output(git.env("GIT_INDEX_FILE", index).args(listing), b"")?;
         Ok(paths_in(&output).into_iter().collect())
     }
 
@@ -87,27 +101,25 @@ impl Repository {
     }
 
     /// Cut short, it can simply be worked out and made again.
-    pub fn restore(&self, Restoration { target, changes, .. }: &Restoration) -> Result<()> {
+    pub fn restore(&self, Restoration { target, changes, modes, .. }: &Restoration) -> Result<()> {
+        let touched = modes::read(&self.root, paths(changes, |_| true));
+        for (path, mode) in touched.iter().filter(|(_, mode)| mode.is_dir) {
+            Mode { bits: mode.bits | 0o700, ..*mode }.give_to(&self.root.join(path))?;
+        }
         for path in paths(changes, |how| how == How::Deleted) {
             fs::remove_file(self.root.join(path))
                 .with_context(|| format!("cannot delete {}", path.display()))?;
             let mut dirs = path.ancestors().skip(1).filter(|dir| !dir.as_os_str().is_empty());
             dirs.try_for_each(|dir| fs::remove_dir(self.root.join(dir))).ok();
         }
-        let modes: Vec<_> = paths(changes, |how| how == How::Modified)
-            .map(|path| self.root.join(path))
-            .filter_map(|path| Some((mode_of(&path)?, path)))
-            .collect();
-        self.check_out(target, paths(changes, |how| how != How::Deleted), &self.root)?;
-        // Git keeps only whether a file is executable. One that was private must stay so.
-        for (before, path) in modes {
-            if let Some(now) = mode_of(&path) {
-                let readable = before & 0o666;
-                let mode = readable | (now & 0o111 & (readable >> 2));
-                fs::set_permissions(&path, fs::Permissions::from_mode(mode))?;
-            }
-        }
-        Ok(())
+        let is_file = |path: &&PathBuf| !modes.get(*path).is_some_and(|mode| mode.is_dir);
+        let files = paths(changes, |how| how != How::Deleted).filter(is_file);
+        // Nobody else may read a file before it has its permissions.
+        let usual = umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
+        let written = self.check_out(target, files, &self.root);
+        umask(usual);
+        written?;
+        modes.iter().rev().try_for_each(|(path, mode)| mode.give_to(&self.root.join(path)))
     }
 
     fn check_out<'a>(
@@ -120,14 +132,10 @@ impl Repository {
         let index = scratch.path().join("index");
         self.run_on(&index, &["read-tree", &tree.0], b"")?;
         let checkout = ["checkout-index", "--force", "-z", "--stdin"];
-        git::output(self.command(into, &index)?.args(checkout), &joined(paths)).map(drop)
+        self.output(self.own_git(into, &index)?.args(checkout), &joined(paths)).map(drop)
     }
 }
 
 fn paths(changes: &[Change], wanted: fn(How) -> bool) -> impl Iterator<Item = &PathBuf> {
     changes.iter().filter(move |change| wanted(change.how)).map(|change| &change.path)
-}
-
-fn mode_of(path: &Path) -> Option<u32> {
-    Some(fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file)?.permissions().mode())
 }

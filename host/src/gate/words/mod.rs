@@ -5,7 +5,7 @@ mod user;
 
 use std::path::Path;
 
-pub use model::{BRIEFING_BYTES, briefing, send_back, standing};
+pub use model::{BRIEFING_BYTES, briefing, send_back, standing, unrecorded};
 pub use user::{Choice, choices, news, terms};
 
 use super::plan::Step;
@@ -27,8 +27,9 @@ pub fn damaged(why: &Diagnostic) -> String {
     ))
 }
 
-pub fn set_aside(place: &Path) -> String {
-    printable(&format!("the damaged task is cancelled, and its record is now {}.", place.display()))
+pub fn set_aside(place: Option<&Path>) -> String {
+    let record = place.map(|place| format!(", and its record is now {}", place.display()));
+    printable(&format!("the damaged task is cancelled{}.", record.unwrap_or_default()))
 }
 
 fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {

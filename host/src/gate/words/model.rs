@@ -5,8 +5,9 @@ use crate::engine::Variable;
 use crate::gate::driver::{Gate, Report};
 use crate::gate::machine::{Move, Progress, State};
 use crate::gate::plan::{FEWEST_STEPS, MOST_STEPS, PLAN_FILE};
+use crate::gate::snapshot::Archive;
 use crate::gate::verify::Outcome;
-use crate::text::list;
+use crate::text::{list, shell_word};
 
 /// No briefing is longer.
 pub const BRIEFING_BYTES: usize = 4000;
@@ -122,9 +123,11 @@ pub fn send_back(gate: &Gate, report: &Report) -> Option<String> {
                 vec!["style: the step is not finished. Fix this, and stop again.".into()];
             lines.push(bullets(report.faults(&gate.task)));
             if let (false, Some(mark)) = (gate.task.strays.is_empty(), gate.task.marks.last()) {
+                let archive = Archive::of(&gate.task.root).map(|it| it.dir).unwrap_or_default();
                 lines.push(format!(
                     "Put those files back: delete a new one, and restore another with \
-                     `git show {}:PATH > PATH`.",
+                     `git --git-dir {} show {}:PATH > PATH`.",
+                    shell_word(&archive.to_string_lossy()),
                     mark.start
                 ));
             }
@@ -142,6 +145,16 @@ pub fn send_back(gate: &Gate, report: &Report) -> Option<String> {
     let format =
         (progress.state == State::Planning).then(|| format!("\n{}", plan_format(gate, &progress)));
     Some(format!("{faults}\n{}{}", standing(&progress), format.unwrap_or_default()))
+}
+
+/// The reason with which a stop is refused when the task could not even be locked or saved.
+pub fn unrecorded(gate: &Gate, why: &str) -> String {
+    format!(
+        "style: the step is not finished, as its verification cannot be recorded.\n{}\nStop \
+         again, and if this stays, tell the user. {}",
+        bullets([why]),
+        standing(&gate.task.progress)
+    )
 }
 
 fn sentence(text: &str, bytes: usize) -> String {

@@ -122,7 +122,7 @@ impl Hook<'_, '_> {
     }
 }
 
-fn refusal(why: &str, standing: &str) -> Outcome {
+pub(super) fn refusal(why: &str, standing: &str) -> Outcome {
     let reason = Some(format!("style refused this: {why}. {standing}"));
     let verdict = Verdict { decision: Decision::Deny, reason, context: None, notice: None };
     Outcome { verdict, traces: Vec::new(), state_failure: None }
