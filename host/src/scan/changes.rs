@@ -46,15 +46,22 @@ impl Changes {
     pub fn files_under(&self, start: &Path) -> Result<Vec<Candidate>> {
         let mut files = Vec::new();
         let mut add = |name: &Path, before: Option<&Path>| {
-            let edited_from = before.filter(|_| self.added_only).map(PathBuf::from);
+            let edited_from = before.filter(|_| self.added_only).map(|name| self.top.join(name));
             files.push(Candidate { path: self.top.join(name), edited_from });
         };
         let new = if self.commit.is_some() { "--others" } else { "-co" };
         names(&self.git(&["ls-files", "-z", "--exclude-standard", new])?)
             .for_each(|name| add(name, None));
         if let Some(commit) = &self.commit {
-            let listing =
-                self.git(&["diff", "-z", "--name-status", "--find-renames", commit, "--"])?;
+            let listing = self.git(&[
+                "diff",
+                "-z",
+                "--name-status",
+                "--find-renames",
+                "--ignore-submodules=none",
+                commit,
+                "--",
+            ])?;
             let mut fields = names(&listing);
             while let Some((status, name)) = fields.next().zip(fields.next()) {
                 match status.as_os_str().as_bytes().first() {
@@ -64,6 +71,17 @@ impl Changes {
                 }
             }
         }
+        let is_inner = |dir: &&PathBuf| {
+            (dir.starts_with(start) || start.starts_with(dir))
+                && !dir.components().as_path().is_symlink()
+                && git::is_work_tree_top(dir)
+        };
+        let inner = Vec::from_iter(files.iter().map(|file| &file.path).filter(is_inner).cloned());
+        for top in inner {
+            // A submodule or nested repository is compared with its own HEAD.
+            let changed = Changed { base: None, added_only: self.added_only };
+            files.extend(Self::find(&top, &changed)?.files_under(start)?);
+        }
         files.retain(|Candidate { path, .. }| {
             path.starts_with(start) && path.symlink_metadata().is_ok_and(|entry| entry.is_file())
         });
@@ -72,9 +90,13 @@ impl Changes {
         Ok(files)
     }
 
-    pub fn text_before(&self, name: &Path) -> Result<String> {
+    /// `path` is absolute.
+    pub fn text_before(&self, path: &Path) -> Result<String> {
+        if let Some(inner) = Checkout::around(path).filter(|inner| inner.top != self.top) {
+            return Self { top: inner.top, commit: None, added_only: true }.text_before(path);
+        }
         let mut object = OsString::from(format!("{}:", self.commit.as_deref().unwrap_or("HEAD")));
-        object.push(name);
+        object.push(path.strip_prefix(&self.top)?);
         Ok(match content::decode(self.git(&["cat-file".as_ref(), "blob".as_ref(), &*object])?) {
             Content::Text(text) => text,
             Content::Binary => String::new(),
@@ -87,7 +109,7 @@ impl Changes {
     }
 }
 
-fn names(listing: &[u8]) -> impl Iterator<Item = &Path> {
+pub fn names(listing: &[u8]) -> impl Iterator<Item = &Path> {
     let names = listing.split(|byte| *byte == 0).filter(|name| !name.is_empty());
     names.map(|name| Path::new(OsStr::from_bytes(name)))
 }

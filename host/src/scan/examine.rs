@@ -7,8 +7,9 @@ use super::content::{self, Content};
 use super::world::ScanWorld;
 use super::{Candidate, Changes, Failure, Finding, Report, Request, Sieve};
 use crate::engine::{
-    self, AstPattern, Cap, Category, Condition, Entry, Event, FileOperation, Interests, Kind,
-    OperationKind, PathSet, Roots, Stage, Step, Subject, Target, Test, ToolCall, Unit, locate,
+    self, Action, AstPattern, Cap, Category, Condition, Entry, Event, FileOperation, Interests,
+    Kind, OperationKind, PathSet, Roots, Stage, Step, Subject, Target, Test, ToolCall, Unit,
+    locate,
 };
 use crate::text::head;
 
@@ -55,7 +56,7 @@ impl<'a> Examiner<'a> {
             Ok((old, Content::Text(text))) => (old, text),
             Ok((_, Content::Binary)) => return report.binary += 1,
             Err(why) => {
-                let fails_closed = positions.iter().any(|at| self.entries[*at].fails_closed());
+                let fails_closed = positions.iter().any(|at| fails_the_scan(&self.entries[*at]));
                 let failure = Failure {
                     path: path.clone(),
                     rule: None,
@@ -128,7 +129,7 @@ impl<'a> Examiner<'a> {
                     path: path.into(),
                     rule: Some(entry.name()),
                     why,
-                    fails_closed: entry.fails_closed(),
+                    fails_closed: fails_the_scan(entry),
                 }),
                 // A file in a language that `ast` does not read is no gap in the scan.
                 (Step::MissingData, _) if AstPattern::can_read(path) || !uses_ast(entry) => {
@@ -138,6 +139,11 @@ impl<'a> Examiner<'a> {
             }
         }
     }
+}
+
+/// Whether it does so where it cannot be evaluated. A scan has nobody to ask.
+fn fails_the_scan(entry: &Entry) -> bool {
+    entry.fails_closed() || (entry.fails_asking() && entry.rule.action == Action::Block)
 }
 
 fn uses_ast(entry: &Entry) -> bool {

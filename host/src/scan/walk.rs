@@ -5,8 +5,9 @@ use std::sync::mpsc;
 
 use ignore::{WalkBuilder, WalkState};
 
+use super::changes::names;
 use super::{Candidate, Failure};
-use crate::git::Checkout;
+use crate::git::{self, Checkout};
 
 /// Hidden files count. Symlinks are not followed.
 pub fn files_under(start: &Path, failures: &mut Vec<Failure>) -> Vec<Candidate> {
@@ -34,8 +35,22 @@ pub fn files_under(start: &Path, failures: &mut Vec<Failure>) -> Vec<Candidate> 
             _ => {}
         }
     }
+    if is_in_git && start.is_dir() {
+        files.extend(tracked_despite_ignore_rules(start).unwrap_or_default());
+    }
     files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    files.dedup_by(|a, b| a.path == b.path);
     files
+}
+
+/// What was added by force, or before its rule, is not ignored. Without git there is no telling.
+fn tracked_despite_ignore_rules(dir: &Path) -> anyhow::Result<Vec<Candidate>> {
+    let mut git = git::command()?;
+    git.current_dir(dir).args(["-c", "core.fsmonitor=false", "ls-files", "-z"]);
+    let listing = git::output(git.args(["--cached", "--ignored", "--exclude-standard"]), b"")?;
+    let paths = names(&listing).map(|name| dir.join(name));
+    let files = paths.filter(|path| path.symlink_metadata().is_ok_and(|entry| entry.is_file()));
+    Ok(files.map(|path| Candidate { path, edited_from: None }).collect())
 }
 
 fn failure(path: &Path, error: ignore::Error) -> Failure {

@@ -19,6 +19,30 @@ fn commit(sandbox: &Sandbox) {
 }
 
 #[test]
+fn a_tracked_file_counts_whatever_the_ignore_rules_say() {
+    let sandbox = repository();
+    sandbox.write("sub/ignored", "TODO\n");
+    assert_eq!(findings(&scan(&sandbox, &["sub"]).ok()), [""; 0]);
+    git(&sandbox, "add --force sub/ignored");
+    assert_eq!(findings(&scan(&sandbox, &["sub"]).exits(1)), ["sub/ignored:1:1 todo"]);
+}
+
+#[test]
+fn changes_inside_a_submodule_count() {
+    let sandbox = repository();
+    sandbox.write("inner/edited", "TODO\n");
+    for arguments in ["init -q", "add -A", "commit -q -m x"] {
+        git(&sandbox, &format!("-C inner {arguments}"));
+    }
+    commit(&sandbox);
+    sandbox.write("inner/new", "TODO\n");
+    assert_eq!(findings(&scan(&sandbox, &["--changed"]).exits(1)), ["inner/new:1:1 todo"]);
+    sandbox.write("inner/edited", "TODO\nTODO too\n");
+    let added = ["inner/edited:2:1 todo", "inner/new:1:1 todo"];
+    assert_eq!(findings(&scan(&sandbox, &["--added-only"]).exits(1)), added);
+}
+
+#[test]
 fn only_files_that_differ_from_head_are_scanned() {
     let sandbox = repository();
     git(&sandbox, "add kept");

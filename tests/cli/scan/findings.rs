@@ -133,7 +133,12 @@ fn a_predicate_is_asked_about_each_file() {
 
 #[test]
 fn a_rule_that_fails_on_a_file_is_reported_and_follows_its_fail() {
-    for (keys, code) in [("action: block", 0), ("action: block, fail: closed", 1)] {
+    for (keys, code) in [
+        ("action: block", 1),
+        ("action: block, fail: open", 0),
+        ("action: block, fail: closed", 1),
+        ("action: warn", 0),
+    ] {
         let sandbox = with_rules(&rule("slow", &added("regex", r"(?=\w*\d)k"), keys));
         sandbox.write("word", "k".repeat(100_000));
         assert!(scan(&sandbox, &[]).exits(code).codes().contains(&"rule-failed".into()));

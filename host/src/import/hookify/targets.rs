@@ -131,6 +131,9 @@ fn files(event: Event, tools: &[String], conditions: &[Condition], notes: &mut N
             _ if condition.is_always_true() => continue,
             "file_path" => condition.on_path(notes),
             "content" | "new_text" | "new_string" => {
+                if condition.is_negative() {
+                    notes.change("hookify looked for it in all that a call wrote; here only the added lines count");
+                }
                 needs_added_text |= !condition.is_negative();
                 condition.on("file.added")
             }
