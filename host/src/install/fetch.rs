@@ -84,7 +84,7 @@ fn without_credential(error: &anyhow::Error, url: &str) -> anyhow::Error {
     for part in credential.split(':').filter(|part| part.len() > 3) {
         text = text.replace(part, secrets::MASK);
     }
-    anyhow!(text)
+    anyhow!("tried with the credential that it was given: {text}")
 }
 
 /// A repository takes objects of one hash only, and the server's is not known until it objects.
