@@ -195,6 +195,10 @@ impl Disk for RealDisk {
         (size as u64 <= MAX_RULE_READ_BYTES).then(|| String::from_utf8_lossy(&bytes).into())
     }
 
+    fn is_too_large(&self, path: &Path) -> bool {
+        fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > MAX_RULE_READ_BYTES)
+    }
+
     fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
         let entries = fs::read_dir(directory).into_iter().flatten().flatten().take(most);
         let described = entries.map(|entry| {
