@@ -67,7 +67,7 @@ enum Found {
     Own(Box<Gate>),
     /// The tasks of the project's other checkouts.
     Others(Vec<Gate>),
-    Damaged(Store, Diagnostic),
+    Damaged(Box<Store>, Diagnostic),
 }
 
 struct Hook<'a, 'event> {
@@ -92,7 +92,7 @@ impl Hook<'_, '_> {
             Ok(Some(gate)) => return Some(Found::Own(gate.into())),
             // Where the state cannot even be listed, only a project with the loop can have a task.
             Err(why) if open.is_ok() || self.root().join(CONFIG_FILE).exists() => {
-                return Some(Found::Damaged(own, why));
+                return Some(Found::Damaged(own.into(), why));
             }
             _ => {}
         }

@@ -48,19 +48,14 @@ fn a_target_that_cannot_finish_fails_the_step() {
 
 #[test]
 fn a_step_that_cannot_be_verified_is_sent_back_like_one_that_fails() {
-    let breakages: [(fn(&Table), &str); 2] = [
-        (|table| table.remove("../the bin/git"), "`git` is not on PATH"),
-        // The folder that is locked, so that nothing can be recorded either.
-        (
-            |table| {
-                table.outside("for d in 'style home'/state/loop/*/????????????????; do mv \"$d\" gone; touch \"$d\"; done")
-            },
-            "cannot use",
-        ),
-    ];
-    for (break_it, cause) in breakages {
+    // Without the folder that is locked, nothing can be recorded either.
+    let no_lock =
+        "for d in 'style home'/state/loop/*/?????*; do mv \"$d\" gone; touch \"$d\"; done";
+    for (breakage, cause) in
+        [("mv 'the bin/git' gone", "`git` is not on PATH"), (no_lock, "cannot use")]
+    {
         let table = Table::new("codex").running(&open_plan());
-        break_it(&table);
+        table.outside(breakage);
         for _ in 0..3 {
             assert_says(&table.stop().refusal, &["not finished", cause]);
         }
