@@ -3,6 +3,7 @@
 // As in any test, a failed `unwrap` here is a failed test.
 #![allow(clippy::unwrap_used, clippy::expect_used)]
 
+mod checkouts;
 mod docs;
 mod format;
 mod gate;

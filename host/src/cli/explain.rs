@@ -45,6 +45,7 @@ pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -
         scope: &workspace.scope(),
         codec: &known.codec,
         index: &rules.index(known, workspace, console)?,
+        venue: None,
         effects: Effects::rehearsal(Rehearsal {
             state_dir: args.state_dir.clone(),
             facts,

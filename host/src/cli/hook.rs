@@ -3,18 +3,22 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use crate::install::Project;
 use crate::runtime::hook::{self, Output, Request};
-use crate::store::{Home, Scope};
+use crate::store::{Home, HookScope, Scope};
 
-const OPTIONS: [&str; 6] =
-    ["--harness", "--scope", "--event", "--native", "--style-home", "--project"];
+const OPTIONS: [&str; 7] =
+    ["--harness", "--scope", "--event", "--native", "--style-home", "--project", "--refusal-code"];
+/// A harness sends the payload at once. What has come by then is taken to be all of it.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 struct Arguments<'a> {
@@ -29,13 +33,27 @@ pub fn run(arguments: &[OsString]) -> Option<u8> {
     // The failure is told in the reply; a backtrace on stderr would only confuse the harness.
     std::panic::set_hook(Box::new(|_| {}));
     let output = match arguments.request() {
-        Ok(request) => hook::answer(&request, io::stdin().lock()),
+        Ok(request) => hook::answer(&request, StdinUntil(Instant::now() + PATIENCE)),
         Err(error) => Output::failure(&format!("{error:#}"), arguments.fails_closed),
     };
     io::stderr().write_all(&output.stderr).ok();
     let mut stdout = io::stdout().lock();
     stdout.write_all(&output.stdout).and_then(|()| stdout.flush()).ok();
     Some(output.exit_code)
+}
+
+struct StdinUntil(Instant);
+
+impl Read for StdinUntil {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let left = self.0.saturating_duration_since(Instant::now());
+        let left = Timespec::try_from(left).map_err(io::Error::other)?;
+        let stdin = io::stdin();
+        if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left))? == 0 {
+            return Ok(0);
+        }
+        Ok(rustix::io::read(&stdin, buffer)?)
+    }
 }
 
 impl<'a> Arguments<'a> {
@@ -71,7 +89,8 @@ impl<'a> Arguments<'a> {
         let scope = match (text("--scope"), path("--project")) {
             (Some(scope), _) => scope.parse().map_err(|why| anyhow!("--scope: {why}")),
             (None, dir) => Project::locate(dir)
-                .map(|found| found.map_or(Scope::User, |project| Scope::Project(project.file.id))),
+                .map(|found| found.map_or(Scope::User, |project| Scope::Project(project.file.id)))
+                .map(HookScope::One),
         };
         Ok(Request {
             home: Home::locate(path("--style-home"))?,
@@ -79,11 +98,12 @@ impl<'a> Arguments<'a> {
             event: text("--event"),
             native_hook: text("--native"),
             fails_closed: self.fails_closed,
+            refusal_code: text("--refusal-code").and_then(|code| code.parse().ok()),
             mistake: self
                 .mistake
                 .clone()
                 .or_else(|| scope.as_ref().err().map(|error| format!("{error:#}"))),
-            scope: scope.unwrap_or(Scope::User),
+            scope: scope.unwrap_or(HookScope::One(Scope::User)),
         })
     }
 }

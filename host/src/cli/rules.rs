@@ -4,15 +4,15 @@ use anyhow::Result;
 
 use super::console::Console;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, Origin, Workspace};
+use crate::install::{self, InForce, Origin, Workspace};
 use crate::package::{Package, Settings};
 use crate::plan;
 use crate::plugin::Known;
-use crate::store::{Index, Lock, Surroundings};
+use crate::store::{Index, Surroundings};
 
 pub enum Rules {
     Named { package: Box<Package>, origin: Origin, harness_version: Option<String> },
-    Installed(Lock),
+    Installed(Box<InForce>),
 }
 
 impl Rules {
@@ -44,14 +44,14 @@ impl Rules {
     }
 
     fn installed(workspace: &Workspace, console: &mut Console) -> Result<Self> {
-        let lock = workspace.lock()?;
-        if lock.packages.is_empty() {
+        let in_force = workspace.in_force()?;
+        if in_force.harnesses().is_empty() {
             return Err(not_installed("no rules are installed in this scope".into()));
         }
         if console.is_terminal() {
-            console.report(install::drift(&lock, workspace.root()).warnings());
+            console.report(in_force.drift.warnings());
         }
-        Ok(Self::Installed(lock))
+        Ok(Self::Installed(in_force.into()))
     }
 
     /// The packages in install order, for a command that needs no harness. The scripts of a git
@@ -65,9 +65,9 @@ impl Rules {
             Self::Named { package, origin, .. } => {
                 (surroundings_of(&package, &origin), vec![*package], Some(origin))
             }
-            Self::Installed(lock) => {
-                let packages = install::approved_packages(&lock, registry)?;
-                (install::surroundings_of(&lock, home), packages, None)
+            Self::Installed(in_force) => {
+                let surroundings = install::surroundings_of(&in_force.installation.lock, home);
+                (surroundings, in_force.packages(registry)?, None)
             }
         };
         for Package { header, plugins, .. } in &packages {
@@ -85,7 +85,7 @@ impl Rules {
     pub fn is_for(&self, harness: &str) -> bool {
         match self {
             Self::Named { .. } => true,
-            Self::Installed(lock) => lock.harnesses().contains(harness),
+            Self::Installed(in_force) => in_force.harnesses().contains(harness),
         }
     }
 
@@ -104,7 +104,7 @@ impl Rules {
                     "no rules are installed for {title} in this scope"
                 )));
             }
-            Self::Installed(lock) => install::index_from_lock(lock, known, registry, home)?,
+            Self::Installed(in_force) => in_force.index(known, registry, home)?,
             Self::Named { package, origin, harness_version } => {
                 let plan =
                     plan::alone(package, &known.manifest, registry, harness_version.as_deref());
@@ -112,7 +112,7 @@ impl Rules {
                     .filter(|one| one.is_error() || one.code == "harness-version");
                 console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
                 let surroundings = surroundings_of(package, origin);
-                install::index_of(&plan, None, surroundings, known, registry, home)?
+                install::index_of(&plan, surroundings.into(), known, registry, home)?
             }
         };
         Index::from_bytes(bytes, known.source.key())

@@ -23,8 +23,13 @@ pub struct Roots {
 
 /// Finds the checkouts that a file is judged against, which need not be the session's.
 pub trait Checkouts: Debug + Send + Sync {
-    /// Those that hold `path`, innermost first.
-    fn around(&self, path: &Path) -> Vec<Holder>;
+    /// Those at or above this directory, innermost first.
+    fn around(&self, dir: &Path) -> Vec<Holder>;
+
+    /// Whether the files in this directory are left to the rules of another checkout.
+    fn is_judged_elsewhere(&self, _dir: &Path, _starts_in_project: bool) -> bool {
+        false
+    }
 }
 
 /// A checkout that holds a file.
@@ -44,13 +49,16 @@ impl Roots {
     /// The path as rules see it: from the root of the project's checkout that holds it, else
     /// absolute.
     pub fn display(&self, path: &Path) -> String {
-        let holder = self.holders(path).into_iter().find(|holder| holder.is_related);
+        let holder = self
+            .holders(path.parent().unwrap_or(path))
+            .into_iter()
+            .find(|holder| holder.is_related);
         let in_holder = holder.and_then(|holder| path.strip_prefix(holder.root).ok());
         in_holder.or(self.in_project(path)).unwrap_or(path).to_string_lossy().into()
     }
 
-    fn holders(&self, path: &Path) -> Vec<Holder> {
-        self.checkouts.as_ref().map_or(Vec::new(), |checkouts| checkouts.around(path))
+    fn holders(&self, dir: &Path) -> Vec<Holder> {
+        self.checkouts.as_ref().map_or(Vec::new(), |checkouts| checkouts.around(dir))
     }
 }
 
@@ -108,18 +116,28 @@ impl PathSet {
 
     /// `path` is absolute and folded. A directory stands for the files in it.
     pub fn contains(&self, path: &Path, is_directory: bool, roots: &Roots) -> bool {
-        let holders = self.holders(path, roots);
+        let dir = path.parent().filter(|_| !is_directory).unwrap_or(path);
+        let checkouts = roots.checkouts.as_ref();
+        if checkouts.is_some_and(|all| all.is_judged_elsewhere(dir, self.starts_in_project())) {
+            return false;
+        }
+        let holders = self.holders(dir, roots);
         if holders.is_empty() {
             return self.contains_from(&roots.project, path, is_directory, roots);
         }
         holders.chunks(1).any(|project| self.contains_from(project, path, is_directory, roots))
     }
 
-    fn holders(&self, path: &Path, roots: &Roots) -> Vec<PathBuf> {
-        if self.0.iter().all(|line| line.start != Start::Project) {
+    /// Whether some pattern is taken from a project's root.
+    pub fn starts_in_project(&self) -> bool {
+        self.0.iter().any(|line| line.start == Start::Project)
+    }
+
+    fn holders(&self, dir: &Path, roots: &Roots) -> Vec<PathBuf> {
+        if !self.starts_in_project() {
             return Vec::new();
         }
-        roots.holders(path).into_iter().map(|holder| holder.root).collect()
+        roots.holders(dir).into_iter().map(|holder| holder.root).collect()
     }
 
     fn contains_from(
@@ -169,7 +187,15 @@ impl PathSet {
     pub(super) fn excludes_all_in(&self, directory: &Path, roots: &Roots) -> bool {
         let last = self.0.iter().rev().take_while(|line| line.negated);
         let last = Self(last.cloned().collect());
-        !last.0.is_empty() && !last.contains(directory, true, roots)
+        let mut projects = self.holders(directory, roots);
+        if projects.is_empty() {
+            projects.clone_from(&roots.project);
+        }
+        !last.0.is_empty()
+            && !projects.is_empty()
+            && projects
+                .chunks(1)
+                .all(|project| !last.contains_from(project, directory, true, roots))
     }
 
     pub fn names_harness_config(&self) -> bool {

@@ -14,6 +14,8 @@ fn a_damaged_index_is_refused_or_gives_the_same_rules() {
         "rules: [{id: a, target: tool, tool: shell, action: block, text: A., when: {conditions: [{command: rm}]}}, {id: b, target: system, text: B.}]",
     );
     let header = Header {
+        revision: String::new(),
+        fails_asking: false,
         codec_key: "key".into(),
         harness: "any".into(),
         harness_version: None,

@@ -1,20 +1,19 @@
 //! `style doctor`: follows the road from a harness to the approved rules, and says where it breaks.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 
 use super::wiring::Wiring;
-use super::{ago, history, probe};
+use super::{ago, history, machine, probe, sessions};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, Change, Wanted, Workspace};
+use crate::install::{self, Change, InForce, Wanted, Workspace};
+use crate::plan;
 use crate::plugin::{Known, Question};
 use crate::process::find_program;
 use crate::store::log::{self, What};
 use crate::store::marks::Mark;
 use crate::store::mutes::Mutes;
 use crate::store::recording::Recording;
-use crate::store::{Index, Lock, upkeep};
+use crate::store::{Index, Installation, upkeep};
 use crate::text::{counted, list, shell_word};
 
 /// One thing that was looked at.
@@ -25,6 +24,8 @@ pub struct Check {
     pub detail: String,
     /// Each names its fix.
     pub findings: Vec<Diagnostic>,
+    /// Whether it shows that the harness really calls the hook.
+    pub is_evidence: bool,
 }
 
 impl Check {
@@ -33,7 +34,13 @@ impl Check {
         detail: impl Into<String>,
         findings: impl IntoIterator<Item = Diagnostic>,
     ) -> Self {
-        Self { harness: None, topic, detail: detail.into(), findings: Vec::from_iter(findings) }
+        Self {
+            harness: None,
+            topic,
+            detail: detail.into(),
+            findings: Vec::from_iter(findings),
+            is_evidence: false,
+        }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -56,21 +63,24 @@ pub fn examine(workspace: &Workspace) -> Vec<Check> {
 }
 
 fn all_checks(workspace: &Workspace) -> Vec<Check> {
-    let lock = match workspace.lock() {
-        Ok(lock) => lock,
+    let in_force = match workspace.in_force() {
+        Ok(in_force) => in_force,
         Err(error) => return vec![Check::new("packages", "", [finding_of(error)])],
     };
-    let invalid = install::drop_invalid(&mut lock.clone(), &workspace.registry);
-    let mut checks = vec![packages(workspace, &lock)];
+    let lock = &in_force.installation.lock;
+    let invalid = in_force.invalid_copies(&workspace.registry);
+    let mut checks = vec![packages(workspace, &in_force)];
     if lock.packages.is_empty() || !invalid.is_empty() {
         checks[0].findings.extend(invalid.into_iter().map(|(_, fault)| fault));
         return checks;
     }
     let change = Wanted::current(workspace).and_then(|wanted| Change::new(workspace, wanted));
     let change = change.map_err(|error| checks.push(Check::new("wiring", "", [finding_of(error)])));
+    checks[0].findings.extend(change.iter().flat_map(|change| dead_rules(workspace, change)));
     for id in lock.harnesses() {
         let known = workspace.registry.get(id);
-        let own = known.and_then(|known| harness(workspace, &lock, known, change.as_ref().ok()));
+        let own =
+            known.and_then(|known| harness(workspace, &in_force, known, change.as_ref().ok()));
         let own = own.unwrap_or_else(|error| {
             let fix = "put its codec back with `style plugin add`, or remove a broken one with `style plugin remove`";
             let failed = Diagnostic::error("codec-failed", format!("{id} gets no rules: {error:#}"));
@@ -80,6 +90,29 @@ fn all_checks(workspace: &Workspace) -> Vec<Check> {
     }
     checks.extend([state(workspace), history::recent_failures(workspace)]);
     checks
+}
+
+/// What `doctor` would find now, and the change itself has not shown.
+pub fn after_change(workspace: &Workspace, change: &Change) -> Vec<Diagnostic> {
+    let mut findings = Vec::new();
+    for (id, prepared) in &change.harnesses {
+        let manifest = workspace.registry.get(id).map(|known| &known.manifest);
+        findings
+            .extend(manifest.ok().and_then(|one| machine::printing_shell(one, &prepared.commands)));
+    }
+    if !change.harnesses.is_empty() {
+        findings.extend(dead_rules(workspace, change));
+        findings.extend(machine::state_problems(&workspace.home));
+    }
+    findings.into_iter().map(|finding| finding.with_severity(Severity::Warning)).collect()
+}
+
+fn dead_rules(workspace: &Workspace, change: &Change) -> Vec<Diagnostic> {
+    change
+        .packages
+        .iter()
+        .flat_map(|package| plan::never_firing(package, &workspace.registry))
+        .collect()
 }
 
 /// What a command needs in order to work in this scope from the current directory.
@@ -100,8 +133,9 @@ fn finding_of(error: anyhow::Error) -> Diagnostic {
     })
 }
 
-fn packages(workspace: &Workspace, lock: &Lock) -> Check {
-    let (home, scope) = (&workspace.home, workspace.scope());
+fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
+    let (home, Installation { place, lock, record }) = (&workspace.home, &in_force.installation);
+    let current = in_force.current();
     let mut findings = Vec::new();
     if install::is_interrupted(home) {
         let message = "a command was cut off, and its change could not be finished";
@@ -110,9 +144,15 @@ fn packages(workspace: &Workspace, lock: &Lock) -> Check {
         findings.push(Diagnostic::error("change-interrupted", message).help(fix));
     }
     let listed = workspace.project.iter().flat_map(|project| &project.file.packages);
-    let waiting: Vec<_> = listed.filter(|listed| lock.package(&listed.name).is_none()).collect();
+    let approved = if record.is_approved && !lock.packages.is_empty() { &current } else { lock };
+    let waiting: Vec<_> =
+        listed.filter(|listed| approved.package(&listed.name).is_none()).collect();
     findings.extend(waiting.iter().map(|listed| {
-        let message = format!("the project lists `{}`, which is not in force here", listed.name);
+        let name = &listed.name;
+        let message = match current.package(name) {
+            Some(_) => format!("you have not approved `{name}`, so only those of its rules that run nothing are in force"),
+            None => format!("the project lists `{name}`, which is not in force here"),
+        };
         Diagnostic::error("not-approved", message).help("run `style sync` to review it")
     }));
     if lock.packages.is_empty() {
@@ -120,23 +160,24 @@ fn packages(workspace: &Workspace, lock: &Lock) -> Check {
         return Check::new("packages", "", findings);
     }
 
-    let mut drift = install::drift(lock, workspace.root());
+    let mut drift = in_force.drift.clone();
     drift.project_file &= waiting.is_empty();
     findings.extend(drift.warnings());
     findings.extend(install::unapproved_overrides(workspace, lock));
     findings.extend(install::damaged_copies(home, lock));
-    findings.extend(Mutes::of(home, &scope).list().into_iter().map(|mute| {
+    findings.extend(Mutes::of(home, place).list().into_iter().map(|mute| {
         Diagnostic::warning("rule-muted", format!("`{}` is muted {}", mute.rule, mute.term))
             .help(format!("run `style unmute {}`", mute.rule))
             .about(&mute.rule)
     }));
-    let names = list(lock.packages.iter().map(|package| &package.name));
-    Check::new("packages", format!("{names}, as approved"), findings)
+    let names = list(current.packages.iter().map(|package| &package.name));
+    let how = if current == *lock { "approved" } else { "committed" };
+    Check::new("packages", format!("{names}, as {how}"), findings)
 }
 
 fn harness(
     workspace: &Workspace,
-    lock: &Lock,
+    in_force: &InForce,
     known: &Known,
     change: Option<&Change>,
 ) -> Result<Vec<Check>> {
@@ -156,55 +197,58 @@ fn harness(
             [Diagnostic::warning("harness-version", message).help(fix)],
         )]);
     };
-    let wiring = Wiring::read(workspace, lock, known, change)?;
-    let path = workspace.home.index_file(&workspace.scope(), id);
-    let index = index(&path, known, prepared.plan.entries.len());
+    let wiring = Wiring::read(workspace, &in_force.installation, known, change)?;
+    let index = index(workspace, in_force, known, prepared.plan.entries.len());
     let binary = wiring.binary();
-    // A probe would mend the index, and could only repeat that a binary is missing.
+    // A probe could only repeat that the index is damaged or a binary missing.
     let commands = wiring.vouched(&prepared.commands);
     let probe = probe::run(
         workspace,
         known,
         commands.filter(|_| !index.has_failed() && !binary.has_failed()),
     );
-    let hooks = harness_side(workspace, known, &wiring.commands())?;
-    Ok([binary, wiring.entries(), hooks, index].into_iter().chain(probe).collect())
+    let hooks = harness_side(workspace, known, &wiring)?;
+    let sessions = sessions::check(workspace, known, &in_force.installation.record);
+    Ok([binary, wiring.entries(), hooks, index]
+        .into_iter()
+        .chain(probe)
+        .chain([sessions])
+        .collect())
 }
 
-fn index(path: &Path, known: &Known, entries: usize) -> Check {
-    match Index::verify(path, known.source.key()) {
-        Ok(true) => {
-            Check::new("index", format!("intact, with {}", counted(entries, "placement")), None)
+fn index(workspace: &Workspace, in_force: &InForce, known: &Known, entries: usize) -> Check {
+    let Installation { place, lock, record } = &in_force.installation;
+    let path = place.index_file(&workspace.home, &known.manifest.id);
+    let has_had_one =
+        place.root.is_none() || (record.is_synced && place.lock_file(&workspace.home).exists());
+    let detail = match Index::verify(&path, known.source.key(), &in_force.revision()) {
+        Ok(true) if in_force.revision() == lock.revision() => {
+            format!("intact, with {}", counted(entries, "placement"))
         }
-        Ok(false) => Check::new("index", "from another version; the next call renews it", None),
+        Ok(true) => "intact".into(),
+        Ok(false) => "from another version or other rules; the next call renews it".into(),
+        Err(_) if !has_had_one && !path.exists() => "the first call makes it".into(),
         Err(_) => {
             let state = if path.exists() { "damaged" } else { "missing" };
             let message = format!("the index {} is {state}", path.display());
-            Check::new(
-                "index",
-                "",
-                [Diagnostic::error("index-damaged", message).help("run `style sync`")],
-            )
+            let damaged = Diagnostic::error("index-damaged", message).help("run `style sync`");
+            return Check::new("index", "", [damaged]);
         }
-    }
+    };
+    Check::new("index", detail, None)
 }
 
 /// Only the codec knows what else keeps its harness from running a hook.
-fn harness_side(workspace: &Workspace, known: &Known, commands: &[String]) -> Result<Check> {
-    let manifest = &known.manifest;
-    let site = workspace.site(known);
-    let ask = |topic| {
-        let program = Some(manifest.program.as_str());
-        known.codec.inquire(&Question {
-            topic,
-            site: &site,
-            commands,
-            transcript_path: None,
-            program,
-        })
-    };
+fn harness_side(workspace: &Workspace, known: &Known, wiring: &Wiring) -> Result<Check> {
+    let (manifest, commands) = (&known.manifest, &wiring.commands());
+    let mut findings = install::obstacles(workspace, known, commands, false)?;
+    if wiring.has_gaps() {
+        let (site, program) = (&workspace.site(known), Some(manifest.program.as_str()));
+        let question = Question { topic: "reach", site, commands, transcript_path: None, program };
+        findings.extend(known.codec.inquire(&question)?);
+    }
     let is_installed = find_program(&manifest.program).is_some();
-    let findings = ask("health")?.into_iter().chain(ask("reach")?).map(|finding| {
+    let findings = findings.into_iter().map(|finding| {
         let severity = match finding.code.as_str() {
             "hooks-partial" | "hooks-unverified" => Severity::Warning,
             // A project may be wired for a harness that only teammates use.
@@ -217,21 +261,15 @@ fn harness_side(workspace: &Workspace, known: &Known, commands: &[String]) -> Re
             ..Diagnostic::error(&finding.code, finding.message)
         }
     });
+    let findings = findings.chain(machine::printing_shell(manifest, commands));
     let called = Mark::called(&workspace.home.state_dir(), &workspace.scope(), &manifest.id).time();
-    let called =
-        called.map_or("no recent call".into(), |time| format!("last called {}", ago(time)));
-    Ok(Check::new("hooks", format!("switched on; {called}"), findings))
+    let when = called.map_or("no recent call".into(), |time| format!("last called {}", ago(time)));
+    let check = Check::new("hooks", format!("no known setting stops them; {when}"), findings);
+    Ok(Check { is_evidence: called.is_some(), ..check })
 }
 
 fn state(workspace: &Workspace) -> Check {
     let home = &workspace.home;
-    let unwritable = upkeep::obstacle(&home.state_dir()).map(|path| {
-        let message = format!(
-            "{} cannot be written, so guidance may repeat, interrupts and stop gates may be off, and the log has gaps",
-            path.display()
-        );
-        Diagnostic::error("state-unwritable", message).help("make it writable, or remove it")
-    });
     let recording = Recording::current(home).map(|recording| {
         let message = format!(
             "prompts, commands and file text are being recorded to {}",
@@ -239,7 +277,7 @@ fn state(workspace: &Workspace) -> Check {
         );
         Diagnostic::warning("recording-on", message).help("run `style record stop`")
     });
-    Check::new("state", "writable", unwritable.into_iter().chain(recording))
+    Check::new("state", "writable", machine::state_problems(home).into_iter().chain(recording))
 }
 
 /// Forgets every session, and the failures so far. The rules, mutes, log and tasks stay.
@@ -255,5 +293,8 @@ pub fn reset_state(workspace: &Workspace) -> Result<()> {
     upkeep::reset(&state_dir)
         .and_then(|()| log::append(&state_dir, &workspace.scope(), [What::Reset]))
         .with_context(|| format!("cannot reset {}", state_dir.display()))?;
+    for known in &codecs {
+        Mark::listening(&state_dir, &workspace.scope(), &known.manifest.id).set().ok();
+    }
     codecs.into_iter().try_for_each(|known| workspace.registry.precompile(known))
 }

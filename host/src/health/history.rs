@@ -10,13 +10,20 @@ use crate::install::Workspace;
 use crate::store::log::{Reader, What};
 use crate::text::counted;
 
-const WINDOW: Duration = Duration::from_secs(7 * 24 * 3600);
+pub const WINDOW: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// When the approved rules last changed.
+pub fn last_change(workspace: &Workspace) -> SystemTime {
+    let home = &workspace.home;
+    let lock = fs::metadata(workspace.place().lock_file(home));
+    let lock = lock.or_else(|_| fs::metadata(home.lock_file(&workspace.scope())));
+    lock.and_then(|lock| lock.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
+}
 
 /// Those of the last week, since the rules were last changed and the state last reset.
 pub fn recent_failures(workspace: &Workspace) -> Check {
     let (home, scope) = (&workspace.home, workspace.scope());
-    let changed = fs::metadata(home.lock_file(&scope)).and_then(|lock| lock.modified());
-    let since = changed.unwrap_or(SystemTime::UNIX_EPOCH).max(SystemTime::now() - WINDOW);
+    let since = last_change(workspace).max(SystemTime::now() - WINDOW);
     // A rule's failures count as one finding; the runtime's, one for each cause.
     let mut groups: BTreeMap<_, (usize, SystemTime, String)> = BTreeMap::new();
     let records = Reader::new(&home.state_dir(), &scope).read().unwrap_or_default();

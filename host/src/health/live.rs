@@ -31,6 +31,7 @@ impl Listener {
             if let Some((id, ..)) = self.marks.iter().find(has_called) {
                 return Check {
                     harness: Some(id.clone()),
+                    is_evidence: true,
                     ..Check::new("live", "it called the hook", None)
                 };
             }

@@ -3,12 +3,14 @@
 mod checkup;
 mod history;
 mod live;
+mod machine;
 mod muting;
 mod probe;
+mod sessions;
 mod stats;
 mod wiring;
 
-pub use checkup::{Check, examine, reset_state};
+pub use checkup::{Check, after_change, examine, reset_state};
 pub use live::Listener;
 pub use muting::{mute, unmute};
 pub use stats::{Stats, Tally};

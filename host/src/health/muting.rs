@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use crate::diagnostic::Diagnostic;
 use crate::install::{self, Workspace};
-use crate::store::Scope;
 use crate::store::log::{self, What};
 use crate::store::mutes::{Mute, Mutes};
+use crate::store::{Place, Scope};
 use crate::text::{list, suggest};
 
 /// The rules of one scope, as `package/rule`.
@@ -39,13 +39,13 @@ impl Rules {
 /// the user's own rules apply too, and so can be muted from there.
 pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic>)> {
     let (home, rule) = (&workspace.home, &mute.rule);
-    let mut scopes = vec![(workspace.scope(), Rules::of(workspace)?)];
+    let mut scopes = vec![(workspace.place(), Rules::of(workspace)?)];
     if workspace.project.is_some() {
         let user = Workspace { home: home.clone(), project: None, registry: home.registry(false) };
-        scopes.push((Scope::User, Rules::of(&user).unwrap_or_default()));
+        scopes.push((Place::USER, Rules::of(&user).unwrap_or_default()));
     }
     let mut having = scopes.iter().filter(|(_, rules)| rules.all.contains(rule));
-    let Some((scope, rules)) = having.next() else {
+    let Some((place, rules)) = having.next() else {
         let known = scopes.iter().flat_map(|(_, rules)| &rules.all).map(String::as_str);
         let unknown =
             Diagnostic::error("unknown-rule", format!("no installed rule is called `{rule}`"));
@@ -69,23 +69,23 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
         Diagnostic::warning("mute-ineffective", format!("`{rule}` is also installed in user scope"))
             .help("mute it there too, with --user")
     }));
-    Mutes::of(home, scope).set(mute.clone())?;
-    record(workspace, scope, What::Mute(mute.clone()), &mut limits);
-    Ok((scope.clone(), limits))
+    Mutes::of(home, place).set(mute.clone())?;
+    record(workspace, &place.scope, What::Mute(mute.clone()), &mut limits);
+    Ok((place.scope.clone(), limits))
 }
 
 /// Returns the scope in which the rule was muted, or `None` if it exists and was not.
 pub fn unmute(workspace: &Workspace, rule: &str) -> Result<(Option<Scope>, Vec<Diagnostic>)> {
     let mut warnings = Vec::new();
-    let scopes = [workspace.scope(), Scope::User];
-    let mutes_in = |scope| Mutes::of(&workspace.home, scope);
-    if let Some(scope) = scopes.iter().find(|scope| mutes_in(scope).get(rule).is_some()) {
-        mutes_in(scope).lift(rule)?;
-        record(workspace, scope, What::Unmute { rule: rule.into() }, &mut warnings);
-        return Ok((Some(scope.clone()), warnings));
+    let places = [workspace.place(), Place::USER];
+    let mutes_in = |place| Mutes::of(&workspace.home, place);
+    if let Some(place) = places.iter().find(|place| mutes_in(place).get(rule).is_some()) {
+        mutes_in(place).lift(rule)?;
+        record(workspace, &place.scope, What::Unmute { rule: rule.into() }, &mut warnings);
+        return Ok((Some(place.scope.clone()), warnings));
     }
     let mut known = Rules::of(workspace)?.all;
-    known.extend(mutes_in(&Scope::User).list().into_iter().map(|mute| mute.rule));
+    known.extend(mutes_in(&Place::USER).list().into_iter().map(|mute| mute.rule));
     if !known.contains(rule) {
         let unknown =
             Diagnostic::error("unknown-rule", format!("no rule called `{rule}` is muted"));

@@ -11,6 +11,7 @@ use crate::install::{Wired, Workspace};
 use crate::plugin::{Case, Known};
 use crate::process::{self, Job};
 use crate::runtime::hook::Probe;
+use crate::store::HookScope;
 use crate::text::head;
 
 /// Enough for the first call after an upgrade, which compiles.
@@ -23,7 +24,9 @@ pub fn run<'a>(
     commands: impl Iterator<Item = &'a Wired>,
 ) -> Option<Check> {
     let before_tool = known.manifest.event_of(Kind::ToolPre).map(|event| &event.name);
-    let wired = commands.min_by_key(|wired| Some(&wired.event) != before_tool)?;
+    let wired = commands.min_by_key(|wired| {
+        (Some(&wired.event) != before_tool, wired.scope == HookScope::Projects)
+    })?;
     let failure = send(workspace, known, wired).err().map(|error| {
         let fix = match wired.is_plain {
             true => {

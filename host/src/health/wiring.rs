@@ -13,7 +13,7 @@ use crate::harness::Layout;
 use crate::install::{Change, FileEdit, Wired, Workspace, wired_commands};
 use crate::plugin::Known;
 use crate::process::find_program;
-use crate::store::{Home, Lock, Scope};
+use crate::store::{HookScope, Installation, Scope};
 use crate::text::{counted, list};
 
 const SYNC: &str = "run `style sync`";
@@ -31,14 +31,15 @@ struct HookFile {
     wanted: Vec<Wired>,
     /// Whether `style sync` would change it.
     differs: bool,
-    /// Whether it is not committed, in a checkout that has never been synced.
+    /// Whether it lies in a checkout that has never been synced, and may only lack a commit.
     is_awaited: bool,
+    is_shared: bool,
 }
 
 impl Wiring {
     pub fn read(
         workspace: &Workspace,
-        lock: &Lock,
+        Installation { lock, record, .. }: &Installation,
         known: &Known,
         change: &Change,
     ) -> Result<Self> {
@@ -48,26 +49,34 @@ impl Wiring {
         let edit_of = |path: &Path| change.edits().iter().find(|edit| edit.path == path);
         let ours = |text: Option<&str>| {
             let mut all = wired_commands(text.unwrap_or_default());
-            all.retain(|wired| wired.harness == *id && wired.scope == workspace.scope());
+            all.retain(|wired| match &wired.scope {
+                _ if wired.harness != *id => false,
+                HookScope::One(scope) => *scope == workspace.scope(),
+                HookScope::Projects => workspace.project.is_some() && wired.is_of(&workspace.home),
+            });
             all
         };
-        // A project's entry that must not be committed may lie in the user's own file.
+        // A project has entries in the user's own file too.
         let user = known.codec.locate(&workspace.home.site(&known.manifest.traits, None))?;
         let files = layouts.iter().chain([&user]).flat_map(|layout| &layout.hook_files);
         let files: BTreeMap<&Path, bool> = files.map(|file| (&*file.path, file.shared)).collect();
-        let is_new_checkout = workspace.root().is_some_and(|root| !lock.roots.contains(root));
+        let is_in_new_checkout = |path: &Path| {
+            !record.is_synced && workspace.root().is_some_and(|root| path.starts_with(root))
+        };
         let hook_files = files.into_iter().map(|(path, is_shared)| {
             let found = ours(fs::read_to_string(path).ok().as_deref());
             let wanted = edit_of(path).map(|FileEdit { after, .. }| ours(after.as_deref()));
             HookFile {
                 path: path.into(),
                 differs: wanted.is_some(),
-                is_awaited: is_new_checkout && !is_shared,
+                is_awaited: is_in_new_checkout(path),
+                is_shared,
                 wanted: wanted.unwrap_or(found.clone()),
                 found,
             }
         });
-        let stale: BTreeSet<_> = layouts.iter().flat_map(instruction_files).collect();
+        let own = if workspace.project.is_some() { &layouts[..1] } else { &layouts };
+        let stale: BTreeSet<_> = own.iter().flat_map(instruction_files).collect();
         Ok(Self {
             hook_files: hook_files.filter(|file| !file.wanted.is_empty()).collect(),
             stale: stale.into_iter().filter(|path| edit_of(path).is_some()).collect(),
@@ -77,10 +86,11 @@ impl Wiring {
     /// The finding for a scope with no package, whose hooks may outlive its lock.
     pub fn without_rules(workspace: &Workspace) -> Diagnostic {
         let Workspace { home, registry, .. } = workspace;
-        let is_ours = |wired: &Wired| {
-            let own = wired.home.clone().unwrap_or_else(|| Home::default_root(&home.user_home));
-            (wired.scope == Scope::User) == workspace.project.is_none()
-                && real_path(&own) == real_path(&home.root)
+        let is_ours = |wired: &Wired| match &wired.scope {
+            HookScope::One(scope) => {
+                (*scope == Scope::User) == workspace.project.is_none() && wired.is_of(home)
+            }
+            HookScope::Projects => false,
         };
         let layouts =
             registry.all().filter_map(|known| known.codec.locate(&workspace.site(known)).ok());
@@ -111,12 +121,19 @@ impl Wiring {
         commands.into_iter().collect()
     }
 
+    fn has_entry_for_projects(&self) -> bool {
+        self.found().any(|wired| wired.scope == HookScope::Projects)
+    }
+
+    /// Whether something is lost where the harness loads no project hooks.
+    pub fn has_gaps(&self) -> bool {
+        !self.has_entry_for_projects() || self.found().any(|wired| wired.native_hook.is_some())
+    }
+
     /// The wired commands that we would write ourselves. Any other could be a stranger's, from a
     /// pull, and is never run.
     pub fn vouched(&self, own: &[String]) -> impl Iterator<Item = &Wired> {
-        self.found().filter(move |wired| {
-            wired.native_hook.is_none() && !wired.fails_closed && own.contains(&wired.command)
-        })
+        self.found().filter(move |wired| wired.runs_rules() && own.contains(&wired.command))
     }
 
     /// Whether the programs that the hooks start are there.
@@ -149,7 +166,14 @@ impl Wiring {
                 format!("{} does not give the approved standing instructions", path.display());
             Diagnostic::error("wiring-altered", message).help(SYNC)
         });
-        let findings = self.hook_files.iter().filter_map(HookFile::finding).chain(stale);
+        let is_covered = |file: &&HookFile| {
+            file.is_awaited
+                && file.found.is_empty()
+                && !self.has_gaps()
+                && file.wanted.iter().all(Wired::runs_rules)
+        };
+        let files = self.hook_files.iter().filter(|file| !is_covered(file));
+        let findings = files.filter_map(HookFile::finding).chain(stale);
         let hooks = counted(self.commands().len(), "hook");
         Check::new(
             "wiring",
@@ -172,14 +196,21 @@ impl HookFile {
         let path = self.path.display();
         let counterpart = |wanted: &Wired| {
             self.found.iter().find(|found| {
-                (&found.event, &found.native_hook, found.fails_closed)
-                    == (&wanted.event, &wanted.native_hook, wanted.fails_closed)
+                (&found.scope, &found.event, &found.native_hook, found.fails_closed)
+                    == (&wanted.scope, &wanted.event, &wanted.native_hook, wanted.fails_closed)
             })
         };
         let missing: Vec<_> = self.wanted.iter().filter(|one| counterpart(one).is_none()).collect();
         let pairs = || self.wanted.iter().filter_map(|wanted| Some((counterpart(wanted)?, wanted)));
         let elsewhere = pairs().find(|(found, wanted)| found.program != wanted.program);
-        let finding = if self.found.is_empty() && self.is_awaited {
+        let lacks_only_gaps =
+            !missing.is_empty() && missing.iter().all(|one| one.scope == HookScope::Projects);
+        let finding = if lacks_only_gaps {
+            let message = format!(
+                "{path} lacks style's entries for projects, so a session in a subfolder or a worktree may run unguarded"
+            );
+            Diagnostic::warning("hooks-partial", message)
+        } else if self.found.is_empty() && self.is_awaited && !self.is_shared {
             let message = format!(
                 "this checkout has no hooks in {path} yet, so a start in a subfolder may load none"
             );
@@ -189,6 +220,15 @@ impl HookFile {
         } else if !missing.is_empty() {
             let hooks = list(missing.into_iter().map(describe));
             Diagnostic::error("wiring-missing", format!("{path} lacks style's hook for {hooks}"))
+        } else if let Some((found, wanted)) = elsewhere.filter(|(found, wanted)| {
+            !found.is_plain
+                && real_path(Path::new(&found.program)) == real_path(Path::new(&wanted.program))
+        }) {
+            let (found, link) = (&found.program, &wanted.program);
+            let message = format!(
+                "{path} runs `{found}`, which an upgrade may delete, and not its link `{link}`"
+            );
+            Diagnostic::warning("other-binary", message)
         } else if let Some((found, _)) = elsewhere {
             // One that is gone is the binary check's finding.
             can_start(&found.program).then_some(())?;

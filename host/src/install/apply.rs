@@ -1,6 +1,5 @@
 //! Makes a change, in an order that leaves the old rules or the new ones in force at every moment.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -9,8 +8,8 @@ use anyhow::{Context, Result};
 use super::journal::{self, Aftermath, Owner, Write};
 use super::{Change, Workspace};
 use crate::disk;
-use crate::store::mutes::Mutes;
-use crate::store::{self, Home, Installed, Lock, Scope};
+use crate::store::marks::Mark;
+use crate::store::{Approvals, Home, Installation, Lock, Scope, SharedFootprints};
 
 impl Change {
     /// False, with nothing done, if a file has changed since the change was computed.
@@ -24,7 +23,8 @@ impl Change {
         let cannot_write = || format!("cannot write to the STYLE home {}", home.root.display());
         let _exclusive = home.exclusive().with_context(cannot_write)?;
         if journal::is_interrupted(home)
-            || workspace.lock()? != self.before
+            || workspace.installation()? != self.stored
+            || SharedFootprints::read(home)? != self.shared[0]
             || !self.edits.are_current()
             || workspace.is_outdated()?
         {
@@ -35,11 +35,19 @@ impl Change {
             removed_packages: self.removed().map(|gone| gone.name.clone()).collect(),
         };
         let written = (self.store_copies(workspace).with_context(cannot_write))
-            .and_then(|()| journal::write_all(home, &self.writes(home, &scope)?, aftermath));
+            .and_then(|()| journal::write_all(home, &self.writes(home)?, aftermath));
         if !journal::is_interrupted(home) {
-            self.sweep(home, &scope);
+            self.sweep(workspace);
         }
-        written.map(|()| true)
+        written?;
+        for id in self.before.harnesses().union(&self.after.harnesses()) {
+            let listening = Mark::listening(&home.state_dir(), &scope, id);
+            match self.harnesses.contains_key(*id) {
+                true => drop(listening.set()),
+                false => listening.remove(),
+            }
+        }
+        Ok(true)
     }
 
     /// Nothing refers to these until the lock is written.
@@ -59,70 +67,90 @@ impl Change {
     }
 
     /// Rules are in place before a harness is told to call, and go only once it has stopped.
-    fn writes(&self, home: &Home, scope: &Scope) -> Result<Vec<Write>> {
-        let index = |id: &str, after: Option<&Vec<u8>>| {
-            let path = home.index_file(scope, id);
-            Write { before: fs::read(&path).ok(), after: after.cloned(), path, owner: Owner::Cache }
-        };
-        let lock = |before: &Option<Vec<u8>>, after: &Option<Vec<u8>>| Write {
-            path: home.lock_file(scope),
-            before: before.clone(),
-            after: after.clone(),
-            owner: Owner::Home,
-        };
-        let bytes_of =
-            |lock: &Lock| (!lock.packages.is_empty()).then(|| lock.to_bytes()).transpose();
-        let (first, last) =
-            (disk::read_if_present(&home.lock_file(scope))?, bytes_of(&self.after)?);
-        // Until every edit is made, the lock must know how to undo both the old and the new ones.
-        let mut both = self.after.clone();
-        for (path, footprint) in &self.before.footprints {
-            both.footprints.entry(path.clone()).or_insert_with(|| footprint.clone());
+    fn writes(&self, home: &Home) -> Result<Vec<Write>> {
+        let place = &self.stored.place;
+        let mut writes = Writes::default();
+        for neighbour in &self.neighbours.unstored {
+            if !neighbour.place.lock_file(home).exists() {
+                writes.all_of(neighbour, home)?;
+            }
         }
-        let during = bytes_of(&both)?.or(first.clone());
-
-        let mut writes = vec![lock(&first, &during)];
-        writes.extend(self.harnesses.iter().map(|(id, prepared)| index(id, Some(&prepared.index))));
-        writes.extend(self.edits.files.iter().map(|edit| Write {
+        // Until every edit is made, the home must know how to undo both the old and the new ones.
+        let [earlier, shared] = &self.shared;
+        let mut both = shared.clone();
+        both.absorb(&earlier.footprints, &earlier.created_dirs);
+        both.absorb(&self.before.footprints, &self.before.created_dirs);
+        if !self.edits.files.is_empty() || self.before.footprints != self.after.footprints {
+            writes.file(SharedFootprints::path(home), both.to_bytes()?, Owner::Home)?;
+        }
+        let after = Installation {
+            place: place.clone(),
+            lock: self.after.clone(),
+            record: self.record.clone(),
+        };
+        if !self.after.packages.is_empty() {
+            writes.all_of(&after, home)?;
+        }
+        for (id, prepared) in &self.harnesses {
+            writes.file(place.index_file(home, id), Some(prepared.index.clone()), Owner::Cache)?;
+        }
+        writes.0.extend(self.edits.files.iter().map(|edit| Write {
             path: edit.path.clone(),
             before: edit.before.clone().map(String::into_bytes),
             after: edit.after.clone().map(String::into_bytes),
             owner: if edit.is_private { Owner::UserAlone } else { Owner::User },
         }));
-        writes.push(lock(&during, &last));
-        let unwired = self.before.harnesses().into_iter();
-        writes.extend(
-            unwired.filter(|id| !self.harnesses.contains_key(*id)).map(|id| index(id, None)),
-        );
-        writes.retain(|write| write.before != write.after);
-        Ok(writes)
+        writes.all_of(&after, home)?;
+        writes.file(SharedFootprints::path(home), shared.to_bytes()?, Owner::Home)?;
+        for id in self.before.harnesses().into_iter().filter(|id| !self.harnesses.contains_key(*id))
+        {
+            writes.file(place.index_file(home, id), None, Owner::Cache)?;
+        }
+        if place.scope != Scope::User {
+            self.project_writes(&mut writes, home)?;
+        }
+        writes.0.retain(|write| write.before != write.after);
+        Ok(writes.0)
     }
 
-    /// Drops what no lock needs, whether or not the change was made.
-    fn sweep(&self, home: &Home, scope: &Scope) {
-        let locks: Result<Vec<Lock>, _> =
-            home.scopes().iter().map(|scope| Lock::read(&home.lock_file(scope))).collect();
-        let Ok(own) = Lock::read(&home.lock_file(scope)) else {
-            return;
-        };
-        store::expire_state(&home.state_dir());
-        match own.packages.is_empty() {
-            true => drop(fs::remove_dir_all(home.scope_dir(scope))),
-            false => Mutes::of(home, scope).retain(|package| own.package(package).is_some()),
+    fn project_writes(&self, writes: &mut Writes, home: &Home) -> Result<()> {
+        let scope = &self.stored.place.scope;
+        let mut approvals = Approvals::read(home, scope, &Installation::all_of(home, scope));
+        self.after.packages.iter().for_each(|package| approvals.add(package));
+        writes.file(Approvals::path(home, scope), Some(approvals.to_bytes()?), Owner::Cache)?;
+        // By now each checkout that shared this lock has one of its own.
+        writes.file(home.lock_file(scope), None, Owner::Home)?;
+        for id in self.before.harnesses() {
+            writes.file(home.scope_dir(scope).join(format!("{id}.index")), None, Owner::Cache)?;
         }
-        // A hook that began before the change may still be running the previous version.
-        let previous = self.before.packages.iter().filter(|one| own.package(&one.name).is_some());
-        if let Ok(locks) = &locks {
-            keep_only(home, locks.iter().flat_map(|lock| &lock.packages).chain(previous).collect());
+        for former in &self.neighbours.replaced {
+            let mut emptied = former.clone();
+            emptied.lock = Lock::default();
+            emptied.record.settle(None, "");
+            emptied.record.is_approved = false;
+            writes.all_of(&emptied, home)?;
         }
+        Ok(())
     }
 }
 
-fn keep_only(home: &Home, packages: Vec<&Installed>) {
-    let plugins = packages.iter().flat_map(|one| one.snapshot.digests().values().cloned());
-    home.library(true).retain(&plugins.collect());
-    let needed: BTreeSet<PathBuf> = packages.iter().filter_map(|one| home.copy_dir(one)).collect();
-    for copy in home.copies().into_iter().filter(|copy| !needed.contains(copy)) {
-        fs::remove_dir_all(copy).ok();
+#[derive(Default)]
+struct Writes(Vec<Write>);
+
+impl Writes {
+    /// Starts from what an earlier write has left in the file.
+    fn file(&mut self, path: PathBuf, after: Option<Vec<u8>>, owner: Owner) -> Result<()> {
+        let before = match self.0.iter().rfind(|write| write.path == path) {
+            Some(earlier) => earlier.after.clone(),
+            None if owner == Owner::Cache => fs::read(&path).ok(),
+            None => disk::read_if_present(&path)?,
+        };
+        self.0.push(Write { path, before, after, owner });
+        Ok(())
+    }
+
+    fn all_of(&mut self, installation: &Installation, home: &Home) -> Result<()> {
+        let mut files = installation.files(home)?.into_iter();
+        files.try_for_each(|(path, bytes)| self.file(path, bytes, Owner::Home))
     }
 }

@@ -2,20 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::Result;
 
 use super::edit::Edits;
+use super::neighbours::Neighbours;
 use super::wanted::Member;
 use super::wiring::Wiring;
-use super::{FileEdit, Wanted, Workspace, compile, orphans};
+use super::{FileEdit, Wanted, Workspace, committed, compile, orphans};
 use crate::diagnostic::{Diagnostic, deduplicate};
+use crate::disk::real_path;
 use crate::harness::{Catalog, Layout};
 use crate::package::{Binary, Package};
 use crate::plan::{self, Plan};
 use crate::plugin::Known;
+use crate::process::find_program;
 use crate::store::project::{self, Listed};
-use crate::store::{Bundle, Lock};
+use crate::store::{Approvals, Bundle, Identity, Installation, Lock, Record, SharedFootprints};
+use crate::text::list;
 
 pub struct Change {
     pub before: Lock,
@@ -31,7 +36,16 @@ pub struct Change {
     pub bundles: BTreeMap<String, Bundle>,
     pub(super) edits: Edits,
     pub(super) vacated_dirs: Vec<PathBuf>,
+    /// With `before` as its lock.
+    pub(super) stored: Installation,
+    /// What goes with `after`.
+    pub(super) record: Record,
+    pub(super) approvals: Approvals,
+    /// As they are, and as they will be.
+    pub(super) shared: [SharedFootprints; 2],
+    pub(super) neighbours: Rc<Neighbours>,
     is_removal: bool,
+    is_addition: bool,
 }
 
 /// What one harness gets.
@@ -44,7 +58,8 @@ pub struct Prepared {
 
 impl Change {
     pub fn new(workspace: &Workspace, wanted: Wanted) -> Result<Self> {
-        let Wanted { before, members, listed, questions, is_removal, .. } = wanted;
+        let record = record_after(&wanted, workspace);
+        let Wanted { before, stored, approvals, members, listed, questions, .. } = wanted;
         let mut after = before.clone();
         after.packages.clear();
         let (mut packages, mut bundles) = (Vec::new(), BTreeMap::new());
@@ -56,12 +71,13 @@ impl Change {
         after.harness_versions.clear();
         after.profiles.clear();
         after.project_layouts.clear();
-        if let Some(root) = workspace.root() {
-            after.adopt_root(root);
-        }
         workspace.check_binding(&after.harnesses())?;
+        let shared = SharedFootprints::read(&workspace.home)?;
+        let mut known = shared.clone();
+        known.absorb(&before.footprints, &before.created_dirs);
+        let neighbours = Rc::new(Neighbours::of(workspace));
         let mut change = Self {
-            edits: Edits { files: Vec::new(), footprints: after.footprints.clone() },
+            edits: Edits { files: Vec::new(), footprints: known.footprints.clone() },
             diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
             harnesses: BTreeMap::new(),
             packages,
@@ -70,7 +86,13 @@ impl Change {
             before,
             after,
             questions,
-            is_removal,
+            stored,
+            record,
+            approvals,
+            shared: [shared, known],
+            neighbours: Rc::clone(&neighbours),
+            is_removal: wanted.is_removal,
+            is_addition: wanted.is_addition,
         };
         edit_project_file(workspace, &listed, change.after.packages.is_empty(), &mut change.edits)?;
 
@@ -82,6 +104,7 @@ impl Change {
         };
         // About the files as they will be, so only worth telling if the change can be made.
         let mut notes = Vec::new();
+        let mut plans = Vec::new();
         for id in change.harnesses_concerned(workspace) {
             let known = workspace.registry.get(&id)?;
             let plan = change.plan_for(known, workspace)?;
@@ -90,6 +113,8 @@ impl Change {
                 known,
                 plan: plan.as_ref(),
                 pending: &pending,
+                neighbours: &neighbours,
+                renews_trust: wanted.renews_trust,
                 fails_closed: change.after.fails_closed(&id),
                 is_shared: listed
                     .iter()
@@ -97,19 +122,14 @@ impl Change {
                     .any(|name| names(name, &id)),
             };
             let commands = change.wire(&wiring, &mut notes)?;
-            if let Some(plan) = plan {
-                let version = change.after.harness_versions.get(&id).cloned();
-                let surroundings = compile::surroundings_of(&change.after, &workspace.home);
-                let index = compile::index_of(
-                    &plan,
-                    version,
-                    surroundings,
-                    known,
-                    &workspace.registry,
-                    &workspace.home,
-                )?;
-                change.harnesses.insert(id, Prepared { plan, index, commands });
-            }
+            plans.extend(plan.map(|plan| (id, plan, commands)));
+        }
+        for (id, plan, commands) in plans {
+            let Workspace { home, registry, .. } = workspace;
+            let known = registry.get(&id)?;
+            let basis = compile::Basis::of(&change.after, change.after.revision(), known, home);
+            let index = compile::index_of(&plan, basis, known, registry, home)?;
+            change.harnesses.insert(id, Prepared { plan, index, commands });
         }
         change.settle_orphans(workspace, &listed)?;
 
@@ -117,11 +137,53 @@ impl Change {
             change.diagnostics.extend(notes);
         }
         deduplicate(&mut change.diagnostics);
-        change.after.footprints = change.edits.footprints.clone();
-        change.vacated_dirs = change.edits.vacated(&change.after.created_dirs);
-        change.after.created_dirs.retain(|dir| dir.exists() && !change.vacated_dirs.contains(dir));
-        change.after.created_dirs.extend(change.edits.new_dirs());
+        change.ask_about_losses(workspace);
+        change.keep_footprints(workspace);
         Ok(change)
+    }
+
+    /// Refusals that end although no edit to a linked package explains it.
+    fn ask_about_losses(&mut self, workspace: &Workspace) {
+        let mut released = self.released_refusals(&workspace.registry);
+        released.retain(|name| {
+            let package = name.split_once('/').and_then(|(package, _)| self.after.package(package));
+            package.is_none_or(|package| !package.follows_source)
+        });
+        if !released.is_empty() {
+            self.questions
+                .push(format!("These will no longer refuse as they did: {}.", list(released)));
+        }
+        for former in &self.neighbours.replaced {
+            let names = list(former.lock.packages.iter().map(|package| &package.name));
+            self.questions.push(format!(
+                "The project's id has changed. What it had under the old one goes: {names}."
+            ));
+        }
+    }
+
+    /// A checkout's lock has those of its own files, which move with it.
+    fn keep_footprints(&mut self, workspace: &Workspace) {
+        // Another project may have made a folder through a link of its own.
+        let edited = self.edits.files.iter().flat_map(|edit| edit.path.ancestors());
+        let spelled = |dir: &PathBuf| {
+            edited.clone().find(|own| real_path(own) == real_path(dir)).unwrap_or(dir).into()
+        };
+        let mut dirs: BTreeSet<PathBuf> = self.shared[1].created_dirs.iter().map(spelled).collect();
+        self.vacated_dirs = self.edits.vacated(&dirs);
+        dirs.retain(|dir| dir.exists() && !self.vacated_dirs.contains(dir));
+        dirs.extend(self.edits.new_dirs());
+        let root = workspace.root().filter(|_| !self.after.packages.is_empty());
+        let is_own = |path: &Path| root.is_some_and(|root| path.starts_with(root));
+        let footprints = self.edits.footprints.clone().into_iter();
+        let (own, mut shared): (BTreeMap<_, _>, BTreeMap<_, _>) =
+            footprints.partition(|(path, _)| is_own(path));
+        let is_written = |path: &Path| {
+            self.edits.files.iter().any(|edit| real_path(&edit.path) == real_path(path))
+        };
+        shared.retain(|path, _| path.exists() || is_written(path));
+        let (own_dirs, shared_dirs) = dirs.into_iter().partition(|dir| is_own(dir));
+        (self.after.footprints, self.after.created_dirs) = (own, own_dirs);
+        self.shared[1] = SharedFootprints::new(shared, shared_dirs);
     }
 
     /// Those that have or had a package. When the last one goes, any could hold stray entries.
@@ -166,9 +228,8 @@ impl Change {
             let layout = plan.map(|_| (id.clone(), orphans::relative_to(root, current.clone())));
             self.after.project_layouts.extend(layout);
             let mut commands = wiring.edit(&current, &mut self.edits, notes)?;
-            if wiring.fail_closed_file(&current).is_none() {
-                commands.extend(self.wire_user_files(wiring)?);
-            }
+            let borrows = wiring.fail_closed_file(&current).is_none();
+            commands.extend(self.wire_user_files(wiring, borrows, notes)?);
             return Ok(commands);
         }
         let earlier = self.before.profiles.get(id).into_iter().flatten();
@@ -200,20 +261,47 @@ impl Change {
         Ok(commands)
     }
 
-    /// A project's `--fail-closed` entry, in the current profile and any that had it before.
-    fn wire_user_files(&mut self, wiring: &Wiring) -> Result<Option<String>> {
-        let id = &wiring.known.manifest.id;
-        let mut profiles = self.before.profiles.get(id).cloned().unwrap_or_default();
+    /// What a project has in the user's hook file, in the current profile and any that had it before.
+    fn wire_user_files(
+        &mut self,
+        wiring: &Wiring,
+        borrows_fail_closed: bool,
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<Vec<String>> {
+        let manifest = &wiring.known.manifest;
+        let mut profiles = self.before.profiles.get(&manifest.id).cloned().unwrap_or_default();
         let current = wiring.workspace.user_layout(wiring.known)?;
+        // A project may be wired for a harness that only teammates use.
+        let is_used = self.is_addition
+            || current.user_dir.is_dir()
+            || find_program(&manifest.program).is_some();
+        let was_wired = profiles.iter().any(|layout| layout.user_dir == current.user_dir);
         profiles.retain(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
-        profiles.push(current);
+        profiles.push(current.clone());
         profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
-        let mut command = None;
-        for layout in &profiles {
-            command = wiring.borrow_user_file(layout, &mut self.edits)?;
+        let (mut commands, mut wired) = (Vec::new(), Vec::new());
+        for layout in profiles {
+            // Removing a package wires no new profile.
+            let closes_gaps = layout != current || was_wired || (is_used && !self.is_removal);
+            let own = wiring.edit_user_file(
+                &layout,
+                closes_gaps,
+                borrows_fail_closed,
+                &mut self.edits,
+                notes,
+            )?;
+            wired.extend((!own.is_empty()).then(|| layout.clone()));
+            if layout == current {
+                commands = own;
+            }
         }
-        self.after.profiles.extend(command.is_some().then(|| (id.clone(), profiles)));
-        Ok(command)
+        self.after.profiles.extend((!wired.is_empty()).then(|| (manifest.id.clone(), wired)));
+        Ok(commands)
+    }
+
+    /// The other checkouts of the project, whose rules stay as they are.
+    pub fn other_checkouts(&self) -> Vec<&Path> {
+        self.neighbours.of_project(&self.stored.place.scope).map(Installation::root).collect()
     }
 
     pub fn edits(&self) -> &[FileEdit] {
@@ -223,14 +311,32 @@ impl Change {
     /// Whether an index is missing, damaged or from another version.
     pub fn renews_index(&self, workspace: &Workspace) -> bool {
         self.harnesses.iter().any(|(id, prepared)| {
-            let stored = std::fs::read(workspace.home.index_file(&workspace.scope(), id));
+            let stored = std::fs::read(workspace.place().index_file(&workspace.home, id));
             !stored.is_ok_and(|bytes| bytes == prepared.index)
         })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.edits.files.is_empty() && self.before.packages == self.after.packages
+        self.edits.files.is_empty()
+            && self.before.packages == self.after.packages
+            && self.stored.record.held == self.record.held
     }
+}
+
+fn record_after(wanted: &Wanted, workspace: &Workspace) -> Record {
+    let mut record = wanted.stored.record.clone();
+    let Some(root) = workspace.root() else { return record };
+    if wanted.settled.as_ref().is_none_or(|names| !names.is_empty()) {
+        let commit = committed::head_commit(root);
+        match &wanted.settled {
+            Some(names) => names.iter().for_each(|name| record.settle(Some(name), &commit)),
+            None => record.settle(None, &commit),
+        }
+    }
+    record.identity = Identity::of(root);
+    record.is_synced |= !wanted.members.is_empty();
+    record.is_approved |= record.is_synced;
+    record
 }
 
 /// A package that comes from its approved copy gets its plugins back from a bundle that has them.

@@ -3,90 +3,75 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-
+use super::launcher::{Launcher, PROGRAM};
 use crate::disk::real_path;
-use crate::process::find_program;
 use crate::shell;
-use crate::store::{Home, Scope};
+use crate::store::{Home, HookScope, project};
 use crate::text::{shell_word, single_quoted};
 
-const PROGRAM: &str = "style";
+/// What the hook ends with to have the line exit 2. A broken binary could end with 2 by itself.
+const REFUSAL_CODE: u8 = 102;
 
-/// How a harness reaches this binary and this home.
-pub enum Launcher {
-    Plain,
-    Absolute { binary: String, home: String },
+/// One call of the hook.
+pub struct Call<'a> {
+    pub launcher: &'a Launcher,
+    pub harness: &'a str,
+    pub scope: &'a HookScope,
+    pub event: &'a str,
 }
 
-impl Launcher {
-    pub fn for_home(home: &Home) -> Result<Self> {
-        let binary =
-            real_path(&std::env::current_exe().context("cannot tell where this binary is")?);
-        ensure!(
-            binary.is_file(),
-            "this binary was replaced or removed while it ran; run the command again"
-        );
-        if home.is_default()
-            && find_program(PROGRAM).is_some_and(|found| real_path(&found) == binary)
-        {
-            return Ok(Self::Plain);
-        }
-        let text = |path: &PathBuf| {
-            path.to_str()
-                .map(String::from)
-                .with_context(|| format!("{} is not UTF-8", path.display()))
-        };
-        Ok(Self::Absolute { binary: text(&binary)?, home: text(&home.root)? })
-    }
-
-    pub fn plain_reaches(home: &Home) -> bool {
-        home.is_default() && find_program(PROGRAM).is_some()
-    }
-
+impl Call<'_> {
     fn program(&self) -> String {
-        match self {
-            Self::Plain => PROGRAM.into(),
-            Self::Absolute { binary, .. } => single_quoted(binary),
+        match self.launcher {
+            Launcher::Plain => PROGRAM.into(),
+            Launcher::Absolute { binary, .. } => single_quoted(binary),
         }
     }
 
     /// The call itself, with nothing for when it fails.
-    pub fn call(
-        &self,
-        harness: &str,
-        scope: &Scope,
-        event: &str,
-        native_hook: Option<&str>,
-    ) -> String {
-        let (program, event) = (self.program(), shell_word(event));
+    pub fn words(&self, native_hook: Option<&str>) -> String {
+        let Self { harness, scope, .. } = self;
+        let (program, event) = (self.program(), shell_word(self.event));
         let native = native_hook.map_or(String::new(), |name| format!(" --native {name}"));
-        let home = match self {
-            Self::Plain => String::new(),
-            Self::Absolute { home, .. } => format!(" --style-home {}", single_quoted(home)),
+        let home = match self.launcher {
+            Launcher::Plain => String::new(),
+            Launcher::Absolute { home, .. } => format!(" --style-home {}", single_quoted(home)),
         };
         format!("{program} hook --harness {harness} --scope {scope} --event {event}{native}{home}")
     }
 
+    /// Its exit code is the hook's answer, so only a missing binary is passed over.
+    pub fn for_native_hook(&self, name: &str) -> String {
+        let (call, program) = (self.words(Some(name)), self.program());
+        format!("{call} || {{ code=$?; ! command -v {program} >/dev/null || exit $code; }}")
+    }
+
     /// `notice` is what to print if the binary is missing or dies, in the harness's reply format.
-    pub fn command(
-        &self,
-        harness: &str,
-        scope: &Scope,
-        event: &str,
-        native_hook: Option<&str>,
-        notice: Option<&str>,
-    ) -> String {
-        let (call, program) = (self.call(harness, scope, event, native_hook), self.program());
-        match (native_hook, notice) {
-            // Its exit code is the hook's answer, so only a missing binary is passed over.
-            (Some(_), _) => {
-                format!("{call} || {{ code=$?; ! command -v {program} >/dev/null || exit $code; }}")
-            }
-            (None, Some(notice)) => format!("{call} || printf %s {}", single_quoted(notice)),
-            (None, None) => format!("{call} || true"),
+    pub fn for_rules(&self, notice: Option<&str>, may_exit_2: bool) -> String {
+        let mut call = self.words(None);
+        let mut steps = Vec::new();
+        if may_exit_2 {
+            call += &format!(" --refusal-code {REFUSAL_CODE}");
+            steps.push(format!("test $? = {REFUSAL_CODE} && exit 2"));
+        }
+        if notice.is_some() && *self.scope == HookScope::Projects {
+            steps.push(search_upwards(&format!("test -f {}", project::FILE), 0));
+        }
+        steps.push(
+            notice.map_or("true".into(), |text| format!("printf %s {}", single_quoted(text))),
+        );
+        match steps.as_slice() {
+            [step] => format!("{call} || {step}"),
+            _ => format!("{call} || {{ {}; }}", steps.join("; ")),
         }
     }
+}
+
+/// Goes up until `test` holds, or else exits. It has no variable, which a harness might fill in.
+pub fn search_upwards(test: &str, exit_code: u8) -> String {
+    format!(
+        "until {test}; do test . -ef .. && exit {exit_code}; cd -P .. || exit {exit_code}; done"
+    )
 }
 
 /// One of our commands, as found in a harness's file.
@@ -97,11 +82,13 @@ pub struct Wired {
     pub program: String,
     pub is_plain: bool,
     pub harness: String,
-    pub scope: Scope,
+    pub scope: HookScope,
     pub event: String,
     pub native_hook: Option<String>,
     /// Whether this is the extra entry of `--fail-closed`.
     pub fails_closed: bool,
+    /// Whether the line lets a refusal by exit code through.
+    pub may_exit_2: bool,
     pub home: Option<PathBuf>,
 }
 
@@ -116,6 +103,20 @@ impl Wired {
             let words: Vec<&str> = command.words().iter().map(shell::Word::text).collect();
             Self::of_words(text, &words).filter(|wired| position == 0 || wired.fails_closed)
         })
+    }
+
+    pub fn runs_rules(&self) -> bool {
+        self.native_hook.is_none() && !self.fails_closed
+    }
+
+    /// Whether this is the entry through which `home` answers for all of its projects.
+    pub fn is_for_projects_of(&self, home: &Home) -> bool {
+        self.scope == HookScope::Projects && self.is_of(home)
+    }
+
+    pub fn is_of(&self, home: &Home) -> bool {
+        let own = self.home.clone().unwrap_or_else(|| Home::default_root(&home.user_home));
+        real_path(&own) == real_path(&home.root)
     }
 
     fn of_words(command: &str, words: &[&str]) -> Option<Self> {
@@ -134,6 +135,7 @@ impl Wired {
             event: (*event).into(),
             native_hook: option("--native").map(String::from),
             fails_closed: rest.last() == Some(&"--fail-closed"),
+            may_exit_2: option("--refusal-code").is_some(),
             home: option("--style-home").map(PathBuf::from),
         })
     }

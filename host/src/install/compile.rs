@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::Workspace;
+use super::{InForce, Workspace};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Decision, Entry, Interests, Kind, Verdict};
 use crate::harness::{Catalog, Manifest, Site};
@@ -18,6 +18,8 @@ const CODEC_FAILED: &str =
     "style could not run its codec, so its rules are not enforced. Run `style sync`.";
 const CODEC_FAILED_CLOSED: &str =
     "style could not check this, and a rule fails closed. Ask the user to run `style sync`.";
+const CODEC_FAILED_ASKING: &str =
+    "style could not check this against the rules that refuse. The user can run `style sync`.";
 
 /// The package as the user approved it, whatever its source says now.
 pub(super) fn approved(
@@ -38,18 +40,15 @@ pub(super) fn approved(
     })
 }
 
-/// Takes out the packages whose approved copies no longer load, as after an upgrade to a stricter
-/// version. Returns each one's name and fault.
-pub fn drop_invalid(lock: &mut Lock, catalog: &dyn Catalog) -> Vec<(String, Diagnostic)> {
-    let fault = |one: &Installed| Some((one.name.clone(), approved(one, catalog).err()?));
-    let invalid: Vec<_> = lock.packages.iter().filter_map(fault).collect();
-    lock.packages.retain(|one| invalid.iter().all(|(name, _)| *name != one.name));
-    invalid
-}
-
-/// In install order.
-pub fn approved_packages(lock: &Lock, catalog: &dyn Catalog) -> Result<Vec<Package>> {
-    lock.packages.iter().map(|installed| Ok(approved(installed, catalog)?)).collect()
+/// As [`approved`], but with what can be saved of a copy that is no longer valid.
+pub(super) fn salvaged(
+    installed: &Installed,
+    catalog: &dyn Catalog,
+) -> Result<Package, Diagnostic> {
+    let Installed { name, snapshot, settings, overrides, .. } = installed;
+    approved(installed, catalog).or_else(|fault| {
+        package::salvage(name, snapshot, settings, overrides, catalog).ok_or(fault)
+    })
 }
 
 /// Starts the harness to ask for its version, but only if one of the packages cares.
@@ -92,12 +91,15 @@ pub(super) fn plan_of(
     plan::plan(&own, &setup)
 }
 
-/// The approved rules as each harness has them, by its id.
+/// The rules in force as each harness has them, by its id.
 pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>> {
-    let (lock, registry) = (workspace.lock()?, &workspace.registry);
-    let packages = approved_packages(&lock, registry)?;
-    let manifests = lock.harnesses().into_iter().filter_map(|id| registry.find(id));
-    Ok(manifests.map(|one| (one.id.clone(), plan_of(&lock, &packages, one, registry))).collect())
+    let (in_force, registry) = (workspace.in_force()?, &workspace.registry);
+    let mut plans = BTreeMap::new();
+    for manifest in in_force.harnesses().into_iter().filter_map(|id| registry.find(id)) {
+        let plan = in_force.plan(manifest, registry, &|one| approved(one, registry))?;
+        plans.insert(manifest.id.clone(), plan);
+    }
+    Ok(plans)
 }
 
 pub fn surroundings_of(lock: &Lock, home: &Home) -> Surroundings {
@@ -105,22 +107,69 @@ pub fn surroundings_of(lock: &Lock, home: &Home) -> Surroundings {
     Surroundings { roots: lock.roots.clone(), sources: dirs.collect(), ..Surroundings::default() }
 }
 
-/// The index that the lock's last change wrote, made again.
-pub fn index_from_lock(
-    lock: &Lock,
-    known: &Known,
-    registry: &Registry,
-    home: &Home,
-) -> Result<Vec<u8>> {
-    let plan = plan_of(lock, &approved_packages(lock, registry)?, &known.manifest, registry);
-    let version = lock.harness_versions.get(&known.manifest.id).cloned();
-    index_of(&plan, version, surroundings_of(lock, home), known, registry, home)
+impl InForce {
+    /// The bytes of the harness's index.
+    pub fn index(&self, known: &Known, registry: &Registry, home: &Home) -> Result<Vec<u8>> {
+        let plan = self.plan(&known.manifest, registry, &|one| approved(one, registry))?;
+        self.index_of(&plan, known, registry, home)
+    }
+
+    /// The faults of copies that no longer load, as after an upgrade to a stricter version, each
+    /// with its package's name.
+    pub fn invalid_copies(&self, catalog: &dyn Catalog) -> Vec<(String, Diagnostic)> {
+        let fault = |one: &Installed| Some((one.name.clone(), approved(one, catalog).err()?));
+        self.versions().filter_map(fault).collect()
+    }
+
+    /// For when some approved copy is no longer valid.
+    pub fn salvaged_index(
+        &self,
+        known: &Known,
+        registry: &Registry,
+        home: &Home,
+    ) -> Result<Vec<u8>> {
+        let mut plan = self.plan(&known.manifest, registry, &|one| salvaged(one, registry))?;
+        plan.entries.iter_mut().for_each(package::soften_stand_in);
+        self.index_of(&plan, known, registry, home)
+    }
+
+    fn index_of(
+        &self,
+        plan: &Plan,
+        known: &Known,
+        registry: &Registry,
+        home: &Home,
+    ) -> Result<Vec<u8>> {
+        let basis = Basis::of(&self.installation.lock, self.revision(), known, home);
+        index_of(plan, basis, known, registry, home)
+    }
+}
+
+/// What an index holds besides its rules.
+#[derive(Default)]
+pub struct Basis {
+    pub revision: String,
+    pub harness_version: Option<String>,
+    pub surroundings: Surroundings,
+}
+
+impl Basis {
+    pub(super) fn of(lock: &Lock, revision: String, known: &Known, home: &Home) -> Self {
+        let harness_version = lock.harness_versions.get(&known.manifest.id).cloned();
+        Self { revision, harness_version, surroundings: surroundings_of(lock, home) }
+    }
+}
+
+/// For rules that are not installed.
+impl From<Surroundings> for Basis {
+    fn from(surroundings: Surroundings) -> Self {
+        Self { surroundings, ..Self::default() }
+    }
 }
 
 pub fn index_of(
     plan: &Plan,
-    harness_version: Option<String>,
-    mut surroundings: Surroundings,
+    Basis { revision, harness_version, mut surroundings }: Basis,
     known: &Known,
     registry: &Registry,
     home: &Home,
@@ -129,18 +178,27 @@ pub fn index_of(
     let with_rules = || manifest.events.iter().filter(|event| event.kind != Kind::Other);
     let closed = plan.entries.iter().filter(|entry| Entry::fails_closed(entry));
     let closed_kinds: BTreeSet<Kind> = closed.map(|entry| entry.kind).collect();
+    let fails_asking = plan.entries.iter().any(Entry::fails_asking);
     let fallbacks = with_rules().map(|event| {
-        let refusal = Verdict {
-            decision: Decision::Deny,
-            reason: Some(CODEC_FAILED_CLOSED.into()),
-            ..Verdict::notice(CODEC_FAILED)
+        let refusal = match event.kind {
+            kind if closed_kinds.contains(&kind) => Some((Decision::Deny, CODEC_FAILED_CLOSED)),
+            Kind::ToolPre if fails_asking => {
+                let decision = if event.capabilities.ask { Decision::Ask } else { Decision::Deny };
+                Some((decision, CODEC_FAILED_ASKING))
+            }
+            _ => None,
         };
+        let refusal = refusal.map(|(decision, reason)| Verdict {
+            decision,
+            reason: Some(reason.into()),
+            ..Verdict::notice(CODEC_FAILED)
+        });
         let encode =
             |verdict| known.codec.encode(&event.name, "", verdict, None).map(|(reply, _)| reply);
         Ok(Fallback {
             native: event.name.clone(),
             notice: encode(&Verdict::notice(CODEC_FAILED))?,
-            refusal: closed_kinds.contains(&event.kind).then(|| encode(&refusal)).transpose()?,
+            refusal: refusal.as_ref().map(encode).transpose()?,
         })
     });
     surroundings.native_hooks = plan.native_hooks.clone();
@@ -154,6 +212,7 @@ pub fn index_of(
         fallbacks: fallbacks.collect::<Result<_>>()?,
         header: Header {
             codec_key: known.source.key().into(),
+            revision,
             harness: manifest.id.clone(),
             harness_version,
             traits: manifest.traits.clone(),
@@ -162,6 +221,7 @@ pub fn index_of(
                 .collect(),
             interests: Interests::of(&plan.entries),
             closed_kinds,
+            fails_asking,
         },
         surroundings,
         entries: &plan.entries,

@@ -1,5 +1,6 @@
 //! What has changed since the user approved it. Only bytes are compared: nothing is loaded or run.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Workspace;
@@ -7,8 +8,9 @@ use crate::diagnostic::Diagnostic;
 use crate::package::{Code, Files};
 use crate::store::project::{self, Listed, ProjectFile};
 use crate::store::{Bundle, Home, Installed, Lock, Source, Tuning};
+use crate::text::list;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Drift {
     /// Whether the project's file is unreadable, or asks for something other than what is in force.
     pub project_file: bool,
@@ -18,11 +20,28 @@ pub struct Drift {
     pub in_project: Vec<String>,
     /// The pinned packages whose source on this machine has moved on.
     pub updatable: Vec<String>,
+    /// The refusals that the checkout has dropped or changed, and that hold all the same.
+    pub kept: BTreeSet<String>,
+    /// Whether the checkout has rules in force, and no project file.
+    pub is_lost: bool,
     /// The project's files and directories that this rests on.
     pub watched: Vec<PathBuf>,
 }
 
 impl Drift {
+    /// Whether the checkout asks for something that waits for `sync`.
+    pub fn is_in_project(&self) -> bool {
+        self.project_file || !self.in_project.is_empty() || !self.kept.is_empty()
+    }
+
+    /// For a package of the project's.
+    pub(super) fn set_changed(&mut self, name: &str, has_changed: bool) {
+        for names in [&mut self.packages, &mut self.in_project] {
+            names.retain(|known| known != name);
+            names.extend(has_changed.then(|| name.into()));
+        }
+    }
+
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let changed = |name: &String| {
             let message = format!("the source of `{name}` differs from what is in force");
@@ -35,7 +54,14 @@ impl Drift {
         let pinned = self.updatable.iter();
         let pinned =
             pinned.map(|name| changed(name).help(format!("`style update {name}` takes it")));
-        file.into_iter().chain(linked).chain(pinned).collect()
+        let kept = (!self.kept.is_empty()).then(|| {
+            let names = list(&self.kept);
+            let message = format!(
+                "this checkout drops or changes {names}, but the refusals stay as they were"
+            );
+            Diagnostic::warning("refusal-kept", message).help("run `style sync` to follow it")
+        });
+        file.into_iter().chain(linked).chain(pinned).chain(kept).collect()
     }
 }
 

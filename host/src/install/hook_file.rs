@@ -11,7 +11,7 @@ use super::edit::refusal;
 use super::json_text::JsonText;
 use crate::diagnostic::{Diagnostic, SourceFile, Span};
 use crate::harness::{HookEntry, HookFile};
-use crate::store::Footprint;
+use crate::store::{Footprint, HookScope};
 
 const BOM: &str = "\u{feff}";
 const NEW_FILE: &str = "{}\n";
@@ -67,6 +67,10 @@ pub fn reconcile(
         footprint.bom_removed |= has_bom && !file.tolerates("bom");
         let bom = if has_bom && file.tolerates("bom") { BOM } else { "" };
         return Ok(Some(format!("{bom}{}", json.text)));
+    }
+    // Whichever scope leaves the file last puts it back as it was.
+    if !wired_commands(&json.text).is_empty() {
+        return Ok(Some(format!("{}{}", if has_bom { BOM } else { "" }, json.text)));
     }
     let left = std::mem::take(footprint);
     footprint.placeholders = left.placeholders;
@@ -130,8 +134,10 @@ impl Editor<'_> {
                 let same_hook = |entry: &&HookEntry| {
                     entry.list_path == path
                         && wired_in(&entry.json).is_some_and(|own| {
-                            (own.native_hook, own.fails_closed)
-                                == (wired.native_hook.clone(), wired.fails_closed)
+                            (&own.native_hook, own.fails_closed)
+                                == (&wired.native_hook, wired.fails_closed)
+                                && (own.scope == HookScope::Projects)
+                                    == (wired.scope == HookScope::Projects)
                         })
                 };
                 let (ours, theirs) = split(item);

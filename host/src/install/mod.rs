@@ -7,32 +7,41 @@ mod apply;
 mod approval;
 mod change;
 mod command_line;
+mod committed;
 mod compile;
 mod drift;
 mod edit;
 mod fail_closed;
 mod fetch;
 mod hook_file;
+mod in_force;
 mod journal;
 mod json_text;
+mod kin;
+mod launcher;
+mod neighbours;
 mod origin;
 mod orphans;
 mod other_files;
+mod rule_changes;
+mod sweep;
 mod trust;
+mod user_entry;
 mod wanted;
 mod wiring;
 mod workspace;
 
 pub use change::Change;
 pub use command_line::Wired;
-pub use compile::{
-    approved_packages, detect_version, drop_invalid, harness_config, index_from_lock, index_of,
-    plans, surroundings_of,
-};
+pub use compile::{detect_version, harness_config, index_of, plans, surroundings_of};
 pub use drift::{damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;
 pub use hook_file::wired_commands;
+pub use in_force::InForce;
 pub use journal::{Recovery, is_interrupted, recover};
+pub use kin::installation_at;
 pub use origin::Origin;
+pub use rule_changes::RuleChanges;
+pub use trust::obstacles;
 pub use wanted::{Choices, Wanted};
 pub use workspace::{Project, Workspace};

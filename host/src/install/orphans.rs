@@ -7,10 +7,11 @@ use anyhow::Result;
 
 use super::command_line::Wired;
 use super::edit::Edits;
+use super::neighbours::Neighbours;
 use super::{Change, Workspace, hook_file, other_files};
 use crate::harness::{Catalog, Layout};
 use crate::store::project::Listed;
-use crate::store::{Footprint, Scope};
+use crate::store::{Home, HookScope, Scope};
 
 /// A harness that has no codec, in one scope.
 struct Orphan<'a> {
@@ -19,6 +20,8 @@ struct Orphan<'a> {
     /// The packages that are still for it, even if only a teammate has them.
     packages: Vec<&'a str>,
     fails_closed: bool,
+    home: &'a Home,
+    neighbours: &'a Neighbours,
 }
 
 impl Change {
@@ -28,7 +31,7 @@ impl Change {
         workspace: &Workspace,
         listed: &[Listed],
     ) -> Result<()> {
-        let Self { before, after, edits, .. } = self;
+        let Self { before, after, edits, neighbours, .. } = self;
         let with_codec = workspace.registry.ids();
         for id in before.harnesses().into_iter().filter(|id| !with_codec.contains(id)) {
             let installed = after.packages.iter().map(|one| (&*one.name, &one.harnesses));
@@ -38,6 +41,8 @@ impl Change {
                 scope: workspace.scope(),
                 packages: all.filter(|(_, ids)| ids.contains(id)).map(|(name, _)| name).collect(),
                 fails_closed: after.fails_closed(id),
+                home: &workspace.home,
+                neighbours,
             };
             let (profiles, own) = (before.profiles.get(id), before.project_layouts.get(id));
             // Another home may have taken a profile over.
@@ -69,27 +74,26 @@ impl Orphan<'_> {
         name.split_once('/').is_some_and(|(package, _)| self.packages.contains(&package))
     }
 
-    fn is_surplus(&self, wired: &Wired) -> bool {
+    fn is_surplus(&self, wired: &Wired, layout: &Layout) -> bool {
         let is_needed = match &wired.native_hook {
             Some(name) => self.keeps(name),
             None if wired.fails_closed => self.fails_closed,
             None => !self.packages.is_empty(),
         };
-        wired.harness == self.id && wired.scope == self.scope && !is_needed
+        let is_own = match &wired.scope {
+            HookScope::One(scope) => *scope == self.scope,
+            HookScope::Projects => {
+                wired.is_of(self.home) && !self.neighbours.use_profile(self.id, layout)
+            }
+        };
+        wired.harness == self.id && is_own && !is_needed
     }
 
     fn prune_hooks(&self, layout: &Layout, edits: &mut Edits) -> Result<()> {
-        let is_surplus = |wired: &Wired| self.is_surplus(wired);
+        let is_surplus = |wired: &Wired| self.is_surplus(wired, layout);
         for file in &layout.hook_files {
             edits.change(&file.path, true, |before, footprint| {
-                if self.packages.is_empty() {
-                    return hook_file::reconcile(before, file, &[], &is_surplus, footprint);
-                }
-                // The entries that stay will need the footprint when they go.
-                let mut spare = Footprint { bom_removed: false, ..footprint.clone() };
-                let text = hook_file::reconcile(before, file, &[], &is_surplus, &mut spare)?;
-                footprint.placeholders = spare.placeholders;
-                Ok(text)
+                hook_file::reconcile(before, file, &[], &is_surplus, footprint)
             })?;
             if !file.shared && self.packages.is_empty() {
                 other_files::git_exclude(edits, &file.path, false)?;

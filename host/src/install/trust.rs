@@ -4,10 +4,13 @@ use anyhow::Result;
 
 use super::edit::refusal;
 use super::json_text::JsonText;
-use super::{Change, Workspace};
+use super::{Change, Wired, Workspace};
 use crate::diagnostic::Diagnostic;
-use crate::harness::Setting;
-use crate::plugin::Question;
+use crate::harness::{Finding, Setting};
+use crate::plugin::{Known, Question};
+use crate::store::HookScope;
+
+const UNTRUSTED: &str = "hooks-untrusted";
 
 impl Change {
     /// Adds what the codecs need for trust to the change, so that it is shown and asked about.
@@ -33,13 +36,7 @@ impl Change {
         let mut problems = Vec::new();
         for (id, wiring) in &self.harnesses {
             let known = workspace.registry.get(id)?;
-            let findings = known.codec.inquire(&Question {
-                topic: if grant_trust { "trust" } else { "health" },
-                site: &workspace.site(known),
-                commands: &wiring.commands,
-                transcript_path: None,
-                program: Some(&known.manifest.program),
-            })?;
+            let findings = obstacles(workspace, known, &wiring.commands, grant_trust)?;
             problems.extend(findings.into_iter().map(|finding| Diagnostic {
                 help: finding.fix,
                 ..Diagnostic::warning(&finding.code, finding.message)
@@ -47,6 +44,55 @@ impl Change {
         }
         Ok(problems)
     }
+}
+
+/// What keeps the harness from running these commands. The project's own hooks and the entry for
+/// all projects can each do without the other.
+pub fn obstacles(
+    workspace: &Workspace,
+    known: &Known,
+    commands: &[String],
+    grant_trust: bool,
+) -> Result<Vec<Finding>> {
+    let site = workspace.site(known);
+    let ask = |topic, commands: &[String]| {
+        let program = Some(known.manifest.program.as_str());
+        known.codec.inquire(&Question {
+            topic,
+            site: &site,
+            commands,
+            transcript_path: None,
+            program,
+        })
+    };
+    let mut findings = ask(if grant_trust { "trust" } else { "health" }, commands)?;
+    let (for_all, own): (Vec<Wired>, Vec<Wired>) = (commands.iter())
+        .filter_map(|command| Wired::parse(command))
+        .partition(|wired| wired.scope == HookScope::Projects);
+    let Some(at) = findings.iter().position(|finding| finding.code == UNTRUSTED) else {
+        return Ok(findings);
+    };
+    let is_trusted = |part: &[Wired]| -> Result<bool> {
+        let commands: Vec<String> = part.iter().map(|wired| wired.command.clone()).collect();
+        Ok(ask("health", &commands)?.is_empty())
+    };
+    let title = &known.manifest.title;
+    let message = if for_all.is_empty() || own.is_empty() {
+        return Ok(findings);
+    } else if is_trusted(&own)? {
+        format!(
+            "{title} has not trusted style's entries in your own hook file, so it may run unguarded in a subfolder or a worktree"
+        )
+    } else if !is_trusted(&for_all)? {
+        return Ok(findings);
+    } else if own.iter().all(Wired::runs_rules) {
+        findings.remove(at);
+        return Ok(findings);
+    } else {
+        format!("{title} applies the rules, but does not run all of the project's other hooks here")
+    };
+    findings[at] = Finding { code: "hooks-partial".into(), message, fix: findings[at].fix.take() };
+    Ok(findings)
 }
 
 /// A value that is there already stays: it may be the user's refusal.

@@ -1,18 +1,22 @@
 //! The edits that make one harness call us, or stop calling us.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::Result;
 
-use super::command_line::{Launcher, Wired};
+use super::command_line::{Call, Wired};
 use super::edit::Edits;
+use super::launcher::Launcher;
+use super::neighbours::Neighbours;
 use super::{Workspace, hook_file, other_files};
 use crate::diagnostic::Diagnostic;
+use crate::disk::real_path;
 use crate::engine::{Kind, Verdict};
 use crate::harness::{HookEntry, HookFile, Layout};
 use crate::plan::Plan;
 use crate::plugin::{Hook, Known};
-use crate::store::Scope;
+use crate::store::{HookScope, Scope};
 
 /// A harness lets a call through when its hook times out, so we keep the time ourselves.
 const TIMEOUT_SECONDS: u32 = 3600;
@@ -32,6 +36,9 @@ pub struct Wiring<'a> {
     /// Whether the project's rule hooks serve a teammate, even with nothing in them for this user.
     pub is_shared: bool,
     pub fails_closed: bool,
+    pub neighbours: &'a Neighbours,
+    /// Whether the user has asked for trust, so that an entry may change without losing it.
+    pub renews_trust: bool,
 }
 
 impl Wiring<'_> {
@@ -43,20 +50,23 @@ impl Wiring<'_> {
         notes: &mut Vec<Diagnostic>,
     ) -> Result<Vec<String>> {
         let Self { workspace, plan, .. } = *self;
-        let is_ours = |wired: &Wired| self.is_ours(wired);
+        let id = &self.known.manifest.id;
         let mut commands = Vec::new();
+        // Of all its files: a command is run once only if it is the same in each.
+        let mut found = Vec::new();
         let mut was_plain = false;
         for file in &layout.hook_files {
+            let is_ours = |wired: &Wired| self.is_ours(wired, &file.path, layout);
             edits.change(&file.path, true, |before, footprint| {
                 let mut entries = Vec::new();
                 if let Some(plan) = plan {
-                    was_plain |= hook_file::wired_commands(before.unwrap_or_default())
-                        .iter()
-                        .any(|wired| file.shared && is_ours(wired) && wired.is_plain);
-                    let launcher = launcher_for(workspace, file, was_plain, notes)?;
-                    let mut hooks = self.hooks(plan, &launcher)?;
+                    found.extend(found_in(before, &is_ours));
+                    was_plain |= file.shared && found.iter().any(|wired| wired.is_plain);
+                    let launcher = launcher_for(workspace, file, was_plain, notes)?
+                        .or_as_in(&found, self.keeps_trust());
+                    let mut hooks = self.hooks(plan, &launcher, &found)?;
                     if self.fail_closed_file(layout) == Some(file) {
-                        hooks.extend(self.fail_closed_entry(&launcher, file, false)?);
+                        hooks.extend(self.fail_closed_entry(&launcher, file, None)?);
                     }
                     for (command, entry) in hooks {
                         commands.push(command);
@@ -65,11 +75,21 @@ impl Wiring<'_> {
                 }
                 hook_file::reconcile(before, file, &entries, &is_ours, footprint)
             })?;
-            if !file.shared && (plan.is_some() || !self.is_shared) {
+            let is_needed = self.is_shared || self.neighbours.exclude(id, &file.path);
+            if !file.shared && (plan.is_some() || !is_needed) {
                 other_files::git_exclude(edits, &file.path, plan.is_some())?;
             }
         }
-        let is_pending = |name: &str| self.is_pending(name);
+        let standing =
+            layout.instructions.iter().chain(layout.replacement.iter().map(|slot| &slot.path));
+        let sharing: Vec<_> = standing.flat_map(|path| self.neighbours.sharing(id, path)).collect();
+        let is_pending = |name: &str| {
+            let package = name.split_once('/').map_or(name, |(package, _)| package);
+            let is_own =
+                plan.is_some_and(|plan| plan.rows.iter().any(|row| row.package == package));
+            self.is_pending(name)
+                || (!is_own && sharing.iter().any(|other| other.lock.package(package).is_some()))
+        };
         if let Some(path) = &layout.instructions {
             other_files::instructions(
                 edits,
@@ -89,10 +109,31 @@ impl Wiring<'_> {
         Ok(commands)
     }
 
-    /// One hook for every event that a rule could sit on, whether or not one does, then the native
-    /// hooks.
-    fn hooks(&self, plan: &Plan, launcher: &Launcher) -> Result<Vec<(String, HookEntry)>> {
-        let (Known { manifest, codec, .. }, scope) = (self.known, self.workspace.scope());
+    /// The rules' hooks, then the native hooks.
+    fn hooks(
+        &self,
+        plan: &Plan,
+        launcher: &Launcher,
+        found: &[Wired],
+    ) -> Result<Vec<(String, HookEntry)>> {
+        let (harness, scope) = (&self.known.manifest.id, &HookScope::One(self.workspace.scope()));
+        let mut hooks = self.rule_hooks(launcher, scope, found)?;
+        for hook in &plan.native_hooks {
+            let event = &hook.mapping.event;
+            let command = Call { launcher, harness, scope, event }.for_native_hook(&hook.name());
+            hooks.push(self.spell(event, hook.mapping.matcher.as_deref(), command)?);
+        }
+        Ok(hooks)
+    }
+
+    /// One hook for every event that a rule could sit on, whether or not one does.
+    pub(super) fn rule_hooks(
+        &self,
+        launcher: &Launcher,
+        scope: &HookScope,
+        found: &[Wired],
+    ) -> Result<Vec<(String, HookEntry)>> {
+        let Known { manifest, codec, .. } = self.known;
         let mut hooks = Vec::new();
         let mut seen = BTreeSet::new();
         let with_rules = manifest.events.iter().filter(|event| event.kind != Kind::Other);
@@ -104,15 +145,22 @@ impl Wiring<'_> {
                 .then(|| codec.encode(&event.name, "", &Verdict::notice(MISSING_BINARY), None))
                 .transpose()?;
             let notice = notice.as_ref().map(|(reply, _)| reply.stdout.as_str());
-            let command = launcher.command(&manifest.id, &scope, &event.name, None, notice);
+            let call = Call { launcher, harness: &manifest.id, scope, event: &event.name };
+            let mut command = call.for_rules(notice, false);
+            // A harness may have tied its trust to the line that it has, or a teammate's has.
+            let stays = !self.renews_trust && found.iter().any(|wired| wired.command == command);
+            if manifest.hook_shell.is_some() && event.capabilities.deny && !stays {
+                command = call.for_rules(notice, true);
+            }
             hooks.push(self.spell(&event.name, None, command)?);
         }
-        for hook in &plan.native_hooks {
-            let event = &hook.mapping.event;
-            let command = launcher.command(&manifest.id, &scope, event, Some(&hook.name()), None);
-            hooks.push(self.spell(event, hook.mapping.matcher.as_deref(), command)?);
-        }
         Ok(hooks)
+    }
+
+    /// Whether a change to an entry would make the harness skip it.
+    pub(super) fn keeps_trust(&self) -> bool {
+        let runs = self.known.codec.access().into_iter().flat_map(|access| &access.runs);
+        !self.renews_trust && runs.into_iter().any(|run| run.is_for("trust"))
     }
 
     pub(super) fn spell(
@@ -132,15 +180,45 @@ impl Wiring<'_> {
             .is_some_and(|(package, _)| self.pending.iter().any(|pending| pending == package))
     }
 
-    fn is_ours(&self, wired: &Wired) -> bool {
-        // A project's files hold one project, even if its id has changed.
-        let in_scope = (wired.scope == Scope::User) == self.workspace.project.is_none();
-        let is_teammates = match &wired.native_hook {
+    fn is_ours(&self, wired: &Wired, file: &Path, layout: &Layout) -> bool {
+        if wired.harness != self.known.manifest.id {
+            return false;
+        }
+        match (&wired.scope, self.workspace.root()) {
+            (HookScope::One(Scope::User), None) => true,
+            (HookScope::Projects, None) => self.is_unused_entry_for_projects(wired, layout),
+            (HookScope::One(scope @ Scope::Project(_)), Some(root)) => {
+                !self.is_teammates(wired) && !self.is_neighbours(wired, scope, file, root)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_teammates(&self, wired: &Wired) -> bool {
+        match &wired.native_hook {
             Some(name) => self.is_pending(name),
             None => self.is_shared && self.plan.is_none() && !wired.fails_closed,
-        };
-        in_scope && wired.harness == self.known.manifest.id && !is_teammates
+        }
     }
+
+    /// A project's files hold one project, even if its id has changed, unless a link shares them.
+    fn is_neighbours(&self, wired: &Wired, scope: &Scope, file: &Path, root: &Path) -> bool {
+        let sharing = self.neighbours.sharing(&self.known.manifest.id, file);
+        let is_shared = sharing.iter().any(|other| other.place.scope == *scope);
+        if *scope != self.workspace.scope() {
+            let is_former = self.neighbours.replaced.iter().any(|one| one.place.scope == *scope);
+            return is_shared || !(is_former || real_path(file).starts_with(root));
+        }
+        let is_wanted = self.plan.is_some_and(|plan| match &wired.native_hook {
+            Some(name) => plan.native_hooks.iter().any(|hook| hook.name() == *name),
+            None => self.fails_closed || !wired.fails_closed,
+        });
+        is_shared && !is_wanted
+    }
+}
+
+pub(super) fn found_in(text: Option<&str>, is_ours: &dyn Fn(&Wired) -> bool) -> Vec<Wired> {
+    hook_file::wired_commands(text.unwrap_or_default()).into_iter().filter(is_ours).collect()
 }
 
 fn launcher_for(

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::hook_file;
+use super::{InForce, hook_file, kin};
 use crate::diagnostic::Diagnostic;
 use crate::disk::real_path;
 use crate::harness::{HookFile, Layout, Site};
 use crate::plugin::{Known, Registry};
 use crate::process::find_program;
 use crate::store::project::{self, Listed, ProjectFile};
-use crate::store::{Home, Lock, Scope, Tuning};
+use crate::store::{Home, HookScope, Installation, Lock, Place, Scope, Tuning};
 
 pub struct Workspace {
     pub home: Home,
@@ -56,8 +56,25 @@ impl Workspace {
         self.project.as_ref().map(|project| project.root.as_path())
     }
 
+    pub fn place(&self) -> Place {
+        Place { scope: self.scope(), root: self.root().map(PathBuf::from) }
+    }
+
+    /// What the user has approved here, or in the checkout that this one comes from.
+    pub fn installation(&self) -> Result<Installation> {
+        Ok(kin::installation_at(&self.home, &self.place())?)
+    }
+
     pub fn lock(&self) -> Result<Lock> {
-        Ok(Lock::read(&self.home.lock_file(&self.scope()))?)
+        Ok(self.installation()?.lock)
+    }
+
+    pub fn in_force(&self) -> Result<InForce> {
+        let mut in_force = InForce::at(&self.home, &self.place(), &self.registry, false)?;
+        if self.project.is_none() {
+            in_force.drift = super::drift(&in_force.installation.lock, None);
+        }
+        Ok(in_force)
     }
 
     /// What the project's file lists.
@@ -79,12 +96,12 @@ impl Workspace {
         let Some(project) = self.project.as_mut().filter(is_lost) else {
             return;
         };
-        for scope in self.home.scopes() {
-            if let (Ok(lock), Scope::Project(id)) =
-                (Lock::read(&self.home.lock_file(&scope)), scope)
-                && lock.roots.contains(&project.root)
+        for known in Installation::all(&self.home) {
+            if known.root() == project.root
+                && known.is_in_use()
+                && let Scope::Project(id) = known.place.scope
             {
-                project.file = ProjectFile::recalled(id, &lock);
+                project.file = ProjectFile::recalled(id, &known.lock);
             }
         }
     }
@@ -185,6 +202,7 @@ impl Workspace {
             let text = std::fs::read_to_string(&file.path).unwrap_or_default();
             let mut homes = hook_file::wired_commands(&text)
                 .into_iter()
+                .filter(|wired| wired.scope != HookScope::Projects)
                 .map(|wired| wired.home.unwrap_or(default.clone()));
             let other = homes.find(|home| real_path(home) != real_path(&self.home.root))?;
             Some(format!(

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use cap_std::fs::Dir;
@@ -50,9 +51,20 @@ impl Snapshot {
     }
 }
 
+/// A project's files, by their paths from its root.
+pub trait Tree {
+    /// At most one byte more than [`Files::MAX_BYTES`].
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The regular files below a directory, by their paths from it.
+    fn list(&self, dir: &Path) -> Vec<String>;
+}
+
 pub struct Files {
-    /// Absent when the snapshot is all there is.
+    /// Absent when the snapshot or a tree is all there is.
     dir: Option<Dir>,
+    /// With the package's directory in it.
+    tree: Option<(Rc<dyn Tree>, PathBuf)>,
     /// What messages put before a file's name.
     shown_root: PathBuf,
     snapshot: Snapshot,
@@ -63,6 +75,8 @@ pub struct Files {
 
 impl Files {
     pub const MANIFEST: &str = MANIFEST;
+    /// No file of a package is larger.
+    pub const MAX_BYTES: u64 = MAX_PLUGIN.0;
 
     /// A package directory, its `STYLE.yaml`, or a single file.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
@@ -100,6 +114,7 @@ impl Files {
         let dir = Dir::open_ambient_dir(root, cap_std::ambient_authority());
         Ok(Self {
             dir: Some(dir.map_err(|error| not_found(error.to_string()))?),
+            tree: None,
             shown_root: shown_root.strip_prefix(".").unwrap_or(shown_root).into(),
             snapshot: Snapshot::new(main, BTreeMap::new()),
             text_read: 0,
@@ -120,6 +135,7 @@ impl Files {
     pub fn from_snapshot(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
         Self {
             dir: None,
+            tree: None,
             shown_root: shown_root.into(),
             snapshot,
             is_approved: false,
@@ -130,6 +146,17 @@ impl Files {
     /// A snapshot that was valid when the user approved it.
     pub fn approved(snapshot: Snapshot, shown_root: impl Into<PathBuf>) -> Self {
         Self { is_approved: true, ..Self::from_snapshot(snapshot, shown_root) }
+    }
+
+    /// A package that nobody has approved. Like a snapshot, it has none of its plugins examined.
+    pub fn in_tree(tree: Rc<dyn Tree>, path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let (dir, main) = match path.parent() {
+            Some(dir) if name.ends_with(SINGLE_FILE_SUFFIX) => (dir, &*name),
+            _ => (path, MANIFEST),
+        };
+        let files = Self::approved(Snapshot::new(main.into(), BTreeMap::new()), dir);
+        Self { tree: Some((tree, dir.into())), ..files }
     }
 
     /// A package that is not on any disk: texts by their paths.
@@ -210,6 +237,12 @@ impl Files {
             }
             _ => Diagnostic::error("file-not-found", format!("cannot read `{path}`: {error}")),
         };
+        let too_large =
+            || Diagnostic::error("file-too-large", format!("`{path}` is larger than {limit}"));
+        if let Some((tree, dir)) = &self.tree {
+            let bytes = tree.read(&dir.join(path)).map_err(unreadable)?;
+            return if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) };
+        }
         let dir = self.dir.as_ref().ok_or_else(|| unreadable(io::ErrorKind::NotFound.into()))?;
         let steps = Path::new(path).ancestors().filter(|step| *step != Path::new(""));
         for step in steps.collect::<Vec<_>>().into_iter().rev() {
@@ -222,8 +255,7 @@ impl Files {
             return Err(unreadable(io::Error::other("it is not a regular file")));
         }
         if metadata.len() > most {
-            let message = format!("`{path}` is larger than {limit}");
-            return Err(Diagnostic::error("file-too-large", message));
+            return Err(too_large());
         }
         let mut bytes = Vec::new();
         let file = dir.open(path).map_err(unreadable)?;
@@ -233,6 +265,14 @@ impl Files {
 
     /// The `.md` files under `rules/` in path order, and what is wrong there.
     pub(super) fn rule_files(&self) -> (Vec<String>, Vec<Diagnostic>) {
+        if let Some((tree, dir)) = &self.tree {
+            let paths =
+                tree.list(&dir.join("rules")).into_iter().map(|path| format!("rules/{path}"));
+            let mut found: Vec<_> =
+                paths.filter(|path| path.ends_with(".md") && !path.contains("/.")).collect();
+            found.sort();
+            return (found, Vec::new());
+        }
         let Some(dir) = &self.dir else {
             let stored = self.snapshot.files.keys().filter(|path| path.starts_with("rules/"));
             return (stored.cloned().collect(), Vec::new());

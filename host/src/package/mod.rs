@@ -13,6 +13,7 @@ mod parts;
 mod plugins;
 mod report;
 mod rule;
+mod salvage;
 mod target;
 mod template;
 mod when;
@@ -22,7 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use cases::*;
 pub use conditions::command_tests;
-pub use files::{Files, Snapshot, decode_text};
+pub use files::{Files, Snapshot, Tree, decode_text};
 pub use front_matter::name_of;
 pub use header::is_package_name;
 pub use overrides::{Override, Overrides};
@@ -33,6 +34,7 @@ use crate::engine::{self, Fact, Kind, Variable};
 use crate::harness::Catalog;
 use crate::vocabulary::vocabulary;
 pub use report::Report;
+pub use salvage::{salvage, soften_stand_in};
 
 pub type Settings = BTreeMap<String, String>;
 

@@ -48,7 +48,8 @@ impl Cache {
         let path = self.path_of(key);
         let file = File::open(&path).ok()?;
         is_intact(&file, file.metadata().ok()?.len(), key)?;
-        deserialize(sandbox::engine().ok()?, &path)
+        let engine = sandbox::engine().ok()?;
+        deserialize(engine, &path).or_else(|| deserialize_copy(engine, &path, key))
     }
 
     /// `name` is what the user calls the component.
@@ -112,4 +113,13 @@ fn deserialize(engine: &Engine, path: &Path) -> Option<Component> {
     // SAFETY: the checksum has just shown this to be what `keep` serialised, and the file is only
     // ever replaced by rename, never changed in place. Wasmtime checks its own version and flags.
     unsafe { Component::deserialize_file(engine, path) }.ok()
+}
+
+/// For a file system that lets no code be mapped from it.
+#[expect(unsafe_code, reason = "wasmtime cannot vouch for precompiled code")]
+fn deserialize_copy(engine: &Engine, path: &Path, key: &str) -> Option<Component> {
+    let bytes = std::fs::read(path).ok()?;
+    is_intact(&bytes[..], bytes.len() as u64, key)?;
+    // SAFETY: the checksum has just shown these bytes to be what `keep` serialised.
+    unsafe { Component::deserialize(engine, bytes) }.ok()
 }

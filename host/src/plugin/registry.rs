@@ -25,6 +25,11 @@ pub struct Known {
     pub manifest: Manifest,
 }
 
+/// For a codec that was loaded without a registry.
+pub fn manifest_of(codec: &Codec) -> Result<Manifest> {
+    codec.describe()
+}
+
 /// Loads each codec when it is first needed.
 pub struct Registry {
     added: PathBuf,

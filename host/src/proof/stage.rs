@@ -79,7 +79,7 @@ pub fn index_of(
     known: &Known,
     registry: &Registry,
 ) -> Result<Index> {
-    let bytes = install::index_of(plan, None, surroundings, known, registry, &Stage::home())?;
+    let bytes = install::index_of(plan, surroundings.into(), known, registry, &Stage::home())?;
     Index::from_bytes(bytes, known.source.key())
 }
 
@@ -140,6 +140,7 @@ impl<'a> Stage<'a> {
             scope: &Scope::User,
             codec: &self.known.codec,
             index: self.index,
+            venue: None,
             effects: Effects::rehearsal(Rehearsal {
                 sessions: take(&mut self.sessions).into(),
                 facts: Facts { model, provider, thinking_effort, harness_version: None },

@@ -17,6 +17,7 @@ use std::time::SystemTime;
 
 use anyhow::Context;
 
+pub use lines::Lines;
 pub use lines::MAX_LINE_BYTES;
 pub use outcome::{Outcome, RuleOutcome};
 pub use sources::{Content, Source, Survey, project_root};
@@ -105,6 +106,7 @@ impl Replay<'_> {
             scope: &self.scope,
             codec: codecs.iter().find(|codec| codec.id() == harness)?,
             index: &self.rules.get(harness)?.index,
+            venue: None,
             effects: Effects::rehearsal(Rehearsal {
                 checks: self.checks,
                 keeps_evidence: self.samples > 0,

@@ -101,6 +101,17 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
+    /// Adds the harness's transcripts, wherever their sessions began.
+    pub fn add_everywhere(&mut self, known: &Known) -> Result<()> {
+        let site = self.workspace.home.site(&known.manifest.traits, None);
+        for place in known.codec.transcript_places(&site)? {
+            for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
+                self.sources.extend(self.identify(&path, &[known]).ok());
+            }
+        }
+        Ok(())
+    }
+
     /// Adds a file, or the JSON Lines files in and below a directory.
     pub fn add_path(&mut self, path: &Path) {
         let readers: Vec<_> =

@@ -2,6 +2,8 @@
 //! through here, and they differ only in their [`Effects`].
 
 mod assistant;
+mod bystander;
+mod checkouts;
 pub mod checks;
 mod effects;
 mod effort;
@@ -13,16 +15,19 @@ pub mod roots;
 mod world;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::engine::{
-    self, Capabilities, Entry, Event, Roots, Seen, Session, Stage, Step, Subject, Trace, Verdict,
-    World,
+    self, Cap, Capabilities, Checkouts, Entry, Event, Interests, Roots, Seen, Session, Stage, Step,
+    Subject, Trace, Verdict, World,
 };
 use crate::harness::Reply;
 use crate::plugin::{Codec, DecodeFailure, Decoded};
-use crate::store::{Home, Index, Scope};
+use crate::store::checkouts::{Finder, Located};
+use crate::store::{Home, Index, Place, Scope};
+use checkouts::{Alike, OneOfSeveral};
 pub use effects::{Checks, Effects, Facts, Rehearsal};
 use world::EventWorld;
 
@@ -33,7 +38,26 @@ pub struct Runtime<'a> {
     pub scope: &'a Scope,
     pub codec: &'a Codec,
     pub index: &'a Index,
+    /// Only the hook has one.
+    pub venue: Option<&'a Venue>,
     pub effects: Effects,
+}
+
+/// Where the hook runs one set of rules.
+pub struct Venue {
+    place: Place,
+    /// Whether the session works there. If not, its call only touches files there.
+    is_session: bool,
+    checkout: Option<(Located, Arc<OneOfSeveral>)>,
+}
+
+impl Venue {
+    const USER: Self = Self { place: Place::USER, is_session: true, checkout: None };
+
+    fn in_checkout(home: &Home, own: Located, is_session: bool) -> Self {
+        let checkouts = Arc::new(OneOfSeveral::new(home, &own, is_session));
+        Self { place: own.place.clone(), is_session, checkout: Some((own, checkouts)) }
+    }
 }
 
 /// What the rules made of an event.
@@ -56,7 +80,6 @@ pub struct Answer {
     pub reply: Reply,
     pub problems: Vec<(Option<String>, String)>,
     pub plugin_log: Vec<String>,
-    pub seen: Seen,
 }
 
 /// Why there is no answer.
@@ -64,59 +87,51 @@ pub struct Failure {
     pub message: String,
     /// The event, if the payload showed that much.
     pub native: Option<String>,
-    /// Making the index again may help.
-    pub index_is_damaged: bool,
 }
 
 impl Failure {
-    fn damaged(event: &Event, error: &anyhow::Error) -> Self {
-        Self { index_is_damaged: true, ..Self::at(Some(&event.native), error) }
-    }
-
     fn at(native: Option<&str>, error: &anyhow::Error) -> Self {
-        Self {
-            message: format!("{error:#}"),
-            native: native.map(String::from),
-            index_is_damaged: false,
-        }
+        Self { message: format!("{error:#}"), native: native.map(String::from) }
     }
 }
 
 impl From<DecodeFailure> for Failure {
     fn from(DecodeFailure { message, native, .. }: DecodeFailure) -> Self {
-        Self { message, native, index_is_damaged: false }
+        Self { message, native }
     }
 }
 
 impl Runtime<'_> {
     pub fn answer(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Answer, Failure> {
-        self.answer_with(payload, wired_for, |_, _, _| {})
-    }
-
-    /// `amend` has the last word on the verdict.
-    pub fn answer_with(
-        &self,
-        payload: &[u8],
-        wired_for: Option<&str>,
-        amend: impl FnOnce(&Event, Capabilities, &mut Verdict),
-    ) -> Result<Answer, Failure> {
         let Decoded { event, reply_hint } = self.decode(payload, wired_for)?;
-        let Decided { traces, mut verdict, problems, plugin_log, seen } = self.decide(&event)?;
-        amend(&event, self.capabilities(&event), &mut verdict);
+        let Decided { traces, mut verdict, problems, plugin_log, .. } = self.decide(&event)?;
         verdict.disarm();
         let reply = self.encode(&event, &reply_hint, &verdict);
         let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
-        Ok(Answer { event, traces, verdict, reply, problems, plugin_log, seen })
+        Ok(Answer { event, traces, verdict, reply, problems, plugin_log })
     }
 
     /// For an event that needs neither decoding nor a reply.
     pub fn decide(&self, event: &Event) -> Result<Decided, Failure> {
+        let explains = self.effects.rehearsed().is_some_and(|rehearsal| rehearsal.explains);
+        self.decide_with(event, 0, |subject| {
+            self.index.entries(event.kind, (!explains).then_some(subject))
+        })
+    }
+
+    /// `context_used` is what other rules have put in the reply already.
+    fn decide_with<'e>(
+        &self,
+        event: &Event,
+        context_used: usize,
+        select: impl FnOnce(&Subject) -> Result<Vec<&'e Entry>>,
+    ) -> Result<Decided, Failure> {
         let world = EventWorld::new(self, event);
         let explains = self.effects.rehearsed().is_some_and(|rehearsal| rehearsal.explains);
         let mut subject = Subject::new(event, &world, explains);
         subject.keeps_evidence = self.effects.rehearsed().is_some_and(|own| own.keeps_evidence);
-        let entries = self.index.entries(event.kind, (!explains).then_some(&subject));
-        self.run(&entries.map_err(|error| Failure::damaged(event, &error))?, &subject, &world)
+        let entries = select(&subject).map_err(|error| Failure::at(Some(&event.native), &error))?;
+        Ok(self.run(&entries, &subject, &world, context_used))
     }
 
     /// Runs only these entries, and lets `look` see what was derived from the event.
@@ -128,7 +143,7 @@ impl Runtime<'_> {
     ) -> Result<T, Failure> {
         let world = EventWorld::new(self, event);
         let subject = Subject::new(event, &world, false);
-        Ok(look(&subject, self.run(entries, &subject, &world)?))
+        Ok(look(&subject, self.run(entries, &subject, &world, 0)))
     }
 
     /// The places that paths start from, at this event.
@@ -138,7 +153,13 @@ impl Runtime<'_> {
 
     /// The same, for a project whose root is known.
     pub fn roots_of(&self, project: PathBuf) -> Roots {
-        roots::all(project, self.home, &self.index.surroundings().unwrap_or_default())
+        let roots = roots::all(project, self.home, &self.index.surroundings().unwrap_or_default());
+        Roots { checkouts: Some(self.checkouts_alike(&roots)), ..roots }
+    }
+
+    fn checkouts_alike(&self, roots: &Roots) -> Arc<dyn Checkouts> {
+        let project = (*self.scope != Scope::User).then(|| Finder::new(self.home, self.scope));
+        Arc::new(Alike::new(roots.project.clone(), self.home, project))
     }
 
     fn capabilities(&self, event: &Event) -> Capabilities {
@@ -152,35 +173,42 @@ impl Runtime<'_> {
         entries: &[&Entry],
         subject: &Subject,
         world: &EventWorld,
-    ) -> Result<Decided, Failure> {
+        context_used: usize,
+    ) -> Decided {
         let (header, event) = (&self.index.header, subject.event);
         let capabilities = self.capabilities(event);
-        let rules = |cap| engine::run(entries, subject, capabilities, cap, header.interests);
+        // A checkout that a call only reaches into keeps no account of the session.
+        let is_session = self.venue.is_none_or(|venue| venue.is_session);
+        let interests = if is_session { header.interests } else { Interests::of(&[]) };
+        let rules = |cap: Cap| {
+            let cap = Cap { limit: cap.limit.saturating_sub(context_used), ..cap };
+            engine::run(entries, subject, capabilities, cap, interests)
+        };
         let mut outcome = match (&self.effects, self.scope) {
-            (Effects::Live, Scope::Project(_)) => gated::around(self, subject, capabilities, rules),
+            (Effects::Live, Scope::Project(_)) if is_session => {
+                gated::around(self, subject, capabilities, rules)
+            }
             _ => rules(header.traits.cap),
         };
-        world.check_index().map_err(|error| Failure::damaged(event, &error))?;
 
         let failed = outcome.traces.iter().filter(|trace| trace.step(Stage::When) == Step::Error);
         let mut problems: Vec<_> = failed
             .map(|trace| (Some(trace.id.clone()), trace.why.clone().unwrap_or_default()))
             .collect();
         if let Some(why) = outcome.state_failure {
-            let message = format!(
-                "session state cannot be kept ({why}), so guidance may repeat, and interrupts and stop gates are off"
-            );
+            let message =
+                format!("session state was lost or cannot be kept ({why}), so guidance may repeat");
             outcome.verdict.add_notice(&format!("style: {message}."));
             problems.push((None, message));
         }
         let plugin_log = world.plugins.take_log();
-        Ok(Decided {
+        Decided {
             traces: outcome.traces,
             verdict: outcome.verdict,
             problems,
             plugin_log,
             seen: world.witness.take(),
-        })
+        }
     }
 
     /// A codec that remembers encodes under the session's lock, so that parallel calls cannot
@@ -202,15 +230,8 @@ impl Runtime<'_> {
 
     fn decode(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Decoded, Failure> {
         let mut decoded = self.codec.decode(payload, wired_for, None)?;
-        // Only the decoded event says whose memory it is, so a codec that has one decodes twice.
-        if self.index.header.traits.remembers {
-            let mut memory = None;
-            EventWorld::new(self, &decoded.event)
-                .with_session(&mut |session| memory = session.codec.clone())
-                .ok();
-            if memory.is_some() {
-                decoded = self.codec.decode(payload, wired_for, memory.as_deref())?;
-            }
+        if let Some(again) = self.decode_again(payload, wired_for, &decoded.event)? {
+            decoded = again;
         }
         if let Some(Rehearsal { facts, .. }) = self.effects.rehearsed() {
             let event = &mut decoded.event;
@@ -220,5 +241,21 @@ impl Runtime<'_> {
                 event.thinking_effort.take().or_else(|| facts.thinking_effort.clone());
         }
         Ok(decoded)
+    }
+
+    /// Only the decoded event says whose memory it is, so a codec that has one decodes twice.
+    fn decode_again(
+        &self,
+        payload: &[u8],
+        wired_for: Option<&str>,
+        event: &Event,
+    ) -> Result<Option<Decoded>, Failure> {
+        let mut memory = None;
+        if self.index.header.traits.remembers {
+            let world = EventWorld::new(self, event);
+            world.with_session(&mut |session| memory = session.codec.clone()).ok();
+        }
+        let decode = |memory: String| self.codec.decode(payload, wired_for, Some(&memory));
+        Ok(memory.map(decode).transpose()?)
     }
 }

@@ -60,7 +60,7 @@ pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots 
     }
 }
 
-fn spellings(path: PathBuf) -> Vec<PathBuf> {
+pub(super) fn spellings(path: PathBuf) -> Vec<PathBuf> {
     let real = real_path(&path);
     if real == path { vec![path] } else { vec![path, real] }
 }

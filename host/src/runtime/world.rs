@@ -2,23 +2,24 @@
 
 use std::cell::OnceCell;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::{Checks, Rehearsal, Runtime, assistant, checks, effort, plugins, roots};
 use crate::disk::RealDisk;
 use crate::engine::{
-    CheckResult, CheckRun, Disk, Effort, Event, Opinion, PredicateRun, Roots, Seen, Session,
-    Witness, Words, World,
+    CheckResult, CheckRun, Checkouts, Disk, Effort, Event, Opinion, PredicateRun, Roots, Seen,
+    Session, Witness, Words, World,
 };
 use crate::plugin::Question;
 use crate::store::mutes::{Mutes, Term};
-use crate::store::{SessionFile, Surroundings};
+use crate::store::{Place, Scope, SessionFile, Surroundings};
 
 pub struct EventWorld<'a> {
     runtime: &'a Runtime<'a>,
     event: &'a Event,
-    surroundings: OnceCell<Result<Surroundings, String>>,
+    surroundings: OnceCell<Option<Surroundings>>,
     roots: OnceCell<Roots>,
     checks: checks::Runner,
     reply: OnceCell<Option<String>>,
@@ -41,16 +42,7 @@ impl<'a> EventWorld<'a> {
     }
 
     fn surroundings(&self) -> Option<&Surroundings> {
-        let read = || self.runtime.index.surroundings().map_err(|error| format!("{error:#}"));
-        self.surroundings.get_or_init(read).as_ref().ok()
-    }
-
-    /// Fails if the rules were run on a part of the index that turned out to be damaged.
-    pub fn check_index(&self) -> Result<()> {
-        match self.surroundings.get() {
-            Some(Err(why)) => Err(anyhow!("{why}")),
-            _ => Ok(()),
-        }
+        self.surroundings.get_or_init(|| self.runtime.index.surroundings().ok()).as_ref()
     }
 
     /// What the payload says, else what the codec can find out.
@@ -138,9 +130,13 @@ impl World for EventWorld<'_> {
             return roots;
         }
         self.roots.get_or_init(|| {
-            let Runtime { home, scope, index, .. } = self.runtime;
+            let Runtime { home, scope, index, venue, .. } = self.runtime;
             let none = Surroundings::default();
             let surroundings = self.surroundings().unwrap_or(&none);
+            if let Some((own, checkouts)) = venue.and_then(|venue| venue.checkout.as_ref()) {
+                let checkouts = Some(Arc::clone(checkouts) as Arc<dyn Checkouts>);
+                return Roots { checkouts, ..roots::all(own.root.clone(), home, surroundings) };
+            }
             let project = match self.rehearsal() {
                 Some(Rehearsal { project: Some(root), .. }) if surroundings.roots.is_empty() => {
                     root.clone()
@@ -152,7 +148,12 @@ impl World for EventWorld<'_> {
                     surroundings,
                 ),
             };
-            roots::all(project, home, surroundings)
+            let mut roots = roots::all(project, home, surroundings);
+            // Made-up files lie in no other checkout.
+            if self.rehearsal().is_none_or(|rehearsal| rehearsal.disk.is_none()) {
+                roots.checkouts = Some(self.runtime.checkouts_alike(&roots));
+            }
+            roots
         })
     }
 
@@ -231,7 +232,15 @@ impl World for EventWorld<'_> {
     }
 
     fn is_muted(&self, rule: &str, would_speak: bool) -> bool {
-        let mutes = Mutes::of(self.runtime.home, self.runtime.scope);
+        let Runtime { home, scope, venue, .. } = self.runtime;
+        let mutes = match (venue, scope) {
+            (Some(venue), _) => Mutes::of(home, &venue.place),
+            (None, Scope::User) => Mutes::of(home, &Place::USER),
+            (None, _) => {
+                let root = self.surroundings().and_then(|all| all.roots.first().cloned());
+                Mutes::of(home, &Place { scope: (*scope).clone(), root })
+            }
+        };
         match self.rehearsal() {
             Some(rehearsal) if !rehearsal.heeds_mutes => false,
             None if would_speak => mutes.spend(rule),

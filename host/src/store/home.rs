@@ -1,9 +1,10 @@
 //! The layout of the STYLE home.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::time::{Duration, Instant};
 use std::{env, fmt, io};
 
 use anyhow::{Context, Result};
@@ -38,6 +39,32 @@ impl FromStr for Scope {
             None if text == "user" => Ok(Self::User),
             _ => Err("expected `user` or `project:ID`"),
         }
+    }
+}
+
+/// Whose rules a wired hook answers for.
+#[derive(Debug, Clone, PartialEq)]
+pub enum HookScope {
+    One(Scope),
+    /// Every approved project. This entry is in the user's hook file, for sessions in which the
+    /// harness loads no project hooks.
+    Projects,
+}
+
+impl fmt::Display for HookScope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::One(scope) => scope.fmt(f),
+            Self::Projects => f.write_str("projects"),
+        }
+    }
+}
+
+impl FromStr for HookScope {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text == "projects" { Ok(Self::Projects) } else { text.parse().map(Self::One) }
     }
 }
 
@@ -91,22 +118,19 @@ impl Home {
         self.root.join("scopes").join(scope.to_string().replace(':', "-"))
     }
 
-    /// The scopes that have something installed, in order.
-    pub fn scopes(&self) -> Vec<Scope> {
+    /// The projects that the home knows, in order.
+    pub fn projects(&self) -> Vec<Scope> {
         let dirs = std::fs::read_dir(self.root.join("scopes")).into_iter().flatten().flatten();
         let named = |name: OsString| name.to_str()?.replacen('-', ":", 1).parse().ok();
         let mut scopes: Vec<Scope> = dirs.filter_map(|dir| named(dir.file_name())).collect();
-        scopes.retain(|scope| self.lock_file(scope).exists());
+        scopes.retain(|scope| *scope != Scope::User);
         scopes.sort();
         scopes
     }
 
+    /// The user's lock, or one that all checkouts of a project share.
     pub fn lock_file(&self, scope: &Scope) -> PathBuf {
-        self.scope_dir(scope).join("lock.json")
-    }
-
-    pub fn index_file(&self, scope: &Scope, harness: &str) -> PathBuf {
-        self.scope_dir(scope).join(format!("{harness}.index"))
+        self.scope_dir(scope).join(super::place::LOCK)
     }
 
     /// Every stored copy of a package's directory.
@@ -165,9 +189,32 @@ impl Home {
 
     /// Keeps every other writer of locks and indexes out until the result is dropped.
     pub fn exclusive(&self) -> io::Result<File> {
-        disk::create_private_dir(&self.root)?;
-        let dir = File::open(&self.root)?;
+        let dir = self.open_root()?;
         dir.lock()?;
         Ok(dir)
+    }
+
+    /// The same for a hook, which must answer even if another process never lets go.
+    pub fn exclusive_within(&self, patience: Duration) -> io::Result<File> {
+        let dir = self.open_root()?;
+        lock_within(&dir, patience)?;
+        Ok(dir)
+    }
+
+    fn open_root(&self) -> io::Result<File> {
+        disk::create_private_dir(&self.root)?;
+        File::open(&self.root)
+    }
+}
+
+pub(super) fn lock_within(file: &File, patience: Duration) -> io::Result<()> {
+    let started = Instant::now();
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
+                std::thread::sleep((started.elapsed() / 4).max(Duration::from_micros(100)));
+            }
+            outcome => return Ok(outcome?),
+        }
     }
 }

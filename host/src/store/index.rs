@@ -1,8 +1,8 @@
-//! One harness's rules in one scope, laid out so that a hook reads only what its event needs.
+//! One harness's rules in one place, laid out so that a hook reads only what its event needs.
 //!
 //! After a fixed preamble comes the header, then sections that each carry a checksum: a table of
 //! screens for each kind of event, and every entry by itself. An index is derived from the lock,
-//! and is made again whenever it is missing, damaged or from another build.
+//! and is made again whenever it is missing, damaged, from another build or made from other rules.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -31,6 +31,8 @@ const NEEDLE_SEPARATOR: char = '\0';
 pub struct Header {
     /// Names the build and the codec that made this index.
     pub codec_key: String,
+    /// Names the rules that it was made from.
+    pub revision: String,
     pub harness: String,
     pub harness_version: Option<String>,
     pub traits: Traits,
@@ -39,6 +41,8 @@ pub struct Header {
     pub interests: Interests,
     /// The kinds on which a `fail: closed` rule sits.
     pub closed_kinds: BTreeSet<Kind>,
+    /// Whether some rule asks about a call that it cannot be evaluated on.
+    pub fails_asking: bool,
 }
 
 /// What only file rules, checks, plugins and native hooks need.
@@ -115,6 +119,8 @@ pub struct Index {
     pub header: Header,
     directory: Directory,
     backing: Backing,
+    /// Checked when the index is opened, as damage must not come to light after a rule has run.
+    surroundings: Vec<u8>,
     /// One for each table of the directory.
     loaded: Vec<OnceLock<Loaded>>,
 }
@@ -222,20 +228,22 @@ impl Index {
         ensure!(postcard::from_bytes::<&str>(&bytes)?.starts_with(codec_key), AnotherBuild);
         let (header, directory): (_, Directory) = postcard::from_bytes(&bytes)?;
         let loaded = directory.tables.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { header, directory, backing, loaded })
+        let surroundings = backing.read(directory.surroundings)?;
+        Ok(Self { header, directory, backing, surroundings, loaded })
     }
 
-    /// Reads every part. False if the file is whole, but from another build or codec.
-    pub fn verify(path: &Path, codec_key: &str) -> Result<bool> {
+    /// Reads every part. False if the file is whole, but from another build, codec or revision.
+    pub fn verify(path: &Path, codec_key: &str, revision: &str) -> Result<bool> {
         let index = match Self::open(path, codec_key) {
             Err(error) if error.is::<AnotherBuild>() => return Ok(false),
             opened => opened?,
         };
-        index.surroundings().and(index.fallbacks()).and(index.all_entries()).map(|_| true)
+        index.surroundings().and(index.fallbacks()).and(index.all_entries())?;
+        Ok(index.header.revision == revision)
     }
 
     pub fn surroundings(&self) -> Result<Surroundings> {
-        self.backing.decode(self.directory.surroundings)
+        Ok(postcard::from_bytes(&self.surroundings)?)
     }
 
     /// Every entry, whatever its kind of event.

@@ -1,4 +1,4 @@
-//! What this user has approved in one scope. Indexes and wiring are derived from it.
+//! What this user has approved in one place. Indexes and wiring are derived from it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Home, Inventory, PackageDir, Source, from_json};
 use crate::diagnostic::Diagnostic;
@@ -22,7 +23,7 @@ pub struct Lock {
     pub packages: Vec<Installed>,
     /// The harness versions that some package cares about, as last detected.
     pub harness_versions: BTreeMap<String, String>,
-    /// The project's checkouts on this machine.
+    /// The checkout that it is for, or all those that share it.
     pub roots: BTreeSet<PathBuf>,
     /// Each harness's user profiles that hold entries of this scope. The environment shows only one.
     pub profiles: BTreeMap<String, Vec<Layout>>,
@@ -77,6 +78,23 @@ pub struct Footprint {
     pub made_behind_link: Option<PathBuf>,
 }
 
+impl Footprint {
+    /// Adds what another scope has done to the same file.
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.created |= other.created;
+        self.bom_removed |= other.bom_removed;
+        self.was_blank = self.was_blank.take().or(other.was_blank.clone());
+        self.inserted = self.inserted.take().or(other.inserted.clone());
+        self.made_behind_link = self.made_behind_link.take().or(other.made_behind_link.clone());
+        self.placeholders.extend(other.placeholders.iter().cloned());
+        for (keys, text) in &other.was_empty {
+            if self.was_empty.iter().all(|(known, _)| known != keys) {
+                self.was_empty.push((keys.clone(), text.clone()));
+            }
+        }
+    }
+}
+
 impl Default for Lock {
     fn default() -> Self {
         Self {
@@ -112,21 +130,52 @@ impl Lock {
         Ok((serde_json::to_string_pretty(self)? + "\n").into())
     }
 
-    /// Records a checkout of the project. If a known one has vanished, this is it, moved.
-    pub fn adopt_root(&mut self, root: &Path) {
-        let is_new = !self.roots.contains(root);
-        for old in self.roots.clone().into_iter().filter(|known| is_new && !known.exists()) {
-            let moved = |path: PathBuf| {
-                path.strip_prefix(&old).map_or(path.clone(), |rest| root.join(rest))
-            };
-            self.footprints = take(&mut self.footprints)
-                .into_iter()
-                .map(|(path, footprint)| (moved(path), footprint))
-                .collect();
-            self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
-            self.roots.remove(&old);
+    /// A digest of all that an index is made from.
+    pub fn revision(&self) -> String {
+        let rules = serde_json::to_vec(&(&self.packages, &self.harness_versions));
+        format!("{:032x}", xxh3_128(&rules.unwrap_or_default()))
+    }
+
+    /// The same packages for another checkout, in which nothing has been edited yet.
+    pub fn copy_for(&self, root: &Path) -> Self {
+        Self {
+            roots: [root.into()].into(),
+            footprints: BTreeMap::new(),
+            created_dirs: BTreeSet::new(),
+            ..self.clone()
         }
-        self.roots.insert(root.into());
+    }
+
+    /// One checkout's part of a lock that several share. The first has the edits outside them all.
+    pub(super) fn share_of(&self, root: &Path) -> Self {
+        let is_own = |path: &Path| {
+            let innermost = self.roots.iter().rfind(|known| path.starts_with(known));
+            innermost.or(self.roots.first()).is_some_and(|owner| owner == root)
+        };
+        let mut share = Self { roots: [root.into()].into(), ..self.clone() };
+        share.footprints.retain(|path, _| is_own(path));
+        share.created_dirs.retain(|path| is_own(path));
+        share
+    }
+
+    /// The lock of a checkout that has moved.
+    pub fn moved(mut self, from: &Path, to: &Path) -> Self {
+        let moved =
+            |path: PathBuf| path.strip_prefix(from).map_or(path.clone(), |rest| to.join(rest));
+        self.footprints = (take(&mut self.footprints).into_iter())
+            .map(|(path, footprint)| (moved(path), footprint))
+            .collect();
+        self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
+        self.roots = [to.into()].into();
+        self
+    }
+
+    /// Adds the package, or takes it in place of the one that has its name.
+    pub fn put(&mut self, package: Installed) {
+        match self.packages.iter_mut().find(|known| known.name == package.name) {
+            Some(known) => *known = package,
+            None => self.packages.push(package),
+        }
     }
 
     pub fn harnesses(&self) -> BTreeSet<&str> {
@@ -147,6 +196,13 @@ impl Installed {
     /// Its rules as the user approved them, whatever its source says now.
     pub fn approved_files(&self) -> Files {
         Files::approved(self.snapshot.clone(), self.source.to_string())
+    }
+
+    /// Whether the two give the same rules to the same harnesses.
+    pub fn has_rules_of(&self, other: &Self) -> bool {
+        (&self.name, &self.source, &self.snapshot) == (&other.name, &other.source, &other.snapshot)
+            && (&self.settings, &self.overrides) == (&other.settings, &other.overrides)
+            && self.harnesses == other.harnesses
     }
 
     /// Whether the home keeps its directory: to pin it, or to stand in for scripts that change.

@@ -12,6 +12,10 @@ use super::Scope;
 use crate::disk;
 
 pub(super) const DIR: &str = "marks";
+/// Apart from the others, so that they cannot crowd these out.
+pub(super) const HEARD_DIR: &str = "heard";
+/// These do not expire, as their age is the point.
+pub(super) const LISTENING_DIR: &str = "listening";
 
 pub struct Mark(PathBuf);
 
@@ -19,6 +23,16 @@ impl Mark {
     /// Renewed whenever this harness calls the hook.
     pub fn called(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
         Self::named(state_dir, &format!("called\0{scope}\0{harness}"))
+    }
+
+    /// Renewed whenever the hook hears from this session.
+    pub fn heard(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
+        Self::within(state_dir.join(HEARD_DIR), &format!("{scope}\0{harness}\0{session_id}"))
+    }
+
+    /// Since its time, every session of this harness should have been heard.
+    pub fn listening(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
+        Self::within(state_dir.join(LISTENING_DIR), &format!("{scope}\0{harness}"))
     }
 
     /// Set once the user has been told about `topic` in this session.
@@ -32,19 +46,27 @@ impl Mark {
     }
 
     fn named(state_dir: &Path, key: &str) -> Self {
-        let name = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
-        Self(state_dir.join(DIR).join(name))
+        Self::within(state_dir.join(DIR), key)
+    }
+
+    fn within(dir: PathBuf, key: &str) -> Self {
+        Self(dir.join(format!("{:032x}", xxhash_rust::xxh3::xxh3_128(key.as_bytes()))))
     }
 
     pub fn time(&self) -> Option<SystemTime> {
         fs::metadata(&self.0).and_then(|metadata| metadata.modified()).ok()
     }
 
-    pub fn renew(&self) -> io::Result<()> {
+    /// Returns whether it is new.
+    pub fn renew(&self) -> io::Result<bool> {
         let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
         let times = Timestamps { last_access: now, last_modification: now };
         rustix::fs::utimensat(CWD, &self.0, &times, AtFlags::empty())
-            .or_else(|_| self.set().map(drop))
+            .map_or_else(|_| self.set(), |()| Ok(false))
+    }
+
+    pub fn remove(&self) {
+        fs::remove_file(&self.0).ok();
     }
 
     /// Returns whether this caller was the first.

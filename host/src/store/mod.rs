@@ -1,13 +1,20 @@
 //! What is kept in the STYLE home and in a project, and in which format.
 
+mod approvals;
 mod bundle;
+pub mod checkouts;
+pub mod claims;
 mod document;
+mod footprints;
 mod home;
+mod identity;
 mod index;
+mod installation;
 mod lock;
 pub mod log;
 pub mod marks;
 pub mod mutes;
+mod place;
 pub mod project;
 pub mod recording;
 mod sessions;
@@ -17,14 +24,18 @@ mod tuning;
 pub mod upkeep;
 mod yaml_text;
 
+pub use approvals::Approvals;
 pub use bundle::{Bundle, Extent, Inventory, Rest};
-pub use home::{Home, Scope};
+pub use footprints::SharedFootprints;
+pub use home::{Home, HookScope, Scope};
+pub use identity::Identity;
 pub use index::{Contents, Fallback, Header, Index, Surroundings};
+pub use installation::{Held, Installation, Record};
 pub use lock::{Footprint, Installed, Lock};
+pub use place::Place;
 pub use sessions::SessionFile;
 pub use source::{GitSource, PackageDir, Source, stays_inside};
 pub use tuning::Tuning;
-pub use upkeep::expire as expire_state;
 
 /// Reads a JSON file of ours, in a format up to `known`.
 pub fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8], known: u32) -> anyhow::Result<T> {

@@ -1,4 +1,4 @@
-//! The rules that the user has silenced in one scope.
+//! The rules that the user has silenced in one place.
 //!
 //! Each mute is a file of its own. Asking about a rule is then one failed `open`, and of several
 //! calls that race for a single pass, only the one that removes the file gets it.
@@ -10,10 +10,11 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Home, Scope, check_format, timestamp};
+use super::{Home, Place, check_format, timestamp};
 use crate::disk;
 
 const FORMAT: u32 = 1;
+const DIR: &str = "mutes";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mute {
@@ -50,11 +51,14 @@ struct Stored {
 
 pub struct Mutes {
     dir: PathBuf,
+    /// A mute may also be for all checkouts of a project.
+    project_dir: Option<PathBuf>,
 }
 
 impl Mutes {
-    pub fn of(home: &Home, scope: &Scope) -> Self {
-        Self { dir: home.scope_dir(scope).join("mutes") }
+    pub fn of(home: &Home, place: &Place) -> Self {
+        let project_dir = place.root.is_some().then(|| home.scope_dir(&place.scope).join(DIR));
+        Self { dir: place.dir(home).join(DIR), project_dir }
     }
 
     /// Whether the rule, which has just matched, must stay silent. This uses up a single pass.
@@ -88,22 +92,29 @@ impl Mutes {
     }
 
     /// Drops the mutes that have run out, and those of packages that are not wanted any more.
-    pub fn retain(&self, is_installed: impl Fn(&str) -> bool) {
-        let is_wanted = |mute: Mute| {
-            mute.rule.split_once('/').is_some_and(|(package, _)| is_installed(package))
-        };
-        for path in self.files().filter(|path| !in_force(path).is_some_and(is_wanted)) {
-            fs::remove_file(path).ok();
+    /// One that is for the whole project also stays while the package `is_anothers`.
+    pub fn retain(&self, is_installed: impl Fn(&str) -> bool, is_anothers: impl Fn(&str) -> bool) {
+        for path in self.files() {
+            let rule = in_force(&path).map(|mute| mute.rule).unwrap_or_default();
+            let is_wanted = rule.split_once('/').is_some_and(|(package, _)| {
+                is_installed(package) || (!path.starts_with(&self.dir) && is_anothers(package))
+            });
+            if !is_wanted {
+                fs::remove_file(path).ok();
+            }
         }
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let paths = fs::read_dir(&self.dir).into_iter().flatten().flatten().map(|file| file.path());
+        let dirs = [&self.dir].into_iter().chain(&self.project_dir);
+        let paths = dirs.flat_map(fs::read_dir).flatten().flatten().map(|file| file.path());
         paths.filter(|path| path.extension().is_some_and(|extension| extension == "json"))
     }
 
     fn path_of(&self, rule: &str) -> PathBuf {
-        self.dir.join(format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(rule.as_bytes())))
+        let name = format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(rule.as_bytes()));
+        let shared = self.project_dir.as_ref().map(|dir| dir.join(&name));
+        shared.filter(|path| in_force(path).is_some()).unwrap_or_else(|| self.dir.join(name))
     }
 }
 

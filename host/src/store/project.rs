@@ -2,18 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::document::{self, Read, expected, problem, required};
 use super::source::is_commit;
 use super::{Installed, Lock, Source, Tuning, stays_inside, yaml_text};
 use crate::diagnostic::Diagnostic;
+use crate::disk;
 use crate::package::yaml::{self, Node};
 use crate::package::{Settings, is_package_name};
 
 const FORMAT: u32 = 1;
+const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 const INVALID: &str = "project-file-invalid";
 
 #[derive(Debug, Clone, PartialEq)]
@@ -26,7 +30,7 @@ pub struct ProjectFile {
 }
 
 /// A package that every clone can get.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Listed {
     pub name: String,
     pub source: Source,
@@ -34,8 +38,11 @@ pub struct Listed {
     pub settings: Settings,
 }
 
+/// From the project's root.
+pub const FILE: &str = ".style/project.yaml";
+
 pub fn path_in(root: &Path) -> PathBuf {
-    root.join(".style/project.yaml")
+    root.join(FILE)
 }
 
 pub fn is_id(text: &str) -> bool {
@@ -49,11 +56,21 @@ pub fn enclosing(start: &Path) -> Option<&Path> {
 
 /// Whether `root` is a checkout of this project. A hook asks, so the file is searched, not parsed.
 pub fn has_id(root: &Path, id: &str) -> bool {
-    let text = std::fs::read_to_string(path_in(root)).unwrap_or_default();
+    ids_in(root).iter().any(|found| found == id)
+}
+
+/// What follows each `id` in the project's file. A merge conflict may leave two.
+pub fn ids_in(root: &Path) -> Vec<String> {
+    let mut bytes = Vec::new();
+    if let Ok(file) = disk::open_regular(&path_in(root)) {
+        file.take(MAX_SEARCHED_BYTES).read_to_end(&mut bytes).ok();
+    }
+    let text = String::from_utf8_lossy(&bytes);
     let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
     let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '-'));
     let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
-    words.windows(2).any(|pair| pair == ["id", id])
+    let pairs = words.windows(2).filter(|pair| pair[0] == "id" && is_id(pair[1]));
+    pairs.map(|pair| pair[1].to_owned()).collect()
 }
 
 impl ProjectFile {
@@ -86,6 +103,12 @@ impl ProjectFile {
 
     pub fn read(root: &Path) -> Result<Option<Self>, Diagnostic> {
         document::read(&path_in(root), INVALID, Self::interpret)
+    }
+
+    /// `None` if these bytes are no valid project file.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        let text = crate::package::decode_text(bytes).ok()?;
+        Self::interpret(&document::parse(FILE, text).ok()?).ok()
     }
 
     fn interpret(root: &Node) -> Read<Self> {

@@ -1,18 +1,19 @@
-//! Keeps the state directory bounded in age and size, and empties it on request.
+//! Keeps what hooks write bounded in age and size, and empties the state directory on request.
 
 use std::cmp::Reverse;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use super::marks::{self, Mark};
-use super::{log, sessions};
+use super::{Home, Installation, log, sessions};
 
 /// What the hook has seen of projects' files.
 pub const CHECKOUTS: &str = "checkouts";
 const COMPILED: &str = "compiled";
 /// Everything that a hook writes, but for the log. It can make all of it again.
-const DISPOSABLE: [&str; 4] = [sessions::DIR, marks::DIR, CHECKOUTS, COMPILED];
+const DISPOSABLE: [&str; 5] = [sessions::DIR, marks::DIR, marks::HEARD_DIR, CHECKOUTS, COMPILED];
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 /// For each directory.
@@ -21,16 +22,18 @@ const MAX_BYTES: u64 = 64 << 20;
 const INTERVAL: Duration = Duration::from_secs(3600);
 
 /// For the hook, as a user may not run a command for months.
-pub fn expire_if_due(state_dir: &Path) {
-    let mark = Mark::swept(state_dir);
+pub fn expire_if_due(home: &Home) {
+    let mark = Mark::swept(&home.state_dir());
     let is_recent = |time: SystemTime| time.elapsed().is_ok_and(|age| age < INTERVAL);
     if !mark.time().is_some_and(is_recent) && mark.renew().is_ok() {
-        expire(state_dir);
+        expire(home);
     }
 }
 
 /// Removes what has been unused for a month, and the oldest of the rest where there is too much.
-pub fn expire(state_dir: &Path) {
+pub fn expire(home: &Home) {
+    expire_checkouts(home);
+    let state_dir = &home.state_dir();
     for dir in DISPOSABLE {
         let mut bytes = 0;
         for (position, (modified, size, path)) in newest_first(&state_dir.join(dir)).enumerate() {
@@ -43,6 +46,31 @@ pub fn expire(state_dir: &Path) {
         }
     }
     log::expire(state_dir);
+}
+
+/// A checkout that is gone may have moved, or be on a disk that is not mounted. So it loses only its
+/// indexes at first, and what the user approved in it stays if the project has no other checkout.
+fn expire_checkouts(home: &Home) {
+    for scope in home.projects() {
+        let (present, gone): (Vec<_>, Vec<_>) =
+            Installation::all_of(home, &scope).into_iter().partition(|one| one.root().is_dir());
+        let has_heir = present.iter().any(|one| one.record.is_approved);
+        for checkout in gone {
+            let dir = checkout.place.dir(home);
+            for file in fs::read_dir(&dir).into_iter().flatten().flatten().map(|file| file.path()) {
+                if file.extension().is_some_and(|kind| kind == "index") {
+                    fs::remove_file(file).ok();
+                }
+            }
+            let changed = fs::metadata(&dir).and_then(|dir| dir.modified());
+            let is_old = changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > MAX_AGE));
+            if is_old && (has_heir || !checkout.record.is_approved) {
+                fs::remove_dir_all(&dir).ok();
+                // These go only if they are empty.
+                dir.ancestors().skip(1).take(2).try_for_each(fs::remove_dir).ok();
+            }
+        }
+    }
 }
 
 /// Without this build's precompiled plugins, which are in use however old they are.
@@ -64,7 +92,7 @@ pub fn reset(state_dir: &Path) -> io::Result<()> {
     if state_dir.is_file() {
         return fs::remove_file(state_dir);
     }
-    DISPOSABLE.iter().map(|dir| state_dir.join(dir)).try_for_each(
+    [marks::LISTENING_DIR].iter().chain(&DISPOSABLE).map(|dir| state_dir.join(dir)).try_for_each(
         |path| match fs::symlink_metadata(&path) {
             Ok(found) if found.is_dir() => fs::remove_dir_all(path),
             Ok(_) => fs::remove_file(path),
@@ -82,4 +110,12 @@ pub fn obstacle(state_dir: &Path) -> Option<PathBuf> {
     let nearest = dirs.iter().filter_map(|dir| dir.ancestors().find(|place| place.exists()));
     let mut places = nearest.chain(Some(state_dir).filter(|dir| dir.exists()));
     places.find(|place| !(place.is_dir() && is_writable(place))).map(PathBuf::from).or(log)
+}
+
+/// Really writes, as permissions say nothing of a full disk or a quota. Nothing is left behind.
+pub fn try_writing(state_dir: &Path) -> io::Result<()> {
+    let nearest = state_dir.ancestors().find(|place| place.is_dir()).unwrap_or(state_dir);
+    let mut file = tempfile::tempfile_in(nearest)?;
+    file.write_all(&[1; 64 << 10])?;
+    file.sync_all()
 }

@@ -12,7 +12,7 @@ use crate::install::site::{
 use crate::support::{Run, STYLE};
 
 /// In a git checkout, for Claude Code alone, which needs no trust.
-fn healthy(site: Site, rules: &str) -> Site {
+pub(super) fn healthy(site: Site, rules: &str) -> Site {
     site.git(&["init", "-q"]);
     site.package(rules);
     site.yes(&["link", "demo", "--harness", "claude"]).ok();
@@ -21,7 +21,7 @@ fn healthy(site: Site, rules: &str) -> Site {
 }
 
 #[track_caller]
-fn assert_healthy(site: &Site) {
+pub(super) fn assert_healthy(site: &Site) {
     let run = site.run(&["doctor"]).ok();
     assert_eq!(run.codes(), [""; 0], "{run:#?}");
 }
@@ -94,14 +94,17 @@ fn a_fail_closed_entry_that_is_removed() {
 }
 
 #[test]
-fn a_new_worktree_is_in_force_and_is_told_what_it_lacks() {
+fn a_new_worktree_is_in_force_and_lacks_something_only_without_the_users_entry() {
     let mut site = healthy(Site::new(Scope::Project).plain(), RULES);
     site.git(&["add", "."]);
     site.git(&["commit", "-qm", "Add rules"]);
     site.git(&["worktree", "add", "-q", "../worktree"]);
     site.sandbox.project = site.root.join("worktree");
+    assert_healthy(&site);
     assert_eq!(call(&site, "s", "echo a").json()["systemMessage"], Value::Null);
-    assert_contains(&find_and_fix(&site, "hooks-partial", 0), "settings.local.json");
+    assert_healthy(&site);
+    fs::remove_file(site.claude_dir.join("settings.json")).unwrap();
+    assert_contains(&find_and_fix(&site, "hooks-partial", 0), "subfolder");
     assert_healthy(&site);
 }
 
@@ -157,14 +160,20 @@ fn a_command_that_came_with_a_pull_is_never_run() {
 #[test]
 fn hooks_that_are_switched_off() {
     let site = healthy(Site::new(Scope::Project), RULES);
-    let switch = site.write(site.claude_dir.join("settings.json"), r#"{"disableAllHooks": true}"#);
+    let switch = site.claude_dir.join("settings.json");
+    edit_json(&switch, |json| json["disableAllHooks"] = true.into());
     assert_contains(
         &message(&site.run(&["doctor"]).exits(1), "hooks-disabled"),
         switch.to_str().unwrap(),
     );
-    fs::write(switch, "{}").unwrap();
-    assert_healthy(&site);
+    edit_json(&switch, |json| json["disableAllHooks"] = false.into());
     fs::remove_dir_all(site.project.join(".git")).unwrap();
+    assert_healthy(&site);
+    // The entry for all projects runs no native hook.
+    site.package(&format!(
+        "{RULES}native_hooks: [{{id: n, claude-code: {{event: Stop, command: 'true'}}}}]"
+    ));
+    site.yes(&["sync"]).ok();
     assert_eq!(site.run(&["doctor"]).ok().codes(), ["hooks-partial"]);
 }
 

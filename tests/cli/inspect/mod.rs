@@ -1,6 +1,7 @@
 //! `doctor`, `stats`, `log`, `record`, `mute`, and what the hook leaves for them.
 
 mod doctor;
+mod evidence;
 mod log;
 mod mute;
 mod record;

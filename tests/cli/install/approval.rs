@@ -81,7 +81,9 @@ fn the_question_shows_a_diff_of_each_file_and_every_command() {
             assert_contains(&question, file.file_name().unwrap().to_str().unwrap());
         }
         let adds_wiring = |line: &&str| line.starts_with('+') && line.contains("\"PreToolUse\"");
-        assert_eq!(question.lines().filter(adds_wiring).count(), site.all_hook_files().len());
+        let in_users_files = if site.scope == Scope::Project { 2 } else { 0 };
+        let files = site.all_hook_files().len() + in_users_files;
+        assert_eq!(question.lines().filter(adds_wiring).count(), files);
         for part in ["echo the-hook", "test -e the-check", "outside the agent's sandbox"] {
             assert_contains(&question, part);
         }

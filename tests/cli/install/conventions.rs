@@ -61,7 +61,7 @@ fn by_default_the_harnesses_on_this_machine_are_wired() {
 fn by_default_a_package_is_for_the_harnesses_that_the_scope_already_uses() {
     let site = Site::new(Scope::Project).linked();
     for dir in [&site.claude_dir, &site.codex_dir] {
-        std::fs::remove_dir(dir).unwrap();
+        std::fs::remove_dir_all(dir).unwrap();
     }
     let link = site.yes(&["link", "builtin:git-safety"]).ok().json();
     assert_eq!(link["result"]["packages"][1]["harnesses"], json!(HARNESSES));

@@ -18,7 +18,7 @@ mod scope;
 mod scripts;
 mod signals;
 pub mod site;
-mod team;
+pub mod team;
 mod upgrades;
 mod walkthrough;
 mod wiring;

@@ -35,13 +35,14 @@ fn each_entry_goes_when_nothing_needs_it() {
         remove_codec(&site);
         let entries =
             || [" hook --harness ", "--native", "--fail-closed ||"].map(|text| count(&site, text));
+        let for_projects = if site.scope == Scope::Project { 6 } else { 0 };
 
         assert_eq!(site.yes(&["sync"]).ok().codes(), ["unknown-harness"]);
-        assert_eq!(entries(), [8, 1, 1]);
+        assert_eq!(entries(), [8 + for_projects, 1, 1]);
         site.yes(&["sync", "--no-fail-closed"]).ok();
-        assert_eq!(entries(), [7, 1, 0]);
+        assert_eq!(entries(), [7 + for_projects, 1, 0]);
         site.yes(&["uninstall", "other"]).ok();
-        assert_eq!(entries(), [6, 0, 0]);
+        assert_eq!(entries(), [6 + for_projects, 0, 0]);
         site.uninstall();
         assert_same(&site.users_files(), &original, site.scope);
     }

@@ -95,7 +95,7 @@ fn a_mistake_is_named_and_nothing_is_misread() {
         (with("packages:", "pakages:"), "did you mean `packages`"),
         (with("harnesses:", "harneses:"), "did you mean `harnesses`"),
         (with("./demo", "../demo"), "outside the project"),
-        (with("./demo", "git+file:///a\n  commit: abc"), "40 hex digits"),
+        (with("./demo", "git+file:///a\n  commit: abc"), "40 or 64 hex digits"),
         (with("# Our own.", "- {name: demo, source: a, harnesses: []}"), "listed twice"),
         (with("# Our own.", "<<<<<<< HEAD"), "merge conflict"),
         (with("id: ours", "format: 2\nnew: 1"), "upgrade style"),

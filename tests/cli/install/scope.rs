@@ -45,12 +45,14 @@ fn the_home_is_the_option_else_the_variable_else_the_default() {
 }
 
 #[test]
-fn link_writes_only_the_files_of_its_scope() {
+fn link_writes_only_the_files_of_its_scope_and_the_users_hook_files() {
     let cases: [(Scope, &[&str]); 2] = [
         (Scope::User, &["claude dir/settings.json", "codex dir/hooks.json"]),
         (
             Scope::Project,
             &[
+                "claude dir/settings.json",
+                "codex dir/hooks.json",
                 "my project/.claude/settings.json",
                 "my project/.claude/settings.local.json",
                 "my project/.codex/hooks.json",

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use super::site::{
-    GUARD, INSTALL, LINK, Scope, Site, asked, assert_contains, assert_same, commands, context,
-    errors, notice, payload_in, read, reason, shell_call,
+    GUARD, INSTALL, LINK, Scope, Site, asked, assert_contains, assert_same, commands, errors,
+    notice, payload_in, read, reason, shell_call,
 };
 use crate::support::{HARNESSES, Run, manifest};
 
@@ -104,7 +104,7 @@ fn nothing_in_a_fresh_clone_runs_until_it_is_approved() {
     for harness in HARNESSES {
         let first = fire(&site, harness, "PreToolUse-shell");
         assert_contains(&notice(&first).unwrap(), "style sync");
-        assert_eq!([reason(&first), context(&first)], [None, None]);
+        assert_eq!(reason(&first).as_deref(), Some("Stop."));
     }
     assert!(!run_native_hooks());
 
@@ -143,7 +143,7 @@ fn reminder(site: &Site, dir: &Path, session: &str) -> Option<String> {
 }
 
 #[test]
-fn a_pull_that_changes_the_rules_is_told_of_until_sync_and_other_pulls_are_not() {
+fn a_pull_that_waits_is_told_of_until_sync_and_other_pulls_are_not() {
     let author = author(GUARD);
     let site = teammate(&author).plain();
     site.yes(&["sync"]).ok();
@@ -151,8 +151,8 @@ fn a_pull_that_changes_the_rules_is_told_of_until_sync_and_other_pulls_are_not()
     let pulls = [
         ("demo/README.md", "Notes.".into(), false),
         (PROJECT_FILE, format!("# A comment.\n{listing}"), false),
-        ("demo/STYLE.yaml", manifest("demo", &GUARD.replace("Stop", "Halt")), true),
-        ("demo/rules/new.md", "Text.".into(), true),
+        ("demo/STYLE.yaml", manifest("demo", &GUARD.replace("Stop", "Halt")), false),
+        ("demo/STYLE.yaml", manifest("demo", &GUARD.replace("shell", "'*'")), true),
         (PROJECT_FILE, listing + "overrides: {demo/guard: {enabled: false}}\n", true),
     ];
     for (number, (path, text, is_told)) in pulls.into_iter().enumerate() {
@@ -304,7 +304,7 @@ fn another_copy_of_style_keeps_the_local_entry_plain_so_that_hooks_run_once() {
 }
 
 #[test]
-fn the_question_names_every_checkout_that_the_change_applies_to() {
+fn the_question_names_the_checkout_that_changes_and_those_that_do_not() {
     let mut site = author(GUARD);
     site.git(&["clone", ".", "../second"]);
     let second = site.root.join("second");
@@ -312,7 +312,9 @@ fn the_question_names_every_checkout_that_the_change_applies_to() {
     let (here, there) = (site.project.display(), first.display());
     assert_contains(
         &site.run(&["uninstall", "--all"]).exits(1).stderr,
-        &format!("Scope: the project at {here}, {there}."),
+        &format!(
+            "Scope: the project at {here}.\nIts other checkouts keep their own rules: {there}."
+        ),
     );
 }
 

@@ -35,6 +35,38 @@ fn the_other_packages_stay_in_force_and_the_user_is_told_once() {
 }
 
 #[test]
+fn a_refusal_that_is_no_longer_valid_does_not_let_go() {
+    let rm = "{id: rm, target: tool, tool: shell, action: block, text: No rm., when: {conditions: [{command: rm}]}}";
+    // What the lock gets in place of `reason: Old`, the rule's own `fail`, and what becomes of a call.
+    let cases = [
+        ("retired: Old", ", fail: closed", "deny"),
+        ("retired: Old", "", "ask"),
+        ("retired: Old", ", fail: open", ""),
+        ("[: Old", ", fail: closed", "deny"),
+        ("[: Old", "", "ask"),
+    ];
+    for (spoilt, fail, expected) in cases {
+        let site = Site::new(Scope::User);
+        site.package(&format!("rules: [{rm}, {{id: a, target: tool, tool: shell, action: block, text: A., reason: Old{fail}}}]"));
+        site.install_source("demo");
+        let scope = site.style_home.join("scopes/user");
+        let lock = read(scope.join("lock.json")).replace("reason: Old", spoilt);
+        fs::remove_dir_all(&scope).unwrap();
+        site.write(scope.join("lock.json"), lock);
+        let mut call = shell_call("claude-code", &site.project);
+        for _ in 0..2 {
+            let reply = site.hook("claude-code", &call).stdout;
+            let decision =
+                ["deny", "ask"].into_iter().find(|word| reply.contains(&format!("\"{word}\"")));
+            assert_eq!(decision.unwrap_or_default(), expected, "{spoilt}{fail}: {reply}");
+        }
+        call["tool_input"]["command"] = "rm a".into();
+        let refusal = reason(&site.hook("claude-code", &call)).unwrap();
+        assert_eq!(refusal.contains("No rm."), spoilt.starts_with("retired"));
+    }
+}
+
+#[test]
 fn with_fail_closed_calls_are_refused() {
     let site = upgraded(&["--fail-closed"]);
     let call = shell_call("codex", &site.project).to_string();

@@ -109,7 +109,8 @@ fn otherwise_the_command_is_absolute_and_not_to_be_committed() {
         spoil(&mut site);
         assert_contains(&site.yes(&LINK).ok().stdout, DO_NOT_COMMIT);
         let binary = fs::canonicalize(STYLE).unwrap();
-        assert_contains(&commands(&site.hook_file("codex"), "Stop")[0], binary.to_str().unwrap());
+        let command = commands(&site.hook_file("codex"), "Stop").remove(0);
+        assert_eq!(fs::canonicalize(command.split('\'').nth(1).unwrap()).unwrap(), binary);
         site.assert_refusal(Some("Stop."));
         site.uninstall();
         assert!(!site.hook_file("codex").exists());

@@ -1,7 +1,9 @@
 //! Whatever goes wrong, the hook exits 0 with a valid reply or none, and tells the user.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
@@ -75,6 +77,68 @@ fn a_panic_follows_the_fail_mode() {
             outcome(Run::of(&mut hook, before(harness, "ls").to_string()))
         });
     }
+}
+
+#[test]
+fn by_default_a_call_that_cannot_be_read_is_asked_about_and_a_prompt_goes_through() {
+    let sandbox = Sandbox::new();
+    sandbox.link(&numbered(
+        "rules",
+        [NO_RM, "target: event, event: prompt.submitted, action: block, text: No."],
+    ));
+    for (harness, decision) in [("claude-code", "ask"), ("codex", "deny")] {
+        let reply = wired_hook(&sandbox, harness, "PreToolUse", "garbage").ok().stdout;
+        assert_eq!(text_at(&reply, "/hookSpecificOutput/permissionDecision"), decision);
+        let prompt = wired_hook(&sandbox, harness, "UserPromptSubmit", "garbage");
+        assert_eq!(text_at(&prompt.stdout, "/decision"), "");
+    }
+}
+
+#[test]
+fn a_held_lock_on_the_home_holds_up_no_answer() {
+    let sandbox = linked("open");
+    fs::remove_file(sandbox.style_home.join("scopes/user/codex.index")).unwrap();
+    let home = fs::File::open(&sandbox.style_home).unwrap();
+    home.lock().unwrap();
+    assert_still_blocks(&sandbox);
+}
+
+#[test]
+fn a_payload_whose_end_never_comes_is_judged_as_it_is() {
+    let sandbox = linked("open");
+    let mut hook = sandbox.command(STYLE);
+    hook.args(["hook", "--harness", "codex"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut hook = hook.spawn().unwrap();
+    let mut stdin = hook.stdin.take().unwrap();
+    stdin.write_all(before("codex", "rm a").to_string().as_bytes()).unwrap();
+    let reply = String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(text_at(&reply, "/hookSpecificOutput/permissionDecisionReason"), "No rm.");
+}
+
+#[test]
+fn wherever_the_index_is_damaged_a_check_runs_once_and_an_interrupt_fires() {
+    let sandbox = Sandbox::new();
+    let rule = "target: tool, tool: shell, action: interrupt, text: Wait., when: {conditions: [{succeeds: 'echo >> ran'}]}";
+    sandbox.link(&numbered("rules", [rule]));
+    let index = sandbox.style_home.join("scopes/user/codex.index");
+    let intact = fs::read(&index).unwrap();
+    let places = Vec::from_iter((0..intact.len()).step_by(intact.len() / 24));
+    for at in &places {
+        let mut damaged = intact.clone();
+        damaged[*at] ^= 1;
+        fs::write(&index, damaged).unwrap();
+        let call = changed(
+            before("codex", "ls"),
+            json!({"session_id": format!("s{at}"), "cwd": sandbox.project}),
+        );
+        let reply = sandbox.hook("codex", &call).stdout;
+        assert_eq!(
+            text_at(&reply, "/hookSpecificOutput/permissionDecisionReason"),
+            "Wait.",
+            "{at}"
+        );
+    }
+    assert_eq!(fs::read(sandbox.project.join("ran")).unwrap().len(), places.len());
 }
 
 #[test]

@@ -203,7 +203,7 @@ pub struct Hook {
     /// The harness that is calling
     #[arg(long)]
     harness: String,
-    /// Whose rules answer: user, or project:ID [default: as for other commands]
+    /// Whose rules answer: user, project:ID, or projects for every approved one [default: as for other commands]
     #[arg(long)]
     scope: Option<String>,
     /// The harness's own name for the event, for a payload that cannot be read
@@ -212,6 +212,9 @@ pub struct Hook {
     /// Run this approved native hook instead of the rules
     #[arg(long, value_name = "PACKAGE/ID")]
     native: Option<String>,
+    /// Allow a refusal by exit code, and end with this one in place of 2
+    #[arg(long, value_name = "CODE")]
+    refusal_code: Option<u8>,
     /// Only say, by exit code 0 or 1, whether the event could be answered
     #[arg(long)]
     fail_closed: bool,

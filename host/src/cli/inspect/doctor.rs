@@ -1,5 +1,6 @@
 //! `style doctor`.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anstyle::Style;
@@ -50,13 +51,28 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
     let errors = findings().filter(|finding| finding.is_error()).count();
     let warnings = findings().count() - errors;
     console.say(match (errors, warnings) {
-        (0, 0) => paint(GOOD, "The rules are in force."),
+        (0, 0) => format!("{}{}", paint(GOOD, "The rules are in force."), reservation(&checks)),
         (0, _) => paint(CAUTION, format!("No errors, {}.", counted(warnings, "warning"))),
         _ => paint(BAD, format!("{}, {}.", counted(errors, "error"), counted(warnings, "warning"))),
     });
     super::mention_user_scope("doctor", workspace, console);
     console.result = json!({"checks": checks.iter().map(to_json).collect::<Value>()});
     Ok(if errors == 0 { Ending::Done } else { Ending::Failed })
+}
+
+/// Names the harnesses that have not been seen to call the hook.
+fn reservation(checks: &[Check]) -> String {
+    let harnesses: BTreeSet<_> = checks.iter().filter_map(|check| check.harness.as_ref()).collect();
+    let is_seen =
+        |id: &&String| checks.iter().any(|one| one.is_evidence && one.harness.as_ref() == Some(id));
+    let unseen: Vec<_> = harnesses.into_iter().filter(|id| !is_seen(id)).collect();
+    if unseen.is_empty() {
+        return String::new();
+    }
+    format!(
+        "\nFor {}, that rests on the settings alone: no session has called the hook yet.\n`style doctor --live` waits for one.",
+        list(unseen)
+    )
 }
 
 fn show(checks: &[Check], console: &mut Console) {

@@ -12,7 +12,8 @@ use crate::store::{Installed, Lock, Scope};
 use crate::text::list;
 
 pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let lock = workspace.lock()?;
+    let in_force = workspace.in_force()?;
+    let lock = in_force.current();
     let mut table = Table::new(&["package", "version", "kind", "harnesses", "source"]);
     for package in &lock.packages {
         let cells = [
@@ -22,13 +23,19 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
             list(&package.harnesses),
             package.source.pinned_name(),
         ];
-        table.row(cells.map(|cell| (PLAIN, cell)).into(), terms_of(package));
+        let mut terms = terms_of(package);
+        if !in_force.installation.lock.packages.contains(package) {
+            terms.push(
+                "as committed: only what runs nothing is in force before `style sync`".into(),
+            );
+        }
+        table.row(cells.map(|cell| (PLAIN, cell)).into(), terms);
     }
     console.say(match lock.packages.is_empty() {
         true => "No package is installed in this scope.".into(),
         false => table.render(),
     });
-    let mutes = Mutes::of(&workspace.home, &workspace.scope()).list();
+    let mutes = Mutes::of(&workspace.home, &workspace.place()).list();
     for mute in &mutes {
         console.say(paint(CAUTION, format!("{} is muted {}.", mute.rule, mute.term)));
     }
@@ -39,9 +46,13 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
             console.say(format!("\nAlso in force here, from user scope (--user): {names}"));
         }
     }
-    console.report(install::drift(&lock, workspace.root()).warnings());
+    console.report(in_force.drift.warnings());
     console.report(install::unapproved_overrides(workspace, &lock));
-    console.result = json!({"packages": to_json(&lock), "mutes": mutes});
+    let approved = &in_force.installation.lock;
+    let mut committed = lock.clone();
+    committed.packages.retain(|package| !approved.packages.contains(package));
+    console.result =
+        json!({"packages": to_json(approved), "committed": to_json(&committed), "mutes": mutes});
     Ok(Ending::Done)
 }
 

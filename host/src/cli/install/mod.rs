@@ -114,6 +114,7 @@ fn uninstall(
     workspace: &mut Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
+    workspace.recall_project();
     let mut names = args.which.names.clone();
     // This may be the very command that was cut off, run again.
     names.retain(|name| !recovery.removed_packages.contains(name));

@@ -3,7 +3,7 @@
 use super::{diff, list::terms_of};
 use crate::cli::console::Console;
 use crate::cli::table::{BOLD, CAUTION, PLAIN, paint};
-use crate::install::{Change, Workspace};
+use crate::install::{Change, RuleChanges, Workspace};
 use crate::package::Package;
 use crate::plan::Status;
 use crate::store::{Installed, Source};
@@ -12,7 +12,13 @@ use crate::text::list;
 const MAX_SCRIPTS_NAMED: usize = 12;
 
 /// What matters most comes last, next to the question. Edits that are taken unasked are not shown.
-pub fn show(change: &Change, is_asked: bool, workspace: &Workspace, console: &Console) {
+pub fn show(
+    change: &Change,
+    rules: &RuleChanges,
+    is_asked: bool,
+    workspace: &Workspace,
+    console: &Console,
+) {
     for edit in change.edits() {
         diff::of_file(&edit.path, edit.before.as_deref(), edit.after.as_deref(), console);
     }
@@ -33,6 +39,14 @@ pub fn show(change: &Change, is_asked: bool, workspace: &Workspace, console: &Co
         {
             describe(earlier, installed, change, console);
             recommendations(installed, package, console);
+        }
+    }
+    let RuleChanges { added, changed, dropped } = rules;
+    for (verb, style, names) in
+        [("Adds", PLAIN, added), ("Changes", PLAIN, changed), ("Drops", CAUTION, dropped)]
+    {
+        if !names.is_empty() {
+            console.preview(paint(style, format!("{verb}: {}", list(names))));
         }
     }
     scope(change, workspace, console);
@@ -91,11 +105,15 @@ fn scope(change: &Change, workspace: &Workspace, console: &Console) {
         _ if change.is_empty() => {}
         None => console.preview("Scope: the user, so every project (--project DIR is for one)."),
         Some(root) => {
-            let others =
-                change.before.roots.iter().filter(|other| *other != root && other.exists());
-            let checkouts = [root].into_iter().chain(others.map(|other| other.as_path()));
-            let checkouts = list(checkouts.map(|dir| dir.display()));
-            console.preview(paint(PLAIN, format!("Scope: the project at {checkouts}.")));
+            console.preview(paint(PLAIN, format!("Scope: the project at {}.", root.display())));
+            let others = change.other_checkouts();
+            if !others.is_empty() {
+                let others = list(others.iter().map(|dir| dir.display()));
+                console.preview(paint(
+                    PLAIN,
+                    format!("Its other checkouts keep their own rules: {others}."),
+                ));
+            }
         }
     }
 }

@@ -6,7 +6,8 @@ use serde_json::json;
 use super::{list, preview};
 use crate::cli::console::{Console, Ending};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, Change, Wanted, Workspace};
+use crate::health;
+use crate::install::{self, Change, RuleChanges, Wanted, Workspace};
 use crate::text::{counted, list as comma_list};
 
 /// How often a command starts over because another one got in between.
@@ -29,6 +30,7 @@ impl Transaction {
     ) -> Result<Ending> {
         for _ in 0..MAX_ATTEMPTS {
             let mut wanted = Wanted::current(workspace)?;
+            wanted.renews_trust = self.trust;
             let goes_on = want(&mut wanted, workspace);
             let has_bad_source = console.report(wanted.diagnostics.clone());
             if !goes_on? {
@@ -45,7 +47,8 @@ impl Transaction {
                 change.request_trust(workspace)?;
             }
             let must_ask = change.needs_approval() || !(self.is_routine || change.is_empty());
-            preview::show(&change, must_ask, workspace, console);
+            let rules = change.rule_changes(&workspace.registry);
+            preview::show(&change, &rules, must_ask, workspace, console);
             console.report(warnings);
             if must_ask && !self.yes {
                 console.confirm("Go ahead?")?;
@@ -56,7 +59,7 @@ impl Transaction {
                 true => "Nothing to change",
             };
             if change.apply(workspace)? {
-                let is_sound = self.conclude(outcome, &change, workspace, console)?;
+                let is_sound = self.conclude(outcome, &change, &rules, workspace, console)?;
                 return Ok(if is_sound && !has_bad_source { Ending::Done } else { Ending::Failed });
             }
             let recovery = install::recover(&workspace.home);
@@ -74,6 +77,7 @@ impl Transaction {
         &self,
         outcome: &str,
         change: &Change,
+        rules: &RuleChanges,
         workspace: &Workspace,
         console: &mut Console,
     ) -> Result<bool> {
@@ -83,6 +87,7 @@ impl Transaction {
             "changed": !change.is_empty(),
             "files": files.collect::<Vec<_>>(),
             "packages": list::to_json(&change.after),
+            "rules": rules,
         });
         let installed = match change.after.packages.len() {
             0 => "no package is installed".into(),
@@ -120,6 +125,7 @@ impl Transaction {
             true => problem.with_severity(Severity::Error),
             false => problem,
         }));
+        console.report(health::after_change(workspace, change));
         Ok(!failed)
     }
 }

@@ -20,6 +20,7 @@ impl Wanted {
         given: &Choices,
     ) -> Result<bool> {
         let tuning = workspace.tuning()?;
+        self.is_addition = true;
         let mut candidates = Vec::new();
         let mut names = Vec::new();
         for argument in arguments {

@@ -31,6 +31,8 @@ impl Wanted {
             let taken = self.follow(workspace, &name, (!stays).then_some(source), choices, &tuning);
             taken.iter().for_each(|name| self.trust_source(name));
         }
+        let is_whole = only.is_empty() && !self.diagnostics.iter().any(Diagnostic::is_error);
+        self.settled.take_if(|_| is_whole);
         self.diagnostics.extend(tuning.unknown_packages(&self.names()));
         self.mend_copies(workspace, |_| true);
         Ok(())
@@ -139,17 +141,29 @@ impl Wanted {
 
     /// A link's first sync asks whether later ones need not.
     fn trust_source(&mut self, name: &str) {
-        let Some(installed) = self.member_mut(name).map(|member| &mut member.installed) else {
+        let Some(member) = self.members.iter_mut().find(|member| member.installed.name == name)
+        else {
             return;
         };
-        if !installed.follows_source && !installed.is_pinned && installed.inventory.is_some() {
-            installed.follows_source = true;
-            let question = format!(
-                "From now on, `style sync` takes edits to the rules in {} without asking, unless they run something.",
-                installed.source
-            );
-            self.questions.push(question);
+        let installed = &mut member.installed;
+        if installed.follows_source || installed.is_pinned || installed.inventory.is_none() {
+            return;
         }
+        if self.approvals.follows_source(installed) {
+            installed.follows_source = true;
+            return;
+        }
+        // What comes approved from another checkout draws no question at all.
+        let is_as_linked =
+            self.stored.record.is_synced && self.before.package(name) == Some(installed);
+        if self.approvals.has_content(installed) && !is_as_linked {
+            return;
+        }
+        installed.follows_source = true;
+        self.questions.push(format!(
+            "From now on, `style sync` takes edits to the rules in {} without asking, unless they run something.",
+            installed.source
+        ));
     }
 
     /// Looks for the approved bytes of lost scripts and plugins, in the sources that `may_open`.

@@ -12,11 +12,15 @@ use super::Workspace;
 use crate::diagnostic::Diagnostic;
 use crate::package::{Package, Settings};
 use crate::store::project::Listed;
-use crate::store::{Bundle, Installed, Lock, Scope};
+use crate::store::{Approvals, Bundle, Installation, Installed, Lock, Scope};
 use crate::text::suggest;
 
 pub struct Wanted {
     pub before: Lock,
+    /// With `before` as its lock.
+    pub(super) stored: Installation,
+    /// What has been approved in any checkout of the project. User scope keeps none.
+    pub(super) approvals: Approvals,
     /// In install order.
     pub members: Vec<Member>,
     /// What the project's file should list.
@@ -26,6 +30,12 @@ pub struct Wanted {
     /// An error here is about a source that is left as it was.
     pub diagnostics: Vec<Diagnostic>,
     pub is_removal: bool,
+    /// Whether the user has named the sources, and not only followed a project's file.
+    pub(super) is_addition: bool,
+    /// Whether the user has asked for the harnesses' trust.
+    pub renews_trust: bool,
+    /// The packages that the user has had the last word on, or `None` for all of them.
+    pub(super) settled: Option<BTreeSet<String>>,
 }
 
 pub struct Member {
@@ -50,15 +60,26 @@ pub struct Choices {
 impl Wanted {
     /// What is installed now.
     pub fn current(workspace: &Workspace) -> Result<Self> {
-        let before = workspace.lock()?;
+        let stored = workspace.installation()?;
+        let before = stored.lock.clone();
+        let (home, scope) = (&workspace.home, workspace.scope());
+        let approvals = match scope {
+            Scope::User => Approvals::default(),
+            Scope::Project(_) => Approvals::read(home, &scope, &Installation::all_of(home, &scope)),
+        };
         let member = |installed| Member { installed, package: None, bundle: None };
         Ok(Self {
             members: before.packages.iter().cloned().map(member).collect(),
             listed: workspace.listed().to_vec(),
             before,
+            stored,
+            approvals,
             questions: Vec::new(),
             diagnostics: Vec::new(),
             is_removal: false,
+            is_addition: false,
+            renews_trust: false,
+            settled: Some(BTreeSet::new()),
         })
     }
 
@@ -67,11 +88,19 @@ impl Wanted {
         for name in self.chosen(workspace, only)? {
             self.forget(&name);
         }
+        self.settled.take_if(|_| only.is_empty());
         self.is_removal = true;
         Ok(())
     }
 
+    fn settle(&mut self, name: &str) {
+        if let Some(names) = &mut self.settled {
+            names.insert(name.into());
+        }
+    }
+
     fn forget(&mut self, name: &str) {
+        self.settle(name);
         self.members.retain(|member| member.installed.name != name);
         self.listed.retain(|listed| listed.name != name);
     }
@@ -101,10 +130,6 @@ impl Wanted {
 
     fn listing_of(&self, name: &str) -> Option<&Listed> {
         self.listed.iter().find(|listed| listed.name == name)
-    }
-
-    fn member_mut(&mut self, name: &str) -> Option<&mut Member> {
-        self.members.iter_mut().find(|member| member.installed.name == name)
     }
 }
 

@@ -84,6 +84,7 @@ impl Wanted {
             inventory,
         };
         let name = installed.name.clone();
+        self.settle(&name);
         put(&mut self.listed, Listed::of(&installed), |listed| listed.name == name);
         let member = Member { installed, package: Some(package), bundle };
         put(&mut self.members, Some(member), |member| member.installed.name == name);

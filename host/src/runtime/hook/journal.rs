@@ -1,18 +1,19 @@
 //! What a call leaves behind: a sign of life, lines in the log, and its part of a recording.
 
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::{Call, Output, Request};
-use crate::engine::{Action, Decision, Kind, Stage, Step, Trace};
+use crate::engine::{Action, Decision, Event, Kind, Stage, Step, Trace};
 use crate::gate;
 use crate::harness::Reply;
-use crate::runtime::{Answer, roots};
+use crate::runtime::{Decided, Venue, roots};
 use crate::store::log::{self, Matched, Outcome, What};
 use crate::store::marks::Mark;
 use crate::store::recording::{Exchange, Payload, Recording};
-use crate::store::upkeep;
+use crate::store::{Scope, upkeep};
 use crate::text::{head, printable};
 
 const MAX_NAME_CHARS: usize = 128;
@@ -23,102 +24,142 @@ pub struct Journal {
     recording: Option<Recording>,
     /// Only looked up for a recording.
     is_gated: bool,
-    answer: Option<Answer>,
-    failure: Option<String>,
+    event: Option<Event>,
+    /// The places whose rules had a turn: each one's scope and root, and whether the session is there.
+    venues: Vec<(Scope, Option<PathBuf>, bool)>,
+    decisions: Vec<(Scope, Decided)>,
+    failures: Vec<(Scope, String)>,
     reminded: bool,
     /// It may quote the event, so it goes only into a recording.
     plugin_log: Vec<String>,
 }
 
 impl Journal {
-    pub fn open(Request { home, scope, .. }: &Request) -> Self {
-        let recording = Recording::current(home).filter(|recording| recording.covers(scope));
-        let is_gated = recording.is_some() && gate::has_open_task(home, scope);
-        Self { recording, is_gated, ..Self::default() }
+    pub fn open(request: &Request) -> Self {
+        Self { recording: Recording::current(&request.home), ..Self::default() }
+    }
+
+    pub fn note_venue(&mut self, call: &Call, venue: &Venue) {
+        let scope = &venue.place.scope;
+        self.is_gated |= self.recording.is_some() && gate::has_open_task(&call.request.home, scope);
+        let root = venue.checkout.as_ref().map(|(own, _)| own.root.clone());
+        self.venues.push((scope.clone(), root, venue.is_session));
+    }
+
+    pub fn note_event(&mut self, event: Event) {
+        self.event = Some(event);
     }
 
     pub fn note_plugin_log(&mut self, lines: Vec<String>) {
         self.plugin_log.extend(lines);
     }
 
-    pub fn note_answer(&mut self, mut answer: Answer) {
-        self.plugin_log.append(&mut answer.plugin_log);
-        self.answer = Some(answer);
+    pub fn note_decided(&mut self, scope: &Scope, mut decided: Decided) {
+        self.plugin_log.append(&mut decided.plugin_log);
+        self.decisions.push((scope.clone(), decided));
     }
 
-    /// A parser's complaint may quote the payload, so only the outermost cause is kept.
-    pub fn note_failure(&mut self, message: &str) {
-        self.failure = message.split(": ").next().map(unquoted);
+    pub fn note_failure(&mut self, scope: &Scope, message: &str) {
+        self.failures.push((scope.clone(), message.into()));
     }
 
     pub fn note_reminder(&mut self) {
         self.reminded = true;
     }
 
+    /// What belongs on stderr. A rule's failure is told once a session, by the pipeline.
+    pub fn complaints(&self) -> impl Iterator<Item = &str> {
+        let problems = self.decisions.iter().flat_map(|(_, decided)| &decided.problems);
+        let problems = problems.filter(|(entry, _)| entry.is_none()).map(|(_, why)| why.as_str());
+        problems.chain(self.failures.iter().map(|(_, why)| why.as_str()))
+    }
+
     /// Nothing here is worth failing an event for, and `style doctor` finds a state directory that
     /// cannot be written.
     pub fn write(self, call: &Call, output: &Output) {
-        let Request { home, scope, .. } = call.request;
+        let home = &call.request.home;
+        let venues = self.venues.iter().map(|(scope, ..)| scope);
+        let mut scopes = Vec::from_iter(venues.chain(self.failures.iter().map(|(scope, _)| scope)));
+        let first = scopes.first().copied();
+        scopes.sort();
+        scopes.dedup();
         // A home that is not there is not ours to make.
-        if self.answer.is_none() && !home.root.is_dir() {
+        if scopes.is_empty() || (self.decisions.is_empty() && !home.root.is_dir()) {
             return;
         }
         let (state_dir, harness) = (home.state_dir(), call.parts.harness());
-        Mark::called(&state_dir, scope, harness).renew().ok();
-        let mut lines = self.lines(harness, call.request.native_hook.as_deref());
-        if let Some(recording) = &self.recording
-            && let Err(error) = self.exchange(call, output).and_then(|one| recording.append(&one))
-        {
-            Recording::stop(home).ok();
-            let message = format!("the recording has stopped: {error:#}");
-            lines.push(What::Failure {
-                harness: name(harness),
-                session: None,
-                rule: None,
-                message,
-            });
+        for scope in scopes {
+            Mark::called(&state_dir, scope, harness).renew().ok();
+            if let Some(session) = self.event.as_ref().and_then(|event| event.session_id.as_ref())
+                && self.venues.iter().any(|(own, _, is_session)| own == scope && *is_session)
+                && Mark::heard(&state_dir, scope, harness, session)
+                    .renew()
+                    .is_ok_and(|is_new| is_new)
+            {
+                Mark::listening(&state_dir, scope, harness).set().ok();
+            }
+            let mut lines = self.lines(scope, harness, call.request.native_hook.as_deref());
+            if let Some(recording) =
+                self.recording.as_ref().filter(|it| first == Some(scope) && it.covers(scope))
+                && let Err(error) =
+                    self.exchange(scope, call, output).and_then(|one| recording.append(&one))
+            {
+                Recording::stop(home).ok();
+                let message = format!("the recording has stopped: {error:#}");
+                lines.push(What::Failure {
+                    harness: name(harness),
+                    session: None,
+                    rule: None,
+                    message,
+                });
+            }
+            log::append(&state_dir, scope, lines).ok();
         }
-        log::append(&state_dir, scope, lines).ok();
-        if self.answer.is_none_or(|answer| answer.event.kind == Kind::SessionStart) {
-            upkeep::expire_if_due(&state_dir);
+        if self.event.is_none_or(|event| event.kind == Kind::SessionStart) {
+            upkeep::expire_if_due(home);
         }
     }
 
-    fn lines(&self, harness: &str, native_hook: Option<&str>) -> Vec<What> {
-        let session = || self.answer.as_ref()?.event.session_id.as_deref().map(name);
+    fn lines(&self, scope: &Scope, harness: &str, native_hook: Option<&str>) -> Vec<What> {
+        let session = || self.event.as_ref()?.session_id.as_deref().map(name);
         let failure = |rule: Option<&str>, message: &str| What::Failure {
             harness: name(harness),
             session: session(),
             rule: rule.map(|id| printable(rule_of(id))),
-            message: printable(head(message, MAX_MESSAGE_CHARS)),
+            message: printable(head(&unquoted(message), MAX_MESSAGE_CHARS)),
         };
-        let mut lines = Vec::from_iter(self.failure.as_ref().map(|why| failure(native_hook, why)));
-        let Some(Answer { event, traces, verdict, problems, .. }) = &self.answer else {
-            return lines;
-        };
-        lines.extend(problems.iter().map(|(entry, why)| failure(entry.as_deref(), &unquoted(why))));
-        let rules: Vec<_> =
-            traces.iter().filter_map(|one| matched(one, verdict.decision)).collect();
-        if !rules.is_empty() || verdict.decision != Decision::Pass {
-            lines.push(What::Decision {
-                harness: name(harness),
-                session: session(),
-                event: event.kind.to_string(),
-                tool: event.tool.as_ref().map(|call| name(&call.name)),
-                decision: verdict.decision,
-                rules,
-            });
+        let mut lines = Vec::new();
+        for (_, why) in self.failures.iter().filter(|(own, _)| own == scope) {
+            // A parser's complaint may quote the payload, so only the outermost cause is kept.
+            lines.push(failure(native_hook, why.split(": ").next().unwrap_or_default()));
+        }
+        let Some(event) = &self.event else { return lines };
+        for (_, Decided { traces, verdict, problems, .. }) in
+            self.decisions.iter().filter(|(own, _)| own == scope)
+        {
+            lines.extend(problems.iter().map(|(entry, why)| failure(entry.as_deref(), why)));
+            let rules: Vec<_> =
+                traces.iter().filter_map(|one| matched(one, verdict.decision)).collect();
+            if !rules.is_empty() || verdict.decision != Decision::Pass {
+                lines.push(What::Decision {
+                    harness: name(harness),
+                    session: session(),
+                    event: event.kind.to_string(),
+                    tool: event.tool.as_ref().map(|call| name(&call.name)),
+                    decision: verdict.decision,
+                    rules,
+                });
+            }
         }
         lines
     }
 
-    fn exchange(&self, call: &Call, output: &Output) -> Result<Exchange> {
-        let Request { scope, event, native_hook, .. } = call.request;
-        let cwd = self.answer.as_ref().and_then(|answer| answer.event.cwd.as_deref());
-        let project = call.parts.loaded().and_then(|index| {
-            let root =
-                roots::project_root(scope, cwd, &index.header.traits, &index.surroundings().ok()?);
-            root.to_str().is_some().then_some(root)
+    fn exchange(&self, scope: &Scope, call: &Call, output: &Output) -> Result<Exchange> {
+        let Request { event, native_hook, .. } = call.request;
+        let cwd = self.event.as_ref().and_then(|event| event.cwd.as_deref());
+        let project = self.venues.first().and_then(|(_, root, _)| root.clone()).or_else(|| {
+            let index = &call.parts.loaded().pop()?.index;
+            Some(roots::project_root(scope, cwd, &index.header.traits, &index.surroundings().ok()?))
         });
         Ok(Exchange {
             time: SystemTime::now(),
@@ -126,29 +167,38 @@ impl Journal {
             scope: scope.to_string(),
             event: event.clone(),
             native_hook: native_hook.clone(),
-            project,
+            project: project.filter(|root| root.to_str().is_some()),
             payload: Payload::new(call.payload)?,
             reply: Reply {
                 stdout: String::from_utf8_lossy(&output.stdout).into(),
                 stderr: String::from_utf8_lossy(&output.stderr).into(),
                 exit_code: output.exit_code,
             },
-            seen: self.answer.as_ref().map(|answer| answer.seen.clone()).unwrap_or_default(),
-            unrepeatable: self.why_unrepeatable().map(String::from),
+            seen: self
+                .decisions
+                .first()
+                .map(|(_, decided)| decided.seen.clone())
+                .unwrap_or_default(),
+            unrepeatable: self.why_unrepeatable(call, output).map(String::from),
             plugin_log: self.plugin_log.clone(),
         })
     }
 
-    fn why_unrepeatable(&self) -> Option<&'static str> {
-        let any = |test: fn(&Answer) -> bool| self.answer.as_ref().is_some_and(test);
+    fn why_unrepeatable(&self, call: &Call, output: &Output) -> Option<&'static str> {
+        let any =
+            |test: fn(&Decided) -> bool| self.decisions.iter().any(|(_, decided)| test(decided));
         if self.reminded {
             Some("the rules were waiting for `style sync`")
         } else if self.is_gated {
             Some("a gated task was open")
-        } else if self.failure.is_some() || any(|answer| !answer.problems.is_empty()) {
+        } else if !self.failures.is_empty() || any(|decided| !decided.problems.is_empty()) {
             Some("something failed")
+        } else if self.venues.len() > 1 || self.venues.iter().any(|(.., is_session)| !is_session) {
+            Some("the call reached into another checkout")
+        } else if call.request.refusal_code.is_some() && output.exit_code != 0 {
+            Some("the refusal was given by exit code")
         } else {
-            any(|answer| answer.traces.iter().any(is_muted)).then_some("a rule was muted")
+            any(|decided| decided.traces.iter().any(is_muted)).then_some("a rule was muted")
         }
     }
 }

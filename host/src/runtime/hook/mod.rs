@@ -2,21 +2,24 @@
 
 mod crash;
 mod journal;
+mod judging;
 mod last_resort;
 mod parts;
 mod reminders;
+mod rules;
 mod trial;
+mod venue;
 
 use std::io::Read;
 use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Answer, Effects, Failure, MAX_PAYLOAD_BYTES, Runtime, native, plugins};
+use super::{Effects, Failure, MAX_PAYLOAD_BYTES, Runtime, native, plugins};
 use crate::harness::Reply;
 use crate::store::mutes::Mutes;
-use crate::store::{Home, Scope};
+use crate::store::{Home, HookScope, Scope};
 use crate::text::{head, printable};
 use journal::Journal;
 use parts::Parts;
@@ -27,13 +30,15 @@ const MAX_CAUSE_CHARS: usize = 300;
 
 pub struct Request {
     pub home: Home,
-    pub scope: Scope,
+    pub scope: HookScope,
     pub harness: String,
     /// The native event that the hook was wired for.
     pub event: Option<String>,
     pub native_hook: Option<String>,
     /// Whether this is the extra entry of `--fail-closed`, which only says if we could answer.
     pub fails_closed: bool,
+    /// What to end with in place of 2. With it, the wired line lets a refusal by exit code through.
+    pub refusal_code: Option<u8>,
     /// What was wrong with the command line.
     pub mistake: Option<String>,
 }
@@ -69,16 +74,16 @@ impl From<Reply> for Output {
 }
 
 pub fn answer(request: &Request, stdin: impl Read) -> Output {
-    // The process ends with the answer, which frees all of this faster than dropping would.
-    let parts = ManuallyDrop::new(Parts::new(request));
     let payload = read_payload(stdin);
     let bytes = payload.as_deref().unwrap_or_default();
+    let probe = Probe::around(bytes);
+    // The process ends with the answer, which frees all of this faster than dropping would.
+    let parts = ManuallyDrop::new(Parts::new(request, probe.is_none()));
     let call = Call { request, parts: &parts, payload: bytes };
     let guarded = |work: &mut dyn FnMut() -> Result<Output, Failure>| {
         payload.as_ref().map_err(|error| Failure::at(None, error))?;
         caught(|| call.check_request().and_then(|()| work())).map_err(early)?
     };
-    let probe = Probe::around(bytes);
     if probe.is_some() || request.fails_closed {
         return guarded(&mut || trial::run(&call, probe.as_ref()))
             .unwrap_or_else(|failure| Output::failure(&failure.message, request.fails_closed));
@@ -86,19 +91,19 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
 
     let may_crash = crash::is_conceivable(bytes);
     if may_crash {
-        crash::answer_with(call.excuse("it ran out of memory", None));
+        let excuse = call.excuse("it ran out of memory", None, &mut Journal::default());
+        crash::answer_with(call.for_wired_line(excuse));
     }
     let mut journal = Journal::open(request);
     let output = guarded(&mut || call.answer(&mut journal)).unwrap_or_else(|failure| {
-        journal.note_failure(&failure.message);
-        call.excuse(&failure.message, failure.native.as_deref())
+        call.excuse(&failure.message, failure.native.as_deref(), &mut journal)
     });
     // The answer stands, whatever becomes of the record of it.
     if may_crash {
-        crash::answer_with(output.clone());
+        crash::answer_with(call.for_wired_line(output.clone()));
     }
     caught(|| journal.write(&call, &output)).ok();
-    output
+    call.for_wired_line(output)
 }
 
 fn caught<T>(work: impl FnOnce() -> T) -> Result<T> {
@@ -141,88 +146,77 @@ impl Call<'_> {
         mistake.map_or(Ok(()), |why| Err(early(anyhow!("the hook's command line is wrong: {why}"))))
     }
 
+    fn for_wired_line(&self, output: Output) -> Output {
+        let code = self.request.refusal_code.filter(|_| output.exit_code == 2);
+        Output { exit_code: code.unwrap_or(output.exit_code), ..output }
+    }
+
     /// What is said in place of the rules' answer.
-    fn excuse(&self, cause: &str, native: Option<&str>) -> Output {
-        let cause = printable(head(cause, MAX_CAUSE_CHARS));
-        let reply = caught(|| last_resort::reply(self, &cause, native));
+    fn excuse(&self, cause: &str, native: Option<&str>, journal: &mut Journal) -> Output {
+        let Some(scope) =
+            caught(|| last_resort::scopes(self)).unwrap_or_default().into_iter().next()
+        else {
+            return Output::default();
+        };
+        journal.note_failure(&scope, cause);
+        let reply = caught(|| last_resort::reply(self, &scope, cause, native));
         let mut output = Output::from(reply.ok().flatten().unwrap_or_default());
-        output.complain(&cause);
+        // Such a refusal has its reason on stderr.
+        if output.exit_code == 0 {
+            output.complain(head(cause, MAX_CAUSE_CHARS));
+        }
         output
     }
 
     fn answer(&self, journal: &mut Journal) -> Result<Output, Failure> {
-        let native = match &self.request.native_hook {
-            Some(name) => self.run_native(name, journal).map(Some),
-            None => self.parts.index().map(|_| None),
+        let Request { scope, native_hook, .. } = self.request;
+        let HookScope::One(scope) = scope else {
+            return Ok(judging::answer(self, journal)?.unwrap_or_default());
         };
-        match native {
-            Ok(Some(output)) => Ok(output),
-            Ok(None) => self.run_rules(journal),
-            Err(error) => (error.downcast_ref())
-                .and_then(|unapproved| reminders::to_approve(self, unapproved, journal))
-                .ok_or_else(|| early(error)),
-        }
+        let output = match native_hook {
+            Some(name) => self.run_native(scope, name, journal).map_err(early)?,
+            None => judging::answer(self, journal)?.ok_or_else(|| self.not_approved(scope)),
+        };
+        output.or_else(|unapproved| {
+            reminders::to_approve(self, scope, &unapproved, journal)
+                .ok_or_else(|| early(anyhow!("{unapproved}")))
+        })
     }
 
-    fn run_rules(&self, journal: &mut Journal) -> Result<Output, Failure> {
-        let mut answer = self.with_runtime(
-            || Effects::Live,
-            |runtime| {
-                runtime.answer_with(
-                    self.payload,
-                    self.request.event.as_deref(),
-                    |event, can, verdict| {
-                        if can.notice {
-                            reminders::add_due(self, runtime, event, verdict, journal);
-                        }
-                    },
-                )
+    fn not_approved(&self, scope: &Scope) -> NotApproved {
+        match scope {
+            Scope::Project(_) => NotApproved::Project,
+            Scope::User => NotApproved::Home {
+                harness: self.parts.harness().into(),
+                home: self.request.home.root.clone(),
             },
-        )?;
-        let mut output = Output::from(std::mem::take(&mut answer.reply));
-        // A rule's failure is told once a session, by the pipeline.
-        for (_, problem) in answer.problems.iter().filter(|(entry, _)| entry.is_none()) {
-            output.complain(problem);
         }
-        journal.note_answer(answer);
-        Ok(output)
     }
 
-    /// Tries once more, with a new index, if a part of the old one turns out to be damaged.
-    fn with_runtime(
+    fn run_native(
         &self,
-        effects: impl Fn() -> Effects,
-        mut work: impl FnMut(&Runtime) -> Result<Answer, Failure>,
-    ) -> Result<Answer, Failure> {
-        let Request { home, scope, .. } = self.request;
-        let codec = self.parts.codec().map_err(early)?;
-        let mut attempt =
-            |index: &_| work(&Runtime { home, scope, codec, index, effects: effects() });
-        match attempt(&*self.parts.index().map_err(early)?) {
-            Err(failure) if failure.index_is_damaged => {
-                let at_event = |error| Failure::at(failure.native.as_deref(), &error);
-                attempt(&*self.parts.replace_index().map_err(at_event)?)
-            }
-            answered => answered,
-        }
-    }
-
-    fn run_native(&self, name: &str, journal: &mut Journal) -> Result<Output> {
-        let Request { home, scope, .. } = self.request;
-        let index = self.parts.index()?;
-        let surroundings =
-            index.surroundings().or_else(|_| self.parts.replace_index()?.surroundings())?;
-        let Some(hook) = surroundings.native_hooks.iter().find(|hook| hook.name() == name) else {
-            bail!(NotApproved::NativeHook(name.into()));
+        scope: &Scope,
+        name: &str,
+        journal: &mut Journal,
+    ) -> Result<Result<Output, NotApproved>> {
+        let home = &self.request.home;
+        let Some((venue, rules)) = self.session_venue(scope, None, rules::GLANCE)? else {
+            return Ok(Err(self.not_approved(scope)));
         };
-        if Mutes::of(home, scope).spend(name) {
-            return Ok(Output::default());
+        let surroundings = rules.index.surroundings()?;
+        let Some(hook) = surroundings.native_hooks.iter().find(|hook| hook.name() == name) else {
+            return Ok(Err(NotApproved::NativeHook(name.into())));
+        };
+        journal.note_venue(self, &venue);
+        if Mutes::of(home, &venue.place).spend(name) {
+            return Ok(Ok(Output::default()));
         }
-        let codec = self.parts.codec()?;
-        let runtime = Runtime { home, scope, codec, index: &index, effects: Effects::Live };
+        let (codec, index) = (self.parts.codec()?, &rules.index);
+        let runtime =
+            Runtime { home, scope, codec, index, venue: Some(&venue), effects: Effects::Live };
         let plugins = plugins::Runner::default();
         let output = native::run(hook, self.payload, &runtime, &surroundings, &plugins);
         journal.note_plugin_log(plugins.take_log());
-        output
+        output.map(Ok)
     }
 }

@@ -14,7 +14,7 @@ use crate::harness::Catalog;
 use crate::install::Workspace;
 use crate::package::Binary;
 use crate::plugin::{Candidate, Known, Source};
-use crate::store::{Home, Lock, Scope};
+use crate::store::{Home, Installation};
 use crate::text::{self, head, suggest};
 
 pub fn add(
@@ -161,15 +161,13 @@ fn digest(source: &Source) -> Result<String> {
 
 /// The scopes that have rules installed for the harness, in words.
 fn places_that_use(harness: &str, home: &Home) -> Vec<String> {
-    let place = |scope: Scope| {
-        let lock = Lock::read(&home.lock_file(&scope)).ok()?;
-        lock.harnesses().contains(harness).then(|| match (&scope, lock.roots.first()) {
-            (Scope::User, _) => "user scope".into(),
-            (_, Some(root)) => format!("the project at {}", root.display()),
-            (_, None) => scope.to_string(),
-        })
+    let all = Installation::of_user(home).into_iter().chain(Installation::all(home));
+    let using = all.filter(|one| one.lock.harnesses().contains(harness));
+    let words = |one: Installation| match one.place.root {
+        Some(root) => format!("the project at {}", root.display()),
+        None => "user scope".into(),
     };
-    home.scopes().into_iter().filter_map(place).collect()
+    using.map(words).collect()
 }
 
 fn advice_to_sync(places: &[String]) -> String {

@@ -1,0 +1,56 @@
+//! Whether one version of a rule refuses all that another does. When in doubt it does not, and both
+//! stay in force.
+
+use crate::engine::{self, Entry, Template};
+use crate::package::{Package, Rule};
+use crate::store::Installed;
+
+/// A package, with the terms on which it is installed.
+pub type Version<'a> = (&'a Installed, &'a Package);
+
+pub fn entry_covers(new: &Entry, old: &Entry) -> bool {
+    (&new.package, &new.rule_id, new.kind) == (&old.package, &old.rule_id, old.kind)
+        && behaviour_covers(&new.rule, &old.rule)
+}
+
+/// The text may differ, but must need nothing more: a rule whose text lacks a value is silent.
+fn behaviour_covers(new: &engine::Rule, old: &engine::Rule) -> bool {
+    let without_text = |rule: &engine::Rule| engine::Rule {
+        body: Template::default(),
+        model_text: None,
+        ..rule.clone()
+    };
+    let is_new_variable = |part: &&engine::Part| {
+        matches!(part, engine::Part::Variable { .. }) && !old.body.0.contains(part)
+    };
+    without_text(new) == without_text(old) && !new.body.0.iter().any(|part| is_new_variable(&part))
+}
+
+/// The rules of `old` that stand in the way of something which no version in `others` does.
+pub fn uncovered<'a>(old: Version<'a>, others: &[Version]) -> Vec<&'a Rule> {
+    let guards = old.1.rules.iter().filter(|rule| rule.enabled && rule.behaviour.action.is_guard());
+    let heirs: Vec<&Package> =
+        others.iter().filter(|new| reaches_as_far(**new, old)).map(|new| new.1).collect();
+    let mut rules = Vec::new();
+    for guard in guards {
+        if !heirs.iter().flat_map(|heir| &heir.rules).any(|new| rule_covers(new, guard)) {
+            rules.push(guard);
+        }
+    }
+    rules
+}
+
+fn reaches_as_far((new, new_package): Version, (old, old_package): Version) -> bool {
+    let runtime = |package: &Package| package.header.runtime.as_ref().map(|(it, _)| it.clone());
+    new.name == old.name
+        && new.harnesses.is_superset(&old.harnesses)
+        && new_package.header.harness_versions == old_package.header.harness_versions
+        && runtime(new_package) == runtime(old_package)
+}
+
+fn rule_covers(new: &Rule, old: &Rule) -> bool {
+    new.enabled
+        && (&new.id, &new.points, &new.harnesses, new.fallback)
+            == (&old.id, &old.points, &old.harnesses, old.fallback)
+        && behaviour_covers(&new.behaviour, &old.behaviour)
+}

@@ -1,0 +1,88 @@
+//! All that the user has ever approved in a project's checkouts, by digest.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Home, Installation, Installed, Inventory, Scope, from_json};
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Approvals {
+    format: u32,
+    digests: BTreeSet<String>,
+}
+
+impl Default for Approvals {
+    fn default() -> Self {
+        Self { format: FORMAT, digests: BTreeSet::new() }
+    }
+}
+
+impl Approvals {
+    pub fn path(home: &Home, scope: &Scope) -> PathBuf {
+        home.scope_dir(scope).join("approved.json")
+    }
+
+    /// With what these checkouts have now. If the file is damaged, the user is only asked again.
+    pub fn read(home: &Home, scope: &Scope, checkouts: &[Installation]) -> Self {
+        let bytes = std::fs::read(Self::path(home, scope)).unwrap_or_default();
+        let mut approvals: Self = from_json(&bytes, FORMAT).unwrap_or_default();
+        checkouts.iter().flat_map(|one| &one.lock.packages).for_each(|one| approvals.add(one));
+        approvals
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        Ok((serde_json::to_string_pretty(self)? + "\n").into())
+    }
+
+    pub fn add(&mut self, package: &Installed) {
+        self.digests.insert(content(package));
+        self.digests.extend(package.follows_source.then(|| following(package)));
+        self.digests.extend(package.approved.iter().map(|line| command(package, line)));
+    }
+
+    /// Whether these very rules and scripts were approved, on these terms.
+    pub fn has_content(&self, package: &Installed) -> bool {
+        self.digests.contains(&content(package))
+    }
+
+    /// Whether the user has agreed that edits to this source go through unasked.
+    pub fn follows_source(&self, package: &Installed) -> bool {
+        self.digests.contains(&following(package))
+    }
+
+    /// Whether this line of `package.approved` was, with the scripts that the package has.
+    pub fn has_command(&self, package: &Installed, line: &str) -> bool {
+        self.digests.contains(&command(package, line))
+    }
+}
+
+fn content(package: &Installed) -> String {
+    let Installed { name, source, settings, overrides, harnesses, snapshot, .. } = package;
+    let terms = json!([name, source, settings, overrides, harnesses, package.allow_replace]);
+    // A pinned copy also holds files that nothing can run, which a link to the same source lacks.
+    let scripts = (!package.approved.is_empty()).then(|| scripts(package));
+    digest(&json!(["content", terms, snapshot, scripts]))
+}
+
+fn following(package: &Installed) -> String {
+    digest(&json!(["following", package.name, package.source]))
+}
+
+fn command(package: &Installed, line: &str) -> String {
+    digest(&json!(["command", line, scripts(package)]))
+}
+
+fn scripts(package: &Installed) -> Option<String> {
+    package.inventory.as_ref().map(Inventory::scripts_digest)
+}
+
+fn digest(value: &Value) -> String {
+    format!("{:x}", Sha256::digest(value.to_string()))
+}
