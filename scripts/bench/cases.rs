@@ -1,14 +1,18 @@
 //! What is timed. The programs are in the scratch directory, and an optional one may be absent.
 
 use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::project::{self, Project};
 use crate::rules;
 use crate::site::{PASSING, REFUSED, Result, Site};
 
+/// In the scratch directory.
+pub const GIT_STARTED: &str = "git-started";
 const BEFORE: &str = "PreToolUse";
 const AFTER: &str = "PostToolUse";
 const CLAUDE: &str = "claude-code";
@@ -121,16 +125,31 @@ impl Cases<'_> {
 
     /// Here the hook also looks for a change that awaits `sync`, and for a task.
     fn project_scope(&mut self) -> Result<()> {
-        let site = self.site("style", "project", &rules::package(100))?;
-        site.run(&["link", "rules", "--project=rules", "--harness", CLAUDE, "--yes"])?;
-        let file = fs::read_to_string(site.home.join("rules/.style/project.yaml"))?;
-        let id = file.lines().find_map(|line| line.strip_prefix("id: ")).ok_or("no project id")?;
-        let scope = format!("project:{}", id.trim_matches(['"', '\'']));
-        let mut payload = site.payload("bench", BEFORE, PASSING);
-        payload["cwd"] = json!(site.home.join("rules"));
-        let mut command = site.sealed(&site.style);
-        command.args(["hook", "--harness", CLAUDE, "--scope", &scope, "--event", BEFORE]);
-        self.add("100 rules, in a project: passes", command, &payload, "").map(drop)
+        let site = self.site("style", "project", "")?;
+        let project = Project::new(&site, &rules::package(100))?;
+        let worktree = site.home.join("worktree");
+        project::git(&site, &project.root, &["worktree", "add", "--detach", "../worktree"])?;
+        let rows = [
+            ("100 rules, in a project: passes", project.scope.as_str(), &project.root),
+            ("100 rules, in a worktree: passes", project.scope.as_str(), &worktree),
+            ("the entry for all projects, in one: passes", "projects", &project.root),
+            ("the entry for all projects, outside them", "projects", &site.home),
+        ];
+        for (session, (label, scope, dir)) in rows.into_iter().enumerate() {
+            let mut payload = site.payload(&session.to_string(), BEFORE, PASSING);
+            payload["cwd"] = json!(dir);
+            let case =
+                self.add(label, project::hook(&site, scope, CLAUDE, &payload), &payload, "")?;
+            // The first call in a checkout reads its commit.
+            case.command.stdin(File::open(&case.payload)?).output()?;
+        }
+        let git = site.home.join("bin/git");
+        fs::remove_file(&git)?;
+        fs::write(
+            &git,
+            format!("#!/bin/sh\n: > '{}'\n", self.scratch.join(GIT_STARTED).display()),
+        )?;
+        Ok(fs::set_permissions(git, fs::Permissions::from_mode(0o755))?)
     }
 
     /// Every earlier event leaves something behind: a log line, a command, a text that was said.

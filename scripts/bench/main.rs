@@ -2,6 +2,7 @@
 //! busy moment slows all alike. Each reply is checked, so that a broken hook cannot look fast.
 
 mod cases;
+mod project;
 mod rules;
 mod site;
 
@@ -31,6 +32,9 @@ fn main() -> Result<()> {
                 times.push(time(case, true)?);
             }
         }
+    }
+    if Path::new(scratch).join(cases::GIT_STARTED).exists() {
+        return Err("a call in an unchanged checkout started git".into());
     }
     let median = |times: &mut Vec<Duration>| {
         times.sort();

@@ -20,13 +20,19 @@ pub struct Site {
 impl Site {
     pub fn new(style: &Path, home: PathBuf) -> Result<Self> {
         fs::create_dir_all(home.join("rules"))?;
+        // Git is the only program within reach, so no harness can be started.
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let git = std::env::split_paths(&path).map(|dir| dir.join("git")).find(|git| git.is_file());
+        fs::create_dir(home.join("bin"))?;
+        std::os::unix::fs::symlink(git.ok_or("git is not on PATH")?, home.join("bin/git"))?;
         Ok(Self { style: style.into(), home })
     }
 
     /// With nothing of this machine's configuration in reach.
     pub fn sealed(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().env("HOME", &self.home).current_dir(&self.home);
+        command.env_clear().env("HOME", &self.home).env("PATH", self.home.join("bin"));
+        command.current_dir(&self.home);
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
