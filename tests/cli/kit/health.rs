@@ -69,6 +69,10 @@ fn claude_code_drops_a_settings_file_over_one_wrong_value() {
             json!({"permissions": {"deny": "Bash"}}),
             "hooks-dropped: `permissions.deny` must be a list",
         ),
+        (
+            json!({"permissions": handler("PreToolUse", json!({}))["hooks"]}),
+            "hooks-dropped: `permissions.PreToolUse` must be at `hooks.PreToolUse`",
+        ),
         (json!({"statusLine": {"command": "a"}}), "hooks-dropped: `statusLine.type` is missing"),
         (json!({"tui": "big"}), r#"hooks-dropped: `tui` must be "default" or "fullscreen""#),
         (

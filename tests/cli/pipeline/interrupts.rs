@@ -105,3 +105,15 @@ fn with_nowhere_to_write_a_call_is_still_refused_but_a_prompt_is_not() {
     assert!(is_refused(&call) && call.stdout.contains("style doctor"), "{call:?}");
     assert_eq!(text_at(&without_room(super::prompt("codex")).stdout, "/decision"), "");
 }
+
+#[test]
+fn state_that_the_last_release_stored_still_counts() {
+    let sandbox = Sandbox::new();
+    sandbox.link(RULES);
+    let call = || sandbox.hook("codex", &before("codex", "ls"));
+    assert!(is_refused(&call()));
+    let dir = sandbox.style_home.join("state/sessions");
+    let name = sandbox.files_under(&dir).into_keys().next().unwrap();
+    sandbox.write(dir.join(name), r#"{"format":1,"session":{"prompts":0,"claims":[[[0,2958730999,2307927451006083017],4195477459,0,1,false]],"turn":{"files":"","commands":""},"answered_calls":[],"start_dirs":[],"codec":null,"bookmarks":{"/t.jsonl":{"offset":0,"carry":null,"early":null,"calls":[],"is_missing":true}}}}"#);
+    assert_eq!(call().stdout, "");
+}

@@ -5,6 +5,8 @@
 use hook_dialect::shape::{self, Misfit};
 use style_sdk::{Payload, Value, serde_json};
 
+use crate::events;
+
 /// The version whose behaviour the tables record.
 pub const CHECKED_VERSION: [u32; 3] = [2, 1, 358];
 
@@ -38,13 +40,32 @@ pub fn flaws(settings: &Value) -> Vec<Flaw> {
         }
         let misfits = shape::misfits(&name, &hooks[event], include_str!("guard_event.txt"));
         flaws.extend(misfits.iter().map(Flaw::of));
-        for (prefix, holder) in [("", settings), ("hooks.hooks.", &hooks["hooks"])] {
-            if holder[event].as_array().is_some_and(|groups| !groups.is_empty()) {
-                flaws.push(Flaw::new(format!("`{prefix}{event}` must be at `{name}`")));
-            }
+    }
+    for (key, value) in hooks.as_object().into_iter().flatten() {
+        let is_handler_list = key == "hooks" && value[0]["type"].is_string();
+        if is_handler_list || (events::kind_of(key).is_none() && is_group(value)) {
+            flaws.push(Flaw::new(format!("`hooks.{key}` holds hooks, and is no event")));
         }
     }
+    find_misplaced("", settings, &mut flaws);
     flaws
+}
+
+fn is_group(value: &Value) -> bool {
+    value["hooks"][0].is_object()
+}
+
+/// Hooks of a guarding event that stand anywhere but in `hooks`.
+fn find_misplaced(at: &str, value: &Value, flaws: &mut Vec<Flaw>) {
+    for item in value.as_array().into_iter().flatten() {
+        find_misplaced(at, item, flaws);
+    }
+    for (key, member) in value.as_object().into_iter().flatten() {
+        if at != "hooks." && GUARD_EVENTS.contains(&key.as_str()) && is_group(&member[0]) {
+            flaws.push(Flaw::new(format!("`{at}{key}` must be at `hooks.{key}`")));
+        }
+        find_misplaced(&format!("{at}{key}."), member, flaws);
+    }
 }
 
 impl Flaw {
