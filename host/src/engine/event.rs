@@ -82,6 +82,9 @@ pub struct Event {
     /// The context may have been compacted before this event, with no other to say so.
     #[serde(skip)]
     pub may_follow_compaction: bool,
+    /// The call runs a subagent whose own calls will look like its parent's.
+    #[serde(skip)]
+    pub runs_unmarked_subagent: bool,
 }
 
 impl Event {
@@ -111,6 +114,7 @@ impl Event {
             skill_file: None,
             completes_paths: false,
             may_follow_compaction: false,
+            runs_unmarked_subagent: false,
         }
     }
 

@@ -75,6 +75,9 @@ pub fn run(
         with_session(&mut |session| session.note_compaction(event));
     }
     if event.kind.is_after_call() {
+        if event.runs_unmarked_subagent {
+            with_session(&mut Session::end_unmarked_subagent);
+        }
         interests.note_end(subject);
     }
     let call = event.tool.as_ref().filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
@@ -85,10 +88,10 @@ pub fn run(
 
     let mut traces: Vec<Trace> =
         entries.iter().map(|e| Trace::new(e.id(), e.rule.action)).collect();
-    let has_compacted = LazyCell::new(|| {
-        let mut has_compacted = false;
-        with_session(&mut |session| has_compacted = session.has_compacted);
-        has_compacted
+    let needs_recaps = LazyCell::new(|| {
+        let mut needs_recaps = false;
+        with_session(&mut |session| needs_recaps = session.needs_recaps);
+        needs_recaps
     });
     let examine_one = |(entry, trace): (&&Entry, &mut Trace)| {
         if !answered.is_empty() && answered.contains(&entry.name()) {
@@ -99,8 +102,8 @@ pub fn run(
             trace.stop(Stage::Selector, Step::TargetMismatch, "the harness wrote this prompt");
             return Match::No;
         }
-        if entry.rule.is_recap() && !*has_compacted {
-            trace.stop(Stage::Selector, Step::TargetMismatch, "nothing has been compacted");
+        if entry.rule.is_recap() && !*needs_recaps {
+            trace.stop(Stage::Selector, Step::TargetMismatch, "it was said at the start");
             return Match::No;
         }
         examine(entry, subject, trace)
@@ -136,6 +139,9 @@ pub fn run(
     }
     if event.kind == Kind::ToolPre && verdict.decision != Decision::Deny {
         interests.note_start(subject);
+        if event.runs_unmarked_subagent {
+            with_session(&mut Session::begin_unmarked_subagent);
+        }
     }
     Outcome {
         // A refusal needs no state, so it is not worth a word about the state either.

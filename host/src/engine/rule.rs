@@ -174,7 +174,7 @@ impl Rule {
                 .any(|variable| matches!(variable, Variable::Event(field) if field.is_of_turn()))
     }
 
-    /// Standing text that is for no start of a session, only for after a compaction.
+    /// Standing text that is for no start of a session, only for an agent that missed or lost it.
     pub fn is_recap(&self) -> bool {
         self.target == Target::System && self.sources.is_empty()
     }

@@ -102,6 +102,7 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
             ("replace", ..) if input.name("old_string").is_some() => {
                 event.extensions.push(("paths".into(), "completed".into()));
             }
+            ("invoke_agent", ..) => event.extensions.push(("subagent".into(), "unmarked".into())),
             ("activate_skill", ..) => event.skill = input.name("name"),
             _ => {}
         }

@@ -137,3 +137,26 @@ fn codex_uses_a_skill_by_its_name_in_a_prompt_or_by_reading_its_file() {
         if reason.contains(r#">"deploy"<"#) { "refused".into() } else { reason }
     });
 }
+
+#[test]
+fn a_subagent_that_looks_like_its_parent_is_told_afresh_and_the_parent_is_not() {
+    let sandbox = crate::gemini::sandbox();
+    let rules = ["target: system, text: standing", "target: tool, tool: shell, text: call"];
+    sandbox.package(&numbered("rules", rules));
+    sandbox.style(&["link", "demo", "--harness", "gemini", "--yes"]).ok();
+    let session = [
+        ("SessionStart-startup", "standing"),
+        ("BeforeTool-subagent", ""),
+        ("AfterTool-shell-in-subagent", "standing call"),
+        ("AfterTool-shell-in-subagent", ""),
+        ("AfterTool-subagent", ""),
+        ("AfterTool-shell", "call"),
+        ("BeforeTool-subagent", ""),
+        ("BeforeAgent-plain", ""),
+        ("AfterTool-shell", ""),
+    ];
+    assert_cases(&session, |name| {
+        let event = changed(payload("gemini-cli", name), json!({"session_id": "s"}));
+        said(&sandbox, "gemini-cli", &event)
+    });
+}

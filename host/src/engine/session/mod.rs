@@ -42,7 +42,11 @@ pub struct Session {
     /// Interrupts whose reason the model may not have read yet, each with the reply that it met.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unread: Vec<(Key, Digest)>,
-    pub(super) has_compacted: bool,
+    /// Whether an agent has been left without the standing text, by a compaction or as a subagent.
+    pub(super) needs_recaps: bool,
+    /// The main agent's claims while subagents that look like it are at work, and how many are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set_aside: Option<(Claims, u32)>,
     /// Why this state is not in its usual place.
     #[serde(skip)]
     pub displaced: Option<String>,
@@ -67,6 +71,8 @@ impl Session {
     pub(super) fn advance(&mut self, event: &Event) {
         if event.is_users_prompt() {
             self.prompts += 1;
+            // A subagent that was cancelled has no end.
+            self.take_claims_back();
             self.turn = Turn::default();
             return;
         }
@@ -84,8 +90,29 @@ impl Session {
         }
     }
 
+    /// Nothing has been said to the subagent yet.
+    pub(super) fn begin_unmarked_subagent(&mut self) {
+        let (_, running) =
+            self.set_aside.get_or_insert_with(|| (std::mem::take(&mut self.claims), 0));
+        *running += 1;
+        self.needs_recaps = true;
+    }
+
+    pub(super) fn end_unmarked_subagent(&mut self) {
+        match &mut self.set_aside {
+            Some((_, running)) if *running > 1 => *running -= 1,
+            _ => self.take_claims_back(),
+        }
+    }
+
+    fn take_claims_back(&mut self) {
+        if let Some((claims, _)) = self.set_aside.take() {
+            self.claims = claims;
+        }
+    }
+
     pub(super) fn note_compaction(&mut self, event: &Event) {
-        self.has_compacted = true;
+        self.needs_recaps = true;
         self.claims.forget(event.agent_id.as_deref(), |claim| claim.lost_in_compaction);
     }
 

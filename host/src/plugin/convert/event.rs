@@ -31,6 +31,7 @@ pub fn from_guest(event: types::Event) -> Event {
         skill_file: extension(&event.extensions, "skill-file").map(String::from),
         completes_paths: extension(&event.extensions, "paths") == Some("completed"),
         may_follow_compaction: extension(&event.extensions, "compaction") == Some("possible"),
+        runs_unmarked_subagent: extension(&event.extensions, "subagent") == Some("unmarked"),
         kind: kind(&event.kind),
         prompt: event.prompt.map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
         tool: event.tool.map(call_from_guest),
