@@ -32,11 +32,8 @@ impl Wire for Codex {
         if hint == CODE_MODE && kind == "tool.pre" && verdict.decision == "deny" {
             verdict.context = verdict.reason.clone();
         }
-        // With an exit code Codex ignores stdout, so JSON is better where it is safe and says more.
-        let says_more = verdict.context.is_some() || verdict.notice.is_some();
-        if encode::may_refuse_by_exit_code(&verdict)
-            && !(says_more && encode::has_stdout_to_itself(&verdict))
-        {
+        // With an exit code Codex ignores stdout, and so the context.
+        if encode::needs_exit_code(&verdict) {
             return Encoded { reply: encode::refusal_by_exit_code(&verdict), memory: None };
         }
         encode::reply(&native, kind, verdict, Map::new())

@@ -44,14 +44,13 @@ pub fn reply(
     Encoded { reply: Reply::stdout(stdout), memory: None }
 }
 
-/// Whether this is a refusal whose exit code will reach the harness.
-pub fn may_refuse_by_exit_code(verdict: &Verdict) -> bool {
-    verdict.decision == "deny" && crate::extension(&verdict.extensions, "exit-code") == Some("kept")
-}
-
-/// Whether the host knows that the hook's shell has printed nothing, which would void our JSON.
-pub fn has_stdout_to_itself(verdict: &Verdict) -> bool {
-    crate::extension(&verdict.extensions, "stdout") == Some("untouched")
+/// Whether this is a refusal whose JSON a line from the hook's shell may void, and whose exit code
+/// will reach the harness.
+pub fn needs_exit_code(verdict: &Verdict) -> bool {
+    let extension = |name| crate::extension(&verdict.extensions, name);
+    verdict.decision == "deny"
+        && extension("exit-code") == Some("kept")
+        && extension("stdout") != Some("untouched")
 }
 
 /// A refusal that holds whatever else is on stdout. Its one text carries the notice too.

@@ -58,7 +58,7 @@ impl Wire for GeminiCli {
         context.extend(own);
         let mut reply = reply(&native, refusal, &context, verdict.notice.clone());
         // Gemini CLI reads the JSON whatever the exit code, but also reports the hook as failed.
-        if encode::may_refuse_by_exit_code(&verdict) && !encode::has_stdout_to_itself(&verdict) {
+        if encode::needs_exit_code(&verdict) {
             reply = Reply { stdout: reply.stdout, ..encode::refusal_by_exit_code(&verdict) };
         }
         Encoded { reply, memory: (memory != before).then(|| memory.store()).flatten() }
