@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::store::Store;
-use crate::store::{Home, Scope};
+use crate::store::{Home, Place};
 
 /// A write changes a file's ctime, which unlike its other times cannot be set back.
 type Stamp = (u64, u64, i64, i64);
@@ -20,10 +20,10 @@ pub struct Seal {
 
 impl Seal {
     /// Over our own state, and these other files.
-    pub fn new(home: &Home, scope: &Scope, store: &Store, mut files: Vec<PathBuf>) -> Self {
+    pub fn new(home: &Home, place: &Place, store: &Store, mut files: Vec<PathBuf>) -> Self {
         files.push(store.open_file());
         let mut dirs = vec![home.root.clone(), home.state_dir(), home.codecs_dir(), store.dir()];
-        for dir in [scope, &Scope::User].map(|scope| home.scope_dir(scope)) {
+        for dir in [place.dir(home), home.scope_dir(&place.scope), Place::USER.dir(home)] {
             dirs.extend([dir.join("mutes"), dir]);
         }
         let mut seal = Self { dirs, files, stamps: BTreeMap::new() };

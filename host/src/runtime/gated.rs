@@ -19,6 +19,7 @@ use crate::gate::{
     words,
 };
 use crate::plugin::Question;
+use crate::store::Place;
 use crate::store::marks::Mark;
 use crate::text::printable;
 
@@ -163,11 +164,13 @@ impl Hook<'_, '_> {
     }
 
     fn stop(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
-        let Runtime { home, scope, .. } = self.runtime;
+        let Runtime { home, scope, venue, .. } = self.runtime;
+        let place =
+            venue.map_or_else(|| Place::checkout(scope, self.root()), |one| one.place.clone());
         let mut files = self.subject.world.roots().harness_config.clone();
         files.extend(OWN_FILES.map(|file| gate.task.root.join(file)));
         let store = gate.store.clone();
-        let report = match gate.stop(|| Seal::new(home, scope, &store, files)) {
+        let report = match gate.stop(|| Seal::new(home, &place, &store, files)) {
             Ok(report) => report,
             Err(error) => {
                 if gate.awaits_verification() && self.capabilities.deny && self.count_refusal(gate)

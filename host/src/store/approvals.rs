@@ -65,14 +65,22 @@ impl Approvals {
 
 fn content(package: &Installed) -> String {
     let Installed { name, source, settings, overrides, harnesses, snapshot, .. } = package;
-    let terms = json!([name, source, settings, overrides, harnesses, package.allow_replace]);
+    let terms = json!([
+        name,
+        source.to_string(),
+        source.commit(),
+        settings,
+        overrides,
+        harnesses,
+        package.allow_replace
+    ]);
     // A pinned copy also holds files that nothing can run, which a link to the same source lacks.
     let scripts = (!package.approved.is_empty()).then(|| scripts(package));
     digest(&json!(["content", terms, snapshot, scripts]))
 }
 
 fn following(package: &Installed) -> String {
-    digest(&json!(["following", package.name, package.source]))
+    digest(&json!(["following", package.name, package.source.to_string()]))
 }
 
 fn command(package: &Installed, line: &str) -> String {

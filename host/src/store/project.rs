@@ -149,13 +149,18 @@ impl ProjectFile {
 
     /// `text`, which is this file's, with these packages and no other change.
     pub fn listing(&self, packages: &[Listed], text: Option<&str>) -> Result<String, Diagnostic> {
-        if let Some(text) = text.filter(|_| packages == self.packages) {
+        // An earlier version may have written one.
+        let has_credential =
+            |entry: &Value| entry["source"].as_str().is_some_and(crate::secrets::has_credential);
+        let is_clean =
+            !self.written["packages"].as_array().into_iter().flatten().any(has_credential);
+        if let Some(text) = text.filter(|_| is_clean && packages == self.packages) {
             return Ok(text.into());
         }
         let entry = |listed: &Listed| {
             let at = self.packages.iter().position(|earlier| earlier.name == listed.name);
             let written = at.map_or(&Value::Null, |at| &self.written["packages"][at]);
-            if self.packages.contains(listed) {
+            if self.packages.contains(listed) && !has_credential(written) {
                 return written.clone();
             }
             listed.to_json(at.map(|at| &self.packages[at]), written)

@@ -20,5 +20,6 @@ mod signals;
 pub mod site;
 pub mod team;
 mod upgrades;
+mod users_files;
 mod walkthrough;
 mod wiring;

@@ -6,9 +6,9 @@ use serde_json::json;
 use super::{list, preview};
 use crate::cli::console::{Console, Ending};
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::health;
 use crate::install::{self, Change, RuleChanges, Wanted, Workspace};
 use crate::text::{counted, list as comma_list};
+use crate::{gate, health};
 
 /// How often a command starts over because another one got in between.
 const MAX_ATTEMPTS: usize = 10;
@@ -81,6 +81,7 @@ impl Transaction {
         workspace: &Workspace,
         console: &mut Console,
     ) -> Result<bool> {
+        workspace.root().inspect(|root| gate::hide_old_snapshots(root));
         console.set_scope(&workspace.home, workspace.project.as_ref());
         let files = change.edits().iter().map(|edit| edit.path.to_string_lossy());
         console.result = json!({

@@ -86,7 +86,8 @@ impl Wanted {
         };
         let is_pinned = matches!(source, Source::Git(_))
             || earlier.is_some_and(|one| one.is_pinned && one.source == *source);
-        Some((source.clone(), Choices { is_pinned, ..given.clone().over(settings, harnesses) }))
+        let source = source.clone().with_credential_of(earlier.map(|one| &one.source));
+        Some((source, Choices { is_pinned, ..given.clone().over(settings, harnesses) }))
     }
 
     /// Takes the package again, from `source` or else from its approved copy. Returns what it is
