@@ -69,6 +69,10 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
     console.set_scope(&home, project.as_ref());
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
     let mut workspace = Workspace { registry: home.registry(false), home, project };
+    // A checkout keeps its rules while its project file is gone.
+    if !matches!(cli.command, Command::Install(_)) {
+        workspace.recall_project();
+    }
     match &cli.command {
         Command::Init(args) => init::run(args, console),
         Command::Validate(args) => plan::validate(args, &workspace, console),

@@ -24,7 +24,7 @@ impl Change {
         let _exclusive = home.exclusive().with_context(cannot_write)?;
         if journal::is_interrupted(home)
             || workspace.installation()? != self.stored
-            || SharedFootprints::read(home)? != self.shared[0]
+            || SharedFootprints::read(home)? != self.shared_before
             || !self.edits.are_current()
             || workspace.is_outdated()?
         {
@@ -76,7 +76,7 @@ impl Change {
             }
         }
         // Until every edit is made, the home must know how to undo both the old and the new ones.
-        let [earlier, shared] = &self.shared;
+        let (earlier, shared) = (&self.shared_before, &self.shared_after);
         let mut both = shared.clone();
         both.absorb(&earlier.footprints, &earlier.created_dirs);
         both.absorb(&self.before.footprints, &self.before.created_dirs);

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Change;
+use super::{Change, Workspace};
 use crate::git::Checkout;
 use crate::store::Installed;
+use crate::text::list;
 
 impl Change {
     /// Each package, with what it was before.
@@ -44,6 +45,25 @@ impl Change {
                 earlier.is_some_and(|earlier| is_routine(earlier, now))
                     || self.is_known(earlier, now)
             })
+    }
+
+    /// Refusals that end although no edit to a linked package explains it.
+    pub(super) fn ask_about_losses(&mut self, workspace: &Workspace) {
+        let mut released = self.released_refusals(&workspace.registry);
+        released.retain(|name| {
+            let package = name.split_once('/').and_then(|(package, _)| self.after.package(package));
+            package.is_none_or(|package| !package.follows_source)
+        });
+        if !released.is_empty() {
+            self.questions
+                .push(format!("These will no longer refuse as they did: {}.", list(released)));
+        }
+        for former in &self.neighbours.replaced {
+            let names = list(former.lock.packages.iter().map(|package| &package.name));
+            self.questions.push(format!(
+                "The project's id has changed. What it had under the old one goes: {names}."
+            ));
+        }
     }
 
     fn is_known(&self, earlier: Option<&Installed>, package: &Installed) -> bool {

@@ -10,17 +10,14 @@ use super::edit::Edits;
 use super::neighbours::Neighbours;
 use super::wanted::Member;
 use super::wiring::Wiring;
-use super::{FileEdit, Wanted, Workspace, committed, compile, orphans};
+use super::{FileEdit, Wanted, Workspace, committed, compile};
 use crate::diagnostic::{Diagnostic, deduplicate};
-use crate::disk::real_path;
-use crate::harness::{Catalog, Layout};
+use crate::harness::Catalog;
 use crate::package::{Binary, Package};
 use crate::plan::{self, Plan};
 use crate::plugin::Known;
-use crate::process::find_program;
 use crate::store::project::{self, Listed};
 use crate::store::{Approvals, Bundle, Identity, Installation, Lock, Record, SharedFootprints};
-use crate::text::list;
 
 pub struct Change {
     pub before: Lock,
@@ -41,11 +38,11 @@ pub struct Change {
     /// What goes with `after`.
     pub(super) record: Record,
     pub(super) approvals: Approvals,
-    /// As they are, and as they will be.
-    pub(super) shared: [SharedFootprints; 2],
+    pub(super) shared_before: SharedFootprints,
+    pub(super) shared_after: SharedFootprints,
     pub(super) neighbours: Rc<Neighbours>,
-    is_removal: bool,
-    is_addition: bool,
+    pub(super) is_removal: bool,
+    pub(super) is_addition: bool,
 }
 
 /// What one harness gets.
@@ -89,7 +86,8 @@ impl Change {
             stored,
             record,
             approvals,
-            shared: [shared, known],
+            shared_before: shared,
+            shared_after: known,
             neighbours: Rc::clone(&neighbours),
             is_removal: wanted.is_removal,
             is_addition: wanted.is_addition,
@@ -142,50 +140,6 @@ impl Change {
         Ok(change)
     }
 
-    /// Refusals that end although no edit to a linked package explains it.
-    fn ask_about_losses(&mut self, workspace: &Workspace) {
-        let mut released = self.released_refusals(&workspace.registry);
-        released.retain(|name| {
-            let package = name.split_once('/').and_then(|(package, _)| self.after.package(package));
-            package.is_none_or(|package| !package.follows_source)
-        });
-        if !released.is_empty() {
-            self.questions
-                .push(format!("These will no longer refuse as they did: {}.", list(released)));
-        }
-        for former in &self.neighbours.replaced {
-            let names = list(former.lock.packages.iter().map(|package| &package.name));
-            self.questions.push(format!(
-                "The project's id has changed. What it had under the old one goes: {names}."
-            ));
-        }
-    }
-
-    /// A checkout's lock has those of its own files, which move with it.
-    fn keep_footprints(&mut self, workspace: &Workspace) {
-        // Another project may have made a folder through a link of its own.
-        let edited = self.edits.files.iter().flat_map(|edit| edit.path.ancestors());
-        let spelled = |dir: &PathBuf| {
-            edited.clone().find(|own| real_path(own) == real_path(dir)).unwrap_or(dir).into()
-        };
-        let mut dirs: BTreeSet<PathBuf> = self.shared[1].created_dirs.iter().map(spelled).collect();
-        self.vacated_dirs = self.edits.vacated(&dirs);
-        dirs.retain(|dir| dir.exists() && !self.vacated_dirs.contains(dir));
-        dirs.extend(self.edits.new_dirs());
-        let root = workspace.root().filter(|_| !self.after.packages.is_empty());
-        let is_own = |path: &Path| root.is_some_and(|root| path.starts_with(root));
-        let footprints = self.edits.footprints.clone().into_iter();
-        let (own, mut shared): (BTreeMap<_, _>, BTreeMap<_, _>) =
-            footprints.partition(|(path, _)| is_own(path));
-        let is_written = |path: &Path| {
-            self.edits.files.iter().any(|edit| real_path(&edit.path) == real_path(path))
-        };
-        shared.retain(|path, _| path.exists() || is_written(path));
-        let (own_dirs, shared_dirs) = dirs.into_iter().partition(|dir| is_own(dir));
-        (self.after.footprints, self.after.created_dirs) = (own, own_dirs);
-        self.shared[1] = SharedFootprints::new(shared, shared_dirs);
-    }
-
     /// Those that have or had a package. When the last one goes, any could hold stray entries.
     fn harnesses_concerned(&mut self, workspace: &Workspace) -> BTreeSet<String> {
         let with_codec = workspace.registry.ids();
@@ -217,86 +171,6 @@ impl Change {
             compile::plan_of(&self.after, &self.packages, &known.manifest, &workspace.registry);
         self.diagnostics.extend(plan.diagnostics.iter().cloned());
         Ok(Some(plan).filter(|plan| !plan.skips_harness))
-    }
-
-    /// Edits the harness's files in every profile that this scope is wired into.
-    fn wire(&mut self, wiring: &Wiring, notes: &mut Vec<Diagnostic>) -> Result<Vec<String>> {
-        let Wiring { workspace, known, plan, .. } = *wiring;
-        let current = known.codec.locate(&workspace.site(known))?;
-        let id = &known.manifest.id;
-        if let Some(root) = workspace.root() {
-            let layout = plan.map(|_| (id.clone(), orphans::relative_to(root, current.clone())));
-            self.after.project_layouts.extend(layout);
-            let mut commands = wiring.edit(&current, &mut self.edits, notes)?;
-            let borrows = wiring.fail_closed_file(&current).is_none();
-            commands.extend(self.wire_user_files(wiring, borrows, notes)?);
-            return Ok(commands);
-        }
-        let earlier = self.before.profiles.get(id).into_iter().flatten();
-        // Removing a package wires no new profile.
-        let is_current_wanted = !self.is_removal
-            || plan.is_none()
-            || earlier.clone().any(|layout| layout.user_dir == current.user_dir);
-        let others = earlier
-            .filter(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
-        let mut profiles: Vec<Layout> =
-            others.cloned().chain(is_current_wanted.then(|| current.clone())).collect();
-        profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
-        // Only linking into a profile takes it over from another home.
-        profiles.retain(|layout| match workspace.other_home(layout) {
-            Some(conflict) if !self.is_removal && plan.is_some() && *layout == current => {
-                notes.push(Diagnostic::warning(
-                    "home-replaced",
-                    format!("{conflict}, whose rules will no longer apply"),
-                ));
-                true
-            }
-            conflict => conflict.is_none(),
-        });
-        let mut commands = Vec::new();
-        for layout in &profiles {
-            commands = wiring.edit(layout, &mut self.edits, notes)?;
-        }
-        self.after.profiles.extend(plan.map(|_| (id.clone(), profiles)));
-        Ok(commands)
-    }
-
-    /// What a project has in the user's hook file, in the current profile and any that had it before.
-    fn wire_user_files(
-        &mut self,
-        wiring: &Wiring,
-        borrows_fail_closed: bool,
-        notes: &mut Vec<Diagnostic>,
-    ) -> Result<Vec<String>> {
-        let manifest = &wiring.known.manifest;
-        let mut profiles = self.before.profiles.get(&manifest.id).cloned().unwrap_or_default();
-        let current = wiring.workspace.user_layout(wiring.known)?;
-        // A project may be wired for a harness that only teammates use.
-        let is_used = self.is_addition
-            || current.user_dir.is_dir()
-            || find_program(&manifest.program).is_some();
-        let was_wired = profiles.iter().any(|layout| layout.user_dir == current.user_dir);
-        profiles.retain(|layout| layout.user_dir != current.user_dir && layout.user_dir.is_dir());
-        profiles.push(current.clone());
-        profiles.sort_by(|a, b| a.user_dir.cmp(&b.user_dir));
-        let (mut commands, mut wired) = (Vec::new(), Vec::new());
-        for layout in profiles {
-            // Removing a package wires no new profile.
-            let closes_gaps = layout != current || was_wired || (is_used && !self.is_removal);
-            let own = wiring.edit_user_file(
-                &layout,
-                closes_gaps,
-                borrows_fail_closed,
-                &mut self.edits,
-                notes,
-            )?;
-            wired.extend((!own.is_empty()).then(|| layout.clone()));
-            if layout == current {
-                commands = own;
-            }
-        }
-        self.after.profiles.extend((!wired.is_empty()).then(|| (manifest.id.clone(), wired)));
-        Ok(commands)
     }
 
     /// The other checkouts of the project, whose rules stay as they are.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::in_force::uncovered;
+use super::in_force::kept;
 use super::{Change, compile};
 use crate::harness::Catalog;
 use crate::package::{NativeHook, Package, Rule};
@@ -62,9 +62,7 @@ impl Change {
         let mut names = Vec::new();
         for held in self.stored.record.held.iter().filter(|held| !self.record.held.contains(held)) {
             let Ok(package) = compile::approved(&held.package, catalog) else { continue };
-            let rules = uncovered((&held.package, &package), &heirs).into_iter();
-            let rules = rules.filter(|rule| held.may_run || !rule.behaviour.when.runs_code());
-            names.extend(rules.map(|rule| format!("{}/{}", held.package.name, rule.id)));
+            names.extend(kept((&held.package, &package), held.may_run, &heirs));
         }
         names
     }

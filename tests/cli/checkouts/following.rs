@@ -185,6 +185,10 @@ fn guidance_follows_a_branch_in_every_kind_of_repository() {
 #[test]
 fn what_runs_waits_and_the_rest_of_its_package_does_not() {
     let site = committed(CHECKED);
+    site.commit_rules(&site.project, &format!("{CHECKED}{}", refusing("rm")));
+    let heard = site.hear(&site.project, "make; rm a");
+    assert_eq!((heard.reason(), heard.notices), ("Checked.\nNo rm.".into(), vec![]));
+
     let changed = CHECKED.replace("echo >> ran", "touch new").replace("Checked.", "Changed.");
     site.commit_rules(&site.project, &format!("{changed}{}", refusing("rm")));
     assert_eq!(site.refusal(&site.project, "rm a"), "No rm.");

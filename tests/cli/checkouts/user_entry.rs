@@ -66,6 +66,9 @@ fn it_covers_a_subfolder_a_worktree_and_stashed_wiring() {
     assert!(!site.project.join(".style").exists());
     assert_guarded();
     assert_contains(&site.hear(&site.project, "ls").notices[0], "style uninstall --all --project");
+    assert_eq!(site.installed(), ["demo"]);
+    site.run(&["mute", "demo/guard", "--once"]).ok();
+    assert_eq!(site.refusal(&site.project, "ls"), "");
     site.yes(&["uninstall", "--all"]).ok();
     assert_eq!(site.hear(&site.project, "ls"), Heard::default());
 }

@@ -43,7 +43,10 @@ pub fn run(
             })
         }
         InstallCommand::Restore(approval) => restore(approval, workspace, console),
-        InstallCommand::List => list::run(workspace, console),
+        InstallCommand::List => {
+            workspace.recall_project();
+            list::run(workspace, console)
+        }
         InstallCommand::Uninstall(args) => uninstall(args, recovery, workspace, console),
     }
 }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::InForce;
-use super::refusals::uncovered;
+use super::refusals::kept;
 use crate::harness::Catalog;
 use crate::install::committed::{Asked, HEAD, History, Listing};
 use crate::install::compile;
-use crate::package::{Files, Package, Snapshot};
+use crate::package::{Files, Snapshot};
 use crate::store::project::Listed;
 use crate::store::{Held, Home, Installation, Installed, Source};
 
@@ -129,37 +129,29 @@ impl Follower<'_> {
     /// Keeps this version's refusals until the next sync, and lets go of any that it makes needless.
     fn hold(&mut self, package: Installed, may_run: bool) {
         let Installation { lock, record, .. } = &mut self.in_force.installation;
-        let is_known = |held: &Held| held.package.has_rules_of(&package) && held.may_run >= may_run;
-        if record.held.iter().any(is_known) {
-            return;
-        }
         let load = |one: &Installed| compile::approved(one, self.catalog).ok();
         let Some(loaded) = load(&package) else { return };
-        let approved = lock.package(&package.name).and_then(|one| Some((one, load(one)?)));
-        let approved = approved.as_ref().map(|(one, loaded)| (*one, loaded));
-        let new = uncovered((&package, &loaded), approved.as_slice());
-        if new.iter().all(|rule| rule.behaviour.when.runs_code() && !may_run) {
+        let new = (&package, &loaded);
+        let approved = lock.package(&package.name).map(|one| (one, true));
+        let held = record.held.iter().map(|held| (&held.package, held.may_run));
+        for (known, _) in approved.into_iter().chain(held).filter(|(_, runs)| *runs >= may_run) {
+            let is_enough = |known_loaded| kept(new, may_run, &[(known, &known_loaded)]).is_empty();
+            if known.name == package.name
+                && (known.has_rules_of(&package) || load(known).is_some_and(is_enough))
+            {
+                return;
+            }
+        }
+        if kept(new, may_run, &[]).is_empty() {
             return;
         }
-        let mut kept = Vec::new();
-        let mut is_needed = true;
-        for held in std::mem::take(&mut record.held) {
-            let earlier: Option<Package> =
-                load(&held.package).filter(|_| held.package.name == package.name);
-            if let Some(earlier) = &earlier {
-                let (old, new) = ((&held.package, earlier), (&package, &loaded));
-                // Of two with the same refusals the earlier stays, or they would take turns.
-                if held.may_run >= may_run && uncovered(new, &[old]).is_empty() {
-                    is_needed = false;
-                } else if is_needed && may_run >= held.may_run && uncovered(old, &[new]).is_empty()
-                {
-                    continue;
-                }
-            }
-            kept.push(held);
-        }
-        kept.extend(is_needed.then_some(Held { package, may_run }));
-        record.held = kept;
+        record.held.retain(|old| {
+            let is_outdone = |loaded| kept((&old.package, &loaded), old.may_run, &[new]).is_empty();
+            old.package.name != package.name
+                || old.may_run > may_run
+                || !load(&old.package).is_some_and(is_outdone)
+        });
+        record.held.push(Held { package, may_run });
     }
 
     /// Of a package that a later commit no longer lists, only the refusals stay.

@@ -27,7 +27,7 @@ fn behaviour_covers(new: &engine::Rule, old: &engine::Rule) -> bool {
 }
 
 /// The rules of `old` that stand in the way of something which no version in `others` does.
-pub fn uncovered<'a>(old: Version<'a>, others: &[Version]) -> Vec<&'a Rule> {
+fn uncovered<'a>(old: Version<'a>, others: &[Version]) -> Vec<&'a Rule> {
     let guards = old.1.rules.iter().filter(|rule| rule.enabled && rule.behaviour.action.is_guard());
     let heirs: Vec<&Package> =
         others.iter().filter(|new| reaches_as_far(**new, old)).map(|new| new.1).collect();
@@ -40,6 +40,14 @@ pub fn uncovered<'a>(old: Version<'a>, others: &[Version]) -> Vec<&'a Rule> {
     rules
 }
 
+/// The names of those among them that can be in force: one with a check or a plugin only if it `may_run`.
+pub fn kept(old: Version, may_run: bool, others: &[Version]) -> Vec<String> {
+    let rules = uncovered(old, others)
+        .into_iter()
+        .filter(|rule| may_run || !rule.behaviour.when.runs_code());
+    rules.map(|rule| format!("{}/{}", old.0.name, rule.id)).collect()
+}
+
 fn reaches_as_far((new, new_package): Version, (old, old_package): Version) -> bool {
     let runtime = |package: &Package| package.header.runtime.as_ref().map(|(it, _)| it.clone());
     new.name == old.name
@@ -48,7 +56,7 @@ fn reaches_as_far((new, new_package): Version, (old, old_package): Version) -> b
         && runtime(new_package) == runtime(old_package)
 }
 
-fn rule_covers(new: &Rule, old: &Rule) -> bool {
+pub fn rule_covers(new: &Rule, old: &Rule) -> bool {
     new.enabled
         && (&new.id, &new.points, &new.harnesses, new.fallback)
             == (&old.id, &old.points, &old.harnesses, old.fallback)
