@@ -60,7 +60,7 @@ impl Unified {
     }
 
     fn path(self, name: &str) -> Option<String> {
-        let name = name.split('\t').next()?.trim_matches('"');
+        let name = unquoted(name.split('\t').next()?);
         let stripped = match self.strip {
             _ if name == NO_FILE => return None,
             Some(count) => name.splitn(count.saturating_add(1), '/').last(),
@@ -87,6 +87,28 @@ impl Unified {
 }
 
 const NO_FILE: &str = "/dev/null";
+
+/// Git quotes a name that is not plain ASCII, and writes its bytes as C does.
+fn unquoted(name: &str) -> String {
+    let Some(quoted) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return name.into();
+    };
+    let (mut bytes, mut rest) = (Vec::new(), quoted.as_bytes());
+    loop {
+        let (byte, length) = match *rest {
+            [] => return String::from_utf8_lossy(&bytes).into(),
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a & 7) << 6 | (b & 7) << 3 | (c & 7), 4)
+            }
+            [b'\\', b't', ..] => (b'\t', 2),
+            [b'\\', b'n', ..] => (b'\n', 2),
+            [b'\\', escaped, ..] => (escaped, 2),
+            [plain, ..] => (plain, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
 
 /// `a/NAME b/NAME`, where a name may hold spaces.
 fn split_names(names: &str) -> Option<(&str, &str)> {

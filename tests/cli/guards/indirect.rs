@@ -70,7 +70,7 @@ fn a_unified_diff_writes_its_files_from_a_heredoc_a_pipe_or_the_disk() {
         blocking(
             "paths: /src/, when: {conditions: [{field: file.added, op: contains, pattern: TODO}]}",
         ),
-        blocking("paths: '*.png', access: delete"),
+        blocking("paths: [a.png, a b.png, é.png], access: delete"),
     ];
     let diff = "diff --git a/src/a.rs b/src/a.rs\nindex 1..2 100644\n--- a/src/a.rs\n+++ b/src/a.rs\n@@ -1 +1 @@\n-old\n+TODO\n";
     with_rules(&rules, |agent| {
@@ -84,6 +84,7 @@ fn a_unified_diff_writes_its_files_from_a_heredoc_a_pipe_or_the_disk() {
         );
         agent
             .put("rename.diff", "diff --git a/a.png b/b.jpg\nrename from a.png\nrename to b.jpg\n");
+        agent.put("quoted.diff", "--- \"a/\\303\\251.png\"\n+++ /dev/null\n");
         let heredoc = format!("git apply <<'E'\n{diff}E");
         let refused = [
             &heredoc,
@@ -92,6 +93,7 @@ fn a_unified_diff_writes_its_files_from_a_heredoc_a_pipe_or_the_disk() {
             "cat todo.diff | patch -d src",
             "git apply delete.diff",
             "git apply rename.diff",
+            "git apply quoted.diff",
         ];
         let passed = [
             "git apply --check todo.diff",

@@ -75,6 +75,15 @@ fn a_rule_that_fails_closed_refuses_every_time() {
 }
 
 #[test]
+fn by_default_a_guard_whose_plugin_fails_stops_the_call_and_says_why() {
+    let sandbox = rogue::sandbox();
+    let rules = rogue::rules(&["do: trap"], "");
+    sandbox.link(&format!("plugins: [{{id: rogue, path: predicate.wasm}}]\n{rules}"));
+    let reason = case(&sandbox, 0).refusal;
+    assert!(reason.contains("could not check") && reason.contains("`rogue` failed"), "{reason}");
+}
+
+#[test]
 fn a_log_reaches_explain_as_plain_text_and_never_the_harness() {
     let sandbox = linked("", &["do: log"]);
     let live = sandbox.hook("claude-code", &rogue::shell_call(&sandbox, "session", "case-0"));

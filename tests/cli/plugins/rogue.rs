@@ -51,10 +51,11 @@ pub fn rules(withs: &[impl AsRef<str>], keys: &str) -> String {
     format!("rules:\n{rules}")
 }
 
-/// `allow` is what stands between the braces of the predicate's grants.
+/// `allow` is what stands between the braces of the predicate's grants. The rules fail open, so
+/// that a failure is a notice, and a refusal is the predicate's own.
 pub fn package(allow: &str, withs: &[impl AsRef<str>]) -> String {
     let plugin = format!("{{id: rogue, path: predicate.wasm, allow: {{{allow}}}}}");
-    format!("plugins: [{plugin}]\n{}", rules(withs, ""))
+    format!("plugins: [{plugin}]\n{}", rules(withs, "fail: open"))
 }
 
 pub fn linked(allow: &str, withs: &[impl AsRef<str>]) -> Sandbox {
