@@ -5,7 +5,7 @@ use std::fs;
 use super::table::{Reply, Table, assert_says, open_plan, plan};
 
 fn assert_free(table: &Table) {
-    assert_eq!(table.write("a.txt"), Reply::default());
+    assert_eq!(table.write("a.txt").refusal, "");
     assert_eq!(table.run(&["cancel", "--json"]).exits(1).codes(), ["no-task"]);
 }
 
@@ -46,6 +46,7 @@ fn a_copy_has_no_task_even_at_the_old_path() {
         table.enter(copy);
         assert_free(&table);
         assert_says(&table.write("../renamed/a.txt").refusal, &["belongs to that task"]);
+        table.run(&["init", "--harness", "codex", "--yes"]).ok();
         table = table.start();
         table.run(&["cancel"]).ok();
     }
@@ -90,6 +91,20 @@ fn a_worktree_keeps_its_task_and_leaves_it_to_no_other() {
     table.enter("far/away");
     table.put("work", "");
     assert_says(&table.stop().notice, &["step 1 of 3 is finished", "work"]);
+}
+
+#[test]
+fn a_fresh_clone_can_start_a_task_of_its_own() {
+    let mut table = Table::new("codex");
+    table.git(&["add", "."]);
+    table.git(&["commit", "-m", "First"]);
+    table = table.running(&open_plan());
+    table.outside("git clone 'my project' clone");
+    table.session = "two";
+    table.enter("clone");
+    assert_free(&table);
+    table = table.start();
+    assert_says(&table.write("a.txt").refusal, &["`planning`"]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::table::{Reply, Table, assert_says, plan};
+use super::table::{Table, assert_says, plan};
 use crate::support::Run;
 
 /// A task in its first step. Its snapshot, and the label `old`, are a tree in the user's repository.
@@ -73,7 +73,7 @@ fn an_old_task_is_found_after_a_rename_and_not_by_a_copy() {
     table.session = "two";
     table.outside("cp -a 'my project' copy");
     table.enter("copy");
-    assert_eq!(table.write("a.txt"), Reply::default());
+    assert_eq!(table.write("a.txt").refusal, "");
     table.run(&["status"]).ok();
     assert_eq!(table.git(&["for-each-ref"]), "");
 
@@ -84,5 +84,5 @@ fn an_old_task_is_found_after_a_rename_and_not_by_a_copy() {
     table.run(&["rollback", "old", "--yes"]).ok();
     assert_eq!(table.file("src/1.txt"), None);
     table.say("CANCEL_TASK");
-    assert_eq!(table.write("a.txt"), Reply::default());
+    assert_eq!(table.write("a.txt").refusal, "");
 }

@@ -83,7 +83,7 @@ pub fn start(
     console: &mut Console,
 ) -> Result<Ending> {
     let Some(config) = read_config(&checkout.root, console) else { return Ok(Ending::Failed) };
-    if workspace.lock()?.harnesses().is_empty() {
+    if workspace.in_force()?.harnesses().is_empty() {
         return Err(
             gate::not_set_up("no hook is wired here, so nothing would hold the gate").into()
         );

@@ -34,7 +34,7 @@ pub fn run(checkout: &Checkout, workspace: &Workspace, console: &mut Console) ->
         let help = "your next approval only shows you the new plan, and the one after it counts";
         console.report([Diagnostic::warning("plan-changed", message).help(help)]);
     }
-    if !progress.state.is_over() && workspace.lock().is_ok_and(|it| it.harnesses().is_empty()) {
+    if !progress.state.is_over() && workspace.in_force().is_ok_and(|it| it.harnesses().is_empty()) {
         let unwired = gate::not_set_up("no hook is wired here, so nothing holds the gate");
         console.report([unwired.with_severity(Severity::Warning)]);
     }
