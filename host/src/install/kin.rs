@@ -107,9 +107,9 @@ fn relation(known: &Installation, root: &Path, identity: &Identity) -> Relation 
     if is_relative { Relation::Relative } else { Relation::Stranger }
 }
 
-/// Outside git there is nothing to go by but the content.
+/// Outside git, or before the first commit, there is nothing to go by but the content.
 fn is_plain_copy(known: &Installation, root: &Path, identity: &Identity) -> bool {
-    !identity.is_in_git()
-        && !known.record.identity.is_in_git()
+    let identities = [identity, &known.record.identity, &Identity::of(known.root())];
+    !identities.iter().any(|one| one.has_history())
         && !drift(&known.lock, Some(root)).is_in_project()
 }

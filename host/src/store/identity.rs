@@ -22,12 +22,22 @@ pub struct Identity {
     directory: Option<String>,
     /// Digests of the repository's place, its remotes and the start of its reflog.
     repository: BTreeSet<String>,
+    /// Whether it has a remote or a reflog, as every clone does.
+    has_history: bool,
 }
 
 impl Identity {
     pub fn of(root: &Path) -> Self {
-        let repository = Checkout::around(root).map(|checkout| repository_of(&checkout));
-        Self { directory: directory_of(root), repository: repository.unwrap_or_default() }
+        let mut identity = Self { directory: directory_of(root), ..Self::default() };
+        if let Some(checkout) = Checkout::around(root) {
+            let common = checkout.common_dir();
+            let mut signs = history_of(&common, &checkout.top);
+            identity.has_history = !signs.is_empty();
+            signs.extend([local_address(&common), local_address(&checkout.top)]);
+            let digests = signs.iter().map(|sign| format!("{:032x}", xxh3_128(sign.as_bytes())));
+            identity.repository = digests.collect();
+        }
+        identity
     }
 
     /// Nothing is known of a checkout that was gone before it was first looked at.
@@ -35,8 +45,8 @@ impl Identity {
         self.directory.is_none()
     }
 
-    pub fn is_in_git(&self) -> bool {
-        !self.repository.is_empty()
+    pub fn has_history(&self) -> bool {
+        self.has_history
     }
 
     pub fn is_at(&self, root: &Path) -> bool {
@@ -56,16 +66,14 @@ fn directory_of(root: &Path) -> Option<String> {
     Some(format!("{}.{}", about.ino(), born.unwrap_or_default().as_nanos()))
 }
 
-fn repository_of(checkout: &Checkout) -> BTreeSet<String> {
-    let common = checkout.common_dir();
+fn history_of(common_dir: &Path, top: &Path) -> Vec<String> {
     let config =
-        open_regular(&common.join("config")).and_then(io::read_to_string).unwrap_or_default();
-    let mut signs = vec![local_address(&common), local_address(&checkout.top)];
-    signs.extend(remote_urls(&config).map(|url| address(url, &checkout.top)));
-    if let Ok(reflog) = open_regular(&common.join("logs/HEAD")) {
+        open_regular(&common_dir.join("config")).and_then(io::read_to_string).unwrap_or_default();
+    let mut signs: Vec<String> = remote_urls(&config).map(|url| address(url, top)).collect();
+    if let Ok(reflog) = open_regular(&common_dir.join("logs/HEAD")) {
         signs.extend(BufReader::new(reflog).lines().next().and_then(Result::ok));
     }
-    signs.iter().map(|sign| format!("{:032x}", xxh3_128(sign.as_bytes()))).collect()
+    signs
 }
 
 fn remote_urls(config: &str) -> impl Iterator<Item = &str> {

@@ -58,11 +58,13 @@ fn an_uninstall_or_a_mute_is_for_one_checkout() {
 }
 
 #[test]
-fn a_copy_outside_git_takes_nothing_with_it() {
+fn a_copy_with_no_commit_has_the_approval_and_takes_nothing_with_it() {
     let site = Site::new(Scope::Project).linked();
+    site.git(&["init"]);
     let copy = site.root.join("copy");
     Run::of(site.command("cp").arg("-r").arg(&site.project).arg(&copy), "").ok();
-    assert_eq!(site.refusal(&copy, "ls"), "Stop.");
+    let heard = site.hear(&copy, "ls");
+    assert_eq!((heard.reason(), heard.notices), ("Stop.".into(), vec![]));
     site.style_in(&copy, &["uninstall", "--all", "--yes"]).ok();
     assert_eq!([&site.project, &copy].map(|dir| site.refusal(dir, "ls")), ["Stop.", ""]);
 }
