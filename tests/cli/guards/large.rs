@@ -43,6 +43,19 @@ fn a_large_folder_is_searched_to_its_end() {
 }
 
 #[test]
+fn later_rules_find_their_files_in_folders_that_an_earlier_one_had_listed() {
+    let rules = ["'*.db'", "'*.sqlite'", "'logs-*/'", "/many/7/absent"]
+        .map(|paths| format!("target: file, paths: {paths}, action: block, text: \"{paths}\""));
+    with_rules(&rules, |agent| {
+        (0..10).for_each(|number| agent.put(&format!("many/{number}/a.txt"), ""));
+        agent.put("many/5/deep/a.sqlite", "");
+        agent.put("many/logs-old/a.txt", "");
+        let reason = agent.before(Shell("rm -r many/*")).refusal.unwrap();
+        assert_eq!(reason, "'*.sqlite'\n'logs-*/'\n/many/7/absent");
+    });
+}
+
+#[test]
 fn long_loops_and_ranges_pass_the_packs_and_hide_nothing_from_them() {
     let sandbox =
         linked(&["builtin:destructive-commands", "builtin:secrets", "builtin:git-safety"]);

@@ -30,6 +30,10 @@ pub struct Entry {
 }
 
 impl Folders {
+    pub fn if_listed(&self, directory: &Path) -> Option<Rc<Folder>> {
+        self.listed.borrow().get(directory).cloned()
+    }
+
     pub fn get(&self, directory: &Path, disk: &dyn Disk) -> Rc<Folder> {
         let mut listed = self.listed.borrow_mut();
         let folder = listed.entry(directory.into()).or_insert_with(|| {

@@ -1,5 +1,6 @@
 //! The files that a call touches, whichever route it takes.
 
+mod candidates;
 mod change;
 mod draft;
 mod expand;
@@ -81,7 +82,7 @@ pub struct Touches {
     pub has_patch: bool,
     pub uncertain: Option<Doubt>,
     /// What the rules share: the paths of `files`, and the directories that one has opened.
-    paths: OnceCell<select::Paths>,
+    catalogue: OnceCell<candidates::Catalogue>,
     folders: Folders,
 }
 

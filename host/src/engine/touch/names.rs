@@ -21,6 +21,11 @@ impl Names {
         self.text.extend([name, "\0"]);
     }
 
+    /// All the names as one.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn get(&self, at: usize) -> &str {
         let end = self.starts.get(at + 1).copied().unwrap_or(self.text.len());
         &self.text[self.starts[at]..end - 1]

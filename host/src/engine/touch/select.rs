@@ -1,13 +1,13 @@
 //! The touched files that one rule is about.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::folder::Folder;
 use super::needles::{needles_of_all, needles_of_paths};
-use super::{Access, Disk, Extent, Found, MAX_WALK, Names, Touch, Touches};
+use super::{Access, Disk, Extent, Found, MAX_WALK, Touch, Touches};
 use crate::engine::judge::Doubt;
 use crate::engine::needles::rarity;
 use crate::engine::pattern::ranges::{self, Start};
@@ -21,15 +21,6 @@ pub struct Search<'a> {
     pub world: &'a dyn World,
     /// False for a directory in which no file could meet the conditions, which is then not opened.
     pub may_hold_a_match: &'a dyn Fn(&Touch) -> bool,
-}
-
-/// The touched files, laid out for finding those that a rule could be about.
-#[derive(Default)]
-pub struct Paths {
-    /// Both spellings of each.
-    names: Names,
-    /// Those that stand for other paths, and so concern any rule.
-    unfiltered: Vec<usize>,
 }
 
 type Visit<'a> = dyn FnMut(&Touch) -> ControlFlow<()> + 'a;
@@ -62,12 +53,8 @@ impl Touches {
             inner_needles: inner_needles.into_iter().flatten().max_by_key(|set| rarity(set)),
             uncertain: self.uncertain.clone(),
         };
-        let candidates =
-            of_paths.map(|needles| self.paths().names.containing(needles.iter().map(|it| &**it)));
-        let positions = match candidates {
-            Some(candidates) => {
-                BTreeSet::from_iter(candidates.iter().chain(&self.paths().unfiltered).copied())
-            }
+        let positions = match of_paths {
+            Some(needles) => self.candidates(&needles, search),
             None => (0..self.files.len()).collect(),
         };
         let named = positions.into_iter().map(|at| &self.files[at]);
@@ -75,19 +62,6 @@ impl Touches {
             named.chain(&self.searched_for_deletion).filter(|touch| search.wants(touch));
         _ = wanted.try_for_each(|touch| searcher.each_case(touch));
         searcher.uncertain
-    }
-
-    fn paths(&self) -> &Paths {
-        self.paths.get_or_init(|| {
-            let mut paths = Paths::default();
-            for (at, file) in self.files.iter().enumerate() {
-                paths.names.push(&format!("{}/{}", file.path.display(), file.real.display()));
-                if file.extent != Extent::File || file.has_range {
-                    paths.unfiltered.push(at);
-                }
-            }
-            paths
-        })
     }
 
     /// The files that go with the call's directories or come with them, and each directory that
@@ -304,7 +278,7 @@ impl Touch {
     }
 
     /// The directory whose listing says which files are touched.
-    fn listed(&self) -> Option<&Path> {
+    pub(super) fn listed(&self) -> Option<&Path> {
         match &self.extent {
             Extent::File | Extent::Searched => None,
             Extent::Removed | Extent::Filtered(_) => Some(&self.real),
