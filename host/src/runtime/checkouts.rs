@@ -148,7 +148,9 @@ impl Checkouts for OneOfSeveral {
             return false;
         }
         let holders = self.holders(dir);
-        let is_here = holders.iter().any(|one| one.real_root == self.own.real_root);
-        !is_here && !(self.is_session && holders.is_empty())
+        if holders.is_empty() {
+            return !self.is_session;
+        }
+        holders.iter().all(|one| one.real_root != self.own.real_root)
     }
 }
