@@ -3,6 +3,8 @@
 //! The host asks again after each request, with all answers so far. So each method here either
 //! hands out the next answer or fails with the request for it, which `?` passes on.
 
+use std::path::Path;
+
 use style_sdk::codec::{Answer, Finding, Question, Request, Step};
 
 use crate::extension;
@@ -41,13 +43,12 @@ impl<'a> Inquiry<'a> {
 }
 
 /// The folders in which the user would start the harness: the project's root, or in user scope
-/// the top of the checkout that they are in, and then the folder itself.
+/// the top of the checkout that they are in, and then the folder itself if it lies in that.
 pub fn start_folders(question: &Question) -> Vec<&str> {
-    if let Some(root) = &question.site.project {
-        return vec![root];
-    }
-    let named = ["checkout", "cwd"].map(|name| extension(&question.extensions, name));
-    let mut folders = Vec::from_iter(named.into_iter().flatten());
+    let named = |name| extension(&question.extensions, name);
+    let top = question.site.project.as_deref().or(named("checkout"));
+    let cwd = named("cwd").filter(|cwd| top.is_none_or(|top| Path::new(cwd).starts_with(top)));
+    let mut folders = Vec::from_iter(top.into_iter().chain(cwd));
     folders.dedup();
     folders
 }

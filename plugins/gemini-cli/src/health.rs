@@ -30,6 +30,20 @@ pub fn reads() -> Vec<String> {
 type Layer = (String, Value);
 
 pub fn check(question: &Question, inquiry: &mut Inquiry) -> Result<Vec<Finding>, Step> {
+    let (root, last) = (question.site.project.as_deref(), start_folders(question).pop());
+    let findings = check_start(root.or(last), question, inquiry)?;
+    if findings.is_empty() && root.is_some() && root != last {
+        return check_start(last, question, inquiry);
+    }
+    Ok(findings)
+}
+
+/// Gemini CLI looks only at the folder in which it is started.
+fn check_start(
+    folder: Option<&str>,
+    question: &Question,
+    inquiry: &mut Inquiry,
+) -> Result<Vec<Finding>, Step> {
     let site = &question.site;
     let folders = without_comments(inquiry.read(&trusted_folders(site))?.unwrap_or_default());
     let system = system_layers(site, SYSTEM_PATH, "settings.json", inquiry)?;
@@ -40,8 +54,6 @@ pub fn check(question: &Question, inquiry: &mut Inquiry) -> Result<Vec<Finding>,
     }
     let general = Vec::from_iter(system.iter().chain(&weaker));
 
-    // Gemini CLI looks only at the folder in which it is started.
-    let folder = start_folders(question).pop();
     let untrusted = folder.filter(|folder| !is_trusted(folder, site, &general, &folders));
     let own = match folder.filter(|_| untrusted.is_none() || site.project.is_some()) {
         Some(folder) => Some(layer(format!("{folder}/.gemini/settings.json"), inquiry)?),

@@ -124,6 +124,25 @@ fn a_repository_can_switch_the_users_hooks_off() {
 }
 
 #[test]
+fn a_subfolder_can_switch_a_projects_hooks_off() {
+    for (harness, file, text) in [
+        ("claude", ".claude/settings.json", r#"{"disableAllHooks": true}"#),
+        ("codex", ".codex/config.toml", "features.hooks = false"),
+        ("gemini", ".gemini/settings.json", r#"{"hooksConfig": {"enabled": false}}"#),
+    ] {
+        let site = linked(Scope::Project, harness);
+        let subfolder = site.project.join("src");
+        site.write(subfolder.join(file), text);
+        let is_off_in = |cwd: &Path| {
+            let mut doctor = site.command(STYLE);
+            doctor.args(["doctor", "--json"]).env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+            findings(&Run::of(doctor.current_dir(cwd), "")).contains("hooks-disabled")
+        };
+        assert_eq!([is_off_in(&subfolder), is_off_in(&site.project)], [true, false], "{harness}");
+    }
+}
+
+#[test]
 fn codex_has_other_causes_than_missing_trust() {
     let site = linked(Scope::User, "codex");
     let trusted = format!("[projects.{}]\ntrust_level = 'trusted'\n", json!(site.project));

@@ -117,3 +117,20 @@ fn state_that_the_last_release_stored_still_counts() {
     sandbox.write(dir.join(name), r#"{"format":1,"session":{"prompts":0,"claims":[[[0,2958730999,2307927451006083017],4195477459,0,1,false]],"turn":{"files":"","commands":""},"answered_calls":[],"start_dirs":[],"codec":null,"bookmarks":{"/t.jsonl":{"offset":0,"carry":null,"early":null,"calls":[],"is_missing":true}}}}"#);
     assert_eq!(call().stdout, "");
 }
+
+#[test]
+#[ignore = "needs a mount namespace"]
+fn on_a_full_disk_an_interrupt_fires_and_its_retry_passes() {
+    let sandbox = Sandbox::new();
+    sandbox.link(RULES);
+    sandbox.write("call.json", before("codex", "ls").to_string());
+    let script = r#"set -e; PATH=/usr/bin:/bin; state="$STYLE_HOME/state/sessions"
+        call() { "$0" hook --harness codex < call.json; echo; }
+        mkdir -p "$state"; mount -t tmpfs -o size=64k none "$state"
+        cat /dev/zero > "$state/filler" || true
+        call; call; rm "$state/filler"; call"#;
+    let mut unshare = sandbox.command("/usr/bin/unshare");
+    let run = Run::of(unshare.args(["-rm", "sh", "-c", script, STYLE]), "").ok();
+    let refusals = Vec::from_iter(run.stdout.lines().map(|reply| reply.contains("Wait.")));
+    assert_eq!(refusals, [true, false, false]);
+}

@@ -3,6 +3,7 @@
 mod agreement;
 mod conditions;
 mod dedup;
+mod exit_codes;
 mod explain;
 mod facts;
 mod failures;

@@ -42,7 +42,10 @@ fn an_unchanged_package_refuses_and_guidance_arrives(agent: Agent) {
 on!(an_unchanged_package_refuses_and_guidance_arrives: gemini);
 
 fn a_stop_gate_that_never_passes_ends(agent: Agent) {
-    let world = world(agent, Scope::User);
+    let mut world = world(agent, Scope::User);
+    // Even from a shell that prints, where the reason comes back with the rest of the output.
+    let start_up = world.sandbox.write("start-up", "echo Welcome\n");
+    world.rig_options.push(format!("--env=BASH_ENV={}", start_up.display()));
     let gate = "{id: a, target: event, event: stop, action: block, text: GATE-TEXT}";
     world.link(&format!("rules: [{gate}]"), &[]);
     let session = world.play([json!({"say": "Done."}), json!({"shell": "true"})]);
