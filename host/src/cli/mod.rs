@@ -27,9 +27,12 @@ use std::path::Path;
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches};
 
+use crate::diagnostic::Diagnostic;
+use crate::git::Checkout;
 use crate::install::{Project, Recovery, Workspace, is_interrupted, recover};
-use crate::store::Home;
-use args::{Cli, Command};
+use crate::store::{Home, project};
+use crate::text::printable;
+use args::{Cli, Command, InstallCommand};
 use console::{Console, Ending};
 
 /// Returns the exit code.
@@ -57,7 +60,14 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         Err(_) if dir.is_none() && !cli.command.needs_scope() => Ok(None),
         located => located,
     };
-    let mut project = locate(cli.project.as_deref())?;
+    let is_uninstall = matches!(cli.command, Command::Install(InstallCommand::Uninstall(_)));
+    let deleted = cli
+        .project
+        .as_deref()
+        .filter(|_| is_uninstall)
+        .and_then(|dir| Project::deleted(&home, dir));
+    let mut project =
+        deleted.map_or_else(|| locate(cli.project.as_deref()), |found| Ok(Some(found)))?;
     let mut recovery = Recovery::default();
     if is_interrupted(&home) && !matches!(cli.command, Command::Explain(_)) {
         recovery = recover(&home);
@@ -66,13 +76,19 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         project =
             project.map_or_else(|| locate(None), |found| Project::locate(Some(&found.root)))?;
     }
-    console.set_scope(&home, project.as_ref());
+    let looks = matches!(
+        cli.command,
+        Command::Install(InstallCommand::List) | Command::Inspect(_) | Command::Explain(_)
+    );
+    if !cli.user && (looks || (is_uninstall && project.is_some())) {
+        project = without_file(project, &home, is_uninstall, console)?;
+    }
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
     let mut workspace = Workspace { registry: home.registry(false), home, project };
-    // A checkout keeps its rules while its project file is gone.
-    if !matches!(cli.command, Command::Install(_)) {
+    if looks || is_uninstall {
         workspace.recall_project();
     }
+    console.set_scope(&workspace.home, workspace.project.as_ref());
     match &cli.command {
         Command::Init(args) => init::run(args, console),
         Command::Validate(args) => plan::validate(args, &workspace, console),
@@ -88,4 +104,35 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         Command::Loop(command) => gate::run(command, &mut workspace, console),
         Command::Hook(_) => anyhow::bail!("`hook` was not recognised as a hook call"),
     }
+}
+
+/// A checkout has rules without a project file once that is gone, or as a worktree of another.
+fn without_file(
+    located: Option<Project>,
+    home: &Home,
+    is_uninstall: bool,
+    console: &Console,
+) -> Result<Option<Project>> {
+    let dir = located
+        .as_ref()
+        .map_or_else(|| std::env::current_dir().unwrap_or_default(), |one| one.root.clone());
+    if project::path_in(&dir).exists() {
+        return Ok(located);
+    }
+    let Some(found) = Project::in_force_at(home, &dir)? else { return Ok(located) };
+    if !dir.starts_with(&found.root)
+        || Checkout::around(&dir).is_some_and(|own| !found.root.starts_with(own.top))
+    {
+        let lender =
+            format!("this worktree has the rules of the checkout at {}", found.root.display());
+        if is_uninstall {
+            return Err(Diagnostic::error("not-installed", lender)
+                .help("uninstall them there")
+                .into());
+        }
+        console.aside(printable(&format!("With no project file, {lender}.")));
+    } else if located.is_some() && dir != found.root {
+        return Ok(located);
+    }
+    Ok(Some(found))
 }

@@ -1,5 +1,6 @@
 //! Sets of paths in gitignore syntax, as in `paths` and the `glob` operator.
 
+use std::borrow::Cow;
 use std::fmt::Debug;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -25,6 +26,14 @@ pub struct Roots {
 pub trait Checkouts: Debug + Send + Sync {
     /// Those at or above this directory, innermost first.
     fn around(&self, dir: &Path) -> Vec<Holder>;
+
+    /// The roots of the project's other checkouts that lie in this directory.
+    fn inside(&self, _dir: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Whether a place in this checkout has to be taken as there. In the session's own it always does.
+    fn may_have(&self, root: &Path, place: &Path) -> bool;
 
     /// Whether the files in this directory are left to the rules of another checkout.
     fn is_judged_elsewhere(&self, _dir: &Path, _starts_in_project: bool) -> bool {
@@ -55,6 +64,14 @@ impl Roots {
             .find(|holder| holder.is_related);
         let in_holder = holder.and_then(|holder| path.strip_prefix(holder.root).ok());
         in_holder.or(self.in_project(path)).unwrap_or(path).to_string_lossy().into()
+    }
+
+    /// With the same files of these other checkouts as the session's own has.
+    fn harness_config_with(&self, checkouts: &[PathBuf]) -> Vec<PathBuf> {
+        let own = self.harness_config.iter().filter_map(|file| self.in_project(file));
+        let others = checkouts.iter().filter(|root| !self.project.contains(root));
+        let theirs = own.flat_map(|file| others.clone().map(move |root| root.join(file)));
+        self.harness_config.iter().cloned().chain(theirs).collect()
     }
 
     fn holders(&self, dir: &Path) -> Vec<Holder> {
@@ -121,7 +138,7 @@ impl PathSet {
         if checkouts.is_some_and(|all| all.is_judged_elsewhere(dir, self.starts_in_project())) {
             return false;
         }
-        let holders = self.holders(dir, roots);
+        let holders = self.holders(dir, is_directory, roots);
         if holders.is_empty() {
             return self.contains_from(&roots.project, path, is_directory, roots);
         }
@@ -130,14 +147,19 @@ impl PathSet {
 
     /// Whether some pattern is taken from a project's root.
     pub fn starts_in_project(&self) -> bool {
-        self.0.iter().any(|line| line.start == Start::Project)
+        self.0.iter().any(|line| matches!(line.start, Start::Project | Start::HarnessConfig))
     }
 
-    fn holders(&self, dir: &Path, roots: &Roots) -> Vec<PathBuf> {
+    /// Another repository has a say on its files, but not on itself: agents make scratch clones,
+    /// and delete them or their `.git` again.
+    fn holders(&self, dir: &Path, is_whole: bool, roots: &Roots) -> Vec<PathBuf> {
         if !self.starts_in_project() {
             return Vec::new();
         }
-        roots.holders(dir).into_iter().map(|holder| holder.root).collect()
+        let is_itself =
+            |root: &Path| (is_whole && dir == root) || dir.starts_with(root.join(".git"));
+        let holders = roots.holders(dir).into_iter();
+        holders.filter(|one| one.is_related || !is_itself(&one.root)).map(|one| one.root).collect()
     }
 
     fn contains_from(
@@ -148,7 +170,7 @@ impl PathSet {
         roots: &Roots,
     ) -> bool {
         let matches = |line: &&Line| {
-            line.starts(project, roots).any(|start| {
+            line.starts(project, roots).iter().any(|start| {
                 path.strip_prefix(start).is_ok_and(|rest| {
                     let slash = if is_directory { "/" } else { "" };
                     let rest = format!("{}{slash}", rest.to_string_lossy());
@@ -164,18 +186,25 @@ impl PathSet {
 
     /// For each pattern, the places under which all of its matches in `directory` lie.
     pub(super) fn homes(&self, directory: &Path, roots: &Roots) -> Vec<Home> {
-        let mut projects = self.holders(directory, roots);
-        if projects.is_empty() {
-            projects.clone_from(&roots.project);
+        let mut projects = self.holders(directory, true, roots);
+        let checkouts = roots.checkouts.as_ref().filter(|_| self.starts_in_project());
+        projects.extend(checkouts.iter().flat_map(|all| all.inside(directory)));
+        projects.extend(roots.project.iter().cloned());
+        projects.sort();
+        projects.dedup();
+        let mut homes: Vec<Home> = Vec::new();
+        for line in self.0.iter().filter(|line| !line.negated) {
+            for start in line.starts(&projects, roots).iter() {
+                let path = fold(start, &line.fixed);
+                let root = projects.iter().rfind(|root| start.starts_with(root));
+                let may_be_there =
+                    checkouts.zip(root).is_none_or(|(all, root)| all.may_have(root, &path));
+                let is_named =
+                    may_be_there && (line.start != Start::Project || !line.fixed.is_empty());
+                homes.push(Home { path, is_named });
+            }
         }
-        let lines = self.0.iter().filter(|line| !line.negated);
-        let homes = lines.flat_map(|line| {
-            line.starts(&projects, roots).map(|start| Home {
-                path: fold(start, &line.fixed),
-                is_named: line.start != Start::Project || !line.fixed.is_empty(),
-            })
-        });
-        homes.collect()
+        homes
     }
 
     /// Each pattern, and whether it takes files out again.
@@ -187,7 +216,7 @@ impl PathSet {
     pub(super) fn excludes_all_in(&self, directory: &Path, roots: &Roots) -> bool {
         let last = self.0.iter().rev().take_while(|line| line.negated);
         let last = Self(last.cloned().collect());
-        let mut projects = self.holders(directory, roots);
+        let mut projects = self.holders(directory, false, roots);
         if projects.is_empty() {
             projects.clone_from(&roots.project);
         }
@@ -210,19 +239,14 @@ pub(super) struct Home {
 }
 
 impl Line {
-    fn starts<'a>(
-        &self,
-        project: &'a [PathBuf],
-        roots: &'a Roots,
-    ) -> impl Iterator<Item = &'a Path> + use<'a> {
-        let (spellings, top): (&[PathBuf], _) = match self.start {
-            Start::Project => (project, None),
-            Start::Home => (&roots.home, None),
-            Start::StyleHome => (&roots.style_home, None),
-            Start::HarnessConfig => (&roots.harness_config, None),
-            Start::FileSystem => (&[], Some(Path::new("/"))),
-        };
-        spellings.iter().map(PathBuf::as_path).chain(top)
+    fn starts<'a>(&self, project: &'a [PathBuf], roots: &'a Roots) -> Cow<'a, [PathBuf]> {
+        match self.start {
+            Start::Project => project.into(),
+            Start::Home => roots.home.as_slice().into(),
+            Start::StyleHome => roots.style_home.as_slice().into(),
+            Start::HarnessConfig => roots.harness_config_with(project).into(),
+            Start::FileSystem => vec!["/".into()].into(),
+        }
     }
 }
 

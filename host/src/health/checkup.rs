@@ -197,7 +197,7 @@ fn harness(
             [Diagnostic::warning("harness-version", message).help(fix)],
         )]);
     };
-    let wiring = Wiring::read(workspace, &in_force.installation, known, change)?;
+    let wiring = Wiring::read(workspace, in_force, known, change)?;
     let index = index(workspace, in_force, known, prepared.plan.entries.len());
     let binary = wiring.binary();
     // A probe could only repeat that the index is damaged or a binary missing.

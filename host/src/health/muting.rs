@@ -69,6 +69,11 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
         Diagnostic::warning("mute-ineffective", format!("`{rule}` is also installed in user scope"))
             .help("mute it there too, with --user")
     }));
+    // The mute is for this very checkout, so the home has to know it.
+    if place.root.is_some() {
+        let _exclusive = home.exclusive()?;
+        workspace.installation()?.store(home)?;
+    }
     Mutes::of(home, place).set(mute.clone())?;
     record(workspace, &place.scope, What::Mute(mute.clone()), &mut limits);
     Ok((place.scope.clone(), limits))

@@ -10,7 +10,7 @@ use super::Check;
 use crate::diagnostic::Diagnostic;
 use crate::disk::real_path;
 use crate::harness::Layout;
-use crate::install::{Change, FileEdit, Wired, Workspace, wired_commands};
+use crate::install::{Change, FileEdit, InForce, Wired, Workspace, wired_commands};
 use crate::plugin::Known;
 use crate::process::find_program;
 use crate::store::{HookScope, Installation, Scope};
@@ -39,11 +39,11 @@ struct HookFile {
 impl Wiring {
     pub fn read(
         workspace: &Workspace,
-        Installation { lock, record, .. }: &Installation,
+        in_force: &InForce,
         known: &Known,
         change: &Change,
     ) -> Result<Self> {
-        let id = &known.manifest.id;
+        let (id, Installation { lock, record, .. }) = (&known.manifest.id, &in_force.installation);
         let mut layouts = vec![known.codec.locate(&workspace.site(known))?];
         layouts.extend(lock.profiles.get(id).into_iter().flatten().cloned());
         let edit_of = |path: &Path| change.edits().iter().find(|edit| edit.path == path);
@@ -76,7 +76,9 @@ impl Wiring {
             }
         });
         let own = if workspace.project.is_some() { &layouts[..1] } else { &layouts };
-        let stale: BTreeSet<_> = own.iter().flat_map(instruction_files).collect();
+        // A commit brings its own instructions, and the hook says what that file lacks.
+        let as_approved = own.iter().filter(|_| in_force.current() == *lock);
+        let stale: BTreeSet<_> = as_approved.flat_map(instruction_files).collect();
         Ok(Self {
             hook_files: hook_files.filter(|file| !file.wanted.is_empty()).collect(),
             stale: stale.into_iter().filter(|path| edit_of(path).is_some()).collect(),

@@ -30,6 +30,7 @@ impl Change {
         {
             return Ok(false);
         }
+        self.stored.drop_former_mutes(home);
         let aftermath = Aftermath {
             vacated_dirs: self.vacated_dirs.clone(),
             removed_packages: self.removed().map(|gone| gone.name.clone()).collect(),

@@ -17,7 +17,9 @@ use crate::package::{Binary, Package};
 use crate::plan::{self, Plan};
 use crate::plugin::Known;
 use crate::store::project::{self, Listed};
-use crate::store::{Approvals, Bundle, Identity, Installation, Lock, Record, SharedFootprints};
+use crate::store::{
+    Approvals, Bundle, Identity, Index, Installation, Lock, Record, SharedFootprints,
+};
 
 pub struct Change {
     pub before: Lock,
@@ -72,7 +74,9 @@ impl Change {
         let shared = SharedFootprints::read(&workspace.home)?;
         let mut known = shared.clone();
         known.absorb(&before.footprints, &before.created_dirs);
-        let neighbours = Rc::new(Neighbours::of(workspace));
+        let is_leaving =
+            workspace.project.is_none() && wanted.is_removal && wanted.settled.is_none();
+        let neighbours = Rc::new(Neighbours::of(workspace, is_leaving));
         let mut change = Self {
             edits: Edits { files: Vec::new(), footprints: known.footprints.clone() },
             diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
@@ -184,9 +188,11 @@ impl Change {
 
     /// Whether an index is missing, damaged or from another version.
     pub fn renews_index(&self, workspace: &Workspace) -> bool {
-        self.harnesses.iter().any(|(id, prepared)| {
-            let stored = std::fs::read(workspace.place().index_file(&workspace.home, id));
-            !stored.is_ok_and(|bytes| bytes == prepared.index)
+        let Ok(in_force) = workspace.in_force() else { return true };
+        self.harnesses.keys().filter_map(|id| workspace.registry.get(id).ok()).any(|known| {
+            let path = workspace.place().index_file(&workspace.home, &known.manifest.id);
+            !Index::verify(&path, known.source.key(), &in_force.revision())
+                .is_ok_and(|is_current| is_current)
         })
     }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{InForce, Workspace};
 use crate::diagnostic::Diagnostic;
+use crate::disk;
 use crate::engine::{Decision, Entry, Interests, Kind, Verdict};
 use crate::harness::{Catalog, Manifest, Site};
 use crate::package::{self, Package};
@@ -110,7 +111,19 @@ pub fn surroundings_of(lock: &Lock, home: &Home) -> Surroundings {
 impl InForce {
     /// The bytes of the harness's index.
     pub fn index(&self, known: &Known, registry: &Registry, home: &Home) -> Result<Vec<u8>> {
-        let plan = self.plan(&known.manifest, registry, &|one| approved(one, registry))?;
+        let mut plan = self.plan(&known.manifest, registry, &|one| approved(one, registry))?;
+        if let Some(root) =
+            self.installation.place.root.as_ref().filter(|_| !plan.instructions.is_empty())
+        {
+            let layout = known.codec.locate(&home.site(&known.manifest.traits, Some(root)))?;
+            let file = layout.instructions.and_then(|path| disk::read_if_present(&path).ok()?);
+            self.add_unwritten(
+                &mut plan,
+                &String::from_utf8_lossy(&file.unwrap_or_default()),
+                &known.manifest,
+                registry,
+            )?;
+        }
         self.index_of(&plan, known, registry, home)
     }
 

@@ -22,6 +22,8 @@ pub struct Drift {
     pub updatable: Vec<String>,
     /// The refusals that the checkout has dropped or changed, and that hold all the same.
     pub kept: BTreeSet<String>,
+    /// The project's own packages that are committed in a form that is not valid, or not at all.
+    pub invalid: Vec<String>,
     /// Whether the checkout has rules in force, and no project file.
     pub is_lost: bool,
     /// The project's files and directories that this rests on.
@@ -61,7 +63,14 @@ impl Drift {
             );
             Diagnostic::warning("refusal-kept", message).help("run `style sync` to follow it")
         });
-        file.into_iter().chain(linked).chain(pinned).chain(kept).collect()
+        let lost = self.is_lost.then(|| {
+            Diagnostic::warning(
+                "not-approved",
+                "the project's file is gone, and its approved rules stay in force",
+            )
+            .help("`style restore` writes it again, and `style uninstall --all` ends them")
+        });
+        file.into_iter().chain(linked).chain(pinned).chain(kept).chain(lost).collect()
     }
 }
 

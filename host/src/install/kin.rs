@@ -5,7 +5,7 @@ use std::path::Path;
 use super::drift;
 use crate::diagnostic::Diagnostic;
 use crate::git::Checkout;
-use crate::store::checkouts::in_main_worktree;
+use crate::store::checkouts::is_linked_worktree;
 use crate::store::{Held, Home, Identity, Installation, Lock, Place, Record};
 
 /// How a known checkout is related to a new one, closest first.
@@ -28,13 +28,21 @@ pub fn installation_at(home: &Home, place: &Place) -> Result<Installation, Diagn
     let Some(root) = &place.root else {
         return Installation::of_user(home);
     };
-    // Worktrees come and go under the same name.
-    let is_replaced =
-        |one: &Installation| !one.record.identity.is_at(root) && in_main_worktree(root).is_some();
-    match stored.filter(|one| !is_replaced(one)) {
-        Some(stored) if stored.record.is_approved => Ok(stored),
-        stored => Ok(inherit(stored, place, root, &Installation::all_of(home, &place.scope))),
+    let Some(mut stored) = stored else {
+        return Ok(inherit(None, place, root, &Installation::all_of(home, &place.scope)));
+    };
+    if !root.is_dir() {
+        return Ok(stored);
     }
+    let identity = Identity::of(root);
+    // Worktrees come and go under the same name, and another repository may be cloned to this path.
+    let is_same = stored.record.identity.is_at(root)
+        || (!is_linked_worktree(root) && is_successor(&stored, root, &identity));
+    stored.record.identity = identity;
+    if is_same && stored.record.is_approved {
+        return Ok(stored);
+    }
+    Ok(inherit(is_same.then_some(stored), place, root, &Installation::all_of(home, &place.scope)))
 }
 
 /// `seen` is what the checkout has had while it was not approved.
@@ -51,8 +59,11 @@ pub(super) fn inherit(
         record: Record::new(root),
     });
     let identity = Identity::of(root);
-    let others = known.iter().filter(|other| other.place != *place);
-    let related = others.map(|other| (relation(other, root, &identity), other));
+    let others = known.iter().filter(|other| is_new || other.place != *place);
+    let related = others.map(|other| match other.place == *place {
+        true => (Relation::Stranger, other),
+        false => (relation(other, root, &identity), other),
+    });
     let closest = related.min_by_key(|(relation, other)| {
         let is_of_no_use = *relation == Relation::Stranger || other.lock.packages.is_empty();
         (is_of_no_use, *relation, !other.record.is_synced)
@@ -80,31 +91,37 @@ pub(super) fn inherit(
 }
 
 fn relation(known: &Installation, root: &Path, identity: &Identity) -> Relation {
-    let stored = &known.record.identity;
-    if !known.root().is_dir() {
-        return match stored {
-            _ if stored.is_at(root) => Relation::Moved,
-            _ if stored.is_unknown() || stored.shares_repository_with(identity) => {
-                Relation::Predecessor
-            }
-            _ if is_plain_copy(known, root, identity) => Relation::Predecessor,
-            _ => Relation::Stranger,
-        };
-    }
+    let (stored, now) = (&known.record.identity, Identity::of(known.root()));
     if stored.is_at(root) {
         return Relation::Moved;
     }
-    if let (Some(theirs), Some(ours)) = (Checkout::around(known.root()), Checkout::around(root))
-        && theirs.common_dir() == ours.common_dir()
-    {
-        let is_main = theirs.top.join(".git").is_dir();
-        return if is_main { Relation::MainWorktree } else { Relation::Worktree };
+    let is_there = stored.is_at(known.root())
+        || (known.root().is_dir() && is_successor(known, known.root(), &now));
+    if !is_there {
+        let is_heir = stored.is_unknown() || is_successor(known, root, identity);
+        return if is_heir { Relation::Predecessor } else { Relation::Stranger };
     }
-    // A remote may have been added since the last sync.
-    let is_relative = stored.shares_repository_with(identity)
-        || Identity::of(known.root()).shares_repository_with(identity)
-        || is_plain_copy(known, root, identity);
+    let (theirs, ours) = (Checkout::around(known.root()), Checkout::around(root));
+    if let Some((theirs, ours)) = theirs.as_ref().zip(ours.as_ref()) {
+        if theirs.common_dir() == ours.common_dir() {
+            return if is_linked_worktree(known.root()) {
+                Relation::Worktree
+            } else {
+                Relation::MainWorktree
+            };
+        }
+        if identity.is_clone_of(theirs) || now.is_clone_of(ours) {
+            return Relation::Relative;
+        }
+    }
+    // A remote may have been added since it was last looked at.
+    let is_relative = now.shares_history_with(identity) || is_successor(known, root, identity);
     if is_relative { Relation::Relative } else { Relation::Stranger }
+}
+
+/// Whether what is at `root` is the known checkout in another directory: cloned again, or copied.
+fn is_successor(known: &Installation, root: &Path, identity: &Identity) -> bool {
+    known.record.identity.shares_history_with(identity) || is_plain_copy(known, root, identity)
 }
 
 /// Outside git, or before the first commit, there is nothing to go by but the content.

@@ -36,7 +36,7 @@ mod workspace;
 pub use change::Change;
 pub use command_line::Wired;
 pub use compile::{detect_version, harness_config, index_of, plans, surroundings_of};
-pub use drift::{damaged_copies, drift, unapproved_overrides};
+pub use drift::{Drift, damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;
 pub use hook_file::wired_commands;
 pub use in_force::InForce;

@@ -11,6 +11,8 @@ use crate::store::{Installation, Lock, Place, Scope, checkouts, project};
 pub struct Neighbours {
     /// Those that are still there and have approved rules, of every project.
     in_use: Vec<Installation>,
+    /// Other projects' checkouts that are not where they were. They may only have moved.
+    gone: Vec<Installation>,
     /// Those of this project that so far rely on what this change is about to replace.
     pub unstored: Vec<Installation>,
     /// What this very checkout had under another id.
@@ -18,7 +20,8 @@ pub struct Neighbours {
 }
 
 impl Neighbours {
-    pub fn of(workspace: &Workspace) -> Self {
+    /// A user who `is_leaving` has uninstalled all of their own packages.
+    pub fn of(workspace: &Workspace, is_leaving: bool) -> Self {
         let (home, own) = (&workspace.home, workspace.place());
         let mut all = Installation::all(home);
         if let (Scope::Project(id), Some(root)) = (&own.scope, &own.root) {
@@ -41,9 +44,10 @@ impl Neighbours {
                 && (one.is_in_use() || !has_moved)
         };
         let unstored = all.iter().filter(is_unstored).cloned().collect();
-        all.retain(Installation::is_in_use);
+        let (all, mut gone): (Vec<_>, Vec<_>) = all.into_iter().partition(Installation::is_in_use);
+        gone.retain(|one| !is_leaving && one.place.scope != own.scope);
         let (replaced, in_use) = all.into_iter().partition(|one| one.place.root == own.root);
-        Self { in_use, unstored, replaced }
+        Self { in_use, gone, unstored, replaced }
     }
 
     pub fn of_project<'a>(&'a self, scope: &'a Scope) -> impl Iterator<Item = &'a Installation> {
@@ -52,8 +56,12 @@ impl Neighbours {
 
     /// Whether one of them counts on the entry for all projects in this user profile.
     pub fn use_profile(&self, harness: &str, profile: &Layout) -> bool {
-        let mut profiles =
-            self.in_use.iter().filter_map(|one| one.lock.profiles.get(harness)).flatten();
+        let mut profiles = self
+            .in_use
+            .iter()
+            .chain(&self.gone)
+            .filter_map(|one| one.lock.profiles.get(harness))
+            .flatten();
         profiles.any(|used| used.user_dir == profile.user_dir)
     }
 

@@ -1,6 +1,6 @@
 //! The edits that make one harness call us, or stop calling us.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,12 +9,12 @@ use super::command_line::{Call, Wired};
 use super::edit::Edits;
 use super::launcher::Launcher;
 use super::neighbours::Neighbours;
-use super::{Workspace, hook_file, other_files};
+use super::{Workspace, compile, hook_file, other_files};
 use crate::diagnostic::Diagnostic;
 use crate::disk::real_path;
 use crate::engine::{Kind, Verdict};
 use crate::harness::{HookEntry, HookFile, Layout};
-use crate::plan::Plan;
+use crate::plan::{Plan, Standing};
 use crate::plugin::{Hook, Known};
 use crate::store::{HookScope, Scope};
 
@@ -80,33 +80,48 @@ impl Wiring<'_> {
                 other_files::git_exclude(edits, &file.path, plan.is_some())?;
             }
         }
-        let standing =
-            layout.instructions.iter().chain(layout.replacement.iter().map(|slot| &slot.path));
-        let sharing: Vec<_> = standing.flat_map(|path| self.neighbours.sharing(id, path)).collect();
-        let is_pending = |name: &str| {
-            let package = name.split_once('/').map_or(name, |(package, _)| package);
-            let is_own =
-                plan.is_some_and(|plan| plan.rows.iter().any(|row| row.package == package));
-            self.is_pending(name)
-                || (!is_own && sharing.iter().any(|other| other.lock.package(package).is_some()))
-        };
+        let is_pending = |name: &str| self.is_pending(name);
         if let Some(path) = &layout.instructions {
-            other_files::instructions(
-                edits,
-                path,
-                plan.map_or(&[], |plan| &plan.instructions),
-                &is_pending,
-            )?;
+            let rules = self.standing_in(path, |plan| &plan.instructions);
+            other_files::instructions(edits, path, &rules, &is_pending)?;
         }
         if let Some(slot) = &layout.replacement {
-            let rules = plan.map_or(&[][..], |plan| &plan.replacement);
-            other_files::instructions(edits, &slot.path, rules, &is_pending)?;
+            let rules = self.standing_in(&slot.path, |plan| &plan.replacement);
+            other_files::instructions(edits, &slot.path, &rules, &is_pending)?;
             // A pending package's text may keep the file, but never switches it on.
             if !rules.is_empty() || !edits.will_exist(&slot.path) {
                 other_files::replacement_setting(edits, slot, !rules.is_empty())?;
             }
         }
         Ok(commands)
+    }
+
+    /// With those of every checkout that shares the file through a link, in the same order for all.
+    fn standing_in(&self, file: &Path, part: fn(&Plan) -> &Vec<Standing>) -> Vec<Standing> {
+        let (manifest, registry) = (&self.known.manifest, &self.workspace.registry);
+        let copy = |plan: &Plan| {
+            Vec::from_iter(
+                part(plan)
+                    .iter()
+                    .map(|one| Standing { name: one.name.clone(), text: one.text.clone() }),
+            )
+        };
+        let mut by_root =
+            BTreeMap::from([(self.workspace.root(), self.plan.map(copy).unwrap_or_default())]);
+        for other in self.neighbours.sharing(&manifest.id, file) {
+            let packages = other.lock.packages.iter().map(|one| compile::approved(one, registry));
+            if let Ok(packages) = packages.collect::<Result<Vec<_>, _>>() {
+                let plan = compile::plan_of(&other.lock, &packages, manifest, registry);
+                by_root.insert(Some(other.root()), copy(&plan));
+            }
+        }
+        let mut all = Vec::new();
+        for rule in by_root.into_values().flatten() {
+            if !all.contains(&rule) {
+                all.push(rule);
+            }
+        }
+        all
     }
 
     /// The rules' hooks, then the native hooks.

@@ -11,6 +11,7 @@ use crate::disk::real_path;
 use crate::harness::{HookFile, Layout, Site};
 use crate::plugin::{Known, Registry};
 use crate::process::find_program;
+use crate::store::checkouts::{Finder, Projects};
 use crate::store::project::{self, Listed, ProjectFile};
 use crate::store::{Home, HookScope, Installation, Lock, Place, Scope, Tuning};
 
@@ -39,6 +40,23 @@ impl Project {
             },
         };
         Self::at(root).map(Some)
+    }
+
+    /// The checkout whose rules are in force in `dir`, where no project file says so: the file is
+    /// gone, or this is a worktree that has never had it.
+    pub fn in_force_at(home: &Home, dir: &Path) -> Result<Option<Self>> {
+        let scopes = Projects::new(home).around([dir.to_owned()].into_iter());
+        let found = scopes.iter().filter_map(|scope| Finder::new(home, scope).nearest(dir));
+        let mut known = found.filter_map(|one| Installation::read(home, &one.place).ok()?);
+        known.find(Installation::is_in_use).map(|one| Self::at(one.record.root)).transpose()
+    }
+
+    /// A checkout that has been deleted, and that the home still has rules for.
+    pub fn deleted(home: &Home, dir: &Path) -> Option<Self> {
+        let root = real_path(dir);
+        let is_known =
+            !root.exists() && Installation::all(home).iter().any(|one| one.root() == root);
+        is_known.then(|| Self { root, file: ProjectFile::new() })
     }
 
     fn at(root: PathBuf) -> Result<Self> {
@@ -98,7 +116,7 @@ impl Workspace {
         };
         for known in Installation::all(&self.home) {
             if known.root() == project.root
-                && known.is_in_use()
+                && !known.lock.packages.is_empty()
                 && let Scope::Project(id) = known.place.scope
             {
                 project.file = ProjectFile::recalled(id, &known.lock);

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::engine::{Checkouts, Holder};
 use crate::git::{Checkout, is_work_tree_top};
-use crate::store::checkouts::{Finder, Located, is_worktree_in};
+use crate::store::checkouts::{Finder, Located, is_worktree_in, siblings};
 use crate::store::{Home, project};
 
 /// One answer for each directory, as a folder may hold a great many files.
@@ -52,11 +52,18 @@ pub struct Alike {
     /// With none, the rules are the user's, and hold in every repository and project.
     project: Option<Finder>,
     memo: Memo<Holder>,
+    worktrees: OnceLock<Vec<PathBuf>>,
 }
 
 impl Alike {
     pub fn new(session: Vec<PathBuf>, home: &Home, project: Option<Finder>) -> Self {
-        Self { session, user_home: home.user_home.clone(), project, memo: Memo::new() }
+        Self {
+            session,
+            user_home: home.user_home.clone(),
+            project,
+            memo: Memo::new(),
+            worktrees: OnceLock::new(),
+        }
     }
 
     fn is_session(&self, dir: &Path) -> bool {
@@ -94,6 +101,20 @@ impl Checkouts for Alike {
             }
             outer
         })
+    }
+
+    fn inside(&self, dir: &Path) -> Vec<PathBuf> {
+        let find = || self.session.last().map_or(Vec::new(), |own| siblings(own));
+        self.worktrees
+            .get_or_init(find)
+            .iter()
+            .filter(|root| root.starts_with(dir))
+            .cloned()
+            .collect()
+    }
+
+    fn may_have(&self, root: &Path, place: &Path) -> bool {
+        self.is_session(root) || place.exists()
     }
 }
 
@@ -141,6 +162,10 @@ impl Checkouts for OneOfSeveral {
     fn around(&self, dir: &Path) -> Vec<Holder> {
         let own = self.holders(dir).into_iter().filter(|one| one.real_root == self.own.real_root);
         own.map(|one| Holder { root: one.root, is_related: true }).collect()
+    }
+
+    fn may_have(&self, _: &Path, place: &Path) -> bool {
+        self.is_session || place.exists()
     }
 
     fn is_judged_elsewhere(&self, dir: &Path, starts_in_project: bool) -> bool {

@@ -52,6 +52,16 @@ impl Finder {
         })
     }
 
+    /// That one, then the next above it, and so on.
+    pub fn outwards(self, dir: &Path) -> impl Iterator<Item = Located> + use<> {
+        let mut next = Some(dir.to_owned());
+        std::iter::from_fn(move || {
+            let found = self.nearest(&next.take()?)?;
+            next = found.root.parent().map(PathBuf::from);
+            Some(found)
+        })
+    }
+
     /// Every checkout at or above `dir`, innermost first. A worktree is no part of a checkout of
     /// its own repository, even if it lies in one.
     pub fn all_around(&self, dir: &Path) -> Vec<Located> {
@@ -92,7 +102,7 @@ impl Finder {
         let is_known = |real: &Path| known.contains(real) && self.is_still_at(real);
         for dir in dirs {
             let real_root = real_path(dir);
-            let mut roots = [real_root.clone()].into_iter().chain(in_main_worktree(&real_root));
+            let mut roots = [real_root.clone()].into_iter().chain(lenders(&real_root));
             if let Some(root) = roots.find(|root| is_known(root)) {
                 let place = Place::checkout(&self.scope, &root);
                 return Some(Located { root: dir.into(), real_root, place });
@@ -126,8 +136,8 @@ impl<'a> Projects<'a> {
         let mut found = Vec::new();
         for dir in dirs {
             let real = real_path(&dir);
-            let main = in_main_worktree(&real);
-            for root in [&dir, &real].into_iter().chain(&main).flat_map(|dir| dir.ancestors()) {
+            let lenders = lenders(&real);
+            for root in [&dir, &real].into_iter().chain(&lenders).flat_map(|dir| dir.ancestors()) {
                 for scope in self.at(root) {
                     if !found.contains(scope) {
                         found.push(scope.clone());
@@ -152,11 +162,25 @@ impl<'a> Projects<'a> {
     }
 }
 
-/// The same folder in the main worktree, if this one is another.
-pub fn in_main_worktree(real_dir: &Path) -> Option<PathBuf> {
-    let own = Checkout::around(real_dir).filter(|own| own.top.join(".git").is_file())?;
-    let main = main_top(&own.common_dir()).filter(|main| *main != own.top)?;
-    Some(fold(&main, real_dir.strip_prefix(&own.top).ok()?))
+pub fn is_linked_worktree(dir: &Path) -> bool {
+    Checkout::around(dir).is_some_and(|own| own.git_dir().join("commondir").exists())
+}
+
+/// Where a linked worktree may get its rules from: the same folder in the main worktree, or in
+/// any other if the repository is bare.
+fn lenders(real_dir: &Path) -> Vec<PathBuf> {
+    let Some(own) = Checkout::around(real_dir).filter(|own| own.top.join(".git").is_file()) else {
+        return Vec::new();
+    };
+    if !is_linked_worktree(&own.top) {
+        return Vec::new();
+    }
+    let common = own.common_dir();
+    let mut lenders = siblings(real_dir);
+    if main_top(&common).is_some() && common.join("index").exists() {
+        lenders.truncate(1);
+    }
+    lenders
 }
 
 fn main_top(common_dir: &Path) -> Option<PathBuf> {

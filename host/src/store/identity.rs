@@ -2,7 +2,6 @@
 //!
 //! Anything that is committed can be copied, so only what a clone does not bring along counts.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
@@ -20,24 +19,18 @@ use crate::git::Checkout;
 pub struct Identity {
     /// The root's inode and time of birth, which a move keeps.
     directory: Option<String>,
-    /// Digests of the repository's place, its remotes and the start of its reflog.
-    repository: BTreeSet<String>,
-    /// Whether it has a remote or a reflog, as every clone does.
-    has_history: bool,
+    /// The digest of where the repository was cloned from, or first given a remote.
+    origin: Option<String>,
+    /// The digest of the start of its reflog, which a copy keeps.
+    reflog: Option<String>,
 }
 
 impl Identity {
     pub fn of(root: &Path) -> Self {
-        let mut identity = Self { directory: directory_of(root), ..Self::default() };
-        if let Some(checkout) = Checkout::around(root) {
-            let common = checkout.common_dir();
-            let mut signs = history_of(&common, &checkout.top);
-            identity.has_history = !signs.is_empty();
-            signs.extend([local_address(&common), local_address(&checkout.top)]);
-            let digests = signs.iter().map(|sign| format!("{:032x}", xxh3_128(sign.as_bytes())));
-            identity.repository = digests.collect();
-        }
-        identity
+        let checkout = Checkout::around(root);
+        let in_git =
+            |read: fn(&Checkout) -> Option<String>| checkout.as_ref().and_then(read).map(digest);
+        Self { directory: directory_of(root), origin: in_git(origin_of), reflog: in_git(reflog_of) }
     }
 
     /// Nothing is known of a checkout that was gone before it was first looked at.
@@ -45,18 +38,29 @@ impl Identity {
         self.directory.is_none()
     }
 
+    /// Every clone has.
     pub fn has_history(&self) -> bool {
-        self.has_history
+        self.origin.is_some() || self.reflog.is_some()
     }
 
     pub fn is_at(&self, root: &Path) -> bool {
         self.directory.is_some() && self.directory == directory_of(root)
     }
 
-    /// Whether one is a worktree, a clone or a copy of the other, or both are clones of one remote.
-    pub fn shares_repository_with(&self, other: &Self) -> bool {
-        !self.repository.is_disjoint(&other.repository)
+    /// Whether one is a worktree or a copy of the other, or both are clones of one remote.
+    pub fn shares_history_with(&self, other: &Self) -> bool {
+        (self.origin.is_some() && self.origin == other.origin)
+            || (self.reflog.is_some() && self.reflog == other.reflog)
     }
+
+    pub fn is_clone_of(&self, checkout: &Checkout) -> bool {
+        let places = [&checkout.top, &checkout.common_dir()].map(|dir| digest(local_address(dir)));
+        self.origin.as_ref().is_some_and(|origin| places.contains(origin))
+    }
+}
+
+fn digest(text: String) -> String {
+    format!("{:032x}", xxh3_128(text.as_bytes()))
 }
 
 fn directory_of(root: &Path) -> Option<String> {
@@ -66,14 +70,17 @@ fn directory_of(root: &Path) -> Option<String> {
     Some(format!("{}.{}", about.ino(), born.unwrap_or_default().as_nanos()))
 }
 
-fn history_of(common_dir: &Path, top: &Path) -> Vec<String> {
-    let config =
-        open_regular(&common_dir.join("config")).and_then(io::read_to_string).unwrap_or_default();
-    let mut signs: Vec<String> = remote_urls(&config).map(|url| address(url, top)).collect();
-    if let Ok(reflog) = open_regular(&common_dir.join("logs/HEAD")) {
-        signs.extend(BufReader::new(reflog).lines().next().and_then(Result::ok));
-    }
-    signs
+/// A remote that was added later proves nothing: one adds `upstream` to a stranger's fork.
+fn origin_of(checkout: &Checkout) -> Option<String> {
+    let config = open_regular(&checkout.common_dir().join("config")).and_then(io::read_to_string);
+    remote_urls(&config.ok()?).next().map(|url| address(url, &checkout.top))
+}
+
+/// Two lines, as scripts begin unrelated repositories with the same empty commit.
+fn reflog_of(checkout: &Checkout) -> Option<String> {
+    let reflog = BufReader::new(open_regular(&checkout.common_dir().join("logs/HEAD")).ok()?);
+    Some(reflog.lines().take(2).map_while(Result::ok).collect())
+        .filter(|start: &String| !start.is_empty())
 }
 
 fn remote_urls(config: &str) -> impl Iterator<Item = &str> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::mutes::Mutes;
 use super::place::{CHECKOUTS, LOCK, RECORD, dir_name};
 use super::{Home, Identity, Installed, Lock, Place, Scope, from_json};
 use crate::diagnostic::Diagnostic;
@@ -184,8 +185,17 @@ impl Installation {
         Ok(files)
     }
 
-    /// For a hook, which changes nothing else with it.
+    /// Those of an earlier checkout at this path are not meant for this one.
+    pub fn drop_former_mutes(&self, home: &Home) {
+        let stored = Record::read(&self.place.record_file(home)).ok().flatten();
+        if stored.is_some_and(|former| !former.identity.is_at(self.root())) {
+            Mutes::of(home, &self.place).retain(|_| false, |_| true);
+        }
+    }
+
+    /// Outside a change. The caller holds the home's lock.
     pub fn store(&self, home: &Home) -> Result<()> {
+        self.drop_former_mutes(home);
         for (path, bytes) in self.files(home)? {
             let written = match bytes {
                 Some(bytes) => disk::store(&path, &bytes),

@@ -141,10 +141,54 @@ fn a_rule_on_all_files_speaks_once_and_the_sessions_checkout_is_still_the_projec
 }
 
 #[test]
-fn deleting_the_folder_around_a_worktree_deletes_its_files() {
-    let site = committed(MIGRATIONS);
-    site.worktree("trees/a");
-    assert_eq!(site.refusal(&site.project, "rm -r trees"), "Frozen.");
+fn deleting_the_folder_around_a_checkout_deletes_its_files() {
+    for scope in Scope::BOTH {
+        let site = in_scope(scope, MIGRATIONS);
+        let worktree = site.worktree("../trees/a");
+        assert_eq!(site.refusal(&site.project, "rm -r ../trees ../trees/a"), "");
+        site.write(worktree.join("db/migrations/1.sql"), "");
+        assert_eq!(site.refusal(&site.project, "rm -r ../trees"), "Frozen.", "{scope:?}");
+        if scope == Scope::Project {
+            assert_eq!(site.refusal(&site.home, "rm -r ../trees"), "Frozen.");
+        }
+    }
+}
+
+#[test]
+fn a_scratch_clone_can_still_be_deleted_and_the_main_checkouts_history_cannot() {
+    let site = in_scope(Scope::User, MIGRATIONS);
+    site.install_source("builtin:destructive-commands");
+    site.write("db/migrations/1.sql", "");
+    site.commit(&site.project);
+    for clone in ["../scratch", "vendor/template"] {
+        site.git(&["clone", ".", clone]);
+        for script in [format!("rm -rf {clone}"), format!("rm -rf {clone}/.git")] {
+            assert_eq!(site.refusal(&site.project, &script), "", "{script}");
+        }
+    }
+    assert_contains(
+        &site.refusal(&site.worktree("../worktree"), "rm -rf '../my project/.git'"),
+        "history",
+    );
+}
+
+#[test]
+fn the_hook_files_of_every_checkout_are_the_harnesss_config() {
+    let rules =
+        "  - {id: a, target: file, paths: ['@harness-config'], action: block, text: Wiring.}\n";
+    for scope in Scope::BOTH {
+        let site = in_scope(scope, rules);
+        let all = [
+            site.project.clone(),
+            site.worktree("../sibling"),
+            site.worktree(".claude/worktrees/inner"),
+        ];
+        for (from, into) in all.iter().zip(all.iter().cycle().skip(1)) {
+            let heard = site.hear(from, &touch(into, ".claude/settings.local.json"));
+            assert_eq!(heard.reasons, ["Wiring."], "{scope:?} {into:?}");
+            assert_eq!(site.refusal(from, &touch(&site.claude_dir, "settings.json")), "Wiring.");
+        }
+    }
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn a_pull_adds_at_once_and_drops_at_the_sync_which_names_both() {
 
     pull(&format!("{}{}", refusing("mv"), advising("New.")));
     assert_eq!(site.refused(&site.project, "dd rm mv"), "dd rm mv");
-    assert_contains(&site.hear(&site.project, "ls").notices[0], "`style sync`");
+    assert_contains(&site.hear(&site.project, "ls").notices[0], "them: demo/no-dd, demo/no-rm.");
     assert!(site.run(&["list"]).codes().contains(&"refusal-kept".into()));
 
     let sync = site.run(&["sync"]).ok();
@@ -250,4 +250,30 @@ fn an_index_that_is_older_than_the_lock_is_not_used() {
             assert_eq!(site.refused(&site.project, "dd rm"), "rm");
         }
     }
+}
+
+#[test]
+fn a_committed_standing_instruction_is_said_by_the_hook_until_its_file_has_it() {
+    let site = committed(&refusing("dd"));
+    site.commit_rules(
+        &site.project,
+        &format!("{}  - {{id: say, target: system, text: Standing.}}\n", refusing("dd")),
+    );
+    let said = |site: &Site| {
+        let start = payload_in("claude-code", "SessionStart-startup", &site.project);
+        site.send("claude-code", &site.project, Loaded::Both, &start).contexts
+    };
+    assert_eq!(said(&site), ["Standing."]);
+    site.run(&["sync"]).ok();
+    site.commit(&site.project);
+    assert_eq!([said(&site), said(&teammate(&site).plain())], [[""; 0]; 2]);
+}
+
+#[test]
+fn a_commit_that_is_not_valid_is_named_and_changes_nothing() {
+    let site = committed(&refusing("dd"));
+    site.commit_rules(&site.project, "  - {id: a, target: nothing}\n");
+    let heard = site.hear(&site.project, "dd");
+    assert_eq!(heard.reason(), "No dd.");
+    assert_contains(&heard.notices[0], "Nothing new in demo is in force");
 }

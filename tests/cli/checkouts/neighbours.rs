@@ -78,7 +78,7 @@ fn two_projects_can_share_one_harness_folder() {
             let root = site.root.join(name);
             let standing = format!("  - {{id: say, target: system, text: Say {name}.}}\n");
             let rules = format!("rules:\n{}{standing}", refusing(program));
-            site.write(root.join("demo/STYLE.yaml"), crate::support::manifest(name, &rules));
+            site.write(root.join("demo/STYLE.yaml"), crate::support::manifest("demo", &rules));
             symlink("../shared", root.join(".claude")).unwrap();
             root
         });
@@ -88,13 +88,20 @@ fn two_projects_can_share_one_harness_folder() {
         }
         let refused = |dir: &PathBuf| {
             let payload = call("claude-code", dir, "dd; rm a");
-            site.send("claude-code", dir, Loaded::Projects, &payload).reason()
+            let heard = site.send("claude-code", dir, Loaded::Projects, &payload);
+            assert_eq!(heard.notices, [""; 0]);
+            heard.reason()
         };
         assert_eq!(projects.each_ref().map(refused), ["No dd.", "No rm."]);
         let standing = read(site.root.join("shared/rules/style-managed.md"));
         assert!(standing.contains("Say one.") && standing.contains("Say two."));
 
         site.style_in(&site.root.join(uninstalls[0]), &["uninstall", "--all", "--yes"]).ok();
+        let standing = read(site.root.join("shared/rules/style-managed.md"));
+        assert_eq!(
+            uninstalls.map(|name| standing.contains(&format!("Say {name}."))),
+            [false, true]
+        );
         assert_ne!(refused(&site.root.join(uninstalls[1])), "");
         site.style_in(&site.root.join(uninstalls[1]), &["uninstall", "--all", "--yes"]).ok();
         assert_same(&site.users_files(), &before, uninstalls);
@@ -109,6 +116,7 @@ fn a_moved_checkout_keeps_its_rules_before_any_command() {
     let moved = site.root.join("moved");
     fs::rename(&site.project, &moved).unwrap();
     site.sandbox.project = moved;
+    site.style_in(&site.home, &["install", "builtin:secrets", "--user", "--yes"]).ok();
     let sub = site.project.join("demo");
     let heard = site.send("codex", &sub, Loaded::Users, &call("codex", &sub, "make; dd"));
     assert_eq!((heard.reason(), heard.notices), ("Checked.\nNo dd.".into(), vec![]));
@@ -152,7 +160,21 @@ fn a_new_worktree_gets_nothing_from_an_earlier_one_of_its_name() {
     site.set_rules(&site.project, &format!("{}{}", refusing("dd"), refusing("rm")));
     site.run(&["sync"]).ok();
     let worktree = site.worktree("../worktree");
-    site.style_in(&worktree, &["uninstall", "--all", "--yes"]).ok();
-    site.git(&["worktree", "remove", "--force", "../worktree"]);
-    assert_eq!(site.refused(&site.worktree("../worktree"), "dd rm"), "dd rm");
+    for command in [&["mute", "demo/no-dd"][..], &["uninstall", "--all", "--yes"]] {
+        site.style_in(&worktree, command).ok();
+        assert_ne!(site.refused(&worktree, "dd rm"), "dd rm");
+        site.git(&["worktree", "remove", "--force", "../worktree"]);
+        assert_eq!(site.refused(&site.worktree("../worktree"), "dd rm"), "dd rm");
+    }
+}
+
+#[test]
+fn a_project_that_has_been_deleted_can_still_be_uninstalled() {
+    let site = committed(&refusing("dd"));
+    fs::remove_dir_all(&site.project).unwrap();
+    site.style_in(&site.root, &["uninstall", "--all", "--project", "my project", "--yes"]).ok();
+    assert!(!site.project.exists());
+    for dir in [&site.claude_dir, &site.codex_dir, &site.style_home.join("scopes")] {
+        assert_eq!(site.files_under(dir).len(), 0, "{dir:?}");
+    }
 }

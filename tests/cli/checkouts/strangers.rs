@@ -98,3 +98,55 @@ fn a_repository_made_where_a_project_was_is_not_that_project() {
     site.git(&["init"]);
     assert_eq!(site.hear(&site.project, "make"), Heard::default());
 }
+
+#[test]
+fn neither_an_approved_path_nor_an_added_remote_makes_it_approved() {
+    let site = committed(CHECKED);
+    let clone = stranger(
+        &site,
+        &read(site.project.join(PROJECT_FILE)),
+        &format!("{CHECKED}{}", advising("Theirs.")),
+    );
+    let assert_ignored = |dir: &PathBuf| {
+        assert_eq!(
+            site.send("codex", dir, Loaded::Users, &call("codex", dir, "make")),
+            Heard::default()
+        );
+        site.hear(dir, "make");
+        assert_eq!(runs(dir), 0);
+    };
+    site.git_in(&clone, &["remote", "add", "upstream", site.project.to_str().unwrap()]);
+    assert_ignored(&clone);
+    fs::remove_dir_all(&site.project).unwrap();
+    fs::rename(&clone, &site.project).unwrap();
+    assert_ignored(&site.worktree("../worktree"));
+    assert_ignored(&site.project);
+}
+
+#[test]
+fn the_project_cloned_again_to_its_path_or_another_is_still_approved() {
+    let author = committed(CHECKED);
+    let site = crate::install::team::teammate(&author).plain();
+    site.yes(&["sync"]).ok();
+    for name in ["my project", "elsewhere"] {
+        fs::remove_dir_all(&site.project).unwrap();
+        author.git(&["clone", ".", site.root.join(name).to_str().unwrap()]);
+        let dir = site.root.join(name);
+        assert_eq!(
+            site.send("codex", &dir, Loaded::Users, &call("codex", &dir, "make")).reason(),
+            "Checked."
+        );
+    }
+}
+
+#[test]
+fn one_inside_the_project_leaves_the_projects_rules_in_force() {
+    let site = committed(&refusing("dd"));
+    let inner = site.project.join("inner");
+    site.write(inner.join(PROJECT_FILE), read(site.project.join(PROJECT_FILE)));
+    site.git_in(&inner, &["init"]);
+    assert_eq!(
+        site.send("codex", &inner, Loaded::Users, &call("codex", &inner, "dd")).reason(),
+        "No dd."
+    );
+}

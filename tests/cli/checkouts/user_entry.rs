@@ -62,12 +62,16 @@ fn it_covers_a_subfolder_a_worktree_and_stashed_wiring() {
         }
     };
     assert_guarded();
+    let list = site.style_in(&worktree, &["list"]).ok().json();
+    assert_eq!(list["scope"]["root"], site.project.to_str().unwrap());
+    let uninstall = site.style_in(&worktree, &["uninstall", "--all", "--project", ".", "--yes"]);
+    assert_contains(&uninstall.exits(1).stdout, "has the rules of the checkout at");
     site.git(&["stash", "--all"]);
     assert!(!site.project.join(".style").exists());
     assert_guarded();
     assert_contains(&site.hear(&site.project, "ls").notices[0], "style uninstall --all --project");
     assert_eq!(site.installed(), ["demo"]);
-    site.run(&["mute", "demo/guard", "--once"]).ok();
+    site.style_in(&site.project, &["mute", "demo/guard", "--once"]).ok();
     assert_eq!(site.refusal(&site.project, "ls"), "");
     site.yes(&["uninstall", "--all"]).ok();
     assert_eq!(site.hear(&site.project, "ls"), Heard::default());
@@ -81,6 +85,20 @@ fn a_project_in_a_worktree_does_not_reach_the_main_checkout() {
     let worktree = site.worktree("../worktree");
     site.style_in(&worktree, &[&LINK[..], &["--project", ".", "--yes"]].concat()).ok();
     assert_eq!([&worktree, &site.project].map(|dir| site.refusal(dir, "ls")), ["Stop.", ""]);
+}
+
+#[test]
+fn the_worktrees_of_a_bare_repository_have_the_rules_of_the_one_that_has_them() {
+    let mut site = Site::new(Scope::Project);
+    site.git(&["init"]);
+    site.commit(&site.project);
+    site.git(&["clone", "--bare", ".", "../bare.git"]);
+    for name in ["../main", "../other"] {
+        site.git_in(&site.root.join("bare.git"), &["worktree", "add", "--detach", name]);
+    }
+    site.sandbox.project = site.root.join("main");
+    let site = site.linked();
+    assert_eq!(site.refusal(&site.root.join("other"), "ls"), "Stop.");
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
         let user = Lock::read(&workspace.home.lock_file(&Scope::User)).unwrap_or_default();
         if !user.packages.is_empty() {
             let names = list(user.packages.iter().map(|package| &package.name));
-            console.say(format!("\nAlso in force here, from user scope (--user): {names}"));
+            console.say(format!("\nAlso installed, from user scope (--user): {names}"));
         }
     }
     console.report(in_force.drift.warnings());

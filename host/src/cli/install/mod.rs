@@ -43,10 +43,7 @@ pub fn run(
             })
         }
         InstallCommand::Restore(approval) => restore(approval, workspace, console),
-        InstallCommand::List => {
-            workspace.recall_project();
-            list::run(workspace, console)
-        }
+        InstallCommand::List => list::run(workspace, console),
         InstallCommand::Uninstall(args) => uninstall(args, recovery, workspace, console),
     }
 }
@@ -117,7 +114,6 @@ fn uninstall(
     workspace: &mut Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
-    workspace.recall_project();
     let mut names = args.which.names.clone();
     // This may be the very command that was cut off, run again.
     names.retain(|name| !recovery.removed_packages.contains(name));

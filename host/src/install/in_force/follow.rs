@@ -47,7 +47,11 @@ impl Follower<'_> {
             {
                 continue;
             }
-            let Some(version) = version_of(asked, approved, self.catalog) else { continue };
+            let Some(version) = version_of(asked, approved, self.catalog) else {
+                let is_own = matches!(asked.listed.source, Source::InProject(_));
+                self.in_force.drift.invalid.extend(is_own.then(|| asked.listed.name.clone()));
+                continue;
+            };
             // An override can weaken a refusal, so the rule also holds as it was without it.
             let overrides = approved.map(|one| one.overrides.clone()).unwrap_or_default();
             self.hold(Installed { overrides, ..version.clone() }, false);

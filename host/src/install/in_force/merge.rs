@@ -45,6 +45,40 @@ impl InForce {
         Ok(Plan { native_hooks: approved.native_hooks, plugins: approved.plugins, ..plan })
     }
 
+    /// Has the hook say the committed standing instructions that the harness's file lacks, as it
+    /// does for a harness that has no such file.
+    pub(in crate::install) fn add_unwritten(
+        &self,
+        plan: &mut Plan,
+        file: &str,
+        manifest: &Manifest,
+        catalog: &dyn Catalog,
+    ) -> Result<()> {
+        let is_committed =
+            |name: &str| self.committed.iter().any(|one| name.split('/').next() == Some(&one.name));
+        let file = file.replace("\r\n", "\n");
+        let unwritten: Vec<&String> = (plan.instructions.iter())
+            .filter(|rule| {
+                is_committed(&rule.name)
+                    && !file.contains(&format!("{} -->\n{}\n", rule.name, rule.text))
+            })
+            .map(|rule| &rule.name)
+            .collect();
+        if unwritten.is_empty() {
+            return Ok(());
+        }
+        let without_file = Manifest { has_instructions: false, ..manifest.clone() };
+        let mut said = self
+            .plan_of(&self.current(), &without_file, catalog, &|one| {
+                compile::approved(one, catalog)
+            })?
+            .entries;
+        said.retain(|entry| unwritten.contains(&&entry.name()));
+        plan.entries.retain(|entry| !unwritten.contains(&&entry.name()));
+        plan.entries.extend(said);
+        Ok(())
+    }
+
     fn plan_of(
         &self,
         lock: &Lock,

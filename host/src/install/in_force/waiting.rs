@@ -40,6 +40,7 @@ impl InForce {
             drift.kept.extend(kept((old, &loaded), may_run, heir.as_slice()));
         }
         drift.is_lost = !project::path_in(root).exists() && !current.packages.is_empty();
+        drift.invalid = std::mem::take(&mut self.drift.invalid);
         self.drift = drift;
     }
 }

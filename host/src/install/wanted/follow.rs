@@ -150,17 +150,14 @@ impl Wanted {
         if installed.follows_source || installed.is_pinned || installed.inventory.is_none() {
             return;
         }
-        if self.approvals.follows_source(installed) {
-            installed.follows_source = true;
-            return;
-        }
         // What comes approved from another checkout draws no question at all.
         let is_as_linked =
             self.stored.record.is_synced && self.before.package(name) == Some(installed);
-        if self.approvals.has_content(installed) && !is_as_linked {
+        let is_known = self.approvals.has_content(installed) && !is_as_linked;
+        installed.follows_source = true;
+        if is_known || self.approvals.follows_source(installed) {
             return;
         }
-        installed.follows_source = true;
         self.questions.push(format!(
             "From now on, `style sync` takes edits to the rules in {} without asking, unless they run something.",
             installed.source

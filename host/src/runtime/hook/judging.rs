@@ -14,9 +14,9 @@ use crate::engine::{Cap, Decision, Entry, Event, Subject, Target, Verdict};
 use crate::plugin::Decoded;
 use crate::runtime::bystander::Bystander;
 use crate::runtime::{Effects, Failure, Runtime, Venue};
-use crate::store::checkouts::{Finder, Located, Projects};
+use crate::store::checkouts::{Finder, Located, Projects, siblings};
 use crate::store::claims;
-use crate::store::{HookScope, Scope};
+use crate::store::{HookScope, Installation, Scope};
 
 struct Judging<'a> {
     call: &'a Call<'a>,
@@ -185,10 +185,17 @@ impl Judging<'_> {
                 Reach::of(&Subject::new(&self.decoded.event, &world, false))
             }
         };
+        reach.include_deleted(|| {
+            let known = match &request.scope {
+                HookScope::One(scope) => Installation::all_of(&request.home, scope),
+                HookScope::Projects => Installation::all(&request.home),
+            };
+            known.into_iter().map(|one| one.record.root)
+        });
         let mut found = Vec::new();
         for (venue, _) in &self.heard {
             let Some((own, checkouts)) = &venue.checkout else { continue };
-            reach.include_worktrees_of(&own.real_root);
+            reach.include_deleted(|| siblings(&own.real_root));
             reach.dirs.iter().for_each(|dir| drop(checkouts.holders(dir)));
             found.extend(checkouts.others());
         }

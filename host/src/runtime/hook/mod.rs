@@ -178,6 +178,12 @@ impl Call<'_> {
             None => judging::answer(self, journal)?.ok_or_else(|| self.not_approved(scope)),
         };
         output.or_else(|unapproved| {
+            // A link has given that project our hook file too.
+            if matches!(unapproved, NotApproved::Project)
+                && self.started_in_another_project(scope, None)
+            {
+                return Ok(Output::default());
+            }
             reminders::to_approve(self, scope, &unapproved, journal)
                 .ok_or_else(|| early(anyhow!("{unapproved}")))
         })

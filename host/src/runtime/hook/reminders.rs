@@ -6,18 +6,19 @@ use std::path::PathBuf;
 use super::rules::{Rules, Waiting};
 use super::{Call, Journal, Output, Request};
 use crate::engine::{Event, Kind, Verdict};
+use crate::install::{Drift, InForce};
 use crate::plugin::Decoded;
 use crate::runtime::Venue;
 use crate::store::marks::Mark;
 use crate::store::{Home, Scope};
-use crate::text::{printable, shell_word};
+use crate::text::{head, list, printable, shell_word};
 
 const CHANGED: &str = "style: this project's rules have changed since you approved them. What is \
-                       uncommitted, runs something or weakens a refusal is not in force yet. Run \
-                       `style sync` to review the change.";
+                       uncommitted, runs something or weakens a refusal waits for `style sync`.";
 const UNAPPROVED: &str = "style: this project's rules have not been approved on this machine. Only \
                           those that are committed and run nothing are in force. Run `style sync` \
                           to review them.";
+const MAX_NAMED: usize = 5;
 
 /// The harness calls us for something that this user has not approved.
 #[derive(Debug)]
@@ -93,10 +94,10 @@ pub fn add_due(
         journal.note_failure(scope, cause);
     }
     let own = venue.checkout.as_ref().filter(|(own, _)| own.has_own_rules());
-    let Some((waiting, (own, _))) = rules.summary.waiting.zip(own) else { return };
+    let Some((waiting, (own, _))) = rules.summary.waiting.as_ref().zip(own) else { return };
     let notice = match waiting {
-        Waiting::Unapproved => UNAPPROVED.into(),
-        Waiting::Changed => CHANGED.into(),
+        Waiting::Unapproved(causes) => format!("{UNAPPROVED}{causes}"),
+        Waiting::Changed(causes) => format!("{CHANGED}{causes}"),
         Waiting::FileLost => format!(
             "style: this checkout has no project file now, and keeps the rules that you approved. To end them, run `style uninstall --all --project {}`.",
             shell_word(&own.root.to_string_lossy())
@@ -105,6 +106,37 @@ pub fn add_due(
     if is_due(home, scope, event, &format!("{notice}\0{}", own.real_root.display())) {
         verdict.add_notice(&notice);
         journal.note_reminder();
+    }
+}
+
+/// What keeps a committed rule out, or an earlier one in. Each sentence starts with a space.
+pub fn causes(in_force: &InForce) -> String {
+    let Drift { kept, invalid, .. } = &in_force.drift;
+    let mut text = String::new();
+    if in_force.is_in_doubt {
+        text += " Git could not be asked what is committed, so nothing new is in force.";
+    }
+    if !invalid.is_empty() {
+        text += &format!(
+            " Nothing new in {} is in force, as the commit has no valid copy of it.",
+            some_of(invalid)
+        );
+    }
+    if !kept.is_empty() {
+        text += &format!(
+            " Still refusing as before, although this checkout drops or changes them: {}.",
+            some_of(kept)
+        );
+    }
+    printable(&text)
+}
+
+fn some_of<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    let mut names = names.into_iter();
+    let named = list(names.by_ref().take(MAX_NAMED).map(|name| head(name, 128)));
+    match names.count() {
+        0 => named,
+        rest => format!("{named} and {rest} more"),
     }
 }
 

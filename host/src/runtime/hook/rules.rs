@@ -14,6 +14,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
+use super::reminders;
 use crate::disk;
 use crate::install::{self, InForce};
 use crate::plugin::{Registry, Source};
@@ -49,10 +50,11 @@ pub struct Summary {
 }
 
 /// Why the user should run a command here.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Waiting {
-    Unapproved,
-    Changed,
+    /// Each with what is known of the cause, in sentences.
+    Unapproved(String),
+    Changed(String),
     FileLost,
 }
 
@@ -179,9 +181,11 @@ impl Loader<'_> {
             has_rules: in_force.harnesses().contains(self.source.id.as_str()),
             is_approved,
             waiting: match &in_force.drift {
-                _ if !is_approved => Some(Waiting::Unapproved),
+                _ if !is_approved => Some(Waiting::Unapproved(reminders::causes(in_force))),
                 drift if drift.is_lost => Some(Waiting::FileLost),
-                drift => drift.is_in_project().then_some(Waiting::Changed),
+                drift => {
+                    drift.is_in_project().then(|| Waiting::Changed(reminders::causes(in_force)))
+                }
             },
             wiring: files.map(|file| record.root.join(&file.path)).collect(),
         }
@@ -233,7 +237,7 @@ impl Loader<'_> {
         if place.root.is_some() {
             paths.push(place.record_file(home));
             // Only what waits can be approved in another checkout.
-            paths.extend(summary.waiting.map(|_| Approvals::path(home, &place.scope)));
+            paths.extend(summary.waiting.as_ref().map(|_| Approvals::path(home, &place.scope)));
             paths.extend((!paths[0].exists()).then(|| home.lock_file(&place.scope)));
         }
         paths.extend(in_force.head_files);

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use super::Call;
 use super::rules::Rules;
 use crate::engine::{Access, Subject, fold};
 use crate::runtime::Venue;
-use crate::store::checkouts::{self, Finder, Located, Projects};
+use crate::store::checkouts::{Finder, Located, Projects};
 use crate::store::{HookScope, Installation, Place, Scope, project};
 
 /// The directories in which a call reads or writes, and the paths that it deletes.
@@ -39,11 +39,11 @@ impl Reach {
         reach
     }
 
-    /// Adds the worktrees of this checkout that lie in a folder which is deleted.
-    pub fn include_worktrees_of(&mut self, real_root: &Path) {
+    /// Adds those of these checkouts that lie in a folder which is deleted.
+    pub fn include_deleted<I: IntoIterator<Item = PathBuf>>(&mut self, roots: impl FnOnce() -> I) {
         if !self.deleted.is_empty() {
             let is_deleted = |root: &PathBuf| self.deleted.iter().any(|dir| root.starts_with(dir));
-            self.dirs.extend(checkouts::siblings(real_root).into_iter().filter(is_deleted));
+            self.dirs.extend(roots().into_iter().filter(is_deleted));
         }
     }
 }
@@ -96,8 +96,9 @@ impl Call<'_> {
         scope: &Scope,
         cwd: Option<&str>,
     ) -> impl Iterator<Item = Located> {
-        let finder = Finder::new(&self.request.home, scope);
-        let mut found = self.whereabouts(cwd).filter_map(move |dir| finder.nearest(&dir));
+        let (home, own) = (&self.request.home, scope.clone());
+        let mut found =
+            self.whereabouts(cwd).flat_map(move |dir| Finder::new(home, &own).outwards(&dir));
         let first = found.next().or_else(|| self.any_checkout(scope, cwd));
         first.into_iter().chain(found)
     }
@@ -108,13 +109,17 @@ impl Call<'_> {
         if self.request.scope == HookScope::Projects {
             return None;
         }
-        let home = &self.request.home;
-        let mut own = Installation::all_of(home, scope);
+        let mut own = Installation::all_of(&self.request.home, scope);
         own.retain(Installation::is_in_use);
         let first = own.iter().min_by_key(|one| !one.record.is_synced)?;
-        let start = self.whereabouts(cwd).take(2).last()?;
-        let in_another = project::enclosing(&start).map(project::ids_in).unwrap_or_default();
-        let is_known = |id: &String| home.scope_dir(&Scope::Project(id.clone())).is_dir();
-        (!in_another.iter().any(is_known)).then(|| Located::at(scope, first.root()))
+        (!self.started_in_another_project(scope, cwd)).then(|| Located::at(scope, first.root()))
+    }
+
+    pub(super) fn started_in_another_project(&self, scope: &Scope, cwd: Option<&str>) -> bool {
+        let start = self.whereabouts(cwd).take(2).last();
+        let ids = start.as_deref().and_then(project::enclosing).map(project::ids_in);
+        let scopes: Vec<Scope> = ids.into_iter().flatten().map(Scope::Project).collect();
+        !scopes.contains(scope)
+            && scopes.iter().any(|other| self.request.home.scope_dir(other).is_dir())
     }
 }
