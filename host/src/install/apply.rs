@@ -41,6 +41,9 @@ impl Change {
             self.sweep(workspace);
         }
         written?;
+        if self.before.packages.is_empty() && !self.after.packages.is_empty() {
+            Mark::unbroken(&home.state_dir(), &scope).set().ok();
+        }
         for id in self.before.harnesses().union(&self.after.harnesses()) {
             let listening = Mark::listening(&home.state_dir(), &scope, id);
             match self.harnesses.contains_key(*id) {

@@ -22,7 +22,11 @@ pub fn run(
     surroundings: &Surroundings,
     plugins: &plugins::Runner,
 ) -> Result<Output> {
-    let root = roots::project_root(runtime.scope, None, &runtime.index.header.traits, surroundings);
+    let Runtime { home, scope, index, venue, .. } = runtime;
+    let root = match venue.and_then(|venue| venue.checkout.as_ref()) {
+        Some((own, _)) => own.root.clone(),
+        None => roots::project_root(home, scope, None, &index.header.traits, surroundings),
+    };
     match &hook.mapping.handler {
         Handler::Command(script) => {
             let command = checks::package_command(script, &hook.package, &root, surroundings);

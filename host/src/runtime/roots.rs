@@ -1,17 +1,19 @@
 //! Finds the project that an event belongs to.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::disk::real_path;
 use crate::engine::{Roots, fold};
 use crate::git::Checkout;
 use crate::harness::Traits;
-use crate::store::{Home, Scope, Surroundings, project};
+use crate::store::checkouts::Finder;
+use crate::store::{Home, Scope, Surroundings};
 
 /// The bound project in the checkout at hand; in user scope, the enclosing work tree, else
 /// where the session started if `cwd` is in there, else `cwd`.
 pub fn project_root(
+    home: &Home,
     scope: &Scope,
     cwd: Option<&str>,
     traits: &Traits,
@@ -23,30 +25,14 @@ pub fn project_root(
     let places = || [Some(&cwd), started_in.as_ref()].into_iter().flatten();
     let bound = match scope {
         Scope::User => None,
-        Scope::Project(id) => (places().chain([&own_dir]))
-            .find_map(|place| checkout_of(id, place, surroundings))
+        Scope::Project(_) => (places().chain([&own_dir]))
+            .find_map(|place| Some(Finder::new(home, scope).nearest(place)?.root))
             .or_else(|| surroundings.roots.iter().find(|root| root.is_dir()).cloned()),
     };
     bound
         .or_else(|| Some(places().find_map(|place| Checkout::around(place))?.top))
         .or_else(|| started_in.clone().filter(|dir| cwd.starts_with(dir)))
         .unwrap_or(cwd)
-}
-
-fn checkout_of(id: &str, place: &Path, surroundings: &Surroundings) -> Option<PathBuf> {
-    let marked = place.ancestors().find(|dir| project::has_id(dir, id));
-    let here = Checkout::around(place);
-    // A worktree lacks the project's file until that is committed, and may lie inside the project.
-    let worktree = here
-        .filter(|here| marked.is_none_or(|marked| !marked.starts_with(&here.top)))
-        .and_then(|here| {
-            surroundings.roots.iter().find_map(|root| {
-                let known = Checkout::around(root)
-                    .filter(|known| known.common_dir() == here.common_dir())?;
-                Some(fold(&here.top, root.strip_prefix(&known.top).ok()?))
-            })
-        });
-    worktree.or(marked.map(PathBuf::from))
 }
 
 pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots {
@@ -60,7 +46,7 @@ pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots 
     }
 }
 
-pub(super) fn spellings(path: PathBuf) -> Vec<PathBuf> {
+fn spellings(path: PathBuf) -> Vec<PathBuf> {
     let real = real_path(&path);
     if real == path { vec![path] } else { vec![path, real] }
 }

@@ -1,6 +1,7 @@
 //! The engine's surroundings during one event.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -21,6 +22,8 @@ pub struct EventWorld<'a> {
     event: &'a Event,
     surroundings: OnceCell<Option<Surroundings>>,
     roots: OnceCell<Roots>,
+    /// The rules that a mute has silenced at this event.
+    passed: RefCell<BTreeSet<String>>,
     checks: checks::Runner,
     reply: OnceCell<Option<String>>,
     pub plugins: plugins::Runner,
@@ -34,6 +37,7 @@ impl<'a> EventWorld<'a> {
             event,
             surroundings: OnceCell::new(),
             roots: OnceCell::new(),
+            passed: RefCell::default(),
             checks: checks::Runner::new(),
             reply: OnceCell::new(),
             plugins: plugins::Runner::default(),
@@ -142,6 +146,7 @@ impl World for EventWorld<'_> {
                     root.clone()
                 }
                 _ => roots::project_root(
+                    home,
                     scope,
                     self.event.cwd.as_deref(),
                     &index.header.traits,
@@ -243,7 +248,11 @@ impl World for EventWorld<'_> {
         };
         match self.rehearsal() {
             Some(rehearsal) if !rehearsal.heeds_mutes => false,
-            None if would_speak => mutes.spend(rule),
+            None if would_speak => {
+                // Two versions of one rule may be in force, and a single pass is for both.
+                let mut passed = self.passed.borrow_mut();
+                passed.contains(rule) || (mutes.spend(rule) && passed.insert(rule.into()))
+            }
             _ => mutes.get(rule).is_some_and(|mute| would_speak || mute.term != Term::Once),
         }
     }

@@ -35,6 +35,16 @@ impl Mark {
         Self::within(state_dir.join(LISTENING_DIR), &format!("{scope}\0{harness}"))
     }
 
+    /// Set at a scope's first install. While it is there, the state directory has not been emptied.
+    pub fn unbroken(state_dir: &Path, scope: &Scope) -> Self {
+        Self::within(state_dir.join(LISTENING_DIR), &scope.to_string())
+    }
+
+    /// Set once the session that has this key has had state.
+    pub(super) fn had_state(state_dir: &Path, key: &str) -> Self {
+        Self::named(state_dir, &format!("state\0{key}"))
+    }
+
     /// Set once the user has been told about `topic` in this session.
     pub fn told(state_dir: &Path, scope: &Scope, session_id: &str, topic: &str) -> Self {
         Self::named(state_dir, &format!("told\0{scope}\0{session_id}\0{topic}"))

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Scope;
+use super::marks::Mark;
 use crate::disk;
 use crate::engine::Session;
 
@@ -24,19 +25,28 @@ struct Stored<S> {
     session: S,
 }
 
-pub struct SessionFile(PathBuf);
+pub struct SessionFile {
+    path: PathBuf,
+    /// Together they tell a session that is new from one whose file has been lost.
+    had_state: Mark,
+    unbroken: Mark,
+}
 
 impl SessionFile {
     /// The id is hashed, as it comes from a payload and could be any text.
     pub fn new(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
         let key = format!("{scope}\0{harness}\0{session_id}");
         let name = format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
-        Self(state_dir.join(DIR).join(name))
+        Self {
+            path: state_dir.join(DIR).join(name),
+            had_state: Mark::had_state(state_dir, &key),
+            unbroken: Mark::unbroken(state_dir, scope),
+        }
     }
 
     /// The state as it is now, without changing or creating anything.
     pub fn peek(&self) -> Result<Session> {
-        let read = || match disk::open_regular(&self.0) {
+        let read = || match disk::open_regular(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(Session::default()),
             opened => {
                 let file = opened?;
@@ -44,7 +54,7 @@ impl SessionFile {
                 Ok(parse(&read_all(&file)?)?.unwrap_or_default())
             }
         };
-        read().with_context(|| self.0.display().to_string())
+        read().with_context(|| self.path.display().to_string())
     }
 
     /// A damaged file is started afresh, and that is reported as an error once.
@@ -52,7 +62,7 @@ impl SessionFile {
     /// If the file cannot be written, as on a full disk, the state moves to a spare one until it
     /// can. That one counts only while the usual one is empty or cannot be opened.
     pub fn update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
-        self.try_update(change).with_context(|| self.0.display().to_string())
+        self.try_update(change).with_context(|| self.path.display().to_string())
     }
 
     fn try_update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
@@ -66,10 +76,16 @@ impl SessionFile {
         if let Some(spare) = &spare {
             bytes = read_all(spare)?;
         }
-        let displaced = spare.as_ref().map(|_| format!("{} cannot be written", self.0.display()));
-        let Update { bytes, is_changed, outcome } = apply(&bytes, displaced, change)?;
+        let displaced =
+            spare.as_ref().map(|_| format!("{} cannot be written", self.path.display()));
+        let was_empty = bytes.is_empty();
+        let is_new = was_empty && self.had_state.time().is_none() && self.unbroken.time().is_some();
+        let Update { bytes, is_changed, outcome } = apply(&bytes, is_new, displaced, change)?;
         if !is_changed && spare.is_none() {
             return outcome;
+        }
+        if was_empty {
+            self.had_state.set().ok();
         }
         let bytes = bytes.as_slice();
         match write(&file, bytes) {
@@ -86,8 +102,8 @@ impl SessionFile {
 
     fn update_spare(&self, cause: &io::Error, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
         let spare = self.open_spare(true)?;
-        let displaced = format!("{}: {cause}", self.0.display());
-        let update = apply(&read_all(&spare)?, Some(displaced), change)?;
+        let displaced = format!("{}: {cause}", self.path.display());
+        let update = apply(&read_all(&spare)?, false, Some(displaced), change)?;
         if update.is_changed {
             write(&spare, &update.bytes)?;
         }
@@ -95,9 +111,9 @@ impl SessionFile {
     }
 
     fn open(&self) -> io::Result<File> {
-        let file = open_private(&self.0, true, 0).or_else(|_| {
-            self.0.parent().map_or(Ok(()), disk::create_private_dir)?;
-            open_private(&self.0, true, 0)
+        let file = open_private(&self.path, true, 0).or_else(|_| {
+            self.path.parent().map_or(Ok(()), disk::create_private_dir)?;
+            open_private(&self.path, true, 0)
         })?;
         if !file.metadata()?.is_file() {
             return Err(io::Error::other("not a regular file"));
@@ -118,7 +134,7 @@ impl SessionFile {
     fn spare_path(&self) -> PathBuf {
         // On Linux this folder is in memory, and so has room when the disk has none.
         let dir = if cfg!(target_os = "linux") { "/dev/shm".into() } else { std::env::temp_dir() };
-        let digest = xxhash_rust::xxh3::xxh3_128(self.0.as_os_str().as_encoded_bytes());
+        let digest = xxhash_rust::xxh3::xxh3_128(self.path.as_os_str().as_encoded_bytes());
         dir.join(format!("style-session-{digest:032x}.json"))
     }
 }
@@ -133,10 +149,12 @@ struct Update {
 
 fn apply(
     stored: &[u8],
+    is_new: bool,
     displaced: Option<String>,
     change: &mut dyn FnMut(&mut Session),
 ) -> Result<Update> {
     let (before, outcome) = match parse(stored) {
+        Ok(None) if is_new => (Session::default(), Ok(())),
         Ok(session) => (session.unwrap_or_else(Session::lost), Ok(())),
         Err(error) => (Session::lost(), Err(error)),
     };

@@ -277,3 +277,11 @@ fn a_commit_that_is_not_valid_is_named_and_changes_nothing() {
     assert_eq!(heard.reason(), "No dd.");
     assert_contains(&heard.notices[0], "Nothing new in demo is in force");
 }
+
+#[test]
+fn a_single_pass_is_for_every_version_of_its_rule() {
+    let site = committed(&refusing("dd"));
+    site.commit_rules(&site.project, &refusing("dd").replace("command: dd", "command: [dd, rm]"));
+    site.run(&["mute", "demo/no-dd", "--once"]).ok();
+    assert_eq!([0, 1].map(|_| site.refusal(&site.project, "dd")), ["", "No dd."]);
+}

@@ -52,6 +52,11 @@ fn state_that_is_damaged_emptied_or_gone_may_have_held_anything_until_the_next_p
             agent.after(Shell("cargo test"));
             assert_eq!(agent.stop(), silence());
         }
+        for dir in ["sessions", "marks", "listening"] {
+            fs::remove_dir_all(agent.sandbox.style_home.join("state").join(dir)).unwrap();
+        }
+        agent.before(Shell("ls"));
+        assert!(is_held(agent));
     });
 }
 

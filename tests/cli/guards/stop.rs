@@ -124,7 +124,6 @@ fn turn_files_are_those_written_by_any_route_since_the_users_prompt() {
 #[test]
 fn a_call_that_was_only_proposed_is_not_part_of_the_turn() {
     on_each_harness(&gate_on("{field: turn.files, op: glob, pattern: '*'}"), |agent| {
-        agent.prompt();
         agent.before(Write("a.rs", "x"));
         assert_eq!(agent.stop(), silence());
     });

@@ -138,7 +138,7 @@ impl Follower<'_> {
         let new = (&package, &loaded);
         let approved = lock.package(&package.name).map(|one| (one, true));
         let held = record.held.iter().map(|held| (&held.package, held.may_run));
-        for (known, _) in approved.into_iter().chain(held).filter(|(_, runs)| *runs >= may_run) {
+        for (known, _) in approved.into_iter().chain(held).filter(|(_, runs)| *runs || !may_run) {
             let is_enough = |known_loaded| kept(new, may_run, &[(known, &known_loaded)]).is_empty();
             if known.name == package.name
                 && (known.has_rules_of(&package) || load(known).is_some_and(is_enough))
@@ -152,7 +152,7 @@ impl Follower<'_> {
         record.held.retain(|old| {
             let is_outdone = |loaded| kept((&old.package, &loaded), old.may_run, &[new]).is_empty();
             old.package.name != package.name
-                || old.may_run > may_run
+                || (old.may_run && !may_run)
                 || !load(&old.package).is_some_and(is_outdone)
         });
         record.held.push(Held { package, may_run });

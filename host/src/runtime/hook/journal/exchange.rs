@@ -18,7 +18,13 @@ impl Journal {
         let cwd = self.event.as_ref().and_then(|event| event.cwd.as_deref());
         let project = self.venues.first().and_then(|(_, root, _)| root.clone()).or_else(|| {
             let index = &call.parts.loaded().pop()?.index;
-            Some(roots::project_root(scope, cwd, &index.header.traits, &index.surroundings().ok()?))
+            Some(roots::project_root(
+                &call.request.home,
+                scope,
+                cwd,
+                &index.header.traits,
+                &index.surroundings().ok()?,
+            ))
         });
         Ok(Exchange {
             time: SystemTime::now(),
