@@ -1,4 +1,4 @@
-//! Fingerprints the sources. Indexes and precompiled codecs carry the fingerprint, so that no
+//! Fingerprints the sources. Indexes and caches carry the fingerprint, so that no
 //! build ever loads what another one derived. Also lists the files that are embedded by folder.
 
 mod link;
@@ -9,7 +9,11 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
-    for input in ["host/src", "plugins/prebuilt", "wit"] {
+    for input in ["Cargo.lock", "host/src", "host/crates"] {
+        // A package holds no other crate, but its lock names their exact versions.
+        if !Path::new(input).exists() {
+            continue;
+        }
         println!("cargo::rerun-if-changed={input}");
         files_below(Path::new(input))?
             .iter()

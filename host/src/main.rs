@@ -4,32 +4,7 @@
 
 mod cli;
 mod conformance;
-mod diagnostic;
-mod disk;
-mod engine;
-#[cfg(test)]
-mod fuzz;
-mod gate;
-mod git;
-mod harness;
-mod health;
-mod import;
-mod install;
-mod package;
-mod patch;
-mod plan;
-mod plugin;
-mod process;
-mod proof;
-mod replay;
-mod runtime;
 mod scaffold;
-mod scan;
-mod secrets;
-mod shell;
-mod store;
-mod text;
-mod vocabulary;
 
 /// A fingerprint of the sources that this binary was built from.
 const BUILD: &str = env!("STYLE_BUILD");

@@ -27,13 +27,13 @@ static HOME: LazyLock<BTreeMap<PathBuf, Vec<u8>>> = LazyLock::new(|| {
     files
 });
 
-pub fn add_codec(sandbox: &Sandbox) {
+pub(crate) fn add_codec(sandbox: &Sandbox) {
     for (path, bytes) in HOME.iter() {
         sandbox.write(sandbox.style_home.join(path), bytes);
     }
 }
 
-pub fn sandbox() -> Sandbox {
+pub(crate) fn sandbox() -> Sandbox {
     let sandbox = Sandbox::cold();
     add_codec(&sandbox);
     sandbox

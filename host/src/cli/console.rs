@@ -5,15 +5,15 @@ use std::io::{self, BufRead, IsTerminal, Write};
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_install::Project;
+use style_store::Home;
+use style_text::diagnostic::Diagnostic;
+use style_text::inert_json;
 
 use super::diagnostics;
-use crate::diagnostic::Diagnostic;
-use crate::install::Project;
-use crate::store::Home;
-use crate::text::inert_json;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Ending {
+pub(super) enum Ending {
     Done,
     Failed,
     WrongUsage,
@@ -21,7 +21,7 @@ pub enum Ending {
     Blocked,
 }
 
-pub struct Console {
+pub(super) struct Console {
     command: String,
     json: bool,
     scope: Value,
@@ -30,7 +30,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn new(command: &str, json: bool) -> Self {
+    pub(super) fn new(command: &str, json: bool) -> Self {
         Self {
             command: command.into(),
             json,
@@ -40,7 +40,7 @@ impl Console {
         }
     }
 
-    pub fn set_scope(&mut self, home: &Home, project: Option<&Project>) {
+    pub(super) fn set_scope(&mut self, home: &Home, project: Option<&Project>) {
         let home = home.root.to_string_lossy();
         self.scope = match project {
             None => json!({"kind": "user", "home": home}),
@@ -48,21 +48,21 @@ impl Console {
                 "kind": "project",
                 "home": home,
                 "root": project.root.to_string_lossy(),
-                "id": crate::store::project::path_in(&project.root).exists().then_some(&project.file.id),
+                "id": style_store::project::path_in(&project.root).exists().then_some(&project.file.id),
             }),
         };
     }
 
-    pub fn is_json(&self) -> bool {
+    pub(super) fn is_json(&self) -> bool {
         self.json
     }
 
-    pub fn is_terminal(&self) -> bool {
+    pub(super) fn is_terminal(&self) -> bool {
         io::stdout().is_terminal()
     }
 
     /// A line of the result. The caller has made other people's text printable.
-    pub fn say(&self, line: impl Display) {
+    pub(super) fn say(&self, line: impl Display) {
         if !self.json {
             // A closed pipe only means that the reader has seen enough.
             writeln!(anstream::stdout(), "{line}").ok();
@@ -70,14 +70,14 @@ impl Console {
     }
 
     /// The result exactly as it is, for a pipe.
-    pub fn raw(&self, bytes: &[u8]) {
+    pub(super) fn raw(&self, bytes: &[u8]) {
         if !self.json {
             io::stdout().write_all(bytes).ok();
         }
     }
 
     /// A line of what is about to happen, which `--json` must not hide.
-    pub fn preview(&self, line: impl Display) {
+    pub(super) fn preview(&self, line: impl Display) {
         if self.json {
             writeln!(anstream::stderr(), "{line}").ok();
         } else {
@@ -86,14 +86,14 @@ impl Console {
     }
 
     /// A line on stderr that is no part of the result.
-    pub fn aside(&self, line: impl Display) {
+    pub(super) fn aside(&self, line: impl Display) {
         if !self.json {
             writeln!(anstream::stderr(), "{line}").ok();
         }
     }
 
     /// Returns whether any of them is an error.
-    pub fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> bool {
+    pub(super) fn report(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) -> bool {
         let mut has_error = false;
         for diagnostic in diagnostics.into_iter().map(diagnostics::without_secrets) {
             has_error |= diagnostic.is_error();
@@ -113,7 +113,7 @@ impl Console {
     }
 
     /// Reads one line of stdin, terminal or not. Anything but a yes is a no.
-    pub fn confirm(&self, question: &str) -> Result<()> {
+    pub(super) fn confirm(&self, question: &str) -> Result<()> {
         write!(io::stderr(), "{question} [y/N] ").ok();
         let mut answer = String::new();
         io::stdin().lock().read_line(&mut answer).ok();
@@ -128,7 +128,7 @@ impl Console {
             .into())
     }
 
-    pub fn finish(mut self, ending: Result<Ending>) -> u8 {
+    pub(super) fn finish(mut self, ending: Result<Ending>) -> u8 {
         let ending = ending.unwrap_or_else(|error| {
             let uncoded = |error: anyhow::Error| Diagnostic::error("failed", format!("{error:#}"));
             let diagnostic = error.downcast().unwrap_or_else(uncoded);

@@ -2,13 +2,11 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
-
-use crate::diagnostic::{Diagnostic, Span};
-use crate::secrets;
-use crate::text::{is_invisible, printable};
+use style_text::diagnostic::{Diagnostic, Span};
+use style_text::{is_invisible, printable, secrets};
 
 /// A message may quote a URL, whoever worded it.
-pub fn without_secrets(diagnostic: Diagnostic) -> Diagnostic {
+pub(super) fn without_secrets(diagnostic: Diagnostic) -> Diagnostic {
     Diagnostic {
         message: secrets::mask_urls(&diagnostic.message),
         help: diagnostic.help.as_deref().map(secrets::mask_urls),
@@ -16,7 +14,7 @@ pub fn without_secrets(diagnostic: Diagnostic) -> Diagnostic {
     }
 }
 
-pub fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
+pub(super) fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
     let severity = if diagnostic.is_error() { "" } else { "warning " };
     let place =
         diagnostic.span.as_ref().map(|at| format!(" {}:{}:{}", at.file.path, at.line, at.column));
@@ -28,7 +26,7 @@ pub fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
 }
 
 /// With the source line underlined. The stream that this goes to drops the colours if it should.
-pub fn for_terminal(diagnostic: &Diagnostic) -> String {
+pub(super) fn for_terminal(diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(
         level.primary_title(printable(&diagnostic.message)).id(printable(&diagnostic.code)),
@@ -61,7 +59,7 @@ fn underlined(line: &str, span: &Span) -> Snippet<'static, Annotation<'static>> 
     snippet.annotation(AnnotationKind::Primary.span(place))
 }
 
-pub fn to_json(diagnostic: &Diagnostic) -> Value {
+pub(super) fn to_json(diagnostic: &Diagnostic) -> Value {
     let mut object = json!({
         "code": diagnostic.code,
         "severity": diagnostic.severity,

@@ -6,22 +6,24 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
+use style_engine::harness::Manifest;
+use style_engine::{Decision, Kind};
+use style_hook::read_payload;
+use style_install::Workspace;
+use style_runtime::{Answer, Checks, Effects, Facts, Rehearsal, Runtime};
+use style_text::diagnostic::Diagnostic;
+use style_text::{Vocabulary, printable, suggest};
+use style_wasm::{Case, Known};
 
 use super::console::{Console, Ending};
 use super::rules::Rules;
 use super::{args, trace};
-use crate::diagnostic::Diagnostic;
-use crate::engine::{Decision, Kind};
-use crate::harness::Manifest;
-use crate::install::Workspace;
-use crate::package;
-use crate::plugin::{Case, Known};
-use crate::runtime::hook::read_payload;
-use crate::runtime::{Answer, Checks, Effects, Facts, Rehearsal, Runtime};
-use crate::text::{printable, suggest};
-use crate::vocabulary::Vocabulary;
 
-pub fn run(args: &args::Explain, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    args: &args::Explain,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     if args.harness.contains(',') {
         return Err(
             Diagnostic::error("unknown-harness", "`explain` takes one harness at a time").into()
@@ -106,8 +108,8 @@ fn native_event<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a str, Diagn
 
 fn read_facts(path: &Path) -> Result<Facts> {
     let read = || -> Result<Facts> {
-        let text =
-            package::decode_text(&std::fs::read(path)?).map_err(|(why, _)| anyhow::anyhow!(why))?;
+        let text = style_text::decode_text(&std::fs::read(path)?)
+            .map_err(|(why, _)| anyhow::anyhow!(why))?;
         Ok(serde_json::from_str(&text)?)
     };
     read().map_err(|error| {

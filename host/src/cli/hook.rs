@@ -10,10 +10,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
-use crate::install::Project;
-use crate::runtime::hook::{self, Output, Request};
-use crate::store::{Home, HookScope, Scope};
+use style_hook::{Output, Request};
+use style_install::Project;
+use style_store::{Home, HookScope, Scope};
 
 const OPTIONS: [&str; 7] =
     ["--harness", "--scope", "--event", "--native", "--style-home", "--project", "--refusal-code"];
@@ -28,12 +27,12 @@ struct Arguments<'a> {
 }
 
 /// The exit code, or `None` if this is not a hook call.
-pub fn run(arguments: &[OsString]) -> Option<u8> {
+pub(super) fn run(arguments: &[OsString]) -> Option<u8> {
     let arguments = Arguments::read(arguments.get(1..)?)?;
     // The failure is told in the reply; a backtrace on stderr would only confuse the harness.
     std::panic::set_hook(Box::new(|_| {}));
     let output = match arguments.request() {
-        Ok(request) => hook::answer(&request, StdinUntil(Instant::now() + PATIENCE)),
+        Ok(request) => style_hook::answer(&request, StdinUntil(Instant::now() + PATIENCE)),
         Err(error) => Output::failure(&format!("{error:#}"), arguments.fails_closed),
     };
     io::stderr().write_all(&output.stderr).ok();
@@ -93,7 +92,7 @@ impl<'a> Arguments<'a> {
                 .map(HookScope::One),
         };
         Ok(Request {
-            home: Home::locate(path("--style-home"))?,
+            home: Home::locate(path("--style-home"), crate::BUILD)?,
             harness: text("--harness").ok_or_else(|| anyhow!("--harness is required"))?,
             event: text("--event"),
             native_hook: text("--native"),

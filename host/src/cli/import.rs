@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
+use style_import::{Format, Outcome, Status};
+use style_install::Workspace;
+use style_sys::disk::real_path;
+use style_text::diagnostic::Diagnostic;
+use style_text::{Vocabulary, counted, list, printable, shell_word};
 
 use super::console::{Console, Ending};
 use super::table::{BAD, CAUTION, GOOD, PLAIN, Table};
-use crate::diagnostic::Diagnostic;
-use crate::disk::real_path;
-use crate::import::{self, Format, Outcome, Status};
-use crate::install::Workspace;
-use crate::text::{counted, list, printable, shell_word};
-use crate::vocabulary::Vocabulary;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// hookify's rules, or oh-my-pi's TTSR rules
     #[arg(value_parser = PossibleValuesParser::new(Format::words()).try_map(format))]
     format: Format,
@@ -31,11 +30,11 @@ fn format(word: String) -> Result<Format, &'static str> {
     Format::from_word(&word).ok_or("unknown format")
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let name = package_name(&args.out).unwrap_or_else(|| format!("{}-rules", args.format));
-    let import = import::run(args.format, &args.path, &name, &workspace.registry)?;
+    let import = style_import::run(args.format, &args.path, &name, &workspace.registry)?;
     if !import.files.is_empty() {
-        import::save(&import.files, &args.out)?;
+        style_import::save(&import.files, &args.out)?;
     }
     let rules: Vec<_> = import.outcomes.iter().map(to_json).collect();
     let files: Vec<_> = import
@@ -68,7 +67,7 @@ pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<
 }
 
 fn package_name(dir: &Path) -> Option<String> {
-    import::slug(&real_path(dir).file_name()?.to_string_lossy(), "")
+    style_import::slug(&real_path(dir).file_name()?.to_string_lossy(), "")
 }
 
 fn table(outcomes: &[Outcome]) -> String {

@@ -6,18 +6,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use style_text::diagnostic::Diagnostic;
+use style_text::{is_package_name, shell_word};
 
 use super::args;
 use super::console::{Console, Ending};
-use crate::diagnostic::Diagnostic;
-use crate::package::is_package_name;
-use crate::text::shell_word;
 
 const PACKAGE: &str = include_str!("../../templates/STYLE.yaml");
 const SINGLE_FILE: &str = include_str!("../../templates/single.style.md");
 pub(super) const SCHEMA: &str = include_str!("../../templates/style.schema.json");
 
-pub fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     let name = match &args.name {
         Some(name) if is_package_name(name) => name.clone(),
         Some(name) => {

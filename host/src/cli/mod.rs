@@ -25,19 +25,18 @@ use std::iter::successors;
 use std::path::Path;
 
 use anyhow::Result;
-use clap::{CommandFactory, FromArgMatches};
-
-use crate::diagnostic::Diagnostic;
-use crate::git::Checkout;
-use crate::install::{Project, Recovery, Workspace, is_interrupted, recover};
-use crate::store::{Home, project};
-use crate::text::printable;
 use args::{Cli, Command, InstallCommand};
+use clap::{CommandFactory, FromArgMatches};
 use console::{Console, Ending};
+use style_install::{Project, Recovery, Workspace, is_interrupted, recover};
+use style_store::{Home, project};
+use style_sys::git::Checkout;
+use style_text::diagnostic::Diagnostic;
+use style_text::printable;
 
 /// Returns the exit code.
-pub fn run(arguments: Vec<OsString>) -> u8 {
-    crate::disk::survive_size_limits();
+pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
+    style_sys::disk::survive_size_limits();
     if let Some(code) = hook::run(&arguments) {
         return code;
     }
@@ -46,13 +45,13 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let names = successors(matches.subcommand(), |(_, inner)| inner.subcommand());
     let name = names.map(|(name, _)| name).collect::<Vec<_>>().join(" ");
     let mut console = Console::new(&name, cli.json);
-    crate::plugin::watch_long_compiles(progress::compiling);
+    style_wasm::watch_long_compiles(progress::compiling);
     let ending = dispatch(&cli, &mut console);
     console.finish(ending)
 }
 
 fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
-    let home = Home::locate(cli.style_home.as_deref())?;
+    let home = Home::locate(cli.style_home.as_deref(), crate::BUILD)?;
     console.set_scope(&home, None);
     let locate = |dir: Option<&Path>| match Project::locate(dir) {
         _ if cli.user => Ok(None),
@@ -84,7 +83,11 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         project = without_file(project, &home, is_uninstall, console)?;
     }
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
-    let mut workspace = Workspace { registry: home.registry(false), home, project };
+    let mut workspace = Workspace {
+        registry: style_wasm::Registry::new(&home.plugin_dirs(), false),
+        home,
+        project,
+    };
     if looks || is_uninstall {
         workspace.recall_project();
     }

@@ -2,18 +2,18 @@
 
 use anyhow::Result;
 use serde_json::json;
+use style_engine::harness::Catalog;
+use style_install::{Origin, Workspace, detect_version};
+use style_package::plan::{Row, Setup, Status};
+use style_package::{Package, Settings, plan};
+use style_text::diagnostic::Severity;
 
 use super::args;
 use super::console::{Console, Ending};
 use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
-use crate::diagnostic::Severity;
-use crate::harness::Catalog;
-use crate::install::{Origin, Workspace, detect_version};
-use crate::package::{self, Package, Settings};
-use crate::plan::{self, Row, Setup, Status};
 
 /// Reports the package's problems, and gives it if none is an error.
-pub fn load(
+pub(super) fn load(
     source: &str,
     settings: &Settings,
     workspace: &Workspace,
@@ -23,20 +23,20 @@ pub fn load(
 }
 
 /// As [`load`], with what keeps the package's other files at hand.
-pub fn open(
+pub(super) fn open(
     source: &str,
     settings: &Settings,
     workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Option<(Package, Origin)>> {
     let (origin, files) = Origin::named(source, None)?;
-    let (package, diagnostics) = package::load(files, settings, &workspace.registry);
+    let (package, diagnostics) = style_package::load(files, settings, &workspace.registry);
     console.report(diagnostics);
     package.iter().try_for_each(|package| package.header.check_setting_names(settings))?;
     Ok(package.map(|package| (package, origin)))
 }
 
-pub fn validate(
+pub(super) fn validate(
     args: &args::Source,
     workspace: &Workspace,
     console: &mut Console,
@@ -61,7 +61,11 @@ pub fn validate(
     Ok(Ending::Done)
 }
 
-pub fn run(args: &args::Plan, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    args: &args::Plan,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     let mut ids = workspace.harnesses(&args.targets.harness)?;
     if ids.is_empty() {
         ids.extend(workspace.registry.ids().into_iter().map(String::from));

@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-
-use crate::text::printable;
+use style_text::printable;
 
 /// Shows that a large component is being compiled, until the result is dropped.
-pub fn compiling(name: &str, bytes: usize) -> Box<dyn Any> {
+pub(super) fn compiling(name: &str, bytes: usize) -> Box<dyn Any> {
     let message = format!("compiling {} ({:.1} MB), once", printable(name), bytes as f64 / 1e6);
     // Not only a pipe hides a spinner, but also a terminal whose TERM is unset or `dumb`.
     if ProgressDrawTarget::stderr().is_hidden() {

@@ -8,21 +8,22 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use style_install::Workspace;
+use style_offline::replay;
+use style_offline::replay::{Content, HarnessRules, Outcome, Replay, Source, Survey};
+use style_package::plan::Plan;
+use style_runtime::Checks;
+use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::{counted, list};
+use style_wasm::Known;
 
 use super::args;
 use super::console::{Console, Ending};
 use super::inspect::{duration, since};
 use super::rules::Rules;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, Workspace};
-use crate::plan::Plan;
-use crate::plugin::Known;
-use crate::replay::{self, Content, HarnessRules, Outcome, Replay, Source, Survey};
-use crate::runtime::Checks;
-use crate::text::{counted, list};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     /// Transcripts, recorded traces, or directories of them [default: this project's transcripts]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
@@ -48,7 +49,7 @@ pub struct Args {
     set: args::Set,
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let Some(rules) =
         Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)?
     else {
@@ -161,13 +162,13 @@ fn plans(
             let plan = |known: &&Known| {
                 (
                     known.manifest.id.clone(),
-                    crate::plan::alone(package, &known.manifest, &workspace.registry, None),
+                    style_package::plan::alone(package, &known.manifest, &workspace.registry, None),
                 )
             };
             harnesses.iter().map(plan).collect()
         }
         Rules::Installed(_) => {
-            let mut plans = install::plans(workspace)?;
+            let mut plans = style_install::plans(workspace)?;
             plans.retain(|id, _| harnesses.iter().any(|known| known.manifest.id == *id));
             plans
         }

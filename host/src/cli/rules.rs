@@ -1,23 +1,22 @@
 //! The rules that an offline command runs: a named package, or what is installed.
 
 use anyhow::Result;
+use style_install::{InForce, Origin, Workspace};
+use style_package::{Package, Settings, plan};
+use style_store::{Index, Surroundings};
+use style_text::diagnostic::{Diagnostic, Severity};
+use style_wasm::Known;
 
 use super::console::Console;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, InForce, Origin, Workspace};
-use crate::package::{Package, Settings};
-use crate::plan;
-use crate::plugin::Known;
-use crate::store::{Index, Surroundings};
 
-pub enum Rules {
+pub(super) enum Rules {
     Named { package: Box<Package>, origin: Origin, harness_version: Option<String> },
     Installed(Box<InForce>),
 }
 
 impl Rules {
     /// `None` if the package has errors, which have been reported.
-    pub fn load(
+    pub(super) fn load(
         source: Option<&str>,
         settings: &Settings,
         workspace: &Workspace,
@@ -37,7 +36,7 @@ impl Rules {
     }
 
     /// No harness is started offline, so a package's `requires` counts only if this is given.
-    pub fn assume_harness_version(&mut self, version: Option<String>) {
+    pub(super) fn assume_harness_version(&mut self, version: Option<String>) {
         if let Self::Named { harness_version, .. } = self {
             *harness_version = version;
         }
@@ -56,7 +55,7 @@ impl Rules {
 
     /// The packages in install order, for a command that needs no harness. The scripts of a git
     /// source stay on disk for as long as the `Origin` lives.
-    pub fn into_packages(
+    pub(super) fn into_packages(
         self,
         workspace: &Workspace,
     ) -> Result<(Vec<Package>, Surroundings, Option<Origin>)> {
@@ -66,7 +65,8 @@ impl Rules {
                 (surroundings_of(&package, &origin), vec![*package], Some(origin))
             }
             Self::Installed(in_force) => {
-                let surroundings = install::surroundings_of(&in_force.installation.lock, home);
+                let surroundings =
+                    style_install::surroundings_of(&in_force.installation.lock, home);
                 (surroundings, in_force.packages(registry)?, None)
             }
         };
@@ -77,12 +77,12 @@ impl Rules {
         }
         let mut rules = packages.iter().flat_map(|package| &package.rules);
         if rules.any(|rule| rule.behaviour.names_harness_config()) {
-            surroundings.harness_config = install::harness_config(registry, home)?;
+            surroundings.harness_config = style_install::harness_config(registry, home)?;
         }
         Ok((packages, surroundings, origin))
     }
 
-    pub fn is_for(&self, harness: &str) -> bool {
+    pub(super) fn is_for(&self, harness: &str) -> bool {
         match self {
             Self::Named { .. } => true,
             Self::Installed(in_force) => in_force.harnesses().contains(harness),
@@ -90,7 +90,7 @@ impl Rules {
     }
 
     /// The index that a hook of this harness would read. What keeps a rule out of it is reported.
-    pub fn index(
+    pub(super) fn index(
         &self,
         known: &Known,
         workspace: &Workspace,
@@ -112,10 +112,10 @@ impl Rules {
                     .filter(|one| one.is_error() || one.code == "harness-version");
                 console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
                 let surroundings = surroundings_of(package, origin);
-                install::index_of(&plan, surroundings.into(), known, registry, home)?
+                style_install::index_of(&plan, surroundings.into(), known, registry, home)?
             }
         };
-        Index::from_bytes(bytes, known.source.key())
+        Index::from_bytes(bytes)
     }
 }
 

@@ -7,21 +7,22 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::ArgGroup;
 use serde_json::{Value, json};
+use style_engine::Action;
+use style_install::Workspace;
+use style_offline::scan;
+use style_offline::scan::{Changed, Failure, Finding, Report, Request};
+use style_sys::disk::real_path;
+use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::{counted, printable};
 
 use super::args::Set;
 use super::console::{Console, Ending};
 use super::rules::Rules;
 use super::table::{BAD, BOLD, CAUTION, DIM, paint};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::disk::real_path;
-use crate::engine::Action;
-use crate::install::Workspace;
-use crate::scan::{self, Changed, Failure, Finding, Report, Request};
-use crate::text::{counted, printable};
 
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
-pub struct Args {
+pub(super) struct Args {
     /// A directory or one file [default: the current directory]
     dir: Option<PathBuf>,
     /// Use this package instead of the installed rules
@@ -43,7 +44,7 @@ pub struct Args {
     run_checks: bool,
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let Some(rules) =
         Rules::load(args.package.as_deref(), &args.set.settings(), workspace, console)?
     else {

@@ -1,22 +1,21 @@
 //! Aligned columns, and the few colours that the output uses.
 
 use anstyle::{AnsiColor, Style};
+use style_text::printable;
 
-use crate::text::printable;
-
-pub const PLAIN: Style = Style::new();
-pub const BOLD: Style = Style::new().bold();
-pub const DIM: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const CAUTION: Style = AnsiColor::Yellow.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default();
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const BOLD: Style = Style::new().bold();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const GOOD: Style = AnsiColor::Green.on_default();
+pub(super) const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub(super) const BAD: Style = AnsiColor::Red.on_default();
 
 /// Any text, made printable, in a style.
-pub fn paint(style: Style, text: impl ToString) -> String {
+pub(super) fn paint(style: Style, text: impl ToString) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
 }
 
-pub struct Table {
+pub(super) struct Table {
     rows: Vec<Row>,
 }
 
@@ -27,16 +26,20 @@ struct Row {
 }
 
 impl Table {
-    pub fn new(headings: &[&str]) -> Self {
+    pub(super) fn new(headings: &[&str]) -> Self {
         let cells = headings.iter().map(|heading| (BOLD, (*heading).into())).collect();
         Self { rows: vec![Row { cells, notes: Vec::new() }] }
     }
 
-    pub fn row(&mut self, cells: Vec<(Style, String)>, notes: impl IntoIterator<Item = String>) {
+    pub(super) fn row(
+        &mut self,
+        cells: Vec<(Style, String)>,
+        notes: impl IntoIterator<Item = String>,
+    ) {
         self.rows.push(Row { cells, notes: notes.into_iter().collect() });
     }
 
-    pub fn render(&self) -> String {
+    pub(super) fn render(&self) -> String {
         let width_of = |text: &str| printable(text).chars().count();
         let column_width = |column: usize| {
             self.rows.iter().map(|row| width_of(&row.cells[column].1)).max().unwrap_or(0)

@@ -2,21 +2,21 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_engine::harness::Catalog;
+use style_install::Workspace;
+use style_offline::rule_test::{Options, Outcome, Proved, Prover, Status};
+use style_package::{Package, Rule};
+use style_text::diagnostic::Diagnostic;
+use style_text::{counted, list, suggest};
+use style_wasm::Known;
 
 use super::args;
 use super::console::{Console, Ending};
 use super::rules::Rules;
 use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
-use crate::diagnostic::Diagnostic;
-use crate::harness::Catalog;
-use crate::install::Workspace;
-use crate::package::{Package, Rule};
-use crate::plugin::Known;
-use crate::proof::{Options, Outcome, Proved, Prover, Status};
-use crate::text::{counted, list, suggest};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(super) struct Args {
     #[command(flatten)]
     source: args::Source,
     /// Only this rule; repeat it or use commas
@@ -35,7 +35,7 @@ pub struct Args {
 
 type Results<'a> = [(&'a Rule, Vec<Proved>)];
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let harnesses = harnesses(&args.harness, workspace)?;
     let settings = args.source.set.settings();
     let Some(Rules::Named { package, origin, .. }) =

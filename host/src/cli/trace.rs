@@ -1,14 +1,13 @@
 //! The three faces of an answer's trace.
 
 use serde_json::{Value, json};
+use style_engine::{Decision, Stage, Step, Trace};
+use style_runtime::Answer;
+use style_text::{Vocabulary, json_string};
 
 use super::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
-use crate::engine::{Decision, Stage, Step, Trace};
-use crate::runtime::Answer;
-use crate::text::json_string;
-use crate::vocabulary::Vocabulary;
 
-pub fn to_json(trace: &Trace) -> Value {
+pub(super) fn to_json(trace: &Trace) -> Value {
     let mut object = json!({"id": trace.id, "action": trace.action});
     for stage in Stage::ALL {
         object[stage.as_str()] = trace.step(*stage).as_str().into();
@@ -21,7 +20,7 @@ pub fn to_json(trace: &Trace) -> Value {
     object
 }
 
-pub fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
+pub(super) fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
     let quoted = |text: &str| json_string(text, &[]);
     let entry = |trace: &Trace| {
         let uncertain = trace
@@ -41,7 +40,7 @@ pub fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
     )
 }
 
-pub fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> String {
+pub(super) fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> String {
     let mut table = Table::new(&["rule", "action", "result"]);
     for trace in traces {
         let reached = Stage::ALL

@@ -4,17 +4,17 @@ mod events;
 mod manifest;
 
 use anyhow::{Result, bail};
+use style_engine::{Decision, Kind, Verdict};
+use style_offline::rule_test::Stage;
+use style_text::Vocabulary;
+use style_wasm::transcript::Reader;
+use style_wasm::{Candidate, Case, Hook, Known, NoSuchPayload, Question, Registry};
 
 use super::replay::Player;
 use super::scenario::Scenario;
 use super::{Level, Options, Report, hostile};
-use crate::engine::{Decision, Kind, Verdict};
-use crate::plugin::transcript::Reader;
-use crate::plugin::{Candidate, Case, Hook, Known, NoSuchPayload, Question, Registry};
-use crate::proof::Stage;
-use crate::vocabulary::Vocabulary;
 
-pub fn check(
+pub(super) fn check(
     candidate: &Candidate,
     registry: &Registry,
     options: &Options,

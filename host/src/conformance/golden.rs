@@ -3,9 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::harness::Reply;
-use crate::text::{counted, head, printable};
+use style_engine::harness::Reply;
+use style_text::{counted, head, printable};
 
 const FORMAT: u32 = 1;
 /// How much of two replies is shown, around where they part.
@@ -14,7 +13,7 @@ const SHOWN_BEFORE: usize = 30;
 
 /// One line of a scenario's `replies/HARNESS.jsonl`.
 #[derive(Serialize, Deserialize)]
-pub struct Golden {
+pub(super) struct Golden {
     format: u32,
     /// The native event that is answered.
     pub event: String,
@@ -23,12 +22,12 @@ pub struct Golden {
 }
 
 impl Golden {
-    pub fn new(event: &str, reply: Reply) -> Self {
+    pub(super) fn new(event: &str, reply: Reply) -> Self {
         Self { format: FORMAT, event: event.into(), reply }
     }
 }
 
-pub fn parse(text: &str) -> Result<Vec<Golden>> {
+pub(super) fn parse(text: &str) -> Result<Vec<Golden>> {
     let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let parse = |line| {
         let golden: Golden = serde_json::from_str(line)?;
@@ -38,11 +37,11 @@ pub fn parse(text: &str) -> Result<Vec<Golden>> {
     lines.map(|(number, line)| parse(line).with_context(|| format!("line {number}"))).collect()
 }
 
-pub fn render(replies: &[Golden]) -> Result<String> {
+pub(super) fn render(replies: &[Golden]) -> Result<String> {
     replies.iter().map(|golden| Ok(serde_json::to_string(golden)? + "\n")).collect()
 }
 
-pub fn compare_all(expected: &[Golden], found: &[Golden]) -> Result<()> {
+pub(super) fn compare_all(expected: &[Golden], found: &[Golden]) -> Result<()> {
     for (number, (expected, found)) in (1..).zip(expected.iter().zip(found)) {
         let event = &found.event;
         ensure!(
@@ -58,7 +57,7 @@ pub fn compare_all(expected: &[Golden], found: &[Golden]) -> Result<()> {
     Ok(())
 }
 
-pub fn compare(expected: &Reply, found: &Reply) -> Result<()> {
+pub(super) fn compare(expected: &Reply, found: &Reply) -> Result<()> {
     for (stream, expected, found) in
         [("stdout", &expected.stdout, &found.stdout), ("stderr", &expected.stderr, &found.stderr)]
     {
@@ -83,7 +82,7 @@ pub fn compare(expected: &Reply, found: &Reply) -> Result<()> {
 }
 
 /// Whether the text is in the reply: as it is, or in a string of its JSON.
-pub fn carries(reply: &Reply, text: &str) -> bool {
+pub(super) fn carries(reply: &Reply, text: &str) -> bool {
     [&reply.stdout, &reply.stderr].into_iter().any(|stream| match serde_json::from_str(stream) {
         Ok(json) => strings(&json).iter().any(|string| string.contains(text)),
         Err(_) => stream.contains(text),
@@ -91,7 +90,7 @@ pub fn carries(reply: &Reply, text: &str) -> bool {
 }
 
 /// The string values at every depth.
-pub fn strings(json: &Value) -> Vec<&str> {
+pub(super) fn strings(json: &Value) -> Vec<&str> {
     match json {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(strings).collect(),

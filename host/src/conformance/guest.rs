@@ -4,20 +4,22 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use style_engine::plugin::Role;
+use style_engine::{Event, Kind, Predicate, PredicateRun};
+use style_offline::rule_test;
+use style_offline::rule_test::{Exchange, Manner, Stage};
+use style_package::plan::Plan;
+use style_package::{Given, Input, TestCase};
+use style_store::Surroundings;
+use style_text::diagnostic::{SourceFile, Span};
+use style_text::list;
+use style_wasm::{Allowance, Candidate, Complaint, Guest, Known, Registry};
 
 use super::replay::Player;
 use super::scenario::Scenario;
 use super::{Level, Options, Report, hostile};
-use crate::diagnostic::{SourceFile, Span};
-use crate::engine::{Event, Kind, Predicate, PredicateRun};
-use crate::package::{Given, Input, Role, TestCase};
-use crate::plan::Plan;
-use crate::plugin::{Allowance, Candidate, Complaint, Guest, Known, Registry};
-use crate::proof::{self, Exchange, Manner, Stage};
-use crate::store::Surroundings;
-use crate::text::list;
 
-pub fn check(
+pub(super) fn check(
     candidate: &Candidate,
     registry: &Registry,
     options: &Options,
@@ -34,7 +36,7 @@ pub fn check(
     };
     let harnesses = Vec::from_iter(registry.all());
     let known = *harnesses.first().context("no codec can be loaded")?;
-    let index = proof::index_of(&Plan::default(), Surroundings::default(), known, registry)?;
+    let index = rule_test::index_of(&Plan::default(), Surroundings::default(), known, registry)?;
     let stage = Stage::new(known, &index, Manner { has_real_project: true, ..Manner::default() });
     let mut bench = Bench { guest, known, stage };
     if roles.contains(&Role::Predicate) {

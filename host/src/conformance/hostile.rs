@@ -6,7 +6,7 @@ const DEPTH: usize = 100_000;
 const HUGE_BYTES: usize = 4 << 20;
 
 /// Named groups of payloads. Some are made from `sample`, a sound one.
-pub fn payloads(sample: Option<&str>) -> Vec<(&'static str, Vec<Vec<u8>>)> {
+pub(super) fn payloads(sample: Option<&str>) -> Vec<(&'static str, Vec<Vec<u8>>)> {
     let sample = sample.unwrap_or(r#"{"event": "tool", "input": {"command": "ls"}}"#);
     let of = |payloads: &[&[u8]]| payloads.iter().map(|payload| payload.to_vec()).collect();
     let nested =
@@ -42,12 +42,12 @@ pub fn payloads(sample: Option<&str>) -> Vec<(&'static str, Vec<Vec<u8>>)> {
 }
 
 /// For wherever a plugin is given a text.
-pub fn texts() -> [String; 3] {
+pub(super) fn texts() -> [String; 3] {
     [String::new(), "\0\"'\\\n\u{1b}[31m{[é🦀\u{202e}".into(), "long ".repeat(2000)]
 }
 
 /// For a predicate's `with`, which is always an object.
-pub fn arguments() -> Vec<String> {
+pub(super) fn arguments() -> Vec<String> {
     let values = texts().map(Value::from).into_iter().chain([json!(null), json!([{"a": -1.5}])]);
     values.map(|value| json!({"": value, "no such key": value}).to_string()).collect()
 }

@@ -10,10 +10,9 @@ mod scenario;
 use std::path::Path;
 
 use anyhow::Result;
-
-use crate::package::Binary;
-use crate::plugin::{Candidate, Registry};
-use crate::vocabulary::{Vocabulary, vocabulary};
+use style_engine::plugin::Binary;
+use style_text::{Vocabulary, vocabulary};
+use style_wasm::{Candidate, Registry};
 
 vocabulary! {
     pub enum Level {
@@ -26,7 +25,7 @@ vocabulary! {
 }
 
 impl Level {
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Loads => "loads and describes itself",
             Self::Callable => "every event is callable",
@@ -47,14 +46,14 @@ vocabulary! {
 }
 
 #[derive(serde::Serialize)]
-pub struct Check {
+pub(crate) struct Check {
     pub level: Level,
     pub name: String,
     pub status: Status,
     pub why: Option<String>,
 }
 
-pub struct Options<'a> {
+pub(crate) struct Options<'a> {
     /// A scenario, or a directory of them.
     pub fixtures: Option<&'a Path>,
     /// Whether the replies are written to `fixtures` as the golden ones.
@@ -64,21 +63,21 @@ pub struct Options<'a> {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub(crate) struct Report {
     pub checks: Vec<Check>,
 }
 
 impl Report {
-    pub fn at(&self, level: Level) -> impl Iterator<Item = &Check> {
+    pub(crate) fn at(&self, level: Level) -> impl Iterator<Item = &Check> {
         self.checks.iter().filter(move |check| check.level == level)
     }
 
     /// A level at which nothing could be checked has not been passed.
-    pub fn status(&self, level: Level) -> Status {
+    pub(crate) fn status(&self, level: Level) -> Status {
         self.at(level).map(|check| check.status).max().unwrap_or(Status::Skipped)
     }
 
-    pub fn first_failure(&self) -> Option<Level> {
+    pub(crate) fn first_failure(&self) -> Option<Level> {
         Level::ALL.iter().copied().find(|level| self.status(*level) == Status::Failed)
     }
 
@@ -104,7 +103,7 @@ impl Report {
 const MAX_FAILURES: usize = 3;
 
 /// An error is a fault of the fixtures or of this machine, and not of the plugin.
-pub fn run(binary: Binary, registry: &Registry, options: &Options) -> Result<Report> {
+pub(crate) fn run(binary: Binary, registry: &Registry, options: &Options) -> Result<Report> {
     let mut report = Report::default();
     let candidate = Candidate::new(binary).map_err(Into::into);
     match report.note(Level::Loads, "is a plugin", candidate) {

@@ -3,20 +3,22 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use style_engine::harness::Reply;
+use style_engine::plugin::Binary;
+use style_engine::{Decision, Kind};
+use style_offline::rule_test;
+use style_offline::rule_test::{Exchange, Hitch, Manner, Stage};
+use style_package::plan::Plan;
+use style_package::{Handler, Input, Package, plan};
+use style_store::{Index, Surroundings, recording};
+use style_text::excerpt;
+use style_wasm::{Allowance, Known, Registry};
 
-use super::golden::{self, Golden, carries};
+use super::golden::{Golden, carries};
 use super::scenario::{Expect, Scenario, Step};
-use super::{Level, Options, Report};
-use crate::engine::{Decision, Kind};
-use crate::harness::Reply;
-use crate::package::{Binary, Handler, Input, Package};
-use crate::plan::{self, Plan};
-use crate::plugin::{Allowance, Known, Registry};
-use crate::proof::{self, Exchange, Hitch, Manner, Stage};
-use crate::store::{Index, Surroundings, recording};
-use crate::text::excerpt;
+use super::{Level, Options, Report, golden};
 
-pub struct Player<'a> {
+pub(super) struct Player<'a> {
     pub registry: &'a Registry,
     pub harnesses: &'a [&'a Known],
     /// The predicate or hook under test.
@@ -37,7 +39,7 @@ struct Venue<'a> {
 type States = BTreeMap<String, BTreeMap<String, String>>;
 
 impl Player<'_> {
-    pub fn play(&self, scenario: &Scenario, report: &mut Report) -> Result<()> {
+    pub(super) fn play(&self, scenario: &Scenario, report: &mut Report) -> Result<()> {
         let (package, steps) = (scenario.package(self.plugin, self.registry)?, scenario.steps()?);
         for known in self.harnesses {
             let name = match self.plugin {
@@ -67,8 +69,8 @@ impl Player<'_> {
     }
 
     fn venue<'a>(&'a self, package: &Package, known: &'a Known, name: &str) -> Result<Venue<'a>> {
-        let plan = crate::plan::alone(package, &known.manifest, self.registry, None);
-        let index = proof::index_of(&plan, Surroundings::default(), known, self.registry)?;
+        let plan = style_package::plan::alone(package, &known.manifest, self.registry, None);
+        let index = rule_test::index_of(&plan, Surroundings::default(), known, self.registry)?;
         Ok(Venue { player: self, known, plan, index, name: name.into() })
     }
 }

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
+use style_engine::Decision;
+use style_engine::plugin::Binary;
+use style_package::yaml::{Node, Value};
+use style_package::{Files, Package, Report, Settings, TestCase, yaml};
+use style_text::decode_text;
+use style_text::diagnostic::{Diagnostic, SourceFile};
+use style_wasm::Registry;
 
-use super::Options;
-use super::golden::{self, Golden};
-use crate::diagnostic::{Diagnostic, SourceFile};
-use crate::engine::Decision;
-use crate::package::yaml::{self, Node, Value};
-use crate::package::{self, Binary, Files, Package, Report, Settings, TestCase, decode_text};
-use crate::plugin::Registry;
+use super::golden::Golden;
+use super::{Options, golden};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scenarios.rs"));
 const PACKAGE: &str = "STYLE.yaml";
@@ -23,20 +25,20 @@ const UNDER_TEST: &str = "plugin.wasm";
 const INVALID: &str = "invalid-scenario";
 const MAX_BYTES: u64 = 128 << 20;
 
-pub struct Scenario {
+pub(super) struct Scenario {
     pub name: String,
     /// Where its golden replies would be written.
     dir: PathBuf,
     files: BTreeMap<String, Vec<u8>>,
 }
 
-pub struct Step {
+pub(super) struct Step {
     pub case: TestCase,
     pub expect: Expect,
 }
 
 #[derive(Default)]
-pub struct Expect {
+pub(super) struct Expect {
     pub decision: Option<Decision>,
     /// Texts that some reply to the case must carry, and that none may.
     pub says: Vec<String>,
@@ -45,7 +47,7 @@ pub struct Expect {
 
 impl Scenario {
     /// The user's files are laid over those of a built-in scenario of the same name.
-    pub fn all(with_built_in: bool, options: &Options) -> Result<Vec<Self>> {
+    pub(super) fn all(with_built_in: bool, options: &Options) -> Result<Vec<Self>> {
         let root = options.fixtures.unwrap_or(Path::new(""));
         let is_single = options.fixtures.is_some() && root.join(PACKAGE).exists();
         let mut all: BTreeMap<String, Self> = BTreeMap::new();
@@ -85,7 +87,7 @@ impl Scenario {
         ))
     }
 
-    pub fn package(&self, plugin: Option<&Binary>, registry: &Registry) -> Result<Package> {
+    pub(super) fn package(&self, plugin: Option<&Binary>, registry: &Registry) -> Result<Package> {
         let copy = tempfile::tempdir().context("cannot make a temporary directory")?;
         let files = self.files.iter().map(|(path, bytes)| (path.as_str(), &bytes[..]));
         for (path, bytes) in files.chain(plugin.map(|plugin| (UNDER_TEST, &plugin.bytes[..]))) {
@@ -95,11 +97,11 @@ impl Scenario {
                 .and_then(|()| fs::write(&path, bytes))?;
         }
         let files = Files::open(copy.path())?.shown_as(&self.dir);
-        let (package, diagnostics) = package::load(files, &Settings::new(), registry);
+        let (package, diagnostics) = style_package::load(files, &Settings::new(), registry);
         package.ok_or_else(|| first_error(diagnostics))
     }
 
-    pub fn steps(&self) -> Result<Vec<Step>> {
+    pub(super) fn steps(&self) -> Result<Vec<Step>> {
         let Some(file) = self.text(EVENTS)? else {
             return Ok(Vec::new());
         };
@@ -111,24 +113,24 @@ impl Scenario {
     }
 
     /// Each trace's path and bytes.
-    pub fn traces(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
+    pub(super) fn traces(&self) -> impl Iterator<Item = (&String, &Vec<u8>)> {
         self.files
             .iter()
             .filter(|(path, _)| path.starts_with("traces/") && path.ends_with(".jsonl"))
     }
 
-    pub fn golden(&self, harness: &str) -> Result<Option<Vec<Golden>>> {
+    pub(super) fn golden(&self, harness: &str) -> Result<Option<Vec<Golden>>> {
         let parse = |file: Arc<SourceFile>| {
             golden::parse(&file.text).map_err(|why| invalid(&file.path, &format!("{why:#}")))
         };
         self.text(&golden_path(harness))?.map(parse).transpose()
     }
 
-    pub fn bless(&self, harness: &str, replies: &[Golden]) -> Result<()> {
+    pub(super) fn bless(&self, harness: &str, replies: &[Golden]) -> Result<()> {
         let path = self.dir.join(golden_path(harness));
         let (made, text) =
             (path.parent().map_or(Ok(()), fs::create_dir_all), golden::render(replies)?);
-        made.and_then(|()| crate::disk::replace(&path, text.as_bytes(), 0o666))
+        made.and_then(|()| style_sys::disk::replace(&path, text.as_bytes(), 0o666))
             .with_context(|| format!("cannot write {}", path.display()))
     }
 

@@ -7,14 +7,14 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
+use style_engine::plugin::{Binary, Role};
+use style_sys::disk;
+use style_text::diagnostic::Diagnostic;
+use style_wasm::identify;
 use tempfile::TempDir;
 
 use super::toolchain::{RUST_TARGET, Toolchain};
 use super::{Language, Project, sdk};
-use crate::diagnostic::Diagnostic;
-use crate::disk;
-use crate::package::{Binary, Role};
-use crate::plugin::identify;
 
 /// An empty custom section: its id, its size, and its name's size, then the name. It ends each
 /// component that we build, and we replace no other file.
@@ -25,7 +25,7 @@ const EVERYTHING: &str = "include style:plugin/predicate@1.0.0; include style:pl
     include style:plugin/full-codec@1.0.0;";
 
 /// Writes the component, and returns it.
-pub fn build(project: &Project) -> Result<Binary> {
+pub(crate) fn build(project: &Project) -> Result<Binary> {
     let path = project.component();
     let earlier =
         disk::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
+use style_engine::plugin::Role;
+use style_text::diagnostic::Diagnostic;
+use style_text::is_package_name;
 
-use super::project::{self, Language, Project};
-use super::sdk::{self, Files};
-use crate::diagnostic::Diagnostic;
-use crate::package::{Role, is_package_name};
+use super::project::{Language, Project};
+use super::sdk::Files;
+use super::{project, sdk};
 
 macro_rules! template {
     ($($part:literal),+) => {
@@ -16,7 +18,7 @@ macro_rules! template {
 }
 
 /// The plugin is named after `dir`, which must be absent or empty.
-pub fn generate(dir: &Path, kind: Role, language: Language) -> Result<Project> {
+pub(crate) fn generate(dir: &Path, kind: Role, language: Language) -> Result<Project> {
     let name = dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy();
     if !is_package_name(&name) {
         let bad = Diagnostic::error("bad-name", format!("`{name}` is not a plugin name"));

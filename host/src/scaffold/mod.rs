@@ -6,6 +6,6 @@ mod project;
 mod sdk;
 mod toolchain;
 
-pub use build::build;
-pub use generate::generate;
-pub use project::{Language, Project};
+pub(crate) use build::build;
+pub(crate) use generate::generate;
+pub(crate) use project::{Language, Project};

@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use style_engine::plugin::Role;
+use style_sys::disk;
+use style_text::diagnostic::Diagnostic;
+use style_text::{Vocabulary, is_package_name, list, vocabulary};
 use toml_edit::{DocumentMut, Item};
 
-use crate::diagnostic::Diagnostic;
-use crate::disk;
-use crate::package::{Role, is_package_name};
-use crate::text::list;
-use crate::vocabulary::{Vocabulary, vocabulary};
-
-pub const FILE: &str = "plugin.toml";
+pub(super) const FILE: &str = "plugin.toml";
 const FORMAT: i64 = 1;
 
 vocabulary! {
@@ -24,7 +22,7 @@ vocabulary! {
 
 impl Language {
     /// The file that holds the plugin's code.
-    pub fn source(self) -> &'static str {
+    pub(crate) fn source(self) -> &'static str {
         match self {
             Self::Rust => "src/lib.rs",
             Self::Python => "plugin.py",
@@ -33,7 +31,7 @@ impl Language {
     }
 }
 
-pub struct Project {
+pub(crate) struct Project {
     pub dir: PathBuf,
     pub name: String,
     pub kind: Role,
@@ -43,7 +41,7 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn read(dir: &Path) -> Result<Self> {
+    pub(crate) fn read(dir: &Path) -> Result<Self> {
         let path = dir.join(FILE);
         let bytes = disk::read_if_present(&path)
             .with_context(|| format!("cannot read {}", path.display()))?;
@@ -86,7 +84,7 @@ impl Project {
         Ok(Self { dir: dir.into(), name: name.into(), kind, language, uses })
     }
 
-    pub fn to_toml(&self) -> String {
+    pub(crate) fn to_toml(&self) -> String {
         let Self { name, kind, language, uses, .. } = self;
         let head = format!(
             "format = {FORMAT}\nname = \"{name}\"\nkind = \"{kind}\"\nlanguage = \"{language}\"\n"
@@ -100,12 +98,12 @@ impl Project {
         )
     }
 
-    pub fn source(&self) -> PathBuf {
+    pub(crate) fn source(&self) -> PathBuf {
         self.dir.join(self.language.source())
     }
 
     /// Where a build leaves the component.
-    pub fn component(&self) -> PathBuf {
+    pub(crate) fn component(&self) -> PathBuf {
         self.dir.join(format!("{}.wasm", self.name))
     }
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::Language;
 
 /// Files by their paths in a folder.
-pub type Files = &'static [(&'static str, &'static str)];
+pub(super) type Files = &'static [(&'static str, &'static str)];
 
 macro_rules! embed {
     ($folder:literal: $($path:literal)+) => {
@@ -35,7 +35,7 @@ const JS: Files = embed!("sdk/js":
     "reply.js" "shape.js" "state.js" "text.js" "transcripts.js");
 
 /// Writes whichever of the project's `wit` and `sdk` folders is absent.
-pub fn supply(project: &Path, language: Language) -> Result<()> {
+pub(super) fn supply(project: &Path, language: Language) -> Result<()> {
     let parts: &[(&str, Files)] = match language {
         Language::Rust => &[("", RUST_MANIFEST), ("src", RUST)],
         Language::Python => &[("style_sdk", PYTHON)],
@@ -56,7 +56,7 @@ fn create_all(folder: &Path, files: Files) -> Result<()> {
 }
 
 /// Fails if the file exists.
-pub fn create(path: &Path, text: &str) -> Result<()> {
+pub(super) fn create(path: &Path, text: &str) -> Result<()> {
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
     made.and_then(|()| File::create_new(path)?.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {}", path.display()))

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
+use style_sys::process::find_program;
+use style_text::diagnostic::Diagnostic;
 
 use super::Language;
-use crate::diagnostic::Diagnostic;
-use crate::process::find_program;
 
-pub const RUST_TARGET: &str = "wasm32-unknown-unknown";
+pub(super) const RUST_TARGET: &str = "wasm32-unknown-unknown";
 
-pub struct Toolchain {
+pub(super) struct Toolchain {
     name: &'static str,
     program: PathBuf,
     project: PathBuf,
@@ -20,7 +20,7 @@ pub struct Toolchain {
 
 impl Toolchain {
     /// One that is installed in the project comes before the one on `PATH`.
-    pub fn find(project: &Path, language: Language) -> Result<Self> {
+    pub(super) fn find(project: &Path, language: Language) -> Result<Self> {
         let (name, local, how_to_get) = match language {
             Language::Rust => (
                 "cargo",
@@ -47,7 +47,7 @@ impl Toolchain {
     }
 
     /// Runs in the project. Its words go to stderr, so that our stdout can be JSON.
-    pub fn command(&self) -> Command {
+    pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.current_dir(&self.project).stdin(Stdio::null());
         command.stdout(io::stderr()).stderr(Stdio::inherit());
@@ -55,7 +55,7 @@ impl Toolchain {
     }
 
     /// Returns the command's stdout, if that was piped.
-    pub fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
+    pub(super) fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
         let output = command.output();
         let output = output.with_context(|| format!("cannot start {}", self.program.display()))?;
         if output.status.success() {
@@ -66,7 +66,7 @@ impl Toolchain {
     }
 
     /// Only if the compiler says so: what cannot be told is left for Cargo to report.
-    pub fn lacks_rust_target(&self) -> bool {
+    pub(super) fn lacks_rust_target(&self) -> bool {
         let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc.current_dir(&self.project).args([
             "--print",

@@ -18,21 +18,21 @@ use crate::install::site::{Scope, Site, commands, payload_in};
 use crate::support::{Run, STYLE, manifest};
 
 /// A rule that refuses one program, with the reason `No PROGRAM.`.
-pub fn refusing(program: &str) -> String {
+pub(crate) fn refusing(program: &str) -> String {
     format!(
         "  - {{id: no-{program}, target: tool, tool: shell, action: block, text: No {program}., when: {{conditions: [{{command: {program}}}]}}}}\n"
     )
 }
 
 /// A rule whose check leaves the file `ran` in the checkout, and refuses `make`.
-pub const CHECKED: &str = "  - {id: checked, target: tool, tool: shell, action: block, text: Checked., when: {conditions: [{command: make}, {succeeds: 'echo >> ran'}]}}\n";
+pub(crate) const CHECKED: &str = "  - {id: checked, target: tool, tool: shell, action: block, text: Checked., when: {conditions: [{command: make}, {succeeds: 'echo >> ran'}]}}\n";
 
-pub fn advising(text: &str) -> String {
+pub(crate) fn advising(text: &str) -> String {
     format!("  - {{id: tip, target: tool, tool: shell, at: before, repeat: every, text: {text}}}\n")
 }
 
 /// A project in git, with these rules linked, synced and committed.
-pub fn committed(rules: &str) -> Site {
+pub(crate) fn committed(rules: &str) -> Site {
     let site = Site::new(Scope::Project).plain();
     site.git(&["init", "-b", "main"]);
     site.write(".gitignore", "ran\n");
@@ -45,7 +45,7 @@ pub fn committed(rules: &str) -> Site {
 
 /// Which hook files a harness has read.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Loaded {
+pub(crate) enum Loaded {
     Both,
     Users,
     Projects,
@@ -53,14 +53,14 @@ pub enum Loaded {
 
 /// What all hooks made of one event.
 #[derive(Debug, Default, PartialEq)]
-pub struct Heard {
+pub(crate) struct Heard {
     pub reasons: Vec<String>,
     pub contexts: Vec<String>,
     pub notices: Vec<String>,
 }
 
 impl Heard {
-    pub fn reason(&self) -> String {
+    pub(crate) fn reason(&self) -> String {
         self.reasons.join("\n")
     }
 
@@ -78,7 +78,7 @@ impl Heard {
 }
 
 /// A shell call in a session of its own.
-pub fn call(harness: &str, cwd: &Path, script: &str) -> Value {
+pub(crate) fn call(harness: &str, cwd: &Path, script: &str) -> Value {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     let number = CALLS.fetch_add(1, Ordering::Relaxed);
     let mut payload = payload_in(harness, "PreToolUse-shell", cwd);
@@ -89,50 +89,50 @@ pub fn call(harness: &str, cwd: &Path, script: &str) -> Value {
 }
 
 impl Site {
-    pub fn set_rules(&self, checkout: &Path, rules: &str) {
+    pub(crate) fn set_rules(&self, checkout: &Path, rules: &str) {
         self.write(checkout.join("demo/STYLE.yaml"), manifest("demo", &format!("rules:\n{rules}")));
     }
 
     #[track_caller]
-    pub fn git_in(&self, dir: &Path, args: &[&str]) -> String {
+    pub(crate) fn git_in(&self, dir: &Path, args: &[&str]) -> String {
         self.git(
             &[&["-C", dir.to_str().unwrap(), "-c", "protocol.file.allow=always"], args].concat(),
         )
     }
 
     #[track_caller]
-    pub fn commit(&self, checkout: &Path) {
+    pub(crate) fn commit(&self, checkout: &Path) {
         self.git_in(checkout, &["add", "."]);
         self.git_in(checkout, &["commit", "--allow-empty", "-m", "Change"]);
     }
 
     #[track_caller]
-    pub fn commit_rules(&self, checkout: &Path, rules: &str) {
+    pub(crate) fn commit_rules(&self, checkout: &Path, rules: &str) {
         self.set_rules(checkout, rules);
         self.commit(checkout);
     }
 
     /// `path` is from the project.
     #[track_caller]
-    pub fn worktree(&self, path: &str) -> PathBuf {
+    pub(crate) fn worktree(&self, path: &str) -> PathBuf {
         self.git(&["worktree", "add", "--detach", path]);
         self.project.join(path).canonicalize().unwrap()
     }
 
     #[track_caller]
-    pub fn second_clone(&self) -> PathBuf {
+    pub(crate) fn second_clone(&self) -> PathBuf {
         self.git(&["clone", ".", "../second clone"]);
         self.root.join("second clone")
     }
 
     /// Runs `style --json` in a checkout, with nobody to answer a question.
-    pub fn style_in(&self, dir: &Path, args: &[&str]) -> Run {
+    pub(crate) fn style_in(&self, dir: &Path, args: &[&str]) -> Run {
         Run::of(self.command(STYLE).current_dir(dir).args(args).arg("--json"), "")
     }
 
     /// Starts every hook at once, as a harness does. The project's are those nearest to `start`.
     #[track_caller]
-    pub fn send(&self, harness: &str, start: &Path, loaded: Loaded, payload: &Value) -> Heard {
+    pub(crate) fn send(&self, harness: &str, start: &Path, loaded: Loaded, payload: &Value) -> Heard {
         let own = Scope::Project.hook_files(self, harness).remove(0);
         let own = own.strip_prefix(&self.project).unwrap();
         let projects = start.ancestors().map(|dir| dir.join(own)).find(|file| file.exists());
@@ -158,19 +158,19 @@ impl Site {
     }
 
     #[track_caller]
-    pub fn hear(&self, dir: &Path, script: &str) -> Heard {
+    pub(crate) fn hear(&self, dir: &Path, script: &str) -> Heard {
         self.send("claude-code", dir, Loaded::Both, &call("claude-code", dir, script))
     }
 
     /// Why the script is refused in `dir`, or nothing.
     #[track_caller]
-    pub fn refusal(&self, dir: &Path, script: &str) -> String {
+    pub(crate) fn refusal(&self, dir: &Path, script: &str) -> String {
         self.hear(dir, script).reason()
     }
 
     /// Which of these programs are refused in `dir`.
     #[track_caller]
-    pub fn refused(&self, dir: &Path, programs: &str) -> String {
+    pub(crate) fn refused(&self, dir: &Path, programs: &str) -> String {
         let reason = self.refusal(dir, &programs.replace(' ', "; "));
         let refused =
             programs.split(' ').filter(|program| reason.contains(&format!("No {program}.")));
@@ -179,6 +179,6 @@ impl Site {
 }
 
 /// How often the check of [`CHECKED`] has run there.
-pub fn runs(checkout: &Path) -> usize {
+pub(crate) fn runs(checkout: &Path) -> usize {
     fs::read_to_string(checkout.join("ran")).unwrap_or_default().lines().count()
 }

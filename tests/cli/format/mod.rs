@@ -10,7 +10,7 @@ mod placement;
 mod reporting;
 mod requires;
 mod rules;
-pub mod table;
+pub(crate) mod table;
 
 use serde_json::Value;
 

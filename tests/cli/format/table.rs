@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 
 /// Runs every case before failing, so that one run shows all that is wrong.
 #[track_caller]
-pub fn assert_cases<T: Debug>(cases: &[(T, &str)], mut outcome: impl FnMut(&T) -> String) {
+pub(crate) fn assert_cases<T: Debug>(cases: &[(T, &str)], mut outcome: impl FnMut(&T) -> String) {
     let mut failures = String::new();
     for (case, expected) in cases {
         let got = outcome(case);
@@ -17,7 +17,7 @@ pub fn assert_cases<T: Debug>(cases: &[(T, &str)], mut outcome: impl FnMut(&T) -
 }
 
 /// A YAML list under `key`, of mappings with these keys and the ids `r0`, `r1` and so on.
-pub fn numbered(key: &str, entries: impl IntoIterator<Item = impl Display>) -> String {
+pub(crate) fn numbered(key: &str, entries: impl IntoIterator<Item = impl Display>) -> String {
     let lines = entries.into_iter().enumerate();
     let lines = lines.map(|(at, keys)| format!("  - {{id: r{at}, {keys}}}\n"));
     format!("{key}:\n{}", lines.collect::<String>())

@@ -10,5 +10,5 @@ mod plans;
 mod rollback;
 mod setup;
 mod snapshots;
-pub mod table;
+pub(crate) mod table;
 mod verification;

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use crate::support::{HARNESSES, Run, Sandbox};
 
-pub const CONFIG: &str = "verify: {unit: test ! -e broken, lint: 'true'}\n";
+pub(crate) const CONFIG: &str = "verify: {unit: test ! -e broken, lint: 'true'}\n";
 
-pub struct Table {
+pub(crate) struct Table {
     pub sandbox: Sandbox,
     pub harness: &'static str,
     pub session: &'static str,
@@ -20,14 +20,14 @@ pub struct Table {
 
 /// What a hook answered.
 #[derive(Debug, Default, PartialEq)]
-pub struct Reply {
+pub(crate) struct Reply {
     pub refusal: String,
     pub question: String,
     pub context: String,
     pub notice: String,
 }
 
-pub fn on_each_harness(play: impl Fn(Table)) {
+pub(crate) fn on_each_harness(play: impl Fn(Table)) {
     for harness in HARNESSES {
         println!("on {harness}");
         play(Table::new(harness));
@@ -35,7 +35,7 @@ pub fn on_each_harness(play: impl Fn(Table)) {
 }
 
 /// Step N may write `src/N.txt` and what is below `shared/`.
-pub fn plan(steps: usize) -> Value {
+pub(crate) fn plan(steps: usize) -> Value {
     let step = |number| {
         json!({
             "step_id": format!("s{number}"),
@@ -51,7 +51,7 @@ pub fn plan(steps: usize) -> Value {
 }
 
 /// Three steps that may write anywhere.
-pub fn open_plan() -> Value {
+pub(crate) fn open_plan() -> Value {
     let mut plan = plan(3);
     for step in plan["steps"].as_array_mut().unwrap() {
         step.as_object_mut().unwrap().remove("files");
@@ -60,14 +60,14 @@ pub fn open_plan() -> Value {
 }
 
 #[track_caller]
-pub fn assert_says(text: &str, parts: &[&str]) {
+pub(crate) fn assert_says(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "{part:?} is not in:\n{text}");
     }
 }
 
 impl Table {
-    pub fn new(harness: &'static str) -> Self {
+    pub(crate) fn new(harness: &'static str) -> Self {
         let sandbox = Sandbox::new();
         Run::of(sandbox.command("git").arg("init"), "").ok();
         sandbox.write(".style/loop.yaml", CONFIG);
@@ -77,71 +77,71 @@ impl Table {
     }
 
     /// `style loop …`.
-    pub fn run(&self, args: &[&str]) -> Run {
+    pub(crate) fn run(&self, args: &[&str]) -> Run {
         self.sandbox.style(&[&["loop"], args].concat())
     }
 
     #[track_caller]
-    pub fn git(&self, args: &[&str]) -> String {
+    pub(crate) fn git(&self, args: &[&str]) -> String {
         let mut git = self.sandbox.command("git");
         git.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]).args(args);
         Run::of(&mut git, "").ok().stdout
     }
 
-    pub fn put(&self, path: &str, text: impl ToString) {
+    pub(crate) fn put(&self, path: &str, text: impl ToString) {
         self.sandbox.write(path, text.to_string());
     }
 
-    pub fn file(&self, path: &str) -> Option<String> {
+    pub(crate) fn file(&self, path: &str) -> Option<String> {
         fs::read_to_string(self.sandbox.project.join(path)).ok()
     }
 
-    pub fn remove(&self, path: &str) {
+    pub(crate) fn remove(&self, path: &str) {
         fs::remove_file(self.sandbox.project.join(path)).unwrap();
     }
 
-    pub fn task_file(&self) -> PathBuf {
+    pub(crate) fn task_file(&self) -> PathBuf {
         let project = self.scope.replace(':', "-");
         let open = self.sandbox.style_home.join("state/loop").join(project).join("open");
         open.read_dir().unwrap().next().unwrap().unwrap().path()
     }
 
     /// The user and the agent both go there.
-    pub fn enter(&mut self, name: &str) {
+    pub(crate) fn enter(&mut self, name: &str) {
         self.cwd = self.sandbox.root.join(name);
         self.sandbox.project = self.cwd.clone();
     }
 
     /// Runs a script in the folder that holds the project.
     #[track_caller]
-    pub fn outside(&self, script: &str) {
+    pub(crate) fn outside(&self, script: &str) {
         let mut shell = self.sandbox.command("sh");
         Run::of(shell.current_dir(&self.sandbox.root).args(["-ec", script]), "").ok();
     }
 
-    pub fn set_mode(&self, path: &str, mode: u32) {
+    pub(crate) fn set_mode(&self, path: &str, mode: u32) {
         fs::set_permissions(self.sandbox.project.join(path), fs::Permissions::from_mode(mode))
             .unwrap();
     }
 
-    pub fn mode(&self, path: &str) -> u32 {
+    pub(crate) fn mode(&self, path: &str) -> u32 {
         fs::metadata(self.sandbox.project.join(path)).unwrap().permissions().mode() & 0o7777
     }
 
     #[track_caller]
-    pub fn start(self) -> Self {
+    pub(crate) fn start(self) -> Self {
         self.run(&["start", "Build the thing", "--constraint", "No new crates"]).ok();
         self
     }
 
-    pub fn with_config(self, config: &str) -> Self {
+    pub(crate) fn with_config(self, config: &str) -> Self {
         self.put(".style/loop.yaml", config);
         self
     }
 
     /// Starts a task, and takes it as far as `awaiting-plan`.
     #[track_caller]
-    pub fn propose(self, plan: &Value) -> Self {
+    pub(crate) fn propose(self, plan: &Value) -> Self {
         let table = self.start();
         table.put(".style/plan.json", plan);
         assert_says(&table.stop().notice, &["awaits your approval"]);
@@ -150,29 +150,29 @@ impl Table {
 
     /// Starts a task, and takes it into its first step.
     #[track_caller]
-    pub fn running(self, plan: &Value) -> Self {
+    pub(crate) fn running(self, plan: &Value) -> Self {
         let table = self.propose(plan);
         assert_says(&table.say("APPROVE_PLAN").context, &["`running`"]);
         table
     }
 
     #[track_caller]
-    pub fn assert_at(&self, state: &str, step: Option<usize>) {
+    pub(crate) fn assert_at(&self, state: &str, step: Option<usize>) {
         let status = self.run(&["status", "--json"]).ok().json();
         let result = &status["result"];
         assert_eq!([&result["state"], &result["step"]], [&json!(state), &json!(step)]);
     }
 
-    pub fn history(&self) -> Vec<Value> {
+    pub(crate) fn history(&self) -> Vec<Value> {
         let lines = self.run(&["history"]).ok().stdout;
         lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    pub fn hook_args(&self) -> [&str; 5] {
+    pub(crate) fn hook_args(&self) -> [&str; 5] {
         ["hook", "--harness", self.harness, "--scope", &self.scope]
     }
 
-    pub fn payload(&self, event: &str, mut payload: Value) -> String {
+    pub(crate) fn payload(&self, event: &str, mut payload: Value) -> String {
         payload["hook_event_name"] = event.into();
         payload["session_id"] = self.session.into();
         payload["cwd"] = json!(self.cwd);
@@ -180,7 +180,7 @@ impl Table {
     }
 
     #[track_caller]
-    pub fn send(&self, event: &str, keys: Value) -> Reply {
+    pub(crate) fn send(&self, event: &str, keys: Value) -> Reply {
         let run = self.sandbox.style_with_input(&self.hook_args(), self.payload(event, keys)).ok();
         let reply: Value = serde_json::from_str(&run.stdout).unwrap_or_default();
         let specific = &reply["hookSpecificOutput"];
@@ -197,25 +197,25 @@ impl Table {
         }
     }
 
-    pub fn say(&self, prompt: &str) -> Reply {
+    pub(crate) fn say(&self, prompt: &str) -> Reply {
         self.send("UserPromptSubmit", json!({"prompt": prompt}))
     }
 
-    pub fn stop(&self) -> Reply {
+    pub(crate) fn stop(&self) -> Reply {
         self.send("Stop", json!({}))
     }
 
-    pub fn call(&self, tool: &str, input: Value) -> Reply {
+    pub(crate) fn call(&self, tool: &str, input: Value) -> Reply {
         self.send("PreToolUse", json!({"tool_name": tool, "tool_input": input}))
     }
 
     /// The command is only shown to the hook, never run.
-    pub fn shell(&self, command: &str) -> Reply {
+    pub(crate) fn shell(&self, command: &str) -> Reply {
         self.call("Bash", json!({"command": command}))
     }
 
     /// With the harness's own tool for it.
-    pub fn write(&self, path: &str) -> Reply {
+    pub(crate) fn write(&self, path: &str) -> Reply {
         if self.harness == "codex" {
             let patch = format!("*** Begin Patch\n*** Add File: {path}\n+text\n*** End Patch");
             return self.call("apply_patch", json!({"command": patch}));
@@ -225,7 +225,7 @@ impl Table {
 
     /// Asserts which of the commands are refused; the others must draw no reply at all.
     #[track_caller]
-    pub fn expect(&self, refused: &[&str], passed: &[&str]) {
+    pub(crate) fn expect(&self, refused: &[&str], passed: &[&str]) {
         let missed = Vec::from_iter(refused.iter().filter(|it| self.shell(it).refusal.is_empty()));
         let replies = passed.iter().map(|command| (command, self.shell(command)));
         let false_alarms = Vec::from_iter(replies.filter(|(_, reply)| *reply != Reply::default()));

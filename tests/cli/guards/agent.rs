@@ -12,7 +12,7 @@ use crate::support::{HARNESSES, Sandbox};
 
 /// What the model asks for. Each harness has its own tool for it.
 #[derive(Debug, Clone, Copy)]
-pub enum Call<'a> {
+pub(super) enum Call<'a> {
     Shell(&'a str),
     Read(&'a str),
     /// A path and its new content.
@@ -24,7 +24,7 @@ pub enum Call<'a> {
 }
 
 /// One session, in a project directory of its own.
-pub struct Agent<'a> {
+pub(super) struct Agent<'a> {
     pub sandbox: &'a Sandbox,
     pub harness: &'static str,
     pub project: PathBuf,
@@ -34,20 +34,20 @@ pub struct Agent<'a> {
 }
 
 /// Links a package with these keys, and plays the same session on each harness.
-pub fn on_each_harness(package: &str, play: impl Fn(&mut Agent)) {
+pub(super) fn on_each_harness(package: &str, play: impl Fn(&mut Agent)) {
     let sandbox = Sandbox::new();
     sandbox.link(package);
     each_agent(&sandbox, play);
 }
 
-pub fn each_agent(sandbox: &Sandbox, play: impl Fn(&mut Agent)) {
+pub(super) fn each_agent(sandbox: &Sandbox, play: impl Fn(&mut Agent)) {
     for harness in HARNESSES {
         println!("on {harness}");
         play(&mut Agent::new(sandbox, harness));
     }
 }
 
-pub fn linked(sources: &[&str]) -> Sandbox {
+pub(super) fn linked(sources: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     for source in sources {
         let link = ["link", source, "--harness", "claude,codex", "--yes"];
@@ -57,21 +57,21 @@ pub fn linked(sources: &[&str]) -> Sandbox {
 }
 
 /// Puts a shell script on the sandbox's `PATH`.
-pub fn stub(sandbox: &Sandbox, name: &str, script: &str) {
+pub(super) fn stub(sandbox: &Sandbox, name: &str, script: &str) {
     let path = sandbox.write(sandbox.bin.join(name), format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-pub fn envelope(files: &str) -> String {
+pub(super) fn envelope(files: &str) -> String {
     format!("*** Begin Patch\n{files}\n*** End Patch")
 }
 
-pub fn patch_in_heredoc(files: &str) -> String {
+pub(super) fn patch_in_heredoc(files: &str) -> String {
     format!("apply_patch <<'EOF'\n{}\nEOF", envelope(files))
 }
 
 impl<'a> Agent<'a> {
-    pub fn new(sandbox: &'a Sandbox, harness: &'static str) -> Self {
+    pub(super) fn new(sandbox: &'a Sandbox, harness: &'static str) -> Self {
         static SESSIONS: AtomicU32 = AtomicU32::new(0);
         let session = SESSIONS.fetch_add(1, Ordering::Relaxed);
         let project = sandbox.root.join(format!("project {session}"));
@@ -79,34 +79,34 @@ impl<'a> Agent<'a> {
         Self { sandbox, harness, cwd: project.clone(), project, session, turn: 0 }
     }
 
-    pub fn is_codex(&self) -> bool {
+    pub(super) fn is_codex(&self) -> bool {
         self.harness == "codex"
     }
 
-    pub fn put(&self, path: &str, content: &str) {
+    pub(super) fn put(&self, path: &str, content: &str) {
         self.sandbox.write(self.project.join(path), content);
     }
 
-    pub fn file(&self, path: &str) -> Option<String> {
+    pub(super) fn file(&self, path: &str) -> Option<String> {
         fs::read_to_string(self.project.join(path)).ok()
     }
 
     /// Makes the project a git work tree, and moves into a folder of it.
-    pub fn enter(&mut self, folder: &str) {
+    pub(super) fn enter(&mut self, folder: &str) {
         self.put(".git/HEAD", "ref: refs/heads/main\n");
         self.cwd = self.project.join(folder);
         fs::create_dir_all(&self.cwd).unwrap();
     }
 
     /// Leaves no way to read or keep a session's state.
-    pub fn break_state(&self) {
+    pub(super) fn break_state(&self) {
         let sessions = self.sandbox.style_home.join("state/sessions");
         fs::remove_dir_all(&sessions).ok();
         self.sandbox.write(sessions, "not a directory");
     }
 
     /// The event's common keys, and then those of each part.
-    pub fn payload(&self, event: &str, parts: &[Value]) -> Value {
+    pub(super) fn payload(&self, event: &str, parts: &[Value]) -> Value {
         let turn_key = if self.is_codex() { "turn_id" } else { "prompt_id" };
         let mut payload = json!({
             "hook_event_name": event,
@@ -121,27 +121,27 @@ impl<'a> Agent<'a> {
     }
 
     #[track_caller]
-    pub fn send(&self, event: &str, parts: &[Value]) -> Reply {
+    pub(super) fn send(&self, event: &str, parts: &[Value]) -> Reply {
         let payload = self.payload(event, parts);
         Reply::parse(&self.sandbox.hook(self.harness, &payload).stdout)
     }
 
     /// The user's own prompt, which starts a turn.
-    pub fn prompt(&mut self) -> Reply {
+    pub(super) fn prompt(&mut self) -> Reply {
         self.turn += 1;
         self.send("UserPromptSubmit", &[json!({"prompt": "Go on."})])
     }
 
-    pub fn stop(&self) -> Reply {
+    pub(super) fn stop(&self) -> Reply {
         self.send("Stop", &[json!({"last_assistant_message": "Done."})])
     }
 
-    pub fn before(&self, call: Call) -> Reply {
+    pub(super) fn before(&self, call: Call) -> Reply {
         self.send("PreToolUse", &[self.tool(call)])
     }
 
     /// Reports the call as finished. A write or edit is carried out first; a command is never run.
-    pub fn after(&self, call: Call) -> Reply {
+    pub(super) fn after(&self, call: Call) -> Reply {
         let mut response = json!({"stdout": "", "stderr": ""});
         if let Call::Write(path, text) | Call::Edit(path, _, text) = call {
             let original = self.file(path);
@@ -161,7 +161,7 @@ impl<'a> Agent<'a> {
     }
 
     /// The keys of a payload that describe the call.
-    pub fn tool(&self, call: Call) -> Value {
+    pub(super) fn tool(&self, call: Call) -> Value {
         let named =
             |name, input| json!({"tool_name": name, "tool_input": input, "tool_use_id": "call_1"});
         let marked = |mark: char, text: &str| -> String {
@@ -191,7 +191,7 @@ impl<'a> Agent<'a> {
     }
 
     /// The trace of the only rule on a call's `PreToolUse`.
-    pub fn explain(&self, call: Call, options: &[&str]) -> Value {
+    pub(super) fn explain(&self, call: Call, options: &[&str]) -> Value {
         let payload = self.payload("PreToolUse", &[self.tool(call)]);
         let explain = ["explain", "--json", "--harness", self.harness, "--payload", "-"];
         let run = self.sandbox.style_with_input(&[&explain, options].concat(), payload.to_string());
@@ -200,7 +200,7 @@ impl<'a> Agent<'a> {
 
     /// Asserts which of the calls are refused; the others must draw no reply at all.
     #[track_caller]
-    pub fn expect(&self, refused: &[Call], passed: &[Call]) {
+    pub(super) fn expect(&self, refused: &[Call], passed: &[Call]) {
         let missed = refused.iter().filter(|call| self.before(**call).refusal.is_none());
         let replies = passed.iter().map(|call| (call, self.before(*call)));
         let false_alarms = replies.filter(|(_, reply)| *reply != Reply::default());

@@ -8,11 +8,11 @@ use super::reply::silence;
 use crate::format::table::numbered;
 use crate::support::Sandbox;
 
-pub fn blocking(keys: &str) -> String {
+pub(super) fn blocking(keys: &str) -> String {
     format!("target: file, action: block, text: No., {keys}")
 }
 
-pub fn with_rules(rules: &[String], play: impl Fn(&Agent)) {
+pub(super) fn with_rules(rules: &[String], play: impl Fn(&Agent)) {
     let sandbox = Sandbox::new();
     sandbox.link(&numbered("rules", rules.iter().map(String::as_str)));
     play(&Agent::new(&sandbox, "codex"));

@@ -19,7 +19,7 @@ const PROJECT_FILES: &str = ".git/HEAD .env .env.local .env.example .style/proje
     node_modules/a/.git/HEAD build/app.js";
 
 #[track_caller]
-pub fn assert_no_warnings(sandbox: &Sandbox, source: &str) {
+pub(super) fn assert_no_warnings(sandbox: &Sandbox, source: &str) {
     let validate = sandbox.style(&["validate", source, "--json"]);
     let plan = sandbox.style(&["plan", source, "--harness", "claude,codex", "--json"]);
     assert_eq!([validate.ok().codes(), plan.ok().codes()].concat(), [""; 0], "{source}");

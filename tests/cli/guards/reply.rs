@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Reply {
+pub(super) struct Reply {
     pub refusal: Option<String>,
     pub question: Option<String>,
     pub context: Option<String>,
@@ -11,7 +11,7 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn parse(stdout: &str) -> Self {
+    pub(super) fn parse(stdout: &str) -> Self {
         if stdout.is_empty() {
             return silence();
         }
@@ -34,30 +34,30 @@ impl Reply {
         }
     }
 
-    pub fn says(&self, text: &str) -> bool {
+    pub(super) fn says(&self, text: &str) -> bool {
         let parts = [&self.refusal, &self.question, &self.context, &self.notice];
         parts.into_iter().flatten().any(|part| part.contains(text))
     }
 }
 
-pub fn silence() -> Reply {
+pub(super) fn silence() -> Reply {
     Reply::default()
 }
 
-pub fn refusal(text: &str) -> Reply {
+pub(super) fn refusal(text: &str) -> Reply {
     Reply { refusal: Some(text.into()), ..silence() }
 }
 
-pub fn context(text: &str) -> Reply {
+pub(super) fn context(text: &str) -> Reply {
     Reply { context: Some(text.into()), ..silence() }
 }
 
-pub fn notice(text: &str) -> Reply {
+pub(super) fn notice(text: &str) -> Reply {
     Reply { notice: Some(text.into()), ..silence() }
 }
 
 /// A short, plain value as a template shows it to the model.
-pub fn fenced(field: &str, value: &str) -> String {
+pub(super) fn fenced(field: &str, value: &str) -> String {
     let (tag, value) = ("style-untrusted-event", Value::from(value));
     format!(r#"<{tag} field="{field}" truncated="false">{value}</{tag}>"#)
 }

@@ -23,7 +23,7 @@ rules:
 "#;
 
 /// The lines of a JSON Lines file in the repository.
-pub fn corpus(path: &str) -> Vec<Value> {
+pub(super) fn corpus(path: &str) -> Vec<Value> {
     let text = fs::read_to_string(repo(path)).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }

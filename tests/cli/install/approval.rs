@@ -35,7 +35,7 @@ fn shown(run: &Run) -> String {
 }
 
 #[track_caller]
-pub fn assert_declined(site: &Site, args: &[&str], answer: &str) -> Run {
+pub(super) fn assert_declined(site: &Site, args: &[&str], answer: &str) -> Run {
     let before = site.everything();
     let run = site.answering(&[args, &["--json"]].concat(), answer).exits(1);
     assert!(asked(&run), "{run:#?}");

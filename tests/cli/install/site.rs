@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use crate::support::{HARNESSES, Run, STYLE, Sandbox, manifest, payload};
 
 /// Blocks every shell call, with the reason `Stop.`.
-pub const GUARD: &str =
+pub(crate) const GUARD: &str =
     "rules: [{id: guard, target: tool, tool: shell, action: block, text: Stop.}]\n";
 
 /// Blocks every shell call, with what the package's `check.sh` prints as the reason.
-pub const SCRIPTED: &str = r#"rules:
+pub(crate) const SCRIPTED: &str = r#"rules:
   - id: guard
     target: tool
     tool: shell
@@ -24,26 +24,26 @@ pub const SCRIPTED: &str = r#"rules:
     text: '{{check.output}}'
 "#;
 
-pub const INSTALL: [&str; 4] = ["install", "demo", "--harness", "claude,codex"];
-pub const LINK: [&str; 4] = ["link", "demo", "--harness", "claude,codex"];
+pub(crate) const INSTALL: [&str; 4] = ["install", "demo", "--harness", "claude,codex"];
+pub(crate) const LINK: [&str; 4] = ["link", "demo", "--harness", "claude,codex"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scope {
+pub(crate) enum Scope {
     User,
     Project,
 }
 
 impl Scope {
-    pub const BOTH: [Self; 2] = [Self::User, Self::Project];
+    pub(crate) const BOTH: [Self; 2] = [Self::User, Self::Project];
 
-    pub fn args(self) -> &'static [&'static str] {
+    pub(crate) fn args(self) -> &'static [&'static str] {
         match self {
             Self::User => &[],
             Self::Project => &["--project", "."],
         }
     }
 
-    pub fn dir(self, sandbox: &Sandbox, harness: &str) -> PathBuf {
+    pub(crate) fn dir(self, sandbox: &Sandbox, harness: &str) -> PathBuf {
         match (self, harness) {
             (Self::User, "codex") => sandbox.codex_dir.clone(),
             (Self::User, _) => sandbox.claude_dir.clone(),
@@ -52,7 +52,7 @@ impl Scope {
         }
     }
 
-    pub fn hook_files(self, sandbox: &Sandbox, harness: &str) -> Vec<PathBuf> {
+    pub(crate) fn hook_files(self, sandbox: &Sandbox, harness: &str) -> Vec<PathBuf> {
         let names: &[&str] = match (self, harness) {
             (_, "codex") => &["hooks.json"],
             (Self::User, _) => &["settings.json"],
@@ -64,14 +64,14 @@ impl Scope {
 }
 
 /// Puts `style` on the `PATH` and its home in the default place.
-pub fn use_plain_command(sandbox: &mut Sandbox) {
+pub(crate) fn use_plain_command(sandbox: &mut Sandbox) {
     symlink(STYLE, sandbox.bin.join("style")).unwrap();
     let default = sandbox.home.join(".style");
     fs::rename(&sandbox.style_home, &default).unwrap();
     sandbox.style_home = default;
 }
 
-pub struct Site {
+pub(crate) struct Site {
     pub sandbox: Sandbox,
     pub scope: Scope,
 }
@@ -86,98 +86,98 @@ impl Deref for Site {
 
 impl Site {
     /// With `GUARD` as the package `demo`, not yet linked.
-    pub fn new(scope: Scope) -> Self {
+    pub(crate) fn new(scope: Scope) -> Self {
         let sandbox = Sandbox::new();
         sandbox.package(GUARD);
         Self { sandbox, scope }
     }
 
-    pub fn both() -> [Self; 2] {
+    pub(crate) fn both() -> [Self; 2] {
         Scope::BOTH.map(Self::new)
     }
 
-    pub fn plain(mut self) -> Self {
+    pub(crate) fn plain(mut self) -> Self {
         use_plain_command(&mut self.sandbox);
         self
     }
 
     #[track_caller]
-    pub fn linked(self) -> Self {
+    pub(crate) fn linked(self) -> Self {
         self.yes(&LINK).ok();
         self
     }
 
     /// Runs `style` in this scope, with `input` as the answer to any question.
-    pub fn answering(&self, args: &[&str], input: &str) -> Run {
+    pub(crate) fn answering(&self, args: &[&str], input: &str) -> Run {
         self.style_with_input(&[self.scope.args(), args].concat(), input)
     }
 
     /// Runs with `--json`, and with nobody to answer a question.
-    pub fn run(&self, args: &[&str]) -> Run {
+    pub(crate) fn run(&self, args: &[&str]) -> Run {
         self.answering(&[args, &["--json"]].concat(), "")
     }
 
-    pub fn yes(&self, args: &[&str]) -> Run {
+    pub(crate) fn yes(&self, args: &[&str]) -> Run {
         self.run(&[args, &["--yes"]].concat())
     }
 
     #[track_caller]
-    pub fn link_source(&self, source: &str) -> Run {
+    pub(crate) fn link_source(&self, source: &str) -> Run {
         self.yes(&["link", source, "--harness", "claude,codex"]).ok()
     }
 
     #[track_caller]
-    pub fn install_source(&self, source: &str) -> Run {
+    pub(crate) fn install_source(&self, source: &str) -> Run {
         self.yes(&["install", source, "--harness", "claude,codex"]).ok()
     }
 
     /// Makes `demo` a package whose script prints this word.
-    pub fn scripted(&self, word: &str) {
+    pub(crate) fn scripted(&self, word: &str) {
         self.package(SCRIPTED);
         self.write("demo/check.sh", format!("echo {word}\n"));
     }
 
     /// Asserts that the reason for refusing a shell call holds this word.
     #[track_caller]
-    pub fn assert_says(&self, word: &str) {
+    pub(crate) fn assert_says(&self, word: &str) {
         assert_contains(&self.refusal_in("codex", &self.project).unwrap_or_default(), word);
     }
 
     /// Writes a package beside `demo`, with these keys after its header.
-    pub fn other_package(&self, name: &str, rest: &str) {
+    pub(crate) fn other_package(&self, name: &str, rest: &str) {
         self.write(format!("{name}/STYLE.yaml"), manifest(name, rest));
     }
 
     #[track_caller]
-    pub fn uninstall(&self) {
+    pub(crate) fn uninstall(&self) {
         self.yes(&["uninstall", "demo"]).ok();
     }
 
     /// The names of the installed packages.
     #[track_caller]
-    pub fn installed(&self) -> Vec<String> {
+    pub(crate) fn installed(&self) -> Vec<String> {
         let list = self.run(&["list"]).ok().json();
         let packages = list["result"]["packages"].as_array().unwrap().iter();
         packages.map(|one| text(&one["name"])).collect()
     }
 
     #[track_caller]
-    pub fn git(&self, args: &[&str]) -> String {
+    pub(crate) fn git(&self, args: &[&str]) -> String {
         let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
         let run = Run::of(self.command("git").args(identity).args(args), "");
         run.ok().stdout
     }
 
-    pub fn hook_file(&self, harness: &str) -> PathBuf {
+    pub(crate) fn hook_file(&self, harness: &str) -> PathBuf {
         self.scope.hook_files(self, harness).remove(0)
     }
 
-    pub fn all_hook_files(&self) -> Vec<PathBuf> {
+    pub(crate) fn all_hook_files(&self) -> Vec<PathBuf> {
         HARNESSES.map(|one| self.scope.hook_files(self, one)).concat()
     }
 
     /// Every file and folder, but for the STYLE home's caches and locks.
-    pub fn everything(&self) -> Tree {
+    pub(crate) fn everything(&self) -> Tree {
         let mut all = self.users_files();
         let scopes = tree(&self.style_home.join("scopes"), &[]).into_iter();
         all.extend(scopes.filter(|(_, content)| !matches!(content.as_deref(), None | Some(""))));
@@ -185,13 +185,13 @@ impl Site {
     }
 
     /// Every file and folder outside the STYLE home.
-    pub fn users_files(&self) -> Tree {
+    pub(crate) fn users_files(&self) -> Tree {
         tree(&self.root, &[&self.style_home, &self.bin])
     }
 
     /// Runs a wired command as a harness does: from a shell that has none of our variables.
     #[track_caller]
-    pub fn fire(&self, command: &str, dir: &Path, payload: &Value) -> Run {
+    pub(crate) fn fire(&self, command: &str, dir: &Path, payload: &Value) -> Run {
         let mut shell = self.command("sh");
         shell.env_remove("STYLE_HOME").current_dir(dir);
         Run::of(shell.args(["-c", command]), payload.to_string()).ok()
@@ -199,14 +199,14 @@ impl Site {
 
     /// Why the wired hook refuses a shell call in `dir`, if it does.
     #[track_caller]
-    pub fn refusal_in(&self, harness: &str, dir: &Path) -> Option<String> {
+    pub(crate) fn refusal_in(&self, harness: &str, dir: &Path) -> Option<String> {
         let command = &commands(&self.hook_file(harness), "PreToolUse")[0];
         reason(&self.fire(command, dir, &shell_call(harness, dir)))
     }
 
     /// Asserts the answer that both harnesses get to a shell call in the project.
     #[track_caller]
-    pub fn assert_refusal(&self, expected: Option<&str>) {
+    pub(crate) fn assert_refusal(&self, expected: Option<&str>) {
         for harness in HARNESSES {
             let refusal = self.refusal_in(harness, &self.project);
             assert_eq!(refusal.as_deref(), expected, "{harness}, {:?}", self.scope);
@@ -215,9 +215,9 @@ impl Site {
 }
 
 /// Paths with their text; a folder has none.
-pub type Tree = BTreeMap<PathBuf, Option<String>>;
+pub(crate) type Tree = BTreeMap<PathBuf, Option<String>>;
 
-pub fn tree(dir: &Path, except: &[&PathBuf]) -> Tree {
+pub(crate) fn tree(dir: &Path, except: &[&PathBuf]) -> Tree {
     let entries = fs::read_dir(dir).into_iter().flatten();
     let paths = entries.map(|entry| entry.unwrap().path());
     let mut found = Tree::new();
@@ -231,7 +231,7 @@ pub fn tree(dir: &Path, except: &[&PathBuf]) -> Tree {
 
 /// Like `assert_eq!`, but shows only the paths that differ.
 #[track_caller]
-pub fn assert_same(actual: &Tree, expected: &Tree, case: impl std::fmt::Debug) {
+pub(crate) fn assert_same(actual: &Tree, expected: &Tree, case: impl std::fmt::Debug) {
     let only_in = |one: &Tree, other: &Tree| -> Tree {
         let mut rest = one.clone();
         rest.retain(|path, content| other.get(path) != Some(content));
@@ -240,23 +240,23 @@ pub fn assert_same(actual: &Tree, expected: &Tree, case: impl std::fmt::Debug) {
     assert_eq!(only_in(actual, expected), only_in(expected, actual), "{case:?}");
 }
 
-pub fn text(value: &Value) -> String {
+pub(crate) fn text(value: &Value) -> String {
     value.as_str().unwrap().into()
 }
 
 #[track_caller]
-pub fn read(path: impl AsRef<Path>) -> String {
+pub(crate) fn read(path: impl AsRef<Path>) -> String {
     fs::read_to_string(path).unwrap()
 }
 
 #[track_caller]
-pub fn read_json(path: &Path) -> Value {
+pub(crate) fn read_json(path: &Path) -> Value {
     serde_json::from_str(read(path).trim_start_matches('\u{feff}')).unwrap()
 }
 
 /// The commands that a hook file runs on an event, in order.
 #[track_caller]
-pub fn commands(file: &Path, event: &str) -> Vec<String> {
+pub(crate) fn commands(file: &Path, event: &str) -> Vec<String> {
     let settings = read_json(file);
     let groups = settings["hooks"][event].as_array().into_iter().flatten();
     let hooks = groups.flat_map(|group| group["hooks"].as_array().unwrap());
@@ -264,17 +264,17 @@ pub fn commands(file: &Path, event: &str) -> Vec<String> {
 }
 
 /// A hook group that the user wrote.
-pub fn own_group(command: &str) -> Value {
+pub(crate) fn own_group(command: &str) -> Value {
     json!({"hooks": [{"type": "command", "command": command}]})
 }
 
-pub fn payload_in(harness: &str, name: &str, cwd: &Path) -> Value {
+pub(crate) fn payload_in(harness: &str, name: &str, cwd: &Path) -> Value {
     let mut payload = payload(harness, name);
     payload["cwd"] = json!(cwd);
     payload
 }
 
-pub fn shell_call(harness: &str, cwd: &Path) -> Value {
+pub(crate) fn shell_call(harness: &str, cwd: &Path) -> Value {
     payload_in(harness, "PreToolUse-shell", cwd)
 }
 
@@ -283,30 +283,30 @@ fn reply_field(run: &Run, pointer: &str) -> Option<String> {
     reply.pointer(pointer).map(text)
 }
 
-pub fn reason(run: &Run) -> Option<String> {
+pub(crate) fn reason(run: &Run) -> Option<String> {
     reply_field(run, "/hookSpecificOutput/permissionDecisionReason")
 }
 
-pub fn context(run: &Run) -> Option<String> {
+pub(crate) fn context(run: &Run) -> Option<String> {
     reply_field(run, "/hookSpecificOutput/additionalContext")
 }
 
-pub fn notice(run: &Run) -> Option<String> {
+pub(crate) fn notice(run: &Run) -> Option<String> {
     reply_field(run, "/systemMessage")
 }
 
-pub fn asked(run: &Run) -> bool {
+pub(crate) fn asked(run: &Run) -> bool {
     run.stderr.contains("[y/N]")
 }
 
 #[track_caller]
-pub fn assert_contains(text: &str, part: &str) {
+pub(crate) fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "no {part:?} in:\n{text}");
 }
 
 /// The codes of a `--json` run's errors.
 #[track_caller]
-pub fn errors(run: &Run) -> Vec<String> {
+pub(crate) fn errors(run: &Run) -> Vec<String> {
     let json = run.json();
     let diagnostics = json["diagnostics"].as_array().unwrap().iter();
     let errors = diagnostics.filter(|one| one["severity"] == "error");

@@ -9,15 +9,15 @@ use super::site::{
 };
 use crate::support::{HARNESSES, Run, manifest};
 
-pub const PROJECT_FILE: &str = ".style/project.yaml";
+pub(crate) const PROJECT_FILE: &str = ".style/project.yaml";
 
-pub fn commit(site: &Site) {
+pub(crate) fn commit(site: &Site) {
     site.git(&["add", "."]);
     site.git(&["commit", "-m", "Change the rules"]);
 }
 
 /// Someone who has linked `demo` with the plain command, and committed it.
-pub fn author(rules: &str) -> Site {
+pub(crate) fn author(rules: &str) -> Site {
     let site = Site::new(Scope::Project).plain();
     site.package(rules);
     site.git(&["init"]);
@@ -27,7 +27,7 @@ pub fn author(rules: &str) -> Site {
 }
 
 /// Someone else, with a fresh clone and a home of their own.
-pub fn teammate(author: &Site) -> Site {
+pub(crate) fn teammate(author: &Site) -> Site {
     let site = Site::new(Scope::Project);
     fs::remove_dir_all(site.project.join("demo")).unwrap();
     site.git(&["clone", author.project.to_str().unwrap(), "."]);

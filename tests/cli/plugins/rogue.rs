@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Run, Sandbox, payload, repo};
 
-pub fn component(name: &str) -> Vec<u8> {
+pub(super) fn component(name: &str) -> Vec<u8> {
     fs::read(repo(&format!("fixtures/components/{name}.wasm"))).unwrap()
 }
 
@@ -30,7 +30,7 @@ fn with_components(sandbox: Sandbox) -> Sandbox {
 }
 
 /// The package `demo` has the rogues as `predicate.wasm` and `hook.wasm`, and no manifest yet.
-pub fn sandbox() -> Sandbox {
+pub(super) fn sandbox() -> Sandbox {
     let sandbox = with_components(Sandbox::cold());
     for (path, bytes) in COMPILED.iter() {
         sandbox.write(sandbox.style_home.join("state/compiled").join(path), bytes);
@@ -40,7 +40,7 @@ pub fn sandbox() -> Sandbox {
 
 /// For each `with`, a rule that blocks the command `case-N` with the message of the predicate
 /// `rogue`. `keys` go into each.
-pub fn rules(withs: &[impl AsRef<str>], keys: &str) -> String {
+pub(super) fn rules(withs: &[impl AsRef<str>], keys: &str) -> String {
     let rule = |(at, with): (usize, &str)| {
         format!(
             "  - {{id: r{at}, target: tool, tool: shell, action: block, text: '{{{{predicate.message}}}}', \
@@ -53,18 +53,18 @@ pub fn rules(withs: &[impl AsRef<str>], keys: &str) -> String {
 
 /// `allow` is what stands between the braces of the predicate's grants. The rules fail open, so
 /// that a failure is a notice, and a refusal is the predicate's own.
-pub fn package(allow: &str, withs: &[impl AsRef<str>]) -> String {
+pub(super) fn package(allow: &str, withs: &[impl AsRef<str>]) -> String {
     let plugin = format!("{{id: rogue, path: predicate.wasm, allow: {{{allow}}}}}");
     format!("plugins: [{plugin}]\n{}", rules(withs, "fail: open"))
 }
 
-pub fn linked(allow: &str, withs: &[impl AsRef<str>]) -> Sandbox {
+pub(super) fn linked(allow: &str, withs: &[impl AsRef<str>]) -> Sandbox {
     let sandbox = sandbox();
     sandbox.link(&package(allow, withs));
     sandbox
 }
 
-pub fn shell_call(sandbox: &Sandbox, session: &str, command: &str) -> Value {
+pub(super) fn shell_call(sandbox: &Sandbox, session: &str, command: &str) -> Value {
     let mut call = payload("claude-code", "PreToolUse-shell");
     call["tool_input"] = json!({"command": command});
     call["session_id"] = json!(session);
@@ -74,7 +74,7 @@ pub fn shell_call(sandbox: &Sandbox, session: &str, command: &str) -> Value {
 
 /// What a hook told the harness about a tool call.
 #[derive(Debug, Default, PartialEq)]
-pub struct Told {
+pub(super) struct Told {
     pub refusal: String,
     pub context: String,
     pub notice: String,
@@ -82,7 +82,7 @@ pub struct Told {
 
 impl Told {
     #[track_caller]
-    pub fn by(run: &Run) -> Self {
+    pub(super) fn by(run: &Run) -> Self {
         let reply = if run.stdout.is_empty() { Value::Null } else { run.json() };
         let text = |pointer| reply.pointer(pointer).and_then(Value::as_str).unwrap_or("").into();
         Self {
@@ -94,26 +94,26 @@ impl Told {
 
     /// The predicate's message, out of its fence.
     #[track_caller]
-    pub fn message(&self) -> String {
+    pub(super) fn message(&self) -> String {
         let quoted = self.refusal.split_once('>').and_then(|(_, rest)| rest.rsplit_once('<'));
         serde_json::from_str(quoted.unwrap_or_else(|| panic!("no message in {self:#?}")).0).unwrap()
     }
 
     /// The call went through, and the user heard which plugin failed and why.
     #[track_caller]
-    pub fn assert_stopped(&self, why: &str) {
+    pub(super) fn assert_stopped(&self, why: &str) {
         let is_told = self.notice.contains("`rogue`") && self.notice.contains(why);
         assert!(is_told && self.refusal.is_empty(), "expected {why:?} in {self:#?}");
     }
 }
 
 #[track_caller]
-pub fn run_in(sandbox: &Sandbox, session: &str, command: &str) -> Told {
+pub(super) fn run_in(sandbox: &Sandbox, session: &str, command: &str) -> Told {
     Told::by(&sandbox.hook("claude-code", &shell_call(sandbox, session, command)))
 }
 
 /// Sets off the rule for the `with` at this position.
 #[track_caller]
-pub fn case(sandbox: &Sandbox, at: usize) -> Told {
+pub(super) fn case(sandbox: &Sandbox, at: usize) -> Told {
     run_in(sandbox, "session", &format!("case-{at}"))
 }

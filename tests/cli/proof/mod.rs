@@ -13,7 +13,7 @@ use crate::gemini;
 use crate::support::{Run, Sandbox};
 
 /// With all three codecs.
-pub fn sandbox() -> Sandbox {
+pub(crate) fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     gemini::add_codec(&sandbox);
     sandbox
@@ -21,7 +21,7 @@ pub fn sandbox() -> Sandbox {
 
 /// Every rule has tests, and each has passed. Returns the result.
 #[track_caller]
-pub fn assert_proven(source: &str, options: &[&str]) -> Value {
+pub(crate) fn assert_proven(source: &str, options: &[&str]) -> Value {
     let run = sandbox().style(&[&["test", source, "--json"], options].concat());
     let result = run.json()["result"].take();
     let rules = result["rules"].as_array().unwrap_or_else(|| panic!("{run:#?}"));

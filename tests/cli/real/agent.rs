@@ -5,35 +5,35 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy)]
-pub struct Agent {
+pub(super) struct Agent {
     pub harness: &'static str,
     /// By default the rig's, which on Codex calls its tools from a script.
     pub model: Option<&'static str>,
 }
 
 impl Agent {
-    pub fn claude() -> Self {
+    pub(super) fn claude() -> Self {
         Self { harness: "claude-code", model: None }
     }
 
-    pub fn codex_code_mode() -> Self {
+    pub(super) fn codex_code_mode() -> Self {
         Self { harness: "codex", model: None }
     }
 
-    pub fn codex_direct() -> Self {
+    pub(super) fn codex_direct() -> Self {
         Self { model: Some("gpt-5.5"), ..Self::codex_code_mode() }
     }
 
-    pub fn gemini() -> Self {
+    pub(super) fn gemini() -> Self {
         Self { harness: "gemini-cli", model: None }
     }
 
-    pub fn is_codex(self) -> bool {
+    pub(super) fn is_codex(self) -> bool {
         self.harness == "codex"
     }
 
     /// The model turns that run these commands with `dir` as their working directory.
-    pub fn shell_in(self, dir: &Path, commands: &[String]) -> Vec<Value> {
+    pub(super) fn shell_in(self, dir: &Path, commands: &[String]) -> Vec<Value> {
         if !self.is_codex() {
             let enter = format!("cd '{}'", dir.display());
             let all = [&enter].into_iter().chain(commands);
@@ -52,6 +52,6 @@ impl Agent {
 }
 
 /// A turn in which Codex's model runs this JavaScript.
-pub fn code(script: &str) -> Value {
+pub(super) fn code(script: &str) -> Value {
     json!({"tool": {"name": "exec", "input": script}})
 }

@@ -8,7 +8,7 @@ use super::agent::{Agent, code};
 use super::world::{World, json_stream};
 use crate::install::site::{Scope, use_plain_command};
 
-pub const RULES: &str = r"
+pub(super) const RULES: &str = r"
 rules:
   - id: guard
     target: tool

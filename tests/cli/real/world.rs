@@ -10,7 +10,7 @@ use super::agent::Agent;
 use crate::install::site::Scope;
 use crate::support::{Run, STYLE, Sandbox, repo};
 
-pub struct World {
+pub(super) struct World {
     pub sandbox: Sandbox,
     agent: Agent,
     scope: Scope,
@@ -25,7 +25,7 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(agent: Agent, scope: Scope) -> Self {
+    pub(super) fn new(agent: Agent, scope: Scope) -> Self {
         // Codex does not set up its own commands in a home under the system's temp directory.
         let sandbox = Sandbox::cold_in(Path::new("/var/tmp"));
         let warm = Sandbox::new();
@@ -40,12 +40,12 @@ impl World {
     }
 
     #[track_caller]
-    pub fn style(&self, args: &[&str]) -> Run {
+    pub(super) fn style(&self, args: &[&str]) -> Run {
         self.attempt(args).ok()
     }
 
     /// Runs `style` in this world's scope, with the real harnesses on its `PATH`.
-    pub fn attempt(&self, args: &[&str]) -> Run {
+    pub(super) fn attempt(&self, args: &[&str]) -> Run {
         let mut isolate = rig("isolate.py");
         let sealed = self.sandbox.command(STYLE);
         for (name, value) in sealed.get_envs().filter(|(name, _)| *name != "PATH") {
@@ -58,7 +58,7 @@ impl World {
 
     /// Writes the package `demo` and links it for this world's harness.
     #[track_caller]
-    pub fn link(&self, rest: &str, options: &[&str]) -> Run {
+    pub(super) fn link(&self, rest: &str, options: &[&str]) -> Run {
         self.sandbox.package(rest);
         let link = ["link", "demo", "--harness", self.agent.harness];
         self.style(&[&link, options, &["--yes", "--json"]].concat())
@@ -66,7 +66,7 @@ impl World {
 
     /// Has the harness answer one prompt, with the model playing `turns`.
     #[track_caller]
-    pub fn play(&self, turns: impl Into<Value>) -> Session {
+    pub(super) fn play(&self, turns: impl Into<Value>) -> Session {
         let sandbox = &self.sandbox;
         let script = sandbox.write(sandbox.root.join("script.json"), turns.into().to_string());
         let out = sandbox.root.join("out");
@@ -101,13 +101,13 @@ impl World {
     }
 
     /// Whether the agent made this file where it started.
-    pub fn has(&self, name: &str) -> bool {
+    pub(super) fn has(&self, name: &str) -> bool {
         self.start.join(name).exists()
     }
 }
 
 /// What the harness sent to the model, and what it printed.
-pub struct Session {
+pub(super) struct Session {
     requests: Vec<String>,
     /// For each request, the index of the prompt that it answers.
     prompts: Vec<Value>,
@@ -116,23 +116,23 @@ pub struct Session {
 
 impl Session {
     /// How often `text` stands in each request. A request repeats the conversation so far.
-    pub fn counts(&self, text: &str) -> Vec<usize> {
+    pub(super) fn counts(&self, text: &str) -> Vec<usize> {
         let count = |request: &String| request.matches(text).count();
         self.requests.iter().map(count).collect()
     }
 
     /// How often `text` stands in the last request for the prompt of this index.
-    pub fn told(&self, prompt: usize, text: &str) -> usize {
+    pub(super) fn told(&self, prompt: usize, text: &str) -> usize {
         self.counts(text)[self.prompts.iter().rposition(|index| index == prompt).unwrap()]
     }
 
     /// How often `text` stands in the whole conversation.
-    pub fn count(&self, text: &str) -> usize {
+    pub(super) fn count(&self, text: &str) -> usize {
         self.counts(text).pop().unwrap()
     }
 }
 
-pub fn json_stream(text: &str) -> Vec<Value> {
+pub(super) fn json_stream(text: &str) -> Vec<Value> {
     let values = serde_json::Deserializer::from_str(text).into_iter();
     values.map(Result::unwrap).collect()
 }

@@ -40,12 +40,12 @@ fn result_of(sandbox: &Sandbox, transcript: impl AsRef<[u8]>, args: &[&str]) -> 
 }
 
 #[track_caller]
-pub fn rule<'a>(result: &'a Value, id: &str) -> &'a Value {
+pub(crate) fn rule<'a>(result: &'a Value, id: &str) -> &'a Value {
     result["rules"].as_array().unwrap().iter().find(|rule| rule["id"] == id).unwrap()
 }
 
 /// How often each rule fired, by id.
-pub fn fired(result: &Value) -> Value {
+pub(crate) fn fired(result: &Value) -> Value {
     let rules = result["rules"].as_array().unwrap().iter();
     rules.map(|rule| (rule["id"].as_str().unwrap(), json!(rule["fired"]))).collect()
 }

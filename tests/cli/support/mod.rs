@@ -5,25 +5,25 @@ mod sandbox;
 
 use std::path::{Path, PathBuf};
 
-pub use run::Run;
-pub use sandbox::Sandbox;
+pub(crate) use run::Run;
+pub(crate) use sandbox::Sandbox;
 use serde_json::Value;
 
-pub const STYLE: &str = env!("CARGO_BIN_EXE_style");
-pub const HARNESSES: [&str; 2] = ["claude-code", "codex"];
+pub(crate) const STYLE: &str = env!("CARGO_BIN_EXE_style");
+pub(crate) const HARNESSES: [&str; 2] = ["claude-code", "codex"];
 
 /// A path in the repository.
-pub fn repo(path: &str) -> PathBuf {
+pub(crate) fn repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 /// A captured payload, such as `payload("codex", "PreToolUse-shell")`.
-pub fn payload(harness: &str, name: &str) -> Value {
+pub(crate) fn payload(harness: &str, name: &str) -> Value {
     let path = repo(&format!("fixtures/payloads/{harness}/{name}.json"));
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
 /// The `STYLE.yaml` of a package whose other keys are `rest`.
-pub fn manifest(name: &str, rest: &str) -> String {
+pub(crate) fn manifest(name: &str, rest: &str) -> String {
     format!("spec: style/v0.3\nname: {name}\nversion: 1.0.0\ndescription: A test package.\n{rest}")
 }

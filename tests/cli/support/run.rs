@@ -6,14 +6,14 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 #[derive(Debug)]
-pub struct Run {
+pub(crate) struct Run {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
 impl Run {
-    pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
+    pub(crate) fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
         let (mut pipe, bytes) = (child.stdin.take().unwrap(), stdin.as_ref());
@@ -30,24 +30,24 @@ impl Run {
     }
 
     #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
+    pub(crate) fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{self:#?}");
         self
     }
 
     #[track_caller]
-    pub fn ok(self) -> Self {
+    pub(crate) fn ok(self) -> Self {
         self.exits(0)
     }
 
     #[track_caller]
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:#?}"))
     }
 
     /// The diagnostic codes of a `--json` run.
     #[track_caller]
-    pub fn codes(&self) -> Vec<String> {
+    pub(crate) fn codes(&self) -> Vec<String> {
         let json = self.json();
         let diagnostics = json["diagnostics"].as_array().unwrap().iter();
         diagnostics.map(|one| one["code"].as_str().unwrap().into()).collect()

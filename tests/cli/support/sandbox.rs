@@ -16,7 +16,7 @@ use super::{Run, STYLE, manifest, repo};
 const TOOLS: &str = "sh bash cat cp env git grep ln mkdir mv printf sleep touch true false";
 
 /// Every directory's path holds a space.
-pub struct Sandbox {
+pub(crate) struct Sandbox {
     _dir: TempDir,
     pub root: PathBuf,
     /// The working directory of every command.
@@ -38,7 +38,7 @@ static COMPILED: LazyLock<BTreeMap<PathBuf, Vec<u8>>> = LazyLock::new(|| {
 
 impl Sandbox {
     /// With the bundled codecs already compiled in its STYLE home.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let sandbox = Self::cold();
         for (path, bytes) in COMPILED.iter() {
             sandbox.write(sandbox.style_home.join("state/compiled").join(path), bytes);
@@ -47,11 +47,11 @@ impl Sandbox {
     }
 
     /// With no STYLE home at all.
-    pub fn cold() -> Self {
+    pub(crate) fn cold() -> Self {
         Self::cold_in(&std::env::temp_dir())
     }
 
-    pub fn cold_in(parent: &Path) -> Self {
+    pub(crate) fn cold_in(parent: &Path) -> Self {
         let dir = tempfile::tempdir_in(parent).unwrap();
         let root = dir.path().canonicalize().unwrap();
         let made = |name| {
@@ -79,13 +79,13 @@ impl Sandbox {
     }
 
     /// Adds the codec of the made-up harness `toy`.
-    pub fn with_toy(self) -> Self {
+    pub(crate) fn with_toy(self) -> Self {
         let component = fs::read(repo("fixtures/components/toy.wasm")).unwrap();
         self.write(self.style_home.join("codecs/toy.wasm"), component);
         self
     }
 
-    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command
             .env_clear()
@@ -98,16 +98,16 @@ impl Sandbox {
         command
     }
 
-    pub fn style(&self, args: &[&str]) -> Run {
+    pub(crate) fn style(&self, args: &[&str]) -> Run {
         self.style_with_input(args, "")
     }
 
-    pub fn style_with_input(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+    pub(crate) fn style_with_input(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
         Run::of(self.command(STYLE).args(args), stdin)
     }
 
     /// Writes a file; a relative path is taken against the project.
-    pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+    pub(crate) fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
@@ -115,25 +115,25 @@ impl Sandbox {
     }
 
     /// Writes the package `demo`, with these keys after its header, to the project's `demo/`.
-    pub fn package(&self, rest: &str) {
+    pub(crate) fn package(&self, rest: &str) {
         self.write("demo/STYLE.yaml", manifest("demo", rest));
     }
 
     /// Writes the package `demo` and links it for both harnesses in user scope.
     #[track_caller]
-    pub fn link(&self, rest: &str) -> Run {
+    pub(crate) fn link(&self, rest: &str) -> Run {
         self.package(rest);
         self.style(&["link", "demo", "--harness", "claude,codex", "--yes"]).ok()
     }
 
     /// Calls the user scope's hook, which must exit 0.
     #[track_caller]
-    pub fn hook(&self, harness: &str, payload: &Value) -> Run {
+    pub(crate) fn hook(&self, harness: &str, payload: &Value) -> Run {
         self.style_with_input(&["hook", "--harness", harness], payload.to_string()).ok()
     }
 
     /// The content of every file below `dir`, by relative path.
-    pub fn files_under(&self, dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    pub(crate) fn files_under(&self, dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
         let mut files = BTreeMap::new();
         let mut pending = vec![dir.to_owned()];
         while let Some(path) = pending.pop() {

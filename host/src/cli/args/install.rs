@@ -5,7 +5,7 @@ use clap::{Args, Subcommand};
 use super::{Consent, Set, Source, Targets};
 
 #[derive(Subcommand)]
-pub enum InstallCommand {
+pub(crate) enum InstallCommand {
     /// Put a package in force, by reference to its source
     Link(Link),
     /// Put pinned copies of packages in force
@@ -23,7 +23,7 @@ pub enum InstallCommand {
 }
 
 #[derive(Args)]
-pub struct Approval {
+pub(crate) struct Approval {
     /// Record, in a harness that asks for it, that you trust these hooks and their project
     #[arg(long)]
     pub trust: bool,
@@ -32,7 +32,7 @@ pub struct Approval {
 }
 
 #[derive(Args)]
-pub struct Failure {
+pub(crate) struct Failure {
     /// Refuse tool calls while style itself is missing or broken
     #[arg(long)]
     fail_closed: bool,
@@ -42,14 +42,14 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub fn choice(&self) -> Option<bool> {
+    pub(crate) fn choice(&self) -> Option<bool> {
         (self.fail_closed || self.no_fail_closed).then_some(self.fail_closed)
     }
 }
 
 // What `link` and `install` share.
 #[derive(Args)]
-pub struct Terms {
+pub(crate) struct Terms {
     #[command(flatten)]
     pub targets: Targets,
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub struct Terms {
 
 #[derive(Args)]
 #[group(required = true, multiple = false)]
-pub struct Which {
+pub(crate) struct Which {
     /// The packages, as `style list` names them
     #[arg(value_name = "NAME")]
     pub names: Vec<String>,
@@ -70,7 +70,7 @@ pub struct Which {
 }
 
 #[derive(Args)]
-pub struct Link {
+pub(crate) struct Link {
     #[command(flatten)]
     pub source: Source,
     #[command(flatten)]
@@ -80,7 +80,7 @@ pub struct Link {
 #[derive(Args)]
 #[command(mut_arg("pairs", |set| set.value_name("[PACKAGE.]NAME=VALUE")
     .help("Give a setting a value, in one package or in all that have it")))]
-pub struct Install {
+pub(crate) struct Install {
     /// A directory, a *.style.md file, builtin:NAME, or git+URL[//SUBDIR][?ref=REF]
     #[arg(required = true, value_name = "SOURCE")]
     pub sources: Vec<String>,
@@ -91,7 +91,7 @@ pub struct Install {
 }
 
 #[derive(Args)]
-pub struct Sync {
+pub(crate) struct Sync {
     /// Only this package [default: all]
     pub name: Option<String>,
     /// Also install for these harnesses; repeat it or use commas
@@ -107,7 +107,7 @@ pub struct Sync {
 }
 
 #[derive(Args)]
-pub struct Update {
+pub(crate) struct Update {
     #[command(flatten)]
     pub which: Which,
     /// Move a git source to this branch, tag or commit
@@ -118,7 +118,7 @@ pub struct Update {
 }
 
 #[derive(Args)]
-pub struct Uninstall {
+pub(crate) struct Uninstall {
     #[command(flatten)]
     pub which: Which,
     #[command(flatten)]

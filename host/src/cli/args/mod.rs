@@ -5,14 +5,13 @@ mod install;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgGroup, Args, Parser, Subcommand};
-
-use crate::package::Settings;
-pub use install::*;
+pub(super) use install::*;
+use style_package::Settings;
 
 /// Rules for coding agents: write one once, prove it offline, and it holds in every harness.
 #[derive(Parser)]
 #[command(name = "style", version, max_term_width = 100)]
-pub struct Cli {
+pub(super) struct Cli {
     #[command(subcommand)]
     pub command: Command,
     /// Work in this project [default: the one around the current directory, else user scope]
@@ -33,7 +32,7 @@ const INPUTS: [&str; 5] = ["payload", "shell", "write", "read", "prompt"];
 const COMMON: &str = "Common options";
 
 #[derive(Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Make a working package to start from
     Init(Init),
     /// Check a package, and report every problem
@@ -65,7 +64,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn needs_scope(&self) -> bool {
+    pub(super) fn needs_scope(&self) -> bool {
         match self {
             Self::Init(_)
             | Self::Validate(_)
@@ -79,7 +78,7 @@ impl Command {
 }
 
 /// A script may pass `--yes` to every command, so those that ask nothing ignore it.
-pub fn accepting_yes(command: clap::Command) -> clap::Command {
+pub(super) fn accepting_yes(command: clap::Command) -> clap::Command {
     if command.has_subcommands() {
         return command.mut_subcommands(accepting_yes);
     }
@@ -90,7 +89,7 @@ pub fn accepting_yes(command: clap::Command) -> clap::Command {
 }
 
 #[derive(Args)]
-pub struct Init {
+pub(super) struct Init {
     /// The package's name, and its new directory [default: the current directory]
     pub name: Option<String>,
     /// Make one NAME.style.md file instead of a directory
@@ -99,7 +98,7 @@ pub struct Init {
 }
 
 #[derive(Args)]
-pub struct Source {
+pub(super) struct Source {
     /// A directory, a *.style.md file, builtin:NAME, or git+URL[//SUBDIR][?ref=REF]
     #[arg(default_value = ".")]
     pub source: String,
@@ -108,14 +107,14 @@ pub struct Source {
 }
 
 #[derive(Args)]
-pub struct Set {
+pub(super) struct Set {
     /// Give one of the package's settings a value
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
     pairs: Vec<(String, String)>,
 }
 
 impl Set {
-    pub fn settings(&self) -> Settings {
+    pub(super) fn settings(&self) -> Settings {
         self.pairs.iter().cloned().collect()
     }
 }
@@ -126,7 +125,7 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 #[derive(Args)]
-pub struct Targets {
+pub(super) struct Targets {
     /// A harness from `style plugin list`, such as claude-code or codex, or auto for those found on
     /// this machine; repeat it or use commas
     #[arg(long, value_delimiter = ',', default_value = "auto")]
@@ -137,7 +136,7 @@ pub struct Targets {
 }
 
 #[derive(Args)]
-pub struct Plan {
+pub(super) struct Plan {
     #[command(flatten)]
     pub source: Source,
     #[command(flatten)]
@@ -148,7 +147,7 @@ pub struct Plan {
 #[command(group = ArgGroup::new("input").args(INPUTS))]
 #[command(group = ArgGroup::new("subject").required(true).multiple(true).args(INPUTS).arg("event"))]
 #[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
-pub struct Explain {
+pub(super) struct Explain {
     /// Whose payload and reply to use: a harness from `style plugin list`, such as claude-code or
     /// codex
     #[arg(long)]
@@ -191,7 +190,7 @@ pub struct Explain {
 }
 
 #[derive(Args)]
-pub struct Consent {
+pub(super) struct Consent {
     /// Do not ask for confirmation
     #[arg(long, short)]
     pub yes: bool,
@@ -199,7 +198,7 @@ pub struct Consent {
 
 /// For `--help` only: `cli::hook` reads these itself.
 #[derive(Args)]
-pub struct Hook {
+pub(super) struct Hook {
     /// The harness that is calling
     #[arg(long)]
     harness: String,

@@ -2,16 +2,20 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_install::Workspace;
+use style_loop::{Change, Checkout, Gate, How, State};
+use style_text::{counted, shell_word};
 
 use super::setup::{read_config, warn_of_dead_hooks};
 use crate::cli::args::Consent;
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, BOLD, DIM, GOOD, PLAIN, paint};
-use crate::gate::{Change, Checkout, Gate, How, State};
-use crate::install::Workspace;
-use crate::text::{counted, shell_word};
 
-pub fn diff(step: Option<&str>, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn diff(
+    step: Option<&str>,
+    checkout: &Checkout,
+    console: &mut Console,
+) -> Result<Ending> {
     let repository = checkout.repository()?;
     let (from, to) = checkout.span_of(&repository, step)?;
     let patch = repository.unified_diff(&from, &to)?;
@@ -39,7 +43,7 @@ fn to_json(changes: &[Change]) -> Value {
     changes.iter().map(|change| json!({"path": change.name(), "change": change.how})).collect()
 }
 
-pub fn verify(target: &str, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn verify(target: &str, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     let of_task = Gate::open(&checkout.store)?.map(|gate| gate.config);
     let Some(config) = of_task.or_else(|| read_config(&checkout.root, console)) else {
         return Ok(Ending::Failed);
@@ -64,7 +68,11 @@ pub fn verify(target: &str, checkout: &Checkout, console: &mut Console) -> Resul
     Ok(if outcomes.iter().all(|it| it.passed()) { Ending::Done } else { Ending::Failed })
 }
 
-pub fn snapshot(label: Option<&str>, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn snapshot(
+    label: Option<&str>,
+    checkout: &Checkout,
+    console: &mut Console,
+) -> Result<Ending> {
     let (label, tree) = checkout.snapshot(label)?;
     let command = format!("style loop rollback {}", shell_word(&label));
     console.say(format!("Taken. To come back to it: {}", paint(BOLD, command)));
@@ -72,7 +80,7 @@ pub fn snapshot(label: Option<&str>, checkout: &Checkout, console: &mut Console)
     Ok(Ending::Done)
 }
 
-pub fn rollback(
+pub(super) fn rollback(
     to: Option<&str>,
     consent: &Consent,
     checkout: &Checkout,

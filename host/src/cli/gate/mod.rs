@@ -7,14 +7,14 @@ mod verbs;
 
 use anyhow::Result;
 use clap::Subcommand;
+use style_install::Workspace;
+use style_loop::Checkout;
 
 use super::args::Consent;
 use super::console::{Console, Ending};
-use crate::gate::{self, Checkout};
-use crate::install::Workspace;
 
 #[derive(Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Wire this project's hooks, and write .style/loop.yaml
     Init(setup::Init),
     /// Begin a task; the agent then plans it, and you approve the plan and each step
@@ -54,12 +54,17 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command, workspace: &mut Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    command: &Command,
+    workspace: &mut Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     let checkout = |workspace: &Workspace| {
-        let root = workspace.root().ok_or_else(|| gate::not_set_up("this is not in a project"));
+        let root =
+            workspace.root().ok_or_else(|| style_loop::not_set_up("this is not in a project"));
         root.map(|root| Checkout::new(&workspace.home, &workspace.scope(), root))
     };
-    workspace.root().inspect(|root| gate::hide_old_snapshots(root));
+    workspace.root().inspect(|root| style_loop::hide_old_snapshots(root));
     let here = checkout(workspace);
     match command {
         Command::Init(args) => setup::init(args, workspace, console),

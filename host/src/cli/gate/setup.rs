@@ -5,19 +5,19 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
+use style_install::{Project, Workspace};
+use style_loop::{Brief, CONFIG_FILE, Checkout, Config};
+use style_sys::{disk, git};
+use style_text::diagnostic::{Diagnostic, Severity};
 
 use super::status;
 use crate::cli::args::Consent;
 use crate::cli::console::{Console, Ending};
 use crate::cli::install;
 use crate::cli::table::{BOLD, CAUTION, PLAIN, paint};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::gate::{self, Brief, CONFIG_FILE, Checkout, Config};
-use crate::install::{Project, Workspace};
-use crate::{disk, git, health};
 
 #[derive(Args)]
-pub struct Init {
+pub(crate) struct Init {
     /// The harnesses to wire, or auto for those found on this machine; repeat it or use commas
     #[arg(long, value_delimiter = ',', default_value = "auto")]
     harness: Vec<String>,
@@ -29,7 +29,7 @@ pub struct Init {
 }
 
 #[derive(Args)]
-pub struct Start {
+pub(crate) struct Start {
     /// What the task is to achieve
     #[arg(value_parser = words)]
     goal: String,
@@ -42,7 +42,11 @@ fn words(text: &str) -> Result<String, &'static str> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty()).ok_or("it is empty")
 }
 
-pub fn init(args: &Init, workspace: &mut Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn init(
+    args: &Init,
+    workspace: &mut Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     let root = match workspace.root() {
         Some(root) => root.to_owned(),
         None => {
@@ -60,12 +64,13 @@ pub fn init(args: &Init, workspace: &mut Workspace, console: &mut Console) -> Re
         console.preview(paint(BOLD, format!("Write {}", path.display())));
     }
     let Init { harness, trust, consent } = args;
-    let wired = install::builtin(gate::PACKAGE, harness, consent.yes, *trust, workspace, console)?;
-    if workspace.lock()?.package(gate::PACKAGE).is_none() {
+    let wired =
+        install::builtin(style_loop::PACKAGE, harness, consent.yes, *trust, workspace, console)?;
+    if workspace.lock()?.package(style_loop::PACKAGE).is_none() {
         return Ok(wired);
     }
     if is_new {
-        let written = disk::replace(&path, gate::first_config(&root).as_bytes(), 0o666);
+        let written = disk::replace(&path, style_loop::first_config(&root).as_bytes(), 0o666);
         written.with_context(|| format!("cannot write {}", path.display()))?;
     }
     let Some(config) = read_config(&root, console) else { return Ok(Ending::Failed) };
@@ -76,7 +81,7 @@ pub fn init(args: &Init, workspace: &mut Workspace, console: &mut Console) -> Re
     Ok(wired)
 }
 
-pub fn start(
+pub(super) fn start(
     args: &Start,
     checkout: &Checkout,
     workspace: &Workspace,
@@ -84,9 +89,10 @@ pub fn start(
 ) -> Result<Ending> {
     let Some(config) = read_config(&checkout.root, console) else { return Ok(Ending::Failed) };
     if workspace.in_force()?.harnesses().is_empty() {
-        return Err(
-            gate::not_set_up("no hook is wired here, so nothing would hold the gate").into()
-        );
+        return Err(style_loop::not_set_up(
+            "no hook is wired here, so nothing would hold the gate",
+        )
+        .into());
     }
     let manifests = workspace.registry.all().map(|known| &known.manifest);
     let brief = Brief {
@@ -108,14 +114,14 @@ pub fn start(
 }
 
 /// A gate that only looks shut is worse than none.
-pub fn warn_of_dead_hooks(workspace: &Workspace, console: &mut Console) {
-    let findings = health::examine(workspace).into_iter().flat_map(|check| check.findings);
+pub(super) fn warn_of_dead_hooks(workspace: &Workspace, console: &mut Console) {
+    let findings = style_health::examine(workspace).into_iter().flat_map(|check| check.findings);
     console.report(
         findings.filter(Diagnostic::is_error).map(|it| it.with_severity(Severity::Warning)),
     );
 }
 
-pub fn read_config(root: &Path, console: &mut Console) -> Option<Config> {
+pub(super) fn read_config(root: &Path, console: &mut Console) -> Option<Config> {
     let (config, diagnostics) = Config::read(root);
     console.report(diagnostics);
     config

@@ -2,15 +2,19 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_install::Workspace;
+use style_loop::{Checkout, Gate, PLAN_FILE, Progress, State, words};
+use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::inert_json;
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::gate::{self, Checkout, Gate, PLAN_FILE, Progress, State, words};
-use crate::install::Workspace;
-use crate::text::inert_json;
 
-pub fn run(checkout: &Checkout, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    checkout: &Checkout,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     let Some(task) = checkout.store.latest()? else {
         console.result = json!({"state": null, "step": null});
         console.say("No task. Begin one with: style loop start \"GOAL\"");
@@ -35,7 +39,7 @@ pub fn run(checkout: &Checkout, workspace: &Workspace, console: &mut Console) ->
         console.report([Diagnostic::warning("plan-changed", message).help(help)]);
     }
     if !progress.state.is_over() && workspace.in_force().is_ok_and(|it| it.harnesses().is_empty()) {
-        let unwired = gate::not_set_up("no hook is wired here, so nothing holds the gate");
+        let unwired = style_loop::not_set_up("no hook is wired here, so nothing holds the gate");
         console.report([unwired.with_severity(Severity::Warning)]);
     }
     Ok(Ending::Done)
@@ -79,7 +83,7 @@ fn choices(progress: &Progress, console: &Console) {
     console.say(format!("\n{}", table.render()));
 }
 
-pub fn to_json(gate: &Gate) -> Value {
+pub(super) fn to_json(gate: &Gate) -> Value {
     let progress = gate.in_effect();
     let steps = progress.steps().iter().zip(1..).map(|(step, number)| {
         let mut step = json!(step);
@@ -98,7 +102,7 @@ pub fn to_json(gate: &Gate) -> Value {
     })
 }
 
-pub fn history(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn history(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     let entries = checkout.store.latest()?.map(|task| task.history).unwrap_or_default();
     entries.iter().for_each(|entry| console.say(inert_json(&json!(entry), &[])));
     console.result = json!({"entries": entries});

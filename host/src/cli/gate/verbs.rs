@@ -3,21 +3,21 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
+use style_loop::{Change, Checkout, Gate, Input, Move, Order, PLAN_FILE, State, Verb, words};
+use style_text::diagnostic::Diagnostic;
 
 use super::status;
 use crate::cli::console::{Console, Ending};
-use crate::diagnostic::Diagnostic;
-use crate::gate::{Change, Checkout, Gate, Input, Move, Order, PLAN_FILE, State, Verb, words};
 
 #[derive(Args)]
-pub struct Approve {
+pub(crate) struct Approve {
     /// Approve the unlocked command that the agent last tried [default: during a step]
     #[arg(long)]
     command: bool,
 }
 
 #[derive(Args)]
-pub struct Revise {
+pub(crate) struct Revise {
     /// What should be different
     note: Vec<String>,
     /// Revise the plan [default: when no step is open or just finished]
@@ -25,7 +25,11 @@ pub struct Revise {
     plan: bool,
 }
 
-pub fn approve(args: &Approve, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn approve(
+    args: &Approve,
+    checkout: &Checkout,
+    console: &mut Console,
+) -> Result<Ending> {
     let gate = checkout.gate()?;
     let verb = match gate.task.progress.state {
         _ if args.command => Verb::ApproveCommand,
@@ -36,14 +40,14 @@ pub fn approve(args: &Approve, checkout: &Checkout, console: &mut Console) -> Re
     give(Order::new(verb, ""), gate, console)
 }
 
-pub fn revise(args: &Revise, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn revise(args: &Revise, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     let gate = checkout.gate()?;
     let has_step = gate.in_effect().step().is_some();
     let verb = if has_step && !args.plan { Verb::ReviseStep } else { Verb::RevisePlan };
     give(Order::new(verb, &args.note.join(" ")), gate, console)
 }
 
-pub fn cancel(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn cancel(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     if Gate::open(&checkout.store).is_ok() {
         return give(Order::new(Verb::CancelTask, ""), checkout.gate()?, console);
     }

@@ -6,15 +6,15 @@ use std::time::Duration;
 use anstyle::Style;
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_health::{Check, Listener};
+use style_install::Workspace;
+use style_text::{counted, list};
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, CAUTION, GOOD, PLAIN, Table, paint};
-use crate::health::{self, Check, Listener};
-use crate::install::Workspace;
-use crate::text::{counted, list};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// Also wait for a real harness to call the hook
     #[arg(long)]
     live: bool,
@@ -26,13 +26,13 @@ pub struct Args {
     reset_state: bool,
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     if args.reset_state {
-        health::reset_state(workspace)?;
+        style_health::reset_state(workspace)?;
         console.say("The state was reset.\n");
     }
     let listener = args.live.then(|| Listener::new(workspace));
-    let mut checks = health::examine(workspace);
+    let mut checks = style_health::examine(workspace);
     show(&checks, console);
     if let Some(listener) = listener {
         let limit = humantime::format_duration(args.timeout);

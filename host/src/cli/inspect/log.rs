@@ -5,20 +5,20 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::json;
+use style_engine::Decision;
+use style_install::Workspace;
+use style_store::log::{Reader, Record, What};
+use style_text::{inert_json, list};
 
 use super::timestamp;
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, CAUTION, DIM, GOOD, PLAIN, paint};
-use crate::engine::Decision;
-use crate::install::Workspace;
-use crate::store::log::{Reader, Record, What};
-use crate::text::{inert_json, list};
 
 /// How many records someone who is watching starts with.
 const SCREENFUL: usize = 50;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// Keep printing records as they are written; with --json, one object a line
     #[arg(long, short)]
     follow: bool,
@@ -32,7 +32,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let mut log = Reader::new(&workspace.home.state_dir(), &workspace.scope());
     let mut read = || log.read().context("cannot read the log");
     let mut records = read()?;

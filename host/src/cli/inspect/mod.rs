@@ -10,13 +10,13 @@ mod tools;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use style_install::Workspace;
+use style_store::Scope;
 
 use super::console::{Console, Ending};
-use crate::install::Workspace;
-use crate::store::Scope;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     /// Silence one rule: once, for a while, or until it is unmuted
     Mute(mute::Args),
     /// Put a muted rule back in force
@@ -38,12 +38,16 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn needs_scope(&self) -> bool {
+    pub(super) fn needs_scope(&self) -> bool {
         !matches!(self, Self::Count(_) | Self::Schema | Self::Completions(_))
     }
 }
 
-pub fn run(command: &Command, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    command: &Command,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     match command {
         Command::Mute(args) => mute::mute(args, workspace, console),
         Command::Unmute(rule) => mute::unmute(rule, workspace, console),

@@ -4,25 +4,24 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use serde_json::json;
+use style_install::Workspace;
+use style_store::Scope;
+use style_store::mutes::{Mute, Term};
+use style_text::printable;
 
 use crate::cli::console::{Console, Ending};
-use crate::health;
-use crate::install::Workspace;
-use crate::store::Scope;
-use crate::store::mutes::{Mute, Term};
-use crate::text::printable;
 
 const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
 
 #[derive(clap::Args)]
-pub struct Rule {
+pub(crate) struct Rule {
     /// The rule, as `style stats` names it
     #[arg(value_name = "PKG/RULE")]
     name: String,
 }
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(flatten)]
     rule: Rule,
     /// Only for its next match
@@ -40,26 +39,26 @@ fn length(text: &str) -> Result<Duration, &'static str> {
         .ok_or("at most a year; leave out --for to mute until `style unmute`")
 }
 
-pub fn mute(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn mute(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let term = match args.length {
         Some(length) => Term::Timed(SystemTime::now() + length),
         None if args.once => Term::Once,
         None => Term::Indefinite,
     };
     let mute = Mute { rule: args.rule.name.clone(), term };
-    let (scope, limits) = health::mute(workspace, &mute)?;
+    let (scope, limits) = style_health::mute(workspace, &mute)?;
     console.report(limits);
     console.say(printable(&format!("Muted {} {term}{}.", mute.rule, elsewhere(&scope, workspace))));
     console.result = json!(mute);
     Ok(Ending::Done)
 }
 
-pub fn unmute(
+pub(super) fn unmute(
     Rule { name, .. }: &Rule,
     workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
-    let (scope, warnings) = health::unmute(workspace, name)?;
+    let (scope, warnings) = style_health::unmute(workspace, name)?;
     console.report(warnings);
     console.say(printable(&match &scope {
         Some(scope) => format!("{name} is in force again{}.", elsewhere(scope, workspace)),

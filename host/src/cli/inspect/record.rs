@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
+use style_install::Workspace;
+use style_store::recording::Recording;
+use style_text::{printable, shell_word};
 
 use crate::cli::console::{Console, Ending};
-use crate::install::Workspace;
-use crate::store::recording::Recording;
-use crate::text::{printable, shell_word};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     #[command(subcommand)]
     action: Action,
 }
@@ -24,7 +24,7 @@ enum Action {
     Stop,
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let home = &workspace.home;
     let name = |recording: &Recording| recording.file.to_string_lossy().into_owned();
     let (is_on, file) = match &args.action {

@@ -6,15 +6,15 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::ValueEnum;
 use serde_json::{Value, json};
+use style_health::{Stats, Tally, ago};
+use style_install::Workspace;
 
 use super::timestamp;
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BOLD, DIM, PLAIN, Table, paint};
-use crate::health::{Stats, Tally, ago};
-use crate::install::Workspace;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// What each row counts
     #[arg(long, value_enum, default_value = "rule")]
     by: By,
@@ -52,7 +52,7 @@ struct Row<'a> {
     tally: &'a Tally,
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let stats = Stats::gather(workspace, super::since(args.since))?;
     let (noun, mut rows): (_, Vec<_>) = match args.by {
         By::Rule => (

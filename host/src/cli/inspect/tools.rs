@@ -8,29 +8,29 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
+use style_package::plan;
+use style_text::decode_text;
+use style_text::diagnostic::Diagnostic;
 
 use crate::cli::args::Cli;
 use crate::cli::console::{Console, Ending};
 use crate::cli::init::SCHEMA;
-use crate::diagnostic::Diagnostic;
-use crate::package::decode_text;
-use crate::plan;
 
 const MAX_COUNTED_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
-pub struct Count {
+pub(crate) struct Count {
     /// A text file; - for stdin
     file: PathBuf,
 }
 
 #[derive(clap::Args)]
-pub struct Completions {
+pub(crate) struct Completions {
     #[arg(value_enum, ignore_case = true)]
     shell: Shell,
 }
 
-pub fn count(Count { file }: &Count, console: &mut Console) -> Result<Ending> {
+pub(super) fn count(Count { file }: &Count, console: &mut Console) -> Result<Ending> {
     let refusal = |code, why: &dyn std::fmt::Display| {
         Diagnostic::error(code, format!("cannot count {}: {why}", file.display()))
     };
@@ -54,13 +54,16 @@ fn read(file: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn schema(console: &mut Console) -> Result<Ending> {
+pub(super) fn schema(console: &mut Console) -> Result<Ending> {
     console.say(SCHEMA.trim_end());
     console.result = serde_json::from_str(SCHEMA)?;
     Ok(Ending::Done)
 }
 
-pub fn completions(Completions { shell }: &Completions, console: &mut Console) -> Result<Ending> {
+pub(super) fn completions(
+    Completions { shell }: &Completions,
+    console: &mut Console,
+) -> Result<Ending> {
     let mut script = Vec::new();
     clap_complete::generate(*shell, &mut Cli::command(), "style", &mut script);
     let script = String::from_utf8(script)?;

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use similar::{ChangeTag, DiffableStr, TextDiff};
+use style_install::Wired;
+use style_store::{Bundle, Home, Installed};
+use style_text::secrets;
 
 use crate::cli::console::Console;
 use crate::cli::table::{BAD, BOLD, DIM, GOOD, PLAIN, paint};
-use crate::install::Wired;
-use crate::secrets;
-use crate::store::{Bundle, Home, Installed};
 
 /// Larger files of a package are named, but not shown.
 const MAX_SHOWN_BYTES: usize = 256 << 10;
@@ -19,7 +19,7 @@ const CONTEXT_LINES: usize = 2;
 
 /// One of the user's files, without the secrets that it may hold. `None` is a file that does not
 /// exist.
-pub fn of_file(path: &Path, before: Option<&str>, after: Option<&str>, console: &Console) {
+pub(super) fn of_file(path: &Path, before: Option<&str>, after: Option<&str>, console: &Console) {
     let (old, new) = (before.unwrap_or_default(), after.unwrap_or_default());
     let is_named = |extensions: &[&str]| {
         path.extension().is_some_and(|own| extensions.iter().any(|it| own == *it))
@@ -79,7 +79,7 @@ fn show(path: &Path, before: Option<&str>, after: Option<&str>, view: &View, con
 }
 
 /// Its rule files, and the scripts that its commands could start.
-pub fn of_package(
+pub(super) fn of_package(
     earlier: &Installed,
     package: &Installed,
     bundle: Option<&Bundle>,
@@ -107,7 +107,7 @@ pub fn of_package(
 }
 
 /// None for a package that has no command.
-pub fn scripts(package: &Installed) -> BTreeMap<PathBuf, &String> {
+pub(super) fn scripts(package: &Installed) -> BTreeMap<PathBuf, &String> {
     let inventory = package.inventory.iter().filter(|_| !package.approved.is_empty());
     inventory.flat_map(|one| one.scripts()).map(|(path, digest)| (path.clone(), digest)).collect()
 }

@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_install::Workspace;
+use style_package::Override;
+use style_store::mutes::Mutes;
+use style_store::{Installed, Lock, Scope};
+use style_text::list;
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{CAUTION, PLAIN, Table, paint};
-use crate::install::{self, Workspace};
-use crate::package::Override;
-use crate::store::mutes::Mutes;
-use crate::store::{Installed, Lock, Scope};
-use crate::text::list;
 
-pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let in_force = workspace.in_force()?;
     let lock = in_force.current();
     let mut table = Table::new(&["package", "version", "kind", "harnesses", "source"]);
@@ -47,7 +47,7 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
         }
     }
     console.report(in_force.drift.warnings());
-    console.report(install::unapproved_overrides(workspace, &lock));
+    console.report(style_install::unapproved_overrides(workspace, &lock));
     let approved = &in_force.installation.lock;
     let mut committed = lock.clone();
     committed.packages.retain(|package| !approved.packages.contains(package));
@@ -57,7 +57,7 @@ pub fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
 }
 
 /// What the user has chosen about a package, a line for each choice.
-pub fn terms_of(package: &Installed) -> Vec<String> {
+pub(super) fn terms_of(package: &Installed) -> Vec<String> {
     let settings = package.settings.iter().map(|(name, value)| format!("{name} = {value}"));
     let overrides = package.overrides.iter().map(|(rule, Override { enabled, action, paths })| {
         let changes = [
@@ -72,7 +72,7 @@ pub fn terms_of(package: &Installed) -> Vec<String> {
     settings.chain(overrides).chain(closed).collect()
 }
 
-pub fn to_json(lock: &Lock) -> Value {
+pub(super) fn to_json(lock: &Lock) -> Value {
     let describe = |package: &Installed| {
         json!({
             "name": package.name,

@@ -6,16 +6,17 @@ mod preview;
 mod transaction;
 
 use anyhow::Result;
-
-use super::args::{self, InstallCommand};
-use super::console::{Console, Ending};
-use crate::diagnostic::Diagnostic;
-use crate::harness::Catalog;
-use crate::install::{self, Choices, Recovery, Workspace};
-use crate::text::list as comma_list;
+use style_engine::harness::Catalog;
+use style_install::{Choices, Recovery, Workspace};
+use style_text::diagnostic::Diagnostic;
+use style_text::list as comma_list;
 use transaction::Transaction;
 
-pub fn run(
+use super::args;
+use super::args::InstallCommand;
+use super::console::{Console, Ending};
+
+pub(super) fn run(
     command: &InstallCommand,
     recovery: &Recovery,
     workspace: &mut Workspace,
@@ -103,7 +104,7 @@ fn restore(
         wanted.restore(workspace);
         Ok(true)
     })?;
-    let waiting = install::drift(&workspace.lock()?, workspace.root()).warnings().into_iter();
+    let waiting = style_install::drift(&workspace.lock()?, workspace.root()).warnings().into_iter();
     console.report(waiting.filter(|warning| warning.code == "not-approved"));
     Ok(ending)
 }

@@ -1,18 +1,20 @@
 //! Shows a change before it is made.
 
-use super::{diff, list::terms_of};
+use style_install::{Change, RuleChanges, Workspace};
+use style_package::Package;
+use style_package::plan::Status;
+use style_store::{Installed, Source};
+use style_text::list;
+
+use super::diff;
+use super::list::terms_of;
 use crate::cli::console::Console;
 use crate::cli::table::{BOLD, CAUTION, PLAIN, paint};
-use crate::install::{Change, RuleChanges, Workspace};
-use crate::package::Package;
-use crate::plan::Status;
-use crate::store::{Installed, Source};
-use crate::text::list;
 
 const MAX_SCRIPTS_NAMED: usize = 12;
 
 /// What matters most comes last, next to the question. Edits that are taken unasked are not shown.
-pub fn show(
+pub(super) fn show(
     change: &Change,
     rules: &RuleChanges,
     is_asked: bool,

@@ -2,18 +2,17 @@
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
+use style_install::{Change, RuleChanges, Wanted, Workspace};
+use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::{counted, list as comma_list};
 
 use super::{list, preview};
 use crate::cli::console::{Console, Ending};
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::install::{self, Change, RuleChanges, Wanted, Workspace};
-use crate::text::{counted, list as comma_list};
-use crate::{gate, health};
 
 /// How often a command starts over because another one got in between.
 const MAX_ATTEMPTS: usize = 10;
 
-pub struct Transaction {
+pub(super) struct Transaction {
     pub yes: bool,
     pub trust: bool,
     /// Whether edits to ordinary rules go through unasked.
@@ -22,7 +21,7 @@ pub struct Transaction {
 
 impl Transaction {
     /// `want` starts from what is installed, and returns false to change nothing and fail.
-    pub fn run(
+    pub(super) fn run(
         &self,
         workspace: &mut Workspace,
         console: &mut Console,
@@ -62,7 +61,7 @@ impl Transaction {
                 let is_sound = self.conclude(outcome, &change, &rules, workspace, console)?;
                 return Ok(if is_sound && !has_bad_source { Ending::Done } else { Ending::Failed });
             }
-            let recovery = install::recover(&workspace.home);
+            let recovery = style_install::recover(&workspace.home);
             console.report(recovery.diagnostics);
             ensure!(!recovery.is_stuck, "nothing was changed");
             console
@@ -81,7 +80,7 @@ impl Transaction {
         workspace: &Workspace,
         console: &mut Console,
     ) -> Result<bool> {
-        workspace.root().inspect(|root| gate::hide_old_snapshots(root));
+        workspace.root().inspect(|root| style_loop::hide_old_snapshots(root));
         console.set_scope(&workspace.home, workspace.project.as_ref());
         let files = change.edits().iter().map(|edit| edit.path.to_string_lossy());
         console.result = json!({
@@ -126,7 +125,7 @@ impl Transaction {
             true => problem.with_severity(Severity::Error),
             false => problem,
         }));
-        console.report(health::after_change(workspace, change));
+        console.report(style_health::after_change(workspace, change));
         Ok(!failed)
     }
 }

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
+use style_engine::plugin::{Binary, Role};
+use style_install::Workspace;
+use style_text::{Vocabulary, printable, shell_word};
 
 use crate::cli::console::{Console, Ending};
-use crate::install::Workspace;
-use crate::package::{Binary, Role};
-use crate::scaffold::{self, Language, Project};
-use crate::text::{printable, shell_word};
-use crate::vocabulary::Vocabulary;
+use crate::scaffold;
+use crate::scaffold::{Language, Project};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Make a plugin project that builds as it is
     New {
         /// The plugin's name, which is also the directory to make
@@ -38,7 +38,7 @@ fn one_of<T: Vocabulary + Send + Sync>() -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(T::words()).try_map(|word| T::from_word(&word).ok_or("unknown word"))
 }
 
-pub fn run(command: &Command, _: &mut Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(command: &Command, _: &mut Workspace, console: &mut Console) -> Result<Ending> {
     match command {
         Command::New { name, kind, lang } => {
             let project = scaffold::generate(name, *kind, *lang)?;

@@ -7,13 +7,13 @@ mod test;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use style_install::Workspace;
 
 use crate::cli::args::Consent;
 use crate::cli::console::{Console, Ending};
-use crate::install::Workspace;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(crate) enum Command {
     /// Add a codec to this home, for another harness or in place of a bundled one
     Add {
         /// The component
@@ -39,7 +39,11 @@ pub enum Command {
     Test(test::Args),
 }
 
-pub fn run(command: &Command, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    command: &Command,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     match command {
         Command::Add { file, consent } => codecs::add(file, consent, workspace, console),
         Command::Remove { id, consent } => codecs::remove(id, consent, workspace, console),

@@ -4,19 +4,23 @@ mod author;
 mod manage;
 
 use anyhow::Result;
+use style_install::Workspace;
 
 use super::console::{Console, Ending};
-use crate::install::Workspace;
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub(super) enum Command {
     #[command(flatten)]
     Author(author::Command),
     #[command(flatten)]
     Manage(manage::Command),
 }
 
-pub fn run(command: &Command, workspace: &mut Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(
+    command: &Command,
+    workspace: &mut Workspace,
+    console: &mut Console,
+) -> Result<Ending> {
     match command {
         Command::Author(command) => author::run(command, workspace, console),
         Command::Manage(command) => manage::run(command, workspace, console),

@@ -1,12 +1,12 @@
 //! A replay's outcome, to be read at a glance.
 
 use anstyle::Style;
+use style_engine::Action;
+use style_engine::harness::Reply;
+use style_offline::replay::{Difference, Hit, MAX_LINE_BYTES, Outcome, RuleOutcome};
+use style_text::{head, list, printable, tail};
 
 use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
-use crate::engine::Action;
-use crate::harness::Reply;
-use crate::replay::{Difference, Hit, MAX_LINE_BYTES, Outcome, RuleOutcome};
-use crate::text::{head, list, printable, tail};
 
 const BAR_CELLS: u64 = 24;
 const SUBJECT_CHARS: usize = 72;
@@ -15,7 +15,7 @@ const PATH_END_CHARS: usize = 18;
 const LINE_CHARS: usize = 100;
 const SHOWN_DIFFERENCES: usize = 10;
 
-pub fn render(outcome: &Outcome, verifies: bool) -> String {
+pub(super) fn render(outcome: &Outcome, verifies: bool) -> String {
     let sections = [
         heading(outcome),
         fired(outcome),

@@ -2,19 +2,19 @@
 
 use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
+use style_engine::harness::{NativeEvent, Reply};
+use style_engine::{Decision, Kind, Verdict};
+use style_wasm::{Case, Hook, Known, NoSuchPayload};
 
 use crate::conformance::golden::{carries, strings};
 use crate::conformance::{Level, Report};
-use crate::engine::{Decision, Kind, Verdict};
-use crate::harness::{NativeEvent, Reply};
-use crate::plugin::{Case, Hook, Known, NoSuchPayload};
 
 const PROJECT: &str = "/srv/my project";
 const COMMAND: &str = "style hook --harness 'under test'";
 const TEXT: &str = "A word from the kit.";
 const APPROVALS: [&str; 2] = ["allow", "approve"];
 
-pub fn check(known: &Known, report: &mut Report) {
+pub(super) fn check(known: &Known, report: &mut Report) {
     let events = &known.manifest.events;
     let answered = events.iter().map(|event| {
         (
@@ -45,7 +45,7 @@ pub fn check(known: &Known, report: &mut Report) {
 }
 
 /// The codec's own idea of such an event.
-pub fn payload(known: &Known, event: &NativeEvent) -> Result<String> {
+pub(super) fn payload(known: &Known, event: &NativeEvent) -> Result<String> {
     let kind = match event.kind {
         kind if kind.has_tool() => "shell",
         kind if kind.is_stop() => "stop",

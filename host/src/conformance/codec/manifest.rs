@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use style_engine::Kind;
+use style_engine::harness::Manifest;
+use style_offline::rule_test::Stage;
+use style_text::list;
+use style_wasm::{Known, Registry};
 
 use crate::conformance::{Level, Report};
-use crate::engine::Kind;
-use crate::harness::Manifest;
-use crate::plugin::{Known, Registry};
-use crate::proof::Stage;
-use crate::text::list;
 
-pub fn check(known: &Known, registry: &Registry, report: &mut Report) {
+pub(super) fn check(known: &Known, registry: &Registry, report: &mut Report) {
     report.note(Level::Loads, "names", names(known, registry));
     report.note(Level::Loads, "vocabulary", vocabulary(known));
     report.note(Level::Loads, "events", events(&known.manifest));

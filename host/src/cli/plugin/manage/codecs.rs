@@ -4,20 +4,21 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
+use style_engine::harness::Catalog;
+use style_engine::plugin::Binary;
+use style_install::Workspace;
+use style_store::{Home, Installation};
+use style_text::diagnostic::Diagnostic;
+use style_text::{head, suggest};
+use style_wasm::{Candidate, Known, Source};
 
-use super::inspect::{self, Line};
+use super::inspect;
+use super::inspect::Line;
 use crate::cli::args::Consent;
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
-use crate::diagnostic::Diagnostic;
-use crate::harness::Catalog;
-use crate::install::Workspace;
-use crate::package::Binary;
-use crate::plugin::{Candidate, Known, Source};
-use crate::store::{Home, Installation};
-use crate::text::{self, head, suggest};
 
-pub fn add(
+pub(super) fn add(
     file: &Path,
     consent: &Consent,
     workspace: &Workspace,
@@ -75,7 +76,7 @@ fn preview_access(known: &Known, replaced: Option<&Known>, console: &Console) ->
     Ok(())
 }
 
-pub fn remove(
+pub(super) fn remove(
     name: &str,
     consent: &Consent,
     workspace: &Workspace,
@@ -104,7 +105,7 @@ pub fn remove(
         let message =
             format!("without its codec, the hooks of {id} stay wired and enforce nothing");
         let help = "run `style uninstall` there first, which needs the codec";
-        console.preview(paint(CAUTION, format!("It is in use in {}.", text::list(&places))));
+        console.preview(paint(CAUTION, format!("It is in use in {}.", style_text::list(&places))));
         console.report([Diagnostic::warning("codec-in-use", message).help(help)]);
     }
     if !consent.yes {
@@ -121,7 +122,7 @@ pub fn remove(
     Ok(Ending::Done)
 }
 
-pub fn list(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn list(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let registry = &workspace.registry;
     let mut table = Table::new(&["codec", "harness", "origin", "sha256"]);
     let mut codecs = Vec::new();
@@ -171,5 +172,8 @@ fn places_that_use(harness: &str, home: &Home) -> Vec<String> {
 }
 
 fn advice_to_sync(places: &[String]) -> String {
-    paint(PLAIN, format!("Its wiring may differ, so run `style sync` in {}.", text::list(places)))
+    paint(
+        PLAIN,
+        format!("Its wiring may differ, so run `style sync` in {}.", style_text::list(places)),
+    )
 }

@@ -4,17 +4,17 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
+use style_engine::harness::Access;
+use style_install::Workspace;
+use style_text::list;
+use style_wasm::{Candidate, Known};
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BOLD, PLAIN, paint};
-use crate::harness::Access;
-use crate::install::Workspace;
-use crate::plugin::{Candidate, Known};
-use crate::text::list;
 
-pub type Line = (&'static str, String);
+pub(super) type Line = (&'static str, String);
 
-pub fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let candidate = Candidate::new(Candidate::read(file)?)?;
     let known =
         candidate.is_codec().then(|| candidate.load_codec(&workspace.registry)).transpose()?;
@@ -45,7 +45,7 @@ pub fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<
     Ok(Ending::Done)
 }
 
-pub fn render((label, text): &Line) -> String {
+pub(super) fn render((label, text): &Line) -> String {
     format!("{} {}", paint(BOLD, format!("{label:9}")), paint(PLAIN, text))
 }
 
@@ -58,7 +58,7 @@ fn import_in_words(import: &str) -> String {
 }
 
 /// All that the host would do for a codec.
-pub fn access_lines(access: &Access) -> Vec<Line> {
+pub(super) fn access_lines(access: &Access) -> Vec<Line> {
     let Access { config, reads, variables, runs } = access;
     let config = config
         .iter()
@@ -69,7 +69,10 @@ pub fn access_lines(access: &Access) -> Vec<Line> {
     config.chain(reads).chain(runs.iter().map(|run| ("runs", run.to_string()))).collect()
 }
 
-pub fn to_json(Candidate { binary, identity }: &Candidate, codec: Option<&Known>) -> Result<Value> {
+pub(super) fn to_json(
+    Candidate { binary, identity }: &Candidate,
+    codec: Option<&Known>,
+) -> Result<Value> {
     let mut json = json!({
         "kind": identity.roles.first(),
         "kinds": identity.roles,

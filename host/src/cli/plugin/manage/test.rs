@@ -4,18 +4,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Map, Value, json};
+use style_install::Workspace;
+use style_text::diagnostic::Diagnostic;
+use style_text::{Vocabulary, list};
+use style_wasm::Candidate;
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, CAUTION, GOOD, PLAIN, Table};
-use crate::conformance::{self, Check, Level, Options, Report, Status};
-use crate::diagnostic::Diagnostic;
-use crate::install::Workspace;
-use crate::plugin::Candidate;
-use crate::text::list;
-use crate::vocabulary::Vocabulary;
+use crate::conformance;
+use crate::conformance::{Check, Level, Options, Report, Status};
 
 #[derive(clap::Args)]
-pub struct Args {
+pub(crate) struct Args {
     /// The component: a codec, a predicate or a hook
     file: PathBuf,
     /// Also play this scenario, or each one in this directory
@@ -33,7 +33,7 @@ fn object(text: &str) -> Result<String, serde_json::Error> {
     serde_json::from_str::<Map<_, _>>(text).map(|object| Value::from(object).to_string())
 }
 
-pub fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let options = Options {
         fixtures: args.fixtures.as_deref(),
         bless: args.bless,

@@ -1,0 +1,149 @@
+//! Conditions on an event's content.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{AstPattern, CommandTest, Field, PathSet, Pattern};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Condition {
+    Field(Field, Test),
+    Command(Box<CommandTest>),
+    Predicate(Predicate),
+    Check(Check),
+    Any(Vec<Condition>),
+    All(Vec<Condition>),
+    Not(Box<Condition>),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Test {
+    Equals(String),
+    Contains(String),
+    NotContains(String),
+    StartsWith(String),
+    EndsWith(String),
+    Regex(Pattern),
+    ShellRegex(Pattern),
+    Glob(PathSet),
+    Ast(AstPattern),
+}
+
+/// A question for one of the package's plugins.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Predicate {
+    pub plugin: String,
+    /// `with`, as the text of a JSON object.
+    pub arguments: String,
+}
+
+/// A `fails` or `succeeds` command.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    pub command: String,
+    pub holds_on_success: bool,
+    pub timeout_seconds: u32,
+}
+
+impl Test {
+    /// Patterns whose outcomes decide this test.
+    pub(super) fn patterns(&self) -> Result<Vec<Pattern>, String> {
+        Ok(vec![match self {
+            Self::Equals(text) => Pattern::literal("^", text, "$")?,
+            Self::Contains(text) | Self::NotContains(text) => Pattern::literal("", text, "")?,
+            Self::StartsWith(text) => Pattern::literal("^", text, "")?,
+            Self::EndsWith(text) => Pattern::literal("", text, "$")?,
+            Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.clone(),
+            Self::Glob(paths) => return Ok(paths.patterns().map(|(one, _)| one.clone()).collect()),
+            Self::Ast(_) => return Ok(Vec::new()),
+        }])
+    }
+
+    /// Texts of which a value that passes must contain one.
+    pub(super) fn needles(&self) -> Option<Vec<String>> {
+        match self {
+            Self::Equals(text)
+            | Self::Contains(text)
+            | Self::StartsWith(text)
+            | Self::EndsWith(text) => Some(vec![text.clone()]),
+            Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.needles().map(Vec::from),
+            Self::NotContains(_) | Self::Glob(_) | Self::Ast(_) => None,
+        }
+    }
+
+    pub(super) fn looks_at_the_end(&self) -> bool {
+        match self {
+            Self::Regex(pattern) => pattern.source().contains('$'),
+            _ => matches!(self, Self::Equals(_) | Self::EndsWith(_)),
+        }
+    }
+}
+
+impl Condition {
+    pub fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::Any(parts) | Self::All(parts) => parts.iter().flat_map(Self::leaves).collect(),
+            Self::Not(inner) => inner.leaves(),
+            leaf => vec![leaf],
+        }
+    }
+
+    /// Grows with what the condition may have to do, so that cheap ones can go first.
+    pub fn cost(&self) -> u8 {
+        let of_leaf = |leaf: &&Self| match leaf {
+            Self::Check(_) => 3,
+            Self::Predicate(_) => 2,
+            Self::Field(_, Test::Ast(_)) => 1,
+            _ => 0,
+        };
+        self.leaves().iter().map(of_leaf).max().unwrap_or_default()
+    }
+
+    pub fn runs_code(&self) -> bool {
+        self.leaves().iter().any(|leaf| matches!(leaf, Self::Check(_) | Self::Predicate(_)))
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Field(field, test) => write!(f, "{field} {test}"),
+            Self::Command(test) => test.fmt(f),
+            Self::Predicate(predicate) => predicate.fmt(f),
+            Self::Check(check) => check.fmt(f),
+            Self::Any(parts) => write!(f, "any({})", style_text::list(parts)),
+            Self::All(parts) => write!(f, "all({})", style_text::list(parts)),
+            Self::Not(inner) => write!(f, "not({inner})"),
+        }
+    }
+}
+
+impl fmt::Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Equals(text) => write!(f, "equals `{text}`"),
+            Self::Contains(text) => write!(f, "contains `{text}`"),
+            Self::NotContains(text) => write!(f, "not_contains `{text}`"),
+            Self::StartsWith(text) => write!(f, "starts_with `{text}`"),
+            Self::EndsWith(text) => write!(f, "ends_with `{text}`"),
+            Self::Regex(pattern) => write!(f, "regex {pattern}"),
+            Self::ShellRegex(pattern) => write!(f, "shell_regex {pattern}"),
+            Self::Ast(pattern) => write!(f, "ast `{}`", pattern.source()),
+            Self::Glob(paths) => write!(f, "glob `{}`", style_text::list(paths.sources())),
+        }
+    }
+}
+
+impl fmt::Display for Predicate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "predicate `{}`", self.plugin)
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = if self.holds_on_success { "succeeds" } else { "fails" };
+        write!(f, "{key} `{}`", self.command)
+    }
+}

@@ -1,0 +1,286 @@
+//! Evaluates conditions.
+
+mod commands;
+mod doubt;
+mod truth;
+mod turn;
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+
+pub(crate) use doubt::Doubt;
+use style_shell::NumberRange;
+use style_text::excerpt;
+pub(super) use truth::Truth;
+
+use super::paths::fold;
+use super::pattern::ranges;
+use super::pattern::ranges::Start;
+use super::touch::Touch;
+use super::{
+    Check, CheckResult, CheckRun, Condition, Entry, Field, Opinion, Predicate, PredicateRun,
+    Subject, Test,
+};
+
+const SHELL_COMMAND: &str = "a shell command";
+
+/// Evaluates one rule's conditions, on one file at a time for a file rule.
+pub(super) struct Judge<'a, 'event> {
+    pub subject: &'a Subject<'event>,
+    entry: &'a Entry,
+    pub file: Option<&'a Touch>,
+    /// Set when a condition failed on a call that was not read in full.
+    pub uncertain: RefCell<Option<Doubt>>,
+    /// Whether the question is only if the conditions could hold.
+    supposes: bool,
+    /// Whether the condition at hand is under an odd number of `not`s.
+    is_negated: Cell<bool>,
+    pub check_output: RefCell<Option<String>>,
+    pub predicate_message: RefCell<Option<String>>,
+}
+
+impl<'a, 'event> Judge<'a, 'event> {
+    pub(crate) fn new(
+        subject: &'a Subject<'event>,
+        entry: &'a Entry,
+        file: Option<&'a Touch>,
+    ) -> Self {
+        Self {
+            subject,
+            entry,
+            file,
+            uncertain: RefCell::new(None),
+            supposes: false,
+            is_negated: Cell::new(false),
+            check_output: RefCell::new(None),
+            predicate_message: RefCell::new(None),
+        }
+    }
+
+    /// False or missing if the conditions cannot hold, whatever was not read, whatever checks and
+    /// plugins would say, and whichever file it is: any at all, or one in this judge's directory.
+    pub(crate) fn suppose(self) -> Truth {
+        let judge = Self { supposes: true, ..self };
+        judge.every(&judge.entry.rule.when.conditions)
+    }
+
+    pub(crate) fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> Truth {
+        match holds {
+            true => Truth::True,
+            false if self.subject.explains => Truth::False(why_not()),
+            false => Truth::False(String::new()),
+        }
+    }
+
+    /// Whatever their order: missing data outweighs a false condition, which outweighs a failure.
+    /// A check or a plugin runs only while all before it hold.
+    pub(crate) fn every(&self, conditions: &[Condition]) -> Truth {
+        let mut so_far = Truth::True;
+        for condition in conditions {
+            so_far = match so_far {
+                Truth::True => self.evaluate(condition),
+                Truth::Error(why) if !condition.runs_code() => {
+                    self.evaluate(condition).and(|| Truth::Error(why))
+                }
+                Truth::False(why) => {
+                    self.lacks(condition).map_or(Truth::False(why), Truth::Missing)
+                }
+                settled => settled,
+            };
+        }
+        so_far
+    }
+
+    /// What the event would need for this condition to be true or false, if that is cheap to tell.
+    fn lacks(&self, condition: &Condition) -> Option<String> {
+        match condition {
+            Condition::Field(field, _) if self.supposes && field.is_of_file() => None,
+            // Not worth reading a file for.
+            Condition::Field(Field::FileAdded, _)
+                if self.file.is_some_and(Touch::shows_added_text) =>
+            {
+                None
+            }
+            Condition::Field(Field::FileRemoved, _)
+                if self.file.is_some_and(Touch::is_only_deleted) =>
+            {
+                None
+            }
+            Condition::Field(field, _) if !field.is_of_turn() => {
+                matches!(self.subject.value(field, self.file), Ok(None)).then(|| field.to_string())
+            }
+            Condition::Command(_) => {
+                self.subject.event.tool.as_ref()?.script.is_none().then(|| SHELL_COMMAND.into())
+            }
+            Condition::Not(inner) => self.lacks(inner),
+            Condition::All(parts) => parts.iter().find_map(|part| self.lacks(part)),
+            Condition::Any(parts) => {
+                parts.iter().map(|part| self.lacks(part)).collect::<Option<Vec<_>>>()?.pop()
+            }
+            _ => None,
+        }
+    }
+
+    fn evaluate(&self, condition: &Condition) -> Truth {
+        if !self.supposes {
+            return self.decide(condition);
+        }
+        let open = Truth::Error(String::new());
+        match (condition, self.file) {
+            (Condition::Check(_) | Condition::Predicate(_), _) => open,
+            // Every file of a directory gains the same: no text, or text that is unknown.
+            (Condition::Field(Field::FileAdded, Test::Ast(_)), Some(directory)) => {
+                match directory.added(self.subject.world.disk()) {
+                    Some(_) => self.holds(false, || "file.added: nothing is added".into()),
+                    None => Truth::Missing(Field::FileAdded.to_string()),
+                }
+            }
+            (Condition::Field(Field::FileAdded, _), Some(_)) => self.decide(condition),
+            (Condition::Field(field, _), _) if field.is_of_file() => open,
+            _ => {
+                let truth = self.decide(condition);
+                if self.uncertain.take().is_some() { open } else { truth }
+            }
+        }
+    }
+
+    fn decide(&self, condition: &Condition) -> Truth {
+        match condition {
+            Condition::Field(_, test @ Test::Ast(pattern)) => {
+                let disk = self.subject.world.disk();
+                match self.file.map_or(Ok(None), |file| pattern.is_added_to(file, disk)) {
+                    Ok(Some(found)) => self.holds(found, || format!("file.added {test}: no match")),
+                    Ok(None) => Truth::Missing("added code in a language that `ast` reads".into()),
+                    Err(why) => Truth::Error(why),
+                }
+            }
+            Condition::Field(field, test) => self.field(field, test),
+            Condition::Predicate(predicate) => self.predicate(predicate),
+            Condition::Command(test) => self.command(test),
+            Condition::Check(check) => self.check(check),
+            Condition::All(parts) => self.every(parts),
+            Condition::Any(parts) => Truth::any(parts.iter().map(|part| self.evaluate(part))),
+            Condition::Not(inner) => {
+                let outer = self.is_negated.replace(!self.is_negated.get());
+                let truth = self.evaluate(inner);
+                self.is_negated.set(outer);
+                match truth {
+                    Truth::True => self.holds(false, || format!("not: {inner} holds")),
+                    Truth::False(_) => Truth::True,
+                    doubtful => doubtful,
+                }
+            }
+        }
+    }
+
+    fn field(&self, field: &Field, test: &Test) -> Truth {
+        let values = self.subject.values(field, self.file);
+        if *field == Field::FileRemoved
+            && self.file.is_some_and(|file| file.is_too_large(self.subject.world.disk()))
+        {
+            self.doubt(Doubt::of_large_file());
+        }
+        let values = match values {
+            Ok(Some(values)) => values,
+            Ok(None) => return Truth::Missing(field.to_string()),
+            Err(why) => return Truth::Error(why),
+        };
+        // Every changed line ends in a line feed, which `TODO$` should not have to mention.
+        let has_end =
+            matches!(field, Field::FileAdded | Field::FileRemoved) && test.looks_at_the_end();
+        let unended =
+            values.iter().filter(|_| has_end).filter_map(|value| value.strip_suffix('\n'));
+        for value in values.iter().map(|value| &**value).chain(unended) {
+            match self.passes_in_some_case(field, test, value) {
+                Ok(true) => return Truth::True,
+                Ok(false) => {}
+                Err(why) => return Truth::Error(why),
+            }
+        }
+        if field.is_of_turn() && self.assumes_a_match_in_turn(field, test) {
+            return Truth::True;
+        }
+        self.holds(false, || format!("{field} {test}: saw {}", excerpt(&values.join("\n"))))
+    }
+
+    /// A value that comes from a script may hold ranges.
+    fn passes_in_some_case(&self, field: &Field, test: &Test, value: &str) -> Result<bool, String> {
+        let is_from_script =
+            field.is_of_turn() || (*field == Field::FileAdded && self.subject.script().is_some());
+        let cases = if is_from_script && NumberRange::is_in(value) {
+            let start = if *field == Field::TurnFiles { Start::AnyDirectory } else { Start::Text };
+            ranges::cases(value, &Vec::from_iter(&test.patterns()?), start)?
+        } else {
+            vec![Cow::from(value)]
+        };
+        for case in cases {
+            if self.passes(test, &case)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub(crate) fn passes(&self, test: &Test, value: &str) -> Result<bool, String> {
+        Ok(match test {
+            Test::Equals(text) => value == text,
+            Test::Contains(text) => value.contains(text),
+            Test::NotContains(text) => !value.contains(text),
+            Test::StartsWith(text) => value.starts_with(text),
+            Test::EndsWith(text) => value.ends_with(text),
+            Test::Regex(pattern) => pattern.is_match(value)?,
+            Test::ShellRegex(pattern) => self.runs_a_match(pattern, value)?,
+            Test::Ast(_) => return Err("`ast` needs a file".into()),
+            Test::Glob(paths) => {
+                let roots = self.subject.world.roots();
+                (roots.project.first())
+                    .is_some_and(|root| paths.contains(&fold(root, value), false, roots))
+            }
+        })
+    }
+
+    fn predicate(&self, predicate: &Predicate) -> Truth {
+        let script = self.subject.script();
+        let run = PredicateRun {
+            predicate,
+            package: &self.entry.package,
+            file: self.file,
+            commands: script.as_ref().map_or(&[], |script| &script.analysis.commands),
+        };
+        let Opinion { holds, message } = match self.subject.world.predicate(&run) {
+            Ok(opinion) => opinion,
+            Err(why) => return Truth::Error(why),
+        };
+        let said = message.as_ref().map_or(String::new(), |text| format!(": {}", excerpt(text)));
+        if message.is_some() {
+            self.predicate_message.replace(message);
+        }
+        match holds {
+            Some(holds) => self.holds(holds, || format!("{predicate} does not hold{said}")),
+            None => Truth::Missing(format!("what {predicate} needs{said}")),
+        }
+    }
+
+    fn check(&self, check: &Check) -> Truth {
+        let run = CheckRun {
+            check,
+            package: &self.entry.package,
+            file: self.file.map(|file| file.path.as_path()),
+        };
+        match self.subject.world.check(&run) {
+            CheckResult::Skipped => {
+                Truth::Missing(format!("the result of {check}; add --run-checks"))
+            }
+            CheckResult::Broken(why) => Truth::Error(format!("{check}: {why}")),
+            CheckResult::Finished { succeeded, output } => {
+                self.check_output.replace(Some(output));
+                let ending = if succeeded { "succeeded" } else { "failed" };
+                self.holds(succeeded == check.holds_on_success, || format!("{check}: it {ending}"))
+            }
+        }
+    }
+
+    fn doubt(&self, doubt: Doubt) {
+        doubt.add_to(&mut self.uncertain.borrow_mut());
+    }
+}

@@ -1,0 +1,58 @@
+//! Decides what the rules say about one event.
+//!
+//! The engine does no I/O and knows no harness. Whatever it needs from outside, it asks of a
+//! [`World`], and only once a rule needs it.
+
+mod ast;
+mod command;
+mod condition;
+mod event;
+mod evidence;
+mod field;
+pub mod harness;
+mod input;
+mod judge;
+pub mod locate;
+mod matching;
+mod needles;
+mod partial_path;
+mod paths;
+mod pattern;
+mod pipeline;
+pub mod plugin;
+mod re2;
+mod rule;
+mod screen;
+mod session;
+mod settle;
+mod skills;
+mod subject;
+mod template;
+mod touch;
+mod trace;
+mod when;
+mod witness;
+mod world;
+
+pub use ast::AstPattern;
+pub use command::CommandTest;
+pub use condition::{Check, Condition, Predicate, Test};
+pub use event::{
+    Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
+};
+pub use evidence::Evidence;
+pub use field::Field;
+pub use paths::{Checkouts, Holder, PathSet, Roots, fold};
+pub use pattern::Pattern;
+pub use pipeline::{Decision, Interests, Outcome, Verdict, run};
+pub use rule::{Action, Capabilities, Category, Entry, Fail, Repeat, Rule, Source, Target};
+pub use screen::{Haystack, Screen};
+pub use session::{Bookmark, Session};
+pub use settle::{Cap, Unit};
+pub use subject::Subject;
+pub use template::{Fact, Part, Template, Variable};
+pub use touch::{Access, Disk, Found, Touch, Touches};
+pub use trace::{Stage, Step, Trace};
+pub use when::{Agents, Effort, OneOf, Tier, When};
+pub use witness::{Seen, Witness};
+pub use world::{CheckResult, CheckRun, Opinion, PredicateRun, Words, World};

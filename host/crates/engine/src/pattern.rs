@@ -1,0 +1,262 @@
+//! Regular expressions and globs that cost almost nothing to load.
+//!
+//! Compiling a regex takes longer than the rest of a hook call. So a pattern knows literals of
+//! which a match must contain one, and is stored together with its automaton.
+
+pub(super) mod ranges;
+mod scans;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use fancy_regex::Expr;
+use globset::GlobBuilder;
+use regex_automata::dfa::{Automaton, StartKind, dense, sparse};
+use regex_automata::nfa::thompson::{self, WhichCaptures};
+use regex_automata::util::syntax;
+use regex_automata::{Input, hybrid, meta};
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::{needles, re2};
+
+const MAX_BACKTRACKING_STEPS: usize = 1_000_000;
+/// Merely trying each position of a long text takes steps.
+const STEPS_PER_BYTE: usize = 8;
+/// Texts up to this size share one step limit, and so one compiled pattern.
+const SMALL_TEXT_BYTES: usize = 64 * 1024;
+/// A stored automaton is quick to load and slow to run. After this much work, compiling pays.
+const MAX_STORED_WORK_BYTES: usize = 512 * 1024;
+const MAX_AUTOMATON_BYTES: usize = 256 * 1024;
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Pattern {
+    /// As its author wrote it.
+    source: String,
+    regex: String,
+    backtracks: bool,
+    needles: Option<Vec<String>>,
+    /// Present once the pattern has been stored, unless it would be too large.
+    automaton: Option<Vec<u8>>,
+    #[serde(skip)]
+    compiled: Arc<Compiled>,
+}
+
+/// Made on first use, and shared by a pattern's clones.
+#[derive(Debug, Default)]
+struct Compiled {
+    /// The bytes of text and of automaton that the stored automaton has been through.
+    stored_work: AtomicUsize,
+    linear: OnceLock<Result<meta::Regex, String>>,
+    /// For going through a text byte by byte.
+    stepwise: OnceLock<Option<hybrid::dfa::DFA>>,
+    /// By step limit.
+    backtracking: Mutex<BTreeMap<usize, Arc<fancy_regex::Regex>>>,
+}
+
+impl Pattern {
+    /// A search in RE2 syntax, which may also use look-around and back-references.
+    pub fn regex(source: &str) -> Result<Self, String> {
+        use regex_syntax::ast::ErrorKind::{UnsupportedBackreference, UnsupportedLookAround};
+        let linear = re2::translate(source, false);
+        let parsed = regex_syntax::ast::parse::Parser::new().parse(&linear);
+        let backtracks = parsed.is_err_and(|error| {
+            matches!(error.kind(), UnsupportedBackreference | UnsupportedLookAround)
+                || source.contains(r"\k<")
+        });
+        let pattern = Self::new(source, re2::translate(source, backtracks), backtracks)?;
+        if backtracks {
+            pattern.backtracking(0)?;
+        } else {
+            pattern.linear()?;
+        }
+        Ok(pattern)
+    }
+
+    /// A glob in which `*` stops at `/`.
+    pub fn glob(source: &str, ignore_case: bool) -> Result<Self, String> {
+        let flags = if ignore_case { "(?is)" } else { "(?s)" };
+        Self::new(source, format!("{flags}(?-u)^{}$", glob_regex(source)?), false)
+    }
+
+    /// A glob for a path and everything below it, or only for what is below.
+    pub fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, String> {
+        let below = if only_below { "/.*" } else { "(?:/.*)?" };
+        Self::new(source, format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?), false)
+    }
+
+    /// Plain text, with the anchors `before` and `after` it.
+    pub(super) fn literal(before: &str, text: &str, after: &str) -> Result<Self, String> {
+        Self::new(text, format!("{before}{}{after}", regex_syntax::escape(text)), false)
+    }
+
+    fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, String> {
+        let needles = match backtracks {
+            true => {
+                Expr::parse_tree(&regex).ok().and_then(|tree| needles::of_backtracking(&tree.expr))
+            }
+            false => {
+                needles::of_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?)
+            }
+        };
+        Ok(Self {
+            source: source.into(),
+            regex,
+            backtracks,
+            needles,
+            automaton: None,
+            compiled: Arc::default(),
+        })
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn backtracks(&self) -> bool {
+        self.backtracks
+    }
+
+    /// The pattern in the syntax of `regex-automata`, unless it backtracks.
+    pub fn as_linear(&self) -> Option<&str> {
+        (!self.backtracks).then_some(&self.regex)
+    }
+
+    /// Every match contains one of these.
+    pub fn needles(&self) -> Option<&[String]> {
+        self.needles.as_deref()
+    }
+
+    /// Fails only when a backtracking pattern runs out of steps.
+    pub fn is_match(&self, text: &str) -> Result<bool, String> {
+        if self.needles().is_some_and(|all| !all.iter().any(|one| text.contains(one))) {
+            return Ok(false);
+        }
+        if let Some(found) = self.search_stored(text) {
+            return Ok(found);
+        }
+        if !self.backtracks {
+            return Ok(self.linear()?.is_match(text));
+        }
+        let limit = || format!("the pattern {self} reached its step limit");
+        if !scans::are_affordable(&self.regex, text) {
+            return Err(limit());
+        }
+        self.backtracking(text.len())?.is_match(text).map_err(|_| limit())
+    }
+
+    /// Where the pattern matches, as far as its limits let it look.
+    pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
+        if !self.backtracks {
+            let found = self.linear().into_iter().flat_map(|regex| regex.find_iter(text));
+            return found.map(|one| one.range()).collect();
+        }
+        match self.backtracking(text.len()) {
+            Ok(regex) if scans::are_affordable(&self.regex, text) => {
+                regex.find_iter(text).map_while(Result::ok).map(|one| one.range()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn search_stored(&self, text: &str) -> Option<bool> {
+        let bytes = self.automaton.as_deref().filter(|_| self.compiled.linear.get().is_none())?;
+        let done = self.compiled.stored_work.fetch_add(bytes.len() + text.len(), Ordering::Relaxed);
+        if done + text.len() > MAX_STORED_WORK_BYTES {
+            return None;
+        }
+        let (automaton, _) = sparse::DFA::from_bytes(bytes).ok()?;
+        let found = automaton.try_search_fwd(&Input::new(text).earliest(true));
+        Some(found.ok()?.is_some())
+    }
+
+    fn linear(&self) -> Result<&meta::Regex, String> {
+        let compile = || {
+            let config = meta::Config::new().which_captures(WhichCaptures::Implicit).dfa(false);
+            let built =
+                meta::Builder::new().configure(config).syntax(byte_syntax()).build(&self.regex);
+            built.map_err(|_| "the pattern is too large".into())
+        };
+        self.compiled.linear.get_or_init(compile).as_ref().map_err(String::clone)
+    }
+
+    fn backtracking(&self, text_bytes: usize) -> Result<Arc<fancy_regex::Regex>, String> {
+        let size = text_bytes.max(SMALL_TEXT_BYTES).next_power_of_two();
+        let steps = MAX_BACKTRACKING_STEPS + STEPS_PER_BYTE * size;
+        let mut known = self.compiled.backtracking.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(regex) = known.get(&steps) {
+            return Ok(Arc::clone(regex));
+        }
+        let built = fancy_regex::RegexBuilder::new(&self.regex).backtrack_limit(steps).build();
+        let regex = Arc::new(built.map_err(|error| error.to_string())?);
+        known.insert(steps, Arc::clone(&regex));
+        Ok(regex)
+    }
+
+    fn build_automaton(&self) -> Option<Vec<u8>> {
+        if self.backtracks {
+            return None;
+        }
+        let config = dense::Config::new()
+            .start_kind(StartKind::Unanchored)
+            .dfa_size_limit(Some(MAX_AUTOMATON_BYTES))
+            .determinize_size_limit(Some(4 * MAX_AUTOMATON_BYTES));
+        let dense = dense::Builder::new()
+            .configure(config)
+            .syntax(byte_syntax())
+            .thompson(thompson::Config::new().utf8(false))
+            .build(&self.regex);
+        Some(dense.ok()?.to_sparse().ok()?.to_bytes_native_endian())
+    }
+}
+
+impl Serialize for Pattern {
+    /// The fields in order, with the automaton built now: only a stored pattern needs one.
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let automaton = self.build_automaton();
+        (&self.source, &self.regex, self.backtracks, &self.needles, automaton).serialize(serializer)
+    }
+}
+
+/// The source in backquotes, cut short enough for a message.
+impl fmt::Display for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = style_text::head(&self.source, 60);
+        write!(f, "`{start}{}`", if start.len() < self.source.len() { "…" } else { "" })
+    }
+}
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.regex == other.regex
+    }
+}
+
+/// Globs compile to regexes over bytes.
+fn byte_syntax() -> syntax::Config {
+    syntax::Config::new().utf8(false)
+}
+
+/// The glob as an unanchored regex over bytes.
+fn glob_regex(glob: &str) -> Result<String, String> {
+    let built = GlobBuilder::new(glob)
+        .literal_separator(true)
+        .backslash_escape(true)
+        .empty_alternates(true)
+        .build()
+        .map_err(|error| error.kind().to_string())?;
+    let body = built.regex().strip_prefix("(?-u)^").and_then(|rest| rest.strip_suffix('$'));
+    body.map(String::from).ok_or_else(|| "the glob cannot be compiled".into())
+}
+
+fn describe(error: regex_syntax::Error) -> String {
+    match error {
+        regex_syntax::Error::Parse(error) => error.kind().to_string(),
+        regex_syntax::Error::Translate(error) => error.kind().to_string(),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,123 @@
+//! What a package says about a plugin. Running one is for `style-wasm`.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use style_text::diagnostic::Diagnostic;
+use style_text::{list, vocabulary};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Plugin {
+    pub id: String,
+    pub code: Code,
+    pub grants: Grants,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Code {
+    Builtin(String),
+    Sha256(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Grants {
+    /// Files and directories, from the project's root. An empty path is the root itself.
+    pub read: Vec<String>,
+    pub state: bool,
+}
+
+/// A component that came with a package.
+#[derive(Clone)]
+pub struct Binary {
+    pub name: String,
+    pub digest: String,
+    pub bytes: Arc<[u8]>,
+}
+
+vocabulary! {
+    pub enum Role {
+        Codec = "codec",
+        Predicate = "predicate",
+        Hook = "hook",
+    }
+}
+
+/// Whoever can look into a component, which the package loader cannot.
+pub trait Examiner {
+    /// The name of each, and what it has to read in order to work.
+    fn builtins(&self) -> Vec<(&'static str, &'static [&'static str])>;
+
+    /// Makes sure that the plugin can be run. `binary` is absent for a built-in one.
+    fn roles_of(&self, code: &Code, binary: Option<&Binary>) -> Result<Vec<Role>, Diagnostic>;
+
+    /// What a predicate that has been examined finds wrong with a `with`.
+    fn objection(&self, code: &Code, arguments: &str) -> Result<Option<String>, String>;
+}
+
+/// Where a home keeps components.
+#[derive(Debug, Clone)]
+pub struct PluginDirs {
+    pub codecs: PathBuf,
+    /// The approved plugins of packages, by digest.
+    pub approved: PathBuf,
+    pub compiled: PathBuf,
+}
+
+impl Role {
+    pub fn exports(self) -> &'static [&'static str] {
+        match self {
+            Self::Codec => &["wire", "harness"],
+            Self::Predicate => &["condition"],
+            Self::Hook => &["handler"],
+        }
+    }
+
+    /// What it may import of ours, besides types.
+    pub fn imports(self) -> &'static [&'static str] {
+        match self {
+            Self::Codec => &["log"],
+            Self::Predicate | Self::Hook => &["log", "files", "state"],
+        }
+    }
+}
+
+impl Binary {
+    pub fn new(name: &str, bytes: Vec<u8>) -> Self {
+        let digest = format!("{:x}", Sha256::digest(&bytes));
+        Self { name: name.into(), digest, bytes: bytes.into() }
+    }
+}
+
+impl fmt::Debug for Binary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.digest)
+    }
+}
+
+/// As the user is shown it for approval.
+impl fmt::Display for Plugin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown =
+            |path: &String| if path.is_empty() { "the whole project" } else { path }.to_owned();
+        let reads = self.grants.read.iter().map(|path| format!("read {}", shown(path)));
+        let mut allowed: Vec<String> = reads.collect();
+        allowed.extend(self.grants.state.then(|| "keep state".into()));
+        let allowed = match allowed.is_empty() {
+            true => "no files and no state".into(),
+            false => format!("may {}", list(allowed)),
+        };
+        write!(f, "{} (plugin, sandboxed, {}): {allowed}", self.id, self.code)
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Builtin(name) => write!(f, "builtin:{name}"),
+            Self::Sha256(digest) => write!(f, "sha256:{digest}"),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! What is remembered between the events of one session.
+
+mod bookmark;
+mod claims;
+mod turn;
+
+use std::collections::BTreeMap;
+
+pub use bookmark::Bookmark;
+pub(super) use claims::Key;
+use claims::{Claim, Claims, Digest, digest};
+use serde::{Deserialize, Serialize};
+use style_text::Vocabulary;
+pub(super) use turn::Turn;
+
+use super::{Event, Kind, Repeat, Rule, Source};
+
+const MAX_RECENT_CALLS: usize = 16;
+const MAX_BOOKMARKS: usize = 64;
+const MAX_UNREAD: usize = 256;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Session {
+    /// How many prompts the user has sent.
+    prompts: u64,
+    claims: Claims,
+    pub(super) turn: Turn,
+    /// Recent calls that the harness may show again in another form, with the rules that have
+    /// already answered them.
+    answered_calls: Vec<(String, Vec<String>)>,
+    /// Recent shell calls that change directory, with the one that each started in.
+    start_dirs: Vec<(String, String)>,
+    /// The codec's own memory.
+    pub codec: Option<String>,
+    /// The state of each plugin that may keep some, by `package/plugin`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub plugins: BTreeMap<String, BTreeMap<String, String>>,
+    /// How far the model's words have been read, by the path of the transcript.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    bookmarks: BTreeMap<String, Bookmark>,
+    /// Interrupts whose reason the model may not have read yet, each with the reply that it met.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unread: Vec<(Key, Digest)>,
+    /// Whether an agent has been left without the standing text, by a compaction or as a subagent.
+    pub(super) needs_recaps: bool,
+    /// The main agent's claims while subagents that look like it are at work, and how many are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    set_aside: Option<(Claims, u32)>,
+    /// Why this state is not in its usual place.
+    #[serde(skip)]
+    pub displaced: Option<String>,
+}
+
+impl Session {
+    /// A session in whose current turn these files were written and these commands run.
+    pub fn with_turn(files: Vec<String>, commands: Vec<String>) -> Self {
+        let mut session = Self::default();
+        session.turn.files.extend(files);
+        session.turn.commands.extend(commands);
+        session
+    }
+
+    /// Whether [`Session::advance`] has anything to do for this event.
+    pub(super) fn is_moved_by(event: &Event) -> bool {
+        event.kind == Kind::SessionStart
+            || event.is_users_prompt()
+            || is_subagents_compaction(event)
+    }
+
+    pub(super) fn advance(&mut self, event: &Event) {
+        if event.is_users_prompt() {
+            self.prompts += 1;
+            // A subagent that was cancelled has no end.
+            self.take_claims_back();
+            self.turn = Turn::default();
+            return;
+        }
+        let agent = event.agent_id.as_deref();
+        if is_subagents_compaction(event) {
+            return self.note_compaction(event);
+        }
+        match event.source.as_deref().and_then(Source::from_word) {
+            Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
+                *self = Self::default()
+            }
+            _ if event.context_lost => self.claims.forget(agent, |_| true),
+            Some(Source::Compact) => self.note_compaction(event),
+            _ => {}
+        }
+    }
+
+    /// Nothing has been said to the subagent yet.
+    pub(super) fn begin_unmarked_subagent(&mut self) {
+        let (_, running) =
+            self.set_aside.get_or_insert_with(|| (std::mem::take(&mut self.claims), 0));
+        *running += 1;
+        self.needs_recaps = true;
+    }
+
+    pub(super) fn end_unmarked_subagent(&mut self) {
+        match &mut self.set_aside {
+            Some((_, running)) if *running > 1 => *running -= 1,
+            _ => self.take_claims_back(),
+        }
+    }
+
+    fn take_claims_back(&mut self) {
+        if let Some((claims, _)) = self.set_aside.take() {
+            self.claims = claims;
+        }
+    }
+
+    pub(super) fn note_compaction(&mut self, event: &Event) {
+        self.needs_recaps = true;
+        self.claims.forget(event.agent_id.as_deref(), |claim| claim.lost_in_compaction);
+    }
+
+    /// One that is forgotten only costs reading the turn's words again.
+    pub fn bookmark(&mut self, transcript: &str) -> &mut Bookmark {
+        if self.bookmarks.len() >= MAX_BOOKMARKS && !self.bookmarks.contains_key(transcript) {
+            self.bookmarks.pop_last();
+        }
+        self.bookmarks.entry(transcript.into()).or_default()
+    }
+
+    fn turn_of(&self, event: &Event) -> Digest {
+        event.turn_id.as_deref().map_or(self.prompts as Digest, digest)
+    }
+
+    /// Whether the rule's `repeat` and `refresh` let it say this text now.
+    pub(super) fn is_due(&self, key: &Key, rule: &Rule, event: &Event) -> bool {
+        self.claims.get(key).is_none_or(|claim| match rule.repeat {
+            Repeat::Every => true,
+            Repeat::Turn => claim.turn != self.turn_of(event),
+            Repeat::Session => rule.refresh.is_some_and(|prompts| {
+                self.prompts.saturating_sub(claim.prompts) >= u64::from(prompts)
+            }),
+        })
+    }
+
+    pub(super) fn has_claim(&self, key: &Key) -> bool {
+        self.claims.get(key).is_some()
+    }
+
+    pub(super) fn times_in_turn(&self, key: &Key, event: &Event) -> u32 {
+        let claim = self.claims.get(key).filter(|claim| claim.turn == self.turn_of(event));
+        claim.map_or(0, |claim| claim.times_in_turn)
+    }
+
+    pub(super) fn claim(&mut self, key: &Key, event: &Event, lost_in_compaction: bool) {
+        let claim = Claim {
+            key: *key,
+            turn: self.turn_of(event),
+            prompts: self.prompts,
+            times_in_turn: self.times_in_turn(key, event) + 1,
+            lost_in_compaction,
+        };
+        self.claims.put(claim);
+    }
+
+    /// The model reads a refusal only once all the calls of this reply have ended.
+    pub(super) fn note_interrupt(&mut self, key: &Key, reply: Option<&str>) {
+        self.unread.retain(|(known, _)| known != key);
+        self.unread.splice(..0, reply.map(|reply| (*key, digest(reply))));
+        self.unread.truncate(MAX_UNREAD);
+    }
+
+    /// Whether the model made this call before it could read that interrupt's reason.
+    pub(super) fn is_unread<'a>(&mut self, key: &Key, reply: impl Fn() -> Option<&'a str>) -> bool {
+        let Some(at) = self.unread.iter().position(|(known, _)| known == key) else {
+            return false;
+        };
+        let is_same_reply = reply().map(digest) == Some(self.unread[at].1);
+        if !is_same_reply {
+            self.unread.remove(at);
+        }
+        is_same_reply
+    }
+
+    pub(super) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
+        self.answered_calls.insert(0, (call_id.into(), rules));
+        self.answered_calls.truncate(MAX_RECENT_CALLS);
+    }
+
+    pub(super) fn remember_start(&mut self, call_id: &str, dir: &str) {
+        self.start_dirs.insert(0, (call_id.into(), dir.into()));
+        self.start_dirs.truncate(MAX_RECENT_CALLS);
+    }
+
+    pub(super) fn start_of(&self, call_id: &str) -> Option<String> {
+        let call = self.start_dirs.iter().find(|(id, _)| id == call_id);
+        call.map(|(_, dir)| dir.clone())
+    }
+
+    pub(super) fn rules_that_answered(&self, call_id: &str) -> Vec<String> {
+        let call = self.answered_calls.iter().find(|(id, _)| id == call_id);
+        call.map(|(_, rules)| rules.clone()).unwrap_or_default()
+    }
+}
+
+/// No start of a session follows it, as one does the main agent's.
+fn is_subagents_compaction(event: &Event) -> bool {
+    event.kind == Kind::CompactPre && event.agent_id.is_some()
+}

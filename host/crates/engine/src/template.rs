@@ -1,0 +1,115 @@
+//! Rule text with `{{variables}}`.
+
+use serde::{Deserialize, Serialize};
+use style_text::{head, json_string, tail, vocabulary};
+
+use super::Field;
+
+vocabulary! {
+    /// What is known about the session at run time.
+    pub enum Fact {
+        Model = "model",
+        Provider = "provider",
+        Effort = "thinking_effort",
+        RawEffort = "thinking_effort_raw",
+        HarnessName = "harness.name",
+        HarnessVersion = "harness.version",
+        Cwd = "harness.cwd",
+        PermissionMode = "harness.permission_mode",
+        Agent = "harness.agent",
+        SessionId = "harness.session_id",
+        TurnId = "harness.turn_id",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Variable {
+    Fact(Fact),
+    Event(Field),
+    CheckOutput,
+    PredicateMessage,
+}
+
+impl Variable {
+    /// The value as it enters a rule's text. Untrusted content is cut, quoted and fenced.
+    pub fn present(&self, value: &str) -> String {
+        let (name, kept) = match self {
+            Self::Fact(_) => return value.into(),
+            Self::Event(field) => (field.to_string(), head(value, Template::EVENT_CHARS)),
+            Self::CheckOutput => ("check.output".into(), tail(value, Template::CHECK_CHARS)),
+            Self::PredicateMessage => {
+                ("predicate.message".into(), head(value, Template::EVENT_CHARS))
+            }
+        };
+        format!(
+            r#"<style-untrusted-event field={} truncated="{}">{}</style-untrusted-event>"#,
+            json_string(&name, &['<', '>', '`']),
+            kept.len() < value.len(),
+            json_string(kept, &['<', '>', '`']),
+        )
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    Text(String),
+    Variable { variable: Variable, default: Option<String> },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Template(pub Vec<Part>);
+
+impl Template {
+    pub const EVENT_CHARS: usize = 512;
+    pub const CHECK_CHARS: usize = 2000;
+
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.0.iter().filter_map(|part| match part {
+            Part::Text(_) => None,
+            Part::Variable { variable, .. } => Some(variable),
+        })
+    }
+
+    /// Values are put in once and never scanned for variables themselves.
+    pub fn render(&self, value_of: impl Fn(&Variable) -> Option<String>) -> String {
+        let mut text = String::new();
+        for part in &self.0 {
+            match part {
+                Part::Text(literal) => text.push_str(literal),
+                Part::Variable { variable, default } => match value_of(variable) {
+                    Some(value) => text.push_str(&variable.present(&value)),
+                    None => text.push_str(default.as_deref().unwrap_or_default()),
+                },
+            }
+        }
+        text.trim_start_matches('\n').trim_end().into()
+    }
+
+    /// The template up to the end of its first sentence or paragraph.
+    pub fn first_sentence(&self) -> Self {
+        let mut parts = Vec::new();
+        for part in &self.0 {
+            if let Part::Text(text) = part
+                && let Some(end) = sentence_end(text)
+            {
+                parts.push(Part::Text(text[..end].into()));
+                break;
+            }
+            parts.push(part.clone());
+        }
+        Self(parts)
+    }
+}
+
+fn sentence_end(text: &str) -> Option<usize> {
+    text.char_indices().find_map(|(at, c)| {
+        let end = at + c.len_utf8();
+        let rest = &text[end..];
+        let ends = match c {
+            '.' | '!' | '?' => rest.starts_with(char::is_whitespace),
+            '。' | '！' | '？' => true,
+            _ => rest.starts_with("\n\n"),
+        };
+        ends.then_some(end)
+    })
+}

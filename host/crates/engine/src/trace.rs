@@ -1,0 +1,95 @@
+//! The record of how far each entry got, and why.
+
+use style_text::vocabulary;
+
+use super::{Action, Evidence};
+
+vocabulary! {
+    pub enum Stage {
+        Selector = "selector",
+        Sources = "sources",
+        When = "when",
+        Render = "render",
+        Block = "block",
+        Repeat = "repeat",
+        Output = "output",
+    }
+}
+
+vocabulary! {
+    /// What came of one stage.
+    pub enum Step {
+        NotEvaluated = "not-evaluated",
+        Pass = "pass",
+        TargetMismatch = "target-mismatch",
+        SourceMismatch = "source-mismatch",
+        PredicateFalse = "predicate-false",
+        MissingData = "missing-data",
+        Error = "error",
+        EmptyRender = "empty-render",
+        Muted = "muted",
+        Blocked = "blocked",
+        BlockPrecedence = "block-precedence",
+        Claimed = "claimed",
+        RepeatSeen = "repeat-seen",
+        RepeatBypass = "repeat-bypass",
+        Output = "output",
+        CapDrop = "cap-drop",
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Trace {
+    /// `package/rule@kind`.
+    pub id: String,
+    pub action: Action,
+    steps: [Step; 7],
+    /// Why the entry stopped where it did.
+    pub why: Option<String>,
+    /// Why part of the call could not be read.
+    pub uncertain: Option<String>,
+    /// The rule's text, if it matched.
+    pub rendered: Option<String>,
+    /// What the model was told, as context or as the reason for a refusal.
+    pub said: Option<String>,
+    /// Empty unless it was asked for.
+    pub evidence: Evidence,
+}
+
+impl Trace {
+    pub(super) fn new(id: String, action: Action) -> Self {
+        Self {
+            id,
+            action,
+            steps: [Step::NotEvaluated; 7],
+            why: None,
+            uncertain: None,
+            rendered: None,
+            said: None,
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// `package/rule`.
+    pub fn rule(&self) -> &str {
+        self.id.rsplit_once('@').map_or(&self.id, |(name, _)| name)
+    }
+
+    /// Whether the rule refused the event, asked about it, or spoke.
+    pub fn fired(&self) -> bool {
+        matches!(self.step(Stage::Output), Step::Output | Step::Blocked)
+    }
+
+    pub fn step(&self, stage: Stage) -> Step {
+        self.steps[stage as usize]
+    }
+
+    pub(super) fn set(&mut self, stage: Stage, step: Step) {
+        self.steps[stage as usize] = step;
+    }
+
+    pub(super) fn stop(&mut self, stage: Stage, step: Step, why: impl Into<String>) {
+        self.set(stage, step);
+        self.why = Some(why.into()).filter(|why| !why.is_empty());
+    }
+}

@@ -1,0 +1,162 @@
+//! A rule's scopes as our targets.
+
+use super::globs;
+use super::scope::{Scope, ToolScope};
+use super::trigger::Trigger;
+use crate::draft::{Notes, Part, any, distinct, one_or_list, test};
+
+const WRITERS: [&str; 2] = ["edit", "write"];
+
+/// oh-my-pi's other tools that have a category here.
+const CATEGORIES: [(&str, &str); 7] = [
+    ("grep", "search"),
+    ("glob", "search"),
+    ("find", "search"),
+    ("search", "search"),
+    ("web_search", "search"),
+    ("fetch", "fetch"),
+    ("task", "task"),
+];
+
+/// Every category but those of the shell and of writes, which have rules of their own.
+const OTHER_CATEGORIES: [&str; 6] = ["file.read", "search", "fetch", "task", "mcp", "other"];
+
+pub(super) struct Mapper<'a> {
+    pub trigger: &'a Trigger,
+    pub scope: &'a Scope,
+    /// Some path of the call must also match one of these.
+    pub globs: &'a [String],
+    pub notes: &'a mut Notes,
+}
+
+impl Mapper<'_> {
+    pub(super) fn calls(&mut self) -> Vec<Part> {
+        let mut parts = Vec::from_iter(self.writes());
+        // AST patterns see only written text.
+        if !self.trigger.has_regex() {
+            return parts;
+        }
+        parts.extend(self.shell());
+        if self.watches_every_call() {
+            let others = Part::new("tools", "tool").with("tool", &OTHER_CATEGORIES[..]);
+            parts.push(others.when(self.trigger.on(&["tool.input"])));
+            return parts;
+        }
+        parts.extend(self.reads());
+        if self.scope.tools.iter().any(|tool| tool.name.is_none()) {
+            self.notes.change(
+                "of the tools that name a path, only those that read or write it are watched",
+            );
+        }
+        let names = self.scope.tools.iter().filter_map(|tool| tool.name.as_deref());
+        let others =
+            distinct(names.filter(|name| !["edit", "write", "read", "bash"].contains(name)));
+        parts.extend(others.into_iter().map(|name| self.other(name)));
+        parts
+    }
+
+    pub(super) fn words(&mut self) -> Option<Part> {
+        let fields =
+            [("assistant.text", self.scope.text), ("assistant.thinking", self.scope.thinking)];
+        let fields: Vec<&str> =
+            fields.iter().filter(|(_, is_watched)| *is_watched).map(|(field, _)| *field).collect();
+        if fields.is_empty() || !self.trigger.has_regex() {
+            return None;
+        }
+        if !self.globs.is_empty() {
+            self.notes
+                .remark("the model's words are not watched: with `globs`, they never matched");
+            return None;
+        }
+        self.notes.change(
+            "the model's words are checked at its next tool call or stop, not as they stream",
+        );
+        let said_anything = || any(fields.iter().map(|field| test(field, "regex", ".")).collect());
+        Some(Part::new("words", "assistant").when(self.trigger.on(&fields).or_else(said_anything)))
+    }
+
+    fn watches_every_call(&self) -> bool {
+        self.globs.is_empty()
+            && self.scope.tools.iter().any(|tool| tool.name.is_none() && tool.glob.is_none())
+    }
+
+    /// The globs under which the tools are watched: `None` if they are not, and none if always.
+    fn globs_of(&self, names: &[&str]) -> Option<Vec<String>> {
+        let is_about =
+            |tool: &&ToolScope| tool.name.as_deref().is_none_or(|name| names.contains(&name));
+        let globs: Vec<Option<String>> =
+            self.scope.tools.iter().filter(is_about).map(|tool| tool.glob.clone()).collect();
+        let is_watched = !globs.is_empty();
+        let mut globs = distinct(globs.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default());
+        globs.sort();
+        is_watched.then_some(globs)
+    }
+
+    fn writes(&mut self) -> Option<Part> {
+        let own = self.globs_of(&WRITERS)?;
+        if self.globs_of(&["edit"]) != self.globs_of(&["write"]) {
+            self.notes.change("edits and whole writes are not told apart");
+        }
+        let part = self.on_files("write", &own).when(self.trigger.on_written_text());
+        Some(if self.trigger.needs_no_text() {
+            part.with("access", &["create", "modify"][..])
+        } else {
+            part
+        })
+    }
+
+    fn reads(&mut self) -> Option<Part> {
+        let own = self.globs_of(&["read"])?;
+        let condition = self.trigger.on_argument("file.path", self.notes);
+        Some(self.on_files("read", &own).with("access", "read").when(condition))
+    }
+
+    fn on_files(&mut self, label: &str, own: &[String]) -> Part {
+        let mut part = Part::new(label, "file");
+        for list in [own, self.globs].into_iter().filter(|list| !list.is_empty()) {
+            let paths = globs::translate(list, self.notes);
+            let patterns = one_or_list(&paths.patterns);
+            part = match part.keys.contains_key("paths") {
+                false => part.with("paths", patterns),
+                true => part.when([test("file.path", "glob", patterns)]),
+            };
+            part = part.when(paths.narrowing);
+        }
+        part
+    }
+
+    fn shell(&mut self) -> Option<Part> {
+        if !self.globs_of(&["bash"])?.is_empty() || !self.globs.is_empty() {
+            if self.scope.tools.iter().any(|tool| tool.name.as_deref() == Some("bash")) {
+                self.notes.change(
+                    "`bash` is not watched: a glob needs a path argument, so it never matched",
+                );
+            }
+            return None;
+        }
+        let condition = self.trigger.on_argument("tool.input.command", self.notes);
+        Some(Part::new("shell", "tool").with("tool", "shell").when(condition))
+    }
+
+    fn other(&mut self, name: &str) -> Part {
+        let part = Part::new(name, "tool");
+        let mut part = match CATEGORIES.iter().find(|(own, _)| *own == name) {
+            Some((_, category)) => {
+                self.notes.change(format!("`{name}` became the category `{category}`, whose tools may name their arguments otherwise"));
+                part.with("tool", *category)
+            }
+            None => {
+                self.notes.change(format!(
+                    "the tool `{name}` is matched by name; check that your harness has it"
+                ));
+                part.with("names", name)
+            }
+        };
+        let own = self.globs_of(&[name]).unwrap_or_default();
+        for list in [&own, self.globs].into_iter().filter(|list| !list.is_empty()) {
+            let patterns = one_or_list(&globs::translate(list, self.notes).patterns);
+            part = part.when([test("tool.input.path", "glob", patterns)]);
+        }
+        part.when(self.trigger.on(&["tool.input"]))
+    }
+}

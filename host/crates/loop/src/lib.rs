@@ -1,0 +1,55 @@
+//! The gated loop: plan, approve, do one step, verify, approve again.
+//!
+//! `machine` decides every move and `policy` every tool call. `driver` makes a move real, with
+//! `snapshot`, `verify` and `store`. The rule engine knows nothing of any of it.
+
+mod checkout;
+mod claim;
+mod config;
+mod driver;
+mod guess;
+mod machine;
+mod plan;
+mod policy;
+mod seal;
+mod snapshot;
+mod store;
+mod task;
+mod tasks;
+mod verb;
+mod verify;
+pub mod words;
+
+pub use checkout::{Brief, Checkout};
+pub use config::{CONFIG_FILE, Config};
+pub use driver::{Gate, Report};
+pub use guess::first_config;
+pub use machine::{Input, MOST_SEND_BACKS, Move, Progress, Request, Standing, State};
+pub use plan::PLAN_FILE;
+pub use policy::{Call, Latitude, Ruling};
+pub use seal::Seal;
+pub use snapshot::{Change, How, hide_old_snapshots};
+pub use store::Store;
+use style_store::{Home, Scope};
+use style_text::diagnostic::Diagnostic;
+pub use tasks::Tasks;
+pub use verb::{Order, Verb};
+
+/// The built-in package whose work is to have the hooks wired.
+pub const PACKAGE: &str = "gated-loop";
+/// Our files in a project, from its root.
+pub const OWN_FILES: [&str; 3] = [PLAN_FILE, CONFIG_FILE, ".style/project.yaml"];
+
+/// Whether a task is in progress in some checkout of this project.
+pub fn has_open_task(home: &Home, scope: &Scope) -> bool {
+    Tasks::of(home, scope).has_open()
+}
+
+pub fn not_set_up(why: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("loop-not-set-up", why).help("run `style loop init` in the project")
+}
+
+fn damaged(why: impl Into<String>) -> Diagnostic {
+    Diagnostic::error("task-damaged", why)
+        .help("`style loop cancel` sets the task aside, and leaves your files as they are")
+}

@@ -1,0 +1,214 @@
+//! `.style/plan.json`: the steps that the agent proposes.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+use style_engine::PathSet;
+use style_sys::disk;
+use style_text::{Vocabulary, decode_text, excerpt, list, suggest, vocabulary};
+
+use super::config::{ALL_TARGETS, Config};
+
+/// From the project's root.
+pub const PLAN_FILE: &str = ".style/plan.json";
+pub(crate) const FEWEST_STEPS: usize = 3;
+pub(crate) const MOST_STEPS: usize = 7;
+const MAX_BYTES: u64 = 256 << 10;
+const MAX_GLOBS: usize = 200;
+const LIKE_FILES: [&str; 5] = ["file", "fiel", "path", "glob", "write"];
+
+vocabulary! {
+    pub enum Risk {
+        Low = "low",
+        Medium = "medium",
+        High = "high",
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub step_id: String,
+    pub action: String,
+    pub verification: Vec<String>,
+    pub rollback: String,
+    pub risk_level: Risk,
+    pub expected_output: String,
+    /// With none, the step may write anywhere.
+    pub files: Option<Vec<String>>,
+}
+
+/// A valid plan, as the user was shown it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub hash: String,
+    pub steps: Vec<Step>,
+}
+
+/// The plan file as it is now, or all that is wrong with it.
+pub(crate) type Draft = Result<Plan, Vec<String>>;
+
+pub(crate) fn read(root: &Path, config: &Config) -> Draft {
+    let mut bytes = Vec::new();
+    let file = disk::open_regular(&root.join(PLAN_FILE));
+    let read = file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    let problem = match read {
+        Ok(size) if size as u64 <= MAX_BYTES => return parse(&bytes, config),
+        Ok(_) => format!("the file is larger than {} KiB", MAX_BYTES >> 10),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => "the file does not exist".into(),
+        Err(error) => format!("the file cannot be read: {error}"),
+    };
+    Err(vec![problem])
+}
+
+fn parse(bytes: &[u8], config: &Config) -> Draft {
+    let text = decode_text(bytes).map_err(|(why, _)| vec![why.into()])?;
+    let json: Value =
+        serde_json::from_str(&text).map_err(|error| vec![format!("it is not JSON: {error}")])?;
+    let Some(items) = json["steps"].as_array() else {
+        return Err(vec!["it must be an object with a list `steps`".into()]);
+    };
+    let mut problems = Vec::new();
+    if !(FEWEST_STEPS..=MOST_STEPS).contains(&items.len()) {
+        let count = items.len();
+        problems.push(format!("it needs {FEWEST_STEPS} to {MOST_STEPS} steps, and has {count}"));
+    }
+    let mut steps: Vec<Step> = Vec::new();
+    for (number, item) in (1..=MOST_STEPS).zip(items) {
+        let Some(members) = item.as_object() else {
+            problems.push(format!("step {number}: it must be an object"));
+            continue;
+        };
+        let mut reader = StepReader { members, problems: Vec::new() };
+        let step = reader.step(config, &steps);
+        steps.extend(step);
+        problems.extend(reader.problems.iter().map(|problem| format!("step {number}: {problem}")));
+    }
+    let hash = format!("{:x}", Sha256::digest(bytes));
+    if problems.is_empty() { Ok(Plan { hash, steps }) } else { Err(problems) }
+}
+
+/// A method that returns `None` has noted why.
+struct StepReader<'a> {
+    members: &'a Map<String, Value>,
+    problems: Vec<String>,
+}
+
+impl StepReader<'_> {
+    fn step(&mut self, config: &Config, earlier: &[Step]) -> Option<Step> {
+        // Models like to add notes, which do no harm. But a misnamed `files` would lift the limit.
+        let may_be_files = |key: &&String| {
+            let key = key.to_lowercase();
+            !self.members.contains_key("files") && LIKE_FILES.iter().any(|it| key.contains(it))
+        };
+        if let Some(key) = self.members.keys().find(may_be_files) {
+            self.problems.push(format!("unknown key {}; did you mean `files`?", excerpt(key)));
+        }
+        let step_id = self.id(earlier);
+        let action = self.text("action");
+        let verification = self.targets(config);
+        let rollback = self.text("rollback");
+        let risks = format!("one of {}", list(Risk::words()));
+        let risk_level =
+            self.member("risk_level", &risks, |value| Risk::from_word(value.as_str()?));
+        let expected_output = self.text("expected_output");
+        let files = match self.members.get("files") {
+            None | Some(Value::Null) => None,
+            Some(_) => Some(self.globs()?),
+        };
+        Some(Step {
+            step_id: step_id?,
+            action: action?,
+            verification: verification?,
+            rollback: rollback?,
+            risk_level: risk_level?,
+            expected_output: expected_output?,
+            files,
+        })
+    }
+
+    fn id(&mut self, earlier: &[Step]) -> Option<String> {
+        let id = self.member("step_id", "a string or a whole number", |value| {
+            text_of(value).or_else(|| Some(value.as_u64()?.to_string()))
+        })?;
+        if earlier.iter().any(|step| step.step_id == id) {
+            self.problems.push(format!("an earlier step has the same `step_id`, {}", excerpt(&id)));
+        }
+        Some(id)
+    }
+
+    fn targets(&mut self, config: &Config) -> Option<Vec<String>> {
+        let names = self.texts("verification", "a list of target names")?;
+        let known = config.target_names();
+        for name in names.iter().filter(|name| *name != ALL_TARGETS) {
+            if !known.contains(&name.as_str()) {
+                let hint = suggest(name, &known);
+                self.problems
+                    .push(format!("unknown verification target {}; {hint}", excerpt(name)));
+            }
+        }
+        Some(names)
+    }
+
+    fn globs(&mut self) -> Option<Vec<String>> {
+        let globs = self.texts("files", "a list of globs")?;
+        if globs.len() > MAX_GLOBS {
+            self.problems.push(format!("`files` has more than {MAX_GLOBS} globs"));
+            return None;
+        }
+        for glob in &globs {
+            if let Err(why) = PathSet::default().push(glob) {
+                self.problems.push(format!("{} in `files` is not a glob: {why}", excerpt(glob)));
+            }
+        }
+        Some(globs)
+    }
+
+    fn text(&mut self, key: &str) -> Option<String> {
+        self.member(key, "a string that is not empty", text_of)
+    }
+
+    fn texts(&mut self, key: &str, expected: &str) -> Option<Vec<String>> {
+        self.member(key, expected, |value| value.as_array()?.iter().map(text_of).collect())
+    }
+
+    fn member<T>(
+        &mut self,
+        key: &str,
+        expected: &str,
+        read: impl FnOnce(&Value) -> Option<T>,
+    ) -> Option<T> {
+        let Some(value) = self.members.get(key) else {
+            self.problems.push(format!("`{key}` is missing; it must be {expected}"));
+            return None;
+        };
+        let read = read(value);
+        if read.is_none() {
+            self.problems.push(format!("`{key}` must be {expected}"));
+        }
+        read
+    }
+}
+
+fn text_of(value: &Value) -> Option<String> {
+    value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(String::from)
+}
+
+impl Step {
+    /// Every path that this step may not write. `None` if there is no such path.
+    pub fn out_of_bounds(&self) -> Result<Option<PathSet>, String> {
+        let Some(globs) = &self.files else { return Ok(None) };
+        let mut outside = PathSet::default();
+        outside.push("//")?;
+        // As in `paths`, exclusions alone leave the rest of the project in.
+        if !globs.is_empty() && globs.iter().all(|glob| glob.starts_with('!')) {
+            outside.push("!/")?;
+        }
+        for glob in globs {
+            outside.push(&glob.strip_prefix('!').map_or(format!("!{glob}"), String::from))?;
+        }
+        Ok(Some(outside))
+    }
+}

@@ -1,0 +1,205 @@
+//! What the agent may do with one tool call.
+
+mod effects;
+mod levers;
+mod mentions;
+mod ours;
+mod reach;
+mod read_only;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use style_engine::{Access, CommandTest, Found, PathSet, ToolCall, Touch, Touches, When, World};
+use style_shell::{Analysis, Command, Invocation, Word};
+use style_text::{excerpt, list};
+
+use super::config::Config;
+use super::plan::{PLAN_FILE, Step};
+
+/// Some checks of a command look at all the others.
+const MAX_COMMANDS: usize = 5000;
+
+/// How much the task's state leaves open.
+#[derive(Clone, Copy)]
+pub enum Latitude<'a> {
+    Read,
+    Plan,
+    /// The step may also write its `strays`, to put them back.
+    Work {
+        step: &'a Step,
+        strays: &'a BTreeSet<String>,
+    },
+    /// The call comes from another checkout, and has only to keep off the task in this one.
+    Bystander(&'a Path),
+}
+
+pub enum Ruling {
+    Pass,
+    /// It runs this unlocked command, which needs the user's yes.
+    Confirm(String),
+    Refuse(String),
+}
+
+pub struct Call<'a> {
+    pub tool: &'a ToolCall,
+    /// Whether it starts a skill, whose arguments may become a prompt.
+    pub starts_skill: bool,
+    pub analysis: Option<&'a Analysis>,
+    pub touches: &'a Touches,
+    /// Where it runs.
+    pub cwd: &'a Path,
+    pub world: &'a dyn World,
+    pub config: &'a Config,
+    /// The names under which the harnesses can be started.
+    pub agents: &'a BTreeSet<String>,
+}
+
+/// An error is the reason for a refusal, so that what cannot be checked is refused too.
+type Check<T = ()> = Result<T, String>;
+
+impl Call<'_> {
+    pub fn judge(&self, latitude: Latitude) -> Ruling {
+        let check = || {
+            self.is_within_limits()?;
+            self.keeps_off_the_levers(latitude)?;
+            match latitude {
+                Latitude::Read => self.only_reads(false).map(|()| None),
+                Latitude::Plan => self.only_reads(true).map(|()| None),
+                Latitude::Bystander(root) => self.keeps_out_of(root).map(|()| None),
+                Latitude::Work { step, strays } => {
+                    self.keeps_within(step, strays)?;
+                    self.unlocked_command()
+                }
+            }
+        };
+        match check() {
+            Ok(None) => Ruling::Pass,
+            Ok(Some(command)) => Ruling::Confirm(command),
+            Err(why) => Ruling::Refuse(why),
+        }
+    }
+
+    fn is_within_limits(&self) -> Check {
+        match &self.touches.uncertain {
+            Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),
+            _ if self.commands().nth(MAX_COMMANDS).is_some() => {
+                Err(format!("it cannot be checked, as it runs more than {MAX_COMMANDS} commands"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn keeps_within(&self, step: &Step, strays: &BTreeSet<String>) -> Check {
+        let Some(outside) = step.out_of_bounds()? else { return Ok(()) };
+        let (disk, roots) = (self.world.disk(), self.world.roots());
+        // As in `git restore src`, where the step may write all of `src/**`.
+        let is_own_folder = |file: &Touch| {
+            disk.find(&file.path) == Found::Directory
+                && !outside.contains(&disk.real_path(&file.path), true, roots)
+        };
+        // Where such a write went shows in the step's diff.
+        let is_unnamed = |name: &str| self.is_in("shell") && name.starts_with(['$', '`']);
+        let written = self.writes_to(&outside)?;
+        let mut names = written.iter().filter(|it| !is_own_folder(it)).map(|it| self.name_of(it));
+        match names.find(|name| !strays.contains(name) && !is_unnamed(name)) {
+            None => Ok(()),
+            Some(name) => Err(format!(
+                "{} is not among this step's `files`. If the step needs it, stop and ask the user for REVISE_PLAN",
+                excerpt(&name)
+            )),
+        }
+    }
+
+    fn unlocked_command(&self) -> Check<Option<String>> {
+        let mut unlocked = Vec::new();
+        for command in self.commands() {
+            if matches_any(&self.config.unlock, command)? {
+                unlocked.push(excerpt(&command.render()));
+            } else if matches_any(&self.config.deny, command)? {
+                return Err(format!("{} is on this task's deny list", excerpt(&command.render())));
+            }
+        }
+        Ok((!unlocked.is_empty()).then(|| list(unlocked)))
+    }
+
+    fn keeps_out_of(&self, root: &Path) -> Check {
+        let own = &self.world.roots().project;
+        // One checkout may lie inside the other.
+        let is_own =
+            |path: &Path| own.iter().any(|it| path.starts_with(it) && it.starts_with(root));
+        let writes = self.writes_to(&path_set([from_the_top(root)])?)?;
+        match writes.iter().find(|file| !is_own(&self.world.disk().real_path(&file.path))) {
+            None => Ok(()),
+            Some(file) => Err(format!("{} belongs to that task", excerpt(&self.name_of(file)))),
+        }
+    }
+
+    /// The simple commands that would run, without the forms that only stand for others.
+    fn commands(&self) -> impl Iterator<Item = &Command> {
+        let all = self.analysis.iter().flat_map(|analysis| &analysis.commands);
+        all.filter(|command| command.invocation(&[command.program().into()], &[]).is_some())
+    }
+
+    fn script(&self) -> &str {
+        self.tool.script.as_ref().map_or("", |script| &script.text)
+    }
+
+    fn is_in(&self, category: &str) -> bool {
+        self.tool.categories.iter().any(|own| own == category)
+    }
+
+    fn writes(&self) -> impl Iterator<Item = &Touch> {
+        self.touches.files.iter().filter(|file| file.access != [Access::Read])
+    }
+
+    fn writes_to(&self, paths: &PathSet) -> Check<Vec<Touch>> {
+        let selected = self.touches.select(paths, &Access::WRITE, &When::default(), self.world);
+        match selected.uncertain.filter(|doubt| doubt.is_limit) {
+            Some(doubt) => Err(format!("it cannot be checked, as {}", doubt.why)),
+            None => Ok(selected.files),
+        }
+    }
+
+    fn name_of(&self, file: &Touch) -> String {
+        self.world.roots().display(&file.path)
+    }
+
+    /// Not by way of a link in its place, which would lead the write elsewhere.
+    fn is_the_plan(&self, file: &Touch) -> bool {
+        let real = self.world.disk().real_path(&file.path);
+        self.world.roots().in_project(&real) == Some(Path::new(PLAN_FILE))
+    }
+}
+
+fn matches_any(tests: &[CommandTest], command: &Command) -> Check<bool> {
+    tests.iter().try_fold(false, |found, test| Ok(found || test.matches(command)?))
+}
+
+fn is_one_of(programs: &str, command: &Command) -> bool {
+    programs.split_whitespace().any(|program| program == command.program())
+}
+
+fn call_of(command: &Command, words: &str) -> Option<Invocation> {
+    command.invocation(&Vec::from_iter(words.split(' ').map(String::from)), &[])
+}
+
+/// Whether the word holds an expansion of which we know nothing, unlike `~` or `$PWD`.
+fn is_unknown(word: &Word) -> bool {
+    let known = ["~", "$HOME", "${HOME}", "$PWD", "${PWD}"];
+    let rest = known.iter().find_map(|start| word.text().strip_prefix(start));
+    let is_path =
+        |rest: &str| (rest.is_empty() || rest.starts_with('/')) && !rest.contains(['$', '`']);
+    !word.is_literal() && !rest.is_some_and(is_path)
+}
+
+fn path_set(patterns: impl IntoIterator<Item = String>) -> Check<PathSet> {
+    let mut set = PathSet::default();
+    patterns.into_iter().try_for_each(|pattern| set.push(&pattern))?;
+    Ok(set)
+}
+
+/// The pattern for exactly this absolute path, and all below it.
+fn from_the_top(path: &Path) -> String {
+    format!("/{}", globset::escape(&path.to_string_lossy()))
+}

@@ -1,0 +1,57 @@
+//! What the model and the user are told.
+
+mod model;
+mod user;
+
+use std::path::Path;
+
+pub use model::{BRIEFING_BYTES, briefing, send_back, standing, unrecorded};
+use style_text::diagnostic::Diagnostic;
+use style_text::{counted, list, printable};
+pub use user::{Choice, choices, news, terms};
+
+use super::plan::Step;
+
+const MOST_LISTED: usize = 20;
+
+fn verified_by(step: &Step) -> String {
+    if step.verification.is_empty() { "nothing".into() } else { list(&step.verification) }
+}
+
+/// For the user and the model alike.
+pub fn damaged(why: &Diagnostic) -> String {
+    printable(&format!(
+        "The gated task's state is damaged ({}), so the agent may only read. The way out is \
+         the user's: the prompt CANCEL_TASK, or `style loop cancel`.",
+        why.message
+    ))
+}
+
+pub fn set_aside(place: Option<&Path>) -> String {
+    let record = place.map(|place| format!(", and its record is now {}", place.display()));
+    printable(&format!("the damaged task is cancelled{}.", record.unwrap_or_default()))
+}
+
+fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    first_lines(
+        items
+            .into_iter()
+            .map(|item| format!("- {}", printable(&clip(item.as_ref(), 300))))
+            .collect(),
+    )
+}
+
+fn first_lines(mut lines: Vec<String>) -> String {
+    if lines.len() > MOST_LISTED {
+        let rest = lines.split_off(MOST_LISTED);
+        lines.push(format!("  and {}", counted(rest.len(), "other")));
+    }
+    lines.join("\n")
+}
+
+fn clip(text: &str, bytes: usize) -> String {
+    match text.len() > bytes {
+        true => format!("{}… (see `style loop status`)", &text[..text.floor_char_boundary(bytes)]),
+        false => text.into(),
+    }
+}

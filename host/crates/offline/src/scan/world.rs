@@ -1,0 +1,90 @@
+//! The engine's surroundings during a scan: real files, but no harness, model or session.
+
+use style_engine::{
+    CheckResult, CheckRun, Disk, Effort, Event, Opinion, PredicateRun, Roots, Session, Words, World,
+};
+use style_runtime::{RealDisk, checks, plugins};
+
+use super::Request;
+
+pub(super) struct ScanWorld<'a> {
+    request: &'a Request<'a>,
+    roots: &'a Roots,
+    event: &'a Event,
+}
+
+impl<'a> ScanWorld<'a> {
+    pub(super) fn new(request: &'a Request, roots: &'a Roots, event: &'a Event) -> Self {
+        Self { request, roots, event }
+    }
+}
+
+impl World for ScanWorld<'_> {
+    fn harness_name(&self) -> &str {
+        "scan"
+    }
+
+    fn harness_version(&self) -> Option<String> {
+        None
+    }
+
+    fn model(&self) -> Result<Option<String>, String> {
+        Ok(None)
+    }
+
+    fn provider(&self) -> Result<Option<String>, String> {
+        Ok(None)
+    }
+
+    fn effort(&self) -> Result<Option<Effort>, String> {
+        Ok(None)
+    }
+
+    fn roots(&self) -> &Roots {
+        self.roots
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.request.home.variable(name)
+    }
+
+    fn disk(&self) -> &dyn Disk {
+        &RealDisk
+    }
+
+    fn check(&self, run: &CheckRun) -> CheckResult {
+        if !self.request.runs_checks {
+            return CheckResult::Skipped;
+        }
+        checks::Runner::new().run(
+            run,
+            self.event,
+            &self.roots.project[0],
+            self.request.surroundings,
+        )
+    }
+
+    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String> {
+        let call = plugins::Call {
+            library: style_wasm::Library::new(&self.request.home.plugin_dirs(), false),
+            surroundings: self.request.surroundings,
+            package: run.package,
+            id: &run.predicate.plugin,
+            root: &self.roots.project[0],
+        };
+        plugins::Runner::default().predicate(&call, run, self.event, self)
+    }
+
+    fn new_words(&self) -> Result<Words, String> {
+        Ok(Words::default())
+    }
+
+    fn is_muted(&self, _: &str, _: bool) -> bool {
+        false
+    }
+
+    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
+        update(&mut Session::default());
+        Ok(())
+    }
+}

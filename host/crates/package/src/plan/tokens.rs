@@ -1,0 +1,34 @@
+//! An offline estimate of what text costs a model.
+
+use style_engine::{Action, Rule, Template, Variable};
+
+/// Four letters or digits, two marks or spaces, or one character of a dense script make a token.
+pub fn estimate(text: &str) -> u32 {
+    let quarters = text.chars().map(|c| match u32::from(c) {
+        0x1100..=0x11ff | 0x2e80.. => 4,
+        0..=0x24f if c.is_alphanumeric() => 1,
+        _ => 2,
+    });
+    quarters.sum::<u32>().div_ceil(4)
+}
+
+/// What the model would receive from the rule with every variable at its longest.
+pub(super) fn worst_text(rule: &Rule) -> String {
+    const TYPICAL_FACT_CHARS: usize = 40;
+    let longest = |variable: &Variable| {
+        Some("x".repeat(match variable {
+            Variable::Fact(_) => TYPICAL_FACT_CHARS,
+            Variable::Event(_) | Variable::PredicateMessage => Template::EVENT_CHARS,
+            Variable::CheckOutput => Template::CHECK_CHARS,
+        }))
+    };
+    match (rule.action, &rule.model_text) {
+        (Action::Warn, Some(model_text)) => model_text.render(longest),
+        (Action::Warn, None) => rule.body.first_sentence().render(longest),
+        _ => rule.body.render(longest),
+    }
+}
+
+pub(super) fn of_rule(rule: &Rule) -> u32 {
+    estimate(&worst_text(rule))
+}

@@ -1,0 +1,222 @@
+//! Reads YAML nodes as the types that the format asks for, and collects what is wrong. A reader
+//! that returns `None` has already reported why.
+
+use std::ops::RangeInclusive;
+
+use style_text::diagnostic::{Diagnostic, Span};
+use style_text::{Vocabulary, suggest};
+
+use super::yaml::{Map, Node, Value};
+
+pub(crate) const SCHEMA: &str = "invalid-schema";
+
+#[derive(Default)]
+pub struct Report {
+    diagnostics: Vec<Diagnostic>,
+    /// The id of the rule that is being read.
+    pub rule: Option<String>,
+}
+
+impl Report {
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        let place = |one: &Diagnostic| {
+            one.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column))
+        };
+        self.diagnostics.sort_by_cached_key(place);
+        self.diagnostics
+    }
+
+    pub fn add(&mut self, mut diagnostic: Diagnostic) {
+        diagnostic.rule = self.rule.clone();
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub fn ok<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|diagnostic| self.add(diagnostic)).ok()
+    }
+
+    pub fn error(&mut self, code: &str, span: &Span, message: impl Into<String>) {
+        self.add(Diagnostic::error(code, message).at(span));
+    }
+
+    pub fn error_with_help(
+        &mut self,
+        code: &str,
+        span: &Span,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.add(Diagnostic::error(code, message).help(help).at(span));
+    }
+
+    pub fn warning(&mut self, code: &str, span: &Span, message: impl Into<String>) {
+        self.add(Diagnostic::warning(code, message).at(span));
+    }
+
+    pub fn wrong_type<T>(&mut self, code: &str, node: &Node, expected: &str) -> Option<T> {
+        let message = format!("expected {expected}, found {}", node.type_name());
+        let diagnostic = Diagnostic::error(code, message).at(&node.span);
+        self.add(match node.value {
+            Value::Bool(_) | Value::Number(_) | Value::Map(_) if expected == "a string" => {
+                diagnostic.help("put the value in quotes")
+            }
+            _ => diagnostic,
+        });
+        None
+    }
+
+    pub fn unknown_keys(&mut self, code: &str, map: &Map, known: &[&str]) {
+        for member in map.0.iter().filter(|member| !known.contains(&member.key.as_str())) {
+            let key = member.key.as_str();
+            let help = match key {
+                _ if known.contains(&"when") && super::when::KEYS.contains(&key) => {
+                    "it belongs under `when`".into()
+                }
+                _ if known.iter().any(|known| matches!(*known, "when" | "conditions"))
+                    && super::conditions::FORMS.iter().any(|form| form[0] == key) =>
+                {
+                    "it belongs in an item of `when.conditions`".into()
+                }
+                _ => suggest(key, known),
+            };
+            self.error_with_help(code, &member.key_span, format!("unknown key `{key}`"), help);
+        }
+    }
+
+    /// Reports each of `keys` that the mapping has, as `` `key` why ``.
+    pub fn forbid(&mut self, code: &str, map: &Map, keys: &[&str], why: &str) {
+        for member in keys.iter().filter_map(|key| map.member(key)) {
+            self.error(code, &member.key_span, format!("`{}` {why}", member.key));
+        }
+    }
+
+    pub fn required<'a>(
+        &mut self,
+        code: &str,
+        map: &'a Map,
+        key: &str,
+        owner: &Span,
+    ) -> Option<&'a Node> {
+        if !map.has(key) {
+            self.error(code, owner, format!("`{key}` is required"));
+        }
+        map.get(key)
+    }
+
+    pub fn map<'a>(&mut self, node: &'a Node) -> Option<&'a Map> {
+        match &node.value {
+            Value::Map(map) => Some(map),
+            _ => self.wrong_type(SCHEMA, node, "a mapping"),
+        }
+    }
+
+    /// A mapping with no keys but `known`.
+    pub fn record<'a>(&mut self, node: &'a Node, known: &[&str]) -> Option<&'a Map> {
+        let map = self.map(node)?;
+        self.unknown_keys(SCHEMA, map, known);
+        Some(map)
+    }
+
+    pub fn list<'a>(&mut self, node: &'a Node) -> &'a [Node] {
+        match &node.value {
+            Value::List(items) => items,
+            _ => self.wrong_type(SCHEMA, node, "a list").unwrap_or_default(),
+        }
+    }
+
+    pub fn text<'a>(&mut self, node: &'a Node) -> Option<&'a str> {
+        node.as_text().or_else(|| self.wrong_type(SCHEMA, node, "a string"))
+    }
+
+    /// A string that `is_valid` accepts; `expected` describes those.
+    pub fn shaped<'a>(
+        &mut self,
+        code: &str,
+        node: &'a Node,
+        expected: &str,
+        is_valid: impl Fn(&str) -> bool,
+    ) -> Option<&'a str> {
+        let text = node.as_text().or_else(|| self.wrong_type(code, node, expected))?;
+        if !is_valid(text) {
+            self.error(code, &node.span, format!("expected {expected}, found `{text}`"));
+            return None;
+        }
+        Some(text)
+    }
+
+    pub fn name<'a>(&mut self, node: &'a Node) -> Option<&'a str> {
+        self.shaped(SCHEMA, node, "a string that is not empty", |text| !text.trim().is_empty())
+    }
+
+    /// One value or a list of them, which may not be empty.
+    pub fn one_or_more<T>(
+        &mut self,
+        node: &Node,
+        mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
+    ) -> Vec<T> {
+        if node.items().is_empty() {
+            self.error(SCHEMA, &node.span, "the list is empty");
+        }
+        node.items().iter().filter_map(|item| read(self, item)).collect()
+    }
+
+    pub fn names(&mut self, node: &Node) -> Vec<String> {
+        self.one_or_more(node, |report, item| report.name(item).map(String::from))
+    }
+
+    pub fn word<T: Vocabulary>(&mut self, node: &Node) -> Option<T> {
+        self.choice(node, &T::words()).and_then(T::from_word)
+    }
+
+    pub fn choice<'a>(&mut self, node: &'a Node, known: &[&str]) -> Option<&'a str> {
+        let word = self.text(node)?;
+        if !known.contains(&word) {
+            self.error_with_help(
+                SCHEMA,
+                &node.span,
+                format!("unknown value `{word}`"),
+                suggest(word, known),
+            );
+            return None;
+        }
+        Some(word)
+    }
+
+    pub fn boolean(&mut self, node: &Node) -> Option<bool> {
+        match node.value {
+            Value::Bool(value) => Some(value),
+            _ => self.wrong_type(SCHEMA, node, "`true` or `false`"),
+        }
+    }
+
+    pub fn integer(&mut self, code: &str, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
+        let (least, most) = range.into_inner();
+        match node.value {
+            Value::Number(n) if n.fract() == 0.0 && (least.into()..=most.into()).contains(&n) => {
+                Some(n as u32)
+            }
+            _ => {
+                let bound = if most == u32::MAX { "up".into() } else { format!("to {most}") };
+                self.error(
+                    code,
+                    &node.span,
+                    format!("expected a whole number from {least} {bound}"),
+                );
+                None
+            }
+        }
+    }
+
+    /// The mapping's `priority`, if it has a valid one.
+    pub fn priority(&mut self, map: &Map) -> Option<f64> {
+        let node = map.get("priority")?;
+        match node.value {
+            Value::Number(number) if number >= 0.0 && number.is_finite() => Some(number),
+            Value::Number(_) => {
+                self.error(SCHEMA, &node.span, "expected a number that is not negative");
+                None
+            }
+            _ => self.wrong_type(SCHEMA, node, "a number"),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! YAML as a tree in which every key and value knows its place.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::{Location, Spanned};
+use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub value: Value,
+    pub span: Span,
+}
+
+#[derive(Debug, Clone)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(String),
+    List(Vec<Node>),
+    Map(Map),
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Map(pub Vec<Member>);
+
+#[derive(Debug, Clone)]
+pub struct Member {
+    pub key: String,
+    pub key_span: Span,
+    pub node: Node,
+}
+
+impl Map {
+    pub fn member(&self, key: &str) -> Option<&Member> {
+        self.0.iter().find(|member| member.key == key)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.member(key).map(|member| &member.node)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.member(key).is_some()
+    }
+
+    /// The members whose key is wanted.
+    pub fn only(&self, wanted: impl Fn(&str) -> bool) -> Self {
+        Self(self.0.iter().filter(|member| wanted(&member.key)).cloned().collect())
+    }
+
+    /// This mapping with `upper`'s keys laid over it, each one whole.
+    pub fn under(&self, upper: &Self) -> Self {
+        let mut merged = self.only(|key| !upper.has(key));
+        merged.0.extend(upper.0.iter().cloned());
+        merged
+    }
+}
+
+impl Node {
+    pub fn as_text(&self) -> Option<&str> {
+        match &self.value {
+            Value::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The items of a list, or the node itself.
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        match self.value {
+            Value::Null => "nothing",
+            Value::Bool(_) => "a boolean",
+            Value::Number(_) => "a number",
+            Value::Text(_) => "a string",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a mapping",
+        }
+    }
+
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Bool(value) => (*value).into(),
+            Value::Number(number) if number.fract() == 0.0 => (*number as i64).into(),
+            Value::Number(number) => (*number).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(map) => map.0.iter().map(|m| (m.key.clone(), m.node.to_json())).collect(),
+        }
+    }
+}
+
+/// Parses the first `length` bytes of the file as one document.
+pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> {
+    let raw = from_str::<Spanned<Raw>>(&file.text[..length]).map_err(|(message, location)| {
+        let span = location.map_or(Span::start_of(file), |at| span_of(file, at));
+        Diagnostic { help: remedy(&message, &span), ..Diagnostic::error("invalid-yaml", message) }
+            .at(&span)
+    })?;
+    Ok(place(raw, file))
+}
+
+/// What to do about the slips that a parser's message does not name.
+fn remedy(message: &str, span: &Span) -> Option<String> {
+    let line_at = |number: usize| span.file.text.lines().nth(number.checked_sub(1)?);
+    let line = line_at(span.line).unwrap_or_default();
+    // A key that is not seen as one is only noticed at the next.
+    let lookalike = [span.line, span.line - 1].into_iter().find_map(|number| {
+        let found = lookalike_in(line_at(number)?)?;
+        Some(format!("line {number} has U+{:04X} where YAML needs plain ASCII", u32::from(found)))
+    });
+    let needs_quotes = message.contains("escape")
+        || (message.contains("mapping values") && line.matches(": ").count() > 1)
+        || [": {{", ": *", "[*", " *.", "- *"].iter().any(|trap| line.contains(trap));
+    let fence = line.starts_with("```").then(|| "remove the Markdown fence".into());
+    fence.or(lookalike).or(needs_quotes.then(|| "put the value in single quotes".into()))
+}
+
+/// An odd space or a wide colon in a line's indentation, its key, or just after that.
+fn lookalike_in(line: &str) -> Option<char> {
+    let (key, value) = line.split_once(':').unwrap_or((line, ""));
+    let mut structure = key.chars().chain(value.chars().next());
+    structure.find(|c| !c.is_ascii() && (c.is_whitespace() || *c == '：'))
+}
+
+/// Reads YAML strictly: `no` is a word, and a repeated key is an error.
+pub fn from_str<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, (String, Option<Location>)> {
+    // Many rules may share one anchor; the limit on nodes is what stops an alias bomb.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
+        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let message = message.split(" at line ").next().unwrap_or_default();
+        let is_limit = message.contains("budget") || message.contains("limit");
+        let message = if is_limit {
+            "the document is too large or too deep once its aliases are expanded"
+        } else {
+            message
+        };
+        (message.into(), error.location())
+    })
+}
+
+fn span_of(file: &Arc<SourceFile>, location: Location) -> Span {
+    Span {
+        file: Arc::clone(file),
+        line: location.line().max(1) as usize,
+        column: location.column().max(1) as usize,
+        length: location.span().len() as usize,
+    }
+}
+
+fn place(raw: Spanned<Raw>, file: &Arc<SourceFile>) -> Node {
+    let member = |(key, value): (Spanned<String>, _)| Member {
+        key_span: span_of(file, key.defined),
+        key: key.value,
+        node: place(value, file),
+    };
+    Node {
+        span: span_of(file, raw.defined),
+        value: match raw.value {
+            Raw::Scalar(value) => value,
+            Raw::List(items) => {
+                Value::List(items.into_iter().map(|item| place(item, file)).collect())
+            }
+            Raw::Map(members) => Value::Map(Map(members.into_iter().map(member).collect())),
+        },
+    }
+}
+
+/// A node that does not know its file yet.
+enum Raw {
+    Scalar(Value),
+    List(Vec<Spanned<Raw>>),
+    Map(Vec<(Spanned<String>, Spanned<Raw>)>),
+}
+
+impl<'de> Deserialize<'de> for Raw {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(RawVisitor)
+    }
+}
+
+struct RawVisitor;
+
+impl<'de> Visitor<'de> for RawVisitor {
+    type Value = Raw;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a YAML value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Null))
+    }
+
+    fn visit_none<E>(self) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Null))
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Bool(value)))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Number(value as f64)))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Number(value as f64)))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Number(value)))
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Raw, E> {
+        Ok(Raw::Scalar(Value::Text(value.into())))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Raw, A::Error> {
+        let items = std::iter::from_fn(|| seq.next_element().transpose());
+        items.collect::<Result<_, _>>().map(Raw::List)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Raw, A::Error> {
+        let members = std::iter::from_fn(|| map.next_entry().transpose());
+        members.collect::<Result<_, _>>().map(Raw::Map)
+    }
+}

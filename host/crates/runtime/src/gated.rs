@@ -1,0 +1,225 @@
+//! Puts the gated loop around the rules, for a live event in a project.
+//!
+//! The gate refuses a call before the rules see it, so that no guidance is spent on it. In all else
+//! the rules go first: a prompt that they refuse approves nothing, and a stop that they refuse is
+//! not verified.
+
+mod calls;
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::Result;
+use style_engine::{Cap, Capabilities, Decision, Kind, Outcome, Subject, Verdict};
+use style_loop::{
+    CONFIG_FILE, Gate, Input, MOST_SEND_BACKS, OWN_FILES, Order, Seal, Store, Tasks, Verb, words,
+};
+use style_store::Place;
+use style_store::marks::Mark;
+use style_text::diagnostic::Diagnostic;
+use style_text::printable;
+use style_wasm::Question;
+
+use super::Runtime;
+
+pub(crate) fn around(
+    runtime: &Runtime,
+    subject: &Subject,
+    capabilities: Capabilities,
+    rules: impl FnOnce(Cap) -> Outcome,
+) -> Outcome {
+    let mut cap = runtime.index.header.traits.cap;
+    let hook = Hook { runtime, subject, capabilities };
+    let kind = subject.event.kind;
+    let briefs = matches!(kind, Kind::SessionStart | Kind::SubagentStart | Kind::PromptSubmitted);
+    let is_of_interest = briefs || matches!(kind, Kind::ToolPre | Kind::Stop);
+    let Some(mut found) = is_of_interest.then(|| hook.find()).flatten() else {
+        return rules(cap);
+    };
+    if runtime.index.surroundings().is_err() {
+        // The event is judged again once the index is mended, so nothing may move now.
+        return calls::refusal("its index is damaged", "The user can run `style sync`.");
+    }
+    if kind == Kind::ToolPre {
+        return hook.before_call(&mut found, || rules(cap));
+    }
+    if briefs && matches!(found, Found::Own(_)) {
+        cap.limit -= (words::BRIEFING_BYTES + Cap::SEPARATOR.len()).min(cap.limit / 2);
+    }
+    let mut outcome = rules(cap);
+    let verdict = &mut outcome.verdict;
+    if verdict.decision == Decision::Pass {
+        let answered = match &mut found {
+            Found::Own(gate) if briefs => hook.brief(gate, verdict),
+            Found::Own(gate) => hook.stop(gate, verdict),
+            Found::Damaged(store, why) => hook.despite_damage(store, why, verdict),
+            Found::Others(_) => Ok(()),
+        };
+        if let Err(error) = answered {
+            tell(verdict, &printable(&format!("the gated task has not moved: {error:#}.")));
+        }
+    }
+    outcome
+}
+
+enum Found {
+    /// The task that this session takes part in.
+    Own(Box<Gate>),
+    /// The tasks of the project's other checkouts.
+    Others(Vec<Gate>),
+    Damaged(Box<Store>, Diagnostic),
+}
+
+struct Hook<'a, 'event> {
+    runtime: &'a Runtime<'a>,
+    subject: &'a Subject<'event>,
+    capabilities: Capabilities,
+}
+
+impl Hook<'_, '_> {
+    fn find(&self) -> Option<Found> {
+        let Runtime { home, scope, .. } = self.runtime;
+        let tasks = Tasks::of(home, scope);
+        if self.subject.event.kind == Kind::SessionStart && tasks.exist() {
+            style_loop::hide_old_snapshots(self.root());
+        }
+        let open = tasks.open_keys();
+        if open.as_ref().is_ok_and(BTreeSet::is_empty) {
+            return None;
+        }
+        let own = tasks.store_at(self.root());
+        match Gate::open(&own) {
+            Ok(Some(gate)) => return Some(Found::Own(gate.into())),
+            // Where the state cannot even be listed, only a project with the loop can have a task.
+            Err(why) if open.is_ok() || self.root().join(CONFIG_FILE).exists() => {
+                return Some(Found::Damaged(own.into(), why));
+            }
+            _ => {}
+        }
+        let mut others =
+            Vec::from_iter(tasks.in_progress().iter().filter_map(|it| Gate::open(it).ok()?));
+        if let Some(at) =
+            others.iter().position(|gate| gate.task.sessions.contains(&self.session()))
+        {
+            return Some(Found::Own(others.swap_remove(at).into()));
+        }
+        others.retain(|gate| gate.task.root.is_dir());
+        (!others.is_empty()).then_some(Found::Others(others))
+    }
+
+    fn root(&self) -> &Path {
+        self.subject.world.roots().project.last().map_or(Path::new("/"), |root| root)
+    }
+
+    fn session(&self) -> String {
+        let id = self.subject.event.session_id.as_deref().unwrap_or_default();
+        format!("{}/{id}", self.runtime.index.header.harness)
+    }
+
+    /// At the start of a session, a subagent or a turn.
+    fn brief(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
+        // Without the record, the session is still gated wherever the task's checkout is.
+        gate.admit(&self.session()).ok();
+        let heard = self.hear(gate, verdict);
+        if self.capabilities.context {
+            let briefing = words::briefing(gate);
+            verdict.context = Some(before(briefing, Cap::SEPARATOR, verdict.context.take()));
+        }
+        heard
+    }
+
+    fn hear(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
+        let Some(prompt) = &self.subject.event.prompt else { return Ok(()) };
+        let order = Order::parse(&prompt.text);
+        let from_user = self.is_users(order.as_ref());
+        let start = prompt.text.split_whitespace().next().unwrap_or_default().to_uppercase();
+        if let (true, None, Some(verb)) = (from_user, &order, Verb::mentioned_in(&start)) {
+            tell(
+                verdict,
+                &format!(
+                    "{verb} counts only as the whole prompt, in capitals, so nothing has moved."
+                ),
+            );
+        }
+        let report = gate.take_in(&Input::Prompt { from_user, order })?;
+        words::news(gate, &report).inspect(|news| tell(verdict, news));
+        Ok(())
+    }
+
+    /// A prompt that was scheduled before the task began looks typed, but for the transcript.
+    fn is_users(&self, order: Option<&Order>) -> bool {
+        let (event, Runtime { home, codec, index, .. }) = (self.subject.event, self.runtime);
+        let is_scheduled = || {
+            let scheduled = codec.value_of(&Question {
+                topic: "scheduled_prompt",
+                site: &home.site(&index.header.traits, None),
+                commands: &[],
+                transcript_path: event.transcript_path.as_deref(),
+                program: None,
+            });
+            scheduled.ok().flatten().is_some_and(|text| Order::parse(&text).as_ref() == order)
+        };
+        event.is_users_prompt() && event.agent_id.is_none() && !(order.is_some() && is_scheduled())
+    }
+
+    fn stop(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
+        let Runtime { home, scope, venue, .. } = self.runtime;
+        let place =
+            venue.map_or_else(|| Place::checkout(scope, self.root()), |one| one.place.clone());
+        let mut files = self.subject.world.roots().harness_config.clone();
+        files.extend(OWN_FILES.map(|file| gate.task.root.join(file)));
+        let store = gate.store.clone();
+        let report = match gate.stop(|| Seal::new(home, &place, &store, files)) {
+            Ok(report) => report,
+            Err(error) => {
+                if gate.awaits_verification() && self.capabilities.deny && self.count_refusal(gate)
+                {
+                    let reason = words::unrecorded(gate, &format!("{error:#}"));
+                    (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
+                }
+                return Err(error);
+            }
+        };
+        words::news(gate, &report).inspect(|news| tell(verdict, news));
+        if let Some(reason) = words::send_back(gate, &report).filter(|_| self.capabilities.deny) {
+            (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
+        }
+        Ok(())
+    }
+
+    /// Where the task's record cannot be written, empty files keep the count. False once the stops
+    /// are used up, or if nothing could count them.
+    fn count_refusal(&self, gate: &Gate) -> bool {
+        let Runtime { home, scope, .. } = self.runtime;
+        let turn = self.subject.event.turn_id.as_deref().unwrap_or_default();
+        let entries = gate.task.history.len();
+        (gate.task.progress.sent_back..MOST_SEND_BACKS).any(|count| {
+            let topic = format!("unrecorded stop {turn} {entries} {count}");
+            Mark::told(&home.state_dir(), scope, &self.session(), &topic).set().unwrap_or(false)
+        })
+    }
+
+    fn despite_damage(&self, store: &Store, why: &Diagnostic, verdict: &mut Verdict) -> Result<()> {
+        let event = self.subject.event;
+        let order = event.prompt.as_ref().and_then(|prompt| Order::parse(&prompt.text));
+        let cancels = order.as_ref().is_some_and(|order| order.verb == Verb::CancelTask);
+        let news = match cancels && self.is_users(order.as_ref()) {
+            true => words::set_aside(store.set_aside()?.as_deref()),
+            false => words::damaged(why),
+        };
+        tell(verdict, &news);
+        if self.capabilities.context {
+            let own = format!("style: {news}");
+            verdict.context = Some(before(own, Cap::SEPARATOR, verdict.context.take()));
+        }
+        Ok(())
+    }
+}
+
+fn tell(verdict: &mut Verdict, news: &str) {
+    verdict.add_notice(&format!("style: {news}"));
+}
+
+fn before(own: String, separator: &str, rest: Option<String>) -> String {
+    rest.into_iter().fold(own, |own, rest| own + separator + &rest)
+}

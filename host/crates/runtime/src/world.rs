@@ -1,0 +1,270 @@
+//! The engine's surroundings during one event.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use style_engine::{
+    CheckResult, CheckRun, Checkouts, Disk, Effort, Event, Opinion, PredicateRun, Roots, Seen,
+    Session, Witness, Words, World,
+};
+use style_store::mutes::{Mutes, Term};
+use style_store::{Place, Scope, SessionFile, Surroundings};
+use style_wasm::Question;
+
+use super::{Checks, Rehearsal, Runtime, assistant, checks, effort, plugins, roots};
+use crate::RealDisk;
+
+pub(crate) struct EventWorld<'a> {
+    runtime: &'a Runtime<'a>,
+    event: &'a Event,
+    surroundings: OnceCell<Option<Surroundings>>,
+    roots: OnceCell<Roots>,
+    /// The rules that a mute has silenced at this event.
+    passed: RefCell<BTreeSet<String>>,
+    checks: checks::Runner,
+    reply: OnceCell<Option<String>>,
+    pub plugins: plugins::Runner,
+    pub witness: Witness<RealDisk>,
+}
+
+impl<'a> EventWorld<'a> {
+    pub(crate) fn new(runtime: &'a Runtime<'a>, event: &'a Event) -> Self {
+        Self {
+            runtime,
+            event,
+            surroundings: OnceCell::new(),
+            roots: OnceCell::new(),
+            passed: RefCell::default(),
+            checks: checks::Runner::new(),
+            reply: OnceCell::new(),
+            plugins: plugins::Runner::default(),
+            witness: Witness::new(RealDisk),
+        }
+    }
+
+    fn surroundings(&self) -> Option<&Surroundings> {
+        self.surroundings.get_or_init(|| self.runtime.index.surroundings().ok()).as_ref()
+    }
+
+    /// What the payload says, else what the codec can find out.
+    fn fact(&self, topic: &str, in_payload: &Option<String>) -> Result<Option<String>> {
+        if in_payload.is_some() {
+            return Ok(in_payload.clone());
+        }
+        if let Some(recalled) = self.recalled() {
+            return Ok(recalled.fact(topic));
+        }
+        let value = self.runtime.codec.value_of(&Question {
+            topic,
+            site: &self.runtime.home.site(&self.runtime.index.header.traits, None),
+            commands: &[],
+            transcript_path: self.event.transcript_path.as_deref(),
+            program: None,
+        })?;
+        self.witness.note_fact(topic, value.as_deref());
+        Ok(value)
+    }
+
+    fn recalled(&self) -> Option<&Seen> {
+        self.rehearsal()?.recalled.as_ref()
+    }
+
+    fn session_file(&self, state_dir: &Path) -> Result<SessionFile> {
+        let id = self.event.session_id.as_ref().context("the payload has no session id")?;
+        Ok(SessionFile::new(state_dir, self.runtime.scope, self.harness_name(), id))
+    }
+
+    fn update_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<()> {
+        let Some(Rehearsal { state_dir, sessions, .. }) = self.rehearsal() else {
+            return self.session_file(&self.runtime.home.state_dir())?.update(update);
+        };
+        let id = self.event.session_id.clone().unwrap_or_default();
+        let known = sessions.borrow_mut().remove(&id);
+        let mut session = match (known, state_dir) {
+            (Some(session), _) => session,
+            (None, Some(dir)) => self.session_file(dir)?.peek()?,
+            (None, None) => Session::default(),
+        };
+        update(&mut session);
+        sessions.borrow_mut().insert(id, session);
+        Ok(())
+    }
+
+    fn rehearsal(&self) -> Option<&Rehearsal> {
+        self.runtime.effects.rehearsed()
+    }
+
+    /// What it takes to run something of a package's: its surroundings, and the project's root.
+    fn workplace(&self) -> Result<(&Surroundings, &Path), String> {
+        let root = self.roots().project.first().map(|root| root.as_path());
+        self.surroundings().zip(root).ok_or_else(|| "the index is damaged".into())
+    }
+}
+
+impl World for EventWorld<'_> {
+    fn harness_name(&self) -> &str {
+        &self.runtime.index.header.harness
+    }
+
+    fn harness_version(&self) -> Option<String> {
+        let given = self.rehearsal().and_then(|rehearsal| rehearsal.facts.harness_version.clone());
+        given.or_else(|| self.runtime.index.header.harness_version.clone())
+    }
+
+    fn model(&self) -> Result<Option<String>, String> {
+        self.fact("model", &self.event.model).map_err(describe)
+    }
+
+    fn provider(&self) -> Result<Option<String>, String> {
+        self.fact("provider", &self.event.provider).map_err(describe)
+    }
+
+    fn effort(&self) -> Result<Option<Effort>, String> {
+        let raw = self.fact("thinking_effort", &self.event.thinking_effort).map_err(describe)?;
+        let grade =
+            |raw| effort::grade(raw, &self.runtime.index.header, &self.runtime.home.effort_file());
+        raw.map(grade).transpose().map_err(describe)
+    }
+
+    fn roots(&self) -> &Roots {
+        if let Some(Rehearsal { roots: Some(roots), .. }) = self.rehearsal() {
+            return roots;
+        }
+        self.roots.get_or_init(|| {
+            let Runtime { home, scope, index, venue, .. } = self.runtime;
+            let none = Surroundings::default();
+            let surroundings = self.surroundings().unwrap_or(&none);
+            if let Some((own, checkouts)) = venue.and_then(|venue| venue.checkout.as_ref()) {
+                let checkouts = Some(Arc::clone(checkouts) as Arc<dyn Checkouts>);
+                return Roots { checkouts, ..roots::all(own.root.clone(), home, surroundings) };
+            }
+            let project = match self.rehearsal() {
+                Some(Rehearsal { project: Some(root), .. }) if surroundings.roots.is_empty() => {
+                    root.clone()
+                }
+                _ => roots::project_root(
+                    home,
+                    scope,
+                    self.event.cwd.as_deref(),
+                    &index.header.traits,
+                    surroundings,
+                ),
+            };
+            let mut roots = roots::all(project, home, surroundings);
+            // Made-up files lie in no other checkout.
+            if self.rehearsal().is_none_or(|rehearsal| rehearsal.disk.is_none()) {
+                roots.checkouts = Some(self.runtime.checkouts_alike(&roots));
+            }
+            roots
+        })
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.runtime.home.variable(name)
+    }
+
+    fn disk(&self) -> &dyn Disk {
+        match self.rehearsal() {
+            Some(Rehearsal { disk: Some(disk), .. }) => disk.as_ref(),
+            Some(Rehearsal { recalled: Some(seen), .. }) => seen,
+            _ => &self.witness,
+        }
+    }
+
+    fn check(&self, run: &CheckRun) -> CheckResult {
+        match self.rehearsal().map_or(Checks::Run, |rehearsal| rehearsal.checks) {
+            Checks::Skip => self.recalled().and_then(|seen| seen.check(run)).unwrap_or_else(|| {
+                self.rehearsal().inspect(|rehearsal| rehearsal.skipped_a_check.set(true));
+                CheckResult::Skipped
+            }),
+            Checks::Exit(code) => checks::ended_with(Some(code), b""),
+            Checks::Run => {
+                self.workplace().map_or_else(CheckResult::Broken, |(surroundings, root)| {
+                    let result = self.checks.run(run, self.event, root, surroundings);
+                    self.witness.note_check(run, &result);
+                    result
+                })
+            }
+        }
+    }
+
+    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String> {
+        let (surroundings, root) = self.workplace()?;
+        let call = plugins::Call {
+            library: style_wasm::Library::new(
+                &self.runtime.home.plugin_dirs(),
+                self.rehearsal().is_none(),
+            ),
+            surroundings,
+            package: run.package,
+            id: &run.predicate.plugin,
+            root,
+        };
+        self.plugins.predicate(&call, run, self.event, self)
+    }
+
+    fn new_words(&self) -> Result<Words, String> {
+        let words = match (
+            self.rehearsal().and_then(|rehearsal| rehearsal.words.take()),
+            self.recalled(),
+        ) {
+            (Some(given), _) => return Ok(given),
+            (None, Some(seen)) => return Ok(seen.words().unwrap_or_else(|| Words::of(self.event))),
+            (None, None) => {
+                assistant::new_words(self.runtime, self.event, self).map_err(describe)?
+            }
+        };
+        self.witness.note_words(&words);
+        Ok(words)
+    }
+
+    fn reply(&self) -> Option<String> {
+        if let Some(recalled) = self.recalled() {
+            return recalled.fact("reply");
+        }
+        let reply = self.reply.get_or_init(|| assistant::reply(self.runtime, self.event));
+        self.witness.note_fact("reply", reply.as_deref());
+        reply.clone()
+    }
+
+    fn was_compacted(&self) -> bool {
+        if let Some(recalled) = self.recalled() {
+            return recalled.fact("compaction").is_some();
+        }
+        let was_compacted = assistant::was_compacted(self.runtime, self.event, self);
+        self.witness.note_fact("compaction", was_compacted.then_some("true"));
+        was_compacted
+    }
+
+    fn is_muted(&self, rule: &str, would_speak: bool) -> bool {
+        let Runtime { home, scope, venue, .. } = self.runtime;
+        let mutes = match (venue, scope) {
+            (Some(venue), _) => Mutes::of(home, &venue.place),
+            (None, Scope::User) => Mutes::of(home, &Place::USER),
+            (None, _) => {
+                let root = self.surroundings().and_then(|all| all.roots.first().cloned());
+                Mutes::of(home, &Place { scope: (*scope).clone(), root })
+            }
+        };
+        match self.rehearsal() {
+            Some(rehearsal) if !rehearsal.heeds_mutes => false,
+            None if would_speak => {
+                // Two versions of one rule may be in force, and a single pass is for both.
+                let mut passed = self.passed.borrow_mut();
+                passed.contains(rule) || (mutes.spend(rule) && passed.insert(rule.into()))
+            }
+            _ => mutes.get(rule).is_some_and(|mute| would_speak || mute.term != Term::Once),
+        }
+    }
+
+    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
+        self.update_session(update).map_err(describe)
+    }
+}
+
+fn describe(error: anyhow::Error) -> String {
+    format!("{error:#}")
+}

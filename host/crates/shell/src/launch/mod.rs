@@ -1,0 +1,120 @@
+//! Programs that run other commands: shells, wrappers, `xargs`, `find` and git.
+
+mod batch;
+mod git;
+mod windows;
+mod wrappers;
+
+pub(super) use windows::with_cmdlet_name;
+
+use super::command::program;
+use super::options::Invocation;
+use super::syntax::Language;
+use super::word::Word;
+
+/// Something that a command starts in a child process, or in place of itself.
+#[derive(Default)]
+pub(super) struct Launch {
+    pub what: Launched,
+    pub language: Language,
+    /// The command's words, or a script's `$0` and arguments.
+    pub words: Vec<Word>,
+    /// `NAME=value` words for its environment.
+    pub assignments: Vec<Word>,
+    pub unset: Vec<Word>,
+    pub clears_environment: bool,
+    pub directory: Option<Word>,
+    pub hidden_operands: bool,
+}
+
+#[derive(Default)]
+pub(super) enum Launched {
+    #[default]
+    Command,
+    /// A command that may be a builtin, and so may change the calling shell.
+    CommandInShell,
+    Script(Word),
+    ScriptFile(Word),
+    ScriptOnStdin,
+}
+
+impl Launch {
+    fn command(words: &[Word]) -> Self {
+        Self::new(Launched::Command, words)
+    }
+
+    fn script(text: Word) -> Self {
+        Self::new(Launched::Script(text), &[])
+    }
+
+    fn new(what: Launched, words: &[Word]) -> Self {
+        Self { what, words: words.to_vec(), ..Self::default() }
+    }
+}
+
+/// What the command `words` starts, given what it reads its arguments from, if it is `xargs`.
+pub(super) fn launches(words: &[Word], stdin: &Word) -> Vec<Launch> {
+    match program(words) {
+        "xargs" => batch::xargs(words, stdin),
+        "find" | "gfind" | "fd" | "fdfind" => batch::find(words),
+        "parallel" => batch::parallel(words),
+        "git" => git::launches(words),
+        "pwsh" | "powershell" | "PowerShell" => Vec::from_iter(windows::powershell(words)),
+        "cmd" | "CMD" => Vec::from_iter(windows::cmd(words)),
+        name if is_shell(name) => Vec::from_iter(shell(words)),
+        "$SHELL" | "${SHELL}" | "$BASH" | "${BASH}" => renamed(&["sh"], words),
+        "$SUDO" | "${SUDO}" => renamed(&["sudo"], words),
+        name if name.starts_with("git-") => renamed(&["git", &name["git-".len()..]], words),
+        _ => Vec::from_iter(wrappers::launch(words)),
+    }
+}
+
+/// The same command with `name` in place of its first word.
+fn renamed(name: &[&str], words: &[Word]) -> Vec<Launch> {
+    let name = name.iter().copied().map(Word::literal);
+    let words = Vec::from_iter(name.chain(words.iter().skip(1).cloned()));
+    vec![Launch::command(&words)]
+}
+
+/// Whether executing a file with this text hands it to a shell.
+pub(super) fn is_shell_script(text: &str) -> bool {
+    let interpreter = text.lines().next().and_then(|line| line.strip_prefix("#!"));
+    interpreter.is_none_or(|line| line.split(['/', ' ']).any(is_shell))
+}
+
+fn is_shell(program: &str) -> bool {
+    matches!(program, "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish")
+}
+
+fn shell(words: &[Word]) -> Option<Launch> {
+    let call = Invocation::parse(words);
+    let only_checks_syntax = call.has_flag("-n") && !call.has_flag("+n|-i");
+    if only_checks_syntax || call.has_flag("--version|--help") {
+        return None;
+    }
+    let operands = without_dash(call.operands());
+    Some(match operands.split_first() {
+        Some((script, arguments)) if call.has_flag("-c") => {
+            Launch::new(Launched::Script(script.clone()), arguments)
+        }
+        None if call.has_flag("-c") => return None,
+        Some((path, _)) if !call.has_flag("-s") => {
+            Launch::new(Launched::ScriptFile(path.clone()), operands)
+        }
+        _ => Launch::new(Launched::ScriptOnStdin, &[&words[..1], operands].concat()),
+    })
+}
+
+fn without_dash(operands: &[Word]) -> &[Word] {
+    match operands {
+        [first, rest @ ..] if first.text() == "-" => rest,
+        all => all,
+    }
+}
+
+/// A script made of `source`, with `before` and `after` quoted around it.
+pub(super) fn splice(before: &[Word], source: &Word, after: &[Word]) -> Word {
+    let quoted = |word: &Word| Word::literal(word.quoted());
+    let words = before.iter().map(quoted).chain([source.clone()]);
+    Word::join(&Vec::from_iter(words.chain(after.iter().map(quoted))), " ")
+}

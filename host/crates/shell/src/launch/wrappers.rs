@@ -1,0 +1,110 @@
+//! Programs that run one command, which is given in their arguments.
+
+use super::{Launch, Launched, splice, without_dash};
+use crate::command::program;
+use crate::options::Invocation;
+use crate::word::Word;
+
+pub(super) fn launch(words: &[Word]) -> Option<Launch> {
+    let call = || Invocation::parse(words);
+    match program(words) {
+        "npx" | "npm" if call().has_flag("-c|--call") => script_option(&call(), "-c|--call"),
+        "nix-shell" => script_option(&call(), "--run|--command"),
+        "sg" => script_option(&call(), "-c"),
+        "chronic" | "fakeroot" | "xvfb-run" | "sshpass" | "ssh-agent" | "pkexec" | "nice"
+        | "nohup" | "stdbuf" | "setsid" | "ionice" | "busybox" | "unbuffer" | "caffeinate"
+        | "strace" | "exec" | "npx" | "bunx" | "uvx" => Some(Launch::command(call().operands())),
+        "timeout" | "gtimeout" | "chroot" | "chrt" | "taskset" | "gosu" | "su-exec" => {
+            Some(Launch::command(call().operands().get(1..)?))
+        }
+        "command" if call().has_flag("-v|-V") => None,
+        "command" | "builtin" | "time" => {
+            Some(Launch::new(Launched::CommandInShell, call().operands()))
+        }
+        "uv" | "poetry" | "pipenv" | "conda" => after_subcommand(&call(), "run"),
+        "npm" | "pnpm" | "yarn" | "bundle" => after_subcommand(&call(), "exec"),
+        "direnv" => Some(Launch::command(after_subcommand(&call(), "exec")?.words.get(1..)?)),
+        "mise" => {
+            let start = words.iter().position(|word| word.text() == "--")? + 1;
+            matches!(words.get(1)?.text(), "exec" | "x").then(|| Launch::command(&words[start..]))
+        }
+        "sudo" | "doas" => sudo(&call()),
+        "env" => Some(env(words, &call())),
+        "su" | "runuser" | "script" => su(&call()),
+        "flock" => flock(&call()),
+        "watch" => Some(watch(&call())),
+        _ => None,
+    }
+}
+
+fn script_option(call: &Invocation, flag: &str) -> Option<Launch> {
+    call.value(flag).cloned().map(Launch::script)
+}
+
+fn after_subcommand(call: &Invocation, subcommand: &str) -> Option<Launch> {
+    let (first, command) = call.operands().split_first()?;
+    (first.text() == subcommand).then(|| Launch::command(command))
+}
+
+/// Splits off the leading `NAME=value` words.
+fn with_assignments(operands: &[Word]) -> Launch {
+    let is_assignment = |word: &&Word| word.text().find('=').is_some_and(|at| !word.is_gap_at(at));
+    let (assignments, words) = operands.split_at(operands.iter().take_while(is_assignment).count());
+    Launch { assignments: assignments.to_vec(), ..Launch::command(words) }
+}
+
+fn sudo(call: &Invocation) -> Option<Launch> {
+    if call.has_flag("-e|--edit|-l|--list|-v|--validate|-V|--version") {
+        return None;
+    }
+    let mut launch = with_assignments(call.operands());
+    launch.directory = call.value("-D|--chdir").cloned();
+    if launch.words.is_empty() && call.has_flag("-s|--shell|-i|--login") {
+        launch.what = Launched::ScriptOnStdin;
+    }
+    Some(launch)
+}
+
+fn env(words: &[Word], call: &Invocation) -> Launch {
+    if let Some(split) = call.given("-S|--split-string").next()
+        && let Some(line) = &split.value
+    {
+        let line = line.replace(r"\_", &Word::literal(" "));
+        let (before, after) = (&words[..split.words.start], &words[split.words.end..]);
+        return Launch::script(splice(before, &line, after));
+    }
+    let operands = without_dash(call.operands());
+    let has_dash = operands.len() < call.operands().len();
+    Launch {
+        unset: call.values("-u|--unset").cloned().collect(),
+        clears_environment: has_dash || call.has_flag("-i|--ignore-environment"),
+        directory: call.value("-C|--chdir").cloned(),
+        ..with_assignments(operands)
+    }
+}
+
+fn su(call: &Invocation) -> Option<Launch> {
+    Some(match call.value("-c|--command|--session-command") {
+        Some(script) => Launch::script(script.clone()),
+        None if call.has_flag("-u|--user") => Launch::command(call.operands()),
+        None if call.has_flag("--help|--version") => return None,
+        None => Launch::new(Launched::ScriptOnStdin, &[]),
+    })
+}
+
+fn flock(call: &Invocation) -> Option<Launch> {
+    Some(match call.operands().get(1..)? {
+        [flag, script] if matches!(flag.text(), "-c" | "--command") => {
+            Launch::script(script.clone())
+        }
+        words => Launch::command(words),
+    })
+}
+
+fn watch(call: &Invocation) -> Launch {
+    if call.has_flag("-x|--exec") {
+        Launch::command(call.operands())
+    } else {
+        Launch::script(Word::join(call.operands(), " "))
+    }
+}

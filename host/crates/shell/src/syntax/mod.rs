@@ -1,0 +1,58 @@
+//! A recursive-descent parser that always yields a tree: for bash, and for the basics of
+//! PowerShell and cmd.
+//!
+//! After an error it skips the offending token and goes on. At the depth limit it pretends that
+//! the input has ended, which unwinds the stack, and then resumes there as if at the top level.
+
+mod cmd;
+mod compound;
+mod cursor;
+mod expansion;
+mod list;
+mod powershell;
+mod redirect;
+pub(crate) mod tree;
+mod word;
+
+use std::rc::Rc;
+
+use cursor::Parser;
+
+use super::Uncertainty;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Language {
+    #[default]
+    Bash,
+    PowerShell,
+    Cmd,
+}
+
+/// Parses a script, drawing on `tokens`.
+pub(crate) fn parse(
+    script: &str,
+    language: Language,
+    tokens: &mut usize,
+) -> (tree::List, Option<Uncertainty>) {
+    let source = Rc::from(script.replace("\r\n", "\n"));
+    // Codex applies a patch in this shape itself, whichever shell it was meant for.
+    let is_patch = |line: &str| line.contains("apply_patch <<") || line.contains("applypatch <<");
+    let language = match script.trim_start().lines().next() {
+        Some(line) if language != Language::Bash && is_patch(line) => Language::Bash,
+        _ => language,
+    };
+    let mut parser = Parser::new(&source, language, tokens);
+    let list = match language {
+        Language::Bash => parser.script(),
+        Language::PowerShell => parser.powershell_script(),
+        Language::Cmd => parser.cmd_script(),
+    };
+    (list, parser.problem)
+}
+
+/// Parses the body of a heredoc whose delimiter is unquoted.
+pub(crate) fn parse_heredoc(body: &str, tokens: &mut usize) -> (tree::Word, Option<Uncertainty>) {
+    let source = Rc::from(body);
+    let mut parser = Parser::new(&source, Language::Bash, tokens);
+    (parser.heredoc_text(), parser.problem)
+}

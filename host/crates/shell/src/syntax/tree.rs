@@ -1,0 +1,187 @@
+//! The syntax tree. It keeps what decides which commands can run, and with what words.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::rc::Rc;
+
+pub(crate) type List = Vec<Pipeline>;
+
+pub(crate) struct Pipeline {
+    pub stages: Vec<Statement>,
+    pub follows: Follows,
+    pub background: bool,
+}
+
+/// The operator before a pipeline.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Follows {
+    Nothing,
+    And,
+    Or,
+}
+
+pub(crate) struct Arm {
+    pub body: List,
+    /// It ends in `;&` or `;;&`.
+    pub falls_through: bool,
+}
+
+pub(crate) struct Statement {
+    pub kind: Kind,
+    pub redirects: Vec<Redirect>,
+    /// The length of its source.
+    pub size: usize,
+}
+
+pub(crate) enum Kind {
+    Simple {
+        assignments: Vec<Word>,
+        words: Vec<Word>,
+    },
+    Subshell(List),
+    Group(List),
+    /// Conditions and bodies in source order.
+    If(Vec<List>),
+    /// Also `until` and `for ((..))`.
+    While {
+        condition: List,
+        body: List,
+    },
+    /// Also `select`. Without `words`, it goes over the positional parameters.
+    For {
+        name: String,
+        words: Option<Vec<Word>>,
+        body: List,
+    },
+    Case {
+        /// The subject and every pattern.
+        words: Vec<Word>,
+        arms: Vec<Arm>,
+    },
+    /// `[[ ]]` and `(( ))`, which run nothing but their substitutions.
+    Expression(Vec<Word>),
+    /// A PowerShell expression, which prints its value if it is one word.
+    Value(Vec<Word>),
+    /// PowerShell's `$env:NAME = value`.
+    Export(Word),
+    Function {
+        name: String,
+        body: Rc<Statement>,
+    },
+}
+
+pub(crate) struct Redirect {
+    pub descriptor: u32,
+    pub target: Target,
+}
+
+pub(crate) enum Target {
+    Read(Word),
+    Write(Word),
+    Append(Word),
+    ReadWrite(Word),
+    /// `>&word` and `<&word`.
+    Duplicate(Word),
+    HereString(Word),
+    Heredoc(Rc<Heredoc>),
+}
+
+pub(crate) struct Heredoc {
+    pub delimiter: String,
+    pub strips_tabs: bool,
+    /// The delimiter is unquoted, so the body is expanded.
+    pub expands: bool,
+    /// Filled in when the parser reaches the end of the line.
+    pub body: OnceCell<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Word {
+    pub parts: Vec<Part>,
+    /// `name=value` where the shell takes it as such, and so does not split it.
+    pub is_assignment: bool,
+}
+
+pub(crate) enum Part {
+    Bare(String),
+    Quoted(String),
+    Expansion { kind: Expansion, source: Span, quoted: bool },
+}
+
+pub(crate) enum Expansion {
+    /// `$name`, `${name}`, `${name[subscript]}` and `${name:-fallback}`.
+    Parameter {
+        name: String,
+        subscript: Option<Word>,
+        fallback: Option<Word>,
+        /// `${name:=fallback}` also keeps the result.
+        assigns: bool,
+    },
+    /// `${name:+word}`, which is that word or nothing.
+    Alternate(Word),
+    /// The other `${..}` forms. `operation` is all that follows the name and subscript.
+    Transformed {
+        name: String,
+        subscript: Option<Word>,
+        operation: Word,
+    },
+    /// Arithmetic: only the substitutions inside matter.
+    Computed(Word),
+    Command(List),
+    /// The script between backticks, unescaped. Like bash, we parse it only when it is reached.
+    Backticks(String),
+    Process(List),
+    /// A PowerShell script block.
+    Block(List),
+    /// The `(..)` of an array assignment.
+    Array(Vec<Word>),
+}
+
+/// A stretch of source, shared so that nested expansions do not each copy it.
+pub(crate) struct Span {
+    pub source: Rc<str>,
+    pub range: Range<usize>,
+}
+
+impl Span {
+    pub(crate) fn text(&self) -> &str {
+        &self.source[self.range.clone()]
+    }
+}
+
+impl Kind {
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self, Self::Simple { assignments, words } if assignments.is_empty() && words.is_empty())
+    }
+}
+
+impl Word {
+    /// The text, if nothing in the word is quoted or expanded.
+    pub(crate) fn as_bare(&self) -> Option<&str> {
+        match self.parts.as_slice() {
+            [Part::Bare(text)] => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The text with quotes removed and nothing expanded.
+    pub(crate) fn unexpanded(&self) -> String {
+        let texts = self.parts.iter().map(|part| match part {
+            Part::Bare(text) | Part::Quoted(text) => text,
+            Part::Expansion { source, .. } => source.text(),
+        });
+        texts.collect()
+    }
+}
+
+impl From<Statement> for Pipeline {
+    fn from(statement: Statement) -> Self {
+        Self { stages: vec![statement], follows: Follows::Nothing, background: false }
+    }
+}
+
+impl From<Kind> for Statement {
+    fn from(kind: Kind) -> Self {
+        Self { kind, redirects: Vec::new(), size: 0 }
+    }
+}

@@ -1,0 +1,264 @@
+//! Commands whose effect on the shell, or whose output, can be told from their words.
+
+use std::rc::Rc;
+
+use super::Walker;
+use super::fields::is_blank;
+use super::functions::variable_for;
+use super::scope::assigned_name;
+use crate::command::program;
+use crate::limits::{MAX_DEPTH, MAX_VALUES, Work};
+use crate::options::Invocation;
+use crate::output;
+use crate::variables::{POSITIONAL, Value, unknown};
+use crate::word::Word;
+
+impl Walker {
+    /// Returns the output, or nothing if `words` is no such command.
+    pub(super) fn builtin(&mut self, words: &[Word], stdin: &Word) -> Option<Word> {
+        let arguments = words.get(1..)?;
+        let operands = without_double_dash(arguments);
+        match program(words) {
+            "echo" | "Write-Output" => return Some(output::echo(arguments)),
+            "printf" => return Some(self.printf(operands)),
+            "cat" => return Some(self.cat(&Invocation::parse(words), stdin)),
+            "tee" => return Some(self.copy(stdin)),
+            "sort" | "uniq" | "head" | "tail" | "tac" | "grep" | "base64"
+                if !stdin.text().is_empty() =>
+            {
+                let input = self.copy(stdin);
+                return output::filtered(words, input, self.mode.piped);
+            }
+            "mkdir" => {
+                // `mkdir DIR && cd $_` is the one common use of `$_`.
+                let last = operands.last().map(|it| [it.clone()].into());
+                self.set_variable("_", last.into_iter().chain([unknown()]));
+            }
+            "pwd" => return Some(self.copy(&Rc::clone(&self.scope.directory)).with_newline()),
+            "which" | "type" | "command" => return located_program(words),
+            "eval" => return Some(self.evaluated_script(&Word::join(operands, " "), stdin)),
+            "Invoke-Expression" => {
+                let script = Invocation::parse(words).operands().last().cloned();
+                let script = script.as_ref().unwrap_or(stdin);
+                return Some(self.nested_script(script, &Word::unknown()));
+            }
+            "source" | "." => return Some(self.source(operands, stdin)),
+            "trap" => self.trap(&Invocation::parse(words)),
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                self.declare(words);
+                let prints = arguments.iter().any(|it| matches!(it.text(), "-f" | "-p"));
+                return Some(if prints { Word::unknown() } else { Word::default() });
+            }
+            "unset" => {
+                for name in operands {
+                    self.unset(assigned_name(name));
+                    self.unset(&variable_for(name.text()));
+                }
+            }
+            "mapfile" | "readarray" => self.read_array(&Invocation::parse(words), stdin),
+            "getopts" | "let" => operands.iter().for_each(|it| self.doubt(assigned_name(it))),
+            "break" | "continue" | "return" => self.jump(),
+            "read" => self.read(&Invocation::parse(words), stdin),
+            "set" => self.set(arguments),
+            "shift" => self.shift(arguments),
+            "cd" | "pushd" | "popd" | "Set-Location" => self.navigate(words),
+            "true" | "false" | ":" | "test" | "[" => {}
+            _ => return None,
+        }
+        Some(Word::default())
+    }
+
+    fn printf(&mut self, arguments: &[Word]) -> Word {
+        let (variable, arguments) = match arguments {
+            [flag, name, rest @ ..] if flag.text() == "-v" => (Some(name), rest),
+            all => (None, all),
+        };
+        let Some((format, arguments)) = without_double_dash(arguments).split_first() else {
+            return Word::default();
+        };
+        let printed =
+            output::printf(format, arguments, || self.afford(Work::Values, format.size()));
+        let Some(name) = variable else { return printed };
+        self.set_variable(name.text(), [[printed].into()]);
+        Word::default()
+    }
+
+    fn cat(&mut self, call: &Invocation, stdin: &Word) -> Word {
+        match call.operands() {
+            [] => return self.copy(stdin),
+            [only] => return self.contents(only, stdin),
+            _ => {}
+        }
+        let mut output = Word::default();
+        for path in call.operands() {
+            output.push_word(&self.contents(path, stdin));
+        }
+        output
+    }
+
+    fn source(&mut self, operands: &[Word], stdin: &Word) -> Word {
+        let Some((path, arguments)) = operands.split_first() else {
+            return Word::default();
+        };
+        let outer = self.scope.variables.clone();
+        if arguments.is_empty() {
+            let script = self.contents(path, stdin);
+            return self.leavable(|it| it.evaluated_script(&script, &Word::unknown()));
+        }
+        self.set_variable(POSITIONAL, [arguments.into()]);
+        let output = self.source(&operands[..1], stdin);
+        self.scope.variables.restore(POSITIONAL, &outer);
+        output
+    }
+
+    fn trap(&mut self, call: &Invocation) {
+        if let [action, _signal, ..] = call.operands()
+            && action.text() != "-"
+            && !call.has_flag("-l|-p")
+        {
+            let variables = self.scope.variables.clone();
+            self.functions.traps.push((action.clone(), variables));
+        }
+    }
+
+    fn declare(&mut self, words: &[Word]) {
+        let call = Invocation::parse(words);
+        let is_export = program(words) == "export";
+        let exports = is_export || call.has_flag("-x");
+        if call.has_flag("-f") {
+            // A printed definition can be handed to another shell.
+            self.functions.has_unseen_calls |= exports || self.mode.piped || self.depth > 1;
+            for name in call.operands().iter().filter(|_| exports) {
+                self.export(&variable_for(name.text()), true);
+            }
+            return;
+        }
+        // These make a variable hold something other than what is assigned to it.
+        self.has_guessed |= !is_export && call.has_flag("-n|-i|-l|-u");
+        let is_local =
+            matches!(program(words), "local" | "declare" | "typeset") && !call.has_flag("-g|-p");
+        for word in call.operands() {
+            if is_local {
+                self.doubt(assigned_name(word));
+                self.functions.locals.push(assigned_name(word).into());
+            }
+            self.assign(word);
+            if exports {
+                self.export(assigned_name(word), !(is_export && call.has_flag("-n")));
+            }
+        }
+    }
+
+    pub(super) fn unset(&mut self, name: &str) {
+        if self.may_change_variable(name) {
+            self.scope.variables.unset(name);
+        }
+    }
+
+    /// Which line comes next is not tracked, so each name may get its field of any line.
+    fn read(&mut self, call: &Invocation, stdin: &Word) {
+        let input = self.copy(stdin);
+        let lines = input.split(|c| c == '\n').filter(|it| !it.text().is_empty());
+        let mut lines = Vec::from_iter(lines.take(MAX_VALUES + 1));
+        if let Some(array) = call.value("-a") {
+            let fields =
+                |line: &Word| line.split(is_blank).filter(|it| !it.text().is_empty()).collect();
+            let values = lines
+                .iter()
+                .filter(|it| self.afford(Work::Values, it.text().len() * size_of::<Word>()))
+                .map(fields);
+            let values: Vec<Value> = values.chain([unknown()]).collect();
+            return self.set_variable(array.text(), values);
+        }
+        let reply = [Word::literal("REPLY")];
+        let names = Some(call.operands()).filter(|it| !it.is_empty()).unwrap_or(&reply);
+        for (index, name) in names.iter().enumerate() {
+            if !self.afford(Work::Values, input.size()) {
+                return;
+            }
+            let is_last = index + 1 == names.len();
+            let fields = lines.iter_mut().map(|line| [take_field(line, is_last)].into());
+            self.set_variable(name.text(), fields.chain([unknown()]));
+        }
+    }
+
+    fn read_array(&mut self, call: &Invocation, stdin: &Word) {
+        let name = call.operands().first().map_or("MAPFILE", Word::text);
+        let count = stdin.text().matches('\n').count();
+        let mut values = vec![unknown()];
+        if self.afford(Work::Values, stdin.size() + count * size_of::<Word>()) {
+            values.insert(0, stdin.split(|c| c == '\n').take(count.max(1)).collect());
+        }
+        self.set_variable(name, values);
+    }
+
+    fn set(&mut self, arguments: &[Word]) {
+        let is_option = |word: &Word| word.text().starts_with(['-', '+']);
+        // `set -a` exports what is defined after it.
+        let exports_all = |word: &Word| {
+            word.text() == "allexport" || (is_option(word) && word.text().contains('a'))
+        };
+        self.functions.has_unseen_calls |= arguments.iter().any(exports_all);
+        if let Some(index) = arguments.iter().position(|word| word.text() == "--") {
+            self.set_variable(POSITIONAL, [arguments[index + 1..].into()]);
+        } else if arguments.first().is_some_and(|first| !is_option(first)) {
+            self.set_variable(POSITIONAL, [arguments.into()]);
+        }
+    }
+
+    fn shift(&mut self, arguments: &[Word]) {
+        let count = arguments.first().map_or(Ok(1), |it| it.text().parse());
+        let shifted = |words: Value| match count {
+            // An unresolved word may have stood for several.
+            Ok(count) if count >= words.len() && !words.iter().all(Word::is_literal) => unknown(),
+            Ok(count) => words.get(count..).unwrap_or(&words).into(),
+            Err(_) => unknown(),
+        };
+        let values = self.values(POSITIONAL);
+        self.set_variable(POSITIONAL, values.into_iter().map(shifted));
+    }
+
+    fn navigate(&mut self, words: &[Word]) {
+        let call = Invocation::parse(words);
+        let current = Rc::clone(&self.scope.directory);
+        let pushed = Rc::make_mut(&mut self.scope.pushed_directories);
+        let target = match (program(words), call.operands().first()) {
+            ("cd", None) => Some(Rc::new(Word::unresolved("~"))),
+            ("popd", _) | (_, None) => pushed.pop(),
+            (_, Some(path)) if path.text() == "-" => self.scope.previous_directory.clone(),
+            (_, Some(path)) => Some(Rc::new(path.clone())),
+        };
+        if program(words) == "pushd" && pushed.len() < MAX_DEPTH {
+            pushed.push(current);
+        }
+        let target = target.map_or_else(|| Word::unresolved("$OLDPWD"), |path| self.copy(&path));
+        self.change_directory(&target);
+    }
+}
+
+/// Takes the first field off `line`, or all that is left of it.
+fn take_field(line: &mut Word, is_last: bool) -> Word {
+    let rest = line.text().trim_start_matches(is_blank);
+    let start = line.text().len() - rest.len();
+    let end = start + rest.find(is_blank).filter(|_| !is_last).unwrap_or(rest.len());
+    let field = line.slice(start..end);
+    *line = line.tail(end);
+    field
+}
+
+/// What `which rm` prints names the same program as `rm` does.
+fn located_program(words: &[Word]) -> Option<Word> {
+    let call = Invocation::parse(words);
+    let prints_path = program(words) == "which" || call.has_flag("-v|-P");
+    match call.operands() {
+        [name] if prints_path => Some(Word::join([&Word::unknown(), name], "").with_newline()),
+        _ => None,
+    }
+}
+
+fn without_double_dash(arguments: &[Word]) -> &[Word] {
+    match arguments {
+        [first, rest @ ..] if first.text() == "--" => rest,
+        all => all,
+    }
+}

@@ -1,0 +1,285 @@
+//! The first half of expansion: walks a word's substitutions and looks up its variables.
+
+use std::rc::Rc;
+use std::slice;
+use std::sync::Arc;
+
+use super::fields::{Evaluated, Piece, Reading, Substitution};
+use super::{Walker, braces, fields, transform};
+use crate::Uncertainty;
+use crate::limits::{MAX_READINGS, Work};
+use crate::syntax::tree;
+use crate::syntax::tree::{Expansion, Part};
+use crate::variables::{POSITIONAL, Value, is_unknown, unknown};
+use crate::word::{Payload, Word, total_size};
+
+/// Source text up to this length is copied without counting against the limits.
+const SHORT_SOURCE: usize = 64;
+
+impl Walker {
+    /// The fields of each resolved reading, likeliest first. Never empty. Past the limit, one
+    /// with a forgotten part stands for the rest.
+    pub(super) fn readings(&mut self, words: &[Evaluated<'_>]) -> Vec<Vec<Word>> {
+        let count = fields::count_readings(words);
+        let mut readings = vec![fields::of(words, Reading::Resolved(0))];
+        for index in 1..count.min(MAX_READINGS) {
+            if !self.afford(Work::Values, total_size(&readings[index - 1])) {
+                break;
+            }
+            readings.push(fields::of(words, Reading::Resolved(index)));
+        }
+        if count > MAX_READINGS {
+            let mut rest = readings[0].clone();
+            let last = rest.pop().unwrap_or_default();
+            rest.push(Word::join([&last, &Word::forgotten()], ""));
+            readings.push(rest);
+        }
+        readings
+    }
+
+    fn likeliest(&mut self, words: &[Evaluated<'_>]) -> Vec<Word> {
+        self.has_guessed |= fields::count_readings(words) > 1;
+        fields::of(words, Reading::Resolved(0))
+    }
+
+    /// The fields that `words` most likely expand to.
+    pub(super) fn expand(&mut self, words: &[tree::Word], stdin: &Word) -> Vec<Word> {
+        let evaluated = self.evaluate_all(words, stdin);
+        self.likeliest(&evaluated)
+    }
+
+    fn evaluate_unsplit<'a>(&mut self, word: &'a tree::Word, stdin: &Word) -> [Evaluated<'a>; 1] {
+        let pieces = self.evaluate(word, stdin).pieces;
+        [Evaluated { pieces, splits: false }]
+    }
+
+    /// The same for a place where nothing is split.
+    pub(super) fn expand_to_text(&mut self, word: &tree::Word, stdin: &Word) -> Word {
+        let evaluated = self.evaluate_unsplit(word, stdin);
+        self.likeliest(&evaluated).pop().unwrap_or_default()
+    }
+
+    /// Each text that `word` may expand to where nothing is split, likeliest first.
+    pub(super) fn expand_to_texts(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
+        let evaluated = self.evaluate_unsplit(word, stdin);
+        self.readings(&evaluated).into_iter().map(one_word).collect()
+    }
+
+    /// Each path that the target of a redirection, which may be a pattern, may expand to.
+    pub(super) fn expand_to_paths(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
+        let evaluated = self.evaluate_all(slice::from_ref(word), stdin);
+        self.readings(&evaluated).into_iter().map(one_word).collect()
+    }
+
+    pub(super) fn evaluate_all<'a>(
+        &mut self,
+        words: &'a [tree::Word],
+        stdin: &Word,
+    ) -> Vec<Evaluated<'a>> {
+        let mut all = Vec::with_capacity(words.len());
+        for word in words {
+            let evaluated = self.evaluate(word, stdin);
+            if !braces::expand(evaluated, self.mode.rounds, &mut self.budget, &mut all) {
+                self.report(Uncertainty::TooLarge);
+            }
+        }
+        all
+    }
+
+    fn evaluate<'a>(&mut self, word: &'a tree::Word, stdin: &Word) -> Evaluated<'a> {
+        let mut pieces = Vec::with_capacity(word.parts.len());
+        for part in &word.parts {
+            pieces.push(match part {
+                Part::Bare(text) => Piece::Bare(text.into()),
+                Part::Quoted(text) => Piece::Quoted(text),
+                Part::Expansion { kind, source, quoted } => {
+                    Piece::Substituted(self.substitute(kind, source.text(), *quoted, stdin))
+                }
+            });
+        }
+        Evaluated { pieces, splits: !word.is_assignment }
+    }
+
+    fn substitute<'a>(
+        &mut self,
+        expansion: &Expansion,
+        source: &'a str,
+        quoted: bool,
+        stdin: &Word,
+    ) -> Rc<Substitution<'a>> {
+        let mut substitution = Substitution { source, quoted, ..Substitution::default() };
+        // The statements of a substitution count their own depth.
+        let levels = usize::from(!matches!(expansion, Expansion::Command(_)));
+        self.depth += levels;
+        self.resolve(expansion, &mut substitution, stdin);
+        self.depth -= levels;
+
+        // Left as it is, `$PWD` would be taken for the starting directory.
+        if !matches!(expansion, Expansion::Parameter { name, .. } if name == "PWD") {
+            substitution.is_open = substitution.candidates.iter().any(is_unknown);
+            substitution.candidates.retain(|value| !is_unknown(value));
+        }
+        // Only the usual separators are followed.
+        substitution.is_open |= !quoted && !self.scope.variables.candidates("IFS").is_empty();
+        if !substitution.candidates.is_empty() && !self.may_substitute(&substitution) {
+            substitution.candidates.clear();
+        }
+        if source.len() > SHORT_SOURCE && !self.afford(Work::Values, source.len()) {
+            substitution.source = "$(…)";
+        }
+        Rc::new(substitution)
+    }
+
+    /// Measuring a value takes time of its own, so that stops when nothing is left to spend.
+    fn may_substitute(&mut self, substitution: &Substitution<'_>) -> bool {
+        self.afford(Work::Values, 1) && self.afford(Work::Values, substitution.value_size())
+    }
+
+    fn resolve(&mut self, expansion: &Expansion, into: &mut Substitution<'_>, stdin: &Word) {
+        match expansion {
+            Expansion::Parameter { name, subscript, fallback, assigns } => {
+                let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
+                let subscript = subscript.as_ref().map(Word::text);
+                into.keeps_elements = name == "@" || subscript == Some("@");
+                into.candidates = self.parameter(name, subscript);
+                if let Some(fallback) = fallback {
+                    let fallbacks = self.expand_to_texts(fallback, stdin);
+                    apply_fallback(&mut into.candidates, fallbacks);
+                    if *assigns {
+                        self.set_variable(name, into.candidates.clone());
+                    }
+                }
+            }
+            Expansion::Transformed { name, subscript, operation } => {
+                let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
+                let subscript = subscript.as_ref().map(Word::text);
+                let operation = self.expand_to_text(operation, stdin);
+                into.keeps_elements = name == "@" || subscript == Some("@");
+                into.candidates = self.transformed(name, subscript, &operation);
+            }
+            Expansion::Alternate(word) => {
+                let texts = self.expand_to_texts(word, stdin).into_iter();
+                into.candidates.extend(texts.chain([Word::default()]).map(|it| [it].into()));
+            }
+            Expansion::Block(list) => {
+                let before = self.scope.variables.clone();
+                self.list(list, stdin);
+                self.merge(&before);
+            }
+            Expansion::Computed(word) => {
+                self.evaluate(word, stdin);
+                self.doubt_names_in(word);
+            }
+            Expansion::Command(list) => {
+                into.candidates.push(self.captured(|walker| walker.list(list, stdin)));
+            }
+            Expansion::Backticks(script) => {
+                let script = Word::literal(script);
+                into.candidates.push(self.captured(|walker| walker.nested_script(&script, stdin)));
+            }
+            Expansion::Process(list) => {
+                let output = self.in_subshell(|walker| {
+                    walker.mode.piped = true;
+                    walker.list(list, stdin)
+                });
+                into.payload = Some(Arc::new(Payload::Stream(output)));
+            }
+            Expansion::Array(words) => {
+                into.payload = Some(Arc::new(Payload::Elements(self.expand(words, stdin))));
+            }
+        }
+    }
+
+    /// The value of a command substitution.
+    fn captured(&mut self, walk: impl FnOnce(&mut Self) -> Word) -> Value {
+        let output = self.in_subshell(|walker| {
+            walker.mode.piped = false;
+            walk(walker)
+        });
+        let mut value = output.slice(0..output.text().trim_end_matches('\n').len());
+        if output.has_invisible_gap() && !value.has_invisible_gap() {
+            value.push_gap("");
+        }
+        [value].into()
+    }
+
+    fn transformed(&mut self, name: &str, subscript: Option<&str>, operation: &Word) -> Vec<Value> {
+        if name == "!" {
+            let target = match self.parameter(operation.text(), None).as_slice() {
+                [value] => value.first().cloned(),
+                _ => None,
+            };
+            return target.map_or_else(Vec::new, |it| self.parameter(it.text(), None));
+        }
+        let first_index = match (name, subscript) {
+            ("@" | "*", _) => Some(1),
+            (_, Some("@" | "*")) => Some(0),
+            _ => None,
+        };
+        let values = self.parameter(name, subscript).into_iter();
+        let results = values.map(|value| {
+            let may_apply = !is_unknown(&value)
+                && self.afford(Work::Values, 1)
+                && self.afford(Work::Values, transform::cost(&value, operation));
+            may_apply.then(|| transform::apply(&value, operation, first_index))?
+        });
+        results.map(|it| it.unwrap_or_else(unknown)).collect()
+    }
+
+    /// The values that a parameter may have; none if it is unknown.
+    fn parameter(&mut self, name: &str, subscript: Option<&str>) -> Vec<Value> {
+        let (values, index) = match (name, name.parse::<usize>()) {
+            ("@" | "*", _) => return self.variable(POSITIONAL),
+            (_, Ok(0)) => return Vec::from_iter(self.scope.script_name.clone()),
+            (_, Ok(number)) => (self.variable(POSITIONAL), number - 1),
+            _ => match subscript.map(|it| (it, it.parse())) {
+                None => (self.variable(name), 0),
+                Some((_, Ok(index))) => (self.variable(name), index),
+                Some(("@" | "*", _)) => return self.variable(name),
+                Some(_) => return Vec::new(),
+            },
+        };
+        let element = |value: Value| match value.get(index) {
+            Some(_) if value.len() == 1 => value,
+            Some(word) => [self.copy(word)].into(),
+            // An unresolved word may have stood for several.
+            None if self.mode.hidden_operands
+                || value.last().is_some_and(|it| !it.is_literal()) =>
+            {
+                unknown()
+            }
+            None => [Word::default()].into(),
+        };
+        values.into_iter().map(element).collect()
+    }
+
+    fn variable(&mut self, name: &str) -> Vec<Value> {
+        let builtin = match (name, self.scope.variables.candidates(name)) {
+            ("PWD", _) if self.mode.pwd_is_start => None,
+            ("PWD", _) => Some(Rc::clone(&self.scope.directory)),
+            ("OLDPWD", _) => self.scope.previous_directory.clone(),
+            ("IFS", []) => Some(Rc::new(Word::literal(" \t\n"))),
+            (_, candidates) => return candidates.to_vec(),
+        };
+        Vec::from_iter(builtin.map(|word| [self.copy(&word)].into()))
+    }
+}
+
+/// The fallback stands in for an empty value, and is one possibility for an unknown one.
+fn apply_fallback(candidates: &mut Vec<Value>, fallbacks: Vec<Word>) {
+    let is_set = |value: &Value| value.first().is_some_and(|word| !word.text().is_empty());
+    let is_open = candidates.is_empty() || candidates.iter().any(is_unknown);
+    let may_be_empty = is_open || !candidates.iter().all(is_set);
+    candidates.retain(|value| is_set(value) && !is_unknown(value));
+    if may_be_empty {
+        candidates.extend(fallbacks.into_iter().map(|it| [it].into()));
+    }
+    candidates.extend(is_open.then(unknown));
+}
+
+fn one_word(mut fields: Vec<Word>) -> Word {
+    match fields.len() {
+        1 => fields.remove(0),
+        _ => Word::join(&fields, " "),
+    }
+}

@@ -1,0 +1,258 @@
+//! Lists, branches and loops. Every path is taken, and where paths meet, a variable may hold what
+//! it held on any of them.
+
+use std::rc::Rc;
+
+use super::Walker;
+use crate::limits::Work;
+use crate::syntax::tree;
+use crate::syntax::tree::{Follows, Kind, List};
+use crate::variables::{POSITIONAL, Variables};
+use crate::word::Word;
+use crate::{NumberRange, Uncertainty};
+
+/// What the limits count for one comparison of variables or values.
+const COMPARISON: usize = 32;
+/// What they count for one round of a `for` loop, on top of its body.
+const ROUND: usize = 32;
+
+impl Walker {
+    pub(super) fn may_compare_variables(&mut self) -> bool {
+        self.afford(Work::Values, (self.scope.variables.len() + 1) * COMPARISON)
+    }
+
+    /// The script may also have come here with `other`.
+    pub(super) fn merge(&mut self, other: &Variables) {
+        if !self.scope.variables.is(other) && self.may_compare_variables() {
+            if !other.names().all(|it| self.scope.variables.has_room_for(it)) {
+                self.report(Uncertainty::TooLarge);
+            }
+            let comparisons = self.scope.variables.merge(other);
+            self.afford(Work::Values, comparisons * COMPARISON);
+        }
+    }
+
+    /// Adds the variables as they are now to `paths`, and leaves them unchanged.
+    pub(super) fn note_path(&mut self, paths: &mut Option<Variables>) {
+        let current = self.scope.variables.clone();
+        self.join(paths.take());
+        *paths = Some(std::mem::replace(&mut self.scope.variables, current));
+    }
+
+    pub(super) fn join(&mut self, paths: Option<Variables>) {
+        paths.inspect(|other| self.merge(other));
+    }
+
+    pub(super) fn list(&mut self, list: &[tree::Pipeline], stdin: &Word) -> Word {
+        let mut output = Word::default();
+        let (mut skips, mut previous) = (None, Follows::Nothing);
+        for pipeline in list {
+            // In a run of one operator, each command runs only if the one before it did.
+            if pipeline.follows != previous {
+                self.join(skips.take());
+            }
+            previous = pipeline.follows;
+            if previous != Follows::Nothing {
+                self.note_path(&mut skips);
+            }
+            let printed = self.pipeline(pipeline, stdin);
+            if output == Word::default() {
+                output = printed;
+            } else {
+                output.push_word(&printed);
+            }
+        }
+        self.join(skips);
+        output
+    }
+
+    /// Walks `body` as one of several that exclude each other, and notes in `ends` how it ends.
+    /// Only the last one's `cd` carries over.
+    fn alternative(
+        &mut self,
+        body: &List,
+        is_last: bool,
+        ends: &mut Option<Variables>,
+        stdin: &Word,
+    ) -> Word {
+        let (variables, directory) =
+            (self.scope.variables.clone(), Rc::clone(&self.scope.directory));
+        let output = self.list(body, stdin);
+        self.note_path(ends);
+        self.scope.variables = variables;
+        if !is_last {
+            self.scope.directory = directory;
+        }
+        output
+    }
+
+    /// Goes on from the `ends` of the alternatives, or from before them if all can be skipped.
+    fn after_alternatives(&mut self, ends: Option<Variables>, may_skip: bool) {
+        let Some(ends) = ends else { return };
+        let skipped = std::mem::replace(&mut self.scope.variables, ends);
+        self.join(may_skip.then_some(skipped));
+    }
+
+    /// `lists` holds each condition and its body, and then the `else` body if there is one.
+    pub(super) fn if_clause(&mut self, lists: &[List], stdin: &Word) -> Word {
+        let (mut output, mut ends) = (Word::unknown(), None);
+        for (index, list) in lists.iter().enumerate() {
+            let is_last = index + 1 == lists.len();
+            output.push_word(&if is_last || index % 2 == 1 {
+                self.alternative(list, is_last, &mut ends, stdin)
+            } else {
+                self.list(list, stdin)
+            });
+        }
+        self.after_alternatives(ends, lists.len().is_multiple_of(2));
+        output
+    }
+
+    pub(super) fn case(&mut self, words: &[tree::Word], arms: &[tree::Arm], stdin: &Word) -> Word {
+        self.evaluate_all(words, stdin);
+        let (mut output, mut ends) = (Word::unknown(), None);
+        for (index, arm) in arms.iter().enumerate() {
+            let is_last = index + 1 == arms.len();
+            output.push_word(&self.alternative(&arm.body, is_last, &mut ends, stdin));
+            self.join(ends.clone().filter(|_| arm.falls_through));
+        }
+        let has_default = words.iter().skip(1).any(|it| it.as_bare() == Some("*"));
+        self.after_alternatives(ends, !has_default);
+        output
+    }
+
+    /// Walks something that `break`, `continue` or `return` can leave early.
+    pub(super) fn leavable<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.jumps.take();
+        let result = walk(self);
+        let inner = std::mem::replace(&mut self.scope.jumps, outer);
+        if inner.is_some() {
+            self.join(inner);
+            // The jump may lead further out.
+            self.jump();
+        }
+        result
+    }
+
+    pub(super) fn jump(&mut self) {
+        let mut jumps = self.scope.jumps.take();
+        self.note_path(&mut jumps);
+        self.scope.jumps = jumps;
+    }
+
+    /// Walks a loop whose number of rounds is unknown. A second round shows what the first one's
+    /// assignments lead to; whatever the first changed may by then hold anything.
+    pub(super) fn repeatedly(&mut self, size: usize, round: impl Fn(&mut Self) -> Word) -> Word {
+        let before = self.scope.variables.clone();
+        let directory = Rc::clone(&self.scope.directory);
+        let output = self.leavable(&round);
+        self.merge(&before);
+        let after = self.scope.variables.clone();
+        if after.is(&before) || !self.may_compare_variables() {
+            return output;
+        }
+        let changed = Vec::from_iter(after.changed_since(&before));
+        if !changed.is_empty() && self.afford(Work::Replay, size) {
+            changed.iter().for_each(|name| self.doubt(name));
+            let entry = self.scope.variables.clone();
+            self.scope.directory = directory;
+            self.with_mode(|mode| mode.repeated = true, |it| it.leavable(&round));
+            self.merge(&entry);
+        }
+        output
+    }
+
+    pub(super) fn while_loop(
+        &mut self,
+        condition: &List,
+        body: &List,
+        size: usize,
+        stdin: &Word,
+    ) -> Word {
+        let round = |walker: &mut Self, input: &Word| {
+            let mut output = Word::unknown();
+            output.push_word(&walker.list(condition, input));
+            walker.jump();
+            output.push_word(&walker.list(body, input));
+            output
+        };
+        if !starts_with_read(condition) || stdin.text().is_empty() {
+            return self.repeatedly(size, |walker| round(walker, stdin));
+        }
+        let input = self.copy(stdin);
+        let input = input.slice(0..input.text().trim_end_matches('\n').len());
+        self.each_round(input.split(|c| c == '\n'), size, |walker, line| {
+            if stdin.is_literal() {
+                round(walker, &line)
+            } else {
+                walker.repeatedly(size, |walker| round(walker, &line))
+            }
+        })
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        name: &str,
+        words: Option<&[tree::Word]>,
+        body: &List,
+        stdin: &Word,
+    ) -> Word {
+        let statements = body.iter().flat_map(|pipeline| &pipeline.stages);
+        let size = ROUND + statements.map(|statement| statement.size).sum::<usize>();
+        let lists: Vec<Vec<Word>> = match words {
+            Some(words) => {
+                let evaluated = self.evaluate_all(words, stdin);
+                self.readings(&evaluated)
+            }
+            None => Vec::from_iter(self.values(POSITIONAL).iter().map(|it| it.to_vec())),
+        };
+        let is_exact =
+            |word: &Word| word.is_literal() && !word.is_glob() && !NumberRange::is_in(word.text());
+        let is_counted = matches!(&*lists, [list] if !list.is_empty() && list.iter().all(is_exact));
+        let mut values = lists.concat();
+        if values.is_empty() {
+            values.push(Word::unknown());
+        }
+        let rounds = self.mode.rounds.max(1).saturating_mul(values.len());
+        self.each_round(values.into_iter(), size, |walker, value| {
+            walker.mode.rounds = rounds;
+            walker.set_variable(name, [[value].into()]);
+            if is_counted {
+                walker.list(body, stdin)
+            } else {
+                let start = walker.scope.variables.clone();
+                walker.repeatedly(size, |walker| {
+                    walker.scope.variables.restore(name, &start);
+                    walker.list(body, stdin)
+                })
+            }
+        })
+    }
+
+    fn each_round(
+        &mut self,
+        values: impl Iterator<Item = Word>,
+        size: usize,
+        round: impl Fn(&mut Self, Word) -> Word,
+    ) -> Word {
+        self.leavable(|walker| {
+            let mut output = Word::default();
+            for (index, value) in values.enumerate() {
+                if index > 0 && !walker.afford(Work::Replay, size) {
+                    break;
+                }
+                output.push_word(&walker.with_mode(
+                    |mode| mode.repeated |= index > 0,
+                    |walker| walker.leavable(|walker| round(walker, value)),
+                ));
+            }
+            output
+        })
+    }
+}
+
+fn starts_with_read(list: &List) -> bool {
+    let first = list.first().and_then(|pipeline| pipeline.stages.first());
+    matches!(first.map(|it| &it.kind), Some(Kind::Simple { words, .. })
+        if words.first().and_then(tree::Word::as_bare) == Some("read"))
+}

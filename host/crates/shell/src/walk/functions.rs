@@ -1,0 +1,132 @@
+//! Code that is defined in one place and runs in another: functions and traps.
+//!
+//! Which definition a name stands for is kept as a variable, `name()`, so that it follows branches,
+//! subshells and exports by the same rules.
+
+use std::rc::Rc;
+
+use super::Walker;
+use super::scope::Scope;
+use crate::limits::Work;
+use crate::syntax::Language;
+use crate::syntax::tree::Statement;
+use crate::variables::{POSITIONAL, Value, Variables};
+use crate::word::Word;
+
+#[derive(Default)]
+pub(super) struct Functions {
+    definitions: Vec<Definition>,
+    /// The variables that the running functions have made local, outermost first.
+    pub locals: Vec<String>,
+    /// The script may call a function in a way that cannot be followed.
+    pub has_unseen_calls: bool,
+    /// Each trap's script and the variables when it was set, for the shells being walked.
+    pub traps: Vec<(Word, Variables)>,
+}
+
+struct Definition {
+    body: Rc<Statement>,
+    /// The scope that it was defined in, until its body has been walked.
+    unwalked: Option<Scope>,
+    running: bool,
+}
+
+pub(super) fn variable_for(function: &str) -> String {
+    format!("{function}()")
+}
+
+fn definition_index(value: &Value) -> Option<usize> {
+    value.first()?.text().parse().ok()
+}
+
+impl Walker {
+    pub(super) fn define_function(&mut self, name: &str, body: &Rc<Statement>) {
+        let index = Word::literal(self.functions.definitions.len().to_string());
+        self.set_variable(&variable_for(name), [[index].into()]);
+        self.functions.has_unseen_calls |= name.starts_with("command_not_found_handle");
+        self.functions.definitions.push(Definition {
+            body: Rc::clone(body),
+            unwalked: Some(self.scope.clone()),
+            running: false,
+        });
+    }
+
+    /// The definitions that `name` may stand for, and whether it is sure to be one of them.
+    /// Recursion is not followed.
+    pub(super) fn callees(&mut self, name: &Word) -> (Vec<usize>, bool) {
+        let is_unknown = !name.is_literal() || name.is_glob() && name.text() != "[";
+        self.functions.has_unseen_calls |= is_unknown && !name.text().contains('/');
+        let definitions = &self.functions.definitions;
+        if definitions.is_empty() {
+            return (Vec::new(), false);
+        }
+        let candidates = self.scope.variables.candidates(&variable_for(name.text()));
+        let indexes = candidates.iter().filter_map(definition_index);
+        let callees = Vec::from_iter(indexes.filter(|&index| !definitions[index].running));
+        let is_sure = !callees.is_empty() && callees.len() == candidates.len();
+        (callees, is_sure)
+    }
+
+    pub(super) fn call_function(&mut self, index: usize, arguments: &[Word], stdin: &Word) -> Word {
+        let definition = &self.functions.definitions[index];
+        let (size, repeated) = (definition.body.size, definition.unwalked.is_none());
+        if !self.may_descend() || (repeated && !self.afford(Work::Replay, size)) {
+            return Word::unknown();
+        }
+        self.functions.definitions[index].unwalked = None;
+        let outer = self.scope.variables.clone();
+        self.set_variable(POSITIONAL, [arguments.into()]);
+        let output = self.with_mode(
+            |mode| mode.repeated |= repeated,
+            |walker| walker.function_body(index, stdin),
+        );
+        self.scope.variables.restore(POSITIONAL, &outer);
+        output
+    }
+
+    fn function_body(&mut self, index: usize, stdin: &Word) -> Word {
+        let body = Rc::clone(&self.functions.definitions[index].body);
+        self.functions.definitions[index].running = true;
+        let (before, outer_locals) = (self.scope.variables.clone(), self.functions.locals.len());
+        let outer_jumps = self.scope.jumps.take();
+        let output = self.leavable(|walker| walker.statement(&body, stdin));
+        self.scope.jumps = outer_jumps;
+        for name in self.functions.locals.drain(outer_locals..) {
+            self.scope.variables.restore(&name, &before);
+        }
+        self.functions.definitions[index].running = false;
+        output
+    }
+
+    /// Walks the traps from index `first` on, as the shell that set them ends. By then the script
+    /// has defined the functions and variables that they use.
+    pub(super) fn walk_traps(&mut self, first: usize) {
+        for (script, variables) in self.functions.traps.split_off(first) {
+            self.depth += 1;
+            self.in_subshell(|walker| {
+                walker.merge(&variables);
+                walker.evaluated_script(&script, &Word::unknown());
+            });
+            self.depth -= 1;
+        }
+    }
+
+    /// A function that nothing calls runs nothing, so this waits for a sign that something may.
+    pub(super) fn walk_uncalled_functions(&mut self) {
+        if !self.functions.has_unseen_calls && self.analysis.uncertain.is_none() {
+            return;
+        }
+        self.mode.repeated = true;
+        self.mode.language = Language::Bash;
+        self.has_guessed = true;
+        let mut index = 0;
+        while let Some(definition) = self.functions.definitions.get_mut(index) {
+            if let Some(scope) = definition.unwalked.take() {
+                self.scope = scope;
+                self.scope.variables.unset(POSITIONAL);
+                self.in_subshell(|walker| walker.function_body(index, &Word::unknown()));
+            }
+            index += 1;
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Goes through a syntax tree as the shell would, taking every branch.
+//!
+//! Each step is given what is known of its standard input, and returns what is known of its
+//! output. That is how the text in `echo .. | sh` finds its way to the shell that runs it.
+
+mod aliases;
+mod braces;
+mod builtins;
+mod expand;
+mod fields;
+mod files;
+mod flow;
+mod functions;
+mod redirect;
+mod run;
+mod scope;
+mod transform;
+
+use aliases::Aliases;
+use files::Written;
+use functions::Functions;
+use scope::{START, Scope};
+use tree::Kind;
+
+use super::limits::{Budget, MAX_DEPTH, Work};
+use super::syntax::{Language, tree};
+use super::word::{Segment, Word};
+use super::{Analysis, Uncertainty, syntax};
+
+/// What the limits count for starting on a nested script, on top of its text.
+const SCRIPT_OVERHEAD: usize = 256;
+
+pub(super) fn script(text: &str, language: Language) -> Analysis {
+    let mut walker = Walker::new();
+    walker.mode.language = language;
+    walker.parse_and_walk(text, &Word::unknown());
+    walker.finish()
+}
+
+struct Walker {
+    analysis: Analysis,
+    budget: Budget,
+    scope: Scope,
+    functions: Functions,
+    aliases: Aliases,
+    written: Written,
+    depth: usize,
+    mode: Mode,
+    /// One of several values was taken for the only one, so a variable may hold more than is known.
+    has_guessed: bool,
+}
+
+/// What holds for everything inside the construct being walked.
+#[derive(Clone, Copy, Default)]
+struct Mode {
+    language: Language,
+    /// Its output goes down a pipe.
+    piped: bool,
+    /// Its input comes from a pipe or a redirection.
+    fed: bool,
+    /// This source may have been walked before.
+    repeated: bool,
+    /// The text was put together by an outer shell, which left `$PWD` for the starting directory.
+    pwd_is_start: bool,
+    hidden_operands: bool,
+    /// How many rounds the `for` loops around it make together; 0 outside any.
+    rounds: usize,
+}
+
+impl Walker {
+    fn new() -> Self {
+        Self {
+            analysis: Analysis::default(),
+            budget: Budget::new(),
+            scope: Scope::new(),
+            functions: Functions::default(),
+            aliases: Aliases::new(),
+            written: Written::new(),
+            depth: 0,
+            mode: Mode::default(),
+            has_guessed: false,
+        }
+    }
+
+    fn finish(mut self) -> Analysis {
+        self.walk_traps(0);
+        self.walk_uncalled_functions();
+        self.analysis
+    }
+
+    fn report(&mut self, problem: impl Into<Option<Uncertainty>>) {
+        if let Some(problem) = problem.into() {
+            problem.add_to(&mut self.analysis.uncertain);
+        }
+    }
+
+    fn afford(&mut self, work: Work, bytes: usize) -> bool {
+        let affordable = self.budget.spend(work, bytes);
+        self.report((!affordable).then_some(Uncertainty::TooLarge));
+        affordable
+    }
+
+    /// A copy of `text`, if the limits allow it.
+    fn copy(&mut self, text: &Word) -> Word {
+        if self.afford(Work::Values, text.size()) { text.clone() } else { Word::unknown() }
+    }
+
+    /// Whether one more script, call or wrapper may be entered. The parser bounds each tree.
+    fn may_descend(&mut self) -> bool {
+        self.report((self.depth >= MAX_DEPTH).then_some(Uncertainty::TooDeep));
+        self.depth < MAX_DEPTH
+    }
+
+    fn with_mode<T>(&mut self, change: impl Fn(&mut Mode), walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.mode;
+        change(&mut self.mode);
+        let result = walk(self);
+        self.mode = outer;
+        result
+    }
+
+    fn in_subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.scope.clone();
+        let outer_traps = self.functions.traps.len();
+        let result = self.with_mode(|_| {}, walk);
+        self.walk_traps(outer_traps);
+        self.scope = outer;
+        result
+    }
+
+    fn may_read_script(&mut self, text: &str) -> bool {
+        !text.is_empty()
+            && self.may_descend()
+            && self.afford(Work::Scripts, text.len() + SCRIPT_OVERHEAD)
+    }
+
+    /// Walks a script that was found inside the one being walked.
+    fn nested_script(&mut self, script: &Word, stdin: &Word) -> Word {
+        let text = script.text();
+        self.report(script.is_abridged().then_some(Uncertainty::TooLarge));
+        if !self.may_read_script(text) {
+            return Word::unknown();
+        }
+        let is_start = |segment| matches!(segment, Segment::Gap(START));
+        let enter = |mode: &mut Mode| {
+            mode.repeated = true;
+            mode.pwd_is_start = script.segments().any(is_start);
+        };
+        self.with_mode(enter, |walker| walker.parse_and_walk(text, stdin))
+    }
+
+    /// Walks a script that the current shell runs itself. Any part of it that is unknown may set
+    /// variables and call functions.
+    fn evaluated_script(&mut self, script: &Word, stdin: &Word) -> Word {
+        let output = self.nested_script(script, stdin);
+        if script.has_invisible_gap() || script.is_opaque() {
+            self.functions.has_unseen_calls = true;
+            let variables = self.scope.variables.clone();
+            if self.may_compare_variables() {
+                variables.names().for_each(|name| self.scope.variables.doubt(name));
+            }
+        }
+        output
+    }
+
+    fn parse_and_walk(&mut self, text: &str, stdin: &Word) -> Word {
+        let (list, problem) = syntax::parse(text, self.mode.language, &mut self.budget.tokens);
+        self.report(problem);
+        self.list(&list, stdin)
+    }
+
+    fn pipeline(&mut self, pipeline: &tree::Pipeline, stdin: &Word) -> Word {
+        if let ([only], false) = (pipeline.stages.as_slice(), pipeline.background) {
+            return self.statement(only, stdin);
+        }
+        let mut piped = None;
+        for (index, stage) in pipeline.stages.iter().enumerate() {
+            let input = piped.as_ref().unwrap_or(stdin);
+            piped = Some(self.in_subshell(|walker| {
+                walker.mode.piped |= index + 1 < pipeline.stages.len();
+                walker.mode.fed |= index > 0;
+                walker.statement(stage, input)
+            }));
+        }
+        piped.unwrap_or_default()
+    }
+
+    fn statement(&mut self, statement: &tree::Statement, stdin: &Word) -> Word {
+        self.depth += 1;
+        let mut streams = self.open(&statement.redirects, stdin);
+        let input = streams.input.take();
+        let output = match input {
+            // `$(< file)`
+            Some(text) if statement.kind.is_empty() && !streams.diverts_output() => text,
+            Some(text) => {
+                self.with_mode(|mode| mode.fed = true, |it| it.unredirected(statement, &text))
+            }
+            None => self.unredirected(statement, stdin),
+        };
+        let output = self.deliver(streams, output);
+        self.depth -= 1;
+        output
+    }
+
+    fn unredirected(&mut self, statement: &tree::Statement, stdin: &Word) -> Word {
+        match &statement.kind {
+            Kind::Simple { assignments, words } => self.simple_command(assignments, words, stdin),
+            Kind::Subshell(list) => self.in_subshell(|walker| walker.list(list, stdin)),
+            Kind::Group(list) => self.list(list, stdin),
+            Kind::If(lists) => self.if_clause(lists, stdin),
+            Kind::While { condition, body } => {
+                self.while_loop(condition, body, statement.size, stdin)
+            }
+            Kind::For { name, words, body } => self.for_loop(name, words.as_deref(), body, stdin),
+            Kind::Case { words, arms } => self.case(words, arms, stdin),
+            Kind::Expression(words) => {
+                self.evaluate_all(words, stdin);
+                words.iter().for_each(|word| self.doubt_names_in(word));
+                Word::default()
+            }
+            Kind::Value(words) => match self.expand(words, stdin).as_slice() {
+                [value] => value.with_newline(),
+                _ => Word::unknown(),
+            },
+            Kind::Export(assignment) => {
+                let assignment = self.expand_to_text(assignment, stdin);
+                self.assign_to_environment(&assignment);
+                Word::default()
+            }
+            Kind::Function { name, body } => {
+                self.define_function(name, body);
+                Word::default()
+            }
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! Redirections: where a statement's input comes from, and where its output goes.
+
+use std::sync::Arc;
+
+use tree::{Expansion, Part, Target};
+
+use super::Walker;
+use crate::files::{Access, FilePath};
+use crate::limits::Work;
+use crate::syntax;
+use crate::syntax::tree;
+use crate::word::Word;
+
+const STDIN: u32 = 0;
+const STDOUT: u32 = 1;
+
+#[derive(Default)]
+pub(super) struct Streams<'a> {
+    /// What replaces standard input.
+    pub input: Option<Word>,
+    sinks: Vec<Sink<'a>>,
+    /// The index of the sink that takes standard output.
+    output: Option<usize>,
+}
+
+/// Somewhere to write to, which is settled once the text is known.
+enum Sink<'a> {
+    /// One of these, depending on a variable.
+    Files {
+        paths: Vec<FilePath>,
+        append: bool,
+    },
+    Process(&'a tree::List),
+    Elsewhere,
+}
+
+impl Streams<'_> {
+    pub(super) fn diverts_output(&self) -> bool {
+        self.output.is_some()
+    }
+}
+
+impl Walker {
+    pub(super) fn open<'a>(
+        &mut self,
+        redirects: &'a [tree::Redirect],
+        stdin: &Word,
+    ) -> Streams<'a> {
+        let mut streams = Streams::default();
+        for redirect in redirects {
+            let (input, sink) = match &redirect.target {
+                Target::Heredoc(heredoc) => (Some(self.heredoc(heredoc, stdin)), None),
+                Target::HereString(word) => (Some(self.input_text(word, "\n", stdin)), None),
+                Target::Read(word) => {
+                    let read = Access::Read { recursive: false };
+                    (Some(self.source_file(word, read, stdin)), None)
+                }
+                Target::ReadWrite(word) => {
+                    let edit = Access::Edit { script: None };
+                    (Some(self.source_file(word, edit, stdin)), None)
+                }
+                Target::Write(word) => (None, self.sink(word, false, stdin)),
+                Target::Append(word) => (None, self.sink(word, true, stdin)),
+                Target::Duplicate(word) => (None, self.duplicate(word, redirect.descriptor, stdin)),
+            };
+            if redirect.descriptor == STDIN && input.is_some() {
+                streams.input = input;
+            }
+            if redirect.descriptor == STDOUT && sink.is_some() {
+                streams.output = Some(streams.sinks.len());
+            }
+            streams.sinks.extend(sink);
+        }
+        streams
+    }
+
+    /// Sends `output` where the redirections say, and returns what is left for the caller.
+    pub(super) fn deliver(&mut self, streams: Streams<'_>, mut output: Word) -> Word {
+        for (index, sink) in streams.sinks.into_iter().enumerate() {
+            let text = if streams.output == Some(index) {
+                std::mem::take(&mut output)
+            } else {
+                Word::unknown()
+            };
+            match sink {
+                Sink::Files { paths, append } => {
+                    let text = Arc::new(text);
+                    for path in paths {
+                        self.write(path, append, &text);
+                    }
+                }
+                Sink::Process(list) => {
+                    output.push_word(&self.in_subshell(|walker| walker.list(list, &text)));
+                }
+                Sink::Elsewhere => {}
+            }
+        }
+        output
+    }
+
+    fn source_file(&mut self, word: &tree::Word, access: Access, stdin: &Word) -> Word {
+        let paths = self.expand_to_paths(word, stdin);
+        paths.iter().for_each(|it| self.access(it, access.clone()));
+        self.has_guessed |= paths.len() > 1;
+        self.contents(&paths[0], stdin)
+    }
+
+    /// The text of a heredoc or here-string. If it may be one of several, they come in a row.
+    fn input_text(&mut self, word: &tree::Word, ending: &str, stdin: &Word) -> Word {
+        let mut texts = self.expand_to_texts(word, stdin).into_iter();
+        let mut all = texts.next().unwrap_or_default();
+        all.push_str(ending);
+        for text in texts {
+            all.push_gap("");
+            all.push_word(&text);
+            all.push_str(ending);
+        }
+        all
+    }
+
+    /// Nothing if the target is standard output itself.
+    fn sink<'a>(&mut self, word: &'a tree::Word, append: bool, stdin: &Word) -> Option<Sink<'a>> {
+        if let [Part::Expansion { kind, .. }] = word.parts.as_slice()
+            && let Expansion::Process(list) = kind
+        {
+            return Some(Sink::Process(list));
+        }
+        let paths = self.expand_to_paths(word, stdin);
+        let is_stdout = |path: &Word| matches!(path.text(), "/dev/stdout" | "/dev/fd/1");
+        (!paths.iter().all(is_stdout)).then(|| self.file_sink(&paths, append))
+    }
+
+    fn file_sink<'a>(&mut self, paths: &[Word], append: bool) -> Sink<'a> {
+        let paths = paths.iter().filter_map(|it| self.locate(it)).collect();
+        Sink::Files { paths, append }
+    }
+
+    /// `>&word` is a file when the word is not a descriptor.
+    fn duplicate<'a>(&mut self, word: &tree::Word, from: u32, stdin: &Word) -> Option<Sink<'a>> {
+        let targets = self.expand_to_paths(word, stdin);
+        let target = &targets[0];
+        let is_descriptor = target.text().chars().all(|c| c.is_ascii_digit() || c == '-');
+        if from != STDOUT || target.text() == "1" || target.is_opaque() {
+            None
+        } else if is_descriptor {
+            Some(Sink::Elsewhere)
+        } else {
+            Some(self.file_sink(&targets, false))
+        }
+    }
+
+    fn heredoc(&mut self, heredoc: &tree::Heredoc, stdin: &Word) -> Word {
+        let body = heredoc.body.get().map_or("", String::as_str);
+        if self.mode.repeated && !self.afford(Work::Values, body.len()) {
+            return Word::unknown();
+        }
+        let has_expansions = memchr::memchr3(b'$', b'`', b'\\', body.as_bytes()).is_some();
+        if !(heredoc.expands && has_expansions && self.may_read_script(body)) {
+            return Word::literal(body);
+        }
+        let (word, problem) = syntax::parse_heredoc(body, &mut self.budget.tokens);
+        self.report(problem);
+        self.input_text(&word, "", stdin)
+    }
+}

@@ -1,0 +1,278 @@
+//! Simple commands: records each one, and follows it into whatever it starts.
+
+use super::fields::Reading;
+use super::scope::assigned_name;
+use super::{Walker, fields};
+use crate::command::program;
+use crate::files::routes::routes;
+use crate::launch::{Launch, Launched, is_shell_script, launches, with_cmdlet_name};
+use crate::limits::{MAX_READINGS, Work};
+use crate::options::Invocation;
+use crate::syntax::{Language, tree};
+use crate::variables::{POSITIONAL, Variables};
+use crate::word::{Word, total_size};
+use crate::{Command, Uncertainty};
+
+/// How far back to look for the same command when source is walked again.
+const REPEAT_WINDOW: usize = 32;
+
+impl Walker {
+    pub(super) fn simple_command(
+        &mut self,
+        assignments: &[tree::Word],
+        words: &[tree::Word],
+        stdin: &Word,
+    ) -> Word {
+        let evaluated = self.evaluate_all(words, stdin);
+        if words.is_empty() {
+            for assignment in assignments {
+                self.lasting_assignment(assignment, stdin);
+            }
+            return Word::default();
+        }
+
+        let before = self.scope.variables.clone();
+        let mut temporary = Vec::new();
+        for assignment in assignments {
+            let word = self.expand_to_text(assignment, stdin);
+            self.assign_to_environment(&word);
+            temporary.push(word);
+        }
+        let output = self.run_each_reading(&evaluated, stdin);
+        for word in &temporary {
+            self.scope.variables.restore(assigned_name(word), &before);
+        }
+        output
+    }
+
+    fn lasting_assignment(&mut self, assignment: &tree::Word, stdin: &Word) {
+        let words = self.expand_to_texts(assignment, stdin);
+        self.each_way(words, |walker, word| walker.assign(&word));
+    }
+
+    /// Walks each of `ways` from the same start, the likeliest last. That one decides the directory.
+    fn each_way<W, T>(&mut self, ways: Vec<W>, walk: impl Fn(&mut Self, W) -> T) -> Vec<T> {
+        let mut ends = None;
+        let mut results = Vec::with_capacity(ways.len());
+        for (index, way) in ways.into_iter().enumerate().rev() {
+            let start = (index > 0).then(|| self.scope.clone());
+            let repeated = !results.is_empty();
+            results.push(self.with_mode(|mode| mode.repeated |= repeated, |it| walk(it, way)));
+            if let Some(start) = start {
+                self.note_path(&mut ends);
+                self.has_guessed |= self.scope.directory != start.directory;
+                self.scope = start;
+            }
+        }
+        self.join(ends);
+        results.reverse();
+        results
+    }
+
+    /// The output when any of `outputs` may be printed. A pipe is given them all in a row, so that a
+    /// shell at its end is seen to run each.
+    fn either(&mut self, mut outputs: Vec<Word>) -> Word {
+        outputs.dedup();
+        if self.mode.piped && outputs.len() > 1 {
+            return Word::join(outputs.iter().chain([&Word::unknown()]), "\n");
+        }
+        let has_others = outputs.len() > 1;
+        let mut output = outputs.into_iter().next().unwrap_or_else(Word::unknown);
+        if has_others {
+            output.push_gap("");
+        }
+        output
+    }
+
+    fn run_each_reading(&mut self, evaluated: &[fields::Evaluated<'_>], stdin: &Word) -> Word {
+        let readings = self.readings(evaluated);
+        // The reading that stands for the rest can do so only for its own program.
+        if readings.len() > MAX_READINGS
+            && readings.iter().any(|it| it.first() != readings[0].first())
+        {
+            self.report(Uncertainty::TooLarge);
+        }
+        if fields::substitutions(evaluated).any(|it| !it.candidates.is_empty()) {
+            let as_written = fields::of(evaluated, Reading::AsWritten);
+            if !readings.contains(&as_written) {
+                let mut words = readings.iter().flatten();
+                let is_covered = !self.has_guessed && !words.any(Word::has_invisible_gap);
+                self.record_with_wrapped(as_written, is_covered);
+            }
+        }
+        let outputs = self.each_way(readings, |walker, words| walker.run(words, stdin));
+        self.either(outputs)
+    }
+
+    /// Records a form of a command whose effects are followed in another form.
+    fn record_with_wrapped(&mut self, words: Vec<Word>, superseded: bool) {
+        let launched = launches(&words, &Word::unknown());
+        self.record(words, superseded);
+        for launch in launched {
+            if matches!(launch.what, Launched::Command | Launched::CommandInShell)
+                && self.may_launch(&launch)
+            {
+                self.in_child(&launch, |walker| {
+                    walker.record_with_wrapped(launch.words.clone(), superseded);
+                });
+            }
+        }
+    }
+
+    fn record(&mut self, words: Vec<Word>, superseded: bool) {
+        let command = Command {
+            words,
+            variables: self.scope.variables.clone(),
+            hidden_operands: self.mode.hidden_operands,
+            fed: self.mode.fed,
+            superseded,
+        };
+        let mut recent = self.analysis.commands.iter().rev().take(REPEAT_WINDOW);
+        let is_repeat = self.mode.repeated && recent.any(|other| command.repeats(other));
+        if !is_repeat && !command.words.is_empty() {
+            self.analysis.commands.push(command);
+        }
+    }
+
+    /// Runs a function, a builtin or a program, whichever the first word names.
+    fn run(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
+        let Some((name, arguments)) = words.split_first() else {
+            return Word::unknown();
+        };
+        let (callees, is_function) = self.callees(name);
+        if callees.is_empty() {
+            return self.run_command(words, stdin);
+        }
+        self.record(words.clone(), is_function);
+        let ways = callees.into_iter().map(Some).chain((!is_function).then_some(None));
+        let outputs = self.each_way(ways.collect(), |walker, callee| match callee {
+            Some(index) => walker.call_function(index, arguments, stdin),
+            None => walker.follow_command(&words, stdin),
+        });
+        self.either(outputs)
+    }
+
+    fn run_command(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
+        self.record(words.clone(), false);
+        self.follow_command(&words, stdin)
+    }
+
+    fn follow_command(&mut self, words: &[Word], stdin: &Word) -> Word {
+        if self.mode.language == Language::PowerShell
+            && let Some(words) = with_cmdlet_name(words)
+        {
+            return self.run_command(words, stdin);
+        }
+        if words.iter().any(Word::is_abridged) && reaches_further(words) {
+            self.report(Uncertainty::TooLarge);
+        }
+        self.follow_aliases(words, stdin);
+        self.touch_files(words, stdin);
+        match self.builtin(words, stdin) {
+            Some(output) => output,
+            None => self.program(words, stdin),
+        }
+    }
+
+    fn program(&mut self, words: &[Word], stdin: &Word) -> Word {
+        if let Some(path) = words.first().filter(|path| path.text().contains('/'))
+            && let Some(script) = self.written_text(path)
+            && is_shell_script(script.text())
+        {
+            self.in_subshell(|walker| walker.new_shell(&script, words, stdin));
+        }
+        let unknown = Word::unknown();
+        let items = (program(words) == "xargs").then(|| self.xargs_input(words, stdin));
+        let mut output = None;
+        for launch in launches(words, items.as_ref().unwrap_or(&unknown)) {
+            if self.may_launch(&launch) {
+                output = Some(self.launch(&launch, program(words) == "time", stdin));
+            }
+        }
+        output.unwrap_or(unknown)
+    }
+
+    fn xargs_input(&mut self, words: &[Word], stdin: &Word) -> Word {
+        let input = match Invocation::parse(words).value("-a|--arg-file") {
+            Some(path) => self.contents(path, stdin),
+            None => self.copy(stdin),
+        };
+        // It is multiplied, which is wasted once nothing more can be launched.
+        if self.afford(Work::Scripts, input.size()) { input } else { Word::unknown() }
+    }
+
+    fn may_launch(&mut self, launch: &Launch) -> bool {
+        self.may_descend() && self.afford(Work::Scripts, total_size(&launch.words))
+    }
+
+    fn launch(&mut self, launch: &Launch, sees_functions: bool, stdin: &Word) -> Word {
+        if let Launched::CommandInShell = launch.what {
+            self.depth += 1;
+            let run = if sees_functions { Self::run } else { Self::run_command };
+            let output = run(self, launch.words.clone(), stdin);
+            self.depth -= 1;
+            return output;
+        }
+        self.in_child(launch, |walker| match &launch.what {
+            Launched::Command | Launched::CommandInShell => {
+                walker.run_command(launch.words.clone(), stdin)
+            }
+            Launched::Script(text) => walker.new_shell(text, &launch.words, stdin),
+            Launched::ScriptOnStdin => walker.new_shell(stdin, &launch.words, &Word::unknown()),
+            Launched::ScriptFile(path) => {
+                let text = walker.contents(path, stdin);
+                let unknown = Word::unknown();
+                let is_stdin = path.text().starts_with("/dev/");
+                walker.new_shell(&text, &launch.words, if is_stdin { &unknown } else { stdin })
+            }
+        })
+    }
+
+    fn in_child<T>(&mut self, launch: &Launch, walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.in_subshell(|walker| {
+            if launch.clears_environment {
+                walker.scope.variables = Variables::default();
+            }
+            for name in &launch.unset {
+                walker.unset(name.text());
+            }
+            for assignment in &launch.assignments {
+                walker.assign_to_environment(assignment);
+            }
+            if let Some(directory) = &launch.directory {
+                walker.change_directory(directory);
+            }
+            walker.mode.language = launch.language;
+            walker.mode.hidden_operands |= launch.hidden_operands;
+            walker.depth += 1;
+            let result = walk(walker);
+            walker.depth -= 1;
+            result
+        })
+    }
+
+    /// `arguments` starts with `$0`.
+    pub(super) fn new_shell(&mut self, script: &Word, arguments: &[Word], stdin: &Word) -> Word {
+        let (name, positional) = arguments.split_at(arguments.len().min(1));
+        self.scope.variables = self.scope.variables.environment();
+        self.scope.script_name = (!name.is_empty()).then(|| name.into());
+        self.set_variable(POSITIONAL, [positional.into()]);
+        self.nested_script(script, stdin)
+    }
+}
+
+/// Whether what a command's words leave out could hide files or other commands. Otherwise it concerns
+/// only the rules about that command.
+fn reaches_further(words: &[Word]) -> bool {
+    let is_script = |launch: &Launch| {
+        launch.hidden_operands
+            || !matches!(launch.what, Launched::Command | Launched::CommandInShell)
+    };
+    words.first().is_some_and(Word::is_abridged)
+        || matches!(
+            program(words),
+            "cd" | "pushd" | "eval" | "trap" | "alias" | "Invoke-Expression"
+        )
+        || (words.iter().any(Word::has_forgotten_part) && !routes(words).is_empty())
+        || launches(words, &Word::unknown()).iter().any(is_script)
+}

@@ -1,0 +1,56 @@
+//! How to undo our edits to files that several scopes or checkouts share, such as the user's own
+//! hook file. Whichever leaves such a file last needs what the first one found there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use style_sys::disk;
+
+use super::{Footprint, Home, from_json};
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SharedFootprints {
+    format: u32,
+    pub footprints: BTreeMap<PathBuf, Footprint>,
+    pub created_dirs: BTreeSet<PathBuf>,
+}
+
+impl SharedFootprints {
+    pub fn new(footprints: BTreeMap<PathBuf, Footprint>, created_dirs: BTreeSet<PathBuf>) -> Self {
+        Self { format: FORMAT, footprints, created_dirs }
+    }
+
+    pub fn path(home: &Home) -> PathBuf {
+        home.root.join("footprints.json")
+    }
+
+    pub fn read(home: &Home) -> Result<Self> {
+        let path = Self::path(home);
+        let read = || match disk::read_if_present(&path)? {
+            Some(bytes) => from_json(&bytes, FORMAT),
+            None => Ok(Self::new(BTreeMap::new(), BTreeSet::new())),
+        };
+        read()
+            .with_context(|| format!("cannot read {}; if it is damaged, remove it", path.display()))
+    }
+
+    /// `None` if there is nothing to keep.
+    pub fn to_bytes(&self) -> Result<Option<Vec<u8>>> {
+        if self.footprints.is_empty() && self.created_dirs.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some((serde_json::to_string_pretty(self)? + "\n").into()))
+    }
+
+    /// Adds what another record knows of the same files.
+    pub fn absorb(&mut self, footprints: &BTreeMap<PathBuf, Footprint>, dirs: &BTreeSet<PathBuf>) {
+        for (path, footprint) in footprints {
+            self.footprints.entry(path.clone()).or_default().absorb(footprint);
+        }
+        self.created_dirs.extend(dirs.iter().cloned());
+    }
+}

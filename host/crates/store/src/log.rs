@@ -1,0 +1,192 @@
+//! The log of decisions, failures and mutes. It holds no prompt, command or file text.
+//!
+//! Writers take no lock: each appends its lines in one `write`. A full log is renamed, which loses
+//! nothing of a writer that still has it open.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use style_engine::Decision;
+use style_sys::disk;
+use style_text::vocabulary;
+
+use super::mutes::Mute;
+use super::{Scope, timestamp};
+
+const FORMAT: u32 = 1;
+pub(super) const CURRENT: &str = "log.jsonl";
+const PREVIOUS: &str = "log.1.jsonl";
+/// At this size or age the current file takes the place of the previous one.
+const MAX_BYTES: u64 = 4 << 20;
+const MAX_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
+const LINE_START: &[u8] = br#"{"format":"#;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Record {
+    format: u32,
+    #[serde(with = "timestamp")]
+    pub time: SystemTime,
+    pub scope: String,
+    #[serde(flatten)]
+    pub what: What,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum What {
+    /// An event that some rule matched, or that was refused.
+    Decision {
+        harness: String,
+        session: Option<String>,
+        event: String,
+        tool: Option<String>,
+        decision: Decision,
+        rules: Vec<Matched>,
+    },
+    Failure {
+        harness: String,
+        session: Option<String>,
+        /// Absent when the runtime itself failed.
+        rule: Option<String>,
+        message: String,
+    },
+    Mute(Mute),
+    Unmute {
+        rule: String,
+    },
+    /// The user reset the state.
+    Reset,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Matched {
+    /// `package/rule`.
+    pub rule: String,
+    pub outcome: Outcome,
+    /// An estimate of what the model received.
+    pub tokens: u32,
+}
+
+vocabulary! {
+    /// What came of a rule that matched.
+    pub enum Outcome {
+        Injected = "injected",
+        Warned = "warned",
+        Blocked = "blocked",
+        Asked = "asked",
+        Deduplicated = "deduplicated",
+        /// Its text did not fit in the reply.
+        Dropped = "dropped",
+        /// Another rule refused the event.
+        Outranked = "outranked",
+        Muted = "muted",
+    }
+}
+
+pub fn append(
+    state_dir: &Path,
+    scope: &Scope,
+    happenings: impl IntoIterator<Item = What>,
+) -> io::Result<()> {
+    let mut lines = Vec::new();
+    for what in happenings {
+        let record =
+            Record { format: FORMAT, time: SystemTime::now(), scope: scope.to_string(), what };
+        serde_json::to_writer(&mut lines, &record)?;
+        lines.push(b'\n');
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    let mut options = OpenOptions::new();
+    options.append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
+    let path = state_dir.join(CURRENT);
+    let mut file = options.open(&path).or_else(|_| {
+        disk::create_private_dir(state_dir)?;
+        options.open(&path)
+    })?;
+    file.write_all(&lines)?;
+    if file.stream_position()? > MAX_BYTES {
+        set_aside(&file, state_dir)?;
+    }
+    Ok(())
+}
+
+/// Of all who find the same file full, one renames it; a second rename would discard it.
+fn set_aside(file: &File, state_dir: &Path) -> io::Result<()> {
+    let path = state_dir.join(CURRENT);
+    if file.try_lock().is_ok() && is_at(file, &path) {
+        fs::rename(path, state_dir.join(PREVIOUS))?;
+    }
+    Ok(())
+}
+
+fn is_at(file: &File, path: &Path) -> bool {
+    let inode = |metadata: io::Result<fs::Metadata>| metadata.ok().map(|metadata| metadata.ino());
+    inode(file.metadata()) == inode(fs::metadata(path))
+}
+
+/// Sets aside a log that began long ago, and removes one that ended long ago.
+pub(super) fn expire(state_dir: &Path) {
+    let is_old = |time: SystemTime| time.elapsed().is_ok_and(|age| age > MAX_AGE);
+    if let Ok(file) = disk::open_regular(&state_dir.join(CURRENT)) {
+        let mut records = BufReader::new(&file).split(b'\n').map_while(Result::ok);
+        if records.find_map(|line| parse(&line)).is_some_and(|first| is_old(first.time)) {
+            set_aside(&file, state_dir).ok();
+        }
+    }
+    for path in [CURRENT, PREVIOUS].map(|name| state_dir.join(name)) {
+        if fs::metadata(&path).and_then(|metadata| metadata.modified()).is_ok_and(is_old) {
+            fs::remove_file(path).ok();
+        }
+    }
+}
+
+/// Reads one scope's records, oldest first, and can go on as more are written.
+pub struct Reader {
+    current: PathBuf,
+    scope: String,
+    file: Option<File>,
+    /// The start of a line that is still being written.
+    unfinished: Vec<u8>,
+}
+
+impl Reader {
+    pub fn new(state_dir: &Path, scope: &Scope) -> Self {
+        Self {
+            current: state_dir.join(CURRENT),
+            scope: scope.to_string(),
+            file: disk::open_regular(&state_dir.join(PREVIOUS)).ok(),
+            unfinished: Vec::new(),
+        }
+    }
+
+    /// What was written since the last call.
+    pub fn read(&mut self) -> io::Result<Vec<Record>> {
+        let mut bytes = std::mem::take(&mut self.unfinished);
+        let is_superseded = self.file.as_ref().is_none_or(|file| !is_at(file, &self.current));
+        if let Some(file) = &mut self.file {
+            file.read_to_end(&mut bytes)?;
+        }
+        if is_superseded {
+            match disk::open_regular(&self.current) {
+                Ok(file) => drop(self.file.insert(file).read_to_end(&mut bytes)?),
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.unfinished = bytes.split_off(memchr::memrchr(b'\n', &bytes).map_or(0, |at| at + 1));
+        let records = bytes.split(|byte| *byte == b'\n').filter_map(parse);
+        Ok(records.filter(|record| record.scope == self.scope).collect())
+    }
+}
+
+/// Skips what a later version wrote, and the stump that a full disk left before a record.
+fn parse(line: &[u8]) -> Option<Record> {
+    let start = memchr::memmem::rfind(line, LINE_START)?;
+    serde_json::from_slice::<Record>(&line[start..]).ok().filter(|record| record.format <= FORMAT)
+}

@@ -1,0 +1,234 @@
+//! Edits a YAML document's text in place, so that its comments and layout stay.
+//!
+//! One difference is mended at a time, and the text is parsed again, until it says what is wanted.
+
+use std::ops::Range;
+
+use serde_json::Value as Json;
+use style_package::yaml::{Member, Node, Value};
+use style_text::{decode_text, is_invisible, list};
+
+use super::document;
+
+/// Two places that share an anchor could be mended in turn for ever.
+const MAX_EDITS: usize = 500;
+
+/// `None` if that cannot be done without losing a comment. `wanted` is a mapping.
+pub(crate) fn rewritten(text: &str, wanted: &Json) -> Option<String> {
+    let original = Lines(decode_text(text.as_bytes()).ok()?.lines().map(String::from).collect());
+    let afresh = || {
+        let has_comments = original.0.iter().any(|line| !split_comment(line).1.is_empty());
+        (!has_comments).then(|| block(wanted, 0))
+    };
+    let lines = original.clone().mended(wanted).or_else(afresh)?;
+    let bom = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let end = if text.ends_with('\n') { newline } else { "" };
+    Some(format!("{bom}{}{end}", lines.join(newline)))
+}
+
+#[derive(Clone)]
+struct Lines(Vec<String>);
+
+impl Lines {
+    fn mended(mut self, wanted: &Json) -> Option<Vec<String>> {
+        for _ in 0..MAX_EDITS {
+            let root = document::parse("", self.0.join("\n") + "\n").ok()?;
+            if root.to_json() == *wanted {
+                return Some(self.0);
+            }
+            self.mend_map(&root, wanted)?;
+        }
+        None
+    }
+
+    fn mend_map(&mut self, node: &Node, wanted: &Json) -> Option<()> {
+        let (Value::Map(map), Json::Object(wanted)) = (&node.value, wanted) else {
+            return None;
+        };
+        let mut previous = map.0.first().filter(|first| self.starts_its_line(first))?;
+        for (key, value) in wanted {
+            match map.member(key) {
+                Some(member) if member.node.to_json() == *value => previous = member,
+                Some(member) => return self.mend_member(member, value),
+                None => {
+                    let end = self.extent_of(previous).end;
+                    let added = member_lines(key, value, previous.key_span.column - 1);
+                    self.0.splice(end..end, added);
+                    return Some(());
+                }
+            }
+        }
+        let surplus = map.0.iter().find(|member| !wanted.contains_key(&member.key))?;
+        let before = self.before(surplus).trim_end().to_owned();
+        self.replace(
+            self.extent_of(surplus),
+            Vec::from_iter((!before.is_empty()).then_some(before)),
+        );
+        Some(())
+    }
+
+    fn mend_member(&mut self, member: &Member, wanted: &Json) -> Option<()> {
+        let extent = self.extent_of(member);
+        let (content, comment) = split_comment(&self.0[extent.start]);
+        let first_below = (extent.start + 1..extent.end).find(|at| self.indent(*at).is_some());
+        let is_block = content.ends_with(':')
+            && first_below.is_some_and(|at| !self.0[at].trim_start().starts_with(['[', '{']));
+        match (&member.node.value, wanted) {
+            (Value::Map(_), Json::Object(_)) if is_block => self.mend_map(&member.node, wanted),
+            (Value::List(items), Json::Array(wanted)) if is_block && !wanted.is_empty() => {
+                self.mend_list(items, wanted, first_below?..extent.end)
+            }
+            (value, _) => {
+                let mut lines = match value {
+                    Value::Map(_) => vec![format!("{}: {}", key_text(&member.key), flow(wanted))],
+                    _ => member_lines(&member.key, wanted, member.key_span.column - 1),
+                };
+                lines[0] = format!("{}{}{comment}", self.before(member), lines[0].trim_start());
+                self.replace(extent, lines);
+                Some(())
+            }
+        }
+    }
+
+    /// An item is known by its `name`. One that is out of place goes, and is appended again.
+    fn mend_list(&mut self, items: &[Node], wanted: &[Json], lines: Range<usize>) -> Option<()> {
+        let dash = self.indent(lines.start)?;
+        let is_same = |(item, wanted): &(&Node, &Json)| item.to_json() == **wanted;
+        let at = items.iter().zip(wanted).take_while(is_same).count();
+        let Some(item) = items.get(at) else {
+            self.0.splice(lines.end..lines.end, item_lines(wanted.get(at)?, dash));
+            return Some(());
+        };
+        let start = lines.filter(|line| self.indent(*line) == Some(dash)).nth(at)?;
+        let extent = start..self.end_of_block(start, |_, indent| indent > dash);
+        let (content, comment) = split_comment(&self.0[start]);
+        let name = &item.to_json()["name"];
+        match wanted.get(at).filter(|wanted| !name.is_null() && wanted["name"] == *name) {
+            Some(wanted) if content.trim_start_matches([' ', '-']).starts_with('{') => {
+                let line = format!("{:dash$}- {}{comment}", "", flow(wanted));
+                self.replace(extent, vec![line]);
+            }
+            Some(wanted) => self.mend_map(item, wanted)?,
+            None => self.replace(extent, Vec::new()),
+        }
+        Some(())
+    }
+
+    /// Lines that hold only a comment stay.
+    fn replace(&mut self, lines: Range<usize>, mut with: Vec<String>) {
+        let is_comment = |line: &&String| line.trim_start().starts_with('#');
+        with.extend(self.0[lines.clone()].iter().filter(is_comment).cloned());
+        self.0.splice(lines, with);
+    }
+
+    /// What stands before the key on its line.
+    fn before(&self, member: &Member) -> String {
+        self.0[member.key_span.line - 1].chars().take(member.key_span.column - 1).collect()
+    }
+
+    fn starts_its_line(&self, member: &Member) -> bool {
+        self.before(member).trim_start_matches([' ', '-']).is_empty()
+    }
+
+    fn extent_of(&self, member: &Member) -> Range<usize> {
+        let (start, column) = (member.key_span.line - 1, member.key_span.column - 1);
+        let belongs = |text: &str, indent| {
+            let goes_on = text == "-" || text.starts_with("- ") || text.starts_with([']', '}']);
+            indent > column || (indent == column && goes_on)
+        };
+        start..self.end_of_block(start, belongs)
+    }
+
+    /// After the last line that belongs to `start`, not counting comments that trail it.
+    fn end_of_block(&self, start: usize, belongs: impl Fn(&str, usize) -> bool) -> usize {
+        let below = (start + 1..self.0.len()).filter_map(|at| Some((at, self.indent(at)?)));
+        let inside = below.take_while(|(at, indent)| belongs(self.0[*at].trim(), *indent));
+        inside.last().map_or(start, |(at, _)| at) + 1
+    }
+
+    /// `None` for a blank line or a comment.
+    fn indent(&self, at: usize) -> Option<usize> {
+        let text = self.0[at].trim_start();
+        (!text.is_empty() && !text.starts_with('#')).then(|| self.0[at].len() - text.len())
+    }
+}
+
+/// A line's content, and its comment with the space before it.
+fn split_comment(line: &str) -> (&str, &str) {
+    let (mut quote, mut previous) = (None, ' ');
+    for (at, c) in line.char_indices() {
+        match (quote, c) {
+            (None, '#') if previous.is_whitespace() => {
+                return line.split_at(line[..at].trim_end().len());
+            }
+            (None, '"' | '\'') if " [{,'".contains(previous) => quote = Some(c),
+            (Some('"'), _) if previous == '\\' => {
+                previous = '_';
+                continue;
+            }
+            (Some(open), _) if open == c => quote = None,
+            _ => {}
+        }
+        previous = c;
+    }
+    (line.trim_end(), "")
+}
+
+fn block(value: &Json, indent: usize) -> Vec<String> {
+    let members = value.as_object().into_iter().flatten();
+    members.flat_map(|(key, value)| member_lines(key, value, indent)).collect()
+}
+
+fn member_lines(key: &str, value: &Json, indent: usize) -> Vec<String> {
+    let label = format!("{:indent$}{}:", "", key_text(key));
+    let below = match value {
+        Json::Array(items) if items.iter().any(Json::is_object) => {
+            items.iter().flat_map(|item| item_lines(item, indent + 2)).collect()
+        }
+        _ => block(value, indent + 2),
+    };
+    match below.is_empty() {
+        true => vec![format!("{label} {}", flow(value))],
+        false => [label].into_iter().chain(below).collect(),
+    }
+}
+
+fn item_lines(item: &Json, indent: usize) -> Vec<String> {
+    let mut lines = block(item, indent + 2).into_iter();
+    let first = lines.next().unwrap_or_else(|| flow(item));
+    [format!("{:indent$}- {}", "", first.trim_start())].into_iter().chain(lines).collect()
+}
+
+fn flow(value: &Json) -> String {
+    let member = |(key, value): (&String, &Json)| format!("{}: {}", key_text(key), flow(value));
+    match value {
+        Json::String(text) => quoted(text),
+        Json::Array(items) => format!("[{}]", list(items.iter().map(flow))),
+        Json::Object(members) => format!("{{{}}}", list(members.iter().map(member))),
+        other => other.to_string(),
+    }
+}
+
+fn key_text(key: &str) -> String {
+    let is_plain = key.starts_with(|c: char| c.is_ascii_alphabetic())
+        && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+        && !["true", "false", "null"].contains(&key.to_lowercase().as_str());
+    if is_plain { key.into() } else { quoted(key) }
+}
+
+/// Not as JSON would, since YAML has no surrogate pairs.
+fn quoted(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
+            '\u{10000}'.. if is_invisible(c) => quoted += &format!("\\U{:08x}", u32::from(c)),
+            _ if is_invisible(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => {
+                quoted += &format!("\\u{:04x}", u32::from(c));
+            }
+            _ => quoted.push(c),
+        }
+    }
+    quoted + "\""
+}

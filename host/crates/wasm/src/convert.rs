@@ -1,0 +1,102 @@
+//! Between the types of WIT 1.0 and our own. Words that this host does not know are ignored.
+
+pub mod event;
+pub mod query;
+
+use std::path::{Path, PathBuf};
+
+use style_engine::harness::{
+    HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Site, Traits,
+};
+use style_engine::{Cap, Capabilities, Tier, Unit};
+use style_text::Vocabulary;
+
+use super::bindings::{harness, types};
+
+pub fn manifest(manifest: harness::Manifest) -> Manifest {
+    let effort = |(raw, tier): (String, String)| Some((raw, Tier::from_word(&tier)?));
+    Manifest {
+        id: manifest.id,
+        title: manifest.title,
+        aliases: manifest.aliases,
+        program: manifest.program,
+        events: manifest.events.into_iter().map(native_event).collect(),
+        tool_categories: manifest.tool_categories,
+        tool_names: manifest.tool_names,
+        input_keys: manifest.input_keys,
+        has_instructions: manifest.has_instructions,
+        has_replacement: manifest.has_replacement,
+        hook_shell: extension(&manifest.extensions, "hook-shell").map(String::from),
+        max_stop_blocks: extension(&manifest.extensions, "max-stop-blocks")
+            .and_then(|count| count.parse().ok()),
+        names_skills_in_prompts: extension(&manifest.extensions, "named-skills") == Some("prompt"),
+        compacts_unannounced: extension(&manifest.extensions, "compaction") == Some("transcript"),
+        traits: Traits {
+            variables: manifest.variables,
+            start_dir_variable: manifest.start_dir_variable,
+            efforts: manifest.efforts.into_iter().filter_map(effort).collect(),
+            cap: Cap {
+                limit: manifest.context_cap as usize,
+                unit: Unit::from_word(&manifest.context_unit).unwrap_or(Unit::Bytes),
+            },
+            remembers: manifest.remembers,
+        },
+    }
+}
+
+pub fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let (_, value) = extensions.iter().find(|(key, _)| key == name)?;
+    Some(value)
+}
+
+fn native_event(event: harness::NativeEvent) -> NativeEvent {
+    let can = |word: &str| event.capabilities.iter().any(|listed| listed == word);
+    NativeEvent {
+        capabilities: Capabilities {
+            context: can("add-context"),
+            notice: can("system-message"),
+            deny: can("deny"),
+            ask: can("ask"),
+        },
+        kind: event::kind(&event.kind),
+        name: event.name,
+        facts: event.facts,
+        takes_matcher: event.takes_matcher,
+    }
+}
+
+pub fn site(site: &Site) -> types::Site {
+    let text = |path: &Path| path.to_string_lossy().into_owned();
+    types::Site {
+        home: text(&site.home),
+        project: site.project.as_deref().map(text),
+        variables: site.variables.clone(),
+        extensions: Vec::new(),
+    }
+}
+
+/// A variable may hold a relative path, or end in a slash.
+pub fn path(text: String) -> PathBuf {
+    std::path::absolute(&text).unwrap_or_else(|_| PathBuf::from(text))
+}
+
+pub fn layout(layout: harness::Layout) -> Layout {
+    let hook_file = |file: harness::HookFile| HookFile {
+        path: path(file.path),
+        shared: file.shared,
+        tolerates: file.tolerates,
+        only_keys: file.only_keys,
+        placeholder: file.placeholder,
+    };
+    Layout {
+        user_dir: path(layout.user_dir),
+        hook_files: layout.hook_files.into_iter().map(hook_file).collect(),
+        instructions: layout.instructions.map(path),
+        replacement: layout.replacement.map(|slot| ReplacementSlot {
+            path: path(slot.path),
+            config: path(slot.config),
+            key: slot.key,
+        }),
+        other_config: layout.other_config.into_iter().map(path).collect(),
+    }
+}

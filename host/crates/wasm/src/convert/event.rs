@@ -1,0 +1,92 @@
+//! An event, as it comes from a codec and as it goes to a predicate.
+
+use style_engine::{
+    Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
+};
+use style_text::Vocabulary;
+
+use super::extension;
+use crate::bindings::types;
+
+/// Makes one side's record of the other's: the listed fields are moved, and the rest given.
+macro_rules! moved {
+    ($from:ident [$($field:ident)+] => $($Record:ident)::+ { $($rest:tt)* }) => {
+        $($Record)::+ { $($field: $from.$field,)+ $($rest)* }
+    };
+}
+
+macro_rules! event {
+    ($from:ident => $($record:tt)+) => {
+        moved!($from [
+            native session_id turn_id cwd agent_id agent_type model provider thinking_effort
+            permission_mode transcript_path source skill assistant_text assistant_thinking
+            context_lost
+        ] => $($record)+)
+    };
+}
+
+pub fn from_guest(event: types::Event) -> Event {
+    let named = event.extensions.iter().filter(|(name, _)| name == "named-skill");
+    event!(event => Event {
+        named_skills: named.map(|(_, skill)| skill.clone()).collect(),
+        skill_file: extension(&event.extensions, "skill-file").map(String::from),
+        completes_paths: extension(&event.extensions, "paths") == Some("completed"),
+        may_follow_compaction: extension(&event.extensions, "compaction") == Some("possible"),
+        runs_unmarked_subagent: extension(&event.extensions, "subagent") == Some("unmarked"),
+        kind: kind(&event.kind),
+        prompt: event.prompt.map(|types::Prompt { text, from_user }| Prompt { text, from_user }),
+        tool: event.tool.map(call_from_guest),
+    })
+}
+
+pub fn to_guest(event: Event) -> types::Event {
+    event!(event => types::Event {
+        kind: event.kind.to_string(),
+        prompt: event.prompt.map(|Prompt { text, from_user }| types::Prompt { text, from_user }),
+        tool: event.tool.map(call_to_guest),
+        extensions: Vec::new(),
+    })
+}
+
+pub(super) fn kind(word: &str) -> Kind {
+    Kind::from_word(word).unwrap_or(Kind::Other)
+}
+
+fn call_from_guest(call: types::ToolCall) -> ToolCall {
+    let script = |types::Script { dialect, text }| Script {
+        dialect: Dialect::from_word(&dialect).unwrap_or(Dialect::Posix),
+        text,
+    };
+    moved!(call [name categories id parent_id input output] => ToolCall {
+        script: call.script.map(script),
+        mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
+        files: call.files.into_iter().filter_map(operation_from_guest).collect(),
+    })
+}
+
+fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation> {
+    let types::FileOperation { kind, mut path, old, text, extensions } = operation;
+    // A hook has its harness's environment, and so the same home.
+    if let (Some("from-home"), Some(home)) = (extension(&extensions, "path"), std::env::home_dir())
+    {
+        path = path.replacen('~', &home.to_string_lossy(), 1);
+    }
+    Some(FileOperation { kind: OperationKind::from_word(&kind)?, path, old, text })
+}
+
+fn call_to_guest(call: ToolCall) -> types::ToolCall {
+    let operation = |FileOperation { kind, path, old, text }| types::FileOperation {
+        kind: kind.to_string(),
+        path,
+        old,
+        text,
+        extensions: Vec::new(),
+    };
+    let script = |Script { dialect, text }| types::Script { dialect: dialect.to_string(), text };
+    moved!(call [name categories id parent_id input output] => types::ToolCall {
+        script: call.script.map(script),
+        mcp: call.mcp.map(|McpTool { server, tool }| types::McpTool { server, tool }),
+        files: call.files.into_iter().map(operation).collect(),
+        extensions: Vec::new(),
+    })
+}

@@ -1,0 +1,182 @@
+//! Tells what a file is from its outermost sections, which costs far less than compiling it.
+
+use semver::Version;
+use style_engine::plugin::Role;
+use style_text::diagnostic::Diagnostic;
+use style_text::{Vocabulary, list};
+use wasmparser::{BinaryReaderError, Chunk, Parser, Payload};
+
+const OURS: &str = "style:plugin/";
+const VERSION: Version = Version::new(1, 0, 0);
+const MAGIC: &[u8] = b"\0asm";
+const HEADER_BYTES: usize = 8;
+
+#[derive(Debug)]
+pub struct Identity {
+    /// Never empty. One component may be both a predicate and a hook.
+    pub roles: Vec<Role>,
+    pub version: Version,
+    /// The interfaces of ours that it exports beyond what its roles need, such as `cases`.
+    pub optional: Vec<String>,
+    /// Of `log`, `files` and `state`.
+    pub imports: Vec<String>,
+    /// The WASI interfaces that it imports, by their full names.
+    pub wasi: Vec<String>,
+}
+
+impl Identity {
+    pub fn require(&self, role: Role) -> Result<(), Diagnostic> {
+        if self.roles.contains(&role) {
+            return Ok(());
+        }
+        Err(wrong_world(&format!("it is a {}, not a {role}", list(&self.roles))))
+    }
+}
+
+/// With the file's name in the error.
+pub fn identify_file(name: &str, bytes: &[u8]) -> Result<Identity, Diagnostic> {
+    identify(bytes).map_err(|why| about_file(name, why))
+}
+
+pub(super) fn about_file(name: &str, why: Diagnostic) -> Diagnostic {
+    Diagnostic { message: format!("`{name}`: {}", why.message), ..why }
+}
+
+pub fn identify(bytes: &[u8]) -> Result<Identity, Diagnostic> {
+    check_header(bytes)?;
+    let outline = Outline::of(bytes)?;
+    let names = outline.exports.iter().chain(&outline.imports);
+    let mut versions = names.filter_map(|name| ours(name)).map(|(_, version)| version);
+    versions.try_for_each(check_version)?;
+
+    let exported: Vec<&str> =
+        outline.exports.iter().filter_map(|name| Some(ours(name)?.0)).collect();
+    let is_played = |role: &Role| role.exports().iter().all(|needed| exported.contains(needed));
+    let roles: Vec<Role> = Role::ALL.iter().copied().filter(is_played).collect();
+    if roles.is_empty() {
+        return Err(no_role(&outline.exports));
+    }
+    let is_needed = |name: &&str| roles.iter().any(|role| role.exports().contains(name));
+    let optional = exported.into_iter().filter(|name| !is_needed(name)).map(String::from).collect();
+
+    let (mut imports, mut wasi) = (Vec::new(), Vec::new());
+    for import in outline.imports {
+        match ours(import) {
+            Some(("types", _)) => {}
+            Some((name, _)) if roles.iter().all(|role| role.imports().contains(&name)) => {
+                imports.push(name.into());
+            }
+            None if import.starts_with("wasi:") && import.contains("@0.2.") => {
+                wasi.push(import.into());
+            }
+            _ => return Err(not_offered(import, roles[0])),
+        }
+    }
+    Ok(Identity { roles, version: VERSION, optional, imports, wasi })
+}
+
+fn check_header(bytes: &[u8]) -> Result<(), Diagnostic> {
+    let not_wasm = |message| Diagnostic::error("plugin-not-wasm", message);
+    match bytes {
+        [] => Err(not_wasm("it is empty, and so not WebAssembly")),
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            Err(not_wasm("it is a Git LFS pointer, not WebAssembly").help("run `git lfs pull`"))
+        }
+        _ if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) => {
+            Err(not_wasm("it is not WebAssembly").help("`style plugin build` makes a component"))
+        }
+        _ if bytes.len() < HEADER_BYTES => Err(truncated(bytes)),
+        _ if Parser::is_core_wasm(bytes) => Err(Diagnostic::error(
+            "plugin-core-module",
+            "it is a core WebAssembly module, not a component",
+        )
+        .help("`style plugin build` or `wasm-tools component new` wraps one")),
+        _ => Ok(()),
+    }
+}
+
+/// The names that a component imports and exports.
+#[derive(Default)]
+struct Outline<'a> {
+    imports: Vec<&'a str>,
+    exports: Vec<&'a str>,
+}
+
+impl<'a> Outline<'a> {
+    fn of(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
+        let (mut outline, mut parser, mut at) = (Self::default(), Parser::new(0), 0);
+        loop {
+            let rest = bytes.get(at..).ok_or_else(|| truncated(bytes))?;
+            let Chunk::Parsed { consumed, payload } =
+                parser.parse(rest, rest.is_empty()).map_err(damaged)?
+            else {
+                return Err(truncated(bytes));
+            };
+            at += consumed;
+            match payload {
+                Payload::ComponentImportSection(imports) => {
+                    for import in imports {
+                        outline.imports.push(import.map_err(damaged)?.name.name);
+                    }
+                }
+                Payload::ComponentExportSection(exports) => {
+                    for export in exports {
+                        outline.exports.push(export.map_err(damaged)?.name.name);
+                    }
+                }
+                Payload::ModuleSection { unchecked_range, .. }
+                | Payload::ComponentSection { unchecked_range, .. } => at += unchecked_range.len(),
+                Payload::End(_) => return Ok(outline),
+                _ => {}
+            }
+        }
+    }
+}
+
+/// The interface and the version in `style:plugin/INTERFACE@VERSION`.
+fn ours(name: &str) -> Option<(&str, &str)> {
+    let rest = name.strip_prefix(OURS)?;
+    Some(rest.split_once('@').unwrap_or((rest, "")))
+}
+
+fn check_version(found: &str) -> Result<(), Diagnostic> {
+    let (which, help) = match Version::parse(found) {
+        Ok(version) if version == VERSION => return Ok(()),
+        Ok(version) if version > VERSION => ("a newer", "upgrade style"),
+        _ => ("an unsupported", "build it again, against the current WIT"),
+    };
+    let message = format!(
+        "it was built for {which} interface, style:plugin@{found}, and this version of style has {VERSION}"
+    );
+    Err(Diagnostic::error("plugin-interface-version", message).help(help))
+}
+
+fn no_role(exports: &[&str]) -> Diagnostic {
+    let found = match exports {
+        [] => "nothing, as when a file has lost its end".into(),
+        _ => list(exports.iter().take(5).map(|name| format!("`{name}`"))),
+    };
+    let needs = |role: &Role| format!("a {role} exports {}", role.exports().join(" and "));
+    wrong_world(&format!("it exports {found}"))
+        .help(format!("of style:plugin@{VERSION}, {}", list(Role::ALL.iter().map(needs))))
+}
+
+fn wrong_world(why: &str) -> Diagnostic {
+    Diagnostic::error("plugin-wrong-world", format!("it is a component of the wrong world: {why}"))
+}
+
+fn not_offered(import: &str, role: Role) -> Diagnostic {
+    let message = format!("it imports `{import}`, which style does not offer to a {role}");
+    let offered = list(role.imports().iter().chain(&["WASI 0.2"]));
+    Diagnostic::error("plugin-import", message).help(format!("it may import {offered}"))
+}
+
+fn truncated(bytes: &[u8]) -> Diagnostic {
+    let message = format!("it is truncated: the file is cut off after {} bytes", bytes.len());
+    Diagnostic::error("plugin-truncated", message).help("copy or build it again")
+}
+
+fn damaged(error: BinaryReaderError) -> Diagnostic {
+    let message = format!("it is damaged at byte {}: {}", error.offset(), error.message());
+    Diagnostic::error("plugin-damaged", message).help("copy or build it again")
+}
