@@ -7,7 +7,7 @@ use std::{env, fs, io};
 /// Patterns for mangled names, written by `scripts/profile-hook`.
 const HOT_FUNCTIONS: &str = include_str!("hot-functions.txt");
 
-pub fn flags(out_dir: &Path) -> io::Result<Vec<String>> {
+pub(crate) fn flags(out_dir: &Path) -> io::Result<Vec<String>> {
     let mut flags = Vec::new();
     if env::var("HOST") != env::var("TARGET") {
         return Ok(flags);

@@ -1,19 +1,19 @@
-//! What each part of the host must not know.
+//! What the host must not know, where neither Cargo nor clippy can hold it.
 
 use std::fs;
 
 use crate::support::repo;
 
-/// The product code below a folder of `host/src`, without its tests.
+/// The product code below a folder of `host`, without its tests.
 fn sources(folder: &str) -> Vec<(String, String)> {
     let mut found = Vec::new();
-    let mut pending = vec![repo("host/src").join(folder)];
+    let mut pending = vec![repo("host").join(folder)];
     while let Some(path) = pending.pop() {
-        if path.file_stem().unwrap() == "tests" {
+        if path.file_stem().unwrap() == "tests" || path.is_symlink() {
             continue;
         } else if path.is_dir() {
             pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if path.extension().unwrap() == "rs" {
+        } else if path.extension().is_some_and(|kind| kind == "rs") {
             let text = fs::read_to_string(&path).unwrap();
             let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
             found.push((path.display().to_string(), product.into()));
@@ -35,35 +35,18 @@ fn assert_never_mentions(folder: &str, words: &str) {
 #[test]
 fn the_host_knows_no_harness() {
     let wire = "PreToolUse PostToolUse SessionStart\" UserPromptSubmit hookSpecificOutput systemMessage tool_input CLAUDE_ CODEX_ .claude .codex";
-    assert_never_mentions("", wire);
-    for folder in ["engine", "package", "plan", "store", "install", "runtime", "gate", "replay"] {
-        assert_never_mentions(folder, "claude Claude codex Codex");
+    assert_never_mentions("src", wire);
+    assert_never_mentions("crates", wire);
+    for name in "engine package store install runtime hook loop offline/src/replay".split(' ') {
+        assert_never_mentions(&format!("crates/{name}"), "claude Claude codex Codex");
     }
 }
 
+/// These share a crate with code that does I/O.
 #[test]
-fn the_engine_the_planner_and_the_gates_machine_do_no_io() {
-    let outside = "std::fs std::io std::env std::process std::time println! .exists() .is_dir() .is_file() wasmtime crate::disk crate::process crate::plugin crate::store crate::install crate::runtime";
-    for folder in ["engine", "shell", "patch", "plan", "gate/machine"] {
+fn the_planner_and_the_loops_machine_do_no_io() {
+    let outside = "std::fs std::io std::env std::process std::time .exists() .is_dir() .is_file() style_sys style_store";
+    for folder in ["crates/package/src/plan", "crates/loop/src/machine"] {
         assert_never_mentions(folder, outside);
-    }
-}
-
-#[test]
-fn lower_layers_do_not_reach_up() {
-    for (folder, above) in [
-        ("shell", "crate::engine crate::package"),
-        ("engine", "crate::package crate::plan crate::harness crate::gate"),
-        ("package", "crate::plan crate::store crate::plugin crate::install"),
-        ("plugin", "crate::plan crate::store crate::install crate::runtime"),
-        ("store", "crate::install crate::runtime wasmtime"),
-        ("install", "crate::runtime crate::cli wasmtime"),
-        ("gate", "crate::runtime crate::install crate::plugin"),
-        ("import", "crate::runtime crate::store"),
-    ] {
-        assert_never_mentions(folder, above);
-    }
-    for folder in "runtime gate proof scan replay health import scaffold conformance".split(' ') {
-        assert_never_mentions(folder, "crate::cli wasmtime:: println!");
     }
 }

@@ -15,20 +15,20 @@ use style_engine::Effort;
 use style_engine::Entry;
 use style_engine::Event;
 use style_engine::FileOperation;
-use style_engine::Found;
-use style_engine::Interests;
+use style_engine::FileKind;
+use style_engine::TrackedState;
 use style_engine::Kind;
 use style_engine::OperationKind;
-use style_engine::Opinion;
+use style_engine::PredicateResult;
 use style_engine::PredicateRun;
 use style_engine::Roots;
 use style_engine::Script;
 use style_engine::Session;
-use style_engine::Subject;
+use style_engine::EventContext;
 use style_engine::ToolCall;
 use style_engine::Unit;
 use style_engine::Verdict;
-use style_engine::Words;
+use style_engine::AssistantText;
 use style_engine::World;
 
 const RULES: &str = r"
@@ -47,7 +47,7 @@ pub fn verdict(entries: &[Entry], event: &Event) -> Verdict {
     let here: Vec<&Entry> = entries.iter().filter(|entry| entry.kind == event.kind).collect();
     let can = Capabilities { context: true, notice: true, deny: true, ask: true };
     let cap = Cap { limit: 10_000, unit: Unit::Utf16 };
-    style_engine::run(&here, &Subject::new(event, &world, true), can, cap, Interests::of(entries)).verdict
+    style_engine::run(&here, &EventContext::new(event, &world, true), can, cap, TrackedState::of(entries)).verdict
 }
 
 pub fn shell_call(kind: Kind, dialect: Dialect, text: &str) -> Event {
@@ -119,11 +119,11 @@ fn patches() {
 }
 
 impl Disk for Anywhere {
-    fn find(&self, path: &Path) -> Found {
+    fn find(&self, path: &Path) -> FileKind {
         match path.file_name().map_or(&b"d"[..], |name| name.as_encoded_bytes()) {
-            b"d" | b"p" => Found::Directory,
-            [_] => Found::File,
-            _ => Found::Nothing,
+            b"d" | b"p" => FileKind::Directory,
+            [_] => FileKind::File,
+            _ => FileKind::Nothing,
         }
     }
 
@@ -132,11 +132,11 @@ impl Disk for Anywhere {
     }
 
     fn read(&self, path: &Path) -> Option<String> {
-        (self.find(path) == Found::File).then(|| "one\r\ntwo\ny é\n".into())
+        (self.find(path) == FileKind::File).then(|| "one\r\ntwo\ny é\n".into())
     }
 
-    fn list(&self, _: &Path, most: usize) -> Vec<(String, Found)> {
-        ["a", "b"].into_iter().take(most).map(|name| (name.into(), Found::File)).collect()
+    fn list(&self, _: &Path, most: usize) -> Vec<(String, FileKind)> {
+        ["a", "b"].into_iter().take(most).map(|name| (name.into(), FileKind::File)).collect()
     }
 }
 
@@ -177,12 +177,12 @@ impl World for Anywhere {
         CheckResult::Finished { succeeded: false, output: "é\n".into() }
     }
 
-    fn predicate(&self, _: &PredicateRun) -> Result<Opinion, String> {
+    fn predicate(&self, _: &PredicateRun) -> Result<PredicateResult, String> {
         Err("there are no plugins".into())
     }
 
-    fn new_words(&self) -> Result<Words, String> {
-        Ok(Words::default())
+    fn new_words(&self) -> Result<AssistantText, String> {
+        Ok(AssistantText::default())
     }
 
     fn is_muted(&self, _: &str, _: bool) -> bool {

@@ -5,29 +5,29 @@ use std::fs;
 use super::fuzz;
 use super::packages::entries_of;
 use style_engine::Cap;
-use style_engine::Interests;
+use style_engine::TrackedState;
 use style_engine::Session;
 use style_engine::Unit;
-use style_engine::harness::Traits;
+use style_engine::harness::HarnessSettings;
 use style_store::Contents;
-use style_store::Header;
+use style_store::IndexHeader;
 use style_store::Index;
 use style_store::Scope;
 use style_store::SessionFile;
-use style_store::Surroundings;
+use style_store::ScopeData;
 
 #[test]
 fn a_damaged_index_is_refused_or_gives_the_same_rules() {
     let entries = entries_of(
         "rules: [{id: a, target: tool, tool: shell, action: block, text: A., when: {conditions: [{command: rm}]}}, {id: b, target: system, text: B.}]",
     );
-    let header = Header {
+    let header = IndexHeader {
         revision: String::new(),
         fails_asking: false,
         codec_key: "key".into(),
         harness: "any".into(),
         harness_version: None,
-        traits: Traits {
+        settings: HarnessSettings {
             variables: Vec::new(),
             start_dir_variable: None,
             efforts: Vec::new(),
@@ -35,12 +35,12 @@ fn a_damaged_index_is_refused_or_gives_the_same_rules() {
             remembers: false,
         },
         events: Vec::new(),
-        interests: Interests::of(&entries),
+        tracked_state: TrackedState::of(&entries),
         closed_kinds: Default::default(),
     };
     let contents = Contents {
         header,
-        surroundings: Surroundings::default(),
+        scope_data: ScopeData::default(),
         fallbacks: Vec::new(),
         entries: &entries,
     };

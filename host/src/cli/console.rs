@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use style_install::Project;
 use style_store::Home;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::inert_json;
 
 use super::diagnostics;
@@ -123,17 +123,18 @@ impl Console {
         if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
             return Ok(());
         }
-        let declined = Diagnostic::error("confirmation-declined", "nothing was changed");
+        let declined = Diagnostic::error(Code::ConfirmationDeclined, "nothing was changed");
         Err(if answer.is_empty() { declined.help("a script can pass --yes") } else { declined }
             .into())
     }
 
     pub(super) fn finish(mut self, ending: Result<Ending>) -> u8 {
         let ending = ending.unwrap_or_else(|error| {
-            let uncoded = |error: anyhow::Error| Diagnostic::error("failed", format!("{error:#}"));
+            let uncoded =
+                |error: anyhow::Error| Diagnostic::error(Code::Failed, format!("{error:#}"));
             let diagnostic = error.downcast().unwrap_or_else(uncoded);
             // Only the codecs know the harnesses, so clap cannot check that option's value.
-            let is_usage = diagnostic.code == "unknown-harness";
+            let is_usage = diagnostic.code == Code::UnknownHarness;
             self.report([diagnostic]);
             if is_usage { Ending::WrongUsage } else { Ending::Failed }
         });

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
-use style_text::diagnostic::{Diagnostic, Span};
+use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{is_invisible, printable, secrets};
 
 /// A message may quote a URL, whoever worded it.
@@ -29,12 +29,14 @@ pub(super) fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
 pub(super) fn for_terminal(diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let mut group = Group::with_title(
-        level.primary_title(printable(&diagnostic.message)).id(printable(&diagnostic.code)),
+        level
+            .primary_title(printable(&diagnostic.message))
+            .id(printable(&diagnostic.code.to_string())),
     );
     if let Some(span) = &diagnostic.span {
         let line = span.file.text.lines().nth(span.line - 1).unwrap_or_default();
         // Settings hold tokens, and those that do not parse cannot be told from the rest.
-        group = if diagnostic.code == "harness-file-invalid" || secrets::mask_urls(line) != line {
+        group = if diagnostic.code == Code::HarnessFileInvalid || secrets::mask_urls(line) != line {
             let place = Origin::path(printable(&span.file.path));
             group.element(place.line(span.line).char_column(span.column))
         } else {

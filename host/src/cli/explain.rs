@@ -10,10 +10,10 @@ use style_engine::harness::Manifest;
 use style_engine::{Decision, Kind};
 use style_hook::read_payload;
 use style_install::Workspace;
-use style_runtime::{Answer, Checks, Effects, Facts, Rehearsal, Runtime};
-use style_text::diagnostic::Diagnostic;
+use style_runtime::{Answer, Checks, DryRun, Effects, Facts, Runtime};
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, printable, suggest};
-use style_wasm::{Case, Known};
+use style_wasm::{Case, LoadedCodec};
 
 use super::console::{Console, Ending};
 use super::rules::Rules;
@@ -25,9 +25,11 @@ pub(super) fn run(
     console: &mut Console,
 ) -> Result<Ending> {
     if args.harness.contains(',') {
-        return Err(
-            Diagnostic::error("unknown-harness", "`explain` takes one harness at a time").into()
-        );
+        return Err(Diagnostic::error(
+            Code::UnknownHarness,
+            "`explain` takes one harness at a time",
+        )
+        .into());
     }
     let known = workspace.registry.get(&args.harness)?;
     let native =
@@ -48,18 +50,18 @@ pub(super) fn run(
         codec: &known.codec,
         index: &rules.index(known, workspace, console)?,
         venue: None,
-        effects: Effects::rehearsal(Rehearsal {
+        effects: Effects::dry_run(DryRun {
             state_dir: args.state_dir.clone(),
             facts,
             checks: if args.run_checks { Checks::Run } else { Checks::Skip },
             project: workspace.root().map(Into::into),
             explains: true,
             heeds_mutes: args.package.is_none(),
-            ..Rehearsal::default()
+            ..DryRun::default()
         }),
     };
     let answer_at = |native| -> Result<Answer> {
-        let invalid = |why: String| Diagnostic::error("invalid-payload", why);
+        let invalid = |why: String| Diagnostic::error(Code::InvalidPayload, why);
         let answer = runtime.answer(&payload(args, native, known, workspace)?, native);
         let answer = answer.map_err(|failure| invalid(failure.message))?;
         answer
@@ -101,7 +103,7 @@ fn native_event<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a str, Diagn
     let event = manifest.event_named(name).or_else(|| manifest.event_of(Kind::from_word(name)?));
     event.map(|event| event.name.as_str()).ok_or_else(|| {
         let names: Vec<&str> = manifest.events.iter().map(|event| event.name.as_str()).collect();
-        Diagnostic::error("native-event", format!("{} has no event `{name}`", manifest.title))
+        Diagnostic::error(Code::NativeEvent, format!("{} has no event `{name}`", manifest.title))
             .help(suggest(name, &names))
     })
 }
@@ -113,7 +115,7 @@ fn read_facts(path: &Path) -> Result<Facts> {
         Ok(serde_json::from_str(&text)?)
     };
     read().map_err(|error| {
-        Diagnostic::error("invalid-facts", format!("cannot read {}: {error}", path.display()))
+        Diagnostic::error(Code::InvalidFacts, format!("cannot read {}: {error}", path.display()))
             .into()
     })
 }
@@ -121,7 +123,7 @@ fn read_facts(path: &Path) -> Result<Facts> {
 fn payload(
     args: &args::Explain,
     native: Option<&str>,
-    known: &Known,
+    known: &LoadedCodec,
     workspace: &Workspace,
 ) -> Result<Vec<u8>> {
     if let Some(path) = &args.payload {

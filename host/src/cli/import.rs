@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::json;
-use style_import::{Format, Outcome, Status};
+use style_import::{FileResult, Format, Status};
 use style_install::Workspace;
 use style_sys::disk::real_path;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, counted, list, printable, shell_word};
 
 use super::console::{Console, Ending};
@@ -46,7 +46,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     console.say(table(&import.outcomes));
     if import.files.is_empty() {
         return Err(Diagnostic::error(
-            "nothing-imported",
+            Code::NothingImported,
             "every rule was left out, so no package was written",
         )
         .into());
@@ -70,7 +70,7 @@ fn package_name(dir: &Path) -> Option<String> {
     style_import::slug(&real_path(dir).file_name()?.to_string_lossy(), "")
 }
 
-fn table(outcomes: &[Outcome]) -> String {
+fn table(outcomes: &[FileResult]) -> String {
     let mut table = Table::new(&["RULE", "STATUS"]);
     for outcome in outcomes {
         let status = match outcome.status {
@@ -86,6 +86,6 @@ fn table(outcomes: &[Outcome]) -> String {
     table.render()
 }
 
-fn to_json(Outcome { name, path, status, ids, notes }: &Outcome) -> serde_json::Value {
+fn to_json(FileResult { name, path, status, ids, notes }: &FileResult) -> serde_json::Value {
     json!({"name": name, "path": path.to_string_lossy(), "status": status, "ids": ids, "notes": notes})
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{is_package_name, shell_word};
 
 use super::args;
@@ -20,7 +20,7 @@ pub(super) fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     let name = match &args.name {
         Some(name) if is_package_name(name) => name.clone(),
         Some(name) => {
-            let bad = Diagnostic::error("bad-name", format!("`{}` is not a package name", name));
+            let bad = Diagnostic::error(Code::BadName, format!("`{}` is not a package name", name));
             return Err(bad.help("use up to 64 lower-case letters, digits and hyphens").into());
         }
         None => name_after(&std::env::current_dir()?),
@@ -33,7 +33,7 @@ pub(super) fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
     let main = dir.join(main);
     if main.symlink_metadata().is_ok() {
         return Err(Diagnostic::error(
-            "already-exists",
+            Code::AlreadyExists,
             format!("{} already exists", main.display()),
         )
         .into());

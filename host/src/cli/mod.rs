@@ -31,7 +31,7 @@ use console::{Console, Ending};
 use style_install::{Project, Recovery, Workspace, is_interrupted, recover};
 use style_store::{Home, project};
 use style_sys::git::Checkout;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::printable;
 
 /// Returns the exit code.
@@ -129,7 +129,7 @@ fn without_file(
         let lender =
             format!("this worktree has the rules of the checkout at {}", found.root.display());
         if is_uninstall {
-            return Err(Diagnostic::error("not-installed", lender)
+            return Err(Diagnostic::error(Code::NotInstalled, lender)
                 .help("uninstall them there")
                 .into());
         }

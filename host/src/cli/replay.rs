@@ -10,12 +10,12 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use style_install::Workspace;
 use style_offline::replay;
-use style_offline::replay::{Content, HarnessRules, Outcome, Replay, Source, Survey};
+use style_offline::replay::{Content, HarnessRules, Replay, ReplaySource, ReplayedEvent, Survey};
 use style_package::plan::Plan;
 use style_runtime::Checks;
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, list};
-use style_wasm::Known;
+use style_wasm::LoadedCodec;
 
 use super::args;
 use super::console::{Console, Ending};
@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let since = since(args.since);
     let named = workspace.harnesses(&args.harness)?;
     let is_named = |id: &str| args.harness.is_empty() || named.contains(id);
-    let ruled: Vec<&Known> = (workspace.registry.all())
+    let ruled: Vec<&LoadedCodec> = (workspace.registry.all())
         .filter(|known| is_named(&known.manifest.id) && rules.is_for(&known.manifest.id))
         .collect();
 
@@ -79,8 +79,10 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     }
     if args.verify && !sources.iter().any(|source| matches!(source.content, Content::Trace { .. }))
     {
-        let error =
-            Diagnostic::error("nothing-verified", "only a recorded trace holds replies to verify");
+        let error = Diagnostic::error(
+            Code::NothingVerified,
+            "only a recorded trace holds replies to verify",
+        );
         return Err(error.help("`style record start FILE` makes one").into());
     }
     if sources.is_empty() {
@@ -90,16 +92,18 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
             "there".into()
         };
         let recent = if since.is_some() { " in that time" } else { "" };
-        let warning =
-            Diagnostic::warning("no-transcripts", format!("found no transcript {place}{recent}"));
+        let warning = Diagnostic::warning(
+            Code::NoTranscripts,
+            format!("found no transcript {place}{recent}"),
+        );
         console.report([warning.help("name transcripts, or a directory of them")]);
     }
 
-    let in_use = |known: &&Known| {
+    let in_use = |known: &&LoadedCodec| {
         sources.is_empty()
             || sources.iter().any(|source| source.harnesses().contains(&known.manifest.id.as_str()))
     };
-    let harnesses: Vec<&Known> = ruled.into_iter().filter(in_use).collect();
+    let harnesses: Vec<&LoadedCodec> = ruled.into_iter().filter(in_use).collect();
     let plans = plans(&rules, &harnesses, workspace)?;
     let mut by_harness = BTreeMap::new();
     for known in &harnesses {
@@ -127,7 +131,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let (tally, failures) = replay.run(&sources, &codecs);
     bar.finish_and_clear();
 
-    let outcome = Outcome::new(&sources, &plans, tally);
+    let outcome = ReplayedEvent::new(&sources, &plans, tally);
     console.result = serde_json::to_value(&outcome)?;
     if !sources.is_empty() {
         console.say(report::render(&outcome, args.verify));
@@ -138,28 +142,30 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
 }
 
 /// Takes out the files of harnesses that the rules are not installed for.
-fn drop_unruled(sources: &mut Vec<Source>, rules: &Rules) -> Option<Diagnostic> {
-    let is_unruled = |source: &mut Source| !source.harnesses().iter().any(|id| rules.is_for(id));
-    let dropped: Vec<Source> = sources.extract_if(.., is_unruled).collect();
-    let harnesses: BTreeSet<&str> = dropped.iter().flat_map(Source::harnesses).collect();
+fn drop_unruled(sources: &mut Vec<ReplaySource>, rules: &Rules) -> Option<Diagnostic> {
+    let is_unruled =
+        |source: &mut ReplaySource| !source.harnesses().iter().any(|id| rules.is_for(id));
+    let dropped: Vec<ReplaySource> = sources.extract_if(.., is_unruled).collect();
+    let harnesses: BTreeSet<&str> = dropped.iter().flat_map(ReplaySource::harnesses).collect();
     let message = format!(
         "{} skipped: no rules are installed for {} in this scope",
         counted(dropped.len(), "file"),
         list(harnesses)
     );
     let severity = if sources.is_empty() { Severity::Error } else { Severity::Warning };
-    let problem = Diagnostic::error("not-installed", message).help("name a package with --package");
+    let problem =
+        Diagnostic::error(Code::NotInstalled, message).help("name a package with --package");
     (!dropped.is_empty()).then(|| problem.with_severity(severity))
 }
 
 fn plans(
     rules: &Rules,
-    harnesses: &[&Known],
+    harnesses: &[&LoadedCodec],
     workspace: &Workspace,
 ) -> Result<BTreeMap<String, Plan>> {
     Ok(match rules {
         Rules::Named { package, .. } => {
-            let plan = |known: &&Known| {
+            let plan = |known: &&LoadedCodec| {
                 (
                     known.manifest.id.clone(),
                     style_package::plan::alone(package, &known.manifest, &workspace.registry, None),
@@ -176,7 +182,7 @@ fn plans(
 }
 
 /// Hidden unless stderr is a terminal.
-fn progress_bar(sources: &[Source]) -> ProgressBar {
+fn progress_bar(sources: &[ReplaySource]) -> ProgressBar {
     let template =
         "replaying {msg}  {bar:30.cyan/dim}  {decimal_bytes} of {decimal_total_bytes}, {eta} left";
     let style =
@@ -187,14 +193,14 @@ fn progress_bar(sources: &[Source]) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-fn verdict(Outcome { replies, .. }: &Outcome) -> Option<Diagnostic> {
+fn verdict(ReplayedEvent { replies, .. }: &ReplayedEvent) -> Option<Diagnostic> {
     match (replies.compared, replies.differing) {
         (0, _) => {
-            Some(Diagnostic::error("nothing-verified", "no recorded reply could be compared"))
+            Some(Diagnostic::error(Code::NothingVerified, "no recorded reply could be compared"))
         }
         (_, 0) => None,
         (compared, differing) => Some(Diagnostic::error(
-            "reply-differs",
+            Code::ReplyDiffers,
             format!("{differing} of {compared} recorded replies would be different now"),
         )),
     }

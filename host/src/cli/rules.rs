@@ -3,9 +3,9 @@
 use anyhow::Result;
 use style_install::{InForce, Origin, Workspace};
 use style_package::{Package, Settings, plan};
-use style_store::{Index, Surroundings};
-use style_text::diagnostic::{Diagnostic, Severity};
-use style_wasm::Known;
+use style_store::{Index, ScopeData};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
+use style_wasm::LoadedCodec;
 
 use super::console::Console;
 
@@ -58,28 +58,25 @@ impl Rules {
     pub(super) fn into_packages(
         self,
         workspace: &Workspace,
-    ) -> Result<(Vec<Package>, Surroundings, Option<Origin>)> {
+    ) -> Result<(Vec<Package>, ScopeData, Option<Origin>)> {
         let Workspace { registry, home, .. } = workspace;
-        let (mut surroundings, packages, origin) = match self {
+        let (mut scope_data, packages, origin) = match self {
             Self::Named { package, origin, .. } => {
-                (surroundings_of(&package, &origin), vec![*package], Some(origin))
+                (scope_data_of(&package, &origin), vec![*package], Some(origin))
             }
             Self::Installed(in_force) => {
-                let surroundings =
-                    style_install::surroundings_of(&in_force.installation.lock, home);
-                (surroundings, in_force.packages(registry)?, None)
+                let scope_data = style_install::scope_data_of(&in_force.installation.lock, home);
+                (scope_data, in_force.packages(registry)?, None)
             }
         };
         for Package { header, plugins, .. } in &packages {
-            surroundings
-                .plugins
-                .extend(plugins.iter().map(|one| (header.name.clone(), one.clone())));
+            scope_data.plugins.extend(plugins.iter().map(|one| (header.name.clone(), one.clone())));
         }
         let mut rules = packages.iter().flat_map(|package| &package.rules);
         if rules.any(|rule| rule.behaviour.names_harness_config()) {
-            surroundings.harness_config = style_install::harness_config(registry, home)?;
+            scope_data.harness_config = style_install::harness_config(registry, home)?;
         }
-        Ok((packages, surroundings, origin))
+        Ok((packages, scope_data, origin))
     }
 
     pub(super) fn is_for(&self, harness: &str) -> bool {
@@ -92,7 +89,7 @@ impl Rules {
     /// The index that a hook of this harness would read. What keeps a rule out of it is reported.
     pub(super) fn index(
         &self,
-        known: &Known,
+        known: &LoadedCodec,
         workspace: &Workspace,
         console: &mut Console,
     ) -> Result<Index> {
@@ -109,22 +106,22 @@ impl Rules {
                 let plan =
                     plan::alone(package, &known.manifest, registry, harness_version.as_deref());
                 let obstacles = (plan.diagnostics.iter())
-                    .filter(|one| one.is_error() || one.code == "harness-version");
+                    .filter(|one| one.is_error() || one.code == Code::HarnessVersion);
                 console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
-                let surroundings = surroundings_of(package, origin);
-                style_install::index_of(&plan, surroundings.into(), known, registry, home)?
+                let scope_data = scope_data_of(package, origin);
+                style_install::index_of(&plan, scope_data.into(), known, registry, home)?
             }
         };
         Index::from_bytes(bytes)
     }
 }
 
-fn surroundings_of(package: &Package, origin: &Origin) -> Surroundings {
+fn scope_data_of(package: &Package, origin: &Origin) -> ScopeData {
     let sources = [(package.header.name.clone(), origin.package_dir())].into();
-    Surroundings { sources, ..Surroundings::default() }
+    ScopeData { sources, ..ScopeData::default() }
 }
 
 fn not_installed(message: String) -> anyhow::Error {
-    let nothing = Diagnostic::error("not-installed", message);
+    let nothing = Diagnostic::error(Code::NotInstalled, message);
     nothing.help("name a package with --package, or `style link` one").into()
 }

@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use style_engine::Action;
 use style_install::Workspace;
 use style_offline::scan;
-use style_offline::scan::{Changed, Failure, Finding, Report, Request};
+use style_offline::scan::{Changed, Finding, ScanFailure, ScanReport, ScanRequest};
 use style_sys::disk::real_path;
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, printable};
 
 use super::args::Set;
@@ -50,13 +50,13 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     else {
         return Ok(Ending::Failed);
     };
-    let (packages, surroundings, _origin) = rules.into_packages(workspace)?;
+    let (packages, scope_data, _origin) = rules.into_packages(workspace)?;
     let here = real_path(Path::new("."));
     let elsewhere = workspace.root().filter(|root| !here.starts_with(real_path(root)));
     let is_changed = args.changed || args.base.is_some() || args.added_only;
-    let report = scan::run(&Request {
+    let report = scan::run(&ScanRequest {
         packages: &packages,
-        surroundings: &surroundings,
+        scope_data: &scope_data,
         home: &workspace.home,
         project: workspace.root(),
         start: args.dir.as_deref().or(elsewhere).unwrap_or(&here),
@@ -105,31 +105,35 @@ fn listing(findings: &[Finding], here: &Path) -> String {
 }
 
 /// What the scan could not look at.
-fn gaps(report: &Report, here: &Path) -> Vec<Diagnostic> {
-    let failed = report.failures.iter().map(|Failure { path, rule, why, fails_closed }| {
+fn gaps(report: &ScanReport, here: &Path) -> Vec<Diagnostic> {
+    let failed = report.failures.iter().map(|ScanFailure { path, rule, why, fails_closed }| {
         let path = relative(path, here);
         let failure = match rule {
-            Some(rule) => {
-                Diagnostic::warning("rule-failed", format!("{path}: {rule} was not applied: {why}"))
-                    .about(rule)
+            Some(rule) => Diagnostic::warning(
+                Code::RuleFailed,
+                format!("{path}: {rule} was not applied: {why}"),
+            )
+            .about(rule),
+            None => {
+                Diagnostic::warning(Code::FileSkipped, format!("{path} was not scanned: {why}"))
             }
-            None => Diagnostic::warning("file-skipped", format!("{path} was not scanned: {why}")),
         };
         failure.with_severity(if *fails_closed { Severity::Error } else { Severity::Warning })
     });
     let undecided = (report.undecided.iter()).map(|(rule, why)| {
-        Diagnostic::warning("rule-undecided", format!("{rule} was not decided; {why}")).about(rule)
+        Diagnostic::warning(Code::RuleUndecided, format!("{rule} was not decided; {why}"))
+            .about(rule)
     });
     let idle = (report.rules == 0).then(|| {
         Diagnostic::warning(
-            "no-file-rules",
+            Code::NoFileRules,
             "no rule has `target: file` and covers a new file, so nothing was scanned",
         )
     });
     failed.chain(undecided).chain(idle).collect()
 }
 
-fn summary(report: &Report) -> String {
+fn summary(report: &ScanReport) -> String {
     let scope = format!(
         "{} scanned with {}",
         counted(report.scanned, "file"),
@@ -146,7 +150,7 @@ fn summary(report: &Report) -> String {
     format!("{findings} in {files}, {blocking} blocking; {scope}.")
 }
 
-fn to_json(report: &Report) -> Value {
+fn to_json(report: &ScanReport) -> Value {
     let findings = report.findings.iter().map(|finding| {
         json!({
             "rule": &*finding.rule,

@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use style_engine::harness::Catalog;
 use style_install::Workspace;
-use style_offline::rule_test::{Options, Outcome, Proved, Prover, Status};
+use style_offline::rule_test::{CaseResult, CaseStatus, PackageResults, TestOptions, TestRunner};
 use style_package::{Package, Rule};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{counted, list, suggest};
-use style_wasm::Known;
+use style_wasm::LoadedCodec;
 
 use super::args;
 use super::console::{Console, Ending};
@@ -33,7 +33,7 @@ pub(super) struct Args {
     run_checks: bool,
 }
 
-type Results<'a> = [(&'a Rule, Vec<Proved>)];
+type Results<'a> = [(&'a Rule, Vec<PackageResults>)];
 
 pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let harnesses = harnesses(&args.harness, workspace)?;
@@ -43,11 +43,11 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     else {
         return Ok(Ending::Failed);
     };
-    let options = Options { variants: args.variants, run_checks: args.run_checks };
-    let prover =
-        Prover::new(&package, origin.package_dir(), &harnesses, &workspace.registry, options);
+    let options = TestOptions { variants: args.variants, run_checks: args.run_checks };
+    let runner =
+        TestRunner::new(&package, origin.package_dir(), &harnesses, &workspace.registry, options);
     let rules = chosen(&package, &args.rule)?.into_iter();
-    let results = rules.map(|rule| Ok((rule, prover.prove(rule)?))).collect::<Result<Vec<_>>>()?;
+    let results = rules.map(|rule| Ok((rule, runner.prove(rule)?))).collect::<Result<Vec<_>>>()?;
 
     let ids = Vec::from_iter(harnesses.iter().map(|known| known.manifest.id.as_str()));
     let (tested, untested): (Vec<_>, Vec<_>) =
@@ -76,13 +76,13 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     if failed == 0 {
         return Ok(Ending::Done);
     }
-    let has_failed = |cases: &[Proved]| cases.iter().any(|case| case.status().is_failure());
+    let has_failed = |cases: &[PackageResults]| cases.iter().any(|case| case.status().is_failure());
     let culprits = results.iter().filter(|(_, cases)| has_failed(cases)).map(|(rule, _)| &rule.id);
     let message = format!("{} failed, in {}", counted(failed, "case"), list(culprits));
-    Err(Diagnostic::error("tests-failed", message).into())
+    Err(Diagnostic::error(Code::TestsFailed, message).into())
 }
 
-fn harnesses<'a>(names: &[String], workspace: &'a Workspace) -> Result<Vec<&'a Known>> {
+fn harnesses<'a>(names: &[String], workspace: &'a Workspace) -> Result<Vec<&'a LoadedCodec>> {
     let mut ids = workspace.harnesses(names)?;
     if ids.is_empty() {
         ids.extend(workspace.registry.ids().into_iter().map(String::from));
@@ -99,7 +99,7 @@ fn chosen<'a>(package: &'a Package, names: &[String]) -> Result<Vec<&'a Rule>, D
     if let Some(name) = names.iter().find(|name| !rules().any(|rule| is_named(rule, name))) {
         let ids = Vec::from_iter(rules().map(|rule| rule.id.as_str()));
         let message = format!("`{}` has no rule `{name}`", package.header.name);
-        return Err(Diagnostic::error("unknown-rule", message).help(suggest(name, &ids)));
+        return Err(Diagnostic::error(Code::UnknownRule, message).help(suggest(name, &ids)));
     }
     let is_chosen =
         |rule: &&Rule| names.is_empty() || names.iter().any(|name| is_named(rule, name));
@@ -107,24 +107,24 @@ fn chosen<'a>(package: &'a Package, names: &[String]) -> Result<Vec<&'a Rule>, D
 }
 
 /// How many passed, failed, and were skipped.
-fn count<'a>(cases: impl IntoIterator<Item = &'a Proved>) -> [usize; 3] {
+fn count<'a>(cases: impl IntoIterator<Item = &'a PackageResults>) -> [usize; 3] {
     let mut counts = [0; 3];
     for case in cases {
         counts[match case.status() {
-            Status::Passed => 0,
-            Status::Skipped => 2,
+            CaseStatus::Passed => 0,
+            CaseStatus::Skipped => 2,
             _ => 1,
         }] += 1;
     }
     counts
 }
 
-fn tally<'a>(cases: impl IntoIterator<Item = &'a Proved>) -> String {
+fn tally<'a>(cases: impl IntoIterator<Item = &'a PackageResults>) -> String {
     let counts = count(cases).into_iter().zip(["passed", "failed", "skipped"]);
     list(counts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")))
 }
 
-fn verdict(cases: &[Proved]) -> (anstyle::Style, &'static str) {
+fn verdict(cases: &[PackageResults]) -> (anstyle::Style, &'static str) {
     match count(cases) {
         [0, 0, 0] => (CAUTION, "untested"),
         [_, failed, _] if failed > 0 => (BAD, "failed"),
@@ -138,9 +138,9 @@ fn table(results: &Results) -> String {
     let mut table = Table::new(&["rule", "cases"]);
     for (rule, cases) in results.iter().filter(|(_, cases)| !cases.is_empty()) {
         // Where a case passed, say which harnesses it could not be played on.
-        let passed = cases.iter().filter(|case| case.status() == Status::Passed);
+        let passed = cases.iter().filter(|case| case.status() == CaseStatus::Passed);
         let outcomes = passed.flat_map(|case| &case.outcomes);
-        let left_out = outcomes.filter(|(_, outcome)| outcome.status == Status::Skipped);
+        let left_out = outcomes.filter(|(_, outcome)| outcome.status == CaseStatus::Skipped);
         let notes: std::collections::BTreeSet<String> = left_out
             .map(|(id, outcome)| {
                 format!("skipped on {id}: {}", outcome.why.as_deref().unwrap_or_default())
@@ -154,11 +154,11 @@ fn table(results: &Results) -> String {
 /// A paragraph for each case that did not pass.
 fn details(results: &Results) -> Vec<String> {
     let cases = results.iter().flat_map(|(rule, cases)| cases.iter().map(move |case| (rule, case)));
-    let unproved = cases.filter(|(_, case)| case.status() != Status::Passed);
+    let unproved = cases.filter(|(_, case)| case.status() != CaseStatus::Passed);
     unproved.map(|(rule, case)| detail(rule, case)).collect()
 }
 
-fn detail(rule: &Rule, proved: &Proved) -> String {
+fn detail(rule: &Rule, proved: &PackageResults) -> String {
     let (status, span) = (proved.status(), &proved.case.span);
     let colour = if status.is_failure() { BAD } else { CAUTION };
     let variant = proved.variant.map(|name| format!(" ({name} variant)")).unwrap_or_default();
@@ -171,15 +171,16 @@ fn detail(rule: &Rule, proved: &Proved) -> String {
         ),
         paint(PLAIN, format!("  {}{variant}: {}", proved.expectation, proved.case.input)),
     ];
-    let mut alike: Vec<(Vec<&str>, &Outcome)> = Vec::new();
-    for (harness, outcome) in proved.outcomes.iter().filter(|(_, own)| own.status != Status::Passed)
+    let mut alike: Vec<(Vec<&str>, &CaseResult)> = Vec::new();
+    for (harness, outcome) in
+        proved.outcomes.iter().filter(|(_, own)| own.status != CaseStatus::Passed)
     {
         match alike.iter_mut().find(|(_, same)| *same == outcome) {
             Some((harnesses, _)) => harnesses.push(harness),
             None => alike.push((vec![harness], outcome)),
         }
     }
-    lines.extend(alike.into_iter().map(|(harnesses, Outcome { stage, step, why, .. })| {
+    lines.extend(alike.into_iter().map(|(harnesses, CaseResult { stage, step, why, .. })| {
         let stage = Vec::from_iter([stage, step].into_iter().flatten().cloned()).join("=");
         let parts = [list(harnesses), stage, why.clone().unwrap_or_default()];
         let parts = Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty()));
@@ -188,9 +189,9 @@ fn detail(rule: &Rule, proved: &Proved) -> String {
     lines.join("\n")
 }
 
-fn rule_to_json((rule, cases): &(&Rule, Vec<Proved>)) -> Value {
-    let on_harness = |(id, Outcome { status, stage, step, why }): &(String, Outcome)| json!({"id": id, "status": status, "stage": stage, "step": step, "why": why});
-    let case = |proved: &Proved| {
+fn rule_to_json((rule, cases): &(&Rule, Vec<PackageResults>)) -> Value {
+    let on_harness = |(id, CaseResult { status, stage, step, why }): &(String, CaseResult)| json!({"id": id, "status": status, "stage": stage, "step": step, "why": why});
+    let case = |proved: &PackageResults| {
         json!({
             "expect": proved.expectation,
             "case": proved.case.input.to_string(),

@@ -1,7 +1,7 @@
 //! The three faces of an answer's trace.
 
 use serde_json::{Value, json};
-use style_engine::{Decision, Stage, Step, Trace};
+use style_engine::{Decision, Stage, StageResult, Trace};
 use style_runtime::Answer;
 use style_text::{Vocabulary, json_string};
 
@@ -47,16 +47,17 @@ pub(super) fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer
             .iter()
             .rev()
             .map(|stage| (stage, trace.step(*stage)))
-            .find(|(_, step)| *step != Step::NotEvaluated);
+            .find(|(_, step)| *step != StageResult::NotEvaluated);
         let result = match reached {
-            Some((_, Step::Blocked)) if trace.step(Stage::When) == Step::Error => {
+            Some((_, StageResult::Blocked)) if trace.step(Stage::When) == StageResult::Error => {
                 (BAD, "could not be checked".into())
             }
-            Some((_, Step::Blocked)) => (BAD, "fired".into()),
-            Some((_, Step::Output)) => (GOOD, "fired".into()),
-            Some((stage, step @ (Step::Error | Step::CapDrop | Step::MissingData))) => {
-                (CAUTION, format!("{stage}: {step}"))
-            }
+            Some((_, StageResult::Blocked)) => (BAD, "fired".into()),
+            Some((_, StageResult::Output)) => (GOOD, "fired".into()),
+            Some((
+                stage,
+                step @ (StageResult::Error | StageResult::CapDrop | StageResult::MissingData),
+            )) => (CAUTION, format!("{stage}: {step}")),
             Some((stage, step)) => (DIM, format!("{stage}: {step}")),
             None => (DIM, String::new()),
         };

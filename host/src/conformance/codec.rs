@@ -5,10 +5,10 @@ mod manifest;
 
 use anyhow::{Result, bail};
 use style_engine::{Decision, Kind, Verdict};
-use style_offline::rule_test::Stage;
+use style_offline::rule_test::TestSession;
 use style_text::Vocabulary;
-use style_wasm::transcript::Reader;
-use style_wasm::{Candidate, Case, Hook, Known, NoSuchPayload, Question, Registry};
+use style_wasm::transcript::TranscriptReader;
+use style_wasm::{Candidate, Case, Hook, LoadedCodec, NoSuchPayload, Question, Registry};
 
 use super::replay::Player;
 use super::scenario::Scenario;
@@ -42,8 +42,8 @@ pub(super) fn check(
 type Attempt<'a> = (String, Box<dyn Fn() -> Result<()> + 'a>);
 
 /// Any answer will do, and so will the codec's own error. A trap or a limit will not.
-fn survive(known: &Known, report: &mut Report) {
-    let Known { codec, manifest, .. } = known;
+fn survive(known: &LoadedCodec, report: &mut Report) {
+    let LoadedCodec { codec, manifest, .. } = known;
     let event = manifest.event_of(Kind::ToolPre).or(manifest.events.first());
     let native = event.map_or("", |event| &event.name);
     let sample = event.and_then(|event| events::payload(known, event).ok());
@@ -81,7 +81,7 @@ fn survive(known: &Known, report: &mut Report) {
 }
 
 /// The host asks for a notice even on an event that it could not name.
-fn odd_verdicts(known: &Known) -> Result<()> {
+fn odd_verdicts(known: &LoadedCodec) -> Result<()> {
     let declared =
         known.manifest.events.iter().map(|event| (&*event.name, event.capabilities.deny));
     for (native, can_deny) in declared.chain([("", false), ("no such event", false)]) {
@@ -97,8 +97,8 @@ fn odd_verdicts(known: &Known) -> Result<()> {
     Ok(())
 }
 
-fn odd_setup(known: &Known, native: &str) -> Result<()> {
-    let site = Stage::home().site(&known.manifest.traits, None);
+fn odd_setup(known: &LoadedCodec, native: &str) -> Result<()> {
+    let site = TestSession::home().site(&known.manifest.settings, None);
     for text in hostile::texts() {
         known.codec.spell(&Hook {
             native,
@@ -116,10 +116,10 @@ fn odd_setup(known: &Known, native: &str) -> Result<()> {
     Ok(())
 }
 
-fn odd_transcripts(known: &Known) -> Result<()> {
-    let Known { codec, manifest, .. } = known;
-    codec.transcript_places(&Stage::home().site(&manifest.traits, None))?;
-    let mut reader = Reader::new(codec, Kind::ALL, true);
+fn odd_transcripts(known: &LoadedCodec) -> Result<()> {
+    let LoadedCodec { codec, manifest, .. } = known;
+    codec.transcript_places(&TestSession::home().site(&manifest.settings, None))?;
+    let mut reader = TranscriptReader::new(codec, Kind::ALL, true);
     for line in hostile::payloads(None).into_iter().flat_map(|(_, payloads)| payloads) {
         let line = String::from_utf8_lossy(&line).replace('\n', " ") + "\n";
         codec.recognise(&line)?;
@@ -128,7 +128,7 @@ fn odd_transcripts(known: &Known) -> Result<()> {
     reader.read(String::new(), true).map(drop)
 }
 
-fn odd_cases(known: &Known) -> Result<()> {
+fn odd_cases(known: &LoadedCodec) -> Result<()> {
     for kind in ["shell", "read", "write", "edit", "mcp", "prompt", "event", "no such kind"] {
         for subject in hostile::texts() {
             let case = Case { kind, text: Some(subject.clone()), subject, ..Case::default() };

@@ -7,13 +7,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use style_engine::plugin::Role;
 use style_engine::{Event, Kind, Predicate, PredicateRun};
 use style_offline::rule_test;
-use style_offline::rule_test::{Exchange, Manner, Stage};
+use style_offline::rule_test::{HookCall, SessionOptions, TestSession};
 use style_package::plan::Plan;
 use style_package::{Given, Input, TestCase};
-use style_store::Surroundings;
+use style_store::ScopeData;
 use style_text::diagnostic::{SourceFile, Span};
 use style_text::list;
-use style_wasm::{Allowance, Candidate, Complaint, Guest, Known, Registry};
+use style_wasm::{Candidate, Guest, GuestError, LoadedCodec, Permissions, Registry};
 
 use super::replay::Player;
 use super::scenario::Scenario;
@@ -36,8 +36,12 @@ pub(super) fn check(
     };
     let harnesses = Vec::from_iter(registry.all());
     let known = *harnesses.first().context("no codec can be loaded")?;
-    let index = rule_test::index_of(&Plan::default(), Surroundings::default(), known, registry)?;
-    let stage = Stage::new(known, &index, Manner { has_real_project: true, ..Manner::default() });
+    let index = rule_test::index_of(&Plan::default(), ScopeData::default(), known, registry)?;
+    let stage = TestSession::new(
+        known,
+        &index,
+        SessionOptions { has_real_project: true, ..SessionOptions::default() },
+    );
     let mut bench = Bench { guest, known, stage };
     if roles.contains(&Role::Predicate) {
         bench.predicate(options.arguments, report);
@@ -55,8 +59,8 @@ pub(super) fn check(
 
 struct Bench<'a> {
     guest: Guest,
-    known: &'a Known,
-    stage: Stage<'a>,
+    known: &'a LoadedCodec,
+    stage: TestSession<'a>,
 }
 
 impl Bench<'_> {
@@ -104,10 +108,10 @@ impl Bench<'_> {
     fn hook(&mut self, report: &mut Report) {
         let ordinary = self.exchanges("src/main.rs", "make test");
         let handle = |native: &str, payload: &[u8]| {
-            let (harness, allowance) =
-                (&self.known.manifest.id, &mut allowance(self.stage.project()));
+            let (harness, permissions) =
+                (&self.known.manifest.id, &mut permissions(self.stage.project()));
             may_complain(
-                self.guest.handle(harness, native, payload, allowance, &mut Vec::new()).map(drop),
+                self.guest.handle(harness, native, payload, permissions, &mut Vec::new()).map(drop),
             )
         };
         let handled = ordinary
@@ -124,7 +128,7 @@ impl Bench<'_> {
     }
 
     /// An event of each kind that the harness can be made to show, with its name.
-    fn exchanges(&mut self, path: &str, text: &str) -> Vec<(String, Exchange)> {
+    fn exchanges(&mut self, path: &str, text: &str) -> Vec<(String, HookCall)> {
         let (path, text) = (|| path.to_owned(), || text.to_owned());
         let inputs = [
             ("shell", Input::Shell(text())),
@@ -162,7 +166,13 @@ impl Bench<'_> {
             files.try_for_each(|file| {
                 let run = PredicateRun { predicate: &predicate, package: "", file, commands };
                 guest
-                    .evaluate(event, &run, subject.world, &mut allowance(&project), &mut Vec::new())
+                    .evaluate(
+                        event,
+                        &run,
+                        subject.world,
+                        &mut permissions(&project),
+                        &mut Vec::new(),
+                    )
                     .map(drop)
             })
         });
@@ -170,12 +180,12 @@ impl Bench<'_> {
     }
 }
 
-fn allowance(project: &Path) -> Allowance {
-    let mut allowance = Allowance::new(project, &[String::new()]);
-    allowance.state = Some(BTreeMap::new());
-    allowance
+fn permissions(project: &Path) -> Permissions {
+    let mut permissions = Permissions::new(project, &[String::new()]);
+    permissions.state = Some(BTreeMap::new());
+    permissions
 }
 
 fn may_complain(outcome: Result<()>) -> Result<()> {
-    outcome.or_else(|error| if error.is::<Complaint>() { Ok(()) } else { Err(error) })
+    outcome.or_else(|error| if error.is::<GuestError>() { Ok(()) } else { Err(error) })
 }

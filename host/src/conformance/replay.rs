@@ -7,12 +7,12 @@ use style_engine::harness::Reply;
 use style_engine::plugin::Binary;
 use style_engine::{Decision, Kind};
 use style_offline::rule_test;
-use style_offline::rule_test::{Exchange, Hitch, Manner, Stage};
+use style_offline::rule_test::{CaseError, HookCall, SessionOptions, TestSession};
 use style_package::plan::Plan;
 use style_package::{Handler, Input, Package, plan};
-use style_store::{Index, Surroundings, recording};
+use style_store::{Index, ScopeData, recording};
 use style_text::excerpt;
-use style_wasm::{Allowance, Known, Registry};
+use style_wasm::{LoadedCodec, Permissions, Registry};
 
 use super::golden::{Golden, carries};
 use super::scenario::{Expect, Scenario, Step};
@@ -20,7 +20,7 @@ use super::{Level, Options, Report, golden};
 
 pub(super) struct Player<'a> {
     pub registry: &'a Registry,
-    pub harnesses: &'a [&'a Known],
+    pub harnesses: &'a [&'a LoadedCodec],
     /// The predicate or hook under test.
     pub plugin: Option<&'a Binary>,
     pub options: &'a Options<'a>,
@@ -29,7 +29,7 @@ pub(super) struct Player<'a> {
 /// A scenario's package on one harness.
 struct Venue<'a> {
     player: &'a Player<'a>,
-    known: &'a Known,
+    known: &'a LoadedCodec,
     plan: Plan,
     index: Index,
     name: String,
@@ -68,18 +68,25 @@ impl Player<'_> {
         Ok(())
     }
 
-    fn venue<'a>(&'a self, package: &Package, known: &'a Known, name: &str) -> Result<Venue<'a>> {
+    fn venue<'a>(
+        &'a self,
+        package: &Package,
+        known: &'a LoadedCodec,
+        name: &str,
+    ) -> Result<Venue<'a>> {
         let plan = style_package::plan::alone(package, &known.manifest, self.registry, None);
-        let index = rule_test::index_of(&plan, Surroundings::default(), known, self.registry)?;
+        let index = rule_test::index_of(&plan, ScopeData::default(), known, self.registry)?;
         Ok(Venue { player: self, known, plan, index, name: name.into() })
     }
 }
 
 impl Venue<'_> {
-    fn stage(&self) -> Stage<'_> {
-        let manner =
-            Manner { has_real_project: !self.plan.plugins.is_empty(), ..Manner::default() };
-        Stage::new(self.known, &self.index, manner)
+    fn stage(&self) -> TestSession<'_> {
+        let manner = SessionOptions {
+            has_real_project: !self.plan.plugins.is_empty(),
+            ..SessionOptions::default()
+        };
+        TestSession::new(self.known, &self.index, manner)
     }
 
     fn play_events(&self, scenario: &Scenario, steps: &[Step], report: &mut Report) -> Result<()> {
@@ -100,11 +107,11 @@ impl Venue<'_> {
             });
             let (exchanges, own): (_, Vec<Golden>) = match played {
                 Ok(played) => played,
-                Err(Hitch::Unplayable(why)) if verdict.is_ok() => {
+                Err(CaseError::Unplayable(why)) if verdict.is_ok() => {
                     report.skip(Level::Replays, name, why);
                     return Ok(());
                 }
-                Err(Hitch::Unplayable(why) | Hitch::Failed(why)) => {
+                Err(CaseError::Unplayable(why) | CaseError::Failed(why)) => {
                     report.note::<()>(
                         Level::Replays,
                         name,
@@ -131,8 +138,8 @@ impl Venue<'_> {
     /// That of the rules, if there are any, and that of each hook plugin on the event.
     fn replies_to(
         &self,
-        exchange: &Exchange,
-        stage: &Stage,
+        exchange: &HookCall,
+        stage: &TestSession,
         states: &mut States,
     ) -> Result<Vec<Golden>> {
         let native = &exchange.answer.event.native;
@@ -150,19 +157,19 @@ impl Venue<'_> {
     fn call_hook(
         &self,
         id: &str,
-        exchange: &Exchange,
-        stage: &Stage,
+        exchange: &HookCall,
+        stage: &TestSession,
         states: &mut States,
     ) -> Result<Reply> {
         let declared = self.plan.plugins.iter().find(|(_, plugin)| plugin.id == id);
         let (_, plugin) = declared.context("it is not declared")?;
-        let mut allowance = Allowance::new(stage.project(), &plugin.grants.read);
-        allowance.state = plugin.grants.state.then(|| states.remove(id).unwrap_or_default());
+        let mut permissions = Permissions::new(stage.project(), &plugin.grants.read);
+        permissions.state = plugin.grants.state.then(|| states.remove(id).unwrap_or_default());
         let (harness, native) = (&self.known.manifest.id, &exchange.answer.event.native);
         let guest = self.player.registry.library.load(&plugin.code)?;
         let reply =
-            guest.handle(harness, native, &exchange.payload, &mut allowance, &mut Vec::new())?;
-        states.extend(allowance.state.map(|state| (id.into(), state)));
+            guest.handle(harness, native, &exchange.payload, &mut permissions, &mut Vec::new())?;
+        states.extend(permissions.state.map(|state| (id.into(), state)));
         Ok(reply)
     }
 
@@ -198,7 +205,7 @@ impl Venue<'_> {
     }
 }
 
-fn meets(expect: &Expect, exchanges: &[Exchange], replies: &[Golden]) -> Result<()> {
+fn meets(expect: &Expect, exchanges: &[HookCall], replies: &[Golden]) -> Result<()> {
     let mut answers = exchanges.iter().map(|exchange| &exchange.answer);
     if let Some((_, problem)) = answers.clone().flat_map(|answer| &answer.problems).next() {
         return Err(anyhow!("{problem}"));

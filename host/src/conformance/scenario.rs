@@ -11,7 +11,7 @@ use style_engine::plugin::Binary;
 use style_package::yaml::{Node, Value};
 use style_package::{Files, Package, Report, Settings, TestCase, yaml};
 use style_text::decode_text;
-use style_text::diagnostic::{Diagnostic, SourceFile};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile};
 use style_wasm::Registry;
 
 use super::golden::Golden;
@@ -22,7 +22,7 @@ const PACKAGE: &str = "STYLE.yaml";
 const EVENTS: &str = "events.yaml";
 /// What a scenario's package calls the predicate or hook under test.
 const UNDER_TEST: &str = "plugin.wasm";
-const INVALID: &str = "invalid-scenario";
+const INVALID: Code = Code::InvalidScenario;
 const MAX_BYTES: u64 = 128 << 20;
 
 pub(super) struct Scenario {
@@ -190,7 +190,7 @@ fn files_below(root: &Path, may_be_empty: bool) -> Result<Vec<(String, Vec<u8>)>
             total += fs::metadata(entry.path())?.len();
             if total > MAX_BYTES {
                 let message = format!("{} holds more than {} MiB", root.display(), MAX_BYTES >> 20);
-                return Err(Diagnostic::error("file-too-large", message).into());
+                return Err(Diagnostic::error(Code::FileTooLarge, message).into());
             }
             let path = entry.path().strip_prefix(root)?.to_string_lossy().into_owned();
             let bytes = fs::read(entry.path()).map_err(|why| invalid(&path, &why.to_string()))?;
@@ -200,6 +200,7 @@ fn files_below(root: &Path, may_be_empty: bool) -> Result<Vec<(String, Vec<u8>)>
     if may_be_empty || files.iter().any(|(path, _)| path == PACKAGE || path.contains('/')) {
         return Ok(files);
     }
-    let none = Diagnostic::error("file-not-found", format!("{} holds no scenario", root.display()));
+    let none =
+        Diagnostic::error(Code::FileNotFound, format!("{} holds no scenario", root.display()));
     Err(none.help(format!("a scenario is a directory with {PACKAGE} and {EVENTS}")).into())
 }

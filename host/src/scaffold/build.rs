@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use style_engine::plugin::{Binary, Role};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_wasm::identify;
 use tempfile::TempDir;
 
@@ -31,7 +31,7 @@ pub(crate) fn build(project: &Project) -> Result<Binary> {
         disk::read_if_present(&path).with_context(|| format!("cannot read {}", path.display()))?;
     if earlier.is_some_and(|bytes| !bytes.ends_with(STAMP)) {
         let foreign = format!("{} exists, and this command did not build it", path.display());
-        return Err(Diagnostic::error("already-exists", foreign).help("move it away").into());
+        return Err(Diagnostic::error(Code::AlreadyExists, foreign).help("move it away").into());
     }
     let toolchain = Toolchain::find(&project.dir, project.language)?;
     sdk::supply(&project.dir, project.language)?;
@@ -52,20 +52,20 @@ pub(crate) fn build(project: &Project) -> Result<Binary> {
 fn compile_rust(cargo: &Toolchain) -> Result<Vec<u8>> {
     if cargo.lacks_rust_target() {
         let lacking = format!("this Rust has no {RUST_TARGET} target");
-        let lacking = Diagnostic::error("toolchain-missing", lacking);
+        let lacking = Diagnostic::error(Code::ToolchainMissing, lacking);
         return Err(lacking.help(format!("run `rustup target add {RUST_TARGET}`")).into());
     }
     let mut command = cargo.command();
     command.args(["build", "--release", "--lib", "--target", RUST_TARGET]);
     command.arg("--message-format=json-render-diagnostics").stdout(Stdio::piped());
     let module = built_module(&cargo.run(&mut command)?).ok_or_else(|| {
-        Diagnostic::error("build-failed", "cargo built no WebAssembly module")
+        Diagnostic::error(Code::BuildFailed, "cargo built no WebAssembly module")
             .help("Cargo.toml needs `crate-type = [\"cdylib\"]` under `[lib]`")
     })?;
     let encoder = wit_component::ComponentEncoder::default().validate(true);
     let component = encoder.module(&fs::read(module)?).and_then(|mut encoder| encoder.encode());
     component.map_err(|error| {
-        Diagnostic::error("build-failed", format!("the module makes no component: {error:#}"))
+        Diagnostic::error(Code::BuildFailed, format!("the module makes no component: {error:#}"))
             .into()
     })
 }

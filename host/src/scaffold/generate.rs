@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use style_engine::plugin::Role;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::is_package_name;
 
 use super::project::{Language, Project};
@@ -21,12 +21,12 @@ macro_rules! template {
 pub(crate) fn generate(dir: &Path, kind: Role, language: Language) -> Result<Project> {
     let name = dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy();
     if !is_package_name(&name) {
-        let bad = Diagnostic::error("bad-name", format!("`{name}` is not a plugin name"));
+        let bad = Diagnostic::error(Code::BadName, format!("`{name}` is not a plugin name"));
         return Err(bad.help("use up to 64 lower-case letters, digits and hyphens").into());
     }
     if is_taken(dir) {
         let taken = format!("{} already exists", dir.display());
-        return Err(Diagnostic::error("already-exists", taken).into());
+        return Err(Diagnostic::error(Code::AlreadyExists, taken).into());
     }
     let uses = if kind == Role::Codec { vec!["cases".into()] } else { Vec::new() };
     let project = Project { dir: dir.into(), name: name.into(), kind, language, uses };

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use style_engine::plugin::Role;
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, is_package_name, list, vocabulary};
 use toml_edit::{DocumentMut, Item};
 
@@ -47,11 +47,12 @@ impl Project {
             .with_context(|| format!("cannot read {}", path.display()))?;
         let Some(bytes) = bytes else {
             let absent = format!("{} has no {FILE}", dir.display());
-            let absent = Diagnostic::error("plugin-project-invalid", absent);
+            let absent = Diagnostic::error(Code::PluginProjectInvalid, absent);
             return Err(absent.help("`style plugin new` makes a project").into());
         };
         Self::parse(dir, &bytes).map_err(|why| {
-            Diagnostic::error("plugin-project-invalid", format!("{}: {why}", path.display())).into()
+            Diagnostic::error(Code::PluginProjectInvalid, format!("{}: {why}", path.display()))
+                .into()
         })
     }
 

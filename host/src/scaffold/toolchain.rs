@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use style_sys::process::find_program;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::Language;
 
@@ -40,7 +40,7 @@ impl Toolchain {
         let project = std::path::absolute(project)?;
         let local = local.map(|dir| project.join(dir).join(name)).filter(|path| path.is_file());
         let program = local.or_else(|| find_program(name)).ok_or_else(|| {
-            Diagnostic::error("toolchain-missing", format!("`{name}` is not on PATH"))
+            Diagnostic::error(Code::ToolchainMissing, format!("`{name}` is not on PATH"))
                 .help(how_to_get)
         })?;
         Ok(Self { name, program, project })
@@ -62,7 +62,7 @@ impl Toolchain {
             return Ok(output.stdout);
         }
         let failed = format!("{} failed ({})", self.name, output.status);
-        Err(Diagnostic::error("build-failed", failed).into())
+        Err(Diagnostic::error(Code::BuildFailed, failed).into())
     }
 
     /// Only if the compiler says so: what cannot be told is left for Cargo to report.

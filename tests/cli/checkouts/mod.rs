@@ -132,7 +132,13 @@ impl Site {
 
     /// Starts every hook at once, as a harness does. The project's are those nearest to `start`.
     #[track_caller]
-    pub(crate) fn send(&self, harness: &str, start: &Path, loaded: Loaded, payload: &Value) -> Heard {
+    pub(crate) fn send(
+        &self,
+        harness: &str,
+        start: &Path,
+        loaded: Loaded,
+        payload: &Value,
+    ) -> Heard {
         let own = Scope::Project.hook_files(self, harness).remove(0);
         let own = own.strip_prefix(&self.project).unwrap();
         let projects = start.ancestors().map(|dir| dir.join(own)).find(|file| file.exists());

@@ -65,13 +65,10 @@ fn only_the_newest_sessions_are_kept() {
 }
 
 /// This binary with another fingerprint, which is all that tells one build's files from another's.
-fn another_build(site: &Site) -> Vec<u8> {
-    let compiled = site.files_under(&site.style_home.join("state/compiled")).into_keys();
-    let name =
-        compiled.map(|path| path.display().to_string()).find(|name| name.starts_with("codex"));
-    let build = name.unwrap().split('-').nth(1).unwrap().to_owned();
+fn another_build() -> Vec<u8> {
+    let build = env!("STYLE_BUILD");
     let mut binary = fs::read(STYLE).unwrap();
-    let places: Vec<_> = memchr::memmem::find_iter(&binary, &build).collect();
+    let places: Vec<_> = memchr::memmem::find_iter(&binary, build).collect();
     assert!(!places.is_empty());
     for at in places {
         binary[at..at + build.len()].reverse();
@@ -91,7 +88,7 @@ fn after_an_upgrade_the_next_call_enforces_with_no_command_run() {
     let binary = site.bin.join("style");
     fs::remove_file(&binary).unwrap();
     let mut install = site.command("sh");
-    Run::of(install.args(["-c", "cat > \"$0\""]).arg(&binary), another_build(&site)).ok();
+    Run::of(install.args(["-c", "cat > \"$0\""]).arg(&binary), another_build()).ok();
     fs::set_permissions(&binary, fs::Permissions::from_mode(0o755)).unwrap();
     fs::remove_dir_all(site.project.join("demo")).unwrap();
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use style_text::{head, tail};
 
-use super::judge::{Judge, Truth};
+use super::judge::{Evaluator, MatchResult};
 use super::locate::starts;
 use super::{Condition, Field, Test};
 
@@ -20,36 +20,36 @@ pub struct Evidence {
 
 impl Evidence {
     /// For conditions that all hold.
-    pub(super) fn of(conditions: &[Condition], judge: &Judge) -> Self {
+    pub(super) fn of(conditions: &[Condition], judge: &Evaluator) -> Self {
         Self {
-            file: judge.file.map(|file| judge.subject.world.roots().display(&file.path)),
+            file: judge.file.map(|file| judge.cx.world.roots().display(&file.path)),
             matched: conditions.iter().find_map(|condition| quote(condition, judge)),
         }
     }
 }
 
-fn quote(condition: &Condition, judge: &Judge) -> Option<String> {
-    let subject = judge.subject;
+fn quote(condition: &Condition, judge: &Evaluator) -> Option<String> {
+    let cx = judge.cx;
     match condition {
         Condition::Command(test) => {
-            let script = subject.script().filter(|script| script.analysis.commands.len() > 1)?;
+            let script = cx.script().filter(|script| script.analysis.commands.len() > 1)?;
             let mut commands = script.analysis.commands.iter();
             around(&commands.find(|command| test.matches(command) == Ok(true))?.render(), 0)
         }
         Condition::Field(_, Test::Ast(pattern)) => {
             let file = judge.file?;
-            file.drafts(subject.world.disk()).iter().find_map(|draft| {
+            file.drafts(cx.world.disk()).iter().find_map(|draft| {
                 around(&draft.text, *pattern.search(&file.path, draft, 1).ok()?.first()?)
             })
         }
         Condition::Field(field, test) if is_quotable(field) => {
-            let values = subject.values(field, judge.file).ok()??;
+            let values = cx.values(field, judge.file).ok()??;
             values.iter().find_map(|value| in_value(value, test, judge))
         }
         Condition::Any(parts) | Condition::All(parts) => {
             // A check or a plugin is not run a second time.
             let holds = |part: &&Condition| {
-                !part.runs_code() && judge.every(std::slice::from_ref(part)) == Truth::True
+                !part.runs_code() && judge.every(std::slice::from_ref(part)) == MatchResult::True
             };
             parts.iter().filter(holds).find_map(|part| quote(part, judge))
         }
@@ -67,11 +67,11 @@ fn is_quotable(field: &Field) -> bool {
     )
 }
 
-fn in_value(value: &str, test: &Test, judge: &Judge) -> Option<String> {
+fn in_value(value: &str, test: &Test, judge: &Evaluator) -> Option<String> {
     match test {
         Test::NotContains(_) => None,
         Test::ShellRegex(pattern) => {
-            let script = judge.subject.read_script(value);
+            let script = judge.cx.read_script(value);
             around(script.lines().iter().find(|line| pattern.matches_some(line) == Ok(true))?, 0)
         }
         _ => {

@@ -29,12 +29,12 @@ pub struct Manifest {
     pub names_skills_in_prompts: bool,
     /// Whether only the transcript shows that the context was compacted.
     pub compacts_unannounced: bool,
-    pub traits: Traits,
+    pub settings: HarnessSettings,
 }
 
 /// The part of a manifest that every hook call needs.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Traits {
+pub struct HarnessSettings {
     pub variables: Vec<String>,
     pub start_dir_variable: Option<String>,
     pub efforts: Vec<(String, Tier)>,
@@ -64,7 +64,7 @@ impl Manifest {
 
 /// All that the host will do for a codec. Paths start with `/`, `~/`, `./` or `$NAME`.
 #[derive(Debug, Clone, Serialize)]
-pub struct Access {
+pub struct DeclaredAccess {
     /// The harness's own files and folders: hooks are written there, and transcripts read.
     pub config: Vec<String>,
     pub reads: Vec<String>,
@@ -100,13 +100,13 @@ impl fmt::Display for DeclaredRun {
 /// What `--trust` does for one harness: the settings are written, then the `trust` question is asked.
 #[derive(Debug, Clone)]
 pub struct TrustSteps {
-    pub settings: Vec<Setting>,
+    pub settings: Vec<TrustSetting>,
     pub runs: Vec<DeclaredRun>,
 }
 
 /// A member to add to a JSON file, unless it is there.
 #[derive(Debug, Clone)]
-pub struct Setting {
+pub struct TrustSetting {
     pub path: PathBuf,
     /// Never empty.
     pub keys: Vec<String>,
@@ -128,7 +128,7 @@ pub trait Catalog {
     /// By id or alias, in any case.
     fn find(&self, name: &str) -> Option<&Manifest>;
 
-    fn examiner(&self) -> Option<&dyn crate::plugin::Examiner> {
+    fn examiner(&self) -> Option<&dyn crate::plugin::PluginInspector> {
         None
     }
 }

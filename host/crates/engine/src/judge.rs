@@ -11,22 +11,22 @@ use std::cell::{Cell, RefCell};
 pub(crate) use doubt::Doubt;
 use style_shell::NumberRange;
 use style_text::excerpt;
-pub(super) use truth::Truth;
+pub(super) use truth::MatchResult;
 
-use super::paths::fold;
+use super::paths::normalize_path;
 use super::pattern::ranges;
 use super::pattern::ranges::Start;
 use super::touch::Touch;
 use super::{
-    Check, CheckResult, CheckRun, Condition, Entry, Field, Opinion, Predicate, PredicateRun,
-    Subject, Test,
+    Check, CheckResult, CheckRun, Condition, Entry, EventContext, Field, Predicate,
+    PredicateResult, PredicateRun, Test,
 };
 
 const SHELL_COMMAND: &str = "a shell command";
 
 /// Evaluates one rule's conditions, on one file at a time for a file rule.
-pub(super) struct Judge<'a, 'event> {
-    pub subject: &'a Subject<'event>,
+pub(super) struct Evaluator<'a, 'event> {
+    pub cx: &'a EventContext<'event>,
     entry: &'a Entry,
     pub file: Option<&'a Touch>,
     /// Set when a condition failed on a call that was not read in full.
@@ -39,14 +39,14 @@ pub(super) struct Judge<'a, 'event> {
     pub predicate_message: RefCell<Option<String>>,
 }
 
-impl<'a, 'event> Judge<'a, 'event> {
+impl<'a, 'event> Evaluator<'a, 'event> {
     pub(crate) fn new(
-        subject: &'a Subject<'event>,
+        cx: &'a EventContext<'event>,
         entry: &'a Entry,
         file: Option<&'a Touch>,
     ) -> Self {
         Self {
-            subject,
+            cx,
             entry,
             file,
             uncertain: RefCell::new(None),
@@ -59,31 +59,31 @@ impl<'a, 'event> Judge<'a, 'event> {
 
     /// False or missing if the conditions cannot hold, whatever was not read, whatever checks and
     /// plugins would say, and whichever file it is: any at all, or one in this judge's directory.
-    pub(crate) fn suppose(self) -> Truth {
+    pub(crate) fn suppose(self) -> MatchResult {
         let judge = Self { supposes: true, ..self };
         judge.every(&judge.entry.rule.when.conditions)
     }
 
-    pub(crate) fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> Truth {
+    pub(crate) fn holds(&self, holds: bool, why_not: impl FnOnce() -> String) -> MatchResult {
         match holds {
-            true => Truth::True,
-            false if self.subject.explains => Truth::False(why_not()),
-            false => Truth::False(String::new()),
+            true => MatchResult::True,
+            false if self.cx.explains => MatchResult::False(why_not()),
+            false => MatchResult::False(String::new()),
         }
     }
 
     /// Whatever their order: missing data outweighs a false condition, which outweighs a failure.
     /// A check or a plugin runs only while all before it hold.
-    pub(crate) fn every(&self, conditions: &[Condition]) -> Truth {
-        let mut so_far = Truth::True;
+    pub(crate) fn every(&self, conditions: &[Condition]) -> MatchResult {
+        let mut so_far = MatchResult::True;
         for condition in conditions {
             so_far = match so_far {
-                Truth::True => self.evaluate(condition),
-                Truth::Error(why) if !condition.runs_code() => {
-                    self.evaluate(condition).and(|| Truth::Error(why))
+                MatchResult::True => self.evaluate(condition),
+                MatchResult::Error(why) if !condition.runs_code() => {
+                    self.evaluate(condition).and(|| MatchResult::Error(why))
                 }
-                Truth::False(why) => {
-                    self.lacks(condition).map_or(Truth::False(why), Truth::Missing)
+                MatchResult::False(why) => {
+                    self.lacks(condition).map_or(MatchResult::False(why), MatchResult::Missing)
                 }
                 settled => settled,
             };
@@ -107,10 +107,10 @@ impl<'a, 'event> Judge<'a, 'event> {
                 None
             }
             Condition::Field(field, _) if !field.is_of_turn() => {
-                matches!(self.subject.value(field, self.file), Ok(None)).then(|| field.to_string())
+                matches!(self.cx.value(field, self.file), Ok(None)).then(|| field.to_string())
             }
             Condition::Command(_) => {
-                self.subject.event.tool.as_ref()?.script.is_none().then(|| SHELL_COMMAND.into())
+                self.cx.event.tool.as_ref()?.script.is_none().then(|| SHELL_COMMAND.into())
             }
             Condition::Not(inner) => self.lacks(inner),
             Condition::All(parts) => parts.iter().find_map(|part| self.lacks(part)),
@@ -121,18 +121,18 @@ impl<'a, 'event> Judge<'a, 'event> {
         }
     }
 
-    fn evaluate(&self, condition: &Condition) -> Truth {
+    fn evaluate(&self, condition: &Condition) -> MatchResult {
         if !self.supposes {
             return self.decide(condition);
         }
-        let open = Truth::Error(String::new());
+        let open = MatchResult::Error(String::new());
         match (condition, self.file) {
             (Condition::Check(_) | Condition::Predicate(_), _) => open,
             // Every file of a directory gains the same: no text, or text that is unknown.
             (Condition::Field(Field::FileAdded, Test::Ast(_)), Some(directory)) => {
-                match directory.added(self.subject.world.disk()) {
+                match directory.added(self.cx.world.disk()) {
                     Some(_) => self.holds(false, || "file.added: nothing is added".into()),
-                    None => Truth::Missing(Field::FileAdded.to_string()),
+                    None => MatchResult::Missing(Field::FileAdded.to_string()),
                 }
             }
             (Condition::Field(Field::FileAdded, _), Some(_)) => self.decide(condition),
@@ -144,14 +144,16 @@ impl<'a, 'event> Judge<'a, 'event> {
         }
     }
 
-    fn decide(&self, condition: &Condition) -> Truth {
+    fn decide(&self, condition: &Condition) -> MatchResult {
         match condition {
             Condition::Field(_, test @ Test::Ast(pattern)) => {
-                let disk = self.subject.world.disk();
+                let disk = self.cx.world.disk();
                 match self.file.map_or(Ok(None), |file| pattern.is_added_to(file, disk)) {
                     Ok(Some(found)) => self.holds(found, || format!("file.added {test}: no match")),
-                    Ok(None) => Truth::Missing("added code in a language that `ast` reads".into()),
-                    Err(why) => Truth::Error(why),
+                    Ok(None) => {
+                        MatchResult::Missing("added code in a language that `ast` reads".into())
+                    }
+                    Err(why) => MatchResult::Error(why),
                 }
             }
             Condition::Field(field, test) => self.field(field, test),
@@ -159,31 +161,31 @@ impl<'a, 'event> Judge<'a, 'event> {
             Condition::Command(test) => self.command(test),
             Condition::Check(check) => self.check(check),
             Condition::All(parts) => self.every(parts),
-            Condition::Any(parts) => Truth::any(parts.iter().map(|part| self.evaluate(part))),
+            Condition::Any(parts) => MatchResult::any(parts.iter().map(|part| self.evaluate(part))),
             Condition::Not(inner) => {
                 let outer = self.is_negated.replace(!self.is_negated.get());
                 let truth = self.evaluate(inner);
                 self.is_negated.set(outer);
                 match truth {
-                    Truth::True => self.holds(false, || format!("not: {inner} holds")),
-                    Truth::False(_) => Truth::True,
+                    MatchResult::True => self.holds(false, || format!("not: {inner} holds")),
+                    MatchResult::False(_) => MatchResult::True,
                     doubtful => doubtful,
                 }
             }
         }
     }
 
-    fn field(&self, field: &Field, test: &Test) -> Truth {
-        let values = self.subject.values(field, self.file);
+    fn field(&self, field: &Field, test: &Test) -> MatchResult {
+        let values = self.cx.values(field, self.file);
         if *field == Field::FileRemoved
-            && self.file.is_some_and(|file| file.is_too_large(self.subject.world.disk()))
+            && self.file.is_some_and(|file| file.is_too_large(self.cx.world.disk()))
         {
             self.doubt(Doubt::of_large_file());
         }
         let values = match values {
             Ok(Some(values)) => values,
-            Ok(None) => return Truth::Missing(field.to_string()),
-            Err(why) => return Truth::Error(why),
+            Ok(None) => return MatchResult::Missing(field.to_string()),
+            Err(why) => return MatchResult::Error(why),
         };
         // Every changed line ends in a line feed, which `TODO$` should not have to mention.
         let has_end =
@@ -192,13 +194,13 @@ impl<'a, 'event> Judge<'a, 'event> {
             values.iter().filter(|_| has_end).filter_map(|value| value.strip_suffix('\n'));
         for value in values.iter().map(|value| &**value).chain(unended) {
             match self.passes_in_some_case(field, test, value) {
-                Ok(true) => return Truth::True,
+                Ok(true) => return MatchResult::True,
                 Ok(false) => {}
-                Err(why) => return Truth::Error(why),
+                Err(why) => return MatchResult::Error(why),
             }
         }
         if field.is_of_turn() && self.assumes_a_match_in_turn(field, test) {
-            return Truth::True;
+            return MatchResult::True;
         }
         self.holds(false, || format!("{field} {test}: saw {}", excerpt(&values.join("\n"))))
     }
@@ -206,7 +208,7 @@ impl<'a, 'event> Judge<'a, 'event> {
     /// A value that comes from a script may hold ranges.
     fn passes_in_some_case(&self, field: &Field, test: &Test, value: &str) -> Result<bool, String> {
         let is_from_script =
-            field.is_of_turn() || (*field == Field::FileAdded && self.subject.script().is_some());
+            field.is_of_turn() || (*field == Field::FileAdded && self.cx.script().is_some());
         let cases = if is_from_script && NumberRange::is_in(value) {
             let start = if *field == Field::TurnFiles { Start::AnyDirectory } else { Start::Text };
             ranges::cases(value, &Vec::from_iter(&test.patterns()?), start)?
@@ -232,24 +234,24 @@ impl<'a, 'event> Judge<'a, 'event> {
             Test::ShellRegex(pattern) => self.runs_a_match(pattern, value)?,
             Test::Ast(_) => return Err("`ast` needs a file".into()),
             Test::Glob(paths) => {
-                let roots = self.subject.world.roots();
+                let roots = self.cx.world.roots();
                 (roots.project.first())
-                    .is_some_and(|root| paths.contains(&fold(root, value), false, roots))
+                    .is_some_and(|root| paths.contains(&normalize_path(root, value), false, roots))
             }
         })
     }
 
-    fn predicate(&self, predicate: &Predicate) -> Truth {
-        let script = self.subject.script();
+    fn predicate(&self, predicate: &Predicate) -> MatchResult {
+        let script = self.cx.script();
         let run = PredicateRun {
             predicate,
             package: &self.entry.package,
             file: self.file,
             commands: script.as_ref().map_or(&[], |script| &script.analysis.commands),
         };
-        let Opinion { holds, message } = match self.subject.world.predicate(&run) {
+        let PredicateResult { holds, message } = match self.cx.world.predicate(&run) {
             Ok(opinion) => opinion,
-            Err(why) => return Truth::Error(why),
+            Err(why) => return MatchResult::Error(why),
         };
         let said = message.as_ref().map_or(String::new(), |text| format!(": {}", excerpt(text)));
         if message.is_some() {
@@ -257,21 +259,21 @@ impl<'a, 'event> Judge<'a, 'event> {
         }
         match holds {
             Some(holds) => self.holds(holds, || format!("{predicate} does not hold{said}")),
-            None => Truth::Missing(format!("what {predicate} needs{said}")),
+            None => MatchResult::Missing(format!("what {predicate} needs{said}")),
         }
     }
 
-    fn check(&self, check: &Check) -> Truth {
+    fn check(&self, check: &Check) -> MatchResult {
         let run = CheckRun {
             check,
             package: &self.entry.package,
             file: self.file.map(|file| file.path.as_path()),
         };
-        match self.subject.world.check(&run) {
+        match self.cx.world.check(&run) {
             CheckResult::Skipped => {
-                Truth::Missing(format!("the result of {check}; add --run-checks"))
+                MatchResult::Missing(format!("the result of {check}; add --run-checks"))
             }
-            CheckResult::Broken(why) => Truth::Error(format!("{check}: {why}")),
+            CheckResult::Broken(why) => MatchResult::Error(format!("{check}: {why}")),
             CheckResult::Finished { succeeded, output } => {
                 self.check_output.replace(Some(output));
                 let ending = if succeeded { "succeeded" } else { "failed" };

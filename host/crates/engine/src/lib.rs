@@ -7,6 +7,7 @@ mod ast;
 mod command;
 mod condition;
 mod event;
+mod event_context;
 mod evidence;
 mod field;
 pub mod harness;
@@ -26,7 +27,6 @@ mod screen;
 mod session;
 mod settle;
 mod skills;
-mod subject;
 mod template;
 mod touch;
 mod trace;
@@ -40,19 +40,21 @@ pub use condition::{Check, Condition, Predicate, Test};
 pub use event::{
     Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
 };
+pub use event_context::EventContext;
 pub use evidence::Evidence;
 pub use field::Field;
-pub use paths::{Checkouts, Holder, PathSet, Roots, fold};
+pub use paths::{Checkouts, EnclosingCheckout, PathSet, Roots, normalize_path};
 pub use pattern::Pattern;
-pub use pipeline::{Decision, Interests, Outcome, Verdict, run};
-pub use rule::{Action, Capabilities, Category, Entry, Fail, Repeat, Rule, Source, Target};
-pub use screen::{Haystack, Screen};
-pub use session::{Bookmark, Session};
+pub use pipeline::{Decision, Evaluation, TrackedState, Verdict, run};
+pub use rule::{
+    Action, Capabilities, Category, Entry, Fail, Repeat, Rule, SessionStartReason, Target,
+};
+pub use screen::{Haystack, Prefilter};
+pub use session::{Session, TranscriptCursor};
 pub use settle::{Cap, Unit};
-pub use subject::Subject;
 pub use template::{Fact, Part, Template, Variable};
-pub use touch::{Access, Disk, Found, Touch, Touches};
-pub use trace::{Stage, Step, Trace};
+pub use touch::{Access, Disk, FileKind, Touch, Touches};
+pub use trace::{Stage, StageResult, Trace};
 pub use when::{Agents, Effort, OneOf, Tier, When};
-pub use witness::{Seen, Witness};
-pub use world::{CheckResult, CheckRun, Opinion, PredicateRun, Words, World};
+pub use witness::{RecordedInputs, RecordingDisk};
+pub use world::{AssistantText, CheckResult, CheckRun, PredicateResult, PredicateRun, World};

@@ -2,35 +2,35 @@
 
 use std::ops::Range;
 
-use super::judge::{Judge, Truth};
+use super::judge::{Evaluator, MatchResult};
 use super::touch::Draft;
-use super::{Condition, Entry, Field, Subject, Test, Touch};
+use super::{Condition, Entry, EventContext, Field, Test, Touch};
 
 /// Lines and columns count characters from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Position {
     pub line: usize,
     pub column: usize,
 }
 
 /// The first match on each line, for an entry that matched a write of one whole file. A rule that
 /// is about no text in particular gets the file's start.
-pub fn places(entry: &Entry, subject: &Subject) -> Vec<Place> {
-    let disk = subject.world.disk();
-    let found = subject.touches().files.first().and_then(|file| {
-        let judge = Judge::new(subject, entry, Some(file));
+pub fn places(entry: &Entry, cx: &EventContext) -> Vec<Position> {
+    let disk = cx.world.disk();
+    let found = cx.touches().files.first().and_then(|file| {
+        let judge = Evaluator::new(cx, entry, Some(file));
         let locator =
             Locator { judge, file, added: file.added(disk)?, draft: file.drafts(disk).first()? };
         locator.first_of(&entry.rule.when.conditions)
     });
-    let mut places = found.unwrap_or_else(|| vec![Place { line: 1, column: 1 }]);
+    let mut places = found.unwrap_or_else(|| vec![Position { line: 1, column: 1 }]);
     places.sort();
     places.dedup_by_key(|place| place.line);
     places
 }
 
 struct Locator<'a, 'event> {
-    judge: Judge<'a, 'event>,
+    judge: Evaluator<'a, 'event>,
     file: &'a Touch,
     added: &'a str,
     draft: &'a Draft,
@@ -38,19 +38,19 @@ struct Locator<'a, 'event> {
 
 impl Locator<'_, '_> {
     /// Of conditions that all hold, the first with a place speaks for the rest.
-    fn first_of(&self, conditions: &[Condition]) -> Option<Vec<Place>> {
+    fn first_of(&self, conditions: &[Condition]) -> Option<Vec<Position>> {
         conditions.iter().map(|one| self.places(one)).find(|places| !places.is_empty())
     }
 
-    fn places(&self, condition: &Condition) -> Vec<Place> {
+    fn places(&self, condition: &Condition) -> Vec<Position> {
         match condition {
             Condition::Field(_, Test::Ast(pattern)) => {
                 let starts = pattern.search(&self.file.path, self.draft, usize::MAX);
                 places_in(&self.draft.text, starts.unwrap_or_default())
             }
             Condition::Field(Field::FileAdded | Field::ToolAdded, test) => {
-                let in_file = |Place { line, column }| {
-                    Some(Place { line: self.draft.line_of_added(line - 1)? + 1, column })
+                let in_file = |Position { line, column }| {
+                    Some(Position { line: self.draft.line_of_added(line - 1)? + 1, column })
                 };
                 places_in(self.added, starts(test, self.added))
                     .into_iter()
@@ -67,7 +67,8 @@ impl Locator<'_, '_> {
 
     /// A check or a plugin is not run a second time.
     fn may_hold(&self, condition: &Condition) -> bool {
-        condition.runs_code() || self.judge.every(std::slice::from_ref(condition)) == Truth::True
+        condition.runs_code()
+            || self.judge.every(std::slice::from_ref(condition)) == MatchResult::True
     }
 }
 
@@ -101,17 +102,17 @@ pub(super) fn starts(test: &Test, text: &str) -> Vec<usize> {
 }
 
 /// The first of these offsets on each line.
-fn places_in(text: &str, mut offsets: Vec<usize>) -> Vec<Place> {
+fn places_in(text: &str, mut offsets: Vec<usize>) -> Vec<Position> {
     offsets.sort_unstable();
     let bytes = text.as_bytes();
-    let (mut places, mut line, mut counted) = (Vec::<Place>::new(), 1, 0);
+    let (mut places, mut line, mut counted) = (Vec::<Position>::new(), 1, 0);
     for offset in offsets.into_iter().filter(|offset| *offset < bytes.len()) {
         line += memchr::memchr_iter(b'\n', &bytes[counted..offset]).count();
         counted = offset;
         if places.last().is_none_or(|last| last.line < line) {
             let start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
             let column = String::from_utf8_lossy(&bytes[start..offset]).chars().count() + 1;
-            places.push(Place { line, column });
+            places.push(Position { line, column });
         }
     }
     places

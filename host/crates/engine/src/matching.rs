@@ -4,11 +4,11 @@ use std::ops::ControlFlow;
 
 use style_text::{Vocabulary, excerpt, list};
 
-use super::judge::{Doubt, Judge, Truth};
+use super::judge::{Doubt, Evaluator, MatchResult};
 use super::touch::{Search, Touch};
 use super::{
-    Access, Action, Entry, Evidence, Field, Kind, Source, Stage, Step, Subject, Target, Template,
-    Trace, Variable, skills,
+    Access, Action, Entry, EventContext, Evidence, Field, Kind, SessionStartReason, Stage,
+    StageResult, Target, Template, Trace, Variable, skills,
 };
 
 const MAX_EXPLAINED_FILES: usize = 20;
@@ -35,89 +35,89 @@ pub(super) struct Speech {
     pub gist: String,
 }
 
-pub(super) fn examine(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
+pub(super) fn examine(entry: &Entry, cx: &EventContext, trace: &mut Trace) -> Match {
     // Mutes are looked up only where that matters: before running something, and before speaking.
-    let is_muted = |would_speak| subject.world.is_muted(&entry.name(), would_speak);
+    let is_muted = |would_speak| cx.world.is_muted(&entry.name(), would_speak);
     if !(entry.rule.when.runs_code() && is_muted(false)) {
-        let found = find_match(entry, subject, trace);
+        let found = find_match(entry, cx, trace);
         if matches!(found, Match::No) || !is_muted(true) {
             return found;
         }
     }
-    trace.stop(Stage::Block, Step::Muted, "the user has muted it");
+    trace.stop(Stage::Block, StageResult::Muted, "the user has muted it");
     Match::No
 }
 
-fn find_match(entry: &Entry, subject: &Subject, trace: &mut Trace) -> Match {
+fn find_match(entry: &Entry, cx: &EventContext, trace: &mut Trace) -> Match {
     let mut uncertain = None;
-    let found = stages(entry, subject, trace, &mut uncertain);
+    let found = stages(entry, cx, trace, &mut uncertain);
     let (Match::No, Some(doubt)) = (&found, uncertain) else {
         return found;
     };
     trace.uncertain = Some(doubt.why.clone());
     let counts = entry.fails_closed() || entry.fails_asking() || doubt.is_limit;
-    if !(counts && could_apply(entry, subject, &doubt)) {
+    if !(counts && could_apply(entry, cx, &doubt)) {
         return Match::No;
     }
-    trace.set(Stage::Selector, Step::Pass);
-    trace.set(Stage::Sources, Step::Pass);
-    trace.stop(Stage::When, Step::Error, doubt.why.clone());
+    trace.set(Stage::Selector, StageResult::Pass);
+    trace.set(Stage::Sources, StageResult::Pass);
+    trace.stop(Stage::When, StageResult::Error, doubt.why.clone());
     Match::Failed(Failure { why: doubt.why, is_of_call: true })
 }
 
 /// Whether the rule could have matched, had all of the call been read.
-fn could_apply(entry: &Entry, subject: &Subject, doubt: &Doubt) -> bool {
-    let (rule, judge) = (&entry.rule, Judge::new(subject, entry, None));
+fn could_apply(entry: &Entry, cx: &EventContext, doubt: &Doubt) -> bool {
+    let (rule, judge) = (&entry.rule, Evaluator::new(cx, entry, None));
     if !(rule.when.admits(&judge).is_possible() && judge.suppose().is_possible()) {
         return false;
     }
     match &rule.target {
         Target::File { .. } if entry.fails_closed() => true,
         Target::File { access, .. } if doubt.hides_only_writes => *access != [Access::Read],
-        Target::File { paths, access } => doubt.is_limit || subject.may_hide_files(paths, access),
+        Target::File { paths, access } => doubt.is_limit || cx.may_hide_files(paths, access),
         _ => true,
     }
 }
 
 fn stages(
     entry: &Entry,
-    subject: &Subject,
+    cx: &EventContext,
     trace: &mut Trace,
     uncertain: &mut Option<Doubt>,
 ) -> Match {
-    let (rule, event) = (&entry.rule, subject.event);
-    let mut inquiry = Inquiry { entry, subject, truths: Vec::new(), winner: None, uncertain };
+    let (rule, event) = (&entry.rule, cx.event);
+    let mut inquiry = Inquiry { entry, cx, truths: Vec::new(), winner: None, uncertain };
     let is_about_files = matches!(rule.target, Target::File { .. });
-    let is_selected = rule.target.selects(subject) && (!is_about_files || inquiry.try_files());
+    let is_selected = rule.target.selects(cx) && (!is_about_files || inquiry.try_files());
     if !is_selected {
-        let why = subject.explains.then(|| what_was_seen(&rule.target, subject));
-        trace.stop(Stage::Selector, Step::TargetMismatch, why.unwrap_or_default());
+        let why = cx.explains.then(|| what_was_seen(&rule.target, cx));
+        trace.stop(Stage::Selector, StageResult::TargetMismatch, why.unwrap_or_default());
         return Match::No;
     }
-    trace.set(Stage::Selector, Step::Pass);
+    trace.set(Stage::Selector, StageResult::Pass);
 
     let source = event.source.as_deref().unwrap_or("startup");
-    let admits = |listed: &Source| {
-        listed.as_str() == source || (event.context_lost && *listed == Source::Startup)
+    let admits = |listed: &SessionStartReason| {
+        listed.as_str() == source || (event.context_lost && *listed == SessionStartReason::Startup)
     };
     if event.kind == Kind::SessionStart && !rule.sources.iter().any(admits) {
         let why = format!("sources: saw {}", excerpt(source));
-        trace.stop(Stage::Sources, Step::SourceMismatch, why);
+        trace.stop(Stage::Sources, StageResult::SourceMismatch, why);
         return Match::No;
     }
-    trace.set(Stage::Sources, Step::Pass);
+    trace.set(Stage::Sources, StageResult::Pass);
 
     if !is_about_files {
         _ = inquiry.try_one(None);
     }
-    match Truth::any(inquiry.truths.into_iter()) {
-        Truth::True => trace.set(Stage::When, Step::Pass),
-        Truth::False(why) => trace.stop(Stage::When, Step::PredicateFalse, why),
-        Truth::Missing(what) => {
-            trace.stop(Stage::When, Step::MissingData, format!("missing: {what}"))
+    match MatchResult::any(inquiry.truths.into_iter()) {
+        MatchResult::True => trace.set(Stage::When, StageResult::Pass),
+        MatchResult::False(why) => trace.stop(Stage::When, StageResult::PredicateFalse, why),
+        MatchResult::Missing(what) => {
+            trace.stop(Stage::When, StageResult::MissingData, format!("missing: {what}"))
         }
-        Truth::Error(why) => {
-            trace.stop(Stage::When, Step::Error, &why);
+        MatchResult::Error(why) => {
+            trace.stop(Stage::When, StageResult::Error, &why);
             return Match::Failed(Failure { why, is_of_call: false });
         }
     }
@@ -125,10 +125,10 @@ fn stages(
         return Match::No;
     };
     if speech.to_model.is_none() && speech.to_user.is_none() {
-        trace.stop(Stage::Render, Step::EmptyRender, "its text came out empty");
+        trace.stop(Stage::Render, StageResult::EmptyRender, "its text came out empty");
         return Match::No;
     }
-    trace.set(Stage::Render, Step::Pass);
+    trace.set(Stage::Render, StageResult::Pass);
     trace.rendered = speech.to_user.clone().or_else(|| speech.to_model.clone());
     trace.evidence = evidence;
     Match::Yes(speech)
@@ -137,8 +137,8 @@ fn stages(
 /// A rule's `when`, tried on the event or on one file after another.
 struct Inquiry<'a, 'event> {
     entry: &'a Entry,
-    subject: &'a Subject<'event>,
-    truths: Vec<Truth>,
+    cx: &'a EventContext<'event>,
+    truths: Vec<MatchResult>,
     /// What the rule says of the first file that meets it.
     winner: Option<(Speech, Evidence)>,
     uncertain: &'a mut Option<Doubt>,
@@ -147,21 +147,16 @@ struct Inquiry<'a, 'event> {
 impl Inquiry<'_, '_> {
     /// Says whether the call touches any file that the rule is about.
     fn try_files(&mut self) -> bool {
-        let (entry, subject) = (self.entry, self.subject);
+        let (entry, cx) = (self.entry, self.cx);
         let Target::File { paths, access } = &entry.rule.target else {
             return false;
         };
         let may_hold_a_match =
-            |directory: &Touch| Judge::new(subject, entry, Some(directory)).suppose().is_possible();
+            |directory: &Touch| Evaluator::new(cx, entry, Some(directory)).suppose().is_possible();
         let when = &entry.rule.when;
-        let search = Search {
-            paths,
-            access,
-            when,
-            world: subject.world,
-            may_hold_a_match: &may_hold_a_match,
-        };
-        let doubt = subject.touches().search(&search, &mut |file| self.try_one(Some(file)));
+        let search =
+            Search { paths, access, when, world: cx.world, may_hold_a_match: &may_hold_a_match };
+        let doubt = cx.touches().search(&search, &mut |file| self.try_one(Some(file)));
         if let Some(doubt) = doubt {
             doubt.add_to(self.uncertain);
         }
@@ -170,9 +165,9 @@ impl Inquiry<'_, '_> {
 
     fn try_one(&mut self, file: Option<&Touch>) -> ControlFlow<()> {
         let when = &self.entry.rule.when;
-        let judge = Judge::new(self.subject, self.entry, file);
+        let judge = Evaluator::new(self.cx, self.entry, file);
         let admission = when.admits(&judge);
-        if admission != Truth::True {
+        if admission != MatchResult::True {
             self.truths.push(admission);
             return ControlFlow::Break(());
         }
@@ -180,15 +175,15 @@ impl Inquiry<'_, '_> {
         if let Some(doubt) = judge.uncertain.take() {
             doubt.add_to(self.uncertain);
         }
-        if truth == Truth::True && self.winner.is_none() {
-            let evidence = match self.subject.keeps_evidence {
+        if truth == MatchResult::True && self.winner.is_none() {
+            let evidence = match self.cx.keeps_evidence {
                 true => Evidence::of(&when.conditions, &judge),
                 false => Evidence::default(),
             };
             self.winner = Some((speak(self.entry, &judge), evidence));
         }
         // Only the first few misses are worth explaining.
-        if self.truths.len() < MAX_EXPLAINED_FILES || !matches!(truth, Truth::False(_)) {
+        if self.truths.len() < MAX_EXPLAINED_FILES || !matches!(truth, MatchResult::False(_)) {
             self.truths.push(truth);
         }
         // A check may be there for its effect, such as formatting, so it runs on every file.
@@ -199,11 +194,11 @@ impl Inquiry<'_, '_> {
     }
 }
 
-fn speak(entry: &Entry, judge: &Judge) -> Speech {
+fn speak(entry: &Entry, judge: &Evaluator) -> Speech {
     let value_of = |variable: &Variable| match variable {
-        Variable::Fact(fact) => judge.subject.fact(*fact).ok()?,
-        Variable::Event(Field::SkillName) => skills::selected(&entry.rule.target, judge.subject),
-        Variable::Event(field) => judge.subject.value(field, judge.file).ok()?.map(String::from),
+        Variable::Fact(fact) => judge.cx.fact(*fact).ok()?,
+        Variable::Event(Field::SkillName) => skills::selected(&entry.rule.target, judge.cx),
+        Variable::Event(field) => judge.cx.value(field, judge.file).ok()?.map(String::from),
         Variable::CheckOutput => judge.check_output.borrow().clone(),
         Variable::PredicateMessage => judge.predicate_message.borrow().clone(),
     };
@@ -233,13 +228,13 @@ fn speak(entry: &Entry, judge: &Judge) -> Speech {
     Speech { to_model, to_user, gist }
 }
 
-fn what_was_seen(target: &Target, subject: &Subject) -> String {
-    let event = subject.event;
+fn what_was_seen(target: &Target, cx: &EventContext) -> String {
+    let event = cx.event;
     match (target, &event.tool, &event.skill) {
-        (Target::File { .. }, ..) => match subject.touches().files.as_slice() {
+        (Target::File { .. }, ..) => match cx.touches().files.as_slice() {
             [] => "the call touches no file".into(),
             files => {
-                let roots = subject.world.roots();
+                let roots = cx.world.roots();
                 let describe = |file: &Touch| {
                     format!("{} {}", list(&file.access), excerpt(&roots.display(&file.path)))
                 };

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use super::{Disk, Event, Found};
+use super::{Disk, Event, FileKind};
 
 /// Far more than a harness searches.
 const MAX_FOLDERS: usize = 2000;
@@ -18,7 +18,8 @@ pub(super) fn meant_by(
     disk: &dyn Disk,
 ) -> Vec<PathBuf> {
     let direct = start.join(partial);
-    if !event.completes_paths || partial.starts_with('/') || disk.find(&direct) != Found::Nothing {
+    if !event.completes_paths || partial.starts_with('/') || disk.find(&direct) != FileKind::Nothing
+    {
         return vec![direct];
     }
     let mut files = Vec::new();
@@ -27,7 +28,7 @@ pub(super) fn meant_by(
         let Some(folder) = pending.pop_front() else { break };
         for (name, found) in disk.list(&folder, MAX_NAMES) {
             let path = folder.join(&name);
-            if found == Found::Directory {
+            if found == FileKind::Directory {
                 pending.extend((!SKIPPED.contains(&name.as_str())).then_some(path));
             } else if direct.ends_with(&name) && path.to_string_lossy().ends_with(partial) {
                 files.push(path);

@@ -25,7 +25,7 @@ pub struct Roots {
 /// Finds the checkouts that a file is judged against, which need not be the session's.
 pub trait Checkouts: Debug + Send + Sync {
     /// Those at or above this directory, innermost first.
-    fn around(&self, dir: &Path) -> Vec<Holder>;
+    fn around(&self, dir: &Path) -> Vec<EnclosingCheckout>;
 
     /// The roots of the project's other checkouts that lie in this directory.
     fn inside(&self, _dir: &Path) -> Vec<PathBuf> {
@@ -43,7 +43,7 @@ pub trait Checkouts: Debug + Send + Sync {
 
 /// A checkout that holds a file.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Holder {
+pub struct EnclosingCheckout {
     pub root: PathBuf,
     /// Whether it is a checkout of the session's project, or of a project around that.
     pub is_related: bool,
@@ -74,7 +74,7 @@ impl Roots {
         self.harness_config.iter().cloned().chain(theirs).collect()
     }
 
-    fn holders(&self, dir: &Path) -> Vec<Holder> {
+    fn holders(&self, dir: &Path) -> Vec<EnclosingCheckout> {
         self.checkouts.as_ref().map_or(Vec::new(), |checkouts| checkouts.around(dir))
     }
 }
@@ -195,7 +195,7 @@ impl PathSet {
         let mut homes: Vec<Home> = Vec::new();
         for line in self.0.iter().filter(|line| !line.negated) {
             for start in line.starts(&projects, roots).iter() {
-                let path = fold(start, &line.fixed);
+                let path = normalize_path(start, &line.fixed);
                 let root = projects.iter().rfind(|root| start.starts_with(root));
                 let may_be_there =
                     checkouts.zip(root).is_none_or(|(all, root)| all.may_have(root, &path));
@@ -263,7 +263,7 @@ fn split_start(text: &str) -> Result<(Start, &str), String> {
 }
 
 /// `path` taken against `base`, with `.` and `..` folded away.
-pub fn fold(base: &Path, path: impl AsRef<Path>) -> PathBuf {
+pub fn normalize_path(base: &Path, path: impl AsRef<Path>) -> PathBuf {
     let mut folded = PathBuf::new();
     for component in base.join(path).components() {
         match component {

@@ -4,12 +4,14 @@ mod memory;
 
 use std::cell::LazyCell;
 
-pub use memory::Interests;
+pub use memory::TrackedState;
 use style_text::{displayable, vocabulary};
 
 use super::matching::{Match, examine};
 use super::settle::{Settlement, needs_state};
-use super::{Cap, Capabilities, Entry, Kind, Session, Stage, Step, Subject, Target, Trace};
+use super::{
+    Cap, Capabilities, Entry, EventContext, Kind, Session, Stage, StageResult, Target, Trace,
+};
 
 vocabulary! {
     pub enum Decision {
@@ -36,7 +38,7 @@ impl Verdict {
     }
 
     /// Makes what the user will see safe for their terminal.
-    pub fn disarm(&mut self) {
+    pub fn escape_for_terminal(&mut self) {
         let question = self.reason.as_mut().filter(|_| self.decision == Decision::Ask);
         for text in self.notice.as_mut().into_iter().chain(question) {
             *text = displayable(text);
@@ -49,7 +51,7 @@ impl Verdict {
     }
 }
 
-pub struct Outcome {
+pub struct Evaluation {
     pub verdict: Verdict,
     /// One for each entry, in output order.
     pub traces: Vec<Trace>,
@@ -60,25 +62,25 @@ pub struct Outcome {
 /// `entries` are those on the event's kind, in output order.
 pub fn run(
     entries: &[&Entry],
-    subject: &Subject,
+    cx: &EventContext,
     capabilities: Capabilities,
     cap: Cap,
-    interests: Interests,
-) -> Outcome {
-    let event = subject.event;
-    let with_session = |update: &mut dyn FnMut(&mut Session)| subject.with_session(update).is_ok();
+    tracked_state: TrackedState,
+) -> Evaluation {
+    let event = cx.event;
+    let with_session = |update: &mut dyn FnMut(&mut Session)| cx.with_session(update).is_ok();
 
     if Session::is_moved_by(event) {
         with_session(&mut |session| session.advance(event));
     }
-    if event.may_follow_compaction && subject.world.was_compacted() {
+    if event.may_follow_compaction && cx.world.was_compacted() {
         with_session(&mut |session| session.note_compaction(event));
     }
     if event.kind.is_after_call() {
         if event.runs_unmarked_subagent {
             with_session(&mut Session::end_unmarked_subagent);
         }
-        interests.note_end(subject);
+        tracked_state.note_end(cx);
     }
     let call = event.tool.as_ref().filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
     let mut answered = Vec::new();
@@ -95,22 +97,30 @@ pub fn run(
     });
     let examine_one = |(entry, trace): (&&Entry, &mut Trace)| {
         if !answered.is_empty() && answered.contains(&entry.name()) {
-            trace.stop(Stage::Selector, Step::TargetMismatch, "it has already answered this call");
+            trace.stop(
+                Stage::Selector,
+                StageResult::TargetMismatch,
+                "it has already answered this call",
+            );
             return Match::No;
         }
         if event.is_harness_message() && entry.rule.judges_prompts() {
-            trace.stop(Stage::Selector, Step::TargetMismatch, "the harness wrote this prompt");
+            trace.stop(
+                Stage::Selector,
+                StageResult::TargetMismatch,
+                "the harness wrote this prompt",
+            );
             return Match::No;
         }
         if entry.rule.is_recap() && !*needs_recaps {
-            trace.stop(Stage::Selector, Step::TargetMismatch, "it was said at the start");
+            trace.stop(Stage::Selector, StageResult::TargetMismatch, "it was said at the start");
             return Match::No;
         }
-        examine(entry, subject, trace)
+        examine(entry, cx, trace)
     };
     let matches: Vec<Match> = entries.iter().zip(&mut traces).map(examine_one).collect();
 
-    let reply = LazyCell::new(|| subject.world.reply());
+    let reply = LazyCell::new(|| cx.world.reply());
     let settle = |session: Option<&mut Session>| {
         let settlement = Settlement {
             event,
@@ -132,38 +142,39 @@ pub fn run(
 
     if let Some(id) = call.and_then(|call| call.id.as_ref())
         && verdict.decision != Decision::Deny
-        && may_be_shown_again(subject)
+        && may_be_shown_again(cx)
     {
         let rules = rules_that_answered(entries, &traces);
         with_session(&mut |session| session.remember_answer(id, rules.clone()));
     }
     if event.kind == Kind::ToolPre && verdict.decision != Decision::Deny {
-        interests.note_start(subject);
+        tracked_state.note_start(cx);
         if event.runs_unmarked_subagent {
             with_session(&mut Session::begin_unmarked_subagent);
         }
     }
-    Outcome {
+    Evaluation {
         // A refusal needs no state, so it is not worth a word about the state either.
-        state_failure: subject.state_failure.take().filter(|_| verdict.decision != Decision::Deny),
+        state_failure: cx.state_failure.take().filter(|_| verdict.decision != Decision::Deny),
         verdict,
         traces,
     }
 }
 
 /// A harness may lift a patch out of a shell call and show it as a call of its own.
-fn may_be_shown_again(subject: &Subject) -> bool {
-    let script = subject.event.tool.as_ref().and_then(|call| call.script.as_ref());
+fn may_be_shown_again(cx: &EventContext) -> bool {
+    let script = cx.event.tool.as_ref().and_then(|call| call.script.as_ref());
     script.is_some_and(|script| script.text.contains("*** Begin Patch"))
-        && subject.touches().has_patch
-        && subject.touches().uncertain.is_none()
+        && cx.touches().has_patch
+        && cx.touches().uncertain.is_none()
 }
 
 /// Rules that spoke, and file rules whose check has had its turn. Any other rule looks again.
 fn rules_that_answered(entries: &[&Entry], traces: &[Trace]) -> Vec<String> {
     let has_answered = |(entry, trace): &(&&Entry, &Trace)| match entry.rule.target {
         Target::File { .. } if entry.rule.when.has_check() => {
-            trace.step(Stage::When) == Step::PredicateFalse || trace.step(Stage::When) == Step::Pass
+            trace.step(Stage::When) == StageResult::PredicateFalse
+                || trace.step(Stage::When) == StageResult::Pass
         }
         _ => trace.fired(),
     };

@@ -12,12 +12,12 @@ use style_text::{list, vocabulary};
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plugin {
     pub id: String,
-    pub code: Code,
+    pub code: PluginCode,
     pub grants: Grants,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Code {
+pub enum PluginCode {
     Builtin(String),
     Sha256(String),
 }
@@ -46,15 +46,16 @@ vocabulary! {
 }
 
 /// Whoever can look into a component, which the package loader cannot.
-pub trait Examiner {
+pub trait PluginInspector {
     /// The name of each, and what it has to read in order to work.
     fn builtins(&self) -> Vec<(&'static str, &'static [&'static str])>;
 
     /// Makes sure that the plugin can be run. `binary` is absent for a built-in one.
-    fn roles_of(&self, code: &Code, binary: Option<&Binary>) -> Result<Vec<Role>, Diagnostic>;
+    fn roles_of(&self, code: &PluginCode, binary: Option<&Binary>)
+    -> Result<Vec<Role>, Diagnostic>;
 
     /// What a predicate that has been examined finds wrong with a `with`.
-    fn objection(&self, code: &Code, arguments: &str) -> Result<Option<String>, String>;
+    fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, String>;
 }
 
 /// Where a home keeps components.
@@ -113,7 +114,7 @@ impl fmt::Display for Plugin {
     }
 }
 
-impl fmt::Display for Code {
+impl fmt::Display for PluginCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Builtin(name) => write!(f, "builtin:{name}"),

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use style_text::{Vocabulary, vocabulary};
 
 use super::{
-    Access, Condition, Field, Kind, PathSet, Subject, Template, Test, Variable, When, skills,
+    Access, Condition, EventContext, Field, Kind, PathSet, Template, Test, Variable, When, skills,
 };
 
 vocabulary! {
@@ -44,7 +44,7 @@ vocabulary! {
 
 vocabulary! {
     /// Why a session started.
-    pub enum Source {
+    pub enum SessionStartReason {
         Startup = "startup",
         Resume = "resume",
         Clear = "clear",
@@ -89,8 +89,8 @@ pub enum Target {
 
 impl Target {
     /// Whether the event is about this target. A file target is decided per file instead.
-    pub(super) fn selects(&self, subject: &Subject) -> bool {
-        let event = subject.event;
+    pub(super) fn selects(&self, cx: &EventContext) -> bool {
+        let event = cx.event;
         let call = event.tool.as_ref();
         match self {
             Self::System | Self::Event(_) | Self::Assistant => true,
@@ -115,7 +115,7 @@ impl Target {
                 };
                 patterns.iter().any(is_it)
             }),
-            Self::Skill(_) => skills::selected(self, subject).is_some(),
+            Self::Skill(_) => skills::selected(self, cx).is_some(),
         }
     }
 
@@ -150,7 +150,7 @@ pub struct Rule {
     /// Prompts after which the rule may speak again.
     pub refresh: Option<u32>,
     pub reinject_on_compact: bool,
-    pub sources: Vec<Source>,
+    pub sources: Vec<SessionStartReason>,
     pub fail: Fail,
     /// How often a turn's end may be refused.
     pub max_blocks: u32,

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::needles::rarity;
-use super::{Condition, Field, Rule, Subject, Target, Test};
+use super::{Condition, EventContext, Field, Rule, Target, Test};
 
 /// Some text that is derived from an event.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,12 +20,12 @@ pub enum Haystack {
 
 /// The rule cannot match unless the haystack contains one of the needles.
 #[derive(Debug, Clone)]
-pub struct Screen {
+pub struct Prefilter {
     pub haystack: Haystack,
     pub needles: Vec<String>,
 }
 
-impl Screen {
+impl Prefilter {
     pub fn of(rule: &Rule) -> Option<Self> {
         let touches = matches!(rule.target, Target::File { .. });
         of_all(&rule.when.conditions).or_else(|| {
@@ -34,11 +34,11 @@ impl Screen {
     }
 }
 
-fn of_all(conditions: &[Condition]) -> Option<Screen> {
+fn of_all(conditions: &[Condition]) -> Option<Prefilter> {
     conditions.iter().filter_map(of_one).max_by_key(|screen| rarity(&screen.needles))
 }
 
-fn of_one(condition: &Condition) -> Option<Screen> {
+fn of_one(condition: &Condition) -> Option<Prefilter> {
     let (haystack, needles) = match condition {
         Condition::Field(field, _) if field.is_of_file() || field.is_of_turn() => return None,
         Condition::Field(field, test @ Test::ShellRegex(_)) => {
@@ -50,7 +50,7 @@ fn of_one(condition: &Condition) -> Option<Screen> {
         }
         Condition::All(parts) => return of_all(parts),
         Condition::Any(parts) => {
-            let screens: Vec<Screen> = parts.iter().map(of_one).collect::<Option<_>>()?;
+            let screens: Vec<Prefilter> = parts.iter().map(of_one).collect::<Option<_>>()?;
             let haystack = screens.first()?.haystack.clone();
             if screens.iter().any(|screen| screen.haystack != haystack) {
                 return None;
@@ -59,21 +59,20 @@ fn of_one(condition: &Condition) -> Option<Screen> {
         }
         Condition::Predicate(_) | Condition::Check(_) | Condition::Not(_) => return None,
     };
-    Some(Screen { haystack, needles })
+    Some(Prefilter { haystack, needles })
 }
 
 impl Haystack {
     /// `None` when the text is in doubt: then the rules must see the event for themselves.
-    pub fn text(&self, subject: &Subject) -> Option<String> {
+    pub fn text(&self, cx: &EventContext) -> Option<String> {
         match self {
-            Self::Text(field) => Some(subject.value(field, None).ok()?.unwrap_or_default().into()),
+            Self::Text(field) => Some(cx.value(field, None).ok()?.unwrap_or_default().into()),
             Self::Commands(field) => {
-                let script =
-                    subject.read_script(&subject.value(field, None).ok()?.unwrap_or_default());
+                let script = cx.read_script(&cx.value(field, None).ok()?.unwrap_or_default());
                 script.is_spelled_out().then(|| script.lines().join("\n"))
             }
             Self::Programs => {
-                let Some(script) = subject.script() else {
+                let Some(script) = cx.script() else {
                     return Some(String::new());
                 };
                 let commands = script.analysis.commands.iter();
@@ -81,7 +80,7 @@ impl Haystack {
                 script.analysis.uncertain.is_none().then(|| programs.collect())
             }
             Self::Touches => {
-                let touches = subject.touches();
+                let touches = cx.touches();
                 let mark = if touches.is_empty() { "" } else { "+" };
                 touches.uncertain.is_none().then(|| mark.into())
             }

@@ -12,7 +12,7 @@ use style_text::vocabulary;
 use super::matching::{Match, Speech};
 use super::session::Key;
 use super::{
-    Action, Capabilities, Decision, Entry, Event, Kind, Repeat, Session, Stage, Step, Trace,
+    Action, Capabilities, Decision, Entry, Event, Kind, Repeat, Session, Stage, StageResult, Trace,
     Verdict,
 };
 
@@ -129,26 +129,26 @@ impl<'a> Settlement<'a> {
         speaking.collect()
     }
 
-    fn refuse(&mut self, (at, _, speech): Speaker, repeat: Step) -> Option<String> {
-        self.traces[at].set(Stage::Block, Step::Blocked);
+    fn refuse(&mut self, (at, _, speech): Speaker, repeat: StageResult) -> Option<String> {
+        self.traces[at].set(Stage::Block, StageResult::Blocked);
         self.traces[at].set(Stage::Repeat, repeat);
-        self.traces[at].set(Stage::Output, Step::Blocked);
+        self.traces[at].set(Stage::Output, StageResult::Blocked);
         self.traces[at].said = speech.to_model.clone();
         speech.to_model.clone()
     }
 
     fn hold_back(&mut self, at: usize, why: impl Into<String>) {
-        self.traces[at].set(Stage::Block, Step::Pass);
-        self.traces[at].stop(Stage::Repeat, Step::RepeatSeen, why);
+        self.traces[at].set(Stage::Block, StageResult::Pass);
+        self.traces[at].stop(Stage::Repeat, StageResult::RepeatSeen, why);
     }
 
     fn blocks(&mut self) -> Vec<String> {
         let mut reasons = Vec::new();
         for speaker in self.speakers(|action| action == Action::Block) {
             if !self.event.kind.is_stop() {
-                reasons.extend(self.refuse(speaker, Step::RepeatBypass));
+                reasons.extend(self.refuse(speaker, StageResult::RepeatBypass));
             } else if self.may_refuse_stop(speaker.0, speaker.1) {
-                reasons.extend(self.refuse(speaker, Step::Claimed));
+                reasons.extend(self.refuse(speaker, StageResult::Claimed));
             }
         }
         reasons.extend(self.refuse_for_failures());
@@ -177,18 +177,19 @@ impl<'a> Settlement<'a> {
 
     fn asks(&mut self) -> Vec<String> {
         let speakers = self.speakers(|action| action == Action::Ask).into_iter();
-        let mut reasons: Vec<_> =
-            speakers.filter_map(|speaker| self.refuse(speaker, Step::RepeatBypass)).collect();
+        let mut reasons: Vec<_> = speakers
+            .filter_map(|speaker| self.refuse(speaker, StageResult::RepeatBypass))
+            .collect();
         reasons.extend(self.ask_for_failures());
         reasons
     }
 
     fn silence_the_rest(&mut self) {
         for (at, ..) in self.speakers(|_| true) {
-            if self.traces[at].step(Stage::Block) == Step::NotEvaluated {
+            if self.traces[at].step(Stage::Block) == StageResult::NotEvaluated {
                 self.traces[at].stop(
                     Stage::Block,
-                    Step::BlockPrecedence,
+                    StageResult::BlockPrecedence,
                     "another rule refused the event",
                 );
             }
@@ -199,7 +200,7 @@ impl<'a> Settlement<'a> {
     fn guidance(&mut self) -> Vec<String> {
         let mut due = Vec::new();
         for speaker in self.speakers(|action| !action.is_guard()) {
-            self.traces[speaker.0].set(Stage::Block, Step::Pass);
+            self.traces[speaker.0].set(Stage::Block, StageResult::Pass);
             if let Some(repeat) = self.due(speaker) {
                 self.traces[speaker.0].set(Stage::Repeat, repeat);
                 due.push(speaker);
@@ -216,11 +217,11 @@ impl<'a> Settlement<'a> {
             }
             if size > 0 && (size > limit || used > limit) {
                 let why = format!("this reply can carry {limit} {} of context", self.cap.unit);
-                self.traces[at].stop(Stage::Output, Step::CapDrop, why);
+                self.traces[at].stop(Stage::Output, StageResult::CapDrop, why);
                 continue;
             }
             self.claim(speaker);
-            self.traces[at].set(Stage::Output, Step::Output);
+            self.traces[at].set(Stage::Output, StageResult::Output);
             self.traces[at].said = speech.to_model.clone();
             context.extend(speech.to_model.clone());
             self.notices.extend(speech.to_user.clone());
@@ -229,12 +230,12 @@ impl<'a> Settlement<'a> {
     }
 
     /// The `repeat` step of an entry that may speak now.
-    fn due(&mut self, speaker @ (at, entry, _): Speaker) -> Option<Step> {
+    fn due(&mut self, speaker @ (at, entry, _): Speaker) -> Option<StageResult> {
         let Some(session) = self.session.as_deref().filter(|_| is_deduplicated(entry)) else {
-            return Some(Step::RepeatBypass);
+            return Some(StageResult::RepeatBypass);
         };
         if session.is_due(&self.key(speaker), &entry.rule, self.event) {
-            return Some(Step::Claimed);
+            return Some(StageResult::Claimed);
         }
         self.hold_back(at, format!("already said in this {}", entry.rule.repeat));
         None

@@ -2,30 +2,30 @@
 
 use std::path::Path;
 
-use super::{Access, Disk, Found, Subject, Target};
+use super::{Access, Disk, EventContext, FileKind, Target};
 
-pub(super) fn used(subject: &Subject) -> Vec<String> {
-    let event = subject.event;
+pub(super) fn used(cx: &EventContext) -> Vec<String> {
+    let event = cx.event;
     let mut names = Vec::from_iter(event.skill.iter().chain(&event.named_skills).cloned());
     let Some(file_name) = &event.skill_file else {
         return names;
     };
-    for file in &subject.touches().files {
+    for file in &cx.touches().files {
         if file.access.contains(&Access::Read) && file.path.ends_with(file_name) {
-            names.extend(name_of(&file.path, subject.world.disk()));
+            names.extend(name_of(&file.path, cx.world.disk()));
         }
     }
     names
 }
 
 /// The first of them that this target is about.
-pub(super) fn selected(target: &Target, subject: &Subject) -> Option<String> {
-    used(subject).into_iter().find(|name| target.selects_skill(name))
+pub(super) fn selected(target: &Target, cx: &EventContext) -> Option<String> {
+    used(cx).into_iter().find(|name| target.selects_skill(name))
 }
 
 /// The `name` in the file's front matter, else that of its folder.
 fn name_of(file: &Path, disk: &dyn Disk) -> Option<String> {
-    let text = (disk.find(file) == Found::File).then(|| disk.read(file)).flatten();
+    let text = (disk.find(file) == FileKind::File).then(|| disk.read(file)).flatten();
     let declared = text.as_deref().and_then(declared_name);
     Some(declared.or(file.parent()?.file_name()?.to_str())?.into())
 }

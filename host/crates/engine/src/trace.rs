@@ -18,7 +18,7 @@ vocabulary! {
 
 vocabulary! {
     /// What came of one stage.
-    pub enum Step {
+    pub enum StageResult {
         NotEvaluated = "not-evaluated",
         Pass = "pass",
         TargetMismatch = "target-mismatch",
@@ -43,7 +43,7 @@ pub struct Trace {
     /// `package/rule@kind`.
     pub id: String,
     pub action: Action,
-    steps: [Step; 7],
+    steps: [StageResult; 7],
     /// Why the entry stopped where it did.
     pub why: Option<String>,
     /// Why part of the call could not be read.
@@ -61,7 +61,7 @@ impl Trace {
         Self {
             id,
             action,
-            steps: [Step::NotEvaluated; 7],
+            steps: [StageResult::NotEvaluated; 7],
             why: None,
             uncertain: None,
             rendered: None,
@@ -77,18 +77,18 @@ impl Trace {
 
     /// Whether the rule refused the event, asked about it, or spoke.
     pub fn fired(&self) -> bool {
-        matches!(self.step(Stage::Output), Step::Output | Step::Blocked)
+        matches!(self.step(Stage::Output), StageResult::Output | StageResult::Blocked)
     }
 
-    pub fn step(&self, stage: Stage) -> Step {
+    pub fn step(&self, stage: Stage) -> StageResult {
         self.steps[stage as usize]
     }
 
-    pub(super) fn set(&mut self, stage: Stage, step: Step) {
+    pub(super) fn set(&mut self, stage: Stage, step: StageResult) {
         self.steps[stage as usize] = step;
     }
 
-    pub(super) fn stop(&mut self, stage: Stage, step: Step, why: impl Into<String>) {
+    pub(super) fn stop(&mut self, stage: Stage, step: StageResult, why: impl Into<String>) {
         self.set(stage, step);
         self.why = Some(why.into()).filter(|why| !why.is_empty());
     }

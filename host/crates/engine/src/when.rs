@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use style_text::{Vocabulary, excerpt, vocabulary};
 
-use super::judge::{Judge, Truth};
+use super::judge::{Evaluator, MatchResult};
 use super::{Check, Condition, Fact, Pattern};
 
 vocabulary! {
@@ -57,7 +57,7 @@ pub struct When {
 
 impl When {
     /// Everything but the conditions. Facts that cost I/O come last.
-    pub(super) fn admits(&self, judge: &Judge) -> Truth {
+    pub(super) fn admits(&self, judge: &Evaluator) -> MatchResult {
         let equals = |accepted: &String, value: &str| accepted == value;
         let like = |glob: &Pattern, value: &str| glob.is_match(value) == Ok(true);
         (self.admits_agent(judge))
@@ -70,13 +70,15 @@ impl When {
             .and(|| self.admits_approximation(judge))
     }
 
-    fn admits_agent(&self, judge: &Judge) -> Truth {
+    fn admits_agent(&self, judge: &Evaluator) -> MatchResult {
         let Agents { any, main, types } = &self.agents;
-        let event = judge.subject.event;
+        let event = judge.cx.event;
         match (&event.agent_id, &event.agent_type) {
-            _ if *any => Truth::True,
+            _ if *any => MatchResult::True,
             (None, _) => judge.holds(*main, || "agent: this is the main agent".into()),
-            (Some(_), None) if !types.is_empty() => Truth::Missing("the subagent's type".into()),
+            (Some(_), None) if !types.is_empty() => {
+                MatchResult::Missing("the subagent's type".into())
+            }
             (Some(_), kind) => {
                 let kind = kind.as_deref().unwrap_or_default();
                 let listed = types.iter().any(|name| name.eq_ignore_ascii_case(kind));
@@ -85,17 +87,17 @@ impl When {
         }
     }
 
-    fn admits_approximation(&self, judge: &Judge) -> Truth {
+    fn admits_approximation(&self, judge: &Evaluator) -> MatchResult {
         let Some(wanted) = self.effort_approximate else {
-            return Truth::True;
+            return MatchResult::True;
         };
-        match judge.subject.effort() {
-            Err(why) => Truth::Error(why),
+        match judge.cx.effort() {
+            Err(why) => MatchResult::Error(why),
             Ok(Some(effort)) if effort.tier.is_some() => {
                 let seen = effort.approximate;
                 judge.holds(seen == wanted, || format!("thinking_effort_approx: saw {seen}"))
             }
-            Ok(_) => Truth::Missing(Fact::Effort.to_string()),
+            Ok(_) => MatchResult::Missing(Fact::Effort.to_string()),
         }
     }
 
@@ -137,18 +139,18 @@ impl When {
 }
 
 fn fact_is<T>(
-    judge: &Judge,
+    judge: &Evaluator,
     fact: Fact,
     accepted: &Option<OneOf<T>>,
     matches: impl Fn(&T, &str) -> bool,
-) -> Truth {
+) -> MatchResult {
     let Some(accepted) = accepted else {
-        return Truth::True;
+        return MatchResult::True;
     };
-    match judge.subject.fact(fact) {
-        Err(why) => Truth::Error(why),
-        Ok(None) if accepted.unknown => Truth::True,
-        Ok(None) => Truth::Missing(fact.to_string()),
+    match judge.cx.fact(fact) {
+        Err(why) => MatchResult::Error(why),
+        Ok(None) if accepted.unknown => MatchResult::True,
+        Ok(None) => MatchResult::Missing(fact.to_string()),
         Ok(Some(value)) => {
             let listed = accepted.values.iter().any(|one| matches(one, &value));
             judge.holds(listed, || format!("{fact}: saw {}", excerpt(&value)))

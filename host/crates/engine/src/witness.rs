@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckResult, CheckRun, Disk, Found, Words};
+use super::{AssistantText, CheckResult, CheckRun, Disk, FileKind};
 
 /// As a [`Disk`] it has only what was seen, so by default it is empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Seen {
+pub struct RecordedInputs {
     /// What the codec found out, by topic.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     facts: BTreeMap<String, String>,
@@ -45,14 +45,14 @@ struct SeenCheck {
     output: String,
 }
 
-impl Seen {
+impl RecordedInputs {
     pub fn fact(&self, topic: &str) -> Option<String> {
         self.facts.get(topic).cloned()
     }
 
     /// `None` if no rule asked for them.
-    pub fn words(&self) -> Option<Words> {
-        self.words.clone().map(|SeenWords { text, thinking }| Words { text, thinking })
+    pub fn words(&self) -> Option<AssistantText> {
+        self.words.clone().map(|SeenWords { text, thinking }| AssistantText { text, thinking })
     }
 
     pub fn check(&self, run: &CheckRun) -> Option<CheckResult> {
@@ -71,28 +71,30 @@ fn key(path: &Path) -> String {
     path.to_string_lossy().into()
 }
 
-impl Disk for Seen {
-    fn find(&self, path: &Path) -> Found {
+impl Disk for RecordedInputs {
+    fn find(&self, path: &Path) -> FileKind {
         match key(path) {
-            path if self.directories.contains_key(&path) => Found::Directory,
-            path if self.files.contains_key(&path) => Found::File,
-            _ => Found::Nothing,
+            path if self.directories.contains_key(&path) => FileKind::Directory,
+            path if self.files.contains_key(&path) => FileKind::File,
+            _ => FileKind::Nothing,
         }
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
-        self.links.get(&key(path)).map_or_else(|| super::fold(Path::new("/"), path), PathBuf::from)
+        self.links
+            .get(&key(path))
+            .map_or_else(|| super::normalize_path(Path::new("/"), path), PathBuf::from)
     }
 
     fn read(&self, path: &Path) -> Option<String> {
         self.files.get(&key(path))?.clone()
     }
 
-    fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
+    fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {
         let names = self.directories.get(&key(directory)).into_iter().flatten().take(most);
         let described = names.map(|name| match name.strip_suffix('/') {
-            Some(name) => (name.into(), Found::Directory),
-            None => (name.clone(), Found::File),
+            Some(name) => (name.into(), FileKind::Directory),
+            None => (name.clone(), FileKind::File),
         });
         let mut names: Vec<_> = described.collect();
         names.sort();
@@ -101,12 +103,12 @@ impl Disk for Seen {
 }
 
 /// A disk that takes notes.
-pub struct Witness<D> {
+pub struct RecordingDisk<D> {
     disk: D,
-    seen: RefCell<Seen>,
+    seen: RefCell<RecordedInputs>,
 }
 
-impl<D: Disk> Witness<D> {
+impl<D: Disk> RecordingDisk<D> {
     pub fn new(disk: D) -> Self {
         Self { disk, seen: RefCell::default() }
     }
@@ -115,8 +117,8 @@ impl<D: Disk> Witness<D> {
         self.seen.borrow_mut().facts.extend(value.map(|value| (topic.into(), value.into())));
     }
 
-    pub fn note_words(&self, words: &Words) {
-        let Words { text, thinking } = words.clone();
+    pub fn note_words(&self, words: &AssistantText) {
+        let AssistantText { text, thinking } = words.clone();
         self.seen.borrow_mut().words = Some(SeenWords { text, thinking });
     }
 
@@ -131,26 +133,26 @@ impl<D: Disk> Witness<D> {
         }
     }
 
-    pub fn take(&self) -> Seen {
+    pub fn take(&self) -> RecordedInputs {
         self.seen.take()
     }
 }
 
-impl<D: Disk> Disk for Witness<D> {
-    fn find(&self, path: &Path) -> Found {
+impl<D: Disk> Disk for RecordingDisk<D> {
+    fn find(&self, path: &Path) -> FileKind {
         let found = self.disk.find(path);
         let mut seen = self.seen.borrow_mut();
         match found {
-            Found::File => _ = seen.files.entry(key(path)).or_default(),
-            Found::Directory => _ = seen.directories.entry(key(path)).or_default(),
-            Found::Nothing => {}
+            FileKind::File => _ = seen.files.entry(key(path)).or_default(),
+            FileKind::Directory => _ = seen.directories.entry(key(path)).or_default(),
+            FileKind::Nothing => {}
         }
         found
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
         let real = self.disk.real_path(path);
-        if real != super::fold(Path::new("/"), path) {
+        if real != super::normalize_path(Path::new("/"), path) {
             self.seen.borrow_mut().links.insert(key(path), key(&real));
         }
         real
@@ -166,11 +168,11 @@ impl<D: Disk> Disk for Witness<D> {
         self.disk.is_too_large(path)
     }
 
-    fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
+    fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {
         let names = self.disk.list(directory, most);
         if !names.is_empty() {
             let marked = names.iter().map(|(name, found)| match found {
-                Found::Directory => format!("{name}/"),
+                FileKind::Directory => format!("{name}/"),
                 _ => name.clone(),
             });
             self.seen.borrow_mut().directories.entry(key(directory)).or_default().extend(marked);

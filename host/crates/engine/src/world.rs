@@ -28,10 +28,10 @@ pub trait World {
     fn check(&self, run: &CheckRun) -> CheckResult;
 
     /// An error names the plugin.
-    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String>;
+    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String>;
 
     /// What the model has written since this was last asked. An event asks at most once.
-    fn new_words(&self) -> Result<Words, String>;
+    fn new_words(&self) -> Result<AssistantText, String>;
 
     /// A name for the model's reply that holds this call, where the harness shows it.
     fn reply(&self) -> Option<String> {
@@ -77,7 +77,7 @@ pub struct PredicateRun<'a> {
 }
 
 /// A predicate's answer.
-pub struct Opinion {
+pub struct PredicateResult {
     /// `None` when it lacks what it takes to tell.
     pub holds: Option<bool>,
     pub message: Option<String>,
@@ -85,12 +85,12 @@ pub struct Opinion {
 
 /// Each is `None` where neither the payload nor the transcript shows it.
 #[derive(Debug, Clone, Default)]
-pub struct Words {
+pub struct AssistantText {
     pub text: Option<String>,
     pub thinking: Option<String>,
 }
 
-impl Words {
+impl AssistantText {
     /// Those in the payload.
     pub fn of(event: &Event) -> Self {
         let written = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());

@@ -1,17 +1,17 @@
 //! `style doctor`: follows the road from a harness to the approved rules, and says where it breaks.
 
 use anyhow::{Context, Result};
-use style_install::{Change, InForce, Wanted, Workspace};
+use style_install::{Change, DesiredState, InForce, Workspace};
 use style_package::plan;
-use style_store::log::What;
+use style_store::log::LogEvent;
 use style_store::marks::Mark;
 use style_store::mutes::Mutes;
 use style_store::recording::Recording;
 use style_store::{Index, Installation, log, upkeep};
 use style_sys::process::find_program;
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, list, shell_word};
-use style_wasm::{Known, Question};
+use style_wasm::{LoadedCodec, Question};
 
 use super::wiring::Wiring;
 use super::{ago, history, machine, probe, sessions};
@@ -74,7 +74,7 @@ fn all_checks(workspace: &Workspace) -> Vec<Check> {
         checks[0].findings.extend(invalid.into_iter().map(|(_, fault)| fault));
         return checks;
     }
-    let change = Wanted::current(workspace).and_then(|wanted| Change::new(workspace, wanted));
+    let change = DesiredState::current(workspace).and_then(|wanted| Change::new(workspace, wanted));
     let change = change.map_err(|error| checks.push(Check::new("wiring", "", [finding_of(error)])));
     checks[0].findings.extend(change.iter().flat_map(|change| dead_rules(workspace, change)));
     for id in lock.harnesses() {
@@ -83,7 +83,7 @@ fn all_checks(workspace: &Workspace) -> Vec<Check> {
             known.and_then(|known| harness(workspace, &in_force, known, change.as_ref().ok()));
         let own = own.unwrap_or_else(|error| {
             let fix = "put its codec back with `style plugin add`, or remove a broken one with `style plugin remove`";
-            let failed = Diagnostic::error("codec-failed", format!("{id} gets no rules: {error:#}"));
+            let failed = Diagnostic::error(Code::CodecFailed, format!("{id} gets no rules: {error:#}"));
             vec![Check::new("codec", "", [failed.help(fix)])]
         });
         checks.extend(own.into_iter().map(|check| Check { harness: Some(id.into()), ..check }));
@@ -129,7 +129,8 @@ fn scope_flag(workspace: &Workspace) -> String {
 
 fn finding_of(error: anyhow::Error) -> Diagnostic {
     error.downcast().unwrap_or_else(|error| {
-        Diagnostic::error("failed", format!("{error:#}")).help("mend that, and run `style sync`")
+        Diagnostic::error(Code::Failed, format!("{error:#}"))
+            .help("mend that, and run `style sync`")
     })
 }
 
@@ -141,7 +142,7 @@ fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
         let message = "a command was cut off, and its change could not be finished";
         let root = home.root.display();
         let fix = format!("remove the journal*.json in {root}, and run `style sync`");
-        findings.push(Diagnostic::error("change-interrupted", message).help(fix));
+        findings.push(Diagnostic::error(Code::ChangeInterrupted, message).help(fix));
     }
     let listed = workspace.project.iter().flat_map(|project| &project.file.packages);
     let approved = if record.is_approved && !lock.packages.is_empty() { &current } else { lock };
@@ -153,7 +154,7 @@ fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
             Some(_) => format!("you have not approved `{name}`, so only those of its rules that run nothing are in force"),
             None => format!("the project lists `{name}`, which is not in force here"),
         };
-        Diagnostic::error("not-approved", message).help("run `style sync` to review it")
+        Diagnostic::error(Code::NotApproved, message).help("run `style sync` to review it")
     }));
     if lock.packages.is_empty() {
         findings.extend(waiting.is_empty().then(|| Wiring::without_rules(workspace)));
@@ -166,7 +167,7 @@ fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
     findings.extend(style_install::unapproved_overrides(workspace, lock));
     findings.extend(style_install::damaged_copies(home, lock));
     findings.extend(Mutes::of(home, place).list().into_iter().map(|mute| {
-        Diagnostic::warning("rule-muted", format!("`{}` is muted {}", mute.rule, mute.term))
+        Diagnostic::warning(Code::RuleMuted, format!("`{}` is muted {}", mute.rule, mute.term))
             .help(format!("run `style unmute {}`", mute.rule))
             .about(&mute.rule)
     }));
@@ -178,7 +179,7 @@ fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
 fn harness(
     workspace: &Workspace,
     in_force: &InForce,
-    known: &Known,
+    known: &LoadedCodec,
     change: Option<&Change>,
 ) -> Result<Vec<Check>> {
     let id = &known.manifest.id;
@@ -194,7 +195,7 @@ fn harness(
         return Ok(vec![Check::new(
             "wiring",
             "",
-            [Diagnostic::warning("harness-version", message).help(fix)],
+            [Diagnostic::warning(Code::HarnessVersion, message).help(fix)],
         )]);
     };
     let wiring = Wiring::read(workspace, in_force, known, change)?;
@@ -216,7 +217,7 @@ fn harness(
         .collect())
 }
 
-fn index(workspace: &Workspace, in_force: &InForce, known: &Known, entries: usize) -> Check {
+fn index(workspace: &Workspace, in_force: &InForce, known: &LoadedCodec, entries: usize) -> Check {
     let Installation { place, lock, record } = &in_force.installation;
     let path = place.index_file(&workspace.home, &known.manifest.id);
     let has_had_one =
@@ -236,7 +237,7 @@ fn index(workspace: &Workspace, in_force: &InForce, known: &Known, entries: usiz
         Err(_) => {
             let state = if path.exists() { "damaged" } else { "missing" };
             let message = format!("the index {} is {state}", path.display());
-            let damaged = Diagnostic::error("index-damaged", message).help("run `style sync`");
+            let damaged = Diagnostic::error(Code::IndexDamaged, message).help("run `style sync`");
             return Check::new("index", "", [damaged]);
         }
     };
@@ -244,7 +245,7 @@ fn index(workspace: &Workspace, in_force: &InForce, known: &Known, entries: usiz
 }
 
 /// Only the codec knows what else keeps its harness from running a hook.
-fn harness_side(workspace: &Workspace, known: &Known, wiring: &Wiring) -> Result<Check> {
+fn harness_side(workspace: &Workspace, known: &LoadedCodec, wiring: &Wiring) -> Result<Check> {
     let (manifest, commands) = (&known.manifest, &wiring.commands());
     let mut findings = style_install::obstacles(workspace, known, commands, false)?;
     if wiring.has_gaps() {
@@ -263,7 +264,10 @@ fn harness_side(workspace: &Workspace, known: &Known, wiring: &Wiring) -> Result
         Diagnostic {
             severity,
             help: finding.fix,
-            ..Diagnostic::error(&finding.code, finding.message)
+            ..Diagnostic::error(
+                style_text::diagnostic::AnyCode::Codec(finding.code),
+                finding.message,
+            )
         }
     });
     let findings = findings.chain(machine::printing_shell(manifest, commands));
@@ -280,7 +284,7 @@ fn state(workspace: &Workspace) -> Check {
             "prompts, commands and file text are being recorded to {}",
             recording.file.display()
         );
-        Diagnostic::warning("recording-on", message).help("run `style record stop`")
+        Diagnostic::warning(Code::RecordingOn, message).help("run `style record stop`")
     });
     Check::new("state", "writable", machine::state_problems(home).into_iter().chain(recording))
 }
@@ -296,7 +300,7 @@ pub fn reset_state(workspace: &Workspace) -> Result<()> {
     let codecs = lock.harnesses().into_iter().filter_map(|id| workspace.registry.get(id).ok());
     let codecs: Vec<_> = codecs.collect();
     upkeep::reset(&state_dir)
-        .and_then(|()| log::append(&state_dir, &workspace.scope(), [What::Reset]))
+        .and_then(|()| log::append(&state_dir, &workspace.scope(), [LogEvent::Reset]))
         .with_context(|| format!("cannot reset {}", state_dir.display()))?;
     for known in &codecs {
         Mark::listening(&state_dir, &workspace.scope(), &known.manifest.id).set().ok();

@@ -5,9 +5,9 @@ use std::fs;
 use std::time::{Duration, SystemTime};
 
 use style_install::Workspace;
-use style_store::log::{Reader, What};
+use style_store::log::{LogEvent, LogReader};
 use style_text::counted;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::{Check, ago};
 
@@ -27,11 +27,11 @@ pub(crate) fn recent_failures(workspace: &Workspace) -> Check {
     let since = last_change(workspace).max(SystemTime::now() - WINDOW);
     // A rule's failures count as one finding; the runtime's, one for each cause.
     let mut groups: BTreeMap<_, (usize, SystemTime, String)> = BTreeMap::new();
-    let records = Reader::new(&home.state_dir(), &scope).read().unwrap_or_default();
+    let records = LogReader::new(&home.state_dir(), &scope).read().unwrap_or_default();
     for record in records.into_iter().filter(|record| record.time >= since) {
         match record.what {
-            What::Reset => groups.clear(),
-            What::Failure { rule, message, .. } => {
+            LogEvent::Reset => groups.clear(),
+            LogEvent::Failure { rule, message, .. } => {
                 let key = rule.ok_or_else(|| message.clone());
                 let count = groups.get(&key).map_or(0, |(count, ..)| *count);
                 groups.insert(key, (count + 1, record.time, message));
@@ -43,10 +43,10 @@ pub(crate) fn recent_failures(workspace: &Workspace) -> Check {
         let how = format!("failed {}, last {}: {message}", counted(count, "time"), ago(last));
         let dismiss = "`style doctor --reset-state` dismisses this";
         match rule {
-            Ok(rule) => Diagnostic::warning("rule-failed", format!("the rule `{rule}` {how}"))
+            Ok(rule) => Diagnostic::warning(Code::RuleFailed, format!("the rule `{rule}` {how}"))
                 .help(format!("mend the rule or what it runs, and run `style sync`; {dismiss}"))
                 .about(&rule),
-            Err(_) => Diagnostic::warning("hook-failed", format!("the hook {how}"))
+            Err(_) => Diagnostic::warning(Code::HookFailed, format!("the hook {how}"))
                 .help(format!("`style log` shows when, and `style record start FILE` keeps the payloads; {dismiss}")),
         }
     });

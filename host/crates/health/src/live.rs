@@ -5,7 +5,7 @@ use std::time::{Duration, Instant, SystemTime};
 use style_engine::harness::Catalog;
 use style_install::Workspace;
 use style_store::marks::Mark;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::Check;
 
@@ -45,7 +45,7 @@ impl Listener {
                 return Check::new(
                     "live",
                     "",
-                    [Diagnostic::error("no-live-call", message).help(fix)],
+                    [Diagnostic::error(Code::NoLiveCall, message).help(fix)],
                 );
             }
             std::thread::sleep(Duration::from_millis(50));

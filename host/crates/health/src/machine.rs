@@ -10,7 +10,7 @@ use style_install::Wired;
 use style_store::{Home, upkeep};
 use style_sys::process;
 use style_sys::process::Job;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{excerpt, printable};
 use style_wasm::hook_shell;
 
@@ -37,10 +37,10 @@ pub(crate) fn printing_shell(manifest: &Manifest, commands: &[String]) -> Option
     let loses_refusals =
         wired.any(|one| Some(&one.event) == before_call && one.runs_rules() && !one.may_exit_2);
     Some(if loses_refusals {
-        Diagnostic::error("shell-prints", format!("{cause}, so it ignores every refusal"))
+        Diagnostic::error(Code::ShellPrints, format!("{cause}, so it ignores every refusal"))
             .help(format!("{silence}, or run `style sync --trust` for hooks whose refusals hold"))
     } else {
-        Diagnostic::warning("shell-prints", format!("{cause}, so guidance and notices are lost"))
+        Diagnostic::warning(Code::ShellPrints, format!("{cause}, so guidance and notices are lost"))
             .help(silence)
     })
 }
@@ -51,13 +51,15 @@ pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {
     if let Some(path) = upkeep::obstacle(&dir) {
         let message = format!("{} cannot be written, {losses}", path.display());
         return vec![
-            Diagnostic::error("state-unwritable", message).help("make it writable, or remove it"),
+            Diagnostic::error(Code::StateUnwritable, message)
+                .help("make it writable, or remove it"),
         ];
     }
     let mut problems = Vec::new();
     if let Err(error) = upkeep::try_writing(&dir) {
         let message = format!("{} cannot be written ({error}), {losses}", dir.display());
-        problems.push(Diagnostic::error("state-unwritable", message).help("make room on its disk"));
+        problems
+            .push(Diagnostic::error(Code::StateUnwritable, message).help("make room on its disk"));
     }
     if rustix::fs::statvfs(&home.root)
         .is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::NOEXEC))
@@ -67,7 +69,7 @@ pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {
             home.root.display()
         );
         problems.push(
-            Diagnostic::warning("home-noexec", message)
+            Diagnostic::warning(Code::HomeNoexec, message)
                 .help("set STYLE_HOME to a folder elsewhere"),
         );
     }

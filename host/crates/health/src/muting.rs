@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use style_install::Workspace;
-use style_store::log::What;
+use style_store::log::LogEvent;
 use style_store::mutes::{Mute, Mutes};
 use style_store::{Place, Scope, log};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{list, suggest};
 
 /// The rules of one scope, as `package/rule`.
@@ -51,7 +51,7 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
     let Some((place, rules)) = having.next() else {
         let known = scopes.iter().flat_map(|(_, rules)| &rules.all).map(String::as_str);
         let unknown =
-            Diagnostic::error("unknown-rule", format!("no installed rule is called `{rule}`"));
+            Diagnostic::error(Code::UnknownRule, format!("no installed rule is called `{rule}`"));
         return Err(unknown.help(hint(rule, known.collect())).into());
     };
     let mut limits = Vec::new();
@@ -61,16 +61,19 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
         );
         let fix = "switch it off with `enabled: false` under `overrides`";
         if !rules.hooked.contains(rule) {
-            return Err(Diagnostic::error("mute-ineffective", message)
+            return Err(Diagnostic::error(Code::MuteIneffective, message)
                 .help(fix)
                 .about(rule)
                 .into());
         }
-        limits.push(Diagnostic::warning("mute-ineffective", message).help(fix).about(rule));
+        limits.push(Diagnostic::warning(Code::MuteIneffective, message).help(fix).about(rule));
     }
     limits.extend(having.next().map(|_| {
-        Diagnostic::warning("mute-ineffective", format!("`{rule}` is also installed in user scope"))
-            .help("mute it there too, with --user")
+        Diagnostic::warning(
+            Code::MuteIneffective,
+            format!("`{rule}` is also installed in user scope"),
+        )
+        .help("mute it there too, with --user")
     }));
     // The mute is for this very checkout, so the home has to know it.
     if place.root.is_some() {
@@ -78,7 +81,7 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
         workspace.installation()?.store(home)?;
     }
     Mutes::of(home, place).set(mute.clone())?;
-    record(workspace, &place.scope, What::Mute(mute.clone()), &mut limits);
+    record(workspace, &place.scope, LogEvent::Mute(mute.clone()), &mut limits);
     Ok((place.scope.clone(), limits))
 }
 
@@ -89,23 +92,25 @@ pub fn unmute(workspace: &Workspace, rule: &str) -> Result<(Option<Scope>, Vec<D
     let mutes_in = |place| Mutes::of(&workspace.home, place);
     if let Some(place) = places.iter().find(|place| mutes_in(place).get(rule).is_some()) {
         mutes_in(place).lift(rule)?;
-        record(workspace, &place.scope, What::Unmute { rule: rule.into() }, &mut warnings);
+        record(workspace, &place.scope, LogEvent::Unmute { rule: rule.into() }, &mut warnings);
         return Ok((Some(place.scope.clone()), warnings));
     }
     let mut known = Rules::of(workspace)?.all;
     known.extend(mutes_in(&Place::USER).list().into_iter().map(|mute| mute.rule));
     if !known.contains(rule) {
         let unknown =
-            Diagnostic::error("unknown-rule", format!("no rule called `{rule}` is muted"));
+            Diagnostic::error(Code::UnknownRule, format!("no rule called `{rule}` is muted"));
         return Err(unknown.help(hint(rule, known.iter().map(String::as_str).collect())).into());
     }
     Ok((None, warnings))
 }
 
-fn record(workspace: &Workspace, scope: &Scope, what: What, warnings: &mut Vec<Diagnostic>) {
+fn record(workspace: &Workspace, scope: &Scope, what: LogEvent, warnings: &mut Vec<Diagnostic>) {
     if let Err(error) = log::append(&workspace.home.state_dir(), scope, [what]) {
-        let unlogged =
-            Diagnostic::warning("state-unwritable", format!("this could not be logged: {error}"));
+        let unlogged = Diagnostic::warning(
+            Code::StateUnwritable,
+            format!("this could not be logged: {error}"),
+        );
         warnings.push(unlogged.help("run `style doctor`"));
     }
 }

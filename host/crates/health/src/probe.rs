@@ -9,9 +9,9 @@ use style_install::{Wired, Workspace};
 use style_store::HookScope;
 use style_sys::process;
 use style_sys::process::Job;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::head;
-use style_wasm::{Case, Known};
+use style_wasm::{Case, LoadedCodec};
 
 use super::Check;
 
@@ -21,7 +21,7 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 /// `None` if none of the commands may be run.
 pub(crate) fn run<'a>(
     workspace: &Workspace,
-    known: &Known,
+    known: &LoadedCodec,
     commands: impl Iterator<Item = &'a Wired>,
 ) -> Option<Check> {
     let before_tool = known.manifest.event_of(Kind::ToolPre).map(|event| &event.name);
@@ -36,12 +36,12 @@ pub(crate) fn run<'a>(
             false => "run `style sync`",
         };
         let message = format!("{}'s hook did not answer a probe: {error:#}", known.manifest.title);
-        Diagnostic::error("probe-failed", message).help(fix)
+        Diagnostic::error(Code::ProbeFailed, message).help(fix)
     });
     Some(Check::new("probe", format!("{} was answered", wired.event), failure))
 }
 
-fn send(workspace: &Workspace, known: &Known, wired: &Wired) -> Result<()> {
+fn send(workspace: &Workspace, known: &LoadedCodec, wired: &Wired) -> Result<()> {
     let dir =
         workspace.root().map_or_else(|| std::env::current_dir().unwrap_or("/".into()), Into::into);
     let case = Case {

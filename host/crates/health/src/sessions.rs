@@ -9,15 +9,15 @@ use anyhow::Result;
 use style_engine::Kind;
 use style_install::Workspace;
 use style_offline::replay;
-use style_offline::replay::{Content, Lines, Source, Survey};
-use style_store::checkouts::Finder;
+use style_offline::replay::{Content, Lines, ReplaySource, Survey};
+use style_store::checkouts::CheckoutFinder;
 use style_store::marks::Mark;
-use style_store::{Record, project, upkeep};
+use style_store::{CheckoutRecord, project, upkeep};
 use style_sys::disk::open_regular;
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, head, printable};
-use style_wasm::Known;
-use style_wasm::transcript::{Moment, Reader};
+use style_wasm::LoadedCodec;
+use style_wasm::transcript::{TranscriptItem, TranscriptReader};
 
 use super::history::{WINDOW, last_change};
 use super::{Check, ago};
@@ -36,7 +36,7 @@ struct Session {
     missed: Option<SystemTime>,
 }
 
-pub(crate) fn check(workspace: &Workspace, known: &Known, record: &Record) -> Check {
+pub(crate) fn check(workspace: &Workspace, known: &LoadedCodec, record: &CheckoutRecord) -> Check {
     let unknown = |why: &str| Check::new(TOPIC, why, None);
     let state_dir = workspace.home.state_dir();
     let listening = Mark::listening(&state_dir, &workspace.scope(), &known.manifest.id).time();
@@ -62,14 +62,18 @@ pub(crate) fn check(workspace: &Workspace, known: &Known, record: &Record) -> Ch
                 "{}'s records of its sessions cannot be read: {error:#}",
                 known.manifest.title
             );
-            let finding =
-                Diagnostic::warning("hooks-unverified", message).help("run `style doctor --live`");
+            let finding = Diagnostic::warning(Code::HooksUnverified, message)
+                .help("run `style doctor --live`");
             Check::new(TOPIC, "", [finding])
         }
     }
 }
 
-fn report(workspace: &Workspace, known: &Known, sessions: &BTreeMap<String, Session>) -> Check {
+fn report(
+    workspace: &Workspace,
+    known: &LoadedCodec,
+    sessions: &BTreeMap<String, Session>,
+) -> Check {
     let (missed, heard): (Vec<_>, Vec<_>) =
         sessions.iter().partition(|(_, one)| one.missed.is_some());
     let last = missed.iter().filter_map(|(id, one)| Some((one.missed?, id, &one.dir))).max();
@@ -98,7 +102,7 @@ fn report(workspace: &Workspace, known: &Known, sessions: &BTreeMap<String, Sess
     let is_outdated =
         last_change(workspace) > time || heard.iter().any(|(_, one)| one.heard > Some(time));
     let fix = "mend what the other checks find, start a new session, and watch it with `style doctor --live`; `style doctor --reset-state` dismisses this";
-    let finding = Diagnostic::error("session-unguarded", printable(&message)).help(fix);
+    let finding = Diagnostic::error(Code::SessionUnguarded, printable(&message)).help(fix);
     Check::new(
         TOPIC,
         "",
@@ -109,7 +113,7 @@ fn report(workspace: &Workspace, known: &Known, sessions: &BTreeMap<String, Sess
 /// Those in this scope that have been active since then, by id.
 fn sessions(
     workspace: &Workspace,
-    known: &Known,
+    known: &LoadedCodec,
     since: SystemTime,
 ) -> Result<BTreeMap<String, Session>> {
     let here = replay::project_root(workspace)?;
@@ -118,12 +122,12 @@ fn sessions(
         Some(_) => survey.add_project(known)?,
         None => survey.add_everywhere(known)?,
     }
-    let finder = Finder::new(&workspace.home, &workspace.scope());
-    let is_here = |source: &Source| {
+    let finder = CheckoutFinder::new(&workspace.home, &workspace.scope());
+    let is_here = |source: &ReplaySource| {
         let checkout = dir_of(source).and_then(|dir| finder.nearest(&dir));
         workspace.root().is_none() || checkout.is_some_and(|one| one.place == workspace.place())
     };
-    let mut sources: Vec<Source> = survey.sources.into_iter().filter(is_here).collect();
+    let mut sources: Vec<ReplaySource> = survey.sources.into_iter().filter(is_here).collect();
     sources.sort_by_cached_key(|source| std::cmp::Reverse(written(source)));
     let mut sessions: BTreeMap<String, Session> = BTreeMap::new();
     for source in sources.iter().take(MAX_TRANSCRIPTS) {
@@ -138,20 +142,21 @@ fn sessions(
 }
 
 fn read(
-    source: &Source,
+    source: &ReplaySource,
     workspace: &Workspace,
-    known: &Known,
+    known: &LoadedCodec,
     since: SystemTime,
 ) -> Result<Option<(String, Session)>> {
     let Ok(file) = open_regular(&source.path) else { return Ok(None) };
     let mut lines = Lines::new(file);
-    let mut reader = Reader::new(&known.codec, &[Kind::PromptSubmitted, Kind::ToolPre], false);
+    let mut reader =
+        TranscriptReader::new(&known.codec, &[Kind::PromptSubmitted, Kind::ToolPre], false);
     let (mut found, mut time): (Option<(String, Session)>, _) = (None, None);
     loop {
         let run = lines.next(CHUNK_BYTES)?;
         let is_last = run.is_empty();
         for moment in reader.read(run, is_last)?.moments {
-            let Moment::Event { event, time: stated, .. } = moment else { continue };
+            let TranscriptItem::Event { event, time: stated, .. } = moment else { continue };
             time = stated.and_then(|text| humantime::parse_rfc3339(&text).ok()).or(time);
             let Some(id) = event.session_id else { continue };
             // A fork starts with a copy of another session.
@@ -181,11 +186,11 @@ fn read(
     }
 }
 
-fn written(source: &Source) -> Option<SystemTime> {
+fn written(source: &ReplaySource) -> Option<SystemTime> {
     fs::metadata(&source.path).and_then(|file| file.modified()).ok()
 }
 
-fn dir_of(source: &Source) -> Option<PathBuf> {
+fn dir_of(source: &ReplaySource) -> Option<PathBuf> {
     match &source.content {
         Content::Transcript { identity, .. } => identity.cwd.clone(),
         Content::Trace { .. } => None,

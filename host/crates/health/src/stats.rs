@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use style_install::Workspace;
 use style_package::plan::Status;
-use style_store::log::{Matched, Outcome, Reader, Record, What};
+use style_store::log::{LogEvent, LogReader, LogRecord, Matched, RuleEffect};
 
 #[derive(Default, Clone, Serialize)]
 pub struct Tally {
@@ -27,7 +27,7 @@ pub struct Tally {
 
 impl Tally {
     fn add(&mut self, matched: &Matched, time: SystemTime) {
-        use Outcome::*;
+        use RuleEffect::*;
         match matched.outcome {
             Injected | Warned => {}
             Blocked => self.blocked += 1,
@@ -63,7 +63,7 @@ pub struct Stats {
 impl Stats {
     pub fn gather(workspace: &Workspace, since: Option<SystemTime>) -> Result<Self> {
         let mut stats = Self::default();
-        let mut log = Reader::new(&workspace.home.state_dir(), &workspace.scope());
+        let mut log = LogReader::new(&workspace.home.state_dir(), &workspace.scope());
         for record in log.read().context("cannot read the log")? {
             if since.is_none_or(|since| record.time >= since) {
                 stats.count(record);
@@ -84,16 +84,16 @@ impl Stats {
         Ok(stats)
     }
 
-    fn count(&mut self, Record { time, what, .. }: Record) {
+    fn count(&mut self, LogRecord { time, what, .. }: LogRecord) {
         self.start.get_or_insert(time);
         match what {
-            What::Decision { harness, session, rules, .. } => {
+            LogEvent::Decision { harness, session, rules, .. } => {
                 for matched in &rules {
                     let tallies = self.tallies(&matched.rule, &harness, session.as_deref());
                     tallies.into_iter().for_each(|tally| tally.add(matched, time));
                 }
             }
-            What::Failure { harness, session, rule: Some(rule), .. } => {
+            LogEvent::Failure { harness, session, rule: Some(rule), .. } => {
                 let tallies = self.tallies(&rule, &harness, session.as_deref());
                 tallies.into_iter().for_each(|tally| tally.failed += 1);
             }

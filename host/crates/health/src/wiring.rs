@@ -10,9 +10,9 @@ use style_install::{Change, FileEdit, InForce, Wired, Workspace, wired_commands}
 use style_store::{HookScope, Installation, Scope};
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{counted, list};
-use style_wasm::Known;
+use style_wasm::LoadedCodec;
 
 use super::Check;
 
@@ -40,7 +40,7 @@ impl Wiring {
     pub(crate) fn read(
         workspace: &Workspace,
         in_force: &InForce,
-        known: &Known,
+        known: &LoadedCodec,
         change: &Change,
     ) -> Result<Self> {
         let (id, Installation { lock, record, .. }) = (&known.manifest.id, &in_force.installation);
@@ -57,7 +57,7 @@ impl Wiring {
             all
         };
         // A project has entries in the user's own file too.
-        let user = known.codec.locate(&workspace.home.site(&known.manifest.traits, None))?;
+        let user = known.codec.locate(&workspace.home.site(&known.manifest.settings, None))?;
         let files = layouts.iter().chain([&user]).flat_map(|layout| &layout.hook_files);
         let files: BTreeMap<&Path, bool> = files.map(|file| (&*file.path, file.shared)).collect();
         let is_in_new_checkout = |path: &Path| {
@@ -101,14 +101,14 @@ impl Wiring {
         });
         match wired {
             Some(file) => Diagnostic::error(
-                "wiring-orphaned",
+                Code::WiringOrphaned,
                 format!("{} calls style, but no rules are installed for it", file.path.display()),
             )
             .help(
                 "install your packages again, or take the hooks out with `style uninstall --all`",
             ),
             None => {
-                Diagnostic::warning("nothing-installed", "no package is installed in this scope")
+                Diagnostic::warning(Code::NothingInstalled, "no package is installed in this scope")
                     .help("try `style install builtin:git-safety`")
             }
         }
@@ -151,7 +151,7 @@ impl Wiring {
                 false => ("not on PATH", SYNC),
             };
             let message = format!("the hooks run the binary `{program}`, which is {place}");
-            Some(Diagnostic::error("binary-missing", message).help(fix))
+            Some(Diagnostic::error(Code::BinaryMissing, message).help(fix))
         });
         let detail = if programs.is_empty() { "none is wired".into() } else { list(&programs) };
         Check::new("binary", detail, findings)
@@ -166,7 +166,7 @@ impl Wiring {
         let stale = self.stale.iter().map(|path| {
             let message =
                 format!("{} does not give the approved standing instructions", path.display());
-            Diagnostic::error("wiring-altered", message).help(SYNC)
+            Diagnostic::error(Code::WiringAltered, message).help(SYNC)
         });
         let is_covered = |file: &&HookFile| {
             file.is_awaited
@@ -211,17 +211,17 @@ impl HookFile {
             let message = format!(
                 "{path} lacks style's entries for projects, so a session in a subfolder or a worktree may run unguarded"
             );
-            Diagnostic::warning("hooks-partial", message)
+            Diagnostic::warning(Code::HooksPartial, message)
         } else if self.found.is_empty() && self.is_awaited && !self.is_shared {
             let message = format!(
                 "this checkout has no hooks in {path} yet, so a start in a subfolder may load none"
             );
-            Diagnostic::warning("hooks-partial", message)
+            Diagnostic::warning(Code::HooksPartial, message)
         } else if self.found.is_empty() {
-            Diagnostic::error("wiring-missing", format!("{path} has none of style's hooks"))
+            Diagnostic::error(Code::WiringMissing, format!("{path} has none of style's hooks"))
         } else if !missing.is_empty() {
             let hooks = list(missing.into_iter().map(describe));
-            Diagnostic::error("wiring-missing", format!("{path} lacks style's hook for {hooks}"))
+            Diagnostic::error(Code::WiringMissing, format!("{path} lacks style's hook for {hooks}"))
         } else if let Some((found, wanted)) = elsewhere.filter(|(found, wanted)| {
             !found.is_plain
                 && real_path(Path::new(&found.program)) == real_path(Path::new(&wanted.program))
@@ -230,7 +230,7 @@ impl HookFile {
             let message = format!(
                 "{path} runs `{found}`, which an upgrade may delete, and not its link `{link}`"
             );
-            Diagnostic::warning("other-binary", message)
+            Diagnostic::warning(Code::OtherBinary, message)
         } else if let Some((found, _)) = elsewhere {
             // One that is gone is the binary check's finding.
             can_start(&found.program).then_some(())?;
@@ -239,17 +239,17 @@ impl HookFile {
                 found.program
             );
             return Some(
-                Diagnostic::warning("other-binary", message)
+                Diagnostic::warning(Code::OtherBinary, message)
                     .help("run doctor from that binary, or `style sync` to wire this one"),
             );
         } else if self.found.len() > self.wanted.len() {
             Diagnostic::warning(
-                "wiring-surplus",
+                Code::WiringSurplus,
                 format!("{path} has hooks of style's that no approved package asks for"),
             )
         } else {
             Diagnostic::error(
-                "wiring-altered",
+                Code::WiringAltered,
                 format!("style's hooks in {path} have been altered"),
             )
         };

@@ -4,9 +4,9 @@ mod exchange;
 
 use std::path::PathBuf;
 
-use style_engine::{Action, Decision, Event, Kind, Stage, Step, Trace};
-use style_runtime::{Decided, Venue};
-use style_store::log::{Matched, Outcome, What};
+use style_engine::{Action, Decision, Event, Kind, Stage, StageResult, Trace};
+use style_runtime::{Decided, RuleSite};
+use style_store::log::{LogEvent, Matched, RuleEffect};
 use style_store::marks::Mark;
 use style_store::recording::Recording;
 use style_store::{Scope, log, upkeep};
@@ -18,7 +18,7 @@ const MAX_NAME_CHARS: usize = 128;
 const MAX_MESSAGE_CHARS: usize = 300;
 
 #[derive(Default)]
-pub(crate) struct Journal {
+pub(crate) struct CallLog {
     recording: Option<Recording>,
     /// Only looked up for a recording.
     is_gated: bool,
@@ -32,12 +32,12 @@ pub(crate) struct Journal {
     plugin_log: Vec<String>,
 }
 
-impl Journal {
+impl CallLog {
     pub(crate) fn open(request: &Request) -> Self {
         Self { recording: Recording::current(&request.home), ..Self::default() }
     }
 
-    pub(crate) fn note_venue(&mut self, call: &Call, venue: &Venue) {
+    pub(crate) fn note_venue(&mut self, call: &Call, venue: &RuleSite) {
         let scope = &venue.place.scope;
         self.is_gated |=
             self.recording.is_some() && style_loop::has_open_task(&call.request.home, scope);
@@ -105,7 +105,7 @@ impl Journal {
             {
                 Recording::stop(home).ok();
                 let message = format!("the recording has stopped: {error:#}");
-                lines.push(What::Failure {
+                lines.push(LogEvent::Failure {
                     harness: name(harness),
                     session: None,
                     rule: None,
@@ -119,9 +119,9 @@ impl Journal {
         }
     }
 
-    fn lines(&self, scope: &Scope, harness: &str, native_hook: Option<&str>) -> Vec<What> {
+    fn lines(&self, scope: &Scope, harness: &str, native_hook: Option<&str>) -> Vec<LogEvent> {
         let session = || self.event.as_ref()?.session_id.as_deref().map(name);
-        let failure = |rule: Option<&str>, message: &str| What::Failure {
+        let failure = |rule: Option<&str>, message: &str| LogEvent::Failure {
             harness: name(harness),
             session: session(),
             rule: rule.map(|id| printable(rule_of(id))),
@@ -140,7 +140,7 @@ impl Journal {
             let rules: Vec<_> =
                 traces.iter().filter_map(|one| matched(one, verdict.decision)).collect();
             if !rules.is_empty() || verdict.decision != Decision::Pass {
-                lines.push(What::Decision {
+                lines.push(LogEvent::Decision {
                     harness: name(harness),
                     session: session(),
                     event: event.kind.to_string(),
@@ -157,17 +157,17 @@ impl Journal {
 fn matched(trace: &Trace, decision: Decision) -> Option<Matched> {
     let steps = [Stage::Block, Stage::Repeat, Stage::Output].map(|stage| trace.step(stage));
     let outcome = match steps {
-        [Step::Muted, ..] => Outcome::Muted,
-        [.., Step::Blocked] if decision == Decision::Ask => Outcome::Asked,
-        [.., Step::Blocked] => Outcome::Blocked,
-        [.., Step::Output] if trace.action == Action::Warn => Outcome::Warned,
-        [.., Step::Output] => Outcome::Injected,
-        [.., Step::CapDrop] => Outcome::Dropped,
-        [_, Step::RepeatSeen, _] => Outcome::Deduplicated,
-        [Step::BlockPrecedence, ..] => Outcome::Outranked,
+        [StageResult::Muted, ..] => RuleEffect::Muted,
+        [.., StageResult::Blocked] if decision == Decision::Ask => RuleEffect::Asked,
+        [.., StageResult::Blocked] => RuleEffect::Blocked,
+        [.., StageResult::Output] if trace.action == Action::Warn => RuleEffect::Warned,
+        [.., StageResult::Output] => RuleEffect::Injected,
+        [.., StageResult::CapDrop] => RuleEffect::Dropped,
+        [_, StageResult::RepeatSeen, _] => RuleEffect::Deduplicated,
+        [StageResult::BlockPrecedence, ..] => RuleEffect::Outranked,
         _ => return None,
     };
-    let said = trace.said.as_deref().filter(|_| outcome != Outcome::Asked);
+    let said = trace.said.as_deref().filter(|_| outcome != RuleEffect::Asked);
     let tokens = said.map_or(0, style_package::plan::estimate);
     Some(Matched { rule: trace.rule().into(), outcome, tokens })
 }

@@ -5,25 +5,25 @@ use std::hash::Hash;
 use std::rc::Rc;
 
 use anyhow::Result;
-use style_engine::{Cap, Decision, Entry, Event, Subject, Target, Verdict};
-use style_runtime::bystander::Bystander;
-use style_runtime::{Effects, Failure, Runtime, Venue};
-use style_store::checkouts::{Finder, Located, Projects, siblings};
+use style_engine::{Cap, Decision, Entry, Event, EventContext, Target, Verdict};
+use style_runtime::bystander::EmptyWorld;
+use style_runtime::{Effects, Failure, RuleSite, Runtime};
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout, Projects, siblings};
 use style_store::{HookScope, Installation, Scope, claims};
 use style_wasm::Decoded;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::rules::{GLANCE, Rules};
 use super::venue::Reach;
-use super::{Call, Journal, Output, last_resort, reminders};
+use super::{Call, CallLog, Output, last_resort, reminders};
 
 struct Judging<'a> {
     call: &'a Call<'a>,
-    journal: &'a mut Journal,
+    journal: &'a mut CallLog,
     decoded: Decoded,
     verdict: Verdict,
     /// Those that have had their turn. The first words the reply.
-    heard: Vec<(Rc<Venue>, Rc<Rules>)>,
+    heard: Vec<(Rc<RuleSite>, Rc<Rules>)>,
     /// The scopes that the other entry answers for.
     yielded: BTreeSet<Scope>,
     reach: Option<Reach>,
@@ -31,7 +31,7 @@ struct Judging<'a> {
 }
 
 /// `None` if no rules apply here.
-pub(crate) fn answer(call: &Call, journal: &mut Journal) -> Result<Option<Output>, Failure> {
+pub(crate) fn answer(call: &Call, journal: &mut CallLog) -> Result<Option<Output>, Failure> {
     let codec = call.parts.codec().map_err(super::early)?;
     let decoded = codec.decode(call.payload, call.request.event.as_deref(), None)?;
     let mut judging = Judging {
@@ -57,7 +57,8 @@ pub(crate) fn answer(call: &Call, journal: &mut Journal) -> Result<Option<Output
         for checkout in judging.touched_checkouts(&mut projects) {
             match call.parts.rules(&checkout.place, GLANCE) {
                 Ok(Some(rules)) => {
-                    judging.hear(Venue::in_checkout(&call.request.home, checkout, false), rules)?;
+                    judging
+                        .hear(RuleSite::in_checkout(&call.request.home, checkout, false), rules)?;
                 }
                 Ok(None) => {}
                 Err(error) => judging.do_without(&checkout.place.scope, &error),
@@ -68,7 +69,7 @@ pub(crate) fn answer(call: &Call, journal: &mut Journal) -> Result<Option<Output
 }
 
 impl Judging<'_> {
-    fn hear(&mut self, venue: Venue, rules: Rc<Rules>) -> Result<(), Failure> {
+    fn hear(&mut self, venue: RuleSite, rules: Rc<Rules>) -> Result<(), Failure> {
         let scope = &rules.place.scope;
         if self.verdict.decision == Decision::Deny || !self.claim(&venue, &rules) {
             return Ok(());
@@ -86,7 +87,7 @@ impl Judging<'_> {
         }
         self.journal.note_venue(call, &venue);
         let event = &self.decoded.event;
-        let cap = rules.index.header.traits.cap;
+        let cap = rules.index.header.settings.cap;
         let used = self
             .verdict
             .context
@@ -95,14 +96,14 @@ impl Judging<'_> {
         let session =
             self.heard.iter().find(|(one, _)| one.is_session && one.place.scope == *scope);
         let mut reach = self.reach.take();
-        let decided = runtime.decide_with(event, used, |subject| {
+        let decided = runtime.decide_with(event, used, |cx| {
             if *scope != Scope::User {
-                reach.get_or_insert_with(|| Reach::of(subject));
+                reach.get_or_insert_with(|| Reach::of(cx));
             }
-            let mut entries = entries(call, &rules, subject)?;
+            let mut entries = entries(call, &rules, cx)?;
             if !venue.is_session {
                 let judged =
-                    session.map(|(_, rules)| self::entries(call, rules, subject)).transpose()?;
+                    session.map(|(_, rules)| self::entries(call, rules, cx)).transpose()?;
                 entries.retain(|entry| is_for_visit(entry, judged.as_deref().unwrap_or_default()));
             }
             Ok(entries)
@@ -140,7 +141,7 @@ impl Judging<'_> {
     }
 
     /// Whether it is for this entry to answer for the venue's scope.
-    fn claim(&mut self, venue: &Venue, rules: &Rules) -> bool {
+    fn claim(&mut self, venue: &RuleSite, rules: &Rules) -> bool {
         let scope = &rules.place.scope;
         if *scope == Scope::User || self.heard.iter().any(|(one, _)| one.place.scope == *scope) {
             return true;
@@ -174,14 +175,14 @@ impl Judging<'_> {
     }
 
     /// Those that hold a file of the call, and have not had their turn.
-    fn touched_checkouts(&mut self, projects: &mut Projects) -> Vec<Located> {
+    fn touched_checkouts(&mut self, projects: &mut Projects) -> Vec<ProjectCheckout> {
         let request = self.call.request;
         let mut reach = match (self.reach.take(), &request.scope) {
             (Some(reach), _) => reach,
             (None, HookScope::One(_)) => return Vec::new(),
             (None, HookScope::Projects) => {
-                let world = Bystander::new(&request.home);
-                Reach::of(&Subject::new(&self.decoded.event, &world, false))
+                let world = EmptyWorld::new(&request.home);
+                Reach::of(&EventContext::new(&self.decoded.event, &world, false))
             }
         };
         reach.include_deleted(|| {
@@ -206,7 +207,7 @@ impl Judging<'_> {
             for scope in
                 projects.around(reach.dirs.iter().cloned()).iter().filter(|one| !is_done(one))
             {
-                let finder = Finder::new(&request.home, scope);
+                let finder = CheckoutFinder::new(&request.home, scope);
                 found.extend(reach.dirs.iter().flat_map(|dir| finder.all_around(dir)));
             }
         }
@@ -217,7 +218,7 @@ impl Judging<'_> {
 
     fn reply(mut self) -> Result<Option<Output>, Failure> {
         let Decoded { event, reply_hint } = &self.decoded;
-        self.verdict.disarm();
+        self.verdict.escape_for_terminal();
         let reply = match self.heard.first() {
             Some((venue, rules)) => {
                 runtime(self.call, venue, rules)?.encode(event, reply_hint, &self.verdict)
@@ -239,7 +240,11 @@ impl Judging<'_> {
     }
 }
 
-fn runtime<'a>(call: &'a Call, venue: &'a Venue, rules: &'a Rules) -> Result<Runtime<'a>, Failure> {
+fn runtime<'a>(
+    call: &'a Call,
+    venue: &'a RuleSite,
+    rules: &'a Rules,
+) -> Result<Runtime<'a>, Failure> {
     Ok(Runtime {
         home: &call.request.home,
         scope: &rules.place.scope,
@@ -254,12 +259,12 @@ fn runtime<'a>(call: &'a Call, venue: &'a Venue, rules: &'a Rules) -> Result<Run
 pub(crate) fn entries<'r>(
     call: &Call,
     rules: &'r Rules,
-    subject: &Subject,
+    cx: &EventContext,
 ) -> Result<Vec<&'r Entry>> {
-    let Event { kind, .. } = subject.event;
+    let Event { kind, .. } = cx.event;
     let index = rules.replacement.get().unwrap_or(&rules.index);
-    (index.entries(*kind, Some(subject)))
-        .or_else(|_| call.parts.replace_index(rules)?.entries(*kind, Some(subject)))
+    (index.entries(*kind, Some(cx)))
+        .or_else(|_| call.parts.replace_index(rules)?.entries(*kind, Some(cx)))
 }
 
 /// A file rule, unless the session's own checkout has it too and has applied it to all files.

@@ -15,8 +15,8 @@ use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use journal::Journal;
-use parts::Parts;
+use journal::CallLog;
+use parts::Loader;
 use reminders::NotApproved;
 pub use style_runtime::Output;
 use style_runtime::{
@@ -47,7 +47,7 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
     let bytes = payload.as_deref().unwrap_or_default();
     let probe = Probe::around(bytes);
     // The process ends with the answer, which frees all of this faster than dropping would.
-    let parts = ManuallyDrop::new(Parts::new(request, probe.is_none()));
+    let parts = ManuallyDrop::new(Loader::new(request, probe.is_none()));
     let call = Call { request, parts: &parts, payload: bytes };
     let guarded = |work: &mut dyn FnMut() -> Result<Output, Failure>| {
         payload.as_ref().map_err(|error| Failure::at(None, error))?;
@@ -60,10 +60,10 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
 
     let may_crash = crash::is_conceivable(bytes);
     if may_crash {
-        let excuse = call.excuse("it ran out of memory", None, &mut Journal::default());
+        let excuse = call.excuse("it ran out of memory", None, &mut CallLog::default());
         crash::answer_with(call.for_wired_line(excuse));
     }
-    let mut journal = Journal::open(request);
+    let mut journal = CallLog::open(request);
     let output = guarded(&mut || call.answer(&mut journal)).unwrap_or_else(|failure| {
         call.excuse(&failure.message, failure.native.as_deref(), &mut journal)
     });
@@ -102,7 +102,7 @@ pub fn read_payload(source: impl Read) -> Result<Vec<u8>> {
 
 struct Call<'a> {
     request: &'a Request,
-    parts: &'a Parts<'a>,
+    parts: &'a Loader<'a>,
     payload: &'a [u8],
 }
 
@@ -121,7 +121,7 @@ impl Call<'_> {
     }
 
     /// What is said in place of the rules' answer.
-    fn excuse(&self, cause: &str, native: Option<&str>, journal: &mut Journal) -> Output {
+    fn excuse(&self, cause: &str, native: Option<&str>, journal: &mut CallLog) -> Output {
         let Some(scope) =
             caught(|| last_resort::scopes(self)).unwrap_or_default().into_iter().next()
         else {
@@ -137,7 +137,7 @@ impl Call<'_> {
         output
     }
 
-    fn answer(&self, journal: &mut Journal) -> Result<Output, Failure> {
+    fn answer(&self, journal: &mut CallLog) -> Result<Output, Failure> {
         let Request { scope, native_hook, .. } = self.request;
         let HookScope::One(scope) = scope else {
             return Ok(judging::answer(self, journal)?.unwrap_or_default());
@@ -172,14 +172,14 @@ impl Call<'_> {
         &self,
         scope: &Scope,
         name: &str,
-        journal: &mut Journal,
+        journal: &mut CallLog,
     ) -> Result<Result<Output, NotApproved>> {
         let home = &self.request.home;
         let Some((venue, rules)) = self.session_venue(scope, None, rules::GLANCE)? else {
             return Ok(Err(self.not_approved(scope)));
         };
-        let surroundings = rules.index.surroundings()?;
-        let Some(hook) = surroundings.native_hooks.iter().find(|hook| hook.name() == name) else {
+        let scope_data = rules.index.scope_data()?;
+        let Some(hook) = scope_data.native_hooks.iter().find(|hook| hook.name() == name) else {
             return Ok(Err(NotApproved::NativeHook(name.into())));
         };
         journal.note_venue(self, &venue);
@@ -190,7 +190,7 @@ impl Call<'_> {
         let runtime =
             Runtime { home, scope, codec, index, venue: Some(&venue), effects: Effects::Live };
         let plugins = plugins::Runner::default();
-        let output = native::run(hook, self.payload, &runtime, &surroundings, &plugins);
+        let output = native::run(hook, self.payload, &runtime, &scope_data, &plugins);
         journal.note_plugin_log(plugins.take_log());
         output.map(Ok)
     }

@@ -7,16 +7,16 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use style_store::{HookScope, Index, Place};
-use style_wasm::{Codec, Source};
+use style_wasm::{Codec, CodecSource};
 
 use super::Request;
-use super::rules::{Loader, Rules};
+use super::rules::{Rules, RulesLoader};
 
-pub(crate) struct Parts<'a> {
+pub(crate) struct Loader<'a> {
     request: &'a Request,
     /// A probe leaves the home as it is.
     may_write: bool,
-    source: OnceCell<Source>,
+    source: OnceCell<CodecSource>,
     codec: OnceCell<Codec>,
     start_dir: OnceCell<Option<PathBuf>>,
     rules: RefCell<Vec<Rc<Rules>>>,
@@ -24,7 +24,7 @@ pub(crate) struct Parts<'a> {
     has_failed: Cell<bool>,
 }
 
-impl<'a> Parts<'a> {
+impl<'a> Loader<'a> {
     pub(crate) fn new(request: &'a Request, may_write: bool) -> Self {
         Self {
             request,
@@ -42,12 +42,12 @@ impl<'a> Parts<'a> {
         self.source.get().map_or(&self.request.harness, |source| &source.id)
     }
 
-    fn source(&self) -> Result<&Source> {
+    fn source(&self) -> Result<&CodecSource> {
         if let Some(source) = self.source.get() {
             return Ok(source);
         }
         let Request { home, harness, .. } = self.request;
-        let find = |id: &str| Source::find(id, &home.codecs_dir());
+        let find = |id: &str| CodecSource::find(id, &home.codecs_dir());
         let source = match find(&harness.to_lowercase())? {
             Some(source) => source,
             None => find(
@@ -74,7 +74,7 @@ impl<'a> Parts<'a> {
     pub(crate) fn start_dir(&self) -> Option<PathBuf> {
         let ask = || {
             let manifest = style_wasm::manifest_of(self.codec().ok()?).ok()?;
-            std::env::var_os(manifest.traits.start_dir_variable?).map(PathBuf::from)
+            std::env::var_os(manifest.settings.start_dir_variable?).map(PathBuf::from)
         };
         self.start_dir.get_or_init(ask).clone()
     }
@@ -100,10 +100,10 @@ impl<'a> Parts<'a> {
         Ok(rules.replacement.get_or_init(|| index))
     }
 
-    fn loader<'l>(&'l self, place: &'l Place, depth: usize) -> Result<Loader<'l>> {
+    fn loader<'l>(&'l self, place: &'l Place, depth: usize) -> Result<RulesLoader<'l>> {
         let Request { home, scope, .. } = self.request;
         let needs_approval = *scope == HookScope::Projects;
-        Ok(Loader {
+        Ok(RulesLoader {
             home,
             source: self.source()?,
             place,

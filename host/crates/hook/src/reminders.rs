@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use style_engine::{Event, Kind, Verdict};
 use style_install::{Drift, InForce};
-use style_runtime::Venue;
+use style_runtime::RuleSite;
 use style_store::marks::Mark;
 use style_store::{Home, Scope};
 use style_text::{head, list, printable, shell_word};
 use style_wasm::Decoded;
 
 use super::rules::{Rules, Waiting};
-use super::{Call, Journal, Output, Request};
+use super::{Call, CallLog, Output, Request};
 
 const CHANGED: &str = "style: this project's rules have changed since you approved them. What is \
                        uncommitted, runs something or weakens a refusal waits for `style sync`.";
@@ -50,7 +50,7 @@ pub(crate) fn to_approve(
     call: &Call,
     scope: &Scope,
     unapproved: &NotApproved,
-    journal: &mut Journal,
+    journal: &mut CallLog,
 ) -> Option<Output> {
     let Request { home, event, .. } = call.request;
     let cause = printable(&unapproved.to_string());
@@ -79,11 +79,11 @@ pub(crate) fn to_approve(
 /// Adds the notices that this session has not had yet.
 pub(crate) fn add_due(
     call: &Call,
-    venue: &Venue,
+    venue: &RuleSite,
     rules: &Rules,
     event: &Event,
     verdict: &mut Verdict,
-    journal: &mut Journal,
+    journal: &mut CallLog,
 ) {
     let (home, scope) = (&call.request.home, &rules.place.scope);
     if let Some(cause) = &rules.shortfall

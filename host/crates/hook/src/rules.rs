@@ -16,7 +16,7 @@ use style_install::InForce;
 use style_store::{Approvals, Home, Index, Installation, Place, upkeep};
 use style_sys::disk;
 use style_text::list;
-use style_wasm::{Registry, Source};
+use style_wasm::{CodecSource, Registry};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::reminders;
@@ -66,9 +66,9 @@ struct Cached {
     summary: Summary,
 }
 
-pub(crate) struct Loader<'a> {
+pub(crate) struct RulesLoader<'a> {
     pub home: &'a Home,
-    pub source: &'a Source,
+    pub source: &'a CodecSource,
     pub place: &'a Place,
     /// How many files to look at for a change.
     pub depth: usize,
@@ -84,7 +84,7 @@ impl Rules {
     }
 }
 
-impl Loader<'_> {
+impl RulesLoader<'_> {
     /// `None` if there are no rules for this harness here.
     pub(crate) fn load(&self) -> Result<Option<Rules>> {
         if let Some(summary) = self.cached() {

@@ -5,7 +5,7 @@ use std::env;
 use std::path::Path;
 
 use anyhow::anyhow;
-use style_runtime::{Effects, Failure, Rehearsal, Runtime};
+use style_runtime::{DryRun, Effects, Failure, Runtime};
 use style_store::checkouts::Projects;
 use style_store::{Installation, Scope};
 use xxhash_rust::xxh3::xxh3_128;
@@ -64,11 +64,10 @@ pub(crate) fn run(call: &Call, probe: Option<&Probe>) -> Result<Output, Failure>
         return Err(early(anyhow!("{}", call.not_approved(scope))));
     };
     if let Some(event) = &event {
-        let effects = Effects::rehearsal(Rehearsal::default());
+        let effects = Effects::dry_run(DryRun::default());
         let runtime =
             Runtime { home, scope, codec, index: &rules.index, venue: Some(&venue), effects };
-        let decided =
-            runtime.decide_with(event, 0, |subject| judging::entries(call, &rules, subject))?;
+        let decided = runtime.decide_with(event, 0, |cx| judging::entries(call, &rules, cx))?;
         runtime.encode(event, "", &decided.verdict).map_err(early)?;
     }
     if let Some(cause) = &rules.shortfall {

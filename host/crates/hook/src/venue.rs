@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
-use style_engine::{Access, Subject, fold};
-use style_runtime::Venue;
-use style_store::checkouts::{Finder, Located, Projects};
+use style_engine::{Access, EventContext, normalize_path};
+use style_runtime::RuleSite;
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout, Projects};
 use style_store::{HookScope, Installation, Place, Scope, project};
 
 use super::Call;
@@ -23,9 +23,9 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    pub(crate) fn of(subject: &Subject) -> Self {
+    pub(crate) fn of(cx: &EventContext) -> Self {
         let mut reach = Self::default();
-        for touch in subject.event.tool.iter().flat_map(|_| &subject.touches().files) {
+        for touch in cx.event.tool.iter().flat_map(|_| &cx.touches().files) {
             reach.dirs.extend(
                 [&touch.path, &touch.real]
                     .into_iter()
@@ -55,7 +55,7 @@ impl Call<'_> {
     /// Where the session is, where it started, and where we were started.
     fn whereabouts(&self, cwd: Option<&str>) -> impl Iterator<Item = PathBuf> {
         let own = env::current_dir().unwrap_or_else(|_| "/".into());
-        let cwd = fold(&own, cwd.unwrap_or_default());
+        let cwd = normalize_path(&own, cwd.unwrap_or_default());
         let start = std::iter::once_with(|| self.parts.start_dir()).flatten();
         let own = Some(own).filter(|own| *own != cwd);
         [cwd].into_iter().chain(start).chain(own)
@@ -75,15 +75,15 @@ impl Call<'_> {
         scope: &Scope,
         cwd: Option<&str>,
         depth: usize,
-    ) -> Result<Option<(Venue, Rc<Rules>)>> {
+    ) -> Result<Option<(RuleSite, Rc<Rules>)>> {
         let home = &self.request.home;
         if *scope == Scope::User {
-            return Ok(self.parts.rules(&Place::USER, depth)?.map(|rules| (Venue::USER, rules)));
+            return Ok(self.parts.rules(&Place::USER, depth)?.map(|rules| (RuleSite::USER, rules)));
         }
         let mut unapproved = None;
         for checkout in self.checkouts(scope, cwd) {
             let Some(rules) = self.parts.rules(&checkout.place, depth)? else { continue };
-            let found = (Venue::in_checkout(home, checkout, true), rules);
+            let found = (RuleSite::in_checkout(home, checkout, true), rules);
             // An agent must not leave its checks behind by entering a copy that has none.
             if found.1.summary.is_approved {
                 return Ok(Some(found));
@@ -98,24 +98,26 @@ impl Call<'_> {
         &self,
         scope: &Scope,
         cwd: Option<&str>,
-    ) -> impl Iterator<Item = Located> {
+    ) -> impl Iterator<Item = ProjectCheckout> {
         let (home, own) = (&self.request.home, scope.clone());
-        let mut found =
-            self.whereabouts(cwd).flat_map(move |dir| Finder::new(home, &own).outwards(&dir));
+        let mut found = self
+            .whereabouts(cwd)
+            .flat_map(move |dir| CheckoutFinder::new(home, &own).outwards(&dir));
         let first = found.next().or_else(|| self.any_checkout(scope, cwd));
         first.into_iter().chain(found)
     }
 
     /// A project's own entry is called from outside it once the agent has left, or if another
     /// project shares its hook file.
-    fn any_checkout(&self, scope: &Scope, cwd: Option<&str>) -> Option<Located> {
+    fn any_checkout(&self, scope: &Scope, cwd: Option<&str>) -> Option<ProjectCheckout> {
         if self.request.scope == HookScope::Projects {
             return None;
         }
         let mut own = Installation::all_of(&self.request.home, scope);
         own.retain(Installation::is_in_use);
         let first = own.iter().min_by_key(|one| !one.record.is_synced)?;
-        (!self.started_in_another_project(scope, cwd)).then(|| Located::at(scope, first.root()))
+        (!self.started_in_another_project(scope, cwd))
+            .then(|| ProjectCheckout::at(scope, first.root()))
     }
 
     pub(super) fn started_in_another_project(&self, scope: &Scope, cwd: Option<&str>) -> bool {

@@ -21,7 +21,7 @@ use draft::{Converted, Notes};
 use sources::RuleFile;
 use style_engine::harness::Catalog;
 use style_package::{Files, Settings};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{head, vocabulary};
 pub use write::save;
 
@@ -42,7 +42,7 @@ vocabulary! {
 
 /// What became of one rule file.
 #[derive(Debug)]
-pub struct Outcome {
+pub struct FileResult {
     /// The rule's name in its own tool.
     pub name: String,
     pub path: PathBuf,
@@ -53,7 +53,7 @@ pub struct Outcome {
 }
 
 pub struct Import {
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<FileResult>,
     /// By path in the package. Empty if every rule was left out.
     pub files: BTreeMap<String, String>,
 }
@@ -97,7 +97,13 @@ fn convert_all(
                 (Status::LeftOut, Vec::new())
             }
         };
-        outcomes.push(Outcome { name: own_name, path: file.path, status, ids, notes: notes.lines });
+        outcomes.push(FileResult {
+            name: own_name,
+            path: file.path,
+            status,
+            ids,
+            notes: notes.lines,
+        });
     }
     if kept.is_empty() {
         return Ok(Import { outcomes, files: BTreeMap::new() });
@@ -112,7 +118,7 @@ fn convert_all(
 fn validate(files: BTreeMap<String, String>, catalog: &dyn Catalog) -> Result<(), Diagnostic> {
     if let Some((path, _)) = files.iter().find(|(_, text)| text.len() > sources::MAX_FILE_BYTES) {
         return Err(Diagnostic::error(
-            "file-too-large",
+            Code::FileTooLarge,
             format!("{path} would be larger than 256 KiB"),
         ));
     }

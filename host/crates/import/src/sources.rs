@@ -9,7 +9,7 @@ use anyhow::Result;
 use ignore::WalkBuilder;
 use style_sys::disk::open_regular;
 use style_text::decode_text;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::{Format, ttsr};
 
@@ -36,7 +36,7 @@ pub(crate) struct RuleFile {
 
 pub(crate) fn read(format: Format, path: &Path) -> Result<Vec<RuleFile>> {
     let missing =
-        |why: &str| Diagnostic::error("file-not-found", format!("{}: {why}", path.display()));
+        |why: &str| Diagnostic::error(Code::FileNotFound, format!("{}: {why}", path.display()));
     let is_dir = fs::metadata(path).map_err(|error| missing(&error.to_string()))?.is_dir();
     let paths = match format {
         _ if !is_dir => vec![path.into()],

@@ -11,7 +11,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use style_package::plan::estimate;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::draft::{Converted, Part, one_or_list};
 use super::{Format, yaml};
@@ -82,7 +82,7 @@ pub fn save(files: &BTreeMap<String, String>, dir: &Path) -> Result<()> {
     let tops = [MANIFEST, "rules", "text"].map(|name| dir.join(name));
     if let Some(taken) = tops.iter().find(|path| path.symlink_metadata().is_ok()) {
         let exists =
-            Diagnostic::error("already-exists", format!("{} already exists", taken.display()));
+            Diagnostic::error(Code::AlreadyExists, format!("{} already exists", taken.display()));
         return Err(exists.help("name another directory with --out").into());
     }
     let mut written = Vec::new();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use style_store::marks::Mark;
-use style_store::{Approvals, Home, Installation, Lock, Scope, SharedFootprints};
+use style_store::{Approvals, Home, Installation, Lock, Scope, SharedUndoRecords};
 use style_sys::disk;
 
 use super::journal::{Aftermath, Owner, Write};
@@ -24,7 +24,7 @@ impl Change {
         let _exclusive = home.exclusive().with_context(cannot_write)?;
         if journal::is_interrupted(home)
             || workspace.installation()? != self.stored
-            || SharedFootprints::read(home)? != self.shared_before
+            || SharedUndoRecords::read(home)? != self.shared_before
             || !self.edits.are_current()
             || workspace.is_outdated()?
         {
@@ -87,7 +87,7 @@ impl Change {
         both.absorb(&earlier.footprints, &earlier.created_dirs);
         both.absorb(&self.before.footprints, &self.before.created_dirs);
         if !self.edits.files.is_empty() || self.before.footprints != self.after.footprints {
-            writes.file(SharedFootprints::path(home), both.to_bytes()?, Owner::Home)?;
+            writes.file(SharedUndoRecords::path(home), both.to_bytes()?, Owner::Home)?;
         }
         let after = Installation {
             place: place.clone(),
@@ -107,7 +107,7 @@ impl Change {
             owner: if edit.is_private { Owner::UserAlone } else { Owner::User },
         }));
         writes.all_of(&after, home)?;
-        writes.file(SharedFootprints::path(home), shared.to_bytes()?, Owner::Home)?;
+        writes.file(SharedUndoRecords::path(home), shared.to_bytes()?, Owner::Home)?;
         for id in self.before.harnesses().into_iter().filter(|id| !self.harnesses.contains_key(*id))
         {
             writes.file(place.index_file(home, id), None, Owner::Cache)?;

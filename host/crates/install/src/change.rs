@@ -11,16 +11,17 @@ use style_package::plan::Plan;
 use style_package::{Package, plan};
 use style_store::project::Listed;
 use style_store::{
-    Approvals, Bundle, Identity, Index, Installation, Lock, Record, SharedFootprints, project,
+    Approvals, Bundle, CheckoutRecord, Index, Installation, Lock, RepositoryIdentity,
+    SharedUndoRecords, project,
 };
-use style_text::diagnostic::{Diagnostic, deduplicate};
-use style_wasm::Known;
+use style_text::diagnostic::{Code, Diagnostic, deduplicate};
+use style_wasm::LoadedCodec;
 
 use super::edit::Edits;
 use super::neighbours::Neighbours;
 use super::wanted::Member;
 use super::wiring::Wiring;
-use super::{FileEdit, Wanted, Workspace, committed, compile};
+use super::{DesiredState, FileEdit, Workspace, committed, compile};
 
 pub struct Change {
     pub before: Lock,
@@ -39,10 +40,10 @@ pub struct Change {
     /// With `before` as its lock.
     pub(super) stored: Installation,
     /// What goes with `after`.
-    pub(super) record: Record,
+    pub(super) record: CheckoutRecord,
     pub(super) approvals: Approvals,
-    pub(super) shared_before: SharedFootprints,
-    pub(super) shared_after: SharedFootprints,
+    pub(super) shared_before: SharedUndoRecords,
+    pub(super) shared_after: SharedUndoRecords,
     pub(super) neighbours: Rc<Neighbours>,
     pub(super) is_removal: bool,
     pub(super) is_addition: bool,
@@ -57,9 +58,9 @@ pub struct Prepared {
 }
 
 impl Change {
-    pub fn new(workspace: &Workspace, wanted: Wanted) -> Result<Self> {
+    pub fn new(workspace: &Workspace, wanted: DesiredState) -> Result<Self> {
         let record = record_after(&wanted, workspace);
-        let Wanted { before, stored, approvals, members, listed, questions, .. } = wanted;
+        let DesiredState { before, stored, approvals, members, listed, questions, .. } = wanted;
         let mut after = before.clone();
         after.packages.clear();
         let (mut packages, mut bundles) = (Vec::new(), BTreeMap::new());
@@ -72,7 +73,7 @@ impl Change {
         after.profiles.clear();
         after.project_layouts.clear();
         workspace.check_binding(&after.harnesses())?;
-        let shared = SharedFootprints::read(&workspace.home)?;
+        let shared = SharedUndoRecords::read(&workspace.home)?;
         let mut known = shared.clone();
         known.absorb(&before.footprints, &before.created_dirs);
         let is_leaving =
@@ -150,7 +151,7 @@ impl Change {
         let with_codec = workspace.registry.ids();
         for id in self.after.harnesses().into_iter().filter(|id| !with_codec.contains(id)) {
             let message = format!("there is no codec for `{id}` here, so it gets no rules");
-            self.diagnostics.push(Diagnostic::warning("unknown-harness", message));
+            self.diagnostics.push(Diagnostic::warning(Code::UnknownHarness, message));
         }
         let was_listed = workspace.listed().iter().flat_map(|listed| &listed.harnesses);
         let mut used: BTreeSet<&str> = was_listed.map(String::as_str).collect();
@@ -165,7 +166,7 @@ impl Change {
     }
 
     /// `None` if no package is for this harness, or for its version.
-    fn plan_for(&mut self, known: &Known, workspace: &Workspace) -> Result<Option<Plan>> {
+    fn plan_for(&mut self, known: &LoadedCodec, workspace: &Workspace) -> Result<Option<Plan>> {
         let id = &known.manifest.id;
         if !self.after.harnesses().contains(id.as_str()) {
             return Ok(None);
@@ -204,7 +205,7 @@ impl Change {
     }
 }
 
-fn record_after(wanted: &Wanted, workspace: &Workspace) -> Record {
+fn record_after(wanted: &DesiredState, workspace: &Workspace) -> CheckoutRecord {
     let mut record = wanted.stored.record.clone();
     let Some(root) = workspace.root() else { return record };
     if wanted.settled.as_ref().is_none_or(|names| !names.is_empty()) {
@@ -214,7 +215,7 @@ fn record_after(wanted: &Wanted, workspace: &Workspace) -> Record {
             None => record.settle(None, &commit),
         }
     }
-    record.identity = Identity::of(root);
+    record.identity = RepositoryIdentity::of(root);
     record.is_synced |= !wanted.members.is_empty();
     record.is_approved |= record.is_synced;
     record

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use style_engine::harness::{Catalog, Manifest, Site};
-use style_engine::{Decision, Entry, Interests, Kind, Verdict};
+use style_engine::{Decision, Entry, Kind, TrackedState, Verdict};
 use style_package::plan::{Plan, Setup};
 use style_package::{Package, plan};
-use style_store::{Contents, Fallback, Header, Home, Installed, Lock, Surroundings};
+use style_store::{Contents, FallbackReplies, Home, IndexHeader, Installed, Lock, ScopeData};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
-use style_wasm::{Known, Question, Registry};
+use style_text::diagnostic::{Code, Diagnostic};
+use style_wasm::{LoadedCodec, Question, Registry};
 
 use super::{InForce, Workspace};
 
@@ -34,7 +34,7 @@ pub(super) fn approved(
         let name = &installed.name;
         let why = diagnostics.iter().find(|one| one.is_error()).map_or("", |one| &one.message);
         let message = format!("the approved copy of `{name}` is no longer valid ({why})");
-        Diagnostic::error("copy-invalid", message).help(format!(
+        Diagnostic::error(Code::CopyInvalid, message).help(format!(
             "run `style sync` to read its source again; else `style update {name}` or \
              `style uninstall {name}`, naming every such package at once"
         ))
@@ -54,7 +54,7 @@ pub(super) fn salvaged(
 
 /// Starts the harness to ask for its version, but only if one of the packages cares.
 pub fn detect_version<'a>(
-    known: &Known,
+    known: &LoadedCodec,
     site: &Site,
     mut packages: impl Iterator<Item = &'a Package>,
 ) -> Result<Option<String>> {
@@ -103,19 +103,19 @@ pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>> {
     Ok(plans)
 }
 
-pub fn surroundings_of(lock: &Lock, home: &Home) -> Surroundings {
+pub fn scope_data_of(lock: &Lock, home: &Home) -> ScopeData {
     let dirs = lock.packages.iter().map(|one| (one.name.clone(), one.package_dir(home)));
-    Surroundings { roots: lock.roots.clone(), sources: dirs.collect(), ..Surroundings::default() }
+    ScopeData { roots: lock.roots.clone(), sources: dirs.collect(), ..ScopeData::default() }
 }
 
 impl InForce {
     /// The bytes of the harness's index.
-    pub fn index(&self, known: &Known, registry: &Registry, home: &Home) -> Result<Vec<u8>> {
+    pub fn index(&self, known: &LoadedCodec, registry: &Registry, home: &Home) -> Result<Vec<u8>> {
         let mut plan = self.plan(&known.manifest, registry, &|one| approved(one, registry))?;
         if let Some(root) =
             self.installation.place.root.as_ref().filter(|_| !plan.instructions.is_empty())
         {
-            let layout = known.codec.locate(&home.site(&known.manifest.traits, Some(root)))?;
+            let layout = known.codec.locate(&home.site(&known.manifest.settings, Some(root)))?;
             let file = layout.instructions.and_then(|path| disk::read_if_present(&path).ok()?);
             self.add_unwritten(
                 &mut plan,
@@ -137,7 +137,7 @@ impl InForce {
     /// For when some approved copy is no longer valid.
     pub fn salvaged_index(
         &self,
-        known: &Known,
+        known: &LoadedCodec,
         registry: &Registry,
         home: &Home,
     ) -> Result<Vec<u8>> {
@@ -149,7 +149,7 @@ impl InForce {
     fn index_of(
         &self,
         plan: &Plan,
-        known: &Known,
+        known: &LoadedCodec,
         registry: &Registry,
         home: &Home,
     ) -> Result<Vec<u8>> {
@@ -163,27 +163,27 @@ impl InForce {
 pub struct Basis {
     pub revision: String,
     pub harness_version: Option<String>,
-    pub surroundings: Surroundings,
+    pub scope_data: ScopeData,
 }
 
 impl Basis {
-    pub(super) fn of(lock: &Lock, revision: String, known: &Known, home: &Home) -> Self {
+    pub(super) fn of(lock: &Lock, revision: String, known: &LoadedCodec, home: &Home) -> Self {
         let harness_version = lock.harness_versions.get(&known.manifest.id).cloned();
-        Self { revision, harness_version, surroundings: surroundings_of(lock, home) }
+        Self { revision, harness_version, scope_data: scope_data_of(lock, home) }
     }
 }
 
 /// For rules that are not installed.
-impl From<Surroundings> for Basis {
-    fn from(surroundings: Surroundings) -> Self {
-        Self { surroundings, ..Self::default() }
+impl From<ScopeData> for Basis {
+    fn from(scope_data: ScopeData) -> Self {
+        Self { scope_data, ..Self::default() }
     }
 }
 
 pub fn index_of(
     plan: &Plan,
-    Basis { revision, harness_version, mut surroundings }: Basis,
-    known: &Known,
+    Basis { revision, harness_version, mut scope_data }: Basis,
+    known: &LoadedCodec,
     registry: &Registry,
     home: &Home,
 ) -> Result<Vec<u8>> {
@@ -208,36 +208,36 @@ pub fn index_of(
         });
         let encode =
             |verdict| known.codec.encode(&event.name, "", verdict, None).map(|(reply, _)| reply);
-        Ok(Fallback {
+        Ok(FallbackReplies {
             native: event.name.clone(),
             notice: encode(&Verdict::notice(CODEC_FAILED))?,
             refusal: refusal.as_ref().map(encode).transpose()?,
         })
     });
-    surroundings.native_hooks = plan.native_hooks.clone();
-    surroundings.plugins = plan.plugins.clone();
+    scope_data.native_hooks = plan.native_hooks.clone();
+    scope_data.plugins = plan.plugins.clone();
     // In a project, a gated task protects these files too.
-    let is_project = !surroundings.roots.is_empty();
+    let is_project = !scope_data.roots.is_empty();
     if is_project || plan.entries.iter().any(|entry| entry.rule.names_harness_config()) {
-        surroundings.harness_config = harness_config(registry, home)?;
+        scope_data.harness_config = harness_config(registry, home)?;
     }
     let contents = Contents {
         fallbacks: fallbacks.collect::<Result<_>>()?,
-        header: Header {
+        header: IndexHeader {
             build: home.build.into(),
             codec_key: known.source.key().into(),
             revision,
             harness: manifest.id.clone(),
             harness_version,
-            traits: manifest.traits.clone(),
+            settings: manifest.settings.clone(),
             events: with_rules()
                 .map(|event| (event.name.clone(), event.kind, event.capabilities))
                 .collect(),
-            interests: Interests::of(&plan.entries),
+            tracked_state: TrackedState::of(&plan.entries),
             closed_kinds,
             fails_asking,
         },
-        surroundings,
+        scope_data,
         entries: &plan.entries,
     };
     contents.to_bytes()
@@ -249,7 +249,7 @@ pub fn harness_config(registry: &Registry, home: &Home) -> Result<Vec<PathBuf>> 
     let mut paths = BTreeSet::new();
     for known in registry.all() {
         for project in [None, Some(any_project)] {
-            let layout = known.codec.locate(&home.site(&known.manifest.traits, project))?;
+            let layout = known.codec.locate(&home.site(&known.manifest.settings, project))?;
             let files =
                 layout.hook_files.into_iter().map(|file| file.path).chain(layout.other_config);
             let files =

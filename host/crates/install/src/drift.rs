@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use style_engine::plugin::Code;
+use style_engine::plugin::PluginCode;
 use style_package::Files;
 use style_store::project::{Listed, ProjectFile};
-use style_store::{Bundle, Home, Installed, Lock, Source, Tuning, project};
-use style_text::diagnostic::Diagnostic;
+use style_store::{Bundle, Home, Installed, Lock, OverrideFile, PackageSource, project};
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::list;
 
 use super::Workspace;
@@ -49,10 +49,12 @@ impl Drift {
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let changed = |name: &String| {
             let message = format!("the source of `{name}` differs from what is in force");
-            Diagnostic::warning("source-changed", message)
+            Diagnostic::warning(Code::SourceChanged, message)
         };
-        let unapproved =
-            Diagnostic::warning("not-approved", "the project's file differs from what is in force");
+        let unapproved = Diagnostic::warning(
+            Code::NotApproved,
+            "the project's file differs from what is in force",
+        );
         let file = self.project_file.then(|| unapproved.help("run `style sync` to review it"));
         let linked = self.packages.iter().map(|name| changed(name).help("run `style sync`"));
         let pinned = self.updatable.iter();
@@ -63,11 +65,11 @@ impl Drift {
             let message = format!(
                 "this checkout drops or changes {names}, but the refusals stay as they were"
             );
-            Diagnostic::warning("refusal-kept", message).help("run `style sync` to follow it")
+            Diagnostic::warning(Code::RefusalKept, message).help("run `style sync` to follow it")
         });
         let lost = self.is_lost.then(|| {
             Diagnostic::warning(
-                "not-approved",
+                Code::NotApproved,
                 "the project's file is gone, and its approved rules stay in force",
             )
             .help("`style restore` writes it again, and `style uninstall --all` ends them")
@@ -89,12 +91,12 @@ pub fn drift(lock: &Lock, root: Option<&Path>) -> Drift {
     for installed in &lock.packages {
         let name = installed.name.clone();
         match installed.source {
-            Source::InProject(_) if !has_project => {}
-            Source::InProject(_) if has_changed(installed, root, &mut drift.watched) => {
+            PackageSource::InProject(_) if !has_project => {}
+            PackageSource::InProject(_) if has_changed(installed, root, &mut drift.watched) => {
                 drift.in_project.push(name.clone());
                 drift.packages.push(name);
             }
-            Source::Path(_) | Source::Builtin(_)
+            PackageSource::Path(_) | PackageSource::Builtin(_)
                 if has_changed(installed, None, &mut Vec::new()) =>
             {
                 let is_there = installed.source.path(None).is_none_or(|path| path.exists());
@@ -120,16 +122,16 @@ fn is_in_force(file: &ProjectFile, lock: &Lock) -> bool {
 pub fn unapproved_overrides(workspace: &Workspace, lock: &Lock) -> Option<Diagnostic> {
     let file = workspace.project.is_none().then(|| workspace.home.overrides_file())?;
     let message = format!("{} differs from what is in force", file.display());
-    let unapproved = Diagnostic::warning("not-approved", message).help("run `style sync`");
+    let unapproved = Diagnostic::warning(Code::NotApproved, message).help("run `style sync`");
     (!workspace.tuning().is_ok_and(|tuning| is_tuned_by(&tuning, lock))).then_some(unapproved)
 }
 
-fn is_tuned_by(tuning: &Tuning, lock: &Lock) -> bool {
+fn is_tuned_by(tuning: &OverrideFile, lock: &Lock) -> bool {
     lock.packages.iter().all(|installed| installed.overrides == tuning.of(&installed.name))
 }
 
 fn has_changed(installed: &Installed, root: Option<&Path>, watched: &mut Vec<PathBuf>) -> bool {
-    if let Source::Builtin(name) = &installed.source {
+    if let PackageSource::Builtin(name) = &installed.source {
         return !Files::builtin(name)
             .is_ok_and(|files| files.into_snapshot() == installed.snapshot);
     }
@@ -161,12 +163,13 @@ pub(super) fn damage_to(installed: &Installed, home: &Home) -> Option<Diagnostic
         Some(script.display().to_string())
     };
     let is_lost = |(_, digest): &(&String, &String)| {
-        !style_wasm::Library::new(&home.plugin_dirs(), false).has(&Code::Sha256((*digest).clone()))
+        !style_wasm::Library::new(&home.plugin_dirs(), false)
+            .has(&PluginCode::Sha256((*digest).clone()))
     };
     let plugin = || installed.snapshot.digests().iter().find(is_lost).map(|(path, _)| path.clone());
     let (name, file) = (&installed.name, script().or_else(plugin)?);
     let message = format!("the stored copy of `{name}` no longer has the approved {file}");
-    Some(Diagnostic::error("copy-damaged", message).help(format!(
+    Some(Diagnostic::error(Code::CopyDamaged, message).help(format!(
         "run `style sync` while its source can be reached, or `style update {name}` if that has changed"
     )))
 }

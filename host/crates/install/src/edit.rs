@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use style_store::Footprint;
+use style_store::UndoRecord;
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 /// `None` is a file that does not exist.
 pub struct FileEdit {
@@ -23,7 +23,7 @@ pub struct FileEdit {
 /// The edits of one change, and the footprints that they will leave.
 pub(crate) struct Edits {
     pub files: Vec<FileEdit>,
-    pub footprints: BTreeMap<PathBuf, Footprint>,
+    pub footprints: BTreeMap<PathBuf, UndoRecord>,
 }
 
 impl Edits {
@@ -32,7 +32,7 @@ impl Edits {
         &mut self,
         path: &Path,
         needs_approval: bool,
-        rewrite: impl FnOnce(Option<&str>, &mut Footprint) -> Result<Option<String>>,
+        rewrite: impl FnOnce(Option<&str>, &mut UndoRecord) -> Result<Option<String>>,
     ) -> Result<()> {
         // Two of a harness's files may be links to one.
         if self.files.iter().any(|edit| disk::is_same_file(&edit.path, path)) {
@@ -55,7 +55,7 @@ impl Edits {
         if footprint.created {
             footprint.made_behind_link = link;
         }
-        if footprint != Footprint::default() && after.is_some() {
+        if footprint != UndoRecord::default() && after.is_some() {
             self.footprints.insert(key, footprint);
         }
         if after != before {
@@ -138,5 +138,5 @@ fn read_text(path: &Path) -> Result<Option<String>> {
 }
 
 pub(crate) fn refusal(path: &Path, why: &str) -> Diagnostic {
-    Diagnostic::error("harness-file-invalid", format!("{} was left alone: {why}", path.display()))
+    Diagnostic::error(Code::HarnessFileInvalid, format!("{} was left alone: {why}", path.display()))
 }

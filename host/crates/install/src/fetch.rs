@@ -8,9 +8,9 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use style_store::{GitSource, Source};
+use style_store::{GitSource, PackageSource};
 use style_sys::git;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::secrets;
 use tempfile::TempDir;
 
@@ -37,9 +37,9 @@ pub(crate) fn checkout(source: &GitSource) -> Result<(TempDir, String), Diagnost
         Ok((dir, commit))
     };
     attempt().map_err(|error| {
-        let name = Source::Git(source.clone()).pinned_name();
+        let name = PackageSource::Git(source.clone()).pinned_name();
         let why = secrets::mask_urls(&format!("{error:#}"));
-        Diagnostic::error("fetch-failed", format!("cannot fetch {name}: {why}"))
+        Diagnostic::error(Code::FetchFailed, format!("cannot fetch {name}: {why}"))
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use style_store::SharedFootprints;
+use style_store::SharedUndoRecords;
 use style_sys::disk::real_path;
 
 use super::{Change, Workspace};
@@ -32,6 +32,6 @@ impl Change {
         shared.retain(|path, _| path.exists() || is_written(path));
         let (own_dirs, shared_dirs) = dirs.into_iter().partition(|dir| is_own(dir));
         (self.after.footprints, self.after.created_dirs) = (own, own_dirs);
-        self.shared_after = SharedFootprints::new(shared, shared_dirs);
+        self.shared_after = SharedUndoRecords::new(shared, shared_dirs);
     }
 }

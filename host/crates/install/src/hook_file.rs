@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use style_engine::harness::{HookEntry, HookFile};
-use style_store::{Footprint, HookScope};
-use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+use style_store::{HookScope, UndoRecord};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
 use super::command_line::Wired;
 use super::edit::refusal;
@@ -39,20 +39,20 @@ pub(crate) fn reconcile(
     file: &HookFile,
     wanted: &[HookEntry],
     is_ours: &dyn Fn(&Wired) -> bool,
-    footprint: &mut Footprint,
+    footprint: &mut UndoRecord,
 ) -> Result<Option<String>> {
     let has_bom = before.is_some_and(|text| text.starts_with(BOM));
     let body = before.map(|text| text.trim_start_matches(BOM));
     let content = body.filter(|text| !text.trim().is_empty());
     if wanted.is_empty() && !content.is_some_and(|text| text.contains(" hook --harness ")) {
-        *footprint = Footprint::default();
+        *footprint = UndoRecord::default();
         return Ok(before.map(String::from));
     }
     if content.is_none() {
-        *footprint = Footprint {
+        *footprint = UndoRecord {
             created: body.is_none(),
             was_blank: body.map(String::from),
-            ..Footprint::default()
+            ..UndoRecord::default()
         };
     }
 
@@ -87,7 +87,7 @@ fn parse(text: &str, file: &HookFile) -> Result<JsonText, Diagnostic> {
     let source = Arc::new(SourceFile { path: file.path.display().to_string(), text: text.into() });
     let unreadable = |why: &str, span: Span| {
         let message = format!("the harness cannot read this file ({why}), so it was left alone");
-        Diagnostic::error("harness-file-invalid", message)
+        Diagnostic::error(Code::HarnessFileInvalid, message)
             .help("mend it, and run this again")
             .at(&span)
     };
@@ -113,7 +113,7 @@ fn parse(text: &str, file: &HookFile) -> Result<JsonText, Diagnostic> {
 struct Editor<'a> {
     json: &'a mut JsonText,
     file: &'a HookFile,
-    footprint: &'a mut Footprint,
+    footprint: &'a mut UndoRecord,
 }
 
 impl Editor<'_> {

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 use style_store::Home;
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use xxhash_rust::xxh3::xxh3_128;
 
 const FORMAT: u32 = 1;
@@ -249,7 +249,7 @@ pub fn recover(home: &Home) -> Recovery {
     let _exclusive = home.exclusive();
     let told = |outcome: String| {
         Diagnostic::warning(
-            "change-interrupted",
+            Code::ChangeInterrupted,
             format!("an earlier change was cut off, {outcome}"),
         )
     };

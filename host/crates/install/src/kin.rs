@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use style_store::checkouts::is_linked_worktree;
-use style_store::{Held, Home, Identity, Installation, Lock, Place, Record};
+use style_store::{CheckoutRecord, Held, Home, Installation, Lock, Place, RepositoryIdentity};
 use style_sys::git::Checkout;
 use style_text::diagnostic::Diagnostic;
 
@@ -35,7 +35,7 @@ pub fn installation_at(home: &Home, place: &Place) -> Result<Installation, Diagn
     if !root.is_dir() {
         return Ok(stored);
     }
-    let identity = Identity::of(root);
+    let identity = RepositoryIdentity::of(root);
     // Worktrees come and go under the same name, and another repository may be cloned to this path.
     let is_same = stored.record.identity.is_at(root)
         || (!is_linked_worktree(root) && is_successor(&stored, root, &identity));
@@ -57,9 +57,9 @@ pub(super) fn inherit(
     let mut own = seen.unwrap_or_else(|| Installation {
         place: place.clone(),
         lock: Lock::default().copy_for(root),
-        record: Record::new(root),
+        record: CheckoutRecord::new(root),
     });
-    let identity = Identity::of(root);
+    let identity = RepositoryIdentity::of(root);
     let others = known.iter().filter(|other| is_new || other.place != *place);
     let related = others.map(|other| match other.place == *place {
         true => (Relation::Stranger, other),
@@ -91,8 +91,8 @@ pub(super) fn inherit(
     own
 }
 
-fn relation(known: &Installation, root: &Path, identity: &Identity) -> Relation {
-    let (stored, now) = (&known.record.identity, Identity::of(known.root()));
+fn relation(known: &Installation, root: &Path, identity: &RepositoryIdentity) -> Relation {
+    let (stored, now) = (&known.record.identity, RepositoryIdentity::of(known.root()));
     if stored.is_at(root) {
         return Relation::Moved;
     }
@@ -121,13 +121,13 @@ fn relation(known: &Installation, root: &Path, identity: &Identity) -> Relation 
 }
 
 /// Whether what is at `root` is the known checkout in another directory: cloned again, or copied.
-fn is_successor(known: &Installation, root: &Path, identity: &Identity) -> bool {
+fn is_successor(known: &Installation, root: &Path, identity: &RepositoryIdentity) -> bool {
     known.record.identity.shares_history_with(identity) || is_plain_copy(known, root, identity)
 }
 
 /// Outside git, or before the first commit, there is nothing to go by but the content.
-fn is_plain_copy(known: &Installation, root: &Path, identity: &Identity) -> bool {
-    let identities = [identity, &known.record.identity, &Identity::of(known.root())];
+fn is_plain_copy(known: &Installation, root: &Path, identity: &RepositoryIdentity) -> bool {
+    let identities = [identity, &known.record.identity, &RepositoryIdentity::of(known.root())];
     !identities.iter().any(|one| one.has_history())
         && !drift(&known.lock, Some(root)).is_in_project()
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use style_engine::fold;
+use style_engine::normalize_path;
 use style_store::Home;
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
@@ -55,7 +55,7 @@ impl Launcher {
 fn started_as() -> Option<PathBuf> {
     let name = std::env::args_os().next()?.into_string().ok()?;
     if name.contains('/') {
-        return Some(fold(&std::env::current_dir().ok()?, name));
+        return Some(normalize_path(&std::env::current_dir().ok()?, name));
     }
     find_program(&name)
 }

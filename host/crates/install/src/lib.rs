@@ -1,6 +1,6 @@
 //! Puts packages in force, and takes them out again.
 //!
-//! A command says which packages it wants ([`Wanted`]). From that comes a [`Change`]: every edit,
+//! A command says which packages it wants ([`DesiredState`]). From that comes a [`Change`]: every edit,
 //! computed before any is made. The preview and the application share it.
 
 mod apply;
@@ -35,7 +35,7 @@ mod workspace;
 
 pub use change::Change;
 pub use command_line::Wired;
-pub use compile::{detect_version, harness_config, index_of, plans, surroundings_of};
+pub use compile::{detect_version, harness_config, index_of, plans, scope_data_of};
 pub use drift::{Drift, damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;
 pub use hook_file::wired_commands;
@@ -45,5 +45,5 @@ pub use kin::installation_at;
 pub use origin::Origin;
 pub use rule_changes::RuleChanges;
 pub use trust::obstacles;
-pub use wanted::{Choices, Wanted};
+pub use wanted::{Choices, DesiredState};
 pub use workspace::{Project, Workspace};

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use style_package::{Files, Package};
-use style_store::{Extent, PackageDir, Rest, Source, stays_inside};
+use style_store::{Extent, PackageDir, PackageSource, Rest, stays_inside};
 use style_sys::disk::real_path;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use tempfile::TempDir;
 
 use super::fetch;
@@ -18,7 +18,7 @@ const DIR_MARK: &str = "/@package";
 /// A source whose files are at hand for as long as this lives.
 pub struct Origin {
     /// A git source now has its commit.
-    pub source: Source,
+    pub source: PackageSource,
     /// The package's directory or single file.
     path: Option<PathBuf>,
     _checkout: Option<TempDir>,
@@ -27,7 +27,7 @@ pub struct Origin {
 impl Origin {
     /// What a SOURCE on the command line names.
     pub fn named(argument: &str, project: Option<&Path>) -> Result<(Self, Files), Diagnostic> {
-        if let Some(source) = Source::of_scheme(argument)? {
+        if let Some(source) = PackageSource::of_scheme(argument)? {
             return Self::open(source, project);
         }
         let files = Files::open(Path::new(argument)).map_err(|missing| {
@@ -39,21 +39,24 @@ impl Origin {
             real.pop();
         }
         let source = match project.and_then(|root| real.strip_prefix(root).ok()) {
-            Some(inside) => Source::in_project(inside),
-            None => Source::Path(real.clone()),
+            Some(inside) => PackageSource::in_project(inside),
+            None => PackageSource::Path(real.clone()),
         };
         Ok((Self { source, path: Some(real), _checkout: None }, files))
     }
 
-    pub fn open(mut source: Source, project: Option<&Path>) -> Result<(Self, Files), Diagnostic> {
+    pub fn open(
+        mut source: PackageSource,
+        project: Option<&Path>,
+    ) -> Result<(Self, Files), Diagnostic> {
         let (mut path, mut checkout) = (source.path(project), None);
         let shown = source.to_string();
         let files = match &mut source {
-            Source::Builtin(name) => Files::builtin(name)?,
-            Source::Path(_) | Source::InProject(_) => {
+            PackageSource::Builtin(name) => Files::builtin(name)?,
+            PackageSource::Path(_) | PackageSource::InProject(_) => {
                 Files::open(&path.clone().unwrap_or_default())?
             }
-            Source::Git(git) => {
+            PackageSource::Git(git) => {
                 let (dir, commit) = fetch::checkout(git)?;
                 let inside = package_in(dir.path(), git.subdir.as_deref(), &shown)?;
                 let subdir = Path::new(git.subdir.as_deref().unwrap_or_default());
@@ -73,21 +76,21 @@ impl Origin {
 
     /// `None` for a built-in pack.
     pub fn dir(&self) -> Option<PathBuf> {
-        Source::Path(real_path(self.path.as_ref()?)).dir(Path::new(""))
+        PackageSource::Path(real_path(self.path.as_ref()?)).dir(Path::new(""))
     }
 
     /// Where the package's commands find their files, if it is used without being installed.
     pub fn package_dir(&self) -> PackageDir {
-        self.path.clone().map_or(self.source.clone(), Source::Path).into()
+        self.path.clone().map_or(self.source.clone(), PackageSource::Path).into()
     }
 
     /// A pinned package has its whole directory; a linked one too, if its commands reach into it.
     /// A single file, or a package at the project's root, has only what its commands name.
     pub(super) fn extent(&self, package: &Package, is_pinned: bool) -> Extent {
         let is_dir = self.path.as_ref().is_some_and(|path| path.is_dir());
-        let owns_dir = is_dir && self.source != Source::InProject(".".into());
+        let owns_dir = is_dir && self.source != PackageSource::InProject(".".into());
         let from_root = match &self.source {
-            Source::InProject(path) if owns_dir => Some(path.as_path()),
+            PackageSource::InProject(path) if owns_dir => Some(path.as_path()),
             _ => None,
         };
         let named: BTreeSet<PathBuf> =
@@ -96,7 +99,7 @@ impl Origin {
             || package.shell_commands().any(|command| command.contains(DIR_VARIABLE));
         let rest = match self.source {
             _ if !owns_dir => Rest::Nothing,
-            Source::Git(_) => Rest::Everything,
+            PackageSource::Git(_) => Rest::Everything,
             _ if is_pinned || reaches_in => Rest::Unignored,
             _ => Rest::Nothing,
         };
@@ -115,7 +118,7 @@ fn package_in(checkout: &Path, subdir: Option<&str>, shown: &str) -> Result<Path
         return Ok(path);
     }
     Err(Diagnostic::error(
-        "file-not-found",
+        Code::FileNotFound,
         format!("{shown}: there is no {} here", Files::MANIFEST),
     )
     .help("name the package's folder after two slashes: git+URL//FOLDER"))

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 use style_engine::harness::ReplacementSlot;
 use style_package::plan::Standing;
-use style_store::Footprint;
+use style_store::UndoRecord;
 use style_sys::disk;
 use style_sys::git::Checkout;
 
@@ -110,7 +110,7 @@ pub(crate) fn git_exclude(edits: &mut Edits, path: &Path, is_wanted: bool) -> Re
 /// to insert what.
 fn keep_line(
     before: Option<&str>,
-    footprint: &mut Footprint,
+    footprint: &mut UndoRecord,
     line: Option<&String>,
     place: impl FnOnce(&str) -> Result<(usize, String)>,
 ) -> Result<Option<String>> {
@@ -120,15 +120,15 @@ fn keep_line(
             let (offset, insertion) = place(&text)?;
             let insertion = insertion.replace('\n', line_end(&text));
             text.insert_str(offset, &insertion);
-            *footprint = Footprint {
+            *footprint = UndoRecord {
                 created: before.is_none(),
                 inserted: Some(insertion),
-                ..Footprint::default()
+                ..UndoRecord::default()
             };
         }
         return Ok(Some(text));
     }
-    let Footprint { created, inserted, .. } = std::mem::take(footprint);
+    let UndoRecord { created, inserted, .. } = std::mem::take(footprint);
     if let Some(inserted) = inserted
         && let Some(line) = find_line(&text, &inserted)
     {

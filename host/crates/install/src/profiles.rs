@@ -3,7 +3,7 @@
 use anyhow::Result;
 use style_engine::harness::Layout;
 use style_sys::process::find_program;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::wiring::Wiring;
 use super::{Change, orphans};
@@ -40,7 +40,7 @@ impl Change {
         profiles.retain(|layout| match workspace.other_home(layout) {
             Some(conflict) if !self.is_removal && plan.is_some() && *layout == current => {
                 notes.push(Diagnostic::warning(
-                    "home-replaced",
+                    Code::HomeReplaced,
                     format!("{conflict}, whose rules will no longer apply"),
                 ));
                 true

@@ -1,10 +1,10 @@
 //! Whether each harness will run our hooks, and what `--trust` does to make it.
 
 use anyhow::Result;
-use style_engine::harness::{Finding, Setting};
+use style_engine::harness::{Finding, TrustSetting};
 use style_store::HookScope;
 use style_text::diagnostic::Diagnostic;
-use style_wasm::{Known, Question};
+use style_wasm::{LoadedCodec, Question};
 
 use super::edit::refusal;
 use super::json_text::JsonText;
@@ -39,7 +39,10 @@ impl Change {
             let findings = obstacles(workspace, known, &wiring.commands, grant_trust)?;
             problems.extend(findings.into_iter().map(|finding| Diagnostic {
                 help: finding.fix,
-                ..Diagnostic::warning(&finding.code, finding.message)
+                ..Diagnostic::warning(
+                    style_text::diagnostic::AnyCode::Codec(finding.code),
+                    finding.message,
+                )
             }));
         }
         Ok(problems)
@@ -50,7 +53,7 @@ impl Change {
 /// all projects can each do without the other.
 pub fn obstacles(
     workspace: &Workspace,
-    known: &Known,
+    known: &LoadedCodec,
     commands: &[String],
     grant_trust: bool,
 ) -> Result<Vec<Finding>> {
@@ -96,7 +99,7 @@ pub fn obstacles(
 }
 
 /// A value that is there already stays: it may be the user's refusal.
-fn with_setting(before: Option<&str>, setting: &Setting) -> Result<Option<String>> {
+fn with_setting(before: Option<&str>, setting: &TrustSetting) -> Result<Option<String>> {
     let text = before.filter(|text| !text.trim().is_empty()).unwrap_or("{}\n");
     let body = text.trim_start_matches('\u{feff}');
     let edited = || -> Result<String> {

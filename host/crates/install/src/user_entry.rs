@@ -11,7 +11,7 @@ use rustix::fs::Access;
 use style_engine::harness::{HookEntry, HookFile, Layout};
 use style_store::HookScope;
 use style_sys::disk::real_path;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::edit::Edits;
 use super::launcher::Launcher;
@@ -83,7 +83,7 @@ impl Wiring<'_> {
         let message = format!(
             "{file} was left alone ({why}), so {title} may run unguarded in a subfolder or a worktree"
         );
-        Diagnostic::warning("hooks-partial", message).help("mend that, and run `style sync`")
+        Diagnostic::warning(Code::HooksPartial, message).help("mend that, and run `style sync`")
     }
 }
 

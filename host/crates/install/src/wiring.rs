@@ -9,8 +9,8 @@ use style_engine::{Kind, Verdict};
 use style_package::plan::{Plan, Standing};
 use style_store::{HookScope, Scope};
 use style_sys::disk::real_path;
-use style_text::diagnostic::Diagnostic;
-use style_wasm::{Hook, Known};
+use style_text::diagnostic::{Code, Diagnostic};
+use style_wasm::{Hook, LoadedCodec};
 
 use super::command_line::{Call, Wired};
 use super::edit::Edits;
@@ -27,7 +27,7 @@ const MISSING_BINARY: &str =
 /// The edits for one harness.
 pub(crate) struct Wiring<'a> {
     pub workspace: &'a Workspace,
-    pub known: &'a Known,
+    pub known: &'a LoadedCodec,
     /// With none, our entries are taken out.
     pub plan: Option<&'a Plan>,
     /// The project's packages that this user has not approved. What the shared files hold of them
@@ -148,7 +148,7 @@ impl Wiring<'_> {
         scope: &HookScope,
         found: &[Wired],
     ) -> Result<Vec<(String, HookEntry)>> {
-        let Known { manifest, codec, .. } = self.known;
+        let LoadedCodec { manifest, codec, .. } = self.known;
         let mut hooks = Vec::new();
         let mut seen = BTreeSet::new();
         let with_rules = manifest.events.iter().filter(|event| event.kind != Kind::Other);
@@ -256,12 +256,12 @@ fn launcher_for(
         let message = format!(
             "{path} keeps its plain `style` command, which here does not reach this binary and home"
         );
-        notes.push(Diagnostic::warning("plain-command-kept", message).help(remedy));
+        notes.push(Diagnostic::warning(Code::PlainCommandKept, message).help(remedy));
         return Ok(Launcher::Plain);
     }
     let message = format!("{path} holds paths of this machine, so do not commit it");
     notes.push(
-        Diagnostic::warning("absolute-command", message).help(format!("to share it, {remedy}")),
+        Diagnostic::warning(Code::AbsoluteCommand, message).help(format!("to share it, {remedy}")),
     );
     Ok(launcher)
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use style_engine::harness::{HookFile, Layout, Site};
-use style_store::checkouts::{Finder, Projects};
+use style_store::checkouts::{CheckoutFinder, Projects};
 use style_store::project::{Listed, ProjectFile};
-use style_store::{Home, HookScope, Installation, Lock, Place, Scope, Tuning, project};
+use style_store::{Home, HookScope, Installation, Lock, OverrideFile, Place, Scope, project};
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
-use style_text::diagnostic::Diagnostic;
-use style_wasm::{Known, Registry};
+use style_text::diagnostic::{Code, Diagnostic};
+use style_wasm::{LoadedCodec, Registry};
 
 use super::{InForce, hook_file, kin};
 
@@ -46,7 +46,7 @@ impl Project {
     /// gone, or this is a worktree that has never had it.
     pub fn in_force_at(home: &Home, dir: &Path) -> Result<Option<Self>> {
         let scopes = Projects::new(home).around([dir.to_owned()].into_iter());
-        let found = scopes.iter().filter_map(|scope| Finder::new(home, scope).nearest(dir));
+        let found = scopes.iter().filter_map(|scope| CheckoutFinder::new(home, scope).nearest(dir));
         let mut known = found.filter_map(|one| Installation::read(home, &one.place).ok()?);
         known.find(Installation::is_in_use).map(|one| Self::at(one.record.root)).transpose()
     }
@@ -101,10 +101,10 @@ impl Workspace {
     }
 
     /// The overrides that this scope asks for, approved or not.
-    pub fn tuning(&self) -> Result<Tuning> {
+    pub fn tuning(&self) -> Result<OverrideFile> {
         match &self.project {
             Some(project) => Ok(project.file.tuning.clone()),
-            None => Ok(Tuning::of_user(&self.home)?),
+            None => Ok(OverrideFile::of_user(&self.home)?),
         }
     }
 
@@ -138,12 +138,12 @@ impl Workspace {
         Ok(())
     }
 
-    pub fn site(&self, known: &Known) -> Site {
-        self.home.site(&known.manifest.traits, self.root())
+    pub fn site(&self, known: &LoadedCodec) -> Site {
+        self.home.site(&known.manifest.settings, self.root())
     }
 
-    pub(super) fn user_layout(&self, known: &Known) -> Result<Layout> {
-        known.codec.locate(&self.home.site(&known.manifest.traits, None))
+    pub(super) fn user_layout(&self, known: &LoadedCodec) -> Result<Layout> {
+        known.codec.locate(&self.home.site(&known.manifest.settings, None))
     }
 
     /// The ids that `--harness` names. `auto` is those found on this machine or already in use.
@@ -233,5 +233,5 @@ impl Workspace {
 }
 
 fn invalid_binding(message: String) -> Diagnostic {
-    Diagnostic::error("project-binding-invalid", message)
+    Diagnostic::error(Code::ProjectBindingInvalid, message)
 }

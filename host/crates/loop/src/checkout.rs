@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use style_store::{Home, Scope};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
 use super::config::Config;
@@ -14,17 +14,17 @@ use super::driver::Gate;
 use super::machine::Progress;
 use super::plan::PLAN_FILE;
 use super::snapshot::{Change, Repository, Restoration, Tree};
-use super::store::Store;
-use super::task::{Actor, Entry, Task};
+use super::store::TaskStore;
+use super::task::{Actor, HistoryEntry, Task};
 use super::tasks::Tasks;
-use super::verify::Outcome;
+use super::verify::Verification;
 use super::{plan, verify};
 
 const MAX_LABEL_BYTES: usize = 64;
 
 pub struct Checkout {
     pub root: PathBuf,
-    pub store: Store,
+    pub store: TaskStore,
 }
 
 pub struct Brief {
@@ -34,13 +34,13 @@ pub struct Brief {
 }
 
 fn no_task() -> Diagnostic {
-    Diagnostic::error("no-task", "no task is in progress here")
+    Diagnostic::error(Code::NoTask, "no task is in progress here")
         .help("begin one with `style loop start GOAL`")
 }
 
 impl Checkout {
     pub fn new(home: &Home, scope: &Scope, root: &Path) -> Self {
-        let store = Store { git_time: None, ..Tasks::of(home, scope).store_at(root) };
+        let store = TaskStore { git_time: None, ..Tasks::of(home, scope).store_at(root) };
         Self { root: store.claim.root.clone(), store }
     }
 
@@ -64,7 +64,7 @@ impl Checkout {
         let earlier = self.store.latest()?;
         if let Some(task) = earlier.as_ref().filter(|task| !task.progress.state.is_over()) {
             let message = format!("a task is in progress here, in state `{}`", task.progress.state);
-            let open = Diagnostic::error("task-in-progress", message);
+            let open = Diagnostic::error(Code::TaskInProgress, message);
             return Err(open.help("finish it, or end it with `style loop cancel`").into());
         }
         let at_rest = repository.take()?;
@@ -100,7 +100,7 @@ impl Checkout {
         tasks.expire();
         // A task that was inherited shares its snapshots with the original.
         let keys = tasks.open_keys().unwrap_or_default();
-        let stores = keys.iter().filter_map(|key| Store::known(tasks, key));
+        let stores = keys.iter().filter_map(|key| TaskStore::known(tasks, key));
         let open = Vec::from_iter(stores.filter_map(|store| store.open().ok()?));
         if !open.is_empty() {
             repository.keep_only(&open.iter().flat_map(Task::trees).collect()).ok();
@@ -115,9 +115,10 @@ impl Checkout {
     }
 
     /// Runs one target, or `all`. It moves nothing.
-    pub fn verify(&self, name: &str, config: &Config) -> Result<Vec<Outcome>> {
+    pub fn verify(&self, name: &str, config: &Config) -> Result<Vec<Verification>> {
         let known = config.target_names();
-        let unknown = Diagnostic::error("unknown-target", format!("there is no target `{name}`"));
+        let unknown =
+            Diagnostic::error(Code::UnknownTarget, format!("there is no target `{name}`"));
         ensure!(known.contains(&name), unknown.help(suggest(name, &known)));
         let outcomes = verify::run(&[name.into()], config, &self.root, &self.store);
         // The agent may run this too, from a sandbox in which our state cannot be written.
@@ -157,7 +158,8 @@ impl Checkout {
             () if repository.labels()?.contains_key(label) => "a snapshot already has it".into(),
             () => return Ok(()),
         };
-        Err(Diagnostic::error("bad-label", format!("`{label}` cannot be the label: {why}")).into())
+        Err(Diagnostic::error(Code::BadLabel, format!("`{label}` cannot be the label: {why}"))
+            .into())
     }
 
     /// The snapshot with this label, else the start of this step, and how to speak of it.
@@ -177,7 +179,7 @@ impl Checkout {
             format!("`{name}` is neither a step that has started nor a label")
         });
         let hint = suggest(name.unwrap_or_default(), &known);
-        Err(Diagnostic::error("unknown-snapshot", message).help(hint).into())
+        Err(Diagnostic::error(Code::UnknownSnapshot, message).help(hint).into())
     }
 
     /// Returns the label of the snapshot that undoes it.
@@ -209,7 +211,7 @@ impl Checkout {
 }
 
 /// Something that the user did, which left the state as it was.
-fn record<'a>(task: &'a mut Task, verb: &str) -> &'a mut Entry {
+fn record<'a>(task: &'a mut Task, verb: &str) -> &'a mut HistoryEntry {
     let state = task.progress.state;
     task.record(Actor::User, verb, Some(state))
 }

@@ -11,7 +11,7 @@ use style_package::yaml::{Map, Node, Value};
 use style_package::{Report, command_tests, yaml};
 use style_sys::disk;
 use style_text::decode_text;
-use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
 /// From the project's root.
 pub const CONFIG_FILE: &str = ".style/loop.yaml";
@@ -22,7 +22,7 @@ pub(crate) const DEFAULT_LISTS: &str = include_str!("loop-lists.yaml");
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 256 << 10;
 const KEYS: [&str; 7] = ["format", "verify", "timeout", "allow", "allow_tools", "deny", "unlock"];
-const INVALID: &str = "loop-config-invalid";
+const INVALID: Code = Code::LoopConfigInvalid;
 
 #[derive(Clone)]
 pub struct Target {

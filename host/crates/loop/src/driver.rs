@@ -11,35 +11,35 @@ use style_text::head;
 
 use super::config::{CONFIG_FILE, Config};
 use super::machine::{Input, Move, Progress};
-use super::plan::{Draft, Step};
-use super::seal::Seal;
+use super::plan::{Draft, PlanStep};
+use super::seal::TamperCheck;
 use super::snapshot::{Change, Repository, Tree};
-use super::store::Store;
+use super::store::TaskStore;
 use super::task::{Actor, FAILED, Mark, Task};
-use super::verify::Outcome;
+use super::verify::Verification;
 use super::{machine, plan, verify};
 
 /// A task, with its settings and the plan file as it is now.
 pub struct Gate {
-    pub store: Store,
+    pub store: TaskStore,
     pub task: Task,
     pub config: Config,
     pub draft: Draft,
 }
 
 /// A move, and what was found in making it.
-pub struct Report {
+pub struct MoveReport {
     pub moved: Move,
     /// At an approval, what changed since work paused; at a stop, what the step changed.
     pub changes: Vec<Change>,
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<Verification>,
     /// The files of ours that the verification changed.
     pub disturbed: BTreeSet<PathBuf>,
     /// Why the step could not be verified at all.
     pub obstacle: Option<String>,
 }
 
-impl Report {
+impl MoveReport {
     fn of(moved: Move) -> Self {
         Self {
             moved,
@@ -68,13 +68,13 @@ impl Report {
 }
 
 impl Gate {
-    pub fn new(store: &Store, task: Task) -> Result<Self, Diagnostic> {
+    pub fn new(store: &TaskStore, task: Task) -> Result<Self, Diagnostic> {
         let config = Config::of_task(&task.config)?;
         Ok(Self { store: store.clone(), draft: plan::read(&task.root, &config), config, task })
     }
 
     /// The task in progress, if there is one.
-    pub fn open(store: &Store) -> Result<Option<Self>, Diagnostic> {
+    pub fn open(store: &TaskStore) -> Result<Option<Self>, Diagnostic> {
         store.open()?.map(|task| Self::new(store, task)).transpose()
     }
 
@@ -83,9 +83,9 @@ impl Gate {
     }
 
     /// For a prompt, or the agent's use of an unlocked command.
-    pub fn take_in(&mut self, input: &Input) -> Result<Report> {
+    pub fn take_in(&mut self, input: &Input) -> Result<MoveReport> {
         self.transact(input, |gate, moved, from| {
-            let mut report = Report::of(moved);
+            let mut report = MoveReport::of(moved);
             if matches!(report.moved, Move::Started | Move::Reopened) {
                 report.changes = gate.open_step(&report.moved, from)?;
             }
@@ -103,17 +103,17 @@ impl Gate {
     }
 
     /// `seal` covers our state, just before the project's code gets to run.
-    pub fn stop(&mut self, seal: impl FnOnce() -> Seal) -> Result<Report> {
+    pub fn stop(&mut self, seal: impl FnOnce() -> TamperCheck) -> Result<MoveReport> {
         self.transact(&Input::Stop, |gate, moved, from| {
             let verb = match &moved {
                 Move::Verify => return gate.verify_step(seal),
                 Move::Presented { replaces: true } => "plan-changed",
                 Move::Presented { replaces: false } => "plan",
                 Move::Rejected { .. } => "plan-rejected",
-                _ => return Ok(Report::of(moved)),
+                _ => return Ok(MoveReport::of(moved)),
             };
             gate.task.record(Actor::Agent, verb, Some(from.state));
-            Ok(Report::of(moved))
+            Ok(MoveReport::of(moved))
         })
     }
 
@@ -134,16 +134,16 @@ impl Gate {
     fn transact(
         &mut self,
         input: &Input,
-        carry_out: impl FnOnce(&mut Self, Move, &Progress) -> Result<Report>,
-    ) -> Result<Report> {
+        carry_out: impl FnOnce(&mut Self, Move, &Progress) -> Result<MoveReport>,
+    ) -> Result<MoveReport> {
         // Most prompts change nothing, and must not wait for another session's verification.
         let (progress, moved) = machine::advance(&self.task.progress, &self.draft, input);
         if progress == self.task.progress && !matches!(moved, Move::Verify | Move::Reopened) {
-            return Ok(Report::of(moved));
+            return Ok(MoveReport::of(moved));
         }
         let store = self.store.clone();
         let locked = store.lock()?;
-        let Some(mut gate) = Self::open(&store)? else { return Ok(Report::of(Move::Nothing)) };
+        let Some(mut gate) = Self::open(&store)? else { return Ok(MoveReport::of(Move::Nothing)) };
         let before = gate.task.progress.clone();
         let is_overtaken = before.state != self.task.progress.state
             || before.finished != self.task.progress.finished
@@ -151,7 +151,7 @@ impl Gate {
         let report = match input {
             // It was meant for where the task stood, and must not count for the next step too.
             _ if is_overtaken && moved != Move::Cancelled && moved != Move::Replanning => {
-                Report::of(Move::Nothing)
+                MoveReport::of(Move::Nothing)
             }
             input => {
                 let moved = gate.advance(input);
@@ -193,9 +193,9 @@ impl Gate {
         Ok(between)
     }
 
-    fn verify_step(&mut self, seal: impl FnOnce() -> Seal) -> Result<Report> {
+    fn verify_step(&mut self, seal: impl FnOnce() -> TamperCheck) -> Result<MoveReport> {
         let from = self.task.progress.state;
-        let mut report = Report::of(Move::Verify);
+        let mut report = MoveReport::of(Move::Verify);
         let end = self.examine_step(seal, &mut report);
         // A diagnostic's help is for the user, and the agent must not act on it.
         report.obstacle = end.as_ref().err().map(|error| match error.downcast_ref() {
@@ -219,7 +219,11 @@ impl Gate {
     }
 
     /// Fills in the report, and returns the files as they are at the end.
-    fn examine_step(&mut self, seal: impl FnOnce() -> Seal, report: &mut Report) -> Result<Tree> {
+    fn examine_step(
+        &mut self,
+        seal: impl FnOnce() -> TamperCheck,
+        report: &mut MoveReport,
+    ) -> Result<Tree> {
         let (number, mark) = self.task.started_step(None)?;
         let (start, step) =
             (mark.start.clone(), self.task.progress.steps().get(number - 1).cloned());
@@ -254,7 +258,7 @@ impl Gate {
         Ok(after)
     }
 
-    fn strays(&self, step: &Step, changes: &[Change]) -> Result<BTreeSet<String>> {
+    fn strays(&self, step: &PlanStep, changes: &[Change]) -> Result<BTreeSet<String>> {
         let Some(outside) = step.out_of_bounds().map_err(anyhow::Error::msg)? else {
             return Ok(BTreeSet::new());
         };

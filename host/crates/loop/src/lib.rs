@@ -22,18 +22,18 @@ pub mod words;
 
 pub use checkout::{Brief, Checkout};
 pub use config::{CONFIG_FILE, Config};
-pub use driver::{Gate, Report};
+pub use driver::{Gate, MoveReport};
 pub use guess::first_config;
 pub use machine::{Input, MOST_SEND_BACKS, Move, Progress, Request, Standing, State};
 pub use plan::PLAN_FILE;
-pub use policy::{Call, Latitude, Ruling};
-pub use seal::Seal;
+pub use policy::{AccessLevel, Call, GateDecision};
+pub use seal::TamperCheck;
 pub use snapshot::{Change, How, hide_old_snapshots};
-pub use store::Store;
+pub use store::TaskStore;
 use style_store::{Home, Scope};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 pub use tasks::Tasks;
-pub use verb::{Order, Verb};
+pub use verb::{UserCommand, Verb};
 
 /// The built-in package whose work is to have the hooks wired.
 pub const PACKAGE: &str = "gated-loop";
@@ -46,10 +46,10 @@ pub fn has_open_task(home: &Home, scope: &Scope) -> bool {
 }
 
 pub fn not_set_up(why: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("loop-not-set-up", why).help("run `style loop init` in the project")
+    Diagnostic::error(Code::LoopNotSetUp, why).help("run `style loop init` in the project")
 }
 
 fn damaged(why: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("task-damaged", why)
+    Diagnostic::error(Code::TaskDamaged, why)
         .help("`style loop cancel` sets the task aside, and leaves your files as they are")
 }

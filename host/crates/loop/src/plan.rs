@@ -29,7 +29,7 @@ vocabulary! {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct PlanStep {
     pub step_id: String,
     pub action: String,
     pub verification: Vec<String>,
@@ -44,7 +44,7 @@ pub struct Step {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     pub hash: String,
-    pub steps: Vec<Step>,
+    pub steps: Vec<PlanStep>,
 }
 
 /// The plan file as it is now, or all that is wrong with it.
@@ -75,7 +75,7 @@ fn parse(bytes: &[u8], config: &Config) -> Draft {
         let count = items.len();
         problems.push(format!("it needs {FEWEST_STEPS} to {MOST_STEPS} steps, and has {count}"));
     }
-    let mut steps: Vec<Step> = Vec::new();
+    let mut steps: Vec<PlanStep> = Vec::new();
     for (number, item) in (1..=MOST_STEPS).zip(items) {
         let Some(members) = item.as_object() else {
             problems.push(format!("step {number}: it must be an object"));
@@ -97,7 +97,7 @@ struct StepReader<'a> {
 }
 
 impl StepReader<'_> {
-    fn step(&mut self, config: &Config, earlier: &[Step]) -> Option<Step> {
+    fn step(&mut self, config: &Config, earlier: &[PlanStep]) -> Option<PlanStep> {
         // Models like to add notes, which do no harm. But a misnamed `files` would lift the limit.
         let may_be_files = |key: &&String| {
             let key = key.to_lowercase();
@@ -118,7 +118,7 @@ impl StepReader<'_> {
             None | Some(Value::Null) => None,
             Some(_) => Some(self.globs()?),
         };
-        Some(Step {
+        Some(PlanStep {
             step_id: step_id?,
             action: action?,
             verification: verification?,
@@ -129,7 +129,7 @@ impl StepReader<'_> {
         })
     }
 
-    fn id(&mut self, earlier: &[Step]) -> Option<String> {
+    fn id(&mut self, earlier: &[PlanStep]) -> Option<String> {
         let id = self.member("step_id", "a string or a whole number", |value| {
             text_of(value).or_else(|| Some(value.as_u64()?.to_string()))
         })?;
@@ -196,7 +196,7 @@ fn text_of(value: &Value) -> Option<String> {
     value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(String::from)
 }
 
-impl Step {
+impl PlanStep {
     /// Every path that this step may not write. `None` if there is no such path.
     pub fn out_of_bounds(&self) -> Result<Option<PathSet>, String> {
         let Some(globs) = &self.files else { return Ok(None) };

@@ -7,21 +7,21 @@ use std::path::{Path, PathBuf};
 
 use style_store::{Home, Place};
 
-use super::store::Store;
+use super::store::TaskStore;
 
 /// A write changes a file's ctime, which unlike its other times cannot be set back.
 type Stamp = (u64, u64, i64, i64);
 
-pub struct Seal {
+pub struct TamperCheck {
     /// The files directly in these are watched.
     dirs: Vec<PathBuf>,
     files: Vec<PathBuf>,
     stamps: BTreeMap<PathBuf, Stamp>,
 }
 
-impl Seal {
+impl TamperCheck {
     /// Over our own state, and these other files.
-    pub fn new(home: &Home, place: &Place, store: &Store, mut files: Vec<PathBuf>) -> Self {
+    pub fn new(home: &Home, place: &Place, store: &TaskStore, mut files: Vec<PathBuf>) -> Self {
         files.push(store.open_file());
         let mut dirs = vec![home.root.clone(), home.state_dir(), home.codecs_dir(), store.dir()];
         for dir in [place.dir(home), home.scope_dir(&place.scope), Place::USER.dir(home)] {

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::claim::Claim;
@@ -45,7 +45,7 @@ struct StoredClaim {
 }
 
 #[derive(Clone)]
-pub struct Store {
+pub struct TaskStore {
     pub(super) tasks: Tasks,
     /// Names the checkout, wherever it is moved.
     pub(super) key: String,
@@ -56,7 +56,7 @@ pub struct Store {
 
 /// The right to write. It ends when this is dropped, or the process dies.
 pub struct Locked<'a> {
-    pub store: &'a Store,
+    pub store: &'a TaskStore,
     _dir: File,
 }
 
@@ -68,7 +68,7 @@ pub(super) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
-impl Store {
+impl TaskStore {
     pub(super) fn new(tasks: &Tasks, key: &str, claim: Claim) -> Self {
         Self { tasks: tasks.clone(), key: key.into(), claim, git_time: Some(HOOK_TIME) }
     }
@@ -184,7 +184,7 @@ impl Store {
 
     pub fn lock(&self) -> Result<Locked<'_>> {
         let path = self.dir();
-        let busy = |why| Diagnostic::error("task-busy", why);
+        let busy = |why| Diagnostic::error(Code::TaskBusy, why);
         if std::env::var_os(VERIFYING).is_some_and(|dir| dir == path) {
             // The try is itself a change to our state, which fails the step.
             disk::replace(&path.join("disturbed"), b"", 0o600).ok();

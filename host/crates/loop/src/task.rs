@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{list, vocabulary};
 
 use super::machine::{Progress, State};
@@ -37,7 +37,7 @@ pub struct Task {
     pub excused: BTreeSet<String>,
     /// Paths that the open step must put back, and so may write.
     pub strays: BTreeSet<String>,
-    pub history: Vec<Entry>,
+    pub history: Vec<HistoryEntry>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ vocabulary! {
 
 /// One line of `style loop history`, so its keys are public API.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct HistoryEntry {
     pub time: String,
     pub actor: Actor,
     pub verb: String,
@@ -68,7 +68,7 @@ pub struct Entry {
     pub note: Option<String>,
 }
 
-impl Entry {
+impl HistoryEntry {
     pub fn with_files(&mut self, files: impl IntoIterator<Item = String>) -> &mut Self {
         self.files = files.into_iter().take(MAX_FILES_IN_ENTRY).collect();
         self
@@ -77,8 +77,13 @@ impl Entry {
 
 impl Task {
     /// Notes that the task has just come here from the state `from`.
-    pub fn record(&mut self, actor: Actor, verb: impl ToString, from: Option<State>) -> &mut Entry {
-        self.history.push_mut(Entry {
+    pub fn record(
+        &mut self,
+        actor: Actor,
+        verb: impl ToString,
+        from: Option<State>,
+    ) -> &mut HistoryEntry {
+        self.history.push_mut(HistoryEntry {
             time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             actor,
             verb: verb.to_string(),
@@ -101,10 +106,10 @@ impl Task {
         let found = number.and_then(|at| Some((at, self.marks.get(at.checked_sub(1)?)?)));
         found.ok_or_else(|| match name {
             Some(name) if !self.marks.is_empty() => {
-                Diagnostic::error("unknown-step", format!("no step `{name}` has started"))
+                Diagnostic::error(Code::UnknownStep, format!("no step `{name}` has started"))
                     .help(format!("these have: {}", list(1..=self.marks.len())))
             }
-            _ => Diagnostic::error("unknown-step", "no step has started"),
+            _ => Diagnostic::error(Code::UnknownStep, "no step has started"),
         })
     }
 

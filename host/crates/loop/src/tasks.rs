@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::claim::Claim;
 use super::driver::Gate;
 use super::snapshot::{Archive, hide_old_snapshots};
-use super::store::{Store, is_absent};
+use super::store::{TaskStore, is_absent};
 
 /// How long a task that has an heir waits for its own checkout to turn up.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -62,23 +62,24 @@ impl Tasks {
     /// Whether a task is in progress in some checkout.
     pub fn has_open(&self) -> bool {
         let keys = self.open_keys().unwrap_or_default();
-        keys.iter().any(|key| !Store::known(self, key).is_some_and(|store| store.claim.has_heir))
+        keys.iter()
+            .any(|key| !TaskStore::known(self, key).is_some_and(|store| store.claim.has_heir))
     }
 
     /// Those with a task in progress, which may bind sessions in other checkouts.
-    pub fn in_progress(&self) -> Vec<Store> {
+    pub fn in_progress(&self) -> Vec<TaskStore> {
         let mut stores = self.stores(&self.open_keys().unwrap_or_default());
         stores.retain(|store| !store.claim.has_heir && !store.claim.is_displaced());
         stores
     }
 
-    fn stores(&self, keys: &BTreeSet<String>) -> Vec<Store> {
-        keys.iter().filter_map(|key| Store::known(self, key)).collect()
+    fn stores(&self, keys: &BTreeSet<String>) -> Vec<TaskStore> {
+        keys.iter().filter_map(|key| TaskStore::known(self, key)).collect()
     }
 
     /// The store of the checkout at `root`. What is learnt of moves is kept if it can be, and is
     /// otherwise found out again.
-    pub fn store_at(&self, root: &Path) -> Store {
+    pub fn store_at(&self, root: &Path) -> TaskStore {
         let root = disk::real_path(root);
         let open = self.open_keys().unwrap_or_default();
         let mut stores = self.stores(&open);
@@ -114,12 +115,12 @@ impl Tasks {
     }
 
     /// A key is made from the path alone, as in earlier versions, unless that one is taken.
-    fn new_store(&self, root: &Path, known: &[Store]) -> Store {
+    fn new_store(&self, root: &Path, known: &[TaskStore]) -> TaskStore {
         let mut key = key_of(root.as_os_str().as_bytes());
         if known.iter().any(|store| store.key == key) {
             key = key_of(format!("{:?}", Claim::on(root, "")).as_bytes());
         }
-        Store::new(self, &key, Claim::on(root, &key))
+        TaskStore::new(self, &key, Claim::on(root, &key))
     }
 
     /// Ends the tasks whose checkouts have long been given up.
@@ -135,7 +136,7 @@ impl Tasks {
 }
 
 /// Returns whether the checkout is known to exist.
-fn follow_rename(store: &mut Store) -> bool {
+fn follow_rename(store: &mut TaskStore) -> bool {
     if store.claim.is_in_place() {
         return true;
     }
@@ -143,12 +144,12 @@ fn follow_rename(store: &mut Store) -> bool {
 }
 
 /// A file in the repository, so that it goes wherever the heir does.
-fn mark_of_heir(store: &Store, root: &Path) -> Option<PathBuf> {
+fn mark_of_heir(store: &TaskStore, root: &Path) -> Option<PathBuf> {
     let name = key_of(format!("{} {:?}", store.key, store.claim.folder).as_bytes());
     Some(Archive::of(root)?.dir.join("inherited").join(name))
 }
 
-fn may_inherit(store: &Store, root: &Path) -> bool {
+fn may_inherit(store: &TaskStore, root: &Path) -> bool {
     if mark_of_heir(store, root).is_none_or(|mark| mark.exists()) {
         return false;
     }
@@ -159,7 +160,7 @@ fn may_inherit(store: &Store, root: &Path) -> bool {
 
 /// A checkout that was moved to another file system looks just like a copy whose original has gone
 /// elsewhere. So it gets a copy of the task, and the original's stays for the original.
-fn inherit(lost: &mut Store, fresh: &Store) -> Result<Store> {
+fn inherit(lost: &mut TaskStore, fresh: &TaskStore) -> Result<TaskStore> {
     let mut heir = fresh.clone();
     heir.claim.snapshots = lost.claim.snapshots.clone();
     heir.copy_from(lost)?;

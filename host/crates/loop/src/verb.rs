@@ -15,7 +15,7 @@ vocabulary! {
 
 /// A verb, as it was given.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Order {
+pub struct UserCommand {
     pub verb: Verb,
     pub note: Option<String>,
 }
@@ -37,7 +37,7 @@ impl Verb {
     }
 }
 
-impl Order {
+impl UserCommand {
     pub fn new(verb: Verb, note: &str) -> Self {
         Self { verb, note: Some(note.trim().to_owned()).filter(|note| !note.is_empty()) }
     }

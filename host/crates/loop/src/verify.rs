@@ -7,19 +7,19 @@ use style_sys::process;
 use style_sys::process::Job;
 
 use super::config::{Config, Target};
-use super::store::{Store, VERIFYING};
+use super::store::{TaskStore, VERIFYING};
 
 /// For all of a step's targets together: less than the hour after which a harness gives up on us.
 const STEP_TIME: Duration = Duration::from_secs(3000);
 
-pub struct Outcome {
+pub struct Verification {
     pub target: Target,
     /// Or why there is none.
     pub exit_code: Result<i32, String>,
     pub output: String,
 }
 
-impl Outcome {
+impl Verification {
     pub fn passed(&self) -> bool {
         self.exit_code == Ok(0)
     }
@@ -37,7 +37,12 @@ impl Outcome {
 }
 
 /// Runs each one, even after a failure, so that the agent hears of all at once.
-pub(crate) fn run(names: &[String], config: &Config, root: &Path, store: &Store) -> Vec<Outcome> {
+pub(crate) fn run(
+    names: &[String],
+    config: &Config,
+    root: &Path,
+    store: &TaskStore,
+) -> Vec<Verification> {
     let deadline = Instant::now() + STEP_TIME;
     let run_one = |target: &Target| {
         let mut command = process::shell(&target.command);
@@ -54,13 +59,13 @@ pub(crate) fn run(names: &[String], config: &Config, root: &Path, store: &Store)
             }
         };
         let output = String::from_utf8_lossy(&output).trim_end().into();
-        Outcome { target: target.clone(), exit_code, output }
+        Verification { target: target.clone(), exit_code, output }
     };
     config.targets_named(names).into_iter().map(run_one).collect()
 }
 
 /// As the history has them.
-pub(crate) fn exit_codes(outcomes: &[Outcome]) -> serde_json::Map<String, serde_json::Value> {
-    let pair = |one: &Outcome| (one.target.name.clone(), one.exit_code.clone().ok().into());
+pub(crate) fn exit_codes(outcomes: &[Verification]) -> serde_json::Map<String, serde_json::Value> {
+    let pair = |one: &Verification| (one.target.name.clone(), one.exit_code.clone().ok().into());
     outcomes.iter().map(pair).collect()
 }

@@ -9,7 +9,7 @@ use style_text::diagnostic::Span;
 use style_text::{Vocabulary, excerpt, list, vocabulary};
 
 use super::report::{Report, SCHEMA};
-use super::target::Seat;
+use super::target::RuleContext;
 use super::yaml::{Map, Node, Value};
 
 /// The keys of each form of case; the first one identifies it.
@@ -94,7 +94,7 @@ pub struct Given {
 
 pub(super) fn read(
     node: Option<&Node>,
-    seat: Option<&Seat>,
+    seat: Option<&RuleContext>,
     when: &When,
     report: &mut Report,
 ) -> Tests {

@@ -2,15 +2,15 @@
 
 use style_engine::harness::Catalog;
 use style_engine::{AstPattern, Check, CommandTest, Condition, Field, Pattern, Test};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
 use super::report::{Report, SCHEMA};
-use super::target::Seat;
+use super::target::RuleContext;
 use super::yaml::{Map, Node, Value};
 use super::{Context, header, plugins, target, template};
 
-const WRONG_EVENT: &str = "condition-field-wrong-event";
+const WRONG_EVENT: Code = Code::ConditionFieldWrongEvent;
 
 const OPERATORS: &[&str] = &[
     "equals",
@@ -47,11 +47,11 @@ pub(crate) const FORMS: [&[&str]; 8] = [
 
 pub(crate) fn read(
     node: &Node,
-    seat: Option<&Seat>,
+    seat: Option<&RuleContext>,
     context: &Context,
     report: &mut Report,
 ) -> Vec<Condition> {
-    Reader { seat, context, report }.list(node)
+    ConditionReader { seat, context, report }.list(node)
 }
 
 /// A list outside any package, whose items are `command` conditions or just a command's words.
@@ -60,7 +60,7 @@ pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) ->
     let header =
         header::read(&no_keys, &list.span, &Default::default(), catalog, &mut Report::default());
     let context = Context { header: &header, catalog, plugins: &[], is_approved: false };
-    let mut reader = Reader { seat: None, context: &context, report };
+    let mut reader = ConditionReader { seat: None, context: &context, report };
     let tests = reader.report.list(list).iter().filter_map(|item| match &item.value {
         Value::Map(keys) => {
             reader.report.unknown_keys(SCHEMA, keys, FORMS[1]);
@@ -72,13 +72,13 @@ pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) ->
     tests.collect()
 }
 
-struct Reader<'a> {
-    seat: Option<&'a Seat<'a>>,
+struct ConditionReader<'a> {
+    seat: Option<&'a RuleContext<'a>>,
     context: &'a Context<'a>,
     report: &'a mut Report,
 }
 
-impl Reader<'_> {
+impl ConditionReader<'_> {
     /// Cheapest first, so that a plugin or a check is often spared.
     fn list(&mut self, node: &Node) -> Vec<Condition> {
         let items = self.report.list(node);
@@ -136,7 +136,7 @@ impl Reader<'_> {
         ) {
             let message =
                 format!("a call without `{field}` does not match, even under `not_contains`");
-            self.report.warning("negated-optional-field", &name.span, message);
+            self.report.warning(Code::NegatedOptionalField, &name.span, message);
         }
         Some(Condition::Field(field, test))
     }
@@ -167,7 +167,7 @@ impl Reader<'_> {
             }
             "ast" => {
                 let source = template::expand_settings(pattern, self.context, self.report)?;
-                let invalid = |why| Diagnostic::error("bad-ast", why).at(&pattern.span);
+                let invalid = |why| Diagnostic::error(Code::BadAst, why).at(&pattern.span);
                 return self.report.ok(AstPattern::new(&source).map(Test::Ast).map_err(invalid));
             }
             "equals" => Test::Equals,
@@ -179,7 +179,7 @@ impl Reader<'_> {
         let text = template::expand_settings(pattern, self.context, self.report)?;
         if text.is_empty() && operator != "equals" {
             self.report.error(
-                "empty-pattern",
+                Code::EmptyPattern,
                 &pattern.span,
                 format!("`{operator}` needs a pattern that is not empty"),
             );
@@ -192,7 +192,7 @@ impl Reader<'_> {
         let pattern = Pattern::regex(&source)
             .map_err(|why| {
                 self.report.error(
-                    "bad-regex",
+                    Code::BadRegex,
                     &node.span,
                     format!("`{source}` is not a valid regex: {why}"),
                 )
@@ -201,11 +201,11 @@ impl Reader<'_> {
         if source.contains('\u{8}') {
             let message =
                 r"between double quotes, YAML makes a backspace of `\b`; use single quotes";
-            self.report.warning("regex-backspace", &node.span, message);
+            self.report.warning(Code::RegexBackspace, &node.span, message);
         }
         if pattern.backtracks() {
             let message = "look-around and back-references are slower, and fail at a step limit";
-            self.report.warning("slow-regex", &node.span, message);
+            self.report.warning(Code::SlowRegex, &node.span, message);
         }
         Some(pattern)
     }

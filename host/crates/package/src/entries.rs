@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use style_engine::Pattern;
-use style_text::diagnostic::Span;
+use style_text::diagnostic::{Code, Span};
 use style_text::is_identifier;
 
 use super::files::normalize;
@@ -20,13 +20,13 @@ const MAX_TEXT_MIB: usize = 32;
 
 type Entry<'m> = (&'m Map, &'m Span);
 
-pub(crate) struct Reader<'a> {
+pub(crate) struct EntryReader<'a> {
     files: &'a mut Files,
     pub report: &'a mut Report,
     ids: HashSet<String>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> EntryReader<'a> {
     pub(crate) fn new(files: &'a mut Files, report: &'a mut Report) -> Self {
         Self { files, report, ids: HashSet::new() }
     }
@@ -47,7 +47,7 @@ impl<'a> Reader<'a> {
         let is_empty = |key| map.get(key).is_none_or(|node| node.items().is_empty());
         if is_empty("rules") && is_empty("native_hooks") {
             self.report.error(
-                "invalid-package",
+                Code::InvalidPackage,
                 start,
                 "the package has no `rules` and no `native_hooks`",
             );
@@ -71,13 +71,13 @@ impl<'a> Reader<'a> {
                 continue;
             };
             self.report.forbid(
-                "from-and-inline",
+                Code::FromAndInline,
                 keys,
                 &["id", "file", "text"],
                 "cannot stand beside `from`",
             );
             self.report.forbid(
-                "override-target",
+                Code::OverrideTarget,
                 keys,
                 &["target"],
                 "belongs in the rule's own file",
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
         self.report.rule = None;
         for path in unused {
             let message = format!("no `from` names `{path}`, so it is not loaded");
-            self.report.warning("undeclared-rule-file", &self.files.start_of(path), message);
+            self.report.warning(Code::UndeclaredRuleFile, &self.files.start_of(path), message);
         }
         (drafts, hooks)
     }
@@ -112,31 +112,31 @@ impl<'a> Reader<'a> {
         };
         self.report.rule = None;
         let message = format!("the package has more than {excess}");
-        self.report.error_with_help("package-too-large", at, message, "split it into several");
+        self.report.error_with_help(Code::PackageTooLarge, at, message, "split it into several");
         false
     }
 
     fn entries<'m>(&mut self, map: &'m Map, key: &str) -> Vec<Entry<'m>> {
         let items = map.get(key).and_then(|node| match &node.value {
             Value::List(items) => Some(items),
-            _ => self.report.wrong_type("invalid-package", node, "a list"),
+            _ => self.report.wrong_type(Code::InvalidPackage, node, "a list"),
         });
         let entry = |item: &'m Node| match &item.value {
             Value::Map(keys) => Some((keys, &item.span)),
-            _ => self.report.wrong_type("invalid-package", item, "a mapping"),
+            _ => self.report.wrong_type(Code::InvalidPackage, item, "a mapping"),
         };
         items.into_iter().flatten().filter_map(entry).collect()
     }
 
     fn inline(&mut self, keys: &Map, span: &Span) -> Draft {
-        let (id, span) = self.id_of(keys, span, "inline-missing-id");
+        let (id, span) = self.id_of(keys, span, Code::InlineMissingId);
         let body = match (keys.get("text"), keys.get("file")) {
             (Some(text), None) => self.report.text(text).map(|_| text.clone()),
             (None, Some(file)) => self.body_file(file),
             (text, _) => {
                 let which = if text.is_some() { "not both" } else { "and has neither" };
                 self.report.error(
-                    "file-and-text",
+                    Code::FileAndText,
                     &span,
                     format!("a rule needs `text` or `file`, {which}"),
                 );
@@ -151,7 +151,7 @@ impl<'a> Reader<'a> {
         if path.starts_with("rules/") {
             let message = format!("`{path}` is under `rules/`, which is for whole rules");
             self.report.error_with_help(
-                "file-into-rules",
+                Code::FileIntoRules,
                 &node.span,
                 message,
                 "use `from`, or move the file",
@@ -162,7 +162,7 @@ impl<'a> Reader<'a> {
         if front_matter::end_in(&file.text).is_some() {
             let help = "move it under `rules/` and use `from`";
             self.report.error_with_help(
-                "body-has-frontmatter",
+                Code::BodyHasFrontmatter,
                 &Span::start_of(&file),
                 "a `file` is a bare body, with no front matter",
                 help,
@@ -184,7 +184,7 @@ impl<'a> Reader<'a> {
         };
         let is_glob = path.contains(['*', '?', '[']);
         let expanded = match Pattern::glob(&path, false) {
-            Err(why) if is_glob => Err(("bad-glob", format!("`{path}`: {why}"))),
+            Err(why) if is_glob => Err((Code::BadGlob, format!("`{path}`: {why}"))),
             _ if !path.starts_with("rules/") || !(is_glob || path.ends_with(".md")) => {
                 Err((SCHEMA, format!("`from` names `.md` files under `rules/`, not `{path}`")))
             }
@@ -192,7 +192,7 @@ impl<'a> Reader<'a> {
                 let matching = rule_files.iter().filter(|file| glob.is_match(file) == Ok(true));
                 Some(matching.cloned().collect::<Vec<_>>())
                     .filter(|paths| !paths.is_empty())
-                    .ok_or(("file-not-found", format!("`{path}` matches no rule file")))
+                    .ok_or((Code::FileNotFound, format!("`{path}` matches no rule file")))
             }
             _ => Ok(vec![path]),
         };
@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
         let package_keys: Vec<&str> =
             header::KEYS.iter().copied().filter(|key| *key != "priority").collect();
         self.report.forbid(
-            "rule-file-pkg-field",
+            Code::RuleFilePkgField,
             &keys,
             &package_keys,
             "belongs in STYLE.yaml, not in a rule file",
@@ -226,7 +226,7 @@ impl<'a> Reader<'a> {
     /// A rule whose id has a default.
     fn draft(&mut self, keys: &Map, default_id: &str, span: &Span, body: Option<Node>) -> Draft {
         let (id, span) = match keys.has("id") {
-            true => self.id_of(keys, span, "bad-id"),
+            true => self.id_of(keys, span, Code::BadId),
             false => (default_id.into(), span.clone()),
         };
         Draft { id, span, keys: keys.clone(), body }
@@ -237,12 +237,12 @@ impl<'a> Reader<'a> {
         &mut self,
         keys: &Map,
         owner: &Span,
-        code_if_missing: &str,
+        code_if_missing: Code,
     ) -> (String, Span) {
         let Some(node) = self.report.required(code_if_missing, keys, "id", owner) else {
             return (String::new(), owner.clone());
         };
-        let id = self.report.shaped("bad-id", node, "an id", |id| !id.is_empty());
+        let id = self.report.shaped(Code::BadId, node, "an id", |id| !id.is_empty());
         (id.unwrap_or_default().into(), node.span.clone())
     }
 
@@ -254,9 +254,14 @@ impl<'a> Reader<'a> {
         }
         if !is_identifier(id, "_./-", 128, false) {
             let help = "use up to 128 lower-case letters, digits and `_./-`, starting with a letter or digit";
-            self.report.error_with_help("bad-id", span, format!("`{id}` is not a valid id"), help);
+            self.report.error_with_help(
+                Code::BadId,
+                span,
+                format!("`{id}` is not a valid id"),
+                help,
+            );
         } else if !self.ids.insert(id.into()) {
-            self.report.error("dup-id", span, format!("the id `{id}` is used twice"));
+            self.report.error(Code::DupId, span, format!("the id `{id}` is used twice"));
         }
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use cap_std::fs::Dir;
 use serde::{Deserialize, Serialize};
-use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 use style_text::{decode_text, suggest};
 
 use super::Binary;
@@ -80,8 +80,9 @@ impl Files {
 
     /// A package directory, its `STYLE.yaml`, or a single file.
     pub fn open(path: &Path) -> Result<Self, Diagnostic> {
-        let not_found =
-            |why: String| Diagnostic::error("file-not-found", format!("{}: {why}", path.display()));
+        let not_found = |why: String| {
+            Diagnostic::error(Code::FileNotFound, format!("{}: {why}", path.display()))
+        };
         let real = path.canonicalize().map_err(|error| {
             match PACKS.iter().find(|(name, _)| path == Path::new(name)) {
                 Some((name, _)) => not_found("there is no such directory".into())
@@ -124,8 +125,10 @@ impl Files {
 
     pub fn builtin(name: &str) -> Result<Self, Diagnostic> {
         let Some((_, text)) = PACKS.iter().find(|(known, _)| *known == name) else {
-            let missing =
-                Diagnostic::error("file-not-found", format!("there is no built-in pack `{name}`"));
+            let missing = Diagnostic::error(
+                Code::FileNotFound,
+                format!("there is no built-in pack `{name}`"),
+            );
             return Err(missing.help(suggest(name, &PACKS.map(|(name, _)| name))));
         };
         let snapshot = Snapshot::new(MANIFEST.into(), [(MANIFEST.into(), (*text).into())].into());
@@ -206,7 +209,7 @@ impl Files {
             let bytes = self.read_bytes(path, MAX_TEXT).map_err(|problem| problem.at(named_at))?;
             let text = decode_text(&bytes).map_err(|(why, valid)| {
                 let file = self.source_file(path, String::from_utf8_lossy(&bytes[..valid]).into());
-                Diagnostic::error("bad-encoding", why)
+                Diagnostic::error(Code::BadEncoding, why)
                     .help("save it as UTF-8")
                     .at(&Span::at_offset(&file, valid))
             })?;
@@ -233,12 +236,12 @@ impl Files {
     fn read_bytes(&self, path: &str, (most, limit): (u64, &str)) -> Result<Vec<u8>, Diagnostic> {
         let unreadable = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {
-                Diagnostic::error("file-not-found", format!("`{path}` does not exist"))
+                Diagnostic::error(Code::FileNotFound, format!("`{path}` does not exist"))
             }
-            _ => Diagnostic::error("file-not-found", format!("cannot read `{path}`: {error}")),
+            _ => Diagnostic::error(Code::FileNotFound, format!("cannot read `{path}`: {error}")),
         };
         let too_large =
-            || Diagnostic::error("file-too-large", format!("`{path}` is larger than {limit}"));
+            || Diagnostic::error(Code::FileTooLarge, format!("`{path}` is larger than {limit}"));
         if let Some((tree, dir)) = &self.tree {
             let bytes = tree.read(&dir.join(path)).map_err(unreadable)?;
             return if bytes.len() as u64 > most { Err(too_large()) } else { Ok(bytes) };
@@ -298,7 +301,7 @@ impl Files {
                     }
                     Err(error) => problems.push(
                         Diagnostic::error(
-                            "file-not-found",
+                            Code::FileNotFound,
                             format!("cannot read `{path}`: {error}"),
                         )
                         .at(&self.start_of(&path)),
@@ -314,7 +317,7 @@ impl Files {
 }
 
 fn symlink(path: &Path) -> Diagnostic {
-    Diagnostic::error("symlink", format!("`{}` is a symbolic link", path.display()))
+    Diagnostic::error(Code::Symlink, format!("`{}` is a symbolic link", path.display()))
         .help("a package holds real files only")
 }
 
@@ -327,7 +330,7 @@ pub(super) fn normalize(path: &str, span: &Span) -> Result<String, Diagnostic> {
         || path.split('/').any(|step| step == "..")
     {
         let escape =
-            Diagnostic::error("path-escape", format!("`{path}` may lead out of the package"));
+            Diagnostic::error(Code::PathEscape, format!("`{path}` may lead out of the package"));
         return Err(escape.help("use a relative path with no `..` or backslash").at(span));
     }
     let steps: Vec<&str> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();

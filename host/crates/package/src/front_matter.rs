@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
 use super::yaml::{Map, Node, Value};
 use super::{Files, yaml};
@@ -27,8 +27,10 @@ fn mapping(node: Node) -> Result<Map, Diagnostic> {
     let found = node.type_name();
     match node.value {
         Value::Map(map) => Ok(map),
-        _ => Err(Diagnostic::error("invalid-yaml", format!("expected a mapping, found {found}"))
-            .at(&node.span)),
+        _ => {
+            Err(Diagnostic::error(Code::InvalidYaml, format!("expected a mapping, found {found}"))
+                .at(&node.span))
+        }
     }
 }
 
@@ -45,7 +47,7 @@ pub(crate) fn end_in(text: &str) -> Option<(usize, usize)> {
 pub(crate) fn split(file: &Arc<SourceFile>) -> Result<(Map, Node), Diagnostic> {
     let (yaml_end, body_start) = end_in(&file.text).ok_or_else(|| {
         let message = "the file must start with front matter between two `---` lines";
-        Diagnostic::error("invalid-frontmatter", message).at(&Span::start_of(file))
+        Diagnostic::error(Code::InvalidFrontmatter, message).at(&Span::start_of(file))
     })?;
     let node = yaml::parse(file, yaml_end)?;
     let keys = if matches!(node.value, Value::Null) { Map::default() } else { mapping(node)? };

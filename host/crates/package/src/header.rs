@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use style_engine::harness::Catalog;
-use style_text::diagnostic::{Diagnostic, Severity, Span};
+use style_text::diagnostic::{Code, Diagnostic, Severity, Span};
 use style_text::{is_identifier, is_package_name, suggest};
 
 use super::report::{Report, SCHEMA};
@@ -56,14 +56,14 @@ pub(crate) fn read(
             .unwrap_or_default()
             .to_owned()
     };
-    required("invalid-spec", "spec", "`style/v0.3`", |spec| spec == SPEC);
+    required(Code::InvalidSpec, "spec", "`style/v0.3`", |spec| spec == SPEC);
     let name = required(
-        "bad-name",
+        Code::BadName,
         "name",
         "up to 64 lower-case letters, digits and hyphens",
         is_package_name,
     );
-    let version = required("bad-version", "version", "a version such as `1.0.0`", |version| {
+    let version = required(Code::BadVersion, "version", "a version such as `1.0.0`", |version| {
         semver::Version::parse(version).is_ok()
     });
     let description =
@@ -101,7 +101,7 @@ impl Header {
             self.settings.iter().map(|setting| setting.name.as_str()).collect();
         match given.keys().find(|name| !declared.contains(&name.as_str())) {
             Some(name) => Err(Diagnostic::error(
-                "unknown-setting",
+                Code::UnknownSetting,
                 format!("`{}` has no setting `{name}`", self.name),
             )
             .help(suggest(name, &declared))),
@@ -115,7 +115,7 @@ impl Header {
         let report = |Setting { name, description, .. }: &Setting| {
             let purpose = description.as_ref().map_or(String::new(), |text| format!(" ({text})"));
             Diagnostic::error(
-                "missing-setting",
+                Code::MissingSetting,
                 format!("`{}` needs a value for the setting `{name}`{purpose}", self.name),
             )
             .help(format!("pass --set {name}=VALUE"))
@@ -128,7 +128,7 @@ pub(crate) fn defaults(map: &Map, report: &mut Report) -> Map {
     let Some(defaults) = map.get("defaults").and_then(|node| report.map(node)) else {
         return Map::default();
     };
-    report.unknown_keys("defaults-field", defaults, DEFAULTABLE);
+    report.unknown_keys(Code::DefaultsField, defaults, DEFAULTABLE);
     defaults.only(|key| DEFAULTABLE.contains(&key))
 }
 
@@ -144,7 +144,7 @@ fn per_harness<T>(
             (Some(manifest), Some(value)) => drop(values.insert(manifest.id.clone(), value)),
             (Some(_), None) => {}
             (None, _) => report.warning(
-                "unknown-harness",
+                Code::UnknownHarness,
                 &member.key_span,
                 format!("there is no codec for `{}` here, so this has no effect", member.key),
             ),
@@ -170,7 +170,7 @@ fn settings(node: &Node, given: &Settings, report: &mut Report) -> Vec<Setting> 
             continue;
         };
         report.forbid(
-            "sensitive-reserved",
+            Code::SensitiveReserved,
             map,
             &["sensitive"],
             "is reserved: settings are stored as plain text",

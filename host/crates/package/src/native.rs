@@ -3,7 +3,7 @@
 use style_engine::Pattern;
 use style_engine::harness::{Manifest, NativeEvent};
 use style_engine::plugin::Role;
-use style_text::diagnostic::Span;
+use style_text::diagnostic::{Code, Span};
 use style_text::suggest;
 
 use super::report::{Report, SCHEMA};
@@ -21,19 +21,24 @@ pub(crate) fn read(
 ) -> NativeHook {
     let harness_ids = context.catalog.ids();
     if !context.is_approved {
-        report.unknown_keys("native-field", keys, &[KEYS, &harness_ids].concat());
+        report.unknown_keys(Code::NativeField, keys, &[KEYS, &harness_ids].concat());
     }
     let mapped: Vec<_> =
         keys.0.iter().filter(|member| harness_ids.contains(&member.key.as_str())).collect();
     if mapped.is_empty() && !context.is_approved {
         let help = format!("add one of: {}", style_text::list(&harness_ids));
-        report.error_with_help("native-mapping", &span, "the native hook names no harness", help);
+        report.error_with_help(
+            Code::NativeMapping,
+            &span,
+            "the native hook names no harness",
+            help,
+        );
     }
     let mappings = mapped.into_iter().filter_map(|member| {
         let manifest = context.catalog.find(&member.key);
         if manifest.is_none() && !context.is_approved {
             let message = format!("the codec for `{}` cannot be loaded", member.key);
-            report.error("native-mapping", &member.key_span, message);
+            report.error(Code::NativeMapping, &member.key_span, message);
         }
         Some((member.key.clone(), mapping(&member.node, manifest?, context, report)?))
     });
@@ -64,23 +69,31 @@ fn mapping(
     report: &mut Report,
 ) -> Option<NativeMapping> {
     let super::yaml::Value::Map(map) = &node.value else {
-        return report.wrong_type("native-mapping", node, "a mapping with `event` and `command`");
+        return report.wrong_type(
+            Code::NativeMapping,
+            node,
+            "a mapping with `event` and `command`",
+        );
     };
-    report.unknown_keys("native-field", map, &["event", "matcher", "command", "plugin", "timeout"]);
+    report.unknown_keys(
+        Code::NativeField,
+        map,
+        &["event", "matcher", "command", "plugin", "timeout"],
+    );
     let event = report
-        .required("native-event", map, "event", &node.span)
+        .required(Code::NativeEvent, map, "event", &node.span)
         .and_then(|node| event(node, manifest, report));
     let matcher = map.get("matcher").and_then(|node| matcher(node, event, report));
     let handler = match map.get("plugin") {
         Some(id) => {
-            report.forbid("native-command", map, &["command"], "cannot stand beside `plugin`");
+            report.forbid(Code::NativeCommand, map, &["command"], "cannot stand beside `plugin`");
             plugins::named(id, Role::Hook, context, report)
                 .map(|declared| Handler::Plugin(declared.plugin.id.clone()))
         }
         None => command(map, &node.span, report).map(Handler::Command),
     };
     let timeout =
-        map.get("timeout").and_then(|node| report.integer("native-timeout", node, 1..=600));
+        map.get("timeout").and_then(|node| report.integer(Code::NativeTimeout, node, 1..=600));
     Some(NativeMapping {
         event: event?.name.clone(),
         matcher,
@@ -92,8 +105,8 @@ fn mapping(
 fn command(map: &Map, owner: &Span, report: &mut Report) -> Option<String> {
     let expected =
         "one trimmed line with balanced quotes that does not start with one of ; & | ) #";
-    let node = report.required("native-command", map, "command", owner)?;
-    report.shaped("native-command", node, expected, is_command).map(String::from)
+    let node = report.required(Code::NativeCommand, map, "command", owner)?;
+    report.shaped(Code::NativeCommand, node, expected, is_command).map(String::from)
 }
 
 fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option<&'a NativeEvent> {
@@ -102,7 +115,7 @@ fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option
     if event.is_none() {
         let known: Vec<&str> = manifest.events.iter().map(|event| event.name.as_str()).collect();
         report.error_with_help(
-            "native-event",
+            Code::NativeEvent,
             &node.span,
             format!("{} has no event `{name}`", manifest.title),
             suggest(name, &known),
@@ -113,7 +126,7 @@ fn event<'a>(node: &Node, manifest: &'a Manifest, report: &mut Report) -> Option
 
 fn matcher(node: &Node, event: Option<&NativeEvent>, report: &mut Report) -> Option<String> {
     if let Some(event) = event.filter(|event| !event.takes_matcher) {
-        report.error("native-matcher", &node.span, format!("{} takes no matcher", event.name));
+        report.error(Code::NativeMatcher, &node.span, format!("{} takes no matcher", event.name));
     }
     // A harness quietly ignores a matcher that its own engine rejects.
     let is_portable = |text: &str| Pattern::regex(text).is_ok_and(|pattern| !pattern.backtracks());
@@ -121,7 +134,12 @@ fn matcher(node: &Node, event: Option<&NativeEvent>, report: &mut Report) -> Opt
         text == "*" || (!text.is_empty() && !text.contains(char::is_control) && is_portable(text))
     };
     report
-        .shaped("native-matcher", node, "`*` or a one-line regex without look-around", is_matcher)
+        .shaped(
+            Code::NativeMatcher,
+            node,
+            "`*` or a one-line regex without look-around",
+            is_matcher,
+        )
         .map(String::from)
 }
 

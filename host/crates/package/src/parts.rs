@@ -1,8 +1,9 @@
 //! Reads every part of a package, and merges each rule's keys by precedence.
 
 use style_engine::harness::Catalog;
+use style_text::diagnostic::Code;
 
-use super::entries::Reader;
+use super::entries::EntryReader;
 use super::plugins::Declared;
 use super::report::Report;
 use super::{
@@ -30,7 +31,7 @@ pub(super) fn read(
     let context =
         Context { header: &header, catalog, plugins: &plugins, is_approved: files.is_approved };
     let defaults = header::defaults(&map, report);
-    let mut reader = Reader::new(files, report);
+    let mut reader = EntryReader::new(files, report);
     let (drafts, native_entries) = match body {
         Some(body) => (reader.single_file(&map, body, &header).into_iter().collect(), Vec::new()),
         None => reader.manifest(&map, &start),
@@ -53,7 +54,7 @@ pub(super) fn read(
     let mut native_hooks = Vec::new();
     for (keys, span) in native_entries {
         reader.report.rule = None;
-        let (id, span) = reader.id_of(keys, span, "bad-id");
+        let (id, span) = reader.id_of(keys, span, Code::BadId);
         reader.enter(&id, &span);
         native_hooks.push(native::read(id, keys, span, &context, reader.report));
     }

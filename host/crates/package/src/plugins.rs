@@ -2,8 +2,8 @@
 
 use style_engine::Predicate;
 use style_engine::harness::Catalog;
-use style_engine::plugin::{Binary, Code, Examiner, Grants, Plugin, Role};
-use style_text::diagnostic::Diagnostic;
+use style_engine::plugin::{Binary, Grants, Plugin, PluginCode, PluginInspector, Role};
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{is_identifier, list, suggest};
 
 use super::files::normalize;
@@ -31,7 +31,7 @@ pub(super) fn read(
         };
         let id = &declared.plugin.id;
         if all.iter().any(|earlier| earlier.plugin.id == *id) {
-            report.error("dup-id", &item.span, format!("the plugin id `{id}` is used twice"));
+            report.error(Code::DupId, &item.span, format!("the plugin id `{id}` is used twice"));
         }
         all.push(declared);
     }
@@ -42,23 +42,23 @@ pub(super) fn read(
 fn declaration(
     item: &Node,
     files: &mut Files,
-    examiner: Option<&dyn Examiner>,
+    examiner: Option<&dyn PluginInspector>,
     report: &mut Report,
 ) -> Option<Declared> {
     let keys = report.record(item, &["id", "path", "builtin", "sha256", "allow"])?;
     let id = report.required(SCHEMA, keys, "id", &item.span)?;
     let expected = "an id of up to 64 lower-case letters, digits and `_.-`";
-    let id = report.shaped("bad-id", id, expected, |id| is_identifier(id, "_.-", 64, false))?;
+    let id = report.shaped(Code::BadId, id, expected, |id| is_identifier(id, "_.-", 64, false))?;
     let mut grants = keys.get("allow").map_or(Grants::default(), |node| grants(node, report));
     let found = match (keys.get("path"), keys.get("builtin")) {
         (Some(path), None) => from_file(path, keys, files, report).map(|found| (found, path)),
         (None, Some(name)) => {
             report.forbid(SCHEMA, keys, &["sha256"], "is for a plugin with a `path`");
-            let known = examiner.map(Examiner::builtins).unwrap_or_default();
+            let known = examiner.map(PluginInspector::builtins).unwrap_or_default();
             let chosen = report.choice(name, &Vec::from_iter(known.iter().map(|(name, _)| *name)));
             let needs = known.iter().filter(|(name, _)| Some(*name) == chosen);
             grants.read.extend(needs.flat_map(|(_, paths)| *paths).map(|path| (*path).into()));
-            chosen.map(|chosen| ((Code::Builtin(chosen.into()), None), name))
+            chosen.map(|chosen| ((PluginCode::Builtin(chosen.into()), None), name))
         }
         _ => {
             report.error(SCHEMA, &item.span, "a plugin needs either `path` or `builtin`");
@@ -70,7 +70,8 @@ fn declaration(
     let roles = found.as_ref().filter(|_| !files.is_snapshot()).and_then(|((code, binary), at)| {
         report.ok(examiner?.roles_of(code, binary.as_ref()).map_err(|problem| problem.at(&at.span)))
     });
-    let (code, binary) = found.map_or((Code::Builtin(String::new()), None), |(found, _)| found);
+    let (code, binary) =
+        found.map_or((PluginCode::Builtin(String::new()), None), |(found, _)| found);
     Some(Declared { plugin: Plugin { id: id.into(), code, grants }, binary, roles })
 }
 
@@ -79,7 +80,7 @@ fn from_file(
     keys: &Map,
     files: &mut Files,
     report: &mut Report,
-) -> Option<(Code, Option<Binary>)> {
+) -> Option<(PluginCode, Option<Binary>)> {
     let path = normalize(report.name(node)?, &node.span);
     let read = path.and_then(|path| files.read_plugin(&path).map_err(|why| why.at(&node.span)));
     let (digest, binary) = report.ok(read)?;
@@ -88,10 +89,10 @@ fn from_file(
     {
         let message = format!("the file's SHA-256 is {digest}");
         let help = "if you trust the file as it is now, put that here";
-        report.error_with_help("plugin-digest", &pin.span, message, help);
+        report.error_with_help(Code::PluginDigest, &pin.span, message, help);
         return None;
     }
-    Some((Code::Sha256(digest), binary))
+    Some((PluginCode::Sha256(digest), binary))
 }
 
 fn grants(node: &Node, report: &mut Report) -> Grants {
@@ -102,7 +103,7 @@ fn grants(node: &Node, report: &mut Report) -> Grants {
         let expected = "a file or directory under the project's root, without wildcards";
         let path = report.shaped(SCHEMA, item, expected, is_plain)?;
         let escapes = |_| {
-            Diagnostic::error("path-escape", format!("`{path}` may lead out of the project"))
+            Diagnostic::error(Code::PathEscape, format!("`{path}` may lead out of the project"))
                 .help("use a relative path with no `..` or backslash")
                 .at(&item.span)
         };
@@ -127,12 +128,12 @@ pub(super) fn named<'a>(
         let ids: Vec<&str> = context.plugins.iter().map(|one| one.plugin.id.as_str()).collect();
         let help = if ids.is_empty() { "add it under `plugins`".into() } else { suggest(id, &ids) };
         let message = format!("the package declares no plugin `{id}`");
-        report.error_with_help("unknown-plugin", &node.span, message, help);
+        report.error_with_help(Code::UnknownPlugin, &node.span, message, help);
         return None;
     };
     if let Some(own) = declared.roles.as_ref().filter(|own| !own.contains(&role)) {
         let message = format!("`{id}` is of the wrong world: it is a {}, not a {role}", list(own));
-        report.error("plugin-wrong-world", &node.span, message);
+        report.error(Code::PluginWrongWorld, &node.span, message);
         return None;
     }
     Some(declared)
@@ -157,11 +158,11 @@ pub(super) fn predicate(
         match examiner.objection(&plugin.code, arguments) {
             Ok(None) => {}
             Ok(Some(why)) => {
-                report.error("plugin-with", span, format!("the plugin `{name}` objects: {why}"))
+                report.error(Code::PluginWith, span, format!("the plugin `{name}` objects: {why}"))
             }
             Err(why) => {
                 let message = format!("the plugin `{name}` failed to check `with`: {why}");
-                report.error("plugin-failed", span, message)
+                report.error(Code::PluginFailed, span, message)
             }
         }
     }

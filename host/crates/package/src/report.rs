@@ -3,12 +3,12 @@
 
 use std::ops::RangeInclusive;
 
-use style_text::diagnostic::{Diagnostic, Span};
+use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
 use super::yaml::{Map, Node, Value};
 
-pub(crate) const SCHEMA: &str = "invalid-schema";
+pub(crate) const SCHEMA: Code = Code::InvalidSchema;
 
 #[derive(Default)]
 pub struct Report {
@@ -35,13 +35,13 @@ impl Report {
         result.map_err(|diagnostic| self.add(diagnostic)).ok()
     }
 
-    pub fn error(&mut self, code: &str, span: &Span, message: impl Into<String>) {
+    pub fn error(&mut self, code: Code, span: &Span, message: impl Into<String>) {
         self.add(Diagnostic::error(code, message).at(span));
     }
 
     pub fn error_with_help(
         &mut self,
-        code: &str,
+        code: Code,
         span: &Span,
         message: impl Into<String>,
         help: impl Into<String>,
@@ -49,11 +49,11 @@ impl Report {
         self.add(Diagnostic::error(code, message).help(help).at(span));
     }
 
-    pub fn warning(&mut self, code: &str, span: &Span, message: impl Into<String>) {
+    pub fn warning(&mut self, code: Code, span: &Span, message: impl Into<String>) {
         self.add(Diagnostic::warning(code, message).at(span));
     }
 
-    pub fn wrong_type<T>(&mut self, code: &str, node: &Node, expected: &str) -> Option<T> {
+    pub fn wrong_type<T>(&mut self, code: Code, node: &Node, expected: &str) -> Option<T> {
         let message = format!("expected {expected}, found {}", node.type_name());
         let diagnostic = Diagnostic::error(code, message).at(&node.span);
         self.add(match node.value {
@@ -65,7 +65,7 @@ impl Report {
         None
     }
 
-    pub fn unknown_keys(&mut self, code: &str, map: &Map, known: &[&str]) {
+    pub fn unknown_keys(&mut self, code: Code, map: &Map, known: &[&str]) {
         for member in map.0.iter().filter(|member| !known.contains(&member.key.as_str())) {
             let key = member.key.as_str();
             let help = match key {
@@ -84,7 +84,7 @@ impl Report {
     }
 
     /// Reports each of `keys` that the mapping has, as `` `key` why ``.
-    pub fn forbid(&mut self, code: &str, map: &Map, keys: &[&str], why: &str) {
+    pub fn forbid(&mut self, code: Code, map: &Map, keys: &[&str], why: &str) {
         for member in keys.iter().filter_map(|key| map.member(key)) {
             self.error(code, &member.key_span, format!("`{}` {why}", member.key));
         }
@@ -92,7 +92,7 @@ impl Report {
 
     pub fn required<'a>(
         &mut self,
-        code: &str,
+        code: Code,
         map: &'a Map,
         key: &str,
         owner: &Span,
@@ -131,7 +131,7 @@ impl Report {
     /// A string that `is_valid` accepts; `expected` describes those.
     pub fn shaped<'a>(
         &mut self,
-        code: &str,
+        code: Code,
         node: &'a Node,
         expected: &str,
         is_valid: impl Fn(&str) -> bool,
@@ -189,7 +189,7 @@ impl Report {
         }
     }
 
-    pub fn integer(&mut self, code: &str, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
+    pub fn integer(&mut self, code: Code, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
         let (least, most) = range.into_inner();
         match node.value {
             Value::Number(n) if n.fract() == 0.0 && (least.into()..=most.into()).contains(&n) => {

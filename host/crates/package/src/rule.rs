@@ -1,11 +1,11 @@
 //! One rule: its keys, the defaults that depend on other keys, and the keys that conflict.
 
-use style_engine::{Access, Action, Fail, Kind, Repeat, Source, Target, Variable};
-use style_text::diagnostic::Span;
+use style_engine::{Access, Action, Fail, Kind, Repeat, SessionStartReason, Target, Variable};
+use style_text::diagnostic::{Code, Span};
 use style_text::{Vocabulary, list};
 
 use super::report::{Report, SCHEMA};
-use super::target::Seat;
+use super::target::RuleContext;
 use super::yaml::{Map, Node};
 use super::{Context, Fallback, Rule, cases, target, template, when};
 
@@ -76,7 +76,7 @@ pub(crate) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
     let at = draft.choice("at", &["before", "after"], report);
     if action.is_guard() && at == Some("after") {
         report.error(
-            "block-after",
+            Code::BlockAfter,
             draft.span_of("at"),
             format!("`{action}` cannot come after the call has run"),
         );
@@ -89,7 +89,8 @@ pub(crate) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
     points.retain(|point| !(is_on_words && action == Action::Ask && point.is_stop()));
     // With its target or action in doubt, a rule would only draw follow-on complaints.
     let is_placed = keys.has("action") == given_action.is_some();
-    let seat = target.as_ref().filter(|_| is_placed).map(|target| Seat { target, points: &points });
+    let seat =
+        target.as_ref().filter(|_| is_placed).map(|target| RuleContext { target, points: &points });
 
     let clause = when::read(keys.get("when"), seat.as_ref(), context, report);
     let mut when = clause.when;
@@ -119,8 +120,9 @@ pub(crate) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
         }
         Action::Interrupt | Action::Inject => Repeat::Session,
     });
-    let refresh =
-        keys.get("refresh").and_then(|node| report.integer("refresh-invalid", node, 0..=1_000_000));
+    let refresh = keys
+        .get("refresh")
+        .and_then(|node| report.integer(Code::RefreshInvalid, node, 0..=1_000_000));
     let is_on_calls = !is_on_words && points.iter().any(|point| point.has_tool());
     let reinject_on_compact = (draft.boolean("reinject_on_compact", report))
         .unwrap_or(is_on_calls || target == Some(Target::System));
@@ -128,8 +130,8 @@ pub(crate) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
         .get("sources")
         .map(|node| report.one_or_more(node, Report::word))
         .unwrap_or_else(|| {
-            let after_compaction = reinject_on_compact.then_some(Source::Compact);
-            [Source::Startup, Source::Clear, Source::Fork]
+            let after_compaction = reinject_on_compact.then_some(SessionStartReason::Compact);
+            [SessionStartReason::Startup, SessionStartReason::Clear, SessionStartReason::Fork]
                 .into_iter()
                 .chain(after_compaction)
                 .collect()
@@ -182,27 +184,27 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
     let unrefusable = rule.points.iter().find(|point| !point.can_be_refused());
     if let Some(point) = unrefusable.filter(|_| action.is_guard()) {
         report.error(
-            "action-target",
+            Code::ActionTarget,
             draft.span_of("action"),
             format!("`{action}` needs something to refuse, and {point} has nothing"),
         );
     } else if *action == Action::Ask && rule.points.iter().any(|point| point.is_stop()) {
         report.error(
-            "action-target",
+            Code::ActionTarget,
             draft.span_of("action"),
             "the user cannot be asked about a stop",
         );
     }
     if let Some(point) = unrefusable.filter(|_| rule.behaviour.fail == Fail::Closed) {
         report.error(
-            "fail-closed-target",
+            Code::FailClosedTarget,
             draft.span_of("fail"),
             format!("`fail: closed` refuses the event, and {point} cannot be refused"),
         );
     }
     if rule.replaces && *target != Target::System {
         report.error(
-            "replace-non-system",
+            Code::ReplaceNonSystem,
             draft.span_of("mode"),
             "`mode: replace` is for `target: system`",
         );
@@ -220,7 +222,7 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
         };
         if let Some(conflict) = conflict {
             report.error(
-                "refresh-incompatible",
+                Code::RefreshIncompatible,
                 draft.span_of("refresh"),
                 format!("`refresh` does not work with {conflict}"),
             );
@@ -232,7 +234,7 @@ fn report_conflicts(rule: &Rule, draft: &Draft, report: &mut Report) {
         let span = draft.body.as_ref().map_or(&draft.span, |body| &body.span);
         let help = "add `model_text` (empty for nothing), so that event content reaches the model only on purpose";
         report.error_with_help(
-            "event-warn-model-text",
+            Code::EventWarnModelText,
             span,
             "this warning quotes the event and has no `model_text`",
             help,
@@ -244,22 +246,22 @@ fn report_unused_keys(rule: &Rule, draft: &Draft, report: &mut Report) {
     let style_engine::Rule { action, repeat, reinject_on_compact, .. } = &rule.behaviour;
     let always_applies = matches!(action, Action::Block | Action::Ask);
     let unused = [
-        ("block-repeat", "repeat", always_applies, "`block` and `ask` apply every time"),
+        (Code::BlockRepeat, "repeat", always_applies, "`block` and `ask` apply every time"),
         (
-            "reinject-unused",
+            Code::ReinjectUnused,
             "reinject_on_compact",
             *reinject_on_compact && (always_applies || *repeat != Repeat::Session),
             "it needs `repeat: session`",
         ),
         (
-            "sources-unused",
+            Code::SourcesUnused,
             "sources",
             !rule.points.contains(&Kind::SessionStart),
             "the rule does not sit on session.start",
         ),
-        ("model-text-unused", "model_text", *action != Action::Warn, "it is for `action: warn`"),
+        (Code::ModelTextUnused, "model_text", *action != Action::Warn, "it is for `action: warn`"),
         (
-            "max-blocks-unused",
+            Code::MaxBlocksUnused,
             "max_blocks",
             !action.is_guard() || !rule.points.iter().any(|point| point.is_stop()),
             "the rule refuses no stop",
@@ -284,6 +286,6 @@ pub(crate) fn report_unused_side(rule: &Rule, at: &Node, report: &mut Report) {
     let is_refused = rule.behaviour.action.is_guard() && at.as_text() == Some("after");
     if has_fixed_points && !is_refused && !rule.points.iter().all(agrees) {
         let message = format!("`at` has no effect: the rule sits on {}", list(&rule.points));
-        report.warning("at-unused", &at.span, message);
+        report.warning(Code::AtUnused, &at.span, message);
     }
 }

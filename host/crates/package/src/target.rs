@@ -1,7 +1,7 @@
 //! What a rule is about, and the events on which that puts it.
 
 use style_engine::{Access, Category, Field, Kind, PathSet, Target};
-use style_text::diagnostic::Span;
+use style_text::diagnostic::{Code, Span};
 use style_text::{Vocabulary, list};
 
 use super::report::{Report, SCHEMA};
@@ -28,7 +28,7 @@ pub(crate) fn read(
     let node = report.required(SCHEMA, keys, "target", owner)?;
     if node.as_text() == Some("native") {
         report.error_with_help(
-            "native-format-removed",
+            Code::NativeFormatRemoved,
             &node.span,
             "`target: native` is obsolete",
             "move the hook to `native_hooks`",
@@ -117,7 +117,7 @@ pub(crate) fn paths(node: &Node, context: &Context, report: &mut Report) -> Path
     report.one_or_more(node, |report, item| {
         let pattern = template::expand_settings(item, context, report)?;
         let failure = set.push(&pattern).err()?;
-        report.error("bad-glob", &item.span, format!("`{pattern}`: {failure}"));
+        report.error(Code::BadGlob, &item.span, format!("`{pattern}`: {failure}"));
         Some(())
     });
     set
@@ -140,12 +140,12 @@ pub(crate) fn is_call(target: &Target) -> bool {
 }
 
 /// Where a rule sits, which decides what it can look at.
-pub(crate) struct Seat<'a> {
+pub(crate) struct RuleContext<'a> {
     pub target: &'a Target,
     pub points: &'a [Kind],
 }
 
-impl Seat<'_> {
+impl RuleContext<'_> {
     pub(crate) fn sees(&self, field: &Field, at: Kind) -> bool {
         field.exists_at(at)
             && match (field, self.target) {

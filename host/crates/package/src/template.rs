@@ -1,30 +1,30 @@
 //! Parses `{{variables}}`, checks that the rule can have them, and fills in the settings.
 
 use style_engine::{Condition, Fact, Field, Part, Target, Template, Variable, When};
-use style_text::diagnostic::{Diagnostic, Span};
+use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
 use super::Context;
 use super::report::Report;
-use super::target::Seat;
+use super::target::RuleContext;
 use super::yaml::Node;
 
 /// What a template may refer to.
 pub(crate) struct Scope<'a> {
     pub context: &'a Context<'a>,
-    pub seat: Option<&'a Seat<'a>>,
+    pub seat: Option<&'a RuleContext<'a>>,
     pub when: &'a When,
 }
 
 pub(crate) fn read_body(node: &Node, scope: &Scope, report: &mut Report) -> Template {
     const MARKER: &str = "<!-- style:";
     if node.as_text().is_some_and(|text| text.trim().is_empty()) {
-        report.error("empty-body", &node.span, "the rule has no text");
+        report.error(Code::EmptyBody, &node.span, "the rule has no text");
     }
     let template = read(node, scope, report);
     if template.0.iter().any(|part| matches!(part, Part::Text(text) if text.contains(MARKER))) {
         report.error(
-            "marker-in-body",
+            Code::MarkerInBody,
             &find(node, MARKER),
             format!("`{MARKER}` is reserved for the files that style writes"),
         );
@@ -47,7 +47,7 @@ pub(crate) fn read(node: &Node, scope: &Scope, report: &mut Report) -> Template 
             let span = find(node, &format!("{{{{{}", after.lines().next().unwrap_or_default()));
             let help = r#"write `{{name}}` or `{{name | default: "x"}}`, or `\{{` for the braces themselves"#;
             report.error_with_help(
-                "invalid-template",
+                Code::InvalidTemplate,
                 &span,
                 "this `{{` starts no valid variable",
                 help,
@@ -66,7 +66,7 @@ pub(crate) fn read(node: &Node, scope: &Scope, report: &mut Report) -> Template 
                 && matches!(variable, Variable::Fact(fact) if !is_certain(fact, scope.when))
             {
                 let warning = Diagnostic::warning(
-                    "var-no-default",
+                    Code::VarNoDefault,
                     format!("`{name}` is not always known, and then renders as nothing"),
                 );
                 report.add(
@@ -140,7 +140,7 @@ fn setting_value<'a>(name: &str, context: &'a Context, span: &Span) -> Result<&'
         } else {
             suggest(name, &declared)
         };
-        Diagnostic::error("undeclared-var", format!("the package declares no setting `{name}`"))
+        Diagnostic::error(Code::UndeclaredVar, format!("the package declares no setting `{name}`"))
             .help(help)
             .at(span)
     })?;
@@ -148,7 +148,7 @@ fn setting_value<'a>(name: &str, context: &'a Context, span: &Span) -> Result<&'
 }
 
 fn variable(name: &str, scope: &Scope) -> Result<Variable, Diagnostic> {
-    const UNAVAILABLE: &str = "event-var-unavailable";
+    const UNAVAILABLE: Code = Code::EventVarUnavailable;
     let content = |name: &str| {
         Field::parse(name).filter(|field| !matches!(field, Field::Cwd | Field::ToolCanonical))
     };
@@ -176,7 +176,7 @@ fn variable(name: &str, scope: &Scope) -> Result<Variable, Diagnostic> {
     }
     if content(name).is_some() {
         let untrusted = Diagnostic::error(
-            "event-var-in-template",
+            Code::EventVarInTemplate,
             format!("`{name}` is event content, which is untrusted"),
         );
         return Err(untrusted.help(format!("write `event.{name}` to quote it safely")));
@@ -185,10 +185,10 @@ fn variable(name: &str, scope: &Scope) -> Result<Variable, Diagnostic> {
         let fields = Field::names().into_iter().filter(|name| content(name).is_some());
         let fields: Vec<String> = fields.map(|name| format!("event.{name}")).collect();
         let known = [Fact::words(), fields.iter().map(String::as_str).collect()].concat();
-        return Err(Diagnostic::error("undeclared-var", format!("unknown variable `{name}`"))
+        return Err(Diagnostic::error(Code::UndeclaredVar, format!("unknown variable `{name}`"))
             .help(suggest(name, &known)));
     };
-    let is_available = |seat: &Seat| match seat.target {
+    let is_available = |seat: &RuleContext| match seat.target {
         Target::Skill(_) => seat.ever_sees(&field),
         _ => seat.points.iter().all(|point| seat.sees(&field, *point)),
     };

@@ -1,10 +1,11 @@
 //! A rule's `when` mapping.
 
 use style_engine::{Agents, OneOf, Pattern, Tier, When};
+use style_text::diagnostic::Code;
 use style_text::{Vocabulary, is_identifier, list, suggest};
 
 use super::report::{Report, SCHEMA};
-use super::target::Seat;
+use super::target::RuleContext;
 use super::yaml::{Map, Node};
 use super::{Context, conditions};
 
@@ -28,7 +29,7 @@ pub(crate) struct Clause {
 
 pub(crate) fn read(
     node: Option<&Node>,
-    seat: Option<&Seat>,
+    seat: Option<&RuleContext>,
     context: &Context,
     report: &mut Report,
 ) -> Clause {
@@ -102,7 +103,7 @@ fn model(report: &mut Report, node: &Node) -> Option<Pattern> {
     pattern
         .map_err(|why| {
             report.error(
-                "bad-model-glob",
+                Code::BadModelGlob,
                 &node.span,
                 format!("`{glob}` is not a model glob: {why}"),
             )
@@ -113,7 +114,7 @@ fn model(report: &mut Report, node: &Node) -> Option<Pattern> {
 fn provider(report: &mut Report, node: &Node) -> Option<String> {
     let is_id = |id: &str| is_identifier(id, "_.-", 64, true);
     report
-        .shaped("bad-provider-id", node, "an exact provider id such as `openai`", is_id)
+        .shaped(Code::BadProviderId, node, "an exact provider id such as `openai`", is_id)
         .map(String::from)
 }
 
@@ -130,7 +131,7 @@ fn tiers(report: &mut Report, node: &Node) -> Option<Vec<Tier>> {
     };
     let expected =
         format!("one of {}, alone or (but for open) after `>=` or `<=`", list(Tier::ALL));
-    parse(report.shaped("bad-effort-expr", node, &expected, |text| parse(text).is_some())?)
+    parse(report.shaped(Code::BadEffortExpr, node, &expected, |text| parse(text).is_some())?)
 }
 
 fn harness_id(node: &Node, context: &Context, report: &mut Report) -> Option<String> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Location, Spanned};
-use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -103,8 +103,11 @@ impl Node {
 pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> {
     let raw = from_str::<Spanned<Raw>>(&file.text[..length]).map_err(|(message, location)| {
         let span = location.map_or(Span::start_of(file), |at| span_of(file, at));
-        Diagnostic { help: remedy(&message, &span), ..Diagnostic::error("invalid-yaml", message) }
-            .at(&span)
+        Diagnostic {
+            help: remedy(&message, &span),
+            ..Diagnostic::error(Code::InvalidYaml, message)
+        }
+        .at(&span)
     })?;
     Ok(place(raw, file))
 }

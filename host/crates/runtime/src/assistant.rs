@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use serde::de::IgnoredAny;
-use style_engine::{Bookmark, Event, Kind, Session, Words, World};
+use style_engine::{AssistantText, Event, Kind, Session, TranscriptCursor, World};
 use style_sys::disk::open_regular;
 use style_wasm::Codec;
-use style_wasm::transcript::{Moment, Reader};
+use style_wasm::transcript::{TranscriptItem, TranscriptReader};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Runtime;
@@ -22,13 +22,22 @@ const MAX_CARRY_BYTES: usize = 64 << 10;
 const POLL_EVERY: Duration = Duration::from_millis(5);
 const LANDMARKS: [Kind; 4] = [Kind::PromptSubmitted, Kind::ToolPre, Kind::Stop, Kind::SubagentStop];
 
-pub(crate) fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> Result<Words> {
+pub(crate) fn new_words(
+    runtime: &Runtime,
+    event: &Event,
+    world: &dyn World,
+) -> Result<AssistantText> {
     let codec = runtime.codec;
     let Some(path) = event.transcript_path.as_deref().filter(|_| codec.reads_transcripts()) else {
-        return Ok(Words::of(event));
+        return Ok(AssistantText::of(event));
     };
-    let mut look =
-        Look { codec, event, words: Words::default(), last_text: None, has_caught_up: false };
+    let mut look = Look {
+        codec,
+        event,
+        words: AssistantText::default(),
+        last_text: None,
+        has_caught_up: false,
+    };
     let start = Instant::now();
     let mut reply_and_call = place_in_reply(event, path, world);
     let mut deadline = None;
@@ -44,12 +53,12 @@ pub(crate) fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> 
         });
         match kept {
             Ok(()) => read?,
-            Err(_) if event.assistant_text.is_some() => return Ok(Words::of(event)),
+            Err(_) if event.assistant_text.is_some() => return Ok(AssistantText::of(event)),
             Err(why) => {
                 return Err(anyhow!("the model's words cannot be followed without state: {why}"));
             }
         }
-        if look.has_caught_up || runtime.effects.rehearsed().is_some() {
+        if look.has_caught_up || runtime.effects.as_dry_run().is_some() {
             break;
         }
         let deadline = match deadline {
@@ -61,7 +70,7 @@ pub(crate) fn new_words(runtime: &Runtime, event: &Event, world: &dyn World) -> 
         }
         sleep(POLL_EVERY);
     }
-    let mut unwritten = Words::of(event);
+    let mut unwritten = AssistantText::of(event);
     unwritten.text.take_if(|text| look.ends_with(text));
     unwritten.thinking.take_if(|_| look.words.thinking.is_some());
     if unwritten.text.is_some() || !look.has_caught_up {
@@ -103,19 +112,19 @@ pub(crate) fn was_compacted(runtime: &Runtime, event: &Event, world: &dyn World)
     if world.with_session(&mut advance).is_err() || searched >= length {
         return false;
     }
-    let site = runtime.home.site(&runtime.index.header.traits, None);
+    let site = runtime.home.site(&runtime.index.header.settings, None);
     runtime.codec.has_compaction(path, searched, &site).unwrap_or(false)
 }
 
 /// A name for the reply in which the model made this call, once the transcript shows it.
 pub(crate) fn reply(runtime: &Runtime, event: &Event) -> Option<String> {
     let (call, transcript) = (event.tool.as_ref()?, event.transcript_path.as_ref()?);
-    let site = runtime.home.site(&runtime.index.header.traits, None);
+    let site = runtime.home.site(&runtime.index.header.settings, None);
     let deadline = Instant::now() + runtime.codec.transcript_lag().ok()?;
     loop {
         let reply = runtime.codec.reply_of(call, transcript, &site).ok()?;
         // Only an id can be waited for.
-        let is_final = call.id.is_none() || runtime.effects.rehearsed().is_some();
+        let is_final = call.id.is_none() || runtime.effects.as_dry_run().is_some();
         if reply.is_some() || is_final || Instant::now() >= deadline {
             return reply;
         }
@@ -127,21 +136,21 @@ pub(crate) fn reply(runtime: &Runtime, event: &Event) -> Option<String> {
 struct Look<'a> {
     codec: &'a Codec,
     event: &'a Event,
-    words: Words,
+    words: AssistantText,
     last_text: Option<String>,
     /// Whether the transcript has reached the event, or never will.
     has_caught_up: bool,
 }
 
 impl Look<'_> {
-    fn read_on(&mut self, path: &Path, bookmark: &mut Bookmark) -> Result<()> {
+    fn read_on(&mut self, path: &Path, bookmark: &mut TranscriptCursor) -> Result<()> {
         let Ok(lines) = unread_lines(path, bookmark) else {
             // A transcript may be begun late, but a harness may also be told to keep none.
             self.has_caught_up = bookmark.is_missing;
             return Ok(());
         };
         if !lines.is_empty() {
-            let mut reader = Reader::new(self.codec, &LANDMARKS, true);
+            let mut reader = TranscriptReader::new(self.codec, &LANDMARKS, true);
             reader.carry = bookmark.carry.take();
             for moment in reader.read(lines, true)?.moments {
                 self.take_in(moment, bookmark);
@@ -158,9 +167,9 @@ impl Look<'_> {
         Ok(())
     }
 
-    fn take_in(&mut self, moment: Moment, bookmark: &mut Bookmark) {
+    fn take_in(&mut self, moment: TranscriptItem, bookmark: &mut TranscriptCursor) {
         match moment {
-            Moment::Words(mut words) => {
+            TranscriptItem::Words(mut words) => {
                 words.text.take_if(|text| {
                     bookmark.early.take_if(|early| *early == digest(text)).is_some()
                 });
@@ -168,17 +177,19 @@ impl Look<'_> {
                 self.words.extend(words);
             }
             // It is too late to answer what was written before the user spoke.
-            Moment::Event { event, .. } if event.is_users_prompt() && self.is_behind(bookmark) => {
+            TranscriptItem::Event { event, .. }
+                if event.is_users_prompt() && self.is_behind(bookmark) =>
+            {
                 (self.words, self.last_text) = Default::default();
             }
-            Moment::Event { event, .. } => {
+            TranscriptItem::Event { event, .. } => {
                 bookmark.note_call(event.tool.and_then(|call| call.id).as_deref().map(digest));
             }
         }
     }
 
     /// Whether the reading is still before the event's own call.
-    fn is_behind(&self, bookmark: &Bookmark) -> bool {
+    fn is_behind(&self, bookmark: &TranscriptCursor) -> bool {
         let id = self.event.tool.as_ref().and_then(|call| call.id.as_deref());
         id.is_none_or(|id| !bookmark.calls.contains(&digest(id)))
     }
@@ -194,11 +205,11 @@ fn digest(text: &str) -> u64 {
 }
 
 /// The whole lines after the bookmark, which moves past them.
-fn unread_lines(path: &Path, bookmark: &mut Bookmark) -> io::Result<String> {
+fn unread_lines(path: &Path, bookmark: &mut TranscriptCursor) -> io::Result<String> {
     let mut file = open_regular(path)?;
     let length = file.metadata()?.len();
     if length < bookmark.offset {
-        *bookmark = Bookmark::default();
+        *bookmark = TranscriptCursor::default();
     }
     let start = bookmark.offset.max(length.saturating_sub(MAX_UNREAD_BYTES));
     file.seek(SeekFrom::Start(start))?;

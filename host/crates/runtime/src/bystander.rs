@@ -1,24 +1,25 @@
 //! Surroundings with no rules in them, for finding out which files a call touches.
 
 use style_engine::{
-    CheckResult, CheckRun, Disk, Effort, Opinion, PredicateRun, Roots, Session, Words, World,
+    AssistantText, CheckResult, CheckRun, Disk, Effort, PredicateResult, PredicateRun, Roots,
+    Session, World,
 };
 use style_store::Home;
 
 use crate::RealDisk;
 
-pub struct Bystander<'a> {
+pub struct EmptyWorld<'a> {
     home: &'a Home,
     roots: Roots,
 }
 
-impl<'a> Bystander<'a> {
+impl<'a> EmptyWorld<'a> {
     pub fn new(home: &'a Home) -> Self {
         Self { home, roots: Roots { home: vec![home.user_home.clone()], ..Roots::default() } }
     }
 }
 
-impl World for Bystander<'_> {
+impl World for EmptyWorld<'_> {
     fn harness_name(&self) -> &str {
         ""
     }
@@ -55,12 +56,12 @@ impl World for Bystander<'_> {
         CheckResult::Skipped
     }
 
-    fn predicate(&self, _: &PredicateRun) -> Result<Opinion, String> {
-        Ok(Opinion { holds: None, message: None })
+    fn predicate(&self, _: &PredicateRun) -> Result<PredicateResult, String> {
+        Ok(PredicateResult { holds: None, message: None })
     }
 
-    fn new_words(&self) -> Result<Words, String> {
-        Ok(Words::default())
+    fn new_words(&self) -> Result<AssistantText, String> {
+        Ok(AssistantText::default())
     }
 
     fn is_muted(&self, _: &str, _: bool) -> bool {

@@ -5,8 +5,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use style_engine::{Checkouts, Holder};
-use style_store::checkouts::{Finder, Located, is_worktree_in, siblings};
+use style_engine::{Checkouts, EnclosingCheckout};
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout, is_worktree_in, siblings};
 use style_store::{Home, project};
 use style_sys::git::{Checkout, is_work_tree_top};
 
@@ -50,13 +50,13 @@ pub(crate) struct Alike {
     session: Vec<PathBuf>,
     user_home: PathBuf,
     /// With none, the rules are the user's, and hold in every repository and project.
-    project: Option<Finder>,
-    memo: Memo<Holder>,
+    project: Option<CheckoutFinder>,
+    memo: Memo<EnclosingCheckout>,
     worktrees: OnceLock<Vec<PathBuf>>,
 }
 
 impl Alike {
-    pub(crate) fn new(session: Vec<PathBuf>, home: &Home, project: Option<Finder>) -> Self {
+    pub(crate) fn new(session: Vec<PathBuf>, home: &Home, project: Option<CheckoutFinder>) -> Self {
         Self {
             session,
             user_home: home.user_home.clone(),
@@ -70,7 +70,7 @@ impl Alike {
         self.session.iter().any(|root| root == dir)
     }
 
-    fn holder_at(&self, dir: &Path) -> Option<Holder> {
+    fn holder_at(&self, dir: &Path) -> Option<EnclosingCheckout> {
         let is_related = match &self.project {
             _ if self.is_session(dir) => true,
             Some(finder) => is_root(dir)
@@ -81,7 +81,7 @@ impl Alike {
             None if dir == self.user_home || !is_root(dir) => return None,
             None => is_work_tree_top(dir) && self.session.iter().any(|own| is_related(dir, own)),
         };
-        Some(Holder { root: dir.into(), is_related })
+        Some(EnclosingCheckout { root: dir.into(), is_related })
     }
 }
 
@@ -92,7 +92,7 @@ fn is_related(top: &Path, session: &Path) -> bool {
 }
 
 impl Checkouts for Alike {
-    fn around(&self, dir: &Path) -> Vec<Holder> {
+    fn around(&self, dir: &Path) -> Vec<EnclosingCheckout> {
         self.memo.get_or(dir, || {
             let mut outer = dir.parent().map_or(Vec::new(), |parent| self.around(parent));
             if let Some(own) = self.holder_at(dir) {
@@ -121,26 +121,26 @@ impl Checkouts for Alike {
 /// For the rules of one checkout during a real event. Each other checkout has its own turn.
 #[derive(Debug)]
 pub struct OneOfSeveral {
-    own: Located,
+    own: ProjectCheckout,
     /// Whether the session works here. If not, the rules are only about the files that lie here.
     is_session: bool,
-    finder: Finder,
-    memo: Memo<Located>,
+    finder: CheckoutFinder,
+    memo: Memo<ProjectCheckout>,
 }
 
 impl OneOfSeveral {
-    pub fn new(home: &Home, own: &Located, is_session: bool) -> Self {
-        let finder = Finder::new(home, &own.place.scope);
+    pub fn new(home: &Home, own: &ProjectCheckout, is_session: bool) -> Self {
+        let finder = CheckoutFinder::new(home, &own.place.scope);
         Self { own: own.clone(), is_session, finder, memo: Memo::new() }
     }
 
-    pub fn holders(&self, dir: &Path) -> Vec<Located> {
+    pub fn holders(&self, dir: &Path) -> Vec<ProjectCheckout> {
         self.memo.get_or(dir, || {
             let own_roots = [&self.own.root, &self.own.real_root];
             let is_inside = own_roots.iter().any(|root| dir.starts_with(root));
             match dir.parent() {
                 _ if own_roots.iter().any(|root| *root == dir) => {
-                    self.finder.with_outer(Located { root: dir.into(), ..self.own.clone() })
+                    self.finder.with_outer(ProjectCheckout { root: dir.into(), ..self.own.clone() })
                 }
                 Some(parent) if is_inside && !is_root(dir) => self.holders(parent),
                 _ => self.finder.all_around(dir),
@@ -149,7 +149,7 @@ impl OneOfSeveral {
     }
 
     /// The project's other checkouts that have been met so far.
-    pub fn others(&self) -> Vec<Located> {
+    pub fn others(&self) -> Vec<ProjectCheckout> {
         let mut seen = BTreeSet::from([self.own.real_root.clone()]);
         let mut others = self.memo.all();
         others.retain(|one| seen.insert(one.real_root.clone()));
@@ -159,9 +159,9 @@ impl OneOfSeveral {
 }
 
 impl Checkouts for OneOfSeveral {
-    fn around(&self, dir: &Path) -> Vec<Holder> {
+    fn around(&self, dir: &Path) -> Vec<EnclosingCheckout> {
         let own = self.holders(dir).into_iter().filter(|one| one.real_root == self.own.real_root);
-        own.map(|one| Holder { root: one.root, is_related: true }).collect()
+        own.map(|one| EnclosingCheckout { root: one.root, is_related: true }).collect()
     }
 
     fn may_have(&self, _: &Path, place: &Path) -> bool {

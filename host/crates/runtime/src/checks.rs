@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use style_engine::{CheckResult, CheckRun, Event};
-use style_store::Surroundings;
+use style_store::ScopeData;
 use style_sys::process;
 use style_sys::process::Job;
 
@@ -27,9 +27,9 @@ impl Runner {
         run: &CheckRun,
         event: &Event,
         root: &Path,
-        surroundings: &Surroundings,
+        scope_data: &ScopeData,
     ) -> CheckResult {
-        let mut command = package_command(&run.check.command, run.package, root, surroundings);
+        let mut command = package_command(&run.check.command, run.package, root, scope_data);
         command.current_dir(root).env("STYLE_FILE", run.file.unwrap_or(Path::new("")));
         let own_time = Duration::from_secs(run.check.timeout_seconds.into());
         let job = Job {
@@ -75,9 +75,9 @@ pub fn package_command(
     script: &str,
     package: &str,
     root: &Path,
-    surroundings: &Surroundings,
+    scope_data: &ScopeData,
 ) -> Command {
-    let dir = surroundings.sources.get(package).and_then(|source| source.dir(root));
+    let dir = scope_data.sources.get(package).and_then(|source| source.dir(root));
     let mut command = process::shell(script);
     command.env("STYLE_PROJECT", root).env("STYLE_PACKAGE_DIR", dir.unwrap_or_default());
     command

@@ -5,17 +5,17 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
-use style_engine::{Disk, Roots, Seen, Session, Words};
+use style_engine::{AssistantText, Disk, RecordedInputs, Roots, Session};
 
 pub enum Effects {
     /// A real event: state is kept and checks run.
     Live,
-    Rehearsal(Box<Rehearsal>),
+    DryRun(Box<DryRun>),
 }
 
 /// Nothing is written. By default state starts empty, and no check runs.
 #[derive(Default)]
-pub struct Rehearsal {
+pub struct DryRun {
     /// Where the starting state is read from.
     pub state_dir: Option<PathBuf>,
     /// The state so far by session id, which carries over from one event to the next.
@@ -31,10 +31,10 @@ pub struct Rehearsal {
     /// Stands in for the file system.
     pub disk: Option<Box<dyn Disk>>,
     /// Stands in for what the model has written since the last look.
-    pub words: RefCell<Option<Words>>,
+    pub words: RefCell<Option<AssistantText>>,
     /// What was seen when the event happened. It stands in for the file system, the transcript,
     /// the codec's inquiries and checks that are skipped.
-    pub recalled: Option<Seen>,
+    pub recalled: Option<RecordedInputs>,
     /// Whether every entry is traced, with the reason for each miss.
     pub explains: bool,
     /// Whether each trace says what its rule matched.
@@ -62,21 +62,21 @@ pub struct Facts {
 }
 
 impl Effects {
-    pub fn rehearsal(rehearsal: Rehearsal) -> Self {
-        Self::Rehearsal(Box::new(rehearsal))
+    pub fn dry_run(dry_run: DryRun) -> Self {
+        Self::DryRun(Box::new(dry_run))
     }
 
-    pub fn rehearsed_mut(&mut self) -> Option<&mut Rehearsal> {
+    pub fn as_dry_run_mut(&mut self) -> Option<&mut DryRun> {
         match self {
             Self::Live => None,
-            Self::Rehearsal(rehearsal) => Some(rehearsal),
+            Self::DryRun(dry_run) => Some(dry_run),
         }
     }
 
-    pub fn rehearsed(&self) -> Option<&Rehearsal> {
+    pub fn as_dry_run(&self) -> Option<&DryRun> {
         match self {
             Self::Live => None,
-            Self::Rehearsal(rehearsal) => Some(rehearsal),
+            Self::DryRun(dry_run) => Some(dry_run),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use style_engine::{Effort, Tier};
 use style_package::yaml;
-use style_store::Header;
+use style_store::IndexHeader;
 use style_text::{Vocabulary, decode_text};
 
 /// The user's own mapping, by harness and word.
@@ -19,11 +19,11 @@ struct EffortFile {
 }
 
 /// The user's file wins over the codec.
-pub(crate) fn grade(raw: String, header: &Header, file: &Path) -> Result<Effort> {
+pub(crate) fn grade(raw: String, header: &IndexHeader, file: &Path) -> Result<Effort> {
     let guessed = users_tier(&raw, &header.harness, file)
         .with_context(|| format!("cannot read {}", file.display()))?;
     let word = raw.to_lowercase();
-    let known = header.traits.efforts.iter().find(|(own, _)| *own == word).map(|(_, tier)| *tier);
+    let known = header.settings.efforts.iter().find(|(own, _)| *own == word).map(|(_, tier)| *tier);
     Ok(Effort {
         tier: guessed.or(known).or_else(|| Tier::from_word(&word)),
         approximate: guessed.is_some(),

@@ -10,9 +10,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
-use style_engine::{Cap, Capabilities, Decision, Kind, Outcome, Subject, Verdict};
+use style_engine::{Cap, Capabilities, Decision, Evaluation, EventContext, Kind, Verdict};
 use style_loop::{
-    CONFIG_FILE, Gate, Input, MOST_SEND_BACKS, OWN_FILES, Order, Seal, Store, Tasks, Verb, words,
+    CONFIG_FILE, Gate, Input, MOST_SEND_BACKS, OWN_FILES, TamperCheck, TaskStore, Tasks,
+    UserCommand, Verb, words,
 };
 use style_store::Place;
 use style_store::marks::Mark;
@@ -24,19 +25,19 @@ use super::Runtime;
 
 pub(crate) fn around(
     runtime: &Runtime,
-    subject: &Subject,
+    cx: &EventContext,
     capabilities: Capabilities,
-    rules: impl FnOnce(Cap) -> Outcome,
-) -> Outcome {
-    let mut cap = runtime.index.header.traits.cap;
-    let hook = Hook { runtime, subject, capabilities };
-    let kind = subject.event.kind;
+    rules: impl FnOnce(Cap) -> Evaluation,
+) -> Evaluation {
+    let mut cap = runtime.index.header.settings.cap;
+    let hook = Hook { runtime, cx, capabilities };
+    let kind = cx.event.kind;
     let briefs = matches!(kind, Kind::SessionStart | Kind::SubagentStart | Kind::PromptSubmitted);
     let is_of_interest = briefs || matches!(kind, Kind::ToolPre | Kind::Stop);
     let Some(mut found) = is_of_interest.then(|| hook.find()).flatten() else {
         return rules(cap);
     };
-    if runtime.index.surroundings().is_err() {
+    if runtime.index.scope_data().is_err() {
         // The event is judged again once the index is mended, so nothing may move now.
         return calls::refusal("its index is damaged", "The user can run `style sync`.");
     }
@@ -67,12 +68,12 @@ enum Found {
     Own(Box<Gate>),
     /// The tasks of the project's other checkouts.
     Others(Vec<Gate>),
-    Damaged(Box<Store>, Diagnostic),
+    Damaged(Box<TaskStore>, Diagnostic),
 }
 
 struct Hook<'a, 'event> {
     runtime: &'a Runtime<'a>,
-    subject: &'a Subject<'event>,
+    cx: &'a EventContext<'event>,
     capabilities: Capabilities,
 }
 
@@ -80,7 +81,7 @@ impl Hook<'_, '_> {
     fn find(&self) -> Option<Found> {
         let Runtime { home, scope, .. } = self.runtime;
         let tasks = Tasks::of(home, scope);
-        if self.subject.event.kind == Kind::SessionStart && tasks.exist() {
+        if self.cx.event.kind == Kind::SessionStart && tasks.exist() {
             style_loop::hide_old_snapshots(self.root());
         }
         let open = tasks.open_keys();
@@ -108,11 +109,11 @@ impl Hook<'_, '_> {
     }
 
     fn root(&self) -> &Path {
-        self.subject.world.roots().project.last().map_or(Path::new("/"), |root| root)
+        self.cx.world.roots().project.last().map_or(Path::new("/"), |root| root)
     }
 
     fn session(&self) -> String {
-        let id = self.subject.event.session_id.as_deref().unwrap_or_default();
+        let id = self.cx.event.session_id.as_deref().unwrap_or_default();
         format!("{}/{id}", self.runtime.index.header.harness)
     }
 
@@ -129,8 +130,8 @@ impl Hook<'_, '_> {
     }
 
     fn hear(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
-        let Some(prompt) = &self.subject.event.prompt else { return Ok(()) };
-        let order = Order::parse(&prompt.text);
+        let Some(prompt) = &self.cx.event.prompt else { return Ok(()) };
+        let order = UserCommand::parse(&prompt.text);
         let from_user = self.is_users(order.as_ref());
         let start = prompt.text.split_whitespace().next().unwrap_or_default().to_uppercase();
         if let (true, None, Some(verb)) = (from_user, &order, Verb::mentioned_in(&start)) {
@@ -147,17 +148,17 @@ impl Hook<'_, '_> {
     }
 
     /// A prompt that was scheduled before the task began looks typed, but for the transcript.
-    fn is_users(&self, order: Option<&Order>) -> bool {
-        let (event, Runtime { home, codec, index, .. }) = (self.subject.event, self.runtime);
+    fn is_users(&self, order: Option<&UserCommand>) -> bool {
+        let (event, Runtime { home, codec, index, .. }) = (self.cx.event, self.runtime);
         let is_scheduled = || {
             let scheduled = codec.value_of(&Question {
                 topic: "scheduled_prompt",
-                site: &home.site(&index.header.traits, None),
+                site: &home.site(&index.header.settings, None),
                 commands: &[],
                 transcript_path: event.transcript_path.as_deref(),
                 program: None,
             });
-            scheduled.ok().flatten().is_some_and(|text| Order::parse(&text).as_ref() == order)
+            scheduled.ok().flatten().is_some_and(|text| UserCommand::parse(&text).as_ref() == order)
         };
         event.is_users_prompt() && event.agent_id.is_none() && !(order.is_some() && is_scheduled())
     }
@@ -166,10 +167,10 @@ impl Hook<'_, '_> {
         let Runtime { home, scope, venue, .. } = self.runtime;
         let place =
             venue.map_or_else(|| Place::checkout(scope, self.root()), |one| one.place.clone());
-        let mut files = self.subject.world.roots().harness_config.clone();
+        let mut files = self.cx.world.roots().harness_config.clone();
         files.extend(OWN_FILES.map(|file| gate.task.root.join(file)));
         let store = gate.store.clone();
-        let report = match gate.stop(|| Seal::new(home, &place, &store, files)) {
+        let report = match gate.stop(|| TamperCheck::new(home, &place, &store, files)) {
             Ok(report) => report,
             Err(error) => {
                 if gate.awaits_verification() && self.capabilities.deny && self.count_refusal(gate)
@@ -191,7 +192,7 @@ impl Hook<'_, '_> {
     /// are used up, or if nothing could count them.
     fn count_refusal(&self, gate: &Gate) -> bool {
         let Runtime { home, scope, .. } = self.runtime;
-        let turn = self.subject.event.turn_id.as_deref().unwrap_or_default();
+        let turn = self.cx.event.turn_id.as_deref().unwrap_or_default();
         let entries = gate.task.history.len();
         (gate.task.progress.sent_back..MOST_SEND_BACKS).any(|count| {
             let topic = format!("unrecorded stop {turn} {entries} {count}");
@@ -199,9 +200,14 @@ impl Hook<'_, '_> {
         })
     }
 
-    fn despite_damage(&self, store: &Store, why: &Diagnostic, verdict: &mut Verdict) -> Result<()> {
-        let event = self.subject.event;
-        let order = event.prompt.as_ref().and_then(|prompt| Order::parse(&prompt.text));
+    fn despite_damage(
+        &self,
+        store: &TaskStore,
+        why: &Diagnostic,
+        verdict: &mut Verdict,
+    ) -> Result<()> {
+        let event = self.cx.event;
+        let order = event.prompt.as_ref().and_then(|prompt| UserCommand::parse(&prompt.text));
         let cancels = order.as_ref().is_some_and(|order| order.verb == Verb::CancelTask);
         let news = match cancels && self.is_users(order.as_ref()) {
             true => words::set_aside(store.set_aside()?.as_deref()),

@@ -20,15 +20,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use checkouts::{Alike, OneOfSeveral};
-pub use effects::{Checks, Effects, Facts, Rehearsal};
+pub use effects::{Checks, DryRun, Effects, Facts};
 pub use output::{MAX_CAUSE_CHARS, Output};
 pub use real_disk::RealDisk;
 use style_engine::harness::Reply;
 use style_engine::{
-    Cap, Capabilities, Checkouts, Entry, Event, Interests, Roots, Seen, Session, Stage, Step,
-    Subject, Trace, Verdict, World,
+    Cap, Capabilities, Checkouts, Entry, Event, EventContext, RecordedInputs, Roots, Session,
+    Stage, StageResult, Trace, TrackedState, Verdict, World,
 };
-use style_store::checkouts::{Finder, Located};
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout};
 use style_store::{Home, Index, Place, Scope};
 use style_wasm::{Codec, DecodeFailure, Decoded};
 use world::EventWorld;
@@ -41,22 +41,22 @@ pub struct Runtime<'a> {
     pub codec: &'a Codec,
     pub index: &'a Index,
     /// Only the hook has one.
-    pub venue: Option<&'a Venue>,
+    pub venue: Option<&'a RuleSite>,
     pub effects: Effects,
 }
 
 /// Where the hook runs one set of rules.
-pub struct Venue {
+pub struct RuleSite {
     pub place: Place,
     /// Whether the session works there. If not, its call only touches files there.
     pub is_session: bool,
-    pub checkout: Option<(Located, Arc<OneOfSeveral>)>,
+    pub checkout: Option<(ProjectCheckout, Arc<OneOfSeveral>)>,
 }
 
-impl Venue {
+impl RuleSite {
     pub const USER: Self = Self { place: Place::USER, is_session: true, checkout: None };
 
-    pub fn in_checkout(home: &Home, own: Located, is_session: bool) -> Self {
+    pub fn in_checkout(home: &Home, own: ProjectCheckout, is_session: bool) -> Self {
         let checkouts = Arc::new(OneOfSeveral::new(home, &own, is_session));
         Self { place: own.place.clone(), is_session, checkout: Some((own, checkouts)) }
     }
@@ -71,7 +71,7 @@ pub struct Decided {
     /// What plugins logged or printed, which may quote the event.
     pub plugin_log: Vec<String>,
     /// What else the verdict depended on.
-    pub seen: Seen,
+    pub seen: RecordedInputs,
 }
 
 /// The fields of [`Decided`], with what came before and after it.
@@ -107,7 +107,7 @@ impl Runtime<'_> {
     pub fn answer(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Answer, Failure> {
         let Decoded { event, reply_hint } = self.decode(payload, wired_for)?;
         let Decided { traces, mut verdict, problems, plugin_log, .. } = self.decide(&event)?;
-        verdict.disarm();
+        verdict.escape_for_terminal();
         let reply = self.encode(&event, &reply_hint, &verdict);
         let reply = reply.map_err(|error| Failure::at(Some(&event.native), &error))?;
         Ok(Answer { event, traces, verdict, reply, problems, plugin_log })
@@ -115,10 +115,8 @@ impl Runtime<'_> {
 
     /// For an event that needs neither decoding nor a reply.
     pub fn decide(&self, event: &Event) -> Result<Decided, Failure> {
-        let explains = self.effects.rehearsed().is_some_and(|rehearsal| rehearsal.explains);
-        self.decide_with(event, 0, |subject| {
-            self.index.entries(event.kind, (!explains).then_some(subject))
-        })
+        let explains = self.effects.as_dry_run().is_some_and(|dry_run| dry_run.explains);
+        self.decide_with(event, 0, |cx| self.index.entries(event.kind, (!explains).then_some(cx)))
     }
 
     /// `context_used` is what other rules have put in the reply already.
@@ -126,14 +124,14 @@ impl Runtime<'_> {
         &self,
         event: &Event,
         context_used: usize,
-        select: impl FnOnce(&Subject) -> Result<Vec<&'e Entry>>,
+        select: impl FnOnce(&EventContext) -> Result<Vec<&'e Entry>>,
     ) -> Result<Decided, Failure> {
         let world = EventWorld::new(self, event);
-        let explains = self.effects.rehearsed().is_some_and(|rehearsal| rehearsal.explains);
-        let mut subject = Subject::new(event, &world, explains);
-        subject.keeps_evidence = self.effects.rehearsed().is_some_and(|own| own.keeps_evidence);
-        let entries = select(&subject).map_err(|error| Failure::at(Some(&event.native), &error))?;
-        Ok(self.run(&entries, &subject, &world, context_used))
+        let explains = self.effects.as_dry_run().is_some_and(|dry_run| dry_run.explains);
+        let mut cx = EventContext::new(event, &world, explains);
+        cx.keeps_evidence = self.effects.as_dry_run().is_some_and(|own| own.keeps_evidence);
+        let entries = select(&cx).map_err(|error| Failure::at(Some(&event.native), &error))?;
+        Ok(self.run(&entries, &cx, &world, context_used))
     }
 
     /// Runs only these entries, and lets `look` see what was derived from the event.
@@ -141,11 +139,11 @@ impl Runtime<'_> {
         &self,
         entries: &[&Entry],
         event: &Event,
-        look: impl FnOnce(&Subject, Decided) -> T,
+        look: impl FnOnce(&EventContext, Decided) -> T,
     ) -> Result<T, Failure> {
         let world = EventWorld::new(self, event);
-        let subject = Subject::new(event, &world, false);
-        Ok(look(&subject, self.run(entries, &subject, &world, 0)))
+        let cx = EventContext::new(event, &world, false);
+        Ok(look(&cx, self.run(entries, &cx, &world, 0)))
     }
 
     /// The places that paths start from, at this event.
@@ -155,12 +153,13 @@ impl Runtime<'_> {
 
     /// The same, for a project whose root is known.
     pub fn roots_of(&self, project: PathBuf) -> Roots {
-        let roots = roots::all(project, self.home, &self.index.surroundings().unwrap_or_default());
+        let roots = roots::all(project, self.home, &self.index.scope_data().unwrap_or_default());
         Roots { checkouts: Some(self.checkouts_alike(&roots)), ..roots }
     }
 
     fn checkouts_alike(&self, roots: &Roots) -> Arc<dyn Checkouts> {
-        let project = (*self.scope != Scope::User).then(|| Finder::new(self.home, self.scope));
+        let project =
+            (*self.scope != Scope::User).then(|| CheckoutFinder::new(self.home, self.scope));
         Arc::new(Alike::new(roots.project.clone(), self.home, project))
     }
 
@@ -173,27 +172,28 @@ impl Runtime<'_> {
     fn run(
         &self,
         entries: &[&Entry],
-        subject: &Subject,
+        cx: &EventContext,
         world: &EventWorld,
         context_used: usize,
     ) -> Decided {
-        let (header, event) = (&self.index.header, subject.event);
+        let (header, event) = (&self.index.header, cx.event);
         let capabilities = self.capabilities(event);
         // A checkout that a call only reaches into keeps no account of the session.
         let is_session = self.venue.is_none_or(|venue| venue.is_session);
-        let interests = if is_session { header.interests } else { Interests::of(&[]) };
+        let tracked_state = if is_session { header.tracked_state } else { TrackedState::of(&[]) };
         let rules = |cap: Cap| {
             let cap = Cap { limit: cap.limit.saturating_sub(context_used), ..cap };
-            style_engine::run(entries, subject, capabilities, cap, interests)
+            style_engine::run(entries, cx, capabilities, cap, tracked_state)
         };
         let mut outcome = match (&self.effects, self.scope) {
             (Effects::Live, Scope::Project(_)) if is_session => {
-                gated::around(self, subject, capabilities, rules)
+                gated::around(self, cx, capabilities, rules)
             }
-            _ => rules(header.traits.cap),
+            _ => rules(header.settings.cap),
         };
 
-        let failed = outcome.traces.iter().filter(|trace| trace.step(Stage::When) == Step::Error);
+        let failed =
+            outcome.traces.iter().filter(|trace| trace.step(Stage::When) == StageResult::Error);
         let mut problems: Vec<_> = failed
             .map(|trace| (Some(trace.id.clone()), trace.why.clone().unwrap_or_default()))
             .collect();
@@ -218,7 +218,7 @@ impl Runtime<'_> {
     pub fn encode(&self, event: &Event, hint: &str, verdict: &Verdict) -> Result<Reply> {
         let encode = |memory: Option<&str>| self.codec.encode(&event.native, hint, verdict, memory);
         let mut reply = None;
-        if self.index.header.traits.remembers {
+        if self.index.header.settings.remembers {
             let mut remember = |session: &mut Session| {
                 reply = Some(encode(session.codec.as_deref()).map(|(reply, memory)| {
                     session.codec = memory.or(session.codec.take());
@@ -235,7 +235,7 @@ impl Runtime<'_> {
         if let Some(again) = self.decode_again(payload, wired_for, &decoded.event)? {
             decoded = again;
         }
-        if let Some(Rehearsal { facts, .. }) = self.effects.rehearsed() {
+        if let Some(DryRun { facts, .. }) = self.effects.as_dry_run() {
             let event = &mut decoded.event;
             event.model = event.model.take().or_else(|| facts.model.clone());
             event.provider = event.provider.take().or_else(|| facts.provider.clone());
@@ -253,7 +253,7 @@ impl Runtime<'_> {
         event: &Event,
     ) -> Result<Option<Decoded>, Failure> {
         let mut memory = None;
-        if self.index.header.traits.remembers {
+        if self.index.header.settings.remembers {
             let world = EventWorld::new(self, event);
             world.with_session(&mut |session| memory = session.codec.clone()).ok();
         }

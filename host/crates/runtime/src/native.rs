@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use style_engine::World;
 use style_package::Handler;
 use style_package::plan::PlannedHook;
-use style_store::Surroundings;
+use style_store::ScopeData;
 use style_sys::process;
 use style_sys::process::Job;
 
@@ -19,23 +19,23 @@ pub fn run(
     hook: &PlannedHook,
     payload: &[u8],
     runtime: &Runtime,
-    surroundings: &Surroundings,
+    scope_data: &ScopeData,
     plugins: &plugins::Runner,
 ) -> Result<Output> {
     let Runtime { home, scope, index, venue, .. } = runtime;
     let root = match venue.and_then(|venue| venue.checkout.as_ref()) {
         Some((own, _)) => own.root.clone(),
-        None => roots::project_root(home, scope, None, &index.header.traits, surroundings),
+        None => roots::project_root(home, scope, None, &index.header.settings, scope_data),
     };
     match &hook.mapping.handler {
         Handler::Command(script) => {
-            let command = checks::package_command(script, &hook.package, &root, surroundings);
+            let command = checks::package_command(script, &hook.package, &root, scope_data);
             run_command(hook, command, payload)
         }
         Handler::Plugin(id) => {
             let library = style_wasm::Library::new(&runtime.home.plugin_dirs(), true);
             let call =
-                plugins::Call { library, surroundings, package: &hook.package, id, root: &root };
+                plugins::Call { library, scope_data, package: &hook.package, id, root: &root };
             run_plugin(hook, &call, payload, runtime, plugins)
                 .map_err(|why| anyhow!("in the native hook {}, {why}", hook.name()))
         }
@@ -57,8 +57,8 @@ fn run_plugin(
         Ok(world) => Ok(world as &dyn World),
         Err(failure) => Err(anyhow!("{}", failure.message)),
     };
-    let reply = plugins.run(call, session, |guest, allowance, log| {
-        guest.handle(harness, native, payload, allowance, log)
+    let reply = plugins.run(call, session, |guest, permissions, log| {
+        guest.handle(harness, native, payload, permissions, log)
     });
     reply.map(Output::from)
 }

@@ -6,9 +6,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-use style_engine::{Event, Opinion, PredicateRun, World};
-use style_store::Surroundings;
-use style_wasm::{Allowance, Guest, Library};
+use style_engine::{Event, PredicateResult, PredicateRun, World};
+use style_store::ScopeData;
+use style_wasm::{Guest, Library, Permissions};
 
 /// For one condition on all the files of an event, each of which is a call of its own.
 const CONDITION_TIME: Duration = Duration::from_secs(60);
@@ -26,7 +26,7 @@ pub struct Runner {
 /// Where one call of a plugin takes place.
 pub struct Call<'a> {
     pub library: Library,
-    pub surroundings: &'a Surroundings,
+    pub scope_data: &'a ScopeData,
     pub package: &'a str,
     pub id: &'a str,
     pub root: &'a Path,
@@ -39,7 +39,7 @@ impl Runner {
         run: &PredicateRun,
         event: &Event,
         world: &dyn World,
-    ) -> Result<Opinion, String> {
+    ) -> Result<PredicateResult, String> {
         let key = [call.package, call.id, &run.predicate.arguments].map(String::from);
         let used = self.conditions.borrow().get(&key).cloned().unwrap_or(Ok(Duration::ZERO))?;
         if used > CONDITION_TIME {
@@ -49,9 +49,9 @@ impl Runner {
         let opinion = self.run(
             call,
             || Ok(world),
-            |guest, allowance, log| {
+            |guest, permissions, log| {
                 let start = Instant::now();
-                let opinion = guest.evaluate(event, run, world, allowance, log);
+                let opinion = guest.evaluate(event, run, world, permissions, log);
                 took = start.elapsed();
                 opinion
             },
@@ -69,25 +69,25 @@ impl Runner {
         &self,
         call: &Call,
         world: impl FnOnce() -> Result<&'w dyn World>,
-        mut enter: impl FnMut(&Guest, &mut Allowance, &mut Vec<String>) -> Result<T>,
+        mut enter: impl FnMut(&Guest, &mut Permissions, &mut Vec<String>) -> Result<T>,
     ) -> Result<T, String> {
         let name = format!("{}/{}", call.package, call.id);
         let mut log = Vec::new();
         let attempt = || {
-            let mut declared = call.surroundings.plugins.iter();
+            let mut declared = call.scope_data.plugins.iter();
             let (_, plugin) = declared
                 .find(|(package, plugin)| package == call.package && plugin.id == call.id)
                 .context("it has not been approved here")?;
             let guest = call.library.load(&plugin.code)?;
-            let mut allowance = Allowance::new(call.root, &plugin.grants.read);
+            let mut permissions = Permissions::new(call.root, &plugin.grants.read);
             if !plugin.grants.state {
-                return enter(&guest, &mut allowance, &mut log);
+                return enter(&guest, &mut permissions, &mut log);
             }
             let mut answer = None;
             let kept = world()?.with_session(&mut |session| {
-                allowance.state = Some(session.plugins.get(&name).cloned().unwrap_or_default());
-                let answered = answer.insert(enter(&guest, &mut allowance, &mut log));
-                if let Some(state) = allowance.state.take().filter(|_| answered.is_ok()) {
+                permissions.state = Some(session.plugins.get(&name).cloned().unwrap_or_default());
+                let answered = answer.insert(enter(&guest, &mut permissions, &mut log));
+                if let Some(state) = permissions.state.take().filter(|_| answered.is_ok()) {
                     session.plugins.insert(name.clone(), state);
                 }
             });

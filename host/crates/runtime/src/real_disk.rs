@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use style_engine::{Disk, Found};
+use style_engine::{Disk, FileKind};
 use style_sys::disk::{open_regular, real_path};
 
 const MAX_RULE_READ_BYTES: u64 = 8 << 20;
@@ -12,11 +12,11 @@ const MAX_RULE_READ_BYTES: u64 = 8 << 20;
 pub struct RealDisk;
 
 impl Disk for RealDisk {
-    fn find(&self, path: &Path) -> Found {
+    fn find(&self, path: &Path) -> FileKind {
         match fs::metadata(path) {
-            Ok(metadata) if metadata.is_dir() => Found::Directory,
-            Ok(_) => Found::File,
-            Err(_) => Found::Nothing,
+            Ok(metadata) if metadata.is_dir() => FileKind::Directory,
+            Ok(_) => FileKind::File,
+            Err(_) => FileKind::Nothing,
         }
     }
 
@@ -35,11 +35,11 @@ impl Disk for RealDisk {
         fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > MAX_RULE_READ_BYTES)
     }
 
-    fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
+    fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {
         let entries = fs::read_dir(directory).into_iter().flatten().flatten().take(most);
         let described = entries.map(|entry| {
             let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let found = if is_directory { Found::Directory } else { Found::File };
+            let found = if is_directory { FileKind::Directory } else { FileKind::File };
             (entry.file_name().to_string_lossy().into_owned(), found)
         });
         let mut names: Vec<_> = described.collect();

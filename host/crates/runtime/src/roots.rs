@@ -3,10 +3,10 @@
 use std::env;
 use std::path::PathBuf;
 
-use style_engine::harness::Traits;
-use style_engine::{Roots, fold};
-use style_store::checkouts::Finder;
-use style_store::{Home, Scope, Surroundings};
+use style_engine::harness::HarnessSettings;
+use style_engine::{Roots, normalize_path};
+use style_store::checkouts::CheckoutFinder;
+use style_store::{Home, Scope, ScopeData};
 use style_sys::disk::real_path;
 use style_sys::git::Checkout;
 
@@ -16,18 +16,18 @@ pub fn project_root(
     home: &Home,
     scope: &Scope,
     cwd: Option<&str>,
-    traits: &Traits,
-    surroundings: &Surroundings,
+    settings: &HarnessSettings,
+    scope_data: &ScopeData,
 ) -> PathBuf {
     let own_dir = env::current_dir().unwrap_or_else(|_| "/".into());
-    let cwd = fold(&own_dir, cwd.unwrap_or_default());
-    let started_in = traits.start_dir_variable.as_ref().and_then(env::var_os).map(PathBuf::from);
+    let cwd = normalize_path(&own_dir, cwd.unwrap_or_default());
+    let started_in = settings.start_dir_variable.as_ref().and_then(env::var_os).map(PathBuf::from);
     let places = || [Some(&cwd), started_in.as_ref()].into_iter().flatten();
     let bound = match scope {
         Scope::User => None,
         Scope::Project(_) => (places().chain([&own_dir]))
-            .find_map(|place| Some(Finder::new(home, scope).nearest(place)?.root))
-            .or_else(|| surroundings.roots.iter().find(|root| root.is_dir()).cloned()),
+            .find_map(|place| Some(CheckoutFinder::new(home, scope).nearest(place)?.root))
+            .or_else(|| scope_data.roots.iter().find(|root| root.is_dir()).cloned()),
     };
     bound
         .or_else(|| Some(places().find_map(|place| Checkout::around(place))?.top))
@@ -35,8 +35,8 @@ pub fn project_root(
         .unwrap_or(cwd)
 }
 
-pub fn all(project: PathBuf, home: &Home, surroundings: &Surroundings) -> Roots {
-    let config = surroundings.harness_config.iter();
+pub fn all(project: PathBuf, home: &Home, scope_data: &ScopeData) -> Roots {
+    let config = scope_data.harness_config.iter();
     Roots {
         harness_config: config.flat_map(|path| spellings(project.join(path))).collect(),
         project: spellings(project),

@@ -7,27 +7,27 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use style_engine::{
-    CheckResult, CheckRun, Checkouts, Disk, Effort, Event, Opinion, PredicateRun, Roots, Seen,
-    Session, Witness, Words, World,
+    AssistantText, CheckResult, CheckRun, Checkouts, Disk, Effort, Event, PredicateResult,
+    PredicateRun, RecordedInputs, RecordingDisk, Roots, Session, World,
 };
 use style_store::mutes::{Mutes, Term};
-use style_store::{Place, Scope, SessionFile, Surroundings};
+use style_store::{Place, Scope, ScopeData, SessionFile};
 use style_wasm::Question;
 
-use super::{Checks, Rehearsal, Runtime, assistant, checks, effort, plugins, roots};
+use super::{Checks, DryRun, Runtime, assistant, checks, effort, plugins, roots};
 use crate::RealDisk;
 
 pub(crate) struct EventWorld<'a> {
     runtime: &'a Runtime<'a>,
     event: &'a Event,
-    surroundings: OnceCell<Option<Surroundings>>,
+    scope_data: OnceCell<Option<ScopeData>>,
     roots: OnceCell<Roots>,
     /// The rules that a mute has silenced at this event.
     passed: RefCell<BTreeSet<String>>,
     checks: checks::Runner,
     reply: OnceCell<Option<String>>,
     pub plugins: plugins::Runner,
-    pub witness: Witness<RealDisk>,
+    pub witness: RecordingDisk<RealDisk>,
 }
 
 impl<'a> EventWorld<'a> {
@@ -35,18 +35,18 @@ impl<'a> EventWorld<'a> {
         Self {
             runtime,
             event,
-            surroundings: OnceCell::new(),
+            scope_data: OnceCell::new(),
             roots: OnceCell::new(),
             passed: RefCell::default(),
             checks: checks::Runner::new(),
             reply: OnceCell::new(),
             plugins: plugins::Runner::default(),
-            witness: Witness::new(RealDisk),
+            witness: RecordingDisk::new(RealDisk),
         }
     }
 
-    fn surroundings(&self) -> Option<&Surroundings> {
-        self.surroundings.get_or_init(|| self.runtime.index.surroundings().ok()).as_ref()
+    fn scope_data(&self) -> Option<&ScopeData> {
+        self.scope_data.get_or_init(|| self.runtime.index.scope_data().ok()).as_ref()
     }
 
     /// What the payload says, else what the codec can find out.
@@ -59,7 +59,7 @@ impl<'a> EventWorld<'a> {
         }
         let value = self.runtime.codec.value_of(&Question {
             topic,
-            site: &self.runtime.home.site(&self.runtime.index.header.traits, None),
+            site: &self.runtime.home.site(&self.runtime.index.header.settings, None),
             commands: &[],
             transcript_path: self.event.transcript_path.as_deref(),
             program: None,
@@ -68,8 +68,8 @@ impl<'a> EventWorld<'a> {
         Ok(value)
     }
 
-    fn recalled(&self) -> Option<&Seen> {
-        self.rehearsal()?.recalled.as_ref()
+    fn recalled(&self) -> Option<&RecordedInputs> {
+        self.dry_run()?.recalled.as_ref()
     }
 
     fn session_file(&self, state_dir: &Path) -> Result<SessionFile> {
@@ -78,7 +78,7 @@ impl<'a> EventWorld<'a> {
     }
 
     fn update_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<()> {
-        let Some(Rehearsal { state_dir, sessions, .. }) = self.rehearsal() else {
+        let Some(DryRun { state_dir, sessions, .. }) = self.dry_run() else {
             return self.session_file(&self.runtime.home.state_dir())?.update(update);
         };
         let id = self.event.session_id.clone().unwrap_or_default();
@@ -93,14 +93,14 @@ impl<'a> EventWorld<'a> {
         Ok(())
     }
 
-    fn rehearsal(&self) -> Option<&Rehearsal> {
-        self.runtime.effects.rehearsed()
+    fn dry_run(&self) -> Option<&DryRun> {
+        self.runtime.effects.as_dry_run()
     }
 
     /// What it takes to run something of a package's: its surroundings, and the project's root.
-    fn workplace(&self) -> Result<(&Surroundings, &Path), String> {
+    fn workplace(&self) -> Result<(&ScopeData, &Path), String> {
         let root = self.roots().project.first().map(|root| root.as_path());
-        self.surroundings().zip(root).ok_or_else(|| "the index is damaged".into())
+        self.scope_data().zip(root).ok_or_else(|| "the index is damaged".into())
     }
 }
 
@@ -110,7 +110,7 @@ impl World for EventWorld<'_> {
     }
 
     fn harness_version(&self) -> Option<String> {
-        let given = self.rehearsal().and_then(|rehearsal| rehearsal.facts.harness_version.clone());
+        let given = self.dry_run().and_then(|dry_run| dry_run.facts.harness_version.clone());
         given.or_else(|| self.runtime.index.header.harness_version.clone())
     }
 
@@ -130,32 +130,32 @@ impl World for EventWorld<'_> {
     }
 
     fn roots(&self) -> &Roots {
-        if let Some(Rehearsal { roots: Some(roots), .. }) = self.rehearsal() {
+        if let Some(DryRun { roots: Some(roots), .. }) = self.dry_run() {
             return roots;
         }
         self.roots.get_or_init(|| {
             let Runtime { home, scope, index, venue, .. } = self.runtime;
-            let none = Surroundings::default();
-            let surroundings = self.surroundings().unwrap_or(&none);
+            let none = ScopeData::default();
+            let scope_data = self.scope_data().unwrap_or(&none);
             if let Some((own, checkouts)) = venue.and_then(|venue| venue.checkout.as_ref()) {
                 let checkouts = Some(Arc::clone(checkouts) as Arc<dyn Checkouts>);
-                return Roots { checkouts, ..roots::all(own.root.clone(), home, surroundings) };
+                return Roots { checkouts, ..roots::all(own.root.clone(), home, scope_data) };
             }
-            let project = match self.rehearsal() {
-                Some(Rehearsal { project: Some(root), .. }) if surroundings.roots.is_empty() => {
+            let project = match self.dry_run() {
+                Some(DryRun { project: Some(root), .. }) if scope_data.roots.is_empty() => {
                     root.clone()
                 }
                 _ => roots::project_root(
                     home,
                     scope,
                     self.event.cwd.as_deref(),
-                    &index.header.traits,
-                    surroundings,
+                    &index.header.settings,
+                    scope_data,
                 ),
             };
-            let mut roots = roots::all(project, home, surroundings);
+            let mut roots = roots::all(project, home, scope_data);
             // Made-up files lie in no other checkout.
-            if self.rehearsal().is_none_or(|rehearsal| rehearsal.disk.is_none()) {
+            if self.dry_run().is_none_or(|dry_run| dry_run.disk.is_none()) {
                 roots.checkouts = Some(self.runtime.checkouts_alike(&roots));
             }
             roots
@@ -167,23 +167,23 @@ impl World for EventWorld<'_> {
     }
 
     fn disk(&self) -> &dyn Disk {
-        match self.rehearsal() {
-            Some(Rehearsal { disk: Some(disk), .. }) => disk.as_ref(),
-            Some(Rehearsal { recalled: Some(seen), .. }) => seen,
+        match self.dry_run() {
+            Some(DryRun { disk: Some(disk), .. }) => disk.as_ref(),
+            Some(DryRun { recalled: Some(seen), .. }) => seen,
             _ => &self.witness,
         }
     }
 
     fn check(&self, run: &CheckRun) -> CheckResult {
-        match self.rehearsal().map_or(Checks::Run, |rehearsal| rehearsal.checks) {
+        match self.dry_run().map_or(Checks::Run, |dry_run| dry_run.checks) {
             Checks::Skip => self.recalled().and_then(|seen| seen.check(run)).unwrap_or_else(|| {
-                self.rehearsal().inspect(|rehearsal| rehearsal.skipped_a_check.set(true));
+                self.dry_run().inspect(|dry_run| dry_run.skipped_a_check.set(true));
                 CheckResult::Skipped
             }),
             Checks::Exit(code) => checks::ended_with(Some(code), b""),
             Checks::Run => {
-                self.workplace().map_or_else(CheckResult::Broken, |(surroundings, root)| {
-                    let result = self.checks.run(run, self.event, root, surroundings);
+                self.workplace().map_or_else(CheckResult::Broken, |(scope_data, root)| {
+                    let result = self.checks.run(run, self.event, root, scope_data);
                     self.witness.note_check(run, &result);
                     result
                 })
@@ -191,14 +191,14 @@ impl World for EventWorld<'_> {
         }
     }
 
-    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String> {
-        let (surroundings, root) = self.workplace()?;
+    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String> {
+        let (scope_data, root) = self.workplace()?;
         let call = plugins::Call {
             library: style_wasm::Library::new(
                 &self.runtime.home.plugin_dirs(),
-                self.rehearsal().is_none(),
+                self.dry_run().is_none(),
             ),
-            surroundings,
+            scope_data,
             package: run.package,
             id: &run.predicate.plugin,
             root,
@@ -206,13 +206,13 @@ impl World for EventWorld<'_> {
         self.plugins.predicate(&call, run, self.event, self)
     }
 
-    fn new_words(&self) -> Result<Words, String> {
-        let words = match (
-            self.rehearsal().and_then(|rehearsal| rehearsal.words.take()),
-            self.recalled(),
-        ) {
+    fn new_words(&self) -> Result<AssistantText, String> {
+        let words = match (self.dry_run().and_then(|dry_run| dry_run.words.take()), self.recalled())
+        {
             (Some(given), _) => return Ok(given),
-            (None, Some(seen)) => return Ok(seen.words().unwrap_or_else(|| Words::of(self.event))),
+            (None, Some(seen)) => {
+                return Ok(seen.words().unwrap_or_else(|| AssistantText::of(self.event)));
+            }
             (None, None) => {
                 assistant::new_words(self.runtime, self.event, self).map_err(describe)?
             }
@@ -245,12 +245,12 @@ impl World for EventWorld<'_> {
             (Some(venue), _) => Mutes::of(home, &venue.place),
             (None, Scope::User) => Mutes::of(home, &Place::USER),
             (None, _) => {
-                let root = self.surroundings().and_then(|all| all.roots.first().cloned());
+                let root = self.scope_data().and_then(|all| all.roots.first().cloned());
                 Mutes::of(home, &Place { scope: (*scope).clone(), root })
             }
         };
-        match self.rehearsal() {
-            Some(rehearsal) if !rehearsal.heeds_mutes => false,
+        match self.dry_run() {
+            Some(dry_run) if !dry_run.heeds_mutes => false,
             None if would_speak => {
                 // Two versions of one rule may be in force, and a single pass is for both.
                 let mut passed = self.passed.borrow_mut();

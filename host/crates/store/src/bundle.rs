@@ -10,7 +10,7 @@ use ignore::{DirEntry, WalkBuilder};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 const MAX_FILES: usize = 10_000;
 const MAX_BYTES: u64 = 256 << 20;
@@ -206,10 +206,10 @@ fn is_litter(entry: &DirEntry) -> bool {
 }
 
 fn unreadable(path: &Path, why: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::error("file-not-found", format!("cannot read {}: {why}", path.display()))
+    Diagnostic::error(Code::FileNotFound, format!("cannot read {}: {why}", path.display()))
 }
 
 fn too_large(dir: &Path, limit: &str) -> Diagnostic {
-    Diagnostic::error("package-too-large", format!("{} holds more than {limit}", dir.display()))
+    Diagnostic::error(Code::PackageTooLarge, format!("{} holds more than {limit}", dir.display()))
         .help("give the package a directory of its own, or list the rest in its .gitignore")
 }

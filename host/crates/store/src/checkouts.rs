@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use style_engine::fold;
+use style_engine::normalize_path;
 use style_sys::disk::{open_regular, real_path};
 use style_sys::git::{Checkout, is_work_tree_top};
 
@@ -13,7 +13,7 @@ use super::installation::KnownRoots;
 use super::{Home, Installation, Place, Scope, project};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Located {
+pub struct ProjectCheckout {
     /// Spelled as in the path that led to it.
     pub root: PathBuf,
     pub real_root: PathBuf,
@@ -21,7 +21,7 @@ pub struct Located {
     pub place: Place,
 }
 
-impl Located {
+impl ProjectCheckout {
     pub fn at(scope: &Scope, root: &Path) -> Self {
         let real_root = real_path(root);
         Self { root: root.into(), place: Place::checkout(scope, &real_root), real_root }
@@ -34,19 +34,19 @@ impl Located {
 
 /// Looks for one project.
 #[derive(Debug)]
-pub struct Finder {
+pub struct CheckoutFinder {
     home: Home,
     scope: Scope,
     known: OnceLock<KnownRoots>,
 }
 
-impl Finder {
+impl CheckoutFinder {
     pub fn new(home: &Home, scope: &Scope) -> Self {
         Self { home: home.clone(), scope: scope.clone(), known: OnceLock::new() }
     }
 
     /// The innermost checkout at or above `dir`.
-    pub fn nearest(&self, dir: &Path) -> Option<Located> {
+    pub fn nearest(&self, dir: &Path) -> Option<ProjectCheckout> {
         self.nearest_as_spelled(dir).or_else(|| {
             let real = real_path(dir);
             (real != dir).then(|| self.nearest_as_spelled(&real))?
@@ -54,7 +54,7 @@ impl Finder {
     }
 
     /// That one, then the next above it, and so on.
-    pub fn outwards(self, dir: &Path) -> impl Iterator<Item = Located> + use<> {
+    pub fn outwards(self, dir: &Path) -> impl Iterator<Item = ProjectCheckout> + use<> {
         let mut next = Some(dir.to_owned());
         std::iter::from_fn(move || {
             let found = self.nearest(&next.take()?)?;
@@ -65,27 +65,27 @@ impl Finder {
 
     /// Every checkout at or above `dir`, innermost first. A worktree is no part of a checkout of
     /// its own repository, even if it lies in one.
-    pub fn all_around(&self, dir: &Path) -> Vec<Located> {
+    pub fn all_around(&self, dir: &Path) -> Vec<ProjectCheckout> {
         self.nearest(dir).map_or(Vec::new(), |innermost| self.with_outer(innermost))
     }
 
-    pub fn with_outer(&self, innermost: Located) -> Vec<Located> {
+    pub fn with_outer(&self, innermost: ProjectCheckout) -> Vec<ProjectCheckout> {
         let Scope::Project(id) = &self.scope else { return Vec::new() };
         let mut found = vec![innermost.clone()];
         for dir in innermost.root.ancestors().skip(1).filter(|dir| project::has_id(dir, id)) {
             if !found.iter().any(|inner| is_worktree_in(&inner.root, dir)) {
-                found.push(Located::at(&self.scope, dir));
+                found.push(ProjectCheckout::at(&self.scope, dir));
             }
         }
         found
     }
 
-    fn nearest_as_spelled(&self, dir: &Path) -> Option<Located> {
+    fn nearest_as_spelled(&self, dir: &Path) -> Option<ProjectCheckout> {
         let Scope::Project(id) = &self.scope else { return None };
         let mut passed = Vec::new();
         for dir in dir.ancestors() {
             if project::has_id(dir, id) {
-                return Some(Located::at(&self.scope, dir));
+                return Some(ProjectCheckout::at(&self.scope, dir));
             }
             passed.push(dir);
             if is_work_tree_top(dir)
@@ -98,7 +98,7 @@ impl Finder {
     }
 
     /// The project's file may be stashed or deleted, or not on this branch.
-    fn without_file(&self, dirs: &[&Path]) -> Option<Located> {
+    fn without_file(&self, dirs: &[&Path]) -> Option<ProjectCheckout> {
         let known = self.known.get_or_init(|| KnownRoots::of(&self.home, &self.scope));
         let is_known = |real: &Path| known.contains(real) && self.is_still_at(real);
         for dir in dirs {
@@ -106,7 +106,7 @@ impl Finder {
             let mut roots = [real_root.clone()].into_iter().chain(lenders(&real_root));
             if let Some(root) = roots.find(|root| is_known(root)) {
                 let place = Place::checkout(&self.scope, &root);
-                return Some(Located { root: dir.into(), real_root, place });
+                return Some(ProjectCheckout { root: dir.into(), real_root, place });
             }
         }
         None
@@ -119,7 +119,7 @@ impl Finder {
     }
 }
 
-/// Looks for any project that the home knows. What it finds, a [`Finder`] has to confirm.
+/// Looks for any project that the home knows. What it finds, a [`CheckoutFinder`] has to confirm.
 pub struct Projects<'a> {
     home: &'a Home,
     known: Option<Vec<(Scope, KnownRoots)>>,
@@ -200,7 +200,7 @@ pub fn siblings(real_dir: &Path) -> Vec<PathBuf> {
     linked.sort();
     let inside = real_dir.strip_prefix(&own.top).unwrap_or(Path::new(""));
     let others = main.into_iter().chain(linked).filter(|top| *top != own.top);
-    others.map(|top| fold(&top, inside)).collect()
+    others.map(|top| normalize_path(&top, inside)).collect()
 }
 
 /// Where the repository has this worktree on record.

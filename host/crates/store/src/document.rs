@@ -6,7 +6,7 @@ use std::sync::Arc;
 use style_package::yaml;
 use style_package::yaml::{Map, Node, Value};
 use style_sys::disk;
-use style_text::diagnostic::{Diagnostic, SourceFile, Span};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 use style_text::{decode_text, suggest};
 
 use super::check_format;
@@ -16,7 +16,7 @@ pub(crate) type Read<T> = Result<T, Diagnostic>;
 /// What `interpret` makes of the file, if there is one. Every problem gets this code.
 pub(crate) fn read<T>(
     path: &Path,
-    code: &str,
+    code: Code,
     interpret: impl Fn(&Node) -> Read<T>,
 ) -> Read<Option<T>> {
     let attempt = || {
@@ -43,7 +43,7 @@ pub(crate) fn parse(path: &str, text: String) -> Read<Node> {
 }
 
 pub(crate) fn problem(span: &Span, message: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("failed", message).at(span)
+    Diagnostic::error(Code::Failed, message).at(span)
 }
 
 pub(crate) fn expected(node: &Node, what: &str) -> Diagnostic {

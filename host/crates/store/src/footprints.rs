@@ -8,19 +8,19 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use style_sys::disk;
 
-use super::{Footprint, Home, from_json};
+use super::{Home, UndoRecord, from_json};
 
 const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct SharedFootprints {
+pub struct SharedUndoRecords {
     format: u32,
-    pub footprints: BTreeMap<PathBuf, Footprint>,
+    pub footprints: BTreeMap<PathBuf, UndoRecord>,
     pub created_dirs: BTreeSet<PathBuf>,
 }
 
-impl SharedFootprints {
-    pub fn new(footprints: BTreeMap<PathBuf, Footprint>, created_dirs: BTreeSet<PathBuf>) -> Self {
+impl SharedUndoRecords {
+    pub fn new(footprints: BTreeMap<PathBuf, UndoRecord>, created_dirs: BTreeSet<PathBuf>) -> Self {
         Self { format: FORMAT, footprints, created_dirs }
     }
 
@@ -47,7 +47,7 @@ impl SharedFootprints {
     }
 
     /// Adds what another record knows of the same files.
-    pub fn absorb(&mut self, footprints: &BTreeMap<PathBuf, Footprint>, dirs: &BTreeSet<PathBuf>) {
+    pub fn absorb(&mut self, footprints: &BTreeMap<PathBuf, UndoRecord>, dirs: &BTreeSet<PathBuf>) {
         for (path, footprint) in footprints {
             self.footprints.entry(path.clone()).or_default().absorb(footprint);
         }

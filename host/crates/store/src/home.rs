@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use std::{env, fmt, io};
 
 use anyhow::{Context, Result};
-use style_engine::harness::{Site, Traits};
+use style_engine::harness::{HarnessSettings, Site};
 use style_engine::plugin::PluginDirs;
 use style_sys::disk;
 
@@ -176,12 +176,12 @@ impl Home {
         }
     }
 
-    pub fn site(&self, traits: &Traits, project: Option<&Path>) -> Site {
+    pub fn site(&self, settings: &HarnessSettings, project: Option<&Path>) -> Site {
         let value_of = |name: &String| Some((name.clone(), self.variable(name)?));
         Site {
             home: self.user_home.clone(),
             project: project.map(PathBuf::from),
-            variables: traits.variables.iter().filter_map(value_of).collect(),
+            variables: settings.variables.iter().filter_map(value_of).collect(),
         }
     }
 

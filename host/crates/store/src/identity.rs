@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Identity {
+pub struct RepositoryIdentity {
     /// The root's inode and time of birth, which a move keeps.
     directory: Option<String>,
     /// The digest of where the repository was cloned from, or first given a remote.
@@ -24,7 +24,7 @@ pub struct Identity {
     reflog: Option<String>,
 }
 
-impl Identity {
+impl RepositoryIdentity {
     pub fn of(root: &Path) -> Self {
         let checkout = Checkout::around(root);
         let in_git =

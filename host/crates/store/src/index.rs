@@ -13,9 +13,9 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use style_engine::harness::{Reply, Traits};
+use style_engine::harness::{HarnessSettings, Reply};
 use style_engine::plugin::Plugin;
-use style_engine::{Capabilities, Entry, Haystack, Interests, Kind, Screen, Subject};
+use style_engine::{Capabilities, Entry, EventContext, Haystack, Kind, Prefilter, TrackedState};
 use style_package::plan::PlannedHook;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -28,7 +28,7 @@ const NEEDLE_SEPARATOR: char = '\0';
 
 /// What every hook call reads.
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+pub struct IndexHeader {
     /// The build that made this index. It comes first, so that any other build can read it.
     pub build: String,
     pub codec_key: String,
@@ -36,10 +36,10 @@ pub struct Header {
     pub revision: String,
     pub harness: String,
     pub harness_version: Option<String>,
-    pub traits: Traits,
+    pub settings: HarnessSettings,
     /// The native events that rules can sit on.
     pub events: Vec<(String, Kind, Capabilities)>,
-    pub interests: Interests,
+    pub tracked_state: TrackedState,
     /// The kinds on which a `fail: closed` rule sits.
     pub closed_kinds: BTreeSet<Kind>,
     /// Whether some rule asks about a call that it cannot be evaluated on.
@@ -48,7 +48,7 @@ pub struct Header {
 
 /// What only file rules, checks, plugins and native hooks need.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Surroundings {
+pub struct ScopeData {
     pub roots: BTreeSet<PathBuf>,
     pub sources: BTreeMap<String, PackageDir>,
     /// Absolute, or from the project's root.
@@ -60,16 +60,16 @@ pub struct Surroundings {
 
 /// The codec's own bytes for one event, for when the codec cannot run.
 #[derive(Serialize, Deserialize)]
-pub struct Fallback {
+pub struct FallbackReplies {
     pub native: String,
     pub notice: Reply,
     pub refusal: Option<Reply>,
 }
 
 pub struct Contents<'a> {
-    pub header: Header,
-    pub surroundings: Surroundings,
-    pub fallbacks: Vec<Fallback>,
+    pub header: IndexHeader,
+    pub scope_data: ScopeData,
+    pub fallbacks: Vec<FallbackReplies>,
     pub entries: &'a [Entry],
 }
 
@@ -82,7 +82,7 @@ struct Section {
 
 #[derive(Serialize, Deserialize)]
 struct Directory {
-    surroundings: Section,
+    scope_data: Section,
     fallbacks: Section,
     tables: Vec<(Kind, Section)>,
 }
@@ -117,11 +117,11 @@ enum Backing {
 }
 
 pub struct Index {
-    pub header: Header,
+    pub header: IndexHeader,
     directory: Directory,
     backing: Backing,
     /// Checked when the index is opened, as damage must not come to light after a rule has run.
-    surroundings: Vec<u8>,
+    scope_data: Vec<u8>,
     /// One for each table of the directory.
     loaded: Vec<OnceLock<Loaded>>,
 }
@@ -139,7 +139,7 @@ impl Contents<'_> {
         let tables = kinds.into_iter().map(|kind| Ok((kind, self.append_table(kind, &mut bytes)?)));
         let directory = Directory {
             tables: tables.collect::<Result<_>>()?,
-            surroundings: append(&self.surroundings, &mut bytes)?,
+            scope_data: append(&self.scope_data, &mut bytes)?,
             fallbacks: append(&self.fallbacks, &mut bytes)?,
         };
         let header = append(&(&self.header, directory), &mut bytes)?;
@@ -153,7 +153,7 @@ impl Contents<'_> {
         let mut haystacks = Vec::new();
         let mut owned = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.kind == kind) {
-            let screen = Screen::of(&entry.rule).map(|Screen { haystack, needles }| {
+            let screen = Prefilter::of(&entry.rule).map(|Prefilter { haystack, needles }| {
                 let known = haystacks.iter().position(|known| *known == haystack);
                 let position = known.unwrap_or_else(|| {
                     haystacks.push(haystack);
@@ -236,8 +236,8 @@ impl Index {
         ensure!(build.is_none_or(|build| build == made_by), AnotherBuild);
         let (header, directory): (_, Directory) = postcard::from_bytes(&bytes)?;
         let loaded = directory.tables.iter().map(|_| OnceLock::new()).collect();
-        let surroundings = backing.read(directory.surroundings)?;
-        Ok(Self { header, directory, backing, surroundings, loaded })
+        let scope_data = backing.read(directory.scope_data)?;
+        Ok(Self { header, directory, backing, scope_data, loaded })
     }
 
     /// Reads every part. False if the file is whole, but from another build, codec or revision.
@@ -246,12 +246,12 @@ impl Index {
             Err(error) if error.is::<AnotherBuild>() => return Ok(false),
             opened => opened?,
         };
-        index.surroundings().and(index.fallbacks()).and(index.all_entries())?;
+        index.scope_data().and(index.fallbacks()).and(index.all_entries())?;
         Ok(index.header.revision == revision)
     }
 
-    pub fn surroundings(&self) -> Result<Surroundings> {
-        Ok(postcard::from_bytes(&self.surroundings)?)
+    pub fn scope_data(&self) -> Result<ScopeData> {
+        Ok(postcard::from_bytes(&self.scope_data)?)
     }
 
     /// Every entry, whatever its kind of event.
@@ -260,13 +260,13 @@ impl Index {
         Ok(of_kinds.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
-    pub fn fallbacks(&self) -> Result<Vec<Fallback>> {
+    pub fn fallbacks(&self) -> Result<Vec<FallbackReplies>> {
         self.backing.decode(self.directory.fallbacks)
     }
 
     /// The entries on this kind of event, in output order. Given a subject, only those that could
     /// match it.
-    pub fn entries(&self, kind: Kind, subject: Option<&Subject>) -> Result<Vec<&Entry>> {
+    pub fn entries(&self, kind: Kind, cx: Option<&EventContext>) -> Result<Vec<&Entry>> {
         let mut tables = self.directory.tables.iter().zip(&self.loaded);
         let Some(((_, section), slot)) = tables.find(|((own, _), _)| *own == kind) else {
             return Ok(Vec::new());
@@ -276,7 +276,7 @@ impl Index {
         })?;
         let table: Table = postcard::from_bytes(&loaded.bytes)?;
         let texts: Vec<Option<String>> =
-            table.haystacks.iter().map(|haystack| haystack.text(subject?)).collect();
+            table.haystacks.iter().map(|haystack| haystack.text(cx?)).collect();
         let could_match = |(_, row): &(usize, &Row)| {
             row.screen.is_none_or(|(position, needles)| match texts.get(position) {
                 Some(Some(text)) => {

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::mutes::Mutes;
 use super::place::{CHECKOUTS, LOCK, RECORD, dir_name};
-use super::{Home, Identity, Installed, Lock, Place, Scope, from_json};
+use super::{Home, Installed, Lock, Place, RepositoryIdentity, Scope, from_json};
 
 const FORMAT: u32 = 1;
 const ALL: &str = "*";
@@ -21,15 +21,15 @@ pub struct Installation {
     pub place: Place,
     pub lock: Lock,
     /// User scope has an empty one.
-    pub record: Record,
+    pub record: CheckoutRecord,
 }
 
 /// `checkout.json`. Hooks write it as well as commands.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct CheckoutRecord {
     format: u32,
     pub root: PathBuf,
-    pub identity: Identity,
+    pub identity: RepositoryIdentity,
     /// Whether the user has approved this checkout, or one that it comes from.
     pub is_approved: bool,
     /// Whether a command has installed or synced in this very checkout.
@@ -48,9 +48,9 @@ pub struct Held {
     pub may_run: bool,
 }
 
-impl Record {
+impl CheckoutRecord {
     pub fn new(root: &Path) -> Self {
-        Self { root: root.into(), identity: Identity::of(root), ..Self::empty() }
+        Self { root: root.into(), identity: RepositoryIdentity::of(root), ..Self::empty() }
     }
 
     pub fn last_synced_at(&self, package: &str) -> Option<&String> {
@@ -68,7 +68,7 @@ impl Record {
         Self {
             format: FORMAT,
             root: PathBuf::new(),
-            identity: Identity::default(),
+            identity: RepositoryIdentity::default(),
             is_approved: false,
             is_synced: false,
             synced_at: BTreeMap::new(),
@@ -92,7 +92,7 @@ impl Record {
         };
         read().map_err(|error| {
             Diagnostic::error(
-                "lock-unreadable",
+                Code::LockUnreadable,
                 format!("cannot read {}: {error:#}", path.display()),
             )
         })
@@ -106,7 +106,7 @@ impl Record {
 impl Installation {
     pub fn of_user(home: &Home) -> Result<Self, Diagnostic> {
         let lock = Lock::read(&Place::USER.lock_file(home))?;
-        Ok(Self { place: Place::USER, lock, record: Record::empty() })
+        Ok(Self { place: Place::USER, lock, record: CheckoutRecord::empty() })
     }
 
     /// `None` for a checkout that the home knows nothing of.
@@ -115,11 +115,12 @@ impl Installation {
             return Self::of_user(home).map(Some);
         };
         let lock_file = place.lock_file(home);
-        let (mut lock, record) = (Lock::read(&lock_file)?, Record::read(&place.record_file(home))?);
+        let (mut lock, record) =
+            (Lock::read(&lock_file)?, CheckoutRecord::read(&place.record_file(home))?);
         lock.roots = [root.clone()].into();
         let record = match record {
             Some(record) => record,
-            None if lock_file.exists() => Record::beside_lock(root),
+            None if lock_file.exists() => CheckoutRecord::beside_lock(root),
             None => {
                 let shared = Self::of_shared_lock(home, &place.scope)?;
                 return Ok(shared.into_iter().find(|one| one.place == *place));
@@ -149,7 +150,7 @@ impl Installation {
             Lock::read(&home.lock_file(&scope)).ok()?;
             for dir in fs::read_dir(home.scope_dir(&scope).join(CHECKOUTS)).into_iter().flatten() {
                 let dir = dir.ok()?.path();
-                Lock::read(&dir.join(LOCK)).and(Record::read(&dir.join(RECORD))).ok()?;
+                Lock::read(&dir.join(LOCK)).and(CheckoutRecord::read(&dir.join(RECORD))).ok()?;
             }
         }
         Some(Self::all(home))
@@ -161,7 +162,7 @@ impl Installation {
         let share = |root: &PathBuf| Self {
             place: Place::checkout(scope, root),
             lock: shared.share_of(root),
-            record: Record::beside_lock(root),
+            record: CheckoutRecord::beside_lock(root),
         };
         Ok(shared.roots.iter().map(share).collect())
     }
@@ -187,7 +188,7 @@ impl Installation {
 
     /// Those of an earlier checkout at this path are not meant for this one.
     pub fn drop_former_mutes(&self, home: &Home) {
-        let stored = Record::read(&self.place.record_file(home)).ok().flatten();
+        let stored = CheckoutRecord::read(&self.place.record_file(home)).ok().flatten();
         if stored.is_some_and(|former| !former.identity.is_at(self.root())) {
             Mutes::of(home, &self.place).retain(|_| false, |_| true);
         }
@@ -208,7 +209,7 @@ impl Installation {
 }
 
 fn root_of(dir: &Path) -> Option<PathBuf> {
-    match Record::read(&dir.join(RECORD)) {
+    match CheckoutRecord::read(&dir.join(RECORD)) {
         Ok(Some(record)) => Some(record.root),
         _ => Lock::read(&dir.join(LOCK)).ok()?.roots.pop_first(),
     }

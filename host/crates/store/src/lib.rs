@@ -26,16 +26,16 @@ mod yaml_text;
 
 pub use approvals::Approvals;
 pub use bundle::{Bundle, Extent, Inventory, Rest};
-pub use footprints::SharedFootprints;
+pub use footprints::SharedUndoRecords;
 pub use home::{Home, HookScope, Scope};
-pub use identity::Identity;
-pub use index::{Contents, Fallback, Header, Index, Surroundings};
-pub use installation::{Held, Installation, Record};
-pub use lock::{Footprint, Installed, Lock};
+pub use identity::RepositoryIdentity;
+pub use index::{Contents, FallbackReplies, Index, IndexHeader, ScopeData};
+pub use installation::{CheckoutRecord, Held, Installation};
+pub use lock::{Installed, Lock, UndoRecord};
 pub use place::Place;
 pub use sessions::SessionFile;
-pub use source::{GitSource, PackageDir, Source, stays_inside};
-pub use tuning::Tuning;
+pub use source::{GitSource, PackageDir, PackageSource, stays_inside};
+pub use tuning::OverrideFile;
 
 /// Reads a JSON file of ours, in a format up to `known`.
 pub fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8], known: u32) -> anyhow::Result<T> {

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use style_engine::harness::Layout;
 use style_package::{Files, Overrides, Settings, Snapshot};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Home, Inventory, PackageDir, Source, from_json};
+use super::{Home, Inventory, PackageDir, PackageSource, from_json};
 
 const FORMAT: u32 = 1;
 
@@ -30,7 +30,7 @@ pub struct Lock {
     /// Where each harness is wired in a project, from its root.
     #[serde(default)]
     pub project_layouts: BTreeMap<String, Layout>,
-    pub footprints: BTreeMap<PathBuf, Footprint>,
+    pub footprints: BTreeMap<PathBuf, UndoRecord>,
     pub created_dirs: BTreeSet<PathBuf>,
 }
 
@@ -38,7 +38,7 @@ pub struct Lock {
 pub struct Installed {
     pub name: String,
     pub version: String,
-    pub source: Source,
+    pub source: PackageSource,
     pub settings: Settings,
     pub harnesses: BTreeSet<String>,
     pub allow_replace: bool,
@@ -62,7 +62,7 @@ pub struct Installed {
 /// What it takes to undo our edits to one file, whatever the user has changed around them.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Footprint {
+pub struct UndoRecord {
     pub created: bool,
     /// The whole text of a file that held only white space.
     pub was_blank: Option<String>,
@@ -78,7 +78,7 @@ pub struct Footprint {
     pub made_behind_link: Option<PathBuf>,
 }
 
-impl Footprint {
+impl UndoRecord {
     /// Adds what another scope has done to the same file.
     pub(super) fn absorb(&mut self, other: &Self) {
         self.created |= other.created;
@@ -119,7 +119,7 @@ impl Lock {
         };
         read().map_err(|error| {
             Diagnostic::error(
-                "lock-unreadable",
+                Code::LockUnreadable,
                 format!("cannot read {}: {error:#}", path.display()),
             )
             .help("if it is damaged, move it aside and install your packages again")
@@ -212,13 +212,13 @@ impl Installed {
 
     /// Whether `sync` reads its source again. A project's own packages change with the project.
     pub fn is_reread(&self) -> bool {
-        !self.is_pinned || matches!(self.source, Source::InProject(_))
+        !self.is_pinned || matches!(self.source, PackageSource::InProject(_))
     }
 
     pub fn package_dir(&self, home: &Home) -> PackageDir {
         match home.copy_dir(self).zip(self.inventory.as_ref()) {
             None => self.source.clone().into(),
-            Some((copy, _)) if self.is_pinned => Source::Path(copy).into(),
+            Some((copy, _)) if self.is_pinned => PackageSource::Path(copy).into(),
             Some((copy, inventory)) => PackageDir::Vetted {
                 source: self.source.clone(),
                 extent: inventory.extent.clone(),

@@ -26,18 +26,18 @@ const MAX_AGE: Duration = Duration::from_secs(90 * 24 * 3600);
 const LINE_START: &[u8] = br#"{"format":"#;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Record {
+pub struct LogRecord {
     format: u32,
     #[serde(with = "timestamp")]
     pub time: SystemTime,
     pub scope: String,
     #[serde(flatten)]
-    pub what: What,
+    pub what: LogEvent,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum What {
+pub enum LogEvent {
     /// An event that some rule matched, or that was refused.
     Decision {
         harness: String,
@@ -66,14 +66,14 @@ pub enum What {
 pub struct Matched {
     /// `package/rule`.
     pub rule: String,
-    pub outcome: Outcome,
+    pub outcome: RuleEffect,
     /// An estimate of what the model received.
     pub tokens: u32,
 }
 
 vocabulary! {
     /// What came of a rule that matched.
-    pub enum Outcome {
+    pub enum RuleEffect {
         Injected = "injected",
         Warned = "warned",
         Blocked = "blocked",
@@ -90,12 +90,12 @@ vocabulary! {
 pub fn append(
     state_dir: &Path,
     scope: &Scope,
-    happenings: impl IntoIterator<Item = What>,
+    happenings: impl IntoIterator<Item = LogEvent>,
 ) -> io::Result<()> {
     let mut lines = Vec::new();
     for what in happenings {
         let record =
-            Record { format: FORMAT, time: SystemTime::now(), scope: scope.to_string(), what };
+            LogRecord { format: FORMAT, time: SystemTime::now(), scope: scope.to_string(), what };
         serde_json::to_writer(&mut lines, &record)?;
         lines.push(b'\n');
     }
@@ -147,7 +147,7 @@ pub(super) fn expire(state_dir: &Path) {
 }
 
 /// Reads one scope's records, oldest first, and can go on as more are written.
-pub struct Reader {
+pub struct LogReader {
     current: PathBuf,
     scope: String,
     file: Option<File>,
@@ -155,7 +155,7 @@ pub struct Reader {
     unfinished: Vec<u8>,
 }
 
-impl Reader {
+impl LogReader {
     pub fn new(state_dir: &Path, scope: &Scope) -> Self {
         Self {
             current: state_dir.join(CURRENT),
@@ -166,7 +166,7 @@ impl Reader {
     }
 
     /// What was written since the last call.
-    pub fn read(&mut self) -> io::Result<Vec<Record>> {
+    pub fn read(&mut self) -> io::Result<Vec<LogRecord>> {
         let mut bytes = std::mem::take(&mut self.unfinished);
         let is_superseded = self.file.as_ref().is_none_or(|file| !is_at(file, &self.current));
         if let Some(file) = &mut self.file {
@@ -186,7 +186,9 @@ impl Reader {
 }
 
 /// Skips what a later version wrote, and the stump that a full disk left before a record.
-fn parse(line: &[u8]) -> Option<Record> {
+fn parse(line: &[u8]) -> Option<LogRecord> {
     let start = memchr::memmem::rfind(line, LINE_START)?;
-    serde_json::from_slice::<Record>(&line[start..]).ok().filter(|record| record.format <= FORMAT)
+    serde_json::from_slice::<LogRecord>(&line[start..])
+        .ok()
+        .filter(|record| record.format <= FORMAT)
 }

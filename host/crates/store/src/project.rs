@@ -10,22 +10,22 @@ use serde_json::{Value, json};
 use style_package::yaml::Node;
 use style_package::{Settings, yaml};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::is_package_name;
 
 use super::document::{Read, expected, problem, required};
 use super::source::is_commit;
-use super::{Installed, Lock, Source, Tuning, document, stays_inside, yaml_text};
+use super::{Installed, Lock, OverrideFile, PackageSource, document, stays_inside, yaml_text};
 
 const FORMAT: u32 = 1;
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
-const INVALID: &str = "project-file-invalid";
+const INVALID: Code = Code::ProjectFileInvalid;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ProjectFile {
     pub id: String,
     pub packages: Vec<Listed>,
-    pub tuning: Tuning,
+    pub tuning: OverrideFile,
     /// The document as it is written, to be edited.
     written: Value,
 }
@@ -34,7 +34,7 @@ pub struct ProjectFile {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Listed {
     pub name: String,
-    pub source: Source,
+    pub source: PackageSource,
     pub harnesses: BTreeSet<String>,
     pub settings: Settings,
 }
@@ -81,7 +81,7 @@ impl ProjectFile {
 
     fn empty(id: String) -> Self {
         let written = json!({"format": FORMAT, "id": id, "packages": []});
-        Self { id, packages: Vec::new(), tuning: Tuning::default(), written }
+        Self { id, packages: Vec::new(), tuning: OverrideFile::default(), written }
     }
 
     /// A file that has been lost, as this user approved it.
@@ -136,7 +136,7 @@ impl ProjectFile {
             }
             packages.push(listed);
         }
-        Ok(Self { id, packages, tuning: Tuning::under_key(top)?, written: root.to_json() })
+        Ok(Self { id, packages, tuning: OverrideFile::under_key(top)?, written: root.to_json() })
     }
 
     /// The text of a file that holds nothing but its id.
@@ -182,7 +182,7 @@ impl ProjectFile {
 impl Listed {
     /// `None` for a source elsewhere on this machine, which only the home records.
     pub fn of(package: &Installed) -> Option<Self> {
-        (!matches!(package.source, Source::Path(_))).then(|| Self {
+        (!matches!(package.source, PackageSource::Path(_))).then(|| Self {
             name: package.name.clone(),
             source: package.source.clone(),
             harnesses: package.harnesses.clone(),
@@ -196,11 +196,13 @@ impl Listed {
         if let Some(node) = keys.get("commit") {
             let commit = document::text(node)?.to_lowercase();
             match &mut source {
-                Source::Git(git) if git.commit.as_ref().is_some_and(|named| *named != commit) => {
+                PackageSource::Git(git)
+                    if git.commit.as_ref().is_some_and(|named| *named != commit) =>
+                {
                     return Err(problem(&node.span, "the source's `ref` is another commit"));
                 }
-                Source::Git(git) if is_commit(&commit) => git.commit = Some(commit),
-                Source::Git(_) => {
+                PackageSource::Git(git) if is_commit(&commit) => git.commit = Some(commit),
+                PackageSource::Git(_) => {
                     return Err(problem(&node.span, "a commit has 40 or 64 hex digits"));
                 }
                 _ => return Err(problem(&node.span, "only a git source has a commit")),
@@ -240,11 +242,11 @@ impl Listed {
     }
 }
 
-fn read_source(node: &Node) -> Read<Source> {
+fn read_source(node: &Node) -> Read<PackageSource> {
     let text = document::text(node)?;
-    match Source::of_scheme(&text).map_err(|problem| problem.at(&node.span))? {
+    match PackageSource::of_scheme(&text).map_err(|problem| problem.at(&node.span))? {
         Some(source) => Ok(source),
-        None if stays_inside(Path::new(&text)) => Ok(Source::in_project(Path::new(&text))),
+        None if stays_inside(Path::new(&text)) => Ok(PackageSource::in_project(Path::new(&text))),
         None => Err(problem(&node.span, format!("`{text}` is outside the project"))),
     }
 }

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use style_engine::Seen;
+use style_engine::RecordedInputs;
 use style_engine::harness::Reply;
 use style_sys::disk;
 
@@ -38,8 +38,8 @@ pub struct Exchange {
     pub payload: Payload,
     pub reply: Reply,
     /// What rules looked up besides the payload.
-    #[serde(default, skip_serializing_if = "Seen::is_empty")]
-    pub seen: Seen,
+    #[serde(default, skip_serializing_if = "RecordedInputs::is_empty")]
+    pub seen: RecordedInputs,
     /// Why the rules alone would not give this reply again, such as a mute or a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unrepeatable: Option<String>,

@@ -5,14 +5,14 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use style_package::Files;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::secrets;
 
 use super::bundle::{Bundle, Extent};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Source {
+pub enum PackageSource {
     /// An absolute path on this machine.
     Path(PathBuf),
     /// A path from the project's root.
@@ -71,7 +71,7 @@ impl From<StoredGitSource> for GitSource {
     }
 }
 
-impl Source {
+impl PackageSource {
     /// A built-in pack or a git source; `None` for a path.
     pub fn of_scheme(text: &str) -> Result<Option<Self>, Diagnostic> {
         if let Some(name) = text.strip_prefix("builtin:") {
@@ -130,7 +130,7 @@ impl Source {
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for PackageSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Builtin(name) => write!(f, "builtin:{name}"),
@@ -235,16 +235,16 @@ pub fn stays_inside(path: &Path) -> bool {
 }
 
 fn unsupported(why: impl Into<String>) -> Diagnostic {
-    Diagnostic::error("source-unsupported", why)
+    Diagnostic::error(Code::SourceUnsupported, why)
 }
 
 /// What `STYLE_PACKAGE_DIR` is for one package.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum PackageDir {
-    Fixed(Source),
+    Fixed(PackageSource),
     /// The source for as long as its scripts are the approved ones, and else the approved copy.
     Vetted {
-        source: Source,
+        source: PackageSource,
         extent: Extent,
         scripts_digest: String,
         copy: PathBuf,
@@ -266,8 +266,8 @@ impl PackageDir {
     }
 }
 
-impl From<Source> for PackageDir {
-    fn from(source: Source) -> Self {
+impl From<PackageSource> for PackageDir {
+    fn from(source: PackageSource) -> Self {
         Self::Fixed(source)
     }
 }

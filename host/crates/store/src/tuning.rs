@@ -3,7 +3,7 @@
 use style_engine::Action;
 use style_package::yaml::{Map, Member, Node, Value};
 use style_package::{Override, Overrides, Package};
-use style_text::diagnostic::{Diagnostic, Span};
+use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
 use super::document::{Read, expected, problem};
@@ -12,7 +12,7 @@ use super::{Home, document};
 const FORMAT: u32 = 1;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Tuning(Vec<Entry>);
+pub struct OverrideFile(Vec<Entry>);
 
 #[derive(Debug, Clone, PartialEq)]
 struct Entry {
@@ -22,7 +22,7 @@ struct Entry {
     span: Span,
 }
 
-impl Tuning {
+impl OverrideFile {
     /// The home's file has them under `overrides`, as a project's does, or at its top.
     pub fn of_user(home: &Home) -> Read<Self> {
         let interpret = |root: &Node| {
@@ -33,8 +33,12 @@ impl Tuning {
             }
             Self::under_key(document::record(root, &["format", "overrides"])?)
         };
-        Ok(document::read(&home.overrides_file(), "overrides-invalid", interpret)?
-            .unwrap_or_default())
+        Ok(document::read(
+            &home.overrides_file(),
+            style_text::diagnostic::Code::OverridesInvalid,
+            interpret,
+        )?
+        .unwrap_or_default())
     }
 
     pub(super) fn under_key(top: &Map) -> Read<Self> {
@@ -58,7 +62,7 @@ impl Tuning {
         let ids: Vec<&str> = package.rules.iter().map(|rule| rule.id.as_str()).collect();
         let report = |Entry { package, rule, span, .. }: &Entry| {
             let message = format!("`{package}` has no rule `{rule}`");
-            Diagnostic::error("unknown-override", message).help(suggest(rule, &ids)).at(span)
+            Diagnostic::error(Code::UnknownOverride, message).help(suggest(rule, &ids)).at(span)
         };
         let own = self.about(&package.header.name);
         own.filter(|entry| !ids.contains(&entry.rule.as_str())).map(report).collect()
@@ -68,7 +72,9 @@ impl Tuning {
     pub fn unknown_packages(&self, known: &[&str]) -> Vec<Diagnostic> {
         let report = |Entry { package, span, .. }: &Entry| {
             let message = format!("there is no package `{package}` here, so this has no effect");
-            Diagnostic::warning("unknown-override", message).help(suggest(package, known)).at(span)
+            Diagnostic::warning(Code::UnknownOverride, message)
+                .help(suggest(package, known))
+                .at(span)
         };
         self.0.iter().filter(|entry| !known.contains(&entry.package.as_str())).map(report).collect()
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+pub use crate::code::{AnyCode, Code};
 use crate::vocabulary;
 
 vocabulary! {
@@ -47,7 +48,7 @@ impl Span {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Diagnostic {
-    pub code: String,
+    pub code: AnyCode,
     pub severity: Severity,
     pub message: String,
     pub help: Option<String>,
@@ -56,7 +57,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn error(code: &str, message: impl Into<String>) -> Self {
+    pub fn error(code: impl Into<AnyCode>, message: impl Into<String>) -> Self {
         Self {
             code: code.into(),
             severity: Severity::Error,
@@ -67,7 +68,7 @@ impl Diagnostic {
         }
     }
 
-    pub fn warning(code: &str, message: impl Into<String>) -> Self {
+    pub fn warning(code: impl Into<AnyCode>, message: impl Into<String>) -> Self {
         Self::error(code, message).with_severity(Severity::Warning)
     }
 

@@ -2,6 +2,7 @@
 //!
 //! It does no I/O, and knows nothing of rules or harnesses.
 
+mod code;
 mod decode;
 pub mod diagnostic;
 mod escape;

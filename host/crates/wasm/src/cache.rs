@@ -17,7 +17,7 @@ use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Source, sandbox};
+use super::{CodecSource, sandbox};
 
 /// With the exact version of Wasmtime, which itself tells only major versions apart. Files are
 /// otherwise named by content, so an upgrade of style alone compiles nothing again.
@@ -55,7 +55,7 @@ impl Cache {
         file_name.ends_with(SUFFIX) && !is_outdated
     }
 
-    pub(super) fn load(&self, source: &Source) -> Result<Component> {
+    pub(super) fn load(&self, source: &CodecSource) -> Result<Component> {
         self.precompiled(source.key())
             .map_or_else(|| self.compile(source.key(), &source.id, &source.bytes()?), Ok)
     }

@@ -12,13 +12,13 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 pub use cases::{Case, NoSuchPayload};
 pub use setup::Hook;
-use style_engine::harness::{Access, Manifest, Site};
+use style_engine::harness::{DeclaredAccess, Manifest, Site};
 use wasmtime::component::{Component, ComponentNamedList, Instance, Lift, Lower};
 pub use wire::*;
 
 use super::bindings::harness;
 use super::sandbox::Store;
-use super::{Cache, Source, convert, sandbox};
+use super::{Cache, CodecSource, convert, sandbox};
 
 pub(super) const HARNESS: &str = "style:plugin/harness@1.0.0";
 /// An answer may be this large, plus a multiple of what the codec was given.
@@ -30,7 +30,7 @@ pub struct Codec {
     component: Component,
     /// Dropped after a failure, which leaves an instance unusable.
     running: RefCell<Option<(Store, Instance)>>,
-    access: OnceCell<Access>,
+    access: OnceCell<DeclaredAccess>,
     /// Whether the line that started this hook hands its exit code on to the harness.
     pub keeps_exit_code: bool,
 }
@@ -49,7 +49,7 @@ impl Clone for Codec {
 }
 
 impl Codec {
-    pub fn load(source: &Source, cache: &Cache) -> Result<Self> {
+    pub fn load(source: &CodecSource, cache: &Cache) -> Result<Self> {
         Ok(Self {
             id: source.id.clone(),
             component: cache
@@ -122,7 +122,7 @@ impl Codec {
     }
 
     /// What the codec may have read, written and run.
-    pub fn access(&self) -> Result<&Access> {
+    pub fn access(&self) -> Result<&DeclaredAccess> {
         if self.access.get().is_none() {
             self.describe()?;
         }

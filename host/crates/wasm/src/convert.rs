@@ -1,19 +1,19 @@
 //! Between the types of WIT 1.0 and our own. Words that this host does not know are ignored.
 
-pub mod event;
-pub mod query;
+pub(crate) mod event;
+pub(crate) mod query;
 
 use std::path::{Path, PathBuf};
 
 use style_engine::harness::{
-    HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Site, Traits,
+    HarnessSettings, HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Site,
 };
 use style_engine::{Cap, Capabilities, Tier, Unit};
 use style_text::Vocabulary;
 
 use super::bindings::{harness, types};
 
-pub fn manifest(manifest: harness::Manifest) -> Manifest {
+pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
     let effort = |(raw, tier): (String, String)| Some((raw, Tier::from_word(&tier)?));
     Manifest {
         id: manifest.id,
@@ -31,7 +31,7 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
             .and_then(|count| count.parse().ok()),
         names_skills_in_prompts: extension(&manifest.extensions, "named-skills") == Some("prompt"),
         compacts_unannounced: extension(&manifest.extensions, "compaction") == Some("transcript"),
-        traits: Traits {
+        settings: HarnessSettings {
             variables: manifest.variables,
             start_dir_variable: manifest.start_dir_variable,
             efforts: manifest.efforts.into_iter().filter_map(effort).collect(),
@@ -44,7 +44,7 @@ pub fn manifest(manifest: harness::Manifest) -> Manifest {
     }
 }
 
-pub fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> Option<&'a str> {
+pub(crate) fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> Option<&'a str> {
     let (_, value) = extensions.iter().find(|(key, _)| key == name)?;
     Some(value)
 }
@@ -65,7 +65,7 @@ fn native_event(event: harness::NativeEvent) -> NativeEvent {
     }
 }
 
-pub fn site(site: &Site) -> types::Site {
+pub(crate) fn site(site: &Site) -> types::Site {
     let text = |path: &Path| path.to_string_lossy().into_owned();
     types::Site {
         home: text(&site.home),
@@ -76,11 +76,11 @@ pub fn site(site: &Site) -> types::Site {
 }
 
 /// A variable may hold a relative path, or end in a slash.
-pub fn path(text: String) -> PathBuf {
+pub(crate) fn path(text: String) -> PathBuf {
     std::path::absolute(&text).unwrap_or_else(|_| PathBuf::from(text))
 }
 
-pub fn layout(layout: harness::Layout) -> Layout {
+pub(crate) fn layout(layout: harness::Layout) -> Layout {
     let hook_file = |file: harness::HookFile| HookFile {
         path: path(file.path),
         shared: file.shared,

@@ -15,7 +15,7 @@ const MAX_STATE_BYTES: usize = 64 << 10;
 
 /// By default, nothing.
 #[derive(Default)]
-pub struct Allowance {
+pub struct Permissions {
     root: PathBuf,
     readable: Vec<String>,
     bytes_read: u64,
@@ -23,7 +23,7 @@ pub struct Allowance {
     pub state: Option<BTreeMap<String, String>>,
 }
 
-impl Allowance {
+impl Permissions {
     /// `readable` are paths from `root`.
     pub fn new(root: &Path, readable: &[String]) -> Self {
         Self { root: root.into(), readable: readable.into(), ..Self::default() }

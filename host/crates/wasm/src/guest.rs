@@ -6,12 +6,12 @@ use std::mem::take;
 use anyhow::{Context, Result, anyhow, ensure};
 use style_engine::harness::Reply;
 use style_engine::plugin::Role;
-use style_engine::{Event, Opinion, PredicateRun, World};
+use style_engine::{Event, PredicateResult, PredicateRun, World};
 use style_text::{head, json_string};
 use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, Lift, Lower};
 
 use super::bindings::{condition, handler, types};
-use super::{Allowance, convert, sandbox};
+use super::{Permissions, convert, sandbox};
 
 const CONDITION: &str = "style:plugin/condition@1.0.0";
 const HANDLER: &str = "style:plugin/handler@1.0.0";
@@ -39,7 +39,7 @@ impl Guest {
 
     /// Makes sure that it starts, and that its functions have the types of its world.
     pub fn verify(&self, role: Role) -> Result<()> {
-        let (mut store, instance) = sandbox::instantiate(&self.0, Allowance::default())?;
+        let (mut store, instance) = sandbox::instantiate(&self.0, Permissions::default())?;
         let typed = match role {
             Role::Predicate => {
                 let evaluate = self.export(CONDITION, "evaluate")?;
@@ -60,8 +60,8 @@ impl Guest {
 
     /// What the predicate finds wrong with a `with`.
     pub fn check(&self, arguments: &str) -> Result<Option<String>> {
-        let (allowance, log) = (&mut Allowance::default(), &mut Vec::new());
-        let checked: Checked = self.call(CONDITION, "check", (arguments,), allowance, log)?;
+        let (permissions, log) = (&mut Permissions::default(), &mut Vec::new());
+        let checked: Checked = self.call(CONDITION, "check", (arguments,), permissions, log)?;
         Ok(checked.err().map(|why| head(why.trim(), MAX_COMPLAINT_CHARS).into()))
     }
 
@@ -70,15 +70,15 @@ impl Guest {
         event: &Event,
         run: &PredicateRun,
         world: &dyn World,
-        allowance: &mut Allowance,
+        permissions: &mut Permissions,
         log: &mut Vec<String>,
-    ) -> Result<Opinion> {
+    ) -> Result<PredicateResult> {
         let query = convert::query::to_guest(event, run, world);
-        let answer: Evaluated = self.call(CONDITION, "evaluate", (query,), allowance, log)?;
+        let answer: Evaluated = self.call(CONDITION, "evaluate", (query,), permissions, log)?;
         let condition::Answer { holds, message, .. } = answer.map_err(gave_up)?;
         let size = message.as_ref().map_or(0, String::len);
         ensure!(size <= MAX_MESSAGE_BYTES, "its answer is too large (over 64 KiB)");
-        Ok(Opinion { holds, message })
+        Ok(PredicateResult { holds, message })
     }
 
     pub fn handle(
@@ -86,7 +86,7 @@ impl Guest {
         harness: &str,
         native: &str,
         payload: &[u8],
-        allowance: &mut Allowance,
+        permissions: &mut Permissions,
         log: &mut Vec<String>,
     ) -> Result<Reply> {
         let call = handler::Call {
@@ -95,7 +95,7 @@ impl Guest {
             payload: payload.into(),
             extensions: Vec::new(),
         };
-        let reply: Handled = self.call(HANDLER, "handle", (call,), allowance, log)?;
+        let reply: Handled = self.call(HANDLER, "handle", (call,), permissions, log)?;
         let types::Reply { stdout, stderr, exit_code } = reply.map_err(gave_up)?;
         let size = stdout.len() + stderr.len();
         ensure!(size <= MAX_REPLY_BYTES, "its answer is too large (over 1 MiB)");
@@ -114,34 +114,34 @@ impl Guest {
         interface: &str,
         function: &str,
         parameters: P,
-        allowance: &mut Allowance,
+        permissions: &mut Permissions,
         log: &mut Vec<String>,
     ) -> Result<R> {
         let export = self.export(interface, function)?;
-        let (mut store, instance) = sandbox::instantiate(&self.0, take(allowance))?;
+        let (mut store, instance) = sandbox::instantiate(&self.0, take(permissions))?;
         store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
         let called = sandbox::call(&mut store, |store| {
             instance.get_typed_func::<P, (R,)>(&mut *store, export)?.call(store, parameters)
         });
         let cell = store.into_data();
-        *allowance = cell.allowance;
+        *permissions = cell.permissions;
         log.extend(cell.log.lines());
         Ok(called?.0)
     }
 }
 
 fn gave_up(why: String) -> anyhow::Error {
-    Complaint(why).into()
+    GuestError(why).into()
 }
 
 /// An error that the guest itself has answered with.
 #[derive(Debug)]
-pub struct Complaint(String);
+pub struct GuestError(String);
 
-impl fmt::Display for Complaint {
+impl fmt::Display for GuestError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "it said {}", json_string(head(self.0.trim(), MAX_COMPLAINT_CHARS), &[]))
     }
 }
 
-impl std::error::Error for Complaint {}
+impl std::error::Error for GuestError {}

@@ -2,7 +2,7 @@
 
 use semver::Version;
 use style_engine::plugin::Role;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, list};
 use wasmparser::{BinaryReaderError, Chunk, Parser, Payload};
 
@@ -12,7 +12,7 @@ const MAGIC: &[u8] = b"\0asm";
 const HEADER_BYTES: usize = 8;
 
 #[derive(Debug)]
-pub struct Identity {
+pub struct ComponentInfo {
     /// Never empty. One component may be both a predicate and a hook.
     pub roles: Vec<Role>,
     pub version: Version,
@@ -24,7 +24,7 @@ pub struct Identity {
     pub wasi: Vec<String>,
 }
 
-impl Identity {
+impl ComponentInfo {
     pub fn require(&self, role: Role) -> Result<(), Diagnostic> {
         if self.roles.contains(&role) {
             return Ok(());
@@ -34,7 +34,7 @@ impl Identity {
 }
 
 /// With the file's name in the error.
-pub fn identify_file(name: &str, bytes: &[u8]) -> Result<Identity, Diagnostic> {
+pub fn identify_file(name: &str, bytes: &[u8]) -> Result<ComponentInfo, Diagnostic> {
     identify(bytes).map_err(|why| about_file(name, why))
 }
 
@@ -42,7 +42,7 @@ pub(super) fn about_file(name: &str, why: Diagnostic) -> Diagnostic {
     Diagnostic { message: format!("`{name}`: {}", why.message), ..why }
 }
 
-pub fn identify(bytes: &[u8]) -> Result<Identity, Diagnostic> {
+pub fn identify(bytes: &[u8]) -> Result<ComponentInfo, Diagnostic> {
     check_header(bytes)?;
     let outline = Outline::of(bytes)?;
     let names = outline.exports.iter().chain(&outline.imports);
@@ -72,11 +72,11 @@ pub fn identify(bytes: &[u8]) -> Result<Identity, Diagnostic> {
             _ => return Err(not_offered(import, roles[0])),
         }
     }
-    Ok(Identity { roles, version: VERSION, optional, imports, wasi })
+    Ok(ComponentInfo { roles, version: VERSION, optional, imports, wasi })
 }
 
 fn check_header(bytes: &[u8]) -> Result<(), Diagnostic> {
-    let not_wasm = |message| Diagnostic::error("plugin-not-wasm", message);
+    let not_wasm = |message| Diagnostic::error(Code::PluginNotWasm, message);
     match bytes {
         [] => Err(not_wasm("it is empty, and so not WebAssembly")),
         _ if bytes.starts_with(b"version https://git-lfs") => {
@@ -87,7 +87,7 @@ fn check_header(bytes: &[u8]) -> Result<(), Diagnostic> {
         }
         _ if bytes.len() < HEADER_BYTES => Err(truncated(bytes)),
         _ if Parser::is_core_wasm(bytes) => Err(Diagnostic::error(
-            "plugin-core-module",
+            Code::PluginCoreModule,
             "it is a core WebAssembly module, not a component",
         )
         .help("`style plugin build` or `wasm-tools component new` wraps one")),
@@ -148,7 +148,7 @@ fn check_version(found: &str) -> Result<(), Diagnostic> {
     let message = format!(
         "it was built for {which} interface, style:plugin@{found}, and this version of style has {VERSION}"
     );
-    Err(Diagnostic::error("plugin-interface-version", message).help(help))
+    Err(Diagnostic::error(Code::PluginInterfaceVersion, message).help(help))
 }
 
 fn no_role(exports: &[&str]) -> Diagnostic {
@@ -162,21 +162,24 @@ fn no_role(exports: &[&str]) -> Diagnostic {
 }
 
 fn wrong_world(why: &str) -> Diagnostic {
-    Diagnostic::error("plugin-wrong-world", format!("it is a component of the wrong world: {why}"))
+    Diagnostic::error(
+        Code::PluginWrongWorld,
+        format!("it is a component of the wrong world: {why}"),
+    )
 }
 
 fn not_offered(import: &str, role: Role) -> Diagnostic {
     let message = format!("it imports `{import}`, which style does not offer to a {role}");
     let offered = list(role.imports().iter().chain(&["WASI 0.2"]));
-    Diagnostic::error("plugin-import", message).help(format!("it may import {offered}"))
+    Diagnostic::error(Code::PluginImport, message).help(format!("it may import {offered}"))
 }
 
 fn truncated(bytes: &[u8]) -> Diagnostic {
     let message = format!("it is truncated: the file is cut off after {} bytes", bytes.len());
-    Diagnostic::error("plugin-truncated", message).help("copy or build it again")
+    Diagnostic::error(Code::PluginTruncated, message).help("copy or build it again")
 }
 
 fn damaged(error: BinaryReaderError) -> Diagnostic {
     let message = format!("it is damaged at byte {}: {}", error.offset(), error.message());
-    Diagnostic::error("plugin-damaged", message).help("copy or build it again")
+    Diagnostic::error(Code::PluginDamaged, message).help("copy or build it again")
 }

@@ -7,29 +7,29 @@ use wasmtime::StoreContextMut;
 use wasmtime::component::types::ComponentItem;
 use wasmtime::component::{Component, Linker};
 
-use super::sandbox::Cell;
+use super::sandbox::GuestState;
 use super::wasi;
 
 const MAX_LOG_BYTES: usize = 16 << 10;
 
-type Context<'a> = StoreContextMut<'a, Cell>;
+type Context<'a> = StoreContextMut<'a, GuestState>;
 
 /// What a guest has logged or printed. Whatever is past the limit is dropped.
 #[derive(Default)]
-pub struct Log(Vec<u8>);
+pub(crate) struct Log(Vec<u8>);
 
 impl Log {
-    pub fn write(&mut self, bytes: impl IntoIterator<Item = u8>) {
+    pub(crate) fn write(&mut self, bytes: impl IntoIterator<Item = u8>) {
         let room = MAX_LOG_BYTES - self.0.len();
         self.0.extend(bytes.into_iter().take(room));
     }
 
-    pub fn lines(&self) -> Vec<String> {
+    pub(crate) fn lines(&self) -> Vec<String> {
         String::from_utf8_lossy(&self.0).lines().map(String::from).collect()
     }
 }
 
-pub fn linker(component: &Component) -> wasmtime::Result<Linker<Cell>> {
+pub(crate) fn linker(component: &Component) -> wasmtime::Result<Linker<GuestState>> {
     let engine = component.engine();
     let mut linker = Linker::new(engine);
     for (name, import) in component.component_type().imports(engine) {
@@ -47,20 +47,20 @@ pub fn linker(component: &Component) -> wasmtime::Result<Linker<Cell>> {
             }
             "style:plugin/files" => {
                 into.func_wrap("read", |mut store: Context, (path,): (String,)| {
-                    granted(store.data_mut().allowance.read(&path))
+                    granted(store.data_mut().permissions.read(&path))
                 })?;
                 into.func_wrap("list-names", |mut store: Context, (path,): (String,)| {
-                    granted(store.data_mut().allowance.list(&path))
+                    granted(store.data_mut().permissions.list(&path))
                 })?;
             }
             "style:plugin/state" => {
                 into.func_wrap("get", |store: Context, (key,): (String,)| {
-                    granted(store.data().allowance.get(&key))
+                    granted(store.data().permissions.get(&key))
                 })?;
                 into.func_wrap(
                     "set",
                     |mut store: Context, (key, value): (String, Option<String>)| {
-                        granted(store.data_mut().allowance.set(key, value)).map(drop)
+                        granted(store.data_mut().permissions.set(key, value)).map(drop)
                     },
                 )?;
             }
@@ -80,7 +80,7 @@ fn granted<T>(outcome: Result<T, String>) -> wasmtime::Result<(T,)> {
 
 /// Why a guest that went beyond its grants was stopped.
 #[derive(Debug, Clone)]
-pub struct Denial(String);
+pub(crate) struct Denial(String);
 
 impl fmt::Display for Denial {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -17,8 +17,8 @@ mod wasi;
 
 pub use cache::{Cache, watch_long_compiles};
 pub use codec::*;
-pub use grants::Allowance;
-pub use guest::{Complaint, Guest};
+pub use grants::Permissions;
+pub use guest::{Guest, GuestError};
 pub use identify::*;
 pub use inquiry::*;
 pub use library::Library;
@@ -27,9 +27,10 @@ pub use registry::*;
 mod bindings {
     wasmtime::component::bindgen!({ path: "wit", world: "full-codec" });
 
-    pub use plugins::exports::style::plugin::{condition, handler};
+    pub(crate) use plugins::exports::style::plugin::{condition, handler};
 
-    pub use self::exports::style::plugin::*;
+    pub(crate) use self::exports::style::plugin::*;
+    #[expect(unreachable_pub, reason = "the bindings below export it again")]
     pub use self::style::plugin::types;
 
     mod plugins {

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use style_engine::plugin::{Binary, Code, Examiner, Plugin, PluginDirs, Role};
+use style_engine::plugin::{Binary, Plugin, PluginCode, PluginDirs, PluginInspector, Role};
 use style_sys::disk;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::{Cache, Guest, identify_file};
 use crate::cache::BUNDLED_VERSION;
@@ -33,16 +33,16 @@ impl Library {
         Self { dir: dirs.approved.clone(), cache: Cache::new(dirs, may_write_cache) }
     }
 
-    pub fn load(&self, code: &Code) -> Result<Guest> {
+    pub fn load(&self, code: &PluginCode) -> Result<Guest> {
         self.load_from(code, None)
     }
 
     /// For a component that is in no library yet.
     pub fn load_binary(&self, binary: &Binary) -> Result<Guest> {
-        self.load_from(&Code::Sha256(binary.digest.clone()), Some(binary))
+        self.load_from(&PluginCode::Sha256(binary.digest.clone()), Some(binary))
     }
 
-    fn load_from(&self, code: &Code, binary: Option<&Binary>) -> Result<Guest> {
+    fn load_from(&self, code: &PluginCode, binary: Option<&Binary>) -> Result<Guest> {
         let key = key_of(code);
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(guest) = loaded.get(&key) {
@@ -56,13 +56,13 @@ impl Library {
         Ok(loaded.entry(key).or_insert(guest).clone())
     }
 
-    fn stored(&self, code: &Code) -> Result<Binary> {
+    fn stored(&self, code: &PluginCode) -> Result<Binary> {
         match code {
-            Code::Builtin(name) => {
+            PluginCode::Builtin(name) => {
                 let bundled = BUNDLED.iter().find(|(known, ..)| known == name);
                 Ok(Binary::new(name, bundled.context("it is not built in")?.2.into()))
             }
-            Code::Sha256(digest) => {
+            PluginCode::Sha256(digest) => {
                 let bytes = fs::read(self.path_of(digest)).unwrap_or_default();
                 let binary = Binary::new("a plugin", bytes);
                 ensure!(
@@ -93,7 +93,7 @@ impl Library {
     }
 
     /// Whether the approved copy is there, and whole.
-    pub fn has(&self, code: &Code) -> bool {
+    pub fn has(&self, code: &PluginCode) -> bool {
         self.stored(code).is_ok()
     }
 
@@ -104,41 +104,45 @@ impl Library {
             let digest = name.to_str().and_then(|name| name.strip_suffix(".wasm"));
             if let Some(unused) = digest.filter(|digest| !digests.contains(*digest)) {
                 fs::remove_file(file.path()).ok();
-                self.cache.forget(&key_of(&Code::Sha256(unused.into())));
+                self.cache.forget(&key_of(&PluginCode::Sha256(unused.into())));
             }
         }
     }
 }
 
-fn key_of(code: &Code) -> String {
+fn key_of(code: &PluginCode) -> String {
     match code {
-        Code::Builtin(name) => format!("plugin.{name}-{BUNDLED_VERSION}"),
-        Code::Sha256(digest) => format!("plugin.{digest}"),
+        PluginCode::Builtin(name) => format!("plugin.{name}-{BUNDLED_VERSION}"),
+        PluginCode::Sha256(digest) => format!("plugin.{digest}"),
     }
 }
 
-impl Examiner for Library {
+impl PluginInspector for Library {
     fn builtins(&self) -> Vec<(&'static str, &'static [&'static str])> {
         BUNDLED.map(|(name, reads, _)| (name, reads)).into()
     }
 
-    fn roles_of(&self, code: &Code, binary: Option<&Binary>) -> Result<Vec<Role>, Diagnostic> {
+    fn roles_of(
+        &self,
+        code: &PluginCode,
+        binary: Option<&Binary>,
+    ) -> Result<Vec<Role>, Diagnostic> {
         let failed = |error| {
-            Diagnostic::error("plugin-failed", format!("the plugin cannot be loaded: {error:#}"))
+            Diagnostic::error(Code::PluginFailed, format!("the plugin cannot be loaded: {error:#}"))
         };
         let binary = binary.cloned().map_or_else(|| self.stored(code), Ok).map_err(failed)?;
         let roles = identify_file(&binary.name, &binary.bytes)?.roles;
         if roles.contains(&Role::Codec) {
             let message = format!("`{}` is of the wrong world: it is a codec", binary.name);
             let help = "a package takes predicates and hooks; `style plugin add` takes codecs";
-            return Err(Diagnostic::error("plugin-wrong-world", message).help(help));
+            return Err(Diagnostic::error(Code::PluginWrongWorld, message).help(help));
         }
         let guest = self.load_from(code, Some(&binary)).map_err(failed)?;
         roles.iter().try_for_each(|role| guest.verify(*role)).map_err(failed)?;
         Ok(roles)
     }
 
-    fn objection(&self, code: &Code, arguments: &str) -> Result<Option<String>, String> {
+    fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, String> {
         let checked = self.load(code).and_then(|guest| guest.check(arguments));
         checked.map_err(|error| format!("{error:#}"))
     }

@@ -10,7 +10,7 @@ use wasmtime::component::{Component, Instance};
 use wasmtime::{Config, Engine, ResourceLimiter, Trap, UpdateDeadline};
 
 use super::imports::{Denial, Log};
-use super::{Allowance, imports};
+use super::{Permissions, imports};
 
 /// Room for the largest payload, which a codec holds a few times over.
 const MAX_MEMORY_MIB: usize = 256;
@@ -22,19 +22,19 @@ const TICKS_PER_SECOND: u64 = 10;
 
 static ENGINE: OnceLock<Result<Engine, String>> = OnceLock::new();
 
-pub type Store = wasmtime::Store<Cell>;
+pub(crate) type Store = wasmtime::Store<GuestState>;
 
 /// What the host keeps for one instance.
-pub struct Cell {
+pub(crate) struct GuestState {
     limits: Limits,
     /// The thread's processor time at the first tick of the current call.
     first_tick: Option<Duration>,
-    pub allowance: Allowance,
+    pub permissions: Permissions,
     pub log: Log,
     pub wasi_handles: u32,
 }
 
-pub fn engine() -> Result<&'static Engine> {
+pub(crate) fn engine() -> Result<&'static Engine> {
     let engine = ENGINE.get_or_init(|| start().map_err(|error| format!("{error:#}")));
     engine.as_ref().map_err(|why| anyhow!("cannot start the WebAssembly engine: {why}"))
 }
@@ -83,11 +83,14 @@ fn start_ticking() -> io::Result<()> {
 }
 
 /// A fresh instance, which can reach nothing but what it is allowed.
-pub fn instantiate(component: &Component, allowance: Allowance) -> Result<(Store, Instance)> {
-    let cell = Cell {
+pub(crate) fn instantiate(
+    component: &Component,
+    permissions: Permissions,
+) -> Result<(Store, Instance)> {
+    let cell = GuestState {
         limits: Limits { memory: 0 },
         first_tick: None,
-        allowance,
+        permissions,
         log: Log::default(),
         wasi_handles: 0,
     };
@@ -118,7 +121,7 @@ fn thread_time() -> Duration {
 }
 
 /// Enters the guest with a fresh time limit, and says in plain words what stopped it.
-pub fn call<T>(
+pub(crate) fn call<T>(
     store: &mut Store,
     enter: impl FnOnce(&mut Store) -> wasmtime::Result<T>,
 ) -> Result<T> {
@@ -152,7 +155,7 @@ fn what_stopped(error: &wasmtime::Error) -> Option<anyhow::Error> {
 
 /// Why the host has ended a call.
 #[derive(Debug)]
-pub struct Stop(pub String);
+pub(crate) struct Stop(pub String);
 
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use style_engine::harness::Site;
-use style_engine::{Event, Kind, Words};
+use style_engine::{AssistantText, Event, Kind};
 use style_text::{Vocabulary, head};
 
 use super::bindings::transcripts;
@@ -26,7 +26,7 @@ pub struct Place {
     pub suffix: String,
 }
 
-pub struct Identity {
+pub struct SessionIdentity {
     pub cwd: Option<PathBuf>,
     pub cwd_sha256: Option<String>,
     pub harness_version: Option<String>,
@@ -35,7 +35,7 @@ pub struct Identity {
 }
 
 /// How far a transcript has been read.
-pub struct Reader<'a> {
+pub struct TranscriptReader<'a> {
     codec: &'a Codec,
     wanted: Vec<String>,
     next_line: u64,
@@ -43,16 +43,16 @@ pub struct Reader<'a> {
 }
 
 pub struct Batch {
-    pub moments: Vec<Moment>,
+    pub moments: Vec<TranscriptItem>,
     pub malformed: u64,
     pub unknown: u64,
     pub unseen_calls: u64,
 }
 
 #[expect(clippy::large_enum_variant, reason = "most moments are events")]
-pub enum Moment {
+pub enum TranscriptItem {
     Event { event: Event, line: u64, time: Option<String> },
-    Words(Words),
+    Words(AssistantText),
 }
 
 impl Codec {
@@ -70,11 +70,11 @@ impl Codec {
         places.into_iter().map(place).collect()
     }
 
-    pub fn recognise(&self, first_lines: &str) -> Result<Option<Identity>> {
+    pub fn recognise(&self, first_lines: &str) -> Result<Option<SessionIdentity>> {
         let identity: Option<transcripts::Identity> =
             self.call(TRANSCRIPTS, "recognise", (first_lines,), 0)?;
         let phrase = |text: &String| head(text, MAX_PHRASE_CHARS).to_owned();
-        Ok(identity.map(|identity| Identity {
+        Ok(identity.map(|identity| SessionIdentity {
             cwd: identity.cwd.map(PathBuf::from).filter(|cwd| cwd.is_absolute()),
             cwd_sha256: identity.cwd_sha256,
             harness_version: identity.harness_version,
@@ -89,7 +89,7 @@ impl Codec {
     }
 }
 
-impl<'a> Reader<'a> {
+impl<'a> TranscriptReader<'a> {
     pub fn new(codec: &'a Codec, kinds: &[Kind], wants_words: bool) -> Self {
         let wanted = kinds.iter().map(|kind| kind.as_str()).chain(wants_words.then_some(WORDS));
         Self { codec, wanted: wanted.map(String::from).collect(), next_line: 1, carry: None }
@@ -122,14 +122,14 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn moment(transcripts::Entry { line, time, event }: transcripts::Entry) -> Moment {
+fn moment(transcripts::Entry { line, time, event }: transcripts::Entry) -> TranscriptItem {
     if event.kind == WORDS {
-        return Moment::Words(Words {
+        return TranscriptItem::Words(AssistantText {
             text: event.assistant_text,
             thinking: event.assistant_thinking,
         });
     }
     // A codec could otherwise have any file read, by calling it the transcript.
     let event = Event { transcript_path: None, ..convert::event::from_guest(event) };
-    Moment::Event { event, line, time }
+    TranscriptItem::Event { event, line, time }
 }

@@ -14,7 +14,7 @@ use wasmtime::component::types::{ComponentInstance, ComponentItem, Type};
 use wasmtime::component::{LinkerInstance, Resource, ResourceAny, ResourceType, Val};
 use wasmtime::{Engine, Result, StoreContextMut, bail, ensure};
 
-use super::sandbox::{Cell, Stop};
+use super::sandbox::{GuestState, Stop};
 
 const MAX_HANDLES: u32 = 100_000;
 const MAX_RANDOM_BYTES: u64 = 4096;
@@ -26,8 +26,8 @@ static START: LazyLock<Instant> = LazyLock::new(Instant::now);
 /// Stands for every stream and pollable, since none of them has any state.
 struct Handle;
 
-pub fn link(
-    into: &mut LinkerInstance<Cell>,
+pub(crate) fn link(
+    into: &mut LinkerInstance<GuestState>,
     interface: &str,
     items: &ComponentInstance,
     engine: &Engine,
@@ -62,7 +62,7 @@ fn answer(
     interface: &str,
     function: &str,
     arguments: &[Val],
-    store: &mut StoreContextMut<Cell>,
+    store: &mut StoreContextMut<GuestState>,
 ) -> Result<Option<Val>> {
     let method = function.rsplit('.').next().unwrap_or_default();
     Ok(Some(match (interface, method, arguments) {
@@ -110,7 +110,7 @@ fn answer(
     }))
 }
 
-fn nothing(shape: &Type, store: &mut StoreContextMut<Cell>) -> Result<Val> {
+fn nothing(shape: &Type, store: &mut StoreContextMut<GuestState>) -> Result<Val> {
     Ok(match shape {
         Type::U32 => Val::U32(0),
         Type::U64 => Val::U64(0),
@@ -139,7 +139,7 @@ fn nothing(shape: &Type, store: &mut StoreContextMut<Cell>) -> Result<Val> {
 }
 
 /// A call may not return while the host still holds a handle that it was lent.
-fn release(arguments: &[Val], store: &mut StoreContextMut<Cell>) -> Result<()> {
+fn release(arguments: &[Val], store: &mut StoreContextMut<GuestState>) -> Result<()> {
     arguments.iter().try_for_each(|argument| match argument {
         Val::Resource(handle) => handle.resource_drop(&mut *store),
         Val::List(items) if matches!(items.first(), Some(Val::Resource(_))) => {

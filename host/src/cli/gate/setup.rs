@@ -8,7 +8,7 @@ use serde_json::json;
 use style_install::{Project, Workspace};
 use style_loop::{Brief, CONFIG_FILE, Checkout, Config};
 use style_sys::{disk, git};
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 
 use super::status;
 use crate::cli::args::Consent;
@@ -138,7 +138,7 @@ fn show_targets(heading: &str, config: &Config, console: &mut Console) {
     }
     if config.targets.is_empty() {
         console.preview("  (none)");
-        let none = Diagnostic::warning("no-targets", "no step can be verified");
+        let none = Diagnostic::warning(Code::NoTargets, "no step can be verified");
         console
             .report([none.help(format!("name your test command under `verify` in {CONFIG_FILE}"))]);
     }

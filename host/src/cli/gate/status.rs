@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use style_install::Workspace;
 use style_loop::{Checkout, Gate, PLAN_FILE, Progress, State, words};
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::inert_json;
 
 use crate::cli::console::{Console, Ending};
@@ -36,7 +36,7 @@ pub(super) fn run(
     if gate.task.progress.is_stale(&gate.draft) {
         let message = format!("{PLAN_FILE} has changed since you were shown it");
         let help = "your next approval only shows you the new plan, and the one after it counts";
-        console.report([Diagnostic::warning("plan-changed", message).help(help)]);
+        console.report([Diagnostic::warning(Code::PlanChanged, message).help(help)]);
     }
     if !progress.state.is_over() && workspace.in_force().is_ok_and(|it| it.harnesses().is_empty()) {
         let unwired = style_loop::not_set_up("no hook is wired here, so nothing holds the gate");

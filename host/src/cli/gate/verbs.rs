@@ -3,8 +3,8 @@
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use style_loop::{Change, Checkout, Gate, Input, Move, Order, PLAN_FILE, State, Verb, words};
-use style_text::diagnostic::Diagnostic;
+use style_loop::{Change, Checkout, Gate, Input, Move, PLAN_FILE, State, UserCommand, Verb, words};
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::status;
 use crate::cli::console::{Console, Ending};
@@ -37,19 +37,19 @@ pub(super) fn approve(
         State::AwaitingNext => Verb::ApproveNext,
         _ => Verb::ApprovePlan,
     };
-    give(Order::new(verb, ""), gate, console)
+    give(UserCommand::new(verb, ""), gate, console)
 }
 
 pub(super) fn revise(args: &Revise, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     let gate = checkout.gate()?;
     let has_step = gate.in_effect().step().is_some();
     let verb = if has_step && !args.plan { Verb::ReviseStep } else { Verb::RevisePlan };
-    give(Order::new(verb, &args.note.join(" ")), gate, console)
+    give(UserCommand::new(verb, &args.note.join(" ")), gate, console)
 }
 
 pub(super) fn cancel(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
     if Gate::open(&checkout.store).is_ok() {
-        return give(Order::new(Verb::CancelTask, ""), checkout.gate()?, console);
+        return give(UserCommand::new(Verb::CancelTask, ""), checkout.gate()?, console);
     }
     let place = checkout.store.set_aside()?;
     console.say(capitalised(&words::set_aside(place.as_deref())));
@@ -57,13 +57,13 @@ pub(super) fn cancel(checkout: &Checkout, console: &mut Console) -> Result<Endin
     Ok(Ending::Done)
 }
 
-fn give(order: Order, mut gate: Gate, console: &mut Console) -> Result<Ending> {
+fn give(order: UserCommand, mut gate: Gate, console: &mut Console) -> Result<Ending> {
     let report = gate.take_in(&Input::Prompt { from_user: true, order: Some(order) })?;
     console.result = status::to_json(&gate);
     console.result["changed"] = report.changes.iter().map(Change::name).collect();
     if let Move::Nothing | Move::Misplaced(_) = report.moved {
         let message = format!("nothing awaits that in state `{}`", gate.task.progress.state);
-        return Err(Diagnostic::error("wrong-state", message)
+        return Err(Diagnostic::error(Code::WrongState, message)
             .help("see `style loop status`")
             .into());
     }
@@ -72,7 +72,7 @@ fn give(order: Order, mut gate: Gate, console: &mut Console) -> Result<Ending> {
         Move::Presented { .. } | Move::Rejected { .. } => {
             let message =
                 format!("{PLAN_FILE} has changed since you were shown it, so nothing was approved");
-            return Err(Diagnostic::error("plan-changed", message).into());
+            return Err(Diagnostic::error(Code::PlanChanged, message).into());
         }
         Move::Cancelled => {}
         _ => console.say("Tell the agent to go on; any prompt will do."),

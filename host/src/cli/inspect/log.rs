@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use style_engine::Decision;
 use style_install::Workspace;
-use style_store::log::{Reader, Record, What};
+use style_store::log::{LogEvent, LogReader, LogRecord};
 use style_text::{inert_json, list};
 
 use super::timestamp;
@@ -33,7 +33,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let mut log = Reader::new(&workspace.home.state_dir(), &workspace.scope());
+    let mut log = LogReader::new(&workspace.home.state_dir(), &workspace.scope());
     let mut read = || log.read().context("cannot read the log");
     let mut records = read()?;
     let since = super::since(args.since);
@@ -60,9 +60,9 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     }
 }
 
-fn line(record: &Record) -> String {
+fn line(record: &LogRecord) -> String {
     let (style, word, text) = match &record.what {
-        What::Decision { harness, event, tool, decision, rules, .. } => {
+        LogEvent::Decision { harness, event, tool, decision, rules, .. } => {
             let style = match decision {
                 Decision::Pass => GOOD,
                 Decision::Ask => CAUTION,
@@ -75,13 +75,13 @@ fn line(record: &Record) -> String {
             };
             (style, decision.to_string(), format!("{harness} {event}{tool}: {outcomes}"))
         }
-        What::Failure { harness, rule, message, .. } => {
+        LogEvent::Failure { harness, rule, message, .. } => {
             let rule = rule.as_ref().map(|rule| format!(" {rule}")).unwrap_or_default();
             (BAD, "failure".into(), format!("{harness}{rule}: {message}"))
         }
-        What::Mute(mute) => (CAUTION, "mute".into(), format!("{} {}", mute.rule, mute.term)),
-        What::Unmute { rule } => (PLAIN, "unmute".into(), rule.clone()),
-        What::Reset => (PLAIN, "reset".into(), "sessions were forgotten".into()),
+        LogEvent::Mute(mute) => (CAUTION, "mute".into(), format!("{} {}", mute.rule, mute.term)),
+        LogEvent::Unmute { rule } => (PLAIN, "unmute".into(), rule.clone()),
+        LogEvent::Reset => (PLAIN, "reset".into(), "sessions were forgotten".into()),
     };
     format!(
         "{}  {}  {}",

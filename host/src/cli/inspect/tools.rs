@@ -10,7 +10,7 @@ use clap_complete::Shell;
 use serde_json::json;
 use style_package::plan;
 use style_text::decode_text;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use crate::cli::args::Cli;
 use crate::cli::console::{Console, Ending};
@@ -34,12 +34,12 @@ pub(super) fn count(Count { file }: &Count, console: &mut Console) -> Result<End
     let refusal = |code, why: &dyn std::fmt::Display| {
         Diagnostic::error(code, format!("cannot count {}: {why}", file.display()))
     };
-    let bytes = read(file).map_err(|error| refusal("file-not-found", &error))?;
+    let bytes = read(file).map_err(|error| refusal(Code::FileNotFound, &error))?;
     if bytes.len() as u64 > MAX_COUNTED_BYTES {
-        return Err(refusal("file-too-large", &"it is larger than 64 MiB").into());
+        return Err(refusal(Code::FileTooLarge, &"it is larger than 64 MiB").into());
     }
     let text = decode_text(&bytes)
-        .map_err(|(why, _)| refusal("bad-encoding", &why).help("save it as UTF-8"))?;
+        .map_err(|(why, _)| refusal(Code::BadEncoding, &why).help("save it as UTF-8"))?;
     let tokens = plan::estimate(&text);
     console.say(tokens);
     console.result = json!({"tokens": tokens, "characters": text.chars().count()});

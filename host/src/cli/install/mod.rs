@@ -8,7 +8,7 @@ mod transaction;
 use anyhow::Result;
 use style_engine::harness::Catalog;
 use style_install::{Choices, Recovery, Workspace};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::list as comma_list;
 use transaction::Transaction;
 
@@ -73,7 +73,7 @@ fn add(
     transaction.run(workspace, console, |wanted, workspace| {
         let is_added = wanted.add(workspace, sources, choices)?;
         if is_added && wanted.members.iter().any(|member| member.installed.harnesses.is_empty()) {
-            let none = Diagnostic::error("no-harness", "no harness was found on this machine");
+            let none = Diagnostic::error(Code::NoHarness, "no harness was found on this machine");
             let known = comma_list(workspace.registry.ids());
             return Err(none.help(format!("name one with --harness: {known}")).into());
         }
@@ -105,7 +105,7 @@ fn restore(
         Ok(true)
     })?;
     let waiting = style_install::drift(&workspace.lock()?, workspace.root()).warnings().into_iter();
-    console.report(waiting.filter(|warning| warning.code == "not-approved"));
+    console.report(waiting.filter(|warning| warning.code == Code::NotApproved));
     Ok(ending)
 }
 

@@ -3,7 +3,7 @@
 use style_install::{Change, RuleChanges, Workspace};
 use style_package::Package;
 use style_package::plan::Status;
-use style_store::{Installed, Source};
+use style_store::{Installed, PackageSource};
 use style_text::list;
 
 use super::diff;
@@ -76,7 +76,7 @@ fn describe(earlier: Option<&Installed>, package: &Installed, change: &Change, c
     if let Some(earlier) = earlier.filter(|earlier| earlier.source != *source) {
         detail(CAUTION, format!("In place of {}", earlier.source.pinned_name()));
     }
-    if matches!(source, Source::Path(_)) && !change.after.roots.is_empty() {
+    if matches!(source, PackageSource::Path(_)) && !change.after.roots.is_empty() {
         detail(CAUTION, "It is outside the project, so your teammates will not get it.".into());
     }
     let terms = terms_of(package);

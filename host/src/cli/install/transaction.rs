@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
-use style_install::{Change, RuleChanges, Wanted, Workspace};
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_install::{Change, DesiredState, RuleChanges, Workspace};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, list as comma_list};
 
 use super::{list, preview};
@@ -25,10 +25,10 @@ impl Transaction {
         &self,
         workspace: &mut Workspace,
         console: &mut Console,
-        want: impl Fn(&mut Wanted, &Workspace) -> Result<bool>,
+        want: impl Fn(&mut DesiredState, &Workspace) -> Result<bool>,
     ) -> Result<Ending> {
         for _ in 0..MAX_ATTEMPTS {
-            let mut wanted = Wanted::current(workspace)?;
+            let mut wanted = DesiredState::current(workspace)?;
             wanted.renews_trust = self.trust;
             let goes_on = want(&mut wanted, workspace);
             let has_bad_source = console.report(wanted.diagnostics.clone());
@@ -108,7 +108,7 @@ impl Transaction {
             let found = workspace.harnesses(&["auto".into()])?;
             for id in found.iter().filter(|id| !change.after.harnesses().contains(id.as_str())) {
                 let unused = Diagnostic::warning(
-                    "harness-unused",
+                    Code::HarnessUnused,
                     format!("{id} is on this machine, and gets none of these rules"),
                 );
                 console.report([unused.help(format!("run `style sync --harness {id}`"))]);

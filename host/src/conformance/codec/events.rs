@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use style_engine::harness::{NativeEvent, Reply};
 use style_engine::{Decision, Kind, Verdict};
-use style_wasm::{Case, Hook, Known, NoSuchPayload};
+use style_wasm::{Case, Hook, LoadedCodec, NoSuchPayload};
 
 use crate::conformance::golden::{carries, strings};
 use crate::conformance::{Level, Report};
@@ -14,7 +14,7 @@ const COMMAND: &str = "style hook --harness 'under test'";
 const TEXT: &str = "A word from the kit.";
 const APPROVALS: [&str; 2] = ["allow", "approve"];
 
-pub(super) fn check(known: &Known, report: &mut Report) {
+pub(super) fn check(known: &LoadedCodec, report: &mut Report) {
     let events = &known.manifest.events;
     let answered = events.iter().map(|event| {
         (
@@ -45,7 +45,7 @@ pub(super) fn check(known: &Known, report: &mut Report) {
 }
 
 /// The codec's own idea of such an event.
-pub(super) fn payload(known: &Known, event: &NativeEvent) -> Result<String> {
+pub(super) fn payload(known: &LoadedCodec, event: &NativeEvent) -> Result<String> {
     let kind = match event.kind {
         kind if kind.has_tool() => "shell",
         kind if kind.is_stop() => "stop",
@@ -63,14 +63,14 @@ pub(super) fn payload(known: &Known, event: &NativeEvent) -> Result<String> {
     })
 }
 
-fn spell(known: &Known, event: &NativeEvent) -> Result<()> {
+fn spell(known: &LoadedCodec, event: &NativeEvent) -> Result<()> {
     let hook = Hook { native: &event.name, matcher: None, command: COMMAND, timeout_seconds: 60 };
     let entry = known.codec.spell(&hook)?;
     ensure!(strings(&entry.json).contains(&COMMAND), "its entry lacks the command: {}", entry.json);
     Ok(())
 }
 
-fn encode(known: &Known, event: &NativeEvent) -> Result<()> {
+fn encode(known: &LoadedCodec, event: &NativeEvent) -> Result<()> {
     let can = event.capabilities;
     let pass = Verdict { notice: None, ..Verdict::notice("") };
     let text = || Some(TEXT.to_owned());
@@ -88,7 +88,7 @@ fn encode(known: &Known, event: &NativeEvent) -> Result<()> {
         let (reply, memory) = encode(&verdict)?;
         // Context may be held for a later event.
         let is_held =
-            verdict.context.is_some() && memory.is_some() && known.manifest.traits.remembers;
+            verdict.context.is_some() && memory.is_some() && known.manifest.settings.remembers;
         ensure!(
             carries(&reply, TEXT) || is_held,
             "it declares `{capability}`, and the reply loses the text"
@@ -111,7 +111,7 @@ fn approves(reply: &Reply) -> bool {
     strings(&json).iter().any(|text| APPROVALS.contains(text))
 }
 
-fn decode(known: &Known, declared: &NativeEvent, payload: &str) -> Result<()> {
+fn decode(known: &LoadedCodec, declared: &NativeEvent, payload: &str) -> Result<()> {
     let decoded = known.codec.decode(payload.as_bytes(), Some(&declared.name), None);
     let event = decoded.map_err(|failure| anyhow!(failure.message))?.event;
     ensure!(

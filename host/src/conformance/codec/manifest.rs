@@ -5,13 +5,13 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use style_engine::Kind;
 use style_engine::harness::Manifest;
-use style_offline::rule_test::Stage;
+use style_offline::rule_test::TestSession;
 use style_text::list;
-use style_wasm::{Known, Registry};
+use style_wasm::{LoadedCodec, Registry};
 
 use crate::conformance::{Level, Report};
 
-pub(super) fn check(known: &Known, registry: &Registry, report: &mut Report) {
+pub(super) fn check(known: &LoadedCodec, registry: &Registry, report: &mut Report) {
     report.note(Level::Loads, "names", names(known, registry));
     report.note(Level::Loads, "vocabulary", vocabulary(known));
     report.note(Level::Loads, "events", events(&known.manifest));
@@ -19,7 +19,7 @@ pub(super) fn check(known: &Known, registry: &Registry, report: &mut Report) {
     report.note(Level::Loads, "project's files", layout(known, Some(Path::new("/srv/my project"))));
 }
 
-fn names(known: &Known, registry: &Registry) -> Result<()> {
+fn names(known: &LoadedCodec, registry: &Registry) -> Result<()> {
     let Manifest { title, program, aliases, .. } = &known.manifest;
     ensure!(!title.trim().is_empty(), "its title is empty");
     ensure!(!program.trim().is_empty(), "its program is empty");
@@ -29,7 +29,7 @@ fn names(known: &Known, registry: &Registry) -> Result<()> {
     registry.clash(known).map_or(Ok(()), |clash| bail!(clash))
 }
 
-fn vocabulary(known: &Known) -> Result<()> {
+fn vocabulary(known: &LoadedCodec) -> Result<()> {
     let unknown = known.unknown_words()?;
     ensure!(unknown.is_empty(), "the host would ignore {}", list(unknown));
     Ok(())
@@ -44,15 +44,15 @@ fn events(manifest: &Manifest) -> Result<()> {
         let is_repeated =
             events[..at].iter().any(|other| other.name == *name && other.kind == kind);
         ensure!(!is_repeated, "`{name}` is listed twice as {kind}");
-        let has_room = manifest.traits.cap.limit > 0;
+        let has_room = manifest.settings.cap.limit > 0;
         ensure!(has_room || !event.capabilities.context, "`{name}` adds context, but the cap is 0");
     }
     Ok(())
 }
 
-fn layout(known: &Known, project: Option<&Path>) -> Result<()> {
-    let Known { codec, manifest, .. } = known;
-    let layout = codec.locate(&Stage::home().site(&manifest.traits, project))?;
+fn layout(known: &LoadedCodec, project: Option<&Path>) -> Result<()> {
+    let LoadedCodec { codec, manifest, .. } = known;
+    let layout = codec.locate(&TestSession::home().site(&manifest.settings, project))?;
     ensure!(project.is_some() || !layout.hook_files.is_empty(), "it names no hook file");
     ensure!(
         !manifest.has_instructions || layout.instructions.is_some(),

@@ -3,13 +3,13 @@
 use style_shell::{Command, Uncertainty};
 use style_text::excerpt;
 
-use super::{Doubt, Judge, SHELL_COMMAND, Truth};
-use crate::subject::ReadScript;
+use super::{Doubt, Evaluator, MatchResult, SHELL_COMMAND};
+use crate::event_context::ReadScript;
 use crate::{CommandTest, Pattern};
 
-impl Judge<'_, '_> {
+impl Evaluator<'_, '_> {
     pub(super) fn runs_a_match(&self, pattern: &Pattern, text: &str) -> Result<bool, String> {
-        let script = self.subject.read_script(text);
+        let script = self.cx.read_script(text);
         for line in script.lines() {
             if pattern.matches_some(line)? {
                 return Ok(true);
@@ -20,15 +20,15 @@ impl Judge<'_, '_> {
         Ok(false)
     }
 
-    pub(super) fn command(&self, test: &CommandTest) -> Truth {
-        let Some(script) = self.subject.script() else {
-            return Truth::Missing(SHELL_COMMAND.into());
+    pub(super) fn command(&self, test: &CommandTest) -> MatchResult {
+        let Some(script) = self.cx.script() else {
+            return MatchResult::Missing(SHELL_COMMAND.into());
         };
         for command in &script.analysis.commands {
             match test.matches(command) {
-                Ok(true) => return Truth::True,
+                Ok(true) => return MatchResult::True,
                 Ok(false) => {}
-                Err(why) => return Truth::Error(why),
+                Err(why) => return MatchResult::Error(why),
             }
         }
         let is_abridged = test.may_match_abridged(&script.analysis.commands);

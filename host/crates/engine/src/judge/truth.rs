@@ -1,7 +1,7 @@
 //! A logic in which a value can also be missing, or its test can fail.
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Truth {
+pub(crate) enum MatchResult {
     True,
     /// With the reason, when someone is there to read it.
     False(String),
@@ -10,7 +10,7 @@ pub(crate) enum Truth {
     Error(String),
 }
 
-impl Truth {
+impl MatchResult {
     pub(crate) fn is_possible(&self) -> bool {
         matches!(self, Self::True | Self::Error(_))
     }

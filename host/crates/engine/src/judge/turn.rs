@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::Judge;
-use crate::{Field, Test, fold};
+use super::Evaluator;
+use crate::{Field, Test, normalize_path};
 
-impl Judge<'_, '_> {
+impl Evaluator<'_, '_> {
     /// For a test that nothing on record has passed. A guard, or a rule on a stop, takes what is
     /// not known in the way that makes it apply: a file may have changed, and tests have not run.
     pub(super) fn assumes_a_match_in_turn(&self, field: &Field, test: &Test) -> bool {
@@ -13,7 +13,7 @@ impl Judge<'_, '_> {
         if !is_wary || self.is_negated.get() {
             return false;
         }
-        let Ok(turn) = self.subject.turn() else {
+        let Ok(turn) = self.cx.turn() else {
             return true;
         };
         let may_pass = |item: &str| self.passes_in_some_case(field, test, item) != Ok(false);
@@ -32,11 +32,11 @@ impl Judge<'_, '_> {
     }
 
     fn may_pass_below(&self, test: &Test, folder: &str) -> bool {
-        let roots = self.subject.world.roots();
+        let roots = self.cx.world.roots();
         let overlaps = |one: &Path, other: &Path| one.starts_with(other) || other.starts_with(one);
         match (test, roots.project.first()) {
             (Test::Glob(paths), Some(root)) => {
-                let folder = fold(root, folder);
+                let folder = normalize_path(root, folder);
                 let homes = paths.homes(&folder, roots);
                 (homes.is_empty() || homes.iter().any(|home| overlaps(&home.path, &folder)))
                     && !paths.excludes_all_in(&folder, roots)

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Access, Condition, Entry, Field, Kind, Subject, Target, Variable};
+use crate::{Access, Condition, Entry, EventContext, Field, Kind, Target, Variable};
 
 /// A larger directory is remembered as a whole.
 const MAX_LISTED_ENTRIES: usize = 500;
 
 /// What the rules on other events will need an event to have remembered.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Interests {
+pub struct TrackedState {
     turn: bool,
     files_after_calls: bool,
     /// Whether a call created a file or changed it.
@@ -20,10 +20,10 @@ pub struct Interests {
     lines_after_calls: bool,
 }
 
-impl Interests {
+impl TrackedState {
     pub fn of(all: &[Entry]) -> Self {
         let turn = all.iter().any(|entry| entry.rule.reads_turn());
-        let mut interests = Self {
+        let mut tracked_state = Self {
             turn,
             files_after_calls: turn,
             access_after_calls: false,
@@ -36,13 +36,13 @@ impl Interests {
             };
             let is_quoted =
                 |variable: &Variable| matches!(variable, Variable::Event(Field::FileAdded));
-            interests.files_after_calls = true;
-            interests.access_after_calls |=
+            tracked_state.files_after_calls = true;
+            tracked_state.access_after_calls |=
                 access.contains(&Access::Create) != access.contains(&Access::Modify);
-            interests.lines_after_calls |= entry.rule.when.leaves().iter().any(is_tested)
+            tracked_state.lines_after_calls |= entry.rule.when.leaves().iter().any(is_tested)
                 || entry.rule.variables().any(is_quoted);
         }
-        interests
+        tracked_state
     }
 
     fn wants_priors(self) -> bool {
@@ -51,27 +51,27 @@ impl Interests {
 
     /// For a call that is about to run. A command may outlive its call, and no event may tell of
     /// its end, so what it will do is noted now.
-    pub(super) fn note_start(self, subject: &Subject) {
-        let Some(call) = subject.event.tool.as_ref().filter(|_| self.files_after_calls) else {
+    pub(super) fn note_start(self, cx: &EventContext) {
+        let Some(call) = cx.event.tool.as_ref().filter(|_| self.files_after_calls) else {
             return;
         };
-        let disk = subject.world.disk();
-        let start = subject.wandering_call().zip(subject.event.cwd.as_ref());
-        let script = subject.script().filter(|_| self.turn);
+        let disk = cx.world.disk();
+        let start = cx.wandering_call().zip(cx.event.cwd.as_ref());
+        let script = cx.script().filter(|_| self.turn);
         let mut priors = Vec::new();
         if self.wants_priors() {
-            priors = subject.touches().priors(self.lines_after_calls, disk);
+            priors = cx.touches().priors(self.lines_after_calls, disk);
         }
         if start.is_none() && script.is_none() && priors.is_empty() {
             return;
         }
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         if script.is_some() {
-            let (inside, large) = subject.touches().contents(MAX_LISTED_ENTRIES, disk);
-            files = [files_written(subject), names(subject, &inside)].concat();
-            folders = names(subject, &large);
+            let (inside, large) = cx.touches().contents(MAX_LISTED_ENTRIES, disk);
+            files = [files_written(cx), names(cx, &inside)].concat();
+            folders = names(cx, &large);
         }
-        let noted = subject.with_session(&mut |session| {
+        let noted = cx.with_session(&mut |session| {
             if let Some((id, cwd)) = start {
                 session.remember_start(id, cwd);
             }
@@ -81,7 +81,7 @@ impl Interests {
                 intent.folders.extend(&folders);
                 intent.commands.extend(script.iter().flat_map(|script| script.lines()));
                 intent.priors.clone_from(&priors);
-                if script.is_some() && is_cut_short(subject) {
+                if script.is_some() && is_cut_short(cx) {
                     intent.files.note_gap();
                     intent.commands.note_gap();
                 }
@@ -90,20 +90,20 @@ impl Interests {
         noted.ok();
     }
 
-    pub(super) fn note_end(self, subject: &Subject) {
-        let Some(call) = &subject.event.tool else { return };
+    pub(super) fn note_end(self, cx: &EventContext) {
+        let Some(call) = &cx.event.tool else { return };
         let may_have_priors =
-            || subject.touches().files.iter().any(|file| file.access != [Access::Read]);
+            || cx.touches().files.iter().any(|file| file.access != [Access::Read]);
         if !(self.turn || (self.wants_priors() && may_have_priors())) {
             return;
         }
-        let script = subject.script().filter(|_| self.turn);
+        let script = cx.script().filter(|_| self.turn);
         // A script that failed may have written files first; a file tool that failed has not.
-        let wrote = script.is_some() || (self.turn && subject.event.kind == Kind::ToolPost);
-        let files = if wrote { files_written(subject) } else { Vec::new() };
-        let is_cut_short = wrote && is_cut_short(subject);
+        let wrote = script.is_some() || (self.turn && cx.event.kind == Kind::ToolPost);
+        let files = if wrote { files_written(cx) } else { Vec::new() };
+        let is_cut_short = wrote && is_cut_short(cx);
         let mut priors = Vec::new();
-        let noted = subject.with_session(&mut |session| {
+        let noted = cx.with_session(&mut |session| {
             priors = session.turn.finish(call);
             session.turn.files.extend(&files);
             session.turn.commands.extend(script.iter().flat_map(|script| script.lines()));
@@ -113,19 +113,19 @@ impl Interests {
             }
         });
         noted.ok();
-        subject.recall(&priors);
+        cx.recall(&priors);
     }
 }
 
-fn is_cut_short(subject: &Subject) -> bool {
-    subject.touches().uncertain.as_ref().is_some_and(|doubt| doubt.is_limit)
+fn is_cut_short(cx: &EventContext) -> bool {
+    cx.touches().uncertain.as_ref().is_some_and(|doubt| doubt.is_limit)
 }
 
-fn files_written(subject: &Subject) -> Vec<String> {
-    let written = subject.touches().files.iter().filter(|file| file.access != [Access::Read]);
-    names(subject, written.map(|file| &file.path))
+fn files_written(cx: &EventContext) -> Vec<String> {
+    let written = cx.touches().files.iter().filter(|file| file.access != [Access::Read]);
+    names(cx, written.map(|file| &file.path))
 }
 
-fn names<'a>(subject: &Subject, paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
-    paths.into_iter().map(|path| subject.world.roots().display(path)).collect()
+fn names<'a>(cx: &EventContext, paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<String> {
+    paths.into_iter().map(|path| cx.world.roots().display(path)).collect()
 }

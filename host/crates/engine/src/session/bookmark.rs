@@ -6,7 +6,7 @@ const MAX_CALLS: usize = 64;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Bookmark {
+pub struct TranscriptCursor {
     /// In the transcript, in bytes.
     pub offset: u64,
     /// What the codec must know of the lines before.
@@ -27,10 +27,10 @@ pub struct Bookmark {
 struct ReplyStart {
     reply: u64,
     first_call: u64,
-    place: Bookmark,
+    place: TranscriptCursor,
 }
 
-impl Bookmark {
+impl TranscriptCursor {
     pub fn note_call(&mut self, digest: Option<u64>) {
         self.calls.splice(..0, digest);
         self.calls.truncate(MAX_CALLS);

@@ -6,14 +6,14 @@ mod turn;
 
 use std::collections::BTreeMap;
 
-pub use bookmark::Bookmark;
+pub use bookmark::TranscriptCursor;
 pub(super) use claims::Key;
 use claims::{Claim, Claims, Digest, digest};
 use serde::{Deserialize, Serialize};
 use style_text::Vocabulary;
 pub(super) use turn::Turn;
 
-use super::{Event, Kind, Repeat, Rule, Source};
+use super::{Event, Kind, Repeat, Rule, SessionStartReason};
 
 const MAX_RECENT_CALLS: usize = 16;
 const MAX_BOOKMARKS: usize = 64;
@@ -38,7 +38,7 @@ pub struct Session {
     pub plugins: BTreeMap<String, BTreeMap<String, String>>,
     /// How far the model's words have been read, by the path of the transcript.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    bookmarks: BTreeMap<String, Bookmark>,
+    bookmarks: BTreeMap<String, TranscriptCursor>,
     /// Interrupts whose reason the model may not have read yet, each with the reply that it met.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unread: Vec<(Key, Digest)>,
@@ -80,12 +80,14 @@ impl Session {
         if is_subagents_compaction(event) {
             return self.note_compaction(event);
         }
-        match event.source.as_deref().and_then(Source::from_word) {
-            Some(Source::Startup | Source::Clear) if event.agent_id.is_none() => {
+        match event.source.as_deref().and_then(SessionStartReason::from_word) {
+            Some(SessionStartReason::Startup | SessionStartReason::Clear)
+                if event.agent_id.is_none() =>
+            {
                 *self = Self::default()
             }
             _ if event.context_lost => self.claims.forget(agent, |_| true),
-            Some(Source::Compact) => self.note_compaction(event),
+            Some(SessionStartReason::Compact) => self.note_compaction(event),
             _ => {}
         }
     }
@@ -117,7 +119,7 @@ impl Session {
     }
 
     /// One that is forgotten only costs reading the turn's words again.
-    pub fn bookmark(&mut self, transcript: &str) -> &mut Bookmark {
+    pub fn bookmark(&mut self, transcript: &str) -> &mut TranscriptCursor {
         if self.bookmarks.len() >= MAX_BOOKMARKS && !self.bookmarks.contains_key(transcript) {
             self.bookmarks.pop_last();
         }

@@ -5,7 +5,7 @@ use style_text::list;
 use super::Settlement;
 use crate::matching::{Failure, Match};
 use crate::session::Key;
-use crate::{Action, Entry, Fail, Stage, Step};
+use crate::{Action, Entry, Fail, Stage, StageResult};
 
 const MAX_NAMED_RULES: usize = 3;
 const MAX_NAMED_CAUSES: usize = 5;
@@ -111,8 +111,8 @@ impl<'a> Settlement<'a> {
 
     fn give_reason(&mut self, failures: &[Failed], sentences: Vec<String>) -> Option<String> {
         for (at, ..) in failures {
-            self.traces[*at].set(Stage::Block, Step::Blocked);
-            self.traces[*at].set(Stage::Output, Step::Blocked);
+            self.traces[*at].set(Stage::Block, StageResult::Blocked);
+            self.traces[*at].set(Stage::Output, StageResult::Blocked);
         }
         let (first, ..) = failures.first()?;
         self.traces[*first].said = Some(sentences.join(" "));

@@ -1,7 +1,7 @@
 //! An interrupt refuses until the model has had its reason, and then lets a retry through.
 
 use super::{Settlement, Speaker, is_deduplicated};
-use crate::{Action, Step};
+use crate::{Action, StageResult};
 
 const NO_RETRY: &str = "style cannot remember having said this, so a retry will be refused too. \
     If you must make this call, ask the user to run `style doctor`.";
@@ -16,12 +16,12 @@ impl Settlement<'_> {
                 // The agent can do without one call, but not without prompts, or an end.
                 if self.event.kind.has_tool() {
                     is_endless = true;
-                    reasons.extend(self.refuse(speaker, Step::RepeatBypass));
+                    reasons.extend(self.refuse(speaker, StageResult::RepeatBypass));
                 } else {
                     self.hold_back(at, "without state, a retry could never pass");
                 }
             } else if self.is_unread(speaker) {
-                reasons.extend(self.refuse(speaker, Step::Claimed));
+                reasons.extend(self.refuse(speaker, StageResult::Claimed));
             } else if let Some(repeat) = self.due(speaker)
                 && (!is_stop || self.may_refuse_stop(at, entry))
             {

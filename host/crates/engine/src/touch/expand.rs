@@ -7,7 +7,7 @@ use std::rc::Rc;
 use style_shell::{Base, FilePath, NumberRange};
 
 use super::routes::Finder;
-use super::{Found, MAX_WALK};
+use super::{FileKind, MAX_WALK};
 use crate::Pattern;
 use crate::judge::Doubt;
 
@@ -35,7 +35,7 @@ impl Finder<'_> {
             }
             is_listed = true;
         }
-        found.retain(|path| is_listed || self.disk.find(path) != Found::Nothing);
+        found.retain(|path| is_listed || self.disk.find(path) != FileKind::Nothing);
         if found.is_empty() || (!path.glob && found.len() < NumberRange::combinations_in(text)) {
             found.push(base.join(text));
         }
@@ -60,7 +60,7 @@ impl Finder<'_> {
     }
 
     /// Each listing is read once, but counts against the limit whenever it is gone through.
-    fn list(&mut self, directory: &Path) -> Rc<[(String, Found)]> {
+    fn list(&mut self, directory: &Path) -> Rc<[(String, FileKind)]> {
         let left = MAX_WALK.saturating_sub(self.walked);
         if left == 0 {
             return Rc::default();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Disk, Found, MAX_WALK, Names};
+use super::{Disk, FileKind, MAX_WALK, Names};
 
 #[derive(Default)]
 pub(super) struct Folders {
@@ -63,7 +63,7 @@ impl Folder {
                 open.pop();
                 continue;
             };
-            let is_directory = found == Found::Directory;
+            let is_directory = found == FileKind::Directory;
             folder.names.push(&name);
             folder.entries.push(Entry { parent: *parent, end: at + 1, is_directory });
             if is_directory {

@@ -27,7 +27,7 @@ pub(super) use select::Search;
 use style_text::vocabulary;
 
 use super::judge::Doubt;
-use super::{Roots, Seen};
+use super::{RecordedInputs, Roots};
 
 /// How many directory entries one call's globs may lead us through, and as many its directories.
 const MAX_WALK: usize = 2_000_000;
@@ -37,7 +37,7 @@ const MAX_FILES: usize = 200_000;
 /// The file system, as far as rules need it.
 pub trait Disk {
     /// Follows symlinks.
-    fn find(&self, path: &Path) -> Found;
+    fn find(&self, path: &Path) -> FileKind;
 
     /// The path with its symlinks followed, as far as it exists.
     fn real_path(&self, path: &Path) -> PathBuf;
@@ -51,11 +51,11 @@ pub trait Disk {
     }
 
     /// Up to `most` names in a directory, in order. A symlink counts as a file.
-    fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)>;
+    fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)>;
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Found {
+pub enum FileKind {
     Nothing,
     File,
     Directory,
@@ -143,7 +143,7 @@ impl Touch {
         if self.changes.iter().any(Change::needs_old_text) {
             return self.lines(disk).added.as_deref();
         }
-        let from_the_call = || self.compare(None, &Seen::default()).added;
+        let from_the_call = || self.compare(None, &RecordedInputs::default()).added;
         self.derived.added.get_or_init(from_the_call).as_deref()
     }
 

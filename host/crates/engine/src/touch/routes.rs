@@ -9,9 +9,9 @@ use std::rc::Rc;
 use style_shell::patch::{Operation, Patch};
 use style_shell::{Analysis, Destination, FileAccess, FilePath, NumberRange, patch};
 
-use super::{Access, Change, Disk, Extent, Filter, Found, MAX_FILES, Touch, Touches};
+use super::{Access, Change, Disk, Extent, FileKind, Filter, MAX_FILES, Touch, Touches};
 use crate::judge::Doubt;
-use crate::{Event, FileOperation, OperationKind, World, fold, partial_path};
+use crate::{Event, FileOperation, OperationKind, World, normalize_path, partial_path};
 
 /// Keeps a chain of copies from multiplying what each one carries.
 const MAX_CARRIED_CHANGES: usize = 16;
@@ -58,7 +58,7 @@ pub(super) struct Finder<'a> {
     touches: Touches,
     /// Where each path is in `touches`, as a read or not.
     positions: HashMap<(PathBuf, bool), usize>,
-    pub listings: HashMap<PathBuf, Rc<[(String, Found)]>>,
+    pub listings: HashMap<PathBuf, Rc<[(String, FileKind)]>>,
     /// How many names globs and ranges have been tried on.
     pub walked: usize,
     /// Every name in a path that the script gives to `mkdir`.
@@ -193,18 +193,18 @@ impl Finder<'_> {
         is_move: bool,
     ) {
         let goes_inside = match (destination, self.disk.find(to)) {
-            (Destination::InsideIfDirectory, Found::Nothing) => self.is_made_a_directory(to),
-            (Destination::InsideIfDirectory, found) => found == Found::Directory,
+            (Destination::InsideIfDirectory, FileKind::Nothing) => self.is_made_a_directory(to),
+            (Destination::InsideIfDirectory, found) => found == FileKind::Directory,
             _ => destination == Destination::Inside,
         };
         // `dir/.` stands for what is in the directory.
         let name =
             source.file_name().filter(|_| goes_inside && !source.to_string_lossy().ends_with("/."));
         let to = name.map_or(to.into(), |name| to.join(name));
-        let is_tree = recursive && self.disk.find(&source) == Found::Directory;
+        let is_tree = recursive && self.disk.find(&source) == FileKind::Directory;
         let extent = if is_tree { Extent::FilledFrom(source.clone()) } else { Extent::File };
         // What this call has written to the source is not on the disk yet.
-        let earlier = self.positions.get(&(fold(Path::new("/"), &source), false));
+        let earlier = self.positions.get(&(normalize_path(Path::new("/"), &source), false));
         let earlier = earlier.into_iter().flat_map(|at| self.touches.files[*at].changes.iter());
         let earlier = earlier.filter(|change| !matches!(change, Change::Delete));
         let mut changes: Vec<Change> = earlier.take(MAX_CARRIED_CHANGES).cloned().collect();
@@ -243,20 +243,23 @@ impl Finder<'_> {
 
     /// A move creates its destination, and may also overwrite it.
     fn arrive(&mut self, path: &Path, extent: Extent, change: Change) {
-        let overwrites = !self.is_done && self.disk.find(path) != Found::Nothing;
+        let overwrites = !self.is_done && self.disk.find(path) != FileKind::Nothing;
         let access: &[_] =
             if overwrites { &[Access::Create, Access::Modify] } else { &[Access::Create] };
         self.add(path, access, extent, Some(change));
     }
 
     fn read(&mut self, path: &Path) {
-        let extent =
-            if self.disk.find(path) == Found::Directory { Extent::Searched } else { Extent::File };
+        let extent = if self.disk.find(path) == FileKind::Directory {
+            Extent::Searched
+        } else {
+            Extent::File
+        };
         self.add(path, &[Access::Read], extent, None);
     }
 
     fn delete(&mut self, path: &Path, recursive: bool) {
-        let extent = if recursive && self.disk.find(path) != Found::File {
+        let extent = if recursive && self.disk.find(path) != FileKind::File {
             Extent::Removed
         } else {
             Extent::File
@@ -272,14 +275,14 @@ impl Finder<'_> {
     fn write(&mut self, path: &Path, change: Change) {
         let access: &[_] = match self.disk.find(path) {
             _ if self.is_done => &[Access::Create, Access::Modify],
-            Found::Nothing => &[Access::Create],
+            FileKind::Nothing => &[Access::Create],
             _ => &[Access::Modify],
         };
         self.add(path, access, Extent::File, Some(change));
     }
 
     fn add(&mut self, written: &Path, access: &[Access], extent: Extent, change: Option<Change>) {
-        let key = (fold(Path::new("/"), written), access == [Access::Read]);
+        let key = (normalize_path(Path::new("/"), written), access == [Access::Read]);
         if let Some(&at) =
             self.positions.get(&key).filter(|at| self.touches.files[**at].extent == extent)
         {
@@ -315,7 +318,7 @@ impl Finder<'_> {
             _ => self.disk.real_path(written),
         };
         Touch {
-            path: fold(Path::new("/"), written),
+            path: normalize_path(Path::new("/"), written),
             real,
             access: access.into(),
             extent,

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::folder::Folder;
 use super::needles::{needles_of_all, needles_of_paths};
-use super::{Access, Disk, Extent, Found, MAX_WALK, Touch, Touches};
+use super::{Access, Disk, Extent, FileKind, MAX_WALK, Touch, Touches};
 use crate::judge::Doubt;
 use crate::needles::rarity;
 use crate::pattern::ranges;
@@ -142,7 +142,7 @@ impl Searcher<'_, '_> {
             });
             for path in cases {
                 // One that exists is among the touched files by itself.
-                if self.search.when.runs_code() && disk.find(&path) != Found::Nothing {
+                if self.search.when.runs_code() && disk.find(&path) != FileKind::Nothing {
                     continue;
                 }
                 self.examine(&Touch {
@@ -161,7 +161,8 @@ impl Searcher<'_, '_> {
         let must_walk = match touch.extent {
             Extent::File | Extent::Searched => false,
             Extent::Removed => {
-                self.search.looks_at_files() && world.disk().find(&touch.real) == Found::Directory
+                self.search.looks_at_files()
+                    && world.disk().find(&touch.real) == FileKind::Directory
             }
             Extent::FilledFrom(_) | Extent::Filtered(_) => true,
         };
@@ -294,7 +295,7 @@ impl Touch {
         let real = joined(&self.real, relative);
         let access = match self.extent {
             Extent::FilledFrom(_) if !self.is_done => match disk.find(&real) {
-                Found::Nothing => vec![Access::Create],
+                FileKind::Nothing => vec![Access::Create],
                 _ => vec![Access::Modify],
             },
             _ => self.access.clone(),

@@ -4,15 +4,15 @@ use std::time::SystemTime;
 
 use anyhow::Result;
 use style_engine::harness::Reply;
-use style_engine::{Stage, Step, Trace};
+use style_engine::{Stage, StageResult, Trace};
 use style_runtime::{Decided, roots};
 use style_store::Scope;
 use style_store::recording::{Exchange, Payload};
 
-use super::Journal;
+use super::CallLog;
 use crate::{Call, Output, Request};
 
-impl Journal {
+impl CallLog {
     pub(super) fn exchange(&self, scope: &Scope, call: &Call, output: &Output) -> Result<Exchange> {
         let Request { event, native_hook, .. } = call.request;
         let cwd = self.event.as_ref().and_then(|event| event.cwd.as_deref());
@@ -22,8 +22,8 @@ impl Journal {
                 &call.request.home,
                 scope,
                 cwd,
-                &index.header.traits,
-                &index.surroundings().ok()?,
+                &index.header.settings,
+                &index.scope_data().ok()?,
             ))
         });
         Ok(Exchange {
@@ -69,5 +69,5 @@ impl Journal {
 }
 
 fn is_muted(trace: &Trace) -> bool {
-    trace.step(Stage::Block) == Step::Muted
+    trace.step(Stage::Block) == StageResult::Muted
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use style_engine::harness::Catalog;
 use style_package::{Files, Overrides, Snapshot, Tree};
 use style_store::project::{Listed, ProjectFile};
-use style_store::{Home, Scope, Source, project, upkeep};
+use style_store::{Home, PackageSource, Scope, project, upkeep};
 use style_sys::disk;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -57,7 +57,7 @@ fn read(tree: Rc<dyn Tree>, scope: &Scope, catalog: &dyn Catalog) -> Option<Vec<
     for listed in file.packages {
         let overrides = file.tuning.of(&listed.name);
         let mut snapshot = None;
-        if let Source::InProject(path) = &listed.source {
+        if let PackageSource::InProject(path) = &listed.source {
             let files = Files::in_tree(Rc::clone(&tree), path);
             let (package, _) =
                 style_package::load_overridden(files, &listed.settings, &overrides, catalog);

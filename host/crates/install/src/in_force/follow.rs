@@ -6,7 +6,7 @@ use anyhow::Result;
 use style_engine::harness::Catalog;
 use style_package::{Files, Snapshot};
 use style_store::project::Listed;
-use style_store::{Held, Home, Installation, Installed, Source};
+use style_store::{Held, Home, Installation, Installed, PackageSource};
 
 use super::InForce;
 use super::refusals::kept;
@@ -48,7 +48,7 @@ impl Follower<'_> {
                 continue;
             }
             let Some(version) = version_of(asked, approved, self.catalog) else {
-                let is_own = matches!(asked.listed.source, Source::InProject(_));
+                let is_own = matches!(asked.listed.source, PackageSource::InProject(_));
                 self.in_force.drift.invalid.extend(is_own.then(|| asked.listed.name.clone()));
                 continue;
             };
@@ -177,7 +177,7 @@ impl Follower<'_> {
 /// Whether `package` is what the project asks for. Only `update` changes a built-in or git package.
 pub(super) fn asks_for(asked: &Asked, package: &Installed, catalog: &dyn Catalog) -> bool {
     let Asked { listed, overrides, snapshot } = asked;
-    let is_in_project = matches!(listed.source, Source::InProject(_));
+    let is_in_project = matches!(listed.source, PackageSource::InProject(_));
     (&listed.name, &listed.source, &listed.settings)
         == (&package.name, &package.source, &package.settings)
         && harnesses(listed, catalog) == package.harnesses
@@ -224,10 +224,10 @@ fn version_of(
 
 fn snapshot_of(asked: &Asked, approved: Option<&Installed>) -> Option<Snapshot> {
     match (&asked.listed.source, approved) {
-        (Source::InProject(_), _) => asked.snapshot.clone(),
+        (PackageSource::InProject(_), _) => asked.snapshot.clone(),
         (source, Some(approved)) if *source == approved.source => Some(approved.snapshot.clone()),
-        (Source::Builtin(name), _) => Files::builtin(name).ok().map(Files::into_snapshot),
-        (Source::Git(_) | Source::Path(_), _) => None,
+        (PackageSource::Builtin(name), _) => Files::builtin(name).ok().map(Files::into_snapshot),
+        (PackageSource::Git(_) | PackageSource::Path(_), _) => None,
     }
 }
 

@@ -2,15 +2,15 @@
 
 use anyhow::Result;
 use style_package::Settings;
-use style_store::Source;
-use style_text::diagnostic::Diagnostic;
+use style_store::PackageSource;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{list, suggest};
 
 use super::take::Candidate;
-use super::{Choices, Wanted};
+use super::{Choices, DesiredState};
 use crate::{Origin, Workspace};
 
-impl Wanted {
+impl DesiredState {
     /// Adds the packages of these SOURCE arguments; false if any one is refused.
     /// A setting is for every package that has it, unless it is `PACKAGE.NAME`.
     pub fn add(
@@ -28,7 +28,7 @@ impl Wanted {
             let name = style_package::name_of(&mut files).unwrap_or_default();
             let mut choices =
                 Choices { settings: for_package(&given.settings, &name), ..given.clone() };
-            choices.is_pinned |= matches!(origin.source, Source::Git(_));
+            choices.is_pinned |= matches!(origin.source, PackageSource::Git(_));
             if let Some(listed) = self.listing_of(&name) {
                 choices = choices.over(&listed.settings, &listed.harnesses);
             }
@@ -38,7 +38,7 @@ impl Wanted {
             let package = self.load(workspace, &name, files, &choices, &tuning);
             if package.is_some() && names.contains(&name) {
                 let twice = format!("two of these sources are both called `{name}`");
-                return Err(Diagnostic::error("duplicate-package", twice).into());
+                return Err(Diagnostic::error(Code::DuplicatePackage, twice).into());
             }
             names.push(name);
             candidates.push(package.map(|package| Candidate {
@@ -86,7 +86,7 @@ fn unknown_settings(given: &Settings, candidates: &[Candidate]) -> Vec<Diagnosti
         let packages = list(headers().map(|header| format!("`{}`", header.name)));
         let message = format!("there is no setting `{key}` in {packages}");
         let known: Vec<&str> = known.iter().map(String::as_str).collect();
-        Some(Diagnostic::error("unknown-setting", message).help(suggest(key, &known)))
+        Some(Diagnostic::error(Code::UnknownSetting, message).help(suggest(key, &known)))
     };
     given.keys().filter_map(problem_with).collect()
 }

@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use style_store::project::Listed;
-use style_store::{Bundle, GitSource, Installed, Source, Tuning};
-use style_text::diagnostic::Diagnostic;
+use style_store::{Bundle, GitSource, Installed, OverrideFile, PackageSource};
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::take::Candidate;
-use super::{Choices, Wanted};
+use super::{Choices, DesiredState};
 use crate::{Origin, Workspace, compile, drift};
 
-impl Wanted {
+impl DesiredState {
     /// Rereads the linked sources of the chosen packages, and follows the project's file.
     pub fn sync(&mut self, workspace: &Workspace, only: &[String], given: &Choices) -> Result<()> {
         let tuning = workspace.tuning()?;
@@ -51,10 +51,10 @@ impl Wanted {
                 continue;
             };
             let source = match source {
-                Source::Git(git) => Source::Git(unpinned(git, reference)?),
+                PackageSource::Git(git) => PackageSource::Git(unpinned(git, reference)?),
                 _ if reference.is_some() && !only.is_empty() => {
                     let message = format!("`{name}` is not from git, so it has no other --ref");
-                    return Err(Diagnostic::error("source-unsupported", message).into());
+                    return Err(Diagnostic::error(Code::SourceUnsupported, message).into());
                 }
                 other => other,
             };
@@ -65,7 +65,7 @@ impl Wanted {
 
     /// Keeps what the lock has, and asks no repository for anything.
     pub fn restore(&mut self, workspace: &Workspace) {
-        self.mend_copies(workspace, |source| !matches!(source, Source::Git(_)));
+        self.mend_copies(workspace, |source| !matches!(source, PackageSource::Git(_)));
     }
 
     /// The source and choices that the project's file has, else those in the lock. `None` if the
@@ -75,7 +75,7 @@ impl Wanted {
         workspace: &Workspace,
         name: &str,
         given: &Choices,
-    ) -> Option<(Source, Choices)> {
+    ) -> Option<(PackageSource, Choices)> {
         let earlier = self.before.package(name);
         let (source, settings, harnesses) = match self.listing_of(name) {
             Some(listed) => (&listed.source, &listed.settings, &listed.harnesses),
@@ -83,7 +83,7 @@ impl Wanted {
                 .filter(|one| workspace.project.is_none() || Listed::of(one).is_none())
                 .map(|one| (&one.source, &one.settings, &one.harnesses))?,
         };
-        let is_pinned = matches!(source, Source::Git(_))
+        let is_pinned = matches!(source, PackageSource::Git(_))
             || earlier.is_some_and(|one| one.is_pinned && one.source == *source);
         let source = source.clone().with_credential_of(earlier.map(|one| &one.source));
         Some((source, Choices { is_pinned, ..given.clone().over(settings, harnesses) }))
@@ -95,16 +95,16 @@ impl Wanted {
         &mut self,
         workspace: &Workspace,
         name: &str,
-        source: Option<Source>,
+        source: Option<PackageSource>,
         choices: Choices,
-        tuning: &Tuning,
+        tuning: &OverrideFile,
     ) -> Option<String> {
         let taken = self.reread(workspace, name, source, choices, tuning);
         match &taken {
             Some(now_called) if now_called != name => self.forget(name),
             None if self.before.package(name).is_some_and(|one| is_valid(one, workspace)) => {
                 let kept = format!("the last good rules of `{name}` stay in force");
-                self.diagnostics.push(Diagnostic::warning("last-good-kept", kept));
+                self.diagnostics.push(Diagnostic::warning(Code::LastGoodKept, kept));
             }
             _ => {}
         }
@@ -115,9 +115,9 @@ impl Wanted {
         &mut self,
         workspace: &Workspace,
         name: &str,
-        source: Option<Source>,
+        source: Option<PackageSource>,
         choices: Choices,
-        tuning: &Tuning,
+        tuning: &OverrideFile,
     ) -> Option<String> {
         let (origin, mut files) = match source.map(|source| Origin::open(source, workspace.root()))
         {
@@ -164,7 +164,7 @@ impl Wanted {
     }
 
     /// Looks for the approved bytes of lost scripts and plugins, in the sources that `may_open`.
-    fn mend_copies(&mut self, workspace: &Workspace, may_open: impl Fn(&Source) -> bool) {
+    fn mend_copies(&mut self, workspace: &Workspace, may_open: impl Fn(&PackageSource) -> bool) {
         let home = &workspace.home;
         for member in self.members.iter_mut().filter(|member| member.bundle.is_none()) {
             let installed = &member.installed;
@@ -192,14 +192,14 @@ fn is_valid(installed: &Installed, workspace: &Workspace) -> bool {
 }
 
 /// Someone has changed a `ref` in the project's file, and may expect the commit to follow.
-fn stale_pin(earlier: &Installed, listed: &Source) -> Option<Diagnostic> {
-    let (Source::Git(old), Source::Git(new)) = (&earlier.source, listed) else {
+fn stale_pin(earlier: &Installed, listed: &PackageSource) -> Option<Diagnostic> {
+    let (PackageSource::Git(old), PackageSource::Git(new)) = (&earlier.source, listed) else {
         return None;
     };
     let name = &earlier.name;
     let message = format!("`{name}` has a new ref, but it is still pinned to the same commit");
     (old.commit == new.commit && old.reference != new.reference).then(|| {
-        Diagnostic::warning("pin-unchanged", message)
+        Diagnostic::warning(Code::PinUnchanged, message)
             .help(format!("`style update {name}` moves the pin"))
     })
 }

@@ -10,12 +10,12 @@ use anyhow::Result;
 use style_package::{Package, Settings};
 use style_store::project::Listed;
 use style_store::{Approvals, Bundle, Installation, Installed, Lock, Scope};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
 use super::Workspace;
 
-pub struct Wanted {
+pub struct DesiredState {
     pub before: Lock,
     /// With `before` as its lock.
     pub(super) stored: Installation,
@@ -57,7 +57,7 @@ pub struct Choices {
     pub is_pinned: bool,
 }
 
-impl Wanted {
+impl DesiredState {
     /// What is installed now.
     pub fn current(workspace: &Workspace) -> Result<Self> {
         let stored = workspace.installation()?;
@@ -125,7 +125,7 @@ impl Wanted {
             Some(_) => ("is installed in user scope, not in this project", "add --user".into()),
             None => ("is not installed in this scope", suggest(name, &names)),
         };
-        Err(Diagnostic::error("not-installed", format!("`{name}` {message}")).help(help).into())
+        Err(Diagnostic::error(Code::NotInstalled, format!("`{name}` {message}")).help(help).into())
     }
 
     fn listing_of(&self, name: &str) -> Option<&Listed> {

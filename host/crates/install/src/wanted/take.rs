@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use style_engine::harness::Catalog;
 use style_package::{Files, Package};
 use style_store::project::Listed;
-use style_store::{Bundle, Installed, Tuning};
-use style_text::diagnostic::Diagnostic;
+use style_store::{Bundle, Installed, OverrideFile};
+use style_text::diagnostic::{Code, Diagnostic};
 
-use super::{Choices, Member, Wanted};
+use super::{Choices, DesiredState, Member};
 use crate::{Origin, Workspace};
 
 /// A package that is valid, with what the user chose for it.
@@ -19,7 +19,7 @@ pub(super) struct Candidate {
     pub origin: Option<Origin>,
 }
 
-impl Wanted {
+impl DesiredState {
     /// `name` is what the files call the package.
     pub(super) fn load(
         &mut self,
@@ -27,7 +27,7 @@ impl Wanted {
         name: &str,
         files: Files,
         choices: &Choices,
-        tuning: &Tuning,
+        tuning: &OverrideFile,
     ) -> Option<Package> {
         let (package, diagnostics) = style_package::load_overridden(
             files,
@@ -50,7 +50,7 @@ impl Wanted {
         &mut self,
         workspace: &Workspace,
         Candidate { package, choices, origin }: Candidate,
-        tuning: &Tuning,
+        tuning: &OverrideFile,
     ) -> Option<()> {
         let header = &package.header;
         self.passes(header.missing_settings()).then_some(())?;
@@ -107,7 +107,7 @@ impl Wanted {
         for link in &bundle.left_out {
             let (name, link) = (&package.header.name, link.display());
             let message = format!("`{link}` leads to no file in `{name}`, so it is not copied");
-            self.diagnostics.push(Diagnostic::warning("symlink", message));
+            self.diagnostics.push(Diagnostic::warning(Code::Symlink, message));
         }
         Ok(Some(bundle))
     }

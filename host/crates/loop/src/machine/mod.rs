@@ -7,8 +7,8 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use style_text::{excerpt, vocabulary};
 
-use super::plan::{Draft, Plan, Step};
-use super::verb::{Order, Verb};
+use super::plan::{Draft, Plan, PlanStep};
+use super::verb::{UserCommand, Verb};
 
 /// How often in one turn a stop is refused. Not every harness ends such a loop itself.
 pub const MOST_SEND_BACKS: u32 = 3;
@@ -66,7 +66,7 @@ vocabulary! {
 pub enum Input {
     Prompt {
         from_user: bool,
-        order: Option<Order>,
+        order: Option<UserCommand>,
     },
     Stop,
     /// The answer to [`Move::Verify`].
@@ -128,12 +128,12 @@ pub(crate) fn advance(progress: &Progress, draft: &Draft, input: &Input) -> (Pro
 }
 
 impl Progress {
-    pub fn steps(&self) -> &[Step] {
+    pub fn steps(&self) -> &[PlanStep] {
         self.plan.as_ref().map_or(&[], |plan| &plan.steps)
     }
 
     /// The open step, or the one that has just been finished, and its number from 1.
-    pub fn step(&self) -> Option<(usize, &Step)> {
+    pub fn step(&self) -> Option<(usize, &PlanStep)> {
         let number = match self.state {
             State::Running => self.finished + 1,
             State::AwaitingNext | State::Done => self.finished,
@@ -172,11 +172,11 @@ impl Progress {
         *self = Self { state, note, sent_back: 0, request: None, ..std::mem::take(self) };
     }
 
-    fn hear(&mut self, order: Option<&Order>, draft: &Draft) -> Move {
+    fn hear(&mut self, order: Option<&UserCommand>, draft: &Draft) -> Move {
         self.sent_back = 0;
         // Any other answer is a no.
         let request = self.request.take_if(|one| one.standing != Standing::Granted);
-        let Some(Order { verb, note }) = order else { return Move::Nothing };
+        let Some(UserCommand { verb, note }) = order else { return Move::Nothing };
         let (state, moved) = match (verb, self.state) {
             (Verb::CancelTask, _) => (State::Cancelled, Move::Cancelled),
             (Verb::RevisePlan, _) => (State::Planning, Move::Replanning),
@@ -230,7 +230,7 @@ impl Progress {
 
     /// A revised plan may repeat the finished steps or leave them out, but not rewrite them.
     fn after_finished_steps(&self, revised: Plan) -> Draft {
-        let finished: Vec<Step> = self.steps().iter().take(self.finished).cloned().collect();
+        let finished: Vec<PlanStep> = self.steps().iter().take(self.finished).cloned().collect();
         let mut steps = finished.clone();
         let mut problems = Vec::new();
         for step in revised.steps {

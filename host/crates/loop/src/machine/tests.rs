@@ -18,7 +18,7 @@ enum Happening {
 }
 
 fn plan(ids: &str) -> Draft {
-    let step = |id: char| Step {
+    let step = |id: char| PlanStep {
         step_id: id.to_ascii_lowercase().into(),
         action: format!("do {id}"),
         verification: Vec::new(),
@@ -34,7 +34,7 @@ fn happening() -> impl Strategy<Value = Happening> {
     let drafts = ["abc", "abcd", "Abc", "xyz", "cba"].map(plan).into_iter().chain([Err(vec![])]);
     let said = |verbs: &[Verb]| {
         (prop::bool::weighted(0.7), select(verbs.to_vec())).prop_map(|(from_user, verb)| {
-            Happening::Input(Input::Prompt { from_user, order: Some(Order::new(verb, "")) })
+            Happening::Input(Input::Prompt { from_user, order: Some(UserCommand::new(verb, "")) })
         })
     };
     let script = || select(vec!["push".to_owned(), "publish".to_owned()]);
@@ -96,7 +96,7 @@ impl Observer {
         after
     }
 
-    fn hear(&mut self, order: Option<&Order>, on_disk: &Option<String>) {
+    fn hear(&mut self, order: Option<&UserCommand>, on_disk: &Option<String>) {
         self.send_backs = 0;
         match order.map(|order| order.verb) {
             Some(Verb::ApprovePlan) if self.shown == *on_disk => {

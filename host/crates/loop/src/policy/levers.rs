@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use style_engine::{Access, fold};
+use style_engine::{Access, normalize_path};
 use style_shell::{Command, Invocation};
 use style_text::excerpt;
 
@@ -13,13 +13,13 @@ use super::effects::unseen_effect;
 use super::mentions::{names_any, no_verb_in, without_exclusions};
 use super::ours::users_own;
 use super::{
-    Call, Check, Latitude, call_of, from_the_top, is_one_of, is_unknown, matches_any, ours,
+    AccessLevel, Call, Check, call_of, from_the_top, is_one_of, is_unknown, matches_any, ours,
     path_set,
 };
 use crate::OWN_FILES;
 use crate::plan::PLAN_FILE;
 use crate::snapshot::Archive;
-use crate::verb::Order;
+use crate::verb::UserCommand;
 
 /// These only handle text, or start a command that is judged for itself.
 const PASSIVE: &str = "apply_patch awk bash bat cat cd command cp cut dash diff echo env find git grep \
@@ -30,8 +30,8 @@ const INTERPRETERS: &str = "at batch bun crontab deno expect lua node osascript 
     python ruby screen ssh tmux tsx";
 
 impl Call<'_> {
-    pub(super) fn keeps_off_the_levers(&self, latitude: Latitude) -> Check {
-        if self.is_in("schedule") && !matches!(latitude, Latitude::Bystander(_)) {
+    pub(super) fn keeps_off_the_levers(&self, latitude: AccessLevel) -> Check {
+        if self.is_in("schedule") && !matches!(latitude, AccessLevel::Bystander(_)) {
             return Err("a scheduled prompt would pass for the user's".into());
         }
         if self.starts_skill || ["task", "message", "mcp"].iter().any(|it| self.is_in(it)) {
@@ -43,10 +43,10 @@ impl Call<'_> {
                 self.no_lever_in(&input)?;
             }
         }
-        self.writes_no_lever(matches!(latitude, Latitude::Plan))?;
+        self.writes_no_lever(matches!(latitude, AccessLevel::Plan))?;
         for command in self.commands() {
             self.check_command(command)?;
-            if !matches!(latitude, Latitude::Bystander(_))
+            if !matches!(latitude, AccessLevel::Bystander(_))
                 && sweeps_untracked_files(command)
                 && !matches_any(&self.config.unlock, command)?
             {
@@ -135,7 +135,7 @@ impl Call<'_> {
             self.no_file_of_ours_in(&without_exclusions(command))?;
         }
         // Any of them may be an agent that we do not know.
-        for text in self.texts_read().filter(|text| Order::parse(text).is_some()) {
+        for text in self.texts_read().filter(|text| UserCommand::parse(text).is_some()) {
             no_verb_in(&text)?;
         }
         let feeds_all = self.feeds_all();
@@ -209,7 +209,7 @@ impl Call<'_> {
             true => arguments.iter().find(|word| !word.text().starts_with('-'))?,
             false => Some(program).filter(|word| word.text().contains('/'))?,
         };
-        let (disk, path) = (self.world.disk(), fold(self.cwd, file.text()));
+        let (disk, path) = (self.world.disk(), normalize_path(self.cwd, file.text()));
         let stored = disk.read(&path).filter(|text| !text.contains('\0')).unwrap_or_default();
         let added = self.writes().filter(|it| it.path == path).filter_map(|it| it.added(disk));
         Some(added.fold(stored, |text, more| text + "\n" + more))

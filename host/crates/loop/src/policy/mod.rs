@@ -10,31 +10,31 @@ mod read_only;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use style_engine::{Access, CommandTest, Found, PathSet, ToolCall, Touch, Touches, When, World};
+use style_engine::{Access, CommandTest, FileKind, PathSet, ToolCall, Touch, Touches, When, World};
 use style_shell::{Analysis, Command, Invocation, Word};
 use style_text::{excerpt, list};
 
 use super::config::Config;
-use super::plan::{PLAN_FILE, Step};
+use super::plan::{PLAN_FILE, PlanStep};
 
 /// Some checks of a command look at all the others.
 const MAX_COMMANDS: usize = 5000;
 
 /// How much the task's state leaves open.
 #[derive(Clone, Copy)]
-pub enum Latitude<'a> {
+pub enum AccessLevel<'a> {
     Read,
     Plan,
     /// The step may also write its `strays`, to put them back.
     Work {
-        step: &'a Step,
+        step: &'a PlanStep,
         strays: &'a BTreeSet<String>,
     },
     /// The call comes from another checkout, and has only to keep off the task in this one.
     Bystander(&'a Path),
 }
 
-pub enum Ruling {
+pub enum GateDecision {
     Pass,
     /// It runs this unlocked command, which needs the user's yes.
     Confirm(String),
@@ -59,24 +59,24 @@ pub struct Call<'a> {
 type Check<T = ()> = Result<T, String>;
 
 impl Call<'_> {
-    pub fn judge(&self, latitude: Latitude) -> Ruling {
+    pub fn judge(&self, latitude: AccessLevel) -> GateDecision {
         let check = || {
             self.is_within_limits()?;
             self.keeps_off_the_levers(latitude)?;
             match latitude {
-                Latitude::Read => self.only_reads(false).map(|()| None),
-                Latitude::Plan => self.only_reads(true).map(|()| None),
-                Latitude::Bystander(root) => self.keeps_out_of(root).map(|()| None),
-                Latitude::Work { step, strays } => {
+                AccessLevel::Read => self.only_reads(false).map(|()| None),
+                AccessLevel::Plan => self.only_reads(true).map(|()| None),
+                AccessLevel::Bystander(root) => self.keeps_out_of(root).map(|()| None),
+                AccessLevel::Work { step, strays } => {
                     self.keeps_within(step, strays)?;
                     self.unlocked_command()
                 }
             }
         };
         match check() {
-            Ok(None) => Ruling::Pass,
-            Ok(Some(command)) => Ruling::Confirm(command),
-            Err(why) => Ruling::Refuse(why),
+            Ok(None) => GateDecision::Pass,
+            Ok(Some(command)) => GateDecision::Confirm(command),
+            Err(why) => GateDecision::Refuse(why),
         }
     }
 
@@ -90,12 +90,12 @@ impl Call<'_> {
         }
     }
 
-    fn keeps_within(&self, step: &Step, strays: &BTreeSet<String>) -> Check {
+    fn keeps_within(&self, step: &PlanStep, strays: &BTreeSet<String>) -> Check {
         let Some(outside) = step.out_of_bounds()? else { return Ok(()) };
         let (disk, roots) = (self.world.disk(), self.world.roots());
         // As in `git restore src`, where the step may write all of `src/**`.
         let is_own_folder = |file: &Touch| {
-            disk.find(&file.path) == Found::Directory
+            disk.find(&file.path) == FileKind::Directory
                 && !outside.contains(&disk.real_path(&file.path), true, roots)
         };
         // Where such a write went shows in the step's diff.

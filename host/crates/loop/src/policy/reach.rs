@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use style_engine::{Found, Pattern, fold};
+use style_engine::{FileKind, Pattern, normalize_path};
 use style_shell::{Invocation, Word};
 use style_text::excerpt;
 
@@ -59,7 +59,7 @@ impl Call<'_> {
         let roots = self.world.roots();
         let own = roots.project.iter().flat_map(|root| OWN_FILES.map(|file| root.join(file)));
         let all = own.chain(roots.harness_config.iter().cloned());
-        all.filter(|file| self.world.disk().find(file) == Found::File).collect()
+        all.filter(|file| self.world.disk().find(file) == FileKind::File).collect()
     }
 
     fn held_among<'a>(&self, files: &'a [PathBuf], folders: &[PathBuf]) -> Option<&'a PathBuf> {
@@ -74,10 +74,12 @@ impl Call<'_> {
         let (first, rest) = word.text().split_once('/').unwrap_or((word.text(), ""));
         match first {
             _ if is_unknown(word) => None,
-            "" => Some(fold(Path::new("/"), rest)),
-            "~" | "$HOME" | "${HOME}" => Some(fold(self.world.roots().home.first()?, rest)),
-            "$PWD" | "${PWD}" => Some(fold(dir?, rest)),
-            _ => Some(fold(dir?, word.text())),
+            "" => Some(normalize_path(Path::new("/"), rest)),
+            "~" | "$HOME" | "${HOME}" => {
+                Some(normalize_path(self.world.roots().home.first()?, rest))
+            }
+            "$PWD" | "${PWD}" => Some(normalize_path(dir?, rest)),
+            _ => Some(normalize_path(dir?, word.text())),
         }
     }
 }

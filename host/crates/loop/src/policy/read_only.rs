@@ -59,7 +59,7 @@ impl Call<'_> {
 
     fn makes_plans_folder(&self, command: &Command) -> bool {
         let is_folder = |word: &Word| {
-            let path = style_engine::fold(self.cwd, word.text());
+            let path = style_engine::normalize_path(self.cwd, word.text());
             self.world.roots().in_project(&path) == Path::new(super::PLAN_FILE).parent()
         };
         call_of(command, "mkdir").is_some_and(|call| call.operands().iter().all(is_folder))

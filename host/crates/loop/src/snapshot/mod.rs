@@ -23,12 +23,12 @@ pub use old::hide_old_snapshots;
 pub(crate) use restore::Restoration;
 use serde::{Deserialize, Serialize};
 use style_sys::{disk, git};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::vocabulary;
 use tempfile::TempDir;
 
 use super::plan::PLAN_FILE;
-use super::store::Store;
+use super::store::TaskStore;
 
 const SETTINGS: [&str; 9] = [
     "core.attributesFile=/dev/null",
@@ -110,7 +110,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub fn open(store: &Store) -> Result<Self> {
+    pub fn open(store: &TaskStore) -> Result<Self> {
         let cache = store.dir().join("cache");
         Self::open_as(&store.claim.root, &store.claim.snapshots, cache, store.git_time)
     }
@@ -127,7 +127,7 @@ impl Repository {
         let unfit = |why: &str| {
             let place = root.display();
             let message = format!("snapshots need {place} to be in a git repository: {why}");
-            Diagnostic::error("git-required", message)
+            Diagnostic::error(Code::GitRequired, message)
                 .help("run `git init` there; no commit is needed")
         };
         let answer = ask(&["rev-parse", "--show-object-format", "--absolute-git-dir"]);

@@ -10,11 +10,11 @@ use style_text::diagnostic::Diagnostic;
 use style_text::{counted, list, printable};
 pub use user::{Choice, choices, news, terms};
 
-use super::plan::Step;
+use super::plan::PlanStep;
 
 const MOST_LISTED: usize = 20;
 
-fn verified_by(step: &Step) -> String {
+fn verified_by(step: &PlanStep) -> String {
     if step.verification.is_empty() { "nothing".into() } else { list(&step.verification) }
 }
 

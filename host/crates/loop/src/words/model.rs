@@ -4,11 +4,11 @@ use style_engine::Variable;
 use style_text::{list, shell_word};
 
 use super::{bullets, clip, verified_by};
-use crate::driver::{Gate, Report};
+use crate::driver::{Gate, MoveReport};
 use crate::machine::{Move, Progress, State};
 use crate::plan::{FEWEST_STEPS, MOST_STEPS, PLAN_FILE};
 use crate::snapshot::Archive;
-use crate::verify::Outcome;
+use crate::verify::Verification;
 
 /// No briefing is longer.
 pub const BRIEFING_BYTES: usize = 4000;
@@ -111,7 +111,7 @@ fn plan_format(gate: &Gate, progress: &Progress) -> String {
 }
 
 /// The reason with which a stop is refused, if this move refuses it.
-pub fn send_back(gate: &Gate, report: &Report) -> Option<String> {
+pub fn send_back(gate: &Gate, report: &MoveReport) -> Option<String> {
     let faults = match &report.moved {
         Move::Rejected { problems, sends_back: true } => {
             format!(
@@ -134,7 +134,7 @@ pub fn send_back(gate: &Gate, report: &Report) -> Option<String> {
             }
             let failed =
                 report.outcomes.iter().filter(|one| !one.passed() && !one.output.is_empty());
-            let output = |one: &Outcome| {
+            let output = |one: &Verification| {
                 format!("{}: {}", one.target.name, Variable::CheckOutput.present(&one.output))
             };
             lines.extend(failed.take(MOST_OUTPUTS).map(output));

@@ -3,9 +3,9 @@
 use style_text::{excerpt, list, printable};
 
 use super::{bullets, clip, first_lines, verified_by};
-use crate::driver::{Gate, Report};
+use crate::driver::{Gate, MoveReport};
 use crate::machine::{MOST_SEND_BACKS, Move, Progress, State};
-use crate::plan::{PLAN_FILE, Step};
+use crate::plan::{PLAN_FILE, PlanStep};
 use crate::snapshot::Change;
 use crate::verb::Verb;
 
@@ -60,7 +60,7 @@ fn what_next(progress: &Progress) -> String {
 }
 
 /// What the user should know of a move. Each line is safe to print.
-pub fn news(gate: &Gate, report: &Report) -> Option<String> {
+pub fn news(gate: &Gate, report: &MoveReport) -> Option<String> {
     let progress = &gate.task.progress;
     let step = progress.step().map_or(String::new(), |(number, _)| {
         format!("step {number} of {}", progress.steps().len())
@@ -130,7 +130,7 @@ pub fn news(gate: &Gate, report: &Report) -> Option<String> {
     Some(lines.join("\n"))
 }
 
-fn plan_line(step: &Step, number: usize, is_finished: bool) -> String {
+fn plan_line(step: &PlanStep, number: usize, is_finished: bool) -> String {
     let mark = if is_finished { 'x' } else { ' ' };
     printable(&format!(
         "  [{mark}] {number}. {} ({})",
@@ -140,7 +140,7 @@ fn plan_line(step: &Step, number: usize, is_finished: bool) -> String {
 }
 
 /// What the user agrees to with a step, besides its action.
-pub fn terms(step: &Step) -> String {
+pub fn terms(step: &PlanStep) -> String {
     let files = match &step.files {
         None => "any file".into(),
         Some(globs) if globs.is_empty() => "no file".into(),

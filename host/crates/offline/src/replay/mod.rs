@@ -17,11 +17,11 @@ use std::time::SystemTime;
 
 use anyhow::Context;
 pub use lines::{Lines, MAX_LINE_BYTES};
-pub use outcome::{Outcome, RuleOutcome};
-pub use sources::{Content, Source, Survey, project_root};
-use style_runtime::{Checks, Effects, Rehearsal, Runtime};
+pub use outcome::{ReplayedEvent, RuleOutcome};
+pub use sources::{Content, ReplaySource, Survey, project_root};
+use style_runtime::{Checks, DryRun, Effects, Runtime};
 use style_store::{Home, Index, Scope};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_wasm::Codec;
 pub use tally::{Difference, Hit, RuleTally, Tally};
 
@@ -52,11 +52,11 @@ pub struct HarnessRules {
 
 impl Replay<'_> {
     /// `codecs` are those of the harnesses in `rules`. A file that fails does not stop the others.
-    pub fn run(&self, sources: &[Source], codecs: &[&Codec]) -> (Tally, Vec<Diagnostic>) {
+    pub fn run(&self, sources: &[ReplaySource], codecs: &[&Codec]) -> (Tally, Vec<Diagnostic>) {
         let processors = thread::available_parallelism().map_or(1, NonZero::get);
         // Checks share one working tree.
         let most = if matches!(self.checks, Checks::Run) { 1 } else { MAX_WORKERS };
-        let mut queue: Vec<&Source> = sources.iter().collect();
+        let mut queue: Vec<&ReplaySource> = sources.iter().collect();
         queue.sort_by_key(|source| std::cmp::Reverse(source.bytes));
         let taken = AtomicUsize::new(0);
         let work = |codecs: Vec<Codec>| {
@@ -73,7 +73,7 @@ impl Replay<'_> {
                 failures.extend(
                     played
                         .err()
-                        .map(|error| Diagnostic::error("replay-failed", format!("{error:#}"))),
+                        .map(|error| Diagnostic::error(Code::ReplayFailed, format!("{error:#}"))),
                 );
             }
             (tally, failures)
@@ -104,11 +104,11 @@ impl Replay<'_> {
             codec: codecs.iter().find(|codec| codec.id() == harness)?,
             index: &self.rules.get(harness)?.index,
             venue: None,
-            effects: Effects::rehearsal(Rehearsal {
+            effects: Effects::dry_run(DryRun {
                 checks: self.checks,
                 keeps_evidence: self.samples > 0,
                 recalled: Some(Default::default()),
-                ..Rehearsal::default()
+                ..DryRun::default()
             }),
         })
     }

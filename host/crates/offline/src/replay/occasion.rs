@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use style_engine::{Event, Evidence, Kind, OperationKind, Stage, Step, Trace};
+use style_engine::{Event, Evidence, Kind, OperationKind, Stage, StageResult, Trace};
 use style_package::plan::estimate;
 use style_runtime::Runtime;
 use style_text::{head, list};
@@ -13,7 +13,7 @@ use super::{Hit, Replay, RuleTally, Tally};
 const MAX_SUBJECT_CHARS: usize = 300;
 
 /// An event, and where it was found.
-pub(super) struct Occasion<'a> {
+pub(super) struct LocatedEvent<'a> {
     pub path: &'a Path,
     pub line: u64,
     pub time: Option<&'a str>,
@@ -24,7 +24,7 @@ impl Replay<'_> {
     pub(super) fn count(
         &self,
         runtime: &Runtime,
-        occasion: &Occasion,
+        occasion: &LocatedEvent,
         traces: &[Trace],
         tally: &mut Tally,
     ) {
@@ -64,7 +64,10 @@ impl Replay<'_> {
             }
         }
         for trace in traces.iter().filter(|trace| {
-            !matches!(trace.step(Stage::When), Step::NotEvaluated | Step::PredicateFalse)
+            !matches!(
+                trace.step(Stage::When),
+                StageResult::NotEvaluated | StageResult::PredicateFalse
+            )
         }) {
             let rule = tally.rules.entry(trace.rule().into()).or_default();
             rule.count_steps(trace);
@@ -85,7 +88,7 @@ pub(super) fn subject(event: &Event, runtime: &Runtime) -> String {
     if let Some(script) = &call.script {
         return shortened(&script.text);
     }
-    let roots = runtime.effects.rehearsed().and_then(|rehearsal| rehearsal.roots.as_ref());
+    let roots = runtime.effects.as_dry_run().and_then(|dry_run| dry_run.roots.as_ref());
     let shown =
         |path: &str| roots.map_or_else(|| path.into(), |roots| roots.display(Path::new(path)));
     let mut paths = Vec::new();

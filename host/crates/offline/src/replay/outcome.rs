@@ -8,11 +8,11 @@ use style_package::plan::{Plan, Row, Status};
 use style_text::list;
 
 use super::tally::{Replies, Skipped};
-use super::{Content, RuleTally, Source, Tally};
+use super::{Content, ReplaySource, RuleTally, Tally};
 
 /// `--json` prints this, so its keys are public API.
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct ReplayedEvent {
     pub transcripts: usize,
     pub traces: usize,
     pub bytes: u64,
@@ -48,10 +48,10 @@ pub struct RuleOutcome {
     pub silence: Option<String>,
 }
 
-impl Outcome {
+impl ReplayedEvent {
     /// `plans` are by harness.
-    pub fn new(sources: &[Source], plans: &BTreeMap<String, Plan>, mut tally: Tally) -> Self {
-        let is_trace = |source: &&Source| matches!(source.content, Content::Trace { .. });
+    pub fn new(sources: &[ReplaySource], plans: &BTreeMap<String, Plan>, mut tally: Tally) -> Self {
+        let is_trace = |source: &&ReplaySource| matches!(source.content, Content::Trace { .. });
         let traces = sources.iter().filter(is_trace).count();
         let mut rules: Vec<RuleOutcome> = Vec::new();
         let mut listed = BTreeSet::new();
@@ -84,7 +84,7 @@ impl Outcome {
 }
 
 impl HarnessOutcome {
-    fn new(id: &str, sources: &[Source]) -> Option<Self> {
+    fn new(id: &str, sources: &[ReplaySource]) -> Option<Self> {
         let own: Vec<_> =
             sources.iter().filter(|source| source.harnesses().contains(&id)).collect();
         let blind_spots = own.iter().flat_map(|source| match &source.content {
@@ -100,7 +100,7 @@ impl RuleOutcome {
     fn new(
         row: &Row,
         tally: RuleTally,
-        sources: &[Source],
+        sources: &[ReplaySource],
         plans: &BTreeMap<String, Plan>,
     ) -> Self {
         let seats: Vec<_> = (plans.iter())
@@ -137,7 +137,7 @@ impl RuleOutcome {
     }
 }
 
-fn shows(sources: &[Source], harness: &str, kind: Kind) -> bool {
+fn shows(sources: &[ReplaySource], harness: &str, kind: Kind) -> bool {
     sources.iter().any(|source| match &source.content {
         Content::Transcript { harness: own, identity } => {
             own == harness && identity.kinds.contains(&kind)

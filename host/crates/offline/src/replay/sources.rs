@@ -13,17 +13,17 @@ use style_install::Workspace;
 use style_store::recording;
 use style_sys::disk::{open_regular, real_path};
 use style_sys::git::{Checkout, is_work_tree_top};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{counted, list};
-use style_wasm::Known;
-use style_wasm::transcript::Identity;
+use style_wasm::LoadedCodec;
+use style_wasm::transcript::SessionIdentity;
 
 use super::lines::Lines;
 
 /// How much of a file is shown to the codecs: more, if the first did not say where it was made.
 const HEAD_BYTES: [usize; 2] = [32 << 10, 1 << 20];
 
-pub struct Source {
+pub struct ReplaySource {
     pub path: PathBuf,
     pub bytes: u64,
     pub content: Content,
@@ -32,7 +32,7 @@ pub struct Source {
 pub enum Content {
     Transcript {
         harness: String,
-        identity: Identity,
+        identity: SessionIdentity,
     },
     /// A trace may hold the calls of several scopes, but the rules are those of one.
     Trace {
@@ -41,7 +41,7 @@ pub enum Content {
     },
 }
 
-impl Source {
+impl ReplaySource {
     pub fn harnesses(&self) -> Vec<&str> {
         match &self.content {
             Content::Transcript { harness, .. } => vec![harness],
@@ -63,7 +63,7 @@ pub struct Survey<'a> {
     /// A file that was last written before this is passed over.
     since: Option<SystemTime>,
     visited: BTreeSet<PathBuf>,
-    pub sources: Vec<Source>,
+    pub sources: Vec<ReplaySource>,
     pub problems: Vec<Diagnostic>,
 }
 
@@ -80,15 +80,16 @@ impl<'a> Survey<'a> {
     }
 
     /// Adds the harness's transcripts of the sessions that began in this project.
-    pub fn add_project(&mut self, known: &Known) -> Result<()> {
-        let site = self.workspace.home.site(&known.manifest.traits, Some(self.here));
+    pub fn add_project(&mut self, known: &LoadedCodec) -> Result<()> {
+        let site = self.workspace.home.site(&known.manifest.settings, Some(self.here));
         let repository = |dir: &Path| Some(Checkout::around(dir)?.common_dir());
         let own_repository = repository(self.here).filter(|_| is_work_tree_top(self.here));
         for place in known.codec.transcript_places(&site)? {
             for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
                 let Ok(source) = self.identify(&path, &[known]) else { continue };
-                let Content::Transcript { identity: Identity { cwd: Some(cwd), .. }, .. } =
-                    &source.content
+                let Content::Transcript {
+                    identity: SessionIdentity { cwd: Some(cwd), .. }, ..
+                } = &source.content
                 else {
                     continue;
                 };
@@ -102,8 +103,8 @@ impl<'a> Survey<'a> {
     }
 
     /// Adds the harness's transcripts, wherever their sessions began.
-    pub fn add_everywhere(&mut self, known: &Known) -> Result<()> {
-        let site = self.workspace.home.site(&known.manifest.traits, None);
+    pub fn add_everywhere(&mut self, known: &LoadedCodec) -> Result<()> {
+        let site = self.workspace.home.site(&known.manifest.settings, None);
         for place in known.codec.transcript_places(&site)? {
             for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
                 self.sources.extend(self.identify(&path, &[known]).ok());
@@ -121,7 +122,7 @@ impl<'a> Survey<'a> {
                 match self.identify(path, &readers) {
                     Ok(source) => self.sources.push(source),
                     Err(error) => self.problems.push(Diagnostic::error(
-                        "not-replayable",
+                        Code::NotReplayable,
                         format!("cannot replay {}: {error:#}", path.display()),
                     )),
                 }
@@ -137,7 +138,7 @@ impl<'a> Survey<'a> {
         }
         if let Some(first) = strangers.first() {
             let message = format!("{} skipped, such as {first}", counted(strangers.len(), "file"));
-            self.problems.push(Diagnostic::warning("not-replayable", message));
+            self.problems.push(Diagnostic::warning(Code::NotReplayable, message));
         }
     }
 
@@ -158,10 +159,11 @@ impl<'a> Survey<'a> {
         paths.filter(|path| self.visited.insert(real_path(path))).collect()
     }
 
-    fn identify(&self, path: &Path, readers: &[&Known]) -> Result<Source> {
+    fn identify(&self, path: &Path, readers: &[&LoadedCodec]) -> Result<ReplaySource> {
         let mut file = open_regular(path)?;
-        let source =
-            |content| Ok(Source { path: path.into(), bytes: fs::metadata(path)?.len(), content });
+        let source = |content| {
+            Ok(ReplaySource { path: path.into(), bytes: fs::metadata(path)?.len(), content })
+        };
         let mut lines = Lines::new(&file);
         let (mut head, mut found) = (String::new(), None);
         for bytes in HEAD_BYTES {
@@ -186,7 +188,11 @@ impl<'a> Survey<'a> {
         source(Content::Transcript { harness, identity })
     }
 
-    fn recognise(&self, head: &str, readers: &[&Known]) -> Result<Option<(String, Identity)>> {
+    fn recognise(
+        &self,
+        head: &str,
+        readers: &[&LoadedCodec],
+    ) -> Result<Option<(String, SessionIdentity)>> {
         let mut failure = None;
         for known in readers {
             match known.codec.recognise(head) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use style_engine::harness::Reply;
-use style_engine::{Evidence, Kind, Stage, Step, Trace};
+use style_engine::{Evidence, Kind, Stage, StageResult, Trace};
 
 const MAX_DIFFERENCES: usize = 100;
 
@@ -96,13 +96,13 @@ pub struct Hit {
 impl RuleTally {
     pub(super) fn count_steps(&mut self, trace: &Trace) {
         let is = |stage, step| u64::from(trace.step(stage) == step);
-        self.blocked += is(Stage::Output, Step::Blocked);
-        self.deduplicated += is(Stage::Repeat, Step::RepeatSeen);
-        self.outranked += is(Stage::Block, Step::BlockPrecedence);
-        self.dropped += is(Stage::Output, Step::CapDrop);
-        self.undecided += is(Stage::When, Step::MissingData);
-        self.failed += is(Stage::When, Step::Error);
-        if trace.step(Stage::When) != Step::Pass {
+        self.blocked += is(Stage::Output, StageResult::Blocked);
+        self.deduplicated += is(Stage::Repeat, StageResult::RepeatSeen);
+        self.outranked += is(Stage::Block, StageResult::BlockPrecedence);
+        self.dropped += is(Stage::Output, StageResult::CapDrop);
+        self.undecided += is(Stage::When, StageResult::MissingData);
+        self.failed += is(Stage::When, StageResult::Error);
+        if trace.step(Stage::When) != StageResult::Pass {
             self.note_trouble(trace.why.as_ref());
         }
     }

@@ -12,8 +12,8 @@ use style_store::recording::Exchange;
 use style_sys::disk::open_regular;
 use style_wasm::Codec;
 
-use super::occasion::{Occasion, subject};
-use super::{Difference, Replay, Source, Tally};
+use super::occasion::{LocatedEvent, subject};
+use super::{Difference, Replay, ReplaySource, Tally};
 
 /// One harness's state, and the roots of the checkouts that it has worked in.
 struct Stage<'a> {
@@ -24,7 +24,7 @@ struct Stage<'a> {
 impl Replay<'_> {
     pub(super) fn trace(
         &self,
-        source: &Source,
+        source: &ReplaySource,
         scope: &str,
         codecs: &[Codec],
         tally: &mut Tally,
@@ -66,7 +66,7 @@ impl Replay<'_> {
     fn exchange(
         &self,
         stage: &mut Stage,
-        source: &Source,
+        source: &ReplaySource,
         line: u64,
         exchange: Exchange,
         tally: &mut Tally,
@@ -75,10 +75,10 @@ impl Replay<'_> {
         let roots = exchange.project.map(|root| {
             roots.entry(root).or_insert_with_key(|root| runtime.roots_of(root.clone())).clone()
         });
-        if let Some(rehearsal) = runtime.effects.rehearsed_mut() {
-            rehearsal.roots = roots;
-            rehearsal.recalled = Some(exchange.seen);
-            rehearsal.skipped_a_check.set(false);
+        if let Some(dry_run) = runtime.effects.as_dry_run_mut() {
+            dry_run.roots = roots;
+            dry_run.recalled = Some(exchange.seen);
+            dry_run.skipped_a_check.set(false);
         }
         let answer = runtime.answer(&exchange.payload.to_bytes(), exchange.event.as_deref());
         if !self.counts(exchange.time) {
@@ -87,13 +87,13 @@ impl Replay<'_> {
         if let Ok(answer) = &answer {
             let time = humantime::format_rfc3339_millis(exchange.time).to_string();
             let occasion =
-                Occasion { path: &source.path, line, time: Some(&time), event: &answer.event };
+                LocatedEvent { path: &source.path, line, time: Some(&time), event: &answer.event };
             self.count(runtime, &occasion, &answer.traces, tally);
         }
         if exchange.unrepeatable.is_some() {
             return exchange.unrepeatable;
         }
-        if runtime.effects.rehearsed().is_some_and(|rehearsal| rehearsal.skipped_a_check.get()) {
+        if runtime.effects.as_dry_run().is_some_and(|dry_run| dry_run.skipped_a_check.get()) {
             return Some("a check that the trace has no result for needs --run-checks".into());
         }
         tally.replies.compared += 1;

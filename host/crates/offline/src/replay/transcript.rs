@@ -5,16 +5,16 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
-use style_engine::{Action, Entry, Event, Kind, Roots, Target, Words, fold};
+use style_engine::{Action, AssistantText, Entry, Event, Kind, Roots, Target, normalize_path};
 use style_runtime::{Checks, Runtime};
 use style_sys::disk::open_regular;
 use style_sys::git::Checkout;
 use style_wasm::Codec;
-use style_wasm::transcript::{Batch, Identity, Moment, Reader};
+use style_wasm::transcript::{Batch, SessionIdentity, TranscriptItem, TranscriptReader};
 
 use super::lines::Lines;
-use super::occasion::Occasion;
-use super::{Replay, Source, Tally};
+use super::occasion::LocatedEvent;
+use super::{Replay, ReplaySource, Tally};
 
 const CHUNK_BYTES: usize = 256 << 10;
 const MAX_REFUSED_CALLS: usize = 64;
@@ -27,7 +27,7 @@ struct Player<'a> {
     /// Of the last event that had one.
     time: Option<String>,
     /// What the model has written since its last call or stop.
-    words: Words,
+    words: AssistantText,
     /// The ids of calls that a rule would have blocked, and whose results would not have come.
     refused: Vec<Option<String>>,
 }
@@ -35,18 +35,18 @@ struct Player<'a> {
 impl Replay<'_> {
     pub(super) fn transcript(
         &self,
-        source: &Source,
+        source: &ReplaySource,
         harness: &str,
-        identity: &Identity,
+        identity: &SessionIdentity,
         codecs: &[Codec],
         tally: &mut Tally,
     ) -> Result<()> {
         let mut runtime = self.runtime(harness, codecs).context("its harness has no rules")?;
         let start_dir = identity.cwd.clone().unwrap_or_else(|| self.here.into());
         let roots = self.roots(&runtime, &start_dir);
-        if let Some(rehearsal) = runtime.effects.rehearsed_mut() {
-            rehearsal.roots = Some(roots);
-            rehearsal.facts.harness_version = identity.harness_version.clone();
+        if let Some(dry_run) = runtime.effects.as_dry_run_mut() {
+            dry_run.roots = Some(roots);
+            dry_run.facts.harness_version = identity.harness_version.clone();
         }
         let (kinds, wants_words) = needs(&runtime.index.all_entries()?);
         let codec = runtime.codec.clone();
@@ -56,13 +56,13 @@ impl Replay<'_> {
             path: &source.path,
             start_dir,
             time: None,
-            words: Words::default(),
+            words: AssistantText::default(),
             refused: Vec::new(),
         };
         thread::scope(|threads| {
             let (sender, batches) = sync_channel(1);
             let reading = threads.spawn(move || {
-                self.read(source, Reader::new(&codec, &kinds, wants_words), &sender)
+                self.read(source, TranscriptReader::new(&codec, &kinds, wants_words), &sender)
             });
             for batch in batches {
                 tally.skipped.malformed += batch.malformed;
@@ -79,8 +79,8 @@ impl Replay<'_> {
     /// Returns how many lines were too long.
     fn read(
         &self,
-        source: &Source,
-        mut reader: Reader,
+        source: &ReplaySource,
+        mut reader: TranscriptReader,
         batches: &SyncSender<Batch>,
     ) -> Result<u64> {
         let mut lines = Lines::new(open_regular(&source.path)?);
@@ -128,10 +128,10 @@ fn needs(entries: &[&Entry]) -> (Vec<Kind>, bool) {
 }
 
 impl Player<'_> {
-    fn play(&mut self, moment: Moment, tally: &mut Tally) -> Result<()> {
+    fn play(&mut self, moment: TranscriptItem, tally: &mut Tally) -> Result<()> {
         let (mut event, line, time) = match moment {
-            Moment::Event { event, line, time } => (event, line, time),
-            Moment::Words(words) => {
+            TranscriptItem::Event { event, line, time } => (event, line, time),
+            TranscriptItem::Words(words) => {
                 self.words.extend(words);
                 return Ok(());
             }
@@ -141,16 +141,17 @@ impl Player<'_> {
             return Ok(());
         }
         if !event.cwd.as_ref().is_some_and(|cwd| cwd.starts_with('/')) {
-            let cwd = fold(&self.start_dir, event.cwd.as_deref().unwrap_or_default());
+            let cwd = normalize_path(&self.start_dir, event.cwd.as_deref().unwrap_or_default());
             event.cwd = Some(cwd.to_string_lossy().into());
         }
         let takes_words = event.kind == Kind::ToolPre || event.kind.is_stop();
         if event.is_users_prompt() {
-            self.words = Words::default();
+            self.words = AssistantText::default();
         }
-        let words = if takes_words { std::mem::take(&mut self.words) } else { Words::default() };
-        if let Some(rehearsal) = self.runtime.effects.rehearsed() {
-            rehearsal.words.replace(Some(words));
+        let words =
+            if takes_words { std::mem::take(&mut self.words) } else { AssistantText::default() };
+        if let Some(dry_run) = self.runtime.effects.as_dry_run() {
+            dry_run.words.replace(Some(words));
         }
         let decided = self.runtime.decide(&event).map_err(|failure| anyhow!(failure.message))?;
         if decided.traces.iter().any(|trace| trace.fired() && trace.action == Action::Block)
@@ -162,7 +163,7 @@ impl Player<'_> {
         let time = self.time.as_deref();
         let when = self.replay.since.and(time).map(humantime::parse_rfc3339_weak);
         if when.and_then(Result::ok).is_none_or(|time| self.replay.counts(time)) {
-            let occasion = Occasion { path: self.path, line, time, event: &event };
+            let occasion = LocatedEvent { path: self.path, line, time, event: &event };
             self.replay.count(&self.runtime, &occasion, &decided.traces, tally);
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use style_engine::{Disk, Found, fold};
+use style_engine::{Disk, FileKind, normalize_path};
 
 /// Texts by absolute path. A directory exists where a file is below it. Clones share the files.
 #[derive(Clone, Default)]
@@ -18,29 +18,29 @@ impl Files {
 }
 
 impl Disk for Files {
-    fn find(&self, path: &Path) -> Found {
+    fn find(&self, path: &Path) -> FileKind {
         let path = self.real_path(path);
         match self.0.borrow().keys().find(|file| file.starts_with(&path)) {
-            Some(file) if *file == path => Found::File,
-            Some(_) => Found::Directory,
-            None => Found::Nothing,
+            Some(file) if *file == path => FileKind::File,
+            Some(_) => FileKind::Directory,
+            None => FileKind::Nothing,
         }
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
-        fold(Path::new("/"), path)
+        normalize_path(Path::new("/"), path)
     }
 
     fn read(&self, path: &Path) -> Option<String> {
         self.0.borrow().get(&self.real_path(path)).cloned()
     }
 
-    fn list(&self, directory: &Path, most: usize) -> Vec<(String, Found)> {
+    fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {
         let directory = self.real_path(directory);
         let child_towards = |file: &PathBuf| {
             let mut steps = file.strip_prefix(&directory).ok()?.iter();
             let name = steps.next()?.to_string_lossy().into_owned();
-            Some((name, if steps.next().is_some() { Found::Directory } else { Found::File }))
+            Some((name, if steps.next().is_some() { FileKind::Directory } else { FileKind::File }))
         };
         let children: BTreeSet<_> = self.0.borrow().keys().filter_map(child_towards).collect();
         children.into_iter().take(most).collect()

@@ -6,17 +6,17 @@ mod trial;
 mod variants;
 
 use anyhow::Result;
-pub use stage::{Exchange, Hitch, Manner, Stage, index_of};
+pub use stage::{CaseError, HookCall, SessionOptions, TestSession, index_of};
 use style_package::plan::Plan;
 use style_package::{Expectation, Input, Package, Rule, TestCase, plan};
 use style_store::PackageDir;
 use style_text::vocabulary;
-use style_wasm::{Known, Registry};
+use style_wasm::{LoadedCodec, Registry};
 use trial::Trial;
 
 vocabulary! {
     /// From the least to the most telling, so that the greatest stands for many.
-    pub enum Status {
+    pub enum CaseStatus {
         Skipped = "skipped",
         Passed = "passed",
         Miss = "miss",
@@ -25,7 +25,7 @@ vocabulary! {
     }
 }
 
-impl Status {
+impl CaseStatus {
     pub fn is_failure(self) -> bool {
         self > Self::Passed
     }
@@ -33,56 +33,56 @@ impl Status {
 
 /// What came of one case on one harness.
 #[derive(PartialEq)]
-pub struct Outcome {
-    pub status: Status,
+pub struct CaseResult {
+    pub status: CaseStatus,
     /// Where the rule stopped or spoke, and how.
     pub stage: Option<String>,
     pub step: Option<String>,
     pub why: Option<String>,
 }
 
-impl Outcome {
-    fn new(status: Status, why: impl Into<String>) -> Self {
+impl CaseResult {
+    fn new(status: CaseStatus, why: impl Into<String>) -> Self {
         Self { status, stage: None, step: None, why: Some(why.into()) }
     }
 }
 
-pub struct Proved {
+pub struct PackageResults {
     pub expectation: Expectation,
     pub case: TestCase,
     /// How it was derived from the author's case.
     pub variant: Option<&'static str>,
     /// By harness.
-    pub outcomes: Vec<(String, Outcome)>,
+    pub outcomes: Vec<(String, CaseResult)>,
 }
 
-impl Proved {
+impl PackageResults {
     /// A case passes if it passes wherever it can be played.
-    pub fn status(&self) -> Status {
-        self.outcomes.iter().map(|(_, outcome)| outcome.status).max().unwrap_or(Status::Skipped)
+    pub fn status(&self) -> CaseStatus {
+        self.outcomes.iter().map(|(_, outcome)| outcome.status).max().unwrap_or(CaseStatus::Skipped)
     }
 }
 
-pub struct Options {
+pub struct TestOptions {
     pub variants: bool,
     pub run_checks: bool,
 }
 
-pub struct Prover<'a> {
+pub struct TestRunner<'a> {
     package: &'a Package,
     dir: PackageDir,
     registry: &'a Registry,
-    plans: Vec<(&'a Known, Plan)>,
-    options: Options,
+    plans: Vec<(&'a LoadedCodec, Plan)>,
+    options: TestOptions,
 }
 
-impl<'a> Prover<'a> {
+impl<'a> TestRunner<'a> {
     pub fn new(
         package: &'a Package,
         dir: PackageDir,
-        harnesses: &[&'a Known],
+        harnesses: &[&'a LoadedCodec],
         registry: &'a Registry,
-        options: Options,
+        options: TestOptions,
     ) -> Self {
         let plans = harnesses
             .iter()
@@ -91,7 +91,7 @@ impl<'a> Prover<'a> {
     }
 
     /// Each rule is tried alone, so that no other can answer in its place.
-    pub fn prove(&self, rule: &Rule) -> Result<Vec<Proved>> {
+    pub fn prove(&self, rule: &Rule) -> Result<Vec<PackageResults>> {
         if rule.tests.is_empty() {
             return Ok(Vec::new());
         }
@@ -102,7 +102,7 @@ impl<'a> Prover<'a> {
             let proved = self.try_case(&trials, *expectation, case.clone(), None);
             let has_variants = self.options.variants
                 && *expectation == Expectation::Fires
-                && proved.status() == Status::Passed;
+                && proved.status() == CaseStatus::Passed;
             all.push(proved);
             for variant in variants::of(case).into_iter().filter(|_| has_variants) {
                 let is_fair = variant.control.is_none_or(|control| {
@@ -123,7 +123,7 @@ impl<'a> Prover<'a> {
         expectation: Expectation,
         case: TestCase,
         variant: Option<&'static str>,
-    ) -> Proved {
+    ) -> PackageResults {
         let mut outcomes = Vec::new();
         let mut trials = Vec::from_iter(trials);
         if let Input::Payload { harness, .. } = &case.input {
@@ -131,13 +131,13 @@ impl<'a> Prover<'a> {
             trials.retain(|trial| Some(trial.harness()) == id);
             if trials.is_empty() {
                 let why = id.map_or("there is no codec for it", |_| "--harness leaves it out");
-                outcomes.push((harness.clone(), Outcome::new(Status::Skipped, why)));
+                outcomes.push((harness.clone(), CaseResult::new(CaseStatus::Skipped, why)));
             }
         }
         let is_placed_somewhere = trials.iter().any(|trial| trial.is_placed());
         outcomes.extend(trials.iter().map(|trial| {
             (trial.harness().into(), trial.run(expectation, &case, is_placed_somewhere))
         }));
-        Proved { expectation, case, variant, outcomes }
+        PackageResults { expectation, case, variant, outcomes }
     }
 }

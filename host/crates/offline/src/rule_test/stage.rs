@@ -9,12 +9,12 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use style_engine::{Event, Session, Subject, Words, fold};
+use style_engine::{AssistantText, Event, EventContext, Session, normalize_path};
 use style_package::Given;
 use style_package::plan::Plan;
-use style_runtime::{Answer, Checks, Effects, Facts, Failure, Rehearsal, Runtime};
-use style_store::{Home, Index, Scope, Surroundings};
-use style_wasm::{Known, Registry};
+use style_runtime::{Answer, Checks, DryRun, Effects, Facts, Failure, Runtime};
+use style_store::{Home, Index, Scope, ScopeData};
+use style_wasm::{LoadedCodec, Registry};
 use tempfile::TempDir;
 
 use super::files::Files;
@@ -24,47 +24,47 @@ const PROJECT: &str = "/srv/style-test/project";
 const USER_HOME: &str = "/home/style-test";
 
 #[derive(Clone, Copy, Default)]
-pub struct Manner {
+pub struct SessionOptions {
     pub run_checks: bool,
     /// Whether the project is a real, temporary directory, for checks and plugins to look into.
     pub has_real_project: bool,
     pub explains: bool,
 }
 
-pub struct Stage<'a> {
-    known: &'a Known,
+pub struct TestSession<'a> {
+    known: &'a LoadedCodec,
     index: &'a Index,
-    manner: Manner,
+    manner: SessionOptions,
     home: Home,
     project: PathBuf,
     files: Files,
     scratch: Option<TempDir>,
     given: Given,
-    words: Option<Words>,
+    words: Option<AssistantText>,
     sessions: HashMap<String, Session>,
     has_skipped_a_check: bool,
 }
 
 /// One call of the hook.
-pub struct Exchange {
+pub struct HookCall {
     pub payload: Vec<u8>,
     pub answer: Answer,
 }
 
 /// Why a case was not played to its end.
-pub enum Hitch {
+pub enum CaseError {
     /// The harness has no such event or call.
     Unplayable(String),
     Failed(String),
 }
 
-impl From<anyhow::Error> for Hitch {
+impl From<anyhow::Error> for CaseError {
     fn from(error: anyhow::Error) -> Self {
         Self::Failed(format!("{error:#}"))
     }
 }
 
-impl From<Failure> for Hitch {
+impl From<Failure> for CaseError {
     fn from(failure: Failure) -> Self {
         Self::Failed(failure.message)
     }
@@ -73,17 +73,17 @@ impl From<Failure> for Hitch {
 /// The index that `link` would write for this plan, in a stage's home.
 pub fn index_of(
     plan: &Plan,
-    surroundings: Surroundings,
-    known: &Known,
+    scope_data: ScopeData,
+    known: &LoadedCodec,
     registry: &Registry,
 ) -> Result<Index> {
     let bytes =
-        style_install::index_of(plan, surroundings.into(), known, registry, &Stage::home())?;
+        style_install::index_of(plan, scope_data.into(), known, registry, &TestSession::home())?;
     Index::from_bytes(bytes)
 }
 
-impl<'a> Stage<'a> {
-    pub fn new(known: &'a Known, index: &'a Index, manner: Manner) -> Self {
+impl<'a> TestSession<'a> {
+    pub fn new(known: &'a LoadedCodec, index: &'a Index, manner: SessionOptions) -> Self {
         Self {
             known,
             index,
@@ -116,19 +116,19 @@ impl<'a> Stage<'a> {
         self.has_skipped_a_check
     }
 
-    pub fn send(&mut self, payload: Vec<u8>, native: Option<&str>) -> Result<Exchange, Failure> {
+    pub fn send(&mut self, payload: Vec<u8>, native: Option<&str>) -> Result<HookCall, Failure> {
         self.enter_turn(&payload, native)?;
         let answer = self.with_runtime(|runtime| runtime.answer(&payload, native))?;
-        Ok(Exchange { payload, answer })
+        Ok(HookCall { payload, answer })
     }
 
     /// Shows `look` what the engine makes of an event.
     pub fn examine<T>(
         &mut self,
         event: &Event,
-        look: impl FnOnce(&Subject) -> T,
+        look: impl FnOnce(&EventContext) -> T,
     ) -> Result<T, Failure> {
-        self.with_runtime(|runtime| runtime.decide_among(&[], event, |subject, _| look(subject)))
+        self.with_runtime(|runtime| runtime.decide_among(&[], event, |cx, _| look(cx)))
     }
 
     fn with_runtime<T>(&mut self, work: impl FnOnce(&Runtime) -> T) -> T {
@@ -140,7 +140,7 @@ impl<'a> Stage<'a> {
             codec: &self.known.codec,
             index: self.index,
             venue: None,
-            effects: Effects::rehearsal(Rehearsal {
+            effects: Effects::dry_run(DryRun {
                 sessions: take(&mut self.sessions).into(),
                 facts: Facts { model, provider, thinking_effort, harness_version: None },
                 checks: check_exit.map_or(unless_given, |code| Checks::Exit(code as i32)),
@@ -148,13 +148,13 @@ impl<'a> Stage<'a> {
                 disk: Some(Box::new(self.files.clone())),
                 words: self.words.take().into(),
                 explains: self.manner.explains,
-                ..Rehearsal::default()
+                ..DryRun::default()
             }),
         };
         let result = work(&runtime);
-        if let Some(rehearsal) = runtime.effects.rehearsed() {
-            self.sessions = rehearsal.sessions.take();
-            self.has_skipped_a_check |= rehearsal.skipped_a_check.get();
+        if let Some(dry_run) = runtime.effects.as_dry_run() {
+            self.sessions = dry_run.sessions.take();
+            self.has_skipped_a_check |= dry_run.skipped_a_check.get();
         }
         result
     }
@@ -179,8 +179,8 @@ impl<'a> Stage<'a> {
 
     fn resolve(&self, path: &str) -> PathBuf {
         match path.strip_prefix("~/") {
-            Some(rest) => fold(&self.home.user_home, rest),
-            None => fold(&self.project, path),
+            Some(rest) => normalize_path(&self.home.user_home, rest),
+            None => normalize_path(&self.project, path),
         }
     }
 

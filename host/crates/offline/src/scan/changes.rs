@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use style_sys::git;
 use style_sys::git::Checkout;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
 use super::content::Content;
 use super::{Candidate, Changed, content};
@@ -24,14 +24,14 @@ impl Changes {
         let Some(Checkout { top, .. }) = Checkout::around(start) else {
             let message =
                 format!("--changed needs a git repository, and {} is in none", start.display());
-            return Err(Diagnostic::error("not-a-repository", message).into());
+            return Err(Diagnostic::error(Code::NotARepository, message).into());
         };
         let mut changes = Self { top, commit: None, added_only: changed.added_only };
         let commit = match changed.base {
             Some(base) => Some(
                 changes.git(&["merge-base", "--end-of-options", base, "HEAD"]).map_err(|why| {
                     Diagnostic::error(
-                        "bad-base",
+                        Code::BadBase,
                         format!("cannot find where HEAD left `{base}` ({why:#})"),
                     )
                     .help("fetch that branch, with its history if the clone is shallow")

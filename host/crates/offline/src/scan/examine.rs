@@ -4,14 +4,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use style_engine::{
-    Action, AstPattern, Cap, Category, Condition, Entry, Event, FileOperation, Interests, Kind,
-    OperationKind, PathSet, Roots, Stage, Step, Subject, Target, Test, ToolCall, Unit, locate,
+    Action, AstPattern, Cap, Category, Condition, Entry, Event, EventContext, FileOperation, Kind,
+    OperationKind, PathSet, Roots, Stage, StageResult, Target, Test, ToolCall, TrackedState, Unit,
+    locate,
 };
 use style_text::head;
 
 use super::content::Content;
 use super::world::ScanWorld;
-use super::{Candidate, Changes, Failure, Finding, Report, Request, Sieve, content};
+use super::{
+    Candidate, Changes, FilePrefilter, Finding, ScanFailure, ScanReport, ScanRequest, content,
+};
 
 const MESSAGE_CHARS: usize = 120;
 
@@ -19,8 +22,8 @@ pub(super) struct Examiner<'a> {
     entries: &'a [Entry],
     /// Each distinct `paths`, with the positions of the entries that have it.
     by_paths: Vec<(&'a PathSet, Vec<usize>)>,
-    sieve: Sieve,
-    request: &'a Request<'a>,
+    sieve: FilePrefilter,
+    request: &'a ScanRequest<'a>,
     roots: &'a Roots,
     changes: Option<&'a Changes>,
 }
@@ -28,7 +31,7 @@ pub(super) struct Examiner<'a> {
 impl<'a> Examiner<'a> {
     pub(super) fn new(
         entries: &'a [Entry],
-        request: &'a Request,
+        request: &'a ScanRequest,
         roots: &'a Roots,
         changes: Option<&'a Changes>,
     ) -> Self {
@@ -40,10 +43,10 @@ impl<'a> Examiner<'a> {
                 None => by_paths.push((paths, vec![at])),
             }
         }
-        Self { entries, by_paths, sieve: Sieve::new(entries), request, roots, changes }
+        Self { entries, by_paths, sieve: FilePrefilter::new(entries), request, roots, changes }
     }
 
-    pub(super) fn examine(&self, candidate: &Candidate, report: &mut Report) {
+    pub(super) fn examine(&self, candidate: &Candidate, report: &mut ScanReport) {
         let path = &candidate.path;
         let groups =
             self.by_paths.iter().filter(|(paths, _)| paths.contains(path, false, self.roots));
@@ -57,7 +60,7 @@ impl<'a> Examiner<'a> {
             Ok((_, Content::Binary)) => return report.binary += 1,
             Err(why) => {
                 let fails_closed = positions.iter().any(|at| fails_the_scan(&self.entries[*at]));
-                let failure = Failure {
+                let failure = ScanFailure {
                     path: path.clone(),
                     rule: None,
                     why: format!("{why:#}"),
@@ -102,12 +105,12 @@ impl<'a> Examiner<'a> {
     }
 
     /// Every match counts, whether or not a hook would have let its rule speak.
-    fn judge(&self, path: &Path, event: &Event, entries: &[&Entry], report: &mut Report) {
+    fn judge(&self, path: &Path, event: &Event, entries: &[&Entry], report: &mut ScanReport) {
         let world = ScanWorld::new(self.request, self.roots, event);
-        let subject = Subject::new(event, &world, false);
+        let cx = EventContext::new(event, &world, false);
         let cap = Cap { limit: 0, unit: Unit::Bytes };
         let outcome =
-            style_engine::run(entries, &subject, entries[0].capabilities, cap, Interests::of(&[]));
+            style_engine::run(entries, &cx, entries[0].capabilities, cap, TrackedState::of(&[]));
         let shared: Arc<Path> = path.into();
         for (entry, trace) in entries.iter().zip(outcome.traces) {
             let why = trace.why.clone().unwrap_or_default();
@@ -115,24 +118,24 @@ impl<'a> Examiner<'a> {
                 (_, Some(text)) => {
                     let rule: Arc<str> = entry.name().into();
                     let message: Arc<str> = message(text).into();
-                    report.findings.extend(locate::places(entry, &subject).into_iter().map(
-                        |place| Finding {
+                    report.findings.extend(locate::places(entry, &cx).into_iter().map(|place| {
+                        Finding {
                             path: Arc::clone(&shared),
                             place,
                             rule: Arc::clone(&rule),
                             action: entry.rule.action,
                             message: Arc::clone(&message),
-                        },
-                    ));
+                        }
+                    }));
                 }
-                (Step::Error, _) => report.failures.push(Failure {
+                (StageResult::Error, _) => report.failures.push(ScanFailure {
                     path: path.into(),
                     rule: Some(entry.name()),
                     why,
                     fails_closed: fails_the_scan(entry),
                 }),
                 // A file in a language that `ast` does not read is no gap in the scan.
-                (Step::MissingData, _) if AstPattern::can_read(path) || !uses_ast(entry) => {
+                (StageResult::MissingData, _) if AstPattern::can_read(path) || !uses_ast(entry) => {
                     report.undecided.insert(entry.name(), why);
                 }
                 _ => {}

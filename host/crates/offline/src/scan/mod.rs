@@ -1,7 +1,7 @@
 //! Runs file rules over existing files, each as if an agent had just written it.
 //!
 //! Most files match no rule, and must cost little more than reading them. So paths are tried
-//! before a file is opened, a [`Sieve`] reads it once for all rules, and only the rules that are
+//! before a file is opened, a [`FilePrefilter`] reads it once for all rules, and only the rules that are
 //! left go through the pipeline. No harness takes part, so no codec is loaded.
 
 mod changes;
@@ -21,19 +21,19 @@ use std::thread;
 use anyhow::{Result, anyhow};
 use changes::Changes;
 use examine::Examiner;
-use sieve::Sieve;
-use style_engine::locate::Place;
+use sieve::FilePrefilter;
+use style_engine::locate::Position;
 use style_engine::{Access, Action, Capabilities, Entry, Kind, Roots, Target};
 use style_package::Package;
 use style_runtime::roots;
-use style_store::{Home, Surroundings};
+use style_store::{Home, ScopeData};
 use style_sys::disk::real_path;
 use style_sys::git::Checkout;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 
-pub struct Request<'a> {
+pub struct ScanRequest<'a> {
     pub packages: &'a [Package],
-    pub surroundings: &'a Surroundings,
+    pub scope_data: &'a ScopeData,
     pub home: &'a Home,
     pub project: Option<&'a Path>,
     /// A directory or one file.
@@ -53,7 +53,7 @@ pub struct Changed<'a> {
 pub struct Finding {
     /// Absolute.
     pub path: Arc<Path>,
-    pub place: Place,
+    pub place: Position,
     /// `package/rule`.
     pub rule: Arc<str>,
     pub action: Action,
@@ -68,7 +68,7 @@ impl Finding {
 
 /// A file on which a rule could not be evaluated, or that could not be read.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Failure {
+pub struct ScanFailure {
     pub path: PathBuf,
     pub rule: Option<String>,
     pub why: String,
@@ -76,7 +76,7 @@ pub struct Failure {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct ScanReport {
     pub root: PathBuf,
     pub rules: usize,
     /// All that were in reach, whether or not a rule is about them.
@@ -84,12 +84,12 @@ pub struct Report {
     pub scanned: usize,
     pub binary: usize,
     pub findings: Vec<Finding>,
-    pub failures: Vec<Failure>,
+    pub failures: Vec<ScanFailure>,
     /// For each rule that needs something that a scan lacks, what that is.
     pub undecided: BTreeMap<String, String>,
 }
 
-impl Report {
+impl ScanReport {
     pub fn is_refused(&self) -> bool {
         self.findings.iter().any(|finding| finding.action == Action::Block)
             || self.failures.iter().any(|failure| failure.fails_closed)
@@ -111,15 +111,15 @@ struct Candidate {
     edited_from: Option<PathBuf>,
 }
 
-pub fn run(request: &Request) -> Result<Report> {
+pub fn run(request: &ScanRequest) -> Result<ScanReport> {
     request.start.metadata().map_err(|error| {
-        Diagnostic::error("file-not-found", format!("{}: {error}", request.start.display()))
+        Diagnostic::error(Code::FileNotFound, format!("{}: {error}", request.start.display()))
     })?;
     let start = real_path(request.start);
     let roots = roots_of(&start, request);
     let changes =
         request.changed.as_ref().map(|changed| Changes::find(&start, changed)).transpose()?;
-    let mut report = Report { root: roots.project[0].clone(), ..Report::default() };
+    let mut report = ScanReport { root: roots.project[0].clone(), ..ScanReport::default() };
     let candidates = match &changes {
         Some(changes) => changes.files_under(&start)?,
         None => walk::files_under(&start, &mut report.failures),
@@ -133,7 +133,7 @@ pub fn run(request: &Request) -> Result<Report> {
     let examiner = Examiner::new(&entries, request, &roots, changes.as_ref());
     let next = AtomicUsize::new(0);
     let work = || {
-        let mut own = Report::default();
+        let mut own = ScanReport::default();
         while let Some(candidate) = candidates.get(next.fetch_add(1, Ordering::Relaxed)) {
             examiner.examine(candidate, &mut own);
         }
@@ -174,14 +174,14 @@ fn entries(packages: &[Package], sees_edits: bool) -> Vec<Entry> {
     entries.collect()
 }
 
-fn roots_of(start: &Path, request: &Request) -> Roots {
+fn roots_of(start: &Path, request: &ScanRequest) -> Roots {
     let dir = if start.is_dir() { start } else { start.parent().unwrap_or(start) };
     let holds_it = |root: &PathBuf| dir.starts_with(root);
     let marked = (request.project.map(real_path).filter(holds_it))
         .or_else(|| Some(Checkout::around(dir)?.top));
     let is_marked = marked.is_some();
     let root = marked.or_else(|| Some(real_path(Path::new("."))).filter(holds_it));
-    let mut roots = roots::all(root.unwrap_or(dir.into()), request.home, request.surroundings);
+    let mut roots = roots::all(root.unwrap_or(dir.into()), request.home, request.scope_data);
     // With nothing to mark the project, the directory that was named may be it.
     roots.project.extend((!is_marked).then(|| dir.into()));
     roots

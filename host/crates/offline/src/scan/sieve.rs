@@ -12,7 +12,7 @@ const RARE_BYTES: usize = 4;
 const MOST_APART: usize = 4;
 const CACHE_BYTES: usize = 16 << 20;
 
-pub(super) struct Sieve {
+pub(super) struct FilePrefilter {
     /// For each entry, the members of the set of which its text must match one, if that is known.
     signs: Vec<Option<Vec<PatternID>>>,
     /// `None` if the rules are too large for an automaton.
@@ -25,7 +25,7 @@ enum Set {
     Together(Regex),
 }
 
-impl Sieve {
+impl FilePrefilter {
     pub(super) fn new(entries: &[Entry]) -> Self {
         let mut members = Vec::new();
         let mut enter = |regex: String| {

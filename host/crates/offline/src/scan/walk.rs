@@ -8,10 +8,10 @@ use style_sys::git;
 use style_sys::git::Checkout;
 
 use super::changes::names;
-use super::{Candidate, Failure};
+use super::{Candidate, ScanFailure};
 
 /// Hidden files count. Symlinks are not followed.
-pub(super) fn files_under(start: &Path, failures: &mut Vec<Failure>) -> Vec<Candidate> {
+pub(super) fn files_under(start: &Path, failures: &mut Vec<ScanFailure>) -> Vec<Candidate> {
     // Outside a repository a `.gitignore` still counts. Inside one, those above its top do not.
     let is_in_git = Checkout::around(start).is_some();
     let mut walk = WalkBuilder::new(start);
@@ -54,10 +54,15 @@ fn tracked_despite_ignore_rules(dir: &Path) -> anyhow::Result<Vec<Candidate>> {
     Ok(files.map(|path| Candidate { path, edited_from: None }).collect())
 }
 
-fn failure(path: &Path, error: ignore::Error) -> Failure {
+fn failure(path: &Path, error: ignore::Error) -> ScanFailure {
     match error {
         ignore::Error::WithPath { path, err } => failure(&path, *err),
         ignore::Error::WithDepth { err, .. } => failure(path, *err),
-        _ => Failure { path: path.into(), rule: None, why: error.to_string(), fails_closed: false },
+        _ => ScanFailure {
+            path: path.into(),
+            rule: None,
+            why: error.to_string(),
+            fails_closed: false,
+        },
     }
 }

@@ -1,20 +1,21 @@
 //! The engine's surroundings during a scan: real files, but no harness, model or session.
 
 use style_engine::{
-    CheckResult, CheckRun, Disk, Effort, Event, Opinion, PredicateRun, Roots, Session, Words, World,
+    AssistantText, CheckResult, CheckRun, Disk, Effort, Event, PredicateResult, PredicateRun,
+    Roots, Session, World,
 };
 use style_runtime::{RealDisk, checks, plugins};
 
-use super::Request;
+use super::ScanRequest;
 
 pub(super) struct ScanWorld<'a> {
-    request: &'a Request<'a>,
+    request: &'a ScanRequest<'a>,
     roots: &'a Roots,
     event: &'a Event,
 }
 
 impl<'a> ScanWorld<'a> {
-    pub(super) fn new(request: &'a Request, roots: &'a Roots, event: &'a Event) -> Self {
+    pub(super) fn new(request: &'a ScanRequest, roots: &'a Roots, event: &'a Event) -> Self {
         Self { request, roots, event }
     }
 }
@@ -56,18 +57,13 @@ impl World for ScanWorld<'_> {
         if !self.request.runs_checks {
             return CheckResult::Skipped;
         }
-        checks::Runner::new().run(
-            run,
-            self.event,
-            &self.roots.project[0],
-            self.request.surroundings,
-        )
+        checks::Runner::new().run(run, self.event, &self.roots.project[0], self.request.scope_data)
     }
 
-    fn predicate(&self, run: &PredicateRun) -> Result<Opinion, String> {
+    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String> {
         let call = plugins::Call {
             library: style_wasm::Library::new(&self.request.home.plugin_dirs(), false),
-            surroundings: self.request.surroundings,
+            scope_data: self.request.scope_data,
             package: run.package,
             id: &run.predicate.plugin,
             root: &self.roots.project[0],
@@ -75,8 +71,8 @@ impl World for ScanWorld<'_> {
         plugins::Runner::default().predicate(&call, run, self.event, self)
     }
 
-    fn new_words(&self) -> Result<Words, String> {
-        Ok(Words::default())
+    fn new_words(&self) -> Result<AssistantText, String> {
+        Ok(AssistantText::default())
     }
 
     fn is_muted(&self, _: &str, _: bool) -> bool {

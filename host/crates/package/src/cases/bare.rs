@@ -4,7 +4,7 @@ use style_engine::{Access, Category, Condition, Field, Kind, Target, Test, When}
 
 use super::{Given, Input, TestCase, mcp_tool};
 use crate::report::{Report, SCHEMA};
-use crate::target::Seat;
+use crate::target::RuleContext;
 use crate::yaml::Node;
 
 const FILE_FORMS: &str =
@@ -14,7 +14,7 @@ const OTHER_FORMS: &str =
 
 pub(super) fn read(
     node: &Node,
-    seat: Option<&Seat>,
+    seat: Option<&RuleContext>,
     when: &When,
     report: &mut Report,
 ) -> Option<TestCase> {

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 
 use style_engine::harness::{Catalog, Manifest};
 use style_engine::{Action, Cap, Fact, Kind, Repeat, Variable};
-use style_text::diagnostic::{Diagnostic, Severity};
+use style_text::diagnostic::{Code, Diagnostic, Severity};
 
-use super::place::{Seat, Seating, is_static, place};
+use super::place::{PlacedRule, Seating, is_static, place};
 use super::{Placed, Setup, Status, tokens};
 use crate::{Package, Rule};
 
@@ -22,11 +22,12 @@ pub fn never_firing(package: &Package, catalog: &dyn Catalog) -> Vec<Diagnostic>
         let id = &rule.id;
         let obstacle = futile::obstacle(&rule.behaviour)
             .or_else(|| unplaceable(rule, package, &manifests, catalog));
-        let never = obstacle
-            .map(|why| Diagnostic::warning("never-fires", format!("`{id}` can never fire: {why}")));
+        let never = obstacle.map(|why| {
+            Diagnostic::warning(Code::NeverFires, format!("`{id}` can never fire: {why}"))
+        });
         let doubts =
             misspelt::doubts(&rule.behaviour, &manifests).into_iter().map(|(what, help)| {
-                Diagnostic::warning("suspect-pattern", format!("in `{id}`, {what}")).help(help)
+                Diagnostic::warning(Code::SuspectPattern, format!("in `{id}`, {what}")).help(help)
             });
         Vec::from_iter(never.into_iter().chain(doubts).map(|lint| lint.at(&rule.span).about(id)))
     };
@@ -75,7 +76,7 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
         let message =
             format!("`{id}` costs about {cost} tokens, over its limit of {}", rule.max_tokens);
         found.push(
-            Diagnostic::error("T001", message)
+            Diagnostic::error(Code::T001, message)
                 .with_severity(severity)
                 .help("shorten it, or raise `max_tokens`"),
         );
@@ -84,7 +85,7 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
         let message =
             format!("the reason of `{id}` costs about {own_cost} tokens at every refusal");
         found.push(
-            Diagnostic::warning("T005", message)
+            Diagnostic::warning(Code::T005, message)
                 .help(format!("keep it within {SHORT_REASON_TOKENS}")),
         );
     }
@@ -94,13 +95,13 @@ fn of_rule(rule: &Rule, severity: Severity) -> Vec<Diagnostic> {
     {
         let message =
             format!("`{id}` holds the session or turn id, which defeats dedup and prompt caching");
-        found.push(Diagnostic::warning("T006", message));
+        found.push(Diagnostic::warning(Code::T006, message));
     }
     let repeats =
         (behaviour.repeat != Repeat::Session && !has_check) || behaviour.refresh.is_some();
     if behaviour.action == Action::Inject && repeats && !rule.has_reason {
         let message = format!("`{id}` is injected again and again");
-        found.push(Diagnostic::warning("T007", message).help("say why in `reason`"));
+        found.push(Diagnostic::warning(Code::T007, message).help("say why in `reason`"));
     }
     found.into_iter().map(|lint| lint.at(&rule.span).about(id)).collect()
 }
@@ -123,7 +124,7 @@ pub fn of_totals(packages: &[&Package], placed: &[Placed], manifest: &Manifest) 
         for (kind, seats) in guidance_by_kind(own()) {
             let cost = seats.iter().map(|(_, seat)| tokens::of_rule(&seat.rule)).sum();
             found.extend(over(
-                "T002",
+                Code::T002,
                 format!("the text at {kind}"),
                 cost,
                 "per_event",
@@ -138,7 +139,7 @@ pub fn of_totals(packages: &[&Package], placed: &[Placed], manifest: &Manifest) 
             Seating::Events(_) => 0,
         });
         found.extend(over(
-            "T004",
+            Code::T004,
             "the standing text".into(),
             standing.sum(),
             "always_on",
@@ -162,14 +163,14 @@ fn cut_short((_, rule, seating): &Placed, manifest: &Manifest) -> Option<Diagnos
         "`{}` has `max_blocks: {}`, but {} ends the turn after {most} refused stops in a row",
         rule.id, rule.behaviour.max_blocks, manifest.title
     );
-    let lint = Diagnostic::warning("max-blocks-unreachable", message)
+    let lint = Diagnostic::warning(Code::MaxBlocksUnreachable, message)
         .help(format!("set it to {most} or less, so that you are told when the gate gives up"));
     Some(lint.at(&rule.span).about(&rule.id))
 }
 
 fn guidance_by_kind<'a>(
     placed: impl Iterator<Item = &'a Placed<'a>>,
-) -> BTreeMap<Kind, Vec<(&'a Rule, &'a Seat)>> {
+) -> BTreeMap<Kind, Vec<(&'a Rule, &'a PlacedRule)>> {
     let mut by_kind: BTreeMap<Kind, Vec<_>> = BTreeMap::new();
     for (_, rule, seating) in placed {
         let Seating::Events(seats) = seating else {
@@ -189,8 +190,12 @@ fn guidance_by_kind<'a>(
     by_kind
 }
 
-fn near_the_cap(kind: Kind, seats: &[(&Rule, &Seat)], manifest: &Manifest) -> Option<Diagnostic> {
-    let cap = manifest.traits.cap;
+fn near_the_cap(
+    kind: Kind,
+    seats: &[(&Rule, &PlacedRule)],
+    manifest: &Manifest,
+) -> Option<Diagnostic> {
+    let cap = manifest.settings.cap;
     let size = |counts: fn(&Rule) -> bool| {
         let texts: Vec<String> = seats
             .iter()
@@ -209,7 +214,7 @@ fn near_the_cap(kind: Kind, seats: &[(&Rule, &Seat)], manifest: &Manifest) -> Op
         total * 100 / cap.limit.max(1),
         manifest.title,
     );
-    let lint = Diagnostic::error("T003", message)
+    let lint = Diagnostic::error(Code::T003, message)
         .with_severity(severity)
         .help("stay within 80%: shorten rules, or narrow them with `when`");
     Some(lint.at(&seats.last()?.0.span)).filter(|_| total > limit)

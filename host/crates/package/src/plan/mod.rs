@@ -15,7 +15,7 @@ use place::{Placement, Seating};
 use style_engine::harness::{Catalog, Manifest};
 use style_engine::plugin::Plugin;
 use style_engine::{Entry, Part};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::vocabulary;
 pub use tokens::estimate;
 
@@ -196,7 +196,8 @@ impl Plan {
     ) {
         if let (Status::InstallError, Some(why)) = (placement.status, &placement.reason) {
             let message = format!("`{id}` cannot be installed for {}: {why}", setup.manifest.title);
-            self.diagnostics.push(Diagnostic::error("install-error", message).at(span).about(id));
+            self.diagnostics
+                .push(Diagnostic::error(Code::InstallError, message).at(span).about(id));
         }
     }
 
@@ -261,7 +262,7 @@ fn unmet_requirement(
         header.runtime.as_ref().filter(|(wanted, _)| !meets(wanted, runtime))
     {
         let why = format!("{} needs style {wanted}, and this is {runtime}", header.name);
-        diagnostics.push(Diagnostic::error("runtime-version", &why).at(span));
+        diagnostics.push(Diagnostic::error(Code::RuntimeVersion, &why).at(span));
         return Some((Status::InstallError, why));
     }
     let wanted = header.harness_versions.get(&setup.manifest.id)?;
@@ -273,7 +274,7 @@ fn unmet_requirement(
     };
     let why = format!("{} needs {} {wanted}, and {found}", header.name, setup.manifest.title);
     diagnostics.push(
-        Diagnostic::warning("harness-version", format!("{why}, so that harness is skipped"))
+        Diagnostic::warning(Code::HarnessVersion, format!("{why}, so that harness is skipped"))
             .at(&header.span),
     );
     Some((Status::Skipped, why))

@@ -2,7 +2,7 @@
 
 use style_engine::harness::Manifest;
 use style_engine::{
-    Action, Capabilities, Category, Fail, Kind, Part, Repeat, Source, Target, Template,
+    Action, Capabilities, Category, Fail, Kind, Part, Repeat, SessionStartReason, Target, Template,
 };
 use style_text::list;
 
@@ -23,13 +23,13 @@ pub(super) struct Placement {
 
 #[derive(Clone, PartialEq)]
 pub enum Seating {
-    Events(Vec<Seat>),
+    Events(Vec<PlacedRule>),
     Instructions(String),
     Replacement(String),
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Seat {
+pub struct PlacedRule {
     pub kind: Kind,
     pub capabilities: Capabilities,
     pub rule: style_engine::Rule,
@@ -207,7 +207,7 @@ impl Placer<'_> {
                 let is_for_subagents = matches!(kind, Kind::SubagentStart | Kind::SubagentStop)
                     || (kind.has_tool() && behaviour.target != Target::Assistant);
                 rule.when.agents.any |= is_for_subagents && !self.rule.names_agents;
-                seats.push(Seat { kind, capabilities: event.capabilities, rule });
+                seats.push(PlacedRule { kind, capabilities: event.capabilities, rule });
             }
         }
         match (seats.is_empty(), gaps.is_empty()) {
@@ -265,7 +265,7 @@ impl Placer<'_> {
     fn with_recaps(&self, behaviour: &style_engine::Rule, mut placement: Placement) -> Placement {
         let is_wanted = self.manifest.compacts_unannounced
             && behaviour.repeat == Repeat::Session
-            && behaviour.sources.contains(&Source::Compact);
+            && behaviour.sources.contains(&SessionStartReason::Compact);
         let recap = style_engine::Rule { sources: Vec::new(), ..behaviour.clone() };
         if is_wanted
             && let Seating::Events(seats) = &mut placement.seating
@@ -307,7 +307,12 @@ impl Placer<'_> {
             action: Action::Inject,
             repeat: Repeat::Session,
             reinject_on_compact: true,
-            sources: vec![Source::Startup, Source::Clear, Source::Fork, Source::Compact],
+            sources: vec![
+                SessionStartReason::Startup,
+                SessionStartReason::Clear,
+                SessionStartReason::Fork,
+                SessionStartReason::Compact,
+            ],
             body: Template(vec![Part::Text(format!(
                 "When using {subject}: {}",
                 behaviour.body.render(|_| None)

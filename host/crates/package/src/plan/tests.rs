@@ -1,6 +1,6 @@
 //! Fallbacks that take a poorer harness than any real one.
 
-use style_engine::harness::{Catalog, Manifest, NativeEvent, Traits};
+use style_engine::harness::{Catalog, HarnessSettings, Manifest, NativeEvent};
 use style_engine::{Cap, Capabilities, Kind, Unit};
 
 use super::{Plan, Setup, Status, plan};
@@ -41,7 +41,7 @@ fn plan_of(rule: &str) -> Plan {
         max_stop_blocks: None,
         names_skills_in_prompts: false,
         compacts_unannounced: false,
-        traits: Traits {
+        settings: HarnessSettings {
             variables: Vec::new(),
             start_dir_variable: None,
             efforts: Vec::new(),

@@ -2,24 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use style_engine::{Decision, Outcome, Subject, Verdict, fold};
+use style_engine::{Decision, Evaluation, EventContext, Verdict, normalize_path};
 use style_loop::{
-    Call, Config, Gate, Input, Latitude, Move, Report, Request, Ruling, Standing, State, words,
+    AccessLevel, Call, Config, Gate, GateDecision, Input, Move, MoveReport, Request, Standing,
+    State, words,
 };
 
 use super::{Found, Hook, before, tell};
 
 impl Hook<'_, '_> {
-    fn judge(&self, config: &Config, agents: &BTreeSet<String>, latitude: Latitude) -> Ruling {
-        let Subject { event, world, .. } = *self.subject;
-        let Some(tool) = &event.tool else { return Ruling::Pass };
-        let script = self.subject.script();
+    fn judge(
+        &self,
+        config: &Config,
+        agents: &BTreeSet<String>,
+        latitude: AccessLevel,
+    ) -> GateDecision {
+        let EventContext { event, world, .. } = *self.cx;
+        let Some(tool) = &event.tool else { return GateDecision::Pass };
+        let script = self.cx.script();
         let call = Call {
             tool,
             starts_skill: event.skill.is_some(),
             analysis: script.as_ref().map(|script| &script.analysis),
-            touches: self.subject.touches(),
-            cwd: &fold(self.root(), event.cwd.as_deref().unwrap_or_default()),
+            touches: self.cx.touches(),
+            cwd: &normalize_path(self.root(), event.cwd.as_deref().unwrap_or_default()),
             world,
             config,
             agents,
@@ -30,22 +36,22 @@ impl Hook<'_, '_> {
     pub(super) fn before_call(
         &self,
         found: &mut Found,
-        rules: impl FnOnce() -> Outcome,
-    ) -> Outcome {
+        rules: impl FnOnce() -> Evaluation,
+    ) -> Evaluation {
         match found {
             Found::Own(gate) => return self.before_own_call(gate, rules),
             Found::Others(gates) => {
                 for Gate { task, config, .. } in gates.iter() {
-                    let latitude = Latitude::Bystander(&task.root);
-                    if let Ruling::Refuse(why) = self.judge(config, &task.agents, latitude) {
+                    let latitude = AccessLevel::Bystander(&task.root);
+                    if let GateDecision::Refuse(why) = self.judge(config, &task.agents, latitude) {
                         let place = task.root.display();
                         return refusal(&why, &format!("A gated task is in progress in {place}."));
                     }
                 }
             }
             Found::Damaged(_, damage) => {
-                let ruling = self.judge(&Config::fallback(), &BTreeSet::new(), Latitude::Read);
-                if let Ruling::Refuse(why) = ruling {
+                let ruling = self.judge(&Config::fallback(), &BTreeSet::new(), AccessLevel::Read);
+                if let GateDecision::Refuse(why) = ruling {
                     let mut outcome = refusal(&why, &words::damaged(damage));
                     tell(&mut outcome.verdict, &words::damaged(damage));
                     return outcome;
@@ -55,38 +61,38 @@ impl Hook<'_, '_> {
         rules()
     }
 
-    fn before_own_call(&self, gate: &mut Gate, rules: impl FnOnce() -> Outcome) -> Outcome {
+    fn before_own_call(&self, gate: &mut Gate, rules: impl FnOnce() -> Evaluation) -> Evaluation {
         let progress = gate.in_effect();
         let mut standing = words::standing(&progress);
-        let tool = self.subject.event.tool.as_ref();
+        let tool = self.cx.event.tool.as_ref();
         let script = tool.and_then(|tool| tool.script.as_ref()).map_or("", |script| &script.text);
         let is_granted = progress.is_granted(script);
         let latitude = match (progress.state, progress.step()) {
             _ if self.root() != gate.task.root => {
                 standing += &format!(" Its work must be done in {}.", gate.task.root.display());
-                Latitude::Read
+                AccessLevel::Read
             }
-            (State::Planning, _) => Latitude::Plan,
+            (State::Planning, _) => AccessLevel::Plan,
             (state, Some((_, step))) if state == State::Running || is_granted => {
-                Latitude::Work { step, strays: &gate.task.strays }
+                AccessLevel::Work { step, strays: &gate.task.strays }
             }
-            _ => Latitude::Read,
+            _ => AccessLevel::Read,
         };
         match self.judge(&gate.config, &gate.task.agents, latitude) {
-            Ruling::Pass => rules(),
-            Ruling::Refuse(why) => refusal(&why, &standing),
-            Ruling::Confirm(_) if is_granted => {
+            GateDecision::Pass => rules(),
+            GateDecision::Refuse(why) => refusal(&why, &standing),
+            GateDecision::Confirm(_) if is_granted => {
                 let outcome = rules();
                 if outcome.verdict.decision == Decision::Deny {
                     return outcome;
                 }
                 match gate.take_in(&Input::Uses(script.into())) {
-                    Ok(Report { moved: Move::Used, .. }) => outcome,
+                    Ok(MoveReport { moved: Move::Used, .. }) => outcome,
                     Ok(_) => refusal("the user's yes was for one run", &standing),
                     Err(error) => refusal(&format!("{error:#}"), &standing),
                 }
             }
-            Ruling::Confirm(command) => self.confirm(gate, script, &command, rules),
+            GateDecision::Confirm(command) => self.confirm(gate, script, &command, rules),
         }
     }
 
@@ -95,8 +101,8 @@ impl Hook<'_, '_> {
         gate: &mut Gate,
         script: &str,
         command: &str,
-        rules: impl FnOnce() -> Outcome,
-    ) -> Outcome {
+        rules: impl FnOnce() -> Evaluation,
+    ) -> Evaluation {
         let mut want = |standing| {
             gate.take_in(&Input::Wants(Request { script: script.into(), standing })).map(drop)
         };
@@ -123,8 +129,8 @@ impl Hook<'_, '_> {
     }
 }
 
-pub(super) fn refusal(why: &str, standing: &str) -> Outcome {
+pub(super) fn refusal(why: &str, standing: &str) -> Evaluation {
     let reason = Some(format!("style refused this: {why}. {standing}"));
     let verdict = Verdict { decision: Decision::Deny, reason, context: None, notice: None };
-    Outcome { verdict, traces: Vec::new(), state_failure: None }
+    Evaluation { verdict, traces: Vec::new(), state_failure: None }
 }

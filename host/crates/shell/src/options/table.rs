@@ -70,8 +70,8 @@ impl Entry {
 
     pub(super) fn has_trait(self, name: &str) -> bool {
         let words = self.body.split_ascii_whitespace();
-        let mut traits = words.map_while(|word| word.strip_prefix('%'));
-        traits.any(|it| it == name)
+        let mut settings = words.map_while(|word| word.strip_prefix('%'));
+        settings.any(|it| it == name)
     }
 
     pub(super) fn options<'a>(self) -> impl Iterator<Item = (&'a str, Takes)> {

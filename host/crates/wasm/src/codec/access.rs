@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Result, ensure};
 use memchr::memmem;
 use serde_json::Value;
-use style_engine::harness::{Access, DeclaredRun, Site};
+use style_engine::harness::{DeclaredAccess, DeclaredRun, Site};
 use style_text::excerpt;
 
 use crate::bindings::harness;
@@ -14,7 +14,7 @@ use crate::convert;
 /// More would not be read before saying yes.
 const MAX_ITEMS: usize = 64;
 
-pub fn declared(manifest: &harness::Manifest) -> Result<Access> {
+pub(crate) fn declared(manifest: &harness::Manifest) -> Result<DeclaredAccess> {
     let harness::Access { config, reads, runs, .. } = manifest.access.clone();
     let variables = manifest.variables.clone();
     let count = config.len() + reads.len() + runs.len() + variables.len();
@@ -40,16 +40,16 @@ pub fn declared(manifest: &harness::Manifest) -> Result<Access> {
         takes_input,
         purpose,
     };
-    Ok(Access { config, reads, variables, runs: runs.into_iter().map(run).collect() })
+    Ok(DeclaredAccess { config, reads, variables, runs: runs.into_iter().map(run).collect() })
 }
 
-pub(crate) fn is_config(access: &Access, path: &Path, site: &Site) -> bool {
+pub(crate) fn is_config(access: &DeclaredAccess, path: &Path, site: &Site) -> bool {
     let mut declared = access.config.iter().filter_map(|pattern| expand(pattern, site));
     declared.any(|start| path.strip_prefix(start).is_ok_and(|rest| !climbs(rest)))
 }
 
 /// `FOLDER/*` stands for each file in that folder.
-pub(crate) fn is_read(access: &Access, path: &Path, site: &Site) -> bool {
+pub(crate) fn is_read(access: &DeclaredAccess, path: &Path, site: &Site) -> bool {
     let any_in_folder = path.with_file_name("*");
     let mut declared = access.reads.iter().filter_map(|pattern| expand(pattern, site));
     declared.any(|file| file == path || (file == any_in_folder && !climbs(path)))
@@ -77,7 +77,7 @@ fn climbs(path: &Path) -> bool {
 
 /// Whether the harness itself pointed at this transcript, or at one whose folder it is in. A codec
 /// could otherwise have any file read by calling it the transcript.
-pub fn is_named_in(payload: &[u8], transcript: &Path) -> bool {
+pub(crate) fn is_named_in(payload: &[u8], transcript: &Path) -> bool {
     let extension = transcript.extension().filter(|_| !climbs(transcript));
     let namesake = |folder: &Path| Some(folder.with_added_extension(extension?));
     let vouchers = || {

@@ -1,7 +1,7 @@
 //! What installing needs of a codec: where its harness's files are, and what to write in them.
 
 use anyhow::{Context, Result, ensure};
-use style_engine::harness::{HookEntry, Layout, Setting, Site, TrustSteps};
+use style_engine::harness::{HookEntry, Layout, Site, TrustSetting, TrustSteps};
 
 use super::{Codec, HARNESS};
 use crate::bindings::harness;
@@ -31,7 +31,7 @@ impl Codec {
             let json = serde_json::from_str(&json).ok().filter(|_| !keys.is_empty());
             let json =
                 json.with_context(|| format!("the {} codec spelled a setting wrongly", self.id))?;
-            Ok(Setting { path, keys, json })
+            Ok(TrustSetting { path, keys, json })
         };
         Ok(TrustSteps {
             settings: layout.trust.into_iter().map(setting).collect::<Result<_>>()?,

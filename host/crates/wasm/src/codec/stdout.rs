@@ -9,7 +9,7 @@ const MAX_SHELLS: usize = 8;
 ///
 /// The harness has read any such bytes already. But Linux counts what each process and its ended
 /// children have written, so we ask that of every process above us that shares our stdout.
-pub fn is_untouched() -> bool {
+pub(super) fn is_untouched() -> bool {
     has_no_writer().unwrap_or(false)
 }
 

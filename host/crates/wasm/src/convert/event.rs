@@ -25,7 +25,7 @@ macro_rules! event {
     };
 }
 
-pub fn from_guest(event: types::Event) -> Event {
+pub(crate) fn from_guest(event: types::Event) -> Event {
     let named = event.extensions.iter().filter(|(name, _)| name == "named-skill");
     event!(event => Event {
         named_skills: named.map(|(_, skill)| skill.clone()).collect(),
@@ -39,7 +39,7 @@ pub fn from_guest(event: types::Event) -> Event {
     })
 }
 
-pub fn to_guest(event: Event) -> types::Event {
+pub(crate) fn to_guest(event: Event) -> types::Event {
     event!(event => types::Event {
         kind: event.kind.to_string(),
         prompt: event.prompt.map(|Prompt { text, from_user }| types::Prompt { text, from_user }),

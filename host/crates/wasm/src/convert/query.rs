@@ -5,7 +5,7 @@ use style_shell::Command;
 
 use crate::bindings::condition;
 
-pub fn to_guest(event: &Event, run: &PredicateRun, world: &dyn World) -> condition::Query {
+pub(crate) fn to_guest(event: &Event, run: &PredicateRun, world: &dyn World) -> condition::Query {
     condition::Query {
         event: super::event::to_guest(event.clone()),
         file: run.file.map(|file| touched_file(file, world)),

@@ -24,7 +24,7 @@ const BUNDLED: &[(&str, &[u8])] = bundled!("claude-code", "codex");
 /// is known by its metadata, as every hook call would otherwise have to read it.
 const MAX_HASHED_BYTES: u64 = 512 << 10;
 
-pub struct Source {
+pub struct CodecSource {
     pub id: String,
     key: String,
     content: Content,
@@ -37,7 +37,7 @@ enum Content {
     Unread(File),
 }
 
-impl Source {
+impl CodecSource {
     /// `added` is the directory of the home's own codecs, which take precedence.
     pub fn find(id: &str, added: &Path) -> Result<Option<Self>> {
         if !style_text::is_package_name(id) {

@@ -8,9 +8,9 @@ use style_engine::harness::Catalog;
 use style_engine::plugin::Binary;
 use style_install::Workspace;
 use style_store::{Home, Installation};
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{head, suggest};
-use style_wasm::{Candidate, Known, Source};
+use style_wasm::{Candidate, CodecSource, LoadedCodec};
 
 use super::inspect;
 use super::inspect::Line;
@@ -28,12 +28,12 @@ pub(super) fn add(
     let candidate = Candidate::new(Candidate::read(file)?)?;
     let known = candidate.load_codec(registry)?;
     if let Some(clash) = registry.clash(&known) {
-        return Err(Diagnostic::error("codec-name-taken", clash).into());
+        return Err(Diagnostic::error(Code::CodecNameTaken, clash).into());
     }
     let id = &known.manifest.id;
     let earlier = registry.source(id)?;
     let earlier_digest = earlier.as_ref().map(digest).transpose()?;
-    let is_added = earlier.as_ref().is_some_and(Source::is_added);
+    let is_added = earlier.as_ref().is_some_and(CodecSource::is_added);
     let mut result = inspect::to_json(&candidate, Some(&known))?;
     let is_there = is_added && earlier_digest.as_ref() == Some(&candidate.binary.digest);
     result["changed"] = (!is_there).into();
@@ -65,8 +65,12 @@ pub(super) fn add(
 }
 
 /// Marks what the codec that is replaced did not ask for.
-fn preview_access(known: &Known, replaced: Option<&Known>, console: &Console) -> Result<()> {
-    let lines_of = |known: &Known| known.codec.access().map(inspect::access_lines);
+fn preview_access(
+    known: &LoadedCodec,
+    replaced: Option<&LoadedCodec>,
+    console: &Console,
+) -> Result<()> {
+    let lines_of = |known: &LoadedCodec| known.codec.access().map(inspect::access_lines);
     let before: Option<Vec<Line>> = replaced.map(lines_of).transpose()?;
     for line in lines_of(known)? {
         let is_new = before.as_ref().is_some_and(|before| !before.contains(&line));
@@ -89,15 +93,15 @@ pub(super) fn remove(
         Some(source) if source.is_added() => source,
         Some(_) => {
             let message = format!("the codec `{id}` is bundled, and cannot be removed");
-            return Err(Diagnostic::error("codec-not-added", message).into());
+            return Err(Diagnostic::error(Code::CodecNotAdded, message).into());
         }
         None => {
             let missing =
-                Diagnostic::error("codec-not-added", format!("there is no codec `{name}`"));
+                Diagnostic::error(Code::CodecNotAdded, format!("there is no codec `{name}`"));
             return Err(missing.help(suggest(name, &registry.ids())).into());
         }
     };
-    let (places, has_successor) = (places_that_use(&id, home), Source::bundled(&id).is_some());
+    let (places, has_successor) = (places_that_use(&id, home), CodecSource::bundled(&id).is_some());
     console.preview(paint(BOLD, format!("Remove the codec {id}, {}", digest(&source)?)));
     if has_successor {
         console.preview("The bundled one takes its place.");
@@ -106,7 +110,7 @@ pub(super) fn remove(
             format!("without its codec, the hooks of {id} stay wired and enforce nothing");
         let help = "run `style uninstall` there first, which needs the codec";
         console.preview(paint(CAUTION, format!("It is in use in {}.", style_text::list(&places))));
-        console.report([Diagnostic::warning("codec-in-use", message).help(help)]);
+        console.report([Diagnostic::warning(Code::CodecInUse, message).help(help)]);
     }
     if !consent.yes {
         console.confirm("Remove it?")?;
@@ -130,7 +134,7 @@ pub(super) fn list(workspace: &Workspace, console: &mut Console) -> Result<Endin
         let (source, known) = (registry.source(id).ok().flatten(), registry.get(id));
         let is_bundled = source.as_ref().is_some_and(|source| !source.is_added());
         let origin = if is_bundled { "bundled" } else { "added" };
-        let replaces_bundled = !is_bundled && Source::bundled(id).is_some();
+        let replaces_bundled = !is_bundled && CodecSource::bundled(id).is_some();
         let sha256 = source.and_then(|source| digest(&source).ok());
         let title = known.as_ref().ok().map(|known| known.manifest.title.as_str());
         let problem = known.as_ref().err().map(|error| format!("{error:#}"));
@@ -156,7 +160,7 @@ pub(super) fn list(workspace: &Workspace, console: &mut Console) -> Result<Endin
     Ok(Ending::Done)
 }
 
-fn digest(source: &Source) -> Result<String> {
+fn digest(source: &CodecSource) -> Result<String> {
     Ok(Binary::new(&source.id, source.bytes()?.into()).digest)
 }
 

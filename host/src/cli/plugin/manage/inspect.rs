@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use style_engine::harness::Access;
+use style_engine::harness::DeclaredAccess;
 use style_install::Workspace;
 use style_text::list;
-use style_wasm::{Candidate, Known};
+use style_wasm::{Candidate, LoadedCodec};
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BOLD, PLAIN, paint};
@@ -58,8 +58,8 @@ fn import_in_words(import: &str) -> String {
 }
 
 /// All that the host would do for a codec.
-pub(super) fn access_lines(access: &Access) -> Vec<Line> {
-    let Access { config, reads, variables, runs } = access;
+pub(super) fn access_lines(access: &DeclaredAccess) -> Vec<Line> {
+    let DeclaredAccess { config, reads, variables, runs } = access;
     let config = config
         .iter()
         .map(|path| ("writes", format!("{path} (hooks and settings; it also reads there)")));
@@ -71,7 +71,7 @@ pub(super) fn access_lines(access: &Access) -> Vec<Line> {
 
 pub(super) fn to_json(
     Candidate { binary, identity }: &Candidate,
-    codec: Option<&Known>,
+    codec: Option<&LoadedCodec>,
 ) -> Result<Value> {
     let mut json = json!({
         "kind": identity.roles.first(),
@@ -83,7 +83,7 @@ pub(super) fn to_json(
         "imports": identity.imports,
         "wasi": identity.wasi,
     });
-    if let Some(Known { codec, manifest, .. }) = codec {
+    if let Some(LoadedCodec { codec, manifest, .. }) = codec {
         json["id"] = json!(manifest.id);
         json["title"] = json!(manifest.title);
         json["access"] = json!(codec.access()?);

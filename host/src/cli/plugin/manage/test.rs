@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 use style_install::Workspace;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, list};
 use style_wasm::Candidate;
 
@@ -54,7 +54,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         None => Ok(Ending::Done),
         Some(level) => {
             let message = format!("`{}` fails at {level} ({})", args.file.display(), level.title());
-            Err(Diagnostic::error("conformance-failed", message).into())
+            Err(Diagnostic::error(Code::ConformanceFailed, message).into())
         }
     }
 }

@@ -1,15 +1,15 @@
 //! The events by which a harness would show each kind of case.
 
-use style_engine::{Decision, Disk, Kind, Words};
+use style_engine::{AssistantText, Decision, Disk, Kind};
 use style_package::{Input, TestCase};
 use style_wasm::{Case, NoSuchPayload};
 
-use super::{Exchange, Hitch, Stage};
+use super::{CaseError, HookCall, TestSession};
 use crate::rule_test::files::LineEdit;
 
-type Played = Result<Vec<Exchange>, Hitch>;
+type Played = Result<Vec<HookCall>, CaseError>;
 
-impl Stage<'_> {
+impl TestSession<'_> {
     /// Besides its own event, a case brings those of `wanted` that would come with it, such as the
     /// end of a call.
     pub fn play(&mut self, case: &TestCase, wanted: &[Kind]) -> Played {
@@ -56,7 +56,7 @@ impl Stage<'_> {
         }
     }
 
-    fn set(&mut self, case: &TestCase) -> Result<(), Hitch> {
+    fn set(&mut self, case: &TestCase) -> Result<(), CaseError> {
         if self.manner.has_real_project {
             self.make_project()?;
         } else if let Input::Payload { text, .. } = &case.input
@@ -101,7 +101,7 @@ impl Stage<'_> {
             named.extend(self.if_wanted(Kind::PromptSubmitted, &case, wanted)?);
         }
         match self.call(case, None, wanted) {
-            Err(Hitch::Unplayable(_)) if !named.is_empty() => Ok(named),
+            Err(CaseError::Unplayable(_)) if !named.is_empty() => Ok(named),
             used => Ok(named.into_iter().chain(used?).collect()),
         }
     }
@@ -111,7 +111,7 @@ impl Stage<'_> {
         if wanted.contains(&Kind::ToolPre) && !wanted.contains(&Kind::Stop) {
             // Codecs make up words only at a stop, so before a call they are put in by hand.
             let (said, thought) = if kind == "say" { (text, None) } else { (None, text) };
-            self.words = Some(Words { text: said, thinking: thought });
+            self.words = Some(AssistantText { text: said, thinking: thought });
             let harmless = Case { kind: "shell", subject: "true".into(), ..Case::default() };
             return Ok(vec![self.show(Kind::ToolPre, &harmless)?]);
         }
@@ -130,9 +130,9 @@ impl Stage<'_> {
         is_wanted.then(|| self.show(kind, case)).into_iter().collect()
     }
 
-    fn show(&mut self, kind: Kind, case: &Case) -> Result<Exchange, Hitch> {
+    fn show(&mut self, kind: Kind, case: &Case) -> Result<HookCall, CaseError> {
         let (manifest, codec) = (&self.known.manifest, &self.known.codec);
-        let unplayable = |why: &str| Hitch::Unplayable(format!("{}: {why}", manifest.title));
+        let unplayable = |why: &str| CaseError::Unplayable(format!("{}: {why}", manifest.title));
         let event = manifest
             .event_of(kind)
             .ok_or_else(|| unplayable(&format!("it has no {kind} event")))?;
@@ -142,7 +142,7 @@ impl Stage<'_> {
         let (native, cwd) = (Some(event.name.clone()), self.project.to_string_lossy().into());
         let payload =
             codec.make_payload(Case { native, cwd, ..case.clone() }).map_err(|error| {
-                error.downcast().map_or_else(Hitch::from, |NoSuchPayload(why)| unplayable(&why))
+                error.downcast().map_or_else(CaseError::from, |NoSuchPayload(why)| unplayable(&why))
             })?;
         Ok(self.send(payload.into(), Some(&event.name))?)
     }

@@ -12,11 +12,11 @@ use super::input::Input;
 use super::session::Turn;
 use super::touch::{Prior, Touch, Touches};
 use super::{
-    Access, Dialect, Effort, Event, Fact, Field, Kind, OperationKind, PathSet, Pattern, Session,
-    When, Words, World, fold, skills, touch,
+    Access, AssistantText, Dialect, Effort, Event, Fact, Field, Kind, OperationKind, PathSet,
+    Pattern, Session, When, World, normalize_path, skills, touch,
 };
 
-pub struct Subject<'a> {
+pub struct EventContext<'a> {
     pub event: &'a Event,
     pub world: &'a dyn World,
     /// Whether to spell out why each condition failed.
@@ -33,7 +33,7 @@ pub struct Subject<'a> {
     /// What a script with a syntax error might touch.
     unquoted_touches: OnceCell<Touches>,
     turn: OnceCell<Result<Turn, String>>,
-    words: OnceCell<Result<Words, String>>,
+    words: OnceCell<Result<AssistantText, String>>,
     model: OnceCell<Result<Option<String>, String>>,
     provider: OnceCell<Result<Option<String>, String>>,
     effort: OnceCell<Result<Option<Effort>, String>>,
@@ -79,7 +79,7 @@ impl ReadScript {
     }
 }
 
-impl<'a> Subject<'a> {
+impl<'a> EventContext<'a> {
     pub fn new(event: &'a Event, world: &'a dyn World, explains: bool) -> Self {
         Self {
             event,
@@ -184,7 +184,7 @@ impl<'a> Subject<'a> {
         texts.reduce(|so_far, next| so_far + "\n" + &next)
     }
 
-    fn words(&self) -> Result<&Words, String> {
+    fn words(&self) -> Result<&AssistantText, String> {
         self.words.get_or_init(|| self.world.new_words()).as_ref().map_err(String::clone)
     }
 
@@ -257,8 +257,9 @@ impl<'a> Subject<'a> {
         let start = self.event.cwd.as_deref().unwrap_or("/");
         let mut words =
             script.text.split(|c: char| c.is_whitespace() || "'\"`()<>|&;=".contains(c));
-        let is_named =
-            |word: &str| paths.contains(&fold(Path::new(start), word), false, self.world.roots());
+        let is_named = |word: &str| {
+            paths.contains(&normalize_path(Path::new(start), word), false, self.world.roots())
+        };
         // A set that holds any odd word, as `*` does, learns nothing from the script's.
         if !is_named("\u{1}") && words.any(is_named) {
             return true;
