@@ -1,6 +1,8 @@
 //! Fingerprints the sources. Indexes and caches carry the fingerprint, so that no
 //! build ever loads what another one derived. Also lists the files that are embedded by folder.
 
+#![expect(clippy::print_stdout, reason = "that is how a build script talks to Cargo")]
+
 mod link;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

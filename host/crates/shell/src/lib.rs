@@ -14,6 +14,7 @@ pub mod patch;
 mod range;
 mod syntax;
 #[cfg(test)]
+#[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "they run a real shell")]
 mod tests;
 mod variables;
 mod walk;

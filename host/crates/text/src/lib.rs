@@ -5,6 +5,7 @@
 mod code;
 mod decode;
 pub mod diagnostic;
+mod error;
 mod escape;
 mod identifier;
 mod prose;
@@ -12,6 +13,7 @@ pub mod secrets;
 mod vocabulary;
 
 pub use decode::{decode_text, without_bom};
+pub use error::{Diagnose, error_chain};
 pub use escape::{
     displayable, inert_json, is_invisible, json_string, printable, shell_word, single_quoted,
 };
