@@ -1,7 +1,7 @@
 //! Tests of the built binary, with the real components. They are one program so that they link once.
 
 // As in any test, a failed `unwrap` here is a failed test.
-#![allow(clippy::unwrap_used, clippy::expect_used)]
+#![allow(clippy::print_stdout, clippy::unwrap_used, clippy::expect_used)]
 
 mod checkouts;
 mod docs;

@@ -56,11 +56,11 @@ impl Project {
         let root = real_path(dir);
         let is_known =
             !root.exists() && Installation::all(home).iter().any(|one| one.root() == root);
-        is_known.then(|| Self { root, file: ProjectFile::new() })
+        is_known.then(|| Self { root, file: ProjectFile::with_new_id() })
     }
 
     fn at(root: PathBuf) -> Result<Self> {
-        let file = ProjectFile::read(&root)?.unwrap_or_else(ProjectFile::new);
+        let file = ProjectFile::read(&root)?.unwrap_or_else(ProjectFile::with_new_id);
         Ok(Self { root, file })
     }
 }

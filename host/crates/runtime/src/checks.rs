@@ -17,7 +17,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn new() -> Self {
+    pub fn starting_now() -> Self {
         Self { deadline: Instant::now() + EVENT_TIME }
     }
 

@@ -38,7 +38,7 @@ impl<'a> EventWorld<'a> {
             scope_data: OnceCell::new(),
             roots: OnceCell::new(),
             passed: RefCell::default(),
-            checks: checks::Runner::new(),
+            checks: checks::Runner::starting_now(),
             reply: OnceCell::new(),
             plugins: plugins::Runner::default(),
             witness: RecordingDisk::new(RealDisk),

@@ -75,7 +75,7 @@ pub fn ids_in(root: &Path) -> Vec<String> {
 }
 
 impl ProjectFile {
-    pub fn new() -> Self {
+    pub fn with_new_id() -> Self {
         Self::empty(format!("{:016x}", RandomState::new().hash_one(std::time::SystemTime::now())))
     }
 
