@@ -68,7 +68,7 @@ impl ReadScript {
 
     /// Whether its lines show all that it runs, word for word.
     pub fn is_spelled_out(&self) -> bool {
-        self.analysis.uncertain.is_none()
+        self.analysis.incomplete.is_none()
             && !self.analysis.commands.iter().any(Command::is_abridged)
             && !self.lines().iter().any(|line| NumberRange::is_in(line))
     }

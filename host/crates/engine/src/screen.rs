@@ -77,7 +77,7 @@ impl Haystack {
                 };
                 let commands = script.analysis.commands.iter();
                 let programs = commands.map(|command| format!("\n{}\n", command.program()));
-                script.analysis.uncertain.is_none().then(|| programs.collect())
+                script.analysis.incomplete.is_none().then(|| programs.collect())
             }
             Self::Touches => {
                 let touches = cx.touches();

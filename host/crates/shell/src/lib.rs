@@ -6,6 +6,7 @@
 mod command;
 mod escapes;
 mod files;
+mod incomplete;
 mod launch;
 mod limits;
 mod options;
@@ -20,11 +21,9 @@ mod variables;
 mod walk;
 mod word;
 
-use std::fmt;
-
 pub use command::Command;
 pub use files::{Access, Base, Destination, FileAccess, FilePath, FindFilter, FindTest, SedScript};
-use limits::MAX_DEPTH;
+pub use incomplete::{Gravity, Incomplete};
 pub use options::Invocation;
 pub use range::NumberRange;
 use syntax::Language;
@@ -39,51 +38,10 @@ pub struct Analysis {
     /// Every file that those commands and their redirections are known to touch.
     pub files: Vec<FileAccess>,
     /// Why the analysis may be incomplete; the gravest reason, if there are several.
-    pub uncertain: Option<Uncertainty>,
+    pub incomplete: Option<Incomplete>,
 }
 
-/// A reason why part of a script was not understood.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Uncertainty {
-    /// The named quote or construct is never closed.
-    Unclosed(&'static str),
-    InvalidSyntax,
-    /// [`MAX_DEPTH`] was reached.
-    TooDeep,
-    /// One of the other limits was reached.
-    TooLarge,
-    /// What is given to `apply_patch` is unknown, or not a well-formed patch.
-    UnreadablePatch,
-}
-
-impl Uncertainty {
-    /// The shell rejects bad syntax itself, but it runs what is merely beyond our limits.
-    pub fn is_limit(self) -> bool {
-        matches!(self, Self::TooDeep | Self::TooLarge)
-    }
-
-    /// Keeps whichever reason concerns more rules, so that one can never hide another.
-    fn add_to(self, known: &mut Option<Self>) {
-        let gravity = |reason: Self| (reason.is_limit(), reason != Self::UnreadablePatch);
-        if known.is_none_or(|known| gravity(self) > gravity(known)) {
-            *known = Some(self);
-        }
-    }
-}
-
-impl fmt::Display for Uncertainty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unclosed(what) => write!(f, "the script has an unclosed {what}"),
-            Self::InvalidSyntax => f.write_str("the script has a syntax error"),
-            Self::TooDeep => write!(f, "the script nests more than {MAX_DEPTH} levels deep"),
-            Self::TooLarge => f.write_str("the script is too large to follow in full"),
-            Self::UnreadablePatch => f.write_str("the script applies a patch that cannot be read"),
-        }
-    }
-}
-
-/// Analyses a bash script. Any text is accepted; see [`Analysis::uncertain`].
+/// Analyses a bash script. Any text is accepted; see [`Analysis::incomplete`].
 pub fn analyze(script: &str) -> Analysis {
     walk::script(script, Language::Bash)
 }

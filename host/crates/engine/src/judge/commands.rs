@@ -1,6 +1,6 @@
 //! The conditions on what a script runs.
 
-use style_shell::{Command, Uncertainty};
+use style_shell::{Command, Incomplete};
 use style_text::excerpt;
 
 use super::{Doubt, Evaluator, MatchResult, SHELL_COMMAND};
@@ -53,9 +53,9 @@ impl Evaluator<'_, '_> {
         is_in_text: impl Fn() -> bool,
     ) {
         if is_abridged && is_in_text() {
-            self.doubt(Uncertainty::TooLarge.into());
+            self.doubt(Incomplete::TooLarge.into());
         }
-        let Some(doubt) = script.analysis.uncertain.map(Doubt::from) else {
+        let Some(doubt) = script.analysis.incomplete.map(Doubt::from) else {
             return;
         };
         let could_matter = || {

@@ -1,6 +1,6 @@
 //! Why part of a call could not be looked at.
 
-use style_shell::Uncertainty;
+use style_shell::Incomplete;
 
 #[derive(Debug, Clone)]
 pub struct Doubt {
@@ -33,12 +33,12 @@ impl Doubt {
     }
 }
 
-impl From<Uncertainty> for Doubt {
-    fn from(uncertainty: Uncertainty) -> Self {
+impl From<Incomplete> for Doubt {
+    fn from(uncertainty: Incomplete) -> Self {
         Self {
             why: uncertainty.to_string(),
             is_limit: uncertainty.is_limit(),
-            hides_only_writes: uncertainty == Uncertainty::UnreadablePatch,
+            hides_only_writes: uncertainty == Incomplete::UnreadablePatch,
         }
     }
 }

@@ -41,7 +41,7 @@ pub(crate) fn find(
         }
     }
     if let Some(script) = script {
-        if let Some(uncertainty) = script.uncertain {
+        if let Some(uncertainty) = script.incomplete {
             finder.doubt(uncertainty.into());
         }
         script.files.iter().for_each(|access| finder.shell(access));

@@ -57,7 +57,12 @@ impl World for ScanWorld<'_> {
         if !self.request.runs_checks {
             return CheckResult::Skipped;
         }
-        checks::Runner::starting_now().run(run, self.event, &self.roots.project[0], self.request.scope_data)
+        checks::Runner::starting_now().run(
+            run,
+            self.event,
+            &self.roots.project[0],
+            self.request.scope_data,
+        )
     }
 
     fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String> {

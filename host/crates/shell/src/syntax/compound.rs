@@ -2,7 +2,7 @@
 
 use super::cursor::Parser;
 use super::tree::{Arm, Kind, List, Statement, Word};
-use crate::Uncertainty;
+use crate::Incomplete;
 use crate::word::name_length;
 
 impl Parser<'_> {
@@ -42,7 +42,7 @@ impl Parser<'_> {
 
     fn expect_keyword(&mut self, keyword: &str, construct: &'static str) {
         if !self.eat_keyword(keyword) {
-            self.report(Uncertainty::Unclosed(construct));
+            self.report(Incomplete::Unclosed(construct));
         }
     }
 

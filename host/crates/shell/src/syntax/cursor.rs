@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Language;
 use super::tree::{Heredoc, Span};
-use crate::Uncertainty;
+use crate::Incomplete;
 use crate::limits::{MAX_DEPTH, MAX_REPLAYED_BYTES};
 
 pub(super) struct Parser<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Parser<'a> {
     pub abandoned: Vec<Opening>,
     /// The same for the current halt, innermost first.
     unwound: Vec<Opening>,
-    pub problem: Option<Uncertainty>,
+    pub problem: Option<Incomplete>,
 }
 
 /// The constructs that decide how the text after them is quoted.
@@ -163,7 +163,7 @@ impl<'a> Parser<'a> {
         let (mut depth, mut quote, mut escaped) = (0_usize, None, false);
         for (index, byte) in text.bytes().enumerate() {
             if self.lookahead == 0 {
-                self.report(Uncertainty::TooLarge);
+                self.report(Incomplete::TooLarge);
                 break;
             }
             self.lookahead -= 1;
@@ -184,7 +184,7 @@ impl<'a> Parser<'a> {
         None
     }
 
-    pub(super) fn report(&mut self, problem: Uncertainty) {
+    pub(super) fn report(&mut self, problem: Incomplete) {
         problem.add_to(&mut self.problem);
     }
 
@@ -198,14 +198,14 @@ impl<'a> Parser<'a> {
         if self.halted {
             self.unwound.push(opening);
         } else if !self.eat(token) {
-            self.report(Uncertainty::Unclosed(name));
+            self.report(Incomplete::Unclosed(name));
         }
     }
 
     /// Runs `parse` one level down. Every cycle in the grammar passes through here.
     pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
         if self.depth >= MAX_DEPTH {
-            self.halt(Uncertainty::TooDeep);
+            self.halt(Incomplete::TooDeep);
         }
         self.depth += 1;
         let parsed = parse(self);
@@ -216,11 +216,11 @@ impl<'a> Parser<'a> {
     pub(super) fn count_token(&mut self) {
         match self.tokens.checked_sub(1) {
             Some(left) => *self.tokens = left,
-            None => self.halt(Uncertainty::TooLarge),
+            None => self.halt(Incomplete::TooLarge),
         }
     }
 
-    fn halt(&mut self, reason: Uncertainty) {
+    fn halt(&mut self, reason: Incomplete) {
         self.report(reason);
         self.halted = true;
         self.text = &self.text[..self.position];

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::cursor::{Opening, Parser};
 use super::tree::{Expansion, List, Part, Word};
-use crate::Uncertainty;
+use crate::Incomplete;
 use crate::word::name_length;
 
 impl<'a> Parser<'a> {
@@ -139,7 +139,7 @@ impl<'a> Parser<'a> {
             script.push(escaped.unwrap_or(character));
         }
         if self.take_char().is_empty() {
-            self.report(Uncertainty::Unclosed("backtick"));
+            self.report(Incomplete::Unclosed("backtick"));
         }
         self.push_expansion(word, Expansion::Backticks(script), start, in_double_quotes);
     }

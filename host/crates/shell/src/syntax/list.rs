@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::cursor::{Opening, Parser, is_metacharacter};
 use super::tree::{Follows, Kind, List, Pipeline, Statement, Word};
-use crate::Uncertainty;
+use crate::Incomplete;
 
 impl Parser<'_> {
     pub(super) fn script(&mut self) -> List {
@@ -12,7 +12,7 @@ impl Parser<'_> {
         loop {
             script.append(&mut self.list());
             if self.eat(")") {
-                self.report(Uncertainty::InvalidSyntax);
+                self.report(Incomplete::InvalidSyntax);
                 if let Some(Opening::Parenthesis) = self.abandoned.last() {
                     self.abandoned.pop();
                 }
@@ -54,7 +54,7 @@ impl Parser<'_> {
     }
 
     fn skip_stray_token(&mut self) {
-        self.report(Uncertainty::InvalidSyntax);
+        self.report(Incomplete::InvalidSyntax);
         self.take_char();
         self.take_until(|byte| !byte.is_ascii_lowercase());
     }
@@ -70,12 +70,12 @@ impl Parser<'_> {
             let (start, first) = (self.position, list.len());
             self.and_or(&mut list);
             if self.position == start {
-                self.report(Uncertainty::InvalidSyntax);
+                self.report(Incomplete::InvalidSyntax);
                 self.take_char();
             } else if self.eat("&") {
                 list[first..].iter_mut().for_each(|it| it.background = true);
             } else if !self.at_list_end() && !self.eat(";") && !self.at("\n") {
-                self.report(Uncertainty::InvalidSyntax);
+                self.report(Incomplete::InvalidSyntax);
             }
         }
     }
@@ -188,7 +188,7 @@ impl Parser<'_> {
             }
         }
         if self.position == start {
-            self.report(Uncertainty::InvalidSyntax);
+            self.report(Incomplete::InvalidSyntax);
         }
         Statement { redirects, ..Kind::Simple { assignments, words }.into() }
     }

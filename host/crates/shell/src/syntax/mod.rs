@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use cursor::Parser;
 
-use super::Uncertainty;
+use super::Incomplete;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -33,7 +33,7 @@ pub(crate) fn parse(
     script: &str,
     language: Language,
     tokens: &mut usize,
-) -> (tree::List, Option<Uncertainty>) {
+) -> (tree::List, Option<Incomplete>) {
     let source = Rc::from(script.replace("\r\n", "\n"));
     // Codex applies a patch in this shape itself, whichever shell it was meant for.
     let is_patch = |line: &str| line.contains("apply_patch <<") || line.contains("applypatch <<");
@@ -51,7 +51,7 @@ pub(crate) fn parse(
 }
 
 /// Parses the body of a heredoc whose delimiter is unquoted.
-pub(crate) fn parse_heredoc(body: &str, tokens: &mut usize) -> (tree::Word, Option<Uncertainty>) {
+pub(crate) fn parse_heredoc(body: &str, tokens: &mut usize) -> (tree::Word, Option<Incomplete>) {
     let source = Rc::from(body);
     let mut parser = Parser::new(&source, Language::Bash, tokens);
     (parser.heredoc_text(), parser.problem)

@@ -5,7 +5,7 @@
 
 use super::cursor::{Opening, Parser};
 use super::tree::{Expansion, Kind, List, Part, Pipeline, Redirect, Statement, Target, Word};
-use crate::Uncertainty;
+use crate::Incomplete;
 use crate::word::name_length;
 
 const KEYWORDS: &str = "if elseif else for while do until switch try catch finally trap function \
@@ -20,7 +20,7 @@ impl Parser<'_> {
         let mut script = self.powershell_list();
         while self.peek().is_some() || self.resume() {
             if self.eat(")") || self.eat("}") {
-                self.report(Uncertainty::InvalidSyntax);
+                self.report(Incomplete::InvalidSyntax);
             }
             script.append(&mut self.powershell_list());
         }
@@ -60,7 +60,7 @@ impl Parser<'_> {
     fn take_through(&mut self, end: &str, construct: &'static str) -> &str {
         let length = self.rest().find(end);
         if length.is_none() {
-            self.report(Uncertainty::Unclosed(construct));
+            self.report(Incomplete::Unclosed(construct));
         }
         let text = self.take(length.unwrap_or(self.rest().len()));
         self.take(length.map_or(0, |_| end.len()));
@@ -187,7 +187,7 @@ impl Parser<'_> {
                 self.powershell_part(word, true);
             }
         }
-        self.report(Uncertainty::Unclosed("double quote"));
+        self.report(Incomplete::Unclosed("double quote"));
     }
 
     /// Reads one escape, variable, subexpression or plain character.
@@ -227,7 +227,7 @@ impl Parser<'_> {
         let list = self.powershell_list();
         let kind = if is_block {
             if !self.eat("}") {
-                self.report(Uncertainty::Unclosed("`{`"));
+                self.report(Incomplete::Unclosed("`{`"));
             }
             Expansion::Block(list)
         } else {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::cursor::Parser;
 use super::tree::{Heredoc, Part, Redirect, Target, Word};
-use crate::Uncertainty;
+use crate::Incomplete;
 use crate::word::name_length;
 
 /// Stands for the descriptor that bash picks in `{name}>file`.
@@ -62,7 +62,7 @@ impl Parser<'_> {
     fn required_word(&mut self) -> Word {
         self.skip_blanks();
         if !self.at_word() {
-            self.report(Uncertainty::InvalidSyntax);
+            self.report(Incomplete::InvalidSyntax);
         }
         self.word()
     }
@@ -106,7 +106,7 @@ impl Parser<'_> {
             }
             body.push('\n');
         }
-        self.report(Uncertainty::Unclosed("heredoc"));
+        self.report(Incomplete::Unclosed("heredoc"));
         body
     }
 

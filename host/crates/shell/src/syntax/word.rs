@@ -4,7 +4,7 @@ use super::cursor::{Opening, Parser, is_metacharacter};
 use super::tree::{Part, Word};
 use crate::escapes::Dialect;
 use crate::word::name_length;
-use crate::{Uncertainty, escapes};
+use crate::{Incomplete, escapes};
 
 fn is_quoting(byte: u8) -> bool {
     matches!(byte, b'\\' | b'\'' | b'"' | b'$' | b'`')
@@ -35,7 +35,7 @@ impl Parser<'_> {
             self.unquoted_part(word, is_metacharacter);
         }
         if groups > 0 {
-            self.report(Uncertainty::Unclosed("parenthesis"));
+            self.report(Incomplete::Unclosed("parenthesis"));
         }
     }
 
@@ -148,7 +148,7 @@ impl Parser<'_> {
 
     fn close_single_quote(&mut self) {
         if self.take_char().is_empty() {
-            self.report(Uncertainty::Unclosed("single quote"));
+            self.report(Incomplete::Unclosed("single quote"));
         }
     }
 
@@ -212,6 +212,6 @@ impl Parser<'_> {
                 self.quoted_part(word, "$`\\", |byte| b"()[]".contains(&byte));
             }
         }
-        self.report(Uncertainty::Unclosed("bracket"));
+        self.report(Incomplete::Unclosed("bracket"));
     }
 }

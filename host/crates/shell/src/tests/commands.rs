@@ -3,7 +3,7 @@ use crate::{Analysis, Command, Word, analyze, analyze_powershell};
 
 fn summary(analysis: &Analysis) -> String {
     let commands = analysis.commands.iter().map(Command::render);
-    listed(commands.chain(analysis.uncertain.map(|reason| format!("{reason:?}"))))
+    listed(commands.chain(analysis.incomplete.map(|reason| format!("{reason:?}"))))
 }
 
 #[test]
@@ -65,6 +65,6 @@ fn values_and_functions_follow_the_flow() {
         let analysis = analyze(script);
         let calls = (analysis.commands.iter()).filter_map(|it| it.invocation(&["rm".into()], &[]));
         let operands = calls.map(|call| Word::join(call.operands(), " ").text().to_owned());
-        listed(operands.chain(analysis.uncertain.map(|reason| format!("{reason:?}"))))
+        listed(operands.chain(analysis.incomplete.map(|reason| format!("{reason:?}"))))
     });
 }

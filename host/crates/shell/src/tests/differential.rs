@@ -118,7 +118,7 @@ fn nothing_that_bash_runs_is_missed() {
     for _ in 0..SCRIPTS {
         let script = generator.script(DEPTH);
         let analysis = analyze(&script);
-        assert_eq!(analysis.uncertain, None, "in:\n{script}");
+        assert_eq!(analysis.incomplete, None, "in:\n{script}");
         let seen: Vec<_> = (analysis.commands.iter())
             .filter(|command| !command.superseded)
             .map(|command| Vec::from_iter(command.words().iter().map(Word::text)).join("|"))

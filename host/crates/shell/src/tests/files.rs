@@ -39,8 +39,8 @@ fn describe(access: &FileAccess) -> String {
 fn accesses() {
     check(include_str!("files.txt"), |script| {
         let analysis = analyze(script);
-        let uncertain = analysis.uncertain.map(|reason| format!("{reason:?}"));
-        listed(analysis.files.iter().map(describe).chain(uncertain))
+        let incomplete = analysis.incomplete.map(|reason| format!("{reason:?}"));
+        listed(analysis.files.iter().map(describe).chain(incomplete))
     });
 }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::cases;
 use crate::limits::{MAX_DEPTH, MAX_TOKENS, MAX_VARIABLES};
-use crate::{Access, Analysis, Uncertainty, analyze, analyze_powershell};
+use crate::{Access, Analysis, Incomplete, analyze, analyze_powershell};
 
 fn on_small_stack(analyze: fn(&str) -> Analysis, script: String) -> Analysis {
     let builder = std::thread::Builder::new().stack_size(2 << 20);
@@ -40,7 +40,7 @@ fn nesting_within_the_limit_is_certain() {
     for (open, close) in NESTINGS {
         let analysis = analyze(&nest(open, "inner", close, MAX_DEPTH / 4));
         assert!(runs(&analysis, "inner"), "{open}");
-        assert_eq!(analysis.uncertain, None, "{open}");
+        assert_eq!(analysis.incomplete, None, "{open}");
     }
 }
 
@@ -50,7 +50,7 @@ fn commands_inside_and_after_deep_nesting_are_still_read() {
         for depth in [MAX_DEPTH + 1, 2000] {
             let script = nest(open, "inner", close, depth) + "; after";
             let analysis = on_small_stack(analyze, script);
-            assert!(analysis.uncertain.is_some(), "{open} {depth}");
+            assert!(analysis.incomplete.is_some(), "{open} {depth}");
             assert!(runs(&analysis, "inner"), "{open} {depth}");
             assert!(runs(&analysis, "after"), "{open} {depth}");
         }
@@ -73,11 +73,11 @@ fn deep_calls_scripts_and_wrappers_fit_the_stack() {
         "sudo ".repeat(200),
     ] {
         let analysis = on_small_stack(analyze, format!("{script}\nafter"));
-        assert_eq!(analysis.uncertain, Some(Uncertainty::TooDeep), "{script}");
+        assert_eq!(analysis.incomplete, Some(Incomplete::TooDeep), "{script}");
         assert!(runs(&analysis, "after"), "{script}");
     }
     let analysis = on_small_stack(analyze_powershell, nest("x (", "x", ")", 2000) + "; after");
-    assert!(runs(&analysis, "after") && analysis.uncertain.is_some());
+    assert!(runs(&analysis, "after") && analysis.incomplete.is_some());
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_blow_up_is_cut_short_and_hides_nothing_after_it() {
         String::from_iter((0..=MAX_VARIABLES).map(|index| format!("v{index}=1;"))),
     ] {
         let analysis = analyze(&format!("{script}\nsudo sh -c after"));
-        assert_eq!(analysis.uncertain, Some(Uncertainty::TooLarge), "{script}");
+        assert_eq!(analysis.incomplete, Some(Incomplete::TooLarge), "{script}");
         assert!(runs(&analysis, "after"), "{script}");
     }
 }
@@ -101,18 +101,18 @@ fn a_blow_up_is_cut_short_and_hides_nothing_after_it() {
 fn a_limit_is_not_hidden_by_a_syntax_error_nor_that_by_a_patch() {
     let too_deep = nest("( ", "x", " )", MAX_DEPTH + 1);
     for (script, gravest) in [
-        (format!("sh -c 'if'; sh -c '{too_deep}'; sh -c fi"), Uncertainty::TooDeep),
-        (format!("fi; {too_deep}"), Uncertainty::TooDeep),
-        ("apply_patch < x; sh -c fi".into(), Uncertainty::InvalidSyntax),
+        (format!("sh -c 'if'; sh -c '{too_deep}'; sh -c fi"), Incomplete::TooDeep),
+        (format!("fi; {too_deep}"), Incomplete::TooDeep),
+        ("apply_patch < x; sh -c fi".into(), Incomplete::InvalidSyntax),
     ] {
-        assert_eq!(analyze(&script).uncertain, Some(gravest), "{script}");
+        assert_eq!(analyze(&script).incomplete, Some(gravest), "{script}");
     }
 }
 
 #[test]
 fn too_many_tokens_keep_the_commands_before_them() {
     let analysis = analyze(&format!("before; [[ {}", "a ".repeat(MAX_TOKENS)));
-    assert_eq!(analysis.uncertain, Some(Uncertainty::TooLarge));
+    assert_eq!(analysis.incomplete, Some(Incomplete::TooLarge));
     assert!(runs(&analysis, "before"));
 }
 
@@ -120,7 +120,7 @@ fn too_many_tokens_keep_the_commands_before_them() {
 fn a_large_heredoc_is_within_the_limits() {
     let body = "a line of plain text, of no great length\n".repeat(250_000);
     let analysis = analyze(&format!("cat > f <<'E'\n{body}E\nafter"));
-    assert!(runs(&analysis, "after") && analysis.uncertain.is_none());
+    assert!(runs(&analysis, "after") && analysis.incomplete.is_none());
     let kind = &analysis.files[0].kind;
     assert!(matches!(kind, Access::Overwrite { text: Some(text) } if text.text() == body));
 }

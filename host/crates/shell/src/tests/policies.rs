@@ -27,7 +27,7 @@ fn broken_policy(command: &Command) -> Option<&'static str> {
 
 fn verdict(script: &str) -> String {
     let analysis = analyze(script);
-    if let Some(reason) = analysis.uncertain {
+    if let Some(reason) = analysis.incomplete {
         return reason.to_string();
     }
     let policy = analysis.commands.iter().find_map(broken_policy);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::fields::{Evaluated, Piece, Reading, Substitution};
 use super::{Walker, braces, fields, transform};
-use crate::Uncertainty;
+use crate::Incomplete;
 use crate::limits::{MAX_READINGS, Work};
 use crate::syntax::tree;
 use crate::syntax::tree::{Expansion, Part};
@@ -80,7 +80,7 @@ impl Walker {
         for word in words {
             let evaluated = self.evaluate(word, stdin);
             if !braces::expand(evaluated, self.mode.rounds, &mut self.budget, &mut all) {
-                self.report(Uncertainty::TooLarge);
+                self.report(Incomplete::TooLarge);
             }
         }
         all

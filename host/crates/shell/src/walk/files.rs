@@ -10,7 +10,7 @@ use crate::files::{Access, Base, Destination, FileAccess, FilePath};
 use crate::limits::Work;
 use crate::syntax::Language;
 use crate::word::{Payload, Word};
-use crate::{Uncertainty, patch};
+use crate::{Incomplete, patch};
 
 /// The texts written to each file since it was last overwritten.
 pub(super) type Written = BTreeMap<(Base, String), Vec<Arc<Word>>>;
@@ -59,7 +59,7 @@ impl Walker {
             }
             Route::Patch(from) => {
                 let patch = patch::parse(self.input(from, stdin).text());
-                self.report(patch.unreadable.then_some(Uncertainty::UnreadablePatch));
+                self.report(patch.unreadable.then_some(Incomplete::UnreadablePatch));
                 let path = FilePath::new(&self.copy(&Rc::clone(&self.scope.directory)));
                 let kind = Access::Patch(patch);
                 self.analysis.files.push(FileAccess { path, kind });
@@ -101,7 +101,7 @@ impl Walker {
 
     /// Where `path` leads, unless it is no file.
     pub(super) fn locate(&mut self, path: &Word) -> Option<FilePath> {
-        self.report(path.has_forgotten_part().then_some(Uncertainty::TooLarge));
+        self.report(path.has_forgotten_part().then_some(Incomplete::TooLarge));
         let is_windows_stream = self.mode.language != Language::Bash
             && ["nul", "$null"].contains(&path.text().to_ascii_lowercase().as_str());
         if path.text().is_empty()

@@ -9,7 +9,7 @@ use crate::syntax::tree;
 use crate::syntax::tree::{Follows, Kind, List};
 use crate::variables::{POSITIONAL, Variables};
 use crate::word::Word;
-use crate::{NumberRange, Uncertainty};
+use crate::{Incomplete, NumberRange};
 
 /// What the limits count for one comparison of variables or values.
 const COMPARISON: usize = 32;
@@ -25,7 +25,7 @@ impl Walker {
     pub(super) fn merge(&mut self, other: &Variables) {
         if !self.scope.variables.is(other) && self.may_compare_variables() {
             if !other.names().all(|it| self.scope.variables.has_room_for(it)) {
-                self.report(Uncertainty::TooLarge);
+                self.report(Incomplete::TooLarge);
             }
             let comparisons = self.scope.variables.merge(other);
             self.afford(Work::Values, comparisons * COMPARISON);

@@ -113,7 +113,7 @@ impl Walker {
 
     /// A function that nothing calls runs nothing, so this waits for a sign that something may.
     pub(super) fn walk_uncalled_functions(&mut self) {
-        if !self.functions.has_unseen_calls && self.analysis.uncertain.is_none() {
+        if !self.functions.has_unseen_calls && self.analysis.incomplete.is_none() {
             return;
         }
         self.mode.repeated = true;

@@ -25,7 +25,7 @@ use tree::Kind;
 use super::limits::{Budget, MAX_DEPTH, Work};
 use super::syntax::{Language, tree};
 use super::word::{Segment, Word};
-use super::{Analysis, Uncertainty, syntax};
+use super::{Analysis, Incomplete, syntax};
 
 /// What the limits count for starting on a nested script, on top of its text.
 const SCRIPT_OVERHEAD: usize = 256;
@@ -88,15 +88,15 @@ impl Walker {
         self.analysis
     }
 
-    fn report(&mut self, problem: impl Into<Option<Uncertainty>>) {
+    fn report(&mut self, problem: impl Into<Option<Incomplete>>) {
         if let Some(problem) = problem.into() {
-            problem.add_to(&mut self.analysis.uncertain);
+            problem.add_to(&mut self.analysis.incomplete);
         }
     }
 
     fn afford(&mut self, work: Work, bytes: usize) -> bool {
         let affordable = self.budget.spend(work, bytes);
-        self.report((!affordable).then_some(Uncertainty::TooLarge));
+        self.report((!affordable).then_some(Incomplete::TooLarge));
         affordable
     }
 
@@ -107,7 +107,7 @@ impl Walker {
 
     /// Whether one more script, call or wrapper may be entered. The parser bounds each tree.
     fn may_descend(&mut self) -> bool {
-        self.report((self.depth >= MAX_DEPTH).then_some(Uncertainty::TooDeep));
+        self.report((self.depth >= MAX_DEPTH).then_some(Incomplete::TooDeep));
         self.depth < MAX_DEPTH
     }
 
@@ -137,7 +137,7 @@ impl Walker {
     /// Walks a script that was found inside the one being walked.
     fn nested_script(&mut self, script: &Word, stdin: &Word) -> Word {
         let text = script.text();
-        self.report(script.is_abridged().then_some(Uncertainty::TooLarge));
+        self.report(script.is_abridged().then_some(Incomplete::TooLarge));
         if !self.may_read_script(text) {
             return Word::unknown();
         }

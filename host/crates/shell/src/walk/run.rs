@@ -11,7 +11,7 @@ use crate::options::Invocation;
 use crate::syntax::{Language, tree};
 use crate::variables::{POSITIONAL, Variables};
 use crate::word::{Word, total_size};
-use crate::{Command, Uncertainty};
+use crate::{Command, Incomplete};
 
 /// How far back to look for the same command when source is walked again.
 const REPEAT_WINDOW: usize = 32;
@@ -90,7 +90,7 @@ impl Walker {
         if readings.len() > MAX_READINGS
             && readings.iter().any(|it| it.first() != readings[0].first())
         {
-            self.report(Uncertainty::TooLarge);
+            self.report(Incomplete::TooLarge);
         }
         if fields::substitutions(evaluated).any(|it| !it.candidates.is_empty()) {
             let as_written = fields::of(evaluated, Reading::AsWritten);
@@ -164,7 +164,7 @@ impl Walker {
             return self.run_command(words, stdin);
         }
         if words.iter().any(Word::is_abridged) && reaches_further(words) {
-            self.report(Uncertainty::TooLarge);
+            self.report(Incomplete::TooLarge);
         }
         self.follow_aliases(words, stdin);
         self.touch_files(words, stdin);

@@ -8,7 +8,7 @@ use crate::limits::Work;
 use crate::syntax::{Language, tree};
 use crate::variables::{Value, Variables};
 use crate::word::{Payload, Word, name_length, total_size};
-use crate::{Uncertainty, variables};
+use crate::{Incomplete, variables};
 
 /// Left unresolved, this stands for the directory that the script starts in.
 pub(super) const START: &str = "$PWD";
@@ -87,7 +87,7 @@ impl Walker {
     /// A change copies the table of variables whenever a command holds a snapshot of it.
     pub(super) fn may_change_variable(&mut self, name: &str) -> bool {
         if !self.scope.variables.has_room_for(name) {
-            self.report(Uncertainty::TooLarge);
+            self.report(Incomplete::TooLarge);
         }
         let cost = self.scope.variables.len() * size_of::<usize>();
         !name.is_empty() && self.afford(Work::Values, cost)
