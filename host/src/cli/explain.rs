@@ -110,8 +110,7 @@ fn native_event<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a str, Diagn
 
 fn read_facts(path: &Path) -> Result<Facts> {
     let read = || -> Result<Facts> {
-        let text = style_text::decode_text(&std::fs::read(path)?)
-            .map_err(|(why, _)| anyhow::anyhow!(why))?;
+        let text = style_text::decode_text(&std::fs::read(path)?)?;
         Ok(serde_json::from_str(&text)?)
     };
     read().map_err(|error| {

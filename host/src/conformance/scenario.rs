@@ -136,7 +136,8 @@ impl Scenario {
 
     fn text(&self, name: &str) -> Result<Option<Arc<SourceFile>>> {
         let path = self.dir.join(name).to_string_lossy().into_owned();
-        let decode = |bytes: &Vec<u8>| decode_text(bytes).map_err(|(why, _)| invalid(&path, why));
+        let decode =
+            |bytes: &Vec<u8>| decode_text(bytes).map_err(|why| invalid(&path, &why.to_string()));
         let text = self.files.get(name).map(decode).transpose()?;
         Ok(text.map(|text| Arc::new(SourceFile { path, text })))
     }

@@ -110,7 +110,7 @@ fn open(format: Format, path: PathBuf) -> RuleFile {
     let text = match size {
         Err(error) => Err(format!("the file cannot be read: {error}")),
         Ok(size) if size > MAX_FILE_BYTES => Err("the file is larger than 256 KiB".into()),
-        Ok(_) => decode_text(&bytes).map_err(|(why, _)| format!("{why}; save it as UTF-8")),
+        Ok(_) => decode_text(&bytes).map_err(|why| format!("{why}; save it as UTF-8")),
     };
     RuleFile { path, name, text }
 }

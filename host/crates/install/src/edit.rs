@@ -131,7 +131,7 @@ fn read_text(path: &Path) -> Result<Option<String>> {
         disk::read_if_present(path).with_context(|| format!("cannot read {}", path.display()))?;
     let decode = |bytes: Vec<u8>| {
         style_text::decode_text(&bytes)
-            .map_err(|(why, _)| refusal(path, why).help("save it as UTF-8"))?;
+            .map_err(|why| refusal(path, &why.to_string()).help("save it as UTF-8"))?;
         Ok(String::from_utf8(bytes)?)
     };
     bytes.map(decode).transpose()

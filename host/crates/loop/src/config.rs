@@ -58,7 +58,7 @@ impl Config {
         let file = disk::open_regular(&path);
         let text = match file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
             Ok(size) if size as u64 > MAX_BYTES => Err(invalid(&"it is larger than 256 KiB")),
-            Ok(_) => decode_text(&bytes).map_err(|(why, _)| invalid(&why)),
+            Ok(_) => decode_text(&bytes).map_err(|why| invalid(&why)),
             Err(error) if error.kind() == ErrorKind::NotFound => {
                 Err(super::not_set_up(format!("there is no {}", path.display())))
             }

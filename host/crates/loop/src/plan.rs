@@ -64,7 +64,7 @@ pub(crate) fn read(root: &Path, config: &Config) -> Draft {
 }
 
 fn parse(bytes: &[u8], config: &Config) -> Draft {
-    let text = decode_text(bytes).map_err(|(why, _)| vec![why.into()])?;
+    let text = decode_text(bytes).map_err(|why| vec![why.to_string()])?;
     let json: Value =
         serde_json::from_str(&text).map_err(|error| vec![format!("it is not JSON: {error}")])?;
     let Some(items) = json["steps"].as_array() else {

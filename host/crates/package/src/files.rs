@@ -207,9 +207,10 @@ impl Files {
     ) -> Result<Arc<SourceFile>, Diagnostic> {
         if !self.snapshot.files.contains_key(path) {
             let bytes = self.read_bytes(path, MAX_TEXT).map_err(|problem| problem.at(named_at))?;
-            let text = decode_text(&bytes).map_err(|(why, valid)| {
+            let text = decode_text(&bytes).map_err(|why| {
+                let valid = why.offset();
                 let file = self.source_file(path, String::from_utf8_lossy(&bytes[..valid]).into());
-                Diagnostic::error(Code::BadEncoding, why)
+                Diagnostic::error(Code::BadEncoding, why.to_string())
                     .help("save it as UTF-8")
                     .at(&Span::at_offset(&file, valid))
             })?;

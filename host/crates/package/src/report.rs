@@ -18,6 +18,17 @@ pub struct Report {
 }
 
 impl Report {
+    /// For a file whose first error ends the reading: what `read` gives, or the first error that it
+    /// reports. `read` may return `None` only once it has reported one.
+    pub fn first_error<T>(read: impl FnOnce(&mut Self) -> Option<T>) -> Result<T, Diagnostic> {
+        let mut report = Self::default();
+        let value = read(&mut report);
+        match report.diagnostics.into_iter().find(Diagnostic::is_error) {
+            Some(error) => Err(error),
+            None => value.ok_or_else(|| Diagnostic::error(SCHEMA, "the file is not valid")),
+        }
+    }
+
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
         let place = |one: &Diagnostic| {
             one.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column))
@@ -54,8 +65,7 @@ impl Report {
     }
 
     pub fn wrong_type<T>(&mut self, code: Code, node: &Node, expected: &str) -> Option<T> {
-        let message = format!("expected {expected}, found {}", node.type_name());
-        let diagnostic = Diagnostic::error(code, message).at(&node.span);
+        let diagnostic = type_mismatch(code, node, expected);
         self.add(match node.value {
             Value::Bool(_) | Value::Number(_) | Value::Map(_) if expected == "a string" => {
                 diagnostic.help("put the value in quotes")
@@ -115,6 +125,41 @@ impl Report {
         let map = self.map(node)?;
         self.unknown_keys(SCHEMA, map, known);
         Some(map)
+    }
+
+    /// As [`map`](Self::map), but a key with nothing after it is an empty mapping.
+    pub fn map_or_empty<'a>(&mut self, node: &'a Node) -> Option<&'a Map> {
+        static EMPTY: Map = Map(Vec::new());
+        match node.value {
+            Value::Null => Some(&EMPTY),
+            _ => self.map(node),
+        }
+    }
+
+    /// As [`record`](Self::record), but a key with nothing after it is an empty mapping.
+    pub fn record_or_empty<'a>(&mut self, node: &'a Node, known: &[&str]) -> Option<&'a Map> {
+        let map = self.map_or_empty(node)?;
+        self.unknown_keys(SCHEMA, map, known);
+        Some(map)
+    }
+
+    /// A string. A number, a boolean or the word `null` is taken as it is written, so `1.10` keeps
+    /// its zero.
+    pub fn scalar(&mut self, node: &Node) -> Option<String> {
+        match &node.value {
+            Value::Text(text) => Some(text.clone()),
+            Value::Number(_) | Value::Bool(_) => Some(node.as_written()),
+            Value::Null if node.as_written() == "null" => Some("null".into()),
+            Value::Null | Value::List(_) | Value::Map(_) => {
+                self.add(type_mismatch(SCHEMA, node, "a string"));
+                None
+            }
+        }
+    }
+
+    /// One [`scalar`](Self::scalar), or a list of them.
+    pub fn scalars<T: FromIterator<String>>(&mut self, node: &Node) -> Option<T> {
+        node.items().iter().map(|item| self.scalar(item)).collect()
     }
 
     pub fn list<'a>(&mut self, node: &'a Node) -> &'a [Node] {
@@ -219,4 +264,9 @@ impl Report {
             _ => self.wrong_type(SCHEMA, node, "a number"),
         }
     }
+}
+
+fn type_mismatch(code: Code, node: &Node, expected: &str) -> Diagnostic {
+    let message = format!("expected {expected}, found {}", node.type_name());
+    Diagnostic::error(code, message).at(&node.span)
 }

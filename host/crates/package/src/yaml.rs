@@ -46,6 +46,11 @@ impl Map {
         self.member(key).is_some()
     }
 
+    /// The items of the key's list, or its one value. There are none if the key is absent.
+    pub fn items(&self, key: &str) -> &[Node] {
+        self.get(key).map(Node::items).unwrap_or_default()
+    }
+
     /// The members whose key is wanted.
     pub fn only(&self, wanted: impl Fn(&str) -> bool) -> Self {
         Self(self.0.iter().filter(|member| wanted(&member.key)).cloned().collect())
@@ -75,6 +80,12 @@ impl Node {
         }
     }
 
+    /// The characters that spell a scalar in its file.
+    pub(crate) fn as_written(&self) -> String {
+        let Span { file, line, column, length } = &self.span;
+        line_at(file, *line).chars().skip(column - 1).take(*length).collect()
+    }
+
     pub fn type_name(&self) -> &'static str {
         match self.value {
             Value::Null => "nothing",
@@ -99,33 +110,76 @@ impl Node {
     }
 }
 
+/// Text that is not YAML, or not of the shape that was asked for.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct SyntaxError {
+    /// The parser's own words, without the place.
+    message: String,
+    location: Option<Location>,
+}
+
+impl SyntaxError {
+    fn new(error: &serde_saphyr::Error) -> Self {
+        // The parser spreads its limits over many kinds of error, in words that help no author.
+        let rendered = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let mut message = rendered.split(" at line ").next().unwrap_or_default();
+        if message.contains("budget") || message.contains("limit") {
+            message = "the document is too large or too deep once its aliases are expanded";
+        }
+        Self { message: message.into(), location: error.location() }
+    }
+
+    fn into_diagnostic(self, file: &Arc<SourceFile>) -> Diagnostic {
+        let span = match self.location {
+            Some(location) => span_of(file, location),
+            None => Span::start_of(file),
+        };
+        let help = remedy(&self.message, &span);
+        Diagnostic { help, ..Diagnostic::error(Code::InvalidYaml, self.message) }.at(&span)
+    }
+}
+
 /// Parses the first `length` bytes of the file as one document.
 pub fn parse(file: &Arc<SourceFile>, length: usize) -> Result<Node, Diagnostic> {
-    let raw = from_str::<Spanned<Raw>>(&file.text[..length]).map_err(|(message, location)| {
-        let span = location.map_or(Span::start_of(file), |at| span_of(file, at));
-        Diagnostic {
-            help: remedy(&message, &span),
-            ..Diagnostic::error(Code::InvalidYaml, message)
-        }
-        .at(&span)
-    })?;
-    Ok(place(raw, file))
+    let raw = from_str(&file.text[..length]).map_err(|error| error.into_diagnostic(file))?;
+    Ok(locate(raw, file))
+}
+
+/// Reads YAML strictly: `no` is a word, and a repeated key is an error.
+pub fn from_str<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, SyntaxError> {
+    // Many rules may share one anchor; the limit on nodes is what stops an alias bomb.
+    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
+    let options =
+        serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
+    serde_saphyr::from_str_with_options(text, options).map_err(|error| SyntaxError::new(&error))
 }
 
 /// What to do about the slips that a parser's message does not name.
 fn remedy(message: &str, span: &Span) -> Option<String> {
-    let line_at = |number: usize| span.file.text.lines().nth(number.checked_sub(1)?);
-    let line = line_at(span.line).unwrap_or_default();
+    let line = line_at(&span.file, span.line);
+    if line.starts_with("```") {
+        return Some("remove the Markdown fence".into());
+    }
     // A key that is not seen as one is only noticed at the next.
-    let lookalike = [span.line, span.line - 1].into_iter().find_map(|number| {
-        let found = lookalike_in(line_at(number)?)?;
-        Some(format!("line {number} has U+{:04X} where YAML needs plain ASCII", u32::from(found)))
-    });
+    for number in [span.line, span.line - 1] {
+        if let Some(found) = lookalike_in(line_at(&span.file, number)) {
+            let code_point = u32::from(found);
+            return Some(format!(
+                "line {number} has U+{code_point:04X} where YAML needs plain ASCII"
+            ));
+        }
+    }
     let needs_quotes = message.contains("escape")
         || (message.contains("mapping values") && line.matches(": ").count() > 1)
         || [": {{", ": *", "[*", " *.", "- *"].iter().any(|trap| line.contains(trap));
-    let fence = line.starts_with("```").then(|| "remove the Markdown fence".into());
-    fence.or(lookalike).or(needs_quotes.then(|| "put the value in single quotes".into()))
+    needs_quotes.then(|| "put the value in single quotes".into())
+}
+
+/// Lines count from 1. One that the file does not have is empty.
+fn line_at(file: &SourceFile, number: usize) -> &str {
+    let line = number.checked_sub(1).and_then(|index| file.text.lines().nth(index));
+    line.unwrap_or_default()
 }
 
 /// An odd space or a wide colon in a line's indentation, its key, or just after that.
@@ -133,25 +187,6 @@ fn lookalike_in(line: &str) -> Option<char> {
     let (key, value) = line.split_once(':').unwrap_or((line, ""));
     let mut structure = key.chars().chain(value.chars().next());
     structure.find(|c| !c.is_ascii() && (c.is_whitespace() || *c == '：'))
-}
-
-/// Reads YAML strictly: `no` is a word, and a repeated key is an error.
-pub fn from_str<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, (String, Option<Location>)> {
-    // Many rules may share one anchor; the limit on nodes is what stops an alias bomb.
-    let budget = serde_saphyr::budget! { enforce_alias_anchor_ratio: false };
-    let options =
-        serde_saphyr::options! { strict_booleans: true, with_snippet: false, budget: budget };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let message = message.split(" at line ").next().unwrap_or_default();
-        let is_limit = message.contains("budget") || message.contains("limit");
-        let message = if is_limit {
-            "the document is too large or too deep once its aliases are expanded"
-        } else {
-            message
-        };
-        (message.into(), error.location())
-    })
 }
 
 fn span_of(file: &Arc<SourceFile>, location: Location) -> Span {
@@ -163,22 +198,20 @@ fn span_of(file: &Arc<SourceFile>, location: Location) -> Span {
     }
 }
 
-fn place(raw: Spanned<Raw>, file: &Arc<SourceFile>) -> Node {
-    let member = |(key, value): (Spanned<String>, _)| Member {
-        key_span: span_of(file, key.defined),
-        key: key.value,
-        node: place(value, file),
+fn locate(raw: Spanned<Raw>, file: &Arc<SourceFile>) -> Node {
+    let value = match raw.value {
+        Raw::Scalar(value) => value,
+        Raw::List(items) => Value::List(items.into_iter().map(|item| locate(item, file)).collect()),
+        Raw::Map(pairs) => {
+            let members = pairs.into_iter().map(|(key, value)| Member {
+                key_span: span_of(file, key.defined),
+                key: key.value,
+                node: locate(value, file),
+            });
+            Value::Map(Map(members.collect()))
+        }
     };
-    Node {
-        span: span_of(file, raw.defined),
-        value: match raw.value {
-            Raw::Scalar(value) => value,
-            Raw::List(items) => {
-                Value::List(items.into_iter().map(|item| place(item, file)).collect())
-            }
-            Raw::Map(members) => Value::Map(Map(members.into_iter().map(member).collect())),
-        },
-    }
+    Node { value, span: span_of(file, raw.defined) }
 }
 
 /// A node that does not know its file yet.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use style_engine::{Effort, Tier};
 use style_package::yaml;
@@ -35,11 +35,11 @@ fn users_tier(raw: &str, harness: &str, file: &Path) -> Result<Option<Tier>> {
     let Some(bytes) = style_sys::disk::read_if_present(file)? else {
         return Ok(None);
     };
-    let text = decode_text(&bytes).map_err(|(why, _)| anyhow!(why))?;
+    let text = decode_text(&bytes)?;
     if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#')) {
         return Ok(None);
     }
-    let parsed: EffortFile = yaml::from_str(&text).map_err(|(why, _)| anyhow!(why))?;
+    let parsed: EffortFile = yaml::from_str(&text)?;
     ensure!(parsed.format == 1, "`format` must be 1");
     let mut words = parsed.harnesses.get(harness).into_iter().flatten();
     let tier = words.find(|(word, _)| word.eq_ignore_ascii_case(raw)).map(|(_, tier)| tier);

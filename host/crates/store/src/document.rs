@@ -27,7 +27,7 @@ pub(crate) fn read<T>(
             return Ok(None);
         };
         let text =
-            decode_text(&bytes).map_err(|(why, _)| whole(why.into()).help("save it as UTF-8"))?;
+            decode_text(&bytes).map_err(|why| whole(why.to_string()).help("save it as UTF-8"))?;
         interpret(&parse(&path.to_string_lossy(), text)?).map(Some)
     };
     attempt().map_err(|problem| Diagnostic { code: code.into(), ..problem })

@@ -12,7 +12,7 @@ mod prose;
 pub mod secrets;
 mod vocabulary;
 
-pub use decode::{decode_text, without_bom};
+pub use decode::{DecodeError, decode_text, without_bom};
 pub use error::{Diagnose, error_chain};
 pub use escape::{
     displayable, inert_json, is_invisible, json_string, printable, shell_word, single_quoted,

@@ -39,7 +39,7 @@ pub(super) fn count(Count { file }: &Count, console: &mut Console) -> Result<End
         return Err(refusal(Code::FileTooLarge, &"it is larger than 64 MiB").into());
     }
     let text = decode_text(&bytes)
-        .map_err(|(why, _)| refusal(Code::BadEncoding, &why).help("save it as UTF-8"))?;
+        .map_err(|why| refusal(Code::BadEncoding, &why).help("save it as UTF-8"))?;
     let tokens = plan::estimate(&text);
     console.say(tokens);
     console.result = json!({"tokens": tokens, "characters": text.chars().count()});
