@@ -8,7 +8,6 @@ mod regex;
 mod sources;
 mod ttsr;
 mod write;
-mod yaml;
 
 #[cfg(test)]
 pub mod tests;

@@ -5,10 +5,11 @@ use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Map, Value, json};
 use style_engine::harness::Catalog;
+use style_package::yaml_writer::YamlStyle;
 use style_store::Home;
 
 use super::sources::RuleFile;
-use super::{Format, Status, convert_all, validate, yaml};
+use super::{Format, Status, convert_all, validate};
 
 const PIECES: &str = r#"a Z é 語 😀 0 8 \ \\ \b \s \u \uD83D \x \c \p{ \k< ( ) (? (?i) (?P= (?<= (?# [ ] [^ [: :] { } {{ }} {,2}
     {{settings.x}} * ** + ? . | ^ $ $$$A $X / - , : # ! " ' > & % --- <!-- --> ~ .. *.ts true 1e3"#;
@@ -74,8 +75,10 @@ proptest! {
     #[test]
     fn written_yaml_reads_back_the_same(a in text(), b in any::<String>()) {
         let value = json!({"a": a, "b": [a, b], "c": [{"d": a, "e": b}, {"f": [{"g": b}]}]});
-        let written = yaml::mapping(value.as_object().unwrap(), 0);
-        let read: Map<String, Value> = style_package::yaml::from_str(&written).unwrap();
-        prop_assert_eq!(Value::Object(read), value, "{}", written);
+        for style in [YamlStyle::Compact, YamlStyle::Quoted] {
+            let written = style.mapping(value.as_object().unwrap(), 0).join("\n") + "\n";
+            let read: Map<String, Value> = style_package::yaml::from_str(&written).unwrap();
+            prop_assert_eq!(&Value::Object(read), &value, "{}", written);
+        }
     }
 }

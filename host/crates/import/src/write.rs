@@ -11,10 +11,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 use style_package::plan::estimate;
+use style_package::yaml_writer::YamlStyle;
 use style_text::diagnostic::{Code, Diagnostic};
 
+use super::Format;
 use super::draft::{Converted, Part, one_or_list};
-use super::{Format, yaml};
 
 const MANIFEST: &str = "STYLE.yaml";
 /// What `budget.per_rule` is when a package does not say.
@@ -26,7 +27,7 @@ pub(crate) fn package(name: &str, format: Format, rules: &[Converted]) -> BTreeM
     for rule in rules {
         let body = format!("{}\n", rule.body.replace("{{", r"\{{"));
         if let [part] = rule.parts.as_slice() {
-            let front = yaml::mapping(&keys(rule, part), 0);
+            let front = text_of(YamlStyle::Compact.mapping(&keys(rule, part), 0));
             files.insert(format!("rules/{}.md", rule.id), format!("---\n{front}---\n\n{body}"));
             continue;
         }
@@ -35,7 +36,7 @@ pub(crate) fn package(name: &str, format: Format, rules: &[Converted]) -> BTreeM
             let mut entry = Map::from_iter([("id".into(), id.into())]);
             entry.extend(keys(rule, part));
             entry.insert("file".into(), path.as_str().into());
-            entries.push(yaml::item(&entry, 2));
+            entries.push(text_of(YamlStyle::Compact.block_item(&entry, 2)));
         }
         // A leading rule (`---`) must not read as front matter.
         files.insert(path, if body.starts_with("---") { format!("\n{body}") } else { body });
@@ -47,13 +48,17 @@ pub(crate) fn package(name: &str, format: Format, rules: &[Converted]) -> BTreeM
         Format::Hookify => "hookify",
         Format::Ttsr => "oh-my-pi",
     };
-    let name = yaml::mapping(&Map::from_iter([("name".into(), name.into())]), 0);
+    let name = text_of(YamlStyle::Compact.member("name", &name.into(), 0));
     let manifest = format!(
         "spec: style/v0.3\n{name}version: 0.1.0\ndescription: Rules imported from {origin}.\n\nrules:\n{}",
         entries.join("\n")
     );
     files.insert(MANIFEST.into(), manifest);
     files
+}
+
+fn text_of(lines: Vec<String>) -> String {
+    lines.into_iter().map(|line| line + "\n").collect()
 }
 
 fn keys(rule: &Converted, part: &Part) -> Map<String, Value> {

@@ -19,6 +19,7 @@ mod target;
 mod template;
 mod when;
 pub mod yaml;
+pub mod yaml_writer;
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -6,19 +6,22 @@ use std::ops::Range;
 
 use serde_json::Value as Json;
 use style_package::yaml::{Member, Node, Value};
-use style_text::{decode_text, is_invisible, list};
+use style_package::yaml_writer::YamlStyle;
+use style_text::decode_text;
 
 use super::document;
 
 /// Two places that share an anchor could be mended in turn for ever.
 const MAX_EDITS: usize = 500;
 
+const STYLE: YamlStyle = YamlStyle::Quoted;
+
 /// `None` if that cannot be done without losing a comment. `wanted` is a mapping.
 pub(crate) fn rewritten(text: &str, wanted: &Json) -> Option<String> {
     let original = Lines(decode_text(text.as_bytes()).ok()?.lines().map(String::from).collect());
     let afresh = || {
         let has_comments = original.0.iter().any(|line| !split_comment(line).1.is_empty());
-        (!has_comments).then(|| block(wanted, 0))
+        if has_comments { None } else { Some(STYLE.mapping(wanted.as_object()?, 0)) }
     };
     let lines = original.clone().mended(wanted).or_else(afresh)?;
     let bom = if text.starts_with('\u{feff}') { "\u{feff}" } else { "" };
@@ -53,7 +56,7 @@ impl Lines {
                 Some(member) => return self.mend_member(member, value),
                 None => {
                     let end = self.extent_of(previous).end;
-                    let added = member_lines(key, value, previous.key_span.column - 1);
+                    let added = STYLE.member(key, value, previous.key_span.column - 1);
                     self.0.splice(end..end, added);
                     return Some(());
                 }
@@ -81,8 +84,8 @@ impl Lines {
             }
             (value, _) => {
                 let mut lines = match value {
-                    Value::Map(_) => vec![format!("{}: {}", key_text(&member.key), flow(wanted))],
-                    _ => member_lines(&member.key, wanted, member.key_span.column - 1),
+                    Value::Map(_) => vec![STYLE.flow_member(&member.key, wanted)],
+                    _ => STYLE.member(&member.key, wanted, member.key_span.column - 1),
                 };
                 lines[0] = format!("{}{}{comment}", self.before(member), lines[0].trim_start());
                 self.replace(extent, lines);
@@ -97,7 +100,7 @@ impl Lines {
         let is_same = |(item, wanted): &(&Node, &Json)| item.to_json() == **wanted;
         let at = items.iter().zip(wanted).take_while(is_same).count();
         let Some(item) = items.get(at) else {
-            self.0.splice(lines.end..lines.end, item_lines(wanted.get(at)?, dash));
+            self.0.splice(lines.end..lines.end, STYLE.item(wanted.get(at)?, dash));
             return Some(());
         };
         let start = lines.filter(|line| self.indent(*line) == Some(dash)).nth(at)?;
@@ -106,7 +109,7 @@ impl Lines {
         let name = &item.to_json()["name"];
         match wanted.get(at).filter(|wanted| !name.is_null() && wanted["name"] == *name) {
             Some(wanted) if content.trim_start_matches([' ', '-']).starts_with('{') => {
-                let line = format!("{:dash$}- {}{comment}", "", flow(wanted));
+                let line = format!("{:dash$}- {}{comment}", "", STYLE.flow(wanted));
                 self.replace(extent, vec![line]);
             }
             Some(wanted) => self.mend_map(item, wanted)?,
@@ -173,62 +176,4 @@ fn split_comment(line: &str) -> (&str, &str) {
         previous = c;
     }
     (line.trim_end(), "")
-}
-
-fn block(value: &Json, indent: usize) -> Vec<String> {
-    let members = value.as_object().into_iter().flatten();
-    members.flat_map(|(key, value)| member_lines(key, value, indent)).collect()
-}
-
-fn member_lines(key: &str, value: &Json, indent: usize) -> Vec<String> {
-    let label = format!("{:indent$}{}:", "", key_text(key));
-    let below = match value {
-        Json::Array(items) if items.iter().any(Json::is_object) => {
-            items.iter().flat_map(|item| item_lines(item, indent + 2)).collect()
-        }
-        _ => block(value, indent + 2),
-    };
-    match below.is_empty() {
-        true => vec![format!("{label} {}", flow(value))],
-        false => [label].into_iter().chain(below).collect(),
-    }
-}
-
-fn item_lines(item: &Json, indent: usize) -> Vec<String> {
-    let mut lines = block(item, indent + 2).into_iter();
-    let first = lines.next().unwrap_or_else(|| flow(item));
-    [format!("{:indent$}- {}", "", first.trim_start())].into_iter().chain(lines).collect()
-}
-
-fn flow(value: &Json) -> String {
-    let member = |(key, value): (&String, &Json)| format!("{}: {}", key_text(key), flow(value));
-    match value {
-        Json::String(text) => quoted(text),
-        Json::Array(items) => format!("[{}]", list(items.iter().map(flow))),
-        Json::Object(members) => format!("{{{}}}", list(members.iter().map(member))),
-        other => other.to_string(),
-    }
-}
-
-fn key_text(key: &str) -> String {
-    let is_plain = key.starts_with(|c: char| c.is_ascii_alphabetic())
-        && key.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
-        && !["true", "false", "null"].contains(&key.to_lowercase().as_str());
-    if is_plain { key.into() } else { quoted(key) }
-}
-
-/// Not as JSON would, since YAML has no surrogate pairs.
-fn quoted(text: &str) -> String {
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(c.escape_default()),
-            '\u{10000}'.. if is_invisible(c) => quoted += &format!("\\U{:08x}", u32::from(c)),
-            _ if is_invisible(c) || matches!(c, '\u{fffe}' | '\u{ffff}') => {
-                quoted += &format!("\\u{:04x}", u32::from(c));
-            }
-            _ => quoted.push(c),
-        }
-    }
-    quoted + "\""
 }
