@@ -36,7 +36,7 @@ use style_text::printable;
 
 /// Returns the exit code.
 pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
-    style_sys::disk::survive_size_limits();
+    style_sys::signals::survive_size_limits();
     if let Some(code) = hook::run(&arguments) {
         return code;
     }

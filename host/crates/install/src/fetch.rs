@@ -109,7 +109,7 @@ fn fetch_as(hash: &str, dir: &Path, url: &str, wanted: &str) -> Result<String> {
             // The question for a password would show the token.
             git.env("GIT_TERMINAL_PROMPT", "0");
         }
-        git::output(git.args(FETCH).args(arguments), b"")
+        anyhow::Ok(git::output(git.args(FETCH).args(arguments), b"")?)
     };
     let commit_of =
         |name: &str| run(dir, &["rev-parse", "--verify", &format!("{name}^{{commit}}")]);

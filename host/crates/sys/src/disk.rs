@@ -1,10 +1,13 @@
 //! Reads that cannot block, and writes that leave the old file or the new.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Component, Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+
+/// As many as Linux follows.
+const MAX_SYMLINKS: u32 = 40;
 
 /// The file's bytes, or `None` if there is no such file.
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
@@ -32,38 +35,53 @@ pub fn replace(path: &Path, bytes: &[u8], new_mode: u32) -> io::Result<()> {
     let dir = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let draft = tempfile::Builder::new()
         .prefix(".style-")
-        .make_in(dir, |draft| fill(draft, bytes, &target, new_mode))?;
+        .make_in(dir, |draft| write_draft(draft, bytes, &target, new_mode))?;
     draft.persist(&target)?;
+    tracing::debug!(path = %target.display(), bytes = bytes.len(), "replaced a file");
     Ok(())
 }
 
 /// Writes a new file that is to take the place of `target`, with its mode and owner if it exists.
 pub fn create(path: &Path, bytes: &[u8], target: &Path, new_mode: u32) -> io::Result<()> {
     fault_point()?;
-    fill(path, bytes, target, new_mode)
+    write_draft(path, bytes, target, new_mode)
 }
 
-fn fill(path: &Path, bytes: &[u8], target: &Path, new_mode: u32) -> io::Result<()> {
+fn write_draft(path: &Path, bytes: &[u8], target: &Path, new_mode: u32) -> io::Result<()> {
     let existing = fs::metadata(target).ok();
-    let mode = existing.as_ref().map_or(new_mode, |metadata| metadata.mode() & 0o777);
+    let mode = match &existing {
+        Some(metadata) => metadata.mode() & 0o777,
+        None => new_mode,
+    };
     let mut file = File::options().write(true).create_new(true).mode(mode).open(path)?;
-    let written = file.write_all(bytes).and_then(|()| {
-        if let Some(metadata) = existing {
-            // Only root can give a file away, and only root would otherwise take one.
-            std::os::unix::fs::fchown(&file, Some(metadata.uid()), Some(metadata.gid())).ok();
-            file.set_permissions(metadata.permissions())?;
-        }
-        file.sync_all()
-    });
-    written.inspect_err(|_| drop(fs::remove_file(path)))
+    let written = write_synced(&mut file, bytes, existing);
+    if written.is_err() {
+        fs::remove_file(path).ok();
+    }
+    written
+}
+
+fn write_synced(file: &mut File, bytes: &[u8], replaced: Option<Metadata>) -> io::Result<()> {
+    file.write_all(bytes)?;
+    if let Some(replaced) = replaced {
+        // Only root can give a file away, and only root would otherwise take one.
+        std::os::unix::fs::fchown(&*file, Some(replaced.uid()), Some(replaced.gid())).ok();
+        file.set_permissions(replaced.permissions())?;
+    }
+    file.sync_all()
 }
 
 /// A rename that a power cut cannot put after later ones.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fault_point()?;
     fs::rename(from, to)?;
-    // Some file systems cannot sync a directory.
-    to.parent().into_iter().try_for_each(|dir| File::open(dir)?.sync_all()).ok();
+    tracing::debug!(path = %to.display(), "renamed a file into place");
+    if let Some(parent) = to.parent()
+        && let Ok(dir) = File::open(parent)
+    {
+        // Some file systems cannot sync a directory.
+        dir.sync_all().ok();
+    }
     Ok(())
 }
 
@@ -73,9 +91,14 @@ pub fn has_hard_links(path: &Path) -> bool {
 }
 
 /// Whether two paths lead to one file, by links of either kind.
-pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    let inode = |path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    real_path(one) == real_path(other) || (inode(one).is_some() && inode(one) == inode(other))
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    if real_path(first) == real_path(second) {
+        return true;
+    }
+    let (Ok(first), Ok(second)) = (fs::metadata(first), fs::metadata(second)) else {
+        return false;
+    };
+    first.dev() == second.dev() && first.ino() == second.ino()
 }
 
 /// Gives a text file new content under all its names. It first grows by blank lines, and shrinks
@@ -93,6 +116,7 @@ pub fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     file.write_all_at(&padded, 0)?;
     file.set_len(bytes.len() as u64)?;
+    tracing::debug!(path = %path.display(), bytes = bytes.len(), "overwrote a file in place");
     file.sync_all()
 }
 
@@ -113,9 +137,10 @@ pub fn missing_dirs(file: &Path) -> impl Iterator<Item = PathBuf> {
 /// Nth write of a change, and `full:N` finds the disk full there.
 pub fn fault_point() -> io::Result<()> {
     static PASSED: AtomicUsize = AtomicUsize::new(0);
-    let Some(fault) =
-        cfg!(debug_assertions).then(|| std::env::var("STYLE_TEST_FAULT").ok()).flatten()
-    else {
+    if !cfg!(debug_assertions) {
+        return Ok(());
+    }
+    let Ok(fault) = std::env::var("STYLE_TEST_FAULT") else {
         return Ok(());
     };
     match fault.strip_suffix(&format!(":{}", PASSED.fetch_add(1, Ordering::Relaxed) + 1)) {
@@ -125,21 +150,16 @@ pub fn fault_point() -> io::Result<()> {
     }
 }
 
-/// Under `ulimit -f`, a write must fail, not kill us before we have answered or cleaned up.
-#[expect(unsafe_code, reason = "the standard library cannot handle signals")]
-pub fn survive_size_limits() {
-    // Unlike ignoring the signal, a handler is not inherited by the commands that we start.
-    extern "C" fn carry_on(_: libc::c_int) {}
-    // SAFETY: the handler does nothing.
-    unsafe { libc::signal(libc::SIGXFSZ, carry_on as extern "C" fn(_) as libc::sighandler_t) };
-}
-
 /// Writes a file of ours, which only this user can read, unless it already has these bytes.
 pub fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if read_if_present(path).is_ok_and(|current| current.as_deref() == Some(bytes)) {
+    if let Ok(Some(current)) = read_if_present(path)
+        && current == bytes
+    {
         return Ok(());
     }
-    path.parent().map_or(Ok(()), create_private_dir)?;
+    if let Some(dir) = path.parent() {
+        create_private_dir(dir)?;
+    }
     replace(path, bytes, 0o600)
 }
 
@@ -149,22 +169,86 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 
 /// An absolute path with its symlinks followed, even one whose target does not exist yet.
 pub fn real_path(path: &Path) -> PathBuf {
-    fn follow(mut real: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
-        for component in path.components() {
-            match component {
-                Component::CurDir => {}
-                Component::ParentDir => drop(real.pop()),
-                other => {
-                    real.push(other);
-                    if let Some(target) = fs::read_link(&real).ok().filter(|_| *links_left > 0) {
-                        *links_left -= 1;
-                        real.pop();
-                        real = follow(real, &target, links_left);
-                    }
+    let absolute = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let mut links_left = MAX_SYMLINKS;
+    follow_links(PathBuf::new(), &absolute, &mut links_left)
+}
+
+/// Appends `path` to `real`, which has no symlinks in it.
+fn follow_links(mut real: PathBuf, path: &Path, links_left: &mut u32) -> PathBuf {
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                real.pop();
+            }
+            name => {
+                real.push(name);
+                if *links_left > 0
+                    && let Ok(target) = fs::read_link(&real)
+                {
+                    *links_left -= 1;
+                    real.pop();
+                    real = follow_links(real, &target, links_left);
                 }
             }
         }
-        real
     }
-    follow(PathBuf::new(), &std::path::absolute(path).unwrap_or(path.into()), &mut 40)
+    real
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+
+    #[test]
+    fn a_real_path_follows_links_that_dangle_and_ends_on_a_loop() {
+        let temp = tempfile::tempdir().unwrap();
+        let dir = temp.path().canonicalize().unwrap();
+        symlink("absent/deep", dir.join("dangling")).unwrap();
+        symlink("loop", dir.join("loop")).unwrap();
+        for (path, real) in [
+            ("dangling/file", "absent/deep/file"),
+            ("dangling/../file", "absent/file"),
+            ("./a/../b", "b"),
+            ("loop", "loop"),
+        ] {
+            assert_eq!(real_path(&dir.join(path)), dir.join(real), "{path}");
+        }
+    }
+
+    #[test]
+    fn replacing_keeps_a_symlink_and_the_mode() {
+        let dir = tempfile::tempdir().unwrap();
+        let (file, link) = (dir.path().join("file"), dir.path().join("link"));
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        replace(&link, b"new", 0o600).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(file.metadata().unwrap().mode() & 0o777, 0o640);
+    }
+
+    #[test]
+    fn overwriting_reaches_every_name_of_a_file() {
+        let dir = tempfile::tempdir().unwrap();
+        let (file, link) = (dir.path().join("file"), dir.path().join("link"));
+        fs::write(&file, "old").unwrap();
+        fs::hard_link(&file, &link).unwrap();
+        assert!(has_hard_links(&file) && is_same_file(&file, &link));
+        for text in ["longer", "x"] {
+            overwrite(&file, text.as_bytes()).unwrap();
+            assert_eq!(fs::read_to_string(&link).unwrap(), text);
+        }
+    }
+
+    #[test]
+    fn only_a_missing_file_counts_as_absent() {
+        let dir = tempfile::tempdir().unwrap();
+        assert_eq!(read_if_present(&dir.path().join("absent")).unwrap(), None);
+        assert!(read_if_present(dir.path()).is_err());
+    }
 }

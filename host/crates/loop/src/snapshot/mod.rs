@@ -131,7 +131,7 @@ impl Repository {
                 .help("run `git init` there; no commit is needed")
         };
         let answer = ask(&["rev-parse", "--show-object-format", "--absolute-git-dir"]);
-        let answer = answer.map_err(|error| unfit(&format!("{error:#}")))?;
+        let answer = answer.map_err(|error| unfit(&style_text::error_chain(&error)))?;
         if !git::is_work_tree_top(root) && ask(&["check-ignore", "."]).is_ok() {
             return Err(unfit("the one around it ignores it").into());
         }
@@ -260,8 +260,8 @@ impl Repository {
 
     fn output(&self, git: &mut Command, stdin: &[u8]) -> Result<Vec<u8>> {
         match self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())) {
-            Some(time) => git::output_within(git, stdin, time),
-            None => git::output(git, stdin),
+            Some(time) => Ok(git::output_within(git, stdin, time)?),
+            None => Ok(git::output(git, stdin)?),
         }
     }
 

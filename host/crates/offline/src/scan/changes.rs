@@ -106,7 +106,8 @@ impl Changes {
 
     fn git(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
         let mut git = git::command()?;
-        git::output(git.current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").args(arguments), b"")
+        git.current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").args(arguments);
+        Ok(git::output(&mut git, b"")?)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Finds HEAD in a repository that keeps its refs in reftables, without starting git.
 
-use std::io::Read;
-use std::path::Path;
-
-use anyhow::{Context, Result, bail, ensure};
+use std::cmp::Ordering;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::string::FromUtf8Error;
 
 use crate::disk::open_regular;
 
@@ -12,7 +12,22 @@ use crate::disk::open_regular;
 const READ_BYTES: u64 = 16 << 20;
 /// Nearly always enough.
 const FIRST_READ_BYTES: u64 = 16 << 10;
-const DAMAGED: &str = "a reftable is damaged";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReftableError {
+    #[error("{}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    TableNames(#[from] FromUtf8Error),
+    #[error("a reftable is damaged")]
+    Damaged,
+    #[error("a reftable has the unknown version {0}")]
+    UnknownVersion(usize),
+    #[error("no reftable has it")]
+    NoHead,
+}
+
+type Result<T> = std::result::Result<T, ReftableError>;
 
 /// Whether this is what such a repository has in its `HEAD` file.
 pub fn is_stub(head_file: &[u8]) -> bool {
@@ -26,54 +41,76 @@ pub fn head(git_dir: &Path) -> Result<Vec<u8>> {
     newest_head(&dir, FIRST_READ_BYTES).or_else(|_| newest_head(&dir, READ_BYTES))
 }
 
-fn newest_head(dir: &Path, most: u64) -> Result<Vec<u8>> {
+fn newest_head(dir: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let names = String::from_utf8(start_of(&dir.join("tables.list"), READ_BYTES)?)?;
     for name in names.lines().rev() {
-        ensure!(!name.contains('/'), DAMAGED);
-        if let Some(head) = head_in(&start_of(&dir.join(name), most)?)? {
+        if name.contains('/') {
+            return Err(ReftableError::Damaged);
+        }
+        if let Some(head) = head_in(&start_of(&dir.join(name), max_bytes)?)? {
             return Ok(head);
         }
     }
-    bail!("no reftable has it")
+    Err(ReftableError::NoHead)
 }
 
-fn start_of(path: &Path, most: u64) -> Result<Vec<u8>> {
+fn start_of(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let read = open_regular(path).and_then(|file| file.take(most).read_to_end(&mut bytes));
-    read.with_context(|| path.display().to_string())?;
+    let read = open_regular(path).and_then(|file| file.take(max_bytes).read_to_end(&mut bytes));
+    read.map_err(|source| ReftableError::Read { path: path.into(), source })?;
     Ok(bytes)
 }
 
+struct Header {
+    size: usize,
+    block_size: usize,
+    /// Of an object id, in bytes.
+    id_size: usize,
+}
+
+impl Header {
+    fn of(table: &[u8]) -> Result<Self> {
+        let mut cursor = Cursor(table);
+        if cursor.take(4)? != b"REFT" {
+            return Err(ReftableError::Damaged);
+        }
+        let version = cursor.number(1)?;
+        let block_size = cursor.number(3)?;
+        let _update_indexes = cursor.take(16)?;
+        let id_size = match version {
+            1 => 20,
+            2 if cursor.take(4)? == b"s256" => 32,
+            2 => 20,
+            _ => return Err(ReftableError::UnknownVersion(version)),
+        };
+        Ok(Self { size: table.len() - cursor.0.len(), block_size, id_size })
+    }
+}
+
 fn head_in(table: &[u8]) -> Result<Option<Vec<u8>>> {
-    let mut header = Cursor(table);
-    ensure!(header.take(4)? == b"REFT", DAMAGED);
-    let (version, block_size) = (header.number(1)?, header.number(3)?);
-    header.take(16)?;
-    let id_size = match version {
-        1 => 20,
-        2 if header.take(4)? == b"s256" => 32,
-        2 => 20,
-        _ => bail!("a reftable has the unknown version {version}"),
-    };
-    // The first block counts the file's header as its own.
-    let (mut start, mut skipped) = (0, table.len() - header.0.len());
+    let header = Header::of(table)?;
+    let mut start = 0;
+    // The size of the first block includes the file's header.
+    let mut skipped = header.size;
     loop {
-        let mut block = Cursor(table.get(start + skipped..).context(DAMAGED)?);
+        let mut block = Cursor(table.get(start + skipped..).ok_or(ReftableError::Damaged)?);
         if block.take(1)? != b"r" {
             return Ok(None);
         }
         let size = block.number(3)?;
-        let body = block.take(size.checked_sub(skipped + 4).context(DAMAGED)?)?;
-        let mut records = records_of(body).context(DAMAGED)?;
+        let body = block.take(size.checked_sub(skipped + 4).ok_or(ReftableError::Damaged)?)?;
+        let mut records = records_of(body).ok_or(ReftableError::Damaged)?;
         let mut name = Vec::new();
         while !records.0.is_empty() {
-            let value = records.record(&mut name, id_size)?;
-            if name.as_slice() >= b"HEAD".as_slice() {
-                return Ok(value.filter(|_| name == b"HEAD"));
+            let value = records.record(&mut name, header.id_size)?;
+            match name.as_slice().cmp(b"HEAD") {
+                Ordering::Less => {}
+                Ordering::Equal => return Ok(value),
+                Ordering::Greater => return Ok(None),
             }
         }
         let is_padded = block.take(1)? == [0];
-        start += if is_padded { block_size.max(size) } else { size };
+        start += if is_padded { header.block_size.max(size) } else { size };
         skipped = 0;
     }
 }
@@ -89,7 +126,7 @@ struct Cursor<'a>(&'a [u8]);
 
 impl<'a> Cursor<'a> {
     fn take(&mut self, count: usize) -> Result<&'a [u8]> {
-        self.0.split_off(..count).context(DAMAGED)
+        self.0.split_off(..count).ok_or(ReftableError::Damaged)
     }
 
     fn number(&mut self, size: usize) -> Result<usize> {
@@ -124,7 +161,38 @@ impl<'a> Cursor<'a> {
                 let size = self.varint()?;
                 Ok(Some([b"ref: ", self.take(size)?, b"\n"].concat()))
             }
-            _ => bail!(DAMAGED),
+            _ => Err(ReftableError::Damaged),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A table of one block, with one symbolic ref and no restart points.
+    fn table(name: &str, target: &str) -> Vec<u8> {
+        let mut record = vec![0, (name.len() as u8) << 3 | 3];
+        record.extend(name.bytes().chain([0, target.len() as u8]).chain(target.bytes()));
+        let block_size = 24 + 4 + record.len() as u8 + 2;
+        [b"REFT\x01", &[0; 19][..], &[b'r', 0, 0, block_size], &record, &[0, 0], b"REFT"].concat()
+    }
+
+    #[test]
+    fn head_is_found_in_a_table_that_has_it() {
+        let found = head_in(&table("HEAD", "refs/heads/main")).unwrap();
+        assert_eq!(found.unwrap(), b"ref: refs/heads/main\n");
+        assert_eq!(head_in(&table("AUTO_MERGE", "refs/a")).unwrap(), None);
+        assert_eq!(head_in(&table("refs/b", "refs/a")).unwrap(), None);
+    }
+
+    #[test]
+    fn a_table_that_is_cut_short_or_too_new_is_an_error() {
+        let mut table = table("HEAD", "refs/heads/main");
+        for size in 0..table.len() - 4 {
+            assert!(matches!(head_in(&table[..size]), Err(ReftableError::Damaged)), "{size}");
+        }
+        table[4] = 3;
+        assert!(matches!(head_in(&table), Err(ReftableError::UnknownVersion(3))));
     }
 }
