@@ -96,7 +96,7 @@ fn listing(findings: &[Finding], here: &Path) -> String {
         let colour = match finding.action {
             Action::Block => BAD,
             Action::Inject => DIM,
-            _ => CAUTION,
+            Action::Ask | Action::Interrupt | Action::Warn => CAUTION,
         };
         let (place, action) = (paint(BOLD, place), paint(colour, finding.action));
         writeln!(lines, "{place}: {action} {}: {}", finding.rule, printable(&finding.message)).ok();
@@ -144,7 +144,8 @@ fn summary(report: &ScanReport) -> String {
     }
     let files: HashSet<_> =
         report.findings.iter().map(|finding| finding.path.as_os_str()).collect();
-    let blocking = report.findings.iter().filter(|finding| finding.action == Action::Block).count();
+    let blocking =
+        report.findings.iter().filter(|finding| finding.action.properties().is_final).count();
     let (findings, files) =
         (counted(report.findings.len(), "finding"), counted(files.len(), "file"));
     format!("{findings} in {files}, {blocking} blocking; {scope}.")

@@ -162,7 +162,7 @@ impl Bench<'_> {
         let evaluated = self.stage.examine(event, |subject| {
             let script = subject.script();
             let commands = script.as_ref().map_or(&[][..], |script| &script.analysis.commands);
-            let mut files = subject.touches().files.iter().map(Some).chain([None]);
+            let mut files = subject.touched_files().files.iter().map(Some).chain([None]);
             files.try_for_each(|file| {
                 let run = PredicateRun { predicate: &predicate, package: "", file, commands };
                 guest

@@ -15,8 +15,8 @@ use ast_grep_language::SupportLang;
 use serde::{Deserialize, Serialize};
 pub(super) use syntax::Syntax;
 
-use super::Disk;
-use super::touch::{Draft, Touch};
+use super::touch::{Draft, TouchedFile};
+use super::{AstPatternError, Disk, MatchError};
 
 /// Comparing two subtrees recurses, so depth costs stack.
 const MAX_DEPTH: usize = 1000;
@@ -44,14 +44,14 @@ pub struct AstPattern {
 }
 
 impl AstPattern {
-    pub fn new(source: &str) -> Result<Self, String> {
+    pub fn new(source: &str) -> Result<Self, AstPatternError> {
         if source.len() > MAX_PATTERN_BYTES {
-            return Err(format!("it is longer than {MAX_PATTERN_BYTES} bytes"));
+            return Err(AstPatternError::TooLong { max_bytes: MAX_PATTERN_BYTES });
         }
         let readings = GRAMMARS.map(|(language, _)| read(source, language));
         if !readings.iter().flatten().flatten().any(|pattern| !is_garbled(&pattern.node)) {
             let why = readings.into_iter().find_map(Result::err);
-            return Err(why.unwrap_or_else(|| NO_LANGUAGE.into()));
+            return Err(why.unwrap_or(AstPatternError::NoLanguage));
         }
         let words = readings.map(|patterns| Some(words_of(&patterns.ok()?.first()?.node)));
         Ok(Self { source: source.into(), words, compiled: Arc::default() })
@@ -66,16 +66,16 @@ impl AstPattern {
     }
 
     /// Every match contains one of these.
-    pub fn needles(&self) -> Option<Vec<String>> {
+    pub fn required_literals(&self) -> Option<Vec<String>> {
         self.words.iter().flatten().map(|words| words.first().cloned()).collect()
     }
 
     /// `None` where the added text, or the file's language, is not known.
     pub(super) fn is_added_to(
         &self,
-        file: &Touch,
+        file: &TouchedFile,
         disk: &dyn Disk,
-    ) -> Result<Option<bool>, String> {
+    ) -> Result<Option<bool>, MatchError> {
         let Some(added) = grammar_of(&file.path).and_then(|_| file.added(disk)) else {
             return Ok(None);
         };
@@ -96,7 +96,7 @@ impl AstPattern {
         path: &Path,
         draft: &Draft,
         most: usize,
-    ) -> Result<Vec<usize>, String> {
+    ) -> Result<Vec<usize>, MatchError> {
         let has_all = |words: &&Vec<String>| words.iter().all(|word| draft.text.contains(word));
         let Some((grammar, words)) = grammar_of(path)
             .and_then(|grammar| Some((grammar, self.words[grammar].as_ref().filter(has_all)?)))
@@ -105,8 +105,7 @@ impl AstPattern {
         };
         let language = GRAMMARS[grammar].0;
         let syntax = draft.syntax.get_or_init(|| syntax::parse(&draft.text, language, MAX_DEPTH));
-        let syntax =
-            syntax.as_ref().map_err(|why| format!("the code {why}, so `ast` cannot search it"))?;
+        let syntax = syntax.as_ref().map_err(|limit| MatchError::UnparsedCode(*limit))?;
         let patterns =
             self.compiled[grammar].get_or_init(|| read(&self.source, language).unwrap_or_default());
 
@@ -141,24 +140,20 @@ impl PartialEq for AstPattern {
     }
 }
 
-const NO_LANGUAGE: &str = "it is not code in TypeScript, JavaScript, Python, Go or Rust";
-
 fn grammar_of(path: &Path) -> Option<usize> {
     let extension = path.extension()?.to_str()?.to_ascii_lowercase();
     GRAMMARS.iter().position(|(_, extensions)| extensions.contains(&extension.as_str()))
 }
 
 /// The ways in which one language reads the pattern.
-fn read(source: &str, language: SupportLang) -> Result<Vec<Pattern>, String> {
+fn read(source: &str, language: SupportLang) -> Result<Vec<Pattern>, AstPatternError> {
     syntax::parse(&language.pre_process_pattern(source), language, MAX_PATTERN_DEPTH)
-        .map_err(|why| format!("it {why}"))?;
+        .map_err(AstPatternError::Limit)?;
     let plain = Pattern::try_new(source, language).map_err(|error| match error {
-        PatternError::NoContent(_) => "it is empty",
-        PatternError::MultipleNode(_) => {
-            "it is not one single expression, statement or declaration"
-        }
-        PatternError::RootMultiMetaVar(_) => "`$$$` stands for a list, and needs code around it",
-        _ => NO_LANGUAGE,
+        PatternError::NoContent(_) => AstPatternError::Empty,
+        PatternError::MultipleNode(_) => AstPatternError::SeveralNodes,
+        PatternError::RootMultiMetaVar(_) => AstPatternError::BareList,
+        _ => AstPatternError::NoLanguage,
     })?;
     Ok([plain].into_iter().chain(as_go_call(source, language)).collect())
 }

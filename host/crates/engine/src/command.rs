@@ -31,7 +31,7 @@ impl CommandTest {
         format!("command `{}`", commands.join("` or `"))
     }
 
-    pub fn matches(&self, command: &Command) -> Result<bool, String> {
+    pub fn matches(&self, command: &Command) -> Result<bool, crate::MatchError> {
         for words in self
             .commands
             .iter()
@@ -81,7 +81,11 @@ impl CommandTest {
                 }))
     }
 
-    fn accepts(&self, command: &Command, invocation: &Invocation) -> Result<bool, String> {
+    fn accepts(
+        &self,
+        command: &Command,
+        invocation: &Invocation,
+    ) -> Result<bool, crate::MatchError> {
         let has = |flag: &String| has_flag(invocation, flag);
         let operands = invocation.operands();
         let mut holds = self.flags.iter().all(has) && !self.unless_flags.iter().any(has);
@@ -131,7 +135,7 @@ fn has_flag(invocation: &Invocation, flag: &str) -> bool {
 fn matches_one<'a>(
     pattern: &Pattern,
     words: impl IntoIterator<Item = &'a Word>,
-) -> Result<bool, String> {
+) -> Result<bool, crate::MatchError> {
     for word in words {
         if pattern.matches_some(word.text())? {
             return Ok(true);
@@ -140,7 +144,7 @@ fn matches_one<'a>(
     Ok(false)
 }
 
-fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, String> {
+fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, crate::MatchError> {
     for word in words {
         if !pattern.matches_every(word.text())? {
             return Ok(false);

@@ -48,7 +48,7 @@ pub struct Check {
 
 impl Test {
     /// Patterns whose outcomes decide this test.
-    pub(super) fn patterns(&self) -> Result<Vec<Pattern>, String> {
+    pub(super) fn patterns(&self) -> Result<Vec<Pattern>, crate::PatternError> {
         Ok(vec![match self {
             Self::Equals(text) => Pattern::literal("^", text, "$")?,
             Self::Contains(text) | Self::NotContains(text) => Pattern::literal("", text, "")?,
@@ -61,13 +61,15 @@ impl Test {
     }
 
     /// Texts of which a value that passes must contain one.
-    pub(super) fn needles(&self) -> Option<Vec<String>> {
+    pub(super) fn required_literals(&self) -> Option<Vec<String>> {
         match self {
             Self::Equals(text)
             | Self::Contains(text)
             | Self::StartsWith(text)
             | Self::EndsWith(text) => Some(vec![text.clone()]),
-            Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.needles().map(Vec::from),
+            Self::Regex(pattern) | Self::ShellRegex(pattern) => {
+                pattern.required_literals().map(Vec::from)
+            }
             Self::NotContains(_) | Self::Glob(_) | Self::Ast(_) => None,
         }
     }

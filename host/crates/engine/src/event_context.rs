@@ -10,10 +10,10 @@ use style_shell::{Analysis, Command, NumberRange};
 
 use super::input::Input;
 use super::session::Turn;
-use super::touch::{Prior, Touch, Touches};
+use super::touch::{Prior, TouchedFile, TouchedFiles};
 use super::{
     Access, AssistantText, Dialect, Effort, Event, Fact, Field, Kind, OperationKind, PathSet,
-    Pattern, Session, When, World, normalize_path, skills, touch,
+    Pattern, Session, When, World, WorldError, normalize_path, skills, touch,
 };
 
 pub struct EventContext<'a> {
@@ -27,16 +27,16 @@ pub struct EventContext<'a> {
     pub(super) state_failure: RefCell<Option<String>>,
     input: Option<Input<'a>>,
     scripts: RefCell<Vec<Rc<ReadScript>>>,
-    touches: OnceCell<Touches>,
+    touches: OnceCell<TouchedFiles>,
     /// After a call, the same with what was noted before it.
-    recalled_touches: OnceCell<Touches>,
+    recalled_touches: OnceCell<TouchedFiles>,
     /// What a script with a syntax error might touch.
-    unquoted_touches: OnceCell<Touches>,
-    turn: OnceCell<Result<Turn, String>>,
-    words: OnceCell<Result<AssistantText, String>>,
-    model: OnceCell<Result<Option<String>, String>>,
-    provider: OnceCell<Result<Option<String>, String>>,
-    effort: OnceCell<Result<Option<Effort>, String>>,
+    unquoted_touches: OnceCell<TouchedFiles>,
+    turn: OnceCell<Result<Turn, WorldError>>,
+    words: OnceCell<Result<AssistantText, WorldError>>,
+    model: OnceCell<Result<Option<String>, WorldError>>,
+    provider: OnceCell<Result<Option<String>, WorldError>>,
+    effort: OnceCell<Result<Option<Effort>, WorldError>>,
 }
 
 /// A shell script and what it would run.
@@ -63,7 +63,7 @@ impl ReadScript {
     /// Whether a match of the pattern could be put together from the text's words.
     pub fn may_spell(&self, pattern: &Pattern) -> bool {
         let is_spelled = |needle: &String| needle.split(' ').all(|word| self.text.contains(word));
-        pattern.needles().is_none_or(|needles| needles.iter().any(is_spelled))
+        pattern.required_literals().is_none_or(|literals| literals.iter().any(is_spelled))
     }
 
     /// Whether its lines show all that it runs, word for word.
@@ -100,11 +100,11 @@ impl<'a> EventContext<'a> {
         }
     }
 
-    pub(super) fn effort(&self) -> Result<Option<Effort>, String> {
+    pub(super) fn effort(&self) -> Result<Option<Effort>, WorldError> {
         self.effort.get_or_init(|| self.world.effort()).clone()
     }
 
-    pub(super) fn fact(&self, fact: Fact) -> Result<Option<String>, String> {
+    pub(super) fn fact(&self, fact: Fact) -> Result<Option<String>, WorldError> {
         let event = self.event;
         Ok(match fact {
             Fact::Model => self.model.get_or_init(|| self.world.model()).clone()?,
@@ -126,8 +126,8 @@ impl<'a> EventContext<'a> {
     pub(super) fn values<'v>(
         &'v self,
         field: &Field,
-        file: Option<&'v Touch>,
-    ) -> Result<Option<Vec<Cow<'v, str>>>, String> {
+        file: Option<&'v TouchedFile>,
+    ) -> Result<Option<Vec<Cow<'v, str>>>, WorldError> {
         let list = match field {
             Field::TurnFiles => &self.turn()?.files,
             Field::TurnCommands => &self.turn()?.commands,
@@ -142,8 +142,8 @@ impl<'a> EventContext<'a> {
     pub(super) fn value<'v>(
         &'v self,
         field: &Field,
-        file: Option<&'v Touch>,
-    ) -> Result<Option<Cow<'v, str>>, String> {
+        file: Option<&'v TouchedFile>,
+    ) -> Result<Option<Cow<'v, str>>, WorldError> {
         let event = self.event;
         let call = event.tool.as_ref();
         let mcp = call.and_then(|call| call.mcp.as_ref());
@@ -184,21 +184,27 @@ impl<'a> EventContext<'a> {
         texts.reduce(|so_far, next| so_far + "\n" + &next)
     }
 
-    fn words(&self) -> Result<&AssistantText, String> {
-        self.words.get_or_init(|| self.world.new_words()).as_ref().map_err(String::clone)
+    fn words(&self) -> Result<&AssistantText, WorldError> {
+        self.words
+            .get_or_init(|| self.world.new_assistant_text())
+            .as_ref()
+            .map_err(WorldError::clone)
     }
 
-    pub(super) fn turn(&self) -> Result<&Turn, String> {
+    pub(super) fn turn(&self) -> Result<&Turn, WorldError> {
         let read = || {
             let mut turn = Turn::default();
             self.with_session(&mut |session| turn = session.turn.clone())?;
             Ok(turn)
         };
-        self.turn.get_or_init(read).as_ref().map_err(String::clone)
+        self.turn.get_or_init(read).as_ref().map_err(WorldError::clone)
     }
 
     /// State that turns out to be damaged is started afresh, and so is worth a second try.
-    pub(super) fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
+    pub(super) fn with_session(
+        &self,
+        update: &mut dyn FnMut(&mut Session),
+    ) -> Result<(), WorldError> {
         let mut has_run = false;
         let first = self.world.with_session(&mut |session| {
             has_run = true;
@@ -208,13 +214,13 @@ impl<'a> EventContext<'a> {
             update(session);
         });
         let Err(why) = first else { return Ok(()) };
-        self.state_failure.replace(Some(why.clone()));
+        self.state_failure.replace(Some(why.to_string()));
         if has_run { Err(why) } else { self.world.with_session(update) }
     }
 
     pub(super) fn recall(&self, priors: &[Prior]) {
         if !priors.is_empty() {
-            self.recalled_touches.set(self.touches().knowing(priors)).ok();
+            self.recalled_touches.set(self.touched_files().knowing(priors)).ok();
         }
     }
 
@@ -274,12 +280,12 @@ impl<'a> EventContext<'a> {
         });
         let selected = touches.select(paths, access, &When::default(), self.world);
         !selected.is_empty()
-            || selected.uncertain.is_some_and(|doubt| doubt.is_limit)
+            || selected.incomplete.is_some_and(|doubt| doubt.is_limit)
             || (touches.has_patch && access != [Access::Read])
     }
 
     /// The files that the call touches, by any route.
-    pub fn touches(&self) -> &Touches {
+    pub fn touched_files(&self) -> &TouchedFiles {
         if let Some(touches) = self.recalled_touches.get() {
             return touches;
         }

@@ -8,7 +8,7 @@ mod turn;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
-pub(crate) use doubt::Doubt;
+pub(crate) use doubt::IncompleteCall;
 use style_shell::NumberRange;
 use style_text::excerpt;
 pub(super) use truth::MatchResult;
@@ -16,7 +16,7 @@ pub(super) use truth::MatchResult;
 use super::paths::normalize_path;
 use super::pattern::ranges;
 use super::pattern::ranges::Start;
-use super::touch::Touch;
+use super::touch::TouchedFile;
 use super::{
     Check, CheckResult, CheckRun, Condition, Entry, EventContext, Field, Predicate,
     PredicateResult, PredicateRun, Test,
@@ -28,9 +28,9 @@ const SHELL_COMMAND: &str = "a shell command";
 pub(super) struct Evaluator<'a, 'event> {
     pub cx: &'a EventContext<'event>,
     entry: &'a Entry,
-    pub file: Option<&'a Touch>,
+    pub file: Option<&'a TouchedFile>,
     /// Set when a condition failed on a call that was not read in full.
-    pub uncertain: RefCell<Option<Doubt>>,
+    pub incomplete: RefCell<Option<IncompleteCall>>,
     /// Whether the question is only if the conditions could hold.
     supposes: bool,
     /// Whether the condition at hand is under an odd number of `not`s.
@@ -43,13 +43,13 @@ impl<'a, 'event> Evaluator<'a, 'event> {
     pub(crate) fn new(
         cx: &'a EventContext<'event>,
         entry: &'a Entry,
-        file: Option<&'a Touch>,
+        file: Option<&'a TouchedFile>,
     ) -> Self {
         Self {
             cx,
             entry,
             file,
-            uncertain: RefCell::new(None),
+            incomplete: RefCell::new(None),
             supposes: false,
             is_negated: Cell::new(false),
             check_output: RefCell::new(None),
@@ -97,12 +97,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             Condition::Field(field, _) if self.supposes && field.is_of_file() => None,
             // Not worth reading a file for.
             Condition::Field(Field::FileAdded, _)
-                if self.file.is_some_and(Touch::shows_added_text) =>
+                if self.file.is_some_and(TouchedFile::shows_added_text) =>
             {
                 None
             }
             Condition::Field(Field::FileRemoved, _)
-                if self.file.is_some_and(Touch::is_only_deleted) =>
+                if self.file.is_some_and(TouchedFile::is_only_deleted) =>
             {
                 None
             }
@@ -139,7 +139,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             (Condition::Field(field, _), _) if field.is_of_file() => open,
             _ => {
                 let truth = self.decide(condition);
-                if self.uncertain.take().is_some() { open } else { truth }
+                if self.incomplete.take().is_some() { open } else { truth }
             }
         }
     }
@@ -153,7 +153,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
                     Ok(None) => {
                         MatchResult::Missing("added code in a language that `ast` reads".into())
                     }
-                    Err(why) => MatchResult::Error(why),
+                    Err(why) => MatchResult::Error(why.to_string()),
                 }
             }
             Condition::Field(field, test) => self.field(field, test),
@@ -180,12 +180,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         if *field == Field::FileRemoved
             && self.file.is_some_and(|file| file.is_too_large(self.cx.world.disk()))
         {
-            self.doubt(Doubt::of_large_file());
+            self.doubt(IncompleteCall::of_large_file());
         }
         let values = match values {
             Ok(Some(values)) => values,
             Ok(None) => return MatchResult::Missing(field.to_string()),
-            Err(why) => return MatchResult::Error(why),
+            Err(why) => return MatchResult::Error(why.to_string()),
         };
         // Every changed line ends in a line feed, which `TODO$` should not have to mention.
         let has_end =
@@ -196,7 +196,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             match self.passes_in_some_case(field, test, value) {
                 Ok(true) => return MatchResult::True,
                 Ok(false) => {}
-                Err(why) => return MatchResult::Error(why),
+                Err(why) => return MatchResult::Error(why.to_string()),
             }
         }
         if field.is_of_turn() && self.assumes_a_match_in_turn(field, test) {
@@ -206,7 +206,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
     }
 
     /// A value that comes from a script may hold ranges.
-    fn passes_in_some_case(&self, field: &Field, test: &Test, value: &str) -> Result<bool, String> {
+    fn passes_in_some_case(
+        &self,
+        field: &Field,
+        test: &Test,
+        value: &str,
+    ) -> Result<bool, crate::MatchError> {
         let is_from_script =
             field.is_of_turn() || (*field == Field::FileAdded && self.cx.script().is_some());
         let cases = if is_from_script && NumberRange::is_in(value) {
@@ -223,7 +228,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         Ok(false)
     }
 
-    pub(crate) fn passes(&self, test: &Test, value: &str) -> Result<bool, String> {
+    pub(crate) fn passes(&self, test: &Test, value: &str) -> Result<bool, crate::MatchError> {
         Ok(match test {
             Test::Equals(text) => value == text,
             Test::Contains(text) => value.contains(text),
@@ -232,7 +237,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             Test::EndsWith(text) => value.ends_with(text),
             Test::Regex(pattern) => pattern.is_match(value)?,
             Test::ShellRegex(pattern) => self.runs_a_match(pattern, value)?,
-            Test::Ast(_) => return Err("`ast` needs a file".into()),
+            Test::Ast(_) => return Err(crate::MatchError::AstWithoutFile),
             Test::Glob(paths) => {
                 let roots = self.cx.world.roots();
                 (roots.project.first())
@@ -251,7 +256,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         };
         let PredicateResult { holds, message } = match self.cx.world.predicate(&run) {
             Ok(opinion) => opinion,
-            Err(why) => return MatchResult::Error(why),
+            Err(why) => return MatchResult::Error(why.to_string()),
         };
         let said = message.as_ref().map_or(String::new(), |text| format!(": {}", excerpt(text)));
         if message.is_some() {
@@ -282,7 +287,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         }
     }
 
-    fn doubt(&self, doubt: Doubt) {
-        doubt.add_to(&mut self.uncertain.borrow_mut());
+    fn doubt(&self, doubt: IncompleteCall) {
+        doubt.add_to(&mut self.incomplete.borrow_mut());
     }
 }

@@ -3,9 +3,11 @@
 //! The engine does no I/O and knows no harness. Whatever it needs from outside, it asks of a
 //! [`World`], and only once a rule needs it.
 
+mod action;
 mod ast;
 mod command;
 mod condition;
+mod error;
 mod event;
 mod event_context;
 mod evidence;
@@ -13,9 +15,9 @@ mod field;
 pub mod harness;
 mod input;
 mod judge;
+mod literals;
 pub mod locate;
 mod matching;
-mod needles;
 mod partial_path;
 mod paths;
 mod pattern;
@@ -34,9 +36,11 @@ mod when;
 mod witness;
 mod world;
 
+pub use action::{Action, ActionProperties};
 pub use ast::AstPattern;
 pub use command::CommandTest;
 pub use condition::{Check, Condition, Predicate, Test};
+pub use error::{AstPatternError, MatchError, ParseLimit, PathSetError, PatternError};
 pub use event::{
     Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
 };
@@ -46,15 +50,15 @@ pub use field::Field;
 pub use paths::{Checkouts, EnclosingCheckout, PathSet, Roots, normalize_path};
 pub use pattern::Pattern;
 pub use pipeline::{Decision, Evaluation, TrackedState, Verdict, run};
-pub use rule::{
-    Action, Capabilities, Category, Entry, Fail, Repeat, Rule, SessionStartReason, Target,
-};
-pub use screen::{Haystack, Prefilter};
+pub use rule::{Capabilities, Category, Entry, Fail, Repeat, Rule, SessionStartReason, Target};
+pub use screen::{Prefilter, PrefilterText};
 pub use session::{Session, TranscriptCursor};
 pub use settle::{Cap, Unit};
 pub use template::{Fact, Part, Template, Variable};
-pub use touch::{Access, Disk, FileKind, Touch, Touches};
+pub use touch::{Access, Disk, FileKind, TouchedFile, TouchedFiles};
 pub use trace::{Stage, StageResult, Trace};
 pub use when::{Agents, Effort, OneOf, Tier, When};
 pub use witness::{RecordedInputs, RecordingDisk};
-pub use world::{AssistantText, CheckResult, CheckRun, PredicateResult, PredicateRun, World};
+pub use world::{
+    AssistantText, CheckResult, CheckRun, PredicateResult, PredicateRun, World, WorldError,
+};

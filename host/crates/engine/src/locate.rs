@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::judge::{Evaluator, MatchResult};
 use super::touch::Draft;
-use super::{Condition, Entry, EventContext, Field, Test, Touch};
+use super::{Condition, Entry, EventContext, Field, Test, TouchedFile};
 
 /// Lines and columns count characters from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,7 +17,7 @@ pub struct Position {
 /// is about no text in particular gets the file's start.
 pub fn places(entry: &Entry, cx: &EventContext) -> Vec<Position> {
     let disk = cx.world.disk();
-    let found = cx.touches().files.first().and_then(|file| {
+    let found = cx.touched_files().files.first().and_then(|file| {
         let judge = Evaluator::new(cx, entry, Some(file));
         let locator =
             Locator { judge, file, added: file.added(disk)?, draft: file.drafts(disk).first()? };
@@ -31,7 +31,7 @@ pub fn places(entry: &Entry, cx: &EventContext) -> Vec<Position> {
 
 struct Locator<'a, 'event> {
     judge: Evaluator<'a, 'event>,
-    file: &'a Touch,
+    file: &'a TouchedFile,
     added: &'a str,
     draft: &'a Draft,
 }

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use style_text::{Vocabulary, excerpt, list};
 
-use super::judge::{Doubt, Evaluator, MatchResult};
-use super::touch::{Search, Touch};
+use super::judge::{Evaluator, IncompleteCall, MatchResult};
+use super::touch::{Search, TouchedFile};
 use super::{
     Access, Action, Entry, EventContext, Evidence, Field, Kind, SessionStartReason, Stage,
     StageResult, Target, Template, Trace, Variable, skills,
@@ -49,9 +49,9 @@ pub(super) fn examine(entry: &Entry, cx: &EventContext, trace: &mut Trace) -> Ma
 }
 
 fn find_match(entry: &Entry, cx: &EventContext, trace: &mut Trace) -> Match {
-    let mut uncertain = None;
-    let found = stages(entry, cx, trace, &mut uncertain);
-    let (Match::No, Some(doubt)) = (&found, uncertain) else {
+    let mut incomplete = None;
+    let found = stages(entry, cx, trace, &mut incomplete);
+    let (Match::No, Some(doubt)) = (&found, incomplete) else {
         return found;
     };
     trace.uncertain = Some(doubt.why.clone());
@@ -66,7 +66,7 @@ fn find_match(entry: &Entry, cx: &EventContext, trace: &mut Trace) -> Match {
 }
 
 /// Whether the rule could have matched, had all of the call been read.
-fn could_apply(entry: &Entry, cx: &EventContext, doubt: &Doubt) -> bool {
+fn could_apply(entry: &Entry, cx: &EventContext, doubt: &IncompleteCall) -> bool {
     let (rule, judge) = (&entry.rule, Evaluator::new(cx, entry, None));
     if !(rule.when.admits(&judge).is_possible() && judge.suppose().is_possible()) {
         return false;
@@ -83,10 +83,10 @@ fn stages(
     entry: &Entry,
     cx: &EventContext,
     trace: &mut Trace,
-    uncertain: &mut Option<Doubt>,
+    incomplete: &mut Option<IncompleteCall>,
 ) -> Match {
     let (rule, event) = (&entry.rule, cx.event);
-    let mut inquiry = Inquiry { entry, cx, truths: Vec::new(), winner: None, uncertain };
+    let mut inquiry = Inquiry { entry, cx, truths: Vec::new(), winner: None, incomplete };
     let is_about_files = matches!(rule.target, Target::File { .. });
     let is_selected = rule.target.selects(cx) && (!is_about_files || inquiry.try_files());
     if !is_selected {
@@ -141,7 +141,7 @@ struct Inquiry<'a, 'event> {
     truths: Vec<MatchResult>,
     /// What the rule says of the first file that meets it.
     winner: Option<(Speech, Evidence)>,
-    uncertain: &'a mut Option<Doubt>,
+    incomplete: &'a mut Option<IncompleteCall>,
 }
 
 impl Inquiry<'_, '_> {
@@ -151,19 +151,20 @@ impl Inquiry<'_, '_> {
         let Target::File { paths, access } = &entry.rule.target else {
             return false;
         };
-        let may_hold_a_match =
-            |directory: &Touch| Evaluator::new(cx, entry, Some(directory)).suppose().is_possible();
+        let may_hold_a_match = |directory: &TouchedFile| {
+            Evaluator::new(cx, entry, Some(directory)).suppose().is_possible()
+        };
         let when = &entry.rule.when;
         let search =
             Search { paths, access, when, world: cx.world, may_hold_a_match: &may_hold_a_match };
-        let doubt = cx.touches().search(&search, &mut |file| self.try_one(Some(file)));
+        let doubt = cx.touched_files().search(&search, &mut |file| self.try_one(Some(file)));
         if let Some(doubt) = doubt {
-            doubt.add_to(self.uncertain);
+            doubt.add_to(self.incomplete);
         }
         !self.truths.is_empty()
     }
 
-    fn try_one(&mut self, file: Option<&Touch>) -> ControlFlow<()> {
+    fn try_one(&mut self, file: Option<&TouchedFile>) -> ControlFlow<()> {
         let when = &self.entry.rule.when;
         let judge = Evaluator::new(self.cx, self.entry, file);
         let admission = when.admits(&judge);
@@ -172,8 +173,8 @@ impl Inquiry<'_, '_> {
             return ControlFlow::Break(());
         }
         let truth = judge.every(&when.conditions);
-        if let Some(doubt) = judge.uncertain.take() {
-            doubt.add_to(self.uncertain);
+        if let Some(doubt) = judge.incomplete.take() {
+            doubt.add_to(self.incomplete);
         }
         if truth == MatchResult::True && self.winner.is_none() {
             let evidence = match self.cx.keeps_evidence {
@@ -231,11 +232,11 @@ fn speak(entry: &Entry, judge: &Evaluator) -> Speech {
 fn what_was_seen(target: &Target, cx: &EventContext) -> String {
     let event = cx.event;
     match (target, &event.tool, &event.skill) {
-        (Target::File { .. }, ..) => match cx.touches().files.as_slice() {
+        (Target::File { .. }, ..) => match cx.touched_files().files.as_slice() {
             [] => "the call touches no file".into(),
             files => {
                 let roots = cx.world.roots();
-                let describe = |file: &Touch| {
+                let describe = |file: &TouchedFile| {
                     format!("{} {}", list(&file.access), excerpt(&roots.display(&file.path)))
                 };
                 format!("saw {}", list(files.iter().take(5).map(describe)))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Pattern;
+use super::{PathSetError, Pattern};
 
 /// The places that a pattern can start from. Each has its spellings: as given, and with symlinks
 /// followed where that differs.
@@ -102,7 +102,7 @@ struct Line {
 pub struct PathSet(Vec<Line>);
 
 impl PathSet {
-    pub fn push(&mut self, source: &str) -> Result<(), String> {
+    pub fn push(&mut self, source: &str) -> Result<(), PathSetError> {
         let (negated, text) = source.strip_prefix('!').map_or((false, source), |rest| (true, rest));
         let (start, glob) = split_start(text)?;
         let only_below = glob.ends_with('/');
@@ -110,7 +110,7 @@ impl PathSet {
         let floats = start == Start::Project && !glob.contains('/');
         let glob = glob.strip_prefix("./").unwrap_or(glob).trim_start_matches('/');
         if glob.split('/').any(|component| component == "..") {
-            return Err("`..` never matches; start from `~/` or `//` instead".into());
+            return Err(PathSetError::ParentDirectory);
         }
         let glob = match glob {
             "" | "." => "**".into(),
@@ -250,10 +250,10 @@ impl Line {
     }
 }
 
-fn split_start(text: &str) -> Result<(Start, &str), String> {
+fn split_start(text: &str) -> Result<(Start, &str), PathSetError> {
     let (first, rest) = text.split_once('/').unwrap_or((text, ""));
     Ok(match first {
-        _ if text.is_empty() => return Err("the pattern is empty".into()),
+        _ if text.is_empty() => return Err(PathSetError::Empty),
         "" if rest.starts_with('/') => (Start::FileSystem, rest),
         "~" => (Start::Home, rest),
         "@style-home" => (Start::StyleHome, rest),

@@ -22,7 +22,7 @@ use regex_automata::util::syntax;
 use regex_automata::{Input, hybrid, meta};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{needles, re2};
+use super::{MatchError, PatternError, literals, re2};
 
 const MAX_BACKTRACKING_STEPS: usize = 1_000_000;
 /// Merely trying each position of a long text takes steps.
@@ -39,7 +39,7 @@ pub struct Pattern {
     source: String,
     regex: String,
     backtracks: bool,
-    needles: Option<Vec<String>>,
+    literals: Option<Vec<String>>,
     /// Present once the pattern has been stored, unless it would be too large.
     automaton: Option<Vec<u8>>,
     #[serde(skip)]
@@ -51,7 +51,7 @@ pub struct Pattern {
 struct Compiled {
     /// The bytes of text and of automaton that the stored automaton has been through.
     stored_work: AtomicUsize,
-    linear: OnceLock<Result<meta::Regex, String>>,
+    linear: OnceLock<Result<meta::Regex, PatternError>>,
     /// For going through a text byte by byte.
     stepwise: OnceLock<Option<hybrid::dfa::DFA>>,
     /// By step limit.
@@ -60,7 +60,7 @@ struct Compiled {
 
 impl Pattern {
     /// A search in RE2 syntax, which may also use look-around and back-references.
-    pub fn regex(source: &str) -> Result<Self, String> {
+    pub fn regex(source: &str) -> Result<Self, PatternError> {
         use regex_syntax::ast::ErrorKind::{UnsupportedBackreference, UnsupportedLookAround};
         let linear = re2::translate(source, false);
         let parsed = regex_syntax::ast::parse::Parser::new().parse(&linear);
@@ -78,36 +78,36 @@ impl Pattern {
     }
 
     /// A glob in which `*` stops at `/`.
-    pub fn glob(source: &str, ignore_case: bool) -> Result<Self, String> {
+    pub fn glob(source: &str, ignore_case: bool) -> Result<Self, PatternError> {
         let flags = if ignore_case { "(?is)" } else { "(?s)" };
         Self::new(source, format!("{flags}(?-u)^{}$", glob_regex(source)?), false)
     }
 
     /// A glob for a path and everything below it, or only for what is below.
-    pub fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, String> {
+    pub fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, PatternError> {
         let below = if only_below { "/.*" } else { "(?:/.*)?" };
         Self::new(source, format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?), false)
     }
 
     /// Plain text, with the anchors `before` and `after` it.
-    pub(super) fn literal(before: &str, text: &str, after: &str) -> Result<Self, String> {
+    pub(super) fn literal(before: &str, text: &str, after: &str) -> Result<Self, PatternError> {
         Self::new(text, format!("{before}{}{after}", regex_syntax::escape(text)), false)
     }
 
-    fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, String> {
-        let needles = match backtracks {
+    fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, PatternError> {
+        let literals = match backtracks {
             true => {
-                Expr::parse_tree(&regex).ok().and_then(|tree| needles::of_backtracking(&tree.expr))
+                Expr::parse_tree(&regex).ok().and_then(|tree| literals::of_backtracking(&tree.expr))
             }
             false => {
-                needles::of_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?)
+                literals::of_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?)
             }
         };
         Ok(Self {
             source: source.into(),
             regex,
             backtracks,
-            needles,
+            literals,
             automaton: None,
             compiled: Arc::default(),
         })
@@ -127,13 +127,13 @@ impl Pattern {
     }
 
     /// Every match contains one of these.
-    pub fn needles(&self) -> Option<&[String]> {
-        self.needles.as_deref()
+    pub fn required_literals(&self) -> Option<&[String]> {
+        self.literals.as_deref()
     }
 
     /// Fails only when a backtracking pattern runs out of steps.
-    pub fn is_match(&self, text: &str) -> Result<bool, String> {
-        if self.needles().is_some_and(|all| !all.iter().any(|one| text.contains(one))) {
+    pub fn is_match(&self, text: &str) -> Result<bool, MatchError> {
+        if self.required_literals().is_some_and(|all| !all.iter().any(|one| text.contains(one))) {
             return Ok(false);
         }
         if let Some(found) = self.search_stored(text) {
@@ -142,7 +142,7 @@ impl Pattern {
         if !self.backtracks {
             return Ok(self.linear()?.is_match(text));
         }
-        let limit = || format!("the pattern {self} reached its step limit");
+        let limit = || MatchError::StepLimit { pattern: self.to_string() };
         if !scans::are_affordable(&self.regex, text) {
             return Err(limit());
         }
@@ -174,17 +174,17 @@ impl Pattern {
         Some(found.ok()?.is_some())
     }
 
-    fn linear(&self) -> Result<&meta::Regex, String> {
+    fn linear(&self) -> Result<&meta::Regex, PatternError> {
         let compile = || {
             let config = meta::Config::new().which_captures(WhichCaptures::Implicit).dfa(false);
             let built =
                 meta::Builder::new().configure(config).syntax(byte_syntax()).build(&self.regex);
-            built.map_err(|_| "the pattern is too large".into())
+            built.map_err(|_| PatternError::TooLarge)
         };
-        self.compiled.linear.get_or_init(compile).as_ref().map_err(String::clone)
+        self.compiled.linear.get_or_init(compile).as_ref().map_err(PatternError::clone)
     }
 
-    fn backtracking(&self, text_bytes: usize) -> Result<Arc<fancy_regex::Regex>, String> {
+    fn backtracking(&self, text_bytes: usize) -> Result<Arc<fancy_regex::Regex>, PatternError> {
         let size = text_bytes.max(SMALL_TEXT_BYTES).next_power_of_two();
         let steps = MAX_BACKTRACKING_STEPS + STEPS_PER_BYTE * size;
         let mut known = self.compiled.backtracking.lock().unwrap_or_else(PoisonError::into_inner);
@@ -192,7 +192,7 @@ impl Pattern {
             return Ok(Arc::clone(regex));
         }
         let built = fancy_regex::RegexBuilder::new(&self.regex).backtrack_limit(steps).build();
-        let regex = Arc::new(built.map_err(|error| error.to_string())?);
+        let regex = Arc::new(built.map_err(|error| PatternError::Syntax(error.to_string()))?);
         known.insert(steps, Arc::clone(&regex));
         Ok(regex)
     }
@@ -218,7 +218,8 @@ impl Serialize for Pattern {
     /// The fields in order, with the automaton built now: only a stored pattern needs one.
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let automaton = self.build_automaton();
-        (&self.source, &self.regex, self.backtracks, &self.needles, automaton).serialize(serializer)
+        (&self.source, &self.regex, self.backtracks, &self.literals, automaton)
+            .serialize(serializer)
     }
 }
 
@@ -242,21 +243,21 @@ fn byte_syntax() -> syntax::Config {
 }
 
 /// The glob as an unanchored regex over bytes.
-fn glob_regex(glob: &str) -> Result<String, String> {
+fn glob_regex(glob: &str) -> Result<String, PatternError> {
     let built = GlobBuilder::new(glob)
         .literal_separator(true)
         .backslash_escape(true)
         .empty_alternates(true)
         .build()
-        .map_err(|error| error.kind().to_string())?;
+        .map_err(|error| PatternError::Syntax(error.kind().to_string()))?;
     let body = built.regex().strip_prefix("(?-u)^").and_then(|rest| rest.strip_suffix('$'));
-    body.map(String::from).ok_or_else(|| "the glob cannot be compiled".into())
+    body.map(String::from).ok_or(PatternError::UnsupportedGlob)
 }
 
-fn describe(error: regex_syntax::Error) -> String {
-    match error {
+fn describe(error: regex_syntax::Error) -> PatternError {
+    PatternError::Syntax(match error {
         regex_syntax::Error::Parse(error) => error.kind().to_string(),
         regex_syntax::Error::Translate(error) => error.kind().to_string(),
         other => other.to_string(),
-    }
+    })
 }

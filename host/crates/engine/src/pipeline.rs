@@ -120,7 +120,7 @@ pub fn run(
     };
     let matches: Vec<Match> = entries.iter().zip(&mut traces).map(examine_one).collect();
 
-    let reply = LazyCell::new(|| cx.world.reply());
+    let reply = LazyCell::new(|| cx.world.reply_id());
     let settle = |session: Option<&mut Session>| {
         let settlement = Settlement {
             event,
@@ -165,8 +165,8 @@ pub fn run(
 fn may_be_shown_again(cx: &EventContext) -> bool {
     let script = cx.event.tool.as_ref().and_then(|call| call.script.as_ref());
     script.is_some_and(|script| script.text.contains("*** Begin Patch"))
-        && cx.touches().has_patch
-        && cx.touches().uncertain.is_none()
+        && cx.touched_files().has_patch
+        && cx.touched_files().incomplete.is_none()
 }
 
 /// Rules that spoke, and file rules whose check has had its turn. Any other rule looks again.

@@ -9,6 +9,8 @@ use sha2::{Digest, Sha256};
 use style_text::diagnostic::Diagnostic;
 use style_text::{list, vocabulary};
 
+use crate::WorldError;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plugin {
     pub id: String,
@@ -55,7 +57,7 @@ pub trait PluginInspector {
     -> Result<Vec<Role>, Diagnostic>;
 
     /// What a predicate that has been examined finds wrong with a `with`.
-    fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, String>;
+    fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, WorldError>;
 }
 
 /// Where a home keeps components.

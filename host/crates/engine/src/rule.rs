@@ -4,25 +4,9 @@ use serde::{Deserialize, Serialize};
 use style_text::{Vocabulary, vocabulary};
 
 use super::{
-    Access, Condition, EventContext, Field, Kind, PathSet, Template, Test, Variable, When, skills,
+    Access, Action, Condition, EventContext, Field, Kind, PathSet, Template, Test, Variable, When,
+    skills,
 };
-
-vocabulary! {
-    pub enum Action {
-        Inject = "inject",
-        Warn = "warn",
-        Block = "block",
-        Interrupt = "interrupt",
-        Ask = "ask",
-    }
-}
-
-impl Action {
-    /// Whether it stands in the way of the event, rather than commenting on it.
-    pub fn is_guard(self) -> bool {
-        !matches!(self, Self::Inject | Self::Warn)
-    }
-}
 
 vocabulary! {
     pub enum Repeat {

@@ -3,66 +3,69 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::needles::rarity;
+use super::literals::rarity;
 use super::{Condition, EventContext, Field, Rule, Target, Test};
 
 /// Some text that is derived from an event.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Haystack {
+pub enum PrefilterText {
     Text(Field),
     /// The field's simple commands, as `shell_regex` sees them.
     Commands(Field),
     /// The programs that the shell call runs, each between two line feeds.
     Programs,
     /// `+` if the call touches a file.
-    Touches,
+    TouchedFiles,
 }
 
 /// The rule cannot match unless the haystack contains one of the needles.
 #[derive(Debug, Clone)]
 pub struct Prefilter {
-    pub haystack: Haystack,
-    pub needles: Vec<String>,
+    pub source: PrefilterText,
+    pub literals: Vec<String>,
 }
 
 impl Prefilter {
     pub fn of(rule: &Rule) -> Option<Self> {
         let touches = matches!(rule.target, Target::File { .. });
         of_all(&rule.when.conditions).or_else(|| {
-            touches.then(|| Self { haystack: Haystack::Touches, needles: vec!["+".into()] })
+            touches
+                .then(|| Self { source: PrefilterText::TouchedFiles, literals: vec!["+".into()] })
         })
     }
 }
 
 fn of_all(conditions: &[Condition]) -> Option<Prefilter> {
-    conditions.iter().filter_map(of_one).max_by_key(|screen| rarity(&screen.needles))
+    conditions.iter().filter_map(of_one).max_by_key(|screen| rarity(&screen.literals))
 }
 
 fn of_one(condition: &Condition) -> Option<Prefilter> {
-    let (haystack, needles) = match condition {
+    let (source, literals) = match condition {
         Condition::Field(field, _) if field.is_of_file() || field.is_of_turn() => return None,
         Condition::Field(field, test @ Test::ShellRegex(_)) => {
-            (Haystack::Commands(field.clone()), test.needles()?)
+            (PrefilterText::Commands(field.clone()), test.required_literals()?)
         }
-        Condition::Field(field, test) => (Haystack::Text(field.clone()), test.needles()?),
+        Condition::Field(field, test) => {
+            (PrefilterText::Text(field.clone()), test.required_literals()?)
+        }
         Condition::Command(test) => {
-            (Haystack::Programs, test.programs().map(|name| format!("\n{name}\n")).collect())
+            (PrefilterText::Programs, test.programs().map(|name| format!("\n{name}\n")).collect())
         }
         Condition::All(parts) => return of_all(parts),
         Condition::Any(parts) => {
             let screens: Vec<Prefilter> = parts.iter().map(of_one).collect::<Option<_>>()?;
-            let haystack = screens.first()?.haystack.clone();
-            if screens.iter().any(|screen| screen.haystack != haystack) {
+            let source = screens.first()?.source.clone();
+            if screens.iter().any(|screen| screen.source != source) {
                 return None;
             }
-            (haystack, screens.into_iter().flat_map(|screen| screen.needles).collect())
+            (source, screens.into_iter().flat_map(|screen| screen.literals).collect())
         }
         Condition::Predicate(_) | Condition::Check(_) | Condition::Not(_) => return None,
     };
-    Some(Prefilter { haystack, needles })
+    Some(Prefilter { source, literals })
 }
 
-impl Haystack {
+impl PrefilterText {
     /// `None` when the text is in doubt: then the rules must see the event for themselves.
     pub fn text(&self, cx: &EventContext) -> Option<String> {
         match self {
@@ -79,10 +82,10 @@ impl Haystack {
                 let programs = commands.map(|command| format!("\n{}\n", command.program()));
                 script.analysis.incomplete.is_none().then(|| programs.collect())
             }
-            Self::Touches => {
-                let touches = cx.touches();
+            Self::TouchedFiles => {
+                let touches = cx.touched_files();
                 let mark = if touches.is_empty() { "" } else { "+" };
-                touches.uncertain.is_none().then(|| mark.into())
+                touches.incomplete.is_none().then(|| mark.into())
             }
         }
     }

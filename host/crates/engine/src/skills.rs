@@ -10,7 +10,7 @@ pub(super) fn used(cx: &EventContext) -> Vec<String> {
     let Some(file_name) = &event.skill_file else {
         return names;
     };
-    for file in &cx.touches().files {
+    for file in &cx.touched_files().files {
         if file.access.contains(&Access::Read) && file.path.ends_with(file_name) {
             names.extend(name_of(&file.path, cx.world.disk()));
         }

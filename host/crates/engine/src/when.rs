@@ -92,7 +92,7 @@ impl When {
             return MatchResult::True;
         };
         match judge.cx.effort() {
-            Err(why) => MatchResult::Error(why),
+            Err(why) => MatchResult::Error(why.to_string()),
             Ok(Some(effort)) if effort.tier.is_some() => {
                 let seen = effort.approximate;
                 judge.holds(seen == wanted, || format!("thinking_effort_approx: saw {seen}"))
@@ -148,7 +148,7 @@ fn fact_is<T>(
         return MatchResult::True;
     };
     match judge.cx.fact(fact) {
-        Err(why) => MatchResult::Error(why),
+        Err(why) => MatchResult::Error(why.to_string()),
         Ok(None) if accepted.unknown => MatchResult::True,
         Ok(None) => MatchResult::Missing(fact.to_string()),
         Ok(Some(value)) => {

@@ -51,7 +51,7 @@ impl RecordedInputs {
     }
 
     /// `None` if no rule asked for them.
-    pub fn words(&self) -> Option<AssistantText> {
+    pub fn assistant_text(&self) -> Option<AssistantText> {
         self.words.clone().map(|SeenWords { text, thinking }| AssistantText { text, thinking })
     }
 
@@ -113,16 +113,16 @@ impl<D: Disk> RecordingDisk<D> {
         Self { disk, seen: RefCell::default() }
     }
 
-    pub fn note_fact(&self, topic: &str, value: Option<&str>) {
+    pub fn record_fact(&self, topic: &str, value: Option<&str>) {
         self.seen.borrow_mut().facts.extend(value.map(|value| (topic.into(), value.into())));
     }
 
-    pub fn note_words(&self, words: &AssistantText) {
+    pub fn record_assistant_text(&self, words: &AssistantText) {
         let AssistantText { text, thinking } = words.clone();
         self.seen.borrow_mut().words = Some(SeenWords { text, thinking });
     }
 
-    pub fn note_check(&self, run: &CheckRun, result: &CheckResult) {
+    pub fn record_check(&self, run: &CheckRun, result: &CheckResult) {
         if let CheckResult::Finished { succeeded, output } = result {
             self.seen.borrow_mut().checks.push(SeenCheck {
                 command: run.check.command.clone(),

@@ -1,40 +1,63 @@
-//! What the engine asks of its surroundings. The commands that run rules differ only in how they
-//! answer.
+//! What the engine asks of the program around it. The commands that run rules differ only in how
+//! they answer.
 
+use std::error::Error;
+use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
 use style_shell::Command;
+use style_text::{Diagnose, error_chain};
 
-use super::{Check, Disk, Effort, Event, Predicate, Roots, Session, Touch};
+use crate::{Check, Disk, Effort, Event, Predicate, Roots, Session, TouchedFile};
 
+/// The defaults describe a world that has only files: no harness, model, plugins or memory.
 pub trait World {
-    fn harness_name(&self) -> &str;
-
-    fn harness_version(&self) -> Option<String>;
-
-    fn model(&self) -> Result<Option<String>, String>;
-
-    fn provider(&self) -> Result<Option<String>, String>;
-
-    fn effort(&self) -> Result<Option<Effort>, String>;
-
     fn roots(&self) -> &Roots;
-
-    /// A variable of the environment that we share with the agent's shell.
-    fn variable(&self, name: &str) -> Option<String>;
 
     fn disk(&self) -> &dyn Disk;
 
-    fn check(&self, run: &CheckRun) -> CheckResult;
+    /// A variable of the environment that we share with the agent's shell.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    fn harness_name(&self) -> &str {
+        ""
+    }
+
+    fn harness_version(&self) -> Option<String> {
+        None
+    }
+
+    fn model(&self) -> Result<Option<String>, WorldError> {
+        Ok(None)
+    }
+
+    fn provider(&self) -> Result<Option<String>, WorldError> {
+        Ok(None)
+    }
+
+    fn effort(&self) -> Result<Option<Effort>, WorldError> {
+        Ok(None)
+    }
+
+    fn check(&self, _run: &CheckRun) -> CheckResult {
+        CheckResult::Skipped
+    }
 
     /// An error names the plugin.
-    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String>;
+    fn predicate(&self, _run: &PredicateRun) -> Result<PredicateResult, WorldError> {
+        Ok(PredicateResult { holds: None, message: None })
+    }
 
     /// What the model has written since this was last asked. An event asks at most once.
-    fn new_words(&self) -> Result<AssistantText, String>;
+    fn new_assistant_text(&self) -> Result<AssistantText, WorldError> {
+        Ok(AssistantText::default())
+    }
 
-    /// A name for the model's reply that holds this call, where the harness shows it.
-    fn reply(&self) -> Option<String> {
+    /// Identifies the model's reply that holds this call, where the harness shows it.
+    fn reply_id(&self) -> Option<String> {
         None
     }
 
@@ -44,13 +67,39 @@ pub trait World {
     }
 
     /// Whether the user has muted `package/rule`. A mute for one time holds only if the rule
-    /// `would_speak`, and is then used up.
-    fn is_muted(&self, rule: &str, would_speak: bool) -> bool;
+    /// `would_fire`, and is then used up.
+    fn is_muted(&self, _rule: &str, _would_fire: bool) -> bool {
+        false
+    }
 
     /// Lets `update` see and change the session's state, with no other hook in between. After an
     /// error the change was not kept, whether or not `update` ran.
-    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String>;
+    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), WorldError> {
+        update(&mut Session::default());
+        Ok(())
+    }
 }
+
+/// An error of the program around the engine. It displays that error with all of its causes, and
+/// so has no source of its own.
+#[derive(Debug, Clone)]
+pub struct WorldError(Arc<dyn Error + Send + Sync>);
+
+impl WorldError {
+    pub fn new(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self(error.into().into())
+    }
+}
+
+impl fmt::Display for WorldError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&error_chain(&*self.0))
+    }
+}
+
+impl Error for WorldError {}
+
+impl Diagnose for WorldError {}
 
 pub struct CheckRun<'a> {
     pub check: &'a Check,
@@ -72,7 +121,7 @@ pub enum CheckResult {
 pub struct PredicateRun<'a> {
     pub predicate: &'a Predicate,
     pub package: &'a str,
-    pub file: Option<&'a Touch>,
+    pub file: Option<&'a TouchedFile>,
     pub commands: &'a [Command],
 }
 

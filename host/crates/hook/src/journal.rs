@@ -4,7 +4,7 @@ mod exchange;
 
 use std::path::PathBuf;
 
-use style_engine::{Action, Decision, Event, Kind, Stage, StageResult, Trace};
+use style_engine::{Decision, Event, Kind, Stage, StageResult, Trace};
 use style_runtime::{Decided, RuleSite};
 use style_store::log::{LogEvent, Matched, RuleEffect};
 use style_store::marks::Mark;
@@ -160,7 +160,7 @@ fn matched(trace: &Trace, decision: Decision) -> Option<Matched> {
         [StageResult::Muted, ..] => RuleEffect::Muted,
         [.., StageResult::Blocked] if decision == Decision::Ask => RuleEffect::Asked,
         [.., StageResult::Blocked] => RuleEffect::Blocked,
-        [.., StageResult::Output] if trace.action == Action::Warn => RuleEffect::Warned,
+        [.., StageResult::Output] if trace.action.properties().notifies_user => RuleEffect::Warned,
         [.., StageResult::Output] => RuleEffect::Injected,
         [.., StageResult::CapDrop] => RuleEffect::Dropped,
         [_, StageResult::RepeatSeen, _] => RuleEffect::Deduplicated,

@@ -25,7 +25,7 @@ pub(crate) struct Reach {
 impl Reach {
     pub(crate) fn of(cx: &EventContext) -> Self {
         let mut reach = Self::default();
-        for touch in cx.event.tool.iter().flat_map(|_| &cx.touches().files) {
+        for touch in cx.event.tool.iter().flat_map(|_| &cx.touched_files().files) {
             reach.dirs.extend(
                 [&touch.path, &touch.real]
                     .into_iter()

@@ -75,7 +75,7 @@ impl<'a> Rewriter<'a> {
                 _ => self.out.push(c),
             }
         }
-        Pattern::regex(&self.out).map_err(|why| invalid(&why))?;
+        Pattern::regex(&self.out).map_err(|why| invalid(&why.to_string()))?;
         let language = if self.dialect == Dialect::Python { "Python" } else { "JavaScript" };
         for syntax in &self.foreign {
             notes.change(format!("`{syntax}` did not work in a {language} regex; here it does"));

@@ -158,7 +158,7 @@ fn globs(list: &Node, report: &mut Report) -> Vec<Pattern> {
     let items = report.list(list);
     let glob = |item: &Node| {
         let pattern = Pattern::glob(report.name(item)?, false);
-        report.ok(pattern.map_err(|why| Diagnostic::error(INVALID, why).at(&item.span)))
+        report.ok(pattern.map_err(|why| Diagnostic::error(INVALID, why.to_string()).at(&item.span)))
     };
     items.iter().filter_map(glob).collect()
 }

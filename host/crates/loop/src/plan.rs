@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
-use style_engine::PathSet;
+use style_engine::{PathSet, PathSetError};
 use style_sys::disk;
 use style_text::{Vocabulary, decode_text, excerpt, list, suggest, vocabulary};
 
@@ -198,7 +198,7 @@ fn text_of(value: &Value) -> Option<String> {
 
 impl PlanStep {
     /// Every path that this step may not write. `None` if there is no such path.
-    pub fn out_of_bounds(&self) -> Result<Option<PathSet>, String> {
+    pub fn out_of_bounds(&self) -> Result<Option<PathSet>, PathSetError> {
         let Some(globs) = &self.files else { return Ok(None) };
         let mut outside = PathSet::default();
         outside.push("//")?;

@@ -167,7 +167,8 @@ impl ConditionReader<'_> {
             }
             "ast" => {
                 let source = template::expand_settings(pattern, self.context, self.report)?;
-                let invalid = |why| Diagnostic::error(Code::BadAst, why).at(&pattern.span);
+                let invalid =
+                    |why| Diagnostic::error(Code::BadAst, format!("{why}")).at(&pattern.span);
                 return self.report.ok(AstPattern::new(&source).map(Test::Ast).map_err(invalid));
             }
             "equals" => Test::Equals,

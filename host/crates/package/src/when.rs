@@ -98,7 +98,7 @@ fn model(report: &mut Report, node: &Node) -> Option<Pattern> {
     let pattern = match after_prefix {
         "" => Err("it is empty".into()),
         _ if after_prefix.contains("**") => Err("`**` is allowed only as a leading `**/`".into()),
-        _ => Pattern::glob(glob, true),
+        _ => Pattern::glob(glob, true).map_err(|why| why.to_string()),
     };
     pattern
         .map_err(|why| {

@@ -45,7 +45,7 @@ pub(crate) fn new_words(
         // Under the session's lock, so that parallel calls do not move each other's place.
         let mut read = Ok(());
         let kept = world.with_session(&mut |session| {
-            let bookmark = session.bookmark(path);
+            let bookmark = session.transcript_cursor(path);
             if let Some((reply, call)) = reply_and_call.take() {
                 bookmark.begin_call(reply, call);
             }
@@ -75,7 +75,7 @@ pub(crate) fn new_words(
     unwritten.thinking.take_if(|_| look.words.thinking.is_some());
     if unwritten.text.is_some() || !look.has_caught_up {
         let mut note = |session: &mut Session| {
-            let bookmark = session.bookmark(path);
+            let bookmark = session.transcript_cursor(path);
             bookmark.early = unwritten.text.as_deref().map(digest).or(bookmark.early);
             bookmark.is_missing = bookmark.offset == 0;
         };
@@ -89,12 +89,14 @@ pub(crate) fn new_words(
 fn place_in_reply(event: &Event, transcript: &str, world: &dyn World) -> Option<(u64, u64)> {
     let call = event.tool.as_ref()?;
     let mut is_missing = false;
-    world.with_session(&mut |session| is_missing = session.bookmark(transcript).is_missing).ok();
+    world
+        .with_session(&mut |session| is_missing = session.transcript_cursor(transcript).is_missing)
+        .ok();
     // A call that is shown again in another form has had its look.
     if is_missing || call.parent_id.is_some() {
         return None;
     }
-    Some((digest(&world.reply()?), digest(call.id.as_ref().unwrap_or(&call.input))))
+    Some((digest(&world.reply_id()?), digest(call.id.as_ref().unwrap_or(&call.input))))
 }
 
 /// For a harness that tells only its transcript.
@@ -107,7 +109,7 @@ pub(crate) fn was_compacted(runtime: &Runtime, event: &Event, world: &dyn World)
     };
     let mut searched = length;
     let mut advance = |session: &mut Session| {
-        searched = std::mem::replace(&mut session.bookmark(path).searched, length);
+        searched = std::mem::replace(&mut session.transcript_cursor(path).searched, length);
     };
     if world.with_session(&mut advance).is_err() || searched >= length {
         return false;

@@ -1,9 +1,6 @@
 //! Surroundings with no rules in them, for finding out which files a call touches.
 
-use style_engine::{
-    AssistantText, CheckResult, CheckRun, Disk, Effort, PredicateResult, PredicateRun, Roots,
-    Session, World,
-};
+use style_engine::{Disk, Roots, World};
 use style_store::Home;
 
 use crate::RealDisk;
@@ -20,26 +17,6 @@ impl<'a> EmptyWorld<'a> {
 }
 
 impl World for EmptyWorld<'_> {
-    fn harness_name(&self) -> &str {
-        ""
-    }
-
-    fn harness_version(&self) -> Option<String> {
-        None
-    }
-
-    fn model(&self) -> Result<Option<String>, String> {
-        Ok(None)
-    }
-
-    fn provider(&self) -> Result<Option<String>, String> {
-        Ok(None)
-    }
-
-    fn effort(&self) -> Result<Option<Effort>, String> {
-        Ok(None)
-    }
-
     fn roots(&self) -> &Roots {
         &self.roots
     }
@@ -50,26 +27,5 @@ impl World for EmptyWorld<'_> {
 
     fn disk(&self) -> &dyn Disk {
         &RealDisk
-    }
-
-    fn check(&self, _: &CheckRun) -> CheckResult {
-        CheckResult::Skipped
-    }
-
-    fn predicate(&self, _: &PredicateRun) -> Result<PredicateResult, String> {
-        Ok(PredicateResult { holds: None, message: None })
-    }
-
-    fn new_words(&self) -> Result<AssistantText, String> {
-        Ok(AssistantText::default())
-    }
-
-    fn is_muted(&self, _: &str, _: bool) -> bool {
-        false
-    }
-
-    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
-        update(&mut Session::default());
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use style_engine::{
     AssistantText, CheckResult, CheckRun, Checkouts, Disk, Effort, Event, PredicateResult,
-    PredicateRun, RecordedInputs, RecordingDisk, Roots, Session, World,
+    PredicateRun, RecordedInputs, RecordingDisk, Roots, Session, World, WorldError,
 };
 use style_store::mutes::{Mutes, Term};
 use style_store::{Place, Scope, ScopeData, SessionFile};
@@ -64,7 +64,7 @@ impl<'a> EventWorld<'a> {
             transcript_path: self.event.transcript_path.as_deref(),
             program: None,
         })?;
-        self.witness.note_fact(topic, value.as_deref());
+        self.witness.record_fact(topic, value.as_deref());
         Ok(value)
     }
 
@@ -114,19 +114,20 @@ impl World for EventWorld<'_> {
         given.or_else(|| self.runtime.index.header.harness_version.clone())
     }
 
-    fn model(&self) -> Result<Option<String>, String> {
-        self.fact("model", &self.event.model).map_err(describe)
+    fn model(&self) -> Result<Option<String>, WorldError> {
+        self.fact("model", &self.event.model).map_err(WorldError::new)
     }
 
-    fn provider(&self) -> Result<Option<String>, String> {
-        self.fact("provider", &self.event.provider).map_err(describe)
+    fn provider(&self) -> Result<Option<String>, WorldError> {
+        self.fact("provider", &self.event.provider).map_err(WorldError::new)
     }
 
-    fn effort(&self) -> Result<Option<Effort>, String> {
-        let raw = self.fact("thinking_effort", &self.event.thinking_effort).map_err(describe)?;
+    fn effort(&self) -> Result<Option<Effort>, WorldError> {
+        let raw =
+            self.fact("thinking_effort", &self.event.thinking_effort).map_err(WorldError::new)?;
         let grade =
             |raw| effort::grade(raw, &self.runtime.index.header, &self.runtime.home.effort_file());
-        raw.map(grade).transpose().map_err(describe)
+        raw.map(grade).transpose().map_err(WorldError::new)
     }
 
     fn roots(&self) -> &Roots {
@@ -184,15 +185,15 @@ impl World for EventWorld<'_> {
             Checks::Run => {
                 self.workplace().map_or_else(CheckResult::Broken, |(scope_data, root)| {
                     let result = self.checks.run(run, self.event, root, scope_data);
-                    self.witness.note_check(run, &result);
+                    self.witness.record_check(run, &result);
                     result
                 })
             }
         }
     }
 
-    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String> {
-        let (scope_data, root) = self.workplace()?;
+    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, WorldError> {
+        let (scope_data, root) = self.workplace().map_err(WorldError::new)?;
         let call = plugins::Call {
             library: style_wasm::Library::new(
                 &self.runtime.home.plugin_dirs(),
@@ -203,30 +204,30 @@ impl World for EventWorld<'_> {
             id: &run.predicate.plugin,
             root,
         };
-        self.plugins.predicate(&call, run, self.event, self)
+        self.plugins.predicate(&call, run, self.event, self).map_err(WorldError::new)
     }
 
-    fn new_words(&self) -> Result<AssistantText, String> {
+    fn new_assistant_text(&self) -> Result<AssistantText, WorldError> {
         let words = match (self.dry_run().and_then(|dry_run| dry_run.words.take()), self.recalled())
         {
             (Some(given), _) => return Ok(given),
             (None, Some(seen)) => {
-                return Ok(seen.words().unwrap_or_else(|| AssistantText::of(self.event)));
+                return Ok(seen.assistant_text().unwrap_or_else(|| AssistantText::of(self.event)));
             }
             (None, None) => {
-                assistant::new_words(self.runtime, self.event, self).map_err(describe)?
+                assistant::new_words(self.runtime, self.event, self).map_err(WorldError::new)?
             }
         };
-        self.witness.note_words(&words);
+        self.witness.record_assistant_text(&words);
         Ok(words)
     }
 
-    fn reply(&self) -> Option<String> {
+    fn reply_id(&self) -> Option<String> {
         if let Some(recalled) = self.recalled() {
             return recalled.fact("reply");
         }
         let reply = self.reply.get_or_init(|| assistant::reply(self.runtime, self.event));
-        self.witness.note_fact("reply", reply.as_deref());
+        self.witness.record_fact("reply", reply.as_deref());
         reply.clone()
     }
 
@@ -235,7 +236,7 @@ impl World for EventWorld<'_> {
             return recalled.fact("compaction").is_some();
         }
         let was_compacted = assistant::was_compacted(self.runtime, self.event, self);
-        self.witness.note_fact("compaction", was_compacted.then_some("true"));
+        self.witness.record_fact("compaction", was_compacted.then_some("true"));
         was_compacted
     }
 
@@ -260,11 +261,7 @@ impl World for EventWorld<'_> {
         }
     }
 
-    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
-        self.update_session(update).map_err(describe)
+    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), WorldError> {
+        self.update_session(update).map_err(WorldError::new)
     }
-}
-
-fn describe(error: anyhow::Error) -> String {
-    format!("{error:#}")
 }

@@ -15,7 +15,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use style_engine::harness::{HarnessSettings, Reply};
 use style_engine::plugin::Plugin;
-use style_engine::{Capabilities, Entry, EventContext, Haystack, Kind, Prefilter, TrackedState};
+use style_engine::{
+    Capabilities, Entry, EventContext, Kind, Prefilter, PrefilterText, TrackedState,
+};
 use style_package::plan::PlannedHook;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -89,7 +91,7 @@ struct Directory {
 
 #[derive(Serialize, Deserialize)]
 struct Table<'a> {
-    haystacks: Vec<Haystack>,
+    haystacks: Vec<PrefilterText>,
     #[serde(borrow)]
     rows: Vec<Row<'a>>,
 }
@@ -153,14 +155,16 @@ impl Contents<'_> {
         let mut haystacks = Vec::new();
         let mut owned = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.kind == kind) {
-            let screen = Prefilter::of(&entry.rule).map(|Prefilter { haystack, needles }| {
-                let known = haystacks.iter().position(|known| *known == haystack);
-                let position = known.unwrap_or_else(|| {
-                    haystacks.push(haystack);
-                    haystacks.len() - 1
-                });
-                (position, needles.join(&NEEDLE_SEPARATOR.to_string()))
-            });
+            let screen = Prefilter::of(&entry.rule).map(
+                |Prefilter { source: haystack, literals: needles }| {
+                    let known = haystacks.iter().position(|known| *known == haystack);
+                    let position = known.unwrap_or_else(|| {
+                        haystacks.push(haystack);
+                        haystacks.len() - 1
+                    });
+                    (position, needles.join(&NEEDLE_SEPARATOR.to_string()))
+                },
+            );
             owned.push((screen, append(entry, bytes)?));
         }
         let rows = owned.iter().map(|(screen, entry)| Row {

@@ -142,8 +142,12 @@ impl PluginInspector for Library {
         Ok(roles)
     }
 
-    fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, String> {
+    fn objection(
+        &self,
+        code: &PluginCode,
+        arguments: &str,
+    ) -> Result<Option<String>, style_engine::WorldError> {
         let checked = self.load(code).and_then(|guest| guest.check(arguments));
-        checked.map_err(|error| format!("{error:#}"))
+        checked.map_err(style_engine::WorldError::new)
     }
 }

@@ -11,6 +11,8 @@ use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_language::SupportLang;
 use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
 
+use crate::ParseLimit;
+
 const MAX_TEXT_BYTES: usize = 2 << 20;
 const PIECE_BYTES: usize = 256;
 /// Counted in pieces read and in reports of progress.
@@ -20,13 +22,17 @@ const BYTES_PER_WORK: usize = 16;
 pub(crate) type Syntax = AstGrep<StrDoc<SupportLang>>;
 
 /// Fails with what is the matter with the code.
-pub(super) fn parse(text: &str, language: SupportLang, max_depth: usize) -> Result<Syntax, String> {
+pub(super) fn parse(
+    text: &str,
+    language: SupportLang,
+    max_depth: usize,
+) -> Result<Syntax, ParseLimit> {
     if text.len() > MAX_TEXT_BYTES {
-        return Err(format!("is larger than {} MiB", MAX_TEXT_BYTES >> 20));
+        return Err(ParseLimit::Size { max_mib: MAX_TEXT_BYTES >> 20 });
     }
-    let tree = tree_of(text.as_bytes(), language).ok_or("takes too long to parse")?;
+    let tree = tree_of(text.as_bytes(), language).ok_or(ParseLimit::Work)?;
     if is_deeper_than(max_depth, &tree) {
-        return Err(format!("nests more than {max_depth} levels deep"));
+        return Err(ParseLimit::Depth { max_depth });
     }
     Ok(AstGrep::doc(StrDoc { src: text.into(), lang: language, tree }))
 }

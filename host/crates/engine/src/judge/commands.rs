@@ -3,12 +3,16 @@
 use style_shell::{Command, Incomplete};
 use style_text::excerpt;
 
-use super::{Doubt, Evaluator, MatchResult, SHELL_COMMAND};
+use super::{Evaluator, IncompleteCall, MatchResult, SHELL_COMMAND};
 use crate::event_context::ReadScript;
 use crate::{CommandTest, Pattern};
 
 impl Evaluator<'_, '_> {
-    pub(super) fn runs_a_match(&self, pattern: &Pattern, text: &str) -> Result<bool, String> {
+    pub(super) fn runs_a_match(
+        &self,
+        pattern: &Pattern,
+        text: &str,
+    ) -> Result<bool, crate::MatchError> {
         let script = self.cx.read_script(text);
         for line in script.lines() {
             if pattern.matches_some(line)? {
@@ -28,7 +32,7 @@ impl Evaluator<'_, '_> {
             match test.matches(command) {
                 Ok(true) => return MatchResult::True,
                 Ok(false) => {}
-                Err(why) => return MatchResult::Error(why),
+                Err(why) => return MatchResult::Error(why.to_string()),
             }
         }
         let is_abridged = test.may_match_abridged(&script.analysis.commands);
@@ -55,7 +59,7 @@ impl Evaluator<'_, '_> {
         if is_abridged && is_in_text() {
             self.doubt(Incomplete::TooLarge.into());
         }
-        let Some(doubt) = script.analysis.incomplete.map(Doubt::from) else {
+        let Some(doubt) = script.analysis.incomplete.map(IncompleteCall::from) else {
             return;
         };
         let could_matter = || {

@@ -3,7 +3,7 @@
 use style_shell::Incomplete;
 
 #[derive(Debug, Clone)]
-pub struct Doubt {
+pub struct IncompleteCall {
     pub why: String,
     /// The call is sound and would run. Otherwise its shell or tool would reject some of it.
     pub is_limit: bool,
@@ -11,7 +11,7 @@ pub struct Doubt {
     pub hides_only_writes: bool,
 }
 
-impl Doubt {
+impl IncompleteCall {
     pub fn of_limit(why: String) -> Self {
         Self { why, is_limit: true, hides_only_writes: false }
     }
@@ -33,7 +33,7 @@ impl Doubt {
     }
 }
 
-impl From<Incomplete> for Doubt {
+impl From<Incomplete> for IncompleteCall {
     fn from(uncertainty: Incomplete) -> Self {
         Self {
             why: uncertainty.to_string(),

@@ -31,7 +31,7 @@ pub(crate) fn cases<'t>(
     text: &'t str,
     patterns: &[&Pattern],
     start: Start,
-) -> Result<Vec<Cow<'t, str>>, String> {
+) -> Result<Vec<Cow<'t, str>>, crate::MatchError> {
     if !NumberRange::is_in(text) {
         return Ok(vec![text.into()]);
     }
@@ -47,15 +47,15 @@ pub(crate) fn cases<'t>(
     Ok(cases.into_iter().map(Cow::from).collect())
 }
 
-pub(crate) fn every_case(text: &str) -> Result<Vec<String>, String> {
+pub(crate) fn every_case(text: &str) -> Result<Vec<String>, crate::MatchError> {
     combinations(text, |range| Box::new(range.first..=range.last))
 }
 
 fn combinations(
     text: &str,
     numbers: impl Fn(NumberRange) -> Box<dyn Iterator<Item = u32>>,
-) -> Result<Vec<String>, String> {
-    let too_many = || format!("a range stands for more than {MAX_CASES} cases to try");
+) -> Result<Vec<String>, crate::MatchError> {
+    let too_many = || crate::MatchError::TooManyCases { max_cases: MAX_CASES };
     let mut choices = vec![Vec::new()];
     for (_, range) in NumberRange::all_in(text) {
         let extended = choices.iter().flat_map(|earlier: &Vec<u32>| {
@@ -89,15 +89,15 @@ fn is_digit(c: char) -> bool {
 
 impl Pattern {
     /// Whether it matches one of the texts that `text` stands for.
-    pub fn matches_some(&self, text: &str) -> Result<bool, String> {
+    pub fn matches_some(&self, text: &str) -> Result<bool, crate::MatchError> {
         self.has_case(text, true)
     }
 
-    pub fn matches_every(&self, text: &str) -> Result<bool, String> {
+    pub fn matches_every(&self, text: &str) -> Result<bool, crate::MatchError> {
         Ok(!self.has_case(text, false)?)
     }
 
-    fn has_case(&self, text: &str, matches: bool) -> Result<bool, String> {
+    fn has_case(&self, text: &str, matches: bool) -> Result<bool, crate::MatchError> {
         for case in cases(text, &[self], Start::Text)? {
             if self.is_match(&case)? == matches {
                 return Ok(true);
@@ -108,7 +108,7 @@ impl Pattern {
 
     fn may_occur_in(&self, text: &str) -> bool {
         let may_occur = |needle: &String| needle.split(is_digit).all(|part| text.contains(part));
-        self.needles().is_none_or(|needles| needles.iter().any(may_occur))
+        self.required_literals().is_none_or(|literals| literals.iter().any(may_occur))
     }
 
     fn stepwise(&self) -> Option<&DFA> {

@@ -60,14 +60,14 @@ impl TrackedState {
         let script = cx.script().filter(|_| self.turn);
         let mut priors = Vec::new();
         if self.wants_priors() {
-            priors = cx.touches().priors(self.lines_after_calls, disk);
+            priors = cx.touched_files().priors(self.lines_after_calls, disk);
         }
         if start.is_none() && script.is_none() && priors.is_empty() {
             return;
         }
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         if script.is_some() {
-            let (inside, large) = cx.touches().contents(MAX_LISTED_ENTRIES, disk);
+            let (inside, large) = cx.touched_files().contents(MAX_LISTED_ENTRIES, disk);
             files = [files_written(cx), names(cx, &inside)].concat();
             folders = names(cx, &large);
         }
@@ -93,7 +93,7 @@ impl TrackedState {
     pub(super) fn note_end(self, cx: &EventContext) {
         let Some(call) = &cx.event.tool else { return };
         let may_have_priors =
-            || cx.touches().files.iter().any(|file| file.access != [Access::Read]);
+            || cx.touched_files().files.iter().any(|file| file.access != [Access::Read]);
         if !(self.turn || (self.wants_priors() && may_have_priors())) {
             return;
         }
@@ -118,11 +118,11 @@ impl TrackedState {
 }
 
 fn is_cut_short(cx: &EventContext) -> bool {
-    cx.touches().uncertain.as_ref().is_some_and(|doubt| doubt.is_limit)
+    cx.touched_files().incomplete.as_ref().is_some_and(|doubt| doubt.is_limit)
 }
 
 fn files_written(cx: &EventContext) -> Vec<String> {
-    let written = cx.touches().files.iter().filter(|file| file.access != [Access::Read]);
+    let written = cx.touched_files().files.iter().filter(|file| file.access != [Access::Read]);
     names(cx, written.map(|file| &file.path))
 }
 

@@ -119,7 +119,7 @@ impl Session {
     }
 
     /// One that is forgotten only costs reading the turn's words again.
-    pub fn bookmark(&mut self, transcript: &str) -> &mut TranscriptCursor {
+    pub fn transcript_cursor(&mut self, transcript: &str) -> &mut TranscriptCursor {
         if self.bookmarks.len() >= MAX_BOOKMARKS && !self.bookmarks.contains_key(transcript) {
             self.bookmarks.pop_last();
         }

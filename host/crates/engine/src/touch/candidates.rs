@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::{Extent, Names, Search, Touches};
+use super::{Extent, Names, Search, TouchedFiles};
 
 /// For fewer directories, searching each is as quick.
 const MIN_JOINED_DIRECTORIES: usize = 8;
@@ -20,12 +20,12 @@ pub(super) struct Catalogue {
     contents: OnceCell<Names>,
 }
 
-impl Touches {
+impl TouchedFiles {
     /// For a rule whose files all have one of the needles in their paths.
-    pub(super) fn candidates(&self, needles: &[String], search: &Search) -> BTreeSet<usize> {
+    pub(super) fn candidates(&self, literals: &[String], search: &Search) -> BTreeSet<usize> {
         let catalogue = self.catalogue();
-        let needles = || needles.iter().map(String::as_str);
-        let mut positions = BTreeSet::from_iter(catalogue.paths.containing(needles()));
+        let required_literals = || literals.iter().map(String::as_str);
+        let mut positions = BTreeSet::from_iter(catalogue.paths.containing(required_literals()));
         positions.extend(&catalogue.ranges);
         // A place that a pattern names counts whether or not it exists.
         let names_a_place = || {
@@ -34,7 +34,7 @@ impl Touches {
         };
         match self.contents_of_all(catalogue).filter(|_| !names_a_place()) {
             Some(contents) => {
-                let holding = contents.containing(needles()).into_iter();
+                let holding = contents.containing(required_literals()).into_iter();
                 positions.extend(holding.map(|at| catalogue.directories[at]));
             }
             None => positions.extend(&catalogue.directories),

@@ -14,7 +14,7 @@ pub struct Draft {
     /// The lines that are new, counted from 0, in order. `None` if all are.
     added: Option<Vec<usize>>,
     /// Parsed once for all rules, and only if one asks.
-    pub syntax: OnceCell<Result<Syntax, String>>,
+    pub syntax: OnceCell<Result<Syntax, crate::ParseLimit>>,
 }
 
 impl Draft {
@@ -144,8 +144,8 @@ fn patched(text: &str, patch: &FilePatch, backwards: bool) -> Option<String> {
         lines.iter().flat_map(|line| ["\n", line.trim()]).chain(["\n"]).collect()
     };
     let lines: Vec<&str> = text.lines().collect();
-    let haystack = searchable(&lines);
-    let (mut rest, mut line) = (haystack.as_str(), 0);
+    let source = searchable(&lines);
+    let (mut rest, mut line) = (source.as_str(), 0);
     let (mut result, mut appended) = (Vec::new(), Vec::new());
     let mut seek = |wanted: &[&str], is_last: bool| {
         let needle = searchable(wanted);

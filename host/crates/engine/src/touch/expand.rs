@@ -9,7 +9,7 @@ use style_shell::{Base, FilePath, NumberRange};
 use super::routes::Finder;
 use super::{FileKind, MAX_WALK};
 use crate::Pattern;
-use crate::judge::Doubt;
+use crate::judge::IncompleteCall;
 
 impl Finder<'_> {
     /// What the shell would make of the path: a glob's matches, or the text if there are none. For
@@ -69,7 +69,7 @@ impl Finder<'_> {
         let names = Rc::clone(listing.or_insert_with(|| self.disk.list(directory, left).into()));
         self.walked += names.len();
         if self.walked >= MAX_WALK {
-            self.doubt(Doubt::of_limit(format!(
+            self.doubt(IncompleteCall::of_limit(format!(
                 "the call's globs lead through more than {MAX_WALK} files"
             )));
         }

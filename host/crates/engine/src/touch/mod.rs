@@ -6,8 +6,8 @@ mod draft;
 mod expand;
 mod filter;
 mod folder;
+mod literals;
 mod names;
-mod needles;
 mod prior;
 mod routes;
 mod select;
@@ -26,7 +26,7 @@ pub(super) use routes::find;
 pub(super) use select::Search;
 use style_text::vocabulary;
 
-use super::judge::Doubt;
+use super::judge::IncompleteCall;
 use super::{RecordedInputs, Roots};
 
 /// How many directory entries one call's globs may lead us through, and as many its directories.
@@ -75,18 +75,18 @@ impl Access {
 }
 
 #[derive(Default)]
-pub struct Touches {
-    pub files: Vec<Touch>,
+pub struct TouchedFiles {
+    pub files: Vec<TouchedFile>,
     /// Directories that stay, but lose the files which `find` selects.
-    searched_for_deletion: Vec<Touch>,
+    searched_for_deletion: Vec<TouchedFile>,
     pub has_patch: bool,
-    pub uncertain: Option<Doubt>,
+    pub incomplete: Option<IncompleteCall>,
     /// What the rules share: the paths of `files`, and the directories that one has opened.
     catalogue: OnceCell<candidates::Catalogue>,
     folders: Folders,
 }
 
-impl Touches {
+impl TouchedFiles {
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.searched_for_deletion.is_empty()
     }
@@ -94,7 +94,7 @@ impl Touches {
 
 /// A file that is read, or one that is written, with all that the call does to it.
 #[derive(Clone)]
-pub struct Touch {
+pub struct TouchedFile {
     /// Absolute, as written.
     pub path: PathBuf,
     /// With symlinks followed.
@@ -133,7 +133,7 @@ enum Extent {
     FilledFrom(PathBuf),
 }
 
-impl Touch {
+impl TouchedFile {
     pub fn is_in_project(&self, roots: &Roots) -> bool {
         roots.in_project(&self.real).is_some()
     }

@@ -32,9 +32,9 @@ impl Names {
     }
 
     /// The positions of the names that contain one of the needles, in order.
-    pub(super) fn containing<'a>(&self, needles: impl IntoIterator<Item = &'a str>) -> Vec<usize> {
+    pub(super) fn containing<'a>(&self, literals: impl IntoIterator<Item = &'a str>) -> Vec<usize> {
         let mut found = Vec::new();
-        for needle in needles.into_iter().filter(|needle| self.may_contain(needle)) {
+        for needle in literals.into_iter().filter(|needle| self.may_contain(needle)) {
             let offsets = memchr::memmem::find_iter(self.text.as_bytes(), needle);
             found.extend(
                 offsets.map(|offset| self.starts.partition_point(|start| *start <= offset) - 1),

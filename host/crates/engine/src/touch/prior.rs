@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::change::{Change, differing};
-use super::{Access, Disk, Extent, Touch, Touches};
+use super::{Access, Disk, Extent, TouchedFile, TouchedFiles};
 
 const MAX_FILES: usize = 200;
 const MAX_RUNS: usize = 200;
@@ -21,11 +21,11 @@ pub(crate) struct Prior {
     added: Option<Vec<Range<usize>>>,
 }
 
-impl Touches {
+impl TouchedFiles {
     /// Before the call. Files are read only `with_lines`.
     pub(crate) fn priors(&self, with_lines: bool, disk: &dyn Disk) -> Vec<Prior> {
         let written = self.files.iter().filter(|file| file.is_written());
-        let prior = |file: &Touch| Prior {
+        let prior = |file: &TouchedFile| Prior {
             file: file.digest(),
             access: file.access.clone(),
             added: file
@@ -55,13 +55,13 @@ impl Touches {
             files,
             searched_for_deletion: self.searched_for_deletion.clone(),
             has_patch: self.has_patch,
-            uncertain: self.uncertain.clone(),
+            incomplete: self.incomplete.clone(),
             ..Self::default()
         }
     }
 }
 
-impl Touch {
+impl TouchedFile {
     fn is_written(&self) -> bool {
         self.extent == Extent::File
             && self.access.iter().any(|one| matches!(one, Access::Create | Access::Modify))

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use style_shell::patch::{Operation, Patch};
 use style_shell::{Analysis, Destination, FileAccess, FilePath, NumberRange, patch};
 
-use super::{Access, Change, Disk, Extent, FileKind, Filter, MAX_FILES, Touch, Touches};
-use crate::judge::Doubt;
+use super::{Access, Change, Disk, Extent, FileKind, Filter, MAX_FILES, TouchedFile, TouchedFiles};
+use crate::judge::IncompleteCall;
 use crate::{Event, FileOperation, OperationKind, World, normalize_path, partial_path};
 
 /// Keeps a chain of copies from multiplying what each one carries.
@@ -21,14 +21,14 @@ pub(crate) fn find(
     start: &str,
     script: Option<&Analysis>,
     world: &dyn World,
-) -> Touches {
+) -> TouchedFiles {
     let mut finder = Finder {
         world,
         disk: world.disk(),
         script,
         start: start.into(),
         is_done: event.kind.is_after_call(),
-        touches: Touches::default(),
+        touches: TouchedFiles::default(),
         positions: HashMap::new(),
         listings: HashMap::new(),
         walked: 0,
@@ -55,7 +55,7 @@ pub(super) struct Finder<'a> {
     script: Option<&'a Analysis>,
     pub start: PathBuf,
     is_done: bool,
-    touches: Touches,
+    touches: TouchedFiles,
     /// Where each path is in `touches`, as a read or not.
     positions: HashMap<(PathBuf, bool), usize>,
     pub listings: HashMap<PathBuf, Rc<[(String, FileKind)]>>,
@@ -98,7 +98,7 @@ impl Finder<'_> {
                 true => format!("the patch has more than {} files and chunks", patch::MAX_PARTS),
                 false => "the patch cannot be read in full".into(),
             };
-            self.doubt(Doubt { why, is_limit: patch.is_cut, hides_only_writes: true });
+            self.doubt(IncompleteCall { why, is_limit: patch.is_cut, hides_only_writes: true });
         }
         for file in &patch.files {
             let path = directory.join(&file.path);
@@ -307,7 +307,7 @@ impl Finder<'_> {
         access: &[Access],
         extent: Extent,
         change: Option<Change>,
-    ) -> Touch {
+    ) -> TouchedFile {
         let text = written.to_string_lossy();
         // Deleting a symlink leaves its target alone, unless a trailing slash goes through it.
         let real = match (written.parent(), written.file_name()) {
@@ -317,7 +317,7 @@ impl Finder<'_> {
             }
             _ => self.disk.real_path(written),
         };
-        Touch {
+        TouchedFile {
             path: normalize_path(Path::new("/"), written),
             real,
             access: access.into(),
@@ -330,11 +330,11 @@ impl Finder<'_> {
         }
     }
 
-    pub(super) fn doubt(&mut self, doubt: Doubt) {
-        doubt.add_to(&mut self.touches.uncertain);
+    pub(super) fn doubt(&mut self, doubt: IncompleteCall) {
+        doubt.add_to(&mut self.touches.incomplete);
     }
 }
 
-fn too_many_files() -> Doubt {
-    Doubt::of_limit(format!("the call touches more than {MAX_FILES} files"))
+fn too_many_files() -> IncompleteCall {
+    IncompleteCall::of_limit(format!("the call touches more than {MAX_FILES} files"))
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::folder::Folder;
-use super::needles::{needles_of_all, needles_of_paths};
-use super::{Access, Disk, Extent, FileKind, MAX_WALK, Touch, Touches};
-use crate::judge::Doubt;
-use crate::needles::rarity;
+use super::literals::{needles_of_all, needles_of_paths};
+use super::{Access, Disk, Extent, FileKind, MAX_WALK, TouchedFile, TouchedFiles};
+use crate::judge::IncompleteCall;
+use crate::literals::rarity;
 use crate::pattern::ranges;
 use crate::pattern::ranges::Start;
 use crate::{Condition, Field, PathSet, Roots, When, World};
@@ -21,30 +21,30 @@ pub(crate) struct Search<'a> {
     pub when: &'a When,
     pub world: &'a dyn World,
     /// False for a directory in which no file could meet the conditions, which is then not opened.
-    pub may_hold_a_match: &'a dyn Fn(&Touch) -> bool,
+    pub may_hold_a_match: &'a dyn Fn(&TouchedFile) -> bool,
 }
 
-type Visit<'a> = dyn FnMut(&Touch) -> ControlFlow<()> + 'a;
+type Visit<'a> = dyn FnMut(&TouchedFile) -> ControlFlow<()> + 'a;
 
-impl Touches {
+impl TouchedFiles {
     pub fn select(
         &self,
         paths: &PathSet,
         access: &[Access],
         when: &When,
         world: &dyn World,
-    ) -> Touches {
+    ) -> TouchedFiles {
         let mut files = Vec::new();
         let search = Search { paths, access, when, world, may_hold_a_match: &|_| true };
-        let uncertain = self.search(&search, &mut |file| {
+        let incomplete = self.search(&search, &mut |file| {
             files.push(file.clone());
             ControlFlow::Continue(())
         });
-        Touches { files, uncertain, ..Touches::default() }
+        TouchedFiles { files, incomplete, ..TouchedFiles::default() }
     }
 
     /// Shows `visit` each file until it has seen enough. Returns why there may have been more.
-    pub(crate) fn search(&self, search: &Search, visit: &mut Visit) -> Option<Doubt> {
+    pub(crate) fn search(&self, search: &Search, visit: &mut Visit) -> Option<IncompleteCall> {
         let of_paths = needles_of_paths(search.paths);
         let inner_needles = [of_paths.clone(), needles_of_all(&search.when.conditions)];
         let mut searcher = Searcher {
@@ -52,17 +52,17 @@ impl Touches {
             search,
             visit,
             inner_needles: inner_needles.into_iter().flatten().max_by_key(|set| rarity(set)),
-            uncertain: self.uncertain.clone(),
+            incomplete: self.incomplete.clone(),
         };
         let positions = match of_paths {
-            Some(needles) => self.candidates(&needles, search),
+            Some(literals) => self.candidates(&literals, search),
             None => (0..self.files.len()).collect(),
         };
         let named = positions.into_iter().map(|at| &self.files[at]);
         let mut wanted =
             named.chain(&self.searched_for_deletion).filter(|touch| search.wants(touch));
         _ = wanted.try_for_each(|touch| searcher.each_case(touch));
-        searcher.uncertain
+        searcher.incomplete
     }
 
     /// The files that go with the call's directories or come with them, and each directory that
@@ -88,7 +88,7 @@ impl Touches {
 }
 
 impl Search<'_> {
-    fn wants(&self, touch: &Touch) -> bool {
+    fn wants(&self, touch: &TouchedFile) -> bool {
         touch.access.iter().any(|one| self.access.contains(one))
     }
 
@@ -99,7 +99,7 @@ impl Search<'_> {
     }
 
     /// The paths that one with ranges stands for, as far as the rule can tell them apart.
-    fn cases(&self, path: &Path) -> Result<Vec<PathBuf>, String> {
+    fn cases(&self, path: &Path) -> Result<Vec<PathBuf>, crate::MatchError> {
         let text = path.to_string_lossy();
         let mut patterns = Vec::from_iter(self.paths.patterns().map(|(one, _)| one.clone()));
         for leaf in self.when.leaves() {
@@ -120,16 +120,16 @@ impl Search<'_> {
 }
 
 struct Searcher<'a, 'visit> {
-    touches: &'a Touches,
+    touches: &'a TouchedFiles,
     search: &'a Search<'a>,
     visit: &'a mut Visit<'visit>,
     /// A file in a directory can meet the rule only if some name in its path has one of these.
     inner_needles: Option<Vec<String>>,
-    uncertain: Option<Doubt>,
+    incomplete: Option<IncompleteCall>,
 }
 
 impl Searcher<'_, '_> {
-    fn each_case(&mut self, touch: &Touch) -> ControlFlow<()> {
+    fn each_case(&mut self, touch: &TouchedFile) -> ControlFlow<()> {
         if !touch.has_range {
             return self.examine(touch);
         }
@@ -137,7 +137,7 @@ impl Searcher<'_, '_> {
         let real = Some(&touch.real).filter(|real| **real != touch.path);
         for spelling in [&touch.path].into_iter().chain(real) {
             let cases = self.search.cases(spelling).unwrap_or_else(|why| {
-                Doubt::of_limit(why).add_to(&mut self.uncertain);
+                IncompleteCall::of_limit(why.to_string()).add_to(&mut self.incomplete);
                 Vec::new()
             });
             for path in cases {
@@ -145,7 +145,7 @@ impl Searcher<'_, '_> {
                 if self.search.when.runs_code() && disk.find(&path) != FileKind::Nothing {
                     continue;
                 }
-                self.examine(&Touch {
+                self.examine(&TouchedFile {
                     real: path.clone(),
                     path,
                     has_range: false,
@@ -156,7 +156,7 @@ impl Searcher<'_, '_> {
         ControlFlow::Continue(())
     }
 
-    fn examine(&mut self, touch: &Touch) -> ControlFlow<()> {
+    fn examine(&mut self, touch: &TouchedFile) -> ControlFlow<()> {
         let Search { paths, world, may_hold_a_match, .. } = self.search;
         let must_walk = match touch.extent {
             Extent::File | Extent::Searched => false,
@@ -178,7 +178,7 @@ impl Searcher<'_, '_> {
 
     fn look_inside(
         &mut self,
-        directory: &Touch,
+        directory: &TouchedFile,
         listed: &Path,
         must_walk: bool,
     ) -> ControlFlow<()> {
@@ -208,12 +208,12 @@ impl Searcher<'_, '_> {
         let folder = self.touches.folders.get(listed, world.disk());
         if folder.is_cut {
             let why = format!("the call's directories hold more than {MAX_WALK} files");
-            Doubt::of_limit(why).add_to(&mut self.uncertain);
+            IncompleteCall::of_limit(why).add_to(&mut self.incomplete);
         }
         self.each_file(directory, &folder)
     }
 
-    fn each_file(&mut self, directory: &Touch, folder: &Folder) -> ControlFlow<()> {
+    fn each_file(&mut self, directory: &TouchedFile, folder: &Folder) -> ControlFlow<()> {
         let Search { paths, world, .. } = self.search;
         let has_negation = paths.patterns().any(|(_, is_negated)| is_negated);
         let mut included = HashSet::new();
@@ -245,18 +245,18 @@ impl Searcher<'_, '_> {
     }
 
     /// Runs of entries, ordered by their starts.
-    fn candidates(&self, directory: &Touch, folder: &Folder) -> Vec<Range<usize>> {
+    fn candidates(&self, directory: &TouchedFile, folder: &Folder) -> Vec<Range<usize>> {
         let own = format!("{}/{}", directory.path.display(), directory.real.display());
         match &self.inner_needles {
-            Some(needles) if !needles.iter().any(|needle| own.contains(needle)) => {
-                let found = folder.names.containing(needles.iter().map(String::as_str));
+            Some(literals) if !literals.iter().any(|needle| own.contains(needle)) => {
+                let found = folder.names.containing(literals.iter().map(String::as_str));
                 found.into_iter().map(|at| at..folder.entries[at].end).collect()
             }
             _ => std::iter::once(0..folder.entries.len()).collect(),
         }
     }
 
-    fn excludes(&self, directory: &Touch, relative: &Path) -> bool {
+    fn excludes(&self, directory: &TouchedFile, relative: &Path) -> bool {
         let Search { paths, world, .. } = self.search;
         [&directory.path, &directory.real]
             .iter()
@@ -268,7 +268,7 @@ fn joined(directory: &Path, relative: &Path) -> PathBuf {
     directory.components().chain(relative.components()).collect()
 }
 
-impl Touch {
+impl TouchedFile {
     fn is_among(&self, paths: &PathSet, roots: &Roots) -> bool {
         let is_directory = self.extent != Extent::File;
         paths.contains(&self.path, is_directory, roots)

@@ -91,7 +91,7 @@ fn is_plain_awk(program: &str) -> bool {
 }
 
 /// Matches a sed script that selects, prints and substitutes, and so has no `w` or `e`.
-fn plain_sed() -> Result<Pattern, String> {
+fn plain_sed() -> Result<Pattern, style_engine::PatternError> {
     // Brackets hide a delimiter, so only those whose end is beyond doubt are taken.
     let brackets = r"\[\^?(?:\[:\w+:\]|[^\]\[^])+\]";
     let regex = |end| format!(r"(?:[^{end}\\\[]|\\.|{brackets})*[{end}]");

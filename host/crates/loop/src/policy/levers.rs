@@ -58,7 +58,7 @@ impl Call<'_> {
         }
         self.reaches_no_lever()?;
         self.gives_no_lever_to(&self.opaque_commands()?)?;
-        match &self.touches.uncertain {
+        match &self.touches.incomplete {
             Some(_) => no_verb_in(self.script()).and_then(|()| self.no_lever_in(self.script())),
             None => Ok(()),
         }

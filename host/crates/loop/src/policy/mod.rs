@@ -10,7 +10,9 @@ mod read_only;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use style_engine::{Access, CommandTest, FileKind, PathSet, ToolCall, Touch, Touches, When, World};
+use style_engine::{
+    Access, CommandTest, FileKind, PathSet, ToolCall, TouchedFile, TouchedFiles, When, World,
+};
 use style_shell::{Analysis, Command, Invocation, Word};
 use style_text::{excerpt, list};
 
@@ -46,7 +48,7 @@ pub struct Call<'a> {
     /// Whether it starts a skill, whose arguments may become a prompt.
     pub starts_skill: bool,
     pub analysis: Option<&'a Analysis>,
-    pub touches: &'a Touches,
+    pub touches: &'a TouchedFiles,
     /// Where it runs.
     pub cwd: &'a Path,
     pub world: &'a dyn World,
@@ -81,7 +83,7 @@ impl Call<'_> {
     }
 
     fn is_within_limits(&self) -> Check {
-        match &self.touches.uncertain {
+        match &self.touches.incomplete {
             Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),
             _ if self.commands().nth(MAX_COMMANDS).is_some() => {
                 Err(format!("it cannot be checked, as it runs more than {MAX_COMMANDS} commands"))
@@ -91,10 +93,12 @@ impl Call<'_> {
     }
 
     fn keeps_within(&self, step: &PlanStep, strays: &BTreeSet<String>) -> Check {
-        let Some(outside) = step.out_of_bounds()? else { return Ok(()) };
+        let Some(outside) = step.out_of_bounds().map_err(|why| why.to_string())? else {
+            return Ok(());
+        };
         let (disk, roots) = (self.world.disk(), self.world.roots());
         // As in `git restore src`, where the step may write all of `src/**`.
-        let is_own_folder = |file: &Touch| {
+        let is_own_folder = |file: &TouchedFile| {
             disk.find(&file.path) == FileKind::Directory
                 && !outside.contains(&disk.real_path(&file.path), true, roots)
         };
@@ -149,31 +153,33 @@ impl Call<'_> {
         self.tool.categories.iter().any(|own| own == category)
     }
 
-    fn writes(&self) -> impl Iterator<Item = &Touch> {
+    fn writes(&self) -> impl Iterator<Item = &TouchedFile> {
         self.touches.files.iter().filter(|file| file.access != [Access::Read])
     }
 
-    fn writes_to(&self, paths: &PathSet) -> Check<Vec<Touch>> {
+    fn writes_to(&self, paths: &PathSet) -> Check<Vec<TouchedFile>> {
         let selected = self.touches.select(paths, &Access::WRITE, &When::default(), self.world);
-        match selected.uncertain.filter(|doubt| doubt.is_limit) {
+        match selected.incomplete.filter(|doubt| doubt.is_limit) {
             Some(doubt) => Err(format!("it cannot be checked, as {}", doubt.why)),
             None => Ok(selected.files),
         }
     }
 
-    fn name_of(&self, file: &Touch) -> String {
+    fn name_of(&self, file: &TouchedFile) -> String {
         self.world.roots().display(&file.path)
     }
 
     /// Not by way of a link in its place, which would lead the write elsewhere.
-    fn is_the_plan(&self, file: &Touch) -> bool {
+    fn is_the_plan(&self, file: &TouchedFile) -> bool {
         let real = self.world.disk().real_path(&file.path);
         self.world.roots().in_project(&real) == Some(Path::new(PLAN_FILE))
     }
 }
 
 fn matches_any(tests: &[CommandTest], command: &Command) -> Check<bool> {
-    tests.iter().try_fold(false, |found, test| Ok(found || test.matches(command)?))
+    tests.iter().try_fold(false, |found, test| {
+        Ok(found || test.matches(command).map_err(|why| why.to_string())?)
+    })
 }
 
 fn is_one_of(programs: &str, command: &Command) -> bool {
@@ -195,7 +201,9 @@ fn is_unknown(word: &Word) -> bool {
 
 fn path_set(patterns: impl IntoIterator<Item = String>) -> Check<PathSet> {
     let mut set = PathSet::default();
-    patterns.into_iter().try_for_each(|pattern| set.push(&pattern))?;
+    for pattern in patterns {
+        set.push(&pattern).map_err(|why| why.to_string())?;
+    }
     Ok(set)
 }
 

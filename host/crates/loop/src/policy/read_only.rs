@@ -22,7 +22,7 @@ impl Call<'_> {
         if let Some(file) = self.writes().find(|file| !(may_write_plan && self.is_the_plan(file))) {
             return Err(format!("it writes {}", excerpt(&self.name_of(file))));
         }
-        if let Some(doubt) = &self.touches.uncertain {
+        if let Some(doubt) = &self.touches.incomplete {
             return Err(format!("it is not known to be read-only, as {}", doubt.why));
         }
         let writes_plan = self.writes().next().is_some();

@@ -5,7 +5,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
 use anyhow::{Context, Result, anyhow};
-use style_engine::{Action, AssistantText, Entry, Event, Kind, Roots, Target, normalize_path};
+use style_engine::{AssistantText, Entry, Event, Kind, Roots, Target, normalize_path};
 use style_runtime::{Checks, Runtime};
 use style_sys::disk::open_regular;
 use style_sys::git::Checkout;
@@ -154,7 +154,7 @@ impl Player<'_> {
             dry_run.words.replace(Some(words));
         }
         let decided = self.runtime.decide(&event).map_err(|failure| anyhow!(failure.message))?;
-        if decided.traces.iter().any(|trace| trace.fired() && trace.action == Action::Block)
+        if decided.traces.iter().any(|trace| trace.fired() && trace.action.properties().is_final)
             && let Some(call) = &event.tool
         {
             self.refused.insert(0, call.id.clone());

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use style_engine::{
-    Action, AstPattern, Cap, Category, Condition, Entry, Event, EventContext, FileOperation, Kind,
+    AstPattern, Cap, Category, Condition, Entry, Event, EventContext, FileOperation, Kind,
     OperationKind, PathSet, Roots, Stage, StageResult, Target, Test, ToolCall, TrackedState, Unit,
     locate,
 };
@@ -146,7 +146,7 @@ impl<'a> Examiner<'a> {
 
 /// Whether it does so where it cannot be evaluated. A scan has nobody to ask.
 fn fails_the_scan(entry: &Entry) -> bool {
-    entry.fails_closed() || (entry.fails_asking() && entry.rule.action == Action::Block)
+    entry.fails_closed() || (entry.fails_asking() && entry.rule.action.properties().is_final)
 }
 
 fn uses_ast(entry: &Entry) -> bool {

@@ -91,7 +91,7 @@ pub struct ScanReport {
 
 impl ScanReport {
     pub fn is_refused(&self) -> bool {
-        self.findings.iter().any(|finding| finding.action == Action::Block)
+        self.findings.iter().any(|finding| finding.action.properties().is_final)
             || self.failures.iter().any(|failure| failure.fails_closed)
     }
 

@@ -100,7 +100,7 @@ fn of_one(condition: &Condition) -> Signs {
             | Test::StartsWith(text)
             | Test::EndsWith(text) => Some(literals(std::slice::from_ref(text))),
             Test::Regex(pattern) => of_regex(pattern),
-            Test::Ast(pattern) => Some(literals(&pattern.needles()?)),
+            Test::Ast(pattern) => Some(literals(&pattern.required_literals()?)),
             _ => None,
         },
         Condition::All(parts) => of_all(parts),
@@ -115,7 +115,7 @@ fn of_one(condition: &Condition) -> Signs {
 fn of_regex(pattern: &Pattern) -> Signs {
     // A pattern with `$` is also tried on the text without its last line feed.
     let whole = pattern.as_linear().filter(|regex| !regex.contains('$'));
-    match (pattern.needles(), whole) {
+    match (pattern.required_literals(), whole) {
         (Some(needles), whole) if whole.is_none() || shortest(needles) >= RARE_BYTES => {
             Some(literals(needles))
         }

@@ -1,8 +1,7 @@
 //! The engine's surroundings during a scan: real files, but no harness, model or session.
 
 use style_engine::{
-    AssistantText, CheckResult, CheckRun, Disk, Effort, Event, PredicateResult, PredicateRun,
-    Roots, Session, World,
+    CheckResult, CheckRun, Disk, Event, PredicateResult, PredicateRun, Roots, World, WorldError,
 };
 use style_runtime::{RealDisk, checks, plugins};
 
@@ -23,22 +22,6 @@ impl<'a> ScanWorld<'a> {
 impl World for ScanWorld<'_> {
     fn harness_name(&self) -> &str {
         "scan"
-    }
-
-    fn harness_version(&self) -> Option<String> {
-        None
-    }
-
-    fn model(&self) -> Result<Option<String>, String> {
-        Ok(None)
-    }
-
-    fn provider(&self) -> Result<Option<String>, String> {
-        Ok(None)
-    }
-
-    fn effort(&self) -> Result<Option<Effort>, String> {
-        Ok(None)
     }
 
     fn roots(&self) -> &Roots {
@@ -65,7 +48,7 @@ impl World for ScanWorld<'_> {
         )
     }
 
-    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, String> {
+    fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, WorldError> {
         let call = plugins::Call {
             library: style_wasm::Library::new(&self.request.home.plugin_dirs(), false),
             scope_data: self.request.scope_data,
@@ -73,19 +56,6 @@ impl World for ScanWorld<'_> {
             id: &run.predicate.plugin,
             root: &self.roots.project[0],
         };
-        plugins::Runner::default().predicate(&call, run, self.event, self)
-    }
-
-    fn new_words(&self) -> Result<AssistantText, String> {
-        Ok(AssistantText::default())
-    }
-
-    fn is_muted(&self, _: &str, _: bool) -> bool {
-        false
-    }
-
-    fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), String> {
-        update(&mut Session::default());
-        Ok(())
+        plugins::Runner::default().predicate(&call, run, self.event, self).map_err(WorldError::new)
     }
 }

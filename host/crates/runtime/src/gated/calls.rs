@@ -24,7 +24,7 @@ impl Hook<'_, '_> {
             tool,
             starts_skill: event.skill.is_some(),
             analysis: script.as_ref().map(|script| &script.analysis),
-            touches: self.cx.touches(),
+            touches: self.cx.touched_files(),
             cwd: &normalize_path(self.root(), event.cwd.as_deref().unwrap_or_default()),
             world,
             config,

@@ -1,6 +1,6 @@
 //! What a predicate gets to look at.
 
-use style_engine::{Event, PredicateRun, Touch, World};
+use style_engine::{Event, PredicateRun, TouchedFile, World};
 use style_shell::Command;
 
 use crate::bindings::condition;
@@ -19,7 +19,7 @@ fn words(command: &Command) -> Vec<String> {
     command.words().iter().map(|word| word.text().into()).collect()
 }
 
-fn touched_file(file: &Touch, world: &dyn World) -> condition::TouchedFile {
+fn touched_file(file: &TouchedFile, world: &dyn World) -> condition::TouchedFile {
     condition::TouchedFile {
         path: world.roots().display(&file.path),
         in_project: file.is_in_project(world.roots()),

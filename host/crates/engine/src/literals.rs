@@ -54,6 +54,6 @@ fn union(sets: impl Iterator<Item = Needles>) -> Needles {
 }
 
 /// A set of needles is as selective as its shortest.
-pub(crate) fn rarity(needles: &[String]) -> usize {
-    needles.iter().map(String::len).min().unwrap_or(0)
+pub(crate) fn rarity(literals: &[String]) -> usize {
+    literals.iter().map(String::len).min().unwrap_or(0)
 }
