@@ -9,7 +9,7 @@ use style_engine::TrackedState;
 use style_engine::Session;
 use style_engine::Unit;
 use style_engine::harness::HarnessSettings;
-use style_store::Contents;
+use style_store::IndexContents;
 use style_store::IndexHeader;
 use style_store::Index;
 use style_store::Scope;
@@ -38,7 +38,7 @@ fn a_damaged_index_is_refused_or_gives_the_same_rules() {
         tracked_state: TrackedState::of(&entries),
         closed_kinds: Default::default(),
     };
-    let contents = Contents {
+    let contents = IndexContents {
         header,
         scope_data: ScopeData::default(),
         fallbacks: Vec::new(),

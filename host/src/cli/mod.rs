@@ -4,7 +4,6 @@ mod args;
 mod console;
 mod diagnostics;
 mod explain;
-mod gate;
 mod hook;
 mod import;
 mod init;
@@ -17,6 +16,7 @@ mod replay;
 mod rules;
 mod scan;
 mod table;
+mod task_loop;
 mod test;
 mod trace;
 
@@ -104,7 +104,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         Command::Install(command) => install::run(command, &recovery, &mut workspace, console),
         Command::Inspect(command) => inspect::run(command, &workspace, console),
         Command::Plugin(command) => plugin::run(command, &mut workspace, console),
-        Command::Loop(command) => gate::run(command, &mut workspace, console),
+        Command::Loop(command) => task_loop::run(command, &mut workspace, console),
         Command::Hook(_) => anyhow::bail!("`hook` was not recognised as a hook call"),
     }
 }

@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 use style_install::{Change, DesiredState, InForce, Workspace};
 use style_package::plan;
 use style_store::log::LogEvent;
-use style_store::marks::Mark;
+use style_store::markers::Marker;
 use style_store::mutes::Mutes;
 use style_store::recording::Recording;
-use style_store::{Index, Installation, log, upkeep};
+use style_store::{Index, Installation, log, state_dir};
 use style_sys::process::find_program;
 use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, list, shell_word};
@@ -271,7 +271,8 @@ fn harness_side(workspace: &Workspace, known: &LoadedCodec, wiring: &Wiring) -> 
         }
     });
     let findings = findings.chain(machine::printing_shell(manifest, commands));
-    let called = Mark::called(&workspace.home.state_dir(), &workspace.scope(), &manifest.id).time();
+    let called =
+        Marker::hook_called(&workspace.home.state_dir(), &workspace.scope(), &manifest.id).time();
     let when = called.map_or("no recent call".into(), |time| format!("last called {}", ago(time)));
     let check = Check::new("hooks", format!("no known setting stops them; {when}"), findings);
     Ok(Check { is_evidence: called.is_some(), ..check })
@@ -299,11 +300,11 @@ pub fn reset_state(workspace: &Workspace) -> Result<()> {
     let lock = workspace.lock().unwrap_or_default();
     let codecs = lock.harnesses().into_iter().filter_map(|id| workspace.registry.get(id).ok());
     let codecs: Vec<_> = codecs.collect();
-    upkeep::reset(&state_dir)
+    state_dir::reset(&state_dir)
         .and_then(|()| log::append(&state_dir, &workspace.scope(), [LogEvent::Reset]))
         .with_context(|| format!("cannot reset {}", state_dir.display()))?;
     for known in &codecs {
-        Mark::listening(&state_dir, &workspace.scope(), &known.manifest.id).set().ok();
+        Marker::watching_since(&state_dir, &workspace.scope(), &known.manifest.id).set().ok();
     }
     codecs.into_iter().try_for_each(|known| workspace.registry.precompile(known))
 }

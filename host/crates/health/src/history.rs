@@ -29,7 +29,7 @@ pub(crate) fn recent_failures(workspace: &Workspace) -> Check {
     let mut groups: BTreeMap<_, (usize, SystemTime, String)> = BTreeMap::new();
     let records = LogReader::new(&home.state_dir(), &scope).read().unwrap_or_default();
     for record in records.into_iter().filter(|record| record.time >= since) {
-        match record.what {
+        match record.event {
             LogEvent::Reset => groups.clear(),
             LogEvent::Failure { rule, message, .. } => {
                 let key = rule.ok_or_else(|| message.clone());

@@ -4,21 +4,21 @@ use std::time::{Duration, Instant, SystemTime};
 
 use style_engine::harness::Catalog;
 use style_install::Workspace;
-use style_store::marks::Mark;
+use style_store::markers::Marker;
 use style_text::diagnostic::{Code, Diagnostic};
 
 use super::Check;
 
 pub struct Listener {
     /// Each harness's mark, and its time when we began.
-    marks: Vec<(String, Mark, Option<SystemTime>)>,
+    marks: Vec<(String, Marker, Option<SystemTime>)>,
 }
 
 impl Listener {
     /// Any call from now on counts.
     pub fn new(workspace: &Workspace) -> Self {
         let marks = workspace.registry.ids().into_iter().map(|id| {
-            let mark = Mark::called(&workspace.home.state_dir(), &workspace.scope(), id);
+            let mark = Marker::hook_called(&workspace.home.state_dir(), &workspace.scope(), id);
             let time = mark.time();
             (id.into(), mark, time)
         });
@@ -28,7 +28,7 @@ impl Listener {
     pub fn wait(&self, timeout: Duration) -> Check {
         let started = Instant::now();
         loop {
-            let has_called = |(_, mark, before): &&(_, Mark, _)| mark.time() > *before;
+            let has_called = |(_, mark, before): &&(_, Marker, _)| mark.time() > *before;
             if let Some((id, ..)) = self.marks.iter().find(has_called) {
                 return Check {
                     harness: Some(id.clone()),

@@ -7,7 +7,7 @@ use rustix::fs::StatVfsMountFlags;
 use style_engine::Kind;
 use style_engine::harness::Manifest;
 use style_install::Wired;
-use style_store::{Home, upkeep};
+use style_store::{Home, state_dir};
 use style_sys::process;
 use style_sys::process::Job;
 use style_text::diagnostic::{Code, Diagnostic};
@@ -48,7 +48,7 @@ pub(crate) fn printing_shell(manifest: &Manifest, commands: &[String]) -> Option
 pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {
     let dir = home.state_dir();
     let losses = "so guidance may repeat, calls may be slow, and the log has gaps";
-    if let Some(path) = upkeep::obstacle(&dir) {
+    if let Some(path) = state_dir::unwritable_path(&dir) {
         let message = format!("{} cannot be written, {losses}", path.display());
         return vec![
             Diagnostic::error(Code::StateUnwritable, message)
@@ -56,7 +56,7 @@ pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {
         ];
     }
     let mut problems = Vec::new();
-    if let Err(error) = upkeep::try_writing(&dir) {
+    if let Err(error) = state_dir::try_writing(&dir) {
         let message = format!("{} cannot be written ({error}), {losses}", dir.display());
         problems
             .push(Diagnostic::error(Code::StateUnwritable, message).help("make room on its disk"));

@@ -91,7 +91,7 @@ pub fn unmute(workspace: &Workspace, rule: &str) -> Result<(Option<Scope>, Vec<D
     let places = [workspace.place(), Place::USER];
     let mutes_in = |place| Mutes::of(&workspace.home, place);
     if let Some(place) = places.iter().find(|place| mutes_in(place).get(rule).is_some()) {
-        mutes_in(place).lift(rule)?;
+        mutes_in(place).remove(rule)?;
         record(workspace, &place.scope, LogEvent::Unmute { rule: rule.into() }, &mut warnings);
         return Ok((Some(place.scope.clone()), warnings));
     }

@@ -11,8 +11,8 @@ use style_install::Workspace;
 use style_offline::replay;
 use style_offline::replay::{Content, Lines, ReplaySource, Survey};
 use style_store::checkouts::CheckoutFinder;
-use style_store::marks::Mark;
-use style_store::{CheckoutRecord, project, upkeep};
+use style_store::markers::Marker;
+use style_store::{CheckoutRecord, project, state_dir};
 use style_sys::disk::open_regular;
 use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::{counted, head, printable};
@@ -39,11 +39,12 @@ struct Session {
 pub(crate) fn check(workspace: &Workspace, known: &LoadedCodec, record: &CheckoutRecord) -> Check {
     let unknown = |why: &str| Check::new(TOPIC, why, None);
     let state_dir = workspace.home.state_dir();
-    let listening = Mark::listening(&state_dir, &workspace.scope(), &known.manifest.id).time();
+    let listening =
+        Marker::watching_since(&state_dir, &workspace.scope(), &known.manifest.id).time();
     if !known.codec.reads_transcripts() {
         return unknown("not compared: its codec reads no records");
     }
-    if upkeep::obstacle(&state_dir).is_some() {
+    if state_dir::unwritable_path(&state_dir).is_some() {
         return unknown("not compared: the hook can keep no record");
     }
     let Some(listening) = listening else {
@@ -161,7 +162,7 @@ fn read(
             let Some(id) = event.session_id else { continue };
             // A fork starts with a copy of another session.
             if found.as_ref().is_none_or(|(known, _)| *known != id) {
-                let mark = Mark::heard(
+                let mark = Marker::session_seen(
                     &workspace.home.state_dir(),
                     &workspace.scope(),
                     &known.manifest.id,

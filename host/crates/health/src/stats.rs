@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use style_install::Workspace;
 use style_package::plan::Status;
-use style_store::log::{LogEvent, LogReader, LogRecord, Matched, RuleEffect};
+use style_store::log::{LogEvent, LogReader, LogRecord, MatchedRule, RuleEffect};
 
 #[derive(Default, Clone, Serialize)]
 pub struct Tally {
@@ -26,7 +26,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, matched: &Matched, time: SystemTime) {
+    fn add(&mut self, matched: &MatchedRule, time: SystemTime) {
         use RuleEffect::*;
         match matched.outcome {
             Injected | Warned => {}
@@ -84,7 +84,7 @@ impl Stats {
         Ok(stats)
     }
 
-    fn count(&mut self, LogRecord { time, what, .. }: LogRecord) {
+    fn count(&mut self, LogRecord { time, event: what, .. }: LogRecord) {
         self.start.get_or_insert(time);
         match what {
             LogEvent::Decision { harness, session, rules, .. } => {

@@ -6,10 +6,10 @@ use std::path::PathBuf;
 
 use style_engine::{Decision, Event, Kind, Stage, StageResult, Trace};
 use style_runtime::{Decided, RuleSite};
-use style_store::log::{LogEvent, Matched, RuleEffect};
-use style_store::marks::Mark;
+use style_store::log::{LogEvent, MatchedRule, RuleEffect};
+use style_store::markers::Marker;
 use style_store::recording::Recording;
-use style_store::{Scope, log, upkeep};
+use style_store::{Scope, log, state_dir};
 use style_text::{head, printable};
 
 use super::{Call, Output, Request};
@@ -88,14 +88,14 @@ impl CallLog {
         }
         let (state_dir, harness) = (home.state_dir(), call.parts.harness());
         for scope in scopes {
-            Mark::called(&state_dir, scope, harness).renew().ok();
+            Marker::hook_called(&state_dir, scope, harness).renew().ok();
             if let Some(session) = self.event.as_ref().and_then(|event| event.session_id.as_ref())
                 && self.venues.iter().any(|(own, _, is_session)| own == scope && *is_session)
-                && Mark::heard(&state_dir, scope, harness, session)
+                && Marker::session_seen(&state_dir, scope, harness, session)
                     .renew()
                     .is_ok_and(|is_new| is_new)
             {
-                Mark::listening(&state_dir, scope, harness).set().ok();
+                Marker::watching_since(&state_dir, scope, harness).set().ok();
             }
             let mut lines = self.lines(scope, harness, call.request.native_hook.as_deref());
             if let Some(recording) =
@@ -115,7 +115,7 @@ impl CallLog {
             log::append(&state_dir, scope, lines).ok();
         }
         if self.event.is_none_or(|event| event.kind == Kind::SessionStart) {
-            upkeep::expire_if_due(home, style_wasm::Cache::is_current);
+            state_dir::expire_if_due(home, style_wasm::Cache::is_current);
         }
     }
 
@@ -154,7 +154,7 @@ impl CallLog {
     }
 }
 
-fn matched(trace: &Trace, decision: Decision) -> Option<Matched> {
+fn matched(trace: &Trace, decision: Decision) -> Option<MatchedRule> {
     let steps = [Stage::Block, Stage::Repeat, Stage::Output].map(|stage| trace.step(stage));
     let outcome = match steps {
         [StageResult::Muted, ..] => RuleEffect::Muted,
@@ -169,7 +169,7 @@ fn matched(trace: &Trace, decision: Decision) -> Option<Matched> {
     };
     let said = trace.said.as_deref().filter(|_| outcome != RuleEffect::Asked);
     let tokens = said.map_or(0, style_package::plan::estimate);
-    Some(Matched { rule: trace.rule().into(), outcome, tokens })
+    Some(MatchedRule { rule: trace.rule().into(), outcome, tokens })
 }
 
 fn rule_of(entry_id: &str) -> &str {

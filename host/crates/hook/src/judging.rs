@@ -8,8 +8,8 @@ use anyhow::Result;
 use style_engine::{Cap, Decision, Entry, Event, EventContext, Target, Verdict};
 use style_runtime::bystander::EmptyWorld;
 use style_runtime::{Effects, Failure, RuleSite, Runtime};
-use style_store::checkouts::{CheckoutFinder, ProjectCheckout, Projects, siblings};
-use style_store::{HookScope, Installation, Scope, claims};
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout, ProjectFinder, sibling_worktrees};
+use style_store::{HookScope, Installation, Scope, duplicate_hooks};
 use style_wasm::Decoded;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
@@ -44,7 +44,7 @@ pub(crate) fn answer(call: &Call, journal: &mut CallLog) -> Result<Option<Output
         yielded: BTreeSet::new(),
         reach: None,
     };
-    let mut projects = Projects::new(&call.request.home);
+    let mut projects = ProjectFinder::new(&call.request.home);
     let cwd = judging.decoded.event.cwd.clone();
     for scope in call.scopes(cwd.as_deref(), &mut projects) {
         match call.session_venue(&scope, cwd.as_deref(), judging.depth) {
@@ -148,15 +148,15 @@ impl Judging<'_> {
         }
         let request = self.call.request;
         let entry = match request.scope {
-            HookScope::One(_) => claims::Entry::Projects,
-            HookScope::Projects => claims::Entry::Users,
+            HookScope::One(_) => duplicate_hooks::HookEntry::Project,
+            HookScope::Projects => duplicate_hooks::HookEntry::User,
         };
         let mut key = Xxh3Default::new();
         (xxh3_128(self.call.payload), &request.harness, std::env::current_dir().ok())
             .hash(&mut key);
         (scope.to_string(), venue.is_session, rules.setting()).hash(&mut key);
         let is_ours = !self.yielded.contains(scope)
-            && claims::claim(&request.home.state_dir(), key.digest128(), entry);
+            && duplicate_hooks::should_judge(&request.home.state_dir(), key.digest128(), entry);
         if !is_ours {
             self.yielded.insert(scope.clone());
         }
@@ -175,7 +175,7 @@ impl Judging<'_> {
     }
 
     /// Those that hold a file of the call, and have not had their turn.
-    fn touched_checkouts(&mut self, projects: &mut Projects) -> Vec<ProjectCheckout> {
+    fn touched_checkouts(&mut self, projects: &mut ProjectFinder) -> Vec<ProjectCheckout> {
         let request = self.call.request;
         let mut reach = match (self.reach.take(), &request.scope) {
             (Some(reach), _) => reach,
@@ -195,7 +195,7 @@ impl Judging<'_> {
         let mut found = Vec::new();
         for (venue, _) in &self.heard {
             let Some((own, checkouts)) = &venue.checkout else { continue };
-            reach.include_deleted(|| siblings(&own.real_root));
+            reach.include_deleted(|| sibling_worktrees(&own.real_root));
             reach.dirs.iter().for_each(|dir| drop(checkouts.holders(dir)));
             found.extend(checkouts.others());
         }

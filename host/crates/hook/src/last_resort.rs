@@ -2,7 +2,7 @@
 
 use style_engine::harness::Reply;
 use style_engine::{Decision, Kind, Verdict};
-use style_store::checkouts::Projects;
+use style_store::checkouts::ProjectFinder;
 use style_store::{HookScope, Index, Place, Scope};
 use style_text::{head, printable};
 
@@ -11,7 +11,7 @@ use super::{Call, MAX_CAUSE_CHARS};
 
 /// The scopes that the failure concerns. The entry for all projects has none outside them.
 pub(crate) fn scopes(call: &Call) -> Vec<Scope> {
-    let mut scopes = call.scopes(None, &mut Projects::new(&call.request.home));
+    let mut scopes = call.scopes(None, &mut ProjectFinder::new(&call.request.home));
     if call.request.scope == HookScope::Projects {
         scopes.retain(|scope| {
             place_of(call, scope, None)

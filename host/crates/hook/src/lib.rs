@@ -183,7 +183,7 @@ impl Call<'_> {
             return Ok(Err(NotApproved::NativeHook(name.into())));
         };
         journal.note_venue(self, &venue);
-        if Mutes::of(home, &venue.place).spend(name) {
+        if Mutes::of(home, &venue.place).consume(name) {
             return Ok(Ok(Output::default()));
         }
         let (codec, index) = (self.parts.codec()?, &rules.index);

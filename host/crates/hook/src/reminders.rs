@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use style_engine::{Event, Kind, Verdict};
 use style_install::{Drift, InForce};
 use style_runtime::RuleSite;
-use style_store::marks::Mark;
+use style_store::markers::Marker;
 use style_store::{Home, Scope};
 use style_text::{head, list, printable, shell_word};
 use style_wasm::Decoded;
@@ -145,7 +145,7 @@ fn some_of<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
 /// And it is better to repeat a notice than to lose it.
 fn is_due(home: &Home, scope: &Scope, event: &Event, topic: &str) -> bool {
     let Some(session) = &event.session_id else { return true };
-    let mark = Mark::told(&home.state_dir(), scope, session, topic);
+    let mark = Marker::user_told(&home.state_dir(), scope, session, topic);
     match event.kind {
         Kind::SessionStart => mark.time().is_none(),
         _ => mark.set().unwrap_or(true),

@@ -13,7 +13,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use style_install::InForce;
-use style_store::{Approvals, Home, Index, Installation, Place, upkeep};
+use style_store::{Approvals, Home, Index, Installation, Place, state_dir};
 use style_sys::disk;
 use style_text::list;
 use style_wasm::{CodecSource, Registry};
@@ -223,7 +223,7 @@ impl RulesLoader<'_> {
         let Self { place, source, depth, .. } = self;
         let depth = if place.root.is_some() { *depth } else { 0 };
         let key = format!("{}\0{}\0{depth}", place.dir(self.home).display(), source.id);
-        let dir = self.home.state_dir().join(upkeep::CHECKOUTS);
+        let dir = self.home.state_dir().join(state_dir::CHECKOUTS);
         dir.join(format!("{:032x}", xxh3_128(key.as_bytes())))
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::anyhow;
 use style_runtime::{DryRun, Effects, Failure, Runtime};
-use style_store::checkouts::Projects;
+use style_store::checkouts::ProjectFinder;
 use style_store::{Installation, Scope};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -49,7 +49,7 @@ pub(crate) fn run(call: &Call, probe: Option<&Probe>) -> Result<Output, Failure>
         has_payload.then(|| codec.decode(call.payload, event.as_deref(), None)).transpose()?;
     let event = decoded.map(|decoded| decoded.event);
     let cwd = event.as_ref().and_then(|event| event.cwd.as_deref());
-    let scopes = call.scopes(cwd, &mut Projects::new(home));
+    let scopes = call.scopes(cwd, &mut ProjectFinder::new(home));
     let scope =
         scopes.first().ok_or_else(|| early(anyhow!("there is no approved project here")))?;
     let Some((venue, rules)) = call.session_venue(scope, cwd, GLANCE).map_err(early)? else {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use anyhow::Result;
 use style_engine::{Access, EventContext, normalize_path};
 use style_runtime::RuleSite;
-use style_store::checkouts::{CheckoutFinder, ProjectCheckout, Projects};
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout, ProjectFinder};
 use style_store::{HookScope, Installation, Place, Scope, project};
 
 use super::Call;
@@ -62,7 +62,7 @@ impl Call<'_> {
     }
 
     /// The scopes that this entry answers for in this session.
-    pub(super) fn scopes(&self, cwd: Option<&str>, projects: &mut Projects) -> Vec<Scope> {
+    pub(super) fn scopes(&self, cwd: Option<&str>, projects: &mut ProjectFinder) -> Vec<Scope> {
         match &self.request.scope {
             HookScope::One(scope) => vec![scope.clone()],
             HookScope::Projects => projects.around(self.whereabouts(cwd)),

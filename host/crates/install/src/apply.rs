@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use style_store::marks::Mark;
+use style_store::markers::Marker;
 use style_store::{Approvals, Home, Installation, Lock, Scope, SharedUndoRecords};
 use style_sys::disk;
 
@@ -42,10 +42,10 @@ impl Change {
         }
         written?;
         if self.before.packages.is_empty() && !self.after.packages.is_empty() {
-            Mark::unbroken(&home.state_dir(), &scope).set().ok();
+            Marker::state_intact(&home.state_dir(), &scope).set().ok();
         }
         for id in self.before.harnesses().union(&self.after.harnesses()) {
-            let listening = Mark::listening(&home.state_dir(), &scope, id);
+            let listening = Marker::watching_since(&home.state_dir(), &scope, id);
             match self.harnesses.contains_key(*id) {
                 true => drop(listening.set()),
                 false => listening.remove(),
@@ -84,9 +84,9 @@ impl Change {
         // Until every edit is made, the home must know how to undo both the old and the new ones.
         let (earlier, shared) = (&self.shared_before, &self.shared_after);
         let mut both = shared.clone();
-        both.absorb(&earlier.footprints, &earlier.created_dirs);
-        both.absorb(&self.before.footprints, &self.before.created_dirs);
-        if !self.edits.files.is_empty() || self.before.footprints != self.after.footprints {
+        both.merge(&earlier.undo_records, &earlier.created_dirs);
+        both.merge(&self.before.undo_records, &self.before.created_dirs);
+        if !self.edits.files.is_empty() || self.before.undo_records != self.after.undo_records {
             writes.file(SharedUndoRecords::path(home), both.to_bytes()?, Owner::Home)?;
         }
         let after = Installation {
@@ -132,7 +132,7 @@ impl Change {
         for former in &self.neighbours.replaced {
             let mut emptied = former.clone();
             emptied.lock = Lock::default();
-            emptied.record.settle(None, "");
+            emptied.record.mark_synced(None, "");
             emptied.record.is_approved = false;
             writes.all_of(&emptied, home)?;
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use style_store::Installed;
+use style_store::InstalledPackage;
 use style_sys::git::Checkout;
 use style_text::list;
 
@@ -10,11 +10,11 @@ use super::{Change, Workspace};
 
 impl Change {
     /// Each package, with what it was before.
-    pub fn pairs(&self) -> impl Iterator<Item = (Option<&Installed>, &Installed)> {
+    pub fn pairs(&self) -> impl Iterator<Item = (Option<&InstalledPackage>, &InstalledPackage)> {
         self.after.packages.iter().map(|package| (self.before.package(&package.name), package))
     }
 
-    pub fn removed(&self) -> impl Iterator<Item = &Installed> {
+    pub fn removed(&self) -> impl Iterator<Item = &InstalledPackage> {
         self.before.packages.iter().filter(|package| self.after.package(&package.name).is_none())
     }
 
@@ -67,7 +67,7 @@ impl Change {
         }
     }
 
-    fn is_known(&self, earlier: Option<&Installed>, package: &Installed) -> bool {
+    fn is_known(&self, earlier: Option<&InstalledPackage>, package: &InstalledPackage) -> bool {
         self.approvals.has_content(package)
             && package.fails_closed == earlier.is_some_and(|earlier| earlier.fails_closed)
     }
@@ -92,8 +92,8 @@ impl Change {
     }
 }
 
-fn is_routine(earlier: &Installed, package: &Installed) -> bool {
-    let edited = Installed {
+fn is_routine(earlier: &InstalledPackage, package: &InstalledPackage) -> bool {
+    let edited = InstalledPackage {
         version: package.version.clone(),
         approved: package.approved.clone(),
         snapshot: package.snapshot.clone(),
@@ -104,6 +104,6 @@ fn is_routine(earlier: &Installed, package: &Installed) -> bool {
     *package == *if package.is_pinned { earlier } else { &edited }
 }
 
-fn scripts(package: &Installed) -> Vec<(&PathBuf, &String)> {
+fn scripts(package: &InstalledPackage) -> Vec<(&PathBuf, &String)> {
     package.inventory.iter().flat_map(|inventory| inventory.scripts()).collect()
 }

@@ -9,9 +9,9 @@ use style_engine::harness::Catalog;
 use style_engine::plugin::Binary;
 use style_package::plan::Plan;
 use style_package::{Package, plan};
-use style_store::project::Listed;
+use style_store::project::ListedPackage;
 use style_store::{
-    Approvals, Bundle, CheckoutRecord, Index, Installation, Lock, RepositoryIdentity,
+    Approvals, CheckoutRecord, Index, Installation, Lock, PackageContents, RepositoryIdentity,
     SharedUndoRecords, project,
 };
 use style_text::diagnostic::{Code, Diagnostic, deduplicate};
@@ -34,7 +34,7 @@ pub struct Change {
     /// Those of `after`, loaded.
     pub packages: Vec<Package>,
     /// The directories that have been read, by package.
-    pub bundles: BTreeMap<String, Bundle>,
+    pub bundles: BTreeMap<String, PackageContents>,
     pub(super) edits: Edits,
     pub(super) vacated_dirs: Vec<PathBuf>,
     /// With `before` as its lock.
@@ -75,12 +75,12 @@ impl Change {
         workspace.check_binding(&after.harnesses())?;
         let shared = SharedUndoRecords::read(&workspace.home)?;
         let mut known = shared.clone();
-        known.absorb(&before.footprints, &before.created_dirs);
+        known.merge(&before.undo_records, &before.created_dirs);
         let is_leaving =
             workspace.project.is_none() && wanted.is_removal && wanted.settled.is_none();
         let neighbours = Rc::new(Neighbours::of(workspace, is_leaving));
         let mut change = Self {
-            edits: Edits { files: Vec::new(), footprints: known.footprints.clone() },
+            edits: Edits { files: Vec::new(), footprints: known.undo_records.clone() },
             diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
             harnesses: BTreeMap::new(),
             packages,
@@ -211,8 +211,8 @@ fn record_after(wanted: &DesiredState, workspace: &Workspace) -> CheckoutRecord 
     if wanted.settled.as_ref().is_none_or(|names| !names.is_empty()) {
         let commit = committed::head_commit(root);
         match &wanted.settled {
-            Some(names) => names.iter().for_each(|name| record.settle(Some(name), &commit)),
-            None => record.settle(None, &commit),
+            Some(names) => names.iter().for_each(|name| record.mark_synced(Some(name), &commit)),
+            None => record.mark_synced(None, &commit),
         }
     }
     record.identity = RepositoryIdentity::of(root);
@@ -236,7 +236,7 @@ fn package_of(member: &mut Member, workspace: &Workspace) -> Result<Package> {
 
 fn edit_project_file(
     workspace: &Workspace,
-    listed: &[Listed],
+    listed: &[ListedPackage],
     is_unused: bool,
     edits: &mut Edits,
 ) -> Result<()> {
@@ -245,9 +245,9 @@ fn edit_project_file(
     };
     edits.change(&project::path_in(&project.root), true, |before, footprint| {
         footprint.created |= before.is_none();
-        let text = project.file.listing(listed, before)?;
+        let text = project.file.text_with_packages(listed, before)?;
         // One that the user has written anything in stays.
-        let is_bare = text.replace("\r\n", "\n") == project.file.bare_text();
+        let is_bare = text.replace("\r\n", "\n") == project.file.initial_text();
         Ok(Some(text).filter(|_| !(is_unused && is_bare && footprint.created)))
     })
 }

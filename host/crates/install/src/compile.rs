@@ -8,7 +8,9 @@ use style_engine::harness::{Catalog, Manifest, Site};
 use style_engine::{Decision, Entry, Kind, TrackedState, Verdict};
 use style_package::plan::{Plan, Setup};
 use style_package::{Package, plan};
-use style_store::{Contents, FallbackReplies, Home, IndexHeader, Installed, Lock, ScopeData};
+use style_store::{
+    FallbackReplies, Home, IndexContents, IndexHeader, InstalledPackage, Lock, ScopeData,
+};
 use style_sys::disk;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_wasm::{LoadedCodec, Question, Registry};
@@ -24,10 +26,10 @@ const CODEC_FAILED_ASKING: &str =
 
 /// The package as the user approved it, whatever its source says now.
 pub(super) fn approved(
-    installed: &Installed,
+    installed: &InstalledPackage,
     catalog: &dyn Catalog,
 ) -> Result<Package, Diagnostic> {
-    let Installed { settings, overrides, .. } = installed;
+    let InstalledPackage { settings, overrides, .. } = installed;
     let (package, diagnostics) =
         style_package::load_overridden(installed.approved_files(), settings, overrides, catalog);
     package.ok_or_else(|| {
@@ -43,10 +45,10 @@ pub(super) fn approved(
 
 /// As [`approved`], but with what can be saved of a copy that is no longer valid.
 pub(super) fn salvaged(
-    installed: &Installed,
+    installed: &InstalledPackage,
     catalog: &dyn Catalog,
 ) -> Result<Package, Diagnostic> {
-    let Installed { name, snapshot, settings, overrides, .. } = installed;
+    let InstalledPackage { name, snapshot, settings, overrides, .. } = installed;
     approved(installed, catalog).or_else(|fault| {
         style_package::salvage(name, snapshot, settings, overrides, catalog).ok_or(fault)
     })
@@ -130,7 +132,8 @@ impl InForce {
     /// The faults of copies that no longer load, as after an upgrade to a stricter version, each
     /// with its package's name.
     pub fn invalid_copies(&self, catalog: &dyn Catalog) -> Vec<(String, Diagnostic)> {
-        let fault = |one: &Installed| Some((one.name.clone(), approved(one, catalog).err()?));
+        let fault =
+            |one: &InstalledPackage| Some((one.name.clone(), approved(one, catalog).err()?));
         self.versions().filter_map(fault).collect()
     }
 
@@ -221,7 +224,7 @@ pub fn index_of(
     if is_project || plan.entries.iter().any(|entry| entry.rule.names_harness_config()) {
         scope_data.harness_config = harness_config(registry, home)?;
     }
-    let contents = Contents {
+    let contents = IndexContents {
         fallbacks: fallbacks.collect::<Result<_>>()?,
         header: IndexHeader {
             build: home.build.into(),

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use style_engine::plugin::PluginCode;
 use style_package::Files;
-use style_store::project::{Listed, ProjectFile};
-use style_store::{Bundle, Home, Installed, Lock, OverrideFile, PackageSource, project};
+use style_store::project::{ListedPackage, ProjectFile};
+use style_store::{
+    Home, InstalledPackage, Lock, OverrideFile, PackageContents, PackageSource, project,
+};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::list;
 
@@ -112,10 +114,10 @@ pub fn drift(lock: &Lock, root: Option<&Path>) -> Drift {
 }
 
 fn is_in_force(file: &ProjectFile, lock: &Lock) -> bool {
-    let approved: Vec<Listed> = lock.packages.iter().filter_map(Listed::of).collect();
+    let approved: Vec<ListedPackage> = lock.packages.iter().filter_map(ListedPackage::of).collect();
     approved.len() == file.packages.len()
         && file.packages.iter().all(|listed| approved.contains(listed))
-        && is_tuned_by(&file.tuning, lock)
+        && is_tuned_by(&file.overrides, lock)
 }
 
 /// In user scope, what `sync` would make of the home's overrides. A project's are in its file.
@@ -130,7 +132,11 @@ fn is_tuned_by(tuning: &OverrideFile, lock: &Lock) -> bool {
     lock.packages.iter().all(|installed| installed.overrides == tuning.of(&installed.name))
 }
 
-fn has_changed(installed: &Installed, root: Option<&Path>, watched: &mut Vec<PathBuf>) -> bool {
+fn has_changed(
+    installed: &InstalledPackage,
+    root: Option<&Path>,
+    watched: &mut Vec<PathBuf>,
+) -> bool {
     if let PackageSource::Builtin(name) = &installed.source {
         return !Files::builtin(name)
             .is_ok_and(|files| files.into_snapshot() == installed.snapshot);
@@ -139,12 +145,12 @@ fn has_changed(installed: &Installed, root: Option<&Path>, watched: &mut Vec<Pat
     let Some((approved, dir)) = installed.inventory.as_ref().zip(dir) else {
         return false;
     };
-    let named = approved.extent.sources.iter().chain(&approved.extent.named);
+    let named = approved.selection.sources.iter().chain(&approved.selection.named);
     let mut paths: Vec<&PathBuf> = named.chain(approved.digests.keys()).collect();
     paths.sort();
     paths.dedup();
     watched.extend(paths.into_iter().map(|path| dir.join(path)));
-    let Ok(now) = Bundle::read(&dir, approved.extent.clone()) else {
+    let Ok(now) = PackageContents::read(&dir, approved.selection.clone()) else {
         return true;
     };
     let has_changed = now.inventory() != *approved;
@@ -157,7 +163,7 @@ pub fn damaged_copies(home: &Home, lock: &Lock) -> Vec<Diagnostic> {
     lock.packages.iter().filter_map(|installed| damage_to(installed, home)).collect()
 }
 
-pub(super) fn damage_to(installed: &Installed, home: &Home) -> Option<Diagnostic> {
+pub(super) fn damage_to(installed: &InstalledPackage, home: &Home) -> Option<Diagnostic> {
     let script = || {
         let script = installed.inventory.as_ref()?.damaged_script(&home.copy_dir(installed)?)?;
         Some(script.display().to_string())

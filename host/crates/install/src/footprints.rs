@@ -31,7 +31,7 @@ impl Change {
         };
         shared.retain(|path, _| path.exists() || is_written(path));
         let (own_dirs, shared_dirs) = dirs.into_iter().partition(|dir| is_own(dir));
-        (self.after.footprints, self.after.created_dirs) = (own, own_dirs);
+        (self.after.undo_records, self.after.created_dirs) = (own, own_dirs);
         self.shared_after = SharedUndoRecords::new(shared, shared_dirs);
     }
 }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use style_store::checkouts::is_linked_worktree;
-use style_store::{CheckoutRecord, Held, Home, Installation, Lock, Place, RepositoryIdentity};
+use style_store::{
+    CheckoutRecord, HeldPackage, Home, Installation, Lock, Place, RepositoryIdentity,
+};
 use style_sys::git::Checkout;
 use style_text::diagnostic::Diagnostic;
 
@@ -86,7 +88,7 @@ pub(super) fn inherit(
         // Or an agent could leave a refusal behind by making a repository with the project's id.
         let held = source.record.held.iter().map(|held| &held.package);
         let refusing = source.lock.packages.iter().chain(held).cloned();
-        own.record.held = refusing.map(|package| Held { package, may_run: false }).collect();
+        own.record.held = refusing.map(|package| HeldPackage { package, may_run: false }).collect();
     }
     own
 }

@@ -28,7 +28,9 @@ impl Neighbours {
         if let (Scope::Project(id), Some(root)) = (&own.scope, &own.root) {
             let known: Vec<_> =
                 all.iter().filter(|one| one.place.scope == own.scope).cloned().collect();
-            for sibling in checkouts::siblings(root).iter().filter(|dir| project::has_id(dir, id)) {
+            for sibling in
+                checkouts::sibling_worktrees(root).iter().filter(|dir| project::has_id(dir, id))
+            {
                 let place = Place::checkout(&own.scope, sibling);
                 if known.iter().all(|one| one.place != place) {
                     all.push(kin::inherit(None, &place, sibling, &known));

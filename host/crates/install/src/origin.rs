@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use style_package::{Files, Package};
-use style_store::{Extent, PackageDir, PackageSource, Rest, stays_inside};
+use style_store::{FileSelection, OtherFiles, PackageDir, PackageSource, stays_inside};
 use style_sys::disk::real_path;
 use style_text::diagnostic::{Code, Diagnostic};
 use tempfile::TempDir;
@@ -86,7 +86,7 @@ impl Origin {
 
     /// A pinned package has its whole directory; a linked one too, if its commands reach into it.
     /// A single file, or a package at the project's root, has only what its commands name.
-    pub(super) fn extent(&self, package: &Package, is_pinned: bool) -> Extent {
+    pub(super) fn extent(&self, package: &Package, is_pinned: bool) -> FileSelection {
         let is_dir = self.path.as_ref().is_some_and(|path| path.is_dir());
         let owns_dir = is_dir && self.source != PackageSource::InProject(".".into());
         let from_root = match &self.source {
@@ -98,13 +98,13 @@ impl Origin {
         let reaches_in = !named.is_empty()
             || package.shell_commands().any(|command| command.contains(DIR_VARIABLE));
         let rest = match self.source {
-            _ if !owns_dir => Rest::Nothing,
-            PackageSource::Git(_) => Rest::Everything,
-            _ if is_pinned || reaches_in => Rest::Unignored,
-            _ => Rest::Nothing,
+            _ if !owns_dir => OtherFiles::Nothing,
+            PackageSource::Git(_) => OtherFiles::Everything,
+            _ if is_pinned || reaches_in => OtherFiles::Unignored,
+            _ => OtherFiles::Nothing,
         };
         let sources = package.snapshot.paths().chain(is_dir.then_some("rules"));
-        Extent { sources: sources.map(PathBuf::from).collect(), named, rest }
+        FileSelection { sources: sources.map(PathBuf::from).collect(), named, rest }
     }
 }
 

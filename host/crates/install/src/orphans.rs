@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use style_engine::harness::{Catalog, Layout};
-use style_store::project::Listed;
+use style_store::project::ListedPackage;
 use style_store::{Home, HookScope, Scope};
 
 use super::command_line::Wired;
@@ -29,7 +29,7 @@ impl Change {
     pub(super) fn settle_orphans(
         &mut self,
         workspace: &Workspace,
-        listed: &[Listed],
+        listed: &[ListedPackage],
     ) -> Result<()> {
         let Self { before, after, edits, neighbours, .. } = self;
         let with_codec = workspace.registry.ids();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use style_store::mutes::Mutes;
 use style_store::project::ProjectFile;
-use style_store::{Home, Installation, Installed, Scope, upkeep};
+use style_store::{Home, Installation, InstalledPackage, Scope, state_dir};
 
 use super::{Change, Workspace};
 
@@ -17,7 +17,7 @@ impl Change {
         let Ok(own) = Installation::read(home, &place) else {
             return;
         };
-        upkeep::expire(home, style_wasm::Cache::is_current);
+        state_dir::expire(home, style_wasm::Cache::is_current);
         let others = match &own {
             Some(own) if place.root.is_some() => other_checkouts(own, home),
             _ => Vec::new(),
@@ -34,10 +34,11 @@ impl Change {
             fs::remove_dir_all(place.dir(home)).ok();
         }
         // A hook that began before the change may still be running the previous version.
-        let is_installed = |one: &&Installed| packages.clone().any(|now| now.name == one.name);
+        let is_installed =
+            |one: &&InstalledPackage| packages.clone().any(|now| now.name == one.name);
         let previous = self.before.packages.iter().filter(is_installed);
         if let (Ok(user), Some(checkouts)) =
-            (Installation::of_user(home), Installation::all_if_whole(home))
+            (Installation::of_user(home), Installation::all_if_readable(home))
         {
             let all = checkouts.iter().chain([&user]).flat_map(|one| &one.lock.packages);
             keep_only(home, all.chain(previous).collect());
@@ -74,7 +75,7 @@ fn other_checkouts(own: &Installation, home: &Home) -> Vec<Installation> {
     others
 }
 
-fn keep_only(home: &Home, packages: Vec<&Installed>) {
+fn keep_only(home: &Home, packages: Vec<&InstalledPackage>) {
     let plugins = packages.iter().flat_map(|one| one.snapshot.digests().values().cloned());
     style_wasm::Library::new(&home.plugin_dirs(), true).retain(&plugins.collect());
     let needed: BTreeSet<PathBuf> = packages.iter().filter_map(|one| home.copy_dir(one)).collect();

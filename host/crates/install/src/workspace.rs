@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use style_engine::harness::{HookFile, Layout, Site};
-use style_store::checkouts::{CheckoutFinder, Projects};
-use style_store::project::{Listed, ProjectFile};
+use style_store::checkouts::{CheckoutFinder, ProjectFinder};
+use style_store::project::{ListedPackage, ProjectFile};
 use style_store::{Home, HookScope, Installation, Lock, OverrideFile, Place, Scope, project};
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
@@ -45,7 +45,7 @@ impl Project {
     /// The checkout whose rules are in force in `dir`, where no project file says so: the file is
     /// gone, or this is a worktree that has never had it.
     pub fn in_force_at(home: &Home, dir: &Path) -> Result<Option<Self>> {
-        let scopes = Projects::new(home).around([dir.to_owned()].into_iter());
+        let scopes = ProjectFinder::new(home).around([dir.to_owned()].into_iter());
         let found = scopes.iter().filter_map(|scope| CheckoutFinder::new(home, scope).nearest(dir));
         let mut known = found.filter_map(|one| Installation::read(home, &one.place).ok()?);
         known.find(Installation::is_in_use).map(|one| Self::at(one.record.root)).transpose()
@@ -96,14 +96,14 @@ impl Workspace {
     }
 
     /// What the project's file lists.
-    pub fn listed(&self) -> &[Listed] {
+    pub fn listed(&self) -> &[ListedPackage] {
         self.project.as_ref().map_or(&[], |project| &project.file.packages)
     }
 
     /// The overrides that this scope asks for, approved or not.
     pub fn tuning(&self) -> Result<OverrideFile> {
         match &self.project {
-            Some(project) => Ok(project.file.tuning.clone()),
+            Some(project) => Ok(project.file.overrides.clone()),
             None => Ok(OverrideFile::of_user(&self.home)?),
         }
     }
@@ -119,7 +119,7 @@ impl Workspace {
                 && !known.lock.packages.is_empty()
                 && let Scope::Project(id) = known.place.scope
             {
-                project.file = ProjectFile::recalled(id, &known.lock);
+                project.file = ProjectFile::from_lock(id, &known.lock);
             }
         }
     }

@@ -9,11 +9,11 @@ use style_store::{Home, Scope};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
-use super::config::Config;
-use super::driver::Gate;
+use super::config::LoopConfig;
+use super::driver::TaskLoop;
 use super::machine::Progress;
 use super::plan::PLAN_FILE;
-use super::snapshot::{Change, Repository, Restoration, Tree};
+use super::snapshot::{FileChange, Repository, Restoration, SnapshotId};
 use super::store::TaskStore;
 use super::task::{Actor, HistoryEntry, Task};
 use super::tasks::Tasks;
@@ -22,12 +22,12 @@ use super::{plan, verify};
 
 const MAX_LABEL_BYTES: usize = 64;
 
-pub struct Checkout {
+pub struct TaskCheckout {
     pub root: PathBuf,
     pub store: TaskStore,
 }
 
-pub struct Brief {
+pub struct NewTask {
     pub goal: String,
     pub constraints: Vec<String>,
     pub agents: BTreeSet<String>,
@@ -38,10 +38,10 @@ fn no_task() -> Diagnostic {
         .help("begin one with `style loop start GOAL`")
 }
 
-impl Checkout {
+impl TaskCheckout {
     pub fn new(home: &Home, scope: &Scope, root: &Path) -> Self {
         let store = TaskStore { git_time: None, ..Tasks::of(home, scope).store_at(root) };
-        Self { root: store.claim.root.clone(), store }
+        Self { root: store.owner.root.clone(), store }
     }
 
     pub fn repository(&self) -> Result<Repository> {
@@ -49,8 +49,8 @@ impl Checkout {
     }
 
     /// The task in progress.
-    pub fn gate(&self) -> Result<Gate, Diagnostic> {
-        Gate::open(&self.store)?.ok_or_else(no_task)
+    pub fn task_loop(&self) -> Result<TaskLoop, Diagnostic> {
+        TaskLoop::open(&self.store)?.ok_or_else(no_task)
     }
 
     /// The task in progress, else the last one.
@@ -58,7 +58,7 @@ impl Checkout {
         self.store.latest()?.ok_or_else(no_task)
     }
 
-    pub fn start(&self, brief: Brief, config: &Config) -> Result<Gate> {
+    pub fn start(&self, brief: NewTask, config: &LoopConfig) -> Result<TaskLoop> {
         let repository = self.repository()?;
         let locked = self.store.lock()?;
         let earlier = self.store.latest()?;
@@ -67,8 +67,8 @@ impl Checkout {
             let open = Diagnostic::error(Code::TaskInProgress, message);
             return Err(open.help("finish it, or end it with `style loop cancel`").into());
         }
-        let at_rest = repository.take()?;
-        repository.keep(&at_rest)?;
+        let paused_at = repository.take()?;
+        repository.keep(&paused_at)?;
         // The last task's plan must not be offered as this one's. Its record has the steps.
         let left = plan::read(&self.root, config).ok().map(|plan| plan.hash);
         if earlier.and_then(|task| task.progress.plan).is_some_and(|plan| Some(plan.hash) == left) {
@@ -82,16 +82,16 @@ impl Checkout {
             agents: brief.agents,
             sessions: BTreeSet::new(),
             progress: Progress::default(),
-            marks: Vec::new(),
-            at_rest,
-            excused: BTreeSet::new(),
-            strays: BTreeSet::new(),
+            step_snapshots: Vec::new(),
+            paused_at,
+            exempt: BTreeSet::new(),
+            out_of_scope: BTreeSet::new(),
             history: Vec::new(),
         };
         task.record(Actor::User, "start", None);
         locked.save(&task)?;
         self.let_go_of_earlier_tasks(&repository);
-        Ok(Gate::new(&self.store, task)?)
+        Ok(TaskLoop::new(&self.store, task)?)
     }
 
     /// Failing to do so only costs space.
@@ -108,40 +108,44 @@ impl Checkout {
     }
 
     /// The step's changes: so far, if it is still open.
-    pub fn span_of(&self, repository: &Repository, step: Option<&str>) -> Result<(Tree, Tree)> {
+    pub fn step_span(
+        &self,
+        repository: &Repository,
+        step: Option<&str>,
+    ) -> Result<(SnapshotId, SnapshotId)> {
         let task = self.latest()?;
         let (_, mark) = task.started_step(step)?;
         Ok((mark.start.clone(), mark.end.clone().map_or_else(|| repository.take(), Ok)?))
     }
 
     /// Runs one target, or `all`. It moves nothing.
-    pub fn verify(&self, name: &str, config: &Config) -> Result<Vec<Verification>> {
+    pub fn verify(&self, name: &str, config: &LoopConfig) -> Result<Vec<Verification>> {
         let known = config.target_names();
         let unknown =
             Diagnostic::error(Code::UnknownTarget, format!("there is no target `{name}`"));
         ensure!(known.contains(&name), unknown.help(suggest(name, &known)));
-        let outcomes = verify::run(&[name.into()], config, &self.root, &self.store);
+        let verifications = verify::run(&[name.into()], config, &self.root, &self.store);
         // The agent may run this too, from a sandbox in which our state cannot be written.
         if let Ok(Some(_)) = self.store.open()
             && let Ok(locked) = self.store.lock()
         {
             let note = |task: &mut Task| {
-                record(task, "verify").exit_codes = verify::exit_codes(&outcomes);
+                record(task, "verify").exit_codes = verify::exit_codes(&verifications);
             };
             locked.amend(note).ok();
         }
-        Ok(outcomes)
+        Ok(verifications)
     }
 
     /// Returns the label, which by default is a new one, and the tree.
-    pub fn snapshot(&self, label: Option<&str>) -> Result<(String, Tree)> {
+    pub fn snapshot(&self, label: Option<&str>) -> Result<(String, SnapshotId)> {
         let repository = self.repository()?;
         let locked = self.store.lock()?;
         let label = label.map_or_else(|| repository.fresh_label("snapshot"), |it| Ok(it.into()))?;
         self.check_label(&label, &repository)?;
         let tree = repository.take()?;
         repository.label(&label, &tree)?;
-        self.store.save_claim()?;
+        self.store.save_owner()?;
         locked.amend(|task| record(task, "snapshot").note = Some(label.clone()))?;
         Ok((label, tree))
     }
@@ -163,7 +167,11 @@ impl Checkout {
     }
 
     /// The snapshot with this label, else the start of this step, and how to speak of it.
-    pub fn find(&self, repository: &Repository, name: Option<&str>) -> Result<(String, Tree)> {
+    pub fn find(
+        &self,
+        repository: &Repository,
+        name: Option<&str>,
+    ) -> Result<(String, SnapshotId)> {
         let mut labels = repository.labels()?;
         if let Some((label, tree)) = name.and_then(|name| labels.remove_entry(name)) {
             return Ok((format!("the snapshot `{label}`"), tree));
@@ -172,7 +180,8 @@ impl Checkout {
         if let Some((number, mark)) = task.as_ref().and_then(|task| task.started_step(name).ok()) {
             return Ok((format!("the start of step {number}"), mark.start.clone()));
         }
-        let steps = (1..=task.map_or(0, |task| task.marks.len())).map(|number| number.to_string());
+        let steps =
+            (1..=task.map_or(0, |task| task.step_snapshots.len())).map(|number| number.to_string());
         let known = Vec::from_iter(steps.chain(labels.into_keys()));
         let known = Vec::from_iter(known.iter().map(String::as_str));
         let message = name.map_or("no step has started".into(), |name| {
@@ -197,9 +206,9 @@ impl Checkout {
         );
         let undo = repository.fresh_label("undo")?;
         repository.label(&undo, &restoration.current)?;
-        let names = || restoration.changes.iter().map(Change::name);
+        let names = || restoration.changes.iter().map(FileChange::name);
         locked.amend(|task| {
-            task.excused.extend(names());
+            task.exempt.extend(names());
             record(task, "rollback").with_files(names()).note =
                 Some(format!("to {to}; `{undo}` undoes it"));
         })?;

@@ -31,7 +31,7 @@ pub struct Target {
 }
 
 #[derive(Default)]
-pub struct Config {
+pub struct LoopConfig {
     pub text: String,
     pub targets: Vec<Target>,
     /// For each target.
@@ -43,9 +43,9 @@ pub struct Config {
 }
 
 /// The settings, unless a diagnostic is an error.
-pub(crate) type Loaded = (Option<Config>, Vec<Diagnostic>);
+pub(crate) type Loaded = (Option<LoopConfig>, Vec<Diagnostic>);
 
-impl Config {
+impl LoopConfig {
     pub fn read(root: &Path) -> Loaded {
         let path = root.join(CONFIG_FILE);
         let invalid = |why: &dyn ToString| {

@@ -9,68 +9,68 @@ use style_engine::Roots;
 use style_text::diagnostic::Diagnostic;
 use style_text::head;
 
-use super::config::{CONFIG_FILE, Config};
-use super::machine::{Input, Move, Progress};
-use super::plan::{Draft, PlanStep};
+use super::config::{CONFIG_FILE, LoopConfig};
+use super::machine::{Progress, TaskInput, Transition};
+use super::plan::{PlanFile, PlanStep};
 use super::seal::TamperCheck;
-use super::snapshot::{Change, Repository, Tree};
+use super::snapshot::{FileChange, Repository, SnapshotId};
 use super::store::TaskStore;
-use super::task::{Actor, FAILED, Mark, Task};
+use super::task::{Actor, FAILED, StepSnapshots, Task};
 use super::verify::Verification;
 use super::{machine, plan, verify};
 
 /// A task, with its settings and the plan file as it is now.
-pub struct Gate {
+pub struct TaskLoop {
     pub store: TaskStore,
     pub task: Task,
-    pub config: Config,
-    pub draft: Draft,
+    pub config: LoopConfig,
+    pub plan_file: PlanFile,
 }
 
 /// A move, and what was found in making it.
-pub struct MoveReport {
-    pub moved: Move,
+pub struct TransitionReport {
+    pub transition: Transition,
     /// At an approval, what changed since work paused; at a stop, what the step changed.
-    pub changes: Vec<Change>,
-    pub outcomes: Vec<Verification>,
+    pub changes: Vec<FileChange>,
+    pub verifications: Vec<Verification>,
     /// The files of ours that the verification changed.
-    pub disturbed: BTreeSet<PathBuf>,
+    pub tampered: BTreeSet<PathBuf>,
     /// Why the step could not be verified at all.
     pub obstacle: Option<String>,
 }
 
-impl MoveReport {
-    fn of(moved: Move) -> Self {
+impl TransitionReport {
+    fn of(transition: Transition) -> Self {
         Self {
-            moved,
+            transition,
             changes: Vec::new(),
-            outcomes: Vec::new(),
-            disturbed: BTreeSet::new(),
+            verifications: Vec::new(),
+            tampered: BTreeSet::new(),
             obstacle: None,
         }
     }
 
     /// Why the step is not finished.
     pub fn faults(&self, task: &Task) -> Vec<String> {
-        let failed = self.outcomes.iter().filter(|one| !one.passed());
+        let failed = self.verifications.iter().filter(|one| !one.passed());
         let failed = failed
-            .map(|one| format!("{} (`{}`) {}", one.target.name, one.target.command, one.verdict()));
-        let disturbed = self.disturbed.iter();
-        let disturbed = disturbed
+            .map(|one| format!("{} (`{}`) {}", one.target.name, one.target.command, one.summary()));
+        let tampered = self.tampered.iter();
+        let tampered = tampered
             .map(|path| format!("the verification changed style's own state: {}", path.display()));
-        let strays = task
-            .strays
+        let out_of_scope = task
+            .out_of_scope
             .iter()
             .map(|name| format!("{name} changed, and is not among the step's `files`"));
         let obstacle = self.obstacle.iter().map(|why| format!("it cannot be verified: {why}"));
-        obstacle.chain(disturbed).chain(strays).chain(failed).collect()
+        obstacle.chain(tampered).chain(out_of_scope).chain(failed).collect()
     }
 }
 
-impl Gate {
+impl TaskLoop {
     pub fn new(store: &TaskStore, task: Task) -> Result<Self, Diagnostic> {
-        let config = Config::of_task(&task.config)?;
-        Ok(Self { store: store.clone(), draft: plan::read(&task.root, &config), config, task })
+        let config = LoopConfig::of_task(&task.config)?;
+        Ok(Self { store: store.clone(), plan_file: plan::read(&task.root, &config), config, task })
     }
 
     /// The task in progress, if there is one.
@@ -79,51 +79,55 @@ impl Gate {
     }
 
     pub fn in_effect(&self) -> Progress {
-        self.task.progress.in_effect(&self.draft)
+        self.task.progress.in_effect(&self.plan_file)
     }
 
     /// For a prompt, or the agent's use of an unlocked command.
-    pub fn take_in(&mut self, input: &Input) -> Result<MoveReport> {
-        self.transact(input, |gate, moved, from| {
-            let mut report = MoveReport::of(moved);
-            if matches!(report.moved, Move::Started | Move::Reopened) {
-                report.changes = gate.open_step(&report.moved, from)?;
+    pub fn handle(&mut self, input: &TaskInput) -> Result<TransitionReport> {
+        self.transact(input, |task_loop, transition, from| {
+            let mut report = TransitionReport::of(transition);
+            if matches!(report.transition, Transition::Started | Transition::Reopened) {
+                report.changes = task_loop.open_step(&report.transition, from)?;
             }
-            if let Input::Prompt { order: Some(order), .. } = input
-                && !matches!(report.moved, Move::Nothing | Move::Misplaced(_))
+            if let TaskInput::Prompt { command: Some(command), .. } = input
+                && !matches!(report.transition, Transition::Nothing | Transition::Misplaced(_))
             {
-                let is_void =
-                    matches!(report.moved, Move::Presented { .. } | Move::Rejected { .. });
-                let verb = if is_void { "plan-changed".into() } else { order.verb.to_string() };
-                let entry = gate.task.record(Actor::User, verb, Some(from.state));
-                entry.with_files(report.changes.iter().map(Change::name)).note = order.note.clone();
+                let is_void = matches!(
+                    report.transition,
+                    Transition::Presented { .. } | Transition::Rejected { .. }
+                );
+                let verb = if is_void { "plan-changed".into() } else { command.verb.to_string() };
+                let entry = task_loop.task.record(Actor::User, verb, Some(from.state));
+                entry.with_files(report.changes.iter().map(FileChange::name)).note =
+                    command.note.clone();
             }
             Ok(report)
         })
     }
 
     /// `seal` covers our state, just before the project's code gets to run.
-    pub fn stop(&mut self, seal: impl FnOnce() -> TamperCheck) -> Result<MoveReport> {
-        self.transact(&Input::Stop, |gate, moved, from| {
-            let verb = match &moved {
-                Move::Verify => return gate.verify_step(seal),
-                Move::Presented { replaces: true } => "plan-changed",
-                Move::Presented { replaces: false } => "plan",
-                Move::Rejected { .. } => "plan-rejected",
-                _ => return Ok(MoveReport::of(moved)),
+    pub fn stop(&mut self, seal: impl FnOnce() -> TamperCheck) -> Result<TransitionReport> {
+        self.transact(&TaskInput::Stop, |task_loop, transition, from| {
+            let verb = match &transition {
+                Transition::Verify => return task_loop.verify_step(seal),
+                Transition::Presented { replaces: true } => "plan-changed",
+                Transition::Presented { replaces: false } => "plan",
+                Transition::Rejected { .. } => "plan-rejected",
+                _ => return Ok(TransitionReport::of(transition)),
             };
-            gate.task.record(Actor::Agent, verb, Some(from.state));
-            Ok(MoveReport::of(moved))
+            task_loop.task.record(Actor::Agent, verb, Some(from.state));
+            Ok(TransitionReport::of(transition))
         })
     }
 
     /// Whether a stop now would have a step verified.
     pub fn awaits_verification(&self) -> bool {
-        machine::advance(&self.task.progress, &self.draft, &Input::Stop).1 == Move::Verify
+        machine::advance(&self.task.progress, &self.plan_file, &TaskInput::Stop).1
+            == Transition::Verify
     }
 
     /// Remembers that this session takes part.
-    pub fn admit(&self, session: &str) -> Result<()> {
+    pub fn add_session(&self, session: &str) -> Result<()> {
         if self.task.sessions.contains(session) {
             return Ok(());
         }
@@ -133,45 +137,52 @@ impl Gate {
     /// `carry_out` gets the gate after the move, the move, and the progress before it.
     fn transact(
         &mut self,
-        input: &Input,
-        carry_out: impl FnOnce(&mut Self, Move, &Progress) -> Result<MoveReport>,
-    ) -> Result<MoveReport> {
+        input: &TaskInput,
+        carry_out: impl FnOnce(&mut Self, Transition, &Progress) -> Result<TransitionReport>,
+    ) -> Result<TransitionReport> {
         // Most prompts change nothing, and must not wait for another session's verification.
-        let (progress, moved) = machine::advance(&self.task.progress, &self.draft, input);
-        if progress == self.task.progress && !matches!(moved, Move::Verify | Move::Reopened) {
-            return Ok(MoveReport::of(moved));
+        let (progress, transition) = machine::advance(&self.task.progress, &self.plan_file, input);
+        if progress == self.task.progress
+            && !matches!(transition, Transition::Verify | Transition::Reopened)
+        {
+            return Ok(TransitionReport::of(transition));
         }
         let store = self.store.clone();
         let locked = store.lock()?;
-        let Some(mut gate) = Self::open(&store)? else { return Ok(MoveReport::of(Move::Nothing)) };
-        let before = gate.task.progress.clone();
+        let Some(mut task_loop) = Self::open(&store)? else {
+            return Ok(TransitionReport::of(Transition::Nothing));
+        };
+        let before = task_loop.task.progress.clone();
         let is_overtaken = before.state != self.task.progress.state
             || before.finished != self.task.progress.finished
             || before.plan != self.task.progress.plan;
         let report = match input {
             // It was meant for where the task stood, and must not count for the next step too.
-            _ if is_overtaken && moved != Move::Cancelled && moved != Move::Replanning => {
-                MoveReport::of(Move::Nothing)
+            _ if is_overtaken
+                && transition != Transition::Cancelled
+                && transition != Transition::Replanning =>
+            {
+                TransitionReport::of(Transition::Nothing)
             }
             input => {
-                let moved = gate.advance(input);
-                let report = carry_out(&mut gate, moved, &before)?;
-                locked.save(&gate.task)?;
+                let transition = task_loop.advance(input);
+                let report = carry_out(&mut task_loop, transition, &before)?;
+                locked.save(&task_loop.task)?;
                 report
             }
         };
-        *self = gate;
+        *self = task_loop;
         Ok(report)
     }
 
-    fn advance(&mut self, input: &Input) -> Move {
-        let (progress, moved) = machine::advance(&self.task.progress, &self.draft, input);
+    fn advance(&mut self, input: &TaskInput) -> Transition {
+        let (progress, transition) = machine::advance(&self.task.progress, &self.plan_file, input);
         self.task.progress = progress;
-        moved
+        transition
     }
 
     /// Returns what has changed while no step was open.
-    fn open_step(&mut self, moved: &Move, from: &Progress) -> Result<Vec<Change>> {
+    fn open_step(&mut self, transition: &Transition, from: &Progress) -> Result<Vec<FileChange>> {
         let task = &mut self.task;
         if from.state == task.progress.state {
             return Ok(Vec::new());
@@ -179,23 +190,23 @@ impl Gate {
         let repository = Repository::open(&self.store)?;
         let now = repository.take()?;
         repository.keep(&now)?;
-        let between = repository.changes(&task.at_rest, &now)?;
-        if *moved == Move::Started {
-            task.marks.truncate(task.progress.finished);
-            task.marks.push(Mark { start: now.clone(), end: None });
-            task.excused.clear();
-            task.strays.clear();
-        } else if let Some(mark) = task.marks.last_mut() {
+        let between = repository.changes(&task.paused_at, &now)?;
+        if *transition == Transition::Started {
+            task.step_snapshots.truncate(task.progress.finished);
+            task.step_snapshots.push(StepSnapshots { start: now.clone(), end: None });
+            task.exempt.clear();
+            task.out_of_scope.clear();
+        } else if let Some(mark) = task.step_snapshots.last_mut() {
             mark.end = None;
-            task.excused.extend(between.iter().map(Change::name));
+            task.exempt.extend(between.iter().map(FileChange::name));
         }
-        task.at_rest = now;
+        task.paused_at = now;
         Ok(between)
     }
 
-    fn verify_step(&mut self, seal: impl FnOnce() -> TamperCheck) -> Result<MoveReport> {
+    fn verify_step(&mut self, seal: impl FnOnce() -> TamperCheck) -> Result<TransitionReport> {
         let from = self.task.progress.state;
-        let mut report = MoveReport::of(Move::Verify);
+        let mut report = TransitionReport::of(Transition::Verify);
         let end = self.examine_step(seal, &mut report);
         // A diagnostic's help is for the user, and the agent must not act on it.
         report.obstacle = end.as_ref().err().map(|error| match error.downcast_ref() {
@@ -203,17 +214,17 @@ impl Gate {
             None => format!("{error:#}"),
         });
         let faults = report.faults(&self.task);
-        report.moved = self.advance(&Input::Verified { passed: faults.is_empty() });
-        if let (Move::Finished, Some(mark), Ok(end)) =
-            (&report.moved, self.task.marks.last_mut(), end)
+        report.transition = self.advance(&TaskInput::Verified { passed: faults.is_empty() });
+        if let (Transition::Finished, Some(mark), Ok(end)) =
+            (&report.transition, self.task.step_snapshots.last_mut(), end)
         {
             mark.end = Some(end.clone());
-            self.task.at_rest = end;
+            self.task.paused_at = end;
         }
-        let verb = if report.moved == Move::Finished { "step-passed" } else { FAILED };
+        let verb = if report.transition == Transition::Finished { "step-passed" } else { FAILED };
         let entry = self.task.record(Actor::Agent, verb, Some(from));
-        entry.with_files(report.changes.iter().map(Change::name));
-        entry.exit_codes = verify::exit_codes(&report.outcomes);
+        entry.with_files(report.changes.iter().map(FileChange::name));
+        entry.exit_codes = verify::exit_codes(&report.verifications);
         entry.note = (!faults.is_empty()).then(|| head(&faults.join("; "), 500).into());
         Ok(report)
     }
@@ -222,8 +233,8 @@ impl Gate {
     fn examine_step(
         &mut self,
         seal: impl FnOnce() -> TamperCheck,
-        report: &mut MoveReport,
-    ) -> Result<Tree> {
+        report: &mut TransitionReport,
+    ) -> Result<SnapshotId> {
         let (number, mark) = self.task.started_step(None)?;
         let (start, step) =
             (mark.start.clone(), self.task.progress.steps().get(number - 1).cloned());
@@ -231,17 +242,17 @@ impl Gate {
         let mut repository = Repository::open(&self.store)?;
         let mut end = repository.take()?;
         report.changes = repository.changes(&start, &end)?;
-        self.task.strays = self.strays(&step, &report.changes)?;
+        self.task.out_of_scope = self.out_of_scope(&step, &report.changes)?;
 
-        if self.task.strays.is_empty() && !step.verification.is_empty() {
+        if self.task.out_of_scope.is_empty() && !step.verification.is_empty() {
             let seal = seal();
-            report.outcomes =
+            report.verifications =
                 verify::run(&step.verification, &self.config, &self.task.root, &self.store);
-            report.disturbed = seal.broken();
-            self.draft = plan::read(&self.task.root, &self.config);
+            report.tampered = seal.broken();
+            self.plan_file = plan::read(&self.task.root, &self.config);
             // Git's time starts afresh.
             repository = Repository::open(&self.store)?;
-            end = self.excuse_byproducts(&repository, &end)?;
+            end = self.exempt_byproducts(&repository, &end)?;
             report.changes = repository.changes(&start, &end)?;
         }
         if report.faults(&self.task).is_empty() {
@@ -252,22 +263,26 @@ impl Gate {
 
     /// What a test run leaves behind must not fail the agent's next try. Returns the files as they
     /// are now.
-    fn excuse_byproducts(&mut self, repository: &Repository, before: &Tree) -> Result<Tree> {
+    fn exempt_byproducts(
+        &mut self,
+        repository: &Repository,
+        before: &SnapshotId,
+    ) -> Result<SnapshotId> {
         let after = repository.take()?;
-        self.task.excused.extend(repository.changes(before, &after)?.iter().map(Change::name));
+        self.task.exempt.extend(repository.changes(before, &after)?.iter().map(FileChange::name));
         Ok(after)
     }
 
-    fn strays(&self, step: &PlanStep, changes: &[Change]) -> Result<BTreeSet<String>> {
+    fn out_of_scope(&self, step: &PlanStep, changes: &[FileChange]) -> Result<BTreeSet<String>> {
         let Some(outside) = step.out_of_bounds().map_err(anyhow::Error::msg)? else {
             return Ok(BTreeSet::new());
         };
         let root = &self.task.root;
         let roots = Roots { project: vec![root.clone()], ..Roots::default() };
         let is_outside =
-            |change: &&Change| outside.contains(&root.join(&change.path), false, &roots);
+            |change: &&FileChange| outside.contains(&root.join(&change.path), false, &roots);
         // The task has its own copy of the settings, so the user is free to edit them.
-        let is_stray = |name: &String| name != CONFIG_FILE && !self.task.excused.contains(name);
-        Ok(changes.iter().filter(is_outside).map(Change::name).filter(is_stray).collect())
+        let is_stray = |name: &String| name != CONFIG_FILE && !self.task.exempt.contains(name);
+        Ok(changes.iter().filter(is_outside).map(FileChange::name).filter(is_stray).collect())
     }
 }

@@ -90,7 +90,8 @@ impl Project<'_> {
     }
 
     fn python(&self) -> Vec<Guess> {
-        let marks = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini"];
+        let step_snapshots =
+            ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini"];
         let locks = [("uv run ", "uv.lock"), ("poetry run ", "poetry.lock")];
         let runner = locks.iter().find(|(_, lock)| self.has(&[lock])).map_or("", |it| it.0);
         let manifest = self.text("pyproject.toml");
@@ -101,7 +102,7 @@ impl Project<'_> {
         let typecheck =
             tool("mypy", "mypy.ini", " .").or_else(|| tool("pyright", "pyrightconfig.json", ""));
         present([
-            ("unit", self.has(&marks).then(|| format!("{runner}pytest -q"))),
+            ("unit", self.has(&step_snapshots).then(|| format!("{runner}pytest -q"))),
             ("lint", tool("ruff", "ruff.toml", " check")),
             ("typecheck", typecheck),
         ])

@@ -4,11 +4,12 @@
 //! `snapshot`, `verify` and `store`. The rule engine knows nothing of any of it.
 
 mod checkout;
-mod claim;
 mod config;
 mod driver;
 mod guess;
 mod machine;
+pub mod messages;
+mod owner;
 mod plan;
 mod policy;
 mod seal;
@@ -18,17 +19,18 @@ mod task;
 mod tasks;
 mod verb;
 mod verify;
-pub mod words;
 
-pub use checkout::{Brief, Checkout};
-pub use config::{CONFIG_FILE, Config};
-pub use driver::{Gate, MoveReport};
+pub use checkout::{NewTask, TaskCheckout};
+pub use config::{CONFIG_FILE, LoopConfig};
+pub use driver::{TaskLoop, TransitionReport};
 pub use guess::first_config;
-pub use machine::{Input, MOST_SEND_BACKS, Move, Progress, Request, Standing, State};
+pub use machine::{
+    CommandRequest, MAX_STOP_REFUSALS, Progress, RequestStatus, TaskInput, TaskState, Transition,
+};
 pub use plan::PLAN_FILE;
-pub use policy::{AccessLevel, Call, GateDecision};
+pub use policy::{AccessLevel, GateDecision, GatedCall};
 pub use seal::TamperCheck;
-pub use snapshot::{Change, How, hide_old_snapshots};
+pub use snapshot::{ChangeKind, FileChange, migrate_old_snapshots};
 pub use store::TaskStore;
 use style_store::{Home, Scope};
 use style_text::diagnostic::{Code, Diagnostic};

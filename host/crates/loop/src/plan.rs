@@ -10,12 +10,12 @@ use style_engine::{PathSet, PathSetError};
 use style_sys::disk;
 use style_text::{Vocabulary, decode_text, excerpt, list, suggest, vocabulary};
 
-use super::config::{ALL_TARGETS, Config};
+use super::config::{ALL_TARGETS, LoopConfig};
 
 /// From the project's root.
 pub const PLAN_FILE: &str = ".style/plan.json";
-pub(crate) const FEWEST_STEPS: usize = 3;
-pub(crate) const MOST_STEPS: usize = 7;
+pub(crate) const MIN_STEPS: usize = 3;
+pub(crate) const MAX_STEPS: usize = 7;
 const MAX_BYTES: u64 = 256 << 10;
 const MAX_GLOBS: usize = 200;
 const LIKE_FILES: [&str; 5] = ["file", "fiel", "path", "glob", "write"];
@@ -48,9 +48,9 @@ pub struct Plan {
 }
 
 /// The plan file as it is now, or all that is wrong with it.
-pub(crate) type Draft = Result<Plan, Vec<String>>;
+pub(crate) type PlanFile = Result<Plan, Vec<String>>;
 
-pub(crate) fn read(root: &Path, config: &Config) -> Draft {
+pub(crate) fn read(root: &Path, config: &LoopConfig) -> PlanFile {
     let mut bytes = Vec::new();
     let file = disk::open_regular(&root.join(PLAN_FILE));
     let read = file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
@@ -63,7 +63,7 @@ pub(crate) fn read(root: &Path, config: &Config) -> Draft {
     Err(vec![problem])
 }
 
-fn parse(bytes: &[u8], config: &Config) -> Draft {
+fn parse(bytes: &[u8], config: &LoopConfig) -> PlanFile {
     let text = decode_text(bytes).map_err(|why| vec![why.to_string()])?;
     let json: Value =
         serde_json::from_str(&text).map_err(|error| vec![format!("it is not JSON: {error}")])?;
@@ -71,12 +71,12 @@ fn parse(bytes: &[u8], config: &Config) -> Draft {
         return Err(vec!["it must be an object with a list `steps`".into()]);
     };
     let mut problems = Vec::new();
-    if !(FEWEST_STEPS..=MOST_STEPS).contains(&items.len()) {
+    if !(MIN_STEPS..=MAX_STEPS).contains(&items.len()) {
         let count = items.len();
-        problems.push(format!("it needs {FEWEST_STEPS} to {MOST_STEPS} steps, and has {count}"));
+        problems.push(format!("it needs {MIN_STEPS} to {MAX_STEPS} steps, and has {count}"));
     }
     let mut steps: Vec<PlanStep> = Vec::new();
-    for (number, item) in (1..=MOST_STEPS).zip(items) {
+    for (number, item) in (1..=MAX_STEPS).zip(items) {
         let Some(members) = item.as_object() else {
             problems.push(format!("step {number}: it must be an object"));
             continue;
@@ -97,7 +97,7 @@ struct StepReader<'a> {
 }
 
 impl StepReader<'_> {
-    fn step(&mut self, config: &Config, earlier: &[PlanStep]) -> Option<PlanStep> {
+    fn step(&mut self, config: &LoopConfig, earlier: &[PlanStep]) -> Option<PlanStep> {
         // Models like to add notes, which do no harm. But a misnamed `files` would lift the limit.
         let may_be_files = |key: &&String| {
             let key = key.to_lowercase();
@@ -139,7 +139,7 @@ impl StepReader<'_> {
         Some(id)
     }
 
-    fn targets(&mut self, config: &Config) -> Option<Vec<String>> {
+    fn targets(&mut self, config: &LoopConfig) -> Option<Vec<String>> {
         let names = self.texts("verification", "a list of target names")?;
         let known = config.target_names();
         for name in names.iter().filter(|name| *name != ALL_TARGETS) {

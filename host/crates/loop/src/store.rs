@@ -18,7 +18,7 @@ use style_sys::disk;
 use style_text::diagnostic::{Code, Diagnostic};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::claim::Claim;
+use super::owner::Owner;
 use super::snapshot::HOOK_TIME;
 use super::task::Task;
 use super::tasks::Tasks;
@@ -39,9 +39,10 @@ struct Stored<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredClaim {
+struct StoredOwner {
     format: u32,
-    claim: Claim,
+    #[serde(rename = "claim")]
+    owner: Owner,
 }
 
 #[derive(Clone)]
@@ -49,7 +50,7 @@ pub struct TaskStore {
     pub(super) tasks: Tasks,
     /// Names the checkout, wherever it is moved.
     pub(super) key: String,
-    pub(super) claim: Claim,
+    pub(super) owner: Owner,
     /// How long git may take. With none, the user is there to interrupt it.
     pub(super) git_time: Option<Duration>,
 }
@@ -69,41 +70,41 @@ pub(super) fn is_absent(error: &io::Error) -> bool {
 }
 
 impl TaskStore {
-    pub(super) fn new(tasks: &Tasks, key: &str, claim: Claim) -> Self {
-        Self { tasks: tasks.clone(), key: key.into(), claim, git_time: Some(HOOK_TIME) }
+    pub(super) fn new(tasks: &Tasks, key: &str, owner: Owner) -> Self {
+        Self { tasks: tasks.clone(), key: key.into(), owner, git_time: Some(HOOK_TIME) }
     }
 
     /// The store with this key, if its claim or its task says whose it is.
     pub(super) fn known(tasks: &Tasks, key: &str) -> Option<Self> {
-        let mut store = Self::new(tasks, key, Claim::on_path(Path::new(""), key));
-        match store.stored_claim() {
-            Some(claim) => store.claim = claim,
-            None => store.claim.root = read(&store.open_file()).ok()??.root,
+        let mut store = Self::new(tasks, key, Owner::on_path(Path::new(""), key));
+        match store.stored_owner() {
+            Some(owner) => store.owner = owner,
+            None => store.owner.root = read(&store.open_file()).ok()??.root,
         }
         Some(store)
     }
 
-    fn stored_claim(&self) -> Option<Claim> {
-        let bytes = disk::read_if_present(&self.claim_file()).ok()??;
-        Some(style_store::from_json::<StoredClaim>(&bytes, FORMAT).ok()?.claim)
+    fn stored_owner(&self) -> Option<Owner> {
+        let bytes = disk::read_if_present(&self.owner_file()).ok()??;
+        Some(style_store::from_json::<StoredOwner>(&bytes, FORMAT).ok()?.owner)
     }
 
-    pub(super) fn save_claim(&self) -> Result<()> {
-        let bytes = serde_json::to_vec(&StoredClaim { format: FORMAT, claim: self.claim.clone() })?;
-        write(&self.claim_file(), &bytes)
+    pub(super) fn save_owner(&self) -> Result<()> {
+        let bytes = serde_json::to_vec(&StoredOwner { format: FORMAT, owner: self.owner.clone() })?;
+        write(&self.owner_file(), &bytes)
     }
 
     /// This store, for its checkout at another path.
     pub(super) fn seen_at(&self, root: &Path) -> Self {
-        Self { claim: Claim::on(root, &self.claim.snapshots), ..self.clone() }
+        Self { owner: Owner::on(root, &self.owner.snapshots), ..self.clone() }
     }
 
     /// Notes where the checkout is, if the home can be written.
     pub(super) fn move_to(&mut self, root: &Path) {
         let moved = self.seen_at(root);
-        if moved.claim != self.claim {
+        if moved.owner != self.owner {
             *self = moved;
-            self.save_claim().ok();
+            self.save_owner().ok();
             if self.open().is_ok_and(|task| task.is_some()) {
                 write(&self.open_mark(), b"").ok();
             }
@@ -113,7 +114,7 @@ impl TaskStore {
     /// Starts out with what `other` holds, unless another process has just seen to that.
     pub(super) fn copy_from(&self, other: &Self) -> Result<()> {
         let _locked = self.lock()?;
-        if self.claim_file().exists() {
+        if self.owner_file().exists() {
             return Ok(());
         }
         for file_of in [Self::ended_file, Self::open_file, Self::open_mark] {
@@ -121,7 +122,7 @@ impl TaskStore {
                 write(&file_of(self), &bytes)?;
             }
         }
-        self.save_claim()
+        self.save_owner()
     }
 
     pub fn dir(&self) -> PathBuf {
@@ -132,13 +133,13 @@ impl TaskStore {
         self.tasks.records.join("open").join(format!("{}.json", self.key))
     }
 
-    pub(super) fn claim_file(&self) -> PathBuf {
-        self.tasks.claims.join(format!("{}.json", self.key))
+    pub(super) fn owner_file(&self) -> PathBuf {
+        self.tasks.owners.join(format!("{}.json", self.key))
     }
 
     /// There from after a task's record is first written, until before it is put away.
     fn open_mark(&self) -> PathBuf {
-        self.tasks.claims.join("open").join(format!("{}.json", self.key))
+        self.tasks.owners.join("open").join(format!("{}.json", self.key))
     }
 
     fn ended_file(&self) -> PathBuf {
@@ -166,7 +167,7 @@ impl TaskStore {
     }
 
     fn read(&self, path: &Path) -> Result<Option<Task>, Diagnostic> {
-        Ok(read(path)?.map(|task| Task { root: self.claim.root.clone(), ..task }))
+        Ok(read(path)?.map(|task| Task { root: self.owner.root.clone(), ..task }))
     }
 
     /// Ends a task that cannot be read. Returns where its record now is, if it has one.
@@ -229,7 +230,7 @@ impl Locked<'_> {
     pub fn save(&self, task: &Task) -> Result<()> {
         let raw = serde_json::value::to_raw_value(task)?;
         let stored = Stored { format: FORMAT, checksum: &checksum(raw.get()), task: Some(&raw) };
-        self.store.save_claim()?;
+        self.store.save_owner()?;
         write(&self.store.open_file(), &serde_json::to_vec(&stored)?)?;
         // The move is made even without these, which only serve later hooks.
         if task.progress.state.is_over() {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{list, vocabulary};
 
-use super::machine::{Progress, State};
-use super::snapshot::Tree;
+use super::machine::{Progress, TaskState};
+use super::snapshot::SnapshotId;
 
 /// The history's verb for a stop that did not finish its step.
 pub(crate) const FAILED: &str = "step-failed";
@@ -30,20 +30,24 @@ pub struct Task {
     pub sessions: BTreeSet<String>,
     pub progress: Progress,
     /// One for each step that has started.
-    pub marks: Vec<Mark>,
+    #[serde(rename = "marks")]
+    pub step_snapshots: Vec<StepSnapshots>,
     /// The files as they were when work last paused.
-    pub at_rest: Tree,
+    #[serde(rename = "at_rest")]
+    pub paused_at: SnapshotId,
     /// Paths that changed during the open step, but not by the agent's hand.
-    pub excused: BTreeSet<String>,
+    #[serde(rename = "excused")]
+    pub exempt: BTreeSet<String>,
     /// Paths that the open step must put back, and so may write.
-    pub strays: BTreeSet<String>,
+    #[serde(rename = "strays")]
+    pub out_of_scope: BTreeSet<String>,
     pub history: Vec<HistoryEntry>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Mark {
-    pub start: Tree,
-    pub end: Option<Tree>,
+pub struct StepSnapshots {
+    pub start: SnapshotId,
+    pub end: Option<SnapshotId>,
 }
 
 vocabulary! {
@@ -60,8 +64,8 @@ pub struct HistoryEntry {
     pub actor: Actor,
     pub verb: String,
     pub step: Option<usize>,
-    pub from: Option<State>,
-    pub to: State,
+    pub from: Option<TaskState>,
+    pub to: TaskState,
     pub files: Vec<String>,
     /// By target. Null for one that did not get as far as an exit.
     pub exit_codes: serde_json::Map<String, serde_json::Value>,
@@ -81,7 +85,7 @@ impl Task {
         &mut self,
         actor: Actor,
         verb: impl ToString,
-        from: Option<State>,
+        from: Option<TaskState>,
     ) -> &mut HistoryEntry {
         self.history.push_mut(HistoryEntry {
             time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
@@ -97,17 +101,17 @@ impl Task {
     }
 
     /// A step that has started, by its id or else its number; by default the latest.
-    pub fn started_step(&self, name: Option<&str>) -> Result<(usize, &Mark), Diagnostic> {
+    pub fn started_step(&self, name: Option<&str>) -> Result<(usize, &StepSnapshots), Diagnostic> {
         let steps = self.progress.steps();
-        let number = name.map_or(Some(self.marks.len()), |name| {
+        let number = name.map_or(Some(self.step_snapshots.len()), |name| {
             let by_id = steps.iter().position(|step| step.step_id == name);
             by_id.map(|at| at + 1).or(name.parse().ok())
         });
-        let found = number.and_then(|at| Some((at, self.marks.get(at.checked_sub(1)?)?)));
+        let found = number.and_then(|at| Some((at, self.step_snapshots.get(at.checked_sub(1)?)?)));
         found.ok_or_else(|| match name {
-            Some(name) if !self.marks.is_empty() => {
+            Some(name) if !self.step_snapshots.is_empty() => {
                 Diagnostic::error(Code::UnknownStep, format!("no step `{name}` has started"))
-                    .help(format!("these have: {}", list(1..=self.marks.len())))
+                    .help(format!("these have: {}", list(1..=self.step_snapshots.len())))
             }
             _ => Diagnostic::error(Code::UnknownStep, "no step has started"),
         })
@@ -120,8 +124,9 @@ impl Task {
         stop.filter(|entry| entry.verb == FAILED)?.note.clone()
     }
 
-    pub fn trees(&self) -> BTreeSet<&Tree> {
-        let marked = self.marks.iter().flat_map(|mark| [&mark.start].into_iter().chain(&mark.end));
-        marked.chain([&self.at_rest]).collect()
+    pub fn trees(&self) -> BTreeSet<&SnapshotId> {
+        let marked =
+            self.step_snapshots.iter().flat_map(|mark| [&mark.start].into_iter().chain(&mark.end));
+        marked.chain([&self.paused_at]).collect()
     }
 }

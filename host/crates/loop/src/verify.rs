@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use style_sys::process;
 use style_sys::process::Job;
 
-use super::config::{Config, Target};
+use super::config::{LoopConfig, Target};
 use super::store::{TaskStore, VERIFYING};
 
 /// For all of a step's targets together: less than the hour after which a harness gives up on us.
@@ -25,7 +25,7 @@ impl Verification {
     }
 
     /// What became of it, to follow the target's name.
-    pub fn verdict(&self) -> String {
+    pub fn summary(&self) -> String {
         match &self.exit_code {
             Ok(0) => "passed".into(),
             Ok(126) => "is not executable (exit 126)".into(),
@@ -39,7 +39,7 @@ impl Verification {
 /// Runs each one, even after a failure, so that the agent hears of all at once.
 pub(crate) fn run(
     names: &[String],
-    config: &Config,
+    config: &LoopConfig,
     root: &Path,
     store: &TaskStore,
 ) -> Vec<Verification> {
@@ -65,7 +65,9 @@ pub(crate) fn run(
 }
 
 /// As the history has them.
-pub(crate) fn exit_codes(outcomes: &[Verification]) -> serde_json::Map<String, serde_json::Value> {
+pub(crate) fn exit_codes(
+    verifications: &[Verification],
+) -> serde_json::Map<String, serde_json::Value> {
     let pair = |one: &Verification| (one.target.name.clone(), one.exit_code.clone().ok().into());
-    outcomes.iter().map(pair).collect()
+    verifications.iter().map(pair).collect()
 }

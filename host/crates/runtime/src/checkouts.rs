@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use style_engine::{Checkouts, EnclosingCheckout};
-use style_store::checkouts::{CheckoutFinder, ProjectCheckout, is_worktree_in, siblings};
+use style_store::checkouts::{CheckoutFinder, ProjectCheckout, is_worktree_in, sibling_worktrees};
 use style_store::{Home, project};
 use style_sys::git::{Checkout, is_work_tree_top};
 
@@ -104,7 +104,7 @@ impl Checkouts for Alike {
     }
 
     fn inside(&self, dir: &Path) -> Vec<PathBuf> {
-        let find = || self.session.last().map_or(Vec::new(), |own| siblings(own));
+        let find = || self.session.last().map_or(Vec::new(), |own| sibling_worktrees(own));
         self.worktrees
             .get_or_init(find)
             .iter()

@@ -12,11 +12,11 @@ use std::path::Path;
 use anyhow::Result;
 use style_engine::{Cap, Capabilities, Decision, Evaluation, EventContext, Kind, Verdict};
 use style_loop::{
-    CONFIG_FILE, Gate, Input, MOST_SEND_BACKS, OWN_FILES, TamperCheck, TaskStore, Tasks,
-    UserCommand, Verb, words,
+    CONFIG_FILE, MAX_STOP_REFUSALS, OWN_FILES, TamperCheck, TaskInput, TaskLoop, TaskStore, Tasks,
+    UserCommand, Verb, messages,
 };
 use style_store::Place;
-use style_store::marks::Mark;
+use style_store::markers::Marker;
 use style_text::diagnostic::Diagnostic;
 use style_text::printable;
 use style_wasm::Question;
@@ -45,14 +45,14 @@ pub(crate) fn around(
         return hook.before_call(&mut found, || rules(cap));
     }
     if briefs && matches!(found, Found::Own(_)) {
-        cap.limit -= (words::BRIEFING_BYTES + Cap::SEPARATOR.len()).min(cap.limit / 2);
+        cap.limit -= (messages::BRIEFING_BYTES + Cap::SEPARATOR.len()).min(cap.limit / 2);
     }
     let mut outcome = rules(cap);
     let verdict = &mut outcome.verdict;
     if verdict.decision == Decision::Pass {
         let answered = match &mut found {
-            Found::Own(gate) if briefs => hook.brief(gate, verdict),
-            Found::Own(gate) => hook.stop(gate, verdict),
+            Found::Own(task_loop) if briefs => hook.brief(task_loop, verdict),
+            Found::Own(task_loop) => hook.stop(task_loop, verdict),
             Found::Damaged(store, why) => hook.despite_damage(store, why, verdict),
             Found::Others(_) => Ok(()),
         };
@@ -65,9 +65,9 @@ pub(crate) fn around(
 
 enum Found {
     /// The task that this session takes part in.
-    Own(Box<Gate>),
+    Own(Box<TaskLoop>),
     /// The tasks of the project's other checkouts.
-    Others(Vec<Gate>),
+    Others(Vec<TaskLoop>),
     Damaged(Box<TaskStore>, Diagnostic),
 }
 
@@ -82,15 +82,15 @@ impl Hook<'_, '_> {
         let Runtime { home, scope, .. } = self.runtime;
         let tasks = Tasks::of(home, scope);
         if self.cx.event.kind == Kind::SessionStart && tasks.exist() {
-            style_loop::hide_old_snapshots(self.root());
+            style_loop::migrate_old_snapshots(self.root());
         }
         let open = tasks.open_keys();
         if open.as_ref().is_ok_and(BTreeSet::is_empty) {
             return None;
         }
         let own = tasks.store_at(self.root());
-        match Gate::open(&own) {
-            Ok(Some(gate)) => return Some(Found::Own(gate.into())),
+        match TaskLoop::open(&own) {
+            Ok(Some(task_loop)) => return Some(Found::Own(task_loop.into())),
             // Where the state cannot even be listed, only a project with the loop can have a task.
             Err(why) if open.is_ok() || self.root().join(CONFIG_FILE).exists() => {
                 return Some(Found::Damaged(own.into(), why));
@@ -98,13 +98,13 @@ impl Hook<'_, '_> {
             _ => {}
         }
         let mut others =
-            Vec::from_iter(tasks.in_progress().iter().filter_map(|it| Gate::open(it).ok()?));
+            Vec::from_iter(tasks.in_progress().iter().filter_map(|it| TaskLoop::open(it).ok()?));
         if let Some(at) =
-            others.iter().position(|gate| gate.task.sessions.contains(&self.session()))
+            others.iter().position(|task_loop| task_loop.task.sessions.contains(&self.session()))
         {
             return Some(Found::Own(others.swap_remove(at).into()));
         }
-        others.retain(|gate| gate.task.root.is_dir());
+        others.retain(|task_loop| task_loop.task.root.is_dir());
         (!others.is_empty()).then_some(Found::Others(others))
     }
 
@@ -118,23 +118,23 @@ impl Hook<'_, '_> {
     }
 
     /// At the start of a session, a subagent or a turn.
-    fn brief(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
+    fn brief(&self, task_loop: &mut TaskLoop, verdict: &mut Verdict) -> Result<()> {
         // Without the record, the session is still gated wherever the task's checkout is.
-        gate.admit(&self.session()).ok();
-        let heard = self.hear(gate, verdict);
+        task_loop.add_session(&self.session()).ok();
+        let heard = self.apply_prompt(task_loop, verdict);
         if self.capabilities.context {
-            let briefing = words::briefing(gate);
+            let briefing = messages::briefing(task_loop);
             verdict.context = Some(before(briefing, Cap::SEPARATOR, verdict.context.take()));
         }
         heard
     }
 
-    fn hear(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
+    fn apply_prompt(&self, task_loop: &mut TaskLoop, verdict: &mut Verdict) -> Result<()> {
         let Some(prompt) = &self.cx.event.prompt else { return Ok(()) };
-        let order = UserCommand::parse(&prompt.text);
-        let from_user = self.is_users(order.as_ref());
+        let command = UserCommand::parse(&prompt.text);
+        let from_user = self.is_users(command.as_ref());
         let start = prompt.text.split_whitespace().next().unwrap_or_default().to_uppercase();
-        if let (true, None, Some(verb)) = (from_user, &order, Verb::mentioned_in(&start)) {
+        if let (true, None, Some(verb)) = (from_user, &command, Verb::mentioned_in(&start)) {
             tell(
                 verdict,
                 &format!(
@@ -142,13 +142,13 @@ impl Hook<'_, '_> {
                 ),
             );
         }
-        let report = gate.take_in(&Input::Prompt { from_user, order })?;
-        words::news(gate, &report).inspect(|news| tell(verdict, news));
+        let report = task_loop.handle(&TaskInput::Prompt { from_user, command })?;
+        messages::notice(task_loop, &report).inspect(|news| tell(verdict, news));
         Ok(())
     }
 
     /// A prompt that was scheduled before the task began looks typed, but for the transcript.
-    fn is_users(&self, order: Option<&UserCommand>) -> bool {
+    fn is_users(&self, command: Option<&UserCommand>) -> bool {
         let (event, Runtime { home, codec, index, .. }) = (self.cx.event, self.runtime);
         let is_scheduled = || {
             let scheduled = codec.value_of(&Question {
@@ -158,31 +158,41 @@ impl Hook<'_, '_> {
                 transcript_path: event.transcript_path.as_deref(),
                 program: None,
             });
-            scheduled.ok().flatten().is_some_and(|text| UserCommand::parse(&text).as_ref() == order)
+            scheduled
+                .ok()
+                .flatten()
+                .is_some_and(|text| UserCommand::parse(&text).as_ref() == command)
         };
-        event.is_users_prompt() && event.agent_id.is_none() && !(order.is_some() && is_scheduled())
+        event.is_users_prompt()
+            && event.agent_id.is_none()
+            && !(command.is_some() && is_scheduled())
     }
 
-    fn stop(&self, gate: &mut Gate, verdict: &mut Verdict) -> Result<()> {
+    fn stop(&self, task_loop: &mut TaskLoop, verdict: &mut Verdict) -> Result<()> {
         let Runtime { home, scope, venue, .. } = self.runtime;
         let place =
             venue.map_or_else(|| Place::checkout(scope, self.root()), |one| one.place.clone());
         let mut files = self.cx.world.roots().harness_config.clone();
-        files.extend(OWN_FILES.map(|file| gate.task.root.join(file)));
-        let store = gate.store.clone();
-        let report = match gate.stop(|| TamperCheck::new(home, &place, &store, files)) {
+        files.extend(OWN_FILES.map(|file| task_loop.task.root.join(file)));
+        let store = task_loop.store.clone();
+        let report = match task_loop.stop(|| TamperCheck::new(home, &place, &store, files)) {
             Ok(report) => report,
             Err(error) => {
-                if gate.awaits_verification() && self.capabilities.deny && self.count_refusal(gate)
+                if task_loop.awaits_verification()
+                    && self.capabilities.deny
+                    && self.count_refusal(task_loop)
                 {
-                    let reason = words::unrecorded(gate, &format!("{error:#}"));
+                    let reason =
+                        messages::unrecorded_stop_refusal(task_loop, &format!("{error:#}"));
                     (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
                 }
                 return Err(error);
             }
         };
-        words::news(gate, &report).inspect(|news| tell(verdict, news));
-        if let Some(reason) = words::send_back(gate, &report).filter(|_| self.capabilities.deny) {
+        messages::notice(task_loop, &report).inspect(|news| tell(verdict, news));
+        if let Some(reason) =
+            messages::stop_refusal(task_loop, &report).filter(|_| self.capabilities.deny)
+        {
             (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
         }
         Ok(())
@@ -190,13 +200,15 @@ impl Hook<'_, '_> {
 
     /// Where the task's record cannot be written, empty files keep the count. False once the stops
     /// are used up, or if nothing could count them.
-    fn count_refusal(&self, gate: &Gate) -> bool {
+    fn count_refusal(&self, task_loop: &TaskLoop) -> bool {
         let Runtime { home, scope, .. } = self.runtime;
         let turn = self.cx.event.turn_id.as_deref().unwrap_or_default();
-        let entries = gate.task.history.len();
-        (gate.task.progress.sent_back..MOST_SEND_BACKS).any(|count| {
+        let entries = task_loop.task.history.len();
+        (task_loop.task.progress.refused_stops..MAX_STOP_REFUSALS).any(|count| {
             let topic = format!("unrecorded stop {turn} {entries} {count}");
-            Mark::told(&home.state_dir(), scope, &self.session(), &topic).set().unwrap_or(false)
+            Marker::user_told(&home.state_dir(), scope, &self.session(), &topic)
+                .set()
+                .unwrap_or(false)
         })
     }
 
@@ -207,11 +219,11 @@ impl Hook<'_, '_> {
         verdict: &mut Verdict,
     ) -> Result<()> {
         let event = self.cx.event;
-        let order = event.prompt.as_ref().and_then(|prompt| UserCommand::parse(&prompt.text));
-        let cancels = order.as_ref().is_some_and(|order| order.verb == Verb::CancelTask);
-        let news = match cancels && self.is_users(order.as_ref()) {
-            true => words::set_aside(store.set_aside()?.as_deref()),
-            false => words::damaged(why),
+        let command = event.prompt.as_ref().and_then(|prompt| UserCommand::parse(&prompt.text));
+        let cancels = command.as_ref().is_some_and(|command| command.verb == Verb::CancelTask);
+        let news = match cancels && self.is_users(command.as_ref()) {
+            true => messages::set_aside(store.set_aside()?.as_deref()),
+            false => messages::damaged(why),
         };
         tell(verdict, &news);
         if self.capabilities.context {

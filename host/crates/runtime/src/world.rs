@@ -10,7 +10,7 @@ use style_engine::{
     AssistantText, CheckResult, CheckRun, Checkouts, Disk, Effort, Event, PredicateResult,
     PredicateRun, RecordedInputs, RecordingDisk, Roots, Session, World, WorldError,
 };
-use style_store::mutes::{Mutes, Term};
+use style_store::mutes::{MuteTerm, Mutes};
 use style_store::{Place, Scope, ScopeData, SessionFile};
 use style_wasm::Question;
 
@@ -255,9 +255,9 @@ impl World for EventWorld<'_> {
             None if would_speak => {
                 // Two versions of one rule may be in force, and a single pass is for both.
                 let mut passed = self.passed.borrow_mut();
-                passed.contains(rule) || (mutes.spend(rule) && passed.insert(rule.into()))
+                passed.contains(rule) || (mutes.consume(rule) && passed.insert(rule.into()))
             }
-            _ => mutes.get(rule).is_some_and(|mute| would_speak || mute.term != Term::Once),
+            _ => mutes.get(rule).is_some_and(|mute| would_speak || mute.term != MuteTerm::Once),
         }
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Home, Installation, Installed, Inventory, Scope, from_json};
+use super::{Home, Installation, InstalledPackage, Inventory, Scope, from_json};
 
 const FORMAT: u32 = 1;
 
@@ -41,30 +41,30 @@ impl Approvals {
         Ok((serde_json::to_string_pretty(self)? + "\n").into())
     }
 
-    pub fn add(&mut self, package: &Installed) {
+    pub fn add(&mut self, package: &InstalledPackage) {
         self.digests.insert(content(package));
         self.digests.extend(package.follows_source.then(|| following(package)));
         self.digests.extend(package.approved.iter().map(|line| command(package, line)));
     }
 
     /// Whether these very rules and scripts were approved, on these terms.
-    pub fn has_content(&self, package: &Installed) -> bool {
+    pub fn has_content(&self, package: &InstalledPackage) -> bool {
         self.digests.contains(&content(package))
     }
 
     /// Whether the user has agreed that edits to this source go through unasked.
-    pub fn follows_source(&self, package: &Installed) -> bool {
+    pub fn follows_source(&self, package: &InstalledPackage) -> bool {
         self.digests.contains(&following(package))
     }
 
     /// Whether this line of `package.approved` was, with the scripts that the package has.
-    pub fn has_command(&self, package: &Installed, line: &str) -> bool {
+    pub fn has_command(&self, package: &InstalledPackage, line: &str) -> bool {
         self.digests.contains(&command(package, line))
     }
 }
 
-fn content(package: &Installed) -> String {
-    let Installed { name, source, settings, overrides, harnesses, snapshot, .. } = package;
+fn content(package: &InstalledPackage) -> String {
+    let InstalledPackage { name, source, settings, overrides, harnesses, snapshot, .. } = package;
     let terms = json!([
         name,
         source.to_string(),
@@ -79,15 +79,15 @@ fn content(package: &Installed) -> String {
     digest(&json!(["content", terms, snapshot, scripts]))
 }
 
-fn following(package: &Installed) -> String {
+fn following(package: &InstalledPackage) -> String {
     digest(&json!(["following", package.name, package.source.to_string()]))
 }
 
-fn command(package: &Installed, line: &str) -> String {
+fn command(package: &InstalledPackage, line: &str) -> String {
     digest(&json!(["command", line, scripts(package)]))
 }
 
-fn scripts(package: &Installed) -> Option<String> {
+fn scripts(package: &InstalledPackage) -> Option<String> {
     package.inventory.as_ref().map(Inventory::scripts_digest)
 }
 

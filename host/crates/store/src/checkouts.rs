@@ -120,14 +120,14 @@ impl CheckoutFinder {
 }
 
 /// Looks for any project that the home knows. What it finds, a [`CheckoutFinder`] has to confirm.
-pub struct Projects<'a> {
+pub struct ProjectFinder<'a> {
     home: &'a Home,
     known: Option<Vec<(Scope, KnownRoots)>>,
     /// The projects that have their root at each directory that has been looked at.
     seen: HashMap<PathBuf, Vec<Scope>>,
 }
 
-impl<'a> Projects<'a> {
+impl<'a> ProjectFinder<'a> {
     pub fn new(home: &'a Home) -> Self {
         Self { home, known: None, seen: HashMap::new() }
     }
@@ -177,7 +177,7 @@ fn lenders(real_dir: &Path) -> Vec<PathBuf> {
         return Vec::new();
     }
     let common = own.common_dir();
-    let mut lenders = siblings(real_dir);
+    let mut lenders = sibling_worktrees(real_dir);
     if main_top(&common).is_some() && common.join("index").exists() {
         lenders.truncate(1);
     }
@@ -189,7 +189,7 @@ fn main_top(common_dir: &Path) -> Option<PathBuf> {
 }
 
 /// The same folder in each other worktree of its repository, the main one first.
-pub fn siblings(real_dir: &Path) -> Vec<PathBuf> {
+pub fn sibling_worktrees(real_dir: &Path) -> Vec<PathBuf> {
     let Some(own) = Checkout::around(real_dir) else { return Vec::new() };
     let common = own.common_dir();
     let main = main_top(&common);

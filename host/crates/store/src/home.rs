@@ -12,7 +12,7 @@ use style_engine::harness::{HarnessSettings, Site};
 use style_engine::plugin::PluginDirs;
 use style_sys::disk;
 
-use super::Installed;
+use super::InstalledPackage;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
@@ -146,7 +146,7 @@ impl Home {
     }
 
     /// Named by content, so that a new version is stored beside the one in force.
-    pub fn copy_dir(&self, package: &Installed) -> Option<PathBuf> {
+    pub fn copy_dir(&self, package: &InstalledPackage) -> Option<PathBuf> {
         let digest = package.inventory.as_ref().filter(|_| package.has_copy())?.digest();
         Some(self.root.join(format!("copies/{}-{}", package.name, &digest[..16])))
     }

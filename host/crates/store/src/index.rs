@@ -68,7 +68,7 @@ pub struct FallbackReplies {
     pub refusal: Option<Reply>,
 }
 
-pub struct Contents<'a> {
+pub struct IndexContents<'a> {
     pub header: IndexHeader,
     pub scope_data: ScopeData,
     pub fallbacks: Vec<FallbackReplies>,
@@ -134,7 +134,7 @@ struct Loaded {
     entries: OnceLock<Vec<OnceLock<Box<Entry>>>>,
 }
 
-impl Contents<'_> {
+impl IndexContents<'_> {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = vec![0; PREAMBLE_BYTES];
         let kinds: BTreeSet<Kind> = self.entries.iter().map(|entry| entry.kind).collect();

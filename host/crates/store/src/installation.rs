@@ -11,7 +11,7 @@ use style_text::diagnostic::{Code, Diagnostic};
 
 use super::mutes::Mutes;
 use super::place::{CHECKOUTS, LOCK, RECORD, dir_name};
-use super::{Home, Installed, Lock, Place, RepositoryIdentity, Scope, from_json};
+use super::{Home, InstalledPackage, Lock, Place, RepositoryIdentity, Scope, from_json};
 
 const FORMAT: u32 = 1;
 const ALL: &str = "*";
@@ -38,12 +38,12 @@ pub struct CheckoutRecord {
     /// Empty if there was none.
     pub synced_at: BTreeMap<String, String>,
     /// Versions of packages whose refusals stay in force until the next sync.
-    pub held: Vec<Held>,
+    pub held: Vec<HeldPackage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Held {
-    pub package: Installed,
+pub struct HeldPackage {
+    pub package: InstalledPackage,
     /// Whether its checks and plugins may run.
     pub may_run: bool,
 }
@@ -58,7 +58,7 @@ impl CheckoutRecord {
     }
 
     /// The user has had the last word on this package, or with `None` on all of them.
-    pub fn settle(&mut self, package: Option<&str>, commit: &str) {
+    pub fn mark_synced(&mut self, package: Option<&str>, commit: &str) {
         self.held.retain(|held| package.is_some_and(|name| name != held.package.name));
         self.synced_at.retain(|_, _| package.is_some());
         self.synced_at.insert(package.unwrap_or(ALL).into(), commit.into());
@@ -145,7 +145,7 @@ impl Installation {
     }
 
     /// The same, unless one of them cannot be read.
-    pub fn all_if_whole(home: &Home) -> Option<Vec<Self>> {
+    pub fn all_if_readable(home: &Home) -> Option<Vec<Self>> {
         for scope in home.projects() {
             Lock::read(&home.lock_file(&scope)).ok()?;
             for dir in fs::read_dir(home.scope_dir(&scope).join(CHECKOUTS)).into_iter().flatten() {

@@ -1,41 +1,41 @@
 //! What is kept in the STYLE home and in a project, and in which format.
 
 mod approvals;
-mod bundle;
 pub mod checkouts;
-pub mod claims;
 mod document;
-mod footprints;
+pub mod duplicate_hooks;
 mod home;
 mod identity;
 mod index;
 mod installation;
 mod lock;
 pub mod log;
-pub mod marks;
+pub mod markers;
 pub mod mutes;
+mod override_file;
+mod package_contents;
 mod place;
 pub mod project;
 pub mod recording;
 mod sessions;
 mod source;
+pub mod state_dir;
 mod timestamp;
-mod tuning;
-pub mod upkeep;
+mod undo_record;
 mod yaml_text;
 
 pub use approvals::Approvals;
-pub use bundle::{Bundle, Extent, Inventory, Rest};
-pub use footprints::SharedUndoRecords;
 pub use home::{Home, HookScope, Scope};
 pub use identity::RepositoryIdentity;
-pub use index::{Contents, FallbackReplies, Index, IndexHeader, ScopeData};
-pub use installation::{CheckoutRecord, Held, Installation};
-pub use lock::{Installed, Lock, UndoRecord};
+pub use index::{FallbackReplies, Index, IndexContents, IndexHeader, ScopeData};
+pub use installation::{CheckoutRecord, HeldPackage, Installation};
+pub use lock::{InstalledPackage, Lock, UndoRecord};
+pub use override_file::OverrideFile;
+pub use package_contents::{FileSelection, Inventory, OtherFiles, PackageContents};
 pub use place::Place;
 pub use sessions::SessionFile;
 pub use source::{GitSource, PackageDir, PackageSource, stays_inside};
-pub use tuning::OverrideFile;
+pub use undo_record::SharedUndoRecords;
 
 /// Reads a JSON file of ours, in a format up to `known`.
 pub fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8], known: u32) -> anyhow::Result<T> {

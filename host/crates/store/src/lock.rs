@@ -20,7 +20,7 @@ const FORMAT: u32 = 1;
 pub struct Lock {
     format: u32,
     /// In install order.
-    pub packages: Vec<Installed>,
+    pub packages: Vec<InstalledPackage>,
     /// The harness versions that some package cares about, as last detected.
     pub harness_versions: BTreeMap<String, String>,
     /// The checkout that it is for, or all those that share it.
@@ -30,12 +30,13 @@ pub struct Lock {
     /// Where each harness is wired in a project, from its root.
     #[serde(default)]
     pub project_layouts: BTreeMap<String, Layout>,
-    pub footprints: BTreeMap<PathBuf, UndoRecord>,
+    #[serde(rename = "footprints")]
+    pub undo_records: BTreeMap<PathBuf, UndoRecord>,
     pub created_dirs: BTreeSet<PathBuf>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Installed {
+pub struct InstalledPackage {
     pub name: String,
     pub version: String,
     pub source: PackageSource,
@@ -80,7 +81,7 @@ pub struct UndoRecord {
 
 impl UndoRecord {
     /// Adds what another scope has done to the same file.
-    pub(super) fn absorb(&mut self, other: &Self) {
+    pub(super) fn merge(&mut self, other: &Self) {
         self.created |= other.created;
         self.bom_removed |= other.bom_removed;
         self.was_blank = self.was_blank.take().or(other.was_blank.clone());
@@ -104,7 +105,7 @@ impl Default for Lock {
             roots: BTreeSet::new(),
             profiles: BTreeMap::new(),
             project_layouts: BTreeMap::new(),
-            footprints: BTreeMap::new(),
+            undo_records: BTreeMap::new(),
             created_dirs: BTreeSet::new(),
         }
     }
@@ -140,7 +141,7 @@ impl Lock {
     pub fn copy_for(&self, root: &Path) -> Self {
         Self {
             roots: [root.into()].into(),
-            footprints: BTreeMap::new(),
+            undo_records: BTreeMap::new(),
             created_dirs: BTreeSet::new(),
             ..self.clone()
         }
@@ -153,7 +154,7 @@ impl Lock {
             innermost.or(self.roots.first()).is_some_and(|owner| owner == root)
         };
         let mut share = Self { roots: [root.into()].into(), ..self.clone() };
-        share.footprints.retain(|path, _| is_own(path));
+        share.undo_records.retain(|path, _| is_own(path));
         share.created_dirs.retain(|path| is_own(path));
         share
     }
@@ -162,8 +163,8 @@ impl Lock {
     pub fn moved(mut self, from: &Path, to: &Path) -> Self {
         let moved =
             |path: PathBuf| path.strip_prefix(from).map_or(path.clone(), |rest| to.join(rest));
-        self.footprints = (take(&mut self.footprints).into_iter())
-            .map(|(path, footprint)| (moved(path), footprint))
+        self.undo_records = (take(&mut self.undo_records).into_iter())
+            .map(|(path, record)| (moved(path), record))
             .collect();
         self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
         self.roots = [to.into()].into();
@@ -171,7 +172,7 @@ impl Lock {
     }
 
     /// Adds the package, or takes it in place of the one that has its name.
-    pub fn put(&mut self, package: Installed) {
+    pub fn put(&mut self, package: InstalledPackage) {
         match self.packages.iter_mut().find(|known| known.name == package.name) {
             Some(known) => *known = package,
             None => self.packages.push(package),
@@ -187,12 +188,12 @@ impl Lock {
         self.packages.iter().any(|one| one.fails_closed && one.harnesses.contains(harness))
     }
 
-    pub fn package(&self, name: &str) -> Option<&Installed> {
+    pub fn package(&self, name: &str) -> Option<&InstalledPackage> {
         self.packages.iter().find(|package| package.name == name)
     }
 }
 
-impl Installed {
+impl InstalledPackage {
     /// Its rules as the user approved them, whatever its source says now.
     pub fn approved_files(&self) -> Files {
         Files::approved(self.snapshot.clone(), self.source.to_string())
@@ -207,7 +208,9 @@ impl Installed {
 
     /// Whether the home keeps its directory: to pin it, or to stand in for scripts that change.
     pub fn has_copy(&self) -> bool {
-        self.inventory.as_ref().is_some_and(|own| self.is_pinned || own.extent.may_hold_scripts())
+        self.inventory
+            .as_ref()
+            .is_some_and(|own| self.is_pinned || own.selection.may_hold_scripts())
     }
 
     /// Whether `sync` reads its source again. A project's own packages change with the project.
@@ -221,7 +224,7 @@ impl Installed {
             Some((copy, _)) if self.is_pinned => PackageSource::Path(copy).into(),
             Some((copy, inventory)) => PackageDir::Vetted {
                 source: self.source.clone(),
-                extent: inventory.extent.clone(),
+                selection: inventory.selection.clone(),
                 scripts_digest: inventory.scripts_digest(),
                 copy,
             },

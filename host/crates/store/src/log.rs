@@ -32,7 +32,7 @@ pub struct LogRecord {
     pub time: SystemTime,
     pub scope: String,
     #[serde(flatten)]
-    pub what: LogEvent,
+    pub event: LogEvent,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub enum LogEvent {
         event: String,
         tool: Option<String>,
         decision: Decision,
-        rules: Vec<Matched>,
+        rules: Vec<MatchedRule>,
     },
     Failure {
         harness: String,
@@ -63,7 +63,7 @@ pub enum LogEvent {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Matched {
+pub struct MatchedRule {
     /// `package/rule`.
     pub rule: String,
     pub outcome: RuleEffect,
@@ -93,9 +93,9 @@ pub fn append(
     happenings: impl IntoIterator<Item = LogEvent>,
 ) -> io::Result<()> {
     let mut lines = Vec::new();
-    for what in happenings {
+    for event in happenings {
         let record =
-            LogRecord { format: FORMAT, time: SystemTime::now(), scope: scope.to_string(), what };
+            LogRecord { format: FORMAT, time: SystemTime::now(), scope: scope.to_string(), event };
         serde_json::to_writer(&mut lines, &record)?;
         lines.push(b'\n');
     }

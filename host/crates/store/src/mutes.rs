@@ -21,18 +21,18 @@ pub struct Mute {
     /// `package/rule`.
     pub rule: String,
     #[serde(flatten)]
-    pub term: Term,
+    pub term: MuteTerm,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "term", content = "until", rename_all = "kebab-case")]
-pub enum Term {
+pub enum MuteTerm {
     Once,
     Timed(#[serde(with = "timestamp")] SystemTime),
     Indefinite,
 }
 
-impl fmt::Display for Term {
+impl fmt::Display for MuteTerm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Once => f.write_str("for its next match"),
@@ -62,9 +62,9 @@ impl Mutes {
     }
 
     /// Whether the rule, which has just matched, must stay silent. This uses up a single pass.
-    pub fn spend(&self, rule: &str) -> bool {
+    pub fn consume(&self, rule: &str) -> bool {
         self.get(rule).is_some_and(|mute| {
-            mute.term != Term::Once || fs::remove_file(self.path_of(rule)).is_ok()
+            mute.term != MuteTerm::Once || fs::remove_file(self.path_of(rule)).is_ok()
         })
     }
 
@@ -86,7 +86,7 @@ impl Mutes {
             .with_context(|| format!("cannot write {}", path.display()))
     }
 
-    pub fn lift(&self, rule: &str) -> Result<()> {
+    pub fn remove(&self, rule: &str) -> Result<()> {
         let path = self.path_of(rule);
         fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))
     }
@@ -121,5 +121,5 @@ impl Mutes {
 fn in_force(path: &Path) -> Option<Mute> {
     let Stored { format, mute } = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
     check_format(format, FORMAT).ok()?;
-    (!matches!(mute.term, Term::Timed(end) if end <= SystemTime::now())).then_some(mute)
+    (!matches!(mute.term, MuteTerm::Timed(end) if end <= SystemTime::now())).then_some(mute)
 }

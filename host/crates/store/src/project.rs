@@ -15,7 +15,9 @@ use style_text::is_package_name;
 
 use super::document::{Read, expected, problem, required};
 use super::source::is_commit;
-use super::{Installed, Lock, OverrideFile, PackageSource, document, stays_inside, yaml_text};
+use super::{
+    InstalledPackage, Lock, OverrideFile, PackageSource, document, stays_inside, yaml_text,
+};
 
 const FORMAT: u32 = 1;
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
@@ -24,15 +26,15 @@ const INVALID: Code = Code::ProjectFileInvalid;
 #[derive(Debug, Clone, PartialEq)]
 pub struct ProjectFile {
     pub id: String,
-    pub packages: Vec<Listed>,
-    pub tuning: OverrideFile,
+    pub packages: Vec<ListedPackage>,
+    pub overrides: OverrideFile,
     /// The document as it is written, to be edited.
     written: Value,
 }
 
 /// A package that every clone can get.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Listed {
+pub struct ListedPackage {
     pub name: String,
     pub source: PackageSource,
     pub harnesses: BTreeSet<String>,
@@ -81,13 +83,13 @@ impl ProjectFile {
 
     fn empty(id: String) -> Self {
         let written = json!({"format": FORMAT, "id": id, "packages": []});
-        Self { id, packages: Vec::new(), tuning: OverrideFile::default(), written }
+        Self { id, packages: Vec::new(), overrides: OverrideFile::default(), written }
     }
 
     /// A file that has been lost, as this user approved it.
-    pub fn recalled(id: String, lock: &Lock) -> Self {
+    pub fn from_lock(id: String, lock: &Lock) -> Self {
         let mut file = Self::empty(id);
-        file.packages = lock.packages.iter().filter_map(Listed::of).collect();
+        file.packages = lock.packages.iter().filter_map(ListedPackage::of).collect();
         file.written["packages"] =
             file.packages.iter().map(|one| one.to_json(None, &Value::Null)).collect();
         for package in &lock.packages {
@@ -123,24 +125,24 @@ impl ProjectFile {
                 "the id must be lower-case letters, digits and hyphens",
             ));
         }
-        let mut packages: Vec<Listed> = Vec::new();
+        let mut packages: Vec<ListedPackage> = Vec::new();
         let items = top.get("packages").map_or(Ok(&[][..]), |node| match &node.value {
             yaml::Value::List(items) => Ok(items),
             yaml::Value::Null => Ok(&[]),
             _ => Err(expected(node, "a list")),
         });
         for item in items? {
-            let listed = Listed::read(item)?;
+            let listed = ListedPackage::read(item)?;
             if packages.iter().any(|earlier| earlier.name == listed.name) {
                 return Err(problem(&item.span, format!("`{}` is listed twice", listed.name)));
             }
             packages.push(listed);
         }
-        Ok(Self { id, packages, tuning: OverrideFile::under_key(top)?, written: root.to_json() })
+        Ok(Self { id, packages, overrides: OverrideFile::under_key(top)?, written: root.to_json() })
     }
 
     /// The text of a file that holds nothing but its id.
-    pub fn bare_text(&self) -> String {
+    pub fn initial_text(&self) -> String {
         format!(
             "# Commit this file. After a clone or a pull, `style sync` puts it in force.\n\
              format: {FORMAT}\nid: \"{}\"\npackages: []\n",
@@ -149,7 +151,11 @@ impl ProjectFile {
     }
 
     /// `text`, which is this file's, with these packages and no other change.
-    pub fn listing(&self, packages: &[Listed], text: Option<&str>) -> Result<String, Diagnostic> {
+    pub fn text_with_packages(
+        &self,
+        packages: &[ListedPackage],
+        text: Option<&str>,
+    ) -> Result<String, Diagnostic> {
         // An earlier version may have written one.
         let has_credential = |entry: &Value| {
             entry["source"].as_str().is_some_and(style_text::secrets::has_credential)
@@ -159,7 +165,7 @@ impl ProjectFile {
         if let Some(text) = text.filter(|_| is_clean && packages == self.packages) {
             return Ok(text.into());
         }
-        let entry = |listed: &Listed| {
+        let entry = |listed: &ListedPackage| {
             let at = self.packages.iter().position(|earlier| earlier.name == listed.name);
             let written = at.map_or(&Value::Null, |at| &self.written["packages"][at]);
             if self.packages.contains(listed) && !has_credential(written) {
@@ -169,7 +175,7 @@ impl ProjectFile {
         };
         let mut wanted = self.written.clone();
         wanted["packages"] = packages.iter().map(entry).collect();
-        yaml_text::rewritten(text.unwrap_or(&self.bare_text()), &wanted).ok_or_else(|| {
+        yaml_text::rewritten(text.unwrap_or(&self.initial_text()), &wanted).ok_or_else(|| {
             Diagnostic::error(
                 INVALID,
                 "the project's file cannot be edited without losing its layout",
@@ -179,9 +185,9 @@ impl ProjectFile {
     }
 }
 
-impl Listed {
+impl ListedPackage {
     /// `None` for a source elsewhere on this machine, which only the home records.
-    pub fn of(package: &Installed) -> Option<Self> {
+    pub fn of(package: &InstalledPackage) -> Option<Self> {
         (!matches!(package.source, PackageSource::Path(_))).then(|| Self {
             name: package.name.clone(),
             source: package.source.clone(),

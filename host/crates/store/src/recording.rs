@@ -38,8 +38,8 @@ pub struct Exchange {
     pub payload: Payload,
     pub reply: Reply,
     /// What rules looked up besides the payload.
-    #[serde(default, skip_serializing_if = "RecordedInputs::is_empty")]
-    pub seen: RecordedInputs,
+    #[serde(default, skip_serializing_if = "RecordedInputs::is_empty", rename = "seen")]
+    pub recorded: RecordedInputs,
     /// Why the rules alone would not give this reply again, such as a mute or a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unrepeatable: Option<String>,

@@ -13,7 +13,7 @@ use style_engine::Session;
 use style_sys::disk;
 
 use super::Scope;
-use super::marks::Mark;
+use super::markers::Marker;
 
 pub(super) const DIR: &str = "sessions";
 const FORMAT: u32 = 1;
@@ -28,8 +28,8 @@ struct Stored<S> {
 pub struct SessionFile {
     path: PathBuf,
     /// Together they tell a session that is new from one whose file has been lost.
-    had_state: Mark,
-    unbroken: Mark,
+    had_state: Marker,
+    unbroken: Marker,
 }
 
 impl SessionFile {
@@ -39,8 +39,8 @@ impl SessionFile {
         let name = format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
         Self {
             path: state_dir.join(DIR).join(name),
-            had_state: Mark::had_state(state_dir, &key),
-            unbroken: Mark::unbroken(state_dir, scope),
+            had_state: Marker::had_state(state_dir, &key),
+            unbroken: Marker::state_intact(state_dir, scope),
         }
     }
 

@@ -8,7 +8,7 @@ use style_package::Files;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::secrets;
 
-use super::bundle::{Bundle, Extent};
+use super::package_contents::{FileSelection, PackageContents};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -245,7 +245,7 @@ pub enum PackageDir {
     /// The source for as long as its scripts are the approved ones, and else the approved copy.
     Vetted {
         source: PackageSource,
-        extent: Extent,
+        selection: FileSelection,
         scripts_digest: String,
         copy: PathBuf,
     },
@@ -255,9 +255,9 @@ impl PackageDir {
     pub fn dir(&self, project: &Path) -> Option<PathBuf> {
         match self {
             Self::Fixed(source) => source.dir(project),
-            Self::Vetted { source, extent, scripts_digest, copy } => {
+            Self::Vetted { source, selection, scripts_digest, copy } => {
                 let is_approved = |dir: &PathBuf| {
-                    let bundle = Bundle::read_scripts(dir, extent.clone());
+                    let bundle = PackageContents::read_scripts(dir, selection.clone());
                     bundle.is_ok_and(|now| now.inventory().scripts_digest() == *scripts_digest)
                 };
                 source.dir(project).filter(is_approved).or_else(|| Some(copy.clone()))

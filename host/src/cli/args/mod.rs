@@ -58,7 +58,7 @@ pub(super) enum Command {
     Plugin(super::plugin::Command),
     /// Steer a long task: approve its plan, then each step
     #[command(subcommand)]
-    Loop(super::gate::Command),
+    Loop(super::task_loop::Command),
     /// Answer one event on stdin (harnesses run this)
     Hook(Hook),
 }

@@ -61,7 +61,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
 }
 
 fn line(record: &LogRecord) -> String {
-    let (style, word, text) = match &record.what {
+    let (style, word, text) = match &record.event {
         LogEvent::Decision { harness, event, tool, decision, rules, .. } => {
             let style = match decision {
                 Decision::Pass => GOOD,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 use style_install::Workspace;
 use style_store::Scope;
-use style_store::mutes::{Mute, Term};
+use style_store::mutes::{Mute, MuteTerm};
 use style_text::printable;
 
 use crate::cli::console::{Console, Ending};
@@ -41,9 +41,9 @@ fn length(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn mute(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let term = match args.length {
-        Some(length) => Term::Timed(SystemTime::now() + length),
-        None if args.once => Term::Once,
-        None => Term::Indefinite,
+        Some(length) => MuteTerm::Timed(SystemTime::now() + length),
+        None if args.once => MuteTerm::Once,
+        None => MuteTerm::Indefinite,
     };
     let mute = Mute { rule: args.rule.name.clone(), term };
     let (scope, limits) = style_health::mute(workspace, &mute)?;

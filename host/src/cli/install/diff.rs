@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use similar::{ChangeTag, DiffableStr, TextDiff};
 use style_install::Wired;
-use style_store::{Bundle, Home, Installed};
+use style_store::{Home, InstalledPackage, PackageContents};
 use style_text::secrets;
 
 use crate::cli::console::Console;
@@ -80,9 +80,9 @@ fn show(path: &Path, before: Option<&str>, after: Option<&str>, view: &View, con
 
 /// Its rule files, and the scripts that its commands could start.
 pub(super) fn of_package(
-    earlier: &Installed,
-    package: &Installed,
-    bundle: Option<&Bundle>,
+    earlier: &InstalledPackage,
+    package: &InstalledPackage,
+    bundle: Option<&PackageContents>,
     home: &Home,
     console: &Console,
 ) {
@@ -107,7 +107,7 @@ pub(super) fn of_package(
 }
 
 /// None for a package that has no command.
-pub(super) fn scripts(package: &Installed) -> BTreeMap<PathBuf, &String> {
+pub(super) fn scripts(package: &InstalledPackage) -> BTreeMap<PathBuf, &String> {
     let inventory = package.inventory.iter().filter(|_| !package.approved.is_empty());
     inventory.flat_map(|one| one.scripts()).map(|(path, digest)| (path.clone(), digest)).collect()
 }

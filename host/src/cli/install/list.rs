@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use style_install::Workspace;
 use style_package::Override;
 use style_store::mutes::Mutes;
-use style_store::{Installed, Lock, Scope};
+use style_store::{InstalledPackage, Lock, Scope};
 use style_text::list;
 
 use crate::cli::console::{Console, Ending};
@@ -57,7 +57,7 @@ pub(super) fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending
 }
 
 /// What the user has chosen about a package, a line for each choice.
-pub(super) fn terms_of(package: &Installed) -> Vec<String> {
+pub(super) fn terms_of(package: &InstalledPackage) -> Vec<String> {
     let settings = package.settings.iter().map(|(name, value)| format!("{name} = {value}"));
     let overrides = package.overrides.iter().map(|(rule, Override { enabled, action, paths })| {
         let changes = [
@@ -73,7 +73,7 @@ pub(super) fn terms_of(package: &Installed) -> Vec<String> {
 }
 
 pub(super) fn to_json(lock: &Lock) -> Value {
-    let describe = |package: &Installed| {
+    let describe = |package: &InstalledPackage| {
         json!({
             "name": package.name,
             "version": package.version,

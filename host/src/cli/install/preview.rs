@@ -3,7 +3,7 @@
 use style_install::{Change, RuleChanges, Workspace};
 use style_package::Package;
 use style_package::plan::Status;
-use style_store::{Installed, PackageSource};
+use style_store::{InstalledPackage, PackageSource};
 use style_text::list;
 
 use super::diff;
@@ -36,9 +36,9 @@ pub(super) fn show(
     for ((earlier, installed), package) in change.pairs().zip(&change.packages) {
         // Agreeing to follow the source is nothing that the user would call a change.
         let follows_source = installed.follows_source;
-        if earlier
-            .is_none_or(|earlier| *installed != Installed { follows_source, ..earlier.clone() })
-        {
+        if earlier.is_none_or(|earlier| {
+            *installed != InstalledPackage { follows_source, ..earlier.clone() }
+        }) {
             describe(earlier, installed, change, console);
             recommendations(installed, package, console);
         }
@@ -58,8 +58,13 @@ pub(super) fn show(
     }
 }
 
-fn describe(earlier: Option<&Installed>, package: &Installed, change: &Change, console: &Console) {
-    let Installed { name, version, source, .. } = package;
+fn describe(
+    earlier: Option<&InstalledPackage>,
+    package: &InstalledPackage,
+    change: &Change,
+    console: &Console,
+) {
+    let InstalledPackage { name, version, source, .. } = package;
     let verb = if package.is_pinned { "Install" } else { "Link" };
     let what = match earlier {
         Some(earlier) if earlier.version != *version => {
@@ -93,7 +98,7 @@ fn describe(earlier: Option<&Installed>, package: &Installed, change: &Change, c
     }
 }
 
-fn recommendations(installed: &Installed, package: &Package, console: &Console) {
+fn recommendations(installed: &InstalledPackage, package: &Package, console: &Console) {
     let advice = package.header.recommends.iter();
     for (harness, advice) in advice.filter(|(id, _)| installed.harnesses.contains(*id)) {
         let text =

@@ -80,7 +80,7 @@ impl Transaction {
         workspace: &Workspace,
         console: &mut Console,
     ) -> Result<bool> {
-        workspace.root().inspect(|root| style_loop::hide_old_snapshots(root));
+        workspace.root().inspect(|root| style_loop::migrate_old_snapshots(root));
         console.set_scope(&workspace.home, workspace.project.as_ref());
         let files = change.edits().iter().map(|edit| edit.path.to_string_lossy());
         console.result = json!({

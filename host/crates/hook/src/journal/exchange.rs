@@ -39,7 +39,7 @@ impl CallLog {
                 stderr: String::from_utf8_lossy(&output.stderr).into(),
                 exit_code: output.exit_code,
             },
-            seen: self
+            recorded: self
                 .decisions
                 .first()
                 .map(|(_, decided)| decided.seen.clone())

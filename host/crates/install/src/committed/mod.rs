@@ -14,8 +14,8 @@ use objects::{Commit, Objects};
 use serde::{Deserialize, Serialize};
 use style_engine::harness::Catalog;
 use style_package::{Files, Overrides, Snapshot, Tree};
-use style_store::project::{Listed, ProjectFile};
-use style_store::{Home, PackageSource, Scope, project, upkeep};
+use style_store::project::{ListedPackage, ProjectFile};
+use style_store::{Home, PackageSource, Scope, project, state_dir};
 use style_sys::disk;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -31,7 +31,7 @@ pub(crate) struct Listing {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Asked {
-    pub listed: Listed,
+    pub listed: ListedPackage,
     pub overrides: Overrides,
     /// Only a valid package that lies in the project has one.
     pub snapshot: Option<Snapshot>,
@@ -55,7 +55,7 @@ fn read(tree: Rc<dyn Tree>, scope: &Scope, catalog: &dyn Catalog) -> Option<Vec<
     }
     let mut packages = Vec::new();
     for listed in file.packages {
-        let overrides = file.tuning.of(&listed.name);
+        let overrides = file.overrides.of(&listed.name);
         let mut snapshot = None;
         if let PackageSource::InProject(path) = &listed.source {
             let files = Files::in_tree(Rc::clone(&tree), path);
@@ -93,7 +93,7 @@ struct Cache {
 impl<'a> History<'a> {
     pub(crate) fn open(home: &Home, scope: &'a Scope, root: &'a Path, head: &Head) -> Self {
         let key = xxh3_128(format!("{scope}\0{}", root.display()).as_bytes());
-        let file = home.state_dir().join(upkeep::CHECKOUTS).join(format!("{key:032x}.json"));
+        let file = home.state_dir().join(state_dir::CHECKOUTS).join(format!("{key:032x}.json"));
         let stored =
             std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let is_current = |cache: &Cache| cache.build == home.build && cache.head == head.digest;

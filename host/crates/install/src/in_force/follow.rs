@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use style_engine::harness::Catalog;
 use style_package::{Files, Snapshot};
-use style_store::project::Listed;
-use style_store::{Held, Home, Installation, Installed, PackageSource};
+use style_store::project::ListedPackage;
+use style_store::{HeldPackage, Home, Installation, InstalledPackage, PackageSource};
 
 use super::InForce;
 use super::refusals::kept;
@@ -54,7 +54,7 @@ impl Follower<'_> {
             };
             // An override can weaken a refusal, so the rule also holds as it was without it.
             let overrides = approved.map(|one| one.overrides.clone()).unwrap_or_default();
-            self.hold(Installed { overrides, ..version.clone() }, false);
+            self.hold(InstalledPackage { overrides, ..version.clone() }, false);
             self.hold(version.clone(), false);
             if matches!(share, Share::All) {
                 self.in_force.committed.push(version);
@@ -67,7 +67,7 @@ impl Follower<'_> {
     fn share(
         &self,
         asked: &Asked,
-        approved: Option<&Installed>,
+        approved: Option<&InstalledPackage>,
         history: &mut History,
     ) -> Result<Share> {
         let name = &asked.listed.name;
@@ -95,7 +95,7 @@ impl Follower<'_> {
 
     /// Takes the package as another checkout has approved it, if there is more to it than holds
     /// anyway. False if there is no such package.
-    fn adopt(&mut self, asked: &Asked, approved: Option<&Installed>, commit: &str) -> bool {
+    fn adopt(&mut self, asked: &Asked, approved: Option<&InstalledPackage>, commit: &str) -> bool {
         let own = &self.in_force.installation;
         if !own.record.is_approved {
             return false;
@@ -113,7 +113,7 @@ impl Follower<'_> {
         }) else {
             return false;
         };
-        let adopted = Installed {
+        let adopted = InstalledPackage {
             fails_closed: approved.is_some_and(|one| one.fails_closed),
             allow_replace: approved.is_some_and(|one| one.allow_replace),
             ..found.clone()
@@ -131,9 +131,9 @@ impl Follower<'_> {
     }
 
     /// Keeps this version's refusals until the next sync, and lets go of any that it makes needless.
-    fn hold(&mut self, package: Installed, may_run: bool) {
+    fn hold(&mut self, package: InstalledPackage, may_run: bool) {
         let Installation { lock, record, .. } = &mut self.in_force.installation;
-        let load = |one: &Installed| compile::approved(one, self.catalog).ok();
+        let load = |one: &InstalledPackage| compile::approved(one, self.catalog).ok();
         let Some(loaded) = load(&package) else { return };
         let new = (&package, &loaded);
         let approved = lock.package(&package.name).map(|one| (one, true));
@@ -155,13 +155,13 @@ impl Follower<'_> {
                 || (old.may_run && !may_run)
                 || !load(&old.package).is_some_and(is_outdone)
         });
-        record.held.push(Held { package, may_run });
+        record.held.push(HeldPackage { package, may_run });
     }
 
     /// Of a package that a later commit no longer lists, only the refusals stay.
     fn drop_unlisted(&mut self, head: &Listing) {
         let Installation { lock, record, .. } = &self.in_force.installation;
-        for package in lock.packages.iter().filter(|one| Listed::of(one).is_some()) {
+        for package in lock.packages.iter().filter(|one| ListedPackage::of(one).is_some()) {
             let name = &package.name;
             if head.get(name).is_none()
                 && self.working.packages.is_some()
@@ -175,7 +175,7 @@ impl Follower<'_> {
 }
 
 /// Whether `package` is what the project asks for. Only `update` changes a built-in or git package.
-pub(super) fn asks_for(asked: &Asked, package: &Installed, catalog: &dyn Catalog) -> bool {
+pub(super) fn asks_for(asked: &Asked, package: &InstalledPackage, catalog: &dyn Catalog) -> bool {
     let Asked { listed, overrides, snapshot } = asked;
     let is_in_project = matches!(listed.source, PackageSource::InProject(_));
     (&listed.name, &listed.source, &listed.settings)
@@ -186,8 +186,8 @@ pub(super) fn asks_for(asked: &Asked, package: &Installed, catalog: &dyn Catalog
 }
 
 /// Whether the checks, plugins and native hooks of `old` would all work as they did.
-fn runs_all_of(new: &Installed, old: &Installed) -> bool {
-    let scripts = |one: &'_ Installed| -> BTreeSet<_> {
+fn runs_all_of(new: &InstalledPackage, old: &InstalledPackage) -> bool {
+    let scripts = |one: &'_ InstalledPackage| -> BTreeSet<_> {
         let scripts = one.inventory.iter().flat_map(|inventory| inventory.scripts());
         scripts.map(|(path, digest)| (path.clone(), digest.clone())).collect()
     };
@@ -198,11 +198,11 @@ fn runs_all_of(new: &Installed, old: &Installed) -> bool {
 /// `None` if the package is not valid, or would have to be fetched.
 fn version_of(
     asked: &Asked,
-    approved: Option<&Installed>,
+    approved: Option<&InstalledPackage>,
     catalog: &dyn Catalog,
-) -> Option<Installed> {
+) -> Option<InstalledPackage> {
     let Asked { listed, overrides, .. } = asked;
-    let version = Installed {
+    let version = InstalledPackage {
         name: listed.name.clone(),
         version: String::new(),
         source: listed.source.clone(),
@@ -219,10 +219,10 @@ fn version_of(
     };
     let header = compile::approved(&version, catalog).ok()?.header;
     let is_usable = header.name == version.name && header.missing_settings().is_empty();
-    is_usable.then_some(Installed { version: header.version, ..version })
+    is_usable.then_some(InstalledPackage { version: header.version, ..version })
 }
 
-fn snapshot_of(asked: &Asked, approved: Option<&Installed>) -> Option<Snapshot> {
+fn snapshot_of(asked: &Asked, approved: Option<&InstalledPackage>) -> Option<Snapshot> {
     match (&asked.listed.source, approved) {
         (PackageSource::InProject(_), _) => asked.snapshot.clone(),
         (source, Some(approved)) if *source == approved.source => Some(approved.snapshot.clone()),
@@ -232,7 +232,7 @@ fn snapshot_of(asked: &Asked, approved: Option<&Installed>) -> Option<Snapshot> 
 }
 
 /// The project's file may spell a harness as `--harness` would.
-fn harnesses(listed: &Listed, catalog: &dyn Catalog) -> BTreeSet<String> {
+fn harnesses(listed: &ListedPackage, catalog: &dyn Catalog) -> BTreeSet<String> {
     let ids = catalog.ids();
     let id_of = |name: &String| match ids.contains(&name.as_str()) {
         true => name.clone(),

@@ -5,7 +5,7 @@ use style_engine::Entry;
 use style_engine::harness::{Catalog, Manifest};
 use style_package::Package;
 use style_package::plan::{Plan, Row};
-use style_store::{Installation, Installed, Lock};
+use style_store::{Installation, InstalledPackage, Lock};
 use style_text::diagnostic::Diagnostic;
 
 use super::InForce;
@@ -13,7 +13,7 @@ use super::refusals::{entry_covers, kept};
 use crate::compile;
 
 /// Makes a package of an approved or committed copy.
-type Load<'a> = &'a dyn Fn(&Installed) -> Result<Package, Diagnostic>;
+type Load<'a> = &'a dyn Fn(&InstalledPackage) -> Result<Package, Diagnostic>;
 
 impl InForce {
     pub fn plan(&self, manifest: &Manifest, catalog: &dyn Catalog, load: Load) -> Result<Plan> {
@@ -103,7 +103,7 @@ impl InForce {
     /// in force, with only those rules.
     pub fn packages(&self, catalog: &dyn Catalog) -> Result<Vec<Package>> {
         let current = self.current();
-        let mut versions: Vec<(&Installed, Package)> = Vec::new();
+        let mut versions: Vec<(&InstalledPackage, Package)> = Vec::new();
         for installed in &current.packages {
             let mut package = compile::approved(installed, catalog)?;
             if !self.installation.lock.packages.contains(installed) {

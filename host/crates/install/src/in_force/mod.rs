@@ -15,7 +15,7 @@ use anyhow::Result;
 use follow::Follower;
 pub(super) use refusals::kept;
 use style_engine::harness::Catalog;
-use style_store::{Home, Installation, Installed, Lock, Place};
+use style_store::{Home, Installation, InstalledPackage, Lock, Place};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::committed::{Head, History, Listing};
@@ -25,7 +25,7 @@ use super::kin;
 pub struct InForce {
     pub installation: Installation,
     /// Committed packages that take the place of the approved ones. Nothing new in them runs.
-    committed: Vec<Installed>,
+    committed: Vec<InstalledPackage>,
     /// Approved packages that the commit no longer lists.
     dropped: Vec<String>,
     /// What differs from the approved packages and is not in force either.
@@ -73,7 +73,7 @@ impl InForce {
         lock
     }
 
-    pub(super) fn versions(&self) -> impl Iterator<Item = &Installed> {
+    pub(super) fn versions(&self) -> impl Iterator<Item = &InstalledPackage> {
         let held = self.installation.record.held.iter().map(|held| &held.package);
         self.installation.lock.packages.iter().chain(&self.committed).chain(held)
     }
@@ -100,7 +100,10 @@ impl InForce {
 
     /// The versions that are not current but may have refusals in force, each with whether it may
     /// run its checks and plugins.
-    fn earlier<'a>(&'a self, current: &'a Lock) -> impl Iterator<Item = (&'a Installed, bool)> {
+    fn earlier<'a>(
+        &'a self,
+        current: &'a Lock,
+    ) -> impl Iterator<Item = (&'a InstalledPackage, bool)> {
         let Installation { lock, record, .. } = &self.installation;
         let replaced = lock.packages.iter().filter(|one| !current.packages.contains(one));
         let held = record.held.iter().map(|held| (&held.package, held.may_run));

@@ -3,10 +3,10 @@
 
 use style_engine::{Entry, Template};
 use style_package::{Package, Rule};
-use style_store::Installed;
+use style_store::InstalledPackage;
 
 /// A package, with the terms on which it is installed.
-pub(super) type Version<'a> = (&'a Installed, &'a Package);
+pub(super) type Version<'a> = (&'a InstalledPackage, &'a Package);
 
 pub(super) fn entry_covers(new: &Entry, old: &Entry) -> bool {
     (&new.package, &new.rule_id, new.kind) == (&old.package, &old.rule_id, old.kind)

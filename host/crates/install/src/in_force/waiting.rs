@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use style_engine::harness::Catalog;
-use style_store::project::Listed;
-use style_store::{Bundle, Installed, Lock, project};
+use style_store::project::ListedPackage;
+use style_store::{InstalledPackage, Lock, PackageContents, project};
 
 use super::InForce;
 use super::follow::asks_for;
@@ -50,7 +50,7 @@ fn lists_exactly(listed: &[Asked], current: &Lock) -> bool {
     let shared: Vec<_> = current
         .packages
         .iter()
-        .filter_map(|one| Some((Listed::of(one)?, &one.overrides)))
+        .filter_map(|one| Some((ListedPackage::of(one)?, &one.overrides)))
         .collect();
     shared.len() == listed.len()
         && listed.iter().all(|asked| shared.contains(&(asked.listed.clone(), &asked.overrides)))
@@ -58,8 +58,8 @@ fn lists_exactly(listed: &[Asked], current: &Lock) -> bool {
 
 /// Whether a committed package runs just what its approved version does, in the same rules.
 fn runs_as_approved(
-    committed: &Installed,
-    approved: Option<&Installed>,
+    committed: &InstalledPackage,
+    approved: Option<&InstalledPackage>,
     root: &Path,
     catalog: &dyn Catalog,
 ) -> bool {
@@ -76,10 +76,10 @@ fn runs_as_approved(
         && has_its_scripts(approved, root)
 }
 
-fn has_its_scripts(approved: &Installed, root: &Path) -> bool {
+fn has_its_scripts(approved: &InstalledPackage, root: &Path) -> bool {
     let Some((inventory, dir)) = approved.inventory.as_ref().zip(approved.source.dir(root)) else {
         return true;
     };
-    let now = Bundle::read(&dir, inventory.extent.clone());
+    let now = PackageContents::read(&dir, inventory.selection.clone());
     now.is_ok_and(|now| now.inventory().scripts_digest() == inventory.scripts_digest())
 }

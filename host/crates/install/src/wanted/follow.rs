@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use style_store::project::Listed;
-use style_store::{Bundle, GitSource, Installed, OverrideFile, PackageSource};
+use style_store::project::ListedPackage;
+use style_store::{GitSource, InstalledPackage, OverrideFile, PackageContents, PackageSource};
 use style_text::diagnostic::{Code, Diagnostic};
 
 use super::take::Candidate;
@@ -80,7 +80,7 @@ impl DesiredState {
         let (source, settings, harnesses) = match self.listing_of(name) {
             Some(listed) => (&listed.source, &listed.settings, &listed.harnesses),
             None => earlier
-                .filter(|one| workspace.project.is_none() || Listed::of(one).is_none())
+                .filter(|one| workspace.project.is_none() || ListedPackage::of(one).is_none())
                 .map(|one| (&one.source, &one.settings, &one.harnesses))?,
         };
         let is_pinned = matches!(source, PackageSource::Git(_))
@@ -173,7 +173,7 @@ impl DesiredState {
                 continue;
             };
             let if_approved = |dir: PathBuf| {
-                let bundle = Bundle::read(&dir, approved.extent.clone()).ok();
+                let bundle = PackageContents::read(&dir, approved.selection.clone()).ok();
                 bundle.filter(|bundle| bundle.inventory() == *approved)
             };
             let from_source = || {
@@ -187,12 +187,12 @@ impl DesiredState {
     }
 }
 
-fn is_valid(installed: &Installed, workspace: &Workspace) -> bool {
+fn is_valid(installed: &InstalledPackage, workspace: &Workspace) -> bool {
     compile::approved(installed, &workspace.registry).is_ok()
 }
 
 /// Someone has changed a `ref` in the project's file, and may expect the commit to follow.
-fn stale_pin(earlier: &Installed, listed: &PackageSource) -> Option<Diagnostic> {
+fn stale_pin(earlier: &InstalledPackage, listed: &PackageSource) -> Option<Diagnostic> {
     let (PackageSource::Git(old), PackageSource::Git(new)) = (&earlier.source, listed) else {
         return None;
     };

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use style_package::{Package, Settings};
-use style_store::project::Listed;
-use style_store::{Approvals, Bundle, Installation, Installed, Lock, Scope};
+use style_store::project::ListedPackage;
+use style_store::{Approvals, Installation, InstalledPackage, Lock, PackageContents, Scope};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
@@ -24,7 +24,7 @@ pub struct DesiredState {
     /// In install order.
     pub members: Vec<Member>,
     /// What the project's file should list.
-    pub listed: Vec<Listed>,
+    pub listed: Vec<ListedPackage>,
     /// Why the user must agree, apart from what the edits themselves show.
     pub questions: Vec<String>,
     /// An error here is about a source that is left as it was.
@@ -39,11 +39,11 @@ pub struct DesiredState {
 }
 
 pub struct Member {
-    pub installed: Installed,
+    pub installed: InstalledPackage,
     /// With none, it is loaded from its approved copy.
     pub package: Option<Package>,
     /// Its directory, if that has just been read.
-    pub bundle: Option<Bundle>,
+    pub bundle: Option<PackageContents>,
 }
 
 /// What the user chooses about a package.
@@ -128,7 +128,7 @@ impl DesiredState {
         Err(Diagnostic::error(Code::NotInstalled, format!("`{name}` {message}")).help(help).into())
     }
 
-    fn listing_of(&self, name: &str) -> Option<&Listed> {
+    fn listing_of(&self, name: &str) -> Option<&ListedPackage> {
         self.listed.iter().find(|listed| listed.name == name)
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use style_engine::harness::Catalog;
 use style_package::{Files, Package};
-use style_store::project::Listed;
-use style_store::{Bundle, Installed, OverrideFile};
+use style_store::project::ListedPackage;
+use style_store::{InstalledPackage, OverrideFile, PackageContents};
 use style_text::diagnostic::{Code, Diagnostic};
 
 use super::{Choices, DesiredState, Member};
@@ -35,7 +35,7 @@ impl DesiredState {
             &tuning.of(name),
             &workspace.registry,
         );
-        self.diagnostics.extend(diagnostics.into_iter().map(|one| tuning.point_out(name, one)));
+        self.diagnostics.extend(diagnostics.into_iter().map(|one| tuning.annotate(name, one)));
         package.filter(|package| self.passes(tuning.unknown_rules(package)))
     }
 
@@ -57,7 +57,7 @@ impl DesiredState {
         let bundle = self.bundle_of(&package, origin.as_ref(), choices.is_pinned).ok()?;
         let earlier = self.before.package(&header.name);
         let (source, inventory) = match origin {
-            Some(origin) => (origin.source, bundle.as_ref().map(Bundle::inventory)),
+            Some(origin) => (origin.source, bundle.as_ref().map(PackageContents::inventory)),
             None => earlier.map(|earlier| (earlier.source.clone(), earlier.inventory.clone()))?,
         };
         // The project's file may spell a harness as `--harness` would.
@@ -67,8 +67,8 @@ impl DesiredState {
         let harnesses: BTreeSet<String> = choices.harnesses.iter().map(id_of).collect();
         let mut settings = choices.settings;
         settings.retain(|name, _| header.settings.iter().any(|setting| setting.name == *name));
-        let was = |has: &dyn Fn(&Installed) -> bool| earlier.is_some_and(has);
-        let installed = Installed {
+        let was = |has: &dyn Fn(&InstalledPackage) -> bool| earlier.is_some_and(has);
+        let installed = InstalledPackage {
             name: header.name.clone(),
             version: header.version.clone(),
             follows_source: !choices.is_pinned
@@ -86,7 +86,7 @@ impl DesiredState {
         };
         let name = installed.name.clone();
         self.settle(&name);
-        put(&mut self.listed, Listed::of(&installed), |listed| listed.name == name);
+        put(&mut self.listed, ListedPackage::of(&installed), |listed| listed.name == name);
         let member = Member { installed, package: Some(package), bundle };
         put(&mut self.members, Some(member), |member| member.installed.name == name);
         Some(())
@@ -98,11 +98,11 @@ impl DesiredState {
         package: &Package,
         origin: Option<&Origin>,
         is_pinned: bool,
-    ) -> Result<Option<Bundle>, ()> {
+    ) -> Result<Option<PackageContents>, ()> {
         let Some((origin, dir)) = origin.and_then(|origin| Some((origin, origin.dir()?))) else {
             return Ok(None);
         };
-        let bundle = Bundle::read(&dir, origin.extent(package, is_pinned))
+        let bundle = PackageContents::read(&dir, origin.extent(package, is_pinned))
             .map_err(|problem| self.diagnostics.push(problem))?;
         for link in &bundle.left_out {
             let (name, link) = (&package.header.name, link.display());

@@ -7,15 +7,15 @@ mod tests;
 use serde::{Deserialize, Serialize};
 use style_text::{excerpt, vocabulary};
 
-use super::plan::{Draft, Plan, PlanStep};
+use super::plan::{Plan, PlanFile, PlanStep};
 use super::verb::{UserCommand, Verb};
 
 /// How often in one turn a stop is refused. Not every harness ends such a loop itself.
-pub const MOST_SEND_BACKS: u32 = 3;
+pub const MAX_STOP_REFUSALS: u32 = 3;
 
 vocabulary! {
     #[derive(Default)]
-    pub enum State {
+    pub enum TaskState {
         #[default]
         Planning = "planning",
         AwaitingPlan = "awaiting-plan",
@@ -26,7 +26,7 @@ vocabulary! {
     }
 }
 
-impl State {
+impl TaskState {
     pub fn is_over(self) -> bool {
         matches!(self, Self::Done | Self::Cancelled)
     }
@@ -34,27 +34,29 @@ impl State {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
-    pub state: State,
+    pub state: TaskState,
     /// The one that the user was last shown.
     pub plan: Option<Plan>,
     /// How many of its steps are finished.
     pub finished: usize,
     /// Stops refused since the user last spoke.
-    pub sent_back: u32,
+    #[serde(rename = "sent_back")]
+    pub refused_stops: u32,
     /// What the user asked to have revised.
     pub note: Option<String>,
-    pub request: Option<Request>,
+    pub request: Option<CommandRequest>,
 }
 
 /// The agent's latest try at an unlocked command.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Request {
+pub struct CommandRequest {
     pub script: String,
-    pub standing: Standing,
+    #[serde(rename = "standing")]
+    pub status: RequestStatus,
 }
 
 vocabulary! {
-    pub enum Standing {
+    pub enum RequestStatus {
         /// The harness put the question, so the agent need not stop for the answer.
         Asked = "asked",
         Waiting = "waiting",
@@ -63,23 +65,23 @@ vocabulary! {
 }
 
 #[derive(Debug, Clone)]
-pub enum Input {
+pub enum TaskInput {
     Prompt {
         from_user: bool,
-        order: Option<UserCommand>,
+        command: Option<UserCommand>,
     },
     Stop,
     /// The answer to [`Move::Verify`].
     Verified {
         passed: bool,
     },
-    Wants(Request),
+    RequestsCommand(CommandRequest),
     /// The agent runs the command that it was granted.
-    Uses(String),
+    RunsCommand(String),
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Move {
+pub enum Transition {
     Nothing,
     /// This verb means nothing in this state.
     Misplaced(Verb),
@@ -89,7 +91,7 @@ pub enum Move {
     },
     Rejected {
         problems: Vec<String>,
-        sends_back: bool,
+        refuses_stop: bool,
     },
     Started,
     Reopened,
@@ -102,29 +104,35 @@ pub enum Move {
     Verify,
     Finished,
     Failed {
-        sends_back: bool,
+        refuses_stop: bool,
     },
 }
 
-pub(crate) fn advance(progress: &Progress, draft: &Draft, input: &Input) -> (Progress, Move) {
+pub(crate) fn advance(
+    progress: &Progress,
+    plan_file: &PlanFile,
+    input: &TaskInput,
+) -> (Progress, Transition) {
     let mut next = progress.clone();
-    let moved = match input {
-        _ if progress.state.is_over() => Move::Nothing,
-        Input::Prompt { from_user: false, .. } => Move::Nothing,
-        Input::Prompt { order, .. } => next.hear(order.as_ref(), draft),
-        Input::Stop => next.stop(draft),
-        Input::Verified { passed } => next.conclude(*passed && !progress.is_stale(draft)),
-        Input::Wants(request) if progress.state == State::Running => {
-            next.request = Some(request.clone()).filter(|one| one.standing != Standing::Granted);
-            Move::Nothing
+    let transition = match input {
+        _ if progress.state.is_over() => Transition::Nothing,
+        TaskInput::Prompt { from_user: false, .. } => Transition::Nothing,
+        TaskInput::Prompt { command, .. } => next.apply_prompt(command.as_ref(), plan_file),
+        TaskInput::Stop => next.stop(plan_file),
+        TaskInput::Verified { passed } => next.conclude(*passed && !progress.is_stale(plan_file)),
+        TaskInput::RequestsCommand(request) if progress.state == TaskState::Running => {
+            next.request = Some(request.clone()).filter(|one| one.status != RequestStatus::Granted);
+            Transition::Nothing
         }
-        Input::Uses(script) if progress.is_granted(script) && !progress.is_stale(draft) => {
+        TaskInput::RunsCommand(script)
+            if progress.is_granted(script) && !progress.is_stale(plan_file) =>
+        {
             next.request = None;
-            Move::Used
+            Transition::Used
         }
-        Input::Wants(_) | Input::Uses(_) => Move::Nothing,
+        TaskInput::RequestsCommand(_) | TaskInput::RunsCommand(_) => Transition::Nothing,
     };
-    (next, moved)
+    (next, transition)
 }
 
 impl Progress {
@@ -135,101 +143,106 @@ impl Progress {
     /// The open step, or the one that has just been finished, and its number from 1.
     pub fn step(&self) -> Option<(usize, &PlanStep)> {
         let number = match self.state {
-            State::Running => self.finished + 1,
-            State::AwaitingNext | State::Done => self.finished,
-            State::Planning | State::AwaitingPlan | State::Cancelled => return None,
+            TaskState::Running => self.finished + 1,
+            TaskState::AwaitingNext | TaskState::Done => self.finished,
+            TaskState::Planning | TaskState::AwaitingPlan | TaskState::Cancelled => return None,
         };
         Some((number, self.steps().get(number.checked_sub(1)?)?))
     }
 
     pub fn is_granted(&self, script: &str) -> bool {
         let request = self.request.as_ref();
-        request.is_some_and(|one| one.standing == Standing::Granted && one.script == script)
+        request.is_some_and(|one| one.status == RequestStatus::Granted && one.script == script)
     }
 
     /// The command to which the user could say yes.
-    pub fn open_request(&self) -> Option<&Request> {
-        self.request.as_ref().filter(|one| one.standing != Standing::Granted)
+    pub fn open_request(&self) -> Option<&CommandRequest> {
+        self.request.as_ref().filter(|one| one.status != RequestStatus::Granted)
     }
 
     /// Whether the file is no longer the plan that the user was shown.
-    pub fn is_stale(&self, draft: &Draft) -> bool {
-        matches!(self.state, State::AwaitingPlan | State::Running | State::AwaitingNext)
-            && draft.as_ref().ok().map(|plan| &plan.hash) != self.plan.as_ref().map(|p| &p.hash)
+    pub fn is_stale(&self, plan_file: &PlanFile) -> bool {
+        matches!(self.state, TaskState::AwaitingPlan | TaskState::Running | TaskState::AwaitingNext)
+            && plan_file.as_ref().ok().map(|plan| &plan.hash) != self.plan.as_ref().map(|p| &p.hash)
     }
 
     /// Where the task stands in effect. This view is never stored, because a changed plan may be
     /// approved only after a move has shown it to the user.
-    pub fn in_effect(&self, draft: &Draft) -> Self {
+    pub fn in_effect(&self, plan_file: &PlanFile) -> Self {
         let mut view = self.clone();
-        if self.is_stale(draft) {
-            view.submit(draft, false);
+        if self.is_stale(plan_file) {
+            view.submit(plan_file, false);
         }
         view
     }
 
-    fn enter(&mut self, state: State, note: Option<String>) {
-        *self = Self { state, note, sent_back: 0, request: None, ..std::mem::take(self) };
+    fn enter(&mut self, state: TaskState, note: Option<String>) {
+        *self = Self { state, note, refused_stops: 0, request: None, ..std::mem::take(self) };
     }
 
-    fn hear(&mut self, order: Option<&UserCommand>, draft: &Draft) -> Move {
-        self.sent_back = 0;
+    fn apply_prompt(&mut self, command: Option<&UserCommand>, plan_file: &PlanFile) -> Transition {
+        self.refused_stops = 0;
         // Any other answer is a no.
-        let request = self.request.take_if(|one| one.standing != Standing::Granted);
-        let Some(UserCommand { verb, note }) = order else { return Move::Nothing };
-        let (state, moved) = match (verb, self.state) {
-            (Verb::CancelTask, _) => (State::Cancelled, Move::Cancelled),
-            (Verb::RevisePlan, _) => (State::Planning, Move::Replanning),
-            _ if self.is_stale(draft) => return self.submit(draft, false),
-            (Verb::ApprovePlan, State::AwaitingPlan) | (Verb::ApproveNext, State::AwaitingNext) => {
-                (State::Running, Move::Started)
+        let request = self.request.take_if(|one| one.status != RequestStatus::Granted);
+        let Some(UserCommand { verb, note }) = command else { return Transition::Nothing };
+        let (state, transition) = match (verb, self.state) {
+            (Verb::CancelTask, _) => (TaskState::Cancelled, Transition::Cancelled),
+            (Verb::RevisePlan, _) => (TaskState::Planning, Transition::Replanning),
+            _ if self.is_stale(plan_file) => return self.submit(plan_file, false),
+            (Verb::ApprovePlan, TaskState::AwaitingPlan)
+            | (Verb::ApproveNext, TaskState::AwaitingNext) => {
+                (TaskState::Running, Transition::Started)
             }
-            (Verb::ReviseStep, State::Running) => (State::Running, Move::Reopened),
-            (Verb::ReviseStep, State::AwaitingNext) => {
+            (Verb::ReviseStep, TaskState::Running) => (TaskState::Running, Transition::Reopened),
+            (Verb::ReviseStep, TaskState::AwaitingNext) => {
                 self.finished = self.finished.saturating_sub(1);
-                (State::Running, Move::Reopened)
+                (TaskState::Running, Transition::Reopened)
             }
             (Verb::ApproveCommand, _) if request.is_some() => {
-                self.request = request.map(|one| Request { standing: Standing::Granted, ..one });
-                return Move::Granted;
+                self.request =
+                    request.map(|one| CommandRequest { status: RequestStatus::Granted, ..one });
+                return Transition::Granted;
             }
             _ => {
                 self.request = self.request.take().or(request);
-                return Move::Misplaced(*verb);
+                return Transition::Misplaced(*verb);
             }
         };
         self.enter(state, note.clone());
-        moved
+        transition
     }
 
-    fn stop(&mut self, draft: &Draft) -> Move {
-        let is_waiting = self.request.as_ref().is_some_and(|one| one.standing == Standing::Waiting);
+    fn stop(&mut self, plan_file: &PlanFile) -> Transition {
+        let is_waiting =
+            self.request.as_ref().is_some_and(|one| one.status == RequestStatus::Waiting);
         match self.state {
-            _ if self.is_stale(draft) => self.submit(draft, true),
-            State::Planning => self.submit(draft, true),
-            State::Running if is_waiting => Move::Paused,
-            State::Running => Move::Verify,
-            _ => Move::Nothing,
+            _ if self.is_stale(plan_file) => self.submit(plan_file, true),
+            TaskState::Planning => self.submit(plan_file, true),
+            TaskState::Running if is_waiting => Transition::Paused,
+            TaskState::Running => Transition::Verify,
+            _ => Transition::Nothing,
         }
     }
 
-    fn submit(&mut self, draft: &Draft, is_stop: bool) -> Move {
-        let replaces = self.state != State::Planning;
+    fn submit(&mut self, plan_file: &PlanFile, is_stop: bool) -> Transition {
+        let replaces = self.state != TaskState::Planning;
         if replaces {
-            self.enter(State::Planning, None);
+            self.enter(TaskState::Planning, None);
         }
-        match draft.clone().and_then(|plan| self.after_finished_steps(plan)) {
+        match plan_file.clone().and_then(|plan| self.after_finished_steps(plan)) {
             Ok(plan) => {
                 self.plan = Some(plan);
-                self.enter(State::AwaitingPlan, None);
-                Move::Presented { replaces }
+                self.enter(TaskState::AwaitingPlan, None);
+                Transition::Presented { replaces }
             }
-            Err(problems) => Move::Rejected { problems, sends_back: is_stop && self.send_back() },
+            Err(problems) => {
+                Transition::Rejected { problems, refuses_stop: is_stop && self.refuse_stop() }
+            }
         }
     }
 
     /// A revised plan may repeat the finished steps or leave them out, but not rewrite them.
-    fn after_finished_steps(&self, revised: Plan) -> Draft {
+    fn after_finished_steps(&self, revised: Plan) -> PlanFile {
         let finished: Vec<PlanStep> = self.steps().iter().take(self.finished).cloned().collect();
         let mut steps = finished.clone();
         let mut problems = Vec::new();
@@ -250,28 +263,28 @@ impl Progress {
         if problems.is_empty() { Ok(Plan { steps, ..revised }) } else { Err(problems) }
     }
 
-    fn conclude(&mut self, passed: bool) -> Move {
-        if self.state != State::Running {
-            return Move::Nothing;
+    fn conclude(&mut self, passed: bool) -> Transition {
+        if self.state != TaskState::Running {
+            return Transition::Nothing;
         }
         if !passed {
-            return Move::Failed { sends_back: self.send_back() };
+            return Transition::Failed { refuses_stop: self.refuse_stop() };
         }
         self.finished += 1;
         if self.finished >= self.steps().len() {
-            self.enter(State::Done, None);
+            self.enter(TaskState::Done, None);
         } else {
             // With nobody there to ask, the user's yes can come only after the stop.
             let unanswered = self.open_request().cloned();
-            self.enter(State::AwaitingNext, None);
+            self.enter(TaskState::AwaitingNext, None);
             self.request = unanswered;
         }
-        Move::Finished
+        Transition::Finished
     }
 
-    fn send_back(&mut self) -> bool {
-        let may = self.sent_back < MOST_SEND_BACKS;
-        self.sent_back += u32::from(may);
+    fn refuse_stop(&mut self) -> bool {
+        let may = self.refused_stops < MAX_STOP_REFUSALS;
+        self.refused_stops += u32::from(may);
         may
     }
 }

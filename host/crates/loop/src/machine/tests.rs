@@ -13,11 +13,11 @@ use crate::plan::Risk;
 #[derive(Debug, Clone)]
 enum Happening {
     /// Someone, by any route, changes the plan file.
-    Rewrite(Draft),
-    Input(Input),
+    Rewrite(PlanFile),
+    Input(TaskInput),
 }
 
-fn plan(ids: &str) -> Draft {
+fn plan(ids: &str) -> PlanFile {
     let step = |id: char| PlanStep {
         step_id: id.to_ascii_lowercase().into(),
         action: format!("do {id}"),
@@ -34,21 +34,25 @@ fn happening() -> impl Strategy<Value = Happening> {
     let drafts = ["abc", "abcd", "Abc", "xyz", "cba"].map(plan).into_iter().chain([Err(vec![])]);
     let said = |verbs: &[Verb]| {
         (prop::bool::weighted(0.7), select(verbs.to_vec())).prop_map(|(from_user, verb)| {
-            Happening::Input(Input::Prompt { from_user, order: Some(UserCommand::new(verb, "")) })
+            Happening::Input(TaskInput::Prompt {
+                from_user,
+                command: Some(UserCommand::new(verb, "")),
+            })
         })
     };
     let script = || select(vec!["push".to_owned(), "publish".to_owned()]);
-    let request = (script(), select(Standing::ALL));
-    let request = request.prop_map(|(script, standing)| Input::Wants(Request { script, standing }));
-    let chat = any::<bool>().prop_map(|from_user| Input::Prompt { from_user, order: None });
+    let request = (script(), select(RequestStatus::ALL));
+    let request = request
+        .prop_map(|(script, status)| TaskInput::RequestsCommand(CommandRequest { script, status }));
+    let chat = any::<bool>().prop_map(|from_user| TaskInput::Prompt { from_user, command: None });
     prop_oneof![
         2 => select(drafts.collect::<Vec<_>>()).prop_map(Happening::Rewrite),
         8 => said(&[Verb::ApprovePlan, Verb::ApproveNext, Verb::ApproveCommand]),
         2 => said(Verb::ALL),
-        8 => Just(Happening::Input(Input::Stop)),
-        6 => any::<bool>().prop_map(|passed| Happening::Input(Input::Verified { passed })),
+        8 => Just(Happening::Input(TaskInput::Stop)),
+        6 => any::<bool>().prop_map(|passed| Happening::Input(TaskInput::Verified { passed })),
         2 => request.prop_map(Happening::Input),
-        2 => script().prop_map(|script| Happening::Input(Input::Uses(script))),
+        2 => script().prop_map(|script| Happening::Input(TaskInput::RunsCommand(script))),
         1 => chat.prop_map(Happening::Input),
     ]
 }
@@ -64,24 +68,24 @@ struct Observer {
 }
 
 impl Observer {
-    fn watch(&mut self, before: &Progress, draft: &Draft, input: &Input) -> Progress {
-        let (after, moved) = advance(before, draft, input);
-        let on_disk = draft.as_ref().ok().map(|plan| plan.hash.clone());
+    fn watch(&mut self, before: &Progress, plan_file: &PlanFile, input: &TaskInput) -> Progress {
+        let (after, transition) = advance(before, plan_file, input);
+        let on_disk = plan_file.as_ref().ok().map(|plan| plan.hash.clone());
         match input {
-            Input::Prompt { from_user: false, .. } => assert_eq!(&after, before),
-            Input::Prompt { order, .. } => self.hear(order.as_ref(), &on_disk),
-            _ => assert!(after.state != State::Running || before.state == State::Running),
+            TaskInput::Prompt { from_user: false, .. } => assert_eq!(&after, before),
+            TaskInput::Prompt { command, .. } => self.apply_prompt(command.as_ref(), &on_disk),
+            _ => assert!(after.state != TaskState::Running || before.state == TaskState::Running),
         }
-        match moved {
-            Move::Presented { .. } => (self.shown, self.approved) = (on_disk.clone(), None),
-            Move::Finished => assert_eq!(std::mem::take(&mut self.steps_allowed), 1),
-            Move::Used => assert_eq!(std::mem::take(&mut self.commands_allowed), 1),
-            Move::Failed { sends_back } | Move::Rejected { sends_back, .. } => {
-                self.send_backs += u32::from(sends_back);
+        match transition {
+            Transition::Presented { .. } => (self.shown, self.approved) = (on_disk.clone(), None),
+            Transition::Finished => assert_eq!(std::mem::take(&mut self.steps_allowed), 1),
+            Transition::Used => assert_eq!(std::mem::take(&mut self.commands_allowed), 1),
+            Transition::Failed { refuses_stop } | Transition::Rejected { refuses_stop, .. } => {
+                self.send_backs += u32::from(refuses_stop);
             }
             _ => {}
         }
-        if after.in_effect(draft).state == State::Running {
+        if after.in_effect(plan_file).state == TaskState::Running {
             assert!(self.approved.is_some() && self.approved == on_disk, "{after:?}");
             assert_eq!(self.steps_allowed, 1);
             assert!(after.step().is_some());
@@ -90,15 +94,15 @@ impl Observer {
         assert_eq!(before.steps()[..kept], after.steps()[..kept]);
         assert!(!before.state.is_over() || after == *before);
         if after.state != before.state {
-            self.send_backs = self.send_backs.min(after.sent_back);
+            self.send_backs = self.send_backs.min(after.refused_stops);
         }
-        assert!(self.send_backs <= MOST_SEND_BACKS);
+        assert!(self.send_backs <= MAX_STOP_REFUSALS);
         after
     }
 
-    fn hear(&mut self, order: Option<&UserCommand>, on_disk: &Option<String>) {
+    fn apply_prompt(&mut self, command: Option<&UserCommand>, on_disk: &Option<String>) {
         self.send_backs = 0;
-        match order.map(|order| order.verb) {
+        match command.map(|command| command.verb) {
             Some(Verb::ApprovePlan) if self.shown == *on_disk => {
                 self.approved = on_disk.clone();
                 self.steps_allowed = 1;
@@ -118,12 +122,12 @@ fn nothing_runs_without_the_users_approval_of_that_very_plan() {
     let seeded = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
     let histories = prop::collection::vec(happening(), 0..80);
     let outcome = TestRunner::new_with_rng(config, seeded).run(&histories, |history| {
-        let (mut progress, mut draft) = (Progress::default(), plan("abc"));
+        let (mut progress, mut plan_file) = (Progress::default(), plan("abc"));
         let mut observer = Observer::default();
         for happening in history {
             match happening {
-                Happening::Rewrite(new) => draft = new,
-                Happening::Input(input) => progress = observer.watch(&progress, &draft, &input),
+                Happening::Rewrite(new) => plan_file = new,
+                Happening::Input(input) => progress = observer.watch(&progress, &plan_file, &input),
             }
             reached.borrow_mut().insert(progress.state);
         }
@@ -131,5 +135,5 @@ fn nothing_runs_without_the_users_approval_of_that_very_plan() {
     });
     outcome.unwrap();
     // A machine that never moved would hold the property too.
-    assert_eq!(Vec::from_iter(reached.take()), State::ALL);
+    assert_eq!(Vec::from_iter(reached.take()), TaskState::ALL);
 }

@@ -13,7 +13,7 @@ use super::effects::unseen_effect;
 use super::mentions::{names_any, no_verb_in, without_exclusions};
 use super::ours::users_own;
 use super::{
-    AccessLevel, Call, Check, call_of, from_the_top, is_one_of, is_unknown, matches_any, ours,
+    AccessLevel, Check, GatedCall, call_of, from_the_top, is_one_of, is_unknown, matches_any, ours,
     path_set,
 };
 use crate::OWN_FILES;
@@ -29,9 +29,9 @@ const SHELLS: &str = ". source sh bash dash ksh zsh fish";
 const INTERPRETERS: &str = "at batch bun crontab deno expect lua node osascript perl php pwsh \
     python ruby screen ssh tmux tsx";
 
-impl Call<'_> {
-    pub(super) fn keeps_off_the_levers(&self, latitude: AccessLevel) -> Check {
-        if self.is_in("schedule") && !matches!(latitude, AccessLevel::Bystander(_)) {
+impl GatedCall<'_> {
+    pub(super) fn keeps_off_the_levers(&self, level: AccessLevel) -> Check {
+        if self.is_in("schedule") && !matches!(level, AccessLevel::OtherCheckout(_)) {
             return Err("a scheduled prompt would pass for the user's".into());
         }
         if self.starts_skill || ["task", "message", "mcp"].iter().any(|it| self.is_in(it)) {
@@ -43,10 +43,10 @@ impl Call<'_> {
                 self.no_lever_in(&input)?;
             }
         }
-        self.writes_no_lever(matches!(latitude, AccessLevel::Plan))?;
+        self.writes_no_lever(matches!(level, AccessLevel::Plan))?;
         for command in self.commands() {
             self.check_command(command)?;
-            if !matches!(latitude, AccessLevel::Bystander(_))
+            if !matches!(level, AccessLevel::OtherCheckout(_))
                 && sweeps_untracked_files(command)
                 && !matches_any(&self.config.unlock, command)?
             {

@@ -6,14 +6,14 @@ use std::path::Path;
 use style_shell::{Command, Word};
 use style_text::excerpt;
 
-use super::{Call, Check};
+use super::{Check, GatedCall};
 use crate::verb::Verb;
 
 /// What follows one of these is left alone.
 const EXCLUDING: [&str; 5] =
     ["--exclude", "--exclude-dir", "--ignore", "--ignore-pattern", "-path"];
 
-impl Call<'_> {
+impl GatedCall<'_> {
     pub(super) fn no_file_of_ours_in(&self, text: &str) -> Check {
         let roots = self.world.roots();
         let files = roots.style_home.iter().chain(&roots.harness_config).map(|path| {

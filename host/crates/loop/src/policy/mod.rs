@@ -16,7 +16,7 @@ use style_engine::{
 use style_shell::{Analysis, Command, Invocation, Word};
 use style_text::{excerpt, list};
 
-use super::config::Config;
+use super::config::LoopConfig;
 use super::plan::{PLAN_FILE, PlanStep};
 
 /// Some checks of a command look at all the others.
@@ -30,10 +30,10 @@ pub enum AccessLevel<'a> {
     /// The step may also write its `strays`, to put them back.
     Work {
         step: &'a PlanStep,
-        strays: &'a BTreeSet<String>,
+        out_of_scope: &'a BTreeSet<String>,
     },
     /// The call comes from another checkout, and has only to keep off the task in this one.
-    Bystander(&'a Path),
+    OtherCheckout(&'a Path),
 }
 
 pub enum GateDecision {
@@ -43,7 +43,7 @@ pub enum GateDecision {
     Refuse(String),
 }
 
-pub struct Call<'a> {
+pub struct GatedCall<'a> {
     pub tool: &'a ToolCall,
     /// Whether it starts a skill, whose arguments may become a prompt.
     pub starts_skill: bool,
@@ -52,7 +52,7 @@ pub struct Call<'a> {
     /// Where it runs.
     pub cwd: &'a Path,
     pub world: &'a dyn World,
-    pub config: &'a Config,
+    pub config: &'a LoopConfig,
     /// The names under which the harnesses can be started.
     pub agents: &'a BTreeSet<String>,
 }
@@ -60,17 +60,17 @@ pub struct Call<'a> {
 /// An error is the reason for a refusal, so that what cannot be checked is refused too.
 type Check<T = ()> = Result<T, String>;
 
-impl Call<'_> {
-    pub fn judge(&self, latitude: AccessLevel) -> GateDecision {
+impl GatedCall<'_> {
+    pub fn judge(&self, level: AccessLevel) -> GateDecision {
         let check = || {
             self.is_within_limits()?;
-            self.keeps_off_the_levers(latitude)?;
-            match latitude {
+            self.keeps_off_the_levers(level)?;
+            match level {
                 AccessLevel::Read => self.only_reads(false).map(|()| None),
                 AccessLevel::Plan => self.only_reads(true).map(|()| None),
-                AccessLevel::Bystander(root) => self.keeps_out_of(root).map(|()| None),
-                AccessLevel::Work { step, strays } => {
-                    self.keeps_within(step, strays)?;
+                AccessLevel::OtherCheckout(root) => self.keeps_out_of(root).map(|()| None),
+                AccessLevel::Work { step, out_of_scope } => {
+                    self.keeps_within(step, out_of_scope)?;
                     self.unlocked_command()
                 }
             }
@@ -92,7 +92,7 @@ impl Call<'_> {
         }
     }
 
-    fn keeps_within(&self, step: &PlanStep, strays: &BTreeSet<String>) -> Check {
+    fn keeps_within(&self, step: &PlanStep, out_of_scope: &BTreeSet<String>) -> Check {
         let Some(outside) = step.out_of_bounds().map_err(|why| why.to_string())? else {
             return Ok(());
         };
@@ -106,7 +106,7 @@ impl Call<'_> {
         let is_unnamed = |name: &str| self.is_in("shell") && name.starts_with(['$', '`']);
         let written = self.writes_to(&outside)?;
         let mut names = written.iter().filter(|it| !is_own_folder(it)).map(|it| self.name_of(it));
-        match names.find(|name| !strays.contains(name) && !is_unnamed(name)) {
+        match names.find(|name| !out_of_scope.contains(name) && !is_unnamed(name)) {
             None => Ok(()),
             Some(name) => Err(format!(
                 "{} is not among this step's `files`. If the step needs it, stop and ask the user for REVISE_PLAN",

@@ -7,7 +7,7 @@ use style_engine::{FileKind, Pattern, normalize_path};
 use style_shell::{Invocation, Word};
 use style_text::excerpt;
 
-use super::{Call, Check, call_of, is_one_of, is_unknown};
+use super::{Check, GatedCall, call_of, is_one_of, is_unknown};
 use crate::OWN_FILES;
 
 const SETS_ACCESS: &str = "chattr chgrp chmod chown setfacl";
@@ -17,7 +17,7 @@ const NARROWING: &str = "-path|-ipath|-wholename|-regex|-iregex|-prune|-not|-max
 /// The system enters no folder with a longer path.
 const MAX_PATH_BYTES: usize = 4096;
 
-impl Call<'_> {
+impl GatedCall<'_> {
     pub(super) fn reaches_no_lever(&self) -> Check {
         let levers = LazyCell::new(|| self.lever_files());
         let mut dir = Some(self.cwd.to_owned());

@@ -7,7 +7,7 @@ use style_sys::process::find_program;
 use style_text::excerpt;
 
 use super::effects::unseen_effect;
-use super::{Call, Check, call_of, is_one_of, matches_any, ours};
+use super::{Check, GatedCall, call_of, is_one_of, matches_any, ours};
 
 /// These choose what a harmless command runs.
 const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME LD_PRELOAD \
@@ -17,7 +17,7 @@ const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME
 /// Every file that these write is seen, so they will do for writing the plan.
 const PLAN_WRITERS: &str = "apply_patch cat cp echo printf rm sed tee touch Set-Content Out-File";
 
-impl Call<'_> {
+impl GatedCall<'_> {
     pub(super) fn only_reads(&self, may_write_plan: bool) -> Check {
         if let Some(file) = self.writes().find(|file| !(may_write_plan && self.is_the_plan(file))) {
             return Err(format!("it writes {}", excerpt(&self.name_of(file))));

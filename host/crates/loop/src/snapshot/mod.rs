@@ -19,7 +19,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 pub(crate) use archive::Archive;
-pub use old::hide_old_snapshots;
+pub use old::migrate_old_snapshots;
 pub(crate) use restore::Restoration;
 use serde::{Deserialize, Serialize};
 use style_sys::{disk, git};
@@ -59,22 +59,22 @@ const FIRST_ANSWER_TIME: Duration = Duration::from_secs(10);
 
 /// The id of a snapshot, whose top is the project's root.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Tree(String);
+pub struct SnapshotId(String);
 
-impl Tree {
+impl SnapshotId {
     fn from_output(output: &[u8]) -> Self {
         Self(String::from_utf8_lossy(output.trim_ascii()).into())
     }
 }
 
-impl fmt::Display for Tree {
+impl fmt::Display for SnapshotId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
 }
 
 vocabulary! {
-    pub enum How {
+    pub enum ChangeKind {
         Added = "added",
         Modified = "modified",
         Deleted = "deleted",
@@ -82,15 +82,15 @@ vocabulary! {
 }
 
 #[derive(Debug, Clone)]
-pub struct Change {
+pub struct FileChange {
     /// From the project's root.
     pub path: PathBuf,
-    pub how: How,
+    pub kind: ChangeKind,
     /// Added and removed; `None` for a binary file.
     pub lines: Option<(usize, usize)>,
 }
 
-impl Change {
+impl FileChange {
     pub fn name(&self) -> String {
         self.path.to_string_lossy().into()
     }
@@ -112,7 +112,7 @@ pub struct Repository {
 impl Repository {
     pub fn open(store: &TaskStore) -> Result<Self> {
         let cache = store.dir().join("cache");
-        Self::open_as(&store.claim.root, &store.claim.snapshots, cache, store.git_time)
+        Self::open_as(&store.owner.root, &store.owner.snapshots, cache, store.git_time)
     }
 
     fn open_as(root: &Path, name: &str, cache: PathBuf, time: Option<Duration>) -> Result<Self> {
@@ -151,11 +151,11 @@ impl Repository {
     }
 
     /// The tracked and untracked files as they are now, without the ignored ones and the plan.
-    pub fn take(&self) -> Result<Tree> {
+    pub fn take(&self) -> Result<SnapshotId> {
         self.take_with(Vec::new())
     }
 
-    fn take_with(&self, even_if_ignored: Vec<PathBuf>) -> Result<Tree> {
+    fn take_with(&self, even_if_ignored: Vec<PathBuf>) -> Result<SnapshotId> {
         let take = || {
             let all = ["--cached", "--others", "--exclude-standard"];
             let listed = paths_in(&self.output(self.listing()?.args(all), b"")?);
@@ -186,7 +186,7 @@ impl Repository {
         paths.filter(is_present).collect()
     }
 
-    fn write_tree(&self, files: &BTreeSet<PathBuf>, reuses_index: bool) -> Result<Tree> {
+    fn write_tree(&self, files: &BTreeSet<PathBuf>, reuses_index: bool) -> Result<SnapshotId> {
         let scratch = self.scratch()?;
         let (index, kept) = (scratch.path().join("index"), self.cache.join("archive-index"));
         let run = |args: &[&str], stdin: &[u8]| self.run_on(&index, args, stdin);
@@ -204,7 +204,7 @@ impl Repository {
         Ok(snapshot)
     }
 
-    pub fn changes(&self, from: &Tree, to: &Tree) -> Result<Vec<Change>> {
+    pub fn changes(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
         if from == to {
             return Ok(Vec::new());
         }
@@ -215,12 +215,12 @@ impl Repository {
         let change = |([modes, path], counts): (&[&[u8]; 2], &&[u8])| {
             let counts = String::from_utf8_lossy(counts);
             let mut numbers = counts.split('\t').map(|number| number.parse().ok());
-            Change {
+            FileChange {
                 path: OsStr::from_bytes(path).into(),
-                how: match modes.last() {
-                    Some(b'A') => How::Added,
-                    Some(b'D') => How::Deleted,
-                    _ => How::Modified,
+                kind: match modes.last() {
+                    Some(b'A') => ChangeKind::Added,
+                    Some(b'D') => ChangeKind::Deleted,
+                    _ => ChangeKind::Modified,
                 },
                 lines: numbers.next().flatten().zip(numbers.next().flatten()),
             }
@@ -228,11 +228,11 @@ impl Repository {
         Ok(described.as_chunks().0.iter().zip(counted).map(change).collect())
     }
 
-    pub fn unified_diff(&self, from: &Tree, to: &Tree) -> Result<Vec<u8>> {
+    pub fn unified_diff(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<u8>> {
         self.compare(from, to, &["--patch"])
     }
 
-    fn compare(&self, from: &Tree, to: &Tree, options: &[&str]) -> Result<Vec<u8>> {
+    fn compare(&self, from: &SnapshotId, to: &SnapshotId, options: &[&str]) -> Result<Vec<u8>> {
         let compare = || {
             let (from, to) = (self.current_form(from)?, self.current_form(to)?);
             self.run(

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Repository, Tree};
+use super::{Repository, SnapshotId};
 
 /// By their paths from the project's root. A link has none.
 pub(super) type Modes = BTreeMap<PathBuf, Mode>;
@@ -62,18 +62,18 @@ fn escaped(path: &Path) -> String {
 
 impl Repository {
     /// Makes a snapshot of what `index` holds. The same files always give the same id.
-    pub(super) fn commit(&self, index: &Path, modes: &Modes) -> Result<Tree> {
-        let tree = Tree::from_output(&self.run_on(index, &["write-tree"], b"")?);
+    pub(super) fn commit(&self, index: &Path, modes: &Modes) -> Result<SnapshotId> {
+        let tree = SnapshotId::from_output(&self.run_on(index, &["write-tree"], b"")?);
         let nobody = "style <style> 0 +0000";
         let mut commit = format!("tree {tree}\nauthor {nobody}\ncommitter {nobody}\n\n");
         for (path, mode) in modes.iter().filter(|(_, mode)| !mode.is_implied()) {
             commit += &format!("{:o} {}\n", mode.bits, escaped(path));
         }
         let store = ["hash-object", "-w", "-t", "commit", "--stdin"];
-        Ok(Tree::from_output(&self.run(&store, commit.as_bytes())?))
+        Ok(SnapshotId::from_output(&self.run(&store, commit.as_bytes())?))
     }
 
-    pub(super) fn modes_in(&self, snapshot: &Tree) -> Result<Modes> {
+    pub(super) fn modes_in(&self, snapshot: &SnapshotId) -> Result<Modes> {
         let commit = self.run(&["cat-file", "commit", &snapshot.0], b"")?;
         let commit = String::from_utf8_lossy(&commit);
         let mut listed = HashMap::new();

@@ -10,13 +10,13 @@ use anyhow::Result;
 use style_sys::disk;
 
 use super::modes::{Mode, Modes, entries_in};
-use super::{ADD, Archive, HOOK_TIME, Repository, Tree, joined, modes, paths_in};
+use super::{ADD, Archive, HOOK_TIME, Repository, SnapshotId, joined, modes, paths_in};
 
 const EMPTY_TREE_SHA1: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 const EMPTY_TREE_SHA256: &str = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
 
 /// Moves them to the archive, if that can be done. It starts no git where there are none.
-pub fn hide_old_snapshots(root: &Path) {
+pub fn migrate_old_snapshots(root: &Path) {
     let Some(archive) = Archive::of(root) else { return };
     let is_unseen = archive.has_reftable() && !archive.exists();
     if is_unseen || archive.has_old_ref_files() {
@@ -76,7 +76,7 @@ impl Repository {
     /// The snapshot in today's form. An old one has no permissions, and holds each file as the
     /// repository's settings converted it. So a file that still converts to the same is taken as it
     /// is now, and any other as those settings would check it out.
-    pub(super) fn current_form(&self, snapshot: &Tree) -> Result<Tree> {
+    pub(super) fn current_form(&self, snapshot: &SnapshotId) -> Result<SnapshotId> {
         if self.run(&["cat-file", "-t", &snapshot.0], b"")?.trim_ascii() != b"tree" {
             return Ok(snapshot.clone());
         }

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::{Repository, Tree};
+use super::{Repository, SnapshotId};
 
 impl Repository {
     /// Keeps a tree for as long as its task is the latest.
-    pub fn keep(&self, tree: &Tree) -> Result<()> {
+    pub fn keep(&self, tree: &SnapshotId) -> Result<()> {
         self.point(&format!("task/{tree}"), tree)
     }
 
     /// Lets go of the trees of earlier tasks.
-    pub fn keep_only(&self, trees: &BTreeSet<&Tree>) -> Result<()> {
+    pub fn keep_only(&self, trees: &BTreeSet<&SnapshotId>) -> Result<()> {
         let kept = self.list("task")?;
         let unwanted = kept.iter().filter(|(_, tree)| !trees.contains(tree));
         let namespace = &self.namespace;
@@ -27,11 +27,11 @@ impl Repository {
         Ok(())
     }
 
-    pub fn label(&self, label: &str, tree: &Tree) -> Result<()> {
+    pub fn label(&self, label: &str, tree: &SnapshotId) -> Result<()> {
         self.point(&format!("labels/{}", escape(label)), tree)
     }
 
-    pub fn labels(&self) -> Result<BTreeMap<String, Tree>> {
+    pub fn labels(&self) -> Result<BTreeMap<String, SnapshotId>> {
         Ok(self.list("labels")?.into_iter().map(|(name, tree)| (unescape(&name), tree)).collect())
     }
 
@@ -42,20 +42,20 @@ impl Repository {
         Ok(format!("{stem}-{}", highest.map_or(1, |highest| u64::from(highest) + 1)))
     }
 
-    fn point(&self, name: &str, tree: &Tree) -> Result<()> {
+    fn point(&self, name: &str, tree: &SnapshotId) -> Result<()> {
         let name = format!("{}/{name}", self.namespace);
         // Nobody else writes these refs, so a lock on one was left by a git that was killed.
         std::fs::remove_file(self.archive.dir.join(format!("{name}.lock"))).ok();
         self.run(&["update-ref", &name, &tree.0], b"").map(drop).context("cannot keep a snapshot")
     }
 
-    fn list(&self, group: &str) -> Result<BTreeMap<String, Tree>> {
+    fn list(&self, group: &str) -> Result<BTreeMap<String, SnapshotId>> {
         let format = "--format=%(refname:lstrip=-1) %(objectname)";
         let output =
             self.run(&["for-each-ref", format, &format!("{}/{group}/", self.namespace)], b"")?;
         let output = String::from_utf8_lossy(&output);
         let pairs = output.lines().filter_map(|line| line.split_once(' '));
-        Ok(pairs.map(|(name, id)| (name.into(), Tree(id.into()))).collect())
+        Ok(pairs.map(|(name, id)| (name.into(), SnapshotId(id.into()))).collect())
     }
 }
 

@@ -8,31 +8,33 @@ use anyhow::{Context, Result, bail};
 use rustix::process::umask;
 
 use super::modes::{Mode, Modes};
-use super::{Change, How, Repository, Tree, joined, modes, paths_in};
+use super::{ChangeKind, FileChange, Repository, SnapshotId, joined, modes, paths_in};
 
 const IGNORE_FILE: &str = ".gitignore";
 
 /// A rollback that has been worked out, but not made.
 pub struct Restoration {
-    pub target: Tree,
+    pub target: SnapshotId,
     /// The files as they are now, with every one that would be overwritten.
-    pub current: Tree,
-    pub changes: Vec<Change>,
+    pub current: SnapshotId,
+    pub changes: Vec<FileChange>,
     modes: Modes,
 }
 
 impl Repository {
-    pub fn restoration(&self, target: &Tree) -> Result<Restoration> {
+    pub fn restoration(&self, target: &SnapshotId) -> Result<Restoration> {
         let target = &self.current_form(target)?;
         let wanted = paths_in(&self.run(&["ls-tree", "-r", "-z", "--name-only", &target.0], b"")?);
         let current = self.take_with(wanted.clone())?;
         let mut changes = self.changes(&current, target)?;
         if changes.iter().any(|change| change.path.ends_with(IGNORE_FILE)) {
             let unignored = self.unignored_under(target, &wanted, &changes)?;
-            changes.retain(|change| change.how != How::Deleted || unignored.contains(&change.path));
+            changes.retain(|change| {
+                change.kind != ChangeKind::Deleted || unignored.contains(&change.path)
+            });
         }
-        let deleted = paths(&changes, |how| how == How::Deleted).cloned().collect();
-        for path in paths(&changes, |how| how == How::Added) {
+        let deleted = paths(&changes, |kind| kind == ChangeKind::Deleted).cloned().collect();
+        for path in paths(&changes, |kind| kind == ChangeKind::Added) {
             if let Some(obstacle) = self.obstacle_to(path, &deleted) {
                 bail!(
                     "{} is in the way of {}, and no snapshot holds it; move it, and try again",
@@ -45,9 +47,9 @@ impl Repository {
         let listed = BTreeSet::from_iter(changes.iter().map(|change| change.path.clone()));
         for (path, mode) in modes.iter().filter(|(path, _)| !listed.contains(*path)) {
             if current_modes.get(path).is_some_and(|now| now != mode) {
-                changes.push(Change {
+                changes.push(FileChange {
                     path: path.clone(),
-                    how: How::Modified,
+                    kind: ChangeKind::Modified,
                     lines: Some((0, 0)),
                 });
             }
@@ -59,13 +61,13 @@ impl Repository {
     /// look new only because an ignore rule has gone since.
     fn unignored_under(
         &self,
-        target: &Tree,
+        target: &SnapshotId,
         wanted: &[PathBuf],
-        changes: &[Change],
+        changes: &[FileChange],
     ) -> Result<BTreeSet<PathBuf>> {
         let scratch = self.scratch()?;
         let (model, index) = (scratch.path().join("tree"), scratch.path().join("index"));
-        let doomed = || paths(changes, |how| how == How::Deleted);
+        let doomed = || paths(changes, |kind| kind == ChangeKind::Deleted);
         fs::create_dir(&model)?;
         for path in doomed().map(|path| model.join(path)) {
             path.parent().map_or(Ok(()), fs::create_dir_all)?;
@@ -106,14 +108,14 @@ impl Repository {
         for (path, mode) in touched.iter().filter(|(_, mode)| mode.is_dir) {
             Mode { bits: mode.bits | 0o700, ..*mode }.give_to(&self.root.join(path))?;
         }
-        for path in paths(changes, |how| how == How::Deleted) {
+        for path in paths(changes, |kind| kind == ChangeKind::Deleted) {
             fs::remove_file(self.root.join(path))
                 .with_context(|| format!("cannot delete {}", path.display()))?;
             let mut dirs = path.ancestors().skip(1).filter(|dir| !dir.as_os_str().is_empty());
             dirs.try_for_each(|dir| fs::remove_dir(self.root.join(dir))).ok();
         }
         let is_file = |path: &&PathBuf| !modes.get(*path).is_some_and(|mode| mode.is_dir);
-        let files = paths(changes, |how| how != How::Deleted).filter(is_file);
+        let files = paths(changes, |kind| kind != ChangeKind::Deleted).filter(is_file);
         // Nobody else may read a file before it has its permissions.
         let usual = umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
         let written = self.check_out(target, files, &self.root);
@@ -124,7 +126,7 @@ impl Repository {
 
     fn check_out<'a>(
         &self,
-        tree: &Tree,
+        tree: &SnapshotId,
         paths: impl Iterator<Item = &'a PathBuf>,
         into: &Path,
     ) -> Result<()> {
@@ -136,6 +138,6 @@ impl Repository {
     }
 }
 
-fn paths(changes: &[Change], wanted: fn(How) -> bool) -> impl Iterator<Item = &PathBuf> {
-    changes.iter().filter(move |change| wanted(change.how)).map(|change| &change.path)
+fn paths(changes: &[FileChange], wanted: fn(ChangeKind) -> bool) -> impl Iterator<Item = &PathBuf> {
+    changes.iter().filter(move |change| wanted(change.kind)).map(|change| &change.path)
 }

@@ -77,7 +77,7 @@ impl Replay<'_> {
         });
         if let Some(dry_run) = runtime.effects.as_dry_run_mut() {
             dry_run.roots = roots;
-            dry_run.recalled = Some(exchange.seen);
+            dry_run.recalled = Some(exchange.recorded);
             dry_run.skipped_a_check.set(false);
         }
         let answer = runtime.answer(&exchange.payload.to_bytes(), exchange.event.as_deref());

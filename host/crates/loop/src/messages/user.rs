@@ -3,10 +3,10 @@
 use style_text::{excerpt, list, printable};
 
 use super::{bullets, clip, first_lines, verified_by};
-use crate::driver::{Gate, MoveReport};
-use crate::machine::{MOST_SEND_BACKS, Move, Progress, State};
+use crate::driver::{TaskLoop, TransitionReport};
+use crate::machine::{MAX_STOP_REFUSALS, Progress, TaskState, Transition};
 use crate::plan::{PLAN_FILE, PlanStep};
-use crate::snapshot::Change;
+use crate::snapshot::FileChange;
 use crate::verb::Verb;
 
 /// Something that the user can say now.
@@ -20,13 +20,23 @@ pub struct Choice {
 pub fn choices(progress: &Progress) -> Vec<Choice> {
     let (next, current) = (progress.finished + 1, progress.step().map_or(0, |(number, _)| number));
     let state = progress.state;
-    let has_step = matches!(state, State::Running | State::AwaitingNext);
+    let has_step = matches!(state, TaskState::Running | TaskState::AwaitingNext);
     let approve = "style loop approve";
     let start = || format!("start step {next}");
     let run = |script| format!("let the agent run {} once", excerpt(script));
     let all = [
-        (Verb::ApprovePlan, "APPROVE_PLAN", approve, (state == State::AwaitingPlan).then(start)),
-        (Verb::ApproveNext, "APPROVE_NEXT", approve, (state == State::AwaitingNext).then(start)),
+        (
+            Verb::ApprovePlan,
+            "APPROVE_PLAN",
+            approve,
+            (state == TaskState::AwaitingPlan).then(start),
+        ),
+        (
+            Verb::ApproveNext,
+            "APPROVE_NEXT",
+            approve,
+            (state == TaskState::AwaitingNext).then(start),
+        ),
         (
             Verb::ApproveCommand,
             "APPROVE_COMMAND",
@@ -60,20 +70,20 @@ fn what_next(progress: &Progress) -> String {
 }
 
 /// What the user should know of a move. Each line is safe to print.
-pub fn news(gate: &Gate, report: &MoveReport) -> Option<String> {
-    let progress = &gate.task.progress;
+pub fn notice(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String> {
+    let progress = &task_loop.task.progress;
     let step = progress.step().map_or(String::new(), |(number, _)| {
         format!("step {number} of {}", progress.steps().len())
     });
     let next = what_next(progress);
-    let lines = match &report.moved {
-        Move::Nothing | Move::Verify | Move::Used => return None,
-        Move::Rejected { sends_back: true, .. } => return None,
-        Move::Failed { sends_back: true } if report.disturbed.is_empty() => return None,
-        Move::Misplaced(verb) => {
+    let lines = match &report.transition {
+        Transition::Nothing | Transition::Verify | Transition::Used => return None,
+        Transition::Rejected { refuses_stop: true, .. } => return None,
+        Transition::Failed { refuses_stop: true } if report.tampered.is_empty() => return None,
+        Transition::Misplaced(verb) => {
             vec![format!("{verb} means nothing in state `{}`.", progress.state), next]
         }
-        Move::Presented { replaces } => {
+        Transition::Presented { replaces } => {
             let head = match replaces {
                 true => "the plan has changed, so it needs your approval again.",
                 false => "the plan awaits your approval.",
@@ -83,47 +93,47 @@ pub fn news(gate: &Gate, report: &MoveReport) -> Option<String> {
                 steps.map(|(step, number)| plan_line(step, number, number <= progress.finished));
             [head.into()].into_iter().chain(steps).chain([next]).collect()
         }
-        Move::Rejected { problems, .. } => {
+        Transition::Rejected { problems, .. } => {
             vec![
                 format!("{PLAN_FILE} is not a valid plan, so the task is in state `planning`."),
                 bullets(problems),
                 next,
             ]
         }
-        Move::Started | Move::Reopened if report.changes.is_empty() => {
+        Transition::Started | Transition::Reopened if report.changes.is_empty() => {
             vec![format!("{step} is running.")]
         }
-        Move::Started | Move::Reopened => {
+        Transition::Started | Transition::Reopened => {
             vec![
                 format!("{step} is running. These files changed while no step was open:"),
                 summary(&report.changes),
             ]
         }
-        Move::Replanning => vec!["the plan is open for revision.".into()],
-        Move::Cancelled => {
+        Transition::Replanning => vec!["the plan is open for revision.".into()],
+        Transition::Cancelled => {
             vec!["the task is cancelled. Your files are as the agent left them.".into()]
         }
-        Move::Granted => vec!["the agent may run that command once.".into()],
-        Move::Paused => vec![format!("{step} is waiting for you."), next],
-        Move::Finished => {
-            let verified = list(report.outcomes.iter().map(|one| &one.target.name));
+        Transition::Granted => vec!["the agent may run that command once.".into()],
+        Transition::Paused => vec![format!("{step} is waiting for you."), next],
+        Transition::Finished => {
+            let verified = list(report.verifications.iter().map(|one| &one.target.name));
             let how = if verified.is_empty() {
                 "with no verification".into()
             } else {
                 format!("and passed {}", printable(&verified))
             };
             let last =
-                if progress.state == State::Done { "The task is done.".into() } else { next };
+                if progress.state == TaskState::Done { "The task is done.".into() } else { next };
             vec![format!("{step} is finished, {how}."), summary(&report.changes), last]
         }
-        Move::Failed { sends_back: true } => {
-            vec![format!("{step} failed."), bullets(report.faults(&gate.task))]
+        Transition::Failed { refuses_stop: true } => {
+            vec![format!("{step} failed."), bullets(report.faults(&task_loop.task))]
         }
-        Move::Failed { sends_back: false } => vec![
+        Transition::Failed { refuses_stop: false } => vec![
             format!(
-                "{step} stays open: it still fails after being sent back {MOST_SEND_BACKS} times."
+                "{step} stays open: it still fails after being sent back {MAX_STOP_REFUSALS} times."
             ),
-            bullets(report.faults(&gate.task)),
+            bullets(report.faults(&task_loop.task)),
             next,
         ],
     };
@@ -135,12 +145,12 @@ fn plan_line(step: &PlanStep, number: usize, is_finished: bool) -> String {
     printable(&format!(
         "  [{mark}] {number}. {} ({})",
         clip(&step.action, 300),
-        clip(&terms(step), 500)
+        clip(&step_terms(step), 500)
     ))
 }
 
 /// What the user agrees to with a step, besides its action.
-pub fn terms(step: &PlanStep) -> String {
+pub fn step_terms(step: &PlanStep) -> String {
     let files = match &step.files {
         None => "any file".into(),
         Some(globs) if globs.is_empty() => "no file".into(),
@@ -149,13 +159,13 @@ pub fn terms(step: &PlanStep) -> String {
     format!("{} risk; writes {files}; verified by {}", step.risk_level, verified_by(step))
 }
 
-fn change_line(change: &Change) -> String {
+fn change_line(change: &FileChange) -> String {
     let lines =
         change.lines.map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
-    format!("  {:8} {} ({lines})", change.how, printable(&change.name()))
+    format!("  {:8} {} ({lines})", change.kind, printable(&change.name()))
 }
 
-fn summary(changes: &[Change]) -> String {
+fn summary(changes: &[FileChange]) -> String {
     match changes {
         [] => "  no file changed".into(),
         _ => first_lines(changes.iter().map(change_line).collect()),

@@ -5,14 +5,14 @@ mod user;
 
 use std::path::Path;
 
-pub use model::{BRIEFING_BYTES, briefing, send_back, standing, unrecorded};
+pub use model::{BRIEFING_BYTES, briefing, status, stop_refusal, unrecorded_stop_refusal};
 use style_text::diagnostic::Diagnostic;
 use style_text::{counted, list, printable};
-pub use user::{Choice, choices, news, terms};
+pub use user::{Choice, choices, notice, step_terms};
 
 use super::plan::PlanStep;
 
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 fn verified_by(step: &PlanStep) -> String {
     if step.verification.is_empty() { "nothing".into() } else { list(&step.verification) }
@@ -42,8 +42,8 @@ fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 fn first_lines(mut lines: Vec<String>) -> String {
-    if lines.len() > MOST_LISTED {
-        let rest = lines.split_off(MOST_LISTED);
+    if lines.len() > MAX_LISTED {
+        let rest = lines.split_off(MAX_LISTED);
         lines.push(format!("  and {}", counted(rest.len(), "other")));
     }
     lines.join("\n")

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use style_install::Workspace;
-use style_loop::{Checkout, Gate, PLAN_FILE, Progress, State, words};
+use style_loop::{PLAN_FILE, Progress, TaskCheckout, TaskLoop, TaskState, messages};
 use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_text::inert_json;
 
@@ -11,7 +11,7 @@ use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
 
 pub(super) fn run(
-    checkout: &Checkout,
+    checkout: &TaskCheckout,
     workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
@@ -20,20 +20,20 @@ pub(super) fn run(
         console.say("No task. Begin one with: style loop start \"GOAL\"");
         return Ok(Ending::Done);
     };
-    let gate = Gate::new(&checkout.store, task)?;
-    let progress = gate.in_effect();
-    console.result = to_json(&gate);
-    console.say(format!("Goal: {}", paint(BOLD, &gate.task.goal)));
-    for constraint in &gate.task.constraints {
+    let task_loop = TaskLoop::new(&checkout.store, task)?;
+    let progress = task_loop.in_effect();
+    console.result = to_json(&task_loop);
+    console.say(format!("Goal: {}", paint(BOLD, &task_loop.task.goal)));
+    for constraint in &task_loop.task.constraints {
         console.say(format!("Constraint: {}", paint(PLAIN, constraint)));
     }
-    let step = progress.step().filter(|_| progress.state != State::Done);
+    let step = progress.step().filter(|_| progress.state != TaskState::Done);
     let place = step.map(|(number, _)| format!(", step {number} of {}", progress.steps().len()));
     console.say(format!("State: {}{}", paint(BOLD, progress.state), place.unwrap_or_default()));
     progress.note.iter().for_each(|note| console.say(format!("Revising: {}", paint(PLAIN, note))));
-    checklist(&gate, &progress, console);
+    checklist(&task_loop, &progress, console);
     choices(&progress, console);
-    if gate.task.progress.is_stale(&gate.draft) {
+    if task_loop.task.progress.is_stale(&task_loop.plan_file) {
         let message = format!("{PLAN_FILE} has changed since you were shown it");
         let help = "your next approval only shows you the new plan, and the one after it counts";
         console.report([Diagnostic::warning(Code::PlanChanged, message).help(help)]);
@@ -45,11 +45,11 @@ pub(super) fn run(
     Ok(Ending::Done)
 }
 
-fn checklist(gate: &Gate, progress: &Progress, console: &Console) {
+fn checklist(task_loop: &TaskLoop, progress: &Progress, console: &Console) {
     // While the plan is being rewritten, only its finished steps still stand.
-    let count = if progress.state == State::Planning { progress.finished } else { usize::MAX };
+    let count = if progress.state == TaskState::Planning { progress.finished } else { usize::MAX };
     for (step, number) in progress.steps().iter().take(count).zip(1..) {
-        let is_open = progress.state == State::Running && number == progress.finished + 1;
+        let is_open = progress.state == TaskState::Running && number == progress.finished + 1;
         let (mark, style) = match () {
             () if number <= progress.finished => (paint(GOOD, "[x]"), PLAIN),
             () if is_open => (paint(CAUTION, "[>]"), BOLD),
@@ -61,30 +61,30 @@ fn checklist(gate: &Gate, progress: &Progress, console: &Console) {
         console.say(format!("{gap}  {mark} {number}. {}{id}", paint(style, &step.action)));
         let detail = |style, text: String| console.say(format!("         {}", paint(style, text)));
         if number > progress.finished {
-            detail(DIM, words::terms(step));
+            detail(DIM, messages::step_terms(step));
             detail(DIM, format!("expected: {}", step.expected_output));
             detail(DIM, format!("rollback: {}", step.rollback));
         }
-        if let Some(failure) = gate.task.last_failure().filter(|_| is_open) {
+        if let Some(failure) = task_loop.task.last_failure().filter(|_| is_open) {
             detail(BAD, format!("last try: {failure}"));
         }
     }
 }
 
 fn choices(progress: &Progress, console: &Console) {
-    let choices = words::choices(progress);
+    let choices = messages::choices(progress);
     if choices.is_empty() {
         return console.say("\nBegin another task with: style loop start \"GOAL\"");
     }
     let mut table = Table::new(&["Type to the agent", "or run", "to"]);
-    for words::Choice { prompt, command, effect, .. } in choices {
+    for messages::Choice { prompt, command, effect, .. } in choices {
         table.row(vec![(GOOD, prompt.into()), (PLAIN, command.into()), (PLAIN, effect)], []);
     }
     console.say(format!("\n{}", table.render()));
 }
 
-pub(super) fn to_json(gate: &Gate) -> Value {
-    let progress = gate.in_effect();
+pub(super) fn to_json(task_loop: &TaskLoop) -> Value {
+    let progress = task_loop.in_effect();
     let steps = progress.steps().iter().zip(1..).map(|(step, number)| {
         let mut step = json!(step);
         step["finished"] = (number <= progress.finished).into();
@@ -94,15 +94,15 @@ pub(super) fn to_json(gate: &Gate) -> Value {
         "state": progress.state,
         "step": progress.step().map(|(number, _)| number),
         "step_id": progress.step().map(|(_, step)| &step.step_id),
-        "goal": gate.task.goal,
-        "constraints": gate.task.constraints,
+        "goal": task_loop.task.goal,
+        "constraints": task_loop.task.constraints,
         "plan_hash": progress.plan.as_ref().map(|plan| &plan.hash),
         "steps": steps.collect::<Value>(),
-        "next": Vec::from_iter(words::choices(&progress).iter().map(|choice| choice.verb)),
+        "next": Vec::from_iter(messages::choices(&progress).iter().map(|choice| choice.verb)),
     })
 }
 
-pub(super) fn history(checkout: &Checkout, console: &mut Console) -> Result<Ending> {
+pub(super) fn history(checkout: &TaskCheckout, console: &mut Console) -> Result<Ending> {
     let entries = checkout.store.latest()?.map(|task| task.history).unwrap_or_default();
     entries.iter().for_each(|entry| console.say(inert_json(&json!(entry), &[])));
     console.result = json!({"entries": entries});

@@ -4,22 +4,22 @@ use style_engine::Variable;
 use style_text::{list, shell_word};
 
 use super::{bullets, clip, verified_by};
-use crate::driver::{Gate, MoveReport};
-use crate::machine::{Move, Progress, State};
-use crate::plan::{FEWEST_STEPS, MOST_STEPS, PLAN_FILE};
+use crate::driver::{TaskLoop, TransitionReport};
+use crate::machine::{Progress, TaskState, Transition};
+use crate::plan::{MAX_STEPS, MIN_STEPS, PLAN_FILE};
 use crate::snapshot::Archive;
 use crate::verify::Verification;
 
 /// No briefing is longer.
 pub const BRIEFING_BYTES: usize = 4000;
 /// How many failed targets have their output shown.
-const MOST_OUTPUTS: usize = 3;
+const MAX_OUTPUTS: usize = 3;
 
 /// The state, the step and what the model may do.
-pub fn standing(progress: &Progress) -> String {
+pub fn status(progress: &Progress) -> String {
     let (state, total) = (progress.state, progress.steps().len());
     let place = progress.step().map_or(String::new(), |(number, step)| {
-        let finished = if state == State::Running { "" } else { " is finished" };
+        let finished = if state == TaskState::Running { "" } else { " is finished" };
         format!(
             " Step {number} of {total} ({}){finished}: {}",
             clip(&step.step_id, 60),
@@ -27,16 +27,16 @@ pub fn standing(progress: &Progress) -> String {
         )
     });
     let may = match (state, progress.step()) {
-        (State::Planning, _) => {
+        (TaskState::Planning, _) => {
             format!("You may only read, and write the plan to {PLAN_FILE}; then stop.")
         }
-        (State::AwaitingPlan, _) => {
+        (TaskState::AwaitingPlan, _) => {
             "You may only read. Stop, and wait for the user to say APPROVE_PLAN.".into()
         }
-        (State::AwaitingNext, _) => {
+        (TaskState::AwaitingNext, _) => {
             "You may only read. Stop, and wait for the user to say APPROVE_NEXT.".into()
         }
-        (State::Running, Some((_, step))) => {
+        (TaskState::Running, Some((_, step))) => {
             let files = step.files.as_ref().map(|globs| match globs.is_empty() {
                 true => ", writing no file".into(),
                 false => format!(", writing only {}", clip(&list(globs), 500)),
@@ -52,9 +52,9 @@ pub fn standing(progress: &Progress) -> String {
 }
 
 /// All that a model needs in order to go on, even one that has lost its context.
-pub fn briefing(gate: &Gate) -> String {
-    let (task, progress) = (&gate.task, gate.in_effect());
-    let mut lines = vec![format!("style: {}", standing(&progress))];
+pub fn briefing(task_loop: &TaskLoop) -> String {
+    let (task, progress) = (&task_loop.task, task_loop.in_effect());
+    let mut lines = vec![format!("style: {}", status(&progress))];
     if progress.state.is_over() {
         return lines.concat();
     }
@@ -72,8 +72,8 @@ pub fn briefing(gate: &Gate) -> String {
         lines.push("The user has rolled the files back, so read them again.".into());
     }
     match (progress.state, progress.step()) {
-        (State::Planning, _) => lines.push(plan_format(gate, &progress)),
-        (State::Running, Some((_, step))) => {
+        (TaskState::Planning, _) => lines.push(plan_format(task_loop, &progress)),
+        (TaskState::Running, Some((_, step))) => {
             lines.push(format!(
                 "Expected: {} It is verified by: {}.",
                 sentence(&step.expected_output, 300),
@@ -92,7 +92,7 @@ pub fn briefing(gate: &Gate) -> String {
     text[..text.floor_char_boundary(BRIEFING_BYTES)].into()
 }
 
-fn plan_format(gate: &Gate, progress: &Progress) -> String {
+fn plan_format(task_loop: &TaskLoop, progress: &Progress) -> String {
     let finished = progress.steps().iter().take(progress.finished).map(|step| &step.step_id);
     let kept = match progress.finished {
         0 => String::new(),
@@ -102,29 +102,32 @@ fn plan_format(gate: &Gate, progress: &Progress) -> String {
         ),
     };
     format!(
-        "The plan is a JSON object whose `steps` lists {FEWEST_STEPS} to {MOST_STEPS} steps. Each \
+        "The plan is a JSON object whose `steps` lists {MIN_STEPS} to {MAX_STEPS} steps. Each \
          has `step_id`, `action`, `verification` (a list of these targets: {}), `rollback` (how to \
          undo it), `risk_level` (low, medium or high), `expected_output`, and optionally `files` \
          (a list of globs for all that the step may write, with `//tmp/` if it needs scratch files).{kept}",
-        clip(&list(gate.config.target_names()), 300)
+        clip(&list(task_loop.config.target_names()), 300)
     )
 }
 
 /// The reason with which a stop is refused, if this move refuses it.
-pub fn send_back(gate: &Gate, report: &MoveReport) -> Option<String> {
-    let faults = match &report.moved {
-        Move::Rejected { problems, sends_back: true } => {
+pub fn stop_refusal(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String> {
+    let faults = match &report.transition {
+        Transition::Rejected { problems, refuses_stop: true } => {
             format!(
                 "style: {PLAN_FILE} is not a valid plan. Fix it, and stop again.\n{}",
                 bullets(problems)
             )
         }
-        Move::Failed { sends_back: true } => {
+        Transition::Failed { refuses_stop: true } => {
             let mut lines =
                 vec!["style: the step is not finished. Fix this, and stop again.".into()];
-            lines.push(bullets(report.faults(&gate.task)));
-            if let (false, Some(mark)) = (gate.task.strays.is_empty(), gate.task.marks.last()) {
-                let archive = Archive::of(&gate.task.root).map(|it| it.dir).unwrap_or_default();
+            lines.push(bullets(report.faults(&task_loop.task)));
+            if let (false, Some(mark)) =
+                (task_loop.task.out_of_scope.is_empty(), task_loop.task.step_snapshots.last())
+            {
+                let archive =
+                    Archive::of(&task_loop.task.root).map(|it| it.dir).unwrap_or_default();
                 lines.push(format!(
                     "Put those files back: delete a new one, and restore another with \
                      `git --git-dir {} show {}:PATH > PATH`.",
@@ -133,28 +136,28 @@ pub fn send_back(gate: &Gate, report: &MoveReport) -> Option<String> {
                 ));
             }
             let failed =
-                report.outcomes.iter().filter(|one| !one.passed() && !one.output.is_empty());
+                report.verifications.iter().filter(|one| !one.passed() && !one.output.is_empty());
             let output = |one: &Verification| {
                 format!("{}: {}", one.target.name, Variable::CheckOutput.present(&one.output))
             };
-            lines.extend(failed.take(MOST_OUTPUTS).map(output));
+            lines.extend(failed.take(MAX_OUTPUTS).map(output));
             lines.join("\n")
         }
         _ => return None,
     };
-    let progress = gate.in_effect();
-    let format =
-        (progress.state == State::Planning).then(|| format!("\n{}", plan_format(gate, &progress)));
-    Some(format!("{faults}\n{}{}", standing(&progress), format.unwrap_or_default()))
+    let progress = task_loop.in_effect();
+    let format = (progress.state == TaskState::Planning)
+        .then(|| format!("\n{}", plan_format(task_loop, &progress)));
+    Some(format!("{faults}\n{}{}", status(&progress), format.unwrap_or_default()))
 }
 
 /// The reason with which a stop is refused when the task could not even be locked or saved.
-pub fn unrecorded(gate: &Gate, why: &str) -> String {
+pub fn unrecorded_stop_refusal(task_loop: &TaskLoop, why: &str) -> String {
     format!(
         "style: the step is not finished, as its verification cannot be recorded.\n{}\nStop \
          again, and if this stays, tell the user. {}",
         bullets([why]),
-        standing(&gate.task.progress)
+        status(&task_loop.task.progress)
     )
 }
 

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use super::home::lock_within;
-use super::marks;
+use super::markers;
 
 /// Far more than the events that are under way at once. The oldest claim makes room.
 const SLOTS: usize = 256;
@@ -22,17 +22,17 @@ const LIFETIME: Duration = Duration::from_secs(3600);
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entry {
-    Projects = 1,
-    Users = 2,
+pub enum HookEntry {
+    Project = 1,
+    User = 2,
 }
 
 /// Whether this entry is the one to judge the event.
-pub fn claim(state_dir: &Path, event: u128, entry: Entry) -> bool {
-    try_claim(&state_dir.join(marks::DIR).join("claims"), event, entry).unwrap_or(true)
+pub fn should_judge(state_dir: &Path, event: u128, entry: HookEntry) -> bool {
+    try_claim(&state_dir.join(markers::DIR).join("claims"), event, entry).unwrap_or(true)
 }
 
-fn try_claim(path: &Path, event: u128, entry: Entry) -> io::Result<bool> {
+fn try_claim(path: &Path, event: u128, entry: HookEntry) -> io::Result<bool> {
     let file = open(path).or_else(|_| {
         path.parent().map_or(Ok(()), style_sys::disk::create_private_dir)?;
         open(path)
@@ -69,21 +69,21 @@ fn time_of(slot: &[u8; SLOT_BYTES]) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::Entry::{Projects, Users};
-    use super::{SLOTS, claim};
+    use super::HookEntry::{Project, User};
+    use super::{SLOTS, should_judge};
 
     #[test]
     fn each_pair_of_calls_has_one_judge_and_a_lone_entry_always_judges() {
         let dir = tempfile::tempdir().expect("a temporary directory");
-        let calls = [Projects, Users, Users, Projects, Projects, Projects, Users, Users];
-        let judged = calls.map(|entry| claim(dir.path(), 7, entry));
+        let calls = [Project, User, User, Project, Project, Project, User, User];
+        let judged = calls.map(|entry| should_judge(dir.path(), 7, entry));
         assert_eq!(judged, [true, false, true, false, true, true, false, true]);
     }
 
     #[test]
     fn claims_that_nobody_takes_make_room() {
         let dir = tempfile::tempdir().expect("a temporary directory");
-        assert!((1..=SLOTS as u128 * 2).all(|event| claim(dir.path(), event, Projects)));
-        assert!(!claim(dir.path(), SLOTS as u128 * 2, Users));
+        assert!((1..=SLOTS as u128 * 2).all(|event| should_judge(dir.path(), event, Project)));
+        assert!(!should_judge(dir.path(), SLOTS as u128 * 2, User));
     }
 }

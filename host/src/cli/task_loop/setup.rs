@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use serde_json::json;
 use style_install::{Project, Workspace};
-use style_loop::{Brief, CONFIG_FILE, Checkout, Config};
+use style_loop::{CONFIG_FILE, LoopConfig, NewTask, TaskCheckout};
 use style_sys::{disk, git};
 use style_text::diagnostic::{Code, Diagnostic, Severity};
 
@@ -57,7 +57,7 @@ pub(super) fn init(
         }
     };
     console.set_scope(&workspace.home, workspace.project.as_ref());
-    Checkout::new(&workspace.home, &workspace.scope(), &root).repository()?;
+    TaskCheckout::new(&workspace.home, &workspace.scope(), &root).repository()?;
     let path = root.join(CONFIG_FILE);
     let is_new = path.symlink_metadata().is_err();
     if is_new {
@@ -83,7 +83,7 @@ pub(super) fn init(
 
 pub(super) fn start(
     args: &Start,
-    checkout: &Checkout,
+    checkout: &TaskCheckout,
     workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
@@ -95,14 +95,14 @@ pub(super) fn start(
         .into());
     }
     let manifests = workspace.registry.all().map(|known| &known.manifest);
-    let brief = Brief {
+    let brief = NewTask {
         goal: args.goal.clone(),
         constraints: args.constraint.clone(),
         // A harness's id is often the name of its package, by which `npx` starts it.
         agents: manifests.flat_map(|it| [it.program.clone(), it.id.clone()]).collect(),
     };
-    let gate = checkout.start(brief, &config)?;
-    console.result = status::to_json(&gate);
+    let task_loop = checkout.start(brief, &config)?;
+    console.result = status::to_json(&task_loop);
     console.result["targets"] = targets_json(&config);
     console.say(format!("Started: {}", paint(BOLD, &args.goal)));
     let warning = "Verification runs the project's code as you, outside the agent's sandbox:";
@@ -121,17 +121,17 @@ pub(super) fn warn_of_dead_hooks(workspace: &Workspace, console: &mut Console) {
     );
 }
 
-pub(super) fn read_config(root: &Path, console: &mut Console) -> Option<Config> {
-    let (config, diagnostics) = Config::read(root);
+pub(super) fn read_config(root: &Path, console: &mut Console) -> Option<LoopConfig> {
+    let (config, diagnostics) = LoopConfig::read(root);
     console.report(diagnostics);
     config
 }
 
-fn targets_json(config: &Config) -> serde_json::Value {
+fn targets_json(config: &LoopConfig) -> serde_json::Value {
     config.targets.iter().map(|it| (it.name.clone(), json!(it.command))).collect()
 }
 
-fn show_targets(heading: &str, config: &Config, console: &mut Console) {
+fn show_targets(heading: &str, config: &LoopConfig, console: &mut Console) {
     console.preview(paint(CAUTION, heading));
     for target in &config.targets {
         console.preview(paint(PLAIN, format!("  {}: {}", target.name, target.command)));

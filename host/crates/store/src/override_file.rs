@@ -80,7 +80,7 @@ impl OverrideFile {
     }
 
     /// An error in a rule that is overridden may well be the override's doing.
-    pub fn point_out(&self, package: &str, mut diagnostic: Diagnostic) -> Diagnostic {
+    pub fn annotate(&self, package: &str, mut diagnostic: Diagnostic) -> Diagnostic {
         let is_about = |entry: &&Entry| diagnostic.rule.as_ref() == Some(&entry.rule);
         if let Some(entry) = self.about(package).find(is_about).filter(|_| diagnostic.is_error()) {
             let Span { file, line, .. } = &entry.span;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use style_install::Workspace;
-use style_loop::{Change, Checkout, Gate, How, State};
+use style_loop::{ChangeKind, FileChange, TaskCheckout, TaskLoop, TaskState};
 use style_text::{counted, shell_word};
 
 use super::setup::{read_config, warn_of_dead_hooks};
@@ -13,11 +13,11 @@ use crate::cli::table::{BAD, BOLD, DIM, GOOD, PLAIN, paint};
 
 pub(super) fn diff(
     step: Option<&str>,
-    checkout: &Checkout,
+    checkout: &TaskCheckout,
     console: &mut Console,
 ) -> Result<Ending> {
     let repository = checkout.repository()?;
-    let (from, to) = checkout.span_of(&repository, step)?;
+    let (from, to) = checkout.step_span(&repository, step)?;
     let patch = repository.unified_diff(&from, &to)?;
     let text = String::from_utf8_lossy(&patch);
     console.result = json!({"files": to_json(&repository.changes(&from, &to)?), "diff": text});
@@ -39,38 +39,42 @@ pub(super) fn diff(
     Ok(Ending::Done)
 }
 
-fn to_json(changes: &[Change]) -> Value {
-    changes.iter().map(|change| json!({"path": change.name(), "change": change.how})).collect()
+fn to_json(changes: &[FileChange]) -> Value {
+    changes.iter().map(|change| json!({"path": change.name(), "change": change.kind})).collect()
 }
 
-pub(super) fn verify(target: &str, checkout: &Checkout, console: &mut Console) -> Result<Ending> {
-    let of_task = Gate::open(&checkout.store)?.map(|gate| gate.config);
+pub(super) fn verify(
+    target: &str,
+    checkout: &TaskCheckout,
+    console: &mut Console,
+) -> Result<Ending> {
+    let of_task = TaskLoop::open(&checkout.store)?.map(|task_loop| task_loop.config);
     let Some(config) = of_task.or_else(|| read_config(&checkout.root, console)) else {
         return Ok(Ending::Failed);
     };
-    let outcomes = checkout.verify(target, &config)?;
-    for outcome in &outcomes {
+    let verifications = checkout.verify(target, &config)?;
+    for outcome in &verifications {
         console.say(paint(BOLD, format!("$ {}", outcome.target.command)));
         outcome
             .output
             .lines()
             .for_each(|line| console.say(paint(PLAIN, line.replace('\t', "    "))));
         let style = if outcome.passed() { GOOD } else { BAD };
-        console.say(paint(style, format!("{} {}", outcome.target.name, outcome.verdict())));
+        console.say(paint(style, format!("{} {}", outcome.target.name, outcome.summary())));
     }
-    if outcomes.is_empty() {
+    if verifications.is_empty() {
         console.say("There is no target to run.");
     }
-    let targets = outcomes.iter().map(|it| {
+    let targets = verifications.iter().map(|it| {
         json!({"name": it.target.name, "exit_code": it.exit_code.as_ref().ok(), "output": it.output})
     });
     console.result = json!({"targets": targets.collect::<Value>()});
-    Ok(if outcomes.iter().all(|it| it.passed()) { Ending::Done } else { Ending::Failed })
+    Ok(if verifications.iter().all(|it| it.passed()) { Ending::Done } else { Ending::Failed })
 }
 
 pub(super) fn snapshot(
     label: Option<&str>,
-    checkout: &Checkout,
+    checkout: &TaskCheckout,
     console: &mut Console,
 ) -> Result<Ending> {
     let (label, tree) = checkout.snapshot(label)?;
@@ -83,7 +87,7 @@ pub(super) fn snapshot(
 pub(super) fn rollback(
     to: Option<&str>,
     consent: &Consent,
-    checkout: &Checkout,
+    checkout: &TaskCheckout,
     workspace: &Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
@@ -98,10 +102,10 @@ pub(super) fn rollback(
     }
     console.preview(paint(BOLD, format!("Roll back to {place}:")));
     for change in changes {
-        let (style, deed) = match change.how {
-            How::Added => (GOOD, "recreate"),
-            How::Modified => (PLAIN, "restore "),
-            How::Deleted => (BAD, "delete  "),
+        let (style, deed) = match change.kind {
+            ChangeKind::Added => (GOOD, "recreate"),
+            ChangeKind::Modified => (PLAIN, "restore "),
+            ChangeKind::Deleted => (BAD, "delete  "),
         };
         console.preview(paint(style, format!("  {deed} {}", change.name())));
     }
@@ -112,8 +116,8 @@ pub(super) fn rollback(
     console.result = json!({"files": to_json(changes), "undo": undo});
     let command = paint(BOLD, format!("style loop rollback {undo}"));
     console.say(format!("Rolled back {}. To undo that: {command}", counted(changes.len(), "file")));
-    match checkout.gate().map(|gate| gate.task.progress) {
-        Ok(progress) if progress.state == State::AwaitingNext => {
+    match checkout.task_loop().map(|task_loop| task_loop.task.progress) {
+        Ok(progress) if progress.state == TaskState::AwaitingNext => {
             console
                 .say("The step still counts as finished. REVISE_STEP has the agent do it again.");
         }

@@ -19,47 +19,48 @@ const LITTER: [&str; 3] = [".git", "__pycache__", ".DS_Store"];
 
 /// Which files of a directory belong to the package.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Extent {
+pub struct FileSelection {
     /// The files and folders that its rules are read from.
     pub sources: BTreeSet<PathBuf>,
     /// The files and folders that its commands name.
     pub named: BTreeSet<PathBuf>,
-    pub rest: Rest,
+    pub rest: OtherFiles,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Rest {
+pub enum OtherFiles {
     Nothing,
     /// All that the package's own `.gitignore` files leave.
     Unignored,
     Everything,
 }
 
-impl Extent {
+impl FileSelection {
     /// Whether a command could run this file, which is then approved along with the command.
     fn is_script(&self, path: &Path) -> bool {
         self.named.iter().any(|named| path.starts_with(named))
-            || (self.rest != Rest::Nothing
+            || (self.rest != OtherFiles::Nothing
                 && !self.sources.contains(path)
                 && path.extension().is_none_or(|extension| extension != "md"))
     }
 
     pub fn may_hold_scripts(&self) -> bool {
-        self.rest != Rest::Nothing || !self.named.is_empty()
+        self.rest != OtherFiles::Nothing || !self.named.is_empty()
     }
 }
 
 /// A bundle's files by their digests.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Inventory {
-    pub extent: Extent,
+    #[serde(rename = "extent")]
+    pub selection: FileSelection,
     pub digests: BTreeMap<PathBuf, String>,
 }
 
 impl Inventory {
     pub fn scripts(&self) -> impl Iterator<Item = (&PathBuf, &String)> {
-        self.digests.iter().filter(|(path, _)| self.extent.is_script(path))
+        self.digests.iter().filter(|(path, _)| self.selection.is_script(path))
     }
 
     pub fn digest(&self) -> String {
@@ -73,7 +74,8 @@ impl Inventory {
     /// A script that the copy in `dir` has lost, or has with other content.
     pub fn damaged_script(&self, dir: &Path) -> Option<&PathBuf> {
         let is_damaged = |(path, digest): &(&PathBuf, &String)| {
-            !Item::read(&dir.join(path), MAX_BYTES).is_ok_and(|item| item.digest() == **digest)
+            !PackageFile::read(&dir.join(path), MAX_BYTES)
+                .is_ok_and(|item| item.digest() == **digest)
         };
         self.scripts().find(is_damaged).map(|(path, _)| path)
     }
@@ -88,12 +90,12 @@ fn digest_of_all<'a>(files: impl Iterator<Item = (&'a PathBuf, &'a String)>) -> 
 }
 
 #[derive(PartialEq)]
-pub struct Item {
+pub struct PackageFile {
     pub bytes: Vec<u8>,
     is_executable: bool,
 }
 
-impl Item {
+impl PackageFile {
     /// Reads at most one byte over the limit.
     fn read(path: &Path, limit: u64) -> io::Result<Self> {
         let file = disk::open_regular(path)?;
@@ -108,40 +110,40 @@ impl Item {
     }
 }
 
-pub struct Bundle {
-    extent: Extent,
-    pub files: BTreeMap<PathBuf, Item>,
+pub struct PackageContents {
+    selection: FileSelection,
+    pub files: BTreeMap<PathBuf, PackageFile>,
     /// The symbolic links that do not lead to a file in the package.
     pub left_out: Vec<PathBuf>,
     /// Every directory that was listed.
     pub dirs: BTreeSet<PathBuf>,
 }
 
-impl Bundle {
-    pub fn read(dir: &Path, extent: Extent) -> Result<Self, Diagnostic> {
-        Self::read_only(dir, extent, |_, _| true)
+impl PackageContents {
+    pub fn read(dir: &Path, selection: FileSelection) -> Result<Self, Diagnostic> {
+        Self::read_only(dir, selection, |_, _| true)
     }
 
-    pub(super) fn read_scripts(dir: &Path, extent: Extent) -> Result<Self, Diagnostic> {
-        Self::read_only(dir, extent, Extent::is_script)
+    pub(super) fn read_scripts(dir: &Path, selection: FileSelection) -> Result<Self, Diagnostic> {
+        Self::read_only(dir, selection, FileSelection::is_script)
     }
 
     fn read_only(
         dir: &Path,
-        extent: Extent,
-        is_wanted: fn(&Extent, &Path) -> bool,
+        selection: FileSelection,
+        is_wanted: fn(&FileSelection, &Path) -> bool,
     ) -> Result<Self, Diagnostic> {
         let top = dir.canonicalize().map_err(|error| unreadable(dir, error))?;
-        let (paths, dirs) = list(&top, &extent)?;
-        let mut bundle = Self { extent, files: BTreeMap::new(), left_out: Vec::new(), dirs };
+        let (paths, dirs) = list(&top, &selection)?;
+        let mut bundle = Self { selection, files: BTreeMap::new(), left_out: Vec::new(), dirs };
         let mut room = MAX_BYTES;
-        for path in paths.into_iter().filter(|path| is_wanted(&bundle.extent, path)) {
+        for path in paths.into_iter().filter(|path| is_wanted(&bundle.selection, path)) {
             let real = disk::real_path(&top.join(&path));
             if !real.starts_with(&top) || !real.is_file() {
                 bundle.left_out.push(path);
                 continue;
             }
-            let item = Item::read(&real, room).map_err(|error| unreadable(&real, error))?;
+            let item = PackageFile::read(&real, room).map_err(|error| unreadable(&real, error))?;
             room = (room.checked_sub(item.bytes.len() as u64))
                 .ok_or_else(|| too_large(dir, "256 MiB"))?;
             bundle.files.insert(path, item);
@@ -151,7 +153,7 @@ impl Bundle {
 
     pub fn inventory(&self) -> Inventory {
         let digests = self.files.iter().map(|(path, item)| (path.clone(), item.digest()));
-        Inventory { extent: self.extent.clone(), digests: digests.collect() }
+        Inventory { selection: self.selection.clone(), digests: digests.collect() }
     }
 
     /// Makes the copy in `dir`, or mends it.
@@ -159,7 +161,7 @@ impl Bundle {
         disk::create_private_dir(dir)?;
         for (path, item) in &self.files {
             let path = dir.join(path);
-            if Item::read(&path, MAX_BYTES).is_ok_and(|stored| stored == *item) {
+            if PackageFile::read(&path, MAX_BYTES).is_ok_and(|stored| stored == *item) {
                 continue;
             }
             fs::remove_file(&path).ok();
@@ -171,11 +173,15 @@ impl Bundle {
     }
 }
 
-/// The files and links of the extent from `top`, and the directories that hold them.
-fn list(top: &Path, extent: &Extent) -> Result<(BTreeSet<PathBuf>, BTreeSet<PathBuf>), Diagnostic> {
-    let named = extent.sources.union(&extent.named).map(|path| top.join(path));
+/// The files and links of the selection from `top`, and the directories that hold them.
+fn list(
+    top: &Path,
+    selection: &FileSelection,
+) -> Result<(BTreeSet<PathBuf>, BTreeSet<PathBuf>), Diagnostic> {
+    let named = selection.sources.union(&selection.named).map(|path| top.join(path));
     let named = named.filter(|path| path.exists()).map(|path| (path, false));
-    let rest = (extent.rest != Rest::Nothing).then(|| (top.into(), extent.rest == Rest::Unignored));
+    let rest = (selection.rest != OtherFiles::Nothing)
+        .then(|| (top.into(), selection.rest == OtherFiles::Unignored));
     let (mut files, mut dirs) = (BTreeSet::new(), BTreeSet::new());
     for (start, honours_gitignore) in named.chain(rest) {
         let mut walk = WalkBuilder::new(&start);

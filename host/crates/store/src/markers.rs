@@ -17,26 +17,26 @@ pub(super) const HEARD_DIR: &str = "heard";
 /// These do not expire, as their age is the point.
 pub(super) const LISTENING_DIR: &str = "listening";
 
-pub struct Mark(PathBuf);
+pub struct Marker(PathBuf);
 
-impl Mark {
+impl Marker {
     /// Renewed whenever this harness calls the hook.
-    pub fn called(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
+    pub fn hook_called(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
         Self::named(state_dir, &format!("called\0{scope}\0{harness}"))
     }
 
     /// Renewed whenever the hook hears from this session.
-    pub fn heard(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
+    pub fn session_seen(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
         Self::within(state_dir.join(HEARD_DIR), &format!("{scope}\0{harness}\0{session_id}"))
     }
 
     /// Since its time, every session of this harness should have been heard.
-    pub fn listening(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
+    pub fn watching_since(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
         Self::within(state_dir.join(LISTENING_DIR), &format!("{scope}\0{harness}"))
     }
 
     /// Set at a scope's first install. While it is there, the state directory has not been emptied.
-    pub fn unbroken(state_dir: &Path, scope: &Scope) -> Self {
+    pub fn state_intact(state_dir: &Path, scope: &Scope) -> Self {
         Self::within(state_dir.join(LISTENING_DIR), &scope.to_string())
     }
 
@@ -46,7 +46,7 @@ impl Mark {
     }
 
     /// Set once the user has been told about `topic` in this session.
-    pub fn told(state_dir: &Path, scope: &Scope, session_id: &str, topic: &str) -> Self {
+    pub fn user_told(state_dir: &Path, scope: &Scope, session_id: &str, topic: &str) -> Self {
         Self::named(state_dir, &format!("told\0{scope}\0{session_id}\0{topic}"))
     }
 

@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use super::marks::Mark;
-use super::{Home, Installation, log, marks, sessions};
+use super::markers::Marker;
+use super::{Home, Installation, log, markers, sessions};
 
 /// What the hook has seen of projects' files.
 pub const CHECKOUTS: &str = "checkouts";
 const COMPILED: &str = "compiled";
 /// Everything that a hook writes, but for the log. It can make all of it again.
-const DISPOSABLE: [&str; 5] = [sessions::DIR, marks::DIR, marks::HEARD_DIR, CHECKOUTS, COMPILED];
+const DISPOSABLE: [&str; 5] =
+    [sessions::DIR, markers::DIR, markers::HEARD_DIR, CHECKOUTS, COMPILED];
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 /// For each directory.
@@ -23,7 +24,7 @@ const INTERVAL: Duration = Duration::from_secs(3600);
 
 /// For the hook, as a user may not run a command for months.
 pub fn expire_if_due(home: &Home, is_in_use: fn(&str) -> bool) {
-    let mark = Mark::swept(&home.state_dir());
+    let mark = Marker::swept(&home.state_dir());
     let is_recent = |time: SystemTime| time.elapsed().is_ok_and(|age| age < INTERVAL);
     if !mark.time().is_some_and(is_recent) && mark.renew().is_ok() {
         expire(home, is_in_use);
@@ -97,7 +98,7 @@ pub fn reset(state_dir: &Path) -> io::Result<()> {
     if state_dir.is_file() {
         return fs::remove_file(state_dir);
     }
-    [marks::LISTENING_DIR].iter().chain(&DISPOSABLE).map(|dir| state_dir.join(dir)).try_for_each(
+    [markers::LISTENING_DIR].iter().chain(&DISPOSABLE).map(|dir| state_dir.join(dir)).try_for_each(
         |path| match fs::symlink_metadata(&path) {
             Ok(found) if found.is_dir() => fs::remove_dir_all(path),
             Ok(_) => fs::remove_file(path),
@@ -107,7 +108,7 @@ pub fn reset(state_dir: &Path) -> io::Result<()> {
 }
 
 /// The first place that a hook could not write to, if there is one.
-pub fn obstacle(state_dir: &Path) -> Option<PathBuf> {
+pub fn unwritable_path(state_dir: &Path) -> Option<PathBuf> {
     let is_writable = |path: &Path| rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok();
     let log = Some(state_dir.join(log::CURRENT))
         .filter(|log| log.exists() && !(log.is_file() && is_writable(log)));

@@ -8,7 +8,7 @@ mod verbs;
 use anyhow::Result;
 use clap::Subcommand;
 use style_install::Workspace;
-use style_loop::Checkout;
+use style_loop::TaskCheckout;
 
 use super::args::Consent;
 use super::console::{Console, Ending};
@@ -62,9 +62,9 @@ pub(super) fn run(
     let checkout = |workspace: &Workspace| {
         let root =
             workspace.root().ok_or_else(|| style_loop::not_set_up("this is not in a project"));
-        root.map(|root| Checkout::new(&workspace.home, &workspace.scope(), root))
+        root.map(|root| TaskCheckout::new(&workspace.home, &workspace.scope(), root))
     };
-    workspace.root().inspect(|root| style_loop::hide_old_snapshots(root));
+    workspace.root().inspect(|root| style_loop::migrate_old_snapshots(root));
     let here = checkout(workspace);
     match command {
         Command::Init(args) => setup::init(args, workspace, console),

@@ -16,7 +16,7 @@ use super::snapshot::Archive;
 const MAX_NEIGHBOURS: usize = 1000;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Claim {
+pub(crate) struct Owner {
     /// Where the checkout was last seen.
     pub root: PathBuf,
     /// An earlier version knew only the path.
@@ -26,7 +26,8 @@ pub(crate) struct Claim {
     /// The name that its snapshots are kept under.
     pub snapshots: String,
     /// Whether the checkout could not be found, and another has carried on with its task.
-    pub has_heir: bool,
+    #[serde(rename = "has_heir")]
+    pub is_inherited: bool,
 }
 
 /// What a rename keeps and a copy does not. A device's number may change at a reboot.
@@ -45,7 +46,7 @@ impl Folder {
     }
 }
 
-impl Claim {
+impl Owner {
     /// `root` is a real path.
     pub(crate) fn on(root: &Path, snapshots: &str) -> Self {
         Self {
@@ -61,7 +62,7 @@ impl Claim {
             folder: None,
             worktree: None,
             snapshots: snapshots.into(),
-            has_heir: false,
+            is_inherited: false,
         }
     }
 

@@ -15,13 +15,17 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SharedUndoRecords {
     format: u32,
-    pub footprints: BTreeMap<PathBuf, UndoRecord>,
+    #[serde(rename = "footprints")]
+    pub undo_records: BTreeMap<PathBuf, UndoRecord>,
     pub created_dirs: BTreeSet<PathBuf>,
 }
 
 impl SharedUndoRecords {
-    pub fn new(footprints: BTreeMap<PathBuf, UndoRecord>, created_dirs: BTreeSet<PathBuf>) -> Self {
-        Self { format: FORMAT, footprints, created_dirs }
+    pub fn new(
+        undo_records: BTreeMap<PathBuf, UndoRecord>,
+        created_dirs: BTreeSet<PathBuf>,
+    ) -> Self {
+        Self { format: FORMAT, undo_records, created_dirs }
     }
 
     pub fn path(home: &Home) -> PathBuf {
@@ -40,16 +44,20 @@ impl SharedUndoRecords {
 
     /// `None` if there is nothing to keep.
     pub fn to_bytes(&self) -> Result<Option<Vec<u8>>> {
-        if self.footprints.is_empty() && self.created_dirs.is_empty() {
+        if self.undo_records.is_empty() && self.created_dirs.is_empty() {
             return Ok(None);
         }
         Ok(Some((serde_json::to_string_pretty(self)? + "\n").into()))
     }
 
     /// Adds what another record knows of the same files.
-    pub fn absorb(&mut self, footprints: &BTreeMap<PathBuf, UndoRecord>, dirs: &BTreeSet<PathBuf>) {
-        for (path, footprint) in footprints {
-            self.footprints.entry(path.clone()).or_default().absorb(footprint);
+    pub fn merge(
+        &mut self,
+        undo_records: &BTreeMap<PathBuf, UndoRecord>,
+        dirs: &BTreeSet<PathBuf>,
+    ) {
+        for (path, record) in undo_records {
+            self.undo_records.entry(path.clone()).or_default().merge(record);
         }
         self.created_dirs.extend(dirs.iter().cloned());
     }
