@@ -34,7 +34,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let name = package_name(&args.out).unwrap_or_else(|| format!("{}-rules", args.format));
     let import = style_import::run(args.format, &args.path, &name, &workspace.registry)?;
     if !import.files.is_empty() {
-        style_import::save(&import.files, &args.out)?;
+        style_import::save(&import.files, &args.out).map_err(Diagnostic::from)?;
     }
     let rules: Vec<_> = import.outcomes.iter().map(to_json).collect();
     let files: Vec<_> = import

@@ -1,28 +1,36 @@
 //! Turns other tools' rule files into a package, and says what became of each.
 //!
-//! A format's reader makes [`Converted`] rules. Nothing is kept that does not validate.
+//! `sources` finds the files, `hookify` and `ttsr` convert one each, `layout` puts the results into
+//! the files of a package, and `save` writes those. Nothing is kept that does not validate.
+//!
+//! This crate must not know how rules are installed or run, nor how its results are shown.
 
-mod draft;
+mod conditions;
+mod converted;
 mod hookify;
+mod importer;
+mod layout;
+mod notes;
 mod regex;
+mod save;
+mod slug;
 mod sources;
-mod ttsr;
-mod write;
-
 #[cfg(test)]
-pub mod tests;
+mod tests;
+mod ttsr;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use draft::{Converted, Notes};
+pub use save::{SaveError, save};
+pub use slug::slug;
 use sources::RuleFile;
 use style_engine::harness::Catalog;
-use style_package::{Files, Settings};
-use style_text::diagnostic::{Code, Diagnostic};
-use style_text::{head, vocabulary};
-pub use write::save;
+use style_text::diagnostic::Diagnostic;
+use style_text::vocabulary;
+
+/// The most that a rule file, or a file made from one, may hold.
+const MAX_FILE_BYTES: usize = 256 * 1024;
 
 vocabulary! {
     pub enum Format {
@@ -57,92 +65,44 @@ pub struct Import {
     pub files: BTreeMap<String, String>,
 }
 
-/// Reads a rule file, a directory of them, or a project that has one.
-pub fn run(format: Format, path: &Path, name: &str, catalog: &dyn Catalog) -> Result<Import> {
-    convert_all(format, sources::read(format, path)?, name, catalog)
-}
-
-fn convert_all(
+/// Reads a rule file, a directory of them, or a project that has one, as the package `name`.
+pub fn run(
     format: Format,
-    files: Vec<RuleFile>,
+    path: &Path,
     name: &str,
     catalog: &dyn Catalog,
-) -> Result<Import> {
-    let mut outcomes = Vec::new();
-    let mut kept: Vec<Converted> = Vec::new();
-    let mut taken = HashSet::new();
-    for file in files {
-        let mut notes = Notes::default();
-        let converted = file.text.clone().and_then(|text| match format {
-            Format::Hookify => hookify::convert(&file.name, &text, &mut notes),
-            Format::Ttsr => ttsr::convert(&file.name, &text, &mut notes),
-        });
-        let own_name = converted.as_ref().map_or(&file.name, |rule| &rule.name).clone();
-        let converted = converted.and_then(|mut rule| {
-            rule.id = free_id(&rule, &taken);
-            let alone = write::package(name, format, std::slice::from_ref(&rule));
-            validate(alone, catalog).map_err(|problem| problem.message)?;
-            Ok(rule)
-        });
-        let (status, ids) = match converted {
-            Ok(rule) => {
-                let ids = rule.ids();
-                taken.extend(ids.iter().chain([&rule.id]).cloned());
-                kept.push(rule);
-                (if notes.has_change { Status::Changed } else { Status::Exact }, ids)
-            }
-            Err(why) => {
-                notes.lines.insert(0, why);
-                (Status::LeftOut, Vec::new())
-            }
-        };
-        outcomes.push(FileResult {
-            name: own_name,
-            path: file.path,
-            status,
-            ids,
-            notes: notes.lines,
-        });
-    }
-    if kept.is_empty() {
-        return Ok(Import { outcomes, files: BTreeMap::new() });
-    }
-    let files = write::package(name, format, &kept);
-    validate(files.clone(), catalog)
-        .map_err(|problem| problem.help("import fewer rules at a time"))?;
-    Ok(Import { outcomes, files })
+) -> Result<Import, Diagnostic> {
+    importer::convert_all(format, sources::read(format, path)?, name, catalog)
 }
 
-/// The first error.
-fn validate(files: BTreeMap<String, String>, catalog: &dyn Catalog) -> Result<(), Diagnostic> {
-    if let Some((path, _)) = files.iter().find(|(_, text)| text.len() > sources::MAX_FILE_BYTES) {
-        return Err(Diagnostic::error(
-            Code::FileTooLarge,
-            format!("{path} would be larger than 256 KiB"),
-        ));
-    }
-    let (_, diagnostics) = style_package::load(Files::in_memory(files), &Settings::new(), catalog);
-    let first = diagnostics.into_iter().find(Diagnostic::is_error);
-    first.map_or(Ok(()), |problem| Err(Diagnostic { span: None, ..problem }))
+/// As [`run`], for the text of one rule file. The rule and the package are both called `name`.
+pub fn convert_text(
+    format: Format,
+    name: &str,
+    text: &str,
+    catalog: &dyn Catalog,
+) -> Result<Import, Diagnostic> {
+    let file = RuleFile { path: name.into(), name: name.into(), text: Ok(text.into()) };
+    importer::convert_all(format, vec![file], name, catalog)
 }
 
-/// The closest id to the rule's name from which no taken one follows.
-fn free_id(rule: &Converted, taken: &HashSet<String>) -> String {
-    let base = slug(&rule.name, "_").unwrap_or_else(|| "rule".into());
-    let mut id = base.clone();
-    let mut number = 1;
-    while taken.contains(&id) || rule.ids_from(&id).iter().any(|one| taken.contains(one)) {
-        number += 1;
-        id = format!("{base}-{number}");
+/// The items in their order, each once.
+fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
     }
-    id
+    kept
 }
 
-/// The name's letters, digits and `also`, in lower case, with one hyphen for whatever else.
-pub fn slug(name: &str, also: &str) -> Option<String> {
-    let name = head(name, 60).to_lowercase();
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !also.contains(c));
-    let joined = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
-    let slug = joined.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
-    (!slug.is_empty()).then(|| slug.into())
+/// The text between two of these quotes, if it has them at both ends.
+fn between(text: &str, quote: char) -> Option<&str> {
+    text.strip_prefix(quote)?.strip_suffix(quote)
+}
+
+/// The text without one pair of double or single quotes around it.
+fn unquoted(text: &str) -> &str {
+    between(text, '"').or(between(text, '\'')).unwrap_or(text)
 }

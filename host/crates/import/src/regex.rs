@@ -1,20 +1,42 @@
 //! Rewrites JavaScript's and Python's regexes as ours, changing as little as it can.
 
-use style_engine::Pattern;
+use style_engine::{Pattern, PatternError};
 use style_text::head;
 
-use super::draft::Notes;
+use crate::distinct;
+use crate::notes::Notes;
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{}` is not a valid regex", head(regex, 80))]
+pub(crate) struct InvalidRegex {
+    regex: String,
+    source: RegexFault,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum RegexFault {
+    /// JavaScript rejects it, where ours would read it as possessive.
+    #[error("a repetition is repeated")]
+    RepeatedRepetition,
+    #[error(transparent)]
+    Rejected(#[from] PatternError),
+}
 
 /// A regex without the `u` flag, after an optional `(?ims)`.
-pub(crate) fn from_javascript(source: &str, notes: &mut Notes) -> Result<String, String> {
-    Rewriter::new(Dialect::JavaScript, source).run(source, notes)
+pub(crate) fn from_javascript(source: &str, notes: &mut Notes) -> Result<String, InvalidRegex> {
+    rewrite(Dialect::JavaScript, source, notes)
 }
 
 /// A search with `re.IGNORECASE`.
-pub(crate) fn from_python(source: &str, notes: &mut Notes) -> Result<String, String> {
-    let regex = Rewriter::new(Dialect::Python, source).run(source, notes)?;
+pub(crate) fn from_python(source: &str, notes: &mut Notes) -> Result<String, InvalidRegex> {
+    let regex = rewrite(Dialect::Python, source, notes)?;
     let has_case = regex.to_lowercase() != regex.to_uppercase();
     Ok(if has_case && !regex.starts_with("(?i)") { format!("(?i){regex}") } else { regex })
+}
+
+fn rewrite(dialect: Dialect, regex: &str, notes: &mut Notes) -> Result<String, InvalidRegex> {
+    let rewritten = Rewriter::new(dialect, regex).run(notes);
+    rewritten.map_err(|source| InvalidRegex { regex: regex.into(), source })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,25 +59,22 @@ struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     fn new(dialect: Dialect, source: &'a str) -> Self {
-        let is_group = |at: usize| {
-            let after = &source[at + 1..];
-            let is_named = after.starts_with("?<") && !after[2..].starts_with(['=', '!']);
-            !source[..at].ends_with('\\') && (is_named || !after.starts_with('?'))
-        };
         Self {
             dialect,
             rest: source,
             out: String::new(),
             in_class: false,
-            groups: source.match_indices('(').filter(|(at, _)| is_group(*at)).count(),
+            groups: source
+                .match_indices('(')
+                .filter(|(at, _)| opens_capture_group(source, *at))
+                .count(),
             is_international: dialect == Dialect::Python
                 && source.contains(|c: char| c.is_alphabetic() && !c.is_ascii()),
             foreign: Vec::new(),
         }
     }
 
-    fn run(mut self, source: &str, notes: &mut Notes) -> Result<String, String> {
-        let invalid = |why: &str| format!("`{}` is not a valid regex: {why}", head(source, 80));
+    fn run(mut self, notes: &mut Notes) -> Result<String, RegexFault> {
         while let Some(c) = self.next() {
             match c {
                 '\\' => self.escape(notes),
@@ -70,12 +89,12 @@ impl<'a> Rewriter<'a> {
                 '*' | '+'
                     if self.dialect == Dialect::JavaScript && self.rest.starts_with(['*', '+']) =>
                 {
-                    return Err(invalid("a repetition is repeated"));
+                    return Err(RegexFault::RepeatedRepetition);
                 }
                 _ => self.out.push(c),
             }
         }
-        Pattern::regex(&self.out).map_err(|why| invalid(&why.to_string()))?;
+        Pattern::regex(&self.out)?;
         let language = if self.dialect == Dialect::Python { "Python" } else { "JavaScript" };
         for syntax in &self.foreign {
             notes.change(format!("`{syntax}` did not work in a {language} regex; here it does"));
@@ -90,7 +109,9 @@ impl<'a> Rewriter<'a> {
     }
 
     fn skip(&mut self, prefix: &str) -> bool {
-        self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
     }
 
     /// Takes the text up to and including `end`, and returns it without.
@@ -102,10 +123,8 @@ impl<'a> Rewriter<'a> {
 
     /// After the `{` of `{,5}`.
     fn is_open_count(&self) -> bool {
-        let after = self.rest.strip_prefix(',');
-        after.is_some_and(|after| {
-            after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('}')
-        })
+        let Some(after) = self.rest.strip_prefix(',') else { return false };
+        after.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('}')
     }
 
     fn open_class(&mut self) {
@@ -126,9 +145,6 @@ impl<'a> Rewriter<'a> {
     }
 
     fn class_member(&mut self, c: char) {
-        let is_set = |escape: Option<&str>| {
-            escape.is_some_and(|text| [r"\d", r"\D", r"\s", r"\S", r"\w", r"\W"].contains(&text))
-        };
         let posix = self.rest.strip_prefix(':').and_then(|rest| rest.split_once(":]"));
         match (c, posix) {
             ('[', Some((name, rest))) if name.chars().all(|c| c.is_ascii_lowercase()) => {
@@ -160,20 +176,21 @@ impl<'a> Rewriter<'a> {
         match (self.dialect, flags) {
             (Dialect::Python, Some((flags, rest))) => {
                 let kept = flags.replace(['a', 'u', 'L'], "");
-                self.out.extend((!kept.is_empty()).then(|| format!("(?{kept})")));
+                if !kept.is_empty() {
+                    self.out.push_str(&format!("(?{kept})"));
+                }
                 self.rest = rest;
             }
             (Dialect::JavaScript, Some((flags, rest))) => {
                 if !self.out.is_empty() || !flags.chars().all(|flag| "ims".contains(flag)) {
                     self.foreign.push(format!("(?{flags})"));
                 }
-                self.out.push_str(&format!(
-                    "(?{})",
-                    String::from_iter(super::draft::distinct(flags.chars()))
-                ));
+                self.out.push_str(&format!("(?{})", String::from_iter(distinct(flags.chars()))));
                 self.rest = rest;
             }
-            (Dialect::Python, _) if self.skip("?#") => drop(self.until(")")),
+            (Dialect::Python, _) if self.skip("?#") => {
+                self.until(")");
+            }
             (Dialect::Python, _) if self.skip("?P=") => {
                 let name = self.until(")").unwrap_or_default();
                 self.out.push_str(&format!(r"\k<{name}>"));
@@ -207,8 +224,7 @@ impl<'a> Rewriter<'a> {
             }
             'Z' if self.dialect == Dialect::Python => r"\z".into(),
             'p' | 'P' | 'u' | 'x' if is_braced => {
-                let syntax =
-                    format!(r"\{c}{{{}}}", self.until("}").map_or("", |inner| &inner[1..]));
+                let syntax = format!(r"\{c}{{{}}}", &self.until("}").unwrap_or("{")[1..]);
                 self.foreign.push(syntax.clone());
                 syntax
             }
@@ -270,8 +286,51 @@ impl<'a> Rewriter<'a> {
     }
 }
 
+fn opens_capture_group(regex: &str, at: usize) -> bool {
+    let after = &regex[at + 1..];
+    let is_named = after.starts_with("?<") && !after[2..].starts_with(['=', '!']);
+    !regex[..at].ends_with('\\') && (is_named || !after.starts_with('?'))
+}
+
+/// Whether these two characters stand for a set, as `\d` does.
+fn is_set(escape: Option<&str>) -> bool {
+    matches!(escape, Some(r"\d" | r"\D" | r"\s" | r"\S" | r"\w" | r"\W"))
+}
+
 fn hex(text: &str, digits: usize) -> Option<u32> {
     let digits =
         text.get(..digits).filter(|digits| digits.chars().all(|c| c.is_ascii_hexdigit()))?;
     u32::from_str_radix(digits, 16).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn javascript_is_rewritten_only_where_it_differs() {
+        for (source, expected, is_changed) in [
+            (r"\bfoo\d+", r"\bfoo\d+", false),
+            (r"a[^]b[\w-.]", r"a[\s\S]b[\w\-.]", false),
+            (r"\uD83D\uDE00\cJ", r"\x{1F600}\x0a", false),
+            (r"(a)\1\2", r"(a)\1\x02", false),
+            (r"\p{L}\Z", r"\p{L}\z", true),
+        ] {
+            let mut notes = Notes::default();
+            assert_eq!(from_javascript(source, &mut notes).unwrap(), expected);
+            assert_eq!(notes.has_change, is_changed, "{source}");
+        }
+    }
+
+    #[test]
+    fn python_ignores_case_and_loses_its_own_syntax() {
+        for (source, expected) in [
+            (r"a{,2}\Z", r"(?i)a{0,2}\z"),
+            ("(?u)1(?#note)2", "12"),
+            ("(?P<n>a)(?P=n)", r"(?i)(?P<n>a)\k<n>"),
+            (r"é\w", r"(?i)é[\pL\pN_]"),
+        ] {
+            assert_eq!(from_python(source, &mut Notes::default()).unwrap(), expected);
+        }
+    }
 }

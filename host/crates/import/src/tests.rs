@@ -4,12 +4,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Map, Value, json};
-use style_engine::harness::Catalog;
+use style_engine::harness::{Catalog, Manifest};
 use style_package::yaml_writer::YamlStyle;
-use style_store::Home;
 
+use super::importer::{convert_all, validate};
 use super::sources::RuleFile;
-use super::{Format, Status, convert_all, validate};
+use super::{Format, Status, convert_text};
 
 const PIECES: &str = r#"a Z é 語 😀 0 8 \ \\ \b \s \u \uD83D \x \c \p{ \k< ( ) (? (?i) (?P= (?<= (?# [ ] [^ [: :] { } {{ }} {,2}
     {{settings.x}} * ** + ? . | ^ $ $$$A $X / - , : # ! " ' > & % --- <!-- --> ~ .. *.ts true 1e3"#;
@@ -40,13 +40,21 @@ fn file(usable: &'static str, lines: &'static str) -> impl Strategy<Value = Rule
     })
 }
 
+/// An imported rule never names a harness or a plugin, so it must validate without any.
+struct NoHarnesses;
+
+impl Catalog for NoHarnesses {
+    fn ids(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn find(&self, _: &str) -> Option<&Manifest> {
+        None
+    }
+}
+
 fn check(format: Format, files: Vec<RuleFile>) {
-    let dir = tempfile::tempdir().unwrap();
-    let registry = style_wasm::Registry::new(
-        &Home::stand_in(dir.path().into(), dir.path().into()).plugin_dirs(),
-        false,
-    );
-    let catalog: &dyn Catalog = &registry;
+    let catalog = &NoHarnesses;
     let count = files.len();
     let import = convert_all(format, files, "demo", catalog).unwrap();
     assert_eq!(import.outcomes.len(), count);
@@ -56,6 +64,37 @@ fn check(format: Format, files: Vec<RuleFile>) {
     }
     if !import.files.is_empty() {
         validate(import.files, catalog).unwrap();
+    }
+}
+
+#[test]
+fn a_rule_that_is_left_out_is_told_why() {
+    use Format::{Hookify, Ttsr};
+    for (format, front_matter, why) in [
+        (Hookify, "event: x", "`event: x` is none of bash, file, stop, prompt, all"),
+        (Hookify, "event: bash", "it has no `pattern` and no `conditions`, so it never matched"),
+        (
+            Hookify,
+            "event: stop\ntool_matcher: Bash\npattern: a",
+            "a stop has no tool for `tool_matcher` to match",
+        ),
+        (
+            Hookify,
+            "event: prompt\nconditions:\n- field: x",
+            "a prompt event has no `x`, so it never matched",
+        ),
+        (Ttsr, "scope: text", "it has no `condition` or `astCondition`"),
+        (
+            Ttsr,
+            "condition: [a**, b++]",
+            "`a**` is not a valid regex: a repetition is repeated; \
+             `b++` is not a valid regex: a repetition is repeated",
+        ),
+    ] {
+        let text = format!("---\n{front_matter}\n---\nText.");
+        let import = convert_text(format, "demo", &text, &NoHarnesses).unwrap();
+        assert_eq!(import.outcomes[0].notes[0], why);
+        assert!(import.files.is_empty());
     }
 }
 

@@ -5,10 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use style_package::yaml;
 
-use crate::draft::Notes;
+use super::HookifyError;
+use crate::notes::Notes;
+use crate::{between, unquoted};
 
 const CONDITION_KEYS: [&str; 3] = ["field", "operator", "pattern"];
 
@@ -21,22 +23,20 @@ pub(super) struct Document {
 }
 
 impl Document {
-    pub(super) fn parse(text: &str, notes: &mut Notes) -> Result<Self, String> {
+    pub(super) fn parse(text: &str, notes: &mut Notes) -> Result<Self, HookifyError> {
         if !text.starts_with("---") && text.trim_start().starts_with("---") {
             notes.change("hookify skipped this file, which does not begin with `---`");
         }
         let rest = text.trim_start().strip_prefix("---");
         let (front, body) = rest
             .and_then(|rest| rest.split_once("\n---").or_else(|| rest.split_once("---")))
-            .ok_or("it has no front matter between two `---` lines")?;
+            .ok_or(HookifyError::NoFrontMatter)?;
         if front.contains("---") {
             notes.change(
                 "hookify ended the front matter at a `---` inside it; here all of it counts",
             );
         }
-        let is_content =
-            |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-        let lines: Vec<&str> = front.lines().filter(is_content).collect();
+        let lines: Vec<&str> = front.lines().filter(|line| is_content(line)).collect();
         let mut document =
             Self { keys: Keys::new(), conditions: Vec::new(), body: body.trim().into() };
         document.read(&lines, true, notes);
@@ -48,7 +48,7 @@ impl Document {
     }
 
     fn read(&mut self, lines: &[&str], is_top: bool, notes: &mut Notes) {
-        for (key, value, below) in entries(lines) {
+        for Entry { key, value, below } in entries(lines) {
             match key {
                 "hookify" if is_top && value.is_empty() => {
                     notes.change(
@@ -60,10 +60,31 @@ impl Document {
                     self.conditions = flow_conditions(&[&[value], below].concat().join(" "), notes);
                 }
                 "conditions" => self.conditions = conditions(below, notes),
-                _ => drop(self.keys.insert(key.into(), scalar(key, value, below, notes))),
+                _ => {
+                    self.keys.insert(key.into(), scalar(key, value, below, notes));
+                }
             }
         }
     }
+}
+
+/// One `key: value`, with the lines that belong under it.
+struct Entry<'a> {
+    key: &'a str,
+    value: &'a str,
+    below: &'a [&'a str],
+}
+
+impl<'a> Entry<'a> {
+    fn from_lines(lines: &'a [&'a str]) -> Option<Self> {
+        let (first, below) = lines.split_first()?;
+        let (key, value) = first.split_once(':')?;
+        Some(Self { key: key.trim(), value: value.trim(), below })
+    }
+}
+
+fn is_content(line: &str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with('#')
 }
 
 fn indent(line: &str) -> usize {
@@ -74,14 +95,11 @@ fn is_item(line: &str) -> bool {
     line.trim_start().starts_with('-')
 }
 
-/// Each `key: value` at the first line's depth, with the lines that belong under it.
-fn entries<'a>(lines: &'a [&'a str]) -> impl Iterator<Item = (&'a str, &'a str, &'a [&'a str])> {
-    let depth = lines.first().map_or(0, |line| indent(line));
+/// The entries at the first line's depth.
+fn entries<'a>(lines: &'a [&'a str]) -> impl Iterator<Item = Entry<'a>> {
+    let depth = indent(lines.first().unwrap_or(&""));
     let groups = lines.chunk_by(move |_, next| indent(next) > depth || is_item(next));
-    groups.filter_map(|group| {
-        let (key, value) = group[0].split_once(':')?;
-        Some((key.trim(), value.trim(), &group[1..]))
-    })
+    groups.filter_map(Entry::from_lines)
 }
 
 fn conditions(lines: &[&str], notes: &mut Notes) -> Vec<Keys> {
@@ -96,44 +114,55 @@ fn condition(first: &str, rest: &[&str], notes: &mut Notes) -> Vec<Keys> {
     if rest.iter().any(|line| indent(line) < 3) {
         notes.change("hookify ignored a condition's lines that were indented by under three spaces; here they count");
     }
-    let starts_member = |text: &str| {
-        text.split_once(':').is_some_and(|(key, _)| CONDITION_KEYS.contains(&key.trim()))
-    };
+    let mut lines = split_members(first, notes);
+    lines.extend(rest);
+    let groups = lines.chunk_by(|_, next| !starts_member(next));
+    let mut keys = Keys::new();
+    for Entry { key, value, below } in groups.filter_map(Entry::from_lines) {
+        keys.insert(key.into(), scalar(key, value, below, notes));
+    }
+    vec![keys]
+}
+
+/// Splits `field: a, pattern: b` at each comma that a key follows.
+fn split_members<'a>(line: &'a str, notes: &mut Notes) -> Vec<&'a str> {
     let mut members = Vec::new();
     let mut start = 0;
-    for (at, _) in first.match_indices(',') {
-        if starts_member(&first[at + 1..]) {
-            members.push(&first[start..at]);
+    for (at, _) in line.match_indices(',') {
+        if starts_member(&line[at + 1..]) {
+            members.push(&line[start..at]);
             start = at + 1;
         } else {
             notes.change("hookify cut a condition short at a comma; here the comma is part of it");
         }
     }
-    let lines: Vec<&str> =
-        members.into_iter().chain([&first[start..]]).chain(rest.iter().copied()).collect();
-    let groups = lines.chunk_by(|_, next| !starts_member(next));
-    let keys = groups.filter_map(|group| {
-        let (key, value) = group[0].split_once(':')?;
-        Some((key.trim().to_owned(), scalar(key.trim(), value.trim(), &group[1..], notes)))
-    });
-    vec![keys.collect()]
+    members.push(&line[start..]);
+    members
+}
+
+fn starts_member(text: &str) -> bool {
+    text.split_once(':').is_some_and(|(key, _)| CONDITION_KEYS.contains(&key.trim()))
 }
 
 fn flow_conditions(text: &str, notes: &mut Notes) -> Vec<Keys> {
-    let as_text = |(key, value): (String, Value)| match value {
-        Value::String(text) => (key, text),
-        other => (key, other.to_string()),
-    };
-    match yaml::from_str::<Vec<serde_json::Map<String, Value>>>(text) {
+    match yaml::from_str::<Vec<Map<String, Value>>>(text) {
         Ok(items) if items.is_empty() => Vec::new(),
         Ok(items) => {
             notes
                 .change("hookify could not read conditions in brackets or braces; here they count");
-            items.into_iter().map(|item| item.into_iter().map(as_text).collect()).collect()
+            items.into_iter().map(as_keys).collect()
         }
         // A condition with no keys keeps the rule from being imported without it.
         Err(_) => vec![Keys::new()],
     }
+}
+
+fn as_keys(mapping: Map<String, Value>) -> Keys {
+    let members = mapping.into_iter().map(|(key, value)| match value {
+        Value::String(text) => (key, text),
+        other => (key, other.to_string()),
+    });
+    members.collect()
 }
 
 fn scalar(key: &str, value: &str, below: &[&str], notes: &mut Notes) -> String {
@@ -153,12 +182,11 @@ fn scalar(key: &str, value: &str, below: &[&str], notes: &mut Notes) -> String {
         }
         None => value,
     };
-    let between = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
-    let inner = between('"').or(between('\'')).unwrap_or(value);
+    let inner = unquoted(value);
     if inner != value.trim_matches('"').trim_matches('\'') {
         notes.change(format!("hookify stripped a quote that belongs to `{key}`; here it is kept"));
     }
-    match between('"').and_then(unescaped) {
+    match between(value, '"').and_then(unescaped) {
         Some(meant) => {
             notes.change(format!(
                 "hookify did not undo the YAML escapes in `{key}`; here it is `{meant}`"
@@ -195,5 +223,5 @@ fn unescaped(text: &str) -> Option<String> {
     while chars.any(|c| c == '\\') {
         chars.next().filter(|c| !c.is_alphabetic() || "bBdDsSwWntAZ".contains(*c))?;
     }
-    text.contains(r"\\").then_some(meant)
+    if text.contains(r"\\") { Some(meant) } else { None }
 }

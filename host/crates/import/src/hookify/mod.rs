@@ -1,18 +1,21 @@
 //! The rules of Claude Code's hookify plugin.
 
 mod condition;
+mod error;
 mod front_matter;
 mod targets;
 
 use condition::Condition;
+pub(crate) use error::HookifyError;
 use front_matter::{Document, Keys};
 use style_engine::Action;
 use style_text::{Vocabulary, vocabulary};
 
-use super::draft::{Converted, Notes};
+use crate::converted::{ConvertedRule, Part};
+use crate::notes::Notes;
 
 vocabulary! {
-    enum Event {
+    pub(crate) enum Event {
         Bash = "bash",
         File = "file",
         Stop = "stop",
@@ -21,14 +24,36 @@ vocabulary! {
     }
 }
 
-/// The rule, or why it is left out.
-pub(crate) fn convert(file_name: &str, text: &str, notes: &mut Notes) -> Result<Converted, String> {
+pub(crate) fn convert(
+    file_name: &str,
+    text: &str,
+    notes: &mut Notes,
+) -> Result<ConvertedRule, HookifyError> {
     let document = Document::parse(text, notes)?;
     let event = event(&document, notes)?;
     let conditions = conditions(&document, event, notes)?;
     let part = targets::choose(event, document.get("tool_matcher"), &conditions, notes)?;
+    let mut part = with_action(part, action(&document, notes), notes);
+    if part.is("target", "tool") && part.is("action", "warn") {
+        part.agents.push("any".into());
+    }
+    let name = document.get("name").unwrap_or(file_name);
+    if document.body.is_empty() {
+        notes.change("it has no message, so its name stands in");
+    }
+    Ok(ConvertedRule {
+        name: name.into(),
+        id: String::new(),
+        body: if document.body.is_empty() { name.into() } else { document.body.clone() },
+        reason: None,
+        enabled: is_enabled(&document, notes),
+        parts: vec![part],
+    })
+}
+
+fn with_action(part: Part, action: Action, notes: &mut Notes) -> Part {
     let is_stop = part.is("event", "stop");
-    let mut part = match action(&document, notes) {
+    match action {
         Action::Block if is_stop && part.conditions.is_empty() => {
             notes.change("nothing could satisfy this block, so it interrupts once a turn");
             part.acting(Action::Interrupt)
@@ -44,31 +69,16 @@ pub(crate) fn convert(file_name: &str, text: &str, notes: &mut Notes) -> Result<
             part.acting(Action::Block)
         }
         // hookify warns only the user.
-        action if part.is("target", "event") => part.acting(action).with("model_text", ""),
-        action => part.acting(action).with("at", "before").with("model_text", ""),
-    };
-    if part.is("target", "tool") && part.is("action", "warn") {
-        part.agents.push("any".into());
+        _ if part.is("target", "event") => part.acting(action).with("model_text", ""),
+        _ => part.acting(action).with("at", "before").with("model_text", ""),
     }
-    let name = document.get("name").unwrap_or(file_name);
-    if document.body.is_empty() {
-        notes.change("it has no message, so its name stands in");
-    }
-    Ok(Converted {
-        name: name.into(),
-        id: String::new(),
-        body: if document.body.is_empty() { name.into() } else { document.body.clone() },
-        reason: None,
-        enabled: is_enabled(&document, notes),
-        parts: vec![part],
-    })
 }
 
-fn event(document: &Document, notes: &mut Notes) -> Result<Event, String> {
+fn event(document: &Document, notes: &mut Notes) -> Result<Event, HookifyError> {
     let word = document.get("event").unwrap_or("all");
-    let event = Event::from_word(&word.to_lowercase());
-    let event =
-        event.ok_or(format!("`event: {word}` is none of {}", style_text::list(Event::ALL)))?;
+    let Some(event) = Event::from_word(&word.to_lowercase()) else {
+        return Err(HookifyError::UnknownEvent(word.into()));
+    };
     if word != event.as_str() {
         notes.change(format!("hookify did not know `event: {word}`; here it is `{event}`"));
     }
@@ -109,17 +119,18 @@ fn conditions(
     document: &Document,
     event: Event,
     notes: &mut Notes,
-) -> Result<Vec<Condition>, String> {
+) -> Result<Vec<Condition>, HookifyError> {
     if !document.conditions.is_empty() {
         if document.get("pattern").is_some() {
             notes.remark("`pattern` is ignored beside `conditions`, as in hookify");
         }
-        let each = document.conditions.iter().map(|keys| Condition::read(keys, notes));
-        return Ok(each.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect());
+        let mut conditions = Vec::new();
+        for keys in &document.conditions {
+            conditions.extend(Condition::read(keys, notes)?);
+        }
+        return Ok(conditions);
     }
-    let pattern = document
-        .get("pattern")
-        .ok_or("it has no `pattern` and no `conditions`, so it never matched")?;
+    let pattern = document.get("pattern").ok_or(HookifyError::NoCondition)?;
     let field = match event {
         Event::Bash => "command",
         Event::File => "new_text",

@@ -2,16 +2,19 @@
 
 use serde_json::Value;
 
-use super::Event;
 use super::condition::Condition;
-use crate::draft::{Notes, Part, any, distinct, one_or_list};
+use super::{Event, HookifyError};
+use crate::conditions::{any, one_or_list};
+use crate::converted::Part;
+use crate::distinct;
+use crate::notes::Notes;
 
 const SHELL: &str = "Bash";
 const READER: &str = "Read";
 const WRITERS: [&str; 3] = ["Edit", "Write", "MultiEdit"];
 
 /// The kind of event that has a field.
-fn home_of(field: &str) -> Option<Event> {
+fn event_of(field: &str) -> Option<Event> {
     match field {
         "command" => Some(Event::Bash),
         "file_path" | "content" | "new_text" | "new_string" | "old_text" | "old_string" => {
@@ -28,68 +31,81 @@ pub(super) fn choose(
     matcher: Option<&str>,
     conditions: &[Condition],
     notes: &mut Notes,
-) -> Result<Part, String> {
+) -> Result<Part, HookifyError> {
     let tools = tools(matcher.unwrap_or("*"), notes);
-    let are_all = |known: &[&str]| {
-        !tools.is_empty() && tools.iter().all(|tool| known.contains(&tool.as_str()))
-    };
-    let homes = distinct(conditions.iter().filter_map(|one| home_of(&one.field)));
-    let kind = match (event, homes.as_slice()) {
-        (Event::Stop | Event::Prompt, _) if tools.is_empty() => event,
-        (Event::Stop | Event::Prompt, _) => {
-            return Err(format!("a {event} has no tool for `tool_matcher` to match"));
-        }
-        _ if are_all(&[SHELL]) => Event::Bash,
-        _ if are_all(&[&WRITERS[..], &[READER]].concat()) => Event::File,
-        _ if !tools.is_empty() => Event::All,
-        (Event::All, [home, ..]) => *home,
-        _ => event,
-    };
-    let has_own_text =
-        |field: &str| field == "content" && matches!(kind, Event::Stop | Event::Prompt);
-    let is_foreign = |one: &&Condition| {
-        home_of(&one.field).is_some_and(|home| home != kind && kind != Event::All)
-            && !has_own_text(&one.field)
-    };
-    if let Some(foreign) = conditions.iter().find(is_foreign) {
-        return Err(format!("a {kind} event has no `{}`, so it never matched", foreign.field));
+    let narrowed = narrowed_event(event, &tools, conditions)?;
+    if let Some(foreign) = conditions.iter().find(|condition| lacks(narrowed, &condition.field)) {
+        return Err(HookifyError::FieldNotInEvent {
+            event: narrowed,
+            field: foreign.field.clone(),
+        });
     }
-    let tested: Vec<&Condition> = conditions.iter().filter(|one| !one.is_always_true()).collect();
-    match kind {
-        Event::Bash => Ok(Part::new("", "tool")
-            .with("tool", "shell")
-            .when(tested.iter().map(|one| on_input(one)))),
+    match narrowed {
+        Event::Bash => Ok(shell(conditions)),
         Event::File => Ok(files(event, &tools, conditions, notes)),
         Event::Stop => stop(conditions, notes),
         Event::Prompt => prompt(conditions, notes),
-        Event::All => {
-            if let Some(foreign) = conditions
-                .iter()
-                .find(|one| matches!(one.field.as_str(), "transcript" | "user_prompt"))
-            {
-                return Err(format!("a tool call has no `{}` here", foreign.field));
-            }
-            let part = Part::new("", "tool");
-            let part = if tools.is_empty() {
-                part.with("tool", "*")
-            } else {
-                part.with("names", one_or_list(&tools))
-            };
-            Ok(part.when(conditions.iter().map(on_input)))
-        }
+        Event::All => tool_calls(&tools, conditions),
     }
 }
 
-/// None stands for all.
+/// The kind of event that a rule is really about, going by its tools and fields.
+fn narrowed_event(
+    event: Event,
+    tools: &[String],
+    conditions: &[Condition],
+) -> Result<Event, HookifyError> {
+    if tools.is_empty() {
+        let of_first_field = conditions.iter().find_map(|condition| event_of(&condition.field));
+        return Ok(if event == Event::All { of_first_field.unwrap_or(event) } else { event });
+    }
+    if matches!(event, Event::Stop | Event::Prompt) {
+        Err(HookifyError::NoToolToMatch(event))
+    } else if tools.iter().all(|tool| tool == SHELL) {
+        Ok(Event::Bash)
+    } else if tools.iter().all(|tool| tool == READER || WRITERS.contains(&tool.as_str())) {
+        Ok(Event::File)
+    } else {
+        Ok(Event::All)
+    }
+}
+
+/// Whether the field belongs to another kind of event. `content` is any event's own text.
+fn lacks(event: Event, field: &str) -> bool {
+    match event {
+        Event::All => false,
+        Event::Stop | Event::Prompt if field == "content" => false,
+        _ => event_of(field).is_some_and(|owner| owner != event),
+    }
+}
+
+fn shell(conditions: &[Condition]) -> Part {
+    let tested = conditions.iter().filter(|condition| !condition.is_always_true());
+    Part::new("", "tool").with("tool", "shell").when(tested.map(on_input))
+}
+
+fn tool_calls(tools: &[String], conditions: &[Condition]) -> Result<Part, HookifyError> {
+    for condition in conditions {
+        if matches!(condition.field.as_str(), "transcript" | "user_prompt") {
+            return Err(HookifyError::FieldNotInToolCall(condition.field.clone()));
+        }
+    }
+    let part = if tools.is_empty() {
+        Part::new("", "tool").with("tool", "*")
+    } else {
+        Part::new("", "tool").with("names", one_or_list(tools))
+    };
+    Ok(part.when(conditions.iter().map(on_input)))
+}
+
+/// The tools that `tool_matcher` names; none stands for all.
 fn tools(matcher: &str, notes: &mut Notes) -> Vec<String> {
     let known = [&WRITERS[..], &[SHELL, READER]].concat();
     let mut tools = Vec::new();
     for name in matcher.split('|').filter(|name| !name.is_empty() && matcher != "*") {
         let meant = name.trim().replace(".*", "*");
-        let meant = known
-            .iter()
-            .find(|own| own.eq_ignore_ascii_case(&meant))
-            .map_or(meant.as_str(), |own| own);
+        let meant =
+            known.iter().copied().find(|tool| tool.eq_ignore_ascii_case(&meant)).unwrap_or(&meant);
         if meant != name || name.contains('*') {
             notes.change(format!(
                 "`tool_matcher` took `{name}` as an exact name; here it is `{meant}`"
@@ -109,21 +125,22 @@ fn on_input(condition: &Condition) -> Value {
 }
 
 fn files(event: Event, tools: &[String], conditions: &[Condition], notes: &mut Notes) -> Part {
-    let has = |tool: &str| tools.iter().any(|own| own == tool);
-    let is_about_paths = conditions.iter().all(|one| one.field == "file_path");
-    let reads = has(READER) || (tools.is_empty() && is_about_paths && event == Event::All);
-    let writes = tools.is_empty() || WRITERS.into_iter().any(has);
+    let tools: Vec<&str> = tools.iter().map(String::as_str).collect();
+    let is_about_paths = conditions.iter().all(|condition| condition.field == "file_path");
+    let reads =
+        tools.contains(&READER) || (tools.is_empty() && is_about_paths && event == Event::All);
+    let writes = tools.is_empty() || WRITERS.iter().any(|writer| tools.contains(writer));
     if tools.is_empty() && is_about_paths && !reads {
         notes.change("hookify also ran it when the file was only read; here it watches writes");
     }
-    if writes && !tools.is_empty() && !(has("Edit") && has("Write")) {
+    if writes && !tools.is_empty() && !(tools.contains(&"Edit") && tools.contains(&"Write")) {
         notes.change("edits and whole writes are not told apart");
     }
     let mut part = Part::new("", "file");
     let mut needs_added_text = false;
     for condition in conditions {
         if matches!(condition.field.as_str(), "new_text" | "new_string")
-            && (tools.is_empty() || has("Write"))
+            && (tools.is_empty() || tools.contains(&"Write"))
         {
             notes.change("hookify did not show it the text of a Write; here it sees every write");
         }
@@ -142,28 +159,32 @@ fn files(event: Event, tools: &[String], conditions: &[Condition], notes: &mut N
         });
     }
     // The default would take in deletions.
-    let access = [("read", reads), ("create", writes), ("modify", writes)];
-    let access: Vec<&str> =
-        access.iter().filter(|(_, is_wanted)| *is_wanted).map(|(word, _)| *word).collect();
+    let mut access = Vec::new();
+    if reads {
+        access.push("read");
+    }
+    if writes {
+        access.extend(["create", "modify"]);
+    }
     if needs_added_text && !reads { part } else { part.with("access", one_or_list(&access)) }
 }
 
-fn prompt(conditions: &[Condition], notes: &mut Notes) -> Result<Part, String> {
+fn prompt(conditions: &[Condition], notes: &mut Notes) -> Result<Part, HookifyError> {
     let mut part = Part::new("", "event").with("event", "prompt.submitted");
     for condition in conditions {
         if !matches!(condition.field.as_str(), "user_prompt" | "content" | "prompt") {
-            return Err(format!(
-                "a prompt event has no `{}`, so it never matched",
-                condition.field
-            ));
+            let field = condition.field.clone();
+            return Err(HookifyError::FieldNotInEvent { event: Event::Prompt, field });
         }
-        part.conditions.extend((!condition.is_always_true()).then(|| condition.on("prompt")));
+        if !condition.is_always_true() {
+            part.conditions.push(condition.on("prompt"));
+        }
     }
     notes.change("hookify never saw the prompt's text; here the rule does");
     Ok(part)
 }
 
-fn stop(conditions: &[Condition], notes: &mut Notes) -> Result<Part, String> {
+fn stop(conditions: &[Condition], notes: &mut Notes) -> Result<Part, HookifyError> {
     let mut part = Part::new("", "event").with("event", "stop");
     for condition in conditions {
         match condition.field.as_str() {
@@ -180,12 +201,8 @@ fn stop(conditions: &[Condition], notes: &mut Notes) -> Result<Part, String> {
                 part.conditions
                     .extend(any(vec![condition.on("turn.commands"), condition.on("turn.files")]));
             }
-            "transcript" => {
-                return Err("rules cannot search the transcript; `turn.commands` or `target: assistant` may do".into());
-            }
-            _ => {
-                return Err("a stop has no text for its pattern, so it never matched; `target: assistant` sees the model's words".into());
-            }
+            "transcript" => return Err(HookifyError::SearchesTranscript),
+            _ => return Err(HookifyError::PatternOnStop),
         }
     }
     Ok(part)

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 use style_package::yaml;
 
-use crate::draft::{Notes, distinct};
+use crate::notes::Notes;
+use crate::{between, distinct};
 
 pub(super) struct Document {
     /// In camelCase.
@@ -15,8 +16,10 @@ impl Document {
     pub(super) fn parse(text: &str, notes: &mut Notes) -> Self {
         let bare = without_comments(text);
         let (front, body) = split(&bare).unwrap_or(("", &bare));
-        let is_cut = |line: &str| line.contains("<!--") && !line.trim_start().starts_with("<!--");
-        if split(text).is_some_and(|(own, _)| own != front && own.lines().any(is_cut)) {
+        if let Some((as_written, _)) = split(text)
+            && as_written != front
+            && as_written.lines().any(has_comment_in_value)
+        {
             notes.remark(
                 "text between `<!--` and `-->` is dropped even from a value, as in oh-my-pi",
             );
@@ -39,26 +42,28 @@ impl Document {
     pub(super) fn strings(&self, key: &str, notes: &mut Notes) -> Vec<String> {
         let items = match self.get(key) {
             Some(Value::Array(items)) => items.as_slice(),
-            one => one.map_or(&[][..], std::slice::from_ref),
+            Some(only) => std::slice::from_ref(only),
+            None => &[],
         };
-        let texts = items.iter().filter_map(|item| {
-            if !item.is_string() {
-                let shown = style_text::head(&item.to_string(), 60).to_owned();
-                notes.change(format!(
-                    "`{shown}` in `{key}` is not a string, and is ignored; it needs quotes"
-                ));
+        let mut texts = Vec::new();
+        for item in items {
+            match item.as_str().map(str::trim) {
+                Some("") => {}
+                Some(text) => texts.push(text.to_owned()),
+                None => notes.change(format!(
+                    "`{}` in `{key}` is not a string, and is ignored; it needs quotes",
+                    style_text::head(&item.to_string(), 60)
+                )),
             }
-            item.as_str().map(str::trim).filter(|text| !text.is_empty()).map(String::from)
-        });
+        }
         distinct(texts)
     }
 }
 
 fn without_comments(text: &str) -> String {
     let (mut kept, mut rest) = (String::new(), text);
-    while let Some((before, (_, after))) = rest
-        .split_once("<!--")
-        .and_then(|(before, inside)| Some((before, inside.split_once("-->")?)))
+    while let Some((before, inside)) = rest.split_once("<!--")
+        && let Some((_, after)) = inside.split_once("-->")
     {
         kept.push_str(before);
         rest = after;
@@ -66,6 +71,11 @@ fn without_comments(text: &str) -> String {
     kept + rest
 }
 
+fn has_comment_in_value(line: &str) -> bool {
+    line.contains("<!--") && !line.trim_start().starts_with("<!--")
+}
+
+/// The front matter and the body.
 fn split(text: &str) -> Option<(&str, &str)> {
     text.trim_start().strip_prefix("---")?.split_once("\n---")
 }
@@ -82,12 +92,12 @@ fn mapping(text: &str) -> Option<Map<String, Value>> {
 fn key_by_key(front: &str, notes: &mut Notes) -> Map<String, Value> {
     notes.remark("the front matter is not valid YAML, and was read one key at a time");
     let lines: Vec<&str> = front.lines().collect();
-    let continues = |line: &str| line.is_empty() || line.starts_with([' ', '-', '#']);
     let mut keys = Map::new();
-    for entry in lines.chunk_by(|_, next| continues(next)) {
-        let Some((key, value)) = entry[0].split_once(':').filter(|_| !continues(entry[0])) else {
+    for entry in lines.chunk_by(|_, next| continues_entry(next)) {
+        if continues_entry(entry[0]) {
             continue;
-        };
+        }
+        let Some((key, value)) = entry[0].split_once(':') else { continue };
         let value = match mapping(&entry.join("\n")).and_then(|mut map| map.remove(key)) {
             Some(parsed) => parsed,
             None if value.trim().is_empty() => {
@@ -104,13 +114,16 @@ fn key_by_key(front: &str, notes: &mut Notes) -> Map<String, Value> {
     keys
 }
 
+fn continues_entry(line: &str) -> bool {
+    line.is_empty() || line.starts_with([' ', '-', '#'])
+}
+
 fn lone_value(text: &str, notes: &mut Notes) -> Value {
     let text = text.trim();
     if let Ok(parsed @ (Value::String(_) | Value::Bool(_))) = yaml::from_str(text) {
         return parsed;
     }
-    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    match inner.filter(|inner| !inner.replace("\\\"", "").contains('"')) {
+    match between(text, '"').filter(|inner| !inner.replace("\\\"", "").contains('"')) {
         Some(inner) => {
             notes.change(format!(
                 "`{text}` has an escape that YAML lacks, so oh-my-pi kept the quotes as part of it; here they are not"
@@ -126,9 +139,8 @@ fn camel_case(key: &str) -> String {
     let mut joined = String::from(words.next().unwrap_or_default());
     for word in words {
         let mut letters = word.chars();
-        joined.extend(
-            letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters),
-        );
+        joined.extend(letters.next().map(|first| first.to_ascii_uppercase()));
+        joined.extend(letters);
     }
     joined
 }

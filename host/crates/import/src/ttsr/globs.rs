@@ -6,7 +6,9 @@
 use serde_json::Value;
 
 use super::scope::split_at_commas;
-use crate::draft::{Notes, distinct, test};
+use crate::conditions::test;
+use crate::distinct;
+use crate::notes::Notes;
 
 pub(super) struct Paths {
     pub patterns: Vec<String>,
@@ -25,16 +27,16 @@ pub(super) fn is_shorthand(condition: &str) -> bool {
 }
 
 pub(super) fn translate(globs: &[String], notes: &mut Notes) -> Paths {
-    let mut each = Vec::new();
+    let mut separate = Vec::new();
     for glob in globs {
         let parts = split_at_commas(glob);
         if parts.len() > 1 {
             notes.change(format!("`{glob}` was one glob, commas and all; here it is a list"));
         }
-        each.extend(parts);
+        separate.extend(parts);
     }
     let (excluded, included): (Vec<&str>, Vec<&str>) =
-        distinct(each).into_iter().partition(|glob| glob.starts_with('!'));
+        distinct(separate).into_iter().partition(|glob| glob.starts_with('!'));
     if let Some(first) =
         excluded.first().filter(|first| globs.len() > 1 || !first.starts_with("!**/"))
     {
@@ -45,18 +47,26 @@ pub(super) fn translate(globs: &[String], notes: &mut Notes) -> Paths {
     for glob in included.iter().filter(|glob| glob.ends_with('/')) {
         notes.change(format!("`{glob}` matched no file; here it matches those in that directory"));
     }
-    let narrowing = included.iter().any(|glob| may_name_directories(glob)).then(|| {
-        let regexes: Vec<String> = included.iter().map(|glob| as_regex(glob)).collect();
-        test("file.path", "regex", regexes.join("|"))
-    });
-    let pattern = |glob: &str| match glob.strip_prefix("**/") {
+    let exclusions = excluded.iter().map(|glob| format!("!{}", as_pattern(&glob[1..])));
+    let patterns = distinct(included.iter().map(|glob| as_pattern(glob)).chain(exclusions));
+    Paths { patterns, narrowing: narrowing(&included) }
+}
+
+fn narrowing(included: &[&str]) -> Option<Value> {
+    if !included.iter().any(|glob| may_name_directories(glob)) {
+        return None;
+    }
+    let regexes: Vec<String> = included.iter().map(|glob| as_regex(glob)).collect();
+    Some(test("file.path", "regex", regexes.join("|")))
+}
+
+/// For `paths`, where it takes two slashes to start at the file system's root.
+fn as_pattern(glob: &str) -> String {
+    match glob.strip_prefix("**/") {
         Some(name) if !name.is_empty() && !name.contains('/') => name.into(),
         _ if glob.starts_with('/') => format!("/{glob}"),
         _ => glob.to_owned(),
-    };
-    let exclusions = excluded.iter().map(|glob| format!("!{}", pattern(&glob[1..])));
-    let patterns = distinct(included.iter().map(|glob| pattern(glob)).chain(exclusions));
-    Paths { patterns, narrowing }
+    }
 }
 
 /// `src/*` and `*test*` do. A directory that is named like `*.ts` is too rare to spell out.
@@ -110,4 +120,21 @@ fn as_regex(glob: &str) -> String {
         rest = &rest[length..];
     }
     regex + "$"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::as_regex;
+
+    #[test]
+    fn a_glob_becomes_a_regex_for_the_whole_name() {
+        for (glob, regex) in [
+            ("*test*", "(^|/)[^/]*test[^/]*$"),
+            ("./src/**/?.{ts,js}", r"^src/(.*/)?[^/]\.(ts|js)$"),
+            ("~/a/[!b]", "(^|/)a/[^b]$"),
+            (r"a/\*/", r"^a/\*/.*$"),
+        ] {
+            assert_eq!(as_regex(glob), regex);
+        }
+    }
 }

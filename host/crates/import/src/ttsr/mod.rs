@@ -10,10 +10,34 @@ use front_matter::Document;
 use scope::Scope;
 use serde_json::Value;
 use style_engine::Action;
-use targets::Mapper;
-use trigger::Trigger;
+use style_text::error_chain;
+use targets::TargetMapper;
+use trigger::{Trigger, UnusablePattern};
 
-use super::draft::{Converted, Notes, Part, distinct};
+use crate::converted::{ConvertedRule, Part};
+use crate::distinct;
+use crate::notes::Notes;
+
+/// Why a TTSR rule is left out.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum TtsrError {
+    #[error("its body is empty, so oh-my-pi drops it too")]
+    EmptyBody,
+    #[error("`question` needs a judge model, and its conditions are only a prefilter")]
+    NeedsJudge,
+    #[error("it has no `condition` or `astCondition`")]
+    NoCondition,
+    #[error("{}", joined(.0))]
+    NoUsablePattern(Vec<UnusablePattern>),
+    #[error("nothing in its scope can match")]
+    EmptyScope,
+    #[error("`when.agent` takes names, not a glob such as `{0}`")]
+    AgentGlob(String),
+}
+
+fn joined(faults: &[UnusablePattern]) -> String {
+    faults.iter().map(|fault| error_chain(fault)).collect::<Vec<_>>().join("; ")
+}
 
 pub(crate) fn is_enabled(text: &str) -> bool {
     !is_off(&Document::parse(text, &mut Notes::default()))
@@ -23,16 +47,17 @@ fn is_off(document: &Document) -> bool {
     document.get("enabled") == Some(&Value::Bool(false))
 }
 
-/// The rule, or why it is left out.
-pub(crate) fn convert(name: &str, text: &str, notes: &mut Notes) -> Result<Converted, String> {
+pub(crate) fn convert(
+    name: &str,
+    text: &str,
+    notes: &mut Notes,
+) -> Result<ConvertedRule, TtsrError> {
     let document = Document::parse(text, notes);
     if document.body.is_empty() {
-        return Err("its body is empty, so oh-my-pi drops it too".into());
+        return Err(TtsrError::EmptyBody);
     }
     if document.text("question").is_some() {
-        return Err(
-            "`question` needs a judge model, and its conditions are only a prefilter".into()
-        );
+        return Err(TtsrError::NeedsJudge);
     }
     let agents = agents(&document, notes)?;
     let mut parts = match triggered(&document, notes) {
@@ -60,7 +85,7 @@ pub(crate) fn convert(name: &str, text: &str, notes: &mut Notes) -> Result<Conve
     if is_off(&document) {
         notes.remark("it stays disabled");
     }
-    Ok(Converted {
+    Ok(ConvertedRule {
         name: name.into(),
         id: String::new(),
         reason: document.text("description").map(String::from),
@@ -70,21 +95,38 @@ pub(crate) fn convert(name: &str, text: &str, notes: &mut Notes) -> Result<Conve
     })
 }
 
-fn triggered(document: &Document, notes: &mut Notes) -> Result<Vec<Part>, String> {
+fn triggered(document: &Document, notes: &mut Notes) -> Result<Vec<Part>, TtsrError> {
     let trigger = Trigger::read(document, notes);
     if !trigger.is_usable() {
-        return Err(match trigger.faults.as_slice() {
-            [] => "it has no `condition` or `astCondition`".into(),
-            faults => faults.join("; "),
-        });
+        if trigger.faults.is_empty() {
+            return Err(TtsrError::NoCondition);
+        }
+        return Err(TtsrError::NoUsablePattern(trigger.faults));
     }
     for fault in &trigger.faults {
-        notes.change(format!("{fault}; the other conditions are kept"));
+        notes.change(format!("{}; the other conditions are kept", error_chain(fault)));
     }
     let mut scopes = document.strings("scope", notes);
     scopes.extend(trigger.shorthand.iter().map(|glob| format!("edit({glob}), write({glob})")));
     let scope = Scope::parse(&scopes, notes);
-    let (on_prose, on_tools) = match document.text("interruptMode") {
+    let (on_prose, on_tools) = actions(document, notes);
+    let globs = document.strings("globs", notes);
+    let mut mapper = TargetMapper { trigger: &trigger, scope: &scope, globs: &globs, notes };
+    let on_calls = mapper.calls().into_iter().map(|part| part.acting(on_tools));
+    let on_words = mapper.words().map(|part| part.acting(on_prose));
+    if on_words.is_some() && on_prose == Action::Inject {
+        notes.change("a stop cannot carry guidance, so words that end a turn get no answer");
+    }
+    let parts: Vec<Part> = on_calls.chain(on_words).collect();
+    if parts.is_empty() {
+        return Err(TtsrError::EmptyScope);
+    }
+    Ok(parts)
+}
+
+/// The actions for a match in the model's words, and for one in a tool call.
+fn actions(document: &Document, notes: &mut Notes) -> (Action, Action) {
+    match document.text("interruptMode") {
         Some("never") => (Action::Inject, Action::Inject),
         Some("prose-only") => (Action::Interrupt, Action::Inject),
         Some("tool-only") => (Action::Inject, Action::Interrupt),
@@ -95,23 +137,11 @@ fn triggered(document: &Document, notes: &mut Notes) -> Result<Vec<Part>, String
             ));
             (Action::Interrupt, Action::Interrupt)
         }
-    };
-    let globs = document.strings("globs", notes);
-    let mut mapper = Mapper { trigger: &trigger, scope: &scope, globs: &globs, notes };
-    let on_calls = mapper.calls().into_iter().map(|part| part.acting(on_tools));
-    let on_words = mapper.words().map(|part| part.acting(on_prose));
-    if on_words.is_some() && on_prose == Action::Inject {
-        notes.change("a stop cannot carry guidance, so words that end a turn get no answer");
     }
-    let parts: Vec<Part> = on_calls.chain(on_words).collect();
-    if parts.is_empty() {
-        return Err("nothing in its scope can match".into());
-    }
-    Ok(parts)
 }
 
 /// The agents that the rule is for; none stands for all.
-fn agents(document: &Document, notes: &mut Notes) -> Result<Vec<String>, String> {
+fn agents(document: &Document, notes: &mut Notes) -> Result<Vec<String>, TtsrError> {
     let tokens = scope::tokens(&document.strings("agents", notes));
     let names = distinct(tokens.iter().flat_map(|token| alternatives(&token.to_lowercase())));
     if names.iter().any(|name| name == "*" || name == "**") {
@@ -120,7 +150,7 @@ fn agents(document: &Document, notes: &mut Notes) -> Result<Vec<String>, String>
     let (globs, names): (Vec<_>, Vec<_>) =
         names.into_iter().partition(|name| name.contains(['*', '?', '[', '{', '!']));
     if let Some(glob) = globs.first() {
-        let why = format!("`when.agent` takes names, not a glob such as `{glob}`");
+        let why = TtsrError::AgentGlob(glob.clone());
         if names.is_empty() {
             return Err(why);
         }
@@ -134,10 +164,10 @@ fn agents(document: &Document, notes: &mut Notes) -> Result<Vec<String>, String>
 
 /// `a{b,c}` as `ab` and `ac`.
 fn alternatives(name: &str) -> Vec<String> {
-    match name.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?))) {
-        Some((start, (choices, end))) => {
-            choices.split(',').map(|choice| format!("{start}{}{end}", choice.trim())).collect()
-        }
-        None => vec![name.into()],
+    if let Some((start, rest)) = name.split_once('{')
+        && let Some((choices, end)) = rest.split_once('}')
+    {
+        return choices.split(',').map(|choice| format!("{start}{}{end}", choice.trim())).collect();
     }
+    vec![name.into()]
 }

@@ -1,6 +1,7 @@
 //! The streams that a rule watches.
 
-use crate::draft::{Notes, distinct};
+use crate::notes::Notes;
+use crate::{distinct, unquoted};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -40,50 +41,70 @@ impl Scope {
 impl ToolScope {
     fn parse(token: &str) -> Option<Self> {
         let (name, glob) = match token.split_once('(') {
-            Some((name, rest)) => (
-                name,
-                Some(
-                    rest.strip_suffix(')')
-                        .filter(|glob| !glob.is_empty() && !glob.contains(')'))?,
-                ),
-            ),
-            None => (token, None),
+            Some((name, rest)) => {
+                let glob = rest
+                    .strip_suffix(')')
+                    .filter(|glob| !glob.is_empty() && !glob.contains(')'))?;
+                (name, glob.trim())
+            }
+            None => (token, ""),
         };
+        let glob = if glob.is_empty() { None } else { Some(glob.into()) };
         let name = name.to_lowercase();
-        let name = (name != "tool").then(|| name.strip_prefix("tool:").unwrap_or(&name));
-        let is_name = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
-        };
-        name.is_none_or(is_name).then(|| Self {
-            name: name.map(String::from),
-            glob: glob.map(str::trim).filter(|glob| !glob.is_empty()).map(String::from),
-        })
+        if name == "tool" {
+            return Some(Self { name: None, glob });
+        }
+        let name = name.strip_prefix("tool:").unwrap_or(&name);
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+            return None;
+        }
+        Some(Self { name: Some(name.into()), glob })
     }
 }
 
 /// The comma-separated items of each value, without their quotes.
 pub(super) fn tokens(values: &[String]) -> Vec<String> {
-    let unquoted = values.iter().flat_map(|value| split_at_commas(value)).map(|token| {
-        let inner = |quote| token.strip_prefix(quote)?.strip_suffix(quote);
-        inner('"').or(inner('\'')).unwrap_or(token).trim().to_owned()
-    });
-    distinct(unquoted.filter(|token| !token.is_empty()))
+    let items = values.iter().flat_map(|value| split_at_commas(value));
+    let tokens = items.map(|item| unquoted(item).trim().to_owned());
+    distinct(tokens.filter(|token| !token.is_empty()))
 }
 
-/// But not at those inside brackets, braces, parentheses or quotes.
+/// Splits at the commas that are not inside brackets, braces, parentheses or quotes.
 pub(super) fn split_at_commas(text: &str) -> Vec<&str> {
     let (mut depth, mut quote, mut previous) = (0_usize, None, ' ');
-    let is_separator = |c: char| {
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for (at, c) in text.char_indices() {
         match (quote, c) {
             (Some(open), _) if c == open && previous != '\\' => quote = None,
             (Some(_), _) => {}
             (None, '"' | '\'') => quote = Some(c),
             (None, '(' | '[' | '{') => depth += 1,
             (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
+            (None, ',') if depth == 0 => {
+                parts.push(text[start..at].trim());
+                start = at + 1;
+            }
             (None, _) => {}
         }
         previous = c;
-        c == ',' && depth == 0 && quote.is_none()
-    };
-    text.split(is_separator).map(str::trim).filter(|part| !part.is_empty()).collect()
+    }
+    parts.push(text[start..].trim());
+    parts.retain(|part| !part.is_empty());
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_at_commas;
+
+    #[test]
+    fn commas_inside_brackets_and_quotes_separate_nothing() {
+        for (text, parts) in [
+            (" a, ,b ", &["a", "b"][..]),
+            ("edit(*.{ts,js}), text", &["edit(*.{ts,js})", "text"]),
+            (r"'a\',b', c", &[r"'a\',b'", "c"]),
+        ] {
+            assert_eq!(split_at_commas(text), parts);
+        }
+    }
 }

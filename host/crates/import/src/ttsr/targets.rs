@@ -1,9 +1,12 @@
 //! A rule's scopes as our targets.
 
 use super::globs;
-use super::scope::{Scope, ToolScope};
+use super::scope::Scope;
 use super::trigger::Trigger;
-use crate::draft::{Notes, Part, any, distinct, one_or_list, test};
+use crate::conditions::{any, one_or_list, test};
+use crate::converted::Part;
+use crate::distinct;
+use crate::notes::Notes;
 
 const WRITERS: [&str; 2] = ["edit", "write"];
 
@@ -21,7 +24,7 @@ const CATEGORIES: [(&str, &str); 7] = [
 /// Every category but those of the shell and of writes, which have rules of their own.
 const OTHER_CATEGORIES: [&str; 6] = ["file.read", "search", "fetch", "task", "mcp", "other"];
 
-pub(super) struct Mapper<'a> {
+pub(super) struct TargetMapper<'a> {
     pub trigger: &'a Trigger,
     pub scope: &'a Scope,
     /// Some path of the call must also match one of these.
@@ -29,7 +32,7 @@ pub(super) struct Mapper<'a> {
     pub notes: &'a mut Notes,
 }
 
-impl Mapper<'_> {
+impl TargetMapper<'_> {
     pub(super) fn calls(&mut self) -> Vec<Part> {
         let mut parts = Vec::from_iter(self.writes());
         // AST patterns see only written text.
@@ -56,10 +59,13 @@ impl Mapper<'_> {
     }
 
     pub(super) fn words(&mut self) -> Option<Part> {
-        let fields =
-            [("assistant.text", self.scope.text), ("assistant.thinking", self.scope.thinking)];
-        let fields: Vec<&str> =
-            fields.iter().filter(|(_, is_watched)| *is_watched).map(|(field, _)| *field).collect();
+        let mut fields = Vec::new();
+        if self.scope.text {
+            fields.push("assistant.text");
+        }
+        if self.scope.thinking {
+            fields.push("assistant.thinking");
+        }
         if fields.is_empty() || !self.trigger.has_regex() {
             return None;
         }
@@ -71,8 +77,8 @@ impl Mapper<'_> {
         self.notes.change(
             "the model's words are checked at its next tool call or stop, not as they stream",
         );
-        let said_anything = || any(fields.iter().map(|field| test(field, "regex", ".")).collect());
-        Some(Part::new("words", "assistant").when(self.trigger.on(&fields).or_else(said_anything)))
+        let said_anything = any(fields.iter().map(|field| test(field, "regex", ".")).collect());
+        Some(Part::new("words", "assistant").when(self.trigger.on(&fields).or(said_anything)))
     }
 
     fn watches_every_call(&self) -> bool {
@@ -82,22 +88,24 @@ impl Mapper<'_> {
 
     /// The globs under which the tools are watched: `None` if they are not, and none if always.
     fn globs_of(&self, names: &[&str]) -> Option<Vec<String>> {
-        let is_about =
-            |tool: &&ToolScope| tool.name.as_deref().is_none_or(|name| names.contains(&name));
-        let globs: Vec<Option<String>> =
-            self.scope.tools.iter().filter(is_about).map(|tool| tool.glob.clone()).collect();
-        let is_watched = !globs.is_empty();
-        let mut globs = distinct(globs.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default());
+        let mut globs = Vec::new();
+        for tool in &self.scope.tools {
+            if tool.name.as_deref().is_none_or(|name| names.contains(&name)) {
+                let Some(glob) = &tool.glob else { return Some(Vec::new()) };
+                globs.push(glob.clone());
+            }
+        }
         globs.sort();
-        is_watched.then_some(globs)
+        globs.dedup();
+        if globs.is_empty() { None } else { Some(globs) }
     }
 
     fn writes(&mut self) -> Option<Part> {
-        let own = self.globs_of(&WRITERS)?;
+        let tool_globs = self.globs_of(&WRITERS)?;
         if self.globs_of(&["edit"]) != self.globs_of(&["write"]) {
             self.notes.change("edits and whole writes are not told apart");
         }
-        let part = self.on_files("write", &own).when(self.trigger.on_written_text());
+        let part = self.on_files("write", &tool_globs).when(self.trigger.on_written_text());
         Some(if self.trigger.needs_no_text() {
             part.with("access", &["create", "modify"][..])
         } else {
@@ -106,19 +114,20 @@ impl Mapper<'_> {
     }
 
     fn reads(&mut self) -> Option<Part> {
-        let own = self.globs_of(&["read"])?;
+        let tool_globs = self.globs_of(&["read"])?;
         let condition = self.trigger.on_argument("file.path", self.notes);
-        Some(self.on_files("read", &own).with("access", "read").when(condition))
+        Some(self.on_files("read", &tool_globs).with("access", "read").when(condition))
     }
 
-    fn on_files(&mut self, label: &str, own: &[String]) -> Part {
+    fn on_files(&mut self, label: &str, tool_globs: &[String]) -> Part {
         let mut part = Part::new(label, "file");
-        for list in [own, self.globs].into_iter().filter(|list| !list.is_empty()) {
+        for list in [tool_globs, self.globs].into_iter().filter(|list| !list.is_empty()) {
             let paths = globs::translate(list, self.notes);
             let patterns = one_or_list(&paths.patterns);
-            part = match part.keys.contains_key("paths") {
-                false => part.with("paths", patterns),
-                true => part.when([test("file.path", "glob", patterns)]),
+            part = if part.keys.contains_key("paths") {
+                part.when([test("file.path", "glob", patterns)])
+            } else {
+                part.with("paths", patterns)
             };
             part = part.when(paths.narrowing);
         }
@@ -140,7 +149,7 @@ impl Mapper<'_> {
 
     fn other(&mut self, name: &str) -> Part {
         let part = Part::new(name, "tool");
-        let mut part = match CATEGORIES.iter().find(|(own, _)| *own == name) {
+        let mut part = match CATEGORIES.iter().find(|(tool, _)| *tool == name) {
             Some((_, category)) => {
                 self.notes.change(format!("`{name}` became the category `{category}`, whose tools may name their arguments otherwise"));
                 part.with("tool", *category)
@@ -152,8 +161,8 @@ impl Mapper<'_> {
                 part.with("names", name)
             }
         };
-        let own = self.globs_of(&[name]).unwrap_or_default();
-        for list in [&own, self.globs].into_iter().filter(|list| !list.is_empty()) {
+        let tool_globs = self.globs_of(&[name]).unwrap_or_default();
+        for list in [&tool_globs, self.globs].into_iter().filter(|list| !list.is_empty()) {
             let patterns = one_or_list(&globs::translate(list, self.notes).patterns);
             part = part.when([test("tool.input.path", "glob", patterns)]);
         }

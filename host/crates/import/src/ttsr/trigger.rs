@@ -1,13 +1,23 @@
 //! What sets a rule off: any one of its regexes or AST patterns.
 
+use fancy_regex::{Expr, LookAround};
 use serde_json::Value;
-use style_engine::{AstPattern, Pattern};
+use style_engine::{AstPattern, AstPatternError, Pattern};
 use style_text::head;
 
 use super::front_matter::Document;
 use super::globs;
-use crate::draft::{Notes, any, test};
-use crate::regex;
+use crate::conditions::{any, test};
+use crate::notes::Notes;
+use crate::regex::{self, InvalidRegex};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum UnusablePattern {
+    #[error(transparent)]
+    Regex(InvalidRegex),
+    #[error("`{}` is not a usable AST pattern", head(pattern, 80))]
+    Ast { pattern: String, source: AstPatternError },
+}
 
 #[derive(Default)]
 pub(super) struct Trigger {
@@ -17,16 +27,18 @@ pub(super) struct Trigger {
     pub shorthand: Vec<String>,
     /// Everything in scope matches.
     pub is_always: bool,
-    /// Why each pattern that is left out is.
-    pub faults: Vec<String>,
+    /// The patterns that are left out.
+    pub faults: Vec<UnusablePattern>,
 }
 
 impl Trigger {
     pub(super) fn read(document: &Document, notes: &mut Notes) -> Self {
         let keys = ["condition", "ttsr_trigger", "ttsrTrigger"];
         let key = keys.into_iter().find(|key| document.get(key).is_some()).unwrap_or(keys[0]);
-        let (shorthand, sources): (Vec<_>, Vec<_>) =
-            document.strings(key, notes).into_iter().partition(|one| globs::is_shorthand(one));
+        let (shorthand, sources): (Vec<_>, Vec<_>) = document
+            .strings(key, notes)
+            .into_iter()
+            .partition(|source| globs::is_shorthand(source));
         let is_always = sources.is_empty() && !shorthand.is_empty();
         let mut trigger = Self { shorthand, is_always, ..Self::default() };
         for source in sources {
@@ -36,15 +48,13 @@ impl Trigger {
             match regex::from_javascript(&source.replace('\u{8}', r"\b"), notes) {
                 Ok(regex) if regex == ".*" => trigger.is_always = true,
                 Ok(regex) => trigger.regexes.push(anchored_if_whole(regex)),
-                Err(why) => trigger.faults.push(why),
+                Err(why) => trigger.faults.push(UnusablePattern::Regex(why)),
             }
         }
-        for source in document.strings("astCondition", notes) {
-            match AstPattern::new(&source) {
-                Ok(_) => trigger.ast.push(source),
-                Err(why) => trigger
-                    .faults
-                    .push(format!("`{}` is not a usable AST pattern: {why}", head(&source, 80))),
+        for pattern in document.strings("astCondition", notes) {
+            match AstPattern::new(&pattern) {
+                Ok(_) => trigger.ast.push(pattern),
+                Err(source) => trigger.faults.push(UnusablePattern::Ast { pattern, source }),
             }
         }
         trigger
@@ -60,28 +70,35 @@ impl Trigger {
 
     /// Whether it holds for a call that adds no text, such as a deletion.
     pub(super) fn needs_no_text(&self) -> bool {
-        let matches_nothing =
-            |regex: &String| Pattern::regex(regex).is_ok_and(|one| one.is_match("") == Ok(true));
-        self.is_always || self.regexes.iter().any(matches_nothing)
+        self.is_always || self.regexes.iter().any(|regex| matches_empty_text(regex))
     }
 
     pub(super) fn on_written_text(&self) -> Option<Value> {
+        if self.is_always {
+            return None;
+        }
         let regexes = self.regexes.iter().map(|regex| test("file.added", "regex", regex.as_str()));
         let ast = self.ast.iter().map(|pattern| test("file.added", "ast", pattern.as_str()));
-        any(regexes.chain(ast).collect()).filter(|_| !self.is_always)
+        any(regexes.chain(ast).collect())
     }
 
     pub(super) fn on(&self, fields: &[&str]) -> Option<Value> {
+        if self.is_always {
+            return None;
+        }
         let tests = fields.iter().flat_map(|field| {
             self.regexes.iter().map(|regex| test(field, "regex", regex.as_str()))
         });
-        any(tests.collect()).filter(|_| !self.is_always)
+        any(tests.collect())
     }
 
     /// oh-my-pi shows a regex a call's arguments as JSON, which authors may have allowed for.
     pub(super) fn on_argument(&self, field: &str, notes: &mut Notes) -> Option<Value> {
+        if self.is_always {
+            return None;
+        }
         let mut tests = Vec::new();
-        for regex in self.regexes.iter().filter(|_| !self.is_always) {
+        for regex in &self.regexes {
             tests.push(test(field, "regex", regex.as_str()));
             if is_about_json(regex) {
                 notes.change(format!(
@@ -98,6 +115,10 @@ impl Trigger {
     }
 }
 
+fn matches_empty_text(regex: &str) -> bool {
+    Pattern::regex(regex).is_ok_and(|pattern| matches!(pattern.is_match(""), Ok(true)))
+}
+
 fn is_about_json(regex: &str) -> bool {
     regex.contains('"') || regex.contains(r"\\") || regex.contains(r"^\{") || regex.contains(r"\}$")
 }
@@ -110,20 +131,22 @@ fn has_anchor(regex: &str) -> bool {
 /// A run of look-aheads that each search the whole text gains nothing from being tried at every
 /// position, and would reach our step limit on a large file.
 fn anchored_if_whole(regex: String) -> String {
-    const SEARCH: &str = r"(?=[\s\S]*";
     let flags = ["(?i)", "(?m)", "(?s)"].into_iter().find(|flags| regex.starts_with(flags));
-    let (flags, rest) = regex.split_at(flags.map_or(0, str::len));
-    let searches_on = |expr: &fancy_regex::Expr| {
-        use fancy_regex::{Expr, LookAround};
-        let Expr::LookAround(inner, LookAround::LookAhead) = expr else { return false };
-        matches!(**inner, Expr::Concat(_))
+    let (flags, rest) = regex.split_at(flags.unwrap_or("").len());
+    if has_only_searches(rest) { format!(r"{flags}\A{rest}") } else { regex }
+}
+
+fn has_only_searches(regex: &str) -> bool {
+    const SEARCH: &str = r"(?=[\s\S]*";
+    let Ok(tree) = Expr::parse_tree(regex) else { return false };
+    let parts = match &tree.expr {
+        Expr::Concat(parts) => parts.as_slice(),
+        only => std::slice::from_ref(only),
     };
-    let is_whole = fancy_regex::Expr::parse_tree(rest).is_ok_and(|tree| {
-        let parts = match &tree.expr {
-            fancy_regex::Expr::Concat(parts) => parts.as_slice(),
-            one => std::slice::from_ref(one),
-        };
-        parts.iter().all(searches_on) && rest.matches("(?=").count() == rest.matches(SEARCH).count()
-    });
-    if is_whole { format!(r"{flags}\A{rest}") } else { regex }
+    parts.iter().all(is_look_ahead_for_sequence)
+        && regex.matches("(?=").count() == regex.matches(SEARCH).count()
+}
+
+fn is_look_ahead_for_sequence(expr: &Expr) -> bool {
+    matches!(expr, Expr::LookAround(inner, LookAround::LookAhead) if matches!(**inner, Expr::Concat(_)))
 }
