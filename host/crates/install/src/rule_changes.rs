@@ -85,8 +85,8 @@ fn items<'a>(packages: impl Iterator<Item = &'a Package>) -> BTreeMap<String, It
 fn is_same(old: &Item, new: &Item) -> bool {
     match (old, new) {
         (Item::Rule(old), Item::Rule(new)) => {
-            (&old.behaviour, &old.points, &old.harnesses)
-                == (&new.behaviour, &new.points, &new.harnesses)
+            (&old.behaviour, &old.events, &old.harnesses)
+                == (&new.behaviour, &new.events, &new.harnesses)
                 && (old.fallback, old.replaces, old.priority)
                     == (new.fallback, new.replaces, new.priority)
         }

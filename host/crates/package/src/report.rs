@@ -1,12 +1,14 @@
 //! Reads YAML nodes as the types that the format asks for, and collects what is wrong. A reader
-//! that returns `None` has already reported why.
+//! that returns `None` has already reported why, unless its name ends in `_at`: those read an
+//! optional key of a mapping, which may simply be absent.
 
 use std::ops::RangeInclusive;
 
 use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
-use super::yaml::{Map, Node, Value};
+use crate::keys;
+use crate::yaml::{Map, Node, Value};
 
 pub(crate) const SCHEMA: Code = Code::InvalidSchema;
 
@@ -14,7 +16,7 @@ pub(crate) const SCHEMA: Code = Code::InvalidSchema;
 pub struct Report {
     diagnostics: Vec<Diagnostic>,
     /// The id of the rule that is being read.
-    pub rule: Option<String>,
+    pub(crate) rule: Option<String>,
 }
 
 impl Report {
@@ -29,11 +31,11 @@ impl Report {
         }
     }
 
+    /// In the order of their places.
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
-        let place = |one: &Diagnostic| {
-            one.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column))
-        };
-        self.diagnostics.sort_by_cached_key(place);
+        self.diagnostics.sort_by_cached_key(|diagnostic| {
+            diagnostic.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column))
+        });
         self.diagnostics
     }
 
@@ -78,16 +80,9 @@ impl Report {
     pub fn unknown_keys(&mut self, code: Code, map: &Map, known: &[&str]) {
         for member in map.0.iter().filter(|member| !known.contains(&member.key.as_str())) {
             let key = member.key.as_str();
-            let help = match key {
-                _ if known.contains(&"when") && super::when::KEYS.contains(&key) => {
-                    "it belongs under `when`".into()
-                }
-                _ if known.iter().any(|known| matches!(*known, "when" | "conditions"))
-                    && super::conditions::FORMS.iter().any(|form| form[0] == key) =>
-                {
-                    "it belongs in an item of `when.conditions`".into()
-                }
-                _ => suggest(key, known),
+            let help = match keys::proper_place(key, known) {
+                Some(place) => place.into(),
+                None => suggest(key, known),
             };
             self.error_with_help(code, &member.key_span, format!("unknown key `{key}`"), help);
         }
@@ -129,9 +124,8 @@ impl Report {
 
     /// As [`map`](Self::map), but a key with nothing after it is an empty mapping.
     pub fn map_or_empty<'a>(&mut self, node: &'a Node) -> Option<&'a Map> {
-        static EMPTY: Map = Map(Vec::new());
         match node.value {
-            Value::Null => Some(&EMPTY),
+            Value::Null => Some(Map::EMPTY),
             _ => self.map(node),
         }
     }
@@ -181,12 +175,25 @@ impl Report {
         expected: &str,
         is_valid: impl Fn(&str) -> bool,
     ) -> Option<&'a str> {
-        let text = node.as_text().or_else(|| self.wrong_type(code, node, expected))?;
-        if !is_valid(text) {
+        self.parsed(code, node, expected, |text| is_valid(text).then_some(text))
+    }
+
+    /// What `parse` makes of a string; `expected` describes those that it accepts.
+    pub(crate) fn parsed<'a, T>(
+        &mut self,
+        code: Code,
+        node: &'a Node,
+        expected: &str,
+        parse: impl Fn(&'a str) -> Option<T>,
+    ) -> Option<T> {
+        let Some(text) = node.as_text() else {
+            return self.wrong_type(code, node, expected);
+        };
+        let value = parse(text);
+        if value.is_none() {
             self.error(code, &node.span, format!("expected {expected}, found `{text}`"));
-            return None;
         }
-        Some(text)
+        value
     }
 
     pub fn name<'a>(&mut self, node: &'a Node) -> Option<&'a str> {
@@ -199,10 +206,15 @@ impl Report {
         node: &Node,
         mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
     ) -> Vec<T> {
+        self.non_empty_items(node).iter().filter_map(|item| read(self, item)).collect()
+    }
+
+    /// The items of a list, which may not be empty, or the node itself.
+    pub(crate) fn non_empty_items<'a>(&mut self, node: &'a Node) -> &'a [Node] {
         if node.items().is_empty() {
             self.error(SCHEMA, &node.span, "the list is empty");
         }
-        node.items().iter().filter_map(|item| read(self, item)).collect()
+        node.items()
     }
 
     pub fn names(&mut self, node: &Node) -> Vec<String> {
@@ -210,18 +222,19 @@ impl Report {
     }
 
     pub fn word<T: Vocabulary>(&mut self, node: &Node) -> Option<T> {
-        self.choice(node, &T::words()).and_then(T::from_word)
+        self.word_among(node, T::ALL)
+    }
+
+    pub(crate) fn word_among<T: Vocabulary>(&mut self, node: &Node, known: &[T]) -> Option<T> {
+        let words: Vec<&str> = known.iter().map(|word| word.as_str()).collect();
+        T::from_word(self.choice(node, &words)?)
     }
 
     pub fn choice<'a>(&mut self, node: &'a Node, known: &[&str]) -> Option<&'a str> {
         let word = self.text(node)?;
         if !known.contains(&word) {
-            self.error_with_help(
-                SCHEMA,
-                &node.span,
-                format!("unknown value `{word}`"),
-                suggest(word, known),
-            );
+            let message = format!("unknown value `{word}`");
+            self.error_with_help(SCHEMA, &node.span, message, suggest(word, known));
             return None;
         }
         Some(word)
@@ -236,24 +249,56 @@ impl Report {
 
     pub fn integer(&mut self, code: Code, node: &Node, range: RangeInclusive<u32>) -> Option<u32> {
         let (least, most) = range.into_inner();
-        match node.value {
-            Value::Number(n) if n.fract() == 0.0 && (least.into()..=most.into()).contains(&n) => {
-                Some(n as u32)
-            }
-            _ => {
-                let bound = if most == u32::MAX { "up".into() } else { format!("to {most}") };
-                self.error(
-                    code,
-                    &node.span,
-                    format!("expected a whole number from {least} {bound}"),
-                );
-                None
-            }
+        if let Value::Number(number) = node.value
+            && number.fract() == 0.0
+            && (least.into()..=most.into()).contains(&number)
+        {
+            return Some(number as u32);
         }
+        let bound = if most == u32::MAX { "up".into() } else { format!("to {most}") };
+        self.error(code, &node.span, format!("expected a whole number from {least} {bound}"));
+        None
+    }
+
+    /// Empty if it is absent or faulty.
+    pub(crate) fn map_at<'a>(&mut self, map: &'a Map, key: &str) -> &'a Map {
+        map.get(key).and_then(|node| self.map(node)).unwrap_or(Map::EMPTY)
+    }
+
+    /// Empty if it is absent or no mapping.
+    pub(crate) fn record_at<'a>(&mut self, map: &'a Map, key: &str, known: &[&str]) -> &'a Map {
+        map.get(key).and_then(|node| self.record(node, known)).unwrap_or(Map::EMPTY)
+    }
+
+    /// Empty if it is absent or faulty.
+    pub(crate) fn list_at<'a>(&mut self, map: &'a Map, key: &str) -> &'a [Node] {
+        map.get(key).map(|node| self.list(node)).unwrap_or_default()
+    }
+
+    pub(crate) fn text_at(&mut self, map: &Map, key: &str) -> Option<String> {
+        self.text(map.get(key)?).map(String::from)
+    }
+
+    pub(crate) fn word_at<T: Vocabulary>(&mut self, map: &Map, key: &str) -> Option<T> {
+        self.word(map.get(key)?)
+    }
+
+    pub(crate) fn boolean_at(&mut self, map: &Map, key: &str) -> Option<bool> {
+        self.boolean(map.get(key)?)
+    }
+
+    pub(crate) fn integer_at(
+        &mut self,
+        code: Code,
+        map: &Map,
+        key: &str,
+        range: RangeInclusive<u32>,
+    ) -> Option<u32> {
+        self.integer(code, map.get(key)?, range)
     }
 
     /// The mapping's `priority`, if it has a valid one.
-    pub fn priority(&mut self, map: &Map) -> Option<f64> {
+    pub(crate) fn priority(&mut self, map: &Map) -> Option<f64> {
         let node = map.get("priority")?;
         match node.value {
             Value::Number(number) if number >= 0.0 && number.is_finite() => Some(number),

@@ -2,8 +2,11 @@
 
 use style_engine::harness::Catalog;
 use style_engine::{Action, Entry, Fail, Kind, Part, Template};
+use style_text::Vocabulary;
+use style_text::diagnostic::Diagnostic;
 
-use super::{Files, Overrides, Package, Report, Settings, Snapshot, load, parts};
+use crate::load::Parts;
+use crate::{Files, Overrides, Package, Report, Rule, Settings, Snapshot, load};
 
 /// The rules that are still valid stay as they are. A refusal that is not asks about all that its
 /// target covers, or refuses it if it fails closed. The package's other invalid rules are left out.
@@ -16,37 +19,28 @@ pub fn salvage(
 ) -> Option<Package> {
     let mut files = Files::approved(snapshot.clone(), name);
     let mut report = Report::default();
-    let parts = parts::read(&mut files, settings, overrides, catalog, &mut report);
-    let errors: Vec<_> =
-        report.into_diagnostics().into_iter().filter(|one| one.is_error()).collect();
-    let mut package = stand_in(name, snapshot, catalog)?;
+    let parts = Parts::read(&mut files, settings, overrides, catalog, &mut report);
+    let errors = report.into_diagnostics().into_iter().filter(Diagnostic::is_error);
+    let invalid_ids: Vec<String> = errors.filter_map(|error| error.rule).collect();
+    tracing::debug!(package = name, errors_in_rules = invalid_ids.len(), "salvaging a package");
+
+    let mut package = blanket_stand_in(name, snapshot, catalog)?;
     let Some(parts) = parts else {
         return Some(package);
     };
-    let is_read = |id: &String| parts.rules.iter().any(|rule| rule.id == *id);
-    if !parts.rules.is_empty() && errors.iter().all(|error| error.rule.as_ref().is_none_or(is_read))
-    {
+    let has_every_rule = !parts.rules.is_empty()
+        && invalid_ids.iter().all(|id| parts.rules.iter().any(|rule| rule.id == *id));
+    if has_every_rule {
         package.rules.clear();
     }
-    for mut rule in parts.rules {
-        if errors.iter().any(|error| error.rule.as_ref() == Some(&rule.id)) {
-            let behaviour = &mut rule.behaviour;
-            let is_before_call = rule.points.contains(&Kind::ToolPre);
-            let stands_in = match behaviour.fail {
-                Fail::Closed => !rule.points.iter().any(|point| point.is_stop()),
-                Fail::Ask => behaviour.action.is_guard() && is_before_call,
-                Fail::Open => false,
-            };
-            if !stands_in {
-                continue;
-            }
-            behaviour.action = Action::Block;
-            behaviour.when.conditions.clear();
-            behaviour.body = Template(vec![Part::Text(reason(name))]);
+    for rule in parts.rules {
+        if !invalid_ids.contains(&rule.id) {
+            package.rules.push(rule);
+        } else if needs_stand_in(&rule) {
+            package.rules.push(stand_in(rule, name));
         }
-        package.rules.push(rule);
     }
-    package.plugins = parts.plugins.into_iter().map(|one| one.plugin).collect();
+    package.plugins = parts.plugins.into_iter().map(|declared| declared.plugin).collect();
     Some(package)
 }
 
@@ -59,23 +53,41 @@ pub fn soften_stand_in(entry: &mut Entry) {
     }
 }
 
-fn reason(name: &str) -> String {
+fn needs_stand_in(rule: &Rule) -> bool {
+    match rule.behaviour.fail {
+        Fail::Closed => !rule.is_on_a_stop(),
+        Fail::Ask => rule.behaviour.action.is_guard() && rule.events.contains(&Kind::ToolPre),
+        Fail::Open => false,
+    }
+}
+
+/// Refuses all that the rule's target covers.
+fn stand_in(mut rule: Rule, package: &str) -> Rule {
+    rule.behaviour.action = Action::Block;
+    rule.behaviour.when.conditions.clear();
+    rule.behaviour.body = Template(vec![Part::Text(reason(package))]);
+    rule
+}
+
+fn reason(package: &str) -> String {
     format!(
-        "style cannot check this, as its approved copy of {name} is no longer valid. The user can mend that with `style sync`."
+        "style cannot check this, as its approved copy of {package} is no longer valid. The user can mend that with `style sync`."
     )
 }
 
 /// Stands for rules that cannot be read at all, by what their text seems to say.
-fn stand_in(name: &str, snapshot: &Snapshot, catalog: &dyn Catalog) -> Option<Package> {
-    let text: String = snapshot.texts().values().flat_map(|text| text.chars()).collect();
+fn blanket_stand_in(name: &str, snapshot: &Snapshot, catalog: &dyn Catalog) -> Option<Package> {
+    let text: String = snapshot.texts().values().map(String::as_str).collect();
     let text = text.replace([' ', '"', '\''], "");
-    let says = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    let refuses = says(&["fail:closed", "action:block", "action:ask", "action:interrupt"]);
+    let fails_closed = text.contains("fail:closed");
+    let has_guard = Action::ALL
+        .iter()
+        .any(|action| action.is_guard() && text.contains(&format!("action:{action}")));
     let mut rule = serde_json::json!({
         "id": "invalid", "target": "tool", "tool": "*", "action": "block", "text": reason(name),
-        "enabled": refuses,
+        "enabled": fails_closed || has_guard,
     });
-    if says(&["fail:closed"]) {
+    if fails_closed {
         rule["fail"] = "closed".into();
     }
     let manifest = serde_json::json!({

@@ -34,6 +34,8 @@ pub struct Member {
 }
 
 impl Map {
+    pub(crate) const EMPTY: &Self = &Self(Vec::new());
+
     pub fn member(&self, key: &str) -> Option<&Member> {
         self.0.iter().find(|member| member.key == key)
     }
@@ -54,6 +56,10 @@ impl Map {
     /// The members whose key is wanted.
     pub fn only(&self, wanted: impl Fn(&str) -> bool) -> Self {
         Self(self.0.iter().filter(|member| wanted(&member.key)).cloned().collect())
+    }
+
+    pub(crate) fn without(&self, keys: &[&str]) -> Self {
+        self.only(|key| !keys.contains(&key))
     }
 
     /// This mapping with `upper`'s keys laid over it, each one whole.
@@ -105,7 +111,9 @@ impl Node {
             Value::Number(number) => (*number).into(),
             Value::Text(text) => text.as_str().into(),
             Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(map) => map.0.iter().map(|m| (m.key.clone(), m.node.to_json())).collect(),
+            Value::Map(Map(members)) => {
+                members.iter().map(|member| (member.key.clone(), member.node.to_json())).collect()
+            }
         }
     }
 }

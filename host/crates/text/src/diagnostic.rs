@@ -112,8 +112,8 @@ impl std::error::Error for Diagnostic {}
 /// Drops repeats, such as a fault in `defaults` that every rule inherits.
 pub fn deduplicate(diagnostics: &mut Vec<Diagnostic>) {
     let mut seen = std::collections::HashSet::new();
-    diagnostics.retain(|one| {
-        let place = one.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column));
-        seen.insert((one.code.clone(), one.message.clone(), place))
+    diagnostics.retain(|diagnostic| {
+        let place = diagnostic.span.as_ref().map(|at| (at.file.path.clone(), at.line, at.column));
+        seen.insert((diagnostic.code.clone(), diagnostic.message.clone(), place))
     });
 }

@@ -61,8 +61,8 @@ pub fn inert_json(value: &serde_json::Value, also: &[char]) -> String {
 
 /// The text as one word of a POSIX shell command.
 pub fn shell_word(text: &str) -> Cow<'_, str> {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-./:".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:".contains(c));
+    if is_plain && !text.is_empty() {
         return text.into();
     }
     single_quoted(text).into()
@@ -70,4 +70,26 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
 
 pub fn single_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invisible_characters_are_spelled_out() {
+        let text = "a\n\u{1b}\u{202e}\u{200d}";
+        assert_eq!(printable(text), r"a\n\u{1b}\u{202e}\u{200d}");
+        assert_eq!(displayable(text), "a\n\\u{1b}\\u{202e}\u{200d}");
+        assert_eq!(json_string("<\u{e0001}", &['<']), r#""\u003c\udb40\udc01""#);
+    }
+
+    #[test]
+    fn a_word_is_quoted_unless_it_is_plain() {
+        for (text, word) in
+            [("a/b.c", "a/b.c"), ("", "''"), ("$a b", "'$a b'"), ("a'b", r"'a'\''b'")]
+        {
+            assert_eq!(shell_word(text), word);
+        }
+    }
 }

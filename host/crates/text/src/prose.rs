@@ -36,13 +36,16 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A hint for a word that is not among `known`: the likely intent, else all the choices.
 pub fn suggest(word: &str, known: &[&str]) -> String {
-    let distance =
-        |candidate: &str| strsim::osa_distance(&word.to_lowercase(), &candidate.to_lowercase());
-    let closest = known.iter().min_by_key(|candidate| distance(candidate));
-    match closest.filter(|candidate| distance(candidate) <= (word.len() / 3).max(1)) {
-        Some(candidate) => format!("did you mean `{candidate}`?"),
-        None if known.is_empty() => "there are none".into(),
-        None => format!("expected one of: {}", list(known)),
+    let lower = word.to_lowercase();
+    let distances = known
+        .iter()
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate));
+    match distances.min_by_key(|(distance, _)| *distance) {
+        None => "there are none".into(),
+        Some((distance, closest)) if distance <= (word.len() / 3).max(1) => {
+            format!("did you mean `{closest}`?")
+        }
+        Some(_) => format!("expected one of: {}", list(known)),
     }
 }
 
@@ -50,4 +53,25 @@ pub fn suggest(word: &str, known: &[&str]) -> String {
 pub fn shortened(text: &str, count: usize) -> String {
     let start = head(text, count);
     if start.len() < text.len() { format!("{start}…") } else { start.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_cut_by_characters() {
+        assert_eq!([head("añb", 2), head("añb", 9), head("añb", 0)], ["añ", "añb", ""]);
+        assert_eq!([tail("añb", 2), tail("añb", 9), tail("añb", 0)], ["ñb", "añb", ""]);
+        assert_eq!([shortened("añb", 2), shortened("añb", 3)], ["añ…", "añb"]);
+        assert_eq!(excerpt(&"é".repeat(121)), format!("\"{}\"…", "é".repeat(120)));
+    }
+
+    #[test]
+    fn only_a_close_word_is_suggested() {
+        let known = ["action", "at"];
+        assert_eq!(suggest("Acton", &known), "did you mean `action`?");
+        assert_eq!(suggest("weather", &known), "expected one of: action, at");
+        assert_eq!(suggest("weather", &[]), "there are none");
+    }
 }

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 
 use similar::DiffableStr;
 
+use crate::without_bom;
+
 pub const MASK: &str = "***";
 /// A name with one of these in it is taken for that of a secret.
 const SECRET_NAMES: [&str; 7] = ["auth", "bearer", "credential", "key", "passw", "secret", "token"];
@@ -67,13 +69,9 @@ fn mask_url(scheme: &str, url: &str) -> String {
 pub fn mask_lines(text: &str) -> String {
     let mut masked = String::new();
     for line in mask_urls(text).split_inclusive(['\n', '\r']) {
-        let is_secret = |at: &usize| {
-            let name = line[..*at].split_whitespace().next_back().unwrap_or_default();
-            // A rule's name has a slash.
-            !name.contains('/') && SECRET_NAMES.iter().any(|it| name.to_lowercase().contains(it))
-        };
         let content = line.trim_end_matches(['\n', '\r']);
-        match content.match_indices([':', '=']).map(|(at, _)| at).find(is_secret) {
+        let mut assignments = content.match_indices([':', '=']).map(|(at, _)| at);
+        match assignments.find(|at| ends_with_secret_name(&line[..*at])) {
             Some(at) if at + 1 < content.len() => {
                 masked += &format!("{} {MASK}{}", &line[..=at], &line[content.len()..]);
             }
@@ -83,9 +81,15 @@ pub fn mask_lines(text: &str) -> String {
     masked
 }
 
+fn ends_with_secret_name(text: &str) -> bool {
+    let name = text.split_whitespace().next_back().unwrap_or_default().to_lowercase();
+    // A rule's name has a slash.
+    !name.contains('/') && SECRET_NAMES.iter().any(|secret| name.contains(secret))
+}
+
 /// Whether it starts as a JSON object does, with or without comments.
 pub fn is_json(text: &str) -> bool {
-    let text = text.trim_start_matches('\u{feff}').trim_start();
+    let text = without_bom(text).trim_start();
     ["{", "//", "/*"].iter().any(|start| text.starts_with(start))
 }
 
@@ -191,6 +195,12 @@ mod tests {
         for text in ["ssh://git@a.example:22/r", "https://a.example/r@v1", "file:///a@b", "a@b:c"] {
             assert_eq!([mask_urls(text), without_credential(text)], [text; 2]);
         }
+    }
+
+    #[test]
+    fn what_is_assigned_to_a_secret_name_is_masked() {
+        let text = "API_KEY=abc\r\nmodel: a\npack/no-keys: off\ntoken:\n";
+        assert_eq!(mask_lines(text), "API_KEY= ***\r\nmodel: a\npack/no-keys: off\ntoken:\n");
     }
 
     #[test]

@@ -58,7 +58,7 @@ fn reaches_as_far((new, new_package): Version, (old, old_package): Version) -> b
 
 pub(super) fn rule_covers(new: &Rule, old: &Rule) -> bool {
     new.enabled
-        && (&new.id, &new.points, &new.harnesses, new.fallback)
-            == (&old.id, &old.points, &old.harnesses, old.fallback)
+        && (&new.id, &new.events, &new.harnesses, new.fallback)
+            == (&old.id, &old.events, &old.harnesses, old.fallback)
         && behaviour_covers(&new.behaviour, &old.behaviour)
 }

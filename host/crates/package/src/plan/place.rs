@@ -1,64 +1,19 @@
-//! Places one rule, falling back as far as the rule allows.
+//! Places one rule or native hook, falling back as far as it allows.
 
-use style_engine::harness::Manifest;
+use std::fmt;
+
+use style_engine::harness::{Manifest, NativeEvent};
 use style_engine::{
-    Action, Capabilities, Category, Fail, Kind, Part, Repeat, SessionStartReason, Target, Template,
+    Action, Category, Fail, Kind, Part, Repeat, Rule as Behaviour, SessionStartReason, Target,
+    Template,
 };
 use style_text::list;
 
-use super::fit::{
-    absent_input_key, describe, missing_fact, needs, needs_only_fields_of, unknowable_fact,
-    unseen_target, words_tested,
-};
-use super::{Setup, Status};
-use crate::{Fallback, Package, Rule};
+use super::placement::{Delivery, PlacedRule, Placement};
+use super::{Setup, Status, fit};
+use crate::{Fallback, NativeHook, NativeMapping, Package, Rule};
 
-pub(super) struct Placement {
-    pub status: Status,
-    pub reason: Option<String>,
-    /// Where it sits, for the user.
-    pub places: Vec<String>,
-    pub seating: Seating,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Seating {
-    Events(Vec<PlacedRule>),
-    Instructions(String),
-    Replacement(String),
-}
-
-#[derive(Clone, PartialEq)]
-pub struct PlacedRule {
-    pub kind: Kind,
-    pub capabilities: Capabilities,
-    pub rule: style_engine::Rule,
-}
-
-impl Placement {
-    pub(super) fn nowhere(status: Status, reason: impl Into<String>) -> Self {
-        Self::new(Seating::Events(Vec::new())).marked(status, reason)
-    }
-
-    fn new(seating: Seating) -> Self {
-        let places = match &seating {
-            Seating::Events(seats) => seats.iter().map(|seat| seat.kind.to_string()).collect(),
-            Seating::Instructions(_) => vec!["instructions".into()],
-            Seating::Replacement(_) => vec!["replacement".into()],
-        };
-        Self { status: Status::Native, reason: None, places, seating }
-    }
-
-    fn can_refuse(&self) -> bool {
-        matches!(&self.seating, Seating::Events(seats) if seats.iter().all(|seat| seat.capabilities.deny))
-    }
-
-    fn marked(self, status: Status, reason: impl Into<String>) -> Self {
-        Self { status, reason: Some(reason.into()), ..self }
-    }
-}
-
-pub(super) fn place(rule: &Rule, package: &Package, setup: &Setup) -> Placement {
+pub(super) fn place_rule(rule: &Rule, package: &Package, setup: &Setup) -> Placement {
     if !rule.enabled {
         return Placement::nowhere(Status::Skipped, "it is disabled");
     }
@@ -66,41 +21,61 @@ pub(super) fn place(rule: &Rule, package: &Package, setup: &Setup) -> Placement 
         return Placement::nowhere(Status::Skipped, "`when.harness.name` excludes this harness");
     }
     if rule.replaces && !setup.may_replace.contains(&package.header.name) {
-        return Placement::nowhere(Status::InstallError, "`mode: replace` needs --allow-replace");
+        return install_error("`mode: replace` needs --allow-replace");
     }
     let best = Placer { rule, manifest: setup.manifest }.best(setup);
+    let fails_closed = rule.behaviour.fail == Fail::Closed;
     let why = best.reason.clone().unwrap_or_default();
     match (best.status, rule.fallback) {
-        (Status::Native, _) if rule.behaviour.fail == Fail::Closed && !best.can_refuse() => {
-            let why =
-                format!("{} cannot refuse there, and it has `fail: closed`", setup.manifest.title);
-            Placement::nowhere(Status::InstallError, why)
+        (Status::Native, _) if fails_closed && !best.can_refuse() => {
+            let harness = &setup.manifest.title;
+            install_error(format!("{harness} cannot refuse there, and it has `fail: closed`"))
         }
         (Status::Native, _) => best,
-        _ if rule.behaviour.fail == Fail::Closed => {
-            Placement::nowhere(Status::InstallError, format!("{why}, and it has `fail: closed`"))
-        }
-        (_, Fallback::Error) => {
-            Placement::nowhere(Status::InstallError, format!("{why}, and it has `fallback: error`"))
-        }
+        _ if fails_closed => install_error(format!("{why}, and it has `fail: closed`")),
+        (_, Fallback::Error) => install_error(format!("{why}, and it has `fallback: error`")),
         (Status::NeverTrigger, _) | (_, Fallback::Degrade) => best,
         (_, Fallback::Skip) => Placement::nowhere(Status::Skipped, why),
     }
 }
 
-/// Whether the rule's text is the same for everyone and at every moment.
-fn is_constant(rule: &Rule) -> bool {
-    !rule.is_conditional
-        && rule.behaviour.refresh.is_none()
-        && rule.behaviour.body.variables().next().is_none()
+/// Also gives the mapping to install, if there is one.
+pub(super) fn place_hook<'a>(
+    hook: &'a NativeHook,
+    manifest: &Manifest,
+) -> (Placement, Option<&'a NativeMapping>) {
+    if !hook.enabled {
+        return (Placement::nowhere(Status::Skipped, "it is disabled"), None);
+    }
+    if let Some(mapping) = hook.mappings.get(&manifest.id) {
+        return (Placement::native_hook(&mapping.event), Some(mapping));
+    }
+    let status = match hook.fallback {
+        Fallback::Error => Status::InstallError,
+        Fallback::Skip | Fallback::Degrade => Status::Skipped,
+    };
+    (Placement::nowhere(status, format!("it has no mapping for {}", manifest.id)), None)
 }
 
-pub(super) fn is_static(rule: &Rule) -> bool {
-    let behaviour = &rule.behaviour;
-    behaviour.target == Target::System
-        && behaviour.action == Action::Inject
-        && is_constant(rule)
-        && (rule.harnesses.is_none() || rule.replaces)
+fn install_error(reason: impl Into<String>) -> Placement {
+    Placement::nowhere(Status::InstallError, reason)
+}
+
+/// What a rule asks for and the harness lacks, each as a clause for the user.
+#[derive(Default)]
+struct Gaps(Vec<String>);
+
+impl fmt::Display for Gaps {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join("; "))
+    }
+}
+
+/// A weaker form of a rule that the harness can carry.
+struct Degraded {
+    placement: Placement,
+    /// What has changed, for the user.
+    change: String,
 }
 
 struct Placer<'a> {
@@ -111,215 +86,245 @@ struct Placer<'a> {
 impl Placer<'_> {
     /// The closest that the harness can come to the rule.
     fn best(&self, setup: &Setup) -> Placement {
-        let Rule { behaviour, points, .. } = self.rule;
-        let title = &self.manifest.title;
+        let behaviour = &self.rule.behaviour;
         if self.rule.replaces {
-            return match (is_static(self.rule), self.manifest.has_replacement) {
-                (true, true) => {
-                    Placement::new(Seating::Replacement(behaviour.body.render(|_| None)))
-                }
-                (true, false) => Placement::nowhere(
-                    Status::InstallError,
-                    format!("{title} has no instructions that can be replaced"),
-                ),
-                (false, _) => Placement::nowhere(
-                    Status::InstallError,
-                    "only constant, unconditional text can replace instructions",
-                ),
-            };
+            return self.as_replacement();
         }
-        let placed = match is_static(self.rule) {
-            true => self.standing(behaviour),
-            false => self.on_points(behaviour, points),
+        let as_written = if self.rule.is_static() {
+            self.as_standing_text(behaviour)
+        } else {
+            self.on_events(behaviour, &self.rule.events)
         };
-        if let Some(unseen) = unseen_target(&behaviour.target, setup) {
-            let is_read = matches!(&behaviour.target, Target::Tool { categories, .. } if categories.contains(&Category::FileRead));
-            let hint = if is_read {
-                " (`target: file` with `access: read` also sees the shell's reads)"
-            } else {
-                ""
-            };
-            // Tool names are an open set, so the rule stays in force in case the tool turns up.
-            let is_by_name =
-                matches!(&behaviour.target, Target::Tool { names, .. } if !names.is_empty());
-            let kept = placed
-                .ok()
-                .filter(|_| is_by_name)
-                .unwrap_or(Placement::new(Seating::Events(Vec::new())));
-            return kept
-                .marked(Status::NeverTrigger, format!("{title}'s hooks never see {unseen}{hint}"));
+        if let Some(unseen) = fit::unseen_target(&behaviour.target, setup) {
+            return self.with_unseen_target(&unseen, as_written.ok());
         }
-        if let Some(key) = absent_input_key(behaviour, self.manifest) {
-            let why = format!(
-                "{title} has no `tool.input.{key}` in those calls (`target: file` sees files on every harness)"
-            );
+        if let Some(why) = self.why_conditions_never_hold() {
             return Placement::nowhere(Status::NeverTrigger, why);
         }
-        if let Some(fact) = unknowable_fact(self.rule, self.manifest) {
-            return Placement::nowhere(
-                Status::NeverTrigger,
-                format!("{title} never reveals `{fact}` at {}", list(points)),
-            );
+        let gaps = match as_written {
+            Ok(placement) => return placement,
+            Err(gaps) => gaps,
+        };
+        match self.degraded(behaviour) {
+            Some(Degraded { placement, change }) => {
+                placement.marked(Status::Degraded, format!("{gaps}, so {change}"))
+            }
+            None if behaviour.target == Target::System => install_error(gaps.to_string()),
+            None => Placement::nowhere(Status::Skipped, gaps.to_string()),
         }
-        placed.unwrap_or_else(|why| match self.degraded(behaviour) {
-            Some((placement, how)) => {
-                placement.marked(Status::Degraded, format!("{why}, so {how}"))
-            }
-            None if behaviour.target == Target::System => {
-                Placement::nowhere(Status::InstallError, why)
-            }
-            None => Placement::nowhere(Status::Skipped, why),
-        })
     }
 
-    /// The rule on those of `points` that can carry it, or why none can.
-    fn on_points(
-        &self,
-        behaviour: &style_engine::Rule,
-        points: &[Kind],
-    ) -> Result<Placement, String> {
-        let (mut seats, mut gaps) = (Vec::new(), Vec::new());
-        let mut events = points.iter().filter_map(|kind| self.manifest.event_of(*kind));
-        let asks_somewhere =
-            behaviour.action == Action::Ask && events.any(|event| event.capabilities.ask);
-        for kind in self.events_for(behaviour, points) {
-            let Some(event) = self.manifest.event_of(kind) else {
-                gaps.push(format!("{} has no {kind} event", self.manifest.title));
+    fn as_replacement(&self) -> Placement {
+        if !self.rule.is_static() {
+            return install_error("only constant, unconditional text can replace instructions");
+        }
+        if !self.manifest.has_replacement {
+            let harness = &self.manifest.title;
+            return install_error(format!("{harness} has no instructions that can be replaced"));
+        }
+        Placement::native(Delivery::Replacement(self.rule.behaviour.body.render(|_| None)))
+    }
+
+    fn with_unseen_target(&self, unseen: &str, as_written: Option<Placement>) -> Placement {
+        let mut why = format!("{}'s hooks never see {unseen}", self.manifest.title);
+        if let Target::Tool { categories, names } = &self.rule.behaviour.target {
+            if categories.contains(&Category::FileRead) {
+                why += " (`target: file` with `access: read` also sees the shell's reads)";
+            }
+            // Tool names are an open set, so the rule stays in force in case the tool turns up.
+            if let Some(placement) = as_written
+                && !names.is_empty()
+            {
+                return placement.marked(Status::NeverTrigger, why);
+            }
+        }
+        Placement::nowhere(Status::NeverTrigger, why)
+    }
+
+    fn why_conditions_never_hold(&self) -> Option<String> {
+        let harness = &self.manifest.title;
+        if let Some(key) = fit::absent_input_key(&self.rule.behaviour, self.manifest) {
+            return Some(format!(
+                "{harness} has no `tool.input.{key}` in those calls (`target: file` sees files on every harness)"
+            ));
+        }
+        let fact = fit::unknowable_fact(self.rule, self.manifest)?;
+        Some(format!("{harness} never reveals `{fact}` at {}", list(&self.rule.events)))
+    }
+
+    /// The rule on those of the `wanted` events that can carry it, or why none can.
+    fn on_events(&self, behaviour: &Behaviour, wanted: &[Kind]) -> Result<Placement, Gaps> {
+        let mut native_events = wanted.iter().filter_map(|kind| self.manifest.event_of(*kind));
+        let asks_somewhere = behaviour.action.properties().asks_user
+            && native_events.any(|event| event.capabilities.ask);
+        // A check is worth running for its effect, even where nothing can be said.
+        let runs_for_effect = !behaviour.action.is_guard() && behaviour.when.has_check();
+        let mut placed = Vec::new();
+        let mut gaps = Gaps::default();
+        for kind in self.kinds_showing(behaviour, wanted) {
+            let Some(event) = self.event_with_facts(behaviour, kind, &mut gaps) else {
                 continue;
             };
-            if let Some(fact) = missing_fact(behaviour, event) {
-                gaps.push(format!("`{fact}` is not known at {kind}"));
-                continue;
-            }
-            let unseen = words_tested(behaviour).into_iter().filter(|w| !event.facts.contains(w));
-            gaps.extend(unseen.map(|words| format!("`{words}` is not known at {kind}")));
-            let needs = needs(behaviour, event.capabilities);
-            let lacking = needs.iter().filter(|(_, has)| !has);
-            gaps.extend(
-                lacking.map(|(need, _)| format!("{} cannot {need} at {kind}", self.manifest.title)),
-            );
-            // A check is worth running for its effect, even where nothing can be said.
-            let acts_alone = !behaviour.action.is_guard() && behaviour.when.has_check();
+            let can_act = self.can_act(behaviour, event, &mut gaps);
             // The engine refuses where it cannot ask, so that a partial `ask` is never a pass.
             let refuses_instead = asks_somewhere && event.capabilities.deny;
-            if needs.iter().any(|(_, has)| *has) || acts_alone || refuses_instead {
-                let mut rule = behaviour.clone();
-                let is_for_subagents = matches!(kind, Kind::SubagentStart | Kind::SubagentStop)
-                    || (kind.has_tool() && behaviour.target != Target::Assistant);
-                rule.when.agents.any |= is_for_subagents && !self.rule.names_agents;
-                seats.push(PlacedRule { kind, capabilities: event.capabilities, rule });
+            if can_act || runs_for_effect || refuses_instead {
+                placed.push(self.placed_on(event, behaviour));
             }
         }
-        match (seats.is_empty(), gaps.is_empty()) {
-            (true, _) => Err(gaps.join("; ")),
-            (false, true) => Ok(Placement::new(Seating::Events(seats))),
-            (false, false) => {
-                Ok(Placement::new(Seating::Events(seats)).marked(Status::Partial, gaps.join("; ")))
-            }
+        if placed.is_empty() {
+            return Err(gaps);
         }
+        let placement = Placement::native(Delivery::Events(placed));
+        if gaps.0.is_empty() {
+            return Ok(placement);
+        }
+        Ok(placement.marked(Status::Partial, gaps.to_string()))
     }
 
-    /// The kinds of event by which this harness shows what `points` stand for.
-    fn events_for(&self, behaviour: &style_engine::Rule, points: &[Kind]) -> Vec<Kind> {
-        let has = |kind| self.manifest.event_of(kind).is_some();
-        let follows_any_end =
+    /// The kinds of event by which this harness shows the `wanted` ones.
+    fn kinds_showing(&self, behaviour: &Behaviour, wanted: &[Kind]) -> Vec<Kind> {
+        // A harness without `tool.error` shows a failed command as `tool.post`.
+        let has_error_event = self.manifest.event_of(Kind::ToolError).is_some();
+        let follows_failed_calls =
             matches!(behaviour.target, Target::Tool { .. } | Target::Mcp(_) | Target::File { .. });
         let mut kinds = Vec::new();
-        for &point in points {
-            match point {
-                // A harness without `tool.error` shows a failed command as `tool.post`.
-                Kind::ToolPost if follows_any_end && has(Kind::ToolError) => {
-                    kinds.extend([point, Kind::ToolError]);
+        for &kind in wanted {
+            match kind {
+                Kind::ToolPost if follows_failed_calls && has_error_event => {
+                    kinds.extend([kind, Kind::ToolError]);
                 }
                 Kind::SkillExplicit if self.manifest.names_skills_in_prompts => {
                     kinds.push(Kind::PromptSubmitted);
                 }
-                _ => kinds.push(point),
+                _ => kinds.push(kind),
             }
         }
         kinds
     }
 
-    /// Constant text, as close to the harness's standing instructions as it gets.
-    fn standing(&self, behaviour: &style_engine::Rule) -> Result<Placement, String> {
-        if self.manifest.has_instructions {
-            return Ok(Placement::new(Seating::Instructions(behaviour.body.render(|_| None))));
+    /// The harness's event of this kind, if it reveals enough to decide the rule.
+    fn event_with_facts(
+        &self,
+        behaviour: &Behaviour,
+        kind: Kind,
+        gaps: &mut Gaps,
+    ) -> Option<&NativeEvent> {
+        let Some(event) = self.manifest.event_of(kind) else {
+            gaps.0.push(format!("{} has no {kind} event", self.manifest.title));
+            return None;
+        };
+        if let Some(fact) = fit::missing_fact(behaviour, event) {
+            gaps.0.push(format!("`{fact}` is not known at {kind}"));
+            return None;
         }
-        let first_of = |kind| self.on_points(behaviour, &[kind]);
-        match first_of(Kind::SessionStart) {
-            Ok(_) => self
-                .on_points(behaviour, &[Kind::SessionStart, Kind::SubagentStart])
-                .map(|placement| self.with_recaps(behaviour, placement)),
-            Err(why) => first_of(Kind::PromptSubmitted)
-                .map(|placement| {
-                    placement.marked(
-                        Status::Degraded,
-                        format!("{why}, so it comes with the first prompt"),
-                    )
-                })
-                .map_err(|also| format!("{why}; {also}")),
+        for field in fit::assistant_fields_tested(behaviour) {
+            if !event.facts.contains(&field) {
+                gaps.0.push(format!("`{field}` is not known at {kind}"));
+            }
+        }
+        Some(event)
+    }
+
+    /// Whether a reply to the event can do at least a part of the rule's action.
+    fn can_act(&self, behaviour: &Behaviour, event: &NativeEvent, gaps: &mut Gaps) -> bool {
+        let mut can_act = false;
+        for need in fit::needs(behaviour) {
+            if need.is_met_by(event.capabilities) {
+                can_act = true;
+            } else {
+                gaps.0.push(format!("{} cannot {need} at {}", self.manifest.title, event.kind));
+            }
+        }
+        can_act
+    }
+
+    fn placed_on(&self, event: &NativeEvent, behaviour: &Behaviour) -> PlacedRule {
+        let kind = event.kind;
+        let is_for_subagents = matches!(kind, Kind::SubagentStart | Kind::SubagentStop)
+            || (kind.has_tool() && behaviour.target != Target::Assistant);
+        let mut rule = behaviour.clone();
+        rule.when.agents.any |= is_for_subagents && !self.rule.names_agents;
+        PlacedRule { kind, capabilities: event.capabilities, rule }
+    }
+
+    /// Constant text, as close to the harness's standing instructions as it gets.
+    fn as_standing_text(&self, behaviour: &Behaviour) -> Result<Placement, Gaps> {
+        if self.manifest.has_instructions {
+            return Ok(Placement::native(Delivery::Instructions(behaviour.body.render(|_| None))));
+        }
+        let Err(at_start) = self.on_events(behaviour, &[Kind::SessionStart]) else {
+            let mut placement =
+                self.on_events(behaviour, &[Kind::SessionStart, Kind::SubagentStart])?;
+            self.repeat_after_compaction(behaviour, &mut placement);
+            return Ok(placement);
+        };
+        match self.on_events(behaviour, &[Kind::PromptSubmitted]) {
+            Ok(placement) => {
+                let why = format!("{at_start}, so it comes with the first prompt");
+                Ok(placement.marked(Status::Degraded, why))
+            }
+            Err(at_prompt) => Err(Gaps([at_start.0, at_prompt.0].concat())),
         }
     }
 
     /// Where no start follows a compaction, standing text comes again with what does.
-    fn with_recaps(&self, behaviour: &style_engine::Rule, mut placement: Placement) -> Placement {
+    fn repeat_after_compaction(&self, behaviour: &Behaviour, placement: &mut Placement) {
         let is_wanted = self.manifest.compacts_unannounced
             && behaviour.repeat == Repeat::Session
             && behaviour.sources.contains(&SessionStartReason::Compact);
-        let recap = style_engine::Rule { sources: Vec::new(), ..behaviour.clone() };
+        let recap = Behaviour { sources: Vec::new(), ..behaviour.clone() };
         if is_wanted
-            && let Seating::Events(seats) = &mut placement.seating
-            && let Ok(recaps) = self.on_points(&recap, &[Kind::PromptSubmitted, Kind::ToolPost])
-            && let Seating::Events(more) = recaps.seating
+            && let Delivery::Events(placed) = &mut placement.delivery
+            && let Ok(recaps) = self.on_events(&recap, &[Kind::PromptSubmitted, Kind::ToolPost])
         {
-            seats.extend(more);
+            placed.extend_from_slice(recaps.delivery.on_events());
         }
-        placement
     }
 
-    fn degraded(&self, behaviour: &style_engine::Rule) -> Option<(Placement, String)> {
-        let weaker = match behaviour.action {
-            Action::Ask => Action::Block,
-            Action::Block | Action::Interrupt => Action::Warn,
-            Action::Inject | Action::Warn => return self.moved(behaviour),
+    fn degraded(&self, behaviour: &Behaviour) -> Option<Degraded> {
+        let properties = behaviour.action.properties();
+        let Some(action) = properties.degrades_to else {
+            return self.moved(behaviour);
         };
-        let repeat =
-            if behaviour.action == Action::Interrupt { behaviour.repeat } else { Repeat::Every };
-        let weaker = style_engine::Rule { action: weaker, repeat, ..behaviour.clone() };
-        match self.on_points(&weaker, &self.rule.points) {
-            Ok(placement) => Some((placement, format!("it becomes `{}`", weaker.action))),
+        let repeat = if properties.always_applies { Repeat::Every } else { behaviour.repeat };
+        let weaker = Behaviour { action, repeat, ..behaviour.clone() };
+        match self.on_events(&weaker, &self.rule.events) {
+            Ok(placement) => Some(Degraded { placement, change: format!("it becomes `{action}`") }),
             Err(_) => self.degraded(&weaker),
         }
     }
 
     /// Guidance about a call, on the call's other side or as a standing instruction.
-    fn moved(&self, behaviour: &style_engine::Rule) -> Option<(Placement, String)> {
-        let subject = describe(&behaviour.target)?;
-        let other =
-            if self.rule.points.contains(&Kind::ToolPre) { Kind::ToolPost } else { Kind::ToolPre };
-        if needs_only_fields_of(behaviour, other)
-            && let Ok(placement) = self.on_points(behaviour, &[other])
+    fn moved(&self, behaviour: &Behaviour) -> Option<Degraded> {
+        let call = fit::describe_call(&behaviour.target)?;
+        let is_before = self.rule.events.contains(&Kind::ToolPre);
+        let other_side = if is_before { Kind::ToolPost } else { Kind::ToolPre };
+        if fit::needs_only_fields_of(behaviour, other_side)
+            && let Ok(placement) = self.on_events(behaviour, &[other_side])
         {
-            return Some((placement, format!("it moves to {other} as `{}`", behaviour.action)));
+            let change = format!("it moves to {other_side} as `{}`", behaviour.action);
+            return Some(Degraded { placement, change });
         }
-        let standing = style_engine::Rule {
-            target: Target::System,
-            action: Action::Inject,
-            repeat: Repeat::Session,
-            reinject_on_compact: true,
-            sources: vec![
-                SessionStartReason::Startup,
-                SessionStartReason::Clear,
-                SessionStartReason::Fork,
-                SessionStartReason::Compact,
-            ],
-            body: Template(vec![Part::Text(format!(
-                "When using {subject}: {}",
-                behaviour.body.render(|_| None)
-            ))]),
-            ..behaviour.clone()
-        };
-        let placement = self.standing(&standing).ok().filter(|_| is_constant(self.rule))?;
-        Some((placement, "it becomes a standing instruction".into()))
+        if !self.rule.is_constant() {
+            return None;
+        }
+        let placement = self.as_standing_text(&as_instruction(behaviour, &call)).ok()?;
+        Some(Degraded { placement, change: "it becomes a standing instruction".into() })
+    }
+}
+
+/// A `target: system` rule that says what to mind when making the call.
+fn as_instruction(behaviour: &Behaviour, call: &str) -> Behaviour {
+    use SessionStartReason::{Clear, Compact, Fork, Startup};
+    let text = format!("When using {call}: {}", behaviour.body.render(|_| None));
+    Behaviour {
+        target: Target::System,
+        action: Action::Inject,
+        repeat: Repeat::Session,
+        reinject_on_compact: true,
+        sources: vec![Startup, Clear, Fork, Compact],
+        body: Template(vec![Part::Text(text)]),
+        ..behaviour.clone()
     }
 }

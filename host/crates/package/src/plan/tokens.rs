@@ -1,6 +1,6 @@
 //! An offline estimate of what text costs a model.
 
-use style_engine::{Action, Rule, Template, Variable};
+use style_engine::{Rule, Template, Variable};
 
 /// Four letters or digits, two marks or spaces, or one character of a dense script make a token.
 pub fn estimate(text: &str) -> u32 {
@@ -14,19 +14,22 @@ pub fn estimate(text: &str) -> u32 {
 
 /// What the model would receive from the rule with every variable at its longest.
 pub(super) fn worst_text(rule: &Rule) -> String {
-    const TYPICAL_FACT_CHARS: usize = 40;
-    let longest = |variable: &Variable| {
-        Some("x".repeat(match variable {
-            Variable::Fact(_) => TYPICAL_FACT_CHARS,
-            Variable::Event(_) | Variable::PredicateMessage => Template::EVENT_CHARS,
-            Variable::CheckOutput => Template::CHECK_CHARS,
-        }))
-    };
-    match (rule.action, &rule.model_text) {
-        (Action::Warn, Some(model_text)) => model_text.render(longest),
-        (Action::Warn, None) => rule.body.first_sentence().render(longest),
-        _ => rule.body.render(longest),
+    if !rule.action.properties().notifies_user {
+        return rule.body.render(longest_value);
     }
+    match &rule.model_text {
+        Some(model_text) => model_text.render(longest_value),
+        None => rule.body.first_sentence().render(longest_value),
+    }
+}
+
+fn longest_value(variable: &Variable) -> Option<String> {
+    const TYPICAL_FACT_CHARS: usize = 40;
+    Some("x".repeat(match variable {
+        Variable::Fact(_) => TYPICAL_FACT_CHARS,
+        Variable::Event(_) | Variable::PredicateMessage => Template::EVENT_CHARS,
+        Variable::CheckOutput => Template::CHECK_CHARS,
+    }))
 }
 
 pub(super) fn of_rule(rule: &Rule) -> u32 {

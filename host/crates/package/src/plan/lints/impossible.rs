@@ -7,31 +7,41 @@ use style_engine::{
 use style_text::{Vocabulary, list};
 
 /// Why the rule can never fire.
-pub(super) fn obstacle(rule: &Rule) -> Option<String> {
-    let excluded = match &rule.target {
-        Target::File { paths, .. } => takes_all_back(paths),
-        _ => None,
-    };
-    excluded.or_else(|| of_all(&rule.when.conditions, &rule.target))
+pub(super) fn why_never(rule: &Rule) -> Option<String> {
+    if let Target::File { paths, .. } = &rule.target
+        && negates_every_path(paths)
+    {
+        return Some("`paths` takes out again all that it names".into());
+    }
+    why_not_all(&rule.when.conditions, &rule.target)
 }
 
-fn takes_all_back(paths: &PathSet) -> Option<String> {
-    let lines = Vec::from_iter(paths.sources());
-    let is_undone = |(at, line): (usize, &&str)| {
-        let mut later = lines[at..].iter().filter_map(|later| later.strip_prefix('!'));
-        line.starts_with('!') || later.any(|negated| negated == *line)
-    };
-    let has_positive = lines.iter().any(|line| !line.starts_with('!'));
-    (has_positive && lines.iter().enumerate().all(is_undone))
-        .then(|| "`paths` takes out again all that it names".into())
+fn negates_every_path(paths: &PathSet) -> bool {
+    let mut has_positive = false;
+    let mut in_force = Vec::new();
+    for line in paths.sources() {
+        if let Some(negated) = line.strip_prefix('!') {
+            in_force.retain(|earlier| *earlier != negated);
+        } else {
+            has_positive = true;
+            in_force.push(line);
+        }
+    }
+    has_positive && in_force.is_empty()
 }
 
-fn of_all(conditions: &[Condition], target: &Target) -> Option<String> {
+/// Why the conditions cannot hold together.
+fn why_not_all(conditions: &[Condition], target: &Target) -> Option<String> {
     let required = flattened(conditions);
-    let pairs = required.iter().flat_map(|a| required.iter().map(move |b| (*a, *b)));
-    let mut clashes = pairs.filter(|(a, b)| excludes(a, b));
-    (required.iter().find_map(|condition| of_one(condition, target)))
-        .or_else(|| clashes.next().map(|(a, b)| format!("{a} and {b} cannot both hold")))
+    if let Some(why) = required.iter().find_map(|condition| why_not(condition, target)) {
+        return Some(why);
+    }
+    for first in &required {
+        if let Some(second) = required.iter().find(|second| excludes(first, second)) {
+            return Some(format!("{first} and {second} cannot both hold"));
+        }
+    }
+    None
 }
 
 fn flattened(conditions: &[Condition]) -> Vec<&Condition> {
@@ -42,67 +52,80 @@ fn flattened(conditions: &[Condition]) -> Vec<&Condition> {
     parts.flatten().collect()
 }
 
-fn of_one(condition: &Condition, target: &Target) -> Option<String> {
+/// Why the condition cannot hold.
+fn why_not(condition: &Condition, target: &Target) -> Option<String> {
     match condition {
         Condition::Any(parts) => {
-            let each = parts.iter().map(|part| of_all(std::slice::from_ref(part), target));
-            each.collect::<Option<Vec<_>>>().map(|reasons| reasons.join("; "))
+            let mut reasons = Vec::new();
+            for part in parts {
+                reasons.push(why_not_all(std::slice::from_ref(part), target)?);
+            }
+            Some(reasons.join("; "))
         }
         // Missing data stays missing under `not`.
-        Condition::Not(inner) => lacking(inner, target),
-        Condition::Command(test) => lacking(condition, target).or_else(|| of_command(test)),
+        Condition::Not(inner) => missing_data(inner, target),
+        Condition::Command(test) => {
+            missing_data(condition, target).or_else(|| why_no_command_passes(test))
+        }
         Condition::Field(field, test) => {
-            lacking(condition, target).or_else(|| of_field(field, test, target))
+            missing_data(condition, target).or_else(|| why_no_value_passes(field, test, target))
         }
         _ => None,
     }
 }
 
 /// What the condition reads, if no call of this target has it.
-fn lacking(condition: &Condition, target: &Target) -> Option<String> {
-    let is_never = |wanted: &[Category]| match target {
-        Target::Tool { categories, names } => {
-            let fits =
-                |category: &Category| *category == Category::Any || wanted.contains(category);
-            names.is_empty() && !categories.iter().any(fits)
-        }
-        other => matches!(other, Target::Mcp(_) | Target::Skill(_)),
-    };
-    match (condition, target) {
-        (Condition::Command(_), _) if is_never(&[Category::Shell]) => {
+fn missing_data(condition: &Condition, target: &Target) -> Option<String> {
+    match condition {
+        Condition::Command(_) if selects_none_of(target, &[Category::Shell]) => {
             Some("`command` needs a shell call, and the rule selects none".into())
         }
-        (Condition::Field(Field::ToolAdded, _), _)
-            if is_never(&[Category::FileWrite, Category::FileEdit]) =>
+        Condition::Field(Field::ToolAdded, _)
+            if selects_none_of(target, &[Category::FileWrite, Category::FileEdit]) =>
         {
             Some("only write and edit tools have `tool.added`, and the rule selects none".into())
         }
-        (
-            Condition::Field(field @ (Field::FileAdded | Field::FileRemoved), _),
-            Target::File { access, .. },
-        ) if access.iter().all(|access| *access == Access::Read) => {
+        Condition::Field(field @ (Field::FileAdded | Field::FileRemoved), _)
+            if selects_only(target, Access::Read) =>
+        {
             Some(format!("a read has no `{field}`"))
         }
         _ => None,
     }
 }
 
-fn of_command(test: &CommandTest) -> Option<String> {
-    let barred = Vec::from_iter(test.unless_flags.iter().flat_map(|flag| flag.split('|')));
-    let mut flags = test.flags.iter();
-    let both = flags.find(|flag| flag.split('|').all(|spelling| barred.contains(&spelling)));
-    let mut patterns =
-        test.operand.iter().chain(test.values.iter().chain(&test.env).map(|(_, pattern)| pattern));
-    both.map(|flag| format!("`{flag}` is in both `flags` and `unless_flags`"))
-        .or_else(|| patterns.find_map(of_regex))
+fn selects_none_of(target: &Target, wanted: &[Category]) -> bool {
+    match target {
+        Target::Tool { categories, names } => {
+            names.is_empty()
+                && !categories.contains(&Category::Any)
+                && !categories.iter().any(|category| wanted.contains(category))
+        }
+        Target::Mcp(_) | Target::Skill(_) => true,
+        Target::System | Target::Event(_) | Target::File { .. } | Target::Assistant => false,
+    }
 }
 
-fn of_field(field: &Field, test: &Test, target: &Target) -> Option<String> {
-    let only = |wanted| matches!(target, Target::File { access, .. } if access.iter().all(|access| *access == wanted));
+fn selects_only(target: &Target, wanted: Access) -> bool {
+    matches!(target, Target::File { access, .. } if access.iter().all(|access| *access == wanted))
+}
+
+fn why_no_command_passes(test: &CommandTest) -> Option<String> {
+    let barred: Vec<&str> = test.unless_flags.iter().flat_map(|flag| flag.split('|')).collect();
+    for flag in &test.flags {
+        if flag.split('|').all(|spelling| barred.contains(&spelling)) {
+            return Some(format!("`{flag}` is in both `flags` and `unless_flags`"));
+        }
+    }
+    let keyed = test.values.iter().chain(&test.env).map(|(_, pattern)| pattern);
+    test.operand.iter().chain(keyed).find_map(why_no_text_matches)
+}
+
+fn why_no_value_passes(field: &Field, test: &Test, target: &Target) -> Option<String> {
     let values = match field {
         Field::FileInProject => vec!["true", "false"],
         Field::ToolCanonical => Category::words().into_iter().filter(|word| *word != "*").collect(),
-        Field::FileAdded if only(Access::Delete) => vec![""],
+        Field::FileAdded if selects_only(target, Access::Delete) => vec![""],
         _ => Vec::new(),
     };
     if !values.is_empty() && values.iter().all(|value| passes(test, value) == Some(false)) {
@@ -110,7 +133,7 @@ fn of_field(field: &Field, test: &Test, target: &Target) -> Option<String> {
         return Some(format!("{field} {test} is false for each value that it can have ({values})"));
     }
     match (field, test) {
-        (_, Test::Regex(pattern) | Test::ShellRegex(pattern)) => of_regex(pattern),
+        (_, Test::Regex(pattern) | Test::ShellRegex(pattern)) => why_no_text_matches(pattern),
         (Field::FilePath | Field::TurnFiles, Test::Equals(text) | Test::StartsWith(text))
             if text.starts_with("./") || text.starts_with("~/") =>
         {
@@ -123,16 +146,21 @@ fn of_field(field: &Field, test: &Test, target: &Target) -> Option<String> {
     }
 }
 
-fn of_regex(pattern: &Pattern) -> Option<String> {
+fn why_no_text_matches(pattern: &Pattern) -> Option<String> {
     let hir = regex_syntax::parse(pattern.source()).ok()?;
-    has_stranded_anchor(&hir).then(|| {
-        format!(r"the regex {pattern} has text before its `^` or after its `$` (for the character itself, write `\^` or `\$`)")
-    })
+    if !has_stranded_anchor(&hir) {
+        return None;
+    }
+    Some(format!(
+        r"the regex {pattern} has text before its `^` or after its `$` (for the character itself, write `\^` or `\$`)"
+    ))
+}
+
+fn has_text(parts: &[Hir]) -> bool {
+    parts.iter().any(|part| part.properties().minimum_len() > Some(0))
 }
 
 fn has_stranded_anchor(hir: &Hir) -> bool {
-    let has_text =
-        |parts: &[Hir]| parts.iter().any(|part| part.properties().minimum_len() > Some(0));
     match hir.kind() {
         HirKind::Concat(parts) => parts.iter().enumerate().any(|(at, part)| match part.kind() {
             HirKind::Look(Look::Start) => has_text(&parts[..at]),
@@ -179,6 +207,6 @@ fn passes(test: &Test, value: &str) -> Option<bool> {
         Test::StartsWith(text) => value.starts_with(text),
         Test::EndsWith(text) => value.ends_with(text),
         Test::Regex(pattern) => pattern.is_match(value).ok()?,
-        _ => return None,
+        Test::ShellRegex(_) | Test::Glob(_) | Test::Ast(_) => return None,
     })
 }

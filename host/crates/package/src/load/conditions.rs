@@ -1,0 +1,277 @@
+//! Reads the items of `when.conditions`.
+
+use style_engine::harness::Catalog;
+use style_engine::{AstPattern, Check, CommandTest, Condition, Field, Pattern, Test};
+use style_text::diagnostic::{Code, Diagnostic};
+use style_text::{Vocabulary, list, suggest, vocabulary};
+
+use super::rule_context::RuleContext;
+use super::{Context, header, plugins, settings, target};
+use crate::keys::ConditionForm;
+use crate::report::SCHEMA;
+use crate::yaml::{Map, Node, Value};
+use crate::{Report, Settings};
+
+const WRONG_EVENT: Code = Code::ConditionFieldWrongEvent;
+const EXPECTED_FLAG: &str = "an option with its dashes, or several joined by `|`";
+
+vocabulary! {
+    /// The values of `op`.
+    enum Operator {
+        Equals = "equals",
+        Contains = "contains",
+        NotContains = "not_contains",
+        StartsWith = "starts_with",
+        EndsWith = "ends_with",
+        Regex = "regex",
+        ShellRegex = "shell_regex",
+        Glob = "glob",
+        Ast = "ast",
+    }
+}
+
+pub(super) fn read(
+    list: &Node,
+    rule: Option<RuleContext>,
+    context: &Context,
+    report: &mut Report,
+) -> Vec<Condition> {
+    ConditionReader { rule, context, report }.list(list)
+}
+
+/// A list outside any package, whose items are `command` conditions or just a command's words.
+pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) -> Vec<CommandTest> {
+    let blank_header =
+        header::read(Map::EMPTY, &list.span, &Settings::new(), catalog, &mut Report::default());
+    let context = Context { header: &blank_header, catalog, plugins: &[], is_approved: false };
+    let items = report.list(list);
+    let mut reader = ConditionReader { rule: None, context: &context, report };
+    items.iter().filter_map(|item| reader.command_or_words(item)).collect()
+}
+
+struct ConditionReader<'a> {
+    /// Absent if there is no telling what the rule can see.
+    rule: Option<RuleContext<'a>>,
+    context: &'a Context<'a>,
+    report: &'a mut Report,
+}
+
+impl ConditionReader<'_> {
+    /// Cheapest first, so that a plugin or a check is often spared.
+    fn list(&mut self, node: &Node) -> Vec<Condition> {
+        let items = self.report.list(node);
+        let mut conditions: Vec<_> = items.iter().filter_map(|item| self.condition(item)).collect();
+        conditions.sort_by_key(Condition::cost);
+        conditions
+    }
+
+    fn non_empty_list(&mut self, node: &Node) -> Option<Vec<Condition>> {
+        if self.report.non_empty_items(node).is_empty() {
+            return None;
+        }
+        Some(self.list(node))
+    }
+
+    fn condition(&mut self, node: &Node) -> Option<Condition> {
+        let map = self.report.map(node)?;
+        let Some(form) = ConditionForm::ALL.iter().find(|form| map.has(form.as_str())) else {
+            let known: Vec<_> = ConditionForm::ALL.iter().flat_map(|form| form.keys()).collect();
+            self.report.unknown_keys(SCHEMA, map, &known);
+            let message = format!("a condition needs one of: {}", list(ConditionForm::ALL));
+            self.report.error(SCHEMA, &node.span, message);
+            return None;
+        };
+        self.report.unknown_keys(SCHEMA, map, &form.keys());
+        let value = map.get(form.as_str())?;
+        Some(match form {
+            ConditionForm::Field => self.field(map, value, node)?,
+            ConditionForm::Command => Condition::Command(Box::new(self.command(map, value))),
+            ConditionForm::Predicate => {
+                let with = map.get("with");
+                Condition::Predicate(plugins::predicate(value, with, self.context, self.report))
+            }
+            ConditionForm::Fails => Condition::Check(self.check(map, value, false)?),
+            ConditionForm::Succeeds => Condition::Check(self.check(map, value, true)?),
+            ConditionForm::Any => Condition::Any(self.non_empty_list(value)?),
+            ConditionForm::All => Condition::All(self.non_empty_list(value)?),
+            ConditionForm::Not => Condition::Not(Box::new(self.condition(value)?)),
+        })
+    }
+
+    fn field(&mut self, map: &Map, name: &Node, owner: &Node) -> Option<Condition> {
+        let field = self.field_name(name);
+        let operator = self.report.required(SCHEMA, map, "op", &owner.span);
+        let pattern = self.report.required(SCHEMA, map, "pattern", &owner.span);
+        let operator = self.report.word(operator?)?;
+        let test = match (&field, operator, &pattern?.value) {
+            (Some(Field::FileInProject), Operator::Equals, Value::Bool(value)) => {
+                Test::Equals(value.to_string())
+            }
+            _ => self.test(operator, pattern?)?,
+        };
+        let field = field?;
+        if operator == Operator::Ast && field != Field::FileAdded {
+            self.report.error(SCHEMA, &name.span, "`ast` works on `file.added` only");
+        }
+        let may_be_absent = matches!(field, Field::ToolAdded | Field::ToolInputAt(_));
+        if operator == Operator::NotContains && may_be_absent {
+            let message =
+                format!("a call without `{field}` does not match, even under `not_contains`");
+            self.report.warning(Code::NegatedOptionalField, &name.span, message);
+        }
+        Some(Condition::Field(field, test))
+    }
+
+    fn field_name(&mut self, node: &Node) -> Option<Field> {
+        let name = self.report.text(node)?;
+        let Some(field) = Field::parse(name) else {
+            let help = suggest(name, &Field::names());
+            self.report.error_with_help(
+                SCHEMA,
+                &node.span,
+                format!("unknown field `{name}`"),
+                help,
+            );
+            return None;
+        };
+        if let Some(rule) = self.rule
+            && !rule.ever_sees(&field)
+        {
+            self.report.error(WRONG_EVENT, &node.span, rule.why_unseen(&field));
+        }
+        Some(field)
+    }
+
+    fn test(&mut self, operator: Operator, pattern: &Node) -> Option<Test> {
+        Some(match operator {
+            Operator::Equals => Test::Equals(self.text(pattern)?),
+            Operator::Contains => Test::Contains(self.substring(operator, pattern)?),
+            Operator::NotContains => Test::NotContains(self.substring(operator, pattern)?),
+            Operator::StartsWith => Test::StartsWith(self.substring(operator, pattern)?),
+            Operator::EndsWith => Test::EndsWith(self.substring(operator, pattern)?),
+            Operator::Regex => Test::Regex(self.regex(pattern)?),
+            Operator::ShellRegex => Test::ShellRegex(self.regex(pattern)?),
+            Operator::Glob => Test::Glob(target::paths(pattern, self.context, self.report)),
+            Operator::Ast => Test::Ast(self.ast(pattern)?),
+        })
+    }
+
+    fn text(&mut self, node: &Node) -> Option<String> {
+        settings::expand(node, self.context.header, self.report)
+    }
+
+    /// An empty one would be found in every text.
+    fn substring(&mut self, operator: Operator, node: &Node) -> Option<String> {
+        let text = self.text(node)?;
+        if text.is_empty() {
+            let message = format!("`{operator}` needs a pattern that is not empty");
+            self.report.error(Code::EmptyPattern, &node.span, message);
+        }
+        Some(text)
+    }
+
+    fn ast(&mut self, node: &Node) -> Option<AstPattern> {
+        let pattern = AstPattern::new(&self.text(node)?)
+            .map_err(|why| Diagnostic::error(Code::BadAst, why.to_string()).at(&node.span));
+        self.report.ok(pattern)
+    }
+
+    fn regex(&mut self, node: &Node) -> Option<Pattern> {
+        let source = self.text(node)?;
+        let pattern = match Pattern::regex(&source) {
+            Ok(pattern) => pattern,
+            Err(why) => {
+                let message = format!("`{source}` is not a valid regex: {why}");
+                self.report.error(Code::BadRegex, &node.span, message);
+                return None;
+            }
+        };
+        if source.contains('\u{8}') {
+            let message =
+                r"between double quotes, YAML makes a backspace of `\b`; use single quotes";
+            self.report.warning(Code::RegexBackspace, &node.span, message);
+        }
+        if pattern.backtracks() {
+            let message = "look-around and back-references are slower, and fail at a step limit";
+            self.report.warning(Code::SlowRegex, &node.span, message);
+        }
+        Some(pattern)
+    }
+
+    fn command_or_words(&mut self, item: &Node) -> Option<CommandTest> {
+        let Value::Map(keys) = &item.value else {
+            return Some(self.command(Map::EMPTY, item));
+        };
+        self.report.unknown_keys(SCHEMA, keys, &ConditionForm::Command.keys());
+        let words = self.report.required(SCHEMA, keys, "command", &item.span)?;
+        Some(self.command(keys, words))
+    }
+
+    fn command(&mut self, map: &Map, commands: &Node) -> CommandTest {
+        if self.rule.is_some_and(|rule| !rule.ever_sees(&Field::ToolInput)) {
+            let message = "`command` needs a tool call, and this rule sits on none";
+            self.report.error(WRONG_EVENT, &commands.span, message);
+        }
+        CommandTest {
+            commands: self.report.one_or_more(commands, command_words),
+            flags: self.flags(map, "flags"),
+            unless_flags: self.flags(map, "unless_flags"),
+            operand: map.get("operand").and_then(|node| self.regex(node)),
+            except_operands: map.get("except_operands").and_then(|node| self.regex(node)),
+            values: self.flag_values(map),
+            env: {
+                let variables = self.report.map_at(map, "env");
+                self.regex_by_key(variables)
+            },
+            value_flags: spellings(&self.flags(map, "value_flags")),
+        }
+    }
+
+    fn flags(&mut self, map: &Map, key: &str) -> Vec<String> {
+        map.get(key).map(|node| self.report.one_or_more(node, flag)).unwrap_or_default()
+    }
+
+    fn flag_values(&mut self, map: &Map) -> Vec<(String, Pattern)> {
+        let values = self.report.map_at(map, "values");
+        for member in values.0.iter().filter(|member| !is_flag(&member.key)) {
+            let message = format!("expected {EXPECTED_FLAG}, found `{}`", member.key);
+            self.report.error(SCHEMA, &member.key_span, message);
+        }
+        self.regex_by_key(values)
+    }
+
+    fn regex_by_key(&mut self, map: &Map) -> Vec<(String, Pattern)> {
+        let members = map.0.iter();
+        members.filter_map(|member| Some((member.key.clone(), self.regex(&member.node)?))).collect()
+    }
+
+    fn check(&mut self, map: &Map, command: &Node, holds_on_success: bool) -> Option<Check> {
+        let timeout_seconds =
+            self.report.integer_at(SCHEMA, map, "timeout", 1..=1800).unwrap_or(60);
+        self.report.name(command)?;
+        Some(Check { command: self.text(command)?, holds_on_success, timeout_seconds })
+    }
+}
+
+fn command_words(report: &mut Report, node: &Node) -> Option<Vec<String>> {
+    let expected = "a program's base name and its subcommand words (options go in `flags`, alternatives in a list)";
+    report.parsed(SCHEMA, node, expected, |text| {
+        let words: Vec<String> = text.split_whitespace().map(String::from).collect();
+        let has_syntax =
+            words.iter().any(|word| word.starts_with('-') || word.contains(['/', '|']));
+        if words.is_empty() || has_syntax { None } else { Some(words) }
+    })
+}
+
+fn flag(report: &mut Report, node: &Node) -> Option<String> {
+    report.shaped(SCHEMA, node, EXPECTED_FLAG, is_flag).map(String::from)
+}
+
+fn is_flag(text: &str) -> bool {
+    text.split('|')
+        .all(|flag| flag.starts_with('-') && flag.len() > 1 && !flag.contains([' ', '=']))
+}
+
+fn spellings(flags: &[String]) -> Vec<String> {
+    flags.iter().flat_map(|flag| flag.split('|')).map(String::from).collect()
+}
