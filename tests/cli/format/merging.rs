@@ -1,9 +1,9 @@
-//! Where a rule's keys come from: globs, precedence and settings.
+//! Merged keys and settings, as they show in a reply.
 
 use serde_json::Value;
 
 use super::table::assert_cases;
-use super::{diagnostics, plan, rows, summary, validate};
+use super::{diagnostics, summary};
 use crate::support::Sandbox;
 
 /// The reply to `make` on Claude Code.
@@ -15,57 +15,6 @@ fn reply_to_make(sandbox: &Sandbox, options: &[&str]) -> Value {
 }
 
 #[test]
-fn globs_expand_in_path_order_and_paths_become_ids() {
-    let sandbox = Sandbox::new();
-    for name in ["z", "b2", "b10", "git/deep/c", "git/a", "a"] {
-        let content = "---\ntarget: system\n---\nA.";
-        sandbox.write(format!("demo/rules/{name}.md"), content);
-    }
-    let named = "---\nid: chosen\ntarget: system\n---\nA.";
-    sandbox.write("demo/rules/named.md", named);
-    sandbox.write("demo/rules/notes.txt", "Not a rule.");
-    let cases = [
-        ("rules/*.md", "a b10 b2 chosen z"),
-        ("rules/*", "a b10 b2 chosen z"),
-        ("rules/**/*.md", "a b10 b2 git/a git/deep/c chosen z"),
-        ("rules/git/**", "git/a git/deep/c"),
-        ("rules/b?.md", "b2"),
-        ("rules/[az].md", "a z"),
-        ("rules/[!a].md", "z"),
-        ("./rules/git/a.md", "git/a"),
-    ];
-    assert_cases(&cases, |glob| {
-        sandbox.package(&format!("rules: [{{from: '{glob}'}}]"));
-        let rows = rows(&plan(&sandbox, "claude", &[]).ok());
-        let ids: Vec<_> = rows.iter().flat_map(|row| row["id"].as_str()).collect();
-        ids.join(" ")
-    });
-}
-
-#[test]
-fn the_entry_beats_the_file_which_beats_defaults_and_the_side_is_derived_last() {
-    let sandbox = Sandbox::new();
-    let cases = [
-        (["", "", ""], "tool.post"),
-        (["at: before", "", ""], "tool.pre"),
-        (["at: before", "at: after", ""], "tool.post"),
-        (["at: after", "at: after", "at: before"], "tool.pre"),
-        (["action: block", "", ""], "tool.pre"),
-        (["action: block", "action: warn", ""], "tool.post"),
-        (["", "action: block", "action: inject"], "tool.post"),
-        (["", "action: inject", "action: block"], "tool.pre"),
-    ];
-    assert_cases(&cases, |[defaults, file, entry]| {
-        let content = format!("---\ntarget: tool\ntool: shell\n{file}\n---\nA.");
-        sandbox.write("demo/rules/a.md", content);
-        sandbox
-            .package(&format!("defaults: {{{defaults}}}\nrules: [{{from: rules/a.md, {entry}}}]"));
-        let rows = rows(&plan(&sandbox, "claude", &[]).ok());
-        rows[0]["placement"][0].as_str().unwrap().into()
-    });
-}
-
-#[test]
 fn an_override_replaces_a_mapping_whole() {
     let sandbox = Sandbox::new();
     let keys = "target: tool\ntool: shell\nat: before\nwhen: {model: never}";
@@ -73,20 +22,6 @@ fn an_override_replaces_a_mapping_whole() {
     sandbox.package("rules: [{from: rules/a.md, when: {agent: any}}]");
     let reply = reply_to_make(&sandbox, &[]);
     assert_eq!(reply["hookSpecificOutput"]["additionalContext"], "A.");
-}
-
-#[test]
-fn validation_sees_the_merged_rule() {
-    let sandbox = Sandbox::new();
-    let keys = "target: tool\ntool: shell\nat: after";
-    sandbox.write("demo/rules/a.md", format!("---\n{keys}\n---\nA."));
-    let cases = [("", "block-after"), ("at: before", "")];
-    assert_cases(&cases, |entry| {
-        sandbox.package(&format!(
-            "defaults: {{action: block}}\nrules: [{{from: rules/a.md, {entry}}}]"
-        ));
-        summary(&validate(&sandbox, "demo"))
-    });
 }
 
 const WITH_SETTINGS: &str = "

@@ -1,23 +1,20 @@
-//! The package format: what `validate` accepts, and where `plan` puts it.
+//! `validate` and `plan` through the binary: real codecs, the terminal, JSON and exit codes. The
+//! format itself is tested in `host/crates/package/tests`.
 
 mod budgets;
 mod files;
-mod header;
 mod hints;
 mod init;
 mod merging;
 mod placement;
 mod reporting;
 mod requires;
-mod rules;
 pub(crate) mod table;
 
 use serde_json::Value;
 
 use crate::support::{Run, Sandbox};
 
-/// The line of a package's first key after the header that `Sandbox::package` writes.
-const FIRST_LINE: usize = 5;
 const ONE_RULE: &str = "rules: [{id: a, target: system, text: A.}]";
 
 fn diagnostics(run: &Run) -> Vec<Value> {

@@ -1,10 +1,9 @@
-//! Where `plan` puts each rule. The toy harness can warn the user before a call, add context
-//! after one, and do everything at a prompt.
+//! Where `plan` puts each rule on the real harnesses.
 
 use serde_json::Value;
 
 use super::table::{assert_cases, numbered};
-use super::{plan, rows};
+use super::{plan, rows, summary, validate};
 use crate::support::Sandbox;
 
 /// Such as `native tool.pre`.
@@ -19,10 +18,7 @@ fn describe(row: &Value) -> String {
 
 #[track_caller]
 fn assert_rows(harness: &str, options: &[&str], keys: &str, cases: &[(&str, &str)]) {
-    let sandbox = match harness {
-        "toy" => Sandbox::new().with_toy(),
-        _ => Sandbox::new(),
-    };
+    let sandbox = Sandbox::new();
     sandbox.package(keys);
     let run = plan(&sandbox, harness, options);
     let mut rows = rows(&run).into_iter();
@@ -116,52 +112,6 @@ fn codex_has_a_replaceable_slot_and_shows_fewer_tools() {
 }
 
 #[test]
-fn a_weak_harness_gets_what_the_rules_fallback_allows() {
-    let cases = [
-        ("tool, tool: shell", "native tool.post"),
-        ("tool, tool: shell, action: block", "degraded tool.pre"),
-        ("tool, tool: shell, action: block, fallback: skip", "skipped"),
-        ("tool, names: sh, action: block, fallback: error", "install-error"),
-        ("tool, names: sh, action: block, fail: closed", "install-error"),
-        ("tool, tool: shell, action: block, fail: closed, fallback: skip", "install-error"),
-        (
-            "tool, tool: shell, action: warn, at: before, model_text: '', fail: closed",
-            "install-error",
-        ),
-        ("tool, tool: shell, action: warn", "partial tool.post"),
-        ("tool, names: sh, action: warn, at: before", "partial tool.pre"),
-        ("tool, tool: shell, action: warn, fallback: skip", "skipped"),
-        ("tool, tool: shell, at: before", "degraded tool.post"),
-        ("tool, tool: shell, action: warn, model_text: ''", "degraded tool.pre"),
-        ("tool, names: sh, action: warn, model_text: '', text: '{{event.tool.output}}'", "skipped"),
-        ("event, event: tool.pre", "skipped"),
-        ("event, event: session.start", "skipped"),
-        ("system", "degraded prompt.submitted"),
-        ("system, fallback: skip", "skipped"),
-        ("system, refresh: 2", "partial prompt.submitted"),
-        ("mcp, mcp: a/b", "never-trigger"),
-        ("tool, tool: shell, when: {model: a}", "never-trigger"),
-        ("tool, tool: shell, when: {agent: Explore}", "never-trigger"),
-        ("tool, tool: shell, when: {model: unknown}", "native tool.post"),
-    ];
-    assert_placed("toy", &[], &cases);
-}
-
-#[test]
-fn a_native_hook_is_placed_only_where_it_is_mapped() {
-    let cases = [
-        ("codex: *stop", "native-hook Stop"),
-        ("codex: *stop, enabled: false", "skipped"),
-        ("claude-code: *stop", "skipped"),
-        ("claude-code: *stop, fallback: error", "install-error"),
-    ];
-    let hooks = cases.map(|(hook, _)| hook.replace("*stop", "{event: Stop, command: x}"));
-    let defaults = "defaults: {fallback: error}";
-    let keys = format!("{defaults}\n{}", numbered("native_hooks", hooks));
-    assert_rows("codex", &[], &keys, &cases);
-}
-
-#[test]
 fn harnesses_are_named_by_alias_comma_or_repetition_in_any_case() {
     let sandbox = Sandbox::new();
     sandbox.package(super::ONE_RULE);
@@ -177,4 +127,21 @@ fn harnesses_are_named_by_alias_comma_or_repetition_in_any_case() {
         let ids: Vec<_> = harnesses.flat_map(|one| one["id"].as_str()).collect();
         ids.join(" ")
     });
+}
+
+#[test]
+fn a_native_hook_is_held_against_the_harnesss_own_events() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("claude-code: {event: CwdChanged, command: x}", ""),
+        ("codex: {event: CwdChanged, command: x}", "native-event"),
+        ("codex: {event: PreToolUse, command: x, matcher: a}", ""),
+        ("codex: {event: Stop, command: x, matcher: a}", "native-matcher"),
+    ];
+    assert_cases(&cases, |hook| {
+        sandbox.package(&numbered("native_hooks", [hook]));
+        summary(&validate(&sandbox, "demo"))
+    });
+    let hook = "codex: {event: Stop, command: x}";
+    assert_rows("codex", &[], &numbered("native_hooks", [hook]), &[(hook, "native-hook Stop")]);
 }

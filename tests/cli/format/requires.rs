@@ -25,39 +25,17 @@ fn outcome(sandbox: &Sandbox, harness: &str, requires: &str) -> String {
 }
 
 #[test]
-fn an_unmet_runtime_version_refuses_the_package() {
-    const REFUSED: &str = "4 install-error runtime-version";
-    let sandbox = Sandbox::new();
-    let cases = [
-        (env!("CARGO_PKG_VERSION"), MET),
-        (">=0.3.0", MET),
-        ("0.2.0", REFUSED),
-        (">= 99.0.0", REFUSED),
-    ];
-    assert_cases(&cases, |wanted| outcome(&sandbox, "claude", &format!("runtime: '{wanted}'")));
+fn an_unmet_runtime_version_blocks_the_plan() {
+    let outcome = outcome(&Sandbox::new(), "claude", "runtime: 0.2.0");
+    assert_eq!(outcome, "4 install-error runtime-version");
 }
 
 #[test]
-fn every_operator_is_held_against_the_harnesss_version() {
+fn the_version_is_what_the_harnesss_program_prints() {
     let sandbox = Sandbox::new();
     fake_program(&sandbox, "claude", "echo '2.10.3 (Claude Code)'");
-    let cases = [
-        ("2.10.3", MET),
-        ("2.10.2", SKIPPED),
-        ("=2.10.3", MET),
-        (">=2.9.0", MET),
-        (">2.10.3", SKIPPED),
-        ("<=2.10.3", MET),
-        ("<2.10.3", SKIPPED),
-        ("^2.1.0", MET),
-        ("^1.0.0", SKIPPED),
-        ("~2.10.0", MET),
-        ("~2.9.0", SKIPPED),
-    ];
-    assert_cases(&cases, |wanted| {
-        let requires = format!("harness: {{claude-code: '{wanted}'}}");
-        outcome(&sandbox, "claude", &requires)
-    });
+    assert_eq!(outcome(&sandbox, "claude", "harness: {claude-code: 2.10.3}"), MET);
+    assert_eq!(outcome(&sandbox, "claude", "harness: {claude-code: 2.10.2}"), SKIPPED);
 }
 
 #[test]

@@ -1,25 +1,24 @@
 //! The diagnostics of single rules and native hooks. A table is one package, a case to a line.
 
-use super::table::assert_cases;
-use super::{FIRST_LINE, summary, validate};
-use crate::support::Sandbox;
+use crate::support::{FIRST_LINE, assert_cases, demo, summary, validate};
 
 /// Each case replaces the `…` of `entry`, and `№` becomes its number.
 #[track_caller]
 fn assert_entries(list: &str, entry: &str, cases: &[(&str, &str)]) {
-    let sandbox = Sandbox::new();
     let lines = cases.iter().enumerate().map(|(at, (case, _))| {
         let entry = entry.replace('…', case).replace('№', &at.to_string());
         format!("  - {{{entry}}}\n")
     });
     let settings = "settings: [{name: tool, default: make}]";
-    sandbox.package(&format!("{list}:\n{}{settings}", lines.collect::<String>()));
-    let mut found = validate(&sandbox, "demo");
-    found.retain(|one| !one["code"].as_str().unwrap().starts_with("T0"));
+    let files = demo(&format!("{list}:\n{}{settings}", lines.collect::<String>()));
+    let mut found = validate(files);
+    found.retain(|diagnostic| !diagnostic.code.to_string().starts_with("T0"));
     let mut line = FIRST_LINE;
     assert_cases(cases, |_| {
         line += 1;
-        let here: Vec<_> = found.extract_if(.., |one| one["line"] == line).collect();
+        let here: Vec<_> = found
+            .extract_if(.., |diagnostic| diagnostic.span.as_ref().unwrap().line == line)
+            .collect();
         summary(&here)
     });
     assert_eq!(summary(&found), "", "on no case's line");
@@ -37,9 +36,8 @@ fn a_side_that_the_target_does_not_take_is_pointed_out() {
     ];
     assert_entries("rules", "id: r№, text: A., …", &cases);
 
-    let sandbox = Sandbox::new();
-    sandbox.package("defaults: {at: before}\nrules: [{id: a, target: system, text: A.}]");
-    assert_eq!(summary(&validate(&sandbox, "demo")), "");
+    let files = demo("defaults: {at: before}\nrules: [{id: a, target: system, text: A.}]");
+    assert_eq!(summary(&validate(files)), "");
 }
 
 #[test]
@@ -191,7 +189,7 @@ fn when_keys_are_checked() {
         ("thinking_effort: '>=open'", "bad-effort-expr"),
         ("thinking_effort: ultra", "bad-effort-expr"),
         ("thinking_effort_approx: maybe", "invalid-schema"),
-        ("harness: {name: [codex, claude-code]}", ""),
+        ("harness: {name: [plain, full]}", ""),
         ("harness: {name: ed}", "invalid-schema"),
         ("harness: {version: 1.0.0}", "invalid-schema"),
         ("agent: []", "invalid-schema"),
@@ -294,17 +292,17 @@ fn templates_are_checked() {
 fn a_native_hook_needs_a_harness_and_takes_no_rule_keys() {
     let cases = [
         ("", "native-mapping"),
-        ("codex: Stop", "native-mapping"),
-        ("claude-code: {event: CwdChanged, command: x}", ""),
-        ("codex: {event: CwdChanged, command: x}", "native-event"),
-        ("codex: {event: tool.pre, command: x}", "native-event"),
-        ("codex: {command: x}", "native-event"),
-        ("codex: {event: Stop}", "native-command"),
-        ("codex: {event: Stop, command: x, cwd: a}", "native-field"),
-        ("codex: {event: Stop, command: x}, when: {}", "native-field"),
-        ("codex: {event: Stop, command: x, matcher: a}", "native-matcher"),
-        ("codex: {event: Stop, command: x}, fallback: degrade", "invalid-schema"),
-        ("codex: {event: Stop, command: x}, description: A., enabled: true, priority: 1", ""),
+        ("plain: Stop", "native-mapping"),
+        ("full: {event: Moved, command: x}", ""),
+        ("plain: {event: Moved, command: x}", "native-event"),
+        ("plain: {event: tool.pre, command: x}", "native-event"),
+        ("plain: {command: x}", "native-event"),
+        ("plain: {event: Stop}", "native-command"),
+        ("plain: {event: Stop, command: x, cwd: a}", "native-field"),
+        ("plain: {event: Stop, command: x}, when: {}", "native-field"),
+        ("plain: {event: Stop, command: x, matcher: a}", "native-matcher"),
+        ("plain: {event: Stop, command: x}, fallback: degrade", "invalid-schema"),
+        ("plain: {event: Stop, command: x}, description: A., enabled: true, priority: 1", ""),
     ];
     assert_entries("native_hooks", "id: h№, …", &cases);
 }
@@ -332,6 +330,6 @@ fn a_native_hooks_matcher_command_and_timeout_are_checked() {
         ("x, timeout: 601", "native-timeout"),
         ("x, timeout: 5s", "native-timeout"),
     ];
-    let entry = "id: h№, codex: {event: PreToolUse, command: …}";
+    let entry = "id: h№, plain: {event: Call, command: …}";
     assert_entries("native_hooks", entry, &cases);
 }

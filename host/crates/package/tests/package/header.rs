@@ -1,12 +1,9 @@
 //! The package's own keys.
 
-use super::table::assert_cases;
-use super::{ONE_RULE, summary, validate};
-use crate::support::{Sandbox, manifest};
+use crate::support::{ONE_RULE, assert_cases, demo, in_memory, manifest, summary, validate};
 
 #[test]
 fn the_four_required_keys_each_have_their_own_code() {
-    let sandbox = Sandbox::new();
     let longest = format!("name: {}", "a".repeat(64));
     let too_long = format!("{longest}a");
     let cases = [
@@ -31,14 +28,12 @@ fn the_four_required_keys_each_have_their_own_code() {
     assert_cases(&cases, |(key, replacement)| {
         let valid = manifest("demo", ONE_RULE);
         let line = valid.lines().find(|line| line.starts_with(key)).unwrap();
-        sandbox.write("demo/STYLE.yaml", valid.replace(line, replacement));
-        summary(&validate(&sandbox, "demo"))
+        summary(&validate(in_memory(&[("STYLE.yaml", &valid.replace(line, replacement))])))
     });
 }
 
 #[test]
 fn optional_package_keys_are_checked() {
-    let sandbox = Sandbox::new();
     let cases = [
         ("authors: Ann\npriority: 0.5", ""),
         ("authors: [Ann, Bo]", ""),
@@ -47,12 +42,12 @@ fn optional_package_keys_are_checked() {
         ("licence: MIT", "invalid-schema"),
         ("requires: {runtime: soon}", "invalid-schema"),
         ("requires: {runtime: '0.3.*'}", "invalid-schema"),
-        ("requires: {harness: {codex: '>=1.0.0 <2'}}", "invalid-schema"),
+        ("requires: {harness: {plain: '>=1.0.0 <2'}}", "invalid-schema"),
         ("requires: {os: linux}", "invalid-schema"),
         ("requires: {harness: {ed: 1.0.0}}", "warning unknown-harness"),
-        ("recommends: {codex: {model: any, list: [1]}}", ""),
+        ("recommends: {plain: {model: any, list: [1]}}", ""),
         ("recommends: {ed: {model: any}}", "warning unknown-harness"),
-        ("recommends: [codex]", "invalid-schema"),
+        ("recommends: [plain]", "invalid-schema"),
         ("settings: [{name: a, description: A., default: x}]", ""),
         ("settings: [{name: a, default: 1}]", "invalid-schema"),
         ("settings: [{default: x}]", "invalid-schema"),
@@ -73,29 +68,25 @@ fn optional_package_keys_are_checked() {
         ),
     ];
     assert_cases(&cases, |keys| {
-        sandbox.package(&format!("{keys}\n{ONE_RULE}"));
-        summary(&validate(&sandbox, "demo"))
+        let files = demo(&format!("{keys}\n{ONE_RULE}"));
+        summary(&validate(files))
     });
 }
 
 #[test]
 fn a_package_needs_a_list_with_a_rule_or_a_native_hook() {
-    let sandbox = Sandbox::new();
     let cases = [
         ("", "invalid-package"),
         ("rules: []\nnative_hooks: []", "invalid-package"),
         ("rules: {id: a, target: system, text: A.}", "invalid-package"),
         ("rules: [a]", "invalid-package"),
         ("native_hooks: [[]]", "invalid-package"),
-        ("native_hooks: [{id: a, codex: {event: Stop, command: x}}]", ""),
+        ("native_hooks: [{id: a, plain: {event: Stop, command: x}}]", ""),
         (
             "rules: [{id: a, target: system, text: A.}]\n\
-             native_hooks: [{id: a, codex: {event: Stop, command: x}}]",
+             native_hooks: [{id: a, plain: {event: Stop, command: x}}]",
             "dup-id",
         ),
     ];
-    assert_cases(&cases, |keys| {
-        sandbox.package(keys);
-        summary(&validate(&sandbox, "demo"))
-    });
+    assert_cases(&cases, |keys| summary(&validate(demo(keys))));
 }
