@@ -4,7 +4,7 @@ use style_text::single_quoted;
 
 use super::options::Invocation;
 use super::variables::Variables;
-use super::word::{Segment, Word};
+use super::word::{Segment, Word, program};
 
 #[derive(Debug, Clone)]
 pub struct Command {
@@ -88,20 +88,10 @@ impl Command {
     }
 }
 
-pub(super) fn program(words: &[Word]) -> &str {
-    let path = words.first().map_or("", Word::text);
-    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    match name.rsplit_once('.') {
-        Some((stem, extension)) if extension.eq_ignore_ascii_case("exe") => stem,
-        _ => name,
-    }
-}
-
 /// Patterns, `~` and an unresolved `$name` stay bare, so that they read as they were written.
 fn needs_quotes(word: &Word) -> bool {
-    let is_special = |c: char| c.is_whitespace() || "'\"\\`;&|<>()".contains(c);
     word.text().is_empty()
-        || word.text().contains(is_special)
+        || word.text().contains(|c: char| c.is_whitespace() || "'\"\\`;&|<>()".contains(c))
         || word
             .segments()
             .any(|segment| matches!(segment, Segment::Known(text) if text.contains('$')))

@@ -1,7 +1,7 @@
 //! Backslash escapes, as `$'..'`, `printf` and `echo -e` read them.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(super) enum EscapeDialect {
     /// `$'..'` and the format of `printf`.
     C,
     /// `echo -e` and `%b`: an octal escape may have an extra leading zero, and quotes keep their
@@ -9,7 +9,7 @@ pub(super) enum Dialect {
     Echo,
 }
 
-pub(super) fn decode(text: &str, dialect: Dialect) -> String {
+pub(super) fn decode(text: &str, dialect: EscapeDialect) -> String {
     let mut decoded = Vec::with_capacity(text.len());
     let mut rest = text.as_bytes();
     while let Some(backslash) = memchr::memchr(b'\\', rest) {
@@ -25,7 +25,7 @@ pub(super) fn decode(text: &str, dialect: Dialect) -> String {
 }
 
 /// Decodes the escape that follows a backslash, and returns its length.
-fn decode_one(escape: &[u8], dialect: Dialect, decoded: &mut Vec<u8>) -> Option<usize> {
+fn decode_one(escape: &[u8], dialect: EscapeDialect, decoded: &mut Vec<u8>) -> Option<usize> {
     let (&letter, rest) = escape.split_first()?;
     let (code, length) = match letter {
         b'a' => (0x07, 1),
@@ -37,9 +37,9 @@ fn decode_one(escape: &[u8], dialect: Dialect, decoded: &mut Vec<u8>) -> Option<
         b't' => (0x09, 1),
         b'v' => (0x0b, 1),
         b'\\' => (letter.into(), 1),
-        b'\'' | b'"' | b'?' if dialect == Dialect::C => (letter.into(), 1),
-        b'c' if dialect == Dialect::C => ((rest.first()? & 0x1f).into(), 2),
-        b'0' if dialect == Dialect::Echo => number(escape, 0, 8, 4)?,
+        b'\'' | b'"' | b'?' if dialect == EscapeDialect::C => (letter.into(), 1),
+        b'c' if dialect == EscapeDialect::C => ((rest.first()? & 0x1f).into(), 2),
+        b'0' if dialect == EscapeDialect::Echo => number(escape, 0, 8, 4)?,
         b'0'..=b'7' => number(escape, 0, 8, 3)?,
         b'x' => number(escape, 1, 16, 2)?,
         b'u' => number(escape, 1, 16, 4)?,
@@ -58,7 +58,10 @@ fn decode_one(escape: &[u8], dialect: Dialect, decoded: &mut Vec<u8>) -> Option<
 fn number(escape: &[u8], start: usize, radix: u32, max_digits: usize) -> Option<(u32, usize)> {
     let bytes = escape[start..].iter().take(max_digits);
     let digits = bytes.map_while(|&byte| char::from(byte).to_digit(radix));
-    let (value, end) =
-        digits.fold((0, start), |(value, end), digit| (value * radix + digit, end + 1));
-    (end > start).then_some((value, end))
+    let (mut value, mut end) = (0, start);
+    for digit in digits {
+        value = value * radix + digit;
+        end += 1;
+    }
+    if end > start { Some((value, end)) } else { None }
 }

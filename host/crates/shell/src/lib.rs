@@ -1,8 +1,12 @@
 //! Reads a shell script and says which simple commands it would run, and which files they touch.
 //!
-//! `syntax` parses bash into a tree, and `walk` goes through that tree as the shell would, taking
-//! every branch. Nothing here does I/O or knows about rules and harnesses.
+//! `syntax` parses a script into a tree, and `walk` goes through that tree as the shell would, taking
+//! every branch. For each command, `options` splits its arguments, `launch` finds what it starts, and
+//! `files` what it reads and writes. `patch` reads patches and diffs, and `limits` bounds all the work.
+//!
+//! This crate must do no I/O, and must not know about rules or harnesses.
 
+mod base64;
 mod command;
 mod escapes;
 mod files;
@@ -12,6 +16,7 @@ mod limits;
 mod options;
 mod output;
 pub mod patch;
+mod path;
 mod range;
 mod syntax;
 #[cfg(test)]
@@ -22,9 +27,10 @@ mod walk;
 mod word;
 
 pub use command::Command;
-pub use files::{Access, Base, Destination, FileAccess, FilePath, FindFilter, FindTest, SedScript};
+pub use files::{Access, Destination, FileAccess, FindFilter, FindTest, SedScript};
 pub use incomplete::{Gravity, Incomplete};
 pub use options::Invocation;
+pub use path::{Base, FilePath};
 pub use range::NumberRange;
 use syntax::Language;
 pub use word::Word;

@@ -2,27 +2,36 @@
 
 use style_text::single_quoted;
 
-use super::command::program;
-use super::escapes;
-use super::escapes::Dialect;
+use super::escapes::EscapeDialect;
 use super::options::Invocation;
-use super::word::Word;
+use super::word::{Word, program};
+use super::{base64, escapes};
 
 pub(super) fn echo(arguments: &[Word]) -> Word {
-    let is_option = |word: &&Word| {
-        let letters = word.text().strip_prefix('-');
-        letters.is_some_and(|it| !it.is_empty() && it.chars().all(|c| "neE".contains(c)))
-    };
-    let (options, operands) = arguments.split_at(arguments.iter().take_while(is_option).count());
-    let letters = || options.iter().flat_map(|option| option.text().chars());
-    let mut output = Word::join(operands, " ");
-    if letters().rfind(|letter| matches!(letter, 'e' | 'E')) == Some('e') {
-        output = unescape(&output, Dialect::Echo);
+    let option_count = arguments.iter().take_while(|word| is_echo_option(word.text())).count();
+    let (options, operands) = arguments.split_at(option_count);
+    let (mut unescapes, mut ends_line) = (false, true);
+    for letter in options.iter().flat_map(|option| option.text().chars()) {
+        match letter {
+            'e' => unescapes = true,
+            'E' => unescapes = false,
+            'n' => ends_line = false,
+            _ => {}
+        }
     }
-    if !letters().any(|letter| letter == 'n') {
+    let mut output = Word::join(operands, " ");
+    if unescapes {
+        output = unescape(&output, EscapeDialect::Echo);
+    }
+    if ends_line {
         output.push_str("\n");
     }
     output
+}
+
+fn is_echo_option(text: &str) -> bool {
+    let Some(letters) = text.strip_prefix('-') else { return false };
+    !letters.is_empty() && letters.chars().all(|c| "neE".contains(c))
 }
 
 /// The format is reused while arguments remain, as long as `may_repeat` allows.
@@ -51,26 +60,26 @@ pub(super) fn printf(
 
 fn print_once(mut format: &str, arguments: &mut std::slice::Iter<'_, Word>, output: &mut Word) {
     while let Some((plain, directive)) = format.split_once('%') {
-        output.push_str(&escapes::decode(plain, Dialect::C));
-        let is_modifier = |c: char| c.is_ascii_digit() || "-+ #.*".contains(c);
-        let conversion = directive.trim_start_matches(is_modifier);
+        output.push_str(&escapes::decode(plain, EscapeDialect::C));
+        let conversion =
+            directive.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c));
         let modifiers = &directive[..directive.len() - conversion.len()];
         let mut rest = conversion.chars();
         match rest.next() {
             Some('%') | None => output.push_str("%"),
             Some(letter) => match (letter, arguments.nth(modifiers.matches('*').count())) {
                 (_, None) => {}
-                ('b', Some(argument)) => output.push_word(&unescape(argument, Dialect::Echo)),
+                ('b', Some(argument)) => output.push_word(&unescape(argument, EscapeDialect::Echo)),
                 ('q', Some(argument)) => output.push_str(&single_quoted(argument.text())),
                 (_, Some(argument)) => output.push_word(argument),
             },
         }
         format = rest.as_str();
     }
-    output.push_str(&escapes::decode(format, Dialect::C));
+    output.push_str(&escapes::decode(format, EscapeDialect::C));
 }
 
-fn unescape(word: &Word, dialect: Dialect) -> Word {
+fn unescape(word: &Word, dialect: EscapeDialect) -> Word {
     word.map_known(|text, decoded| decoded.push_str(&escapes::decode(text, dialect)))
 }
 
@@ -82,24 +91,14 @@ pub(super) fn filtered(words: &[Word], mut input: Word, is_piped: bool) -> Optio
         return None;
     }
     if program(words) == "base64" {
-        let decodes = call.has_flag("-d|-D|--decode") && input.is_literal();
-        let bytes = decodes.then(|| decode_base64(input.text()))??;
-        return String::from_utf8(bytes).ok().map(Word::literal);
+        if !call.has_flag("-d|-D|--decode") || !input.is_literal() {
+            return None;
+        }
+        return String::from_utf8(base64::decode(input.text())?).ok().map(Word::literal);
+    }
+    if !is_piped || call.has_flag("-c|-l|-o|-q") {
+        return None;
     }
     input.push_gap("");
-    (is_piped && !call.has_flag("-c|-l|-o|-q")).then_some(input)
-}
-
-pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let (mut bytes, mut bits, mut count) = (Vec::new(), 0_usize, 0);
-    for digit in text.chars().filter(|&c| c != '=' && c != '\n') {
-        bits = (bits << 6) | DIGITS.find(digit)?;
-        count += 6;
-        if count >= 8 {
-            count -= 8;
-            bytes.push((bits >> count).to_le_bytes()[0]);
-        }
-    }
-    Some(bytes)
+    Some(input)
 }

@@ -39,14 +39,16 @@ pub(super) fn is_unknown(value: &Value) -> bool {
 }
 
 fn same(a: &Value, b: &Value) -> bool {
-    let is_short =
-        |value: &Value| value.len() <= MAX_VALUES && total_size(value) <= MAX_COMPARED_BYTES;
     Arc::ptr_eq(a, b) || (is_unknown(a) && is_unknown(b)) || (is_short(a) && a == b)
+}
+
+fn is_short(value: &Value) -> bool {
+    value.len() <= MAX_VALUES && total_size(value) <= MAX_COMPARED_BYTES
 }
 
 impl Variable {
     fn may_hold(&self, value: &Value) -> bool {
-        self.candidates.iter().any(|it| same(it, value))
+        self.candidates.iter().any(|candidate| same(candidate, value))
     }
 
     fn include(&mut self, value: &Value) {
@@ -81,7 +83,7 @@ fn covering(values: &[Value]) -> Option<Vec<Value>> {
             kept.push(Arc::clone(value));
         }
     }
-    (kept.len() <= MAX_VALUES / 2).then_some(kept)
+    if kept.len() <= MAX_VALUES / 2 { Some(kept) } else { None }
 }
 
 impl Variables {
@@ -98,7 +100,10 @@ impl Variables {
     }
 
     pub(crate) fn candidates(&self, name: &str) -> &[Value] {
-        self.get(name).map_or(&[], |variable| &variable.candidates)
+        match self.get(name) {
+            Some(variable) => &variable.candidates,
+            None => &[],
+        }
     }
 
     pub(crate) fn exported_value(&self, name: &str) -> Option<&Word> {
@@ -109,12 +114,14 @@ impl Variables {
     pub(crate) fn set(&mut self, name: &str, values: impl IntoIterator<Item = Value>) {
         self.update(name, |variable| {
             variable.candidates.clear();
-            values.into_iter().for_each(|it| variable.include(&it));
+            for value in values {
+                variable.include(&value);
+            }
         });
     }
 
     /// Notes that `name` may have been given any value.
-    pub(crate) fn doubt(&mut self, name: &str) {
+    pub(crate) fn mark_uncertain(&mut self, name: &str) {
         if self.get(name).is_some() {
             self.update(name, |variable| variable.include(&unknown()));
         }
@@ -133,7 +140,7 @@ impl Variables {
     /// Puts `name` back as it was in `earlier`.
     pub(crate) fn restore(&mut self, name: &str, earlier: &Self) {
         match earlier.get(name) {
-            _ if self.is(earlier) => {}
+            _ if self.is_same_snapshot(earlier) => {}
             Some(old) => self.update(name, |variable| variable.clone_from(old)),
             None => self.unset(name),
         }
@@ -143,20 +150,22 @@ impl Variables {
     /// comparisons that this took.
     pub(crate) fn merge(&mut self, other: &Self) -> usize {
         let mut comparisons = self.len() + other.len();
-        let own = self.clone();
-        let only_theirs = other.0.iter().filter(|it| own.get(&it.name).is_none());
+        let before = self.clone();
+        let only_theirs = other.0.iter().filter(|theirs| before.get(&theirs.name).is_none());
         for theirs in only_theirs {
             self.update(&theirs.name, |variable| variable.clone_from(theirs));
-            self.doubt(&theirs.name);
+            self.mark_uncertain(&theirs.name);
         }
-        for ours in own.differing_from(other) {
+        for ours in before.differing_from(other) {
             let Some(theirs) = other.get(&ours.name) else {
-                self.doubt(&ours.name);
+                self.mark_uncertain(&ours.name);
                 continue;
             };
             comparisons += ours.candidates.len() * theirs.candidates.len();
             self.update(&ours.name, |variable| {
-                theirs.candidates.iter().for_each(|it| variable.include(it));
+                for value in &theirs.candidates {
+                    variable.include(value);
+                }
                 if ours.candidates.is_empty() || theirs.candidates.is_empty() {
                     variable.include(&unknown());
                 }
@@ -168,18 +177,24 @@ impl Variables {
 
     /// The variables that may hold a value here which they could not in `earlier`.
     pub(crate) fn changed_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = &'a str> {
-        let changed = self.differing_from(earlier).filter(|variable| {
-            let old = earlier.get(&variable.name);
-            let is_old = |value| old.map_or_else(|| is_unknown(value), |old| old.may_hold(value));
-            !variable.candidates.iter().all(is_old)
-        });
+        let changed = self.differing_from(earlier).filter(|variable| !earlier.covers(variable));
         changed.map(|variable| &*variable.name)
     }
 
+    /// Whether each value of `variable` is possible here too.
+    fn covers(&self, variable: &Variable) -> bool {
+        match self.get(&variable.name) {
+            Some(ours) => variable.candidates.iter().all(|value| ours.may_hold(value)),
+            None => variable.candidates.iter().all(is_unknown),
+        }
+    }
+
     fn differing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Variable> {
-        let is_shared = |it: &Variable| other.get(&it.name).is_some_and(|to| std::ptr::eq(it, to));
-        let all = self.0.iter().map(Arc::as_ref);
-        all.filter(move |it| !is_shared(it))
+        self.0.iter().map(Arc::as_ref).filter(|variable| !other.shares(variable))
+    }
+
+    fn shares(&self, variable: &Variable) -> bool {
+        self.get(&variable.name).is_some_and(|ours| std::ptr::eq(ours, variable))
     }
 
     /// What a child process inherits.
@@ -187,14 +202,14 @@ impl Variables {
         Self(Arc::new(self.exported().cloned().collect()))
     }
 
-    /// Whether both are the same snapshot.
-    pub(crate) fn is(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_snapshot(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// Compares by identity, so that it is quick however long the values are.
     pub(crate) fn same_environment(&self, other: &Self) -> bool {
-        self.is(other) || self.exported().map(Arc::as_ptr).eq(other.exported().map(Arc::as_ptr))
+        self.is_same_snapshot(other)
+            || self.exported().map(Arc::as_ptr).eq(other.exported().map(Arc::as_ptr))
     }
 
     fn exported(&self) -> impl Iterator<Item = &Arc<Variable>> {
@@ -202,7 +217,7 @@ impl Variables {
     }
 
     fn position(&self, name: &str) -> Result<usize, usize> {
-        self.0.binary_search_by(|it| (*it.name).cmp(name))
+        self.0.binary_search_by(|variable| (*variable.name).cmp(name))
     }
 
     fn get(&self, name: &str) -> Option<&Variable> {

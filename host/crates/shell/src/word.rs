@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use style_text::single_quoted;
 
-use super::FilePath;
+use crate::path::FilePath;
 
 /// One unquoted word of a command. An expansion whose value is unknown stays as its source text.
 ///
-/// Inside this module it also stands for any partly known text, such as a command's output.
+/// Inside this crate it also stands for any partly known text, such as a command's output.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Word {
     text: String,
@@ -86,7 +86,6 @@ impl Word {
 
     /// Other text joined to a rearranged part makes words that no kept value has.
     pub(super) fn has_forgotten_part(&self) -> bool {
-        let is_apart = |neighbour: Option<char>| neighbour.is_none_or(char::is_whitespace);
         self.gaps.iter().any(|gap| match &self.text[gap.clone()] {
             FORGOTTEN => true,
             REARRANGED => {
@@ -146,10 +145,13 @@ impl Word {
         let mut start = 0;
         let gaps = self.gaps.iter().map(Some).chain([None]);
         gaps.flat_map(move |gap| {
-            let known = &self.text[start..gap.map_or(self.text.len(), |gap| gap.start)];
-            start = gap.map_or(start, |gap| gap.end);
-            let known = (!known.is_empty()).then_some(Segment::Known(known));
-            known.into_iter().chain(gap.map(|gap| Segment::Gap(&self.text[gap.clone()])))
+            let (known, source) = match gap {
+                Some(gap) => (&self.text[start..gap.start], Some(&self.text[gap.clone()])),
+                None => (&self.text[start..], None),
+            };
+            start += known.len() + source.unwrap_or("").len();
+            let known = if known.is_empty() { None } else { Some(Segment::Known(known)) };
+            known.into_iter().chain(source.map(Segment::Gap))
         })
     }
 
@@ -212,10 +214,19 @@ impl Word {
         Self::join([self, &Self::default()], "\n")
     }
 
+    pub(super) fn without_final_newlines(&self) -> Self {
+        self.slice(0..self.text.trim_end_matches('\n').len())
+    }
+
     /// The source of the gap that the word starts with.
     pub(super) fn leading_gap(&self) -> Option<&str> {
         let gap = self.gaps.first().filter(|gap| gap.start == 0)?;
         Some(&self.text[..gap.end])
+    }
+
+    /// The file that this word names. It must start with a root or with a gap.
+    pub(super) fn to_file_path(&self) -> FilePath {
+        FilePath::new(&self.text, self.leading_gap().unwrap_or(""), self.glob)
     }
 
     /// Whether substituting this value would tell nothing about it.
@@ -243,6 +254,21 @@ impl Word {
     }
 }
 
+/// Whether a gap's neighbour leaves it a word of its own.
+fn is_apart(neighbour: Option<char>) -> bool {
+    neighbour.is_none_or(char::is_whitespace)
+}
+
+/// The base name of the program that a command runs.
+pub(super) fn program(words: &[Word]) -> &str {
+    let Some(path) = words.first().map(Word::text) else { return "" };
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("exe") => stem,
+        _ => name,
+    }
+}
+
 pub(super) fn total_size(words: &[Word]) -> usize {
     words.iter().map(Word::size).sum()
 }
@@ -252,6 +278,29 @@ pub(super) fn name_length(text: &str) -> usize {
     if text.starts_with(|c: char| c.is_ascii_digit()) {
         return 0;
     }
-    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
-    text.bytes().take_while(in_name).count()
+    text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_').count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_separator_inside_a_gap_splits_nothing() {
+        let word = Word::join(
+            [&Word::literal("a b"), &Word::unresolved("$(c d)"), &Word::literal(" e")],
+            "",
+        );
+        let pieces = Vec::from_iter(word.split(|c| c == ' '));
+        assert_eq!(Vec::from_iter(pieces.iter().map(Word::text)), ["a", "b$(c d)", "e"]);
+        assert_eq!(Vec::from_iter(pieces.iter().map(Word::is_literal)), [true, false, true]);
+    }
+
+    #[test]
+    fn a_program_is_known_by_its_base_name() {
+        for (path, name) in [("/usr/bin/git", "git"), (r"C:\bin\git.EXE", "git"), ("a.sh", "a.sh")]
+        {
+            assert_eq!(program(&[Word::literal(path)]), name);
+        }
+    }
 }

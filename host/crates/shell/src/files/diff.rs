@@ -1,32 +1,34 @@
 //! The commands that apply a unified diff.
 
-use super::routes::{Input, Route, edit};
+use super::effect::{FileEffect, Input, edit};
 use crate::options::Invocation;
 use crate::patch::Unified;
 use crate::word::Word;
 
-pub(super) fn patch(call: &Invocation) -> Vec<Route> {
+pub(super) fn patch(call: &Invocation) -> Vec<FileEffect> {
     if call.has_flag("--dry-run|-o|--output") {
         return Vec::new();
     }
-    let route = match call.operands().get(..1) {
+    let effect = match call.operands().get(..1) {
         Some(original) => edit(original, None),
         None => {
-            let from = call.value("-i|--input").cloned().map_or(Input::Stdin, Input::File);
-            Route::Diff(from, format(call, None))
+            let from = Input::file_or_stdin(call.value("-i|--input"));
+            FileEffect::Diff(from, format(call, None))
         }
     };
-    call.values("-d|--directory").cloned().map(Route::Enter).chain([route]).collect()
+    call.values("-d|--directory").cloned().map(FileEffect::Enter).chain([effect]).collect()
 }
 
 /// `files` are the operands after the subcommand.
-pub(super) fn git_apply(call: &Invocation, files: &[Word]) -> Vec<Route> {
+pub(super) fn git_apply(call: &Invocation, files: &[Word]) -> Vec<FileEffect> {
     if call.has_flag("--check|--stat|--numstat|--summary") && !call.has_flag("--apply") {
         return Vec::new();
     }
-    let inputs =
-        files.iter().cloned().map(Input::File).chain(files.is_empty().then_some(Input::Stdin));
-    inputs.map(|from| Route::Diff(from, format(call, Some(1)))).collect()
+    let format = format(call, Some(1));
+    if files.is_empty() {
+        return vec![FileEffect::Diff(Input::Stdin, format)];
+    }
+    files.iter().map(|file| FileEffect::Diff(Input::File(file.clone()), format)).collect()
 }
 
 fn format(call: &Invocation, usual_strip: Option<usize>) -> Unified {

@@ -1,8 +1,8 @@
 //! Programs that run a command on operands which they find or read.
 
-use super::Launch;
+use super::{Launch, quoted};
 use crate::escapes;
-use crate::escapes::Dialect;
+use crate::escapes::EscapeDialect;
 use crate::limits::MAX_FILLED_BYTES;
 use crate::options::Invocation;
 use crate::word::{Word, total_size};
@@ -12,7 +12,8 @@ pub(super) fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
     let command = call.operands();
     let placeholder = match call.value("-I|-i|-J|--replace") {
         Some(word) => Some(word.text()).filter(|text| !text.is_empty()),
-        None => call.has_flag("-i|--replace").then_some("{}"),
+        None if call.has_flag("-i|--replace") => Some("{}"),
+        None => None,
     };
     let mut launches = vec![with_hidden_operands(command, placeholder)];
     if command.is_empty() {
@@ -24,16 +25,14 @@ pub(super) fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
     }
     let items = match call.value("-d|--delimiter") {
         Some(delimiter) => {
-            let delimiter = escapes::decode(delimiter.text(), Dialect::C);
-            items(
-                &stdin.replace(delimiter.get(..1).unwrap_or("\0"), &Word::literal("\0")),
-                true,
-                false,
-            )
+            let delimiter = escapes::decode(delimiter.text(), EscapeDialect::C);
+            let stdin = stdin.replace(delimiter.get(..1).unwrap_or("\0"), &Word::literal("\0"));
+            items_between_nulls(&stdin)
         }
-        None => items(stdin, call.has_flag("-0|--null"), placeholder.is_some()),
+        None if call.has_flag("-0|--null") => items_between_nulls(stdin),
+        None => items_between_nulls(&with_null_separators(stdin, placeholder.is_some())),
     };
-    let at_once = call.value("-n|--max-args").and_then(|it| it.text().parse().ok());
+    let at_once = call.value("-n|--max-args").and_then(|count| count.text().parse().ok());
     launches.extend(on_items(command, placeholder, &items, at_once.unwrap_or(usize::MAX)));
     launches
 }
@@ -46,46 +45,43 @@ fn on_items(
     at_once: usize,
 ) -> Vec<Launch> {
     let (at_once, uses) = match placeholder {
-        Some(mark) => (1, command.iter().map(|it| it.text().matches(mark).count()).sum()),
+        Some(mark) => (1, command.iter().map(|word| word.text().matches(mark).count()).sum()),
         None => (at_once.max(1), 1),
     };
     let batches = items.chunks(at_once);
-    let own = batches.len().saturating_mul(total_size(command));
-    if own.saturating_add(total_size(items).saturating_mul(uses)) > MAX_FILLED_BYTES {
+    let commands_size = batches.len().saturating_mul(total_size(command));
+    if commands_size.saturating_add(total_size(items).saturating_mul(uses)) > MAX_FILLED_BYTES {
         return vec![beyond_limit(command)];
     }
-    let launch = |batch: &[Word]| match placeholder {
-        Some(mark) => Launch::command(&filled(command, mark, &batch[0])),
-        None => Launch::command(&[command, batch].concat()),
-    };
-    batches.map(launch).collect()
+    let commands = batches.map(|batch| match placeholder {
+        Some(mark) => filled(command, mark, &batch[0]),
+        None => [command, batch].concat(),
+    });
+    commands.map(|words| Launch::command(&words)).collect()
 }
 
 fn beyond_limit(command: &[Word]) -> Launch {
     with_hidden_operands(&[command, &[Word::forgotten()]].concat(), None)
 }
 
-/// The arguments that `xargs` makes of its input.
-fn items(stdin: &Word, null_separated: bool, whole_lines: bool) -> Vec<Word> {
-    let mut items: Vec<Word> = if null_separated {
-        stdin.split(|c| c == '\0').collect()
-    } else {
-        let mut quote = None;
-        let separated = stdin.map_known(|text, separated| {
-            for c in text.chars() {
-                let separates = c == '\n' || (c.is_whitespace() && !whole_lines);
-                match c {
-                    _ if quote == Some(c) => quote = None,
-                    '\'' | '"' if quote.is_none() => quote = Some(c),
-                    _ if separates && quote.is_none() => separated.push_str("\0"),
-                    _ => separated.push_str(c.encode_utf8(&mut [0; 4])),
-                }
+fn items_between_nulls(input: &Word) -> Vec<Word> {
+    input.split(|c| c == '\0').filter(|item| !item.text().is_empty()).collect()
+}
+
+/// Undoes the quoting of `xargs`, and puts a NUL wherever it would end an item.
+fn with_null_separators(input: &Word, whole_lines: bool) -> Word {
+    let mut quote = None;
+    input.map_known(|text, separated| {
+        for c in text.chars() {
+            let separates = c == '\n' || (c.is_whitespace() && !whole_lines);
+            match c {
+                _ if quote == Some(c) => quote = None,
+                '\'' | '"' if quote.is_none() => quote = Some(c),
+                _ if separates && quote.is_none() => separated.push_str("\0"),
+                _ => separated.push_str(c.encode_utf8(&mut [0; 4])),
             }
-        });
-        separated.split(|c| c == '\0').collect()
-    };
-    items.retain(|item| !item.text().is_empty());
-    items
+        }
+    })
 }
 
 pub(super) fn find(words: &[Word]) -> Vec<Launch> {
@@ -105,14 +101,18 @@ pub(super) fn parallel(words: &[Word]) -> Vec<Launch> {
         return items.into_iter().map(Launch::script).collect();
     }
     let has_placeholder = command.iter().any(|word| word.text().contains("{}"));
-    let quoted = Vec::from_iter(items.iter().map(|it| Word::literal(it.quoted())));
-    let lines = on_items(command, has_placeholder.then_some("{}"), &quoted, 1);
-    let script = |line: Launch| Launch {
-        hidden_operands: line.hidden_operands,
-        ..Launch::script(Word::join(&line.words, " "))
-    };
-    let unfilled = with_hidden_operands(command, None);
-    [unfilled].into_iter().chain(lines).map(script).collect()
+    let placeholder = if has_placeholder { Some("{}") } else { None };
+    let items = Vec::from_iter(items.iter().map(quoted));
+    let mut commands = vec![with_hidden_operands(command, None)];
+    commands.extend(on_items(command, placeholder, &items, 1));
+    commands.iter().map(as_script).collect()
+}
+
+fn as_script(command: &Launch) -> Launch {
+    Launch {
+        hidden_operands: command.hidden_operands,
+        ..Launch::script(Word::join(&command.words, " "))
+    }
 }
 
 fn with_hidden_operands(command: &[Word], placeholder: Option<&str>) -> Launch {
@@ -124,6 +124,5 @@ fn with_hidden_operands(command: &[Word], placeholder: Option<&str>) -> Launch {
 }
 
 fn filled(command: &[Word], placeholder: &str, item: &Word) -> Vec<Word> {
-    let fill = |word: &Word| word.replace(placeholder, item);
-    command.iter().map(fill).collect()
+    command.iter().map(|word| word.replace(placeholder, item)).collect()
 }

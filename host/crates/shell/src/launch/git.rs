@@ -1,15 +1,11 @@
 //! The commands that git runs for its caller: aliases given with `-c`, and a few subcommands.
 
 use super::{Launch, splice};
-use crate::options::Invocation;
+use crate::options::{GivenOption, Invocation};
 use crate::word::Word;
 
 pub(super) fn launches(words: &[Word]) -> Vec<Launch> {
     // Most calls can be ruled out without reading their options.
-    let may_launch = |word: &Word| {
-        matches!(word.text(), "rebase" | "filter-branch" | "bisect" | "submodule")
-            || word.text().starts_with("-c")
-    };
     if !words.iter().any(may_launch) {
         return Vec::new();
     }
@@ -18,13 +14,12 @@ pub(super) fn launches(words: &[Word]) -> Vec<Launch> {
         return Vec::new();
     };
     let mut launches = match (subcommand.text(), operands) {
-        ("rebase", _) => (call.values("-x|--exec").cloned().map(Launch::script)).collect(),
+        ("rebase", _) => call.values("-x|--exec").cloned().map(Launch::script).collect(),
         ("filter-branch", _) => {
-            let filters = call
-                .options
-                .iter()
-                .filter(|it| it.name.ends_with("-filter") && it.name != "--subdirectory-filter");
-            filters.filter_map(|it| it.value.clone()).map(Launch::script).collect()
+            let filters = call.options.iter().filter(|option| {
+                option.name.ends_with("-filter") && option.name != "--subdirectory-filter"
+            });
+            filters.filter_map(|option| option.value.clone()).map(Launch::script).collect()
         }
         ("bisect", [run, command @ ..]) if run.text() == "run" => vec![Launch::command(command)],
         ("submodule", [each, script, arguments @ ..]) if each.text() == "foreach" => {
@@ -36,17 +31,35 @@ pub(super) fn launches(words: &[Word]) -> Vec<Launch> {
     launches
 }
 
+fn may_launch(word: &Word) -> bool {
+    matches!(word.text(), "rebase" | "filter-branch" | "bisect" | "submodule")
+        || word.text().starts_with("-c")
+}
+
+/// The index of the first word after git's own options.
+fn subcommand_position(call: &Invocation) -> usize {
+    let mut position = 1;
+    for option in &call.options {
+        if option.words.start == position {
+            position = option.words.end;
+        }
+    }
+    position
+}
+
+/// What the option sets `key` to, where `key` ends in `=`.
+fn setting(option: &GivenOption, key: &str) -> Option<Word> {
+    let setting = option.value.as_ref()?;
+    let start = setting.text().get(..key.len())?;
+    if start.eq_ignore_ascii_case(key) { Some(setting.tail(key.len())) } else { None }
+}
+
 fn alias(words: &[Word], call: &Invocation, subcommand: &Word) -> Option<Launch> {
-    let position = (call.options.iter()).fold(1, |position, option| {
-        if option.words.start == position { option.words.end } else { position }
-    });
+    let position = subcommand_position(call);
     let key = format!("alias.{}=", subcommand.text());
-    let definitions = call.given("-c").filter_map(|option| {
-        let setting = option.value.as_ref()?;
-        let defines = setting.text().get(..key.len())?.eq_ignore_ascii_case(&key);
-        (defines && option.words.end <= position).then(|| (option, setting.tail(key.len())))
-    });
-    let (option, expansion) = definitions.last()?;
+    let options = call.given("-c").filter(|option| option.words.end <= position);
+    let (option, expansion) =
+        options.filter_map(|option| Some((option, setting(option, &key)?))).last()?;
     let arguments = words.get(position + 1..)?;
     Some(Launch::script(if expansion.text().starts_with('!') {
         splice(&[], &expansion.tail(1), arguments)

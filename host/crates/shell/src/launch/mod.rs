@@ -7,10 +7,9 @@ mod wrappers;
 
 pub(super) use windows::with_cmdlet_name;
 
-use super::command::program;
 use super::options::Invocation;
 use super::syntax::Language;
-use super::word::Word;
+use super::word::{Word, program};
 
 /// Something that a command starts in a child process, or in place of itself.
 #[derive(Default)]
@@ -39,6 +38,11 @@ pub(super) enum Launched {
 }
 
 impl Launch {
+    /// Whether its words are a command, and not the arguments of a script.
+    pub(super) fn is_command(&self) -> bool {
+        matches!(self.what, Launched::Command | Launched::CommandInShell)
+    }
+
     fn command(words: &[Word]) -> Self {
         Self::new(Launched::Command, words)
     }
@@ -78,8 +82,10 @@ fn renamed(name: &[&str], words: &[Word]) -> Vec<Launch> {
 
 /// Whether executing a file with this text hands it to a shell.
 pub(super) fn is_shell_script(text: &str) -> bool {
-    let interpreter = text.lines().next().and_then(|line| line.strip_prefix("#!"));
-    interpreter.is_none_or(|line| line.split(['/', ' ']).any(is_shell))
+    match text.lines().next().and_then(|line| line.strip_prefix("#!")) {
+        Some(interpreter) => interpreter.split(['/', ' ']).any(is_shell),
+        None => true,
+    }
 }
 
 fn is_shell(program: &str) -> bool {
@@ -114,7 +120,11 @@ fn without_dash(operands: &[Word]) -> &[Word] {
 
 /// A script made of `source`, with `before` and `after` quoted around it.
 pub(super) fn splice(before: &[Word], source: &Word, after: &[Word]) -> Word {
-    let quoted = |word: &Word| Word::literal(word.quoted());
     let words = before.iter().map(quoted).chain([source.clone()]);
     Word::join(&Vec::from_iter(words.chain(after.iter().map(quoted))), " ")
+}
+
+/// Shell source that expands to `word`, as a word of a script.
+fn quoted(word: &Word) -> Word {
+    Word::literal(word.quoted())
 }

@@ -1,11 +1,10 @@
 //! PowerShell and cmd.exe as programs, and PowerShell's names for its own commands.
 
 use super::{Launch, Launched};
-use crate::command::program;
+use crate::base64;
 use crate::options::Invocation;
-use crate::output::decode_base64;
 use crate::syntax::Language;
-use crate::word::Word;
+use crate::word::{Word, program};
 
 /// Each line is a cmdlet and its built-in aliases.
 const CMDLETS: &str = "\
@@ -26,8 +25,10 @@ const ENCODED: &str = "-EncodedCommand|-e|-ec";
 
 /// The proper name of the cmdlet that `name` stands for, in any case.
 fn cmdlet(name: &str) -> Option<&'static str> {
-    let has_name = |line: &&str| line.split(' ').any(|it| it.eq_ignore_ascii_case(name));
-    CMDLETS.lines().find(has_name)?.split(' ').next()
+    let line = CMDLETS
+        .lines()
+        .find(|line| line.split(' ').any(|known| known.eq_ignore_ascii_case(name)))?;
+    line.split(' ').next()
 }
 
 pub(super) fn powershell(words: &[Word]) -> Option<Launch> {
@@ -44,15 +45,17 @@ pub(super) fn powershell(words: &[Word]) -> Option<Launch> {
 
 /// UTF-16 in base64.
 fn decoded(script: &Word) -> Option<Word> {
-    let bytes = decode_base64(script.text())?;
+    let bytes = base64::decode(script.text())?;
     let units = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(u16::from_le_bytes));
     Some(Word::literal(String::from_utf16_lossy(&units)))
 }
 
 pub(super) fn cmd(words: &[Word]) -> Option<Launch> {
     // Git Bash needs `//c`, since it would take `/c` for a path.
-    let runs = |word: &Word| matches!(word.text(), "/c" | "/C" | "//c" | "//C" | "/k" | "/K");
-    let script = match &words[words.iter().position(runs)? + 1..] {
+    let flag = words
+        .iter()
+        .position(|word| matches!(word.text(), "/c" | "/C" | "//c" | "//C" | "/k" | "/K"))?;
+    let script = match &words[flag + 1..] {
         [line] => line.clone(),
         several => Word::join(&Vec::from_iter(several.iter().map(requoted)), " "),
     };

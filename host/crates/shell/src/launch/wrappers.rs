@@ -1,38 +1,37 @@
 //! Programs that run one command, which is given in their arguments.
 
+use std::cell::LazyCell;
+
 use super::{Launch, Launched, splice, without_dash};
-use crate::command::program;
 use crate::options::Invocation;
-use crate::word::Word;
+use crate::word::{Word, program};
 
 pub(super) fn launch(words: &[Word]) -> Option<Launch> {
-    let call = || Invocation::parse(words);
+    // Most programs are no wrappers, and their options need not be read.
+    let call = LazyCell::new(|| Invocation::parse(words));
     match program(words) {
-        "npx" | "npm" if call().has_flag("-c|--call") => script_option(&call(), "-c|--call"),
-        "nix-shell" => script_option(&call(), "--run|--command"),
-        "sg" => script_option(&call(), "-c"),
+        "npx" | "npm" if call.has_flag("-c|--call") => script_option(&call, "-c|--call"),
+        "nix-shell" => script_option(&call, "--run|--command"),
+        "sg" => script_option(&call, "-c"),
         "chronic" | "fakeroot" | "xvfb-run" | "sshpass" | "ssh-agent" | "pkexec" | "nice"
         | "nohup" | "stdbuf" | "setsid" | "ionice" | "busybox" | "unbuffer" | "caffeinate"
-        | "strace" | "exec" | "npx" | "bunx" | "uvx" => Some(Launch::command(call().operands())),
+        | "strace" | "exec" | "npx" | "bunx" | "uvx" => Some(Launch::command(call.operands())),
         "timeout" | "gtimeout" | "chroot" | "chrt" | "taskset" | "gosu" | "su-exec" => {
-            Some(Launch::command(call().operands().get(1..)?))
+            Some(Launch::command(call.operands().get(1..)?))
         }
-        "command" if call().has_flag("-v|-V") => None,
+        "command" if call.has_flag("-v|-V") => None,
         "command" | "builtin" | "time" => {
-            Some(Launch::new(Launched::CommandInShell, call().operands()))
+            Some(Launch::new(Launched::CommandInShell, call.operands()))
         }
-        "uv" | "poetry" | "pipenv" | "conda" => after_subcommand(&call(), "run"),
-        "npm" | "pnpm" | "yarn" | "bundle" => after_subcommand(&call(), "exec"),
-        "direnv" => Some(Launch::command(after_subcommand(&call(), "exec")?.words.get(1..)?)),
-        "mise" => {
-            let start = words.iter().position(|word| word.text() == "--")? + 1;
-            matches!(words.get(1)?.text(), "exec" | "x").then(|| Launch::command(&words[start..]))
-        }
-        "sudo" | "doas" => sudo(&call()),
-        "env" => Some(env(words, &call())),
-        "su" | "runuser" | "script" => su(&call()),
-        "flock" => flock(&call()),
-        "watch" => Some(watch(&call())),
+        "uv" | "poetry" | "pipenv" | "conda" => after_subcommand(&call, "run"),
+        "npm" | "pnpm" | "yarn" | "bundle" => after_subcommand(&call, "exec"),
+        "direnv" => Some(Launch::command(after_subcommand(&call, "exec")?.words.get(1..)?)),
+        "mise" => mise(words),
+        "sudo" | "doas" => sudo(&call),
+        "env" => Some(env(words, &call)),
+        "su" | "runuser" | "script" => su(&call),
+        "flock" => flock(&call),
+        "watch" => Some(watch(&call)),
         _ => None,
     }
 }
@@ -43,13 +42,25 @@ fn script_option(call: &Invocation, flag: &str) -> Option<Launch> {
 
 fn after_subcommand(call: &Invocation, subcommand: &str) -> Option<Launch> {
     let (first, command) = call.operands().split_first()?;
-    (first.text() == subcommand).then(|| Launch::command(command))
+    if first.text() == subcommand { Some(Launch::command(command)) } else { None }
+}
+
+fn mise(words: &[Word]) -> Option<Launch> {
+    if !matches!(words.get(1)?.text(), "exec" | "x") {
+        return None;
+    }
+    let dashes = words.iter().position(|word| word.text() == "--")?;
+    Some(Launch::command(&words[dashes + 1..]))
+}
+
+fn is_assignment(word: &Word) -> bool {
+    word.text().find('=').is_some_and(|at| !word.is_gap_at(at))
 }
 
 /// Splits off the leading `NAME=value` words.
 fn with_assignments(operands: &[Word]) -> Launch {
-    let is_assignment = |word: &&Word| word.text().find('=').is_some_and(|at| !word.is_gap_at(at));
-    let (assignments, words) = operands.split_at(operands.iter().take_while(is_assignment).count());
+    let count = operands.iter().take_while(|word| is_assignment(word)).count();
+    let (assignments, words) = operands.split_at(count);
     Launch { assignments: assignments.to_vec(), ..Launch::command(words) }
 }
 

@@ -1,11 +1,11 @@
 //! The option syntax in force at one point of a command line.
 
-use super::table::{Entry, Takes};
+use super::table::{TableEntry, Takes};
 
 #[derive(Default)]
 pub(super) struct Grammar<'a> {
     /// The innermost program or subcommand, if the table has it.
-    entry: Option<Entry>,
+    entry: Option<TableEntry>,
     /// The caller's own options first, then the table's from the innermost entry outwards.
     options: Vec<(&'a str, Takes)>,
     extra_count: usize,
@@ -20,7 +20,7 @@ impl<'a> Grammar<'a> {
         let spellings = extra_value_flags.iter().flat_map(|flag| flag.split('|'));
         let options: Vec<_> = spellings.map(|flag| (flag, Takes::Value)).collect();
         let mut grammar = Self { extra_count: options.len(), options, ..Self::default() };
-        grammar.enter(Entry::find(program));
+        grammar.enter(TableEntry::find(program));
         grammar
     }
 
@@ -33,11 +33,11 @@ impl<'a> Grammar<'a> {
             self.options.truncate(self.extra_count);
         }
         self.plus_options = false;
-        self.enter(Entry::find(&[parent.name, " ", word].concat()));
+        self.enter(TableEntry::find(&[parent.name, " ", word].concat()));
         self.entry.is_some()
     }
 
-    fn enter(&mut self, entry: Option<Entry>) {
+    fn enter(&mut self, entry: Option<TableEntry>) {
         self.entry = entry;
         let Some(entry) = entry else { return };
         let inner = self.extra_count..self.extra_count;
@@ -66,11 +66,8 @@ impl<'a> Grammar<'a> {
             return (spelling, takes);
         }
         if self.abbreviates {
-            let options = self.options.iter();
-            let mut completions = options.filter(|(name, _)| {
-                let prefix = name.get(..spelling.len());
-                prefix.is_some_and(|prefix| self.spelling.same(prefix, spelling))
-            });
+            let mut completions =
+                self.options.iter().filter(|(name, _)| self.spelling.starts_with(name, spelling));
             if let Some(&first) = completions.next()
                 && completions.all(|other| other.0 == first.0)
             {
@@ -90,6 +87,10 @@ pub(super) struct Spelling {
 }
 
 impl Spelling {
+    fn starts_with(self, name: &str, prefix: &str) -> bool {
+        name.get(..prefix.len()).is_some_and(|start| self.same(start, prefix))
+    }
+
     pub(super) fn same(self, mut a: &str, mut b: &str) -> bool {
         if self.single_dash {
             (a, b) = (a.trim_start_matches('-'), b.trim_start_matches('-'));

@@ -8,13 +8,12 @@ use std::ops::Range;
 use grammar::{Grammar, Spelling};
 use table::Takes;
 
-use super::command::program;
-use super::word::Word;
+use super::word::{Word, program};
 
 /// The options and operands of one command.
 #[derive(Debug, Clone, Default)]
 pub struct Invocation {
-    pub(super) options: Vec<Given>,
+    pub(super) options: Vec<GivenOption>,
     operands: Vec<Word>,
     spelling: Spelling,
     options_end: Option<usize>,
@@ -23,7 +22,7 @@ pub struct Invocation {
 
 /// One option on the command line.
 #[derive(Debug, Clone)]
-pub(super) struct Given {
+pub(super) struct GivenOption {
     /// With its dashes, and in full if it was abbreviated.
     pub name: String,
     pub value: Option<Word>,
@@ -89,10 +88,10 @@ impl Invocation {
         self.values(spelling).last()
     }
 
-    pub(super) fn given<'a>(&'a self, spelling: &'a str) -> impl Iterator<Item = &'a Given> {
+    pub(super) fn given<'a>(&'a self, spelling: &'a str) -> impl Iterator<Item = &'a GivenOption> {
         self.options.iter().filter(move |option| {
             let mut alternatives = spelling.split('|');
-            alternatives.any(|it| self.spelling.same(it, &option.name))
+            alternatives.any(|alternative| self.spelling.same(alternative, &option.name))
         })
     }
 }
@@ -156,7 +155,7 @@ impl Scanner<'_> {
             None => (word.text(), None),
         };
         let (name, takes) = self.grammar.long(spelling);
-        self.note(name.to_owned(), takes, attached);
+        self.add_option(name.to_owned(), takes, attached);
     }
 
     fn cluster(&mut self, word: &Word) {
@@ -175,11 +174,11 @@ impl Scanner<'_> {
             let takes = self.grammar.exactly(&name).unwrap_or(Takes::Nothing);
             if takes != Takes::Nothing {
                 let start = index + 1 + usize::from(text[index + 1..].starts_with('='));
-                let attached = (index + 1 < text.len()).then(|| word.tail(start));
-                return self.note(name, takes, attached);
+                let attached = if index + 1 < text.len() { Some(word.tail(start)) } else { None };
+                return self.add_option(name, takes, attached);
             }
             self.letters_seen |= 1 << letter;
-            self.note(name, takes, None);
+            self.add_option(name, takes, None);
         }
         // The table may not know that this program has single-dash long options.
         if text.len() > 2 {
@@ -187,7 +186,7 @@ impl Scanner<'_> {
         }
     }
 
-    fn note(&mut self, name: String, takes: Takes, attached: Option<Word>) {
+    fn add_option(&mut self, name: String, takes: Takes, attached: Option<Word>) {
         let start = self.next - 1;
         let following = &self.words[self.next..];
         let count = match takes {
@@ -198,7 +197,7 @@ impl Scanner<'_> {
         };
         let taken = &following[..count.min(following.len())];
         self.next += taken.len();
-        self.found.options.push(Given {
+        self.found.options.push(GivenOption {
             name,
             value: attached.or_else(|| taken.first().cloned()),
             words: start..self.next,
@@ -208,12 +207,14 @@ impl Scanner<'_> {
     }
 }
 
+/// How many words come before the `;`, or the `+` of `{} +`, that ends a command of `find`.
 fn command_length(words: &[Word]) -> usize {
     let mut previous = "";
-    let end = words.iter().map(Word::text).position(|text| {
-        let ends = text == ";" || (text == "+" && previous == "{}");
+    for (index, text) in words.iter().map(Word::text).enumerate() {
+        if text == ";" || (text == "+" && previous == "{}") {
+            return index;
+        }
         previous = text;
-        ends
-    });
-    end.unwrap_or(words.len())
+    }
+    words.len()
 }

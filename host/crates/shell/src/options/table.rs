@@ -45,12 +45,12 @@ pub(super) enum Takes {
 
 /// The table's line for one program or subcommand.
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct TableEntry {
     pub name: &'static str,
     body: &'static str,
 }
 
-impl Entry {
+impl TableEntry {
     /// Finds `name`, such as `git` or `git push`, following a reference to another entry.
     pub(super) fn find(name: &str) -> Option<Self> {
         let entry = Self::find_exactly(name)?;
@@ -71,7 +71,7 @@ impl Entry {
     pub(super) fn has_trait(self, name: &str) -> bool {
         let words = self.body.split_ascii_whitespace();
         let mut settings = words.map_while(|word| word.strip_prefix('%'));
-        settings.any(|it| it == name)
+        settings.any(|setting| setting == name)
     }
 
     pub(super) fn options<'a>(self) -> impl Iterator<Item = (&'a str, Takes)> {

@@ -66,7 +66,8 @@ impl Chunk {
         self.body.split_terminator('\n').map(|line| match line.split_at_checked(1) {
             Some(("+", text)) => Line::Added(text),
             Some(("-", text)) => Line::Removed(text),
-            other => Line::Context(other.map_or("", |(_, text)| text)),
+            Some((_, text)) => Line::Context(text),
+            None => Line::Context(""),
         })
     }
 }

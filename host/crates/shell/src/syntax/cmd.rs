@@ -1,7 +1,7 @@
 //! The command lines of cmd.exe, read into the same tree as bash. Variables stay as written.
 
-use super::cursor::Parser;
-use super::tree::{Kind, List, Statement, Word};
+use super::parser::Parser;
+use super::tree::{List, RawWord, Statement, StatementKind};
 
 fn ends_word(byte: u8) -> bool {
     b" \t\n&|()<>".contains(&byte)
@@ -13,7 +13,7 @@ impl Parser<'_> {
         while let Some(byte) = self.peek() {
             if byte == b'@' || (ends_word(byte) && byte != b'>') {
                 self.take_char();
-            } else if self.rest().get(..4).is_some_and(|it| it.eq_ignore_ascii_case("rem ")) {
+            } else if self.rest().get(..4).is_some_and(|start| start.eq_ignore_ascii_case("rem ")) {
                 self.take_until(|byte| byte == b'\n');
             } else {
                 script.push(self.cmd_command().into());
@@ -28,20 +28,20 @@ impl Parser<'_> {
             self.take_until(|byte| byte != b' ' && byte != b'\t');
             if let Some(redirect) = self.windows_redirect(Self::cmd_word) {
                 redirects.push(redirect);
-            } else if self.peek().is_some_and(|byte| !ends_word(byte)) {
+            } else if self.at_byte(|byte| !ends_word(byte)) {
                 words.push(self.cmd_word());
             } else {
                 break;
             }
         }
         let assignments = Vec::new();
-        Statement { redirects, ..Kind::Simple { assignments, words }.into() }
+        Statement { redirects, ..StatementKind::Simple { assignments, words }.into() }
     }
 
-    fn cmd_word(&mut self) -> Word {
-        let mut word = Word::default();
+    fn cmd_word(&mut self) -> RawWord {
+        let mut word = RawWord::default();
         self.count_token();
-        while self.peek().is_some_and(|byte| !ends_word(byte)) {
+        while self.at_byte(|byte| !ends_word(byte)) {
             let text = match self.take_char() {
                 "^" => self.take_char(),
                 "\"" => {

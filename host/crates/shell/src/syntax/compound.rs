@@ -1,7 +1,7 @@
 //! Compound commands.
 
-use super::cursor::Parser;
-use super::tree::{Arm, Kind, List, Statement, Word};
+use super::parser::Parser;
+use super::tree::{Arm, List, RawWord, Statement, StatementKind};
 use crate::Incomplete;
 use crate::word::name_length;
 
@@ -11,20 +11,20 @@ impl Parser<'_> {
         self.at("(") || keywords.any(|keyword| self.at_keyword(keyword))
     }
 
-    pub(super) fn compound(&mut self) -> Option<Kind> {
+    pub(super) fn compound(&mut self) -> Option<StatementKind> {
         Some(match self.peek()? {
             b'(' => match self.arithmetic() {
-                Some(expression) => Kind::Expression(vec![expression]),
+                Some(expression) => StatementKind::Expression(vec![expression]),
                 None => {
                     self.eat("(");
-                    Kind::Subshell(self.parenthesized())
+                    StatementKind::Subshell(self.parenthesized())
                 }
             },
-            b'{' if self.eat_keyword("{") => Kind::Group(self.list_until("}", "`{`")),
+            b'{' if self.eat_keyword("{") => StatementKind::Group(self.list_until("}", "`{`")),
             b'[' if self.eat_keyword("[[") => self.test(),
             b'i' if self.eat_keyword("if") => self.if_clause(),
             b'w' | b'u' if self.eat_keyword("while") || self.eat_keyword("until") => {
-                Kind::While { condition: self.list(), body: self.loop_body() }
+                StatementKind::While { condition: self.list(), body: self.loop_body() }
             }
             b'f' | b's' if self.eat_keyword("for") || self.eat_keyword("select") => self.for_loop(),
             b'f' if self.eat_keyword("function") => self.function(),
@@ -46,7 +46,7 @@ impl Parser<'_> {
         }
     }
 
-    fn if_clause(&mut self) -> Kind {
+    fn if_clause(&mut self) -> StatementKind {
         let mut lists = Vec::new();
         loop {
             lists.push(self.list_until("then", "`if`"));
@@ -60,7 +60,7 @@ impl Parser<'_> {
             lists.push(self.list());
         }
         self.expect_keyword("fi", "`if`");
-        Kind::If(lists)
+        StatementKind::If(lists)
     }
 
     fn loop_body(&mut self) -> List {
@@ -74,26 +74,30 @@ impl Parser<'_> {
         self.list_until("done", "loop")
     }
 
-    fn for_loop(&mut self) -> Kind {
+    fn for_loop(&mut self) -> StatementKind {
         self.skip_blanks();
         if let Some(header) = self.arithmetic() {
-            let header = Statement::from(Kind::Expression(vec![header]));
-            return Kind::While { condition: vec![header.into()], body: self.loop_body() };
+            let header = Statement::from(StatementKind::Expression(vec![header]));
+            return StatementKind::While { condition: vec![header.into()], body: self.loop_body() };
         }
         let name = self.word().unexpanded();
         self.skip_blank_lines();
-        let words = self.eat_keyword("in").then(|| {
-            let next_word = || {
-                self.skip_blanks();
-                self.at_word().then(|| self.word())
-            };
-            std::iter::from_fn(next_word).collect()
-        });
+        let words = if self.eat_keyword("in") { Some(self.words_on_line()) } else { None };
         let body = self.loop_body();
-        Kind::For { name, words, body }
+        StatementKind::For { name, words, body }
     }
 
-    fn case(&mut self) -> Kind {
+    fn words_on_line(&mut self) -> Vec<RawWord> {
+        let mut words = Vec::new();
+        self.skip_blanks();
+        while self.at_word() {
+            words.push(self.word());
+            self.skip_blanks();
+        }
+        words
+    }
+
+    fn case(&mut self) -> StatementKind {
         self.skip_blanks();
         let mut words = vec![self.word()];
         let mut arms = Vec::new();
@@ -112,11 +116,11 @@ impl Parser<'_> {
             }
         }
         self.expect_keyword("esac", "`case`");
-        Kind::Case { words, arms }
+        StatementKind::Case { words, arms }
     }
 
     /// Reads `a | b)`, and says whether the `)` was there.
-    fn patterns(&mut self, words: &mut Vec<Word>) -> bool {
+    fn patterns(&mut self, words: &mut Vec<RawWord>) -> bool {
         self.eat("(");
         loop {
             self.skip_blanks();
@@ -129,7 +133,7 @@ impl Parser<'_> {
     }
 
     /// Inside `[[ ]]`, operators only separate words.
-    fn test(&mut self) -> Kind {
+    fn test(&mut self) -> StatementKind {
         let mut words = Vec::new();
         let mut depth = 0_usize;
         loop {
@@ -146,10 +150,10 @@ impl Parser<'_> {
             }
         }
         self.expect_keyword("]]", "`[[`");
-        Kind::Expression(words)
+        StatementKind::Expression(words)
     }
 
-    fn function(&mut self) -> Kind {
+    fn function(&mut self) -> StatementKind {
         self.skip_blanks();
         let name = self.word().unexpanded();
         self.skip_blanks();
@@ -158,7 +162,7 @@ impl Parser<'_> {
     }
 
     /// The word after `coproc` is a name only if a compound command follows it.
-    fn coprocess(&mut self) -> Kind {
+    fn coprocess(&mut self) -> StatementKind {
         self.skip_blanks();
         let start = self.position;
         if !self.at_compound() {
@@ -169,6 +173,6 @@ impl Parser<'_> {
                 self.position = start;
             }
         }
-        Kind::Subshell(vec![self.statement().into()])
+        StatementKind::Subshell(vec![self.statement().into()])
     }
 }

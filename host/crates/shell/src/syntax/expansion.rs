@@ -2,14 +2,14 @@
 
 use std::mem;
 
-use super::cursor::{Opening, Parser};
-use super::tree::{Expansion, List, Part, Word};
+use super::parser::{Opening, Parser};
+use super::tree::{Expansion, List, Part, RawWord};
 use crate::Incomplete;
 use crate::word::name_length;
 
 impl<'a> Parser<'a> {
     /// Reads whatever starts with the `$` that comes next.
-    pub(super) fn dollar(&mut self, word: &mut Word, quoted: bool) {
+    pub(super) fn dollar(&mut self, word: &mut RawWord, quoted: bool) {
         let start = self.position;
         self.take_char();
         let kind = match self.peek() {
@@ -40,7 +40,7 @@ impl<'a> Parser<'a> {
 
     pub(super) fn push_expansion(
         &mut self,
-        word: &mut Word,
+        word: &mut RawWord,
         kind: Expansion,
         start: usize,
         quoted: bool,
@@ -66,7 +66,7 @@ impl<'a> Parser<'a> {
             return Expansion::Command(list);
         }
         let name = self.parameter_name(usize::MAX).to_owned();
-        let subscript = self.eat("[").then(|| self.expression(b'[', b']'));
+        let subscript = if self.eat("[") { Some(self.expression(b'[', b']')) } else { None };
         let is_plain = self.at("}");
         let is_substring = self.eat(":");
         let assigns = self.eat("=");
@@ -74,11 +74,11 @@ impl<'a> Parser<'a> {
         let is_alternate = !has_fallback && subscript.is_none() && self.eat("+");
         let weak_quotes =
             has_fallback || is_substring || is_alternate || self.at("+") || self.at("?");
-        let mut operand = Word::default();
+        let mut operand = RawWord::default();
         self.parameter_operand(&mut operand, quoted && weak_quotes);
         self.close(Opening::Parameter);
         if is_plain || has_fallback {
-            let fallback = has_fallback.then_some(operand);
+            let fallback = if has_fallback { Some(operand) } else { None };
             return Expansion::Parameter { name, subscript, fallback, assigns };
         }
         if is_alternate {
@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads `((..))`, unless the parentheses turn out to be two separate pairs.
-    pub(super) fn arithmetic(&mut self) -> Option<Word> {
+    pub(super) fn arithmetic(&mut self) -> Option<RawWord> {
         if !self.rest().starts_with("((") || !self.after_brackets(1, b'(', b')')?.starts_with(')') {
             return None;
         }
@@ -101,8 +101,8 @@ impl<'a> Parser<'a> {
         Some(expression)
     }
 
-    fn expression(&mut self, open: u8, close: u8) -> Word {
-        let mut word = Word::default();
+    fn expression(&mut self, open: u8, close: u8) -> RawWord {
+        let mut word = RawWord::default();
         self.count_token();
         self.nested(|parser| parser.bracketed(&mut word, open, close));
         word
@@ -120,14 +120,14 @@ impl<'a> Parser<'a> {
         list
     }
 
-    pub(super) fn process_substitution(&mut self, word: &mut Word) {
+    pub(super) fn process_substitution(&mut self, word: &mut RawWord) {
         let start = self.position;
         self.take_char();
         let list = self.substitution();
         self.push_expansion(word, Expansion::Process(list), start, true);
     }
 
-    pub(super) fn backticks(&mut self, word: &mut Word, in_double_quotes: bool) {
+    pub(super) fn backticks(&mut self, word: &mut RawWord, in_double_quotes: bool) {
         let start = self.position;
         self.take_char();
         let mut script = String::new();
@@ -154,7 +154,7 @@ impl<'a> Parser<'a> {
         self.take(length.unwrap_or(self.rest().len()))
     }
 
-    pub(super) fn array(&mut self, word: &mut Word) {
+    pub(super) fn array(&mut self, word: &mut RawWord) {
         let start = self.position;
         let mut elements = Vec::new();
         self.eat("(");

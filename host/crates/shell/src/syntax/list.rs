@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::cursor::{Opening, Parser, is_metacharacter};
-use super::tree::{Follows, Kind, List, Pipeline, Statement, Word};
+use super::parser::{Opening, Parser, is_metacharacter};
+use super::tree::{Follows, List, Pipeline, RawWord, Statement, StatementKind};
 use crate::Incomplete;
 
 impl Parser<'_> {
@@ -27,7 +27,7 @@ impl Parser<'_> {
 
     /// Reads the rest of the quotes and `${..}` that the depth limit left open around this point.
     fn finish_abandoned_word(&mut self) -> Option<Pipeline> {
-        let mut word = Word::default();
+        let mut word = RawWord::default();
         while self.peek().is_some()
             && let Some(opening) = self.abandoned.pop_if(|open| *open != Opening::Parenthesis)
         {
@@ -38,14 +38,16 @@ impl Parser<'_> {
                 self.close(opening);
             }
         }
-        let has_parts = !word.parts.is_empty();
-        has_parts.then(|| Statement::from(Kind::Expression(vec![word])).into())
+        if word.parts.is_empty() {
+            return None;
+        }
+        Some(Statement::from(StatementKind::Expression(vec![word])).into())
     }
 
     /// The commands after a `(`, and its `)`.
     pub(super) fn parenthesized(&mut self) -> List {
         let mut list = self.list();
-        while self.peek().is_some_and(|byte| byte != b')') {
+        while self.at_byte(|byte| byte != b')') {
             self.skip_stray_token();
             list.append(&mut self.list());
         }
@@ -73,7 +75,7 @@ impl Parser<'_> {
                 self.report(Incomplete::InvalidSyntax);
                 self.take_char();
             } else if self.eat("&") {
-                list[first..].iter_mut().for_each(|it| it.background = true);
+                put_in_background(&mut list[first..]);
             } else if !self.at_list_end() && !self.eat(";") && !self.at("\n") {
                 self.report(Incomplete::InvalidSyntax);
             }
@@ -155,7 +157,7 @@ impl Parser<'_> {
         statement
     }
 
-    fn with_redirects(&mut self, kind: Kind) -> Statement {
+    fn with_redirects(&mut self, kind: StatementKind) -> Statement {
         let mut statement = Statement::from(kind);
         self.skip_blanks();
         while let Some(redirect) = self.redirect() {
@@ -167,7 +169,7 @@ impl Parser<'_> {
 
     fn simple_command(&mut self) -> Statement {
         let (mut assignments, mut redirects) = (Vec::new(), Vec::new());
-        let mut words: Vec<Word> = Vec::new();
+        let mut words: Vec<RawWord> = Vec::new();
         let start = self.position;
         loop {
             self.skip_blanks();
@@ -190,11 +192,11 @@ impl Parser<'_> {
         if self.position == start {
             self.report(Incomplete::InvalidSyntax);
         }
-        Statement { redirects, ..Kind::Simple { assignments, words }.into() }
+        Statement { redirects, ..StatementKind::Simple { assignments, words }.into() }
     }
 
     pub(super) fn at_word(&mut self) -> bool {
-        self.peek().is_some_and(|byte| !is_metacharacter(byte)) || self.at("<(") || self.at(">(")
+        self.at_byte(|byte| !is_metacharacter(byte)) || self.at("<(") || self.at(">(")
     }
 
     pub(super) fn eat_empty_parentheses(&mut self) -> bool {
@@ -209,14 +211,20 @@ impl Parser<'_> {
         false
     }
 
-    pub(super) fn function_body(&mut self, name: String) -> Kind {
+    pub(super) fn function_body(&mut self, name: String) -> StatementKind {
         self.skip_blank_lines();
         let body = Rc::new(self.statement());
-        Kind::Function { name, body }
+        StatementKind::Function { name, body }
     }
 }
 
-fn takes_assignments(program: &Word) -> bool {
+fn put_in_background(pipelines: &mut [Pipeline]) {
+    for pipeline in pipelines {
+        pipeline.background = true;
+    }
+}
+
+fn takes_assignments(program: &RawWord) -> bool {
     matches!(
         program.as_bare(),
         Some("export" | "declare" | "typeset" | "local" | "readonly" | "let" | "eval")

@@ -6,9 +6,9 @@
 
 mod cmd;
 mod compound;
-mod cursor;
 mod expansion;
 mod list;
+mod parser;
 mod powershell;
 mod redirect;
 pub(crate) mod tree;
@@ -16,7 +16,7 @@ mod word;
 
 use std::rc::Rc;
 
-use cursor::Parser;
+use parser::Parser;
 
 use super::Incomplete;
 
@@ -35,11 +35,10 @@ pub(crate) fn parse(
     tokens: &mut usize,
 ) -> (tree::List, Option<Incomplete>) {
     let source = Rc::from(script.replace("\r\n", "\n"));
-    // Codex applies a patch in this shape itself, whichever shell it was meant for.
-    let is_patch = |line: &str| line.contains("apply_patch <<") || line.contains("applypatch <<");
-    let language = match script.trim_start().lines().next() {
-        Some(line) if language != Language::Bash && is_patch(line) => Language::Bash,
-        _ => language,
+    let language = if language != Language::Bash && starts_with_patch(script) {
+        Language::Bash
+    } else {
+        language
     };
     let mut parser = Parser::new(&source, language, tokens);
     let list = match language {
@@ -50,8 +49,14 @@ pub(crate) fn parse(
     (list, parser.problem)
 }
 
+/// Codex applies a patch in this shape itself, whichever shell it was meant for.
+fn starts_with_patch(script: &str) -> bool {
+    let line = script.trim_start().lines().next().unwrap_or("");
+    line.contains("apply_patch <<") || line.contains("applypatch <<")
+}
+
 /// Parses the body of a heredoc whose delimiter is unquoted.
-pub(crate) fn parse_heredoc(body: &str, tokens: &mut usize) -> (tree::Word, Option<Incomplete>) {
+pub(crate) fn parse_heredoc(body: &str, tokens: &mut usize) -> (tree::RawWord, Option<Incomplete>) {
     let source = Rc::from(body);
     let mut parser = Parser::new(&source, Language::Bash, tokens);
     (parser.heredoc_text(), parser.problem)

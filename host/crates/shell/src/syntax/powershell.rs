@@ -3,8 +3,10 @@
 //! Expressions are not evaluated. They are only searched for the commands inside their
 //! parentheses, subexpressions and script blocks.
 
-use super::cursor::{Opening, Parser};
-use super::tree::{Expansion, Kind, List, Part, Pipeline, Redirect, Statement, Target, Word};
+use super::parser::{Opening, Parser};
+use super::tree::{
+    Expansion, List, Part, Pipeline, RawWord, Redirect, RedirectTarget, Statement, StatementKind,
+};
 use crate::Incomplete;
 use crate::word::name_length;
 
@@ -33,7 +35,9 @@ impl Parser<'_> {
             self.skip_powershell_blanks();
             match self.peek() {
                 None | Some(b')' | b'}') => return list,
-                Some(b'\n' | b';' | b'|' | b'<') => drop(self.take_char()),
+                Some(b'\n' | b';' | b'|' | b'<') => {
+                    self.take_char();
+                }
                 _ if self.eat("&&") => {}
                 _ => list.push(self.powershell_pipeline()),
             }
@@ -58,12 +62,12 @@ impl Parser<'_> {
     }
 
     fn take_through(&mut self, end: &str, construct: &'static str) -> &str {
-        let length = self.rest().find(end);
-        if length.is_none() {
+        let Some(length) = self.rest().find(end) else {
             self.report(Incomplete::Unclosed(construct));
-        }
-        let text = self.take(length.unwrap_or(self.rest().len()));
-        self.take(length.map_or(0, |_| end.len()));
+            return self.take(self.rest().len());
+        };
+        let text = self.take(length);
+        self.take(end.len());
         text
     }
 
@@ -76,24 +80,25 @@ impl Parser<'_> {
     }
 
     /// `$name = ..` becomes an assignment, and `$env:NAME = ..` an export.
-    fn powershell_assignment(&mut self) -> Option<Kind> {
+    fn powershell_assignment(&mut self) -> Option<StatementKind> {
         let rest = self.rest().strip_prefix('$')?;
-        let is_target = |c: char| c.is_ascii_alphanumeric() || "_:.".contains(c);
-        let after = rest.trim_start_matches(is_target);
+        let after =
+            rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_:.".contains(c));
         let target = &rest[..rest.len() - after.len()];
         let value = after.trim_start_matches([' ', '+']).strip_prefix('=')?;
         self.take(self.rest().len() - value.len());
         self.skip_blank_lines();
 
         let (scope, name) = target.split_once(':').unwrap_or(("", target));
-        let mut word = Word { parts: vec![Part::Quoted(format!("{name}="))], is_assignment: true };
+        let mut word =
+            RawWord { parts: vec![Part::Quoted(format!("{name}="))], is_assignment: true };
         let start = self.position;
         let value = Expansion::Command(vec![self.powershell_pipeline()]);
         self.push_expansion(&mut word, value, start, true);
         Some(if scope.eq_ignore_ascii_case("env") {
-            Kind::Export(word)
+            StatementKind::Export(word)
         } else {
-            Kind::Simple { assignments: vec![word], words: Vec::new() }
+            StatementKind::Simple { assignments: vec![word], words: Vec::new() }
         })
     }
 
@@ -103,34 +108,34 @@ impl Parser<'_> {
         }
         let is_call = self.eat("&") || self.eat(". ");
         self.skip_blanks();
-        let starts_value = self.peek().is_some_and(|it| b"$'\"@([-0123456789".contains(&it));
+        let starts_value = self.at_byte(|byte| b"$'\"@([-0123456789".contains(&byte));
         let is_block = self.at("{");
         let (mut words, mut redirects) = (Vec::new(), Vec::new());
         loop {
             self.skip_powershell_blanks();
             if let Some(redirect) = self.windows_redirect(Self::powershell_word) {
                 redirects.push(redirect);
-            } else if self.peek().is_some_and(|it| !ends_word(it) || b"({".contains(&it)) {
+            } else if self.at_byte(|byte| !ends_word(byte) || b"({".contains(&byte)) {
                 words.push(self.powershell_word());
             } else {
                 break;
             }
         }
-        let first = words.first().and_then(Word::as_bare).unwrap_or("");
-        let is_keyword = KEYWORDS.split(' ').any(|it| it.eq_ignore_ascii_case(first));
+        let first = words.first().and_then(RawWord::as_bare).unwrap_or("");
+        let is_keyword = KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(first));
         let kind = if is_block || is_keyword || first.eq_ignore_ascii_case("foreach") {
-            Kind::Expression(words)
+            StatementKind::Expression(words)
         } else if starts_value && !is_call {
-            Kind::Value(words)
+            StatementKind::Value(words)
         } else {
             let assignments = Vec::new();
-            Kind::Simple { assignments, words }
+            StatementKind::Simple { assignments, words }
         };
         Statement { redirects, ..kind.into() }
     }
 
     /// `>`, `>>` and `2>&1`, which PowerShell and cmd write alike.
-    pub(super) fn windows_redirect(&mut self, word: fn(&mut Self) -> Word) -> Option<Redirect> {
+    pub(super) fn windows_redirect(&mut self, word: fn(&mut Self) -> RawWord) -> Option<Redirect> {
         let descriptor = match self.rest().as_bytes() {
             [b'>', ..] | [b'*', b'>', ..] => 1,
             [digit @ b'1'..=b'6', b'>', ..] => u32::from(digit - b'0'),
@@ -139,19 +144,19 @@ impl Parser<'_> {
         self.take_until(|byte| byte == b'>');
         self.take_char();
         let target = if self.eat(">") {
-            Target::Append
+            RedirectTarget::Append
         } else if self.eat("&") {
-            Target::Duplicate
+            RedirectTarget::Duplicate
         } else {
-            Target::Write
+            RedirectTarget::Write
         };
         self.skip_blanks();
         let target = target(word(self));
         Some(Redirect { descriptor, target })
     }
 
-    fn powershell_word(&mut self) -> Word {
-        let mut word = Word::default();
+    fn powershell_word(&mut self) -> RawWord {
+        let mut word = RawWord::default();
         self.count_token();
         if self.at("(") || self.at("{") {
             self.powershell_group(&mut word, self.position);
@@ -167,7 +172,10 @@ impl Parser<'_> {
                 b'"' if self.eat("\"") => self.expandable_string(&mut word, "\""),
                 b'\'' if self.eat("'") => {
                     let mut text = self.take_through("'", "single quote").to_owned();
-                    text.extend(self.at("'").then_some('\''));
+                    // A doubled quote stands for one.
+                    if self.at("'") {
+                        text.push('\'');
+                    }
                     self.push_text(&mut word, &text, true);
                 }
                 _ => self.powershell_part(&mut word, false),
@@ -176,7 +184,7 @@ impl Parser<'_> {
         word
     }
 
-    fn expandable_string(&mut self, word: &mut Word, end: &str) {
+    fn expandable_string(&mut self, word: &mut RawWord, end: &str) {
         self.push_text(word, "", true);
         while self.peek().is_some() {
             if end == "\"" && self.eat("\"\"") {
@@ -191,7 +199,7 @@ impl Parser<'_> {
     }
 
     /// Reads one escape, variable, subexpression or plain character.
-    fn powershell_part(&mut self, word: &mut Word, quoted: bool) {
+    fn powershell_part(&mut self, word: &mut RawWord, quoted: bool) {
         let start = self.position;
         match self.take_char() {
             "`" => {
@@ -222,7 +230,7 @@ impl Parser<'_> {
     }
 
     /// `(..)` stands for its output. The commands of a `{..}` may run, but it has no value.
-    fn powershell_group(&mut self, word: &mut Word, start: usize) {
+    fn powershell_group(&mut self, word: &mut RawWord, start: usize) {
         let is_block = self.take_char() == "{";
         let list = self.powershell_list();
         let kind = if is_block {

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::mem;
 use std::rc::Rc;
 
-use super::cursor::Parser;
-use super::tree::{Heredoc, Part, Redirect, Target, Word};
+use super::parser::Parser;
+use super::tree::{Heredoc, Part, RawWord, Redirect, RedirectTarget};
 use crate::Incomplete;
 use crate::word::name_length;
 
@@ -41,25 +41,25 @@ impl Parser<'_> {
         Some(number)
     }
 
-    fn redirect_target(&mut self, has_descriptor: bool) -> Option<Target> {
-        let target: fn(Word) -> Target = match self.peek()? {
+    fn redirect_target(&mut self, has_descriptor: bool) -> Option<RedirectTarget> {
+        let target: fn(RawWord) -> RedirectTarget = match self.peek()? {
             b'<' | b'>' if self.at_word() => return None,
-            b'<' if self.eat("<<<") => Target::HereString,
+            b'<' if self.eat("<<<") => RedirectTarget::HereString,
             b'<' if self.eat("<<") => return Some(self.heredoc()),
-            b'<' if self.eat("<&") => Target::Duplicate,
-            b'<' if self.eat("<>") => Target::ReadWrite,
-            b'<' if self.eat("<") => Target::Read,
-            b'>' if self.eat(">>") => Target::Append,
-            b'>' if self.eat(">&") => Target::Duplicate,
-            b'>' if self.eat(">|") || self.eat(">") => Target::Write,
-            b'&' if !has_descriptor && self.eat("&>>") => Target::Append,
-            b'&' if !has_descriptor && self.eat("&>") => Target::Write,
+            b'<' if self.eat("<&") => RedirectTarget::Duplicate,
+            b'<' if self.eat("<>") => RedirectTarget::ReadWrite,
+            b'<' if self.eat("<") => RedirectTarget::Read,
+            b'>' if self.eat(">>") => RedirectTarget::Append,
+            b'>' if self.eat(">&") => RedirectTarget::Duplicate,
+            b'>' if self.eat(">|") || self.eat(">") => RedirectTarget::Write,
+            b'&' if !has_descriptor && self.eat("&>>") => RedirectTarget::Append,
+            b'&' if !has_descriptor && self.eat("&>") => RedirectTarget::Write,
             _ => return None,
         };
         Some(target(self.required_word()))
     }
 
-    fn required_word(&mut self) -> Word {
+    fn required_word(&mut self) -> RawWord {
         self.skip_blanks();
         if !self.at_word() {
             self.report(Incomplete::InvalidSyntax);
@@ -67,20 +67,19 @@ impl Parser<'_> {
         self.word()
     }
 
-    fn heredoc(&mut self) -> Target {
+    fn heredoc(&mut self) -> RedirectTarget {
         let strips_tabs = self.eat("-");
         let word = self.required_word();
-        let is_quoted = |part: &Part| matches!(part, Part::Quoted(_));
         let heredoc = Rc::new(Heredoc {
             delimiter: word.unexpanded(),
             strips_tabs,
-            expands: !word.parts.iter().any(is_quoted),
+            expands: !word.parts.iter().any(|part| matches!(part, Part::Quoted(_))),
             body: OnceCell::new(),
         });
         if !word.parts.is_empty() {
             self.heredocs.push(Rc::clone(&heredoc));
         }
-        Target::Heredoc(heredoc)
+        RedirectTarget::Heredoc(heredoc)
     }
 
     pub(super) fn read_heredoc_bodies(&mut self) {
@@ -112,14 +111,15 @@ impl Parser<'_> {
 
     /// Inside `$( )`, bash also ends a heredoc at a line such as `EOF)`.
     fn eat_delimiter_before_parenthesis(&mut self, delimiter: &str) -> bool {
-        let found = self.in_substitution
-            && (self.rest().lines().next())
-                .and_then(|line| line.strip_prefix(delimiter))
-                .is_some_and(|after| after.contains(')'));
-        if found {
+        if self.in_substitution
+            && let Some(line) = self.rest().lines().next()
+            && let Some(after) = line.strip_prefix(delimiter)
+            && after.contains(')')
+        {
             self.take(delimiter.len());
+            return true;
         }
-        found
+        false
     }
 
     fn heredoc_line(&mut self, joins_lines: bool, body: &mut String) {

@@ -27,16 +27,16 @@ pub(crate) struct Arm {
 }
 
 pub(crate) struct Statement {
-    pub kind: Kind,
+    pub kind: StatementKind,
     pub redirects: Vec<Redirect>,
     /// The length of its source.
     pub size: usize,
 }
 
-pub(crate) enum Kind {
+pub(crate) enum StatementKind {
     Simple {
-        assignments: Vec<Word>,
-        words: Vec<Word>,
+        assignments: Vec<RawWord>,
+        words: Vec<RawWord>,
     },
     Subshell(List),
     Group(List),
@@ -50,20 +50,20 @@ pub(crate) enum Kind {
     /// Also `select`. Without `words`, it goes over the positional parameters.
     For {
         name: String,
-        words: Option<Vec<Word>>,
+        words: Option<Vec<RawWord>>,
         body: List,
     },
     Case {
         /// The subject and every pattern.
-        words: Vec<Word>,
+        words: Vec<RawWord>,
         arms: Vec<Arm>,
     },
     /// `[[ ]]` and `(( ))`, which run nothing but their substitutions.
-    Expression(Vec<Word>),
+    Expression(Vec<RawWord>),
     /// A PowerShell expression, which prints its value if it is one word.
-    Value(Vec<Word>),
+    Value(Vec<RawWord>),
     /// PowerShell's `$env:NAME = value`.
-    Export(Word),
+    Export(RawWord),
     Function {
         name: String,
         body: Rc<Statement>,
@@ -72,17 +72,17 @@ pub(crate) enum Kind {
 
 pub(crate) struct Redirect {
     pub descriptor: u32,
-    pub target: Target,
+    pub target: RedirectTarget,
 }
 
-pub(crate) enum Target {
-    Read(Word),
-    Write(Word),
-    Append(Word),
-    ReadWrite(Word),
+pub(crate) enum RedirectTarget {
+    Read(RawWord),
+    Write(RawWord),
+    Append(RawWord),
+    ReadWrite(RawWord),
     /// `>&word` and `<&word`.
-    Duplicate(Word),
-    HereString(Word),
+    Duplicate(RawWord),
+    HereString(RawWord),
     Heredoc(Rc<Heredoc>),
 }
 
@@ -96,7 +96,7 @@ pub(crate) struct Heredoc {
 }
 
 #[derive(Default)]
-pub(crate) struct Word {
+pub(crate) struct RawWord {
     pub parts: Vec<Part>,
     /// `name=value` where the shell takes it as such, and so does not split it.
     pub is_assignment: bool,
@@ -112,21 +112,21 @@ pub(crate) enum Expansion {
     /// `$name`, `${name}`, `${name[subscript]}` and `${name:-fallback}`.
     Parameter {
         name: String,
-        subscript: Option<Word>,
-        fallback: Option<Word>,
+        subscript: Option<RawWord>,
+        fallback: Option<RawWord>,
         /// `${name:=fallback}` also keeps the result.
         assigns: bool,
     },
     /// `${name:+word}`, which is that word or nothing.
-    Alternate(Word),
+    Alternate(RawWord),
     /// The other `${..}` forms. `operation` is all that follows the name and subscript.
     Transformed {
         name: String,
-        subscript: Option<Word>,
-        operation: Word,
+        subscript: Option<RawWord>,
+        operation: RawWord,
     },
     /// Arithmetic: only the substitutions inside matter.
-    Computed(Word),
+    Computed(RawWord),
     Command(List),
     /// The script between backticks, unescaped. Like bash, we parse it only when it is reached.
     Backticks(String),
@@ -134,7 +134,7 @@ pub(crate) enum Expansion {
     /// A PowerShell script block.
     Block(List),
     /// The `(..)` of an array assignment.
-    Array(Vec<Word>),
+    Array(Vec<RawWord>),
 }
 
 /// A stretch of source, shared so that nested expansions do not each copy it.
@@ -149,13 +149,13 @@ impl Span {
     }
 }
 
-impl Kind {
+impl StatementKind {
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self, Self::Simple { assignments, words } if assignments.is_empty() && words.is_empty())
     }
 }
 
-impl Word {
+impl RawWord {
     /// The text, if nothing in the word is quoted or expanded.
     pub(crate) fn as_bare(&self) -> Option<&str> {
         match self.parts.as_slice() {
@@ -180,8 +180,8 @@ impl From<Statement> for Pipeline {
     }
 }
 
-impl From<Kind> for Statement {
-    fn from(kind: Kind) -> Self {
+impl From<StatementKind> for Statement {
+    fn from(kind: StatementKind) -> Self {
         Self { kind, redirects: Vec::new(), size: 0 }
     }
 }

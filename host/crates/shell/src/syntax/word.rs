@@ -1,8 +1,8 @@
 //! Words and their quoting.
 
-use super::cursor::{Opening, Parser, is_metacharacter};
-use super::tree::{Part, Word};
-use crate::escapes::Dialect;
+use super::parser::{Opening, Parser, is_metacharacter};
+use super::tree::{Part, RawWord};
+use crate::escapes::EscapeDialect;
 use crate::word::name_length;
 use crate::{Incomplete, escapes};
 
@@ -11,14 +11,14 @@ fn is_quoting(byte: u8) -> bool {
 }
 
 impl Parser<'_> {
-    pub(super) fn word(&mut self) -> Word {
-        let mut word = Word::default();
+    pub(super) fn word(&mut self) -> RawWord {
+        let mut word = RawWord::default();
         self.count_token();
         self.continue_word(&mut word);
         word
     }
 
-    fn continue_word(&mut self, word: &mut Word) {
+    fn continue_word(&mut self, word: &mut RawWord) {
         // The open parentheses of patterns such as `@(a|b)`.
         let mut groups = 0_usize;
         while let Some(byte) = self.peek() {
@@ -40,7 +40,7 @@ impl Parser<'_> {
     }
 
     /// A group that is never closed is left to be a syntax error, so that it swallows nothing.
-    fn at_pattern_group(&mut self, word: &Word) -> bool {
+    fn at_pattern_group(&mut self, word: &RawWord) -> bool {
         let operators = ['?', '*', '+', '@', '!'];
         matches!(word.parts.last(), Some(Part::Bare(text)) if text.ends_with(operators))
             && self.after_brackets(0, b'(', b')').is_some()
@@ -49,16 +49,18 @@ impl Parser<'_> {
     pub(super) fn at_assignment(&mut self) -> bool {
         self.peek();
         let length = name_length(self.rest());
-        let after = match &self.rest()[length..] {
-            _ if length == 0 => None,
-            subscript if subscript.starts_with('[') => self.after_brackets(length, b'[', b']'),
-            after => Some(after),
-        };
-        after.is_some_and(|after| after.starts_with('=') || after.starts_with("+="))
+        if length == 0 {
+            return false;
+        }
+        let mut after = &self.rest()[length..];
+        if after.starts_with('[') {
+            after = self.after_brackets(length, b'[', b']').unwrap_or("");
+        }
+        after.starts_with('=') || after.starts_with("+=")
     }
 
-    pub(super) fn assignment(&mut self) -> Word {
-        let mut word = Word { is_assignment: true, ..Word::default() };
+    pub(super) fn assignment(&mut self) -> RawWord {
+        let mut word = RawWord { is_assignment: true, ..RawWord::default() };
         let name = self.take(name_length(self.rest()));
         self.push_text(&mut word, name, false);
         if self.eat("[") {
@@ -77,7 +79,7 @@ impl Parser<'_> {
     }
 
     /// Reads one quotation, one expansion, or bare text up to a byte that `stop` accepts.
-    fn unquoted_part(&mut self, word: &mut Word, stop: fn(u8) -> bool) {
+    fn unquoted_part(&mut self, word: &mut RawWord, stop: fn(u8) -> bool) {
         match self.peek() {
             Some(b'\\') => {
                 let backslash = self.take_char();
@@ -100,7 +102,7 @@ impl Parser<'_> {
     }
 
     /// The same where single quotes are plain text, and a backslash only escapes `escapable`.
-    fn quoted_part(&mut self, word: &mut Word, escapable: &str, stop: fn(u8) -> bool) {
+    fn quoted_part(&mut self, word: &mut RawWord, escapable: &str, stop: fn(u8) -> bool) {
         match self.peek() {
             Some(b'\\') => {
                 let backslash = self.take_char();
@@ -117,7 +119,7 @@ impl Parser<'_> {
     }
 
     /// Takes the next character, whatever it is. Unless `stop` accepts it, plain ones follow.
-    fn plain_text(&mut self, word: &mut Word, quoted: bool, stop: fn(u8) -> bool) {
+    fn plain_text(&mut self, word: &mut RawWord, quoted: bool, stop: fn(u8) -> bool) {
         let rest = self.rest();
         let first = self.take_char();
         let mut length = first.len();
@@ -127,7 +129,7 @@ impl Parser<'_> {
         self.push_text(word, &rest[..length], quoted);
     }
 
-    pub(super) fn push_text(&mut self, word: &mut Word, text: &str, quoted: bool) {
+    pub(super) fn push_text(&mut self, word: &mut RawWord, text: &str, quoted: bool) {
         match (word.parts.last_mut(), quoted) {
             (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) => {
                 last.push_str(text);
@@ -137,7 +139,7 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn push_part(&mut self, word: &mut Word, part: Part) {
+    pub(super) fn push_part(&mut self, word: &mut RawWord, part: Part) {
         if word.parts.is_empty() {
             word.parts.reserve_exact(1);
         } else {
@@ -153,25 +155,25 @@ impl Parser<'_> {
     }
 
     /// The rest of a `$'..'`.
-    fn c_string(&mut self, word: &mut Word) {
-        let text = escapes::decode(self.take_until_unescaped(b'\''), Dialect::C);
+    fn c_string(&mut self, word: &mut RawWord) {
+        let text = escapes::decode(self.take_until_unescaped(b'\''), EscapeDialect::C);
         self.close_single_quote();
         self.push_text(word, text.split('\0').next().unwrap_or(""), true);
     }
 
     /// The rest of a `".."`.
-    pub(super) fn double_quoted(&mut self, word: &mut Word) {
+    pub(super) fn double_quoted(&mut self, word: &mut RawWord) {
         if self.at("\"") {
             self.push_text(word, "", true);
         }
-        while self.peek().is_some_and(|byte| byte != b'"') {
+        while self.at_byte(|byte| byte != b'"') {
             self.quoted_part(word, "$`\\\"", |_| false);
         }
         self.close(Opening::DoubleQuote);
     }
 
-    pub(super) fn heredoc_text(&mut self) -> Word {
-        let mut word = Word::default();
+    pub(super) fn heredoc_text(&mut self) -> RawWord {
+        let mut word = RawWord::default();
         while self.peek().is_some() || self.resume() {
             self.quoted_part(&mut word, "$`\\", |_| false);
         }
@@ -180,7 +182,7 @@ impl Parser<'_> {
 
     /// Reads up to the `}` of a `${..}`. With `weak_quotes`, as in `"${x:-'..'}"`, single quotes
     /// hide a `}` but not a substitution.
-    pub(super) fn parameter_operand(&mut self, word: &mut Word, weak_quotes: bool) {
+    pub(super) fn parameter_operand(&mut self, word: &mut RawWord, weak_quotes: bool) {
         let mut in_quotes = false;
         while let Some(byte) = self.peek() {
             match byte {
@@ -198,7 +200,7 @@ impl Parser<'_> {
     }
 
     /// Reads arithmetic or a subscript, and the bracket that closes it.
-    pub(super) fn bracketed(&mut self, word: &mut Word, open: u8, close: u8) {
+    pub(super) fn bracketed(&mut self, word: &mut RawWord, open: u8, close: u8) {
         let mut depth = 0_usize;
         while let Some(byte) = self.peek() {
             if byte == close && depth == 0 {

@@ -8,7 +8,7 @@ fn summary(analysis: &Analysis) -> String {
 
 #[test]
 fn bash() {
-    check(include_str!("commands.txt"), |it| summary(&analyze(it)));
+    check(include_str!("commands.txt"), |script| summary(&analyze(script)));
 }
 
 #[test]
@@ -45,8 +45,8 @@ A= x ⇒
 pwsh -c '$env:A = 0; x' ⇒ 0";
     check(table, |script| {
         let commands = analyze(script).commands;
-        let command = commands.iter().rfind(|it| it.program() == "x").unwrap();
-        command.env("A").map_or("unset", |it| it.text()).into()
+        let command = commands.iter().rfind(|command| command.program() == "x").unwrap();
+        command.env("A").map_or("unset", Word::text).into()
     });
 }
 
@@ -63,7 +63,8 @@ fn words_know_whether_they_are_literal() {
 fn values_and_functions_follow_the_flow() {
     check(include_str!("flow.txt"), |script| {
         let analysis = analyze(script);
-        let calls = (analysis.commands.iter()).filter_map(|it| it.invocation(&["rm".into()], &[]));
+        let calls =
+            analysis.commands.iter().filter_map(|command| command.invocation(&["rm".into()], &[]));
         let operands = calls.map(|call| Word::join(call.operands(), " ").text().to_owned());
         listed(operands.chain(analysis.incomplete.map(|reason| format!("{reason:?}"))))
     });

@@ -39,7 +39,7 @@ impl Generator {
     fn without_heredoc(&mut self, depth: usize) -> String {
         loop {
             let script = self.script(depth);
-            if !["<<A", "<<'", "<<-"].iter().any(|it| script.contains(it)) {
+            if !["<<A", "<<'", "<<-"].iter().any(|start| script.contains(start)) {
                 return script;
             }
         }
@@ -80,7 +80,7 @@ fn install_programs(directory: &Path) {
     let path = env::var_os("PATH").unwrap();
     for name in ["bash", "cat", "env", "find", "nice", "xargs"] {
         let mut places = env::split_paths(&path).map(|place| place.join(name));
-        let program = places.find(|it| it.is_file()).expect(name);
+        let program = places.find(|place| place.is_file()).expect(name);
         symlink(program, directory.join(name)).unwrap();
     }
     let stub = directory.join("stub");
@@ -110,8 +110,8 @@ fn nothing_that_bash_runs_is_missed() {
     install_programs(directory.path());
     let lines = include_str!("differential.txt").lines();
     let mut generator = Generator {
-        random: Rng::with_seed(env::var("STYLE_TEST_SEED").map_or(1, |it| it.parse().unwrap())),
-        shapes: lines.filter(|it| !it.starts_with("## ")).map(decode).collect(),
+        random: Rng::with_seed(env::var("STYLE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())),
+        shapes: lines.filter(|line| !line.starts_with("## ")).map(decode).collect(),
         serial: 0,
     };
     let mut total = 0;
@@ -119,12 +119,14 @@ fn nothing_that_bash_runs_is_missed() {
         let script = generator.script(DEPTH);
         let analysis = analyze(&script);
         assert_eq!(analysis.incomplete, None, "in:\n{script}");
-        let seen: Vec<_> = (analysis.commands.iter())
+        let seen: Vec<_> = analysis
+            .commands
+            .iter()
             .filter(|command| !command.superseded)
             .map(|command| Vec::from_iter(command.words().iter().map(Word::text)).join("|"))
             .collect();
         for call in calls_in_bash(&script, directory.path()).lines() {
-            assert!(seen.iter().any(|it| it == call), "missed {call} in:\n{script}");
+            assert!(seen.iter().any(|command| command == call), "missed {call} in:\n{script}");
             total += 1;
         }
     }

@@ -9,7 +9,7 @@ fn path(path: &FilePath) -> String {
 
 fn text(text: Option<&Word>) -> String {
     let partial = |text: &Word| if text.is_literal() { "" } else { "(?)" };
-    text.map_or_else(String::new, |it| format!(" [{}]{}", it.text(), partial(it)))
+    text.map_or_else(String::new, |text| format!(" [{}]{}", text.text(), partial(text)))
 }
 
 fn describe(access: &FileAccess) -> String {
@@ -18,10 +18,12 @@ fn describe(access: &FileAccess) -> String {
     match &access.kind {
         Access::Read { recursive } => format!("read{} {target}", tree(recursive)),
         Access::Delete { recursive } => format!("delete{} {target}", tree(recursive)),
-        Access::Overwrite { text: it } => format!("write {target}{}", text(it.as_deref())),
-        Access::Append { text: it } => format!("append {target}{}", text(it.as_deref())),
+        Access::Overwrite { text: written } => {
+            format!("write {target}{}", text(written.as_deref()))
+        }
+        Access::Append { text: written } => format!("append {target}{}", text(written.as_deref())),
         Access::Edit { script: None } => format!("edit {target}"),
-        Access::Edit { script: Some(it) } => format!("edit {target} [{}]", it.added_text()),
+        Access::Edit { script: Some(script) } => format!("edit {target} [{}]", script.added_text()),
         Access::DeleteFound(_) => format!("delete found {target}"),
         Access::Diff { source, .. } => format!("patch {target} from {}", path(source)),
         Access::Touch => format!("touch {target}"),
@@ -47,7 +49,7 @@ fn accesses() {
 fn sed_script(arguments: &str) -> SedScript {
     let files = analyze(&format!("sed -i {arguments} f")).files;
     match &files.last().unwrap().kind {
-        Access::Edit { script: Some(it) } => SedScript::clone(it),
+        Access::Edit { script: Some(script) } => SedScript::clone(script),
         other => panic!("{arguments} gave {other:?}"),
     }
 }

@@ -1,6 +1,8 @@
 //! No input may crash the analysis, or pass a limit in silence.
 
-use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
 
 use super::cases;
 use crate::limits::{MAX_DEPTH, MAX_TOKENS, MAX_VARIABLES};
@@ -13,7 +15,7 @@ fn on_small_stack(analyze: fn(&str) -> Analysis, script: String) -> Analysis {
 }
 
 fn runs(analysis: &Analysis, program: &str) -> bool {
-    analysis.commands.iter().any(|it| it.program() == program)
+    analysis.commands.iter().any(|command| command.program() == program)
 }
 
 fn nest(open: &str, inside: &str, close: &str, depth: usize) -> String {
@@ -125,8 +127,8 @@ fn a_large_heredoc_is_within_the_limits() {
     assert!(matches!(kind, Access::Overwrite { text: Some(text) } if text.text() == body));
 }
 
-#[test]
-fn mutated_scripts_never_panic() {
+/// The scripts of the other tests.
+fn known_scripts() -> Vec<Vec<char>> {
     let tables = [
         include_str!("commands.txt"),
         include_str!("devious.txt"),
@@ -135,23 +137,41 @@ fn mutated_scripts_never_panic() {
         include_str!("policies.txt"),
         include_str!("powershell.txt"),
     ];
-    let scripts = tables.into_iter().flat_map(cases);
-    let seeds: Vec<Vec<char>> = scripts.map(|(it, _)| it.chars().collect()).collect();
-    let marks = Vec::from_iter("\\'\"`$(){}[]<>|&;#=~-,.%@!*/ \n\t\r\0é𝄞".chars());
-    let mut random = Rng::with_seed(1);
-    for _ in 0..2000 {
-        let mut script = random.choice(&seeds).unwrap().clone();
-        for _ in 0..=random.usize(..4) {
-            let start = random.usize(..script.len() + 1);
-            let end = script.len().min(start + random.usize(..3));
-            let other = random.choice(&seeds).unwrap();
-            match random.usize(..4) {
-                0 => script.truncate(start),
-                1 => drop(script.splice(start..end, other[random.usize(..other.len())..].to_vec())),
-                _ => drop(script.splice(start..end, [*random.choice(&marks).unwrap()])),
-            }
+    tables.into_iter().flat_map(cases).map(|(script, _)| script.chars().collect()).collect()
+}
+
+/// A known script in which a few stretches are cut out, or give way to a mark or to the end of
+/// another script.
+fn damaged_script() -> impl Strategy<Value = String> {
+    let known = select(known_scripts());
+    let mark = select(Vec::from_iter("\\'\"`$(){}[]<>|&;#=~-,.%@!*/ \n\t\r\0é𝄞".chars()));
+    let ending = (known.clone(), any::<Index>())
+        .prop_map(|(script, start)| script[start.index(script.len() + 1)..].to_vec());
+    let length_and_replacement = prop_oneof![
+        1 => Just((usize::MAX, Vec::new())),
+        1 => (0..3_usize, ending),
+        2 => (0..3_usize, mark.prop_map(|mark| vec![mark])),
+    ];
+    let edits = prop::collection::vec((any::<Index>(), length_and_replacement), 1..=4);
+    (known, edits).prop_map(|(mut script, edits)| {
+        for (start, (length, replacement)) in edits {
+            let start = start.index(script.len() + 1);
+            script.splice(start..script.len().min(start.saturating_add(length)), replacement);
         }
-        let script = String::from_iter(script);
+        String::from_iter(script)
+    })
+}
+
+proptest! {
+    #![proptest_config(Config {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })]
+
+    #[test]
+    fn damaged_scripts_never_panic(script in damaged_script()) {
         exercise(&analyze(&script));
         exercise(&analyze_powershell(&script));
     }
@@ -164,8 +184,8 @@ fn exercise(analysis: &Analysis) {
         assert_ne!(command.invocation(&name, &[]).is_some(), command.superseded);
     }
     for access in &analysis.files {
-        if let Access::Edit { script: Some(it) } = &access.kind {
-            it.apply(&it.added_text());
+        if let Access::Edit { script: Some(script) } = &access.kind {
+            script.apply(&script.added_text());
         }
     }
 }

@@ -11,7 +11,7 @@ mod policies;
 
 fn decode(text: &str) -> String {
     let text = text.trim();
-    (text.replace('⏎', "\n").replace('␍', "\r")).replace('⇥', "\t")
+    text.replace('⏎', "\n").replace('␍', "\r").replace('⇥', "\t")
 }
 
 fn cases(table: &str) -> impl Iterator<Item = (String, String)> {

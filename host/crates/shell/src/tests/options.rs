@@ -7,7 +7,8 @@ fn invocation(row: &str) -> Option<(Invocation, &str)> {
     let (name, flag) = query.split_once(" ? ")?;
     let (name, extra) = name.split_once(" + ").unwrap_or((name, ""));
     let commands = analyze(script).commands;
-    let mut calls = (commands.iter()).filter_map(|it| it.invocation(&words(name), &words(extra)));
+    let mut calls =
+        commands.iter().filter_map(|command| command.invocation(&words(name), &words(extra)));
     Some((calls.next()?, flag))
 }
 
@@ -18,8 +19,8 @@ fn flags_values_and_operands() {
         let Some((call, flag)) = invocation(row) else {
             return "other".into();
         };
-        let values = listed(call.values(flag).map(|it| it.text().into()));
-        let operands = listed(call.operands().iter().map(|it| it.text().into()));
+        let values = listed(call.values(flag).map(|word| word.text().into()));
+        let operands = listed(call.operands().iter().map(|word| word.text().into()));
         let hidden = if call.has_hidden_operands() { " …" } else { "" };
         format!("{} [{values}] {operands}{hidden}", call.has_flag(flag))
     });

@@ -8,7 +8,8 @@ fn broken_policy(command: &Command) -> Option<&'static str> {
         command.invocation(&words(name), &[]).is_some_and(test)
     };
     let forces = |call: Invocation| {
-        call.has_flag("-f|--force") || call.operands().iter().any(|it| it.text().starts_with('+'))
+        call.has_flag("-f|--force")
+            || call.operands().iter().any(|refspec| refspec.text().starts_with('+'))
     };
     let wipes =
         |call: Invocation| call.has_flag("-r|-R|--recursive") && call.has_flag("-f|--force");

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Walker;
-use crate::command::program;
 use crate::launch::splice;
 use crate::limits::Work;
 use crate::options::Invocation;
-use crate::word::Word;
+use crate::word::{Word, program};
 
 /// By the command that they stand in for: `ll`, or `git st`. They are never dropped, which can only
 /// add commands.

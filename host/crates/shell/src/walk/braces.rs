@@ -19,7 +19,6 @@ pub(super) fn expand<'a>(
     budget: &mut Budget,
     into: &mut Vec<Evaluated<'a>>,
 ) -> bool {
-    let has_brace = |piece: &Piece<'_>| matches!(piece, Piece::Bare(text) if text.contains('{'));
     if !word.splits || !word.pieces.iter().any(has_brace) {
         into.push(word);
         return true;
@@ -34,7 +33,7 @@ pub(super) fn expand<'a>(
         if complete && let Some(group) = first_group(&pieces, MAX_SPELLED_NUMBERS / times) {
             let (before, after) = (&pieces[..group.open], &pieces[group.close + 1..]);
             let around = size(before) + size(after);
-            let costs = group.alternatives.iter().map(|it| around + size(it));
+            let costs = group.alternatives.iter().map(|middle| around + size(middle));
             complete = budget.spend(Work::Replay, costs.sum::<usize>() + pieces.len());
             if complete {
                 let alternatives = group.alternatives.iter().rev();
@@ -49,11 +48,15 @@ pub(super) fn expand<'a>(
     complete
 }
 
+fn has_brace(piece: &Piece<'_>) -> bool {
+    matches!(piece, Piece::Bare(text) if text.contains('{'))
+}
+
 fn size(pieces: &[Piece<'_>]) -> usize {
     let sizes = pieces.iter().map(|piece| match piece {
         Piece::Bare(text) => text.len(),
         Piece::Quoted(text) => text.len(),
-        Piece::Substituted(it) => it.source.len() + it.value_size(),
+        Piece::Substituted(substitution) => substitution.source.len() + substitution.value_size(),
     });
     sizes.map(|size| size + PIECE_OVERHEAD).sum()
 }
@@ -106,10 +109,9 @@ fn first_group<'a>(pieces: &[Piece<'a>], room: usize) -> Option<Group<'a>> {
         }
     }
     let marks = leftmost?;
-    let between = |pair: &[usize]| pieces[pair[0] + 1..pair[1]].to_vec();
     let alternatives = match marks[..] {
         [open, close] => sequence(&pieces[open + 1..close], room)?,
-        _ => marks.windows(2).map(between).collect(),
+        _ => marks.windows(2).map(|pair| pieces[pair[0] + 1..pair[1]].to_vec()).collect(),
     };
     Some(Group { open: *marks.first()?, close: *marks.last()?, alternatives })
 }
@@ -121,30 +123,35 @@ fn sequence<'a>(inside: &[Piece<'a>], room: usize) -> Option<Vec<Vec<Piece<'a>>>
     let (first, rest) = text.split_once("..")?;
     let (last, step) = rest.split_once("..").unwrap_or((rest, "1"));
     let step = step.parse::<i32>().ok()?.unsigned_abs().max(1);
-    let items: Vec<String> = match (first.as_bytes(), last.as_bytes()) {
-        (&[from], &[to]) if from.is_ascii_alphabetic() && to.is_ascii_alphabetic() => {
-            let codes = steps(from.into(), to.into(), step).flat_map(u8::try_from);
-            codes.map(|code| char::from(code).into()).collect()
-        }
-        _ => {
-            let (from, to) = (first.parse::<i32>().ok()?, last.parse::<i32>().ok()?);
-            let padded = [first, last].into_iter().filter(|it| it.starts_with('0'));
-            let width = padded.map(str::len).max().unwrap_or(0).min(20);
-            let count = (from.abs_diff(to) / step) as usize + 1;
-            let ends = (u32::try_from(from.min(to)), u32::try_from(from.max(to)));
-            let is_even = step == 1 && ends.0.is_ok();
-            if count <= if is_even { room.max(1) } else { MAX_UNEVEN_NUMBERS } {
-                let numbers = steps(from.into(), to.into(), step);
-                numbers.map(|number| format!("{number:0width$}")).collect()
-            } else if let (Ok(first), Ok(last)) = ends {
-                vec![NumberRange { first, last, width }.to_string()]
-            } else {
-                return Some(vec![forgotten_sequence()]);
-            }
-        }
-    };
-    let alternative = |item: String| vec![Piece::Bare(item.into())];
-    Some(items.into_iter().map(alternative).collect())
+    if let (&[from], &[to]) = (first.as_bytes(), last.as_bytes())
+        && from.is_ascii_alphabetic()
+        && to.is_ascii_alphabetic()
+    {
+        let codes = steps(from.into(), to.into(), step).flat_map(u8::try_from);
+        return Some(codes.map(|code| bare(char::from(code).into())).collect());
+    }
+    numbers(first, last, step, room)
+}
+
+fn numbers<'a>(first: &str, last: &str, step: u32, room: usize) -> Option<Vec<Vec<Piece<'a>>>> {
+    let (from, to) = (first.parse::<i32>().ok()?, last.parse::<i32>().ok()?);
+    let padded = [first, last].into_iter().filter(|end| end.starts_with('0'));
+    let width = padded.map(str::len).max().unwrap_or(0).min(20);
+    let count = (from.abs_diff(to) / step) as usize + 1;
+    let (low, high) = (u32::try_from(from.min(to)), u32::try_from(from.max(to)));
+    let limit = if step == 1 && low.is_ok() { room.max(1) } else { MAX_UNEVEN_NUMBERS };
+    if count <= limit {
+        let numbers = steps(from.into(), to.into(), step);
+        return Some(numbers.map(|number| bare(format!("{number:0width$}"))).collect());
+    }
+    Some(vec![match (low, high) {
+        (Ok(first), Ok(last)) => bare(NumberRange { first, last, width }.to_string()),
+        _ => forgotten_sequence(),
+    }])
+}
+
+fn bare<'a>(text: String) -> Vec<Piece<'a>> {
+    vec![Piece::Bare(text.into())]
 }
 
 fn steps(from: i64, to: i64, step: u32) -> impl Iterator<Item = i64> {

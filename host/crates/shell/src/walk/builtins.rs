@@ -4,14 +4,13 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::fields::is_blank;
-use super::functions::variable_for;
+use super::functions::{Trap, variable_for};
 use super::scope::assigned_name;
-use crate::command::program;
 use crate::limits::{MAX_DEPTH, MAX_VALUES, Work};
 use crate::options::Invocation;
 use crate::output;
 use crate::variables::{POSITIONAL, Value, unknown};
-use crate::word::Word;
+use crate::word::{Word, program};
 
 impl Walker {
     /// Returns the output, or nothing if `words` is no such command.
@@ -29,11 +28,7 @@ impl Walker {
                 let input = self.copy(stdin);
                 return output::filtered(words, input, self.mode.piped);
             }
-            "mkdir" => {
-                // `mkdir DIR && cd $_` is the one common use of `$_`.
-                let last = operands.last().map(|it| [it.clone()].into());
-                self.set_variable("_", last.into_iter().chain([unknown()]));
-            }
+            "mkdir" => self.remember_last_operand(operands),
             "pwd" => return Some(self.copy(&Rc::clone(&self.scope.directory)).with_newline()),
             "which" | "type" | "command" => return located_program(words),
             "eval" => return Some(self.evaluated_script(&Word::join(operands, " "), stdin)),
@@ -46,17 +41,12 @@ impl Walker {
             "trap" => self.trap(&Invocation::parse(words)),
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare(words);
-                let prints = arguments.iter().any(|it| matches!(it.text(), "-f" | "-p"));
+                let prints = arguments.iter().any(|word| matches!(word.text(), "-f" | "-p"));
                 return Some(if prints { Word::unknown() } else { Word::default() });
             }
-            "unset" => {
-                for name in operands {
-                    self.unset(assigned_name(name));
-                    self.unset(&variable_for(name.text()));
-                }
-            }
-            "mapfile" | "readarray" => self.read_array(&Invocation::parse(words), stdin),
-            "getopts" | "let" => operands.iter().for_each(|it| self.doubt(assigned_name(it))),
+            "unset" => self.unset_all(operands),
+            "mapfile" | "readarray" => self.read_lines(&Invocation::parse(words), stdin),
+            "getopts" | "let" => self.mark_all_uncertain(operands.iter().map(assigned_name)),
             "break" | "continue" | "return" => self.jump(),
             "read" => self.read(&Invocation::parse(words), stdin),
             "set" => self.set(arguments),
@@ -66,6 +56,12 @@ impl Walker {
             _ => return None,
         }
         Some(Word::default())
+    }
+
+    /// `mkdir DIR && cd $_` is the one common use of `$_`.
+    fn remember_last_operand(&mut self, operands: &[Word]) {
+        let last = operands.last().map(|word| [word.clone()].into());
+        self.set_variable("_", last.into_iter().chain([unknown()]));
     }
 
     fn printf(&mut self, arguments: &[Word]) -> Word {
@@ -103,7 +99,8 @@ impl Walker {
         let outer = self.scope.variables.clone();
         if arguments.is_empty() {
             let script = self.contents(path, stdin);
-            return self.leavable(|it| it.evaluated_script(&script, &Word::unknown()));
+            return self
+                .with_jump_target(|walker| walker.evaluated_script(&script, &Word::unknown()));
         }
         self.set_variable(POSITIONAL, [arguments.into()]);
         let output = self.source(&operands[..1], stdin);
@@ -117,7 +114,7 @@ impl Walker {
             && !call.has_flag("-l|-p")
         {
             let variables = self.scope.variables.clone();
-            self.functions.traps.push((action.clone(), variables));
+            self.functions.traps.push(Trap { script: action.clone(), variables });
         }
     }
 
@@ -128,8 +125,10 @@ impl Walker {
         if call.has_flag("-f") {
             // A printed definition can be handed to another shell.
             self.functions.has_unseen_calls |= exports || self.mode.piped || self.depth > 1;
-            for name in call.operands().iter().filter(|_| exports) {
-                self.export(&variable_for(name.text()), true);
+            if exports {
+                for name in call.operands() {
+                    self.export(&variable_for(name.text()), true);
+                }
             }
             return;
         }
@@ -139,13 +138,21 @@ impl Walker {
             matches!(program(words), "local" | "declare" | "typeset") && !call.has_flag("-g|-p");
         for word in call.operands() {
             if is_local {
-                self.doubt(assigned_name(word));
+                self.mark_uncertain(assigned_name(word));
                 self.functions.locals.push(assigned_name(word).into());
             }
             self.assign(word);
             if exports {
                 self.export(assigned_name(word), !(is_export && call.has_flag("-n")));
             }
+        }
+    }
+
+    /// Each name may be that of a variable or of a function.
+    fn unset_all(&mut self, names: &[Word]) {
+        for name in names {
+            self.unset(assigned_name(name));
+            self.unset(&variable_for(name.text()));
         }
     }
 
@@ -158,20 +165,13 @@ impl Walker {
     /// Which line comes next is not tracked, so each name may get its field of any line.
     fn read(&mut self, call: &Invocation, stdin: &Word) {
         let input = self.copy(stdin);
-        let lines = input.split(|c| c == '\n').filter(|it| !it.text().is_empty());
+        let lines = input.split(|c| c == '\n').filter(|line| !line.text().is_empty());
         let mut lines = Vec::from_iter(lines.take(MAX_VALUES + 1));
         if let Some(array) = call.value("-a") {
-            let fields =
-                |line: &Word| line.split(is_blank).filter(|it| !it.text().is_empty()).collect();
-            let values = lines
-                .iter()
-                .filter(|it| self.afford(Work::Values, it.text().len() * size_of::<Word>()))
-                .map(fields);
-            let values: Vec<Value> = values.chain([unknown()]).collect();
-            return self.set_variable(array.text(), values);
+            return self.read_fields(array.text(), &lines);
         }
         let reply = [Word::literal("REPLY")];
-        let names = Some(call.operands()).filter(|it| !it.is_empty()).unwrap_or(&reply);
+        let names = if call.operands().is_empty() { &reply } else { call.operands() };
         for (index, name) in names.iter().enumerate() {
             if !self.afford(Work::Values, input.size()) {
                 return;
@@ -182,8 +182,21 @@ impl Walker {
         }
     }
 
-    fn read_array(&mut self, call: &Invocation, stdin: &Word) {
-        let name = call.operands().first().map_or("MAPFILE", Word::text);
+    /// `read -a`: the array may get the fields of any line.
+    fn read_fields(&mut self, name: &str, lines: &[Word]) {
+        let mut values: Vec<Value> = Vec::new();
+        for line in lines {
+            if self.afford(Work::Values, line.text().len() * size_of::<Word>()) {
+                values
+                    .push(line.split(is_blank).filter(|field| !field.text().is_empty()).collect());
+            }
+        }
+        values.push(unknown());
+        self.set_variable(name, values);
+    }
+
+    fn read_lines(&mut self, call: &Invocation, stdin: &Word) {
+        let name = call.operands().first().map(Word::text).unwrap_or("MAPFILE");
         let count = stdin.text().matches('\n').count();
         let mut values = vec![unknown()];
         if self.afford(Work::Values, stdin.size() + count * size_of::<Word>()) {
@@ -193,29 +206,21 @@ impl Walker {
     }
 
     fn set(&mut self, arguments: &[Word]) {
-        let is_option = |word: &Word| word.text().starts_with(['-', '+']);
-        // `set -a` exports what is defined after it.
-        let exports_all = |word: &Word| {
-            word.text() == "allexport" || (is_option(word) && word.text().contains('a'))
-        };
         self.functions.has_unseen_calls |= arguments.iter().any(exports_all);
         if let Some(index) = arguments.iter().position(|word| word.text() == "--") {
             self.set_variable(POSITIONAL, [arguments[index + 1..].into()]);
-        } else if arguments.first().is_some_and(|first| !is_option(first)) {
+        } else if arguments.first().is_some_and(|first| !is_set_option(first)) {
             self.set_variable(POSITIONAL, [arguments.into()]);
         }
     }
 
     fn shift(&mut self, arguments: &[Word]) {
-        let count = arguments.first().map_or(Ok(1), |it| it.text().parse());
-        let shifted = |words: Value| match count {
-            // An unresolved word may have stood for several.
-            Ok(count) if count >= words.len() && !words.iter().all(Word::is_literal) => unknown(),
-            Ok(count) => words.get(count..).unwrap_or(&words).into(),
-            Err(_) => unknown(),
+        let count = match arguments.first() {
+            Some(count) => count.text().parse().ok(),
+            None => Some(1),
         };
         let values = self.values(POSITIONAL);
-        self.set_variable(POSITIONAL, values.into_iter().map(shifted));
+        self.set_variable(POSITIONAL, values.iter().map(|words| shifted(words, count)));
     }
 
     fn navigate(&mut self, words: &[Word]) {
@@ -231,8 +236,30 @@ impl Walker {
         if program(words) == "pushd" && pushed.len() < MAX_DEPTH {
             pushed.push(current);
         }
-        let target = target.map_or_else(|| Word::unresolved("$OLDPWD"), |path| self.copy(&path));
+        let target = match target {
+            Some(path) => self.copy(&path),
+            None => Word::unresolved("$OLDPWD"),
+        };
         self.change_directory(&target);
+    }
+}
+
+fn is_set_option(word: &Word) -> bool {
+    word.text().starts_with(['-', '+'])
+}
+
+/// `set -a` exports what is defined after it.
+fn exports_all(word: &Word) -> bool {
+    word.text() == "allexport" || (is_set_option(word) && word.text().contains('a'))
+}
+
+/// The positional parameters after `shift`, whose count may be unknown.
+fn shifted(words: &[Word], count: Option<usize>) -> Value {
+    match count {
+        // An unresolved word may have stood for several.
+        Some(count) if count >= words.len() && !words.iter().all(Word::is_literal) => unknown(),
+        Some(count) => words.get(count..).unwrap_or(words).into(),
+        None => unknown(),
     }
 }
 
@@ -240,7 +267,10 @@ impl Walker {
 fn take_field(line: &mut Word, is_last: bool) -> Word {
     let rest = line.text().trim_start_matches(is_blank);
     let start = line.text().len() - rest.len();
-    let end = start + rest.find(is_blank).filter(|_| !is_last).unwrap_or(rest.len());
+    let end = match rest.find(is_blank) {
+        Some(blank) if !is_last => start + blank,
+        _ => line.text().len(),
+    };
     let field = line.slice(start..end);
     *line = line.tail(end);
     field

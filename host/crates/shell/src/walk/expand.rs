@@ -21,12 +21,12 @@ impl Walker {
     /// with a forgotten part stands for the rest.
     pub(super) fn readings(&mut self, words: &[Evaluated<'_>]) -> Vec<Vec<Word>> {
         let count = fields::count_readings(words);
-        let mut readings = vec![fields::of(words, Reading::Resolved(0))];
+        let mut readings = vec![fields::assemble(words, Reading::Resolved(0))];
         for index in 1..count.min(MAX_READINGS) {
             if !self.afford(Work::Values, total_size(&readings[index - 1])) {
                 break;
             }
-            readings.push(fields::of(words, Reading::Resolved(index)));
+            readings.push(fields::assemble(words, Reading::Resolved(index)));
         }
         if count > MAX_READINGS {
             let mut rest = readings[0].clone();
@@ -39,41 +39,45 @@ impl Walker {
 
     fn likeliest(&mut self, words: &[Evaluated<'_>]) -> Vec<Word> {
         self.has_guessed |= fields::count_readings(words) > 1;
-        fields::of(words, Reading::Resolved(0))
+        fields::assemble(words, Reading::Resolved(0))
     }
 
     /// The fields that `words` most likely expand to.
-    pub(super) fn expand(&mut self, words: &[tree::Word], stdin: &Word) -> Vec<Word> {
+    pub(super) fn expand(&mut self, words: &[tree::RawWord], stdin: &Word) -> Vec<Word> {
         let evaluated = self.evaluate_all(words, stdin);
         self.likeliest(&evaluated)
     }
 
-    fn evaluate_unsplit<'a>(&mut self, word: &'a tree::Word, stdin: &Word) -> [Evaluated<'a>; 1] {
+    fn evaluate_unsplit<'a>(
+        &mut self,
+        word: &'a tree::RawWord,
+        stdin: &Word,
+    ) -> [Evaluated<'a>; 1] {
         let pieces = self.evaluate(word, stdin).pieces;
         [Evaluated { pieces, splits: false }]
     }
 
     /// The same for a place where nothing is split.
-    pub(super) fn expand_to_text(&mut self, word: &tree::Word, stdin: &Word) -> Word {
+    pub(super) fn expand_to_text(&mut self, word: &tree::RawWord, stdin: &Word) -> Word {
         let evaluated = self.evaluate_unsplit(word, stdin);
         self.likeliest(&evaluated).pop().unwrap_or_default()
     }
 
     /// Each text that `word` may expand to where nothing is split, likeliest first.
-    pub(super) fn expand_to_texts(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
+    pub(super) fn expand_to_texts(&mut self, word: &tree::RawWord, stdin: &Word) -> Vec<Word> {
         let evaluated = self.evaluate_unsplit(word, stdin);
         self.readings(&evaluated).into_iter().map(one_word).collect()
     }
 
     /// Each path that the target of a redirection, which may be a pattern, may expand to.
-    pub(super) fn expand_to_paths(&mut self, word: &tree::Word, stdin: &Word) -> Vec<Word> {
+    pub(super) fn expand_to_paths(&mut self, word: &tree::RawWord, stdin: &Word) -> Vec<Word> {
         let evaluated = self.evaluate_all(slice::from_ref(word), stdin);
         self.readings(&evaluated).into_iter().map(one_word).collect()
     }
 
     pub(super) fn evaluate_all<'a>(
         &mut self,
-        words: &'a [tree::Word],
+        words: &'a [tree::RawWord],
         stdin: &Word,
     ) -> Vec<Evaluated<'a>> {
         let mut all = Vec::with_capacity(words.len());
@@ -86,7 +90,7 @@ impl Walker {
         all
     }
 
-    fn evaluate<'a>(&mut self, word: &'a tree::Word, stdin: &Word) -> Evaluated<'a> {
+    fn evaluate<'a>(&mut self, word: &'a tree::RawWord, stdin: &Word) -> Evaluated<'a> {
         let mut pieces = Vec::with_capacity(word.parts.len());
         for part in &word.parts {
             pieces.push(match part {
@@ -138,7 +142,7 @@ impl Walker {
     fn resolve(&mut self, expansion: &Expansion, into: &mut Substitution<'_>, stdin: &Word) {
         match expansion {
             Expansion::Parameter { name, subscript, fallback, assigns } => {
-                let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
+                let subscript = subscript.as_ref().map(|word| self.expand_to_text(word, stdin));
                 let subscript = subscript.as_ref().map(Word::text);
                 into.keeps_elements = name == "@" || subscript == Some("@");
                 into.candidates = self.parameter(name, subscript);
@@ -151,15 +155,14 @@ impl Walker {
                 }
             }
             Expansion::Transformed { name, subscript, operation } => {
-                let subscript = subscript.as_ref().map(|it| self.expand_to_text(it, stdin));
+                let subscript = subscript.as_ref().map(|word| self.expand_to_text(word, stdin));
                 let subscript = subscript.as_ref().map(Word::text);
                 let operation = self.expand_to_text(operation, stdin);
                 into.keeps_elements = name == "@" || subscript == Some("@");
                 into.candidates = self.transformed(name, subscript, &operation);
             }
             Expansion::Alternate(word) => {
-                let texts = self.expand_to_texts(word, stdin).into_iter();
-                into.candidates.extend(texts.chain([Word::default()]).map(|it| [it].into()));
+                into.candidates = alternate_values(self.expand_to_texts(word, stdin));
             }
             Expansion::Block(list) => {
                 let before = self.scope.variables.clone();
@@ -168,7 +171,7 @@ impl Walker {
             }
             Expansion::Computed(word) => {
                 self.evaluate(word, stdin);
-                self.doubt_names_in(word);
+                self.mark_names_uncertain(slice::from_ref(word));
             }
             Expansion::Command(list) => {
                 into.candidates.push(self.captured(|walker| walker.list(list, stdin)));
@@ -196,7 +199,7 @@ impl Walker {
             walker.mode.piped = false;
             walk(walker)
         });
-        let mut value = output.slice(0..output.text().trim_end_matches('\n').len());
+        let mut value = output.without_final_newlines();
         if output.has_invisible_gap() && !value.has_invisible_gap() {
             value.push_gap("");
         }
@@ -205,25 +208,33 @@ impl Walker {
 
     fn transformed(&mut self, name: &str, subscript: Option<&str>, operation: &Word) -> Vec<Value> {
         if name == "!" {
-            let target = match self.parameter(operation.text(), None).as_slice() {
-                [value] => value.first().cloned(),
-                _ => None,
-            };
-            return target.map_or_else(Vec::new, |it| self.parameter(it.text(), None));
+            return self.indirect(operation.text());
         }
         let first_index = match (name, subscript) {
             ("@" | "*", _) => Some(1),
             (_, Some("@" | "*")) => Some(0),
             _ => None,
         };
-        let values = self.parameter(name, subscript).into_iter();
-        let results = values.map(|value| {
-            let may_apply = !is_unknown(&value)
+        let mut values = self.parameter(name, subscript);
+        for value in &mut values {
+            let may_apply = !is_unknown(value)
                 && self.afford(Work::Values, 1)
-                && self.afford(Work::Values, transform::cost(&value, operation));
-            may_apply.then(|| transform::apply(&value, operation, first_index))?
-        });
-        results.map(|it| it.unwrap_or_else(unknown)).collect()
+                && self.afford(Work::Values, transform::cost(value, operation));
+            let result =
+                if may_apply { transform::apply(value, operation, first_index) } else { None };
+            *value = result.unwrap_or_else(unknown);
+        }
+        values
+    }
+
+    /// `${!name}`, which is followed only if `name` has one possible value.
+    fn indirect(&mut self, name: &str) -> Vec<Value> {
+        if let [value] = self.parameter(name, None).as_slice()
+            && let Some(target) = value.first()
+        {
+            return self.parameter(target.text(), None);
+        }
+        Vec::new()
     }
 
     /// The values that a parameter may have; none if it is unknown.
@@ -232,25 +243,28 @@ impl Walker {
             ("@" | "*", _) => return self.variable(POSITIONAL),
             (_, Ok(0)) => return Vec::from_iter(self.scope.script_name.clone()),
             (_, Ok(number)) => (self.variable(POSITIONAL), number - 1),
-            _ => match subscript.map(|it| (it, it.parse())) {
+            _ => match subscript.map(|text| (text, text.parse())) {
                 None => (self.variable(name), 0),
                 Some((_, Ok(index))) => (self.variable(name), index),
                 Some(("@" | "*", _)) => return self.variable(name),
                 Some(_) => return Vec::new(),
             },
         };
-        let element = |value: Value| match value.get(index) {
+        values.into_iter().map(|value| self.element(value, index)).collect()
+    }
+
+    fn element(&mut self, value: Value, index: usize) -> Value {
+        match value.get(index) {
             Some(_) if value.len() == 1 => value,
             Some(word) => [self.copy(word)].into(),
             // An unresolved word may have stood for several.
             None if self.mode.hidden_operands
-                || value.last().is_some_and(|it| !it.is_literal()) =>
+                || value.last().is_some_and(|last| !last.is_literal()) =>
             {
                 unknown()
             }
             None => [Word::default()].into(),
-        };
-        values.into_iter().map(element).collect()
+        }
     }
 
     fn variable(&mut self, name: &str) -> Vec<Value> {
@@ -265,16 +279,26 @@ impl Walker {
     }
 }
 
+/// `${name:+word}` is one of the texts of its word, or nothing.
+fn alternate_values(texts: Vec<Word>) -> Vec<Value> {
+    texts.into_iter().chain([Word::default()]).map(|text| [text].into()).collect()
+}
+
 /// The fallback stands in for an empty value, and is one possibility for an unknown one.
 fn apply_fallback(candidates: &mut Vec<Value>, fallbacks: Vec<Word>) {
-    let is_set = |value: &Value| value.first().is_some_and(|word| !word.text().is_empty());
     let is_open = candidates.is_empty() || candidates.iter().any(is_unknown);
     let may_be_empty = is_open || !candidates.iter().all(is_set);
     candidates.retain(|value| is_set(value) && !is_unknown(value));
     if may_be_empty {
-        candidates.extend(fallbacks.into_iter().map(|it| [it].into()));
+        candidates.extend(fallbacks.into_iter().map(|fallback| [fallback].into()));
     }
-    candidates.extend(is_open.then(unknown));
+    if is_open {
+        candidates.push(unknown());
+    }
+}
+
+fn is_set(value: &Value) -> bool {
+    value.first().is_some_and(|word| !word.text().is_empty())
 }
 
 fn one_word(mut fields: Vec<Word>) -> Word {

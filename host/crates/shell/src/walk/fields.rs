@@ -49,11 +49,15 @@ pub(super) enum Reading {
 impl Substitution<'_> {
     /// What putting the candidates in place costs, for the limits.
     pub(super) fn value_size(&self) -> usize {
-        let words = self.candidates.iter().flat_map(|value| value.iter());
-        let splittable = words.filter(|_| !self.quoted);
-        let breaks: usize = (splittable.map(|word| word.text().matches(is_blank).count())).sum();
-        let sizes = self.candidates.iter().map(|value| total_size(value));
-        sizes.sum::<usize>() + breaks * size_of::<Word>()
+        let mut size = 0;
+        for value in &self.candidates {
+            size += total_size(value);
+            if !self.quoted {
+                let breaks = value.iter().map(|word| word.text().matches(is_blank).count());
+                size += breaks.sum::<usize>() * size_of::<Word>();
+            }
+        }
+        size
     }
 
     fn value(&self, reading: Reading) -> Option<&Value> {
@@ -85,20 +89,21 @@ pub(super) fn substitutions<'w, 'a>(
 pub(super) fn count_readings(words: &[Evaluated<'_>]) -> usize {
     let mut count = 1;
     let mut seen: Vec<&Substitution<'_>> = Vec::new();
-    for it in substitutions(words).filter(|it| it.choices() > 1) {
+    for substitution in substitutions(words).filter(|substitution| substitution.choices() > 1) {
         // The same expansion has the same value throughout one command.
-        if let Some(twin) = seen.iter().find(|other| other.source == it.source) {
-            it.stride.set(twin.stride.get());
+        if let Some(twin) = seen.iter().find(|other| other.source == substitution.source) {
+            substitution.stride.set(twin.stride.get());
         } else if count <= MAX_READINGS {
-            it.stride.set(count);
-            count *= it.choices();
-            seen.push(it);
+            substitution.stride.set(count);
+            count *= substitution.choices();
+            seen.push(substitution);
         }
     }
     count
 }
 
-pub(super) fn of(words: &[Evaluated<'_>], reading: Reading) -> Vec<Word> {
+/// The fields that the words make in one reading.
+pub(super) fn assemble(words: &[Evaluated<'_>], reading: Reading) -> Vec<Word> {
     let mut fields = Fields { done: Vec::with_capacity(words.len()), ..Fields::default() };
     for word in words {
         for (index, piece) in word.pieces.iter().enumerate() {
@@ -106,7 +111,9 @@ pub(super) fn of(words: &[Evaluated<'_>], reading: Reading) -> Vec<Word> {
                 Piece::Bare(text) if index == 0 => fields.leading(text, word.pieces.len() == 1),
                 Piece::Bare(text) => fields.bare(text),
                 Piece::Quoted(text) => fields.current().push_str(text),
-                Piece::Substituted(it) => fields.substituted(it, reading, word.splits),
+                Piece::Substituted(substitution) => {
+                    fields.substituted(substitution, reading, word.splits)
+                }
             }
         }
         fields.end_field();
@@ -137,15 +144,17 @@ impl Fields {
         let name = name_length(text);
         let has_name = name > 0 && text[name..].starts_with('=');
         let (prefix, path) = text.split_at(if has_name { name + 1 } else { 0 });
-        let home_end = path.find('/').or(is_whole_word.then_some(path.len()));
-        match home_end.filter(|_| path.starts_with('~')) {
-            Some(end) => {
-                self.current().push_str(prefix);
-                self.current().push_gap(&path[..end]);
-                self.bare(&path[end..]);
-            }
-            None => self.bare(text),
+        if !path.starts_with('~') {
+            return self.bare(text);
         }
+        let home_end = match path.find('/') {
+            Some(slash) => slash,
+            None if is_whole_word => path.len(),
+            None => return self.bare(text),
+        };
+        self.current().push_str(prefix);
+        self.current().push_gap(&path[..home_end]);
+        self.bare(&path[home_end..]);
     }
 
     fn bare(&mut self, text: &str) {

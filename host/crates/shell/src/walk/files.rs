@@ -5,33 +5,29 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Walker;
-use crate::files::routes::{Input, Route, routes};
-use crate::files::{Access, Base, Destination, FileAccess, FilePath};
+use crate::files::{Access, Copying, Destination, FileAccess, FileEffect, Input, file_effects};
 use crate::limits::Work;
+use crate::path::{Base, FilePath};
 use crate::syntax::Language;
 use crate::word::{Payload, Word};
 use crate::{Incomplete, patch};
 
 /// The texts written to each file since it was last overwritten.
-pub(super) type Written = BTreeMap<(Base, String), Vec<Arc<Word>>>;
+pub(super) type WrittenFiles = BTreeMap<(Base, String), Vec<Arc<Word>>>;
 
 impl Walker {
     pub(super) fn touch_files(&mut self, words: &[Word], stdin: &Word) {
         let directory = Rc::clone(&self.scope.directory);
-        for route in routes(words) {
-            self.follow(route, stdin);
+        for effect in file_effects(words) {
+            self.apply_effect(effect, stdin);
         }
         self.scope.directory = directory;
     }
 
-    fn follow(&mut self, route: Route, stdin: &Word) {
-        match route {
-            Route::Each(paths, access) => {
-                for path in &paths {
-                    self.access(path, access.clone());
-                }
-            }
-            Route::Write { paths, append, from } => {
+    fn apply_effect(&mut self, effect: FileEffect, stdin: &Word) {
+        match effect {
+            FileEffect::Each(paths, access) => self.access_each(&paths, &access),
+            FileEffect::Write { paths, append, from } => {
                 let text = Arc::new(self.input(from, stdin));
                 for path in &paths {
                     if let Some(path) = self.locate(path) {
@@ -39,50 +35,58 @@ impl Walker {
                     }
                 }
             }
-            Route::Copy { sources, to, recursive, destination, moves } => {
-                for source in &sources {
-                    let to = self.copy(&to);
-                    let Some(path) = self.locate(&to) else { return };
-                    let known =
-                        self.written_text(source).filter(|_| destination != Destination::Inside);
-                    if let Some(source) = self.locate(source) {
-                        if let Some(text) = known {
-                            self.pass_on(path.clone(), &Arc::new(text));
-                        }
-                        let kind = Access::Copy { source, recursive, destination, moves };
-                        self.analysis.files.push(FileAccess { path, kind });
-                    } else {
-                        let text = Arc::new(self.contents(source, stdin));
-                        self.write(path, false, &text);
-                    }
+            FileEffect::Copy(copying) => self.copy_files(&copying, stdin),
+            FileEffect::Patch(from) => {
+                let patch = patch::parse(self.input(from, stdin).text());
+                if patch.unreadable {
+                    self.report(Incomplete::UnreadablePatch);
+                }
+                self.access_directory(Access::Patch(patch));
+            }
+            FileEffect::Diff(from, format) => {
+                let text = self.input(from, stdin);
+                if let Some(Payload::Source(source)) = text.payload.as_deref() {
+                    self.access_directory(Access::Diff { source: source.clone(), format });
+                } else if !text.text().is_empty() {
+                    self.access_directory(Access::Patch(format.parse(text.text())));
                 }
             }
-            Route::Patch(from) => {
-                let patch = patch::parse(self.input(from, stdin).text());
-                self.report(patch.unreadable.then_some(Incomplete::UnreadablePatch));
-                let path = FilePath::new(&self.copy(&Rc::clone(&self.scope.directory)));
-                let kind = Access::Patch(patch);
-                self.analysis.files.push(FileAccess { path, kind });
+            FileEffect::Enter(directory) => {
+                self.scope.directory = Rc::new(self.absolute(&directory))
             }
-            Route::Diff(from, format) => {
-                let text = self.input(from, stdin);
-                let kind = match text.payload.as_deref() {
-                    Some(Payload::Source(source)) => {
-                        Access::Diff { source: source.clone(), format }
-                    }
-                    _ if text.text().is_empty() => return,
-                    _ => Access::Patch(format.parse(text.text())),
-                };
-                let path = FilePath::new(&self.copy(&Rc::clone(&self.scope.directory)));
-                self.analysis.files.push(FileAccess { path, kind });
-            }
-            Route::Enter(directory) => self.scope.directory = Rc::new(self.absolute(&directory)),
         }
+    }
+
+    fn copy_files(&mut self, copying: &Copying, stdin: &Word) {
+        let &Copying { recursive, destination, moves, .. } = copying;
+        for source in &copying.sources {
+            let to = self.copy(&copying.to);
+            let Some(path) = self.locate(&to) else { return };
+            let written = self.written_text(source);
+            let Some(source) = self.locate(source) else {
+                let text = Arc::new(self.contents(source, stdin));
+                self.write(path, false, &text);
+                continue;
+            };
+            if let Some(text) = written
+                && destination != Destination::Inside
+            {
+                self.write_copy(path.clone(), &Arc::new(text));
+            }
+            let kind = Access::Copy { source, recursive, destination, moves };
+            self.analysis.files.push(FileAccess { path, kind });
+        }
+    }
+
+    /// Records a patch, whose own paths start from the current directory.
+    fn access_directory(&mut self, kind: Access) {
+        let path = self.copy(&Rc::clone(&self.scope.directory)).to_file_path();
+        self.analysis.files.push(FileAccess { path, kind });
     }
 
     /// Notes that a copy holds the text which the script wrote to its source. A name without an
     /// extension may be a directory, and so is not reported as written.
-    fn pass_on(&mut self, path: FilePath, text: &Arc<Word>) {
+    fn write_copy(&mut self, path: FilePath, text: &Arc<Word>) {
         let name = path.text.rsplit('/').next().unwrap_or("");
         if name.trim_start_matches('.').contains('.') {
             self.write(path, false, text);
@@ -101,7 +105,9 @@ impl Walker {
 
     /// Where `path` leads, unless it is no file.
     pub(super) fn locate(&mut self, path: &Word) -> Option<FilePath> {
-        self.report(path.has_forgotten_part().then_some(Incomplete::TooLarge));
+        if path.has_forgotten_part() {
+            self.report(Incomplete::TooLarge);
+        }
         let is_windows_stream = self.mode.language != Language::Bash
             && ["nul", "$null"].contains(&path.text().to_ascii_lowercase().as_str());
         if path.text().is_empty()
@@ -111,12 +117,14 @@ impl Walker {
         {
             return None;
         }
-        Some(FilePath::new(&self.absolute(path))).filter(|path| !path.is_stream())
+        Some(self.absolute(path).to_file_path()).filter(|path| !path.is_stream())
     }
 
-    pub(super) fn access(&mut self, path: &Word, kind: Access) {
-        if let Some(path) = self.locate(path) {
-            self.analysis.files.push(FileAccess { path, kind });
+    pub(super) fn access_each(&mut self, paths: &[Word], kind: &Access) {
+        for path in paths {
+            if let Some(path) = self.locate(path) {
+                self.analysis.files.push(FileAccess { path, kind: kind.clone() });
+            }
         }
     }
 
@@ -130,7 +138,7 @@ impl Walker {
         texts.push(Arc::clone(text));
 
         let is_known = text.is_literal() || !text.text().is_empty();
-        let text = is_known.then(|| Arc::clone(text));
+        let text = if is_known { Some(Arc::clone(text)) } else { None };
         let kind = if append { Access::Append { text } } else { Access::Overwrite { text } };
         self.analysis.files.push(FileAccess { path, kind });
     }
@@ -155,7 +163,9 @@ impl Walker {
         }
         let identity = self.locate(path)?.identity();
         let texts = self.written.get(&identity)?.clone();
-        let affordable = self.afford(Work::Values, texts.iter().map(|it| it.size()).sum());
-        affordable.then(|| Word::join(texts.iter().map(Arc::as_ref), ""))
+        if !self.afford(Work::Values, texts.iter().map(|text| text.size()).sum()) {
+            return None;
+        }
+        Some(Word::join(texts.iter().map(Arc::as_ref), ""))
     }
 }

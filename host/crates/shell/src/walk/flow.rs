@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Walker;
 use crate::limits::Work;
 use crate::syntax::tree;
-use crate::syntax::tree::{Follows, Kind, List};
+use crate::syntax::tree::{Follows, List, StatementKind};
 use crate::variables::{POSITIONAL, Variables};
 use crate::word::Word;
 use crate::{Incomplete, NumberRange};
@@ -23,8 +23,8 @@ impl Walker {
 
     /// The script may also have come here with `other`.
     pub(super) fn merge(&mut self, other: &Variables) {
-        if !self.scope.variables.is(other) && self.may_compare_variables() {
-            if !other.names().all(|it| self.scope.variables.has_room_for(it)) {
+        if !self.scope.variables.is_same_snapshot(other) && self.may_compare_variables() {
+            if !other.names().all(|name| self.scope.variables.has_room_for(name)) {
                 self.report(Incomplete::TooLarge);
             }
             let comparisons = self.scope.variables.merge(other);
@@ -39,8 +39,11 @@ impl Walker {
         *paths = Some(std::mem::replace(&mut self.scope.variables, current));
     }
 
+    /// The script may also have come here by the paths that were noted, if there are any.
     pub(super) fn join(&mut self, paths: Option<Variables>) {
-        paths.inspect(|other| self.merge(other));
+        if let Some(other) = paths {
+            self.merge(&other);
+        }
     }
 
     pub(super) fn list(&mut self, list: &[tree::Pipeline], stdin: &Word) -> Word {
@@ -90,7 +93,9 @@ impl Walker {
     fn after_alternatives(&mut self, ends: Option<Variables>, may_skip: bool) {
         let Some(ends) = ends else { return };
         let skipped = std::mem::replace(&mut self.scope.variables, ends);
-        self.join(may_skip.then_some(skipped));
+        if may_skip {
+            self.merge(&skipped);
+        }
     }
 
     /// `lists` holds each condition and its body, and then the `else` body if there is one.
@@ -108,21 +113,28 @@ impl Walker {
         output
     }
 
-    pub(super) fn case(&mut self, words: &[tree::Word], arms: &[tree::Arm], stdin: &Word) -> Word {
+    pub(super) fn case(
+        &mut self,
+        words: &[tree::RawWord],
+        arms: &[tree::Arm],
+        stdin: &Word,
+    ) -> Word {
         self.evaluate_all(words, stdin);
         let (mut output, mut ends) = (Word::unknown(), None);
         for (index, arm) in arms.iter().enumerate() {
             let is_last = index + 1 == arms.len();
             output.push_word(&self.alternative(&arm.body, is_last, &mut ends, stdin));
-            self.join(ends.clone().filter(|_| arm.falls_through));
+            if arm.falls_through {
+                self.join(ends.clone());
+            }
         }
-        let has_default = words.iter().skip(1).any(|it| it.as_bare() == Some("*"));
+        let has_default = words.iter().skip(1).any(|pattern| pattern.as_bare() == Some("*"));
         self.after_alternatives(ends, !has_default);
         output
     }
 
     /// Walks something that `break`, `continue` or `return` can leave early.
-    pub(super) fn leavable<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_jump_target<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.jumps.take();
         let result = walk(self);
         let inner = std::mem::replace(&mut self.scope.jumps, outer);
@@ -145,18 +157,18 @@ impl Walker {
     pub(super) fn repeatedly(&mut self, size: usize, round: impl Fn(&mut Self) -> Word) -> Word {
         let before = self.scope.variables.clone();
         let directory = Rc::clone(&self.scope.directory);
-        let output = self.leavable(&round);
+        let output = self.with_jump_target(&round);
         self.merge(&before);
         let after = self.scope.variables.clone();
-        if after.is(&before) || !self.may_compare_variables() {
+        if after.is_same_snapshot(&before) || !self.may_compare_variables() {
             return output;
         }
         let changed = Vec::from_iter(after.changed_since(&before));
         if !changed.is_empty() && self.afford(Work::Replay, size) {
-            changed.iter().for_each(|name| self.doubt(name));
+            self.mark_all_uncertain(changed.iter().copied());
             let entry = self.scope.variables.clone();
             self.scope.directory = directory;
-            self.with_mode(|mode| mode.repeated = true, |it| it.leavable(&round));
+            self.with_mode(|mode| mode.repeated = true, |walker| walker.with_jump_target(&round));
             self.merge(&entry);
         }
         output
@@ -169,31 +181,31 @@ impl Walker {
         size: usize,
         stdin: &Word,
     ) -> Word {
-        let round = |walker: &mut Self, input: &Word| {
-            let mut output = Word::unknown();
-            output.push_word(&walker.list(condition, input));
-            walker.jump();
-            output.push_word(&walker.list(body, input));
-            output
-        };
         if !starts_with_read(condition) || stdin.text().is_empty() {
-            return self.repeatedly(size, |walker| round(walker, stdin));
+            return self.repeatedly(size, |walker| walker.while_round(condition, body, stdin));
         }
-        let input = self.copy(stdin);
-        let input = input.slice(0..input.text().trim_end_matches('\n').len());
+        let input = self.copy(stdin).without_final_newlines();
         self.each_round(input.split(|c| c == '\n'), size, |walker, line| {
             if stdin.is_literal() {
-                round(walker, &line)
+                walker.while_round(condition, body, &line)
             } else {
-                walker.repeatedly(size, |walker| round(walker, &line))
+                walker.repeatedly(size, |walker| walker.while_round(condition, body, &line))
             }
         })
+    }
+
+    fn while_round(&mut self, condition: &List, body: &List, stdin: &Word) -> Word {
+        let mut output = Word::unknown();
+        output.push_word(&self.list(condition, stdin));
+        self.jump();
+        output.push_word(&self.list(body, stdin));
+        output
     }
 
     pub(super) fn for_loop(
         &mut self,
         name: &str,
-        words: Option<&[tree::Word]>,
+        words: Option<&[tree::RawWord]>,
         body: &List,
         stdin: &Word,
     ) -> Word {
@@ -204,11 +216,10 @@ impl Walker {
                 let evaluated = self.evaluate_all(words, stdin);
                 self.readings(&evaluated)
             }
-            None => Vec::from_iter(self.values(POSITIONAL).iter().map(|it| it.to_vec())),
+            None => Vec::from_iter(self.values(POSITIONAL).iter().map(|value| value.to_vec())),
         };
-        let is_exact =
-            |word: &Word| word.is_literal() && !word.is_glob() && !NumberRange::is_in(word.text());
-        let is_counted = matches!(&*lists, [list] if !list.is_empty() && list.iter().all(is_exact));
+        let is_counted =
+            matches!(&*lists, [list] if !list.is_empty() && list.iter().all(is_one_known_value));
         let mut values = lists.concat();
         if values.is_empty() {
             values.push(Word::unknown());
@@ -235,7 +246,7 @@ impl Walker {
         size: usize,
         round: impl Fn(&mut Self, Word) -> Word,
     ) -> Word {
-        self.leavable(|walker| {
+        self.with_jump_target(|walker| {
             let mut output = Word::default();
             for (index, value) in values.enumerate() {
                 if index > 0 && !walker.afford(Work::Replay, size) {
@@ -243,7 +254,7 @@ impl Walker {
                 }
                 output.push_word(&walker.with_mode(
                     |mode| mode.repeated |= index > 0,
-                    |walker| walker.leavable(|walker| round(walker, value)),
+                    |walker| walker.with_jump_target(|walker| round(walker, value)),
                 ));
             }
             output
@@ -251,8 +262,12 @@ impl Walker {
     }
 }
 
+fn is_one_known_value(word: &Word) -> bool {
+    word.is_literal() && !word.is_glob() && !NumberRange::is_in(word.text())
+}
+
 fn starts_with_read(list: &List) -> bool {
     let first = list.first().and_then(|pipeline| pipeline.stages.first());
-    matches!(first.map(|it| &it.kind), Some(Kind::Simple { words, .. })
-        if words.first().and_then(tree::Word::as_bare) == Some("read"))
+    matches!(first.map(|statement| &statement.kind), Some(StatementKind::Simple { words, .. })
+        if words.first().and_then(tree::RawWord::as_bare) == Some("read"))
 }

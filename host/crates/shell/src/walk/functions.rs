@@ -20,8 +20,14 @@ pub(super) struct Functions {
     pub locals: Vec<String>,
     /// The script may call a function in a way that cannot be followed.
     pub has_unseen_calls: bool,
-    /// Each trap's script and the variables when it was set, for the shells being walked.
-    pub traps: Vec<(Word, Variables)>,
+    /// The traps of the shells being walked.
+    pub traps: Vec<Trap>,
+}
+
+pub(super) struct Trap {
+    pub script: Word,
+    /// As they were when it was set.
+    pub variables: Variables,
 }
 
 struct Definition {
@@ -29,6 +35,26 @@ struct Definition {
     /// The scope that it was defined in, until its body has been walked.
     unwalked: Option<Scope>,
     running: bool,
+}
+
+/// What the first word of a command may call.
+#[derive(Default)]
+pub(super) struct Callees {
+    /// The indexes of the definitions that it may stand for.
+    pub definitions: Vec<usize>,
+    /// It is sure to be one of them, and so no program.
+    pub is_function: bool,
+}
+
+impl Callees {
+    /// Each definition, and then `None` if a builtin or a program may run instead.
+    pub(super) fn ways(&self) -> Vec<Option<usize>> {
+        let mut ways = Vec::from_iter(self.definitions.iter().copied().map(Some));
+        if !self.is_function {
+            ways.push(None);
+        }
+        ways
+    }
 }
 
 pub(super) fn variable_for(function: &str) -> String {
@@ -51,20 +77,19 @@ impl Walker {
         });
     }
 
-    /// The definitions that `name` may stand for, and whether it is sure to be one of them.
     /// Recursion is not followed.
-    pub(super) fn callees(&mut self, name: &Word) -> (Vec<usize>, bool) {
+    pub(super) fn callees(&mut self, name: &Word) -> Callees {
         let is_unknown = !name.is_literal() || name.is_glob() && name.text() != "[";
         self.functions.has_unseen_calls |= is_unknown && !name.text().contains('/');
         let definitions = &self.functions.definitions;
         if definitions.is_empty() {
-            return (Vec::new(), false);
+            return Callees::default();
         }
         let candidates = self.scope.variables.candidates(&variable_for(name.text()));
         let indexes = candidates.iter().filter_map(definition_index);
         let callees = Vec::from_iter(indexes.filter(|&index| !definitions[index].running));
-        let is_sure = !callees.is_empty() && callees.len() == candidates.len();
-        (callees, is_sure)
+        let is_function = !callees.is_empty() && callees.len() == candidates.len();
+        Callees { definitions: callees, is_function }
     }
 
     pub(super) fn call_function(&mut self, index: usize, arguments: &[Word], stdin: &Word) -> Word {
@@ -89,7 +114,7 @@ impl Walker {
         self.functions.definitions[index].running = true;
         let (before, outer_locals) = (self.scope.variables.clone(), self.functions.locals.len());
         let outer_jumps = self.scope.jumps.take();
-        let output = self.leavable(|walker| walker.statement(&body, stdin));
+        let output = self.with_jump_target(|walker| walker.statement(&body, stdin));
         self.scope.jumps = outer_jumps;
         for name in self.functions.locals.drain(outer_locals..) {
             self.scope.variables.restore(&name, &before);
@@ -101,7 +126,7 @@ impl Walker {
     /// Walks the traps from index `first` on, as the shell that set them ends. By then the script
     /// has defined the functions and variables that they use.
     pub(super) fn walk_traps(&mut self, first: usize) {
-        for (script, variables) in self.functions.traps.split_off(first) {
+        for Trap { script, variables } in self.functions.traps.split_off(first) {
             self.depth += 1;
             self.in_subshell(|walker| {
                 walker.merge(&variables);

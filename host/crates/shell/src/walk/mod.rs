@@ -2,6 +2,9 @@
 //!
 //! Each step is given what is known of its standard input, and returns what is known of its
 //! output. That is how the text in `echo .. | sh` finds its way to the shell that runs it.
+//!
+//! The walk recurses up to the depth limit, so steps that recurse leave their other work to small
+//! functions, which keeps their stack frames small.
 
 mod aliases;
 mod braces;
@@ -17,10 +20,10 @@ mod scope;
 mod transform;
 
 use aliases::Aliases;
-use files::Written;
+use files::WrittenFiles;
 use functions::Functions;
 use scope::{START, Scope};
-use tree::Kind;
+use tree::StatementKind;
 
 use super::limits::{Budget, MAX_DEPTH, Work};
 use super::syntax::{Language, tree};
@@ -43,7 +46,7 @@ struct Walker {
     scope: Scope,
     functions: Functions,
     aliases: Aliases,
-    written: Written,
+    written: WrittenFiles,
     depth: usize,
     mode: Mode,
     /// One of several values was taken for the only one, so a variable may hold more than is known.
@@ -75,7 +78,7 @@ impl Walker {
             scope: Scope::new(),
             functions: Functions::default(),
             aliases: Aliases::new(),
-            written: Written::new(),
+            written: WrittenFiles::new(),
             depth: 0,
             mode: Mode::default(),
             has_guessed: false,
@@ -94,9 +97,12 @@ impl Walker {
         }
     }
 
+    /// Takes `bytes` from the budget, or reports that the script is too large.
     fn afford(&mut self, work: Work, bytes: usize) -> bool {
         let affordable = self.budget.spend(work, bytes);
-        self.report((!affordable).then_some(Incomplete::TooLarge));
+        if !affordable {
+            self.report(Incomplete::TooLarge);
+        }
         affordable
     }
 
@@ -107,8 +113,11 @@ impl Walker {
 
     /// Whether one more script, call or wrapper may be entered. The parser bounds each tree.
     fn may_descend(&mut self) -> bool {
-        self.report((self.depth >= MAX_DEPTH).then_some(Incomplete::TooDeep));
-        self.depth < MAX_DEPTH
+        if self.depth >= MAX_DEPTH {
+            self.report(Incomplete::TooDeep);
+            return false;
+        }
+        true
     }
 
     fn with_mode<T>(&mut self, change: impl Fn(&mut Mode), walk: impl FnOnce(&mut Self) -> T) -> T {
@@ -137,16 +146,18 @@ impl Walker {
     /// Walks a script that was found inside the one being walked.
     fn nested_script(&mut self, script: &Word, stdin: &Word) -> Word {
         let text = script.text();
-        self.report(script.is_abridged().then_some(Incomplete::TooLarge));
+        if script.is_abridged() {
+            self.report(Incomplete::TooLarge);
+        }
         if !self.may_read_script(text) {
             return Word::unknown();
         }
-        let is_start = |segment| matches!(segment, Segment::Gap(START));
-        let enter = |mode: &mut Mode| {
-            mode.repeated = true;
-            mode.pwd_is_start = script.segments().any(is_start);
-        };
-        self.with_mode(enter, |walker| walker.parse_and_walk(text, stdin))
+        let outer = self.mode;
+        self.mode.repeated = true;
+        self.mode.pwd_is_start = mentions_start(script);
+        let output = self.parse_and_walk(text, stdin);
+        self.mode = outer;
+        output
     }
 
     /// Walks a script that the current shell runs itself. Any part of it that is unknown may set
@@ -154,13 +165,19 @@ impl Walker {
     fn evaluated_script(&mut self, script: &Word, stdin: &Word) -> Word {
         let output = self.nested_script(script, stdin);
         if script.has_invisible_gap() || script.is_opaque() {
-            self.functions.has_unseen_calls = true;
-            let variables = self.scope.variables.clone();
-            if self.may_compare_variables() {
-                variables.names().for_each(|name| self.scope.variables.doubt(name));
-            }
+            self.note_unknown_script();
         }
         output
+    }
+
+    fn note_unknown_script(&mut self) {
+        self.functions.has_unseen_calls = true;
+        let variables = self.scope.variables.clone();
+        if self.may_compare_variables() {
+            for name in variables.names() {
+                self.scope.variables.mark_uncertain(name);
+            }
+        }
     }
 
     fn parse_and_walk(&mut self, text: &str, stdin: &Word) -> Word {
@@ -192,9 +209,8 @@ impl Walker {
         let output = match input {
             // `$(< file)`
             Some(text) if statement.kind.is_empty() && !streams.diverts_output() => text,
-            Some(text) => {
-                self.with_mode(|mode| mode.fed = true, |it| it.unredirected(statement, &text))
-            }
+            Some(text) => self
+                .with_mode(|mode| mode.fed = true, |walker| walker.unredirected(statement, &text)),
             None => self.unredirected(statement, stdin),
         };
         let output = self.deliver(streams, output);
@@ -204,33 +220,46 @@ impl Walker {
 
     fn unredirected(&mut self, statement: &tree::Statement, stdin: &Word) -> Word {
         match &statement.kind {
-            Kind::Simple { assignments, words } => self.simple_command(assignments, words, stdin),
-            Kind::Subshell(list) => self.in_subshell(|walker| walker.list(list, stdin)),
-            Kind::Group(list) => self.list(list, stdin),
-            Kind::If(lists) => self.if_clause(lists, stdin),
-            Kind::While { condition, body } => {
+            StatementKind::Simple { assignments, words } => {
+                self.simple_command(assignments, words, stdin)
+            }
+            StatementKind::Subshell(list) => self.in_subshell(|walker| walker.list(list, stdin)),
+            StatementKind::Group(list) => self.list(list, stdin),
+            StatementKind::If(lists) => self.if_clause(lists, stdin),
+            StatementKind::While { condition, body } => {
                 self.while_loop(condition, body, statement.size, stdin)
             }
-            Kind::For { name, words, body } => self.for_loop(name, words.as_deref(), body, stdin),
-            Kind::Case { words, arms } => self.case(words, arms, stdin),
-            Kind::Expression(words) => {
+            StatementKind::For { name, words, body } => {
+                self.for_loop(name, words.as_deref(), body, stdin)
+            }
+            StatementKind::Case { words, arms } => self.case(words, arms, stdin),
+            StatementKind::Expression(words) => {
                 self.evaluate_all(words, stdin);
-                words.iter().for_each(|word| self.doubt_names_in(word));
+                self.mark_names_uncertain(words);
                 Word::default()
             }
-            Kind::Value(words) => match self.expand(words, stdin).as_slice() {
-                [value] => value.with_newline(),
-                _ => Word::unknown(),
-            },
-            Kind::Export(assignment) => {
+            StatementKind::Value(words) => printed_value(&self.expand(words, stdin)),
+            StatementKind::Export(assignment) => {
                 let assignment = self.expand_to_text(assignment, stdin);
                 self.assign_to_environment(&assignment);
                 Word::default()
             }
-            Kind::Function { name, body } => {
+            StatementKind::Function { name, body } => {
                 self.define_function(name, body);
                 Word::default()
             }
         }
+    }
+}
+
+fn mentions_start(script: &Word) -> bool {
+    script.segments().any(|segment| matches!(segment, Segment::Gap(START)))
+}
+
+/// What a PowerShell expression prints.
+fn printed_value(words: &[Word]) -> Word {
+    match words {
+        [value] => value.with_newline(),
+        _ => Word::unknown(),
     }
 }

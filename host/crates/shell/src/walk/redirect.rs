@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use tree::{Expansion, Part, Target};
+use tree::{Expansion, Part, RedirectTarget};
 
 use super::Walker;
-use crate::files::{Access, FilePath};
+use crate::files::Access;
 use crate::limits::Work;
+use crate::path::FilePath;
 use crate::syntax;
 use crate::syntax::tree;
 use crate::word::Word;
@@ -49,19 +50,23 @@ impl Walker {
         let mut streams = Streams::default();
         for redirect in redirects {
             let (input, sink) = match &redirect.target {
-                Target::Heredoc(heredoc) => (Some(self.heredoc(heredoc, stdin)), None),
-                Target::HereString(word) => (Some(self.input_text(word, "\n", stdin)), None),
-                Target::Read(word) => {
+                RedirectTarget::Heredoc(heredoc) => (Some(self.heredoc(heredoc, stdin)), None),
+                RedirectTarget::HereString(word) => {
+                    (Some(self.input_text(word, "\n", stdin)), None)
+                }
+                RedirectTarget::Read(word) => {
                     let read = Access::Read { recursive: false };
                     (Some(self.source_file(word, read, stdin)), None)
                 }
-                Target::ReadWrite(word) => {
+                RedirectTarget::ReadWrite(word) => {
                     let edit = Access::Edit { script: None };
                     (Some(self.source_file(word, edit, stdin)), None)
                 }
-                Target::Write(word) => (None, self.sink(word, false, stdin)),
-                Target::Append(word) => (None, self.sink(word, true, stdin)),
-                Target::Duplicate(word) => (None, self.duplicate(word, redirect.descriptor, stdin)),
+                RedirectTarget::Write(word) => (None, self.sink(word, false, stdin)),
+                RedirectTarget::Append(word) => (None, self.sink(word, true, stdin)),
+                RedirectTarget::Duplicate(word) => {
+                    (None, self.duplicate(word, redirect.descriptor, stdin))
+                }
             };
             if redirect.descriptor == STDIN && input.is_some() {
                 streams.input = input;
@@ -98,15 +103,15 @@ impl Walker {
         output
     }
 
-    fn source_file(&mut self, word: &tree::Word, access: Access, stdin: &Word) -> Word {
+    fn source_file(&mut self, word: &tree::RawWord, access: Access, stdin: &Word) -> Word {
         let paths = self.expand_to_paths(word, stdin);
-        paths.iter().for_each(|it| self.access(it, access.clone()));
+        self.access_each(&paths, &access);
         self.has_guessed |= paths.len() > 1;
         self.contents(&paths[0], stdin)
     }
 
     /// The text of a heredoc or here-string. If it may be one of several, they come in a row.
-    fn input_text(&mut self, word: &tree::Word, ending: &str, stdin: &Word) -> Word {
+    fn input_text(&mut self, word: &tree::RawWord, ending: &str, stdin: &Word) -> Word {
         let mut texts = self.expand_to_texts(word, stdin).into_iter();
         let mut all = texts.next().unwrap_or_default();
         all.push_str(ending);
@@ -119,24 +124,31 @@ impl Walker {
     }
 
     /// Nothing if the target is standard output itself.
-    fn sink<'a>(&mut self, word: &'a tree::Word, append: bool, stdin: &Word) -> Option<Sink<'a>> {
+    fn sink<'a>(
+        &mut self,
+        word: &'a tree::RawWord,
+        append: bool,
+        stdin: &Word,
+    ) -> Option<Sink<'a>> {
         if let [Part::Expansion { kind, .. }] = word.parts.as_slice()
             && let Expansion::Process(list) = kind
         {
             return Some(Sink::Process(list));
         }
         let paths = self.expand_to_paths(word, stdin);
-        let is_stdout = |path: &Word| matches!(path.text(), "/dev/stdout" | "/dev/fd/1");
-        (!paths.iter().all(is_stdout)).then(|| self.file_sink(&paths, append))
+        if paths.iter().all(|path| matches!(path.text(), "/dev/stdout" | "/dev/fd/1")) {
+            return None;
+        }
+        Some(self.file_sink(&paths, append))
     }
 
     fn file_sink<'a>(&mut self, paths: &[Word], append: bool) -> Sink<'a> {
-        let paths = paths.iter().filter_map(|it| self.locate(it)).collect();
+        let paths = paths.iter().filter_map(|path| self.locate(path)).collect();
         Sink::Files { paths, append }
     }
 
     /// `>&word` is a file when the word is not a descriptor.
-    fn duplicate<'a>(&mut self, word: &tree::Word, from: u32, stdin: &Word) -> Option<Sink<'a>> {
+    fn duplicate<'a>(&mut self, word: &tree::RawWord, from: u32, stdin: &Word) -> Option<Sink<'a>> {
         let targets = self.expand_to_paths(word, stdin);
         let target = &targets[0];
         let is_descriptor = target.text().chars().all(|c| c.is_ascii_digit() || c == '-');
@@ -150,7 +162,7 @@ impl Walker {
     }
 
     fn heredoc(&mut self, heredoc: &tree::Heredoc, stdin: &Word) -> Word {
-        let body = heredoc.body.get().map_or("", String::as_str);
+        let body = heredoc.body.get().map(String::as_str).unwrap_or("");
         if self.mode.repeated && !self.afford(Work::Values, body.len()) {
             return Word::unknown();
         }

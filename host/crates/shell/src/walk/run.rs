@@ -3,14 +3,13 @@
 use super::fields::Reading;
 use super::scope::assigned_name;
 use super::{Walker, fields};
-use crate::command::program;
-use crate::files::routes::routes;
+use crate::files::file_effects;
 use crate::launch::{Launch, Launched, is_shell_script, launches, with_cmdlet_name};
 use crate::limits::{MAX_READINGS, Work};
 use crate::options::Invocation;
 use crate::syntax::{Language, tree};
 use crate::variables::{POSITIONAL, Variables};
-use crate::word::{Word, total_size};
+use crate::word::{Word, program, total_size};
 use crate::{Command, Incomplete};
 
 /// How far back to look for the same command when source is walked again.
@@ -19,8 +18,8 @@ const REPEAT_WINDOW: usize = 32;
 impl Walker {
     pub(super) fn simple_command(
         &mut self,
-        assignments: &[tree::Word],
-        words: &[tree::Word],
+        assignments: &[tree::RawWord],
+        words: &[tree::RawWord],
         stdin: &Word,
     ) -> Word {
         let evaluated = self.evaluate_all(words, stdin);
@@ -45,7 +44,7 @@ impl Walker {
         output
     }
 
-    fn lasting_assignment(&mut self, assignment: &tree::Word, stdin: &Word) {
+    fn lasting_assignment(&mut self, assignment: &tree::RawWord, stdin: &Word) {
         let words = self.expand_to_texts(assignment, stdin);
         self.each_way(words, |walker, word| walker.assign(&word));
     }
@@ -55,9 +54,10 @@ impl Walker {
         let mut ends = None;
         let mut results = Vec::with_capacity(ways.len());
         for (index, way) in ways.into_iter().enumerate().rev() {
-            let start = (index > 0).then(|| self.scope.clone());
+            let start = if index > 0 { Some(self.scope.clone()) } else { None };
             let repeated = !results.is_empty();
-            results.push(self.with_mode(|mode| mode.repeated |= repeated, |it| walk(it, way)));
+            results
+                .push(self.with_mode(|mode| mode.repeated |= repeated, |walker| walk(walker, way)));
             if let Some(start) = start {
                 self.note_path(&mut ends);
                 self.has_guessed |= self.scope.directory != start.directory;
@@ -71,7 +71,7 @@ impl Walker {
 
     /// The output when any of `outputs` may be printed. A pipe is given them all in a row, so that a
     /// shell at its end is seen to run each.
-    fn either(&mut self, mut outputs: Vec<Word>) -> Word {
+    fn any_output_of(&mut self, mut outputs: Vec<Word>) -> Word {
         outputs.dedup();
         if self.mode.piped && outputs.len() > 1 {
             return Word::join(outputs.iter().chain([&Word::unknown()]), "\n");
@@ -88,12 +88,13 @@ impl Walker {
         let readings = self.readings(evaluated);
         // The reading that stands for the rest can do so only for its own program.
         if readings.len() > MAX_READINGS
-            && readings.iter().any(|it| it.first() != readings[0].first())
+            && readings.iter().any(|reading| reading.first() != readings[0].first())
         {
             self.report(Incomplete::TooLarge);
         }
-        if fields::substitutions(evaluated).any(|it| !it.candidates.is_empty()) {
-            let as_written = fields::of(evaluated, Reading::AsWritten);
+        if fields::substitutions(evaluated).any(|substitution| !substitution.candidates.is_empty())
+        {
+            let as_written = fields::assemble(evaluated, Reading::AsWritten);
             if !readings.contains(&as_written) {
                 let mut words = readings.iter().flatten();
                 let is_covered = !self.has_guessed && !words.any(Word::has_invisible_gap);
@@ -101,7 +102,7 @@ impl Walker {
             }
         }
         let outputs = self.each_way(readings, |walker, words| walker.run(words, stdin));
-        self.either(outputs)
+        self.any_output_of(outputs)
     }
 
     /// Records a form of a command whose effects are followed in another form.
@@ -109,9 +110,7 @@ impl Walker {
         let launched = launches(&words, &Word::unknown());
         self.record(words, superseded);
         for launch in launched {
-            if matches!(launch.what, Launched::Command | Launched::CommandInShell)
-                && self.may_launch(&launch)
-            {
+            if launch.is_command() && self.may_launch(&launch) {
                 self.in_child(&launch, |walker| {
                     walker.record_with_wrapped(launch.words.clone(), superseded);
                 });
@@ -139,17 +138,16 @@ impl Walker {
         let Some((name, arguments)) = words.split_first() else {
             return Word::unknown();
         };
-        let (callees, is_function) = self.callees(name);
-        if callees.is_empty() {
+        let callees = self.callees(name);
+        if callees.definitions.is_empty() {
             return self.run_command(words, stdin);
         }
-        self.record(words.clone(), is_function);
-        let ways = callees.into_iter().map(Some).chain((!is_function).then_some(None));
-        let outputs = self.each_way(ways.collect(), |walker, callee| match callee {
+        self.record(words.clone(), callees.is_function);
+        let outputs = self.each_way(callees.ways(), |walker, callee| match callee {
             Some(index) => walker.call_function(index, arguments, stdin),
             None => walker.follow_command(&words, stdin),
         });
-        self.either(outputs)
+        self.any_output_of(outputs)
     }
 
     fn run_command(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
@@ -163,7 +161,7 @@ impl Walker {
         {
             return self.run_command(words, stdin);
         }
-        if words.iter().any(Word::is_abridged) && reaches_further(words) {
+        if words.iter().any(Word::is_abridged) && may_hide_more(words) {
             self.report(Incomplete::TooLarge);
         }
         self.follow_aliases(words, stdin);
@@ -181,15 +179,18 @@ impl Walker {
         {
             self.in_subshell(|walker| walker.new_shell(&script, words, stdin));
         }
-        let unknown = Word::unknown();
-        let items = (program(words) == "xargs").then(|| self.xargs_input(words, stdin));
+        let items = if program(words) == "xargs" {
+            self.xargs_input(words, stdin)
+        } else {
+            Word::unknown()
+        };
         let mut output = None;
-        for launch in launches(words, items.as_ref().unwrap_or(&unknown)) {
+        for launch in launches(words, &items) {
             if self.may_launch(&launch) {
                 output = Some(self.launch(&launch, program(words) == "time", stdin));
             }
         }
-        output.unwrap_or(unknown)
+        output.unwrap_or_else(Word::unknown)
     }
 
     fn xargs_input(&mut self, words: &[Word], stdin: &Word) -> Word {
@@ -255,7 +256,7 @@ impl Walker {
     pub(super) fn new_shell(&mut self, script: &Word, arguments: &[Word], stdin: &Word) -> Word {
         let (name, positional) = arguments.split_at(arguments.len().min(1));
         self.scope.variables = self.scope.variables.environment();
-        self.scope.script_name = (!name.is_empty()).then(|| name.into());
+        self.scope.script_name = if name.is_empty() { None } else { Some(name.into()) };
         self.set_variable(POSITIONAL, [positional.into()]);
         self.nested_script(script, stdin)
     }
@@ -263,16 +264,16 @@ impl Walker {
 
 /// Whether what a command's words leave out could hide files or other commands. Otherwise it concerns
 /// only the rules about that command.
-fn reaches_further(words: &[Word]) -> bool {
-    let is_script = |launch: &Launch| {
-        launch.hidden_operands
-            || !matches!(launch.what, Launched::Command | Launched::CommandInShell)
-    };
+fn may_hide_more(words: &[Word]) -> bool {
     words.first().is_some_and(Word::is_abridged)
         || matches!(
             program(words),
             "cd" | "pushd" | "eval" | "trap" | "alias" | "Invoke-Expression"
         )
-        || (words.iter().any(Word::has_forgotten_part) && !routes(words).is_empty())
-        || launches(words, &Word::unknown()).iter().any(is_script)
+        || (words.iter().any(Word::has_forgotten_part) && !file_effects(words).is_empty())
+        || launches(words, &Word::unknown()).iter().any(may_hide_commands)
+}
+
+fn may_hide_commands(launch: &Launch) -> bool {
+    launch.hidden_operands || !launch.is_command()
 }

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Walker;
-use crate::files::is_rooted;
 use crate::limits::Work;
+use crate::path::is_rooted;
 use crate::syntax::{Language, tree};
 use crate::variables::{Value, Variables};
 use crate::word::{Payload, Word, name_length, total_size};
@@ -51,20 +51,27 @@ impl Walker {
     }
 
     /// Notes that `name` may have been given any value.
-    pub(super) fn doubt(&mut self, name: &str) {
+    pub(super) fn mark_uncertain(&mut self, name: &str) {
         if !self.scope.variables.candidates(name).is_empty() && self.may_change_variable(name) {
-            self.scope.variables.doubt(name);
+            self.scope.variables.mark_uncertain(name);
+        }
+    }
+
+    pub(super) fn mark_all_uncertain<'a>(&mut self, names: impl Iterator<Item = &'a str>) {
+        for name in names {
+            self.mark_uncertain(name);
         }
     }
 
     /// Arithmetic may assign to any name in it.
-    pub(super) fn doubt_names_in(&mut self, expression: &tree::Word) {
-        for part in &expression.parts {
+    pub(super) fn mark_names_uncertain(&mut self, expressions: &[tree::RawWord]) {
+        for part in expressions.iter().flat_map(|expression| &expression.parts) {
             if let tree::Part::Bare(text) | tree::Part::Quoted(text) = part
                 && (text.contains('=') || text.contains("++") || text.contains("--"))
             {
-                let names = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-                names.for_each(|name| self.doubt(name));
+                self.mark_all_uncertain(
+                    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'),
+                );
             }
         }
     }
@@ -74,7 +81,7 @@ impl Walker {
         let values = self.scope.variables.candidates(name).to_vec();
         let is_affordable = !values.is_empty()
             && self.afford(Work::Values, 1)
-            && self.afford(Work::Values, values.iter().map(|it| total_size(it)).sum());
+            && self.afford(Work::Values, values.iter().map(|value| total_size(value)).sum());
         if is_affordable { values } else { vec![variables::unknown()] }
     }
 
@@ -100,7 +107,7 @@ impl Walker {
             return;
         };
         let scalar = word.tail(name.len() + operator.len() + 1);
-        let olds = match operator {
+        let old_values = match operator {
             "" => vec![Value::default()],
             _ if self.scope.variables.candidates(name).is_empty() => {
                 self.has_guessed = true;
@@ -108,16 +115,15 @@ impl Walker {
             }
             _ => self.values(name),
         };
-        if olds.len() > 1 && !self.afford(Work::Values, olds.len() * word.size()) {
+        if old_values.len() > 1 && !self.afford(Work::Values, old_values.len() * word.size()) {
             return;
         }
-        let assigned = |old: Value| match (operator, word.payload.as_deref()) {
-            ("" | "+", Some(Payload::Elements(elements))) => [&*old, elements].concat().into(),
-            ("" | "+", _) => [Word::join(old.iter().take(1).chain([&scalar]), "")].into(),
-            _ => with_element(&old, operator, &scalar),
-        };
         self.has_guessed |= operator.starts_with('[');
-        self.set_variable(name, olds.into_iter().map(assigned));
+        let payload = word.payload.as_deref();
+        self.set_variable(
+            name,
+            old_values.iter().map(|old| assigned(old, operator, &scalar, payload)),
+        );
     }
 
     pub(super) fn assign_to_environment(&mut self, word: &Word) {
@@ -146,6 +152,15 @@ impl Walker {
         let directory = Rc::new(self.absolute(path));
         let previous = std::mem::replace(&mut self.scope.directory, directory);
         self.scope.previous_directory = Some(previous);
+    }
+}
+
+/// The value after an assignment. `operator` is what stands between the name and the `=`.
+fn assigned(old: &[Word], operator: &str, scalar: &Word, payload: Option<&Payload>) -> Value {
+    match (operator, payload) {
+        ("" | "+", Some(Payload::Elements(elements))) => [old, elements].concat().into(),
+        ("" | "+", _) => [Word::join(old.iter().take(1).chain([scalar]), "")].into(),
+        _ => with_element(old, operator, scalar),
     }
 }
 

@@ -20,16 +20,19 @@ pub(super) fn apply(value: &Value, operation: &Word, first_index: Option<usize>)
     if let (Some(range), Some(first)) = (text.strip_prefix(':'), first_index) {
         return Some(slice(value, range, first)?.into());
     }
+    value.iter().map(|word| rewritten_word(word, operation)).collect()
+}
+
+fn rewritten_word(word: &Word, operation: &Word) -> Option<Word> {
+    let (old, text) = (word.text(), operation.text());
+    if !word.is_literal() || word.is_glob() || old.len().max(text.len()) > MAX_MATCHED_BYTES {
+        return None;
+    }
     let may_cut_a_number = text.contains(|c: char| c.is_ascii_digit() || c == '?');
-    let rewrite = |word: &Word| {
-        let is_exact = word.is_literal()
-            && !word.is_glob()
-            && !(may_cut_a_number && NumberRange::is_in(word.text()));
-        let is_short = word.text().len().max(text.len()) <= MAX_MATCHED_BYTES;
-        let old = Some(word.text()).filter(|_| is_exact && is_short)?;
-        rewritten(old, text, operation.is_glob()).map(Word::literal)
-    };
-    value.iter().map(rewrite).collect()
+    if may_cut_a_number && NumberRange::is_in(old) {
+        return None;
+    }
+    rewritten(old, text, operation.is_glob()).map(Word::literal)
 }
 
 /// What the limits count for [`apply`].
@@ -48,7 +51,10 @@ fn slice<'a, T>(items: &'a [T], range: &str, first_index: usize) -> Option<&'a [
         Err(_) => items.len().checked_add_signed(offset)?,
     };
     let rest = items.get(start..).unwrap_or(&[]);
-    let length = length.map_or(Ok(rest.len()), |it| it.trim().parse()).ok()?;
+    let length = match length {
+        Some(length) => length.trim().parse().ok()?,
+        None => rest.len(),
+    };
     Some(&rest[..length.min(rest.len())])
 }
 
@@ -56,23 +62,21 @@ fn rewritten(old: &str, operation: &str, has_wildcards: bool) -> Option<String> 
     let (operator, rest) = operation.split_at_checked(1)?;
     let doubled = rest.strip_prefix(operator);
     let (is_doubled, pattern) = (doubled.is_some(), doubled.unwrap_or(rest));
-    let cuts = || old.char_indices().map(|(at, _)| at).chain([old.len()]);
-    let is_match = |text: &str| text == pattern || (has_wildcards && matches(pattern, text));
-    let pick = |mut cuts: Vec<usize>, last: bool| {
-        if last { cuts.pop() } else { cuts.first().copied() }
-    };
+    let cuts = old.char_indices().map(|(at, _)| at).chain([old.len()]);
     Some(match operator {
         _ if has_wildcards && pattern.contains(['[', '(']) => return None,
         ":" => String::from_iter(slice(&Vec::from_iter(old.chars()), rest, 0)?),
         "," if rest == "," => old.to_lowercase(),
         "^" if rest == "^" => old.to_uppercase(),
         "#" => {
-            let ends = cuts().filter(|&at| is_match(&old[..at]));
-            old[pick(ends.collect(), is_doubled).unwrap_or(0)..].into()
+            let mut ends = cuts.filter(|&at| matches(pattern, &old[..at], has_wildcards));
+            let end = if is_doubled { ends.next_back() } else { ends.next() };
+            old[end.unwrap_or(0)..].into()
         }
         "%" => {
-            let starts = cuts().filter(|&at| is_match(&old[at..]));
-            old[..pick(starts.collect(), !is_doubled).unwrap_or(old.len())].into()
+            let mut starts = cuts.filter(|&at| matches(pattern, &old[at..], has_wildcards));
+            let start = if is_doubled { starts.next() } else { starts.next_back() };
+            old[..start.unwrap_or(old.len())].into()
         }
         "/" if !has_wildcards && !pattern.starts_with(['#', '%', '/']) => {
             // An escaped slash cannot be told from the separator any more.
@@ -86,8 +90,12 @@ fn rewritten(old: &str, operation: &str, has_wildcards: bool) -> Option<String> 
     })
 }
 
+fn matches(pattern: &str, text: &str, has_wildcards: bool) -> bool {
+    text == pattern || (has_wildcards && matches_wildcards(pattern, text))
+}
+
 /// Whether all of `text` fits a pattern of `*` and `?`.
-fn matches(pattern: &str, text: &str) -> bool {
+fn matches_wildcards(pattern: &str, text: &str) -> bool {
     let (mut pattern, mut text) = (pattern.chars(), text.chars());
     let mut retry = None;
     loop {
@@ -106,6 +114,29 @@ fn matches(pattern: &str, text: &str) -> bool {
                     (pattern, text) = (after_star.clone(), skipped.clone());
                 }
             },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::rewritten;
+
+    #[test]
+    fn a_value_is_cut_as_bash_cuts_it() {
+        for (operation, has_wildcards, expected) in [
+            ("#*/", true, Some("b/c.tar.gz")),
+            ("##*/", true, Some("c.tar.gz")),
+            ("%.*", true, Some("a/b/c.tar")),
+            ("%%.*", true, Some("a/b/c")),
+            ("%.??", true, Some("a/b/c.tar")),
+            ("#*/", false, Some("a/b/c.tar.gz")),
+            (":2:3", false, Some("b/c")),
+            ("//./_", false, Some("a/b/c_tar_gz")),
+            ("#[ab]", true, None),
+        ] {
+            let result = rewritten("a/b/c.tar.gz", operation, has_wildcards);
+            assert_eq!(result.as_deref(), expected, "{operation}");
         }
     }
 }

@@ -39,7 +39,7 @@ pub enum FindTest {
     Any(Vec<FindTest>),
 }
 
-struct Parser<'a, I: Iterator<Item = &'a str>> {
+struct ExpressionParser<'a, I: Iterator<Item = &'a str>> {
     words: Peekable<I>,
     depths: RangeInclusive<usize>,
     has_extended_regexes: bool,
@@ -49,11 +49,15 @@ impl FindFilter {
     /// `None` for an expression that `find` would reject.
     pub(super) fn parse(start: &str, words: &[Word]) -> Option<Self> {
         let words = words.iter().skip(1).map(Word::text);
-        let is_option = |word: &&str| matches!(*word, "-H" | "-L" | "-P" | "-E" | "-x" | "-s");
-        let is_start = |word: &&str| !word.starts_with(['-', '(', '!']);
-        let mut parser = Parser {
-            has_extended_regexes: words.clone().take_while(is_option).any(|word| word == "-E"),
-            words: words.skip_while(is_option).skip_while(is_start).peekable(),
+        let mut parser = ExpressionParser {
+            has_extended_regexes: words
+                .clone()
+                .take_while(is_leading_option)
+                .any(|word| word == "-E"),
+            words: words
+                .skip_while(is_leading_option)
+                .skip_while(|word| !word.starts_with(['-', '(', '!']))
+                .peekable(),
             depths: 0..=usize::MAX,
         };
         let test = parser.any(0)?;
@@ -61,7 +65,7 @@ impl FindFilter {
     }
 }
 
-impl<'a, I: Iterator<Item = &'a str>> Parser<'a, I> {
+impl<'a, I: Iterator<Item = &'a str>> ExpressionParser<'a, I> {
     fn any(&mut self, depth: usize) -> Option<FindTest> {
         let mut branches = vec![Vec::new()];
         while let Some(word) = self.words.next_if(|word| *word != ")") {
@@ -130,20 +134,28 @@ impl<'a, I: Iterator<Item = &'a str>> Parser<'a, I> {
     }
 }
 
-/// In `find`'s own syntax, these characters are special only after a backslash.
+/// A regex in `find`'s own syntax, in the usual one.
 fn from_emacs(source: &str) -> String {
-    let is_reversed = |c: &char| matches!(c, '(' | ')' | '|' | '{' | '}');
     let mut usual = String::new();
     let mut chars = source.chars().peekable();
     while let Some(c) = chars.next() {
         match c {
-            '\\' => match chars.next_if(is_reversed) {
+            '\\' => match chars.next_if(is_special_if_escaped) {
                 Some(special) => usual.push(special),
                 None => usual.extend([c].into_iter().chain(chars.next())),
             },
-            _ if is_reversed(&c) => usual.extend(['\\', c]),
+            _ if is_special_if_escaped(&c) => usual.extend(['\\', c]),
             _ => usual.push(c),
         }
     }
     usual
+}
+
+fn is_special_if_escaped(c: &char) -> bool {
+    matches!(c, '(' | ')' | '|' | '{' | '}')
+}
+
+/// The options that come before the starting points.
+fn is_leading_option(word: &&str) -> bool {
+    matches!(*word, "-H" | "-L" | "-P" | "-E" | "-x" | "-s")
 }

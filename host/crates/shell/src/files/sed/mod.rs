@@ -25,7 +25,7 @@ impl SedScript {
     /// repeat is left out.
     pub fn added_text(&self) -> String {
         let (instructions, _) = parse::script(&self.text);
-        let texts = instructions.into_iter().filter_map(|it| match it.action {
+        let texts = instructions.into_iter().filter_map(|instruction| match instruction.action {
             Action::Substitute { replacement, .. } => Some(replacement.concat()),
             Action::Append(text) | Action::Insert(text) | Action::Change(text) => Some(text),
             Action::Delete => None,
@@ -38,8 +38,8 @@ impl SedScript {
     /// `d`, on every line or at one address, with no more regex than `^`, `$`, `.` and an outer `.*`.
     pub fn apply(&self, old: &str) -> Option<String> {
         let (instructions, understood) = parse::script(&self.text);
-        let steps = instructions.iter().map(Step::compile);
-        let steps = steps.collect::<Option<Vec<_>>>()?;
+        let compiled = instructions.iter().map(CompiledInstruction::compile);
+        let compiled = compiled.collect::<Option<Vec<_>>>()?;
         if !understood || !self.is_whole {
             return None;
         }
@@ -50,8 +50,8 @@ impl SedScript {
             let is_last = lines.peek().is_none();
             let ending = if is_last && !old.ends_with('\n') { "" } else { "\n" };
             let mut cycle = Cycle { line: Some(line.into()), ..Cycle::default() };
-            for step in &steps {
-                cycle.run(step, number, is_last, &mut fuel)?;
+            for instruction in &compiled {
+                cycle.run(instruction, number, is_last, &mut fuel)?;
             }
             cycle.print(ending, &mut new);
         }
@@ -59,13 +59,13 @@ impl SedScript {
     }
 }
 
-struct Step<'a> {
+struct CompiledInstruction<'a> {
     instruction: &'a Instruction,
     address: Option<Pattern>,
     search: Option<Pattern>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> CompiledInstruction<'a> {
     fn compile(instruction: &'a Instruction) -> Option<Self> {
         let address = match &instruction.address {
             Address::Matching(pattern) => Some(Pattern::compile(pattern)?),
@@ -90,18 +90,24 @@ struct Cycle {
 
 impl Cycle {
     /// Fails when `fuel` runs out.
-    fn run(&mut self, step: &Step<'_>, number: usize, last: bool, fuel: &mut usize) -> Option<()> {
-        *fuel = fuel.checked_sub(1 + self.line.as_ref().map_or(0, String::len))?;
+    fn run(
+        &mut self,
+        compiled: &CompiledInstruction<'_>,
+        number: usize,
+        last: bool,
+        fuel: &mut usize,
+    ) -> Option<()> {
+        *fuel = fuel.checked_sub(1 + self.line.as_deref().unwrap_or("").len())?;
         let Some(line) = &self.line else {
             return Some(());
         };
-        let selected = match step.instruction.address {
+        let selected = match compiled.instruction.address {
             Address::Every => true,
             Address::Line(wanted) => number == wanted,
             Address::Last => last,
-            Address::Matching(_) => step.address.as_ref()?.find(line, 0).is_some(),
+            Address::Matching(_) => compiled.address.as_ref()?.find(line, 0).is_some(),
         };
-        match &step.instruction.action {
+        match &compiled.instruction.action {
             _ if !selected => {}
             Action::Delete => self.line = None,
             Action::Append(text) => push_line(&mut self.after, text, fuel)?,
@@ -111,7 +117,7 @@ impl Cycle {
                 self.line = None;
             }
             Action::Substitute { replacement, global, .. } => {
-                let search = step.search.as_ref()?;
+                let search = compiled.search.as_ref()?;
                 self.line = Some(search.replace(line, replacement, *global, fuel)?);
             }
         }

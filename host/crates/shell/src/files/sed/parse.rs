@@ -27,7 +27,7 @@ pub(super) enum Action {
 
 /// The instructions, and whether they express the whole script.
 pub(super) fn script(text: &str) -> (Vec<Instruction>, bool) {
-    let mut reader = Reader { rest: text, understood: true };
+    let mut reader = ScriptReader { rest: text, understood: true };
     let mut instructions = Vec::new();
     loop {
         reader.take_while(|c| c.is_whitespace() || c == ';');
@@ -38,12 +38,12 @@ pub(super) fn script(text: &str) -> (Vec<Instruction>, bool) {
     }
 }
 
-struct Reader<'a> {
+struct ScriptReader<'a> {
     rest: &'a str,
     understood: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ScriptReader<'a> {
     fn next(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         let next = characters.next();
@@ -92,7 +92,10 @@ impl<'a> Reader<'a> {
             Address::Matching(self.delimited(delimiter).into())
         } else {
             let digits = self.take_while(|c| c.is_ascii_digit());
-            digits.parse().map_or(Address::Every, Address::Line)
+            match digits.parse() {
+                Ok(number) => Address::Line(number),
+                Err(_) => Address::Every,
+            }
         }
     }
 

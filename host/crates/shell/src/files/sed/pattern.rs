@@ -23,6 +23,9 @@ enum Edge {
 
 impl Pattern {
     pub(super) fn compile(source: &str) -> Option<Self> {
+        if !(1..=MAX_LENGTH).contains(&source.len()) {
+            return None;
+        }
         let (start, rest) = match (source.strip_prefix('^'), source) {
             (Some(rest), _) | (None, rest) if rest.starts_with(".*") => {
                 (Edge::Stretched, &rest[2..])
@@ -48,7 +51,7 @@ impl Pattern {
                 _ => characters.push(Some(character)),
             }
         }
-        (1..=MAX_LENGTH).contains(&source.len()).then_some(Self { characters, start, end })
+        Some(Self { characters, start, end })
     }
 
     pub(super) fn find(&self, line: &str, from: usize) -> Option<Range<usize>> {
@@ -66,7 +69,10 @@ impl Pattern {
     fn end_of_match(&self, line: &str, start: usize) -> Option<usize> {
         let mut rest = line[start..].chars();
         for expected in &self.characters {
-            rest.next().filter(|&c| expected.is_none_or(|it| it == c))?;
+            let found = rest.next()?;
+            if expected.unwrap_or(found) != found {
+                return None;
+            }
         }
         match (self.end, rest.as_str().len()) {
             (Edge::Anchored, 1..) => None,

@@ -81,8 +81,10 @@ impl<'a> Parser<'a> {
 
     /// Consumes one character, as it stands.
     pub(super) fn take_char(&mut self) -> &'a str {
-        let length = self.rest().chars().next().map_or(0, char::len_utf8);
-        self.take(length)
+        match self.rest().chars().next() {
+            Some(next) => self.take(next.len_utf8()),
+            None => "",
+        }
     }
 
     pub(super) fn take(&mut self, length: usize) -> &'a str {
@@ -97,6 +99,11 @@ impl<'a> Parser<'a> {
         self.take(rest.bytes().position(stop).unwrap_or(rest.len()))
     }
 
+    /// Whether there is a next byte, and `accept` takes it.
+    pub(super) fn at_byte(&mut self, accept: impl FnOnce(u8) -> bool) -> bool {
+        self.peek().is_some_and(accept)
+    }
+
     pub(super) fn at(&mut self, token: &str) -> bool {
         self.end_of(token).is_some()
     }
@@ -108,10 +115,9 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn at_keyword(&mut self, keyword: &str) -> bool {
-        self.end_of(keyword).is_some_and(|end| {
-            let next = self.text.as_bytes().get(self.after_continuations(end));
-            next.is_none_or(|&byte| is_metacharacter(byte))
-        })
+        let Some(end) = self.end_of(keyword) else { return false };
+        let next = self.text.as_bytes().get(self.after_continuations(end));
+        next.is_none_or(|&byte| is_metacharacter(byte))
     }
 
     pub(super) fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -123,10 +129,15 @@ impl<'a> Parser<'a> {
         if self.peek() != token.bytes().next() {
             return None;
         }
-        token.bytes().try_fold(self.position, |position, expected| {
-            let position = self.after_continuations(position);
-            (self.text.as_bytes().get(position) == Some(&expected)).then_some(position + 1)
-        })
+        let mut position = self.position;
+        for expected in token.bytes() {
+            position = self.after_continuations(position);
+            if self.text.as_bytes().get(position) != Some(&expected) {
+                return None;
+            }
+            position += 1;
+        }
+        Some(position)
     }
 
     fn after_continuations(&self, mut position: usize) -> usize {
