@@ -5,6 +5,7 @@
 
 mod syntax;
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -13,10 +14,10 @@ use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::{Language, Pattern, PatternError};
 use ast_grep_language::SupportLang;
 use serde::{Deserialize, Serialize};
-pub(super) use syntax::Syntax;
+pub(crate) use syntax::Syntax;
 
-use super::touch::{Draft, TouchedFile};
-use super::{AstPatternError, Disk, MatchError};
+use crate::touched::WrittenText;
+use crate::{AstPatternError, Disk, MatchError, TouchedFile};
 
 /// Comparing two subtrees recurses, so depth costs stack.
 const MAX_DEPTH: usize = 1000;
@@ -71,19 +72,22 @@ impl AstPattern {
     }
 
     /// `None` where the added text, or the file's language, is not known.
-    pub(super) fn is_added_to(
+    pub(crate) fn is_added_to(
         &self,
         file: &TouchedFile,
         disk: &dyn Disk,
     ) -> Result<Option<bool>, MatchError> {
-        let Some(added) = grammar_of(&file.path).and_then(|_| file.added(disk)) else {
+        if !Self::can_read(&file.path) {
+            return Ok(None);
+        }
+        let Some(added) = file.added(disk) else {
             return Ok(None);
         };
         if added.is_empty() {
             return Ok(Some(false));
         }
-        for draft in file.drafts(disk) {
-            if !self.search(&file.path, draft, 1)?.is_empty() {
+        for written in file.written_texts(disk) {
+            if !self.search(&file.path, written, 1)?.is_empty() {
                 return Ok(Some(true));
             }
         }
@@ -91,38 +95,41 @@ impl AstPattern {
     }
 
     /// The offsets of up to `most` matches that touch an added line.
-    pub(super) fn search(
+    pub(crate) fn search(
         &self,
         path: &Path,
-        draft: &Draft,
+        written: &WrittenText,
         most: usize,
     ) -> Result<Vec<usize>, MatchError> {
-        let has_all = |words: &&Vec<String>| words.iter().all(|word| draft.text.contains(word));
-        let Some((grammar, words)) = grammar_of(path)
-            .and_then(|grammar| Some((grammar, self.words[grammar].as_ref().filter(has_all)?)))
-        else {
+        let Some(grammar) = grammar_of(path) else {
             return Ok(Vec::new());
         };
+        let words = match &self.words[grammar] {
+            Some(words) if words.iter().all(|word| written.text.contains(word)) => words,
+            _ => return Ok(Vec::new()),
+        };
         let language = GRAMMARS[grammar].0;
-        let syntax = draft.syntax.get_or_init(|| syntax::parse(&draft.text, language, MAX_DEPTH));
+        let syntax =
+            written.syntax.get_or_init(|| syntax::parse(&written.text, language, MAX_DEPTH));
         let syntax = syntax.as_ref().map_err(|limit| MatchError::UnparsedCode(*limit))?;
         let patterns =
             self.compiled[grammar].get_or_init(|| read(&self.source, language).unwrap_or_default());
 
         // Only a node that holds the longest word can match, or have a match inside.
-        let marks: Option<Vec<usize>> =
-            words.first().map(|word| draft.text.match_indices(word).map(|(at, _)| at).collect());
+        let word_offsets: Option<Vec<usize>> =
+            words.first().map(|word| written.text.match_indices(word).map(|(at, _)| at).collect());
         let mut found = Vec::new();
         let mut pending = vec![syntax.root()];
-        while let Some(node) = pending.pop().filter(|_| found.len() < most) {
+        while found.len() < most
+            && let Some(node) = pending.pop()
+        {
             let range = node.range();
-            let is_marked = marks.as_ref().is_none_or(|marks| {
-                marks
-                    .get(marks.partition_point(|at| *at < range.start))
-                    .is_some_and(|at| *at < range.end)
-            });
-            if !is_marked || !draft.adds_any_of(node.start_pos().line()..node.end_pos().line() + 1)
+            if let Some(offsets) = &word_offsets
+                && !any_within(offsets, &range)
             {
+                continue;
+            }
+            if !written.adds_any_of(node.start_pos().line()..node.end_pos().line() + 1) {
                 continue;
             }
             if patterns.iter().any(|pattern| pattern.match_node(node.clone()).is_some()) {
@@ -138,6 +145,11 @@ impl PartialEq for AstPattern {
     fn eq(&self, other: &Self) -> bool {
         self.source == other.source
     }
+}
+
+fn any_within(sorted: &[usize], range: &Range<usize>) -> bool {
+    let first = sorted.get(sorted.partition_point(|at| *at < range.start));
+    first.is_some_and(|at| *at < range.end)
 }
 
 fn grammar_of(path: &Path) -> Option<usize> {
@@ -160,12 +172,15 @@ fn read(source: &str, language: SupportLang) -> Result<Vec<Pattern>, AstPatternE
 
 /// Outside a function, Go reads `fmt.Println($A)` as a conversion, which no call matches.
 fn as_go_call(source: &str, language: SupportLang) -> Option<Pattern> {
-    let context = (language == SupportLang::Go).then(|| format!("func _() {{ {source} }}"))?;
+    if language != SupportLang::Go {
+        return None;
+    }
+    let context = format!("func _() {{ {source} }}");
     let syntax =
         syntax::parse(&language.pre_process_pattern(&context), language, MAX_DEPTH).ok()?;
     let whole = language.pre_process_pattern(source.trim());
     let call = syntax.root().dfs().find(|node| node.kind() == "call_expression")?;
-    (call.text() == whole).then(|| Pattern::from(call))
+    if call.text() == whole { Some(Pattern::from(call)) } else { None }
 }
 
 /// Grammars often stumble over a `$NAME` inside a pattern that works, so only the top counts.
@@ -174,36 +189,60 @@ fn is_garbled(node: &PatternNode) -> bool {
     matches!(node, Internal { kind_id: ERROR_KIND, .. } | Terminal { kind_id: ERROR_KIND, .. })
 }
 
+/// The words that every match contains, longest first.
 fn words_of(pattern: &PatternNode) -> Vec<String> {
-    fn collect(node: &PatternNode, words: &mut Vec<String>) {
-        match node {
-            PatternNode::MetaVar { .. } => {}
-            PatternNode::Terminal { text, is_named, .. } => {
-                if *is_named || text.chars().all(|c| c.is_ascii_alphabetic()) {
-                    words.push(text.clone());
-                }
-            }
-            PatternNode::Internal { children, .. } => {
-                // The matcher passes over keywords and punctuation that follow a `$$$`.
-                let mut is_optional = false;
-                for child in children {
-                    is_optional = is_list(child) || (is_optional && child.is_trivial());
-                    if !is_optional {
-                        collect(child, words);
-                    }
-                }
-            }
-        }
-    }
     let mut words = Vec::new();
-    collect(pattern, &mut words);
+    collect_words(pattern, &mut words);
     words.retain(|word| !word.is_empty());
     words.sort_by(|a, b| b.len().cmp(&a.len()).then(a.cmp(b)));
     words.dedup();
     words
 }
 
+fn collect_words(node: &PatternNode, words: &mut Vec<String>) {
+    match node {
+        PatternNode::MetaVar { .. } => {}
+        PatternNode::Terminal { text, is_named, .. } => {
+            if *is_named || text.chars().all(|c| c.is_ascii_alphabetic()) {
+                words.push(text.clone());
+            }
+        }
+        PatternNode::Internal { children, .. } => {
+            // The matcher passes over keywords and punctuation that follow a `$$$`.
+            let mut is_optional = false;
+            for child in children {
+                is_optional = is_list(child) || (is_optional && child.is_trivial());
+                if !is_optional {
+                    collect_words(child, words);
+                }
+            }
+        }
+    }
+}
+
 fn is_list(node: &PatternNode) -> bool {
     use MetaVariable::{MultiCapture, Multiple};
     matches!(node, PatternNode::MetaVar { meta_var: Multiple | MultiCapture(_) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_that_is_no_pattern_is_refused_with_its_cause() {
+        for (source, error) in [
+            ("", AstPatternError::Empty),
+            ("a(); b()", AstPatternError::SeveralNodes),
+            (&"a".repeat(5000), AstPatternError::TooLong { max_bytes: MAX_PATTERN_BYTES }),
+        ] {
+            assert_eq!(AstPattern::new(source), Err(error));
+        }
+    }
+
+    #[test]
+    fn every_match_contains_the_longest_word() {
+        let literals = AstPattern::new("console.log($$$)").unwrap().required_literals().unwrap();
+        assert!(!literals.is_empty() && literals.iter().all(|word| word == "console"));
+    }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use style_shell::{Command, Invocation, Word};
 
-use super::Pattern;
+use crate::{MatchError, Pattern};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CommandTest {
@@ -22,22 +22,10 @@ pub struct CommandTest {
 }
 
 impl CommandTest {
-    pub(super) fn programs(&self) -> impl Iterator<Item = &String> {
-        self.commands.iter().filter_map(|words| words.first())
-    }
-
-    pub(super) fn names(&self) -> String {
-        let commands: Vec<String> = self.commands.iter().map(|words| words.join(" ")).collect();
-        format!("command `{}`", commands.join("` or `"))
-    }
-
-    pub fn matches(&self, command: &Command) -> Result<bool, crate::MatchError> {
-        for words in self
-            .commands
-            .iter()
-            .filter(|words| words.first().is_some_and(|name| name == command.program()))
-        {
-            if let Some(invocation) = command.invocation(words, &self.all_value_flags())
+    pub fn matches(&self, command: &Command) -> Result<bool, MatchError> {
+        for words in &self.commands {
+            if words.first().map(String::as_str) == Some(command.program())
+                && let Some(invocation) = command.invocation(words, &self.all_value_flags())
                 && self.accepts(command, &invocation)?
             {
                 return Ok(true);
@@ -46,70 +34,99 @@ impl CommandTest {
         Ok(false)
     }
 
+    fn accepts(&self, command: &Command, invocation: &Invocation) -> Result<bool, MatchError> {
+        if !self.flags.iter().all(|flag| has_flag(invocation, flag))
+            || self.unless_flags.iter().any(|flag| has_flag(invocation, flag))
+        {
+            return Ok(false);
+        }
+        let operands = invocation.operands();
+        if let Some(pattern) = &self.operand
+            && !matches_any(pattern, operands)?
+        {
+            return Ok(false);
+        }
+        // Operands that cannot be seen, as under `xargs`, earn no exception.
+        if let Some(pattern) = &self.except_operands
+            && !operands.is_empty()
+            && !invocation.has_hidden_operands()
+            && matches_all(pattern, operands)?
+        {
+            return Ok(false);
+        }
+        for (flag, pattern) in &self.values {
+            if !matches_any(pattern, invocation.values(flag))? {
+                return Ok(false);
+            }
+        }
+        for (name, pattern) in &self.env {
+            if !matches_any(pattern, command.env(name))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether one of the forms that were not kept could match.
+    pub(crate) fn may_match_abridged(&self, commands: &[Command]) -> bool {
+        let named =
+            Vec::from_iter(commands.iter().filter(|command| self.names_program_of(command)));
+        named.iter().any(|command| command.is_abridged())
+            && (named.iter().any(|command| command.has_forgotten_part())
+                || self.has_each_part_in(&named))
+    }
+
+    /// Whether each thing that the test asks for is in some one of these forms.
+    fn has_each_part_in(&self, forms: &[&Command]) -> bool {
+        let value_flags = self.all_value_flags();
+        let calls = Vec::from_iter(
+            forms.iter().filter_map(|form| form.invocation(&[form.program().into()], &value_flags)),
+        );
+        for flag in &self.flags {
+            if !calls.iter().any(|call| has_flag(call, flag)) && !is_cluster(flag) {
+                return false;
+            }
+        }
+        if let Some(pattern) = &self.operand
+            && !may_match_any(pattern, calls.iter().flat_map(Invocation::operands))
+        {
+            return false;
+        }
+        for (flag, pattern) in &self.values {
+            if !may_match_any(pattern, calls.iter().flat_map(|call| call.values(flag))) {
+                return false;
+            }
+        }
+        for (name, pattern) in &self.env {
+            if !may_match_any(pattern, forms.iter().filter_map(|form| form.env(name))) {
+                return false;
+            }
+        }
+        true
+    }
+
     /// An option whose value is tested evidently takes one.
     fn all_value_flags(&self) -> Vec<String> {
         let valued = self.values.iter().flat_map(|(flag, _)| flag.split('|')).map(String::from);
         self.value_flags.iter().cloned().chain(valued).collect()
     }
 
-    /// Whether one of the forms that were not kept could match.
-    pub(super) fn may_match_abridged(&self, commands: &[Command]) -> bool {
-        let is_named = |command: &&Command| self.programs().any(|name| name == command.program());
-        let named = Vec::from_iter(commands.iter().filter(is_named));
-        if !named.iter().any(|command| command.is_abridged()) {
-            return false;
-        }
-        // Each thing that the test asks for must be in some form that was kept.
-        let value_flags = self.all_value_flags();
-        let calls = Vec::from_iter(
-            named.iter().filter_map(|it| it.invocation(&[it.program().into()], &value_flags)),
-        );
-        let may_match = |pattern, words: Vec<&Word>| matches_one(pattern, words) != Ok(false);
-        let has = |flag: &String| calls.iter().any(|call| has_flag(call, flag)) || is_cluster(flag);
-        let operands = || calls.iter().flat_map(Invocation::operands).collect();
-        named.iter().any(|command| command.has_forgotten_part())
-            || (self.flags.iter().all(has)
-                && self.operand.iter().all(|pattern| may_match(pattern, operands()))
-                && self.values.iter().all(|(flag, pattern)| {
-                    may_match(pattern, calls.iter().flat_map(|call| call.values(flag)).collect())
-                })
-                && self.env.iter().all(|(name, pattern)| {
-                    may_match(
-                        pattern,
-                        named.iter().filter_map(|command| command.env(name)).collect(),
-                    )
-                }))
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &String> {
+        self.commands.iter().filter_map(|words| words.first())
     }
 
-    fn accepts(
-        &self,
-        command: &Command,
-        invocation: &Invocation,
-    ) -> Result<bool, crate::MatchError> {
-        let has = |flag: &String| has_flag(invocation, flag);
-        let operands = invocation.operands();
-        let mut holds = self.flags.iter().all(has) && !self.unless_flags.iter().any(has);
-        if let Some(pattern) = &self.operand {
-            holds = holds && matches_one(pattern, operands)?;
-        }
-        // Operands that cannot be seen, as under `xargs`, earn no exception.
-        if let Some(pattern) = &self.except_operands
-            && !operands.is_empty()
-            && !invocation.has_hidden_operands()
-        {
-            holds = holds && !matches_all(pattern, operands)?;
-        }
-        for (flag, pattern) in &self.values {
-            holds = holds && matches_one(pattern, invocation.values(flag))?;
-        }
-        for (name, pattern) in &self.env {
-            holds = holds && matches_one(pattern, command.env(name))?;
-        }
-        Ok(holds)
+    pub(crate) fn names_program_of(&self, command: &Command) -> bool {
+        self.programs().any(|program| program == command.program())
+    }
+
+    /// As in "command `git push` or `gh`".
+    pub(crate) fn describe_commands(&self) -> String {
+        let commands: Vec<String> = self.commands.iter().map(|words| words.join(" ")).collect();
+        format!("command `{}`", commands.join("` or `"))
     }
 }
 
-/// Its letters may come from several forms.
+/// As `-rf` is, whose letters may come from several forms.
 fn is_cluster(flag: &str) -> bool {
     flag.split('|').any(|spelling| {
         spelling.len() > 2
@@ -120,22 +137,25 @@ fn is_cluster(flag: &str) -> bool {
 
 /// A spelling such as `-rf` is one option, or else all of its letters in any order.
 fn has_flag(invocation: &Invocation, flag: &str) -> bool {
-    let mut clusters = flag
-        .split('|')
-        .filter_map(|spelling| spelling.strip_prefix('-'))
-        .filter(|letters| letters.len() > 1);
-    invocation.has_flag(flag)
-        || clusters.any(|letters| {
-            letters
-                .chars()
-                .all(|letter| letter != '-' && invocation.has_flag(&format!("-{letter}")))
-        })
+    invocation.has_flag(flag) || flag.split('|').any(|spelling| has_letters(invocation, spelling))
 }
 
-fn matches_one<'a>(
+fn has_letters(invocation: &Invocation, spelling: &str) -> bool {
+    let Some(letters) = spelling.strip_prefix('-') else {
+        return false;
+    };
+    letters.len() > 1
+        && letters.chars().all(|letter| letter != '-' && invocation.has_flag(&format!("-{letter}")))
+}
+
+fn may_match_any<'a>(pattern: &Pattern, words: impl IntoIterator<Item = &'a Word>) -> bool {
+    matches_any(pattern, words) != Ok(false)
+}
+
+fn matches_any<'a>(
     pattern: &Pattern,
     words: impl IntoIterator<Item = &'a Word>,
-) -> Result<bool, crate::MatchError> {
+) -> Result<bool, MatchError> {
     for word in words {
         if pattern.matches_some(word.text())? {
             return Ok(true);
@@ -144,7 +164,7 @@ fn matches_one<'a>(
     Ok(false)
 }
 
-fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, crate::MatchError> {
+fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, MatchError> {
     for word in words {
         if !pattern.matches_every(word.text())? {
             return Ok(false);
@@ -155,15 +175,22 @@ fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, crate::MatchEr
 
 impl fmt::Display for CommandTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.names())?;
-        self.flags.iter().try_for_each(|flag| write!(f, " with {flag}"))?;
-        self.unless_flags.iter().try_for_each(|flag| write!(f, " without {flag}"))?;
-        for (key, pattern) in
-            [("operand", &self.operand), ("except_operands", &self.except_operands)]
-        {
-            pattern.iter().try_for_each(|pattern| write!(f, " {key} {pattern}"))?;
+        f.write_str(&self.describe_commands())?;
+        for flag in &self.flags {
+            write!(f, " with {flag}")?;
         }
-        let mut pairs = self.values.iter().chain(&self.env);
-        pairs.try_for_each(|(name, pattern)| write!(f, " {name}={pattern}"))
+        for flag in &self.unless_flags {
+            write!(f, " without {flag}")?;
+        }
+        if let Some(pattern) = &self.operand {
+            write!(f, " operand {pattern}")?;
+        }
+        if let Some(pattern) = &self.except_operands {
+            write!(f, " except_operands {pattern}")?;
+        }
+        for (name, pattern) in self.values.iter().chain(&self.env) {
+            write!(f, " {name}={pattern}")?;
+        }
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AstPattern, CommandTest, Field, PathSet, Pattern};
+use crate::{AstPattern, CommandTest, Field, PathSet, Pattern, PatternError};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
@@ -48,20 +48,20 @@ pub struct Check {
 
 impl Test {
     /// Patterns whose outcomes decide this test.
-    pub(super) fn patterns(&self) -> Result<Vec<Pattern>, crate::PatternError> {
+    pub(crate) fn patterns(&self) -> Result<Vec<Pattern>, PatternError> {
         Ok(vec![match self {
             Self::Equals(text) => Pattern::literal("^", text, "$")?,
             Self::Contains(text) | Self::NotContains(text) => Pattern::literal("", text, "")?,
             Self::StartsWith(text) => Pattern::literal("^", text, "")?,
             Self::EndsWith(text) => Pattern::literal("", text, "$")?,
             Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.clone(),
-            Self::Glob(paths) => return Ok(paths.patterns().map(|(one, _)| one.clone()).collect()),
+            Self::Glob(paths) => return Ok(paths.patterns().cloned().collect()),
             Self::Ast(_) => return Ok(Vec::new()),
         }])
     }
 
-    /// Texts of which a value that passes must contain one.
-    pub(super) fn required_literals(&self) -> Option<Vec<String>> {
+    /// Texts of which a value that passes must contain one; for `shell_regex`, one of its commands.
+    pub fn required_literals(&self) -> Option<Vec<String>> {
         match self {
             Self::Equals(text)
             | Self::Contains(text)
@@ -74,10 +74,16 @@ impl Test {
         }
     }
 
-    pub(super) fn looks_at_the_end(&self) -> bool {
+    pub(crate) fn looks_at_the_end(&self) -> bool {
         match self {
             Self::Regex(pattern) => pattern.source().contains('$'),
-            _ => matches!(self, Self::Equals(_) | Self::EndsWith(_)),
+            Self::Equals(_) | Self::EndsWith(_) => true,
+            Self::Contains(_)
+            | Self::NotContains(_)
+            | Self::StartsWith(_)
+            | Self::ShellRegex(_)
+            | Self::Glob(_)
+            | Self::Ast(_) => false,
         }
     }
 }
@@ -93,15 +99,17 @@ impl Condition {
 
     /// Grows with what the condition may have to do, so that cheap ones can go first.
     pub fn cost(&self) -> u8 {
-        let of_leaf = |leaf: &&Self| match leaf {
+        match self {
             Self::Check(_) => 3,
             Self::Predicate(_) => 2,
             Self::Field(_, Test::Ast(_)) => 1,
-            _ => 0,
-        };
-        self.leaves().iter().map(of_leaf).max().unwrap_or_default()
+            Self::Field(..) | Self::Command(_) => 0,
+            Self::Any(parts) | Self::All(parts) => parts.iter().map(Self::cost).max().unwrap_or(0),
+            Self::Not(inner) => inner.cost(),
+        }
     }
 
+    /// Whether a check or a plugin has a say.
     pub fn runs_code(&self) -> bool {
         self.leaves().iter().any(|leaf| matches!(leaf, Self::Check(_) | Self::Predicate(_)))
     }

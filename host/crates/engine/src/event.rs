@@ -18,7 +18,7 @@ vocabulary! {
         CompactPre = "compact.pre",
         SessionEnd = "session.end",
         Setup = "setup",
-        /// An event on which no rule can sit.
+        /// An event that no rule can be placed on.
         Other = "other",
     }
 }
@@ -117,16 +117,17 @@ impl Event {
         }
     }
 
-    /// Whether the user, and not the harness, has just spoken.
+    /// Whether the user, and not the harness, has just sent a prompt.
     pub fn is_users_prompt(&self) -> bool {
-        self.kind == Kind::PromptSubmitted && self.prompt.as_ref().is_some_and(|p| p.from_user)
+        self.kind == Kind::PromptSubmitted
+            && matches!(self.prompt, Some(Prompt { from_user: true, .. }))
     }
 
     /// Whether the harness is telling the main agent something, in the form of a prompt.
     pub fn is_harness_message(&self) -> bool {
         self.kind == Kind::PromptSubmitted
             && self.agent_id.is_none()
-            && self.prompt.as_ref().is_some_and(|prompt| !prompt.from_user)
+            && matches!(self.prompt, Some(Prompt { from_user: false, .. }))
     }
 }
 

@@ -1,82 +1,47 @@
-//! An event under examination. Whatever is derived from it is computed once, and only if some
-//! rule asks.
+//! An event, and all that is derived from it. Each part is computed once, and only if some rule
+//! asks for it.
 
-use std::borrow::Cow;
+mod script;
+mod skills;
+mod tool_input;
+
 use std::cell::{OnceCell, RefCell};
-use std::path::Path;
 use std::rc::Rc;
 
-use style_shell::{Analysis, Command, NumberRange};
+pub use script::AnalyzedScript;
+use tool_input::ToolInput;
 
-use super::input::Input;
-use super::session::Turn;
-use super::touch::{Prior, TouchedFile, TouchedFiles};
-use super::{
-    Access, AssistantText, Dialect, Effort, Event, Fact, Field, Kind, OperationKind, PathSet,
-    Pattern, Session, When, World, WorldError, normalize_path, skills, touch,
+use crate::session::Turn;
+use crate::touched::{self, FileBefore};
+use crate::{
+    AssistantText, Dialect, Effort, Event, Fact, Kind, McpTool, OperationKind, Script, Session,
+    ToolCall, TouchedFiles, World, WorldError,
 };
+
+/// An answer of the world's, which is asked for at most once.
+type Asked<T> = OnceCell<Result<T, WorldError>>;
 
 pub struct EventContext<'a> {
     pub event: &'a Event,
     pub world: &'a dyn World,
     /// Whether to spell out why each condition failed.
-    pub(super) explains: bool,
+    pub(crate) explains: bool,
     /// Whether to note what each rule matched.
     pub keeps_evidence: bool,
     /// Why the session's state could not be used, if it once could not.
-    pub(super) state_failure: RefCell<Option<String>>,
-    input: Option<Input<'a>>,
-    scripts: RefCell<Vec<Rc<ReadScript>>>,
-    touches: OnceCell<TouchedFiles>,
-    /// After a call, the same with what was noted before it.
-    recalled_touches: OnceCell<TouchedFiles>,
-    /// What a script with a syntax error might touch.
-    unquoted_touches: OnceCell<TouchedFiles>,
-    turn: OnceCell<Result<Turn, WorldError>>,
-    words: OnceCell<Result<AssistantText, WorldError>>,
-    model: OnceCell<Result<Option<String>, WorldError>>,
-    provider: OnceCell<Result<Option<String>, WorldError>>,
-    effort: OnceCell<Result<Option<Effort>, WorldError>>,
-}
-
-/// A shell script and what it would run.
-pub struct ReadScript {
-    text: String,
-    pub analysis: Analysis,
-    lines: OnceCell<Vec<String>>,
-}
-
-impl ReadScript {
-    /// Whether all of these stand in the text as words, in quotes or not.
-    pub fn has_words(&self, words: &[String]) -> bool {
-        let is_in_word = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
-        let stands_in = |text: &str, word: &str| {
-            text.match_indices(word).any(|(at, _)| {
-                !text[..at].ends_with(is_in_word)
-                    && !text[at + word.len()..].starts_with(is_in_word)
-            })
-        };
-        let unquoted = self.text.replace(['\'', '"', '\\'], "");
-        words.iter().all(|word| stands_in(&self.text, word) || stands_in(&unquoted, word))
-    }
-
-    /// Whether a match of the pattern could be put together from the text's words.
-    pub fn may_spell(&self, pattern: &Pattern) -> bool {
-        let is_spelled = |needle: &String| needle.split(' ').all(|word| self.text.contains(word));
-        pattern.required_literals().is_none_or(|literals| literals.iter().any(is_spelled))
-    }
-
-    /// Whether its lines show all that it runs, word for word.
-    pub fn is_spelled_out(&self) -> bool {
-        self.analysis.incomplete.is_none()
-            && !self.analysis.commands.iter().any(Command::is_abridged)
-            && !self.lines().iter().any(|line| NumberRange::is_in(line))
-    }
-
-    /// Each simple command, as `shell_regex` sees it.
-    pub fn lines(&self) -> &[String] {
-        (self.lines).get_or_init(|| self.analysis.commands.iter().map(Command::render).collect())
-    }
+    state_failure: RefCell<Option<String>>,
+    tool_input: Option<ToolInput<'a>>,
+    scripts: RefCell<Vec<Rc<AnalyzedScript>>>,
+    touched: OnceCell<TouchedFiles>,
+    /// After a call, the same files with what was noted of them before it.
+    touched_with_history: OnceCell<TouchedFiles>,
+    touched_if_unquoted: OnceCell<TouchedFiles>,
+    turn: Asked<Turn>,
+    assistant_text: Asked<AssistantText>,
+    model: Asked<Option<String>>,
+    provider: Asked<Option<String>>,
+    effort: Asked<Option<Effort>>,
+    reply_id: OnceCell<Option<String>>,
 }
 
 impl<'a> EventContext<'a> {
@@ -87,29 +52,47 @@ impl<'a> EventContext<'a> {
             explains,
             keeps_evidence: false,
             state_failure: RefCell::default(),
-            input: event.tool.as_ref().map(|call| Input::new(&call.input)),
+            tool_input: event.tool.as_ref().map(|call| ToolInput::new(&call.input)),
             scripts: RefCell::default(),
-            touches: OnceCell::new(),
-            recalled_touches: OnceCell::new(),
-            unquoted_touches: OnceCell::new(),
+            touched: OnceCell::new(),
+            touched_with_history: OnceCell::new(),
+            touched_if_unquoted: OnceCell::new(),
             turn: OnceCell::new(),
-            words: OnceCell::new(),
+            assistant_text: OnceCell::new(),
             model: OnceCell::new(),
             provider: OnceCell::new(),
             effort: OnceCell::new(),
+            reply_id: OnceCell::new(),
         }
     }
 
-    pub(super) fn effort(&self) -> Result<Option<Effort>, WorldError> {
+    /// An explanation for the trace, which is put into words only if someone will read it.
+    pub(crate) fn explanation(&self, words: impl FnOnce() -> String) -> String {
+        if self.explains { words() } else { String::new() }
+    }
+
+    pub(crate) fn call(&self) -> Option<&'a ToolCall> {
+        self.event.tool.as_ref()
+    }
+
+    pub(crate) fn mcp_tool(&self) -> Option<&'a McpTool> {
+        self.call()?.mcp.as_ref()
+    }
+
+    pub(crate) fn tool_input(&self) -> Option<&ToolInput<'a>> {
+        self.tool_input.as_ref()
+    }
+
+    pub(crate) fn effort(&self) -> Result<Option<Effort>, WorldError> {
         self.effort.get_or_init(|| self.world.effort()).clone()
     }
 
-    pub(super) fn fact(&self, fact: Fact) -> Result<Option<String>, WorldError> {
+    pub(crate) fn fact(&self, fact: Fact) -> Result<Option<String>, WorldError> {
         let event = self.event;
         Ok(match fact {
             Fact::Model => self.model.get_or_init(|| self.world.model()).clone()?,
             Fact::Provider => self.provider.get_or_init(|| self.world.provider()).clone()?,
-            Fact::Effort => self.effort()?.and_then(|e| e.tier).map(|tier| tier.to_string()),
+            Fact::Effort => self.effort()?.and_then(|effort| Some(effort.tier?.to_string())),
             Fact::RawEffort => self.effort()?.map(|effort| effort.raw),
             Fact::HarnessName => Some(self.world.harness_name().into()),
             Fact::HarnessVersion => self.world.harness_version(),
@@ -122,186 +105,134 @@ impl<'a> EventContext<'a> {
         })
     }
 
-    /// A field's values: one, or any number for a list. `None` if the event lacks the field.
-    pub(super) fn values<'v>(
-        &'v self,
-        field: &Field,
-        file: Option<&'v TouchedFile>,
-    ) -> Result<Option<Vec<Cow<'v, str>>>, WorldError> {
-        let list = match field {
-            Field::TurnFiles => &self.turn()?.files,
-            Field::TurnCommands => &self.turn()?.commands,
-            Field::SkillName => {
-                return Ok(Some(skills::used(self).into_iter().map(Cow::from).collect()));
-            }
-            _ => return Ok(self.value(field, file)?.map(|value| vec![value])),
-        };
-        Ok(Some(list.iter().map(Cow::from).collect()))
-    }
-
-    pub(super) fn value<'v>(
-        &'v self,
-        field: &Field,
-        file: Option<&'v TouchedFile>,
-    ) -> Result<Option<Cow<'v, str>>, WorldError> {
-        let event = self.event;
-        let call = event.tool.as_ref();
-        let mcp = call.and_then(|call| call.mcp.as_ref());
-        let roots = || self.world.roots();
-        let text = |text: Option<&'v String>| text.map(Cow::from);
-        Ok(match field {
-            Field::Cwd => text(event.cwd.as_ref()),
-            Field::Prompt => text(event.prompt.as_ref().map(|prompt| &prompt.text)),
-            Field::ToolName => text(call.map(|call| &call.name)),
-            Field::ToolCanonical => text(call.and_then(|call| call.categories.first())),
-            Field::ToolInput => self.input.as_ref().map(|input| input.compact().into()),
-            Field::ToolInputAt(path) => self.input.as_ref().and_then(|input| input.at(path)),
-            Field::ToolAdded if event.kind == Kind::ToolError => None,
-            Field::ToolAdded => self.added().map(Cow::from),
-            Field::ToolOutput => text(call.and_then(|call| call.output.as_ref())),
-            Field::McpServer => text(mcp.map(|mcp| &mcp.server)),
-            Field::McpTool => text(mcp.map(|mcp| &mcp.tool)),
-            Field::SkillName => Some(skills::used(self).join("\n").into()),
-            Field::FilePath => file.map(|file| roots().display(&file.path).into()),
-            Field::FileInProject => file.map(|file| file.is_in_project(roots()).to_string().into()),
-            Field::FileAdded => file.and_then(|file| file.added(self.world.disk())).map(Cow::from),
-            Field::FileRemoved => file.and_then(|f| f.removed(self.world.disk())).map(Cow::from),
-            Field::TurnFiles => Some(Vec::from_iter(self.turn()?.files.iter()).join("\n").into()),
-            Field::TurnCommands => {
-                Some(Vec::from_iter(self.turn()?.commands.iter()).join("\n").into())
-            }
-            Field::AssistantText => text(self.words()?.text.as_ref()),
-            Field::AssistantThinking => text(self.words()?.thinking.as_ref()),
-        })
-    }
-
-    fn added(&self) -> Option<String> {
-        let operations = self.event.tool.as_ref()?.files.iter();
-        let texts = operations.filter_map(|operation| match operation.kind {
+    /// The new text that a file tool was given, for all of its files.
+    pub(crate) fn text_added_by_tool(&self) -> Option<String> {
+        if self.event.kind == Kind::ToolError {
+            return None;
+        }
+        let texts = self.call()?.files.iter().filter_map(|operation| match operation.kind {
             OperationKind::Patch => Some(style_shell::patch::added_text(operation.text.as_ref()?)),
             _ => operation.text.clone(),
         });
         texts.reduce(|so_far, next| so_far + "\n" + &next)
     }
 
-    fn words(&self) -> Result<&AssistantText, WorldError> {
-        self.words
-            .get_or_init(|| self.world.new_assistant_text())
-            .as_ref()
-            .map_err(WorldError::clone)
+    pub(crate) fn assistant_text(&self) -> Result<&AssistantText, WorldError> {
+        let text = self.assistant_text.get_or_init(|| self.world.new_assistant_text());
+        text.as_ref().map_err(WorldError::clone)
     }
 
-    pub(super) fn turn(&self) -> Result<&Turn, WorldError> {
-        let read = || {
+    pub(crate) fn reply_id(&self) -> Option<&str> {
+        self.reply_id.get_or_init(|| self.world.reply_id()).as_deref()
+    }
+
+    pub(crate) fn turn(&self) -> Result<&Turn, WorldError> {
+        let turn = self.turn.get_or_init(|| {
             let mut turn = Turn::default();
             self.with_session(&mut |session| turn = session.turn.clone())?;
             Ok(turn)
-        };
-        self.turn.get_or_init(read).as_ref().map_err(WorldError::clone)
+        });
+        turn.as_ref().map_err(WorldError::clone)
     }
 
     /// State that turns out to be damaged is started afresh, and so is worth a second try.
-    pub(super) fn with_session(
+    pub(crate) fn with_session(
         &self,
         update: &mut dyn FnMut(&mut Session),
     ) -> Result<(), WorldError> {
         let mut has_run = false;
-        let first = self.world.with_session(&mut |session| {
+        let first_try = self.world.with_session(&mut |session| {
             has_run = true;
             if session.displaced.is_some() {
                 self.state_failure.replace(session.displaced.clone());
             }
             update(session);
         });
-        let Err(why) = first else { return Ok(()) };
-        self.state_failure.replace(Some(why.to_string()));
-        if has_run { Err(why) } else { self.world.with_session(update) }
+        let Err(error) = first_try else { return Ok(()) };
+        self.state_failure.replace(Some(error.to_string()));
+        if has_run { Err(error) } else { self.world.with_session(update) }
     }
 
-    pub(super) fn recall(&self, priors: &[Prior]) {
-        if !priors.is_empty() {
-            self.recalled_touches.set(self.touched_files().knowing(priors)).ok();
-        }
+    /// For an update that the event can do without. A failure is told with the verdict.
+    pub(crate) fn update_session(&self, mut update: impl FnMut(&mut Session)) {
+        self.with_session(&mut update).ok();
+    }
+
+    pub(crate) fn take_state_failure(&self) -> Option<String> {
+        self.state_failure.take()
+    }
+
+    /// The shell call's script, not analysed.
+    pub(crate) fn raw_script(&self) -> Option<&'a Script> {
+        self.call()?.script.as_ref()
     }
 
     /// What the event's shell call would run.
-    pub fn script(&self) -> Option<Rc<ReadScript>> {
-        Some(self.read_script(&self.event.tool.as_ref()?.script.as_ref()?.text))
+    pub fn script(&self) -> Option<Rc<AnalyzedScript>> {
+        Some(self.analyze(&self.raw_script()?.text))
     }
 
     /// Reads any text as a script: in the call's dialect if it is the call's own, else as bash.
-    pub(super) fn read_script(&self, text: &str) -> Rc<ReadScript> {
-        if let Some(known) = self.scripts.borrow().iter().find(|known| known.text == text) {
+    pub(crate) fn analyze(&self, text: &str) -> Rc<AnalyzedScript> {
+        if let Some(known) = self.scripts.borrow().iter().find(|known| known.text() == text) {
             return Rc::clone(known);
         }
-        let own = self.event.tool.as_ref().and_then(|call| call.script.as_ref());
-        let analysis = match own.filter(|own| own.text == text).map(|own| own.dialect) {
-            Some(Dialect::PowerShell) => style_shell::analyze_powershell(text),
-            _ => style_shell::analyze(text),
+        let dialect = match self.raw_script() {
+            Some(script) if script.text == text => script.dialect,
+            _ => Dialect::Posix,
         };
-        let script = Rc::new(ReadScript { text: text.into(), analysis, lines: OnceCell::new() });
+        let script = Rc::new(AnalyzedScript::new(text, dialect));
         self.scripts.borrow_mut().push(Rc::clone(&script));
         script
     }
 
     /// The id of a shell call that changes directory. Afterwards, a harness may report as `cwd`
     /// where the script ended, while its paths start from where it began.
-    pub(super) fn wandering_call(&self) -> Option<&str> {
-        let id = self.event.tool.as_ref()?.id.as_deref()?;
-        let moves = |command: &Command| {
-            matches!(command.program(), "cd" | "pushd" | "popd" | "Set-Location")
-        };
-        self.script()?.analysis.commands.iter().any(moves).then_some(id)
+    pub(crate) fn call_id_if_changing_directory(&self) -> Option<&'a str> {
+        let id = self.call()?.id.as_deref()?;
+        self.script()?.changes_directory().then_some(id)
     }
 
-    /// For a script with a syntax error: whether it names such a file, or would touch one if its
-    /// quotes were not where we take them to be.
-    pub(super) fn may_hide_files(&self, paths: &PathSet, access: &[Access]) -> bool {
-        let Some(script) = self.script() else {
-            return true;
-        };
-        let start = self.event.cwd.as_deref().unwrap_or("/");
-        let mut words =
-            script.text.split(|c: char| c.is_whitespace() || "'\"`()<>|&;=".contains(c));
-        let is_named = |word: &str| {
-            paths.contains(&normalize_path(Path::new(start), word), false, self.world.roots())
-        };
-        // A set that holds any odd word, as `*` does, learns nothing from the script's.
-        if !is_named("\u{1}") && words.any(is_named) {
-            return true;
-        }
-        let touches = self.unquoted_touches.get_or_init(|| {
-            touch::find(
-                self.event,
-                start,
-                Some(&style_shell::analyze_unquoted(&script.text)),
-                self.world,
-            )
-        });
-        let selected = touches.select(paths, access, &When::default(), self.world);
-        !selected.is_empty()
-            || selected.incomplete.is_some_and(|doubt| doubt.is_limit)
-            || (touches.has_patch && access != [Access::Read])
-    }
-
-    /// The files that the call touches, by any route.
+    /// The files that the call touches, by a file tool, a patch or a command.
     pub fn touched_files(&self) -> &TouchedFiles {
-        if let Some(touches) = self.recalled_touches.get() {
-            return touches;
+        if let Some(touched) = self.touched_with_history.get() {
+            return touched;
         }
-        self.touches.get_or_init(|| {
+        self.touched.get_or_init(|| {
             let script = self.script();
-            let mut start = None;
-            if let Some(id) = self.wandering_call().filter(|_| self.event.kind.is_after_call()) {
-                self.world.with_session(&mut |session| start = session.start_of(id)).ok();
-            }
-            let start = start.as_deref().or(self.event.cwd.as_deref()).unwrap_or("/");
-            touch::find(
-                self.event,
-                start,
-                script.as_ref().map(|script| &script.analysis),
-                self.world,
-            )
+            let analysis = script.as_ref().map(|script| &script.analysis);
+            let noted_start = self.noted_start_directory();
+            let start = noted_start.as_deref().unwrap_or(self.cwd_or_root());
+            touched::collect(self.event, start, analysis, self.world)
         })
+    }
+
+    /// What a script with a syntax error would touch if its quotes were not where we take them to be.
+    pub(crate) fn touched_if_unquoted(&self, script: &AnalyzedScript) -> &TouchedFiles {
+        self.touched_if_unquoted.get_or_init(|| {
+            let analysis = style_shell::analyze_unquoted(script.text());
+            touched::collect(self.event, self.cwd_or_root(), Some(&analysis), self.world)
+        })
+    }
+
+    /// After a call, adds what was noted of its files before it ran.
+    pub(crate) fn add_file_history(&self, before: &[FileBefore]) {
+        if !before.is_empty() {
+            self.touched_with_history.set(self.touched_files().with_history(before)).ok();
+        }
+    }
+
+    pub(crate) fn cwd_or_root(&self) -> &'a str {
+        self.event.cwd.as_deref().unwrap_or("/")
+    }
+
+    fn noted_start_directory(&self) -> Option<String> {
+        if !self.event.kind.is_after_call() {
+            return None;
+        }
+        let id = self.call_id_if_changing_directory()?;
+        let mut start = None;
+        self.world.with_session(&mut |session| start = session.start_directory_of(id)).ok();
+        start
     }
 }

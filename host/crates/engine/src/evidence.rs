@@ -1,11 +1,11 @@
-//! What a rule matched, so that someone can judge whether it was right to.
+//! What a rule matched, so that someone can tell whether it was right to.
 
 use serde::Serialize;
 use style_text::{head, tail};
 
-use super::judge::{Evaluator, MatchResult};
-use super::locate::starts;
-use super::{Condition, Field, Test};
+use crate::evaluator::Evaluator;
+use crate::locate::match_offsets;
+use crate::{Condition, Test};
 
 const CHARS_BEFORE: usize = 30;
 const CHARS_AFTER: usize = 170;
@@ -19,74 +19,79 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    /// For conditions that all hold.
-    pub(super) fn of(conditions: &[Condition], judge: &Evaluator) -> Self {
+    /// For a rule whose conditions all hold.
+    pub(crate) fn of(evaluator: &Evaluator) -> Self {
+        let conditions = &evaluator.entry.rule.when.conditions;
         Self {
-            file: judge.file.map(|file| judge.cx.world.roots().display(&file.path)),
-            matched: conditions.iter().find_map(|condition| quote(condition, judge)),
+            file: evaluator.file.map(|file| evaluator.cx.world.roots().display(&file.path)),
+            matched: conditions.iter().find_map(|condition| quote(condition, evaluator)),
         }
     }
 }
 
-fn quote(condition: &Condition, judge: &Evaluator) -> Option<String> {
-    let cx = judge.cx;
+fn quote(condition: &Condition, evaluator: &Evaluator) -> Option<String> {
+    let cx = evaluator.cx;
     match condition {
         Condition::Command(test) => {
             let script = cx.script().filter(|script| script.analysis.commands.len() > 1)?;
             let mut commands = script.analysis.commands.iter();
-            around(&commands.find(|command| test.matches(command) == Ok(true))?.render(), 0)
+            line_around(&commands.find(|command| test.matches(command) == Ok(true))?.render(), 0)
         }
         Condition::Field(_, Test::Ast(pattern)) => {
-            let file = judge.file?;
-            file.drafts(cx.world.disk()).iter().find_map(|draft| {
-                around(&draft.text, *pattern.search(&file.path, draft, 1).ok()?.first()?)
+            let file = evaluator.file?;
+            file.written_texts(cx.world.disk()).iter().find_map(|written| {
+                let offsets = pattern.search(&file.path, written, 1).ok()?;
+                line_around(&written.text, *offsets.first()?)
             })
         }
-        Condition::Field(field, test) if is_quotable(field) => {
-            let values = cx.values(field, judge.file).ok()??;
-            values.iter().find_map(|value| in_value(value, test, judge))
+        Condition::Field(field, _) if field.is_label() => None,
+        Condition::Field(field, test) => {
+            let values = field.values(cx, evaluator.file).ok()??;
+            values.iter().find_map(|value| quote_value(value, test, evaluator))
         }
-        Condition::Any(parts) | Condition::All(parts) => {
-            // A check or a plugin is not run a second time.
-            let holds = |part: &&Condition| {
-                !part.runs_code() && judge.every(std::slice::from_ref(part)) == MatchResult::True
-            };
-            parts.iter().filter(holds).find_map(|part| quote(part, judge))
-        }
-        Condition::Predicate(_) => around(judge.predicate_message.borrow().as_ref()?, 0),
-        _ => None,
+        // A check or a plugin is not run a second time.
+        Condition::Any(parts) | Condition::All(parts) => parts
+            .iter()
+            .filter(|part| !part.runs_code() && evaluator.holds(part))
+            .find_map(|part| quote(part, evaluator)),
+        Condition::Predicate(_) => line_around(evaluator.predicate_message.borrow().as_ref()?, 0),
+        Condition::Check(_) | Condition::Not(_) => None,
     }
 }
 
-/// The other fields only say which call or file this is.
-fn is_quotable(field: &Field) -> bool {
-    use Field::*;
-    !matches!(
-        field,
-        Cwd | ToolName | ToolCanonical | McpServer | McpTool | SkillName | FilePath | FileInProject
-    )
-}
-
-fn in_value(value: &str, test: &Test, judge: &Evaluator) -> Option<String> {
+fn quote_value(value: &str, test: &Test, evaluator: &Evaluator) -> Option<String> {
     match test {
         Test::NotContains(_) => None,
         Test::ShellRegex(pattern) => {
-            let script = judge.cx.read_script(value);
-            around(script.lines().iter().find(|line| pattern.matches_some(line) == Ok(true))?, 0)
+            let script = evaluator.cx.analyze(value);
+            let line = script.lines().iter().find(|line| pattern.matches_some(line) == Ok(true))?;
+            line_around(line, 0)
         }
-        _ => {
-            let whole = || (judge.passes(test, value) == Ok(true)).then_some(0);
-            around(value, starts(test, value).into_iter().min().or_else(whole)?)
-        }
+        Test::Equals(_)
+        | Test::Contains(_)
+        | Test::StartsWith(_)
+        | Test::EndsWith(_)
+        | Test::Regex(_)
+        | Test::Glob(_)
+        | Test::Ast(_) => match match_offsets(test, value).into_iter().min() {
+            Some(first) => line_around(value, first),
+            None if evaluator.passes(test, value) == Ok(true) => line_around(value, 0),
+            None => None,
+        },
     }
 }
 
 /// The part of the line at this offset that is near it.
-fn around(text: &str, at: usize) -> Option<String> {
-    let (before, after) = text.split_at_checked(at)?;
-    let (before, after) = (before.rsplit('\n').next()?.trim_start(), after.lines().next()?);
+fn line_around(text: &str, offset: usize) -> Option<String> {
+    let (before, after) = text.split_at_checked(offset)?;
+    let before = before.rsplit('\n').next()?.trim_start();
+    let after = after.lines().next()?;
     let (start, end) = (tail(before, CHARS_BEFORE), head(after, CHARS_AFTER));
-    let mark = |part: &str, whole: &str| if part.len() < whole.len() { "…" } else { "" };
-    let line = [mark(start, before), start, end.trim_end(), mark(end, after)].concat();
+    let line =
+        [mark_if_cut(start, before), start, end.trim_end(), mark_if_cut(end, after)].concat();
     (!line.is_empty()).then_some(line)
+}
+
+fn mark_if_cut(part: &str, whole: &str) -> &'static str {
+    if part.len() < whole.len() { "…" } else { "" }
 }

@@ -1,103 +1,231 @@
 //! The names under which conditions and templates reach an event's content.
+//!
+//! To add a field, add a row to the table below.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use crate::{EventContext, Kind, TouchedFile, WorldError};
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Field {
-    Cwd,
-    Prompt,
-    ToolName,
-    ToolCanonical,
-    ToolInput,
-    /// A dotted path into the tool's input.
-    ToolInputAt(String),
-    ToolAdded,
-    ToolOutput,
-    McpServer,
-    McpTool,
-    SkillName,
-    FilePath,
-    FileInProject,
-    FileAdded,
-    FileRemoved,
-    TurnFiles,
-    TurnCommands,
-    AssistantText,
-    AssistantThinking,
+/// Declares [`Field`] from rows of the form `Variant = "name", topic, events, getter;`.
+macro_rules! fields {
+    ($($variant:ident = $name:literal, $topic:ident, $events:expr, $getter:expr;)+) => {
+        #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Field {
+            $($variant,)+
+            /// A dotted path into the tool's input.
+            ToolInputAt(String),
+        }
+
+        const NAMED_FIELDS: &[Field] = &[$(Field::$variant),+];
+
+        impl Field {
+            fn row(&self) -> Row {
+                match self {
+                    $(Self::$variant => Row {
+                        name: $name,
+                        topic: Topic::$topic,
+                        exists_at: $events,
+                        get: $getter,
+                    },)+
+                    Self::ToolInputAt(_) => Self::ToolInput.row(),
+                }
+            }
+        }
+    };
 }
 
-const NAMED: [(&str, Field); 18] = [
-    ("cwd", Field::Cwd),
-    ("prompt", Field::Prompt),
-    ("tool.name", Field::ToolName),
-    ("tool.canonical", Field::ToolCanonical),
-    ("tool.input", Field::ToolInput),
-    ("tool.added", Field::ToolAdded),
-    ("tool.output", Field::ToolOutput),
-    ("mcp.server", Field::McpServer),
-    ("mcp.tool", Field::McpTool),
-    ("skill.name", Field::SkillName),
-    ("file.path", Field::FilePath),
-    ("file.in_project", Field::FileInProject),
-    ("file.added", Field::FileAdded),
-    ("file.removed", Field::FileRemoved),
-    ("turn.files", Field::TurnFiles),
-    ("turn.commands", Field::TurnCommands),
-    ("assistant.text", Field::AssistantText),
-    ("assistant.thinking", Field::AssistantThinking),
-];
+fields! {
+    Cwd = "cwd", Label, any_event,
+        |cx, _| text(cx.event.cwd.as_ref());
+    Prompt = "prompt", Content, |kind| matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit),
+        |cx, _| text(cx.event.prompt.as_ref().map(|prompt| &prompt.text));
+    ToolName = "tool.name", Label, Kind::has_tool,
+        |cx, _| text(cx.call().map(|call| &call.name));
+    ToolCanonical = "tool.canonical", Label, Kind::has_tool,
+        |cx, _| text(cx.call().and_then(|call| call.categories.first()));
+    ToolInput = "tool.input", Content, Kind::has_tool,
+        |cx, _| text(cx.tool_input().map(|input| input.compact()));
+    ToolAdded = "tool.added", Content, |kind| matches!(kind, Kind::ToolPre | Kind::ToolPost),
+        |cx, _| text(cx.text_added_by_tool());
+    ToolOutput = "tool.output", Content, Kind::is_after_call,
+        |cx, _| text(cx.call().and_then(|call| call.output.as_ref()));
+    McpServer = "mcp.server", Label, Kind::has_tool,
+        |cx, _| text(cx.mcp_tool().map(|mcp| &mcp.server));
+    McpTool = "mcp.tool", Label, Kind::has_tool,
+        |cx, _| text(cx.mcp_tool().map(|mcp| &mcp.tool));
+    SkillName = "skill.name", Label, |kind| kind.has_tool() || kind == Kind::SkillExplicit,
+        |cx, _| list(cx.used_skills());
+    FilePath = "file.path", FileLabel, Kind::has_tool,
+        |cx, file| text(file.map(|file| cx.world.roots().display(&file.path)));
+    FileInProject = "file.in_project", FileLabel, Kind::has_tool,
+        |cx, file| text(file.map(|file| file.is_in_project(cx.world.roots()).to_string()));
+    FileAdded = "file.added", FileLines, Kind::has_tool,
+        |cx, file| text(file.and_then(|file| file.added(cx.world.disk())));
+    FileRemoved = "file.removed", FileLines, Kind::has_tool,
+        |cx, file| text(file.and_then(|file| file.removed(cx.world.disk())));
+    TurnFiles = "turn.files", Turn, any_event,
+        |cx, _| list(cx.turn()?.files.iter());
+    TurnCommands = "turn.commands", Turn, any_event,
+        |cx, _| list(cx.turn()?.commands.iter());
+    AssistantText = "assistant.text", Assistant, follows_model_text,
+        |cx, _| text(cx.assistant_text()?.text.as_ref());
+    AssistantThinking = "assistant.thinking", Assistant, follows_model_text,
+        |cx, _| text(cx.assistant_text()?.thinking.as_ref());
+}
+
+struct Row {
+    name: &'static str,
+    topic: Topic,
+    exists_at: fn(Kind) -> bool,
+    /// Is given the file at hand, for a file rule.
+    get: for<'v> fn(&'v EventContext<'_>, Option<&'v TouchedFile>) -> Lookup<'v>,
+}
+
+/// What a field tells of.
+#[derive(Clone, Copy, PartialEq)]
+enum Topic {
+    /// Which call this is, or where it is made.
+    Label,
+    /// The text of the event itself.
+    Content,
+    /// Which file this is.
+    FileLabel,
+    /// The lines that a file gains or loses.
+    FileLines,
+    /// What was done since the user's last prompt.
+    Turn,
+    /// What the model wrote.
+    Assistant,
+}
+
+enum Value<'v> {
+    Text(Cow<'v, str>),
+    List(Vec<Cow<'v, str>>),
+}
+
+/// `None` if the event lacks the field.
+type Lookup<'v> = Result<Option<Value<'v>>, WorldError>;
+
+fn text<'v>(text: Option<impl Into<Cow<'v, str>>>) -> Lookup<'v> {
+    Ok(text.map(|text| Value::Text(text.into())))
+}
+
+fn list<'v>(items: impl IntoIterator<Item = impl Into<Cow<'v, str>>>) -> Lookup<'v> {
+    Ok(Some(Value::List(items.into_iter().map(Into::into).collect())))
+}
+
+fn any_event(_: Kind) -> bool {
+    true
+}
+
+fn follows_model_text(kind: Kind) -> bool {
+    matches!(kind, Kind::ToolPre | Kind::Stop)
+}
 
 impl Field {
     pub fn parse(name: &str) -> Option<Self> {
-        if let Some(path) = name.strip_prefix("tool.input.") {
-            let is_key = |key: &str| !key.is_empty() && !key.contains(char::is_whitespace);
-            return path.split('.').all(is_key).then(|| Self::ToolInputAt(path.into()));
+        let Some(path) = name.strip_prefix("tool.input.") else {
+            return NAMED_FIELDS.iter().find(|field| field.row().name == name).cloned();
+        };
+        if path.split('.').any(|key| key.is_empty() || key.contains(char::is_whitespace)) {
+            return None;
         }
-        NAMED.into_iter().find(|(known, _)| *known == name).map(|(_, field)| field)
+        Some(Self::ToolInputAt(path.into()))
     }
 
     pub fn names() -> Vec<&'static str> {
-        let names = NAMED.into_iter().map(|(name, _)| name);
+        let names = NAMED_FIELDS.iter().map(|field| field.row().name);
         names.chain(["tool.input.PATH"]).collect()
     }
 
     pub fn exists_at(&self, kind: Kind) -> bool {
-        use Field::*;
-        match self {
-            Cwd | TurnFiles | TurnCommands => true,
-            Prompt => matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit),
-            ToolAdded => matches!(kind, Kind::ToolPre | Kind::ToolPost),
-            AssistantText | AssistantThinking => matches!(kind, Kind::ToolPre | Kind::Stop),
-            ToolOutput => kind.is_after_call(),
-            SkillName => kind.has_tool() || kind == Kind::SkillExplicit,
-            _ => kind.has_tool(),
-        }
+        (self.row().exists_at)(kind)
     }
 
     pub fn is_of_file(&self) -> bool {
-        use Field::*;
-        matches!(self, FilePath | FileInProject | FileAdded | FileRemoved)
+        matches!(self.row().topic, Topic::FileLabel | Topic::FileLines)
     }
 
     pub fn is_of_assistant(&self) -> bool {
-        matches!(self, Self::AssistantText | Self::AssistantThinking)
+        self.row().topic == Topic::Assistant
     }
 
     pub fn is_of_turn(&self) -> bool {
-        matches!(self, Self::TurnFiles | Self::TurnCommands)
+        self.row().topic == Topic::Turn
+    }
+
+    pub(crate) fn is_changed_lines(&self) -> bool {
+        self.row().topic == Topic::FileLines
+    }
+
+    /// Whether it only says which call or file this is.
+    pub(crate) fn is_label(&self) -> bool {
+        matches!(self.row().topic, Topic::Label | Topic::FileLabel)
+    }
+
+    /// Its text, with a list's items on a line each. `None` if the event lacks the field.
+    pub(crate) fn value<'v>(
+        &self,
+        cx: &'v EventContext,
+        file: Option<&'v TouchedFile>,
+    ) -> Result<Option<Cow<'v, str>>, WorldError> {
+        Ok(self.look_up(cx, file)?.map(|value| match value {
+            Value::Text(text) => text,
+            Value::List(items) => items.join("\n").into(),
+        }))
+    }
+
+    /// Its one text, or each item of a list. `None` if the event lacks the field.
+    pub(crate) fn values<'v>(
+        &self,
+        cx: &'v EventContext,
+        file: Option<&'v TouchedFile>,
+    ) -> Result<Option<Vec<Cow<'v, str>>>, WorldError> {
+        Ok(self.look_up(cx, file)?.map(|value| match value {
+            Value::Text(text) => vec![text],
+            Value::List(items) => items,
+        }))
+    }
+
+    fn look_up<'v>(&self, cx: &'v EventContext, file: Option<&'v TouchedFile>) -> Lookup<'v> {
+        if let Self::ToolInputAt(path) = self {
+            return text(cx.tool_input().and_then(|input| input.at(path)));
+        }
+        (self.row().get)(cx, file)
     }
 }
 
 impl fmt::Display for Field {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.row().name)?;
         if let Self::ToolInputAt(path) = self {
-            return write!(f, "tool.input.{path}");
+            write!(f, ".{path}")?;
         }
-        let named = NAMED.into_iter().find(|(_, field)| field == self);
-        f.write_str(named.map_or("", |(name, _)| name))
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use style_text::Vocabulary;
+
+    use super::*;
+
+    #[test]
+    fn every_field_is_found_by_its_name_and_exists_at_some_event() {
+        for field in NAMED_FIELDS.iter().chain([&Field::ToolInputAt("a.0".into())]) {
+            assert_eq!(Field::parse(&field.to_string()).as_ref(), Some(field));
+            assert!(Kind::ALL.iter().any(|kind| field.exists_at(*kind)), "{field}");
+        }
+    }
+
+    #[test]
+    fn a_path_into_the_input_has_no_empty_or_spaced_key() {
+        for name in ["tool.input.", "tool.input.a..b", "tool.input.a b", "tool.inputs", ""] {
+            assert_eq!(Field::parse(name), None, "{name}");
+        }
     }
 }

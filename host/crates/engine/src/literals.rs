@@ -1,59 +1,45 @@
-//! Literals of which every match of a regex must contain one.
+//! Required literals: a set of texts of which whatever matches must contain one. Searching for them
+//! is far cheaper than matching, and rules most candidates out.
 
-use fancy_regex::{Expr, LookAround};
-use regex_syntax::hir::{Hir, HirKind};
+use crate::Condition;
 
-const MAX_NEEDLES: usize = 32;
-
-type Needles = Option<Vec<String>>;
-
-pub(crate) fn of_linear(hir: &Hir) -> Needles {
-    match hir.kind() {
-        HirKind::Literal(literal) => Some(vec![str::from_utf8(&literal.0).ok()?.into()]),
-        HirKind::Capture(capture) => of_linear(&capture.sub),
-        HirKind::Repetition(repetition) if repetition.min > 0 => of_linear(&repetition.sub),
-        HirKind::Concat(parts) => rarest(parts.iter().map(of_linear)),
-        HirKind::Alternation(branches) => union(branches.iter().map(of_linear)),
-        _ => None,
-    }
-}
-
-pub(crate) fn of_backtracking(expr: &Expr) -> Needles {
-    fn literal(expr: &Expr) -> Option<&str> {
-        match expr {
-            Expr::Literal { val, casei: false } => Some(val),
-            _ => None,
-        }
-    }
-    match expr {
-        Expr::Group(inner) => of_backtracking(inner),
-        Expr::LookAround(inner, LookAround::LookAhead | LookAround::LookBehind) => {
-            of_backtracking(inner)
-        }
-        Expr::Repeat { child, lo: 1.., .. } => of_backtracking(child),
-        Expr::Alt(branches) => union(branches.iter().map(of_backtracking)),
-        // This tree has a node for each character.
-        Expr::Concat(parts) => {
-            let runs = parts.chunk_by(|a, b| literal(a).is_some() && literal(b).is_some());
-            rarest(runs.map(|run| match run {
-                [single] => of_backtracking(single),
-                _ => Some(vec![run.iter().filter_map(literal).collect()]),
-            }))
-        }
-        _ => Some(vec![literal(expr)?.into()]),
-    }
-}
-
-fn rarest(sets: impl Iterator<Item = Needles>) -> Needles {
-    sets.flatten().max_by_key(|set| rarity(set))
-}
-
-fn union(sets: impl Iterator<Item = Needles>) -> Needles {
-    let sets: Vec<_> = sets.collect::<Option<_>>()?;
-    Some(sets.concat()).filter(|set| set.len() <= MAX_NEEDLES)
-}
-
-/// A set of needles is as selective as its shortest.
-pub(crate) fn rarity(literals: &[String]) -> usize {
+/// A set of literals is as selective as its shortest.
+pub fn selectivity(literals: &[String]) -> usize {
     literals.iter().map(String::len).min().unwrap_or(0)
+}
+
+/// For conditions that must all hold. `of_leaf` gives the literals of a condition that is no `all`
+/// or `any`, or `None` if it requires none of the text in question.
+pub fn required_by_all(
+    conditions: &[Condition],
+    of_leaf: fn(&Condition) -> Option<Vec<String>>,
+) -> Option<Vec<String>> {
+    most_selective(conditions.iter().map(|condition| required_by(condition, of_leaf)))
+}
+
+fn required_by(
+    condition: &Condition,
+    of_leaf: fn(&Condition) -> Option<Vec<String>>,
+) -> Option<Vec<String>> {
+    match condition {
+        Condition::All(parts) => required_by_all(parts, of_leaf),
+        Condition::Any(parts) => union(parts.iter().map(|part| required_by(part, of_leaf))),
+        leaf => of_leaf(leaf),
+    }
+}
+
+/// For parts that must all match: any one's literals will do.
+pub(crate) fn most_selective(
+    sets: impl IntoIterator<Item = Option<Vec<String>>>,
+) -> Option<Vec<String>> {
+    sets.into_iter().flatten().max_by_key(|set| selectivity(set))
+}
+
+/// For alternatives: each must have literals of its own.
+pub(crate) fn union(sets: impl IntoIterator<Item = Option<Vec<String>>>) -> Option<Vec<String>> {
+    let mut all = Vec::new();
+    for set in sets {
+        all.extend(set?);
+    }
+    Some(all)
 }

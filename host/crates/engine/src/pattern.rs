@@ -3,8 +3,10 @@
 //! Compiling a regex takes longer than the rest of a hook call. So a pattern knows literals of
 //! which a match must contain one, and is stored together with its automaton.
 
-pub(super) mod ranges;
-mod scans;
+pub(crate) mod ranges;
+mod re2;
+mod required;
+mod scan_cost;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +24,7 @@ use regex_automata::util::syntax;
 use regex_automata::{Input, hybrid, meta};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{MatchError, PatternError, literals, re2};
+use crate::{MatchError, PatternError};
 
 const MAX_BACKTRACKING_STEPS: usize = 1_000_000;
 /// Merely trying each position of a long text takes steps.
@@ -32,6 +34,7 @@ const SMALL_TEXT_BYTES: usize = 64 * 1024;
 /// A stored automaton is quick to load and slow to run. After this much work, compiling pays.
 const MAX_STORED_WORK_BYTES: usize = 512 * 1024;
 const MAX_AUTOMATON_BYTES: usize = 256 * 1024;
+const MAX_SHOWN_CHARS: usize = 60;
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct Pattern {
@@ -61,13 +64,7 @@ struct Compiled {
 impl Pattern {
     /// A search in RE2 syntax, which may also use look-around and back-references.
     pub fn regex(source: &str) -> Result<Self, PatternError> {
-        use regex_syntax::ast::ErrorKind::{UnsupportedBackreference, UnsupportedLookAround};
-        let linear = re2::translate(source, false);
-        let parsed = regex_syntax::ast::parse::Parser::new().parse(&linear);
-        let backtracks = parsed.is_err_and(|error| {
-            matches!(error.kind(), UnsupportedBackreference | UnsupportedLookAround)
-                || source.contains(r"\k<")
-        });
+        let backtracks = needs_backtracking(source);
         let pattern = Self::new(source, re2::translate(source, backtracks), backtracks)?;
         if backtracks {
             pattern.backtracking(0)?;
@@ -84,24 +81,21 @@ impl Pattern {
     }
 
     /// A glob for a path and everything below it, or only for what is below.
-    pub fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, PatternError> {
+    pub(crate) fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, PatternError> {
         let below = if only_below { "/.*" } else { "(?:/.*)?" };
         Self::new(source, format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?), false)
     }
 
     /// Plain text, with the anchors `before` and `after` it.
-    pub(super) fn literal(before: &str, text: &str, after: &str) -> Result<Self, PatternError> {
+    pub(crate) fn literal(before: &str, text: &str, after: &str) -> Result<Self, PatternError> {
         Self::new(text, format!("{before}{}{after}", regex_syntax::escape(text)), false)
     }
 
     fn new(source: &str, regex: String, backtracks: bool) -> Result<Self, PatternError> {
-        let literals = match backtracks {
-            true => {
-                Expr::parse_tree(&regex).ok().and_then(|tree| literals::of_backtracking(&tree.expr))
-            }
-            false => {
-                literals::of_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(describe)?)
-            }
+        let literals = if backtracks {
+            Expr::parse_tree(&regex).ok().and_then(|tree| required::by_backtracking(&tree.expr))
+        } else {
+            required::by_linear(&syntax::parse_with(&regex, &byte_syntax()).map_err(syntax_error)?)
         };
         Ok(Self {
             source: source.into(),
@@ -123,7 +117,7 @@ impl Pattern {
 
     /// The pattern in the syntax of `regex-automata`, unless it backtracks.
     pub fn as_linear(&self) -> Option<&str> {
-        (!self.backtracks).then_some(&self.regex)
+        if self.backtracks { None } else { Some(&self.regex) }
     }
 
     /// Every match contains one of these.
@@ -133,7 +127,9 @@ impl Pattern {
 
     /// Fails only when a backtracking pattern runs out of steps.
     pub fn is_match(&self, text: &str) -> Result<bool, MatchError> {
-        if self.required_literals().is_some_and(|all| !all.iter().any(|one| text.contains(one))) {
+        if let Some(literals) = &self.literals
+            && !literals.iter().any(|literal| text.contains(literal))
+        {
             return Ok(false);
         }
         if let Some(found) = self.search_stored(text) {
@@ -142,29 +138,34 @@ impl Pattern {
         if !self.backtracks {
             return Ok(self.linear()?.is_match(text));
         }
-        let limit = || MatchError::StepLimit { pattern: self.to_string() };
-        if !scans::are_affordable(&self.regex, text) {
-            return Err(limit());
+        if scan_cost::is_affordable(&self.regex, text)
+            && let Ok(found) = self.backtracking(text.len())?.is_match(text)
+        {
+            return Ok(found);
         }
-        self.backtracking(text.len())?.is_match(text).map_err(|_| limit())
+        Err(MatchError::StepLimit { pattern: self.to_string() })
     }
 
     /// Where the pattern matches, as far as its limits let it look.
-    pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
+    pub(crate) fn matches(&self, text: &str) -> Vec<Range<usize>> {
         if !self.backtracks {
             let found = self.linear().into_iter().flat_map(|regex| regex.find_iter(text));
-            return found.map(|one| one.range()).collect();
+            return found.map(|found| found.range()).collect();
         }
         match self.backtracking(text.len()) {
-            Ok(regex) if scans::are_affordable(&self.regex, text) => {
-                regex.find_iter(text).map_while(Result::ok).map(|one| one.range()).collect()
+            Ok(regex) if scan_cost::is_affordable(&self.regex, text) => {
+                regex.find_iter(text).map_while(Result::ok).map(|found| found.range()).collect()
             }
             _ => Vec::new(),
         }
     }
 
+    /// `None` if there is no stored automaton, or the compiled pattern is the better one to use.
     fn search_stored(&self, text: &str) -> Option<bool> {
-        let bytes = self.automaton.as_deref().filter(|_| self.compiled.linear.get().is_none())?;
+        let bytes = self.automaton.as_deref()?;
+        if self.compiled.linear.get().is_some() {
+            return None;
+        }
         let done = self.compiled.stored_work.fetch_add(bytes.len() + text.len(), Ordering::Relaxed);
         if done + text.len() > MAX_STORED_WORK_BYTES {
             return None;
@@ -175,13 +176,13 @@ impl Pattern {
     }
 
     fn linear(&self) -> Result<&meta::Regex, PatternError> {
-        let compile = || {
+        let compiled = self.compiled.linear.get_or_init(|| {
             let config = meta::Config::new().which_captures(WhichCaptures::Implicit).dfa(false);
             let built =
                 meta::Builder::new().configure(config).syntax(byte_syntax()).build(&self.regex);
             built.map_err(|_| PatternError::TooLarge)
-        };
-        self.compiled.linear.get_or_init(compile).as_ref().map_err(PatternError::clone)
+        });
+        compiled.as_ref().map_err(PatternError::clone)
     }
 
     fn backtracking(&self, text_bytes: usize) -> Result<Arc<fancy_regex::Regex>, PatternError> {
@@ -226,8 +227,7 @@ impl Serialize for Pattern {
 /// The source in backquotes, cut short enough for a message.
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let start = style_text::head(&self.source, 60);
-        write!(f, "`{start}{}`", if start.len() < self.source.len() { "…" } else { "" })
+        write!(f, "`{}`", style_text::shortened(&self.source, MAX_SHOWN_CHARS))
     }
 }
 
@@ -235,6 +235,17 @@ impl PartialEq for Pattern {
     fn eq(&self, other: &Self) -> bool {
         self.regex == other.regex
     }
+}
+
+/// Whether a regex uses look-around or back-references.
+fn needs_backtracking(source: &str) -> bool {
+    use regex_syntax::ast::ErrorKind::{UnsupportedBackreference, UnsupportedLookAround};
+    let linear = re2::translate(source, false);
+    let Err(error) = regex_syntax::ast::parse::Parser::new().parse(&linear) else {
+        return false;
+    };
+    matches!(error.kind(), UnsupportedBackreference | UnsupportedLookAround)
+        || source.contains(r"\k<")
 }
 
 /// Globs compile to regexes over bytes.
@@ -254,7 +265,7 @@ fn glob_regex(glob: &str) -> Result<String, PatternError> {
     body.map(String::from).ok_or(PatternError::UnsupportedGlob)
 }
 
-fn describe(error: regex_syntax::Error) -> PatternError {
+fn syntax_error(error: regex_syntax::Error) -> PatternError {
     PatternError::Syntax(match error {
         regex_syntax::Error::Parse(error) => error.kind().to_string(),
         regex_syntax::Error::Translate(error) => error.kind().to_string(),

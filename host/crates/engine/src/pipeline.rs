@@ -1,55 +1,18 @@
-//! The one road from an event to a verdict.
+//! From an event to a verdict: update the session, match each entry, resolve the matches, and
+//! note what later events will need.
 
-mod memory;
+mod tracking;
 
 use std::cell::LazyCell;
 
-pub use memory::TrackedState;
-use style_text::{displayable, vocabulary};
+pub use tracking::TrackedState;
 
-use super::matching::{Match, examine};
-use super::settle::{Settlement, needs_state};
-use super::{
-    Cap, Capabilities, Entry, EventContext, Kind, Session, Stage, StageResult, Target, Trace,
+use crate::matching::{Match, match_entry};
+use crate::resolver::{Matches, Resolution};
+use crate::{
+    Cap, Capabilities, Decision, Entry, EventContext, Kind, Session, Stage, StageResult, Target,
+    ToolCall, Trace, Verdict,
 };
-
-vocabulary! {
-    pub enum Decision {
-        Pass = "pass",
-        Deny = "deny",
-        Ask = "ask",
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
-    pub decision: Decision,
-    pub reason: Option<String>,
-    /// For the model.
-    pub context: Option<String>,
-    /// For the user.
-    pub notice: Option<String>,
-}
-
-impl Verdict {
-    /// Lets the event through, with a word to the user.
-    pub fn notice(text: &str) -> Self {
-        Self { decision: Decision::Pass, reason: None, context: None, notice: Some(text.into()) }
-    }
-
-    /// Makes what the user will see safe for their terminal.
-    pub fn escape_for_terminal(&mut self) {
-        let question = self.reason.as_mut().filter(|_| self.decision == Decision::Ask);
-        for text in self.notice.as_mut().into_iter().chain(question) {
-            *text = displayable(text);
-        }
-    }
-
-    pub fn add_notice(&mut self, notice: &str) {
-        let earlier = self.notice.take().map(|text| text + "\n");
-        self.notice = Some(earlier.unwrap_or_default() + notice);
-    }
-}
 
 pub struct Evaluation {
     pub verdict: Verdict,
@@ -67,116 +30,129 @@ pub fn run(
     cap: Cap,
     tracked_state: TrackedState,
 ) -> Evaluation {
-    let event = cx.event;
-    let with_session = |update: &mut dyn FnMut(&mut Session)| cx.with_session(update).is_ok();
+    advance_session(cx, tracked_state);
 
-    if Session::is_moved_by(event) {
-        with_session(&mut |session| session.advance(event));
+    let mut traces = Vec::from_iter(entries.iter().map(|entry| Trace::new(entry)));
+    let results = match_entries(entries, cx, &mut traces);
+    let matches = Matches { cx, capabilities, cap, entries, results: &results };
+    let Resolution { verdict, traces } = resolve(&matches, traces);
+
+    let is_refused = verdict.decision == Decision::Deny;
+    if !is_refused {
+        remember_answers(entries, &traces, cx);
+        note_call_start(cx, tracked_state);
+    }
+    let state_failure = cx.take_state_failure();
+    // A refusal needs no state, so it is not worth a word about the state either.
+    Evaluation { verdict, traces, state_failure: if is_refused { None } else { state_failure } }
+}
+
+/// Notes what has happened up to this event: a start, a prompt, a compaction or a call's end.
+fn advance_session(cx: &EventContext, tracked_state: TrackedState) {
+    let event = cx.event;
+    if Session::is_advanced_by(event) {
+        cx.update_session(|session| session.advance(event));
     }
     if event.may_follow_compaction && cx.world.was_compacted() {
-        with_session(&mut |session| session.note_compaction(event));
+        cx.update_session(|session| session.note_compaction(event));
     }
     if event.kind.is_after_call() {
         if event.runs_unmarked_subagent {
-            with_session(&mut Session::end_unmarked_subagent);
+            cx.update_session(Session::end_unmarked_subagent);
         }
         tracked_state.note_end(cx);
     }
-    let call = event.tool.as_ref().filter(|_| event.kind == Kind::ToolPre && !entries.is_empty());
-    let mut answered = Vec::new();
-    if let Some(parent) = call.and_then(|call| call.parent_id.as_ref()) {
-        with_session(&mut |session| answered = session.rules_that_answered(parent));
-    }
+}
 
-    let mut traces: Vec<Trace> =
-        entries.iter().map(|e| Trace::new(e.id(), e.rule.action)).collect();
+fn match_entries(entries: &[&Entry], cx: &EventContext, traces: &mut [Trace]) -> Vec<Match> {
+    let answered = rules_that_answered_parent(entries, cx);
     let needs_recaps = LazyCell::new(|| {
         let mut needs_recaps = false;
-        with_session(&mut |session| needs_recaps = session.needs_recaps);
+        cx.update_session(|session| needs_recaps = session.needs_recaps);
         needs_recaps
     });
-    let examine_one = |(entry, trace): (&&Entry, &mut Trace)| {
-        if !answered.is_empty() && answered.contains(&entry.name()) {
-            trace.stop(
-                Stage::Selector,
-                StageResult::TargetMismatch,
-                "it has already answered this call",
-            );
-            return Match::No;
-        }
-        if event.is_harness_message() && entry.rule.judges_prompts() {
-            trace.stop(
-                Stage::Selector,
-                StageResult::TargetMismatch,
-                "the harness wrote this prompt",
-            );
-            return Match::No;
-        }
-        if entry.rule.is_recap() && !*needs_recaps {
-            trace.stop(Stage::Selector, StageResult::TargetMismatch, "it was said at the start");
-            return Match::No;
-        }
-        examine(entry, cx, trace)
-    };
-    let matches: Vec<Match> = entries.iter().zip(&mut traces).map(examine_one).collect();
-
-    let reply = LazyCell::new(|| cx.world.reply_id());
-    let settle = |session: Option<&mut Session>| {
-        let settlement = Settlement {
-            event,
-            capabilities,
-            cap,
-            entries,
-            matches: &matches,
-            traces: traces.clone(),
-            session,
-            reply: &|| reply.as_deref(),
-            notices: Vec::new(),
+    let mut results = Vec::with_capacity(entries.len());
+    for (entry, trace) in entries.iter().zip(traces) {
+        let result = if !answered.is_empty() && answered.contains(&entry.name()) {
+            skip(trace, "it has already answered this call")
+        } else if cx.event.is_harness_message() && entry.rule.is_about_user_prompts() {
+            skip(trace, "the harness wrote this prompt")
+        } else if entry.rule.is_recap() && !*needs_recaps {
+            skip(trace, "it was said at the start")
+        } else {
+            match_entry(entry, cx, trace)
         };
-        settlement.settle()
-    };
-    let mut settled = None;
-    let kept = needs_state(entries, &matches, event)
-        && with_session(&mut |session| settled = Some(settle(Some(session))));
-    let (verdict, traces) = settled.filter(|_| kept).unwrap_or_else(|| settle(None));
-
-    if let Some(id) = call.and_then(|call| call.id.as_ref())
-        && verdict.decision != Decision::Deny
-        && may_be_shown_again(cx)
-    {
-        let rules = rules_that_answered(entries, &traces);
-        with_session(&mut |session| session.remember_answer(id, rules.clone()));
+        results.push(result);
     }
-    if event.kind == Kind::ToolPre && verdict.decision != Decision::Deny {
-        tracked_state.note_start(cx);
-        if event.runs_unmarked_subagent {
-            with_session(&mut Session::begin_unmarked_subagent);
-        }
-    }
-    Evaluation {
-        // A refusal needs no state, so it is not worth a word about the state either.
-        state_failure: cx.state_failure.take().filter(|_| verdict.decision != Decision::Deny),
-        verdict,
-        traces,
-    }
+    results
 }
 
-/// A harness may lift a patch out of a shell call and show it as a call of its own.
-fn may_be_shown_again(cx: &EventContext) -> bool {
-    let script = cx.event.tool.as_ref().and_then(|call| call.script.as_ref());
-    script.is_some_and(|script| script.text.contains("*** Begin Patch"))
+fn skip(trace: &mut Trace, why: &str) -> Match {
+    trace.stop(Stage::Selector, StageResult::TargetMismatch, why);
+    Match::No
+}
+
+/// With the session if the matches need it and its changes can be kept, else without.
+fn resolve(matches: &Matches, traces: Vec<Trace>) -> Resolution {
+    if matches.need_session() {
+        let mut resolution = None;
+        let kept = matches.cx.with_session(&mut |session| {
+            resolution = Some(matches.resolve(traces.clone(), Some(session)));
+        });
+        if let (Ok(()), Some(resolution)) = (kept, resolution) {
+            return resolution;
+        }
+    }
+    matches.resolve(traces, None)
+}
+
+/// The call that is about to run, if any rule looks at it.
+fn pending_call<'a>(entries: &[&Entry], cx: &EventContext<'a>) -> Option<&'a ToolCall> {
+    if cx.event.kind != Kind::ToolPre || entries.is_empty() {
+        return None;
+    }
+    cx.call()
+}
+
+/// A harness may lift a patch out of a shell call and show it again as a call of its own.
+fn rules_that_answered_parent(entries: &[&Entry], cx: &EventContext) -> Vec<String> {
+    let mut rules = Vec::new();
+    if let Some(parent) = pending_call(entries, cx).and_then(|call| call.parent_id.as_ref()) {
+        cx.update_session(|session| rules = session.rules_that_answered(parent));
+    }
+    rules
+}
+
+fn remember_answers(entries: &[&Entry], traces: &[Trace], cx: &EventContext) {
+    let Some(ToolCall { id: Some(id), script: Some(script), .. }) = pending_call(entries, cx)
+    else {
+        return;
+    };
+    let may_be_shown_again = script.text.contains("*** Begin Patch")
         && cx.touched_files().has_patch
-        && cx.touched_files().incomplete.is_none()
+        && cx.touched_files().incomplete.is_none();
+    if !may_be_shown_again {
+        return;
+    }
+    let answered = entries.iter().zip(traces).filter(|(entry, trace)| has_answered(entry, trace));
+    let rules = Vec::from_iter(answered.map(|(entry, _)| entry.name()));
+    cx.update_session(|session| session.remember_answer(id, rules.clone()));
 }
 
-/// Rules that spoke, and file rules whose check has had its turn. Any other rule looks again.
-fn rules_that_answered(entries: &[&Entry], traces: &[Trace]) -> Vec<String> {
-    let has_answered = |(entry, trace): &(&&Entry, &Trace)| match entry.rule.target {
-        Target::File { .. } if entry.rule.when.has_check() => {
-            trace.step(Stage::When) == StageResult::PredicateFalse
-                || trace.step(Stage::When) == StageResult::Pass
-        }
-        _ => trace.fired(),
-    };
-    entries.iter().zip(traces).filter(has_answered).map(|(entry, _)| entry.name()).collect()
+/// True of a rule that fired, and of a file rule whose check has run. Any other rule looks again.
+fn has_answered(entry: &Entry, trace: &Trace) -> bool {
+    if matches!(entry.rule.target, Target::File { .. }) && entry.rule.when.has_check() {
+        return matches!(trace.step(Stage::When), StageResult::PredicateFalse | StageResult::Pass);
+    }
+    trace.fired()
+}
+
+fn note_call_start(cx: &EventContext, tracked_state: TrackedState) {
+    if cx.event.kind != Kind::ToolPre {
+        return;
+    }
+    tracked_state.note_start(cx);
+    if cx.event.runs_unmarked_subagent {
+        cx.update_session(Session::begin_unmarked_subagent);
+    }
 }

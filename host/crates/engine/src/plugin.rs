@@ -56,7 +56,7 @@ pub trait PluginInspector {
     fn roles_of(&self, code: &PluginCode, binary: Option<&Binary>)
     -> Result<Vec<Role>, Diagnostic>;
 
-    /// What a predicate that has been examined finds wrong with a `with`.
+    /// What a predicate that has been through `roles_of` finds wrong with a `with`.
     fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, WorldError>;
 }
 
@@ -103,16 +103,24 @@ impl fmt::Debug for Binary {
 /// As the user is shown it for approval.
 impl fmt::Display for Plugin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let shown =
-            |path: &String| if path.is_empty() { "the whole project" } else { path }.to_owned();
-        let reads = self.grants.read.iter().map(|path| format!("read {}", shown(path)));
-        let mut allowed: Vec<String> = reads.collect();
-        allowed.extend(self.grants.state.then(|| "keep state".into()));
-        let allowed = match allowed.is_empty() {
-            true => "no files and no state".into(),
-            false => format!("may {}", list(allowed)),
-        };
-        write!(f, "{} (plugin, sandboxed, {}): {allowed}", self.id, self.code)
+        write!(f, "{} (plugin, sandboxed, {}): {}", self.id, self.code, self.grants)
+    }
+}
+
+impl fmt::Display for Grants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut allowed = Vec::new();
+        for path in &self.read {
+            let shown = if path.is_empty() { "the whole project" } else { path };
+            allowed.push(format!("read {shown}"));
+        }
+        if self.state {
+            allowed.push("keep state".into());
+        }
+        if allowed.is_empty() {
+            return f.write_str("no files and no state");
+        }
+        write!(f, "may {}", list(allowed))
     }
 }
 

@@ -1,12 +1,9 @@
 //! A rule as the engine runs it: checked, with every default applied.
 
 use serde::{Deserialize, Serialize};
-use style_text::{Vocabulary, vocabulary};
+use style_text::vocabulary;
 
-use super::{
-    Access, Action, Condition, EventContext, Field, Kind, PathSet, Template, Test, Variable, When,
-    skills,
-};
+use crate::{Action, Capabilities, Condition, Field, Kind, Target, Template, Test, Variable, When};
 
 vocabulary! {
     pub enum Repeat {
@@ -19,7 +16,7 @@ vocabulary! {
 vocabulary! {
     /// What becomes of an event when a rule cannot be evaluated on it.
     pub enum Fail {
-        /// The default: a rule that refuses does not let go, and any other does.
+        /// The default: the user is asked for a guard, and any other rule is skipped.
         Ask = "ask",
         Open = "open",
         Closed = "closed",
@@ -37,101 +34,12 @@ vocabulary! {
     }
 }
 
-vocabulary! {
-    pub enum Category {
-        Shell = "shell",
-        FileRead = "file.read",
-        FileWrite = "file.write",
-        FileEdit = "file.edit",
-        Search = "search",
-        Fetch = "fetch",
-        Task = "task",
-        Mcp = "mcp",
-        Other = "other",
-        Any = "*",
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Target {
-    System,
-    Tool {
-        categories: Vec<Category>,
-        names: Vec<String>,
-    },
-    /// `(server, tool)` wildcards.
-    Mcp(Vec<(String, String)>),
-    Skill(Vec<String>),
-    Event(Vec<Kind>),
-    File {
-        paths: PathSet,
-        access: Vec<Access>,
-    },
-    /// What the model writes.
-    Assistant,
-}
-
-impl Target {
-    /// Whether the event is about this target. A file target is decided per file instead.
-    pub(super) fn selects(&self, cx: &EventContext) -> bool {
-        let event = cx.event;
-        let call = event.tool.as_ref();
-        match self {
-            Self::System | Self::Event(_) | Self::Assistant => true,
-            // A script that failed may have touched files first; a file tool that failed has not.
-            Self::File { .. } => {
-                call.is_some_and(|call| call.script.is_some() || event.kind != Kind::ToolError)
-            }
-            Self::Tool { categories, names } => call.is_some_and(|call| {
-                let is_of = |category: &Category| {
-                    *category == Category::Any
-                        || call.categories.iter().any(|own| own == category.as_str())
-                };
-                categories.iter().any(is_of) || any_name_matches(names, &call.name)
-            }),
-            Self::Mcp(patterns) => call.and_then(|call| call.mcp.as_ref()).is_some_and(|mcp| {
-                // Harnesses disagree on whether `-` and `.` survive in these names.
-                let matches = |pattern: &str, name: &str| {
-                    wildcard(&pattern.replace(['-', '.'], "_"), &name.replace(['-', '.'], "_"))
-                };
-                let is_it = |(server, tool): &(String, String)| {
-                    matches(server, &mcp.server) && matches(tool, &mcp.tool)
-                };
-                patterns.iter().any(is_it)
-            }),
-            Self::Skill(_) => skills::selected(self, cx).is_some(),
-        }
-    }
-
-    pub(super) fn selects_skill(&self, name: &str) -> bool {
-        matches!(self, Self::Skill(patterns) if any_name_matches(patterns, name))
-    }
-}
-
-fn any_name_matches(patterns: &[String], name: &str) -> bool {
-    (patterns.iter()).any(|pattern| wildcard(&pattern.to_lowercase(), &name.to_lowercase()))
-}
-
-/// Matches a pattern in which `*` stands for any text.
-fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((first, pattern)) = pattern.split_once('*') else {
-        return pattern == text;
-    };
-    let (middle, last) = pattern.rsplit_once('*').unwrap_or(("", pattern));
-    let inner = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    let skip_past = |rest: &'_ str, part: &str| rest.find(part).map(|at| at + part.len());
-    inner.is_some_and(|inner| {
-        let mut parts = middle.split('*');
-        parts.try_fold(inner, |rest, part| Some(&rest[skip_past(rest, part)?..])).is_some()
-    })
-}
-
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub target: Target,
     pub action: Action,
     pub repeat: Repeat,
-    /// Prompts after which the rule may speak again.
+    /// Prompts after which the rule may fire again.
     pub refresh: Option<u32>,
     pub reinject_on_compact: bool,
     pub sources: Vec<SessionStartReason>,
@@ -149,13 +57,17 @@ impl Rule {
         self.model_text.iter().chain([&self.body]).flat_map(Template::variables)
     }
 
+    /// Those that its conditions test, and those that its text quotes.
+    fn fields(&self) -> impl Iterator<Item = &Field> {
+        let quoted = self.variables().filter_map(|variable| match variable {
+            Variable::Event(field) => Some(field),
+            Variable::Fact(_) | Variable::CheckOutput | Variable::PredicateMessage => None,
+        });
+        self.when.fields().chain(quoted)
+    }
+
     pub fn reads_turn(&self) -> bool {
-        let is_tested =
-            |leaf: &&Condition| matches!(leaf, Condition::Field(field, _) if field.is_of_turn());
-        self.when.leaves().iter().any(is_tested)
-            || self
-                .variables()
-                .any(|variable| matches!(variable, Variable::Event(field) if field.is_of_turn()))
+        self.fields().any(Field::is_of_turn)
     }
 
     /// Standing text that is for no start of a session, only for an agent that missed or lost it.
@@ -164,27 +76,18 @@ impl Rule {
     }
 
     /// Whether it refuses prompts or looks at their text, and so is about what the user typed.
-    pub fn judges_prompts(&self) -> bool {
-        let is_tested = |leaf: &&Condition| matches!(leaf, Condition::Field(Field::Prompt, _));
-        self.action.is_guard()
-            || self.when.leaves().iter().any(is_tested)
-            || self.variables().any(|variable| *variable == Variable::Event(Field::Prompt))
+    pub(crate) fn is_about_user_prompts(&self) -> bool {
+        self.action.is_guard() || self.fields().any(|field| *field == Field::Prompt)
     }
 
     pub fn names_harness_config(&self) -> bool {
-        let is_tested = |leaf: &&Condition| matches!(leaf, Condition::Field(_, Test::Glob(paths)) if paths.names_harness_config());
-        self.when.leaves().iter().any(is_tested)
-            || matches!(&self.target, Target::File { paths, .. } if paths.names_harness_config())
+        if matches!(&self.target, Target::File { paths, .. } if paths.names_harness_config()) {
+            return true;
+        }
+        self.when.leaves().iter().any(|leaf| {
+            matches!(leaf, Condition::Field(_, Test::Glob(paths)) if paths.names_harness_config())
+        })
     }
-}
-
-/// What a reply to some event can carry.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-pub struct Capabilities {
-    pub context: bool,
-    pub notice: bool,
-    pub deny: bool,
-    pub ask: bool,
 }
 
 /// A rule placed on one kind of event of one harness.

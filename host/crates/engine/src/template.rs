@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use style_text::{head, json_string, tail, vocabulary};
 
-use super::Field;
+use crate::Field;
 
 vocabulary! {
     /// What is known about the session at run time.
@@ -102,14 +102,17 @@ impl Template {
 }
 
 fn sentence_end(text: &str) -> Option<usize> {
-    text.char_indices().find_map(|(at, c)| {
+    for (at, c) in text.char_indices() {
         let end = at + c.len_utf8();
         let rest = &text[end..];
-        let ends = match c {
+        let is_end = match c {
             '.' | '!' | '?' => rest.starts_with(char::is_whitespace),
             '。' | '！' | '？' => true,
             _ => rest.starts_with("\n\n"),
         };
-        ends.then_some(end)
-    })
+        if is_end {
+            return Some(end);
+        }
+    }
+    None
 }

@@ -1,8 +1,8 @@
 //! The record of how far each entry got, and why.
 
-use style_text::vocabulary;
+use style_text::{Vocabulary, vocabulary};
 
-use super::{Action, Evidence};
+use crate::{Action, Entry, Evidence};
 
 vocabulary! {
     pub enum Stage {
@@ -43,7 +43,7 @@ pub struct Trace {
     /// `package/rule@kind`.
     pub id: String,
     pub action: Action,
-    steps: [StageResult; 7],
+    steps: [StageResult; Stage::ALL.len()],
     /// Why the entry stopped where it did.
     pub why: Option<String>,
     /// Why part of the call could not be read.
@@ -57,11 +57,11 @@ pub struct Trace {
 }
 
 impl Trace {
-    pub(super) fn new(id: String, action: Action) -> Self {
+    pub(crate) fn new(entry: &Entry) -> Self {
         Self {
-            id,
-            action,
-            steps: [StageResult::NotEvaluated; 7],
+            id: entry.id(),
+            action: entry.rule.action,
+            steps: [StageResult::NotEvaluated; Stage::ALL.len()],
             why: None,
             uncertain: None,
             rendered: None,
@@ -75,7 +75,7 @@ impl Trace {
         self.id.rsplit_once('@').map_or(&self.id, |(name, _)| name)
     }
 
-    /// Whether the rule refused the event, asked about it, or spoke.
+    /// Whether the rule refused the event, asked about it, or said its text.
     pub fn fired(&self) -> bool {
         matches!(self.step(Stage::Output), StageResult::Output | StageResult::Blocked)
     }
@@ -84,11 +84,11 @@ impl Trace {
         self.steps[stage as usize]
     }
 
-    pub(super) fn set(&mut self, stage: Stage, step: StageResult) {
+    pub(crate) fn set(&mut self, stage: Stage, step: StageResult) {
         self.steps[stage as usize] = step;
     }
 
-    pub(super) fn stop(&mut self, stage: Stage, step: StageResult, why: impl Into<String>) {
+    pub(crate) fn stop(&mut self, stage: Stage, step: StageResult, why: impl Into<String>) {
         self.set(stage, step);
         self.why = Some(why.into()).filter(|why| !why.is_empty());
     }

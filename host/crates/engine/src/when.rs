@@ -1,10 +1,9 @@
-//! A rule's `when`: who is acting, and with which model.
+//! A rule's `when`: who is acting, with which model, and what the event must hold.
 
 use serde::{Deserialize, Serialize};
-use style_text::{Vocabulary, excerpt, vocabulary};
+use style_text::vocabulary;
 
-use super::judge::{Evaluator, MatchResult};
-use super::{Check, Condition, Fact, Pattern};
+use crate::{Check, Condition, Fact, Field, Pattern};
 
 vocabulary! {
     pub enum Tier {
@@ -56,54 +55,17 @@ pub struct When {
 }
 
 impl When {
-    /// Everything but the conditions. Facts that cost I/O come last.
-    pub(super) fn admits(&self, judge: &Evaluator) -> MatchResult {
-        let equals = |accepted: &String, value: &str| accepted == value;
-        let like = |glob: &Pattern, value: &str| glob.is_match(value) == Ok(true);
-        (self.admits_agent(judge))
-            .and(|| fact_is(judge, Fact::PermissionMode, &self.permission_mode, equals))
-            .and(|| fact_is(judge, Fact::Model, &self.model, like))
-            .and(|| fact_is(judge, Fact::Provider, &self.provider, equals))
-            .and(|| {
-                fact_is(judge, Fact::Effort, &self.effort, |tier, value| tier.as_str() == value)
-            })
-            .and(|| self.admits_approximation(judge))
-    }
-
-    fn admits_agent(&self, judge: &Evaluator) -> MatchResult {
-        let Agents { any, main, types } = &self.agents;
-        let event = judge.cx.event;
-        match (&event.agent_id, &event.agent_type) {
-            _ if *any => MatchResult::True,
-            (None, _) => judge.holds(*main, || "agent: this is the main agent".into()),
-            (Some(_), None) if !types.is_empty() => {
-                MatchResult::Missing("the subagent's type".into())
-            }
-            (Some(_), kind) => {
-                let kind = kind.as_deref().unwrap_or_default();
-                let listed = types.iter().any(|name| name.eq_ignore_ascii_case(kind));
-                judge.holds(listed, || format!("agent: this is the subagent {}", excerpt(kind)))
-            }
-        }
-    }
-
-    fn admits_approximation(&self, judge: &Evaluator) -> MatchResult {
-        let Some(wanted) = self.effort_approximate else {
-            return MatchResult::True;
-        };
-        match judge.cx.effort() {
-            Err(why) => MatchResult::Error(why.to_string()),
-            Ok(Some(effort)) if effort.tier.is_some() => {
-                let seen = effort.approximate;
-                judge.holds(seen == wanted, || format!("thinking_effort_approx: saw {seen}"))
-            }
-            Ok(_) => MatchResult::Missing(Fact::Effort.to_string()),
-        }
-    }
-
     /// The conditions at every depth that hold no others.
     pub fn leaves(&self) -> Vec<&Condition> {
         self.conditions.iter().flat_map(Condition::leaves).collect()
+    }
+
+    /// Those that the conditions test.
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.leaves().into_iter().filter_map(|leaf| match leaf {
+            Condition::Field(field, _) => Some(field),
+            _ => None,
+        })
     }
 
     pub fn checks(&self) -> impl Iterator<Item = &Check> {
@@ -124,36 +86,17 @@ impl When {
 
     /// The facts without which the rule cannot match.
     pub fn required_facts(&self) -> Vec<Fact> {
-        fn requires<T>(accepted: &Option<OneOf<T>>) -> bool {
-            accepted.as_ref().is_some_and(|accepted| !accepted.unknown)
-        }
-        let effort = requires(&self.effort) || self.effort_approximate.is_some();
+        let effort = is_required(&self.effort) || self.effort_approximate.is_some();
         let facts = [
-            (Fact::Model, requires(&self.model)),
-            (Fact::Provider, requires(&self.provider)),
+            (Fact::Model, is_required(&self.model)),
+            (Fact::Provider, is_required(&self.provider)),
             (Fact::Effort, effort),
-            (Fact::PermissionMode, requires(&self.permission_mode)),
+            (Fact::PermissionMode, is_required(&self.permission_mode)),
         ];
         facts.into_iter().filter(|(_, required)| *required).map(|(fact, _)| fact).collect()
     }
 }
 
-fn fact_is<T>(
-    judge: &Evaluator,
-    fact: Fact,
-    accepted: &Option<OneOf<T>>,
-    matches: impl Fn(&T, &str) -> bool,
-) -> MatchResult {
-    let Some(accepted) = accepted else {
-        return MatchResult::True;
-    };
-    match judge.cx.fact(fact) {
-        Err(why) => MatchResult::Error(why.to_string()),
-        Ok(None) if accepted.unknown => MatchResult::True,
-        Ok(None) => MatchResult::Missing(fact.to_string()),
-        Ok(Some(value)) => {
-            let listed = accepted.values.iter().any(|one| matches(one, &value));
-            judge.holds(listed, || format!("{fact}: saw {}", excerpt(&value)))
-        }
-    }
+fn is_required<T>(accepted: &Option<OneOf<T>>) -> bool {
+    matches!(accepted, Some(OneOf { unknown: false, .. }))
 }

@@ -140,20 +140,41 @@ pub struct AssistantText {
 }
 
 impl AssistantText {
-    /// Those in the payload.
+    /// What the payload itself holds.
     pub fn of(event: &Event) -> Self {
-        let written = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
-        Self { text: written(&event.assistant_text), thinking: written(&event.assistant_thinking) }
+        Self {
+            text: event.assistant_text.clone().filter(|text| !text.is_empty()),
+            thinking: event.assistant_thinking.clone().filter(|text| !text.is_empty()),
+        }
     }
 
     /// Adds what the model wrote next, as a new paragraph.
     pub fn extend(&mut self, next: Self) {
-        for (own, next) in [(&mut self.text, next.text), (&mut self.thinking, next.thinking)] {
-            match (own.as_mut(), next) {
-                (Some(own), Some(next)) => own.extend(["\n\n", &next]),
-                (None, next) => *own = next,
-                (_, None) => {}
-            }
-        }
+        add_paragraph(&mut self.text, next.text);
+        add_paragraph(&mut self.thinking, next.thinking);
+    }
+}
+
+fn add_paragraph(text: &mut Option<String>, paragraph: Option<String>) {
+    match (text.as_mut(), paragraph) {
+        (Some(text), Some(paragraph)) => text.extend(["\n\n", &paragraph]),
+        (Some(_), None) => {}
+        (None, paragraph) => *text = paragraph,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Debug, thiserror::Error)]
+    #[error("cannot save")]
+    struct CannotSave(#[source] std::io::Error);
+
+    #[test]
+    fn a_world_error_tells_each_cause_once() {
+        let error = WorldError::new(CannotSave(std::io::Error::other("the disk is full")));
+        assert_eq!(error.to_string(), "cannot save: the disk is full");
+        assert_eq!(error_chain(&error), error.to_string());
     }
 }

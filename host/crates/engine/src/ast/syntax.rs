@@ -21,7 +21,6 @@ const BYTES_PER_WORK: usize = 16;
 
 pub(crate) type Syntax = AstGrep<StrDoc<SupportLang>>;
 
-/// Fails with what is the matter with the code.
 pub(super) fn parse(
     text: &str,
     language: SupportLang,
@@ -38,19 +37,37 @@ pub(super) fn parse(
 }
 
 fn tree_of(text: &[u8], language: SupportLang) -> Option<Tree> {
-    let left = Cell::new(BASE_WORK + text.len() / BYTES_PER_WORK);
-    let may_go_on = || left.replace(left.get().saturating_sub(1)) > 0;
-    let mut read = |start: usize, _| {
-        let rest = text.get(start..).filter(|_| may_go_on()).unwrap_or_default();
-        &rest[..rest.len().min(PIECE_BYTES)]
-    };
-    let mut on_progress = |_: &ParseState| {
-        if may_go_on() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    };
+    let budget = Budget(Cell::new(BASE_WORK + text.len() / BYTES_PER_WORK));
     let mut parser = Parser::new();
     parser.set_language(&language.get_ts_language()).ok()?;
-    let options = ParseOptions::new().progress_callback(&mut on_progress);
-    parser.parse_with_options(&mut read, None, Some(options)).filter(|_| may_go_on())
+    let tree = parser.parse_with_options(
+        &mut |start, _| budget.read_piece(text, start),
+        None,
+        Some(ParseOptions::new().progress_callback(&mut |_: &ParseState| budget.spend())),
+    )?;
+    // A parser that ran out was told that the text ends there.
+    budget.spend().continue_value()?;
+    Some(tree)
+}
+
+/// The work that a parser has left.
+struct Budget(Cell<usize>);
+
+impl Budget {
+    fn spend(&self) -> ControlFlow<()> {
+        let Some(left) = self.0.get().checked_sub(1) else {
+            return ControlFlow::Break(());
+        };
+        self.0.set(left);
+        ControlFlow::Continue(())
+    }
+
+    fn read_piece<'t>(&self, text: &'t [u8], start: usize) -> &'t [u8] {
+        match text.get(start..) {
+            Some(rest) if self.spend().is_continue() => &rest[..rest.len().min(PIECE_BYTES)],
+            _ => &[],
+        }
+    }
 }
 
 fn is_deeper_than(limit: usize, tree: &Tree) -> bool {

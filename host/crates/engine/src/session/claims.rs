@@ -7,9 +7,10 @@ use xxhash_rust::xxh3::xxh3_64;
 const MAX_CLAIMS: usize = 4096;
 const MAX_CLAIMS_OF_A_RULE: usize = 512;
 
-/// Identifies one text of one rule for one agent.
+/// Identifies one text of one rule for one agent: the digests of the agent, of the rule, and of the
+/// rule with its text.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub struct Key(Digest, Digest, u64);
+pub(crate) struct ClaimKey(Digest, Digest, u64);
 
 /// Enough to tell apart the few agents, rules or turns of one session.
 pub(super) type Digest = u32;
@@ -17,8 +18,8 @@ pub(super) type Digest = u32;
 /// A record that something was said.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Row", into = "Row")]
-pub struct Claim {
-    pub key: Key,
+pub(super) struct Claim {
+    pub key: ClaimKey,
     /// The turn and the prompt count at which it was last said.
     pub turn: Digest,
     pub prompts: u64,
@@ -26,7 +27,8 @@ pub struct Claim {
     pub lost_in_compaction: bool,
 }
 
-type Row = (Key, Digest, u64, u32, bool);
+/// How a claim is stored.
+type Row = (ClaimKey, Digest, u64, u32, bool);
 
 /// The latest is last.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -36,35 +38,52 @@ pub(super) fn digest(text: &str) -> Digest {
     xxh3_64(text.as_bytes()) as Digest
 }
 
-impl Key {
-    pub fn new(agent: Option<&str>, rule: &str, text: &str) -> Self {
+/// The main agent has no id.
+fn agent_digest(agent: Option<&str>) -> Digest {
+    agent.map_or(0, digest)
+}
+
+impl ClaimKey {
+    pub(crate) fn new(agent: Option<&str>, rule: &str, text: &str) -> Self {
         let whole = xxh3_64([rule, text].join("\0").as_bytes());
-        Self(agent.map_or(0, digest), digest(rule), whole)
+        Self(agent_digest(agent), digest(rule), whole)
+    }
+
+    fn has_same_agent_and_rule(&self, other: &Self) -> bool {
+        (self.0, self.1) == (other.0, other.1)
     }
 }
 
 impl Claims {
-    pub(super) fn get(&self, key: &Key) -> Option<&Claim> {
+    pub(super) fn get(&self, key: &ClaimKey) -> Option<&Claim> {
         self.0.iter().find(|claim| claim.key == *key)
     }
 
     pub(super) fn put(&mut self, new: Claim) {
         self.0.retain(|claim| claim.key != new.key);
-        let is_sibling = |claim: &Claim| (claim.key.0, claim.key.1) == (new.key.0, new.key.1);
-        let is_crowded =
-            self.0.iter().filter(|claim| is_sibling(claim)).count() >= MAX_CLAIMS_OF_A_RULE;
-        let is_full = self.0.len() >= MAX_CLAIMS;
-        let oldest =
-            self.0.iter().position(|claim| if is_crowded { is_sibling(claim) } else { is_full });
-        if let Some(oldest) = oldest {
+        if let Some(oldest) = self.position_to_evict(&new.key) {
             self.0.remove(oldest);
         }
         self.0.push(new);
     }
 
+    /// The oldest claim of the same rule if that has too many, else the oldest of all if there is no
+    /// room.
+    fn position_to_evict(&self, key: &ClaimKey) -> Option<usize> {
+        let mut of_rule =
+            (0..self.0.len()).filter(|at| self.0[*at].key.has_same_agent_and_rule(key));
+        if of_rule.clone().count() >= MAX_CLAIMS_OF_A_RULE {
+            of_rule.next()
+        } else if self.0.len() >= MAX_CLAIMS {
+            Some(0)
+        } else {
+            None
+        }
+    }
+
     /// Forgets those of this agent's claims that are lost.
     pub(super) fn forget(&mut self, agent: Option<&str>, is_lost: impl Fn(&Claim) -> bool) {
-        let agent = agent.map_or(0, digest);
+        let agent = agent_digest(agent);
         self.0.retain(|claim| claim.key.0 != agent || !is_lost(claim));
     }
 }
@@ -86,7 +105,7 @@ mod tests {
     use super::*;
 
     fn claim(rule: &str, text: usize) -> Claim {
-        (Key::new(None, rule, &text.to_string()), 0, 0, 1, false).into()
+        (ClaimKey::new(None, rule, &text.to_string()), 0, 0, 1, false).into()
     }
 
     #[test]

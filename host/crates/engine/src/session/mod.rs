@@ -1,22 +1,22 @@
 //! What is remembered between the events of one session.
 
-mod bookmark;
 mod claims;
+mod transcript_cursor;
 mod turn;
 
 use std::collections::BTreeMap;
 
-pub use bookmark::TranscriptCursor;
-pub(super) use claims::Key;
+pub(crate) use claims::ClaimKey;
 use claims::{Claim, Claims, Digest, digest};
 use serde::{Deserialize, Serialize};
 use style_text::Vocabulary;
-pub(super) use turn::Turn;
+pub use transcript_cursor::TranscriptCursor;
+pub(crate) use turn::{TextSet, Turn};
 
-use super::{Event, Kind, Repeat, Rule, SessionStartReason};
+use crate::{Event, Kind, Repeat, Rule, SessionStartReason};
 
 const MAX_RECENT_CALLS: usize = 16;
-const MAX_BOOKMARKS: usize = 64;
+const MAX_CURSORS: usize = 64;
 const MAX_UNREAD: usize = 256;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Session {
     /// How many prompts the user has sent.
     prompts: u64,
     claims: Claims,
-    pub(super) turn: Turn,
+    pub(crate) turn: Turn,
     /// Recent calls that the harness may show again in another form, with the rules that have
     /// already answered them.
     answered_calls: Vec<(String, Vec<String>)>,
@@ -36,14 +36,14 @@ pub struct Session {
     /// The state of each plugin that may keep some, by `package/plugin`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub plugins: BTreeMap<String, BTreeMap<String, String>>,
-    /// How far the model's words have been read, by the path of the transcript.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    bookmarks: BTreeMap<String, TranscriptCursor>,
+    /// How far the model's text has been read, by the path of the transcript.
+    #[serde(rename = "bookmarks", skip_serializing_if = "BTreeMap::is_empty")]
+    cursors: BTreeMap<String, TranscriptCursor>,
     /// Interrupts whose reason the model may not have read yet, each with the reply that it met.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    unread: Vec<(Key, Digest)>,
+    unread: Vec<(ClaimKey, Digest)>,
     /// Whether an agent has been left without the standing text, by a compaction or as a subagent.
-    pub(super) needs_recaps: bool,
+    pub(crate) needs_recaps: bool,
     /// The main agent's claims while subagents that look like it are at work, and how many are.
     #[serde(skip_serializing_if = "Option::is_none")]
     set_aside: Option<(Claims, u32)>,
@@ -61,14 +61,21 @@ impl Session {
         session
     }
 
+    /// In place of state that is gone: until the next prompt, anything may have been done.
+    pub fn lost() -> Self {
+        let mut session = Self::default();
+        session.turn.note_gaps();
+        session
+    }
+
     /// Whether [`Session::advance`] has anything to do for this event.
-    pub(super) fn is_moved_by(event: &Event) -> bool {
+    pub(crate) fn is_advanced_by(event: &Event) -> bool {
         event.kind == Kind::SessionStart
             || event.is_users_prompt()
             || is_subagents_compaction(event)
     }
 
-    pub(super) fn advance(&mut self, event: &Event) {
+    pub(crate) fn advance(&mut self, event: &Event) {
         if event.is_users_prompt() {
             self.prompts += 1;
             // A subagent that was cancelled has no end.
@@ -93,14 +100,14 @@ impl Session {
     }
 
     /// Nothing has been said to the subagent yet.
-    pub(super) fn begin_unmarked_subagent(&mut self) {
+    pub(crate) fn begin_unmarked_subagent(&mut self) {
         let (_, running) =
             self.set_aside.get_or_insert_with(|| (std::mem::take(&mut self.claims), 0));
         *running += 1;
         self.needs_recaps = true;
     }
 
-    pub(super) fn end_unmarked_subagent(&mut self) {
+    pub(crate) fn end_unmarked_subagent(&mut self) {
         match &mut self.set_aside {
             Some((_, running)) if *running > 1 => *running -= 1,
             _ => self.take_claims_back(),
@@ -113,17 +120,17 @@ impl Session {
         }
     }
 
-    pub(super) fn note_compaction(&mut self, event: &Event) {
+    pub(crate) fn note_compaction(&mut self, event: &Event) {
         self.needs_recaps = true;
         self.claims.forget(event.agent_id.as_deref(), |claim| claim.lost_in_compaction);
     }
 
-    /// One that is forgotten only costs reading the turn's words again.
+    /// One that is forgotten only costs reading the turn's text again.
     pub fn transcript_cursor(&mut self, transcript: &str) -> &mut TranscriptCursor {
-        if self.bookmarks.len() >= MAX_BOOKMARKS && !self.bookmarks.contains_key(transcript) {
-            self.bookmarks.pop_last();
+        if self.cursors.len() >= MAX_CURSORS && !self.cursors.contains_key(transcript) {
+            self.cursors.pop_last();
         }
-        self.bookmarks.entry(transcript.into()).or_default()
+        self.cursors.entry(transcript.into()).or_default()
     }
 
     fn turn_of(&self, event: &Event) -> Digest {
@@ -131,26 +138,33 @@ impl Session {
     }
 
     /// Whether the rule's `repeat` and `refresh` let it say this text now.
-    pub(super) fn is_due(&self, key: &Key, rule: &Rule, event: &Event) -> bool {
-        self.claims.get(key).is_none_or(|claim| match rule.repeat {
-            Repeat::Every => true,
-            Repeat::Turn => claim.turn != self.turn_of(event),
-            Repeat::Session => rule.refresh.is_some_and(|prompts| {
+    pub(crate) fn is_due(&self, key: &ClaimKey, rule: &Rule, event: &Event) -> bool {
+        let Some(claim) = self.claims.get(key) else {
+            return true;
+        };
+        match (rule.repeat, rule.refresh) {
+            (Repeat::Every, _) => true,
+            (Repeat::Turn, _) => claim.turn != self.turn_of(event),
+            (Repeat::Session, None) => false,
+            (Repeat::Session, Some(prompts)) => {
                 self.prompts.saturating_sub(claim.prompts) >= u64::from(prompts)
-            }),
-        })
+            }
+        }
     }
 
-    pub(super) fn has_claim(&self, key: &Key) -> bool {
+    pub(crate) fn has_claim(&self, key: &ClaimKey) -> bool {
         self.claims.get(key).is_some()
     }
 
-    pub(super) fn times_in_turn(&self, key: &Key, event: &Event) -> u32 {
-        let claim = self.claims.get(key).filter(|claim| claim.turn == self.turn_of(event));
-        claim.map_or(0, |claim| claim.times_in_turn)
+    pub(crate) fn times_in_turn(&self, key: &ClaimKey, event: &Event) -> u32 {
+        match self.claims.get(key) {
+            Some(claim) if claim.turn == self.turn_of(event) => claim.times_in_turn,
+            _ => 0,
+        }
     }
 
-    pub(super) fn claim(&mut self, key: &Key, event: &Event, lost_in_compaction: bool) {
+    /// Records that the text of this key has been said.
+    pub(crate) fn claim(&mut self, key: &ClaimKey, event: &Event, lost_in_compaction: bool) {
         let claim = Claim {
             key: *key,
             turn: self.turn_of(event),
@@ -162,14 +176,18 @@ impl Session {
     }
 
     /// The model reads a refusal only once all the calls of this reply have ended.
-    pub(super) fn note_interrupt(&mut self, key: &Key, reply: Option<&str>) {
+    pub(crate) fn note_interrupt(&mut self, key: &ClaimKey, reply: Option<&str>) {
         self.unread.retain(|(known, _)| known != key);
         self.unread.splice(..0, reply.map(|reply| (*key, digest(reply))));
         self.unread.truncate(MAX_UNREAD);
     }
 
     /// Whether the model made this call before it could read that interrupt's reason.
-    pub(super) fn is_unread<'a>(&mut self, key: &Key, reply: impl Fn() -> Option<&'a str>) -> bool {
+    pub(crate) fn is_unread<'a>(
+        &mut self,
+        key: &ClaimKey,
+        reply: impl Fn() -> Option<&'a str>,
+    ) -> bool {
         let Some(at) = self.unread.iter().position(|(known, _)| known == key) else {
             return false;
         };
@@ -180,22 +198,22 @@ impl Session {
         is_same_reply
     }
 
-    pub(super) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
+    pub(crate) fn remember_answer(&mut self, call_id: &str, rules: Vec<String>) {
         self.answered_calls.insert(0, (call_id.into(), rules));
         self.answered_calls.truncate(MAX_RECENT_CALLS);
     }
 
-    pub(super) fn remember_start(&mut self, call_id: &str, dir: &str) {
+    pub(crate) fn remember_start_directory(&mut self, call_id: &str, dir: &str) {
         self.start_dirs.insert(0, (call_id.into(), dir.into()));
         self.start_dirs.truncate(MAX_RECENT_CALLS);
     }
 
-    pub(super) fn start_of(&self, call_id: &str) -> Option<String> {
+    pub(crate) fn start_directory_of(&self, call_id: &str) -> Option<String> {
         let call = self.start_dirs.iter().find(|(id, _)| id == call_id);
         call.map(|(_, dir)| dir.clone())
     }
 
-    pub(super) fn rules_that_answered(&self, call_id: &str) -> Vec<String> {
+    pub(crate) fn rules_that_answered(&self, call_id: &str) -> Vec<String> {
         let call = self.answered_calls.iter().find(|(id, _)| id == call_id);
         call.map(|(_, rules)| rules.clone()).unwrap_or_default()
     }

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 use style_text::head;
 
-use super::Session;
 use crate::ToolCall;
-use crate::touch::Prior;
+use crate::touched::FileBefore;
 
 const MAX_ITEMS: usize = 1000;
 const MAX_ITEM_CHARS: usize = 8192;
@@ -17,69 +16,65 @@ const END: char = '\u{7f}';
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Turn {
-    pub files: Items,
-    pub commands: Items,
+    pub files: TextSet,
+    pub commands: TextSet,
     /// Directories that came or went with too many files to list.
-    #[serde(skip_serializing_if = "Items::is_empty")]
-    pub folders: Items,
+    #[serde(skip_serializing_if = "TextSet::is_empty")]
+    pub folders: TextSet,
     /// Calls that were let through, and whose end no event has reported.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    unfinished: Vec<(u64, Call)>,
+    unfinished: Vec<(u64, UnfinishedCall)>,
 }
 
 /// What a call was about to do.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Call {
-    pub files: Items,
-    pub commands: Items,
-    pub folders: Items,
-    pub priors: Vec<Prior>,
-}
-
-impl Session {
-    /// In place of state that is gone: until the next prompt, anything may have been done.
-    pub fn lost() -> Self {
-        let mut session = Self::default();
-        session.turn.files.note_gap();
-        session.turn.commands.note_gap();
-        session
-    }
+pub(crate) struct UnfinishedCall {
+    pub files: TextSet,
+    pub commands: TextSet,
+    pub folders: TextSet,
+    #[serde(rename = "priors")]
+    pub files_before: Vec<FileBefore>,
 }
 
 impl Turn {
-    pub(crate) fn unfinished(&self) -> impl Iterator<Item = &Call> {
+    /// Any file may have been written, and any command run.
+    pub(crate) fn note_gaps(&mut self) {
+        self.files.note_gap();
+        self.commands.note_gap();
+    }
+
+    pub(crate) fn unfinished(&self) -> impl Iterator<Item = &UnfinishedCall> {
         self.unfinished.iter().map(|(_, call)| call)
     }
 
-    pub(crate) fn begin(&mut self, call: &ToolCall) -> &mut Call {
+    pub(crate) fn begin(&mut self, call: &ToolCall) -> &mut UnfinishedCall {
         if self.unfinished.len() == MAX_UNFINISHED_CALLS {
             let (_, oldest) = self.unfinished.remove(0);
-            for (own, lost) in
-                [(&mut self.commands, &oldest.commands), (&mut self.files, &oldest.files)]
-            {
-                if !lost.is_empty() {
-                    own.note_gap();
-                }
+            if !oldest.commands.is_empty() {
+                self.commands.note_gap();
+            }
+            if !oldest.files.is_empty() {
+                self.files.note_gap();
             }
             self.folders.append(&oldest.folders);
         }
         let at = self.unfinished.len();
-        self.unfinished.push((identity(call), Call::default()));
+        self.unfinished.push((identity(call), UnfinishedCall::default()));
         &mut self.unfinished[at].1
     }
 
     /// Returns what was noted of its files before it ran.
-    pub(crate) fn finish(&mut self, call: &ToolCall) -> Vec<Prior> {
+    pub(crate) fn finish(&mut self, call: &ToolCall) -> Vec<FileBefore> {
         let wanted = identity(call);
-        let Some(at) = self.unfinished.iter().rposition(|(own, _)| *own == wanted) else {
+        let Some(at) = self.unfinished.iter().rposition(|(known, _)| *known == wanted) else {
             return Vec::new();
         };
         // Only then did the disk show what its globs and directories held.
         let (_, begun) = self.unfinished.remove(at);
         self.files.append(&begun.files);
         self.folders.append(&begun.folders);
-        begun.priors
+        begun.files_before
     }
 }
 
@@ -91,9 +86,9 @@ fn identity(call: &ToolCall) -> u64 {
 /// Distinct texts, the latest last. They are one string, since every call of a long turn reads and
 /// writes them all. An empty text at the start says that some are missing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Items(String);
+pub(crate) struct TextSet(String);
 
-impl Items {
+impl TextSet {
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.trim_start_matches(END).split_terminator(END)
     }
@@ -126,28 +121,41 @@ impl Items {
         for item in items.by_ref().take(MAX_ITEMS) {
             let kept = head(item.as_ref(), MAX_ITEM_CHARS);
             has_gaps |= kept.len() < item.as_ref().len();
-            let text = kept.replace(END, "");
-            // The project's root has an empty path.
-            let ended = format!("{}{END}", if text.is_empty() { "." } else { &text });
-            if !self.0.starts_with(&ended) && !self.0.contains(&format!("{END}{ended}")) {
-                self.0.push_str(&ended);
-            }
+            self.insert(&kept.replace(END, ""));
         }
-        let mut starts = memchr::memrchr_iter(END as u8, self.0.as_bytes()).map(|at| at + 1);
-        let mut last_kept = self.0.len();
-        let is_over = starts.by_ref().enumerate().any(|(count, start)| {
-            let fits = self.0.len() - start <= MAX_BYTES;
-            if fits {
-                last_kept = start;
-            }
-            !fits || count == MAX_ITEMS
-        });
-        if is_over {
-            self.0.drain(..last_kept);
-        }
-        if has_gaps || is_over || items.next().is_some() {
+        has_gaps |= self.drop_oldest();
+        if has_gaps || items.next().is_some() {
             self.note_gap();
         }
+    }
+
+    fn insert(&mut self, text: &str) {
+        // The project's root has an empty path.
+        let ended = format!("{}{END}", if text.is_empty() { "." } else { text });
+        if !self.0.starts_with(&ended) && !self.0.contains(&format!("{END}{ended}")) {
+            self.0.push_str(&ended);
+        }
+    }
+
+    /// Keeps the latest texts that are within the limits, and says whether any had to go.
+    fn drop_oldest(&mut self) -> bool {
+        let starts = memchr::memrchr_iter(END as u8, self.0.as_bytes()).map(|at| at + 1);
+        let mut first_kept = self.0.len();
+        let mut is_over = false;
+        for (count, start) in starts.enumerate() {
+            let fits = self.0.len() - start <= MAX_BYTES;
+            if fits {
+                first_kept = start;
+            }
+            if !fits || count == MAX_ITEMS {
+                is_over = true;
+                break;
+            }
+        }
+        if is_over {
+            self.0.drain(..first_kept);
+        }
+        is_over
     }
 }
 
@@ -157,7 +165,7 @@ mod tests {
 
     #[test]
     fn items_are_distinct_and_the_oldest_go() {
-        let mut items = Items::default();
+        let mut items = TextSet::default();
         items.extend(["ab", "b", "ab", "a\nb", "b"]);
         assert_eq!(Vec::from_iter(items.iter()), ["ab", "b", "a\nb"]);
         assert!(!items.has_gaps());

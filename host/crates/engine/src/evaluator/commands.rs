@@ -1,0 +1,70 @@
+//! The conditions on what a script runs.
+
+use style_shell::{Command, Incomplete};
+use style_text::excerpt;
+
+use super::{Evaluator, MatchResult, SHELL_COMMAND};
+use crate::{AnalyzedScript, CommandTest, IncompleteCall, MatchError, Pattern};
+
+impl Evaluator<'_, '_> {
+    /// For `shell_regex`.
+    pub(super) fn runs_a_match(&self, pattern: &Pattern, text: &str) -> Result<bool, MatchError> {
+        let script = self.cx.analyze(text);
+        for line in script.lines() {
+            if pattern.matches_some(line)? {
+                return Ok(true);
+            }
+        }
+        let is_abridged = script.analysis.commands.iter().any(Command::is_abridged);
+        self.note_unread_commands(&script, is_abridged, || script.may_spell(pattern));
+        Ok(false)
+    }
+
+    pub(super) fn command(&self, test: &CommandTest) -> MatchResult {
+        let Some(script) = self.cx.script() else {
+            return MatchResult::Missing(SHELL_COMMAND.into());
+        };
+        for command in &script.analysis.commands {
+            match test.matches(command) {
+                Ok(true) => return MatchResult::True,
+                Ok(false) => {}
+                Err(error) => return MatchResult::error(error),
+            }
+        }
+        let is_abridged = test.may_match_abridged(&script.analysis.commands);
+        self.note_unread_commands(&script, is_abridged, || {
+            test.commands.iter().any(|words| script.has_words(words))
+        });
+        self.false_because(|| explain_mismatch(test, &script))
+    }
+
+    /// For a condition that no command has met. Past a limit anything may run, but what a syntax
+    /// error hides, or an abridged command has lost, can only be what the script's text has.
+    fn note_unread_commands(
+        &self,
+        script: &AnalyzedScript,
+        is_abridged: bool,
+        is_in_text: impl Fn() -> bool,
+    ) {
+        if is_abridged && is_in_text() {
+            self.note_incomplete(Incomplete::TooLarge.into());
+        }
+        let Some(reason) = script.analysis.incomplete.map(IncompleteCall::from) else {
+            return;
+        };
+        if !self.is_hypothetical
+            || reason.is_limit
+            || self.entry.fails_closed()
+            || (!reason.hides_only_writes && is_in_text())
+        {
+            self.note_incomplete(reason);
+        }
+    }
+}
+
+/// The test's flags and operands are worth a word only if its program is run.
+fn explain_mismatch(test: &CommandTest, script: &AnalyzedScript) -> String {
+    let is_run = script.analysis.commands.iter().any(|command| test.names_program_of(command));
+    let tested = if is_run { test.to_string() } else { test.describe_commands() };
+    format!("{tested}: saw {}", excerpt(&script.lines().join("; ")))
+}

@@ -1,0 +1,77 @@
+//! The text of a rule that has matched.
+
+use crate::evaluator::Evaluator;
+use crate::{Action, Field, Template, Variable};
+
+pub(crate) struct Rendered {
+    /// Context, or the reason for a refusal.
+    pub to_model: Option<String>,
+    pub to_user: Option<String>,
+    /// What must differ for this text to count as new.
+    pub dedup_key: String,
+}
+
+impl Rendered {
+    pub(super) fn of(evaluator: &Evaluator) -> Self {
+        let body = &evaluator.entry.rule.body;
+        match evaluator.entry.rule.action {
+            Action::Inject => Self::new(render(body, evaluator), None),
+            Action::Warn => Self::warning(evaluator),
+            Action::Block | Action::Ask => Self::refusal(evaluator),
+            Action::Interrupt => {
+                let refusal = Self::refusal(evaluator);
+                Self { dedup_key: without_program_output(body, evaluator), ..refusal }
+            }
+        }
+    }
+
+    fn new(to_model: Option<String>, to_user: Option<String>) -> Self {
+        let texts = [&to_model, &to_user].map(|text| text.as_deref().unwrap_or_default());
+        Self { dedup_key: texts.join("\0"), to_model, to_user }
+    }
+
+    fn warning(evaluator: &Evaluator) -> Self {
+        let entry = evaluator.entry;
+        let to_model = match &entry.rule.model_text {
+            Some(model_text) => render(model_text, evaluator),
+            None => render(&entry.rule.body.first_sentence(), evaluator),
+        };
+        let to_user = render(&entry.rule.body, evaluator);
+        Self::new(
+            if entry.capabilities.context { to_model } else { None },
+            if entry.capabilities.notice { to_user } else { None },
+        )
+    }
+
+    /// A guard that matched holds even when it has no words.
+    fn refusal(evaluator: &Evaluator) -> Self {
+        let entry = evaluator.entry;
+        let reason = render(&entry.rule.body, evaluator);
+        Self::new(Some(reason.unwrap_or_else(|| format!("Refused by {}.", entry.name()))), None)
+    }
+}
+
+/// `None` if it comes out empty.
+fn render(template: &Template, evaluator: &Evaluator) -> Option<String> {
+    let text = template.render(|variable| value_of(variable, evaluator));
+    if text.is_empty() { None } else { Some(text) }
+}
+
+/// What a check or a plugin says may differ at every run, and a retry must still get through.
+fn without_program_output(template: &Template, evaluator: &Evaluator) -> String {
+    template.render(|variable| match variable {
+        Variable::Fact(_) | Variable::Event(_) => value_of(variable, evaluator),
+        Variable::CheckOutput | Variable::PredicateMessage => None,
+    })
+}
+
+fn value_of(variable: &Variable, evaluator: &Evaluator) -> Option<String> {
+    let cx = evaluator.cx;
+    match variable {
+        Variable::Fact(fact) => cx.fact(*fact).ok()?,
+        Variable::Event(Field::SkillName) => evaluator.entry.rule.target.selected_skill(cx),
+        Variable::Event(field) => field.value(cx, evaluator.file).ok()?.map(String::from),
+        Variable::CheckOutput => evaluator.check_output.borrow().clone(),
+        Variable::PredicateMessage => evaluator.predicate_message.borrow().clone(),
+    }
+}

@@ -1,0 +1,186 @@
+//! From a call's file operations, patches and commands to the files that they touch.
+
+mod commands;
+mod expand;
+mod name_pattern;
+mod partial_path;
+mod tools;
+
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use style_shell::{Analysis, NumberRange};
+
+use super::change::Change;
+use super::{Access, Extent, MAX_FILES, TouchedFile, TouchedFiles};
+use crate::{Disk, Event, FileKind, IncompleteCall, World, normalize_path};
+
+/// Relative paths are taken from `start`.
+pub(crate) fn collect(
+    event: &Event,
+    start: &str,
+    script: Option<&Analysis>,
+    world: &dyn World,
+) -> TouchedFiles {
+    let mut collector = Collector {
+        world,
+        disk: world.disk(),
+        script,
+        start: start.into(),
+        is_done: event.kind.is_after_call(),
+        touched: TouchedFiles::default(),
+        positions: HashMap::new(),
+        listings: HashMap::new(),
+        walked: 0,
+        made_directories: OnceCell::new(),
+        real_directories: HashMap::new(),
+    };
+    for operation in event.tool.iter().flat_map(|call| &call.files) {
+        for path in partial_path::complete(&operation.path, event, Path::new(start), world.disk()) {
+            collector.add_operation(operation, &path);
+        }
+    }
+    if let Some(script) = script {
+        if let Some(reason) = script.incomplete {
+            collector.note_incomplete(reason.into());
+        }
+        for access in &script.files {
+            collector.add_command_access(access);
+        }
+    }
+    collector.touched
+}
+
+struct Collector<'a> {
+    world: &'a dyn World,
+    disk: &'a dyn Disk,
+    script: Option<&'a Analysis>,
+    start: PathBuf,
+    /// Whether the disk already shows the call's result.
+    is_done: bool,
+    touched: TouchedFiles,
+    /// Where each file is in `touched`.
+    positions: HashMap<FileKey, usize>,
+    /// The directories that globs have led to.
+    listings: HashMap<PathBuf, Rc<[(String, FileKind)]>>,
+    /// How many names globs and ranges have been tried on.
+    walked: usize,
+    /// Every name in a path that the script gives to `mkdir`.
+    made_directories: OnceCell<HashSet<&'a OsStr>>,
+    real_directories: HashMap<PathBuf, PathBuf>,
+}
+
+/// The reads of a path are kept apart from its writes.
+#[derive(PartialEq, Eq, Hash)]
+struct FileKey {
+    path: PathBuf,
+    is_read: bool,
+}
+
+impl FileKey {
+    fn new(path: &Path, is_read: bool) -> Self {
+        Self { path: normalize_path(Path::new("/"), path), is_read }
+    }
+}
+
+impl Collector<'_> {
+    fn read(&mut self, path: &Path) {
+        let is_directory = self.disk.find(path) == FileKind::Directory;
+        let extent = if is_directory { Extent::Searched } else { Extent::File };
+        self.add(path, &[Access::Read], extent, None);
+    }
+
+    fn create(&mut self, path: &Path, change: Change) {
+        self.add(path, &[Access::Create], Extent::File, Some(change));
+    }
+
+    fn modify(&mut self, path: &Path, change: Change) {
+        self.add(path, &[Access::Modify], Extent::File, Some(change));
+    }
+
+    /// A write that creates the file if it is missing. Afterwards, nothing shows which it was.
+    fn write(&mut self, path: &Path, change: Change) {
+        let access: &[_] = match self.disk.find(path) {
+            _ if self.is_done => &[Access::Create, Access::Modify],
+            FileKind::Nothing => &[Access::Create],
+            FileKind::File | FileKind::Directory => &[Access::Modify],
+        };
+        self.add(path, access, Extent::File, Some(change));
+    }
+
+    /// A move creates its destination, and may also overwrite it.
+    fn move_to(&mut self, path: &Path, extent: Extent, change: Change) {
+        let overwrites = !self.is_done && self.disk.find(path) != FileKind::Nothing;
+        let access: &[_] =
+            if overwrites { &[Access::Create, Access::Modify] } else { &[Access::Create] };
+        self.add(path, access, extent, Some(change));
+    }
+
+    fn delete(&mut self, path: &Path, recursive: bool) {
+        let may_be_tree = recursive && self.disk.find(path) != FileKind::File;
+        let extent = if may_be_tree { Extent::Removed } else { Extent::File };
+        self.add(path, &[Access::Delete], extent, Some(Change::Delete));
+    }
+
+    fn add(&mut self, written: &Path, access: &[Access], extent: Extent, change: Option<Change>) {
+        let key = FileKey::new(written, access == [Access::Read]);
+        if let Some(&at) = self.positions.get(&key)
+            && self.touched.files[at].extent == extent
+        {
+            let known = &mut self.touched.files[at];
+            known.access.extend(access);
+            known.access.sort();
+            known.access.dedup();
+            Rc::make_mut(&mut known.changes).extend(change);
+            return;
+        }
+        if self.touched.files.len() == MAX_FILES {
+            self.note_too_many_files();
+            return;
+        }
+        let file = self.new_file(written, access, extent, change);
+        self.positions.insert(key, self.touched.files.len());
+        self.touched.files.push(file);
+    }
+
+    fn new_file(
+        &mut self,
+        written: &Path,
+        access: &[Access],
+        extent: Extent,
+        change: Option<Change>,
+    ) -> TouchedFile {
+        let text = written.to_string_lossy();
+        // Deleting a symlink leaves its target alone, unless a trailing slash goes through it.
+        let real = match (written.parent(), written.file_name()) {
+            (Some(parent), Some(name)) if access == [Access::Delete] && !text.ends_with('/') => {
+                let known = self.real_directories.entry(parent.into());
+                known.or_insert_with(|| self.disk.real_path(parent)).join(name)
+            }
+            _ => self.disk.real_path(written),
+        };
+        TouchedFile {
+            path: normalize_path(Path::new("/"), written),
+            real,
+            access: access.into(),
+            extent,
+            changes: Rc::new(change.into_iter().collect()),
+            is_done: self.is_done,
+            is_inside: false,
+            has_range: self.script.is_some() && NumberRange::is_in(&text),
+            derived: Rc::default(),
+        }
+    }
+
+    fn note_too_many_files(&mut self) {
+        let why = format!("the call touches more than {MAX_FILES} files");
+        self.note_incomplete(IncompleteCall::limit(why));
+    }
+
+    fn note_incomplete(&mut self, reason: IncompleteCall) {
+        reason.add_to(&mut self.touched.incomplete);
+    }
+}
