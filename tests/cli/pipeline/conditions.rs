@@ -1,4 +1,5 @@
-//! Every field and operator of `when.conditions`.
+//! The fields of `when.conditions`, as each harness's payload fills them. The operators are tested
+//! in `style-package`.
 
 use serde_json::json;
 
@@ -32,28 +33,10 @@ const BEFORE: &str = "event, event: tool.pre";
 const AFTER: &str = "event, event: tool.post";
 
 #[test]
-fn operators_are_case_sensitive_and_regex_is_a_search() {
+fn a_prompt_and_its_directory_reach_the_conditions() {
     let cases = [
         ("prompt equals Drop table é.\nNow", "pass"),
         ("prompt equals Drop table é.", NO),
-        ("prompt equals ", NO),
-        ("prompt contains table é", "pass"),
-        ("prompt contains drop", NO),
-        ("prompt contains t.ble", NO),
-        ("prompt not_contains drop", "pass"),
-        ("prompt not_contains Drop", NO),
-        ("prompt starts_with Drop", "pass"),
-        ("prompt starts_with Now", NO),
-        ("prompt ends_with Now", "pass"),
-        ("prompt ends_with é.", NO),
-        (r"prompt regex t.ble\s.\.", "pass"),
-        ("prompt regex drop", NO),
-        ("prompt regex (?i)drop", "pass"),
-        ("prompt regex ^Now", NO),
-        ("prompt regex (?m)^Now$", "pass"),
-        ("prompt regex Drop.*Now", NO),
-        (r"prompt regex table \w", NO),
-        ("prompt shell_regex ^Now$", "pass"),
         ("cwd equals /home/dev/project", "pass"),
     ];
     for harness in HARNESSES {
@@ -63,7 +46,7 @@ fn operators_are_case_sensitive_and_regex_is_a_search() {
 }
 
 #[test]
-fn tool_input_is_compact_json_and_a_path_gives_the_decoded_value() {
+fn a_calls_input_reaches_the_conditions_whole() {
     let input = json!({"command": "echo \"é\"\n", "n": 5, "deep": {"on": true, "list": ["a"]}});
     let cases = [
         ("tool.name equals Bash", "pass"),
@@ -71,13 +54,7 @@ fn tool_input_is_compact_json_and_a_path_gives_the_decoded_value() {
         (r#"tool.input contains "command":"echo \"é\"\n""#, "pass"),
         (r#"tool.input contains "n":5"#, "pass"),
         ("tool.input.command equals echo \"é\"\n", "pass"),
-        ("tool.input.n equals 5", "pass"),
-        ("tool.input.deep.on equals true", "pass"),
-        (r#"tool.input.deep.list equals ["a"]"#, "pass"),
         ("tool.input.deep.list.0 equals a", "pass"),
-        ("tool.input.url equals ", MISSING),
-        ("tool.input.url not_contains a", MISSING),
-        ("tool.input.command.deeper regex .*", MISSING),
         ("tool.added not_contains a", MISSING),
         ("mcp.server not_contains a", MISSING),
     ];
@@ -131,73 +108,6 @@ fn mcp_calls_and_skills_have_fields_of_their_own() {
         let payload = payload("claude-code", name);
         assert_holds("skill, skill: '*'", "claude-code", &payload, &cases);
     }
-}
-
-#[test]
-fn shell_regex_sees_each_command_that_would_run_and_no_data() {
-    let script = r#"A=1 "pl"ain   'two words' > target # comment
-        if true; then piped | (nested $(inner)); fi
-        sudo env B=2 wrapped; bash -c 'scripted'; eval evaluated
-        find . -exec found {} \; ; echo fed | sh
-        cat <<END
-data $(expanded)
-END
-        unfinished "quote"#;
-    let commands = [
-        ("^plain 'two words'$", "pass"),
-        ("^piped$", "pass"),
-        ("^inner$", "pass"),
-        ("^sudo env", "pass"),
-        ("^wrapped$", "pass"),
-        ("^scripted$", "pass"),
-        ("^evaluated$", "pass"),
-        ("^found", "pass"),
-        ("^fed$", "pass"),
-        ("^expanded$", "pass"),
-        ("^unfinished", "pass"),
-        ("A=1|then|target|comment|data", NO),
-        ("(?s)piped.*nested", NO),
-    ];
-    let cases = commands.map(|(one, step)| (format!("tool.input.command shell_regex {one}"), step));
-    let cases = cases.each_ref().map(|(case, step)| (case.as_str(), *step));
-    assert_holds(BEFORE, "codex", &before("codex", script), &cases);
-}
-
-#[test]
-fn all_conditions_must_hold() {
-    let probe = Probe {
-        sandbox: &Sandbox::new(),
-        rule: "target: event, event: tool.pre, when: {conditions: \
-               [{field: tool.name, op: equals, pattern: Bash}, {field: cwd, op: contains, pattern: …}]}",
-        stage: "when",
-    };
-    let cases = [("dev", "pass"), ("prod", NO)];
-    probe.assert("codex", &before("codex", "ls"), &cases);
-}
-
-#[test]
-fn in_any_order_missing_data_outweighs_false_which_outweighs_a_failure() {
-    let missing = "{field: tool.input.absent, op: equals, pattern: a}";
-    let nested = format!("{{all: [{{any: [{missing}]}}]}}");
-    let no = "{command: make}";
-    let failure = r"{field: tool.input.command, op: regex, pattern: '(a+)+\1$'}";
-    let pairs = [
-        (missing, no, MISSING),
-        (&nested, no, MISSING),
-        (missing, failure, MISSING),
-        (no, failure, NO),
-        ("{command: echo}", failure, "error"),
-    ];
-    let in_both_orders = |(a, b, step)| [(format!("{a}, {b}"), step), (format!("{b}, {a}"), step)];
-    let cases = pairs.map(in_both_orders).concat();
-    let cases = Vec::from_iter(cases.iter().map(|(case, step)| (case.as_str(), *step)));
-    let probe = Probe {
-        sandbox: &Sandbox::new(),
-        rule: "target: event, event: tool.pre, when: {conditions: […]}",
-        stage: "when",
-    };
-    let call = before("codex", &format!("echo {}!", "a".repeat(40)));
-    probe.assert("codex", &call, &cases);
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl PathSet {
     pub fn contains(&self, path: &Path, is_directory: bool, roots: &Roots) -> bool {
         let dir = if is_directory { path } else { path.parent().unwrap_or(path) };
         if let Some(checkouts) = &roots.checkouts
-            && checkouts.is_judged_elsewhere(dir, self.starts_in_project())
+            && checkouts.belongs_to_another(dir, self.starts_in_project())
         {
             return false;
         }

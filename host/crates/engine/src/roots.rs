@@ -31,7 +31,7 @@ pub trait Checkouts: Debug + Send + Sync {
     fn may_have(&self, root: &Path, place: &Path) -> bool;
 
     /// Whether the files in this directory are left to the rules of another checkout.
-    fn is_judged_elsewhere(&self, _dir: &Path, _starts_in_project: bool) -> bool {
+    fn belongs_to_another(&self, _dir: &Path, _starts_in_project: bool) -> bool {
         false
     }
 }

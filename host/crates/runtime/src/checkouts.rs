@@ -168,7 +168,7 @@ impl Checkouts for OneOfSeveral {
         self.is_session || place.exists()
     }
 
-    fn is_judged_elsewhere(&self, dir: &Path, starts_in_project: bool) -> bool {
+    fn belongs_to_another(&self, dir: &Path, starts_in_project: bool) -> bool {
         if self.is_session && !starts_in_project {
             return false;
         }

@@ -5,6 +5,7 @@ use regex_automata::meta::{self, Regex};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::syntax;
 use regex_automata::{Input, MatchKind, PatternID, PatternSet};
+use style_engine::literals::{required_by_all, selectivity};
 use style_engine::{Condition, Entry, Field, Pattern, Test};
 
 /// Literals shorter than this are in nearly every file.
@@ -35,7 +36,8 @@ impl FilePrefilter {
                 members.len() - 1
             }))
         };
-        let each = entries.iter().map(|entry| of_all(&entry.rule.when.conditions));
+        let each =
+            entries.iter().map(|entry| required_by_all(&entry.rule.when.conditions, of_leaf));
         let signs = each.map(|signs| Some(signs?.into_iter().map(&mut enter).collect())).collect();
         Self { signs, set: Set::new(&members) }
     }
@@ -88,26 +90,17 @@ impl Set {
 /// Regexes of which the added text must match one.
 type Signs = Option<Vec<String>>;
 
-fn of_all(conditions: &[Condition]) -> Signs {
-    conditions.iter().filter_map(of_one).max_by_key(|signs| shortest(signs))
-}
-
-fn of_one(condition: &Condition) -> Signs {
-    match condition {
-        Condition::Field(Field::FileAdded, test) => match test {
-            Test::Contains(text)
-            | Test::Equals(text)
-            | Test::StartsWith(text)
-            | Test::EndsWith(text) => Some(literals(std::slice::from_ref(text))),
-            Test::Regex(pattern) => of_regex(pattern),
-            Test::Ast(pattern) => Some(literals(&pattern.required_literals()?)),
-            _ => None,
-        },
-        Condition::All(parts) => of_all(parts),
-        Condition::Any(parts) => {
-            Some(parts.iter().map(of_one).collect::<Option<Vec<_>>>()?.concat())
+fn of_leaf(condition: &Condition) -> Signs {
+    let Condition::Field(Field::FileAdded, test) = condition else {
+        return None;
+    };
+    match test {
+        Test::Contains(_) | Test::Equals(_) | Test::StartsWith(_) | Test::EndsWith(_) => {
+            Some(literals(&test.required_literals()?))
         }
-        _ => None,
+        Test::Regex(pattern) => of_regex(pattern),
+        Test::Ast(pattern) => Some(literals(&pattern.required_literals()?)),
+        Test::NotContains(_) | Test::ShellRegex(_) | Test::Glob(_) => None,
     }
 }
 
@@ -116,8 +109,8 @@ fn of_regex(pattern: &Pattern) -> Signs {
     // A pattern with `$` is also tried on the text without its last line feed.
     let whole = pattern.as_linear().filter(|regex| !regex.contains('$'));
     match (pattern.required_literals(), whole) {
-        (Some(needles), whole) if whole.is_none() || shortest(needles) >= RARE_BYTES => {
-            Some(literals(needles))
+        (Some(required), whole) if whole.is_none() || selectivity(required) >= RARE_BYTES => {
+            Some(literals(required))
         }
         (_, whole) => Some(vec![whole?.into()]),
     }
@@ -125,8 +118,4 @@ fn of_regex(pattern: &Pattern) -> Signs {
 
 fn literals(texts: &[String]) -> Vec<String> {
     texts.iter().map(|text| regex_syntax::escape(text)).collect()
-}
-
-fn shortest(texts: &[String]) -> usize {
-    texts.iter().map(String::len).min().unwrap_or(0)
 }

@@ -5,6 +5,7 @@
 
 mod approval;
 mod budgets;
+mod evaluation;
 mod files;
 mod harnesses;
 mod header;
