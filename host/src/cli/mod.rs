@@ -89,7 +89,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         project,
     };
     if looks || is_uninstall {
-        workspace.recall_project();
+        workspace.recover_project_file();
     }
     console.set_scope(&workspace.home, workspace.project.as_ref());
     match &cli.command {
@@ -122,7 +122,7 @@ fn without_file(
     if project::path_in(&dir).exists() {
         return Ok(located);
     }
-    let Some(found) = Project::in_force_at(home, &dir)? else { return Ok(located) };
+    let Some(found) = Project::with_active_rules_at(home, &dir)? else { return Ok(located) };
     if !dir.starts_with(&found.root)
         || Checkout::around(&dir).is_some_and(|own| !found.root.starts_with(own.top))
     {

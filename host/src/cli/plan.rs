@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 use style_engine::harness::Catalog;
-use style_install::{Origin, Workspace, detect_version};
+use style_install::{OpenedSource, Workspace, detect_version};
 use style_package::plan::{Row, Setup, Status};
 use style_package::{Package, Settings, plan};
 use style_text::diagnostic::Severity;
@@ -28,8 +28,8 @@ pub(super) fn open(
     settings: &Settings,
     workspace: &Workspace,
     console: &mut Console,
-) -> Result<Option<(Package, Origin)>> {
-    let (origin, files) = Origin::named(source, None)?;
+) -> Result<Option<(Package, OpenedSource)>> {
+    let (origin, files) = OpenedSource::named(source, None)?;
     let (package, diagnostics) = style_package::load(files, settings, &workspace.registry);
     console.report(diagnostics);
     package.iter().try_for_each(|package| package.header.check_setting_names(settings))?;

@@ -1,7 +1,7 @@
 //! The rules that an offline command runs: a named package, or what is installed.
 
 use anyhow::Result;
-use style_install::{InForce, Origin, Workspace};
+use style_install::{ActiveRules, OpenedSource, Workspace};
 use style_package::{Package, Settings, plan};
 use style_store::{Index, ScopeData};
 use style_text::diagnostic::{Code, Diagnostic, Severity};
@@ -10,8 +10,8 @@ use style_wasm::LoadedCodec;
 use super::console::Console;
 
 pub(super) enum Rules {
-    Named { package: Box<Package>, origin: Origin, harness_version: Option<String> },
-    Installed(Box<InForce>),
+    Named { package: Box<Package>, origin: OpenedSource, harness_version: Option<String> },
+    Installed(Box<ActiveRules>),
 }
 
 impl Rules {
@@ -43,7 +43,7 @@ impl Rules {
     }
 
     fn installed(workspace: &Workspace, console: &mut Console) -> Result<Self> {
-        let in_force = workspace.in_force()?;
+        let in_force = workspace.active_rules()?;
         if in_force.harnesses().is_empty() {
             return Err(not_installed("no rules are installed in this scope".into()));
         }
@@ -54,11 +54,11 @@ impl Rules {
     }
 
     /// The packages in install order, for a command that needs no harness. The scripts of a git
-    /// source stay on disk for as long as the `Origin` lives.
+    /// source stay on disk for as long as the `OpenedSource` lives.
     pub(super) fn into_packages(
         self,
         workspace: &Workspace,
-    ) -> Result<(Vec<Package>, ScopeData, Option<Origin>)> {
+    ) -> Result<(Vec<Package>, ScopeData, Option<OpenedSource>)> {
         let Workspace { registry, home, .. } = workspace;
         let (mut scope_data, packages, origin) = match self {
             Self::Named { package, origin, .. } => {
@@ -116,7 +116,7 @@ impl Rules {
     }
 }
 
-fn scope_data_of(package: &Package, origin: &Origin) -> ScopeData {
+fn scope_data_of(package: &Package, origin: &OpenedSource) -> ScopeData {
     let sources = [(package.header.name.clone(), origin.package_dir())].into();
     ScopeData { sources, ..ScopeData::default() }
 }

@@ -1,7 +1,7 @@
 //! `style doctor`: follows the road from a harness to the approved rules, and says where it breaks.
 
 use anyhow::{Context, Result};
-use style_install::{Change, DesiredState, InForce, Workspace};
+use style_install::{ActiveRules, Change, DesiredState, Workspace};
 use style_package::plan;
 use style_store::log::LogEvent;
 use style_store::markers::Marker;
@@ -63,7 +63,7 @@ pub fn examine(workspace: &Workspace) -> Vec<Check> {
 }
 
 fn all_checks(workspace: &Workspace) -> Vec<Check> {
-    let in_force = match workspace.in_force() {
+    let in_force = match workspace.active_rules() {
         Ok(in_force) => in_force,
         Err(error) => return vec![Check::new("packages", "", [finding_of(error)])],
     };
@@ -134,7 +134,7 @@ fn finding_of(error: anyhow::Error) -> Diagnostic {
     })
 }
 
-fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
+fn packages(workspace: &Workspace, in_force: &ActiveRules) -> Check {
     let (home, Installation { place, lock, record }) = (&workspace.home, &in_force.installation);
     let current = in_force.current();
     let mut findings = Vec::new();
@@ -178,7 +178,7 @@ fn packages(workspace: &Workspace, in_force: &InForce) -> Check {
 
 fn harness(
     workspace: &Workspace,
-    in_force: &InForce,
+    in_force: &ActiveRules,
     known: &LoadedCodec,
     change: Option<&Change>,
 ) -> Result<Vec<Check>> {
@@ -217,7 +217,12 @@ fn harness(
         .collect())
 }
 
-fn index(workspace: &Workspace, in_force: &InForce, known: &LoadedCodec, entries: usize) -> Check {
+fn index(
+    workspace: &Workspace,
+    in_force: &ActiveRules,
+    known: &LoadedCodec,
+    entries: usize,
+) -> Check {
     let Installation { place, lock, record } = &in_force.installation;
     let path = place.index_file(&workspace.home, &known.manifest.id);
     let has_had_one =

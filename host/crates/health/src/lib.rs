@@ -13,7 +13,7 @@ mod wiring;
 use std::time::{Duration, SystemTime};
 
 pub use checkup::{Check, after_change, examine, reset_state};
-pub use live::Listener;
+pub use live::LiveCheck;
 pub use muting::{mute, unmute};
 pub use stats::{Stats, Tally};
 

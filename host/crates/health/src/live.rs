@@ -9,12 +9,12 @@ use style_text::diagnostic::{Code, Diagnostic};
 
 use super::Check;
 
-pub struct Listener {
+pub struct LiveCheck {
     /// Each harness's mark, and its time when we began.
     marks: Vec<(String, Marker, Option<SystemTime>)>,
 }
 
-impl Listener {
+impl LiveCheck {
     /// Any call from now on counts.
     pub fn new(workspace: &Workspace) -> Self {
         let marks = workspace.registry.ids().into_iter().map(|id| {

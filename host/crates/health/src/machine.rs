@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustix::fs::StatVfsMountFlags;
 use style_engine::Kind;
 use style_engine::harness::Manifest;
-use style_install::Wired;
+use style_install::WiredCommand;
 use style_store::{Home, state_dir};
 use style_sys::process;
 use style_sys::process::Job;
@@ -33,7 +33,7 @@ pub(crate) fn printing_shell(manifest: &Manifest, commands: &[String]) -> Option
     );
     let silence = "have its start-up files print only in an interactive shell";
     let before_call = manifest.event_of(Kind::ToolPre).map(|event| &event.name);
-    let mut wired = commands.iter().filter_map(|command| Wired::parse(command));
+    let mut wired = commands.iter().filter_map(|command| WiredCommand::parse(command));
     let loses_refusals =
         wired.any(|one| Some(&one.event) == before_call && one.runs_rules() && !one.may_exit_2);
     Some(if loses_refusals {

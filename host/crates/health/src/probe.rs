@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use style_engine::Kind;
 use style_hook::Probe;
-use style_install::{Wired, Workspace};
+use style_install::{WiredCommand, Workspace};
 use style_store::HookScope;
 use style_sys::process;
 use style_sys::process::Job;
@@ -22,7 +22,7 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 pub(crate) fn run<'a>(
     workspace: &Workspace,
     known: &LoadedCodec,
-    commands: impl Iterator<Item = &'a Wired>,
+    commands: impl Iterator<Item = &'a WiredCommand>,
 ) -> Option<Check> {
     let before_tool = known.manifest.event_of(Kind::ToolPre).map(|event| &event.name);
     let wired = commands.min_by_key(|wired| {
@@ -41,7 +41,7 @@ pub(crate) fn run<'a>(
     Some(Check::new("probe", format!("{} was answered", wired.event), failure))
 }
 
-fn send(workspace: &Workspace, known: &LoadedCodec, wired: &Wired) -> Result<()> {
+fn send(workspace: &Workspace, known: &LoadedCodec, wired: &WiredCommand) -> Result<()> {
     let dir =
         workspace.root().map_or_else(|| std::env::current_dir().unwrap_or("/".into()), Into::into);
     let case = Case {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use style_engine::harness::Layout;
-use style_install::{Change, FileEdit, InForce, Wired, Workspace, wired_commands};
+use style_install::{ActiveRules, Change, FileEdit, WiredCommand, Workspace, wired_commands};
 use style_store::{HookScope, Installation, Scope};
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
@@ -27,8 +27,8 @@ pub(crate) struct Wiring {
 
 struct HookFile {
     path: PathBuf,
-    found: Vec<Wired>,
-    wanted: Vec<Wired>,
+    found: Vec<WiredCommand>,
+    wanted: Vec<WiredCommand>,
     /// Whether `style sync` would change it.
     differs: bool,
     /// Whether it lies in a checkout that has never been synced, and may only lack a commit.
@@ -39,7 +39,7 @@ struct HookFile {
 impl Wiring {
     pub(crate) fn read(
         workspace: &Workspace,
-        in_force: &InForce,
+        in_force: &ActiveRules,
         known: &LoadedCodec,
         change: &Change,
     ) -> Result<Self> {
@@ -88,7 +88,7 @@ impl Wiring {
     /// The finding for a scope with no package, whose hooks may outlive its lock.
     pub(crate) fn without_rules(workspace: &Workspace) -> Diagnostic {
         let Workspace { home, registry, .. } = workspace;
-        let is_ours = |wired: &Wired| match &wired.scope {
+        let is_ours = |wired: &WiredCommand| match &wired.scope {
             HookScope::One(scope) => {
                 (*scope == Scope::User) == workspace.project.is_none() && wired.is_of(home)
             }
@@ -114,7 +114,7 @@ impl Wiring {
         }
     }
 
-    fn found(&self) -> impl Iterator<Item = &Wired> {
+    fn found(&self) -> impl Iterator<Item = &WiredCommand> {
         self.hook_files.iter().flat_map(|file| &file.found)
     }
 
@@ -134,7 +134,7 @@ impl Wiring {
 
     /// The wired commands that we would write ourselves. Any other could be a stranger's, from a
     /// pull, and is never run.
-    pub(crate) fn vouched(&self, own: &[String]) -> impl Iterator<Item = &Wired> {
+    pub(crate) fn vouched(&self, own: &[String]) -> impl Iterator<Item = &WiredCommand> {
         self.found().filter(move |wired| wired.runs_rules() && own.contains(&wired.command))
     }
 
@@ -172,7 +172,7 @@ impl Wiring {
             file.is_awaited
                 && file.found.is_empty()
                 && !self.has_gaps()
-                && file.wanted.iter().all(Wired::runs_rules)
+                && file.wanted.iter().all(WiredCommand::runs_rules)
         };
         let files = self.hook_files.iter().filter(|file| !is_covered(file));
         let findings = files.filter_map(HookFile::finding).chain(stale);
@@ -196,7 +196,7 @@ impl HookFile {
             return None;
         }
         let path = self.path.display();
-        let counterpart = |wanted: &Wired| {
+        let counterpart = |wanted: &WiredCommand| {
             self.found.iter().find(|found| {
                 (&found.scope, &found.event, &found.native_hook, found.fails_closed)
                     == (&wanted.scope, &wanted.event, &wanted.native_hook, wanted.fails_closed)
@@ -264,7 +264,7 @@ fn can_start(program: &str) -> bool {
     }
 }
 
-fn describe(wired: &Wired) -> String {
+fn describe(wired: &WiredCommand) -> String {
     match &wired.native_hook {
         Some(name) => format!("{} ({name})", wired.event),
         None if wired.fails_closed => format!("{} (--fail-closed)", wired.event),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use style_engine::{Event, Kind, Verdict};
-use style_install::{Drift, InForce};
+use style_install::{ActiveRules, Drift};
 use style_runtime::RuleSite;
 use style_store::markers::Marker;
 use style_store::{Home, Scope};
@@ -111,10 +111,10 @@ pub(crate) fn add_due(
 }
 
 /// What keeps a committed rule out, or an earlier one in. Each sentence starts with a space.
-pub(crate) fn causes(in_force: &InForce) -> String {
+pub(crate) fn causes(in_force: &ActiveRules) -> String {
     let Drift { kept, invalid, .. } = &in_force.drift;
     let mut text = String::new();
-    if in_force.is_in_doubt {
+    if in_force.git_failed {
         text += " Git could not be asked what is committed, so nothing new is in force.";
     }
     if !invalid.is_empty() {

@@ -12,7 +12,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use style_install::InForce;
+use style_install::ActiveRules;
 use style_store::{Approvals, Home, Index, Installation, Place, state_dir};
 use style_sys::disk;
 use style_text::list;
@@ -108,7 +108,7 @@ impl RulesLoader<'_> {
     /// In place of an index whose header is sound.
     pub(crate) fn compile_again(&self) -> Result<Index> {
         let registry = style_wasm::Registry::new(&self.home.plugin_dirs(), self.may_write);
-        let in_force = InForce::at(self.home, self.place, &registry, self.may_write)?;
+        let in_force = ActiveRules::at(self.home, self.place, &registry, self.may_write)?;
         Ok(self.compile(&in_force, &registry)?.0)
     }
 
@@ -136,7 +136,7 @@ impl RulesLoader<'_> {
         }
         let (started, registry) =
             (SystemTime::now(), style_wasm::Registry::new(&home.plugin_dirs(), self.may_write));
-        let mut in_force = InForce::at(home, place, &registry, self.may_write)?;
+        let mut in_force = ActiveRules::at(home, place, &registry, self.may_write)?;
         let mut summary = self.summarise(&in_force);
         let mut is_stored = self.is_stored(&in_force);
         let mut index = self.stored_index(&summary);
@@ -144,7 +144,7 @@ impl RulesLoader<'_> {
         if !is_stored || (summary.has_rules && index.is_none()) {
             // A command, or a call that came first, may be doing this very work.
             let exclusive = self.may_write.then(|| home.exclusive_within(PATIENCE));
-            in_force = InForce::at(home, place, &registry, self.may_write)?;
+            in_force = ActiveRules::at(home, place, &registry, self.may_write)?;
             summary = self.summarise(&in_force);
             is_stored = self.is_stored(&in_force)
                 || (matches!(exclusive, Some(Ok(_)))
@@ -156,7 +156,7 @@ impl RulesLoader<'_> {
                     self.compile(&in_force, &registry).map(|(one, why)| (Some(one), why))?;
             }
         }
-        if is_stored && !(in_force.is_in_doubt && summary.waiting.is_some()) && home.root.is_dir() {
+        if is_stored && !(in_force.git_failed && summary.waiting.is_some()) && home.root.is_dir() {
             self.remember(&summary, in_force, started);
         }
         let index = index.filter(|_| self.is_wanted(&summary));
@@ -164,7 +164,7 @@ impl RulesLoader<'_> {
     }
 
     /// Whether the home holds all that must not be forgotten.
-    fn is_stored(&self, in_force: &InForce) -> bool {
+    fn is_stored(&self, in_force: &ActiveRules) -> bool {
         let now = &in_force.installation;
         let stored = Installation::read(self.home, self.place).ok().flatten();
         stored.map_or_else(
@@ -173,7 +173,7 @@ impl RulesLoader<'_> {
         )
     }
 
-    fn summarise(&self, in_force: &InForce) -> Summary {
+    fn summarise(&self, in_force: &ActiveRules) -> Summary {
         let Installation { place, lock, record } = &in_force.installation;
         let is_approved = place.root.is_none() || record.is_approved;
         let layout = lock.project_layouts.get(&self.source.id);
@@ -194,7 +194,11 @@ impl RulesLoader<'_> {
     }
 
     /// With the reason if some package could not be taken whole.
-    fn compile(&self, in_force: &InForce, registry: &Registry) -> Result<(Index, Option<String>)> {
+    fn compile(
+        &self,
+        in_force: &ActiveRules,
+        registry: &Registry,
+    ) -> Result<(Index, Option<String>)> {
         let known = registry.get(&self.source.id)?;
         let (bytes, shortfall) = match in_force.index(known, registry, self.home) {
             Ok(bytes) => {
@@ -233,7 +237,7 @@ impl RulesLoader<'_> {
             .then_some(cached.summary)
     }
 
-    fn remember(&self, summary: &Summary, mut in_force: InForce, started: SystemTime) {
+    fn remember(&self, summary: &Summary, mut in_force: ActiveRules, started: SystemTime) {
         let Self { home, place, .. } = *self;
         let mut paths = vec![place.lock_file(home)];
         if place.root.is_some() {

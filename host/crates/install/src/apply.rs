@@ -58,7 +58,7 @@ impl Change {
     fn store_copies(&self, workspace: &Workspace) -> Result<()> {
         for installed in &self.after.packages {
             let copy = workspace.home.copy_dir(installed);
-            if let Some((bundle, dir)) = self.bundles.get(&installed.name).zip(copy) {
+            if let Some((bundle, dir)) = self.contents.get(&installed.name).zip(copy) {
                 bundle.store(&dir)?;
             }
         }

@@ -10,7 +10,9 @@ use super::{Change, Workspace};
 
 impl Change {
     /// Each package, with what it was before.
-    pub fn pairs(&self) -> impl Iterator<Item = (Option<&InstalledPackage>, &InstalledPackage)> {
+    pub fn package_pairs(
+        &self,
+    ) -> impl Iterator<Item = (Option<&InstalledPackage>, &InstalledPackage)> {
         self.after.packages.iter().map(|package| (self.before.package(&package.name), package))
     }
 
@@ -22,7 +24,7 @@ impl Change {
     /// a new command.
     pub fn new_commands(&self) -> Vec<&String> {
         let mut commands = Vec::new();
-        for (earlier, package) in self.pairs() {
+        for (earlier, package) in self.package_pairs() {
             let known = earlier.filter(|earlier| scripts(earlier) == scripts(package));
             let is_new = |command: &&String| {
                 known.is_none_or(|known| !known.approved.contains(*command))
@@ -42,7 +44,7 @@ impl Change {
             || !self.new_commands().is_empty()
             || edits.any(|edit| !(is_wiring_approved && self.is_in_checkout(&edit.path)))
             || self.removed().next().is_some()
-            || !self.pairs().all(|(earlier, now)| {
+            || !self.package_pairs().all(|(earlier, now)| {
                 earlier.is_some_and(|earlier| is_routine(earlier, now))
                     || self.is_known(earlier, now)
             })
@@ -75,8 +77,10 @@ impl Change {
     /// Whether this checkout only catches up with others, so that its wiring is no news either.
     fn is_approved_elsewhere(&self) -> bool {
         let is_first = !self.stored.record.is_synced;
-        let mut new =
-            self.pairs().filter(|(earlier, now)| is_first || *earlier != Some(now)).peekable();
+        let mut new = self
+            .package_pairs()
+            .filter(|(earlier, now)| is_first || *earlier != Some(now))
+            .peekable();
         new.peek().is_some()
             && new.all(|(earlier, now)| {
                 self.is_known(earlier, now)

@@ -34,7 +34,7 @@ pub struct Change {
     /// Those of `after`, loaded.
     pub packages: Vec<Package>,
     /// The directories that have been read, by package.
-    pub bundles: BTreeMap<String, PackageContents>,
+    pub contents: BTreeMap<String, PackageContents>,
     pub(super) edits: Edits,
     pub(super) vacated_dirs: Vec<PathBuf>,
     /// With `before` as its lock.
@@ -60,13 +60,15 @@ pub struct Prepared {
 impl Change {
     pub fn new(workspace: &Workspace, wanted: DesiredState) -> Result<Self> {
         let record = record_after(&wanted, workspace);
-        let DesiredState { before, stored, approvals, members, listed, questions, .. } = wanted;
+        let DesiredState {
+            before, stored, approvals, packages: members, listed, questions, ..
+        } = wanted;
         let mut after = before.clone();
         after.packages.clear();
-        let (mut packages, mut bundles) = (Vec::new(), BTreeMap::new());
+        let (mut packages, mut contents) = (Vec::new(), BTreeMap::new());
         for mut member in members {
             packages.push(package_of(&mut member, workspace)?);
-            bundles.extend(member.bundle.map(|bundle| (member.installed.name.clone(), bundle)));
+            contents.extend(member.bundle.map(|bundle| (member.installed.name.clone(), bundle)));
             after.packages.push(member.installed);
         }
         after.harness_versions.clear();
@@ -84,7 +86,7 @@ impl Change {
             diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
             harnesses: BTreeMap::new(),
             packages,
-            bundles,
+            contents,
             vacated_dirs: Vec::new(),
             before,
             after,
@@ -189,8 +191,8 @@ impl Change {
     }
 
     /// Whether an index is missing, damaged or from another version.
-    pub fn renews_index(&self, workspace: &Workspace) -> bool {
-        let Ok(in_force) = workspace.in_force() else { return true };
+    pub fn rebuilds_index(&self, workspace: &Workspace) -> bool {
+        let Ok(in_force) = workspace.active_rules() else { return true };
         self.harnesses.keys().filter_map(|id| workspace.registry.get(id).ok()).any(|known| {
             let path = workspace.place().index_file(&workspace.home, &known.manifest.id);
             !Index::verify(&path, workspace.home.build, known.source.key(), &in_force.revision())
@@ -216,7 +218,7 @@ fn record_after(wanted: &DesiredState, workspace: &Workspace) -> CheckoutRecord 
         }
     }
     record.identity = RepositoryIdentity::of(root);
-    record.is_synced |= !wanted.members.is_empty();
+    record.is_synced |= !wanted.packages.is_empty();
     record.is_approved |= record.is_synced;
     record
 }

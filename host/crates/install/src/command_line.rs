@@ -76,7 +76,7 @@ pub(crate) fn search_upwards(test: &str, exit_code: u8) -> String {
 
 /// One of our commands, as found in a harness's file.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Wired {
+pub struct WiredCommand {
     /// The whole shell command.
     pub command: String,
     pub program: String,
@@ -92,7 +92,7 @@ pub struct Wired {
     pub home: Option<PathBuf>,
 }
 
-impl Wired {
+impl WiredCommand {
     /// A `style hook` line that someone wrote by hand, without these options, stays theirs.
     pub fn parse(text: &str) -> Option<Self> {
         if !text.contains(" hook --harness ") {

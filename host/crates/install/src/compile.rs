@@ -15,7 +15,7 @@ use style_sys::disk;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_wasm::{LoadedCodec, Question, Registry};
 
-use super::{InForce, Workspace};
+use super::{ActiveRules, Workspace};
 
 const CODEC_FAILED: &str =
     "style could not run its codec, so its rules are not enforced. Run `style sync`.";
@@ -96,7 +96,7 @@ pub(super) fn plan_of(
 
 /// The rules in force as each harness has them, by its id.
 pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>> {
-    let (in_force, registry) = (workspace.in_force()?, &workspace.registry);
+    let (in_force, registry) = (workspace.active_rules()?, &workspace.registry);
     let mut plans = BTreeMap::new();
     for manifest in in_force.harnesses().into_iter().filter_map(|id| registry.find(id)) {
         let plan = in_force.plan(manifest, registry, &|one| approved(one, registry))?;
@@ -110,7 +110,7 @@ pub fn scope_data_of(lock: &Lock, home: &Home) -> ScopeData {
     ScopeData { roots: lock.roots.clone(), sources: dirs.collect(), ..ScopeData::default() }
 }
 
-impl InForce {
+impl ActiveRules {
     /// The bytes of the harness's index.
     pub fn index(&self, known: &LoadedCodec, registry: &Registry, home: &Home) -> Result<Vec<u8>> {
         let mut plan = self.plan(&known.manifest, registry, &|one| approved(one, registry))?;

@@ -9,7 +9,7 @@ use style_engine::harness::{HookEntry, HookFile, Layout};
 use style_store::{HookScope, Scope, project};
 use style_text::single_quoted;
 
-use super::command_line::{Call, Wired, search_upwards};
+use super::command_line::{Call, WiredCommand, search_upwards};
 use super::launcher::Launcher;
 use super::wiring::Wiring;
 
@@ -25,7 +25,7 @@ impl Wiring<'_> {
         &self,
         launcher: &Launcher,
         file: &HookFile,
-        borrowed: Option<&[Wired]>,
+        borrowed: Option<&[WiredCommand]>,
     ) -> Result<Option<(String, HookEntry)>> {
         let manifest = &self.known.manifest;
         let event = manifest.event_of(Kind::ToolPre).filter(|event| event.capabilities.deny);

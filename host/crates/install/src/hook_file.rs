@@ -9,7 +9,7 @@ use style_engine::harness::{HookEntry, HookFile};
 use style_store::{HookScope, UndoRecord};
 use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
-use super::command_line::Wired;
+use super::command_line::WiredCommand;
 use super::edit::refusal;
 use super::json_text::JsonText;
 
@@ -17,17 +17,17 @@ const BOM: &str = "\u{feff}";
 const NEW_FILE: &str = "{}\n";
 
 /// Every command of ours in a hook file. A file that does not parse has none.
-pub fn wired_commands(text: &str) -> Vec<Wired> {
+pub fn wired_commands(text: &str) -> Vec<WiredCommand> {
     let json = JsonText::parse(text.trim_start_matches(BOM).into(), true, true).ok();
     let lists = json.and_then(|json| json.lists().ok()).unwrap_or_default();
     lists.iter().flat_map(|(_, items)| items).filter_map(wired_in).collect()
 }
 
-fn wired_in(entry: &Value) -> Option<Wired> {
+fn wired_in(entry: &Value) -> Option<WiredCommand> {
     match entry {
         Value::Object(members) => members
             .values()
-            .find_map(|value| value.as_str().map_or_else(|| wired_in(value), Wired::parse)),
+            .find_map(|value| value.as_str().map_or_else(|| wired_in(value), WiredCommand::parse)),
         Value::Array(items) => items.iter().find_map(wired_in),
         _ => None,
     }
@@ -38,7 +38,7 @@ pub(crate) fn reconcile(
     before: Option<&str>,
     file: &HookFile,
     wanted: &[HookEntry],
-    is_ours: &dyn Fn(&Wired) -> bool,
+    is_ours: &dyn Fn(&WiredCommand) -> bool,
     footprint: &mut UndoRecord,
 ) -> Result<Option<String>> {
     let has_bom = before.is_some_and(|text| text.starts_with(BOM));
@@ -117,7 +117,11 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    fn reconcile(&mut self, wanted: &[HookEntry], is_ours: &dyn Fn(&Wired) -> bool) -> Result<()> {
+    fn reconcile(
+        &mut self,
+        wanted: &[HookEntry],
+        is_ours: &dyn Fn(&WiredCommand) -> bool,
+    ) -> Result<()> {
         let keys = self.json.keys()?;
         let known = self.file.only_keys.as_ref().filter(|_| !wanted.is_empty());
         if let Some(stray) = keys.iter().find(|key| known.is_some_and(|known| !known.contains(key)))

@@ -8,7 +8,7 @@ use style_store::Home;
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
 
-use super::Wired;
+use super::WiredCommand;
 
 pub(crate) const PROGRAM: &str = "style";
 
@@ -38,7 +38,7 @@ impl Launcher {
 
     /// Keeps a path that is wired already and leads to this binary, if it is a link, or if a new
     /// path would cost the harness's trust.
-    pub(crate) fn or_as_in(self, found: &[Wired], keeps_trust: bool) -> Self {
+    pub(crate) fn or_as_in(self, found: &[WiredCommand], keeps_trust: bool) -> Self {
         let Self::Absolute { binary, home } = self else { return self };
         let real = real_path(Path::new(&binary));
         let wired = found.iter().map(|wired| Path::new(&wired.program)).find(|path| {

@@ -34,15 +34,15 @@ mod wiring;
 mod workspace;
 
 pub use change::Change;
-pub use command_line::Wired;
+pub use command_line::WiredCommand;
 pub use compile::{detect_version, harness_config, index_of, plans, scope_data_of};
 pub use drift::{Drift, damaged_copies, drift, unapproved_overrides};
 pub use edit::FileEdit;
 pub use hook_file::wired_commands;
-pub use in_force::InForce;
+pub use in_force::ActiveRules;
 pub use journal::{Recovery, is_interrupted, recover};
 pub use kin::installation_at;
-pub use origin::Origin;
+pub use origin::OpenedSource;
 pub use rule_changes::RuleChanges;
 pub use trust::obstacles;
 pub use wanted::{Choices, DesiredState};

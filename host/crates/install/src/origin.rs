@@ -16,7 +16,7 @@ const DIR_VARIABLE: &str = "STYLE_PACKAGE_DIR";
 const DIR_MARK: &str = "/@package";
 
 /// A source whose files are at hand for as long as this lives.
-pub struct Origin {
+pub struct OpenedSource {
     /// A git source now has its commit.
     pub source: PackageSource,
     /// The package's directory or single file.
@@ -24,7 +24,7 @@ pub struct Origin {
     _checkout: Option<TempDir>,
 }
 
-impl Origin {
+impl OpenedSource {
     /// What a SOURCE on the command line names.
     pub fn named(argument: &str, project: Option<&Path>) -> Result<(Self, Files), Diagnostic> {
         if let Some(source) = PackageSource::of_scheme(argument)? {

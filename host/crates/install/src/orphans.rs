@@ -8,7 +8,7 @@ use style_engine::harness::{Catalog, Layout};
 use style_store::project::ListedPackage;
 use style_store::{Home, HookScope, Scope};
 
-use super::command_line::Wired;
+use super::command_line::WiredCommand;
 use super::edit::Edits;
 use super::neighbours::Neighbours;
 use super::{Change, Workspace, hook_file, other_files};
@@ -74,7 +74,7 @@ impl Orphan<'_> {
         name.split_once('/').is_some_and(|(package, _)| self.packages.contains(&package))
     }
 
-    fn is_surplus(&self, wired: &Wired, layout: &Layout) -> bool {
+    fn is_surplus(&self, wired: &WiredCommand, layout: &Layout) -> bool {
         let is_needed = match &wired.native_hook {
             Some(name) => self.keeps(name),
             None if wired.fails_closed => self.fails_closed,
@@ -90,7 +90,7 @@ impl Orphan<'_> {
     }
 
     fn prune_hooks(&self, layout: &Layout, edits: &mut Edits) -> Result<()> {
-        let is_surplus = |wired: &Wired| self.is_surplus(wired, layout);
+        let is_surplus = |wired: &WiredCommand| self.is_surplus(wired, layout);
         for file in &layout.hook_files {
             edits.change(&file.path, true, |before, footprint| {
                 hook_file::reconcile(before, file, &[], &is_surplus, footprint)

@@ -8,14 +8,14 @@ use style_wasm::{LoadedCodec, Question};
 
 use super::edit::refusal;
 use super::json_text::JsonText;
-use super::{Change, Wired, Workspace};
+use super::{Change, WiredCommand, Workspace};
 
 const UNTRUSTED: &str = "hooks-untrusted";
 
 impl Change {
     /// Adds what the codecs need for trust to the change, so that it is shown and asked about.
     pub fn request_trust(&mut self, workspace: &Workspace) -> Result<()> {
-        if self.edits.files.is_empty() && self.health(workspace, false)?.is_empty() {
+        if self.edits.files.is_empty() && self.check_hooks(workspace, false)?.is_empty() {
             return Ok(());
         }
         for id in self.harnesses.keys() {
@@ -32,7 +32,7 @@ impl Change {
     }
 
     /// Asks each harness whether it will really run our hooks, first recording trust if asked to.
-    pub fn health(&self, workspace: &Workspace, grant_trust: bool) -> Result<Vec<Diagnostic>> {
+    pub fn check_hooks(&self, workspace: &Workspace, grant_trust: bool) -> Result<Vec<Diagnostic>> {
         let mut problems = Vec::new();
         for (id, wiring) in &self.harnesses {
             let known = workspace.registry.get(id)?;
@@ -69,13 +69,13 @@ pub fn obstacles(
         })
     };
     let mut findings = ask(if grant_trust { "trust" } else { "health" }, commands)?;
-    let (for_all, own): (Vec<Wired>, Vec<Wired>) = (commands.iter())
-        .filter_map(|command| Wired::parse(command))
+    let (for_all, own): (Vec<WiredCommand>, Vec<WiredCommand>) = (commands.iter())
+        .filter_map(|command| WiredCommand::parse(command))
         .partition(|wired| wired.scope == HookScope::Projects);
     let Some(at) = findings.iter().position(|finding| finding.code == UNTRUSTED) else {
         return Ok(findings);
     };
-    let is_trusted = |part: &[Wired]| -> Result<bool> {
+    let is_trusted = |part: &[WiredCommand]| -> Result<bool> {
         let commands: Vec<String> = part.iter().map(|wired| wired.command.clone()).collect();
         Ok(ask("health", &commands)?.is_empty())
     };
@@ -88,7 +88,7 @@ pub fn obstacles(
         )
     } else if !is_trusted(&for_all)? {
         return Ok(findings);
-    } else if own.iter().all(Wired::runs_rules) {
+    } else if own.iter().all(WiredCommand::runs_rules) {
         findings.remove(at);
         return Ok(findings);
     } else {

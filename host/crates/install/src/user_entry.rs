@@ -16,7 +16,7 @@ use style_text::diagnostic::{Code, Diagnostic};
 use super::edit::Edits;
 use super::launcher::Launcher;
 use super::wiring::{Wiring, found_in};
-use super::{Wired, hook_file};
+use super::{WiredCommand, hook_file};
 
 impl Wiring<'_> {
     /// Brings one profile up to date, and returns the commands that this checkout counts on there.
@@ -35,7 +35,7 @@ impl Wiring<'_> {
         let closes_gaps = closes_gaps && self.plan.is_some();
         let others_fail_closed =
             self.neighbours.of_project(&scope).any(|one| one.lock.fails_closed(id));
-        let is_ours = |wired: &Wired| match &wired.scope {
+        let is_ours = |wired: &WiredCommand| match &wired.scope {
             HookScope::Projects if closes_gaps => self.is_for_projects(wired),
             HookScope::Projects => self.is_unused_entry_for_projects(wired, profile),
             HookScope::One(own) => {
@@ -69,11 +69,15 @@ impl Wiring<'_> {
         Ok(commands)
     }
 
-    fn is_for_projects(&self, wired: &Wired) -> bool {
+    fn is_for_projects(&self, wired: &WiredCommand) -> bool {
         wired.is_for_projects_of(&self.workspace.home) && wired.harness == self.known.manifest.id
     }
 
-    pub(super) fn is_unused_entry_for_projects(&self, wired: &Wired, profile: &Layout) -> bool {
+    pub(super) fn is_unused_entry_for_projects(
+        &self,
+        wired: &WiredCommand,
+        profile: &Layout,
+    ) -> bool {
         self.is_for_projects(wired)
             && !self.neighbours.use_profile(&self.known.manifest.id, profile)
     }
@@ -92,7 +96,7 @@ fn obstacle(
     file: &HookFile,
     text: Option<&str>,
     entries: &[HookEntry],
-    is_ours: &dyn Fn(&Wired) -> bool,
+    is_ours: &dyn Fn(&WiredCommand) -> bool,
 ) -> Option<String> {
     if text.is_none() && file.path.exists() {
         return Some("it cannot be read as UTF-8 text".into());

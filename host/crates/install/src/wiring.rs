@@ -12,7 +12,7 @@ use style_sys::disk::real_path;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_wasm::{Hook, LoadedCodec};
 
-use super::command_line::{Call, Wired};
+use super::command_line::{Call, WiredCommand};
 use super::edit::Edits;
 use super::launcher::Launcher;
 use super::neighbours::Neighbours;
@@ -56,7 +56,7 @@ impl Wiring<'_> {
         let mut found = Vec::new();
         let mut was_plain = false;
         for file in &layout.hook_files {
-            let is_ours = |wired: &Wired| self.is_ours(wired, &file.path, layout);
+            let is_ours = |wired: &WiredCommand| self.is_ours(wired, &file.path, layout);
             edits.change(&file.path, true, |before, footprint| {
                 let mut entries = Vec::new();
                 if let Some(plan) = plan {
@@ -129,7 +129,7 @@ impl Wiring<'_> {
         &self,
         plan: &Plan,
         launcher: &Launcher,
-        found: &[Wired],
+        found: &[WiredCommand],
     ) -> Result<Vec<(String, HookEntry)>> {
         let (harness, scope) = (&self.known.manifest.id, &HookScope::One(self.workspace.scope()));
         let mut hooks = self.rule_hooks(launcher, scope, found)?;
@@ -146,7 +146,7 @@ impl Wiring<'_> {
         &self,
         launcher: &Launcher,
         scope: &HookScope,
-        found: &[Wired],
+        found: &[WiredCommand],
     ) -> Result<Vec<(String, HookEntry)>> {
         let LoadedCodec { manifest, codec, .. } = self.known;
         let mut hooks = Vec::new();
@@ -195,7 +195,7 @@ impl Wiring<'_> {
             .is_some_and(|(package, _)| self.pending.iter().any(|pending| pending == package))
     }
 
-    fn is_ours(&self, wired: &Wired, file: &Path, layout: &Layout) -> bool {
+    fn is_ours(&self, wired: &WiredCommand, file: &Path, layout: &Layout) -> bool {
         if wired.harness != self.known.manifest.id {
             return false;
         }
@@ -209,7 +209,7 @@ impl Wiring<'_> {
         }
     }
 
-    fn is_teammates(&self, wired: &Wired) -> bool {
+    fn is_teammates(&self, wired: &WiredCommand) -> bool {
         match &wired.native_hook {
             Some(name) => self.is_pending(name),
             None => self.is_shared && self.plan.is_none() && !wired.fails_closed,
@@ -217,7 +217,7 @@ impl Wiring<'_> {
     }
 
     /// A project's files hold one project, even if its id has changed, unless a link shares them.
-    fn is_neighbours(&self, wired: &Wired, scope: &Scope, file: &Path, root: &Path) -> bool {
+    fn is_neighbours(&self, wired: &WiredCommand, scope: &Scope, file: &Path, root: &Path) -> bool {
         let sharing = self.neighbours.sharing(&self.known.manifest.id, file);
         let is_shared = sharing.iter().any(|other| other.place.scope == *scope);
         if *scope != self.workspace.scope() {
@@ -232,7 +232,10 @@ impl Wiring<'_> {
     }
 }
 
-pub(super) fn found_in(text: Option<&str>, is_ours: &dyn Fn(&Wired) -> bool) -> Vec<Wired> {
+pub(super) fn found_in(
+    text: Option<&str>,
+    is_ours: &dyn Fn(&WiredCommand) -> bool,
+) -> Vec<WiredCommand> {
     hook_file::wired_commands(text.unwrap_or_default()).into_iter().filter(is_ours).collect()
 }
 

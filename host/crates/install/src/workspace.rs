@@ -13,7 +13,7 @@ use style_sys::process::find_program;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_wasm::{LoadedCodec, Registry};
 
-use super::{InForce, hook_file, kin};
+use super::{ActiveRules, hook_file, kin};
 
 pub struct Workspace {
     pub home: Home,
@@ -44,7 +44,7 @@ impl Project {
 
     /// The checkout whose rules are in force in `dir`, where no project file says so: the file is
     /// gone, or this is a worktree that has never had it.
-    pub fn in_force_at(home: &Home, dir: &Path) -> Result<Option<Self>> {
+    pub fn with_active_rules_at(home: &Home, dir: &Path) -> Result<Option<Self>> {
         let scopes = ProjectFinder::new(home).around([dir.to_owned()].into_iter());
         let found = scopes.iter().filter_map(|scope| CheckoutFinder::new(home, scope).nearest(dir));
         let mut known = found.filter_map(|one| Installation::read(home, &one.place).ok()?);
@@ -87,8 +87,8 @@ impl Workspace {
         Ok(self.installation()?.lock)
     }
 
-    pub fn in_force(&self) -> Result<InForce> {
-        let mut in_force = InForce::at(&self.home, &self.place(), &self.registry, false)?;
+    pub fn active_rules(&self) -> Result<ActiveRules> {
+        let mut in_force = ActiveRules::at(&self.home, &self.place(), &self.registry, false)?;
         if self.project.is_none() {
             in_force.drift = super::drift(&in_force.installation.lock, None);
         }
@@ -109,7 +109,7 @@ impl Workspace {
     }
 
     /// If the project's file is lost, takes it from the lock that knows this checkout.
-    pub fn recall_project(&mut self) {
+    pub fn recover_project_file(&mut self) {
         let is_lost = |project: &&mut Project| !project::path_in(&project.root).exists();
         let Some(project) = self.project.as_mut().filter(is_lost) else {
             return;

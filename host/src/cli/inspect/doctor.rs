@@ -6,7 +6,7 @@ use std::time::Duration;
 use anstyle::Style;
 use anyhow::Result;
 use serde_json::{Value, json};
-use style_health::{Check, Listener};
+use style_health::{Check, LiveCheck};
 use style_install::Workspace;
 use style_text::{counted, list};
 
@@ -31,7 +31,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         style_health::reset_state(workspace)?;
         console.say("The state was reset.\n");
     }
-    let listener = args.live.then(|| Listener::new(workspace));
+    let listener = args.live.then(|| LiveCheck::new(workspace));
     let mut checks = style_health::examine(workspace);
     show(&checks, console);
     if let Some(listener) = listener {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use similar::{ChangeTag, DiffableStr, TextDiff};
-use style_install::Wired;
+use style_install::WiredCommand;
 use style_store::{Home, InstalledPackage, PackageContents};
 use style_text::secrets;
 
@@ -27,7 +27,7 @@ pub(super) fn of_file(path: &Path, before: Option<&str>, after: Option<&str>, co
     let view = if is_named(&["md", "yaml"]) {
         View { old: secrets::mask_lines(old), new: new.into(), context: CONTEXT_LINES }
     } else if is_named(&["json", "jsonc"]) || secrets::is_json(old) {
-        let (old, new) = secrets::mask_json(old, new, |text| Wired::parse(text).is_some());
+        let (old, new) = secrets::mask_json(old, new, |text| WiredCommand::parse(text).is_some());
         View { old, new, context: CONTEXT_LINES }
     } else {
         // We add or remove a whole line there, so the user's need not be shown.

@@ -12,7 +12,7 @@ use crate::cli::console::{Console, Ending};
 use crate::cli::table::{CAUTION, PLAIN, Table, paint};
 
 pub(super) fn run(workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let in_force = workspace.in_force()?;
+    let in_force = workspace.active_rules()?;
     let lock = in_force.current();
     let mut table = Table::new(&["package", "version", "kind", "harnesses", "source"]);
     for package in &lock.packages {

@@ -72,7 +72,7 @@ fn add(
 ) -> Result<Ending> {
     transaction.run(workspace, console, |wanted, workspace| {
         let is_added = wanted.add(workspace, sources, choices)?;
-        if is_added && wanted.members.iter().any(|member| member.installed.harnesses.is_empty()) {
+        if is_added && wanted.packages.iter().any(|member| member.installed.harnesses.is_empty()) {
             let none = Diagnostic::error(Code::NoHarness, "no harness was found on this machine");
             let known = comma_list(workspace.registry.ids());
             return Err(none.help(format!("name one with --harness: {known}")).into());
@@ -99,7 +99,7 @@ fn restore(
     workspace: &mut Workspace,
     console: &mut Console,
 ) -> Result<Ending> {
-    workspace.recall_project();
+    workspace.recover_project_file();
     let ending = approval.transaction().run(workspace, console, |wanted, workspace| {
         wanted.restore(workspace);
         Ok(true)

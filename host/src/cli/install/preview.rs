@@ -24,8 +24,8 @@ pub(super) fn show(
     for edit in change.edits() {
         diff::of_file(&edit.path, edit.before.as_deref(), edit.after.as_deref(), console);
     }
-    for (earlier, package) in change.pairs().filter(|_| is_asked) {
-        let bundle = change.bundles.get(&package.name);
+    for (earlier, package) in change.package_pairs().filter(|_| is_asked) {
+        let bundle = change.contents.get(&package.name);
         if let Some(earlier) = earlier {
             diff::of_package(earlier, package, bundle, &workspace.home, console);
         }
@@ -33,7 +33,7 @@ pub(super) fn show(
     for gone in change.removed() {
         console.preview(paint(BOLD, format!("Remove {} {}", gone.name, gone.version)));
     }
-    for ((earlier, installed), package) in change.pairs().zip(&change.packages) {
+    for ((earlier, installed), package) in change.package_pairs().zip(&change.packages) {
         // Agreeing to follow the source is nothing that the user would call a change.
         let follows_source = installed.follows_source;
         if earlier.is_none_or(|earlier| {

@@ -54,7 +54,7 @@ impl Transaction {
             }
             let outcome = match change.is_empty() {
                 false => "Done",
-                true if change.renews_index(workspace) => "Rebuilt the index",
+                true if change.rebuilds_index(workspace) => "Rebuilt the index",
                 true => "Nothing to change",
             };
             if change.apply(workspace)? {
@@ -114,7 +114,7 @@ impl Transaction {
                 console.report([unused.help(format!("run `style sync --harness {id}`"))]);
             }
         }
-        let problems = change.health(workspace, self.trust)?;
+        let problems = change.check_hooks(workspace, self.trust)?;
         let failed = self.trust && !problems.is_empty();
         if self.trust && !failed && !change.harnesses.is_empty() {
             let project = if workspace.project.is_some() { " and this project" } else { "" };

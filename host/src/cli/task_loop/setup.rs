@@ -88,7 +88,7 @@ pub(super) fn start(
     console: &mut Console,
 ) -> Result<Ending> {
     let Some(config) = read_config(&checkout.root, console) else { return Ok(Ending::Failed) };
-    if workspace.in_force()?.harnesses().is_empty() {
+    if workspace.active_rules()?.harnesses().is_empty() {
         return Err(style_loop::not_set_up(
             "no hook is wired here, so nothing would hold the gate",
         )

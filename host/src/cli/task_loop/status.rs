@@ -38,7 +38,9 @@ pub(super) fn run(
         let help = "your next approval only shows you the new plan, and the one after it counts";
         console.report([Diagnostic::warning(Code::PlanChanged, message).help(help)]);
     }
-    if !progress.state.is_over() && workspace.in_force().is_ok_and(|it| it.harnesses().is_empty()) {
+    if !progress.state.is_over()
+        && workspace.active_rules().is_ok_and(|it| it.harnesses().is_empty())
+    {
         let unwired = style_loop::not_set_up("no hook is wired here, so nothing holds the gate");
         console.report([unwired.with_severity(Severity::Warning)]);
     }

@@ -8,7 +8,7 @@ use style_package::{Files, Snapshot};
 use style_store::project::ListedPackage;
 use style_store::{HeldPackage, Home, Installation, InstalledPackage, PackageSource};
 
-use super::InForce;
+use super::ActiveRules;
 use super::refusals::kept;
 use crate::committed::{Asked, HEAD, History, Listing};
 use crate::compile;
@@ -17,7 +17,7 @@ pub(super) struct Follower<'a> {
     pub home: &'a Home,
     pub catalog: &'a dyn Catalog,
     pub working: &'a Listing,
-    pub in_force: &'a mut InForce,
+    pub in_force: &'a mut ActiveRules,
 }
 
 /// How much of a committed package holds.

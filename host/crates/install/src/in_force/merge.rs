@@ -8,14 +8,14 @@ use style_package::plan::{Plan, Row};
 use style_store::{Installation, InstalledPackage, Lock};
 use style_text::diagnostic::Diagnostic;
 
-use super::InForce;
+use super::ActiveRules;
 use super::refusals::{entry_covers, kept};
 use crate::compile;
 
 /// Makes a package of an approved or committed copy.
 type Load<'a> = &'a dyn Fn(&InstalledPackage) -> Result<Package, Diagnostic>;
 
-impl InForce {
+impl ActiveRules {
     pub fn plan(&self, manifest: &Manifest, catalog: &dyn Catalog, load: Load) -> Result<Plan> {
         let Installation { lock, record, .. } = &self.installation;
         let approved = self.plan_of(lock, manifest, catalog, load)?;

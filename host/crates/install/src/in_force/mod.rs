@@ -22,7 +22,7 @@ use super::committed::{Head, History, Listing};
 use super::drift::Drift;
 use super::kin;
 
-pub struct InForce {
+pub struct ActiveRules {
     pub installation: Installation,
     /// Committed packages that take the place of the approved ones. Nothing new in them runs.
     committed: Vec<InstalledPackage>,
@@ -31,12 +31,12 @@ pub struct InForce {
     /// What differs from the approved packages and is not in force either.
     pub drift: Drift,
     /// Whether git was needed, and failed.
-    pub is_in_doubt: bool,
+    pub git_failed: bool,
     /// The files that tell which commit is checked out.
     pub head_files: Vec<PathBuf>,
 }
 
-impl InForce {
+impl ActiveRules {
     /// Writes nothing, unless it `may_cache` what git says.
     pub fn at(home: &Home, place: &Place, catalog: &dyn Catalog, may_cache: bool) -> Result<Self> {
         let mut in_force = Self {
@@ -44,7 +44,7 @@ impl InForce {
             committed: Vec::new(),
             dropped: Vec::new(),
             drift: Drift::default(),
-            is_in_doubt: false,
+            git_failed: false,
             head_files: Vec::new(),
         };
         let Some(root) = &place.root else {
@@ -55,7 +55,7 @@ impl InForce {
             let mut history = History::open(home, &place.scope, root, &head);
             let mut follower =
                 Follower { home, catalog, working: &working, in_force: &mut in_force };
-            in_force.is_in_doubt = follower.follow(&mut history).is_err();
+            in_force.git_failed = follower.follow(&mut history).is_err();
             in_force.head_files = head.files;
             if may_cache {
                 history.remember();

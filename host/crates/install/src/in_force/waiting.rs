@@ -6,13 +6,13 @@ use style_engine::harness::Catalog;
 use style_store::project::ListedPackage;
 use style_store::{InstalledPackage, Lock, PackageContents, project};
 
-use super::InForce;
+use super::ActiveRules;
 use super::follow::asks_for;
 use super::refusals::{kept, rule_covers};
 use crate::committed::{Asked, Listing};
 use crate::{compile, drift};
 
-impl InForce {
+impl ActiveRules {
     pub(super) fn find_drift(&mut self, root: &Path, working: &Listing, catalog: &dyn Catalog) {
         let (lock, current) = (&self.installation.lock, self.current());
         let mut drift = drift(lock, Some(root));

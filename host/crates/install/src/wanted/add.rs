@@ -8,7 +8,7 @@ use style_text::{list, suggest};
 
 use super::take::Candidate;
 use super::{Choices, DesiredState};
-use crate::{Origin, Workspace};
+use crate::{OpenedSource, Workspace};
 
 impl DesiredState {
     /// Adds the packages of these SOURCE arguments; false if any one is refused.
@@ -24,7 +24,7 @@ impl DesiredState {
         let mut candidates = Vec::new();
         let mut names = Vec::new();
         for argument in arguments {
-            let (origin, mut files) = Origin::named(argument, workspace.root())?;
+            let (origin, mut files) = OpenedSource::named(argument, workspace.root())?;
             let name = style_package::name_of(&mut files).unwrap_or_default();
             let mut choices =
                 Choices { settings: for_package(&given.settings, &name), ..given.clone() };

@@ -9,7 +9,7 @@ use style_text::diagnostic::{Code, Diagnostic};
 
 use super::take::Candidate;
 use super::{Choices, DesiredState};
-use crate::{Origin, Workspace, compile, drift};
+use crate::{OpenedSource, Workspace, compile, drift};
 
 impl DesiredState {
     /// Rereads the linked sources of the chosen packages, and follows the project's file.
@@ -119,15 +119,15 @@ impl DesiredState {
         choices: Choices,
         tuning: &OverrideFile,
     ) -> Option<String> {
-        let (origin, mut files) = match source.map(|source| Origin::open(source, workspace.root()))
-        {
-            Some(Ok((origin, files))) => (Some(origin), files),
-            Some(Err(problem)) => {
-                self.diagnostics.push(problem);
-                return None;
-            }
-            None => (None, self.before.package(name)?.approved_files()),
-        };
+        let (origin, mut files) =
+            match source.map(|source| OpenedSource::open(source, workspace.root())) {
+                Some(Ok((origin, files))) => (Some(origin), files),
+                Some(Err(problem)) => {
+                    self.diagnostics.push(problem);
+                    return None;
+                }
+                None => (None, self.before.package(name)?.approved_files()),
+            };
         let now_called = style_package::name_of(&mut files).unwrap_or_default();
         let package = self.load(workspace, &now_called, files, &choices, tuning)?;
         // A setting that a new version has dropped goes quietly; one that is new here is a typo.
@@ -141,7 +141,7 @@ impl DesiredState {
 
     /// A link's first sync asks whether later ones need not.
     fn trust_source(&mut self, name: &str) {
-        let Some(member) = self.members.iter_mut().find(|member| member.installed.name == name)
+        let Some(member) = self.packages.iter_mut().find(|member| member.installed.name == name)
         else {
             return;
         };
@@ -166,7 +166,7 @@ impl DesiredState {
     /// Looks for the approved bytes of lost scripts and plugins, in the sources that `may_open`.
     fn mend_copies(&mut self, workspace: &Workspace, may_open: impl Fn(&PackageSource) -> bool) {
         let home = &workspace.home;
-        for member in self.members.iter_mut().filter(|member| member.bundle.is_none()) {
+        for member in self.packages.iter_mut().filter(|member| member.bundle.is_none()) {
             let installed = &member.installed;
             let damage = drift::damage_to(installed, home);
             let Some((damage, approved)) = damage.zip(installed.inventory.as_ref()) else {
@@ -178,7 +178,7 @@ impl DesiredState {
             };
             let from_source = || {
                 let source = Some(installed.source.clone()).filter(&may_open)?;
-                let (origin, _) = Origin::open(source, workspace.root()).ok()?;
+                let (origin, _) = OpenedSource::open(source, workspace.root()).ok()?;
                 if_approved(origin.dir()?)
             };
             member.bundle = home.copy_dir(installed).and_then(if_approved).or_else(from_source);

@@ -22,7 +22,7 @@ pub struct DesiredState {
     /// What has been approved in any checkout of the project. User scope keeps none.
     pub(super) approvals: Approvals,
     /// In install order.
-    pub members: Vec<Member>,
+    pub packages: Vec<Member>,
     /// What the project's file should list.
     pub listed: Vec<ListedPackage>,
     /// Why the user must agree, apart from what the edits themselves show.
@@ -69,7 +69,7 @@ impl DesiredState {
         };
         let member = |installed| Member { installed, package: None, bundle: None };
         Ok(Self {
-            members: before.packages.iter().cloned().map(member).collect(),
+            packages: before.packages.iter().cloned().map(member).collect(),
             listed: workspace.listed().to_vec(),
             before,
             stored,
@@ -101,13 +101,13 @@ impl DesiredState {
 
     fn forget(&mut self, name: &str) {
         self.settle(name);
-        self.members.retain(|member| member.installed.name != name);
+        self.packages.retain(|member| member.installed.name != name);
         self.listed.retain(|listed| listed.name != name);
     }
 
     /// Those that are installed, then those that only the project's file has.
     fn names(&self) -> Vec<&str> {
-        let mut names: Vec<&str> = self.members.iter().map(|one| &*one.installed.name).collect();
+        let mut names: Vec<&str> = self.packages.iter().map(|one| &*one.installed.name).collect();
         let listed = self.listed.iter().map(|listed| listed.name.as_str());
         names.extend(listed.filter(|name| !names.contains(name)).collect::<Vec<_>>());
         names

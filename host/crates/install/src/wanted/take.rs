@@ -9,14 +9,14 @@ use style_store::{InstalledPackage, OverrideFile, PackageContents};
 use style_text::diagnostic::{Code, Diagnostic};
 
 use super::{Choices, DesiredState, Member};
-use crate::{Origin, Workspace};
+use crate::{OpenedSource, Workspace};
 
 /// A package that is valid, with what the user chose for it.
 pub(super) struct Candidate {
     pub package: Package,
     pub choices: Choices,
     /// With none, it comes from its approved copy.
-    pub origin: Option<Origin>,
+    pub origin: Option<OpenedSource>,
 }
 
 impl DesiredState {
@@ -88,7 +88,7 @@ impl DesiredState {
         self.settle(&name);
         put(&mut self.listed, ListedPackage::of(&installed), |listed| listed.name == name);
         let member = Member { installed, package: Some(package), bundle };
-        put(&mut self.members, Some(member), |member| member.installed.name == name);
+        put(&mut self.packages, Some(member), |member| member.installed.name == name);
         Some(())
     }
 
@@ -96,7 +96,7 @@ impl DesiredState {
     fn bundle_of(
         &mut self,
         package: &Package,
-        origin: Option<&Origin>,
+        origin: Option<&OpenedSource>,
         is_pinned: bool,
     ) -> Result<Option<PackageContents>, ()> {
         let Some((origin, dir)) = origin.and_then(|origin| Some((origin, origin.dir()?))) else {
