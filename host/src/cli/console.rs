@@ -130,8 +130,10 @@ impl Console {
 
     pub(super) fn finish(mut self, ending: Result<Ending>) -> u8 {
         let ending = ending.unwrap_or_else(|error| {
-            let uncoded =
-                |error: anyhow::Error| Diagnostic::error(Code::Failed, format!("{error:#}"));
+            let uncoded = |error: anyhow::Error| match error.downcast::<style_loop::LoopError>() {
+                Ok(error) => error.into(),
+                Err(error) => Diagnostic::error(Code::Failed, format!("{error:#}")),
+            };
             let diagnostic = error.downcast().unwrap_or_else(uncoded);
             // Only the codecs know the harnesses, so clap cannot check that option's value.
             let is_usage = diagnostic.code == Code::UnknownHarness;

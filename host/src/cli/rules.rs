@@ -112,7 +112,7 @@ impl Rules {
                 style_install::index_of(&plan, scope_data.into(), known, registry, home)?
             }
         };
-        Index::from_bytes(bytes)
+        Ok(Index::from_bytes(bytes)?)
     }
 }
 

@@ -10,7 +10,7 @@ use style_offline::rule_test;
 use style_offline::rule_test::{CaseError, HookCall, SessionOptions, TestSession};
 use style_package::plan::Plan;
 use style_package::{Handler, Input, Package, plan};
-use style_store::{Index, ScopeData, recording};
+use style_store::{Index, ScopeData, trace};
 use style_text::excerpt;
 use style_wasm::{LoadedCodec, Permissions, Registry};
 
@@ -176,7 +176,7 @@ impl Venue<'_> {
     fn play_trace(&self, path: &str, bytes: &[u8], report: &mut Report) -> Result<()> {
         let name = format!("{}, {path}", self.name);
         let mut recorded = Vec::new();
-        for (line, exchange) in recording::read(bytes) {
+        for (line, exchange) in trace::read(bytes) {
             let exchange =
                 exchange.with_context(|| format!("cannot read line {line} of {name}"))?;
             if exchange.harness == self.known.manifest.id && exchange.native_hook.is_none() {
@@ -184,7 +184,7 @@ impl Venue<'_> {
             }
         }
         let mut stage = self.stage();
-        let mut replay = |exchange: &recording::Exchange| {
+        let mut replay = |exchange: &trace::Exchange| {
             exchange.project.iter().for_each(|project| stage.move_to(project.clone()));
             let sent = stage.send(exchange.payload.to_bytes(), exchange.event.as_deref());
             if exchange.unrepeatable.is_some() {

@@ -133,6 +133,19 @@ pub trait Catalog {
     }
 }
 
+/// For reading what names no harness, so that no codec need be loaded.
+pub struct NoHarnesses;
+
+impl Catalog for NoHarnesses {
+    fn ids(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn find(&self, _: &str) -> Option<&Manifest> {
+        None
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Site {
     pub home: PathBuf,

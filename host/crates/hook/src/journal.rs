@@ -101,7 +101,7 @@ impl CallLog {
             if let Some(recording) =
                 self.recording.as_ref().filter(|it| first == Some(scope) && it.covers(scope))
                 && let Err(error) =
-                    self.exchange(scope, call, output).and_then(|one| recording.append(&one))
+                    self.exchange(scope, call, output).and_then(|one| Ok(recording.append(&one)?))
             {
                 Recording::stop(home).ok();
                 let message = format!("the recording has stopped: {error:#}");

@@ -264,7 +264,7 @@ pub(crate) fn entries<'r>(
     let Event { kind, .. } = cx.event;
     let index = rules.replacement.get().unwrap_or(&rules.index);
     (index.entries(*kind, Some(cx)))
-        .or_else(|_| call.parts.replace_index(rules)?.entries(*kind, Some(cx)))
+        .or_else(|_| Ok(call.parts.replace_index(rules)?.entries(*kind, Some(cx))?))
 }
 
 /// A file rule, unless the session's own checkout has it too and has applied it to all files.

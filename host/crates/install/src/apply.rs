@@ -57,7 +57,7 @@ impl Change {
     /// Nothing refers to these until the lock is written.
     fn store_copies(&self, workspace: &Workspace) -> Result<()> {
         for installed in &self.after.packages {
-            let copy = workspace.home.copy_dir(installed);
+            let copy = installed.copy_dir(&workspace.home);
             if let Some((bundle, dir)) = self.contents.get(&installed.name).zip(copy) {
                 bundle.store(&dir)?;
             }

@@ -243,7 +243,7 @@ pub fn index_of(
         scope_data,
         entries: &plan.entries,
     };
-    contents.to_bytes()
+    Ok(contents.to_bytes()?)
 }
 
 /// Every harness's hook files: the user's, and a project's relative to its root.

@@ -165,7 +165,7 @@ pub fn damaged_copies(home: &Home, lock: &Lock) -> Vec<Diagnostic> {
 
 pub(super) fn damage_to(installed: &InstalledPackage, home: &Home) -> Option<Diagnostic> {
     let script = || {
-        let script = installed.inventory.as_ref()?.damaged_script(&home.copy_dir(installed)?)?;
+        let script = installed.inventory.as_ref()?.damaged_script(&installed.copy_dir(home)?)?;
         Some(script.display().to_string())
     };
     let is_lost = |(_, digest): &(&String, &String)| {

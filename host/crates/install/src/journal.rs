@@ -280,5 +280,5 @@ pub fn recover(home: &Home) -> Recovery {
 }
 
 fn read(path: &Path) -> Result<Journal> {
-    style_store::from_json(&fs::read(path)?, FORMAT)
+    Ok(style_store::from_json(&fs::read(path)?, FORMAT)?)
 }

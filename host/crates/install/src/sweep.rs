@@ -78,7 +78,7 @@ fn other_checkouts(own: &Installation, home: &Home) -> Vec<Installation> {
 fn keep_only(home: &Home, packages: Vec<&InstalledPackage>) {
     let plugins = packages.iter().flat_map(|one| one.snapshot.digests().values().cloned());
     style_wasm::Library::new(&home.plugin_dirs(), true).retain(&plugins.collect());
-    let needed: BTreeSet<PathBuf> = packages.iter().filter_map(|one| home.copy_dir(one)).collect();
+    let needed: BTreeSet<PathBuf> = packages.iter().filter_map(|one| one.copy_dir(home)).collect();
     for copy in home.copies().into_iter().filter(|copy| !needed.contains(copy)) {
         fs::remove_dir_all(copy).ok();
     }

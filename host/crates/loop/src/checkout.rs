@@ -4,27 +4,27 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use style_store::{Home, Scope};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
-use super::config::LoopConfig;
-use super::driver::TaskLoop;
-use super::machine::Progress;
-use super::plan::PLAN_FILE;
-use super::snapshot::{FileChange, Repository, Restoration, SnapshotId};
-use super::store::TaskStore;
-use super::task::{Actor, HistoryEntry, Task};
-use super::tasks::Tasks;
-use super::verify::Verification;
-use super::{plan, verify};
+use crate::config::LoopConfig;
+use crate::machine::Progress;
+use crate::plan::PLAN_FILE;
+use crate::snapshot::{FileChange, Repository, Restoration, SnapshotId};
+use crate::task::{Actor, HistoryEntry, Task};
+use crate::task_loop::TaskLoop;
+use crate::task_store::TaskStore;
+use crate::tasks::Tasks;
+use crate::verification::Verification;
+use crate::{LoopError, plan, verification};
 
 const MAX_LABEL_BYTES: usize = 64;
 
 pub struct TaskCheckout {
     pub root: PathBuf,
     pub store: TaskStore,
+    tasks: Tasks,
 }
 
 pub struct NewTask {
@@ -40,12 +40,14 @@ fn no_task() -> Diagnostic {
 
 impl TaskCheckout {
     pub fn new(home: &Home, scope: &Scope, root: &Path) -> Self {
-        let store = TaskStore { git_time: None, ..Tasks::of(home, scope).store_at(root) };
-        Self { root: store.owner.root.clone(), store }
+        let tasks = Tasks::of(home, scope);
+        let mut store = tasks.store_at(root);
+        store.git_time = None;
+        Self { root: store.owner.root.clone(), store, tasks }
     }
 
-    pub fn repository(&self) -> Result<Repository> {
-        Repository::open(&self.store)
+    pub fn repository(&self) -> Result<Repository, Diagnostic> {
+        self.store.repository()
     }
 
     /// The task in progress.
@@ -53,12 +55,7 @@ impl TaskCheckout {
         TaskLoop::open(&self.store)?.ok_or_else(no_task)
     }
 
-    /// The task in progress, else the last one.
-    pub fn latest(&self) -> Result<Task, Diagnostic> {
-        self.store.latest()?.ok_or_else(no_task)
-    }
-
-    pub fn start(&self, brief: NewTask, config: &LoopConfig) -> Result<TaskLoop> {
+    pub fn start(&self, new: NewTask, config: &LoopConfig) -> Result<TaskLoop, LoopError> {
         let repository = self.repository()?;
         let locked = self.store.lock()?;
         let earlier = self.store.latest()?;
@@ -70,16 +67,18 @@ impl TaskCheckout {
         let paused_at = repository.take()?;
         repository.keep(&paused_at)?;
         // The last task's plan must not be offered as this one's. Its record has the steps.
-        let left = plan::read(&self.root, config).ok().map(|plan| plan.hash);
-        if earlier.and_then(|task| task.progress.plan).is_some_and(|plan| Some(plan.hash) == left) {
-            fs::remove_file(self.root.join(PLAN_FILE)).context("cannot remove the last plan")?;
+        if let Some(last) = earlier.and_then(|task| task.progress.plan)
+            && let Ok(on_disk) = plan::read(&self.root, config)
+            && on_disk.hash == last.hash
+        {
+            fs::remove_file(self.root.join(PLAN_FILE)).map_err(LoopError::RemovePlan)?;
         }
         let mut task = Task {
             root: self.root.clone(),
-            goal: brief.goal,
-            constraints: brief.constraints,
+            goal: new.goal,
+            constraints: new.constraints,
             config: config.text.clone(),
-            agents: brief.agents,
+            agents: new.agents,
             sessions: BTreeSet::new(),
             progress: Progress::default(),
             step_snapshots: Vec::new(),
@@ -90,20 +89,18 @@ impl TaskCheckout {
         };
         task.record(Actor::User, "start", None);
         locked.save(&task)?;
-        self.let_go_of_earlier_tasks(&repository);
+        self.prune_earlier_tasks(&repository);
         Ok(TaskLoop::new(&self.store, task)?)
     }
 
     /// Failing to do so only costs space.
-    fn let_go_of_earlier_tasks(&self, repository: &Repository) {
-        let tasks = &self.store.tasks;
-        tasks.expire();
+    fn prune_earlier_tasks(&self, repository: &Repository) {
+        self.tasks.expire();
         // A task that was inherited shares its snapshots with the original.
-        let keys = tasks.open_keys().unwrap_or_default();
-        let stores = keys.iter().filter_map(|key| TaskStore::known(tasks, key));
-        let open = Vec::from_iter(stores.filter_map(|store| store.open().ok()?));
+        let open: Vec<Task> =
+            self.tasks.open_stores().iter().filter_map(|store| store.open().ok()?).collect();
         if !open.is_empty() {
-            repository.keep_only(&open.iter().flat_map(Task::trees).collect()).ok();
+            repository.keep_only(&open.iter().flat_map(Task::snapshots).collect()).ok();
         }
     }
 
@@ -112,58 +109,73 @@ impl TaskCheckout {
         &self,
         repository: &Repository,
         step: Option<&str>,
-    ) -> Result<(SnapshotId, SnapshotId)> {
-        let task = self.latest()?;
-        let (_, mark) = task.started_step(step)?;
-        Ok((mark.start.clone(), mark.end.clone().map_or_else(|| repository.take(), Ok)?))
+    ) -> Result<(SnapshotId, SnapshotId), LoopError> {
+        let task = self.store.latest()?.ok_or_else(no_task)?;
+        let (_, snapshots) = task.started_step(step)?;
+        let end = match &snapshots.end {
+            Some(end) => end.clone(),
+            None => repository.take()?,
+        };
+        Ok((snapshots.start.clone(), end))
     }
 
     /// Runs one target, or `all`. It moves nothing.
-    pub fn verify(&self, name: &str, config: &LoopConfig) -> Result<Vec<Verification>> {
+    pub fn verify(&self, name: &str, config: &LoopConfig) -> Result<Vec<Verification>, Diagnostic> {
         let known = config.target_names();
-        let unknown =
-            Diagnostic::error(Code::UnknownTarget, format!("there is no target `{name}`"));
-        ensure!(known.contains(&name), unknown.help(suggest(name, &known)));
-        let verifications = verify::run(&[name.into()], config, &self.root, &self.store);
+        if !known.contains(&name) {
+            let unknown =
+                Diagnostic::error(Code::UnknownTarget, format!("there is no target `{name}`"));
+            return Err(unknown.help(suggest(name, &known)));
+        }
+        let verifications = verification::run(&[name.into()], config, &self.store);
         // The agent may run this too, from a sandbox in which our state cannot be written.
         if let Ok(Some(_)) = self.store.open()
             && let Ok(locked) = self.store.lock()
         {
-            let note = |task: &mut Task| {
-                record(task, "verify").exit_codes = verify::exit_codes(&verifications);
-            };
-            locked.amend(note).ok();
+            let exit_codes = verification::exit_codes(&verifications);
+            locked.amend(|task| record(task, "verify").exit_codes = exit_codes).ok();
         }
         Ok(verifications)
     }
 
-    /// Returns the label, which by default is a new one, and the tree.
-    pub fn snapshot(&self, label: Option<&str>) -> Result<(String, SnapshotId)> {
+    /// Returns the label, which by default is a new one, and the snapshot.
+    pub fn snapshot(&self, label: Option<&str>) -> Result<(String, SnapshotId), LoopError> {
         let repository = self.repository()?;
         let locked = self.store.lock()?;
-        let label = label.map_or_else(|| repository.fresh_label("snapshot"), |it| Ok(it.into()))?;
+        let label = match label {
+            Some(label) => label.into(),
+            None => repository.fresh_label("snapshot")?,
+        };
         self.check_label(&label, &repository)?;
-        let tree = repository.take()?;
-        repository.label(&label, &tree)?;
+        let snapshot = repository.take()?;
+        repository.label(&label, &snapshot)?;
         self.store.save_owner()?;
         locked.amend(|task| record(task, "snapshot").note = Some(label.clone()))?;
-        Ok((label, tree))
+        Ok((label, snapshot))
     }
 
-    fn check_label(&self, label: &str, repository: &Repository) -> Result<()> {
-        let task = self.store.latest().ok().flatten();
-        let is_id = task.is_some_and(|it| it.progress.steps().iter().any(|it| it.step_id == label));
-        let why = match () {
-            () if label.trim().is_empty() => "it is empty".into(),
-            () if label.len() > MAX_LABEL_BYTES => {
-                format!("it is over {MAX_LABEL_BYTES} bytes long")
-            }
-            () if is_id || label.parse::<usize>().is_ok() => "it would name a step".into(),
-            () if repository.labels()?.contains_key(label) => "a snapshot already has it".into(),
-            () => return Ok(()),
+    fn check_label(&self, label: &str, repository: &Repository) -> Result<(), LoopError> {
+        let why = if label.trim().is_empty() {
+            "it is empty".into()
+        } else if label.len() > MAX_LABEL_BYTES {
+            format!("it is over {MAX_LABEL_BYTES} bytes long")
+        } else if self.could_name_step(label) {
+            "it would name a step".into()
+        } else if repository.labels()?.contains_key(label) {
+            "a snapshot already has it".into()
+        } else {
+            return Ok(());
         };
-        Err(Diagnostic::error(Code::BadLabel, format!("`{label}` cannot be the label: {why}"))
-            .into())
+        let message = format!("`{label}` cannot be the label: {why}");
+        Err(Diagnostic::error(Code::BadLabel, message).into())
+    }
+
+    fn could_name_step(&self, name: &str) -> bool {
+        if name.parse::<usize>().is_ok() {
+            return true;
+        }
+        let Ok(Some(task)) = self.store.latest() else { return false };
+        task.progress.steps().iter().any(|step| step.step_id == name)
     }
 
     /// The snapshot with this label, else the start of this step, and how to speak of it.
@@ -171,22 +183,25 @@ impl TaskCheckout {
         &self,
         repository: &Repository,
         name: Option<&str>,
-    ) -> Result<(String, SnapshotId)> {
+    ) -> Result<(String, SnapshotId), LoopError> {
         let mut labels = repository.labels()?;
-        if let Some((label, tree)) = name.and_then(|name| labels.remove_entry(name)) {
-            return Ok((format!("the snapshot `{label}`"), tree));
+        if let Some((label, snapshot)) = name.and_then(|name| labels.remove_entry(name)) {
+            return Ok((format!("the snapshot `{label}`"), snapshot));
         }
-        let task = self.store.latest()?;
-        if let Some((number, mark)) = task.as_ref().and_then(|task| task.started_step(name).ok()) {
-            return Ok((format!("the start of step {number}"), mark.start.clone()));
+        let mut started = 0;
+        if let Some(task) = self.store.latest()? {
+            if let Ok((number, snapshots)) = task.started_step(name) {
+                return Ok((format!("the start of step {number}"), snapshots.start.clone()));
+            }
+            started = task.step_snapshots.len();
         }
-        let steps =
-            (1..=task.map_or(0, |task| task.step_snapshots.len())).map(|number| number.to_string());
+        let steps = (1..=started).map(|number| number.to_string());
         let known = Vec::from_iter(steps.chain(labels.into_keys()));
         let known = Vec::from_iter(known.iter().map(String::as_str));
-        let message = name.map_or("no step has started".into(), |name| {
-            format!("`{name}` is neither a step that has started nor a label")
-        });
+        let message = match name {
+            Some(name) => format!("`{name}` is neither a step that has started nor a label"),
+            None => "no step has started".into(),
+        };
         let hint = suggest(name.unwrap_or_default(), &known);
         Err(Diagnostic::error(Code::UnknownSnapshot, message).help(hint).into())
     }
@@ -197,25 +212,24 @@ impl TaskCheckout {
         repository: &Repository,
         previewed: &Restoration,
         to: &str,
-    ) -> Result<String> {
+    ) -> Result<String, LoopError> {
         let locked = self.store.lock()?;
         let restoration = repository.restoration(&previewed.target)?;
-        ensure!(
-            restoration.current == previewed.current,
-            "files have changed since the preview, so nothing was rolled back; run this again"
-        );
+        if restoration.current != previewed.current {
+            return Err(LoopError::ChangedSincePreview);
+        }
         let undo = repository.fresh_label("undo")?;
         repository.label(&undo, &restoration.current)?;
-        let names = || restoration.changes.iter().map(FileChange::name);
         locked.amend(|task| {
-            task.exempt.extend(names());
-            record(task, "rollback").with_files(names()).note =
-                Some(format!("to {to}; `{undo}` undoes it"));
+            task.exempt.extend(restoration.changes.iter().map(FileChange::name));
+            let entry = record(task, "rollback");
+            entry.set_files(&restoration.changes);
+            entry.note = Some(format!("to {to}; `{undo}` undoes it"));
         })?;
-        let partly =
-            || format!("the rollback is incomplete; `style loop rollback {undo}` undoes it");
-        repository.restore(&restoration).with_context(partly)?;
-        Ok(undo)
+        match repository.restore(&restoration) {
+            Ok(()) => Ok(undo),
+            Err(source) => Err(LoopError::IncompleteRollback { undo_label: undo, source }),
+        }
     }
 }
 

@@ -1,17 +1,20 @@
 //! `.style/loop.yaml`: the verification targets, and the commands that the agent may run.
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use style_engine::harness::{Catalog, Manifest};
+use style_engine::harness::NoHarnesses;
 use style_engine::{CommandTest, Pattern};
-use style_package::yaml::{Map, Node, Value};
+use style_package::yaml::{Map, Member, Node, Value};
 use style_package::{Report, command_tests, yaml};
 use style_sys::disk;
 use style_text::decode_text;
-use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
+use style_text::diagnostic::{Code, Diagnostic, SourceFile};
+
+use crate::error::{damaged, not_set_up};
 
 /// From the project's root.
 pub const CONFIG_FILE: &str = ".style/loop.yaml";
@@ -32,14 +35,14 @@ pub struct Target {
 
 #[derive(Default)]
 pub struct LoopConfig {
-    pub text: String,
+    pub(crate) text: String,
     pub targets: Vec<Target>,
     /// For each target.
-    pub timeout: Duration,
-    pub allow: Vec<CommandTest>,
+    pub(crate) timeout: Duration,
+    pub(crate) allow: Vec<CommandTest>,
     allow_tools: Vec<Pattern>,
-    pub deny: Vec<CommandTest>,
-    pub unlock: Vec<CommandTest>,
+    pub(crate) deny: Vec<CommandTest>,
+    pub(crate) unlock: Vec<CommandTest>,
 }
 
 /// The settings, unless a diagnostic is an error.
@@ -47,31 +50,15 @@ pub(crate) type Loaded = (Option<LoopConfig>, Vec<Diagnostic>);
 
 impl LoopConfig {
     pub fn read(root: &Path) -> Loaded {
-        let path = root.join(CONFIG_FILE);
-        let invalid = |why: &dyn ToString| {
-            Diagnostic::error(
-                INVALID,
-                format!("cannot read {}: {}", path.display(), why.to_string()),
-            )
-        };
-        let mut bytes = Vec::new();
-        let file = disk::open_regular(&path);
-        let text = match file.and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
-            Ok(size) if size as u64 > MAX_BYTES => Err(invalid(&"it is larger than 256 KiB")),
-            Ok(_) => decode_text(&bytes).map_err(|why| invalid(&why)),
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Err(super::not_set_up(format!("there is no {}", path.display())))
-            }
-            Err(error) => Err(invalid(&error)),
-        };
-        text.map_or_else(|diagnostic| (None, vec![diagnostic]), Self::parse)
+        match read_text(&root.join(CONFIG_FILE)) {
+            Ok(text) => Self::parse(text),
+            Err(diagnostic) => (None, vec![diagnostic]),
+        }
     }
 
     /// From the copy that a task holds.
-    pub fn of_task(text: &str) -> Result<Self, Diagnostic> {
-        Self::parse(text.into())
-            .0
-            .ok_or_else(|| super::damaged("the task's settings are no longer valid"))
+    pub(crate) fn of_task(text: &str) -> Result<Self, Diagnostic> {
+        Self::parse(text.into()).0.ok_or_else(|| damaged("the task's settings are no longer valid"))
     }
 
     /// With the default lists, for when a task's own cannot be had.
@@ -85,48 +72,67 @@ impl LoopConfig {
         if !keys.has("allow") || !keys.has("deny") {
             keys = keys_of(DEFAULT_LISTS, &mut report).under(&keys);
         }
-        let given = |key| keys.get(key).filter(|node| !matches!(node.value, Value::Null));
-        if let Some(node) = given("format")
+        if let Some(node) = given(&keys, "format")
             && report.integer(INVALID, node, 1..=u32::MAX).is_some_and(|format| format > FORMAT)
         {
             let later = Diagnostic::error(INVALID, "a later version of style wrote this file");
             return (None, vec![later.help("upgrade style").at(&node.span)]);
         }
         report.unknown_keys(INVALID, &keys, &KEYS);
-        let [allow, deny, unlock] = ["allow", "deny", "unlock"].map(|key| {
-            given(key).map_or(Vec::new(), |list| command_tests(list, &NoHarnesses, &mut report))
-        });
-        let seconds = given("timeout").and_then(|node| report.integer(INVALID, node, 1..=1800));
         let config = Self {
-            targets: given("verify").map_or(Vec::new(), |node| targets(node, &mut report)),
-            timeout: Duration::from_secs(seconds.unwrap_or(600).into()),
-            allow_tools: given("allow_tools").map_or(Vec::new(), |node| globs(node, &mut report)),
-            allow,
-            deny,
-            unlock,
+            allow: commands(given(&keys, "allow"), &mut report),
+            deny: commands(given(&keys, "deny"), &mut report),
+            unlock: commands(given(&keys, "unlock"), &mut report),
+            timeout: timeout(given(&keys, "timeout"), &mut report),
+            targets: targets(given(&keys, "verify"), &mut report),
+            allow_tools: globs(given(&keys, "allow_tools"), &mut report),
             text,
         };
         let diagnostics = report.into_diagnostics();
-        ((!diagnostics.iter().any(Diagnostic::is_error)).then_some(config), diagnostics)
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return (None, diagnostics);
+        }
+        (Some(config), diagnostics)
     }
 
-    pub fn target_names(&self) -> Vec<&str> {
+    pub(crate) fn target_names(&self) -> Vec<&str> {
         self.targets.iter().map(|target| target.name.as_str()).chain([ALL_TARGETS]).collect()
     }
 
     /// Each one once, in the order of `names`.
-    pub fn targets_named(&self, names: &[String]) -> Vec<&Target> {
-        let place = |target: &Target| {
-            names.iter().position(|name| *name == target.name || name == ALL_TARGETS)
-        };
-        let mut named = Vec::from_iter(self.targets.iter().filter(|it| place(it).is_some()));
-        named.sort_by_key(|target| place(target));
-        named
+    pub(crate) fn targets_named(&self, names: &[String]) -> Vec<&Target> {
+        let mut targets: Vec<&Target> = Vec::new();
+        for name in names {
+            for target in &self.targets {
+                let is_named = *name == target.name || name == ALL_TARGETS;
+                if is_named && !targets.iter().any(|earlier| earlier.name == target.name) {
+                    targets.push(target);
+                }
+            }
+        }
+        targets
     }
 
-    pub fn allows_tool(&self, name: &str) -> bool {
+    pub(crate) fn allows_tool(&self, name: &str) -> bool {
         self.allow_tools.iter().any(|glob| glob.is_match(name) == Ok(true))
     }
+}
+
+fn read_text(path: &Path) -> Result<String, Diagnostic> {
+    let mut bytes = Vec::new();
+    match disk::open_regular(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+    {
+        Ok(size) if size as u64 > MAX_BYTES => Err(unreadable(path, "it is larger than 256 KiB")),
+        Ok(_) => decode_text(&bytes).map_err(|why| unreadable(path, why)),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err(not_set_up(format!("there is no {}", path.display())))
+        }
+        Err(error) => Err(unreadable(path, error)),
+    }
+}
+
+fn unreadable(path: &Path, why: impl Display) -> Diagnostic {
+    Diagnostic::error(INVALID, format!("cannot read {}: {why}", path.display()))
 }
 
 fn keys_of(text: &str, report: &mut Report) -> Map {
@@ -138,40 +144,95 @@ fn keys_of(text: &str, report: &mut Report) -> Map {
     document.and_then(|node| report.map(&node).cloned()).unwrap_or_default()
 }
 
-fn targets(node: &Node, report: &mut Report) -> Vec<Target> {
-    let members = report.map(node).map_or(&[][..], |map| &map.0);
-    let mut target = |name: &str, place: &Span, command: &Node| {
-        if name == ALL_TARGETS {
-            report.error(INVALID, place, "`all` runs each target, so none can have that name");
+/// A key with nothing after it counts as left out.
+fn given<'a>(keys: &'a Map, key: &str) -> Option<&'a Node> {
+    keys.get(key).filter(|node| !matches!(node.value, Value::Null))
+}
+
+fn commands(list: Option<&Node>, report: &mut Report) -> Vec<CommandTest> {
+    let Some(list) = list else { return Vec::new() };
+    // A `command` condition names no harness, so a hook need not load every codec to read one.
+    command_tests(list, &NoHarnesses, report)
+}
+
+fn timeout(node: Option<&Node>, report: &mut Report) -> Duration {
+    let seconds = node.and_then(|node| report.integer(INVALID, node, 1..=1800));
+    Duration::from_secs(seconds.unwrap_or(600).into())
+}
+
+fn targets(node: Option<&Node>, report: &mut Report) -> Vec<Target> {
+    let Some(map) = node.and_then(|node| report.map(node)) else { return Vec::new() };
+    map.0.iter().filter_map(|member| target(member, report)).collect()
+}
+
+fn target(Member { key, key_span, node }: &Member, report: &mut Report) -> Option<Target> {
+    if key == ALL_TARGETS {
+        report.error(INVALID, key_span, "`all` runs each target, so none can have that name");
+    }
+    let command = match node.value {
+        // YAML takes these two programs for booleans.
+        Value::Bool(program) => program.to_string(),
+        _ => report.name(node)?.into(),
+    };
+    Some(Target { name: key.clone(), command })
+}
+
+fn globs(list: Option<&Node>, report: &mut Report) -> Vec<Pattern> {
+    let Some(list) = list else { return Vec::new() };
+    let mut globs = Vec::new();
+    for item in report.list(list) {
+        let Some(text) = report.name(item) else { continue };
+        match Pattern::glob(text, false) {
+            Ok(glob) => globs.push(glob),
+            Err(why) => report.error(INVALID, &item.span, why.to_string()),
         }
-        let command = match command.value {
-            // YAML takes these two programs for booleans.
-            Value::Bool(program) => program.to_string(),
-            _ => report.name(command)?.into(),
-        };
-        Some(Target { name: name.into(), command })
-    };
-    members.iter().filter_map(|it| target(&it.key, &it.key_span, &it.node)).collect()
+    }
+    globs
 }
 
-fn globs(list: &Node, report: &mut Report) -> Vec<Pattern> {
-    let items = report.list(list);
-    let glob = |item: &Node| {
-        let pattern = Pattern::glob(report.name(item)?, false);
-        report.ok(pattern.map_err(|why| Diagnostic::error(INVALID, why.to_string()).at(&item.span)))
-    };
-    items.iter().filter_map(glob).collect()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// A `command` condition names no harness, so a hook need not load every codec to read one.
-struct NoHarnesses;
-
-impl Catalog for NoHarnesses {
-    fn ids(&self) -> Vec<&str> {
-        Vec::new()
+    #[test]
+    fn a_list_that_is_left_out_has_its_default_and_an_empty_one_has_none() {
+        let config = LoopConfig::of_task("allow:\nunlock: [git push]").unwrap();
+        assert_eq!([config.allow.len(), config.unlock.len()], [0, 1]);
+        assert!(!config.deny.is_empty());
+        assert_eq!(config.deny.len(), LoopConfig::fallback().deny.len());
     }
 
-    fn find(&self, _: &str) -> Option<&Manifest> {
-        None
+    #[test]
+    fn each_target_runs_once_in_the_order_that_it_is_named() {
+        let config = LoopConfig::of_task("verify: {a: x, b: x, c: x}").unwrap();
+        for (names, expected) in [("c a", "ca"), ("b all", "bac"), ("all b", "abc"), ("b b", "b")] {
+            let names = Vec::from_iter(names.split(' ').map(String::from));
+            let targets = config.targets_named(&names);
+            assert_eq!(
+                String::from_iter(targets.iter().map(|target| target.name.as_str())),
+                expected
+            );
+        }
+    }
+
+    #[test]
+    fn a_faulty_file_gives_no_settings() {
+        let dir = tempfile::tempdir().unwrap();
+        for (text, problem) in [
+            ("verify: [make]", "expected a mapping"),
+            ("verify: {all: make}", "none can have that name"),
+            ("verify: {unit: ''}", "not empty"),
+            ("deny: [rm -rf]", "options go in `flags`"),
+            ("deny: [{command: rm, flag: -r}]", "did you mean `flags`?"),
+            ("timeout: 0", "from 1 to 1800"),
+            ("format: 2\nnew: 1", "upgrade style"),
+            ("verify: {", "invalid-yaml"),
+            ("v\0e\0", "NUL"),
+        ] {
+            disk::store(&dir.path().join(CONFIG_FILE), text.as_bytes()).unwrap();
+            let (config, diagnostics) = LoopConfig::read(dir.path());
+            let told = format!("{}: {}", diagnostics[0].code, diagnostics[0]);
+            assert!(config.is_none() && told.contains(problem), "{text}: {told}");
+        }
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use style_sys::disk::real_path;
 use style_sys::git;
 
-use super::snapshot::Archive;
+use crate::snapshot::Archive;
 
 /// How many entries beside a checkout's old path are looked at.
 const MAX_NEIGHBOURS: usize = 1000;
@@ -31,6 +31,7 @@ pub(crate) struct Owner {
 }
 
 /// What a rename keeps and a copy does not. A device's number may change at a reboot.
+/// Its `Debug` text goes into the name of a stored marker, and so must not change.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Folder {
     inode: u64,
@@ -117,6 +118,8 @@ impl Owner {
 
 fn worktree_at(root: &Path) -> Option<String> {
     let git_dir = git::Checkout::around(root)?.git_dir();
-    let name = git_dir.file_name().filter(|_| git_dir.join("commondir").exists())?;
-    Some(name.to_string_lossy().into())
+    if !git_dir.join("commondir").exists() {
+        return None;
+    }
+    Some(git_dir.file_name()?.to_string_lossy().into())
 }

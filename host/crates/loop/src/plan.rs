@@ -10,7 +10,7 @@ use style_engine::{PathSet, PathSetError};
 use style_sys::disk;
 use style_text::{Vocabulary, decode_text, excerpt, list, suggest, vocabulary};
 
-use super::config::{ALL_TARGETS, LoopConfig};
+use crate::config::{ALL_TARGETS, LoopConfig};
 
 /// From the project's root.
 pub const PLAN_FILE: &str = ".style/plan.json";
@@ -99,11 +99,9 @@ struct StepReader<'a> {
 impl StepReader<'_> {
     fn step(&mut self, config: &LoopConfig, earlier: &[PlanStep]) -> Option<PlanStep> {
         // Models like to add notes, which do no harm. But a misnamed `files` would lift the limit.
-        let may_be_files = |key: &&String| {
-            let key = key.to_lowercase();
-            !self.members.contains_key("files") && LIKE_FILES.iter().any(|it| key.contains(it))
-        };
-        if let Some(key) = self.members.keys().find(may_be_files) {
+        if !self.members.contains_key("files")
+            && let Some(key) = self.members.keys().find(|key| may_mean_files(key))
+        {
             self.problems.push(format!("unknown key {}; did you mean `files`?", excerpt(key)));
         }
         let step_id = self.id(earlier);
@@ -192,13 +190,18 @@ impl StepReader<'_> {
     }
 }
 
+fn may_mean_files(key: &str) -> bool {
+    let key = key.to_lowercase();
+    LIKE_FILES.iter().any(|part| key.contains(part))
+}
+
 fn text_of(value: &Value) -> Option<String> {
     value.as_str().map(str::trim).filter(|text| !text.is_empty()).map(String::from)
 }
 
 impl PlanStep {
     /// Every path that this step may not write. `None` if there is no such path.
-    pub fn out_of_bounds(&self) -> Result<Option<PathSet>, PathSetError> {
+    pub(crate) fn paths_out_of_scope(&self) -> Result<Option<PathSet>, PathSetError> {
         let Some(globs) = &self.files else { return Ok(None) };
         let mut outside = PathSet::default();
         outside.push("//")?;
@@ -207,8 +210,83 @@ impl PlanStep {
             outside.push("!/")?;
         }
         for glob in globs {
-            outside.push(&glob.strip_prefix('!').map_or(format!("!{glob}"), String::from))?;
+            match glob.strip_prefix('!') {
+                Some(excluded) => outside.push(excluded)?,
+                None => outside.push(&format!("!{glob}"))?,
+            }
         }
         Ok(Some(outside))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use style_engine::Roots;
+
+    use super::*;
+
+    fn plan(steps: usize) -> Value {
+        let steps = (1..=steps).map(|number| json!({
+    "step_id": format!("s{number}"), "action": "Write", "verification": ["unit"],
+    "rollback": "Delete", "risk_level": "low", "expected_output": "A file", "files": ["a"],
+}));
+        json!({"steps": steps.collect::<Value>()})
+    }
+
+    fn with(key: &str, value: Value) -> String {
+        let mut plan = plan(3);
+        plan["steps"][1][key] = value;
+        plan.to_string()
+    }
+
+    fn read_text(text: &str) -> PlanFile {
+        let dir = tempfile::tempdir().unwrap();
+        disk::store(&dir.path().join(PLAN_FILE), text.as_bytes()).unwrap();
+        read(dir.path(), &LoopConfig::of_task("verify: {unit: make}").unwrap())
+    }
+
+    #[test]
+    fn an_invalid_plan_has_its_problems_named() {
+        for (text, problem) in [
+            (plan(2).to_string(), "3 to 7 steps, and has 2"),
+            (plan(8).to_string(), "and has 8"),
+            ("{\"steps\": [".into(), "not JSON"),
+            ("[]".into(), "a list `steps`"),
+            ("[".repeat(1000), "not JSON"),
+            (" ".repeat(300_000), "larger than 256 KiB"),
+            (json!({"steps": [1, {}, {}]}).to_string(), "step 3: `expected_output` is missing"),
+            (with("step_id", "s1".into()), "step 2: an earlier step has the same"),
+            (with("action", " ".into()), "`action` must be"),
+            (with("risk_level", "none".into()), "one of low, medium, high"),
+            (with("verification", "unit".into()), "a list of target names"),
+            (with("verification", json!(["unti"])), "did you mean `unit`?"),
+            (plan(3).to_string().replace("\"files\"", "\"file\""), "did you mean `files`?"),
+            (plan(3).to_string().replace("\"files\"", "\"paths\""), "did you mean `files`?"),
+            (with("files", json!(["../x"])), "is not a glob"),
+        ] {
+            let problems = read_text(&text).unwrap_err().join("\n");
+            assert!(problems.contains(problem), "{problem:?} is not in:\n{problems}");
+        }
+    }
+
+    #[test]
+    fn a_steps_files_leave_all_else_out_of_scope() {
+        let roots = Roots { project: vec!["/p".into()], ..Roots::default() };
+        for (files, expected) in [
+            (json!([]), [true, true, true]),
+            (json!(["src/**"]), [false, true, true]),
+            (json!(["!src/**"]), [true, false, true]),
+            (json!(["src/**", "//tmp/"]), [false, true, false]),
+        ] {
+            let plan = read_text(&with("files", files.clone())).unwrap();
+            let outside = plan.steps[1].paths_out_of_scope().unwrap().unwrap();
+            let paths = ["/p/src/a.rs", "/p/notes", "/tmp/a"].map(Path::new);
+            assert_eq!(
+                paths.map(|path| outside.contains(path, false, &roots)),
+                expected,
+                "{files}"
+            );
+        }
     }
 }

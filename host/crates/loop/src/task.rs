@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{list, vocabulary};
 
-use super::machine::{Progress, TaskState};
-use super::snapshot::SnapshotId;
+use crate::machine::{Progress, TaskState};
+use crate::snapshot::{FileChange, SnapshotId};
 
 /// The history's verb for a stop that did not finish its step.
 pub(crate) const FAILED: &str = "step-failed";
@@ -44,6 +44,7 @@ pub struct Task {
     pub history: Vec<HistoryEntry>,
 }
 
+/// The files when a step started, and when it was finished.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepSnapshots {
     pub start: SnapshotId,
@@ -73,24 +74,23 @@ pub struct HistoryEntry {
 }
 
 impl HistoryEntry {
-    pub fn with_files(&mut self, files: impl IntoIterator<Item = String>) -> &mut Self {
-        self.files = files.into_iter().take(MAX_FILES_IN_ENTRY).collect();
-        self
+    pub(crate) fn set_files(&mut self, changes: &[FileChange]) {
+        self.files = changes.iter().take(MAX_FILES_IN_ENTRY).map(FileChange::name).collect();
     }
 }
 
 impl Task {
     /// Notes that the task has just come here from the state `from`.
-    pub fn record(
+    pub(crate) fn record(
         &mut self,
         actor: Actor,
-        verb: impl ToString,
+        verb: &str,
         from: Option<TaskState>,
     ) -> &mut HistoryEntry {
         self.history.push_mut(HistoryEntry {
             time: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
             actor,
-            verb: verb.to_string(),
+            verb: verb.into(),
             step: self.progress.step().map(|(number, _)| number),
             from,
             to: self.progress.state,
@@ -101,20 +101,33 @@ impl Task {
     }
 
     /// A step that has started, by its id or else its number; by default the latest.
-    pub fn started_step(&self, name: Option<&str>) -> Result<(usize, &StepSnapshots), Diagnostic> {
-        let steps = self.progress.steps();
-        let number = name.map_or(Some(self.step_snapshots.len()), |name| {
-            let by_id = steps.iter().position(|step| step.step_id == name);
-            by_id.map(|at| at + 1).or(name.parse().ok())
-        });
-        let found = number.and_then(|at| Some((at, self.step_snapshots.get(at.checked_sub(1)?)?)));
-        found.ok_or_else(|| match name {
-            Some(name) if !self.step_snapshots.is_empty() => {
-                Diagnostic::error(Code::UnknownStep, format!("no step `{name}` has started"))
-                    .help(format!("these have: {}", list(1..=self.step_snapshots.len())))
+    pub(crate) fn started_step(
+        &self,
+        name: Option<&str>,
+    ) -> Result<(usize, &StepSnapshots), Diagnostic> {
+        let started = self.step_snapshots.len();
+        let number = match name {
+            Some(name) => self.step_number(name),
+            None => Some(started),
+        };
+        match (number, name) {
+            (Some(number), _) if (1..=started).contains(&number) => {
+                Ok((number, &self.step_snapshots[number - 1]))
             }
-            _ => Diagnostic::error(Code::UnknownStep, "no step has started"),
-        })
+            (_, Some(name)) if started > 0 => {
+                let unknown =
+                    Diagnostic::error(Code::UnknownStep, format!("no step `{name}` has started"));
+                Err(unknown.help(format!("these have: {}", list(1..=started))))
+            }
+            _ => Err(Diagnostic::error(Code::UnknownStep, "no step has started")),
+        }
+    }
+
+    fn step_number(&self, name: &str) -> Option<usize> {
+        match self.progress.steps().iter().position(|step| step.step_id == name) {
+            Some(at) => Some(at + 1),
+            None => name.parse().ok(),
+        }
     }
 
     /// Why the latest stop failed, if it did.
@@ -124,9 +137,38 @@ impl Task {
         stop.filter(|entry| entry.verb == FAILED)?.note.clone()
     }
 
-    pub fn trees(&self) -> BTreeSet<&SnapshotId> {
-        let marked =
-            self.step_snapshots.iter().flat_map(|mark| [&mark.start].into_iter().chain(&mark.end));
-        marked.chain([&self.paused_at]).collect()
+    pub(crate) fn snapshots(&self) -> BTreeSet<&SnapshotId> {
+        let mut snapshots = BTreeSet::from([&self.paused_at]);
+        for step in &self.step_snapshots {
+            snapshots.insert(&step.start);
+            snapshots.extend(&step.end);
+        }
+        snapshots
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As version 0.3.0 wrote it.
+    const SAMPLE: &str = include_str!("../samples/task.json");
+
+    #[test]
+    fn a_released_task_is_written_back_byte_for_byte() {
+        let task: Task = serde_json::from_str(SAMPLE).unwrap();
+        assert_eq!(serde_json::to_string(&task).unwrap(), SAMPLE.trim_end());
+        assert!(task.last_failure().unwrap().starts_with("notes.txt changed"));
+    }
+
+    #[test]
+    fn a_step_that_has_started_is_named_by_its_id_or_its_number() {
+        let task: Task = serde_json::from_str(SAMPLE).unwrap();
+        for name in [None, Some("a"), Some("1")] {
+            assert_eq!(task.started_step(name).unwrap().0, 1);
+        }
+        for name in ["b", "0", "2", "x"] {
+            assert_eq!(task.started_step(Some(name)).unwrap_err().code, Code::UnknownStep);
+        }
     }
 }

@@ -182,11 +182,13 @@ impl Hook<'_, '_> {
                     && self.capabilities.deny
                     && self.count_refusal(task_loop)
                 {
-                    let reason =
-                        messages::unrecorded_stop_refusal(task_loop, &format!("{error:#}"));
+                    let reason = messages::unrecorded_stop_refusal(
+                        task_loop,
+                        &style_text::error_chain(&error),
+                    );
                     (verdict.decision, verdict.reason) = (Decision::Deny, Some(reason));
                 }
-                return Err(error);
+                return Err(error.into());
             }
         };
         messages::notice(task_loop, &report).inspect(|news| tell(verdict, news));

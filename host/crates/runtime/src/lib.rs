@@ -116,7 +116,9 @@ impl Runtime<'_> {
     /// For an event that needs neither decoding nor a reply.
     pub fn decide(&self, event: &Event) -> Result<Decided, Failure> {
         let explains = self.effects.as_dry_run().is_some_and(|dry_run| dry_run.explains);
-        self.decide_with(event, 0, |cx| self.index.entries(event.kind, (!explains).then_some(cx)))
+        self.decide_with(event, 0, |cx| {
+            Ok(self.index.entries(event.kind, (!explains).then_some(cx))?)
+        })
     }
 
     /// `context_used` is what other rules have put in the reply already.

@@ -79,7 +79,7 @@ impl<'a> EventWorld<'a> {
 
     fn update_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<()> {
         let Some(DryRun { state_dir, sessions, .. }) = self.dry_run() else {
-            return self.session_file(&self.runtime.home.state_dir())?.update(update);
+            return Ok(self.session_file(&self.runtime.home.state_dir())?.update(update)?);
         };
         let id = self.event.session_id.clone().unwrap_or_default();
         let known = sessions.borrow_mut().remove(&id);

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Home, Installation, InstalledPackage, Inventory, Scope, from_json};
+use crate::format::{WriteError, read_json, to_pretty_json};
+use crate::{Home, Installation, InstalledPackage, Inventory, Scope};
 
 const FORMAT: u32 = 1;
 
@@ -31,39 +31,43 @@ impl Approvals {
 
     /// With what these checkouts have now. If the file is damaged, the user is only asked again.
     pub fn read(home: &Home, scope: &Scope, checkouts: &[Installation]) -> Self {
-        let bytes = std::fs::read(Self::path(home, scope)).unwrap_or_default();
-        let mut approvals: Self = from_json(&bytes, FORMAT).unwrap_or_default();
-        checkouts.iter().flat_map(|one| &one.lock.packages).for_each(|one| approvals.add(one));
+        let stored = read_json(&Self::path(home, scope), FORMAT);
+        let mut approvals: Self = stored.ok().flatten().unwrap_or_default();
+        for package in checkouts.iter().flat_map(|checkout| &checkout.lock.packages) {
+            approvals.add(package);
+        }
         approvals
     }
 
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok((serde_json::to_string_pretty(self)? + "\n").into())
+    pub fn to_bytes(&self) -> Result<Vec<u8>, WriteError> {
+        to_pretty_json(self)
     }
 
     pub fn add(&mut self, package: &InstalledPackage) {
-        self.digests.insert(content(package));
-        self.digests.extend(package.follows_source.then(|| following(package)));
-        self.digests.extend(package.approved.iter().map(|line| command(package, line)));
+        self.digests.insert(content_digest(package));
+        if package.follows_source {
+            self.digests.insert(following_digest(package));
+        }
+        self.digests.extend(package.approved.iter().map(|line| command_digest(package, line)));
     }
 
     /// Whether these very rules and scripts were approved, on these terms.
     pub fn has_content(&self, package: &InstalledPackage) -> bool {
-        self.digests.contains(&content(package))
+        self.digests.contains(&content_digest(package))
     }
 
     /// Whether the user has agreed that edits to this source go through unasked.
     pub fn follows_source(&self, package: &InstalledPackage) -> bool {
-        self.digests.contains(&following(package))
+        self.digests.contains(&following_digest(package))
     }
 
     /// Whether this line of `package.approved` was, with the scripts that the package has.
     pub fn has_command(&self, package: &InstalledPackage, line: &str) -> bool {
-        self.digests.contains(&command(package, line))
+        self.digests.contains(&command_digest(package, line))
     }
 }
 
-fn content(package: &InstalledPackage) -> String {
+fn content_digest(package: &InstalledPackage) -> String {
     let InstalledPackage { name, source, settings, overrides, harnesses, snapshot, .. } = package;
     let terms = json!([
         name,
@@ -75,19 +79,19 @@ fn content(package: &InstalledPackage) -> String {
         package.allow_replace
     ]);
     // A pinned copy also holds files that nothing can run, which a link to the same source lacks.
-    let scripts = (!package.approved.is_empty()).then(|| scripts(package));
+    let scripts = if package.approved.is_empty() { None } else { scripts_digest(package) };
     digest(&json!(["content", terms, snapshot, scripts]))
 }
 
-fn following(package: &InstalledPackage) -> String {
+fn following_digest(package: &InstalledPackage) -> String {
     digest(&json!(["following", package.name, package.source.to_string()]))
 }
 
-fn command(package: &InstalledPackage, line: &str) -> String {
-    digest(&json!(["command", line, scripts(package)]))
+fn command_digest(package: &InstalledPackage, line: &str) -> String {
+    digest(&json!(["command", line, scripts_digest(package)]))
 }
 
-fn scripts(package: &InstalledPackage) -> Option<String> {
+fn scripts_digest(package: &InstalledPackage) -> Option<String> {
     package.inventory.as_ref().map(Inventory::scripts_digest)
 }
 

@@ -1,72 +1,30 @@
 //! The layout of the STYLE home.
 
-use std::ffi::OsString;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
-use std::time::{Duration, Instant};
-use std::{env, fmt, io};
+use std::time::Duration;
+use std::{env, io};
 
-use anyhow::{Context, Result};
 use style_engine::harness::{HarnessSettings, Site};
 use style_engine::plugin::PluginDirs;
 use style_sys::disk;
+use style_sys::lock::lock_within;
+use style_text::Diagnose;
 
-use super::InstalledPackage;
+use crate::Scope;
+use crate::files::entries_in;
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    User,
-    /// With the project's id.
-    Project(String),
+pub(crate) const LOCK_FILE: &str = "lock.json";
+
+#[derive(Debug, thiserror::Error)]
+pub enum HomeError {
+    #[error("there is no home directory; set STYLE_HOME")]
+    NoUserHome,
+    #[error(transparent)]
+    Io(#[from] io::Error),
 }
 
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::User => f.write_str("user"),
-            Self::Project(id) => write!(f, "project:{id}"),
-        }
-    }
-}
-
-impl FromStr for Scope {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.strip_prefix("project:") {
-            Some(id) if super::project::is_id(id) => Ok(Self::Project(id.into())),
-            None if text == "user" => Ok(Self::User),
-            _ => Err("expected `user` or `project:ID`"),
-        }
-    }
-}
-
-/// Whose rules a wired hook answers for.
-#[derive(Debug, Clone, PartialEq)]
-pub enum HookScope {
-    One(Scope),
-    /// Every approved project. This entry is in the user's hook file, for sessions in which the
-    /// harness loads no project hooks.
-    Projects,
-}
-
-impl fmt::Display for HookScope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::One(scope) => scope.fmt(f),
-            Self::Projects => f.write_str("projects"),
-        }
-    }
-}
-
-impl FromStr for HookScope {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        if text == "projects" { Ok(Self::Projects) } else { text.parse().map(Self::One) }
-    }
-}
+impl Diagnose for HomeError {}
 
 #[derive(Debug, Clone)]
 pub struct Home {
@@ -80,15 +38,19 @@ pub struct Home {
 
 impl Home {
     /// `given`, else `STYLE_HOME`, else `~/.style`.
-    pub fn locate(given: Option<&Path>, build: &'static str) -> Result<Self> {
+    pub fn locate(given: Option<&Path>, build: &'static str) -> Result<Self, HomeError> {
         let user_home = env::home_dir().filter(|home| home.is_absolute());
-        let from_variable =
-            || env::var_os("STYLE_HOME").filter(|value| !value.is_empty()).map(PathBuf::from);
-        let root = (given.map(PathBuf::from).or_else(from_variable))
-            .or_else(|| Some(Self::default_root(user_home.as_ref()?)))
-            .context("there is no home directory; set STYLE_HOME")?;
+        let root = if let Some(given) = given {
+            given.into()
+        } else if let Some(value) = env::var_os("STYLE_HOME").filter(|value| !value.is_empty()) {
+            value.into()
+        } else {
+            Self::default_root(user_home.as_ref().ok_or(HomeError::NoUserHome)?)
+        };
+        let root: PathBuf = std::path::absolute(root)?.components().collect();
+        tracing::debug!(root = %root.display(), "located the home");
         Ok(Self {
-            root: std::path::absolute(root)?.components().collect(),
+            root,
             user_home: user_home.unwrap_or_else(|| "/".into()),
             build,
             is_stand_in: false,
@@ -101,8 +63,10 @@ impl Home {
     }
 
     pub fn variable(&self, name: &str) -> Option<String> {
+        if !self.is_stand_in {
+            return env::var(name).ok();
+        }
         match name {
-            _ if !self.is_stand_in => env::var(name).ok(),
             "HOME" => self.user_home.to_str().map(String::from),
             "STYLE_HOME" => self.root.to_str().map(String::from),
             _ => None,
@@ -118,37 +82,34 @@ impl Home {
     }
 
     pub fn scope_dir(&self, scope: &Scope) -> PathBuf {
-        self.root.join("scopes").join(scope.to_string().replace(':', "-"))
+        self.root.join("scopes").join(scope.dir_name())
     }
 
     /// The projects that the home knows, in order.
     pub fn projects(&self) -> Vec<Scope> {
-        let dirs = std::fs::read_dir(self.root.join("scopes")).into_iter().flatten().flatten();
-        let named = |name: OsString| name.to_str()?.replacen('-', ":", 1).parse().ok();
-        let mut scopes: Vec<Scope> = dirs.filter_map(|dir| named(dir.file_name())).collect();
-        scopes.retain(|scope| *scope != Scope::User);
+        let mut scopes: Vec<Scope> = entries_in(&self.root.join("scopes"))
+            .filter_map(|dir| Scope::from_dir_name(dir.file_name().to_str()?))
+            .filter(|scope| *scope != Scope::User)
+            .collect();
         scopes.sort();
         scopes
     }
 
     /// The user's lock, or one that all checkouts of a project share.
     pub fn lock_file(&self, scope: &Scope) -> PathBuf {
-        self.scope_dir(scope).join(super::place::LOCK)
+        self.scope_dir(scope).join(LOCK_FILE)
     }
 
     /// Every stored copy of a package's directory.
     pub fn copies(&self) -> Vec<PathBuf> {
-        let is_digest = |text: &str| text.len() == 16 && u64::from_str_radix(text, 16).is_ok();
-        let is_ours =
-            |path: &PathBuf| path.to_string_lossy().rsplit('-').next().is_some_and(is_digest);
-        let entries = std::fs::read_dir(self.root.join("copies")).into_iter().flatten().flatten();
-        entries.map(|entry| entry.path()).filter(is_ours).collect()
+        entries_in(&self.copies_dir())
+            .map(|entry| entry.path())
+            .filter(|path| is_named_as_copy(path))
+            .collect()
     }
 
-    /// Named by content, so that a new version is stored beside the one in force.
-    pub fn copy_dir(&self, package: &InstalledPackage) -> Option<PathBuf> {
-        let digest = package.inventory.as_ref().filter(|_| package.has_copy())?.digest();
-        Some(self.root.join(format!("copies/{}-{}", package.name, &digest[..16])))
+    pub(crate) fn copies_dir(&self) -> PathBuf {
+        self.root.join("copies")
     }
 
     pub fn overrides_file(&self) -> PathBuf {
@@ -177,12 +138,12 @@ impl Home {
     }
 
     pub fn site(&self, settings: &HarnessSettings, project: Option<&Path>) -> Site {
-        let value_of = |name: &String| Some((name.clone(), self.variable(name)?));
-        Site {
-            home: self.user_home.clone(),
-            project: project.map(PathBuf::from),
-            variables: settings.variables.iter().filter_map(value_of).collect(),
-        }
+        let variables = settings
+            .variables
+            .iter()
+            .filter_map(|name| Some((name.clone(), self.variable(name)?)))
+            .collect();
+        Site { home: self.user_home.clone(), project: project.map(PathBuf::from), variables }
     }
 
     /// Keeps every other writer of locks and indexes out until the result is dropped.
@@ -193,9 +154,9 @@ impl Home {
     }
 
     /// The same for a hook, which must answer even if another process never lets go.
-    pub fn exclusive_within(&self, patience: Duration) -> io::Result<File> {
+    pub fn exclusive_within(&self, timeout: Duration) -> io::Result<File> {
         let dir = self.open_root()?;
-        lock_within(&dir, patience)?;
+        lock_within(&dir, timeout)?;
         Ok(dir)
     }
 
@@ -205,14 +166,9 @@ impl Home {
     }
 }
 
-pub(super) fn lock_within(file: &File, patience: Duration) -> io::Result<()> {
-    let started = Instant::now();
-    loop {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) if started.elapsed() < patience => {
-                std::thread::sleep((started.elapsed() / 4).max(Duration::from_micros(100)));
-            }
-            outcome => return Ok(outcome?),
-        }
-    }
+/// Whether the name ends in the start of a digest. Anything else there is not ours to remove.
+fn is_named_as_copy(path: &Path) -> bool {
+    let path = path.to_string_lossy();
+    let digest = path.rsplit('-').next().unwrap_or_default();
+    digest.len() == 16 && u64::from_str_radix(digest, 16).is_ok()
 }

@@ -26,10 +26,15 @@ pub struct RepositoryIdentity {
 
 impl RepositoryIdentity {
     pub fn of(root: &Path) -> Self {
-        let checkout = Checkout::around(root);
-        let in_git =
-            |read: fn(&Checkout) -> Option<String>| checkout.as_ref().and_then(read).map(digest);
-        Self { directory: directory_of(root), origin: in_git(origin_of), reflog: in_git(reflog_of) }
+        let directory = directory_of(root);
+        let Some(checkout) = Checkout::around(root) else {
+            return Self { directory, origin: None, reflog: None };
+        };
+        Self {
+            directory,
+            origin: origin_of(&checkout).map(digest),
+            reflog: reflog_of(&checkout).map(digest),
+        }
     }
 
     /// Nothing is known of a checkout that was gone before it was first looked at.
@@ -37,7 +42,7 @@ impl RepositoryIdentity {
         self.directory.is_none()
     }
 
-    /// Every clone has.
+    /// Whether it has a remote or a reflog, as every clone does.
     pub fn has_history(&self) -> bool {
         self.origin.is_some() || self.reflog.is_some()
     }
@@ -63,10 +68,10 @@ fn digest(text: String) -> String {
 }
 
 fn directory_of(root: &Path) -> Option<String> {
-    let about = fs::metadata(root).ok()?;
+    let metadata = fs::metadata(root).ok()?;
     let born =
-        about.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
-    Some(format!("{}.{}", about.ino(), born.unwrap_or_default().as_nanos()))
+        metadata.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    Some(format!("{}.{}", metadata.ino(), born.unwrap_or_default().as_nanos()))
 }
 
 /// A remote that was added later proves nothing: one adds `upstream` to a stranger's fork.
@@ -78,8 +83,8 @@ fn origin_of(checkout: &Checkout) -> Option<String> {
 /// Two lines, as scripts begin unrelated repositories with the same empty commit.
 fn reflog_of(checkout: &Checkout) -> Option<String> {
     let reflog = BufReader::new(open_regular(&checkout.common_dir().join("logs/HEAD")).ok()?);
-    Some(reflog.lines().take(2).map_while(Result::ok).collect())
-        .filter(|start: &String| !start.is_empty())
+    let start: String = reflog.lines().take(2).map_while(Result::ok).collect();
+    if start.is_empty() { None } else { Some(start) }
 }
 
 fn remote_urls(config: &str) -> impl Iterator<Item = &str> {

@@ -1,59 +1,54 @@
-//! What is kept in the STYLE home and in a project, and in which format.
+//! The files that are kept in the STYLE home and in a project: where each one is, its format, and
+//! how it is read and written while other processes do the same.
+//!
+//! It must not know what a harness or a plugin does, nor decide what is installed or in force.
 
 mod approvals;
+mod checkout_record;
 pub mod checkouts;
-mod document;
 pub mod duplicate_hooks;
+mod files;
+mod format;
 mod home;
+mod hook_lock;
 mod identity;
 mod index;
 mod installation;
+mod inventory;
 mod lock;
 pub mod log;
 pub mod markers;
 pub mod mutes;
 mod override_file;
 mod package_contents;
+mod package_dir;
 mod place;
 pub mod project;
 pub mod recording;
+mod scope;
 mod sessions;
 mod source;
 pub mod state_dir;
 mod timestamp;
+pub mod trace;
 mod undo_record;
-mod yaml_text;
+mod yaml_edit;
+mod yaml_file;
 
 pub use approvals::Approvals;
-pub use home::{Home, HookScope, Scope};
+pub use checkout_record::{CheckoutRecord, HeldPackage};
+pub use format::{NewerFormat, ReadError, WriteError, from_json};
+pub use home::{Home, HomeError};
 pub use identity::RepositoryIdentity;
-pub use index::{FallbackReplies, Index, IndexContents, IndexHeader, ScopeData};
-pub use installation::{CheckoutRecord, HeldPackage, Installation};
-pub use lock::{InstalledPackage, Lock, UndoRecord};
+pub use index::{FallbackReplies, Index, IndexContents, IndexError, IndexHeader, ScopeData};
+pub use installation::Installation;
+pub use inventory::{FileSelection, Inventory, OtherFiles};
+pub use lock::{InstalledPackage, Lock};
 pub use override_file::OverrideFile;
-pub use package_contents::{FileSelection, Inventory, OtherFiles, PackageContents};
+pub use package_contents::PackageContents;
+pub use package_dir::PackageDir;
 pub use place::Place;
-pub use sessions::SessionFile;
-pub use source::{GitSource, PackageDir, PackageSource, stays_inside};
-pub use undo_record::SharedUndoRecords;
-
-/// Reads a JSON file of ours, in a format up to `known`.
-pub fn from_json<T: serde::de::DeserializeOwned>(bytes: &[u8], known: u32) -> anyhow::Result<T> {
-    check_format(serde_json::from_slice::<Format>(bytes)?.format, known)?;
-    Ok(serde_json::from_slice(bytes)?)
-}
-
-/// Refuses a file that a later version wrote.
-fn check_format(found: u32, known: u32) -> anyhow::Result<()> {
-    anyhow::ensure!(
-        found <= known,
-        "it has format {found}, and this version of style reads up to {known}; upgrade style"
-    );
-    Ok(())
-}
-
-/// The one key that every format of every file has.
-#[derive(serde::Deserialize)]
-struct Format {
-    format: u32,
-}
+pub use scope::{HookScope, InvalidScope, Scope};
+pub use sessions::{SessionError, SessionFile};
+pub use source::{GitSource, PackageSource, stays_inside};
+pub use undo_record::{SharedUndoRecords, UndoRecord, UnreadableUndoRecords};

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use style_engine::harness::Layout;
 use style_package::{Files, Overrides, Settings, Snapshot};
-use style_sys::disk;
 use style_text::diagnostic::{Code, Diagnostic};
+use style_text::error_chain;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Home, Inventory, PackageDir, PackageSource, from_json};
+use crate::format::{WriteError, read_json, to_pretty_json};
+use crate::{Home, Inventory, PackageDir, PackageSource, UndoRecord};
 
 const FORMAT: u32 = 1;
 
@@ -60,42 +60,6 @@ pub struct InstalledPackage {
     pub inventory: Option<Inventory>,
 }
 
-/// What it takes to undo our edits to one file, whatever the user has changed around them.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct UndoRecord {
-    pub created: bool,
-    /// The whole text of a file that held only white space.
-    pub was_blank: Option<String>,
-    /// The text of each JSON object or list that was empty, by its keys.
-    pub was_empty: Vec<(Vec<String>, String)>,
-    /// The lists in which we have left a placeholder.
-    pub placeholders: BTreeSet<Vec<String>>,
-    pub bom_removed: bool,
-    /// The text that we put into a file that is not JSON.
-    pub inserted: Option<String>,
-    /// Where a link led when we made the file through it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub made_behind_link: Option<PathBuf>,
-}
-
-impl UndoRecord {
-    /// Adds what another scope has done to the same file.
-    pub(super) fn merge(&mut self, other: &Self) {
-        self.created |= other.created;
-        self.bom_removed |= other.bom_removed;
-        self.was_blank = self.was_blank.take().or(other.was_blank.clone());
-        self.inserted = self.inserted.take().or(other.inserted.clone());
-        self.made_behind_link = self.made_behind_link.take().or(other.made_behind_link.clone());
-        self.placeholders.extend(other.placeholders.iter().cloned());
-        for (keys, text) in &other.was_empty {
-            if self.was_empty.iter().all(|(known, _)| known != keys) {
-                self.was_empty.push((keys.clone(), text.clone()));
-            }
-        }
-    }
-}
-
 impl Default for Lock {
     fn default() -> Self {
         Self {
@@ -114,21 +78,18 @@ impl Default for Lock {
 impl Lock {
     /// Empty if there is no such file.
     pub fn read(path: &Path) -> Result<Self, Diagnostic> {
-        let read = || -> Result<Self> {
-            let bytes = disk::read_if_present(path)?;
-            bytes.map_or(Ok(Self::default()), |bytes| from_json(&bytes, FORMAT))
-        };
-        read().map_err(|error| {
-            Diagnostic::error(
-                Code::LockUnreadable,
-                format!("cannot read {}: {error:#}", path.display()),
-            )
-            .help("if it is damaged, move it aside and install your packages again")
-        })
+        match read_json(path, FORMAT) {
+            Ok(lock) => Ok(lock.unwrap_or_default()),
+            Err(error) => {
+                let message = format!("cannot read {}: {}", path.display(), error_chain(&error));
+                Err(Diagnostic::error(Code::LockUnreadable, message)
+                    .help("if it is damaged, move it aside and install your packages again"))
+            }
+        }
     }
 
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok((serde_json::to_string_pretty(self)? + "\n").into())
+    pub fn to_bytes(&self) -> Result<Vec<u8>, WriteError> {
+        to_pretty_json(self)
     }
 
     /// A digest of all that an index is made from.
@@ -148,25 +109,26 @@ impl Lock {
     }
 
     /// One checkout's part of a lock that several share. The first has the edits outside them all.
-    pub(super) fn share_of(&self, root: &Path) -> Self {
-        let is_own = |path: &Path| {
-            let innermost = self.roots.iter().rfind(|known| path.starts_with(known));
-            innermost.or(self.roots.first()).is_some_and(|owner| owner == root)
-        };
+    pub(crate) fn share_of(&self, root: &Path) -> Self {
         let mut share = Self { roots: [root.into()].into(), ..self.clone() };
-        share.undo_records.retain(|path, _| is_own(path));
-        share.created_dirs.retain(|path| is_own(path));
+        share.undo_records.retain(|path, _| self.owner_of(path) == Some(root));
+        share.created_dirs.retain(|path| self.owner_of(path) == Some(root));
         share
+    }
+
+    fn owner_of(&self, path: &Path) -> Option<&Path> {
+        let innermost = self.roots.iter().rfind(|root| path.starts_with(root));
+        innermost.or(self.roots.first()).map(PathBuf::as_path)
     }
 
     /// The lock of a checkout that has moved.
     pub fn moved(mut self, from: &Path, to: &Path) -> Self {
-        let moved =
-            |path: PathBuf| path.strip_prefix(from).map_or(path.clone(), |rest| to.join(rest));
-        self.undo_records = (take(&mut self.undo_records).into_iter())
-            .map(|(path, record)| (moved(path), record))
-            .collect();
-        self.created_dirs = take(&mut self.created_dirs).into_iter().map(moved).collect();
+        for (path, record) in take(&mut self.undo_records) {
+            self.undo_records.insert(moved_path(path, from, to), record);
+        }
+        for dir in take(&mut self.created_dirs) {
+            self.created_dirs.insert(moved_path(dir, from, to));
+        }
         self.roots = [to.into()].into();
         self
     }
@@ -185,11 +147,20 @@ impl Lock {
 
     /// Whether the harness is to refuse tool calls while the hook cannot answer.
     pub fn fails_closed(&self, harness: &str) -> bool {
-        self.packages.iter().any(|one| one.fails_closed && one.harnesses.contains(harness))
+        self.packages
+            .iter()
+            .any(|package| package.fails_closed && package.harnesses.contains(harness))
     }
 
     pub fn package(&self, name: &str) -> Option<&InstalledPackage> {
         self.packages.iter().find(|package| package.name == name)
+    }
+}
+
+fn moved_path(path: PathBuf, from: &Path, to: &Path) -> PathBuf {
+    match path.strip_prefix(from) {
+        Ok(rest) => to.join(rest),
+        Err(_) => path,
     }
 }
 
@@ -210,7 +181,7 @@ impl InstalledPackage {
     pub fn has_copy(&self) -> bool {
         self.inventory
             .as_ref()
-            .is_some_and(|own| self.is_pinned || own.selection.may_hold_scripts())
+            .is_some_and(|inventory| self.is_pinned || inventory.selection.may_hold_scripts())
     }
 
     /// Whether `sync` reads its source again. A project's own packages change with the project.
@@ -218,16 +189,76 @@ impl InstalledPackage {
         !self.is_pinned || matches!(self.source, PackageSource::InProject(_))
     }
 
+    /// Named by content, so that a new version is stored beside the one in force.
+    pub fn copy_dir(&self, home: &Home) -> Option<PathBuf> {
+        if !self.has_copy() {
+            return None;
+        }
+        let digest = self.inventory.as_ref()?.digest();
+        Some(home.copies_dir().join(format!("{}-{}", self.name, &digest[..16])))
+    }
+
     pub fn package_dir(&self, home: &Home) -> PackageDir {
-        match home.copy_dir(self).zip(self.inventory.as_ref()) {
+        match self.copy_dir(home).zip(self.inventory.as_ref()) {
             None => self.source.clone().into(),
             Some((copy, _)) if self.is_pinned => PackageSource::Path(copy).into(),
-            Some((copy, inventory)) => PackageDir::Vetted {
+            Some((copy, inventory)) => PackageDir::SourceOrCopy {
                 source: self.source.clone(),
                 selection: inventory.selection.clone(),
                 scripts_digest: inventory.scripts_digest(),
                 copy,
             },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::from_json;
+
+    /// As version 0.3.0 wrote it.
+    const SAMPLE: &str = include_str!("../samples/lock.json");
+
+    fn sample() -> Lock {
+        from_json(SAMPLE.as_bytes(), FORMAT).unwrap()
+    }
+
+    #[test]
+    fn a_released_lock_is_written_back_byte_for_byte() {
+        assert_eq!(String::from_utf8(sample().to_bytes().unwrap()).unwrap(), SAMPLE);
+    }
+
+    #[test]
+    fn a_missing_lock_is_empty_and_a_damaged_or_later_one_is_refused() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("lock.json");
+        assert_eq!(Lock::read(&path), Ok(Lock::default()));
+        for (text, reason) in
+            [(&SAMPLE[..99], "EOF while parsing"), (r#"{"format": 2}"#, "it has format 2, and")]
+        {
+            std::fs::write(&path, text).unwrap();
+            let error = Lock::read(&path).unwrap_err();
+            assert_eq!(error.code, Code::LockUnreadable);
+            assert!(error.message.contains(reason), "{error}");
+        }
+    }
+
+    #[test]
+    fn a_move_takes_the_edits_along_and_keeps_the_revision() {
+        let moved = sample().moved(Path::new("/work/api"), Path::new("/srv/api"));
+        assert_eq!(moved, from_json(SAMPLE.replace("/work/", "/srv/").as_bytes(), FORMAT).unwrap());
+        assert_eq!(moved.revision(), sample().revision());
+    }
+
+    #[test]
+    fn an_edit_in_a_shared_lock_is_the_innermost_checkouts_or_else_the_firsts() {
+        let lock =
+            Lock { roots: ["/a", "/a/inner", "/b"].map(PathBuf::from).into(), ..Lock::default() };
+        for (path, owner) in
+            [("/a/x", "/a"), ("/a/inner/x", "/a/inner"), ("/b/x", "/b"), ("/c", "/a")]
+        {
+            assert_eq!(lock.owner_of(Path::new(path)), Some(Path::new(owner)));
         }
     }
 }

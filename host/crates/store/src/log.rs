@@ -3,7 +3,7 @@
 //! Writers take no lock: each appends its lines in one `write`. A full log is renamed, which loses
 //! nothing of a writer that still has it open.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -14,11 +14,11 @@ use style_engine::Decision;
 use style_sys::disk;
 use style_text::vocabulary;
 
-use super::mutes::Mute;
-use super::{Scope, timestamp};
+use crate::mutes::Mute;
+use crate::{Scope, files, timestamp};
 
 const FORMAT: u32 = 1;
-pub(super) const CURRENT: &str = "log.jsonl";
+pub(crate) const CURRENT: &str = "log.jsonl";
 const PREVIOUS: &str = "log.1.jsonl";
 /// At this size or age the current file takes the place of the previous one.
 const MAX_BYTES: u64 = 4 << 20;
@@ -90,10 +90,10 @@ vocabulary! {
 pub fn append(
     state_dir: &Path,
     scope: &Scope,
-    happenings: impl IntoIterator<Item = LogEvent>,
+    events: impl IntoIterator<Item = LogEvent>,
 ) -> io::Result<()> {
     let mut lines = Vec::new();
-    for event in happenings {
+    for event in events {
         let record =
             LogRecord { format: FORMAT, time: SystemTime::now(), scope: scope.to_string(), event };
         serde_json::to_writer(&mut lines, &record)?;
@@ -102,41 +102,45 @@ pub fn append(
     if lines.is_empty() {
         return Ok(());
     }
-    let mut options = OpenOptions::new();
-    options.append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK);
-    let path = state_dir.join(CURRENT);
-    let mut file = options.open(&path).or_else(|_| {
-        disk::create_private_dir(state_dir)?;
-        options.open(&path)
-    })?;
+    let mut options = files::options();
+    options.append(true).create(true).custom_flags(libc::O_NONBLOCK);
+    let mut file = files::open_making_dir(&state_dir.join(CURRENT), &options)?;
     file.write_all(&lines)?;
+    tracing::debug!(bytes = lines.len(), "appended to the log");
     if file.stream_position()? > MAX_BYTES {
-        set_aside(&file, state_dir)?;
+        rotate(&file, state_dir)?;
     }
     Ok(())
 }
 
 /// Of all who find the same file full, one renames it; a second rename would discard it.
-fn set_aside(file: &File, state_dir: &Path) -> io::Result<()> {
+fn rotate(file: &File, state_dir: &Path) -> io::Result<()> {
     let path = state_dir.join(CURRENT);
     if file.try_lock().is_ok() && is_at(file, &path) {
         fs::rename(path, state_dir.join(PREVIOUS))?;
+        tracing::debug!("rotated the log");
     }
     Ok(())
 }
 
 fn is_at(file: &File, path: &Path) -> bool {
-    let inode = |metadata: io::Result<fs::Metadata>| metadata.ok().map(|metadata| metadata.ino());
     inode(file.metadata()) == inode(fs::metadata(path))
 }
 
-/// Sets aside a log that began long ago, and removes one that ended long ago.
-pub(super) fn expire(state_dir: &Path) {
-    let is_old = |time: SystemTime| time.elapsed().is_ok_and(|age| age > MAX_AGE);
+fn inode(metadata: io::Result<fs::Metadata>) -> Option<u64> {
+    Some(metadata.ok()?.ino())
+}
+
+fn is_old(time: SystemTime) -> bool {
+    time.elapsed().unwrap_or_default() > MAX_AGE
+}
+
+/// Rotates a log that began long ago, and removes one that ended long ago.
+pub(crate) fn expire(state_dir: &Path) {
     if let Ok(file) = disk::open_regular(&state_dir.join(CURRENT)) {
         let mut records = BufReader::new(&file).split(b'\n').map_while(Result::ok);
         if records.find_map(|line| parse(&line)).is_some_and(|first| is_old(first.time)) {
-            set_aside(&file, state_dir).ok();
+            rotate(&file, state_dir).ok();
         }
     }
     for path in [CURRENT, PREVIOUS].map(|name| state_dir.join(name)) {
@@ -174,7 +178,9 @@ impl LogReader {
         }
         if is_superseded {
             match disk::open_regular(&self.current) {
-                Ok(file) => drop(self.file.insert(file).read_to_end(&mut bytes)?),
+                Ok(file) => {
+                    self.file.insert(file).read_to_end(&mut bytes)?;
+                }
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => return Err(error),
             }
@@ -185,10 +191,48 @@ impl LogReader {
     }
 }
 
-/// Skips what a later version wrote, and the stump that a full disk left before a record.
+/// Skips what a later version wrote, and the broken line that a full disk left before a record.
 fn parse(line: &[u8]) -> Option<LogRecord> {
     let start = memchr::memmem::rfind(line, LINE_START)?;
     serde_json::from_slice::<LogRecord>(&line[start..])
         .ok()
         .filter(|record| record.format <= FORMAT)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// As version 0.3.0 wrote it.
+    const SAMPLE: &str = include_str!("../samples/log.jsonl");
+
+    #[test]
+    fn released_records_are_written_back_byte_for_byte() {
+        for line in SAMPLE.lines() {
+            assert_eq!(serde_json::to_string(&parse(line.as_bytes()).unwrap()).unwrap(), line);
+        }
+    }
+
+    #[test]
+    fn a_broken_line_or_a_later_format_is_skipped() {
+        let line = SAMPLE.lines().next().unwrap();
+        assert!(parse(&line.as_bytes()[..50]).is_none());
+        assert!(parse(format!("{}{line}", &line[..50]).as_bytes()).is_some());
+        assert!(parse(line.replace(r#""format":1"#, r#""format":2"#).as_bytes()).is_none());
+    }
+
+    #[test]
+    fn a_reader_gets_each_record_of_its_scope_once_across_a_rotation() {
+        let dir = tempfile::tempdir().unwrap();
+        let (dir, other) = (dir.path(), Scope::Project("other".into()));
+        let mut reader = LogReader::new(dir, &Scope::User);
+        append(dir, &Scope::User, [LogEvent::Reset]).unwrap();
+        append(dir, &other, [LogEvent::Reset]).unwrap();
+        assert_eq!(reader.read().unwrap().len(), 1);
+        append(dir, &Scope::User, [LogEvent::Reset]).unwrap();
+        rotate(&File::open(dir.join(CURRENT)).unwrap(), dir).unwrap();
+        append(dir, &Scope::User, [LogEvent::Reset]).unwrap();
+        assert_eq!([reader.read(), reader.read()].map(|read| read.unwrap().len()), [2, 0]);
+        assert_eq!(LogReader::new(dir, &Scope::User).read().unwrap().len(), 3);
+    }
 }

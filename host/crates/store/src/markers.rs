@@ -1,21 +1,18 @@
 //! Empty files whose existence or age is all that they say. Each costs a hook one system call.
 
-use std::fs::{self, OpenOptions};
-use std::io;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{fs, io};
 
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, UTIME_NOW};
-use style_sys::disk;
 
-use super::Scope;
+use crate::{Scope, files};
 
-pub(super) const DIR: &str = "marks";
-/// Apart from the others, so that they cannot crowd these out.
-pub(super) const HEARD_DIR: &str = "heard";
+pub(crate) const DIR: &str = "marks";
+/// One for each session. They are kept apart, so that other markers cannot crowd them out.
+pub(crate) const SESSIONS_DIR: &str = "heard";
 /// These do not expire, as their age is the point.
-pub(super) const LISTENING_DIR: &str = "listening";
+pub(crate) const LASTING_DIR: &str = "listening";
 
 pub struct Marker(PathBuf);
 
@@ -27,21 +24,21 @@ impl Marker {
 
     /// Renewed whenever the hook hears from this session.
     pub fn session_seen(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
-        Self::within(state_dir.join(HEARD_DIR), &format!("{scope}\0{harness}\0{session_id}"))
+        Self::within(state_dir.join(SESSIONS_DIR), &format!("{scope}\0{harness}\0{session_id}"))
     }
 
-    /// Since its time, every session of this harness should have been heard.
+    /// Since its time, every session of this harness should have been seen.
     pub fn watching_since(state_dir: &Path, scope: &Scope, harness: &str) -> Self {
-        Self::within(state_dir.join(LISTENING_DIR), &format!("{scope}\0{harness}"))
+        Self::within(state_dir.join(LASTING_DIR), &format!("{scope}\0{harness}"))
     }
 
     /// Set at a scope's first install. While it is there, the state directory has not been emptied.
     pub fn state_intact(state_dir: &Path, scope: &Scope) -> Self {
-        Self::within(state_dir.join(LISTENING_DIR), &scope.to_string())
+        Self::within(state_dir.join(LASTING_DIR), &scope.to_string())
     }
 
     /// Set once the session that has this key has had state.
-    pub(super) fn had_state(state_dir: &Path, key: &str) -> Self {
+    pub(crate) fn had_state(state_dir: &Path, key: &str) -> Self {
         Self::named(state_dir, &format!("state\0{key}"))
     }
 
@@ -51,7 +48,7 @@ impl Marker {
     }
 
     /// Renewed whenever expired state is dropped.
-    pub(super) fn swept(state_dir: &Path) -> Self {
+    pub(crate) fn last_expiry(state_dir: &Path) -> Self {
         Self::named(state_dir, "swept")
     }
 
@@ -60,7 +57,7 @@ impl Marker {
     }
 
     fn within(dir: PathBuf, key: &str) -> Self {
-        Self(dir.join(format!("{:032x}", xxhash_rust::xxh3::xxh3_128(key.as_bytes()))))
+        Self(dir.join(files::name_for(key.as_bytes())))
     }
 
     pub fn time(&self) -> Option<SystemTime> {
@@ -71,8 +68,10 @@ impl Marker {
     pub fn renew(&self) -> io::Result<bool> {
         let now = Timespec { tv_sec: 0, tv_nsec: UTIME_NOW };
         let times = Timestamps { last_access: now, last_modification: now };
-        rustix::fs::utimensat(CWD, &self.0, &times, AtFlags::empty())
-            .map_or_else(|_| self.set(), |()| Ok(false))
+        match rustix::fs::utimensat(CWD, &self.0, &times, AtFlags::empty()) {
+            Ok(()) => Ok(false),
+            Err(_) => self.set(),
+        }
     }
 
     pub fn remove(&self) {
@@ -81,14 +80,42 @@ impl Marker {
 
     /// Returns whether this caller was the first.
     pub fn set(&self) -> io::Result<bool> {
-        let create =
-            || match OpenOptions::new().write(true).create_new(true).mode(0o600).open(&self.0) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-                created => created.map(|_| true),
-            };
-        create().or_else(|_| {
-            self.0.parent().map_or(Ok(()), disk::create_private_dir)?;
-            create()
+        self.create().or_else(|_| {
+            files::create_parent(&self.0)?;
+            self.create()
         })
+    }
+
+    fn create(&self) -> io::Result<bool> {
+        match files::options().write(true).create_new(true).open(&self.0) {
+            Ok(_) => Ok(true),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_first_to_set_a_marker_finds_it_new() {
+        let dir = tempfile::tempdir().unwrap();
+        let marker = Marker::hook_called(dir.path(), &Scope::User, "any");
+        assert_eq!(marker.time(), None);
+        assert_eq!(
+            [marker.renew(), marker.renew(), marker.set()].map(Result::unwrap),
+            [true, false, false]
+        );
+        marker.remove();
+        assert!(marker.set().unwrap());
+    }
+
+    #[test]
+    fn a_file_in_the_directorys_place_is_an_error() {
+        let dir = tempfile::tempdir().unwrap();
+        fs::write(dir.path().join(DIR), "").unwrap();
+        assert!(Marker::last_expiry(dir.path()).set().is_err());
     }
 }

@@ -1,21 +1,21 @@
 //! `overrides`: a user's or a team's changes to the rules of packages that they do not own.
 
 use style_engine::Action;
-use style_package::yaml::{Map, Member, Node, Value};
-use style_package::{Override, Overrides, Package};
+use style_package::yaml::{Map, Member, Node};
+use style_package::{Override, Overrides, Package, Report};
 use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
-use super::document::{Read, expected, problem};
-use super::{Home, document};
+use crate::{Home, yaml_file};
 
 const FORMAT: u32 = 1;
+const INVALID: Code = Code::OverridesInvalid;
 
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct OverrideFile(Vec<Entry>);
+pub struct OverrideFile(Vec<RuleOverride>);
 
 #[derive(Debug, Clone, PartialEq)]
-struct Entry {
+struct RuleOverride {
     package: String,
     rule: String,
     changes: Override,
@@ -23,33 +23,36 @@ struct Entry {
 }
 
 impl OverrideFile {
+    pub fn of_user(home: &Home) -> Result<Self, Diagnostic> {
+        Ok(yaml_file::read(&home.overrides_file(), INVALID, Self::interpret)?.unwrap_or_default())
+    }
+
     /// The home's file has them under `overrides`, as a project's does, or at its top.
-    pub fn of_user(home: &Home) -> Read<Self> {
-        let interpret = |root: &Node| {
-            document::format(root, FORMAT)?;
-            let top = document::map(root)?;
-            if top.0.iter().any(|member| member.key.contains('/')) {
-                return Self::read(&top.only(|key| key != "format"));
-            }
-            Self::under_key(document::record(root, &["format", "overrides"])?)
-        };
-        Ok(document::read(
-            &home.overrides_file(),
-            style_text::diagnostic::Code::OverridesInvalid,
-            interpret,
-        )?
-        .unwrap_or_default())
+    fn interpret(report: &mut Report, root: &Node) -> Option<Self> {
+        yaml_file::check_format_key(report, INVALID, root, FORMAT)?;
+        let top = report.map_or_empty(root)?;
+        if top.0.iter().any(|member| member.key.contains('/')) {
+            return Self::read(report, &top.only(|key| key != "format"));
+        }
+        report.unknown_keys(INVALID, top, &["format", "overrides"]);
+        Self::under_key(report, top)
     }
 
-    pub(super) fn under_key(top: &Map) -> Read<Self> {
-        top.get("overrides").map_or(Ok(Self::default()), |node| Self::read(document::map(node)?))
+    pub(crate) fn under_key(report: &mut Report, top: &Map) -> Option<Self> {
+        let Some(node) = top.get("overrides") else { return Some(Self::default()) };
+        let overrides = report.map_or_empty(node)?;
+        Self::read(report, overrides)
     }
 
-    fn read(map: &Map) -> Read<Self> {
-        map.0.iter().map(Entry::read).collect::<Read<_>>().map(Self)
+    fn read(report: &mut Report, map: &Map) -> Option<Self> {
+        map.0
+            .iter()
+            .map(|member| RuleOverride::read(report, member))
+            .collect::<Option<_>>()
+            .map(Self)
     }
 
-    fn about<'a>(&'a self, package: &'a str) -> impl Iterator<Item = &'a Entry> {
+    fn about<'a>(&'a self, package: &'a str) -> impl Iterator<Item = &'a RuleOverride> {
         self.0.iter().filter(move |entry| entry.package == package)
     }
 
@@ -60,29 +63,39 @@ impl OverrideFile {
     /// An error for each override of a rule that the package does not have.
     pub fn unknown_rules(&self, package: &Package) -> Vec<Diagnostic> {
         let ids: Vec<&str> = package.rules.iter().map(|rule| rule.id.as_str()).collect();
-        let report = |Entry { package, rule, span, .. }: &Entry| {
-            let message = format!("`{package}` has no rule `{rule}`");
-            Diagnostic::error(Code::UnknownOverride, message).help(suggest(rule, &ids)).at(span)
-        };
-        let own = self.about(&package.header.name);
-        own.filter(|entry| !ids.contains(&entry.rule.as_str())).map(report).collect()
+        let mut errors = Vec::new();
+        for RuleOverride { package, rule, span, .. } in self.about(&package.header.name) {
+            if !ids.contains(&rule.as_str()) {
+                let error = Diagnostic::error(
+                    Code::UnknownOverride,
+                    format!("`{package}` has no rule `{rule}`"),
+                );
+                errors.push(error.help(suggest(rule, &ids)).at(span));
+            }
+        }
+        errors
     }
 
     /// Only warnings: the package may be a teammate's own, or yet to be installed.
     pub fn unknown_packages(&self, known: &[&str]) -> Vec<Diagnostic> {
-        let report = |Entry { package, span, .. }: &Entry| {
-            let message = format!("there is no package `{package}` here, so this has no effect");
-            Diagnostic::warning(Code::UnknownOverride, message)
-                .help(suggest(package, known))
-                .at(span)
-        };
-        self.0.iter().filter(|entry| !known.contains(&entry.package.as_str())).map(report).collect()
+        let mut warnings = Vec::new();
+        for RuleOverride { package, span, .. } in &self.0 {
+            if !known.contains(&package.as_str()) {
+                let message =
+                    format!("there is no package `{package}` here, so this has no effect");
+                let warning = Diagnostic::warning(Code::UnknownOverride, message);
+                warnings.push(warning.help(suggest(package, known)).at(span));
+            }
+        }
+        warnings
     }
 
-    /// An error in a rule that is overridden may well be the override's doing.
+    /// Adds the place of the rule's override to an error, which may well be that override's doing.
     pub fn annotate(&self, package: &str, mut diagnostic: Diagnostic) -> Diagnostic {
-        let is_about = |entry: &&Entry| diagnostic.rule.as_ref() == Some(&entry.rule);
-        if let Some(entry) = self.about(package).find(is_about).filter(|_| diagnostic.is_error()) {
+        let rule = diagnostic.rule.as_ref();
+        if diagnostic.is_error()
+            && let Some(entry) = self.about(package).find(|entry| rule == Some(&entry.rule))
+        {
             let Span { file, line, .. } = &entry.span;
             diagnostic.message += &format!(" (the rule is overridden at {}:{line})", file.path);
         }
@@ -90,32 +103,81 @@ impl OverrideFile {
     }
 }
 
-impl Entry {
-    fn read(Member { key, key_span, node }: &Member) -> Read<Self> {
-        let (package, rule) = key
-            .split_once('/')
-            .ok_or_else(|| problem(key_span, format!("expected PACKAGE/RULE, found `{key}`")))?;
-        let keys = document::record(node, &["enabled", "action", "paths"])?;
+impl RuleOverride {
+    fn read(report: &mut Report, Member { key, key_span, node }: &Member) -> Option<Self> {
+        let Some((package, rule)) = key.split_once('/') else {
+            report.error(INVALID, key_span, format!("expected PACKAGE/RULE, found `{key}`"));
+            return None;
+        };
+        let keys = report.record_or_empty(node, &["enabled", "action", "paths"])?;
         if keys.0.is_empty() {
-            let empty = problem(key_span, format!("the override of `{key}` changes nothing"));
-            return Err(empty.help("give it `enabled`, `action` or `paths`, or remove it"));
+            let message = format!("the override of `{key}` changes nothing");
+            let help = "give it `enabled`, `action` or `paths`, or remove it";
+            report.error_with_help(INVALID, key_span, message, help);
+            return None;
         }
-        let enabled = |node: &Node| match node.value {
-            Value::Bool(value) => Ok(value),
-            _ => Err(expected(node, "`true` or `false`")),
-        };
-        let action = |node: &Node| {
-            let word = document::text(node)?;
-            Action::from_word(&word).ok_or_else(|| {
-                let unknown = problem(&node.span, format!("unknown action `{word}`"));
-                unknown.help(suggest(&word, &Action::words()))
-            })
-        };
         let changes = Override {
-            enabled: keys.get("enabled").map(enabled).transpose()?,
-            action: keys.get("action").map(action).transpose()?,
-            paths: keys.get("paths").map(document::texts).transpose()?,
+            enabled: keys.get("enabled").and_then(|node| report.boolean(node)),
+            action: keys.get("action").and_then(|node| read_action(report, node)),
+            paths: keys.get("paths").and_then(|node| report.scalars(node)),
         };
-        Ok(Self { package: package.into(), rule: rule.into(), changes, span: key_span.clone() })
+        Some(Self { package: package.into(), rule: rule.into(), changes, span: key_span.clone() })
+    }
+}
+
+fn read_action(report: &mut Report, node: &Node) -> Option<Action> {
+    let word = report.scalar(node)?;
+    let action = Action::from_word(&word);
+    if action.is_none() {
+        let help = suggest(&word, &Action::words());
+        report.error_with_help(INVALID, &node.span, format!("unknown action `{word}`"), help);
+    }
+    action
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<OverrideFile, Diagnostic> {
+        let dir = tempfile::tempdir().unwrap();
+        let home = Home::stand_in(dir.path().into(), dir.path().into());
+        std::fs::write(home.overrides_file(), text).unwrap();
+        OverrideFile::of_user(&home)
+    }
+
+    #[test]
+    fn overrides_stand_at_the_top_or_under_their_key() {
+        let changes = Override {
+            enabled: Some(false),
+            action: Some(Action::Warn),
+            paths: Some(vec!["src/".into()]),
+        };
+        for start in ["", "format: 1\n", "overrides:\n  "] {
+            let file = read(&format!("{start}a/b: {{enabled: false, action: warn, paths: src/}}"))
+                .unwrap();
+            assert_eq!(file.of("a"), [("b".into(), changes.clone())].into());
+            assert_eq!(file.unknown_packages(&["a"]), []);
+            assert_eq!(file.unknown_packages(&["other"]).len(), 1);
+        }
+    }
+
+    #[test]
+    fn the_first_problem_is_reported() {
+        for (text, message) in [
+            ("overrides: {b: {enabled: false}}", "expected PACKAGE/RULE, found `b`"),
+            ("a/b:", "the override of `a/b` changes nothing"),
+            ("a/b: {enable: false, action: x}", "unknown key `enable`"),
+            ("a/b: {action: shout}", "unknown action `shout`"),
+            ("a/b: {enabled: [true]}", "expected `true` or `false`, found a list"),
+            (
+                "{format: 2, novel: 1}",
+                "it has format 2, and this version of style reads up to 1; upgrade style",
+            ),
+            ("<<<<<<< ours\n", "the file has a merge conflict"),
+        ] {
+            let error = read(text).unwrap_err();
+            assert_eq!((error.code, error.message.as_str()), (INVALID.into(), message));
+        }
     }
 }

@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use xxhash_rust::xxh3::xxh3_128;
+use crate::home::LOCK_FILE;
+use crate::{Home, Scope, files};
 
-use super::{Home, Scope};
-
-pub(super) const CHECKOUTS: &str = "checkouts";
-pub(super) const LOCK: &str = "lock.json";
-pub(super) const RECORD: &str = "checkout.json";
+/// In a project's folder of the home. It holds a folder for each checkout.
+pub(crate) const CHECKOUTS_DIR: &str = "checkouts";
+pub(crate) const RECORD_FILE: &str = "checkout.json";
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
@@ -27,17 +26,17 @@ impl Place {
     pub fn dir(&self, home: &Home) -> PathBuf {
         let scope_dir = home.scope_dir(&self.scope);
         match &self.root {
-            Some(root) => scope_dir.join(CHECKOUTS).join(dir_name(root)),
+            Some(root) => scope_dir.join(CHECKOUTS_DIR).join(checkout_dir_name(root)),
             None => scope_dir,
         }
     }
 
     pub fn lock_file(&self, home: &Home) -> PathBuf {
-        self.dir(home).join(LOCK)
+        self.dir(home).join(LOCK_FILE)
     }
 
     pub fn record_file(&self, home: &Home) -> PathBuf {
-        self.dir(home).join(RECORD)
+        self.dir(home).join(RECORD_FILE)
     }
 
     pub fn index_file(&self, home: &Home, harness: &str) -> PathBuf {
@@ -45,6 +44,6 @@ impl Place {
     }
 }
 
-pub(super) fn dir_name(real_root: &Path) -> String {
-    format!("{:032x}", xxh3_128(real_root.as_os_str().as_encoded_bytes()))
+pub(crate) fn checkout_dir_name(real_root: &Path) -> String {
+    files::name_for(real_root.as_os_str().as_encoded_bytes())
 }

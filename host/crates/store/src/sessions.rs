@@ -4,103 +4,138 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read};
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 use style_engine::Session;
 use style_sys::disk;
+use style_text::Diagnose;
 
-use super::Scope;
-use super::markers::Marker;
+use crate::format::check_format;
+use crate::hook_lock::{self, LockError};
+use crate::markers::Marker;
+use crate::{NewerFormat, Scope, files};
 
-pub(super) const DIR: &str = "sessions";
+pub(crate) const DIR: &str = "sessions";
 const FORMAT: u32 = 1;
-const MAX_LOCK_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}", path.display())]
+pub struct SessionError {
+    path: PathBuf,
+    source: Cause,
+}
+
+impl Diagnose for SessionError {}
+
+#[derive(Debug, thiserror::Error)]
+enum Cause {
+    #[error("the file is damaged")]
+    Damaged,
+    #[error("the spare file is not ours")]
+    ForeignSpare,
+    #[error(transparent)]
+    NewerFormat(#[from] NewerFormat),
+    #[error(transparent)]
+    Lock(#[from] LockError),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Encode(#[from] serde_json::Error),
+}
 
 #[derive(Serialize, Deserialize)]
-struct Stored<S> {
+struct StoredSession {
     format: u32,
-    session: S,
+    session: Session,
 }
 
 pub struct SessionFile {
     path: PathBuf,
     /// Together they tell a session that is new from one whose file has been lost.
     had_state: Marker,
-    unbroken: Marker,
+    state_intact: Marker,
 }
 
 impl SessionFile {
     /// The id is hashed, as it comes from a payload and could be any text.
     pub fn new(state_dir: &Path, scope: &Scope, harness: &str, session_id: &str) -> Self {
         let key = format!("{scope}\0{harness}\0{session_id}");
-        let name = format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(key.as_bytes()));
+        let name = files::name_for(key.as_bytes()) + ".json";
         Self {
             path: state_dir.join(DIR).join(name),
             had_state: Marker::had_state(state_dir, &key),
-            unbroken: Marker::state_intact(state_dir, scope),
+            state_intact: Marker::state_intact(state_dir, scope),
         }
     }
 
     /// The state as it is now, without changing or creating anything.
-    pub fn peek(&self) -> Result<Session> {
-        let read = || match disk::open_regular(&self.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => anyhow::Ok(Session::default()),
-            opened => {
-                let file = opened?;
-                wait_for(|| file.try_lock_shared())?;
-                Ok(parse(&read_all(&file)?)?.unwrap_or_default())
-            }
+    pub fn peek(&self) -> Result<Session, SessionError> {
+        self.try_peek().map_err(|source| SessionError { path: self.path.clone(), source })
+    }
+
+    fn try_peek(&self) -> Result<Session, Cause> {
+        let file = match disk::open_regular(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Session::default()),
+            opened => opened?,
         };
-        read().with_context(|| self.path.display().to_string())
+        hook_lock::shared(&file)?;
+        Ok(parse(&read_all(&file)?)?.unwrap_or_default())
     }
 
     /// A damaged file is started afresh, and that is reported as an error once.
     ///
     /// If the file cannot be written, as on a full disk, the state moves to a spare one until it
     /// can. That one counts only while the usual one is empty or cannot be opened.
-    pub fn update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
-        self.try_update(change).with_context(|| self.path.display().to_string())
-    }
-
-    fn try_update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
-        let file = match self.open() {
-            Ok(file) => file,
-            Err(error) => return self.update_spare(&error, change).map_err(|_| error.into()),
+    pub fn update(&self, change: &mut dyn FnMut(&mut Session)) -> Result<(), SessionError> {
+        let updated = match self.open() {
+            Ok(file) => self.update_in(&file, change),
+            Err(error) => self.update_spare(&error, change).map_err(|_| error.into()),
         };
-        lock(&file)?;
-        let mut bytes = read_all(&file)?;
-        let spare = if bytes.is_empty() { self.open_spare(false).ok() } else { None };
-        if let Some(spare) = &spare {
-            bytes = read_all(spare)?;
-        }
-        let displaced =
-            spare.as_ref().map(|_| format!("{} cannot be written", self.path.display()));
-        let was_empty = bytes.is_empty();
-        let is_new = was_empty && self.had_state.time().is_none() && self.unbroken.time().is_some();
-        let Update { bytes, is_changed, outcome } = apply(&bytes, is_new, displaced, change)?;
-        if !is_changed && spare.is_none() {
-            return outcome;
-        }
-        if was_empty {
-            self.had_state.set().ok();
-        }
-        let bytes = bytes.as_slice();
-        match write(&file, bytes) {
-            Ok(()) if spare.is_some() => fs::remove_file(self.spare_path())?,
-            Ok(()) => {}
-            Err(error) => {
-                let spare = spare.map_or_else(|| self.open_spare(true), Ok);
-                spare.and_then(|spare| Ok(write(&spare, bytes)?)).map_err(|_| error)?;
-                file.set_len(0)?;
-            }
-        }
-        outcome
+        tracing::debug!(path = %self.path.display(), ok = updated.is_ok(), "updated the session");
+        updated.map_err(|source| SessionError { path: self.path.clone(), source })
     }
 
-    fn update_spare(&self, cause: &io::Error, change: &mut dyn FnMut(&mut Session)) -> Result<()> {
+    fn update_in(&self, file: &File, change: &mut dyn FnMut(&mut Session)) -> Result<(), Cause> {
+        hook_lock::exclusive(file)?;
+        let mut stored = read_all(file)?;
+        let spare = if stored.is_empty() { self.open_spare(false).ok() } else { None };
+        let mut displaced = None;
+        if let Some(spare) = &spare {
+            stored = read_all(spare)?;
+            displaced = Some(format!("{} cannot be written", self.path.display()));
+        }
+        let is_new = stored.is_empty()
+            && self.had_state.time().is_none()
+            && self.state_intact.time().is_some();
+        let update = apply(&stored, is_new, displaced, change)?;
+        if update.is_changed || spare.is_some() {
+            if stored.is_empty() {
+                self.had_state.set().ok();
+            }
+            self.save(&update.bytes, file, spare)?;
+        }
+        update.outcome
+    }
+
+    /// To the usual file if it can be written, and else to the spare one.
+    fn save(&self, bytes: &[u8], file: &File, spare: Option<File>) -> io::Result<()> {
+        let Err(error) = write(file, bytes) else {
+            if spare.is_some() {
+                fs::remove_file(self.spare_path())?;
+            }
+            return Ok(());
+        };
+        match spare.or_else(|| self.open_spare(true).ok()) {
+            Some(spare) if write(&spare, bytes).is_ok() => file.set_len(0),
+            _ => Err(error),
+        }
+    }
+
+    fn update_spare(
+        &self,
+        cause: &io::Error,
+        change: &mut dyn FnMut(&mut Session),
+    ) -> Result<(), Cause> {
         let spare = self.open_spare(true)?;
         let displaced = format!("{}: {cause}", self.path.display());
         let update = apply(&read_all(&spare)?, false, Some(displaced), change)?;
@@ -111,10 +146,7 @@ impl SessionFile {
     }
 
     fn open(&self) -> io::Result<File> {
-        let file = open_private(&self.path, true, 0).or_else(|_| {
-            self.path.parent().map_or(Ok(()), disk::create_private_dir)?;
-            open_private(&self.path, true, 0)
-        })?;
+        let file = files::open_making_dir(&self.path, &open_options(true, 0))?;
         if !file.metadata()?.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
@@ -122,20 +154,22 @@ impl SessionFile {
     }
 
     /// Locked. Its folder is everyone's, so the file must prove to be our own.
-    fn open_spare(&self, create: bool) -> Result<File> {
-        let file = open_private(&self.spare_path(), create, libc::O_NOFOLLOW)?;
+    fn open_spare(&self, create: bool) -> Result<File, Cause> {
+        let file = open_options(create, libc::O_NOFOLLOW).open(self.spare_path())?;
         let metadata = file.metadata()?;
         let is_ours = metadata.uid() == rustix::process::geteuid().as_raw();
-        ensure!(metadata.is_file() && is_ours, "the spare file is not ours");
-        lock(&file)?;
+        if !metadata.is_file() || !is_ours {
+            return Err(Cause::ForeignSpare);
+        }
+        hook_lock::exclusive(&file)?;
         Ok(file)
     }
 
     fn spare_path(&self) -> PathBuf {
         // On Linux this folder is in memory, and so has room when the disk has none.
         let dir = if cfg!(target_os = "linux") { "/dev/shm".into() } else { std::env::temp_dir() };
-        let digest = xxhash_rust::xxh3::xxh3_128(self.path.as_os_str().as_encoded_bytes());
-        dir.join(format!("style-session-{digest:032x}.json"))
+        let digest = files::name_for(self.path.as_os_str().as_encoded_bytes());
+        dir.join(format!("style-session-{digest}.json"))
     }
 }
 
@@ -144,7 +178,7 @@ struct Update {
     bytes: Vec<u8>,
     is_changed: bool,
     /// An error if the state was damaged, in which case the change was not made.
-    outcome: Result<()>,
+    outcome: Result<(), Cause>,
 }
 
 fn apply(
@@ -152,7 +186,7 @@ fn apply(
     is_new: bool,
     displaced: Option<String>,
     change: &mut dyn FnMut(&mut Session),
-) -> Result<Update> {
+) -> Result<Update, Cause> {
     let (before, outcome) = match parse(stored) {
         Ok(None) if is_new => (Session::default(), Ok(())),
         Ok(session) => (session.unwrap_or_else(Session::lost), Ok(())),
@@ -168,42 +202,21 @@ fn apply(
     let is_changed = outcome.is_err() || session != before;
     let mut bytes = Vec::new();
     if is_changed || is_displaced {
-        bytes = serde_json::to_vec(&Stored { format: FORMAT, session })?;
+        bytes = serde_json::to_vec(&StoredSession { format: FORMAT, session })?;
     }
     Ok(Update { bytes, is_changed, outcome })
 }
 
-fn open_private(path: &Path, create: bool, flags: i32) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.read(true).write(true).create(create).truncate(false).mode(0o600);
-    options.custom_flags(flags | libc::O_NONBLOCK).open(path)
+fn open_options(create: bool, flags: i32) -> OpenOptions {
+    let mut options = files::options();
+    options.read(true).write(true).create(create).custom_flags(flags | libc::O_NONBLOCK);
+    options
 }
 
 fn write(file: &File, bytes: &[u8]) -> io::Result<()> {
     // Killed between these two, we leave a tail that `parse` ignores.
     file.write_all_at(bytes, 0)?;
     file.set_len(bytes.len() as u64)
-}
-
-pub(super) fn lock(file: &File) -> Result<()> {
-    wait_for(|| file.try_lock())
-}
-
-/// A stopped process could hold a lock for ever, and a hook that times out enforces nothing. So
-/// all the waits of one process share one allowance.
-fn wait_for(try_lock: impl Fn() -> Result<(), fs::TryLockError>) -> Result<()> {
-    static WAITED_MICROS: AtomicU64 = AtomicU64::new(0);
-    loop {
-        match try_lock() {
-            Ok(()) => return Ok(()),
-            Err(fs::TryLockError::Error(error)) => return Err(error.into()),
-            Err(fs::TryLockError::WouldBlock) => {}
-        }
-        let start = Instant::now();
-        std::thread::sleep(Duration::from_micros(500));
-        let waited = WAITED_MICROS.fetch_add(start.elapsed().as_micros() as u64, Ordering::Relaxed);
-        ensure!(Duration::from_micros(waited) < MAX_LOCK_WAIT, "another process holds its lock");
-    }
 }
 
 fn read_all(mut file: &File) -> io::Result<Vec<u8>> {
@@ -213,12 +226,68 @@ fn read_all(mut file: &File) -> io::Result<Vec<u8>> {
 }
 
 /// `None` if nothing is stored.
-fn parse(bytes: &[u8]) -> Result<Option<Session>> {
-    match serde_json::Deserializer::from_slice(bytes).into_iter::<Stored<Session>>().next() {
-        None => Ok(None),
-        Some(Ok(stored)) => {
-            super::check_format(stored.format, FORMAT).map(|()| Some(stored.session))
+fn parse(bytes: &[u8]) -> Result<Option<Session>, Cause> {
+    let mut values = serde_json::Deserializer::from_slice(bytes).into_iter::<StoredSession>();
+    let Some(first) = values.next() else { return Ok(None) };
+    let stored = first.map_err(|_| Cause::Damaged)?;
+    check_format(stored.format, FORMAT)?;
+    Ok(Some(stored.session))
+}
+
+#[cfg(test)]
+mod tests {
+    use style_text::error_chain;
+
+    use super::*;
+
+    /// As version 0.3.0 wrote it.
+    const SAMPLE: &str = include_str!("../samples/session.json");
+
+    fn file_with(dir: &Path, text: &str) -> SessionFile {
+        let file = SessionFile::new(dir, &Scope::Project("1efd82bc1cbb6aa0".into()), "codex", "s1");
+        disk::store(&dir.join("sessions/a4699537a6578633199177ed6809d1b4.json"), text.as_bytes())
+            .unwrap();
+        file
+    }
+
+    #[test]
+    fn a_released_session_keeps_all_that_it_had() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = file_with(dir.path(), &format!("{SAMPLE} left by a kill"));
+        file.update(&mut |session| session.codec = Some("memory".into())).unwrap();
+        let mut before: serde_json::Value = serde_json::from_str(SAMPLE).unwrap();
+        before["session"]["codec"] = "memory".into();
+        let after: serde_json::Value =
+            serde_json::from_slice(&fs::read(&file.path).unwrap()).unwrap();
+        for (key, value) in before["session"].as_object().unwrap() {
+            assert_eq!(after["session"][key], *value, "{key}");
         }
-        Some(Err(_)) => bail!("the file is damaged"),
+    }
+
+    #[test]
+    fn damage_is_reported_once_and_the_state_counts_as_lost() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = file_with(dir.path(), &SAMPLE[..30]);
+        let error = file.update(&mut |_| panic!("there is no state to change")).unwrap_err();
+        assert_eq!(error_chain(&error), format!("{}: the file is damaged", file.path.display()));
+        file.update(&mut |_| {}).unwrap();
+        assert_eq!(file.peek().unwrap(), Session::lost());
+    }
+
+    #[test]
+    fn a_session_without_a_file_is_new_only_if_it_never_had_one() {
+        let dir = tempfile::tempdir().unwrap();
+        Marker::state_intact(dir.path(), &Scope::User).set().unwrap();
+        let file = SessionFile::new(dir.path(), &Scope::User, "any", "id");
+        for expected in [Session::default(), Session::lost()] {
+            let mut found = None;
+            file.update(&mut |session| {
+                found = Some(session.clone());
+                session.codec = Some("memory".into());
+            })
+            .unwrap();
+            assert_eq!(found, Some(expected));
+            fs::remove_file(&file.path).unwrap();
+        }
     }
 }

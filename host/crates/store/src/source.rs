@@ -1,4 +1,4 @@
-//! Where a package comes from, and where its commands find their files.
+//! Where a package comes from.
 
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
@@ -7,8 +7,6 @@ use serde::{Deserialize, Serialize};
 use style_package::Files;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::secrets;
-
-use super::package_contents::{FileSelection, PackageContents};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -77,7 +75,10 @@ impl PackageSource {
         if let Some(name) = text.strip_prefix("builtin:") {
             return Ok(Some(Self::Builtin(name.into())));
         }
-        text.strip_prefix("git+").map(|rest| GitSource::parse(rest).map(Self::Git)).transpose()
+        match text.strip_prefix("git+") {
+            Some(rest) => Ok(Some(Self::Git(GitSource::parse(rest)?))),
+            None => Ok(None),
+        }
     }
 
     /// A path from the project's root, in its one spelling.
@@ -112,11 +113,11 @@ impl PackageSource {
 
     /// A project's file holds no credential, so it comes from what this user has installed.
     pub fn with_credential_of(mut self, installed: Option<&Self>) -> Self {
-        if let (Self::Git(own), Some(Self::Git(known))) = (&mut self, installed)
-            && own.url == known.url
-            && own.private_url.0.is_none()
+        if let (Self::Git(source), Some(Self::Git(known))) = (&mut self, installed)
+            && source.url == known.url
+            && source.private_url.0.is_none()
         {
-            own.private_url = known.private_url.clone();
+            source.private_url = known.private_url.clone();
         }
         self
     }
@@ -137,8 +138,13 @@ impl fmt::Display for PackageSource {
             Self::Path(path) | Self::InProject(path) => path.display().fmt(f),
             Self::Git(GitSource { url, subdir, reference, .. }) => {
                 write!(f, "git+{url}")?;
-                subdir.iter().try_for_each(|subdir| write!(f, "//{subdir}"))?;
-                reference.iter().try_for_each(|reference| write!(f, "?ref={reference}"))
+                if let Some(subdir) = subdir {
+                    write!(f, "//{subdir}")?;
+                }
+                if let Some(reference) = reference {
+                    write!(f, "?ref={reference}")?;
+                }
+                Ok(())
             }
         }
     }
@@ -154,7 +160,8 @@ impl GitSource {
 
     /// As [`Self::of_url`], for a URL that nobody has checked.
     pub fn of_foreign_url(url: &str) -> Result<Self, Diagnostic> {
-        check_url(url).map(|()| Self::of_url(url))
+        check_url(url)?;
+        Ok(Self::of_url(url))
     }
 
     /// No message may quote a part of `text` that could be a credential.
@@ -170,10 +177,10 @@ impl GitSource {
         if !stays_inside(Path::new(subdir)) {
             return Err(unsupported(format!("`{subdir}` leads out of the repository")));
         }
-        let source = Self {
-            subdir: Some(subdir.trim_end_matches('/').into()).filter(|_| !subdir.is_empty()),
-            ..Self::of_url(url)
-        };
+        let mut source = Self::of_url(url);
+        if !subdir.is_empty() {
+            source.subdir = Some(subdir.trim_end_matches('/').into());
+        }
         match query.strip_prefix("ref=") {
             Some(reference) if !reference.contains('&') => source.at(reference),
             None if query.is_empty() => Ok(source),
@@ -185,10 +192,9 @@ impl GitSource {
 
     /// The same repository at another reference, which git cannot take for an option or a refspec.
     pub fn at(self, reference: &str) -> Result<Self, Diagnostic> {
-        let is_special = |c: char| c.is_control() || " ~^:?*[\\&".contains(c);
         if reference.is_empty()
             || reference.starts_with(['-', '+'])
-            || reference.contains(is_special)
+            || reference.contains(is_special_in_reference)
         {
             return Err(unsupported(format!("`{reference}` is not a branch, tag or commit")));
         }
@@ -217,12 +223,16 @@ fn check_url(url: &str) -> Result<(), Diagnostic> {
         return Err(unsupported(why).help("leave it out"));
     }
     let after_address = host.rsplit(']').next().unwrap_or_default();
-    let port = after_address.split_once(':').map_or("", |(_, port)| port);
+    let (_, port) = after_address.split_once(':').unwrap_or_default();
     if scheme == "https" && !port.bytes().all(|byte| byte.is_ascii_digit()) {
         let help = "in a password, write `/` as %2F and `?` as %3F";
         return Err(unsupported("the URL's port is not a number").help(help));
     }
     Ok(())
+}
+
+fn is_special_in_reference(c: char) -> bool {
+    c.is_control() || " ~^:?*[\\&".contains(c)
 }
 
 /// A whole SHA-1 or SHA-256.
@@ -238,36 +248,65 @@ fn unsupported(why: impl Into<String>) -> Diagnostic {
     Diagnostic::error(Code::SourceUnsupported, why)
 }
 
-/// What `STYLE_PACKAGE_DIR` is for one package.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum PackageDir {
-    Fixed(PackageSource),
-    /// The source for as long as its scripts are the approved ones, and else the approved copy.
-    Vetted {
-        source: PackageSource,
-        selection: FileSelection,
-        scripts_digest: String,
-        copy: PathBuf,
-    },
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl PackageDir {
-    pub fn dir(&self, project: &Path) -> Option<PathBuf> {
-        match self {
-            Self::Fixed(source) => source.dir(project),
-            Self::Vetted { source, selection, scripts_digest, copy } => {
-                let is_approved = |dir: &PathBuf| {
-                    let bundle = PackageContents::read_scripts(dir, selection.clone());
-                    bundle.is_ok_and(|now| now.inventory().scripts_digest() == *scripts_digest)
-                };
-                source.dir(project).filter(is_approved).or_else(|| Some(copy.clone()))
-            }
+    fn parse(text: &str) -> PackageSource {
+        PackageSource::of_scheme(text).unwrap().unwrap()
+    }
+
+    #[test]
+    fn a_source_is_written_as_it_was_read() {
+        for text in [
+            "builtin:secrets",
+            "git+https://example.com/a.git",
+            "git+https://example.com:8443/a//rules/team?ref=v1",
+            "git+ssh://git@example.com/a?ref=release/1",
+            "git+git@example.com:a.git",
+            "git+file:///srv/a//rules",
+        ] {
+            assert_eq!(parse(text).to_string(), text);
+        }
+        assert_eq!(PackageSource::of_scheme("rules/team"), Ok(None));
+    }
+
+    #[test]
+    fn what_git_could_misread_is_refused() {
+        for (text, reason) in [
+            ("git+http://example.com/a", "not an https"),
+            ("git+ext::sh", "not an https"),
+            ("git+ssh://-oOption/a", "not an https"),
+            ("git+ssh://ada:pw@example.com/a", "holds a password"),
+            ("git+https://ada:p/w@example.com/a", "port is not a number"),
+            ("git+https://example.com/a#main", "has a `#`"),
+            ("git+https://example.com/a//../b", "leads out"),
+            ("git+https://example.com/a?token=x", "the only option"),
+            ("git+https://example.com/a?ref=-x", "not a branch"),
+            ("git+https://example.com/a?ref=a:b", "not a branch"),
+        ] {
+            let error = PackageSource::of_scheme(text).unwrap_err();
+            assert!(error.message.contains(reason), "{text}: {error}");
         }
     }
-}
 
-impl From<PackageSource> for PackageDir {
-    fn from(source: PackageSource) -> Self {
-        Self::Fixed(source)
+    #[test]
+    fn a_credential_is_kept_for_git_and_never_shown() {
+        let typed = parse("git+https://ada:hunter2@example.com/a");
+        let older_lock = r#"{"git": {"url": "https://ada:hunter2@example.com/a"}}"#;
+        let from_project = parse(&typed.to_string()).with_credential_of(Some(&typed));
+        for source in [typed, serde_json::from_str(older_lock).unwrap(), from_project] {
+            assert!(!format!("{source} {source:?}").contains("hunter2"));
+            assert!(serde_json::to_string(&source).unwrap().contains("hunter2"));
+        }
+    }
+
+    #[test]
+    fn a_path_in_the_project_has_one_spelling() {
+        for (typed, spelled) in
+            [("./rules/", "rules"), ("rules/STYLE.yaml", "rules"), ("STYLE.yaml", ".")]
+        {
+            assert_eq!(PackageSource::in_project(Path::new(typed)).to_string(), spelled);
+        }
     }
 }

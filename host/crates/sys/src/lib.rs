@@ -3,6 +3,7 @@
 //! It knows nothing of rules, harnesses or the layout of the home. No other crate installs a signal
 //! handler or a timer.
 
+pub mod check;
 pub mod disk;
 pub mod git;
 pub mod lock;

@@ -95,7 +95,7 @@ pub(super) fn of_package(
     }
     let (old, new) = (scripts(earlier), scripts(package));
     for path in differing(&old, &new) {
-        let before = old.get(path).map(|_| fs::read(home.copy_dir(earlier)?.join(path)).ok());
+        let before = old.get(path).map(|_| fs::read(earlier.copy_dir(home)?.join(path)).ok());
         let after = new.get(path).map(|_| Some(bundle?.files.get(path)?.bytes.clone()));
         match (shown(before), shown(after)) {
             (Some(before), Some(after)) if before != after => {

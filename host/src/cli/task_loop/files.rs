@@ -66,7 +66,7 @@ pub(super) fn verify(
         console.say("There is no target to run.");
     }
     let targets = verifications.iter().map(|it| {
-        json!({"name": it.target.name, "exit_code": it.exit_code.as_ref().ok(), "output": it.output})
+        json!({"name": it.target.name, "exit_code": it.exit_code(), "output": it.output})
     });
     console.result = json!({"targets": targets.collect::<Value>()});
     Ok(if verifications.iter().all(|it| it.passed()) { Ending::Done } else { Ending::Failed })

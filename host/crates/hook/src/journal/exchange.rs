@@ -7,7 +7,7 @@ use style_engine::harness::Reply;
 use style_engine::{Stage, StageResult, Trace};
 use style_runtime::{Decided, roots};
 use style_store::Scope;
-use style_store::recording::{Exchange, Payload};
+use style_store::trace::{Exchange, Payload};
 
 use super::CallLog;
 use crate::{Call, Output, Request};

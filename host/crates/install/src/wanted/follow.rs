@@ -181,7 +181,7 @@ impl DesiredState {
                 let (origin, _) = OpenedSource::open(source, workspace.root()).ok()?;
                 if_approved(origin.dir()?)
             };
-            member.bundle = home.copy_dir(installed).and_then(if_approved).or_else(from_source);
+            member.bundle = installed.copy_dir(home).and_then(if_approved).or_else(from_source);
             self.diagnostics.extend(member.bundle.is_none().then_some(damage));
         }
     }

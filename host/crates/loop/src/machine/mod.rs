@@ -1,5 +1,5 @@
 //! The state machine: a pure function from where a task stands, the plan file and one input, to
-//! where it stands next. What a move takes, such as a snapshot, is the caller's work.
+//! where it stands next. What a transition takes, such as a snapshot, is the caller's work.
 
 #[cfg(test)]
 mod tests;
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use style_text::{excerpt, vocabulary};
 
 use super::plan::{Plan, PlanFile, PlanStep};
-use super::verb::{UserCommand, Verb};
+use super::user_command::{UserCommand, Verb};
 
 /// How often in one turn a stop is refused. Not every harness ends such a loop itself.
 pub const MAX_STOP_REFUSALS: u32 = 3;
@@ -71,10 +71,11 @@ pub enum TaskInput {
         command: Option<UserCommand>,
     },
     Stop,
-    /// The answer to [`Move::Verify`].
+    /// The answer to [`Transition::Verify`].
     Verified {
         passed: bool,
     },
+    /// The agent has tried an unlocked command.
     RequestsCommand(CommandRequest),
     /// The agent runs the command that it was granted.
     RunsCommand(String),
@@ -93,14 +94,19 @@ pub enum Transition {
         problems: Vec<String>,
         refuses_stop: bool,
     },
+    /// The next step is open.
     Started,
+    /// The user wants the latest step reworked.
     Reopened,
     Replanning,
     Cancelled,
+    /// The user has said yes to a command.
     Granted,
+    /// The agent has used up that yes.
     Used,
     /// The agent stopped to get the user's yes to a command.
     Paused,
+    /// The caller must verify the step, and answer with [`TaskInput::Verified`].
     Verify,
     Finished,
     Failed {
@@ -121,7 +127,8 @@ pub(crate) fn advance(
         TaskInput::Stop => next.stop(plan_file),
         TaskInput::Verified { passed } => next.conclude(*passed && !progress.is_stale(plan_file)),
         TaskInput::RequestsCommand(request) if progress.state == TaskState::Running => {
-            next.request = Some(request.clone()).filter(|one| one.status != RequestStatus::Granted);
+            next.request =
+                Some(request.clone()).filter(|request| request.status != RequestStatus::Granted);
             Transition::Nothing
         }
         TaskInput::RunsCommand(script)
@@ -137,7 +144,10 @@ pub(crate) fn advance(
 
 impl Progress {
     pub fn steps(&self) -> &[PlanStep] {
-        self.plan.as_ref().map_or(&[], |plan| &plan.steps)
+        match &self.plan {
+            Some(plan) => &plan.steps,
+            None => &[],
+        }
     }
 
     /// The open step, or the one that has just been finished, and its number from 1.
@@ -152,28 +162,36 @@ impl Progress {
 
     pub fn is_granted(&self, script: &str) -> bool {
         let request = self.request.as_ref();
-        request.is_some_and(|one| one.status == RequestStatus::Granted && one.script == script)
+        request.is_some_and(|request| {
+            request.status == RequestStatus::Granted && request.script == script
+        })
     }
 
     /// The command to which the user could say yes.
     pub fn open_request(&self) -> Option<&CommandRequest> {
-        self.request.as_ref().filter(|one| one.status != RequestStatus::Granted)
+        self.request.as_ref().filter(|request| request.status != RequestStatus::Granted)
     }
 
     /// Whether the file is no longer the plan that the user was shown.
     pub fn is_stale(&self, plan_file: &PlanFile) -> bool {
         matches!(self.state, TaskState::AwaitingPlan | TaskState::Running | TaskState::AwaitingNext)
-            && plan_file.as_ref().ok().map(|plan| &plan.hash) != self.plan.as_ref().map(|p| &p.hash)
+            && plan_file.as_ref().ok().map(|plan| &plan.hash)
+                != self.plan.as_ref().map(|shown| &shown.hash)
     }
 
     /// Where the task stands in effect. This view is never stored, because a changed plan may be
-    /// approved only after a move has shown it to the user.
+    /// approved only after a transition has shown it to the user.
     pub fn in_effect(&self, plan_file: &PlanFile) -> Self {
         let mut view = self.clone();
         if self.is_stale(plan_file) {
             view.submit(plan_file, false);
         }
         view
+    }
+
+    /// Whether the two have the same plan, step and state.
+    pub(crate) fn is_at_same_point(&self, other: &Self) -> bool {
+        self.state == other.state && self.finished == other.finished && self.plan == other.plan
     }
 
     fn enter(&mut self, state: TaskState, note: Option<String>) {
@@ -183,7 +201,7 @@ impl Progress {
     fn apply_prompt(&mut self, command: Option<&UserCommand>, plan_file: &PlanFile) -> Transition {
         self.refused_stops = 0;
         // Any other answer is a no.
-        let request = self.request.take_if(|one| one.status != RequestStatus::Granted);
+        let request = self.request.take_if(|request| request.status != RequestStatus::Granted);
         let Some(UserCommand { verb, note }) = command else { return Transition::Nothing };
         let (state, transition) = match (verb, self.state) {
             (Verb::CancelTask, _) => (TaskState::Cancelled, Transition::Cancelled),
@@ -199,8 +217,8 @@ impl Progress {
                 (TaskState::Running, Transition::Reopened)
             }
             (Verb::ApproveCommand, _) if request.is_some() => {
-                self.request =
-                    request.map(|one| CommandRequest { status: RequestStatus::Granted, ..one });
+                self.request = request
+                    .map(|request| CommandRequest { status: RequestStatus::Granted, ..request });
                 return Transition::Granted;
             }
             _ => {
@@ -214,7 +232,7 @@ impl Progress {
 
     fn stop(&mut self, plan_file: &PlanFile) -> Transition {
         let is_waiting =
-            self.request.as_ref().is_some_and(|one| one.status == RequestStatus::Waiting);
+            self.request.as_ref().is_some_and(|request| request.status == RequestStatus::Waiting);
         match self.state {
             _ if self.is_stale(plan_file) => self.submit(plan_file, true),
             TaskState::Planning => self.submit(plan_file, true),
@@ -283,8 +301,8 @@ impl Progress {
     }
 
     fn refuse_stop(&mut self) -> bool {
-        let may = self.refused_stops < MAX_STOP_REFUSALS;
-        self.refused_stops += u32::from(may);
-        may
+        let may_refuse = self.refused_stops < MAX_STOP_REFUSALS;
+        self.refused_stops += u32::from(may_refuse);
+        may_refuse
     }
 }

@@ -11,14 +11,14 @@ use super::*;
 use crate::plan::Risk;
 
 #[derive(Debug, Clone)]
-enum Happening {
+enum Event {
     /// Someone, by any route, changes the plan file.
     Rewrite(PlanFile),
     Input(TaskInput),
 }
 
 fn plan(ids: &str) -> PlanFile {
-    let step = |id: char| PlanStep {
+    let steps = ids.chars().map(|id| PlanStep {
         step_id: id.to_ascii_lowercase().into(),
         action: format!("do {id}"),
         verification: Vec::new(),
@@ -26,34 +26,36 @@ fn plan(ids: &str) -> PlanFile {
         risk_level: Risk::Low,
         expected_output: "done".into(),
         files: None,
-    };
-    Ok(Plan { hash: ids.into(), steps: ids.chars().map(step).collect() })
+    });
+    Ok(Plan { hash: ids.into(), steps: steps.collect() })
 }
 
-fn happening() -> impl Strategy<Value = Happening> {
-    let drafts = ["abc", "abcd", "Abc", "xyz", "cba"].map(plan).into_iter().chain([Err(vec![])]);
-    let said = |verbs: &[Verb]| {
-        (prop::bool::weighted(0.7), select(verbs.to_vec())).prop_map(|(from_user, verb)| {
-            Happening::Input(TaskInput::Prompt {
-                from_user,
-                command: Some(UserCommand::new(verb, "")),
-            })
-        })
-    };
-    let script = || select(vec!["push".to_owned(), "publish".to_owned()]);
+fn said(verbs: &[Verb]) -> impl Strategy<Value = Event> + use<> {
+    (prop::bool::weighted(0.7), select(verbs.to_vec())).prop_map(|(from_user, verb)| {
+        Event::Input(TaskInput::Prompt { from_user, command: Some(UserCommand::new(verb, "")) })
+    })
+}
+
+fn script() -> impl Strategy<Value = String> {
+    select(vec!["push".to_owned(), "publish".to_owned()])
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    let plan_files =
+        ["abc", "abcd", "Abc", "xyz", "cba"].map(plan).into_iter().chain([Err(vec![])]);
     let request = (script(), select(RequestStatus::ALL));
     let request = request
         .prop_map(|(script, status)| TaskInput::RequestsCommand(CommandRequest { script, status }));
     let chat = any::<bool>().prop_map(|from_user| TaskInput::Prompt { from_user, command: None });
     prop_oneof![
-        2 => select(drafts.collect::<Vec<_>>()).prop_map(Happening::Rewrite),
+        2 => select(plan_files.collect::<Vec<_>>()).prop_map(Event::Rewrite),
         8 => said(&[Verb::ApprovePlan, Verb::ApproveNext, Verb::ApproveCommand]),
         2 => said(Verb::ALL),
-        8 => Just(Happening::Input(TaskInput::Stop)),
-        6 => any::<bool>().prop_map(|passed| Happening::Input(TaskInput::Verified { passed })),
-        2 => request.prop_map(Happening::Input),
-        2 => script().prop_map(|script| Happening::Input(TaskInput::RunsCommand(script))),
-        1 => chat.prop_map(Happening::Input),
+        8 => Just(Event::Input(TaskInput::Stop)),
+        6 => any::<bool>().prop_map(|passed| Event::Input(TaskInput::Verified { passed })),
+        2 => request.prop_map(Event::Input),
+        2 => script().prop_map(|script| Event::Input(TaskInput::RunsCommand(script))),
+        1 => chat.prop_map(Event::Input),
     ]
 }
 
@@ -64,7 +66,7 @@ struct Observer {
     /// How many more steps the user has let the agent finish.
     steps_allowed: u32,
     commands_allowed: u32,
-    send_backs: u32,
+    stop_refusals: u32,
 }
 
 impl Observer {
@@ -81,7 +83,7 @@ impl Observer {
             Transition::Finished => assert_eq!(std::mem::take(&mut self.steps_allowed), 1),
             Transition::Used => assert_eq!(std::mem::take(&mut self.commands_allowed), 1),
             Transition::Failed { refuses_stop } | Transition::Rejected { refuses_stop, .. } => {
-                self.send_backs += u32::from(refuses_stop);
+                self.stop_refusals += u32::from(refuses_stop);
             }
             _ => {}
         }
@@ -94,14 +96,14 @@ impl Observer {
         assert_eq!(before.steps()[..kept], after.steps()[..kept]);
         assert!(!before.state.is_over() || after == *before);
         if after.state != before.state {
-            self.send_backs = self.send_backs.min(after.refused_stops);
+            self.stop_refusals = self.stop_refusals.min(after.refused_stops);
         }
-        assert!(self.send_backs <= MAX_STOP_REFUSALS);
+        assert!(self.stop_refusals <= MAX_STOP_REFUSALS);
         after
     }
 
     fn apply_prompt(&mut self, command: Option<&UserCommand>, on_disk: &Option<String>) {
-        self.send_backs = 0;
+        self.stop_refusals = 0;
         match command.map(|command| command.verb) {
             Some(Verb::ApprovePlan) if self.shown == *on_disk => {
                 self.approved = on_disk.clone();
@@ -120,14 +122,14 @@ fn nothing_runs_without_the_users_approval_of_that_very_plan() {
     let reached = std::cell::RefCell::new(BTreeSet::new());
     let config = Config { cases: 1500, failure_persistence: None, ..Config::default() };
     let seeded = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let histories = prop::collection::vec(happening(), 0..80);
+    let histories = prop::collection::vec(event(), 0..80);
     let outcome = TestRunner::new_with_rng(config, seeded).run(&histories, |history| {
         let (mut progress, mut plan_file) = (Progress::default(), plan("abc"));
         let mut observer = Observer::default();
-        for happening in history {
-            match happening {
-                Happening::Rewrite(new) => plan_file = new,
-                Happening::Input(input) => progress = observer.watch(&progress, &plan_file, &input),
+        for event in history {
+            match event {
+                Event::Rewrite(new) => plan_file = new,
+                Event::Input(input) => progress = observer.watch(&progress, &plan_file, &input),
             }
             reached.borrow_mut().insert(progress.state);
         }

@@ -33,12 +33,8 @@ pub fn set_aside(place: Option<&Path>) -> String {
 }
 
 fn bullets(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    first_lines(
-        items
-            .into_iter()
-            .map(|item| format!("- {}", printable(&clip(item.as_ref(), 300))))
-            .collect(),
-    )
+    let lines = items.into_iter().map(|item| format!("- {}", printable(&clip(item.as_ref(), 300))));
+    first_lines(lines.collect())
 }
 
 fn first_lines(mut lines: Vec<String>) -> String {
@@ -50,8 +46,21 @@ fn first_lines(mut lines: Vec<String>) -> String {
 }
 
 fn clip(text: &str, bytes: usize) -> String {
-    match text.len() > bytes {
-        true => format!("{}… (see `style loop status`)", &text[..text.floor_char_boundary(bytes)]),
-        false => text.into(),
+    if text.len() <= bytes {
+        return text.into();
+    }
+    format!("{}… (see `style loop status`)", &text[..text.floor_char_boundary(bytes)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_text_and_long_lists_are_cut() {
+        assert_eq!(clip("aé", 3), "aé");
+        assert_eq!(clip("aé", 2), "a… (see `style loop status`)");
+        let listed = bullets(["x"; MAX_LISTED + 2]);
+        assert_eq!(listed, "- x\n".repeat(MAX_LISTED) + "  and 2 others");
     }
 }

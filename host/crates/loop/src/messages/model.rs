@@ -4,11 +4,11 @@ use style_engine::Variable;
 use style_text::{list, shell_word};
 
 use super::{bullets, clip, verified_by};
-use crate::driver::{TaskLoop, TransitionReport};
-use crate::machine::{Progress, TaskState, Transition};
-use crate::plan::{MAX_STEPS, MIN_STEPS, PLAN_FILE};
+use crate::machine::{Progress, RequestStatus, TaskState, Transition};
+use crate::plan::{MAX_STEPS, MIN_STEPS, PLAN_FILE, PlanStep};
 use crate::snapshot::Archive;
-use crate::verify::Verification;
+use crate::task::Task;
+use crate::task_loop::{TaskLoop, TransitionReport};
 
 /// No briefing is longer.
 pub const BRIEFING_BYTES: usize = 4000;
@@ -17,16 +17,19 @@ const MAX_OUTPUTS: usize = 3;
 
 /// The state, the step and what the model may do.
 pub fn status(progress: &Progress) -> String {
-    let (state, total) = (progress.state, progress.steps().len());
-    let place = progress.step().map_or(String::new(), |(number, step)| {
+    let state = progress.state;
+    let mut text = format!("The gated task is in state `{state}`.");
+    if let Some((number, step)) = progress.step() {
+        let total = progress.steps().len();
         let finished = if state == TaskState::Running { "" } else { " is finished" };
-        format!(
-            " Step {number} of {total} ({}){finished}: {}",
-            clip(&step.step_id, 60),
-            sentence(&step.action, 500)
-        )
-    });
-    let may = match (state, progress.step()) {
+        let (id, action) = (clip(&step.step_id, 60), sentence(&step.action, 500));
+        text += &format!(" Step {number} of {total} ({id}){finished}: {action}");
+    }
+    format!("{text} {}", what_is_allowed(progress))
+}
+
+fn what_is_allowed(progress: &Progress) -> String {
+    match (progress.state, progress.step()) {
         (TaskState::Planning, _) => {
             format!("You may only read, and write the plan to {PLAN_FILE}; then stop.")
         }
@@ -37,18 +40,19 @@ pub fn status(progress: &Progress) -> String {
             "You may only read. Stop, and wait for the user to say APPROVE_NEXT.".into()
         }
         (TaskState::Running, Some((_, step))) => {
-            let files = step.files.as_ref().map(|globs| match globs.is_empty() {
-                true => ", writing no file".into(),
-                false => format!(", writing only {}", clip(&list(globs), 500)),
-            });
-            format!(
-                "You may do this step and no other{}; then stop, and it is verified.",
-                files.unwrap_or_default()
-            )
+            let files = file_limit(step);
+            format!("You may do this step and no other{files}; then stop, and it is verified.")
         }
         _ => "The task is over, and the gate no longer limits you.".into(),
-    };
-    format!("The gated task is in state `{state}`.{place} {may}")
+    }
+}
+
+fn file_limit(step: &PlanStep) -> String {
+    match step.files.as_deref() {
+        None => String::new(),
+        Some([]) => ", writing no file".into(),
+        Some(globs) => format!(", writing only {}", clip(&list(globs), 500)),
+    }
 }
 
 /// All that a model needs in order to go on, even one that has lost its context.
@@ -62,12 +66,9 @@ pub fn briefing(task_loop: &TaskLoop) -> String {
     if !task.constraints.is_empty() {
         lines.push(format!("Constraints: {}", clip(&task.constraints.join("; "), 600)));
     }
-    lines.extend(
-        progress
-            .note
-            .iter()
-            .map(|note| format!("The user asks for this revision: {}", clip(note, 700))),
-    );
+    if let Some(note) = &progress.note {
+        lines.push(format!("The user asks for this revision: {}", clip(note, 700)));
+    }
     if task.history.last().is_some_and(|entry| entry.verb == "rollback") {
         lines.push("The user has rolled the files back, so read them again.".into());
     }
@@ -82,7 +83,9 @@ pub fn briefing(task_loop: &TaskLoop) -> String {
         }
         _ => {}
     }
-    if let Some(request) = progress.request.iter().find(|it| progress.is_granted(&it.script)) {
+    if let Some(request) = &progress.request
+        && request.status == RequestStatus::Granted
+    {
         lines.push(format!(
             "The user lets you run exactly this, once: {}",
             clip(&request.script, 400)
@@ -110,45 +113,44 @@ fn plan_format(task_loop: &TaskLoop, progress: &Progress) -> String {
     )
 }
 
-/// The reason with which a stop is refused, if this move refuses it.
+/// The reason with which a stop is refused, if this transition refuses it.
 pub fn stop_refusal(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String> {
     let faults = match &report.transition {
         Transition::Rejected { problems, refuses_stop: true } => {
-            format!(
-                "style: {PLAN_FILE} is not a valid plan. Fix it, and stop again.\n{}",
-                bullets(problems)
-            )
+            let problems = bullets(problems);
+            format!("style: {PLAN_FILE} is not a valid plan. Fix it, and stop again.\n{problems}")
         }
-        Transition::Failed { refuses_stop: true } => {
-            let mut lines =
-                vec!["style: the step is not finished. Fix this, and stop again.".into()];
-            lines.push(bullets(report.faults(&task_loop.task)));
-            if let (false, Some(mark)) =
-                (task_loop.task.out_of_scope.is_empty(), task_loop.task.step_snapshots.last())
-            {
-                let archive =
-                    Archive::of(&task_loop.task.root).map(|it| it.dir).unwrap_or_default();
-                lines.push(format!(
-                    "Put those files back: delete a new one, and restore another with \
-                     `git --git-dir {} show {}:PATH > PATH`.",
-                    shell_word(&archive.to_string_lossy()),
-                    mark.start
-                ));
-            }
-            let failed =
-                report.verifications.iter().filter(|one| !one.passed() && !one.output.is_empty());
-            let output = |one: &Verification| {
-                format!("{}: {}", one.target.name, Variable::CheckOutput.present(&one.output))
-            };
-            lines.extend(failed.take(MAX_OUTPUTS).map(output));
-            lines.join("\n")
-        }
+        Transition::Failed { refuses_stop: true } => step_failure(&task_loop.task, report),
         _ => return None,
     };
     let progress = task_loop.in_effect();
-    let format = (progress.state == TaskState::Planning)
-        .then(|| format!("\n{}", plan_format(task_loop, &progress)));
-    Some(format!("{faults}\n{}{}", status(&progress), format.unwrap_or_default()))
+    let mut lines = vec![faults, status(&progress)];
+    if progress.state == TaskState::Planning {
+        lines.push(plan_format(task_loop, &progress));
+    }
+    Some(lines.join("\n"))
+}
+
+fn step_failure(task: &Task, report: &TransitionReport) -> String {
+    let mut lines = vec!["style: the step is not finished. Fix this, and stop again.".into()];
+    lines.push(bullets(report.faults(task)));
+    if !task.out_of_scope.is_empty()
+        && let Some(snapshots) = task.step_snapshots.last()
+    {
+        let archive = Archive::of(&task.root).map(|archive| archive.dir).unwrap_or_default();
+        lines.push(format!(
+            "Put those files back: delete a new one, and restore another with \
+             `git --git-dir {} show {}:PATH > PATH`.",
+            shell_word(&archive.to_string_lossy()),
+            snapshots.start
+        ));
+    }
+    let with_output = report.failed_verifications().filter(|failed| !failed.output.is_empty());
+    for failed in with_output.take(MAX_OUTPUTS) {
+        let output = Variable::CheckOutput.present(&failed.output);
+        lines.push(format!("{}: {output}", failed.target.name));
+    }
+    lines.join("\n")
 }
 
 /// The reason with which a stop is refused when the task could not even be locked or saved.

@@ -3,11 +3,11 @@
 use style_text::{excerpt, list, printable};
 
 use super::{bullets, clip, first_lines, verified_by};
-use crate::driver::{TaskLoop, TransitionReport};
 use crate::machine::{MAX_STOP_REFUSALS, Progress, TaskState, Transition};
 use crate::plan::{PLAN_FILE, PlanStep};
 use crate::snapshot::FileChange;
-use crate::verb::Verb;
+use crate::task_loop::{TaskLoop, TransitionReport};
+use crate::user_command::Verb;
 
 /// Something that the user can say now.
 pub struct Choice {
@@ -17,64 +17,55 @@ pub struct Choice {
     pub effect: String,
 }
 
+impl Choice {
+    fn new(verb: Verb, effect: impl Into<String>) -> Self {
+        let (prompt, command) = match verb {
+            Verb::ApprovePlan => ("APPROVE_PLAN", "style loop approve"),
+            Verb::ApproveNext => ("APPROVE_NEXT", "style loop approve"),
+            Verb::ApproveCommand => ("APPROVE_COMMAND", "style loop approve --command"),
+            Verb::ReviseStep => ("REVISE_STEP note", "style loop revise NOTE"),
+            Verb::RevisePlan => ("REVISE_PLAN note", "style loop revise --plan NOTE"),
+            Verb::CancelTask => ("CANCEL_TASK", "style loop cancel"),
+        };
+        Self { verb, prompt, command, effect: effect.into() }
+    }
+}
+
 pub fn choices(progress: &Progress) -> Vec<Choice> {
-    let (next, current) = (progress.finished + 1, progress.step().map_or(0, |(number, _)| number));
-    let state = progress.state;
-    let has_step = matches!(state, TaskState::Running | TaskState::AwaitingNext);
-    let approve = "style loop approve";
-    let start = || format!("start step {next}");
-    let run = |script| format!("let the agent run {} once", excerpt(script));
-    let all = [
-        (
-            Verb::ApprovePlan,
-            "APPROVE_PLAN",
-            approve,
-            (state == TaskState::AwaitingPlan).then(start),
-        ),
-        (
-            Verb::ApproveNext,
-            "APPROVE_NEXT",
-            approve,
-            (state == TaskState::AwaitingNext).then(start),
-        ),
-        (
-            Verb::ApproveCommand,
-            "APPROVE_COMMAND",
-            "style loop approve --command",
-            progress.open_request().map(|it| run(&it.script)),
-        ),
-        (
-            Verb::ReviseStep,
-            "REVISE_STEP note",
-            "style loop revise NOTE",
-            has_step.then(|| format!("have step {current} reworked")),
-        ),
-        (
-            Verb::RevisePlan,
-            "REVISE_PLAN note",
-            "style loop revise --plan NOTE",
-            Some("have the plan rewritten".into()),
-        ),
-        (Verb::CancelTask, "CANCEL_TASK", "style loop cancel", Some("end the task".into())),
-    ];
-    let open = all.into_iter().filter(|_| !state.is_over());
-    open.filter_map(|(verb, prompt, command, effect)| {
-        Some(Choice { verb, prompt, command, effect: effect? })
-    })
-    .collect()
+    let mut choices = Vec::new();
+    let start_next = format!("start step {}", progress.finished + 1);
+    match progress.state {
+        TaskState::Done | TaskState::Cancelled => return choices,
+        TaskState::AwaitingPlan => choices.push(Choice::new(Verb::ApprovePlan, start_next)),
+        TaskState::AwaitingNext => choices.push(Choice::new(Verb::ApproveNext, start_next)),
+        TaskState::Planning | TaskState::Running => {}
+    }
+    if let Some(request) = progress.open_request() {
+        let effect = format!("let the agent run {} once", excerpt(&request.script));
+        choices.push(Choice::new(Verb::ApproveCommand, effect));
+    }
+    if let Some((number, _)) = progress.step() {
+        choices.push(Choice::new(Verb::ReviseStep, format!("have step {number} reworked")));
+    }
+    choices.push(Choice::new(Verb::RevisePlan, "have the plan rewritten"));
+    choices.push(Choice::new(Verb::CancelTask, "end the task"));
+    choices
 }
 
 fn what_next(progress: &Progress) -> String {
-    let said = |choice: Choice| format!("{} to {}", choice.prompt, choice.effect);
-    format!("Type {}.", choices(progress).into_iter().map(said).collect::<Vec<_>>().join("; "))
+    let choices = choices(progress)
+        .into_iter()
+        .map(|choice| format!("{} to {}", choice.prompt, choice.effect));
+    format!("Type {}.", Vec::from_iter(choices).join("; "))
 }
 
-/// What the user should know of a move. Each line is safe to print.
+/// What the user should know of a transition. Each line is safe to print.
 pub fn notice(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String> {
     let progress = &task_loop.task.progress;
-    let step = progress.step().map_or(String::new(), |(number, _)| {
-        format!("step {number} of {}", progress.steps().len())
-    });
+    let step = match progress.step() {
+        Some((number, _)) => format!("step {number} of {}", progress.steps().len()),
+        None => String::new(),
+    };
     let next = what_next(progress);
     let lines = match &report.transition {
         Transition::Nothing | Transition::Verify | Transition::Used => return None,
@@ -83,16 +74,7 @@ pub fn notice(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String>
         Transition::Misplaced(verb) => {
             vec![format!("{verb} means nothing in state `{}`.", progress.state), next]
         }
-        Transition::Presented { replaces } => {
-            let head = match replaces {
-                true => "the plan has changed, so it needs your approval again.",
-                false => "the plan awaits your approval.",
-            };
-            let steps = progress.steps().iter().zip(1..);
-            let steps =
-                steps.map(|(step, number)| plan_line(step, number, number <= progress.finished));
-            [head.into()].into_iter().chain(steps).chain([next]).collect()
-        }
+        Transition::Presented { replaces } => vec![presented_plan(progress, *replaces), next],
         Transition::Rejected { problems, .. } => {
             vec![
                 format!("{PLAN_FILE} is not a valid plan, so the task is in state `planning`."),
@@ -116,12 +98,7 @@ pub fn notice(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String>
         Transition::Granted => vec!["the agent may run that command once.".into()],
         Transition::Paused => vec![format!("{step} is waiting for you."), next],
         Transition::Finished => {
-            let verified = list(report.verifications.iter().map(|one| &one.target.name));
-            let how = if verified.is_empty() {
-                "with no verification".into()
-            } else {
-                format!("and passed {}", printable(&verified))
-            };
+            let how = how_verified(report);
             let last =
                 if progress.state == TaskState::Done { "The task is done.".into() } else { next };
             vec![format!("{step} is finished, {how}."), summary(&report.changes), last]
@@ -138,6 +115,28 @@ pub fn notice(task_loop: &TaskLoop, report: &TransitionReport) -> Option<String>
         ],
     };
     Some(lines.join("\n"))
+}
+
+fn presented_plan(progress: &Progress, replaces: bool) -> String {
+    let heading = if replaces {
+        "the plan has changed, so it needs your approval again."
+    } else {
+        "the plan awaits your approval."
+    };
+    let mut lines = vec![heading.into()];
+    for (step, number) in progress.steps().iter().zip(1..) {
+        lines.push(plan_line(step, number, number <= progress.finished));
+    }
+    lines.join("\n")
+}
+
+fn how_verified(report: &TransitionReport) -> String {
+    let names = list(report.verifications.iter().map(|run| &run.target.name));
+    if names.is_empty() {
+        "with no verification".into()
+    } else {
+        format!("and passed {}", printable(&names))
+    }
 }
 
 fn plan_line(step: &PlanStep, number: usize, is_finished: bool) -> String {
@@ -160,8 +159,10 @@ pub fn step_terms(step: &PlanStep) -> String {
 }
 
 fn change_line(change: &FileChange) -> String {
-    let lines =
-        change.lines.map_or("binary".into(), |(added, removed)| format!("+{added} -{removed}"));
+    let lines = match change.lines {
+        Some((added, removed)) => format!("+{added} -{removed}"),
+        None => "binary".into(),
+    };
     format!("  {:8} {} ({lines})", change.kind, printable(&change.name()))
 }
 

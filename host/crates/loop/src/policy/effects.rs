@@ -1,8 +1,9 @@
 //! How a program that mostly reads can write or run something that the shell analysis does not show.
 
-use style_engine::Pattern;
+use style_engine::{Pattern, PatternError};
 use style_shell::{Command, Invocation, Word};
 
+use super::refusal::CommandFault;
 use super::{call_of, is_unknown};
 
 /// With these options a program that reads also writes a file, or runs another program.
@@ -21,49 +22,57 @@ const OPTIONS_WITH_EFFECTS: &[(&str, &str)] = &[
 /// Substitutions whose output cannot start with a dash.
 const NEVER_OPTIONS: [&str; 2] = ["$(git merge-base ", "$(git describe"];
 
-/// Why this command may have such an effect, worded to follow it.
-pub(super) fn unseen_effect(command: &Command) -> Option<&'static str> {
+/// Why this command may have such an effect.
+pub(super) fn unseen_effect(command: &Command) -> Option<CommandFault> {
     let program = command.program();
     let call = call_of(command, program)?;
     if let Some((_, options)) = OPTIONS_WITH_EFFECTS.iter().find(|(name, _)| *name == program) {
         if call.has_flag(options) {
-            return Some("has an option that writes a file or runs a program");
+            return Some(CommandFault::OptionWithEffect);
         }
         if may_get_unseen_options(command, &call) {
-            return Some(
-                "could take an unknown argument for an option; spell it out, or put `--` first",
-            );
+            return Some(CommandFault::UnknownOption);
         }
     }
-    let first = call.operands().first();
     let has_effect = match program {
-        "awk" => first.is_some_and(|it| !it.is_literal() || !is_plain_awk(it.text())),
-        "git" => {
-            let mut settings = call.values("-c|--config-env").map(|it| it.text().to_lowercase());
-            let is_cosmetic =
-                |it: &str| it.starts_with("color.") || it.starts_with("core.quotepath=");
-            !settings.all(|it| is_cosmetic(&it) || it == "core.pager=cat")
-                || call_of(command, "git grep").is_some_and(|grep| grep.has_flag("-O"))
-                || (call_of(command, "git config").is_some() && has_late_option(command))
-        }
-        "sed" => {
-            let given = Vec::from_iter(call.values("-e|--expression"));
-            let scripts = if given.is_empty() { Vec::from_iter(first) } else { given };
-            let is_plain = |plain: Pattern| {
-                scripts.iter().all(|it| it.is_literal() && plain.is_match(it.text()) == Ok(true))
-            };
-            scripts.is_empty() || !plain_sed().is_ok_and(is_plain)
-        }
+        "awk" => awk_has_effect(&call),
+        "git" => git_has_effect(command, &call),
+        "sed" => sed_has_effect(&call),
         "uniq" => call.operands().len() > 1,
         _ => false,
     };
-    has_effect.then_some("may write a file or run a program")
+    if has_effect { Some(CommandFault::MayHaveEffect) } else { None }
+}
+
+fn git_has_effect(command: &Command, call: &Invocation) -> bool {
+    !call.values("-c|--config-env").all(is_cosmetic_git_setting)
+        || call_of(command, "git grep").is_some_and(|grep| grep.has_flag("-O"))
+        || (call_of(command, "git config").is_some() && has_late_option(command))
+}
+
+fn is_cosmetic_git_setting(setting: &Word) -> bool {
+    let setting = setting.text().to_lowercase();
+    setting.starts_with("color.")
+        || setting.starts_with("core.quotepath=")
+        || setting == "core.pager=cat"
+}
+
+fn sed_has_effect(call: &Invocation) -> bool {
+    let mut scripts = Vec::from_iter(call.values("-e|--expression"));
+    if scripts.is_empty() {
+        scripts.extend(call.operands().first());
+    }
+    if scripts.is_empty() {
+        return true;
+    }
+    let Ok(plain) = plain_sed() else { return true };
+    !scripts.iter().all(|script| script.is_literal() && plain.is_match(script.text()) == Ok(true))
 }
 
 fn may_get_unseen_options(command: &Command, call: &Invocation) -> bool {
     let (program, words) = (command.program(), command.words());
     // The actions of find come after its operands.
-    let end = call.options_end().filter(|_| program != "find");
+    let end = if program == "find" { None } else { call.options_end() };
     // Names of files, fed to a search, are too common to refuse.
     (call.has_hidden_operands() && end.is_none() && program != "rg")
         || words.iter().take(end.unwrap_or(words.len())).any(may_be_an_option)
@@ -83,19 +92,55 @@ fn has_late_option(command: &Command) -> bool {
     words.skip(1).skip_while(|word| word.starts_with('-')).any(|word| word.starts_with('-'))
 }
 
-/// Before any `print`, `>` compares and `|` belongs to a regex or to `||`.
-fn is_plain_awk(program: &str) -> bool {
-    let printing = program.find("print").map_or("", |at| &program[at..]);
-    !printing.contains(['>', '|'])
-        && !["system", "getline", "@"].iter().any(|word| program.contains(word))
+fn awk_has_effect(call: &Invocation) -> bool {
+    let Some(program) = call.operands().first() else { return false };
+    let text = program.text();
+    // Before any `print`, `>` compares and `|` belongs to a regex or to `||`.
+    let (_, after_print) = text.split_once("print").unwrap_or_default();
+    !program.is_literal()
+        || after_print.contains(['>', '|'])
+        || ["system", "getline", "@"].iter().any(|word| text.contains(word))
 }
 
 /// Matches a sed script that selects, prints and substitutes, and so has no `w` or `e`.
-fn plain_sed() -> Result<Pattern, style_engine::PatternError> {
+fn plain_sed() -> Result<Pattern, PatternError> {
+    let address = sed_regex_up_to('/');
+    let substitutions = ['/', '|', '#', '@'].map(sed_substitution).join("|");
+    Pattern::regex(&format!(r"^(?:[\s\d,;$!~+{{}}pdqnl=]|/{address}|{substitutions})*$"))
+}
+
+fn sed_substitution(end: char) -> String {
+    format!(r"s[{end}]{}(?:[^{end}\\]|\\.)*[{end}][gpiI\d]*", sed_regex_up_to(end))
+}
+
+fn sed_regex_up_to(end: char) -> String {
     // Brackets hide a delimiter, so only those whose end is beyond doubt are taken.
     let brackets = r"\[\^?(?:\[:\w+:\]|[^\]\[^])+\]";
-    let regex = |end| format!(r"(?:[^{end}\\\[]|\\.|{brackets})*[{end}]");
-    let substitution = |end| format!(r"s[{end}]{}(?:[^{end}\\]|\\.)*[{end}][gpiI\d]*", regex(end));
-    let (address, substitutions) = (regex('/'), ['/', '|', '#', '@'].map(substitution).join("|"));
-    Pattern::regex(&format!(r"^(?:[\s\d,;$!~+{{}}pdqnl=]|/{address}|{substitutions})*$"))
+    format!(r"(?:[^{end}\\\[]|\\.|{brackets})*[{end}]")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::CommandFault::{MayHaveEffect, OptionWithEffect, UnknownOption};
+    use super::*;
+
+    #[test]
+    fn a_reading_program_may_still_write_or_run() {
+        for (script, expected) in [
+            ("sed -n '1,5p;s/a/b/g' f", None),
+            ("sed 's/a/b/w out' f", Some(MayHaveEffect)),
+            ("sed -f script f", Some(OptionWithEffect)),
+            ("awk '$1 > 2 {print $1}' f", None),
+            ("awk '{print > \"out\"}' f", Some(MayHaveEffect)),
+            ("git -c color.ui=never log", None),
+            ("git -c core.pager=less log", Some(MayHaveEffect)),
+            ("git config a.b c --get", Some(MayHaveEffect)),
+            ("sort $X", Some(UnknownOption)),
+            ("sort -- $X", None),
+            ("uniq in out", Some(MayHaveEffect)),
+        ] {
+            let analysis = style_shell::analyze(script);
+            assert_eq!(unseen_effect(&analysis.commands[0]), expected, "{script}");
+        }
+    }
 }

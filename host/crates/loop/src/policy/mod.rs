@@ -1,23 +1,26 @@
-//! What the agent may do with one tool call.
+//! The gate: what the agent may do with one tool call.
 
 mod effects;
-mod levers;
+mod indirect;
 mod mentions;
-mod ours;
-mod reach;
+mod other_agents;
+mod protected;
 mod read_only;
+mod refusal;
+mod style_commands;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use refusal::{Check, Refusal};
 use style_engine::{
     Access, CommandTest, FileKind, PathSet, ToolCall, TouchedFile, TouchedFiles, When, World,
 };
 use style_shell::{Analysis, Command, Invocation, Word};
 use style_text::{excerpt, list};
 
-use super::config::LoopConfig;
-use super::plan::{PLAN_FILE, PlanStep};
+use crate::config::LoopConfig;
+use crate::plan::{PLAN_FILE, PlanStep};
 
 /// Some checks of a command look at all the others.
 const MAX_COMMANDS: usize = 5000;
@@ -27,7 +30,7 @@ const MAX_COMMANDS: usize = 5000;
 pub enum AccessLevel<'a> {
     Read,
     Plan,
-    /// The step may also write its `strays`, to put them back.
+    /// The step may also write the files that are `out_of_scope`, to put them back.
     Work {
         step: &'a PlanStep,
         out_of_scope: &'a BTreeSet<String>,
@@ -57,86 +60,81 @@ pub struct GatedCall<'a> {
     pub agents: &'a BTreeSet<String>,
 }
 
-/// An error is the reason for a refusal, so that what cannot be checked is refused too.
-type Check<T = ()> = Result<T, String>;
-
 impl GatedCall<'_> {
     pub fn judge(&self, level: AccessLevel) -> GateDecision {
-        let check = || {
-            self.is_within_limits()?;
-            self.keeps_off_the_levers(level)?;
-            match level {
-                AccessLevel::Read => self.only_reads(false).map(|()| None),
-                AccessLevel::Plan => self.only_reads(true).map(|()| None),
-                AccessLevel::OtherCheckout(root) => self.keeps_out_of(root).map(|()| None),
-                AccessLevel::Work { step, out_of_scope } => {
-                    self.keeps_within(step, out_of_scope)?;
-                    self.unlocked_command()
-                }
-            }
-        };
-        match check() {
-            Ok(None) => GateDecision::Pass,
-            Ok(Some(command)) => GateDecision::Confirm(command),
-            Err(why) => GateDecision::Refuse(why),
-        }
+        self.try_judge(level).unwrap_or_else(|refusal| GateDecision::Refuse(refusal.to_string()))
     }
 
-    fn is_within_limits(&self) -> Check {
-        match &self.touches.incomplete {
-            Some(doubt) if doubt.is_limit => Err(format!("it cannot be checked, as {}", doubt.why)),
-            _ if self.commands().nth(MAX_COMMANDS).is_some() => {
-                Err(format!("it cannot be checked, as it runs more than {MAX_COMMANDS} commands"))
+    fn try_judge(&self, level: AccessLevel) -> Check<GateDecision> {
+        self.check_limits()?;
+        self.check_protected(level)?;
+        match level {
+            AccessLevel::Read => self.check_read_only(false)?,
+            AccessLevel::Plan => self.check_read_only(true)?,
+            AccessLevel::OtherCheckout(root) => self.check_writes_outside(root)?,
+            AccessLevel::Work { step, out_of_scope } => {
+                self.check_scope(step, out_of_scope)?;
+                return self.judge_by_deny_list();
             }
-            _ => Ok(()),
         }
+        Ok(GateDecision::Pass)
     }
 
-    fn keeps_within(&self, step: &PlanStep, out_of_scope: &BTreeSet<String>) -> Check {
-        let Some(outside) = step.out_of_bounds().map_err(|why| why.to_string())? else {
-            return Ok(());
-        };
+    fn check_limits(&self) -> Check {
+        if let Some(incomplete) = &self.touches.incomplete
+            && incomplete.is_limit
+        {
+            return Err(Refusal::OverLimit { why: incomplete.why.to_string() });
+        }
+        if self.commands().nth(MAX_COMMANDS).is_some() {
+            return Err(Refusal::TooManyCommands(MAX_COMMANDS));
+        }
+        Ok(())
+    }
+
+    fn check_scope(&self, step: &PlanStep, to_put_back: &BTreeSet<String>) -> Check {
+        let Some(outside) = step.paths_out_of_scope()? else { return Ok(()) };
         let (disk, roots) = (self.world.disk(), self.world.roots());
-        // As in `git restore src`, where the step may write all of `src/**`.
-        let is_own_folder = |file: &TouchedFile| {
-            disk.find(&file.path) == FileKind::Directory
-                && !outside.contains(&disk.real_path(&file.path), true, roots)
-        };
-        // Where such a write went shows in the step's diff.
-        let is_unnamed = |name: &str| self.is_in("shell") && name.starts_with(['$', '`']);
-        let written = self.writes_to(&outside)?;
-        let mut names = written.iter().filter(|it| !is_own_folder(it)).map(|it| self.name_of(it));
-        match names.find(|name| !out_of_scope.contains(name) && !is_unnamed(name)) {
-            None => Ok(()),
-            Some(name) => Err(format!(
-                "{} is not among this step's `files`. If the step needs it, stop and ask the user for REVISE_PLAN",
-                excerpt(&name)
-            )),
+        for file in self.writes_to(&outside)? {
+            // As in `git restore src`, where the step may write all of `src/**`.
+            let is_steps_folder = disk.find(&file.path) == FileKind::Directory
+                && !outside.contains(&disk.real_path(&file.path), true, roots);
+            let name = self.name_of(&file);
+            // Where such a write went shows in the step's diff.
+            let is_unnamed = self.is_in("shell") && name.starts_with(['$', '`']);
+            if !is_steps_folder && !is_unnamed && !to_put_back.contains(&name) {
+                return Err(Refusal::OutOfScope { file: name });
+            }
         }
+        Ok(())
     }
 
-    fn unlocked_command(&self) -> Check<Option<String>> {
+    fn judge_by_deny_list(&self) -> Check<GateDecision> {
         let mut unlocked = Vec::new();
         for command in self.commands() {
             if matches_any(&self.config.unlock, command)? {
                 unlocked.push(excerpt(&command.render()));
             } else if matches_any(&self.config.deny, command)? {
-                return Err(format!("{} is on this task's deny list", excerpt(&command.render())));
+                return Err(Refusal::Denied { command: command.render() });
             }
         }
-        Ok((!unlocked.is_empty()).then(|| list(unlocked)))
+        Ok(if unlocked.is_empty() {
+            GateDecision::Pass
+        } else {
+            GateDecision::Confirm(list(unlocked))
+        })
     }
 
-    fn keeps_out_of(&self, root: &Path) -> Check {
-        let own = &self.world.roots().project;
-        // One checkout may lie inside the other.
-        let is_own =
-            |path: &Path| own.iter().any(|it| path.starts_with(it) && it.starts_with(root));
-        let writes = self.writes_to(&path_set([from_the_top(root)])?)?;
-        match writes.iter().find(|file| !is_own(&self.world.disk().real_path(&file.path))) {
-            None => Ok(()),
-            Some(file) => Err(format!("{} belongs to that task", excerpt(&self.name_of(file)))),
+    fn check_writes_outside(&self, other_root: &Path) -> Check {
+        let roots = &self.world.roots().project;
+        for file in self.writes_to(&path_set([anchored_pattern(other_root)])?)? {
+            let path = self.world.disk().real_path(&file.path);
+            // This checkout may lie inside the other.
+            if !roots.iter().any(|root| path.starts_with(root) && root.starts_with(other_root)) {
+                return Err(Refusal::OtherTasksFile { file: self.name_of(&file) });
+            }
         }
+        Ok(())
     }
 
     /// The simple commands that would run, without the forms that only stand for others.
@@ -146,11 +144,14 @@ impl GatedCall<'_> {
     }
 
     fn script(&self) -> &str {
-        self.tool.script.as_ref().map_or("", |script| &script.text)
+        match &self.tool.script {
+            Some(script) => &script.text,
+            None => "",
+        }
     }
 
     fn is_in(&self, category: &str) -> bool {
-        self.tool.categories.iter().any(|own| own == category)
+        self.tool.categories.iter().any(|listed| listed == category)
     }
 
     fn writes(&self) -> impl Iterator<Item = &TouchedFile> {
@@ -159,9 +160,11 @@ impl GatedCall<'_> {
 
     fn writes_to(&self, paths: &PathSet) -> Check<Vec<TouchedFile>> {
         let selected = self.touches.select(paths, &Access::WRITE, &When::default(), self.world);
-        match selected.incomplete.filter(|doubt| doubt.is_limit) {
-            Some(doubt) => Err(format!("it cannot be checked, as {}", doubt.why)),
-            None => Ok(selected.files),
+        match selected.incomplete {
+            Some(incomplete) if incomplete.is_limit => {
+                Err(Refusal::OverLimit { why: incomplete.why.to_string() })
+            }
+            _ => Ok(selected.files),
         }
     }
 
@@ -177,15 +180,19 @@ impl GatedCall<'_> {
 }
 
 fn matches_any(tests: &[CommandTest], command: &Command) -> Check<bool> {
-    tests.iter().try_fold(false, |found, test| {
-        Ok(found || test.matches(command).map_err(|why| why.to_string())?)
-    })
+    for test in tests {
+        if test.matches(command)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn is_one_of(programs: &str, command: &Command) -> bool {
     programs.split_whitespace().any(|program| program == command.program())
 }
 
+/// The options and operands, if the command starts with these words.
 fn call_of(command: &Command, words: &str) -> Option<Invocation> {
     command.invocation(&Vec::from_iter(words.split(' ').map(String::from)), &[])
 }
@@ -193,21 +200,24 @@ fn call_of(command: &Command, words: &str) -> Option<Invocation> {
 /// Whether the word holds an expansion of which we know nothing, unlike `~` or `$PWD`.
 fn is_unknown(word: &Word) -> bool {
     let known = ["~", "$HOME", "${HOME}", "$PWD", "${PWD}"];
-    let rest = known.iter().find_map(|start| word.text().strip_prefix(start));
-    let is_path =
-        |rest: &str| (rest.is_empty() || rest.starts_with('/')) && !rest.contains(['$', '`']);
-    !word.is_literal() && !rest.is_some_and(is_path)
+    if word.is_literal() {
+        return false;
+    }
+    let Some(rest) = known.iter().find_map(|start| word.text().strip_prefix(start)) else {
+        return true;
+    };
+    !(rest.is_empty() || rest.starts_with('/')) || rest.contains(['$', '`'])
 }
 
 fn path_set(patterns: impl IntoIterator<Item = String>) -> Check<PathSet> {
     let mut set = PathSet::default();
     for pattern in patterns {
-        set.push(&pattern).map_err(|why| why.to_string())?;
+        set.push(&pattern)?;
     }
     Ok(set)
 }
 
 /// The pattern for exactly this absolute path, and all below it.
-fn from_the_top(path: &Path) -> String {
+fn anchored_pattern(path: &Path) -> String {
     format!("/{}", globset::escape(&path.to_string_lossy()))
 }

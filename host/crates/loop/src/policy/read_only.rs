@@ -4,10 +4,11 @@ use std::path::Path;
 
 use style_shell::{Command, Word};
 use style_sys::process::find_program;
-use style_text::excerpt;
 
 use super::effects::unseen_effect;
-use super::{Check, GatedCall, call_of, is_one_of, matches_any, ours};
+use super::refusal::CommandFault;
+use super::{Check, GatedCall, Refusal, call_of, is_one_of, matches_any, style_commands};
+use crate::PLAN_FILE;
 
 /// These choose what a harmless command runs.
 const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME LD_PRELOAD \
@@ -18,51 +19,52 @@ const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME
 const PLAN_WRITERS: &str = "apply_patch cat cp echo printf rm sed tee touch Set-Content Out-File";
 
 impl GatedCall<'_> {
-    pub(super) fn only_reads(&self, may_write_plan: bool) -> Check {
+    pub(super) fn check_read_only(&self, may_write_plan: bool) -> Check {
         if let Some(file) = self.writes().find(|file| !(may_write_plan && self.is_the_plan(file))) {
-            return Err(format!("it writes {}", excerpt(&self.name_of(file))));
+            return Err(Refusal::Writes { file: self.name_of(file) });
         }
-        if let Some(doubt) = &self.touches.incomplete {
-            return Err(format!("it is not known to be read-only, as {}", doubt.why));
+        if let Some(incomplete) = &self.touches.incomplete {
+            return Err(Refusal::NotKnownToRead { why: incomplete.why.to_string() });
         }
         let writes_plan = self.writes().next().is_some();
-        let is_unreadable = match () {
-            () if self.is_in("shell") => self.analysis.is_none(),
-            () => !writes_plan && (self.is_in("file.write") || self.is_in("file.edit")),
+        let is_unintelligible = if self.is_in("shell") {
+            self.analysis.is_none()
+        } else {
+            !writes_plan && (self.is_in("file.write") || self.is_in("file.edit"))
         };
-        if is_unreadable {
-            return Err("what it would do cannot be made out".into());
+        if is_unintelligible {
+            return Err(Refusal::Unintelligible);
         }
         if self.is_in("mcp") && !self.config.allows_tool(&self.tool.name) {
-            return Err(format!("{} is not under `allow_tools`", excerpt(&self.tool.name)));
+            return Err(Refusal::UnlistedTool { tool: self.tool.name.clone() });
         }
         let sets_path = self.sets_path();
         for command in self.commands() {
             let is_listed = matches_any(&self.config.allow, command)?
                 || is_one_of("cd pushd popd", command)
-                || ours::only_reads(command)
+                || style_commands::only_reads(command)
                 || (writes_plan && is_one_of(PLAN_WRITERS, command))
                 || (may_write_plan && self.makes_plans_folder(command));
-            let fault = match () {
-                () if !is_listed => Some("is not among this task's read-only commands"),
-                () if sets_path || !is_what_it_seems(command) => {
-                    Some("may be another program, by its path or the variables set for it")
-                }
-                () => unseen_effect(command),
+            let fault = if !is_listed {
+                Some(CommandFault::Unlisted)
+            } else if sets_path || !is_what_it_seems(command) {
+                Some(CommandFault::MayBeAnotherProgram)
+            } else {
+                unseen_effect(command)
             };
             if let Some(fault) = fault {
-                return Err(format!("{} {fault}", excerpt(&command.render())));
+                return Err(Refusal::NotReadOnly { command: command.render(), fault });
             }
         }
         Ok(())
     }
 
     fn makes_plans_folder(&self, command: &Command) -> bool {
-        let is_folder = |word: &Word| {
-            let path = style_engine::normalize_path(self.cwd, word.text());
-            self.world.roots().in_project(&path) == Path::new(super::PLAN_FILE).parent()
-        };
-        call_of(command, "mkdir").is_some_and(|call| call.operands().iter().all(is_folder))
+        let Some(call) = call_of(command, "mkdir") else { return false };
+        call.operands().iter().all(|operand| {
+            let path = style_engine::normalize_path(self.cwd, operand.text());
+            self.world.roots().in_project(&path) == Path::new(PLAN_FILE).parent()
+        })
     }
 
     /// PATH needs no `export` to take effect.
@@ -77,11 +79,10 @@ impl GatedCall<'_> {
 
 /// Whether it starts the program that its name is known for.
 fn is_what_it_seems(command: &Command) -> bool {
-    let path = Path::new(command.words().first().map_or("", Word::text));
-    let is_installed = path.parent().is_none_or(|dir| {
-        ["", "/bin", "/usr/bin"].iter().any(|usual| dir == Path::new(usual))
-            || find_program(command.program()).is_some_and(|found| found == path)
-    });
-    let steers = |name| command.env(name).is_some_and(|it| !matches!(it.text(), "" | "cat"));
-    is_installed && !STEERING_VARIABLES.split_whitespace().any(steers)
+    let path = Path::new(command.words().first().map(Word::text).unwrap_or_default());
+    let dir = path.parent().unwrap_or(Path::new(""));
+    let is_installed = ["", "/bin", "/usr/bin"].map(Path::new).contains(&dir)
+        || find_program(command.program()).as_deref() == Some(path);
+    let mut values = STEERING_VARIABLES.split_whitespace().filter_map(|name| command.env(name));
+    is_installed && values.all(|value| matches!(value.text(), "" | "cat"))
 }

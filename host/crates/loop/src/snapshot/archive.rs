@@ -3,12 +3,13 @@
 //! It shares no ref, object or setting with the user's. So no push, clone or garbage collection of
 //! theirs reaches it, and it goes where their repository goes. Only its owner may enter it.
 
-use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use anyhow::{Context, Result};
 use style_sys::{disk, git};
+
+use super::{Result, SnapshotError};
 
 /// These outrank a project's `.gitattributes`, so that git converts nothing.
 const ATTRIBUTES: &str = "* -text -filter -ident -working-tree-encoding !eol !diff\n";
@@ -38,7 +39,7 @@ impl Archive {
         let common_dir = git::Checkout::around(root)?.common_dir();
         let mut dir = common_dir.join("style");
         let user = rustix::process::geteuid();
-        if !user.is_root() && fs::metadata(&dir).is_ok_and(|it| it.uid() != user.as_raw()) {
+        if !user.is_root() && fs::metadata(&dir).is_ok_and(|found| found.uid() != user.as_raw()) {
             dir.set_file_name(format!("style-{}", user.as_raw()));
         }
         Some(Self { dir, common_dir })
@@ -55,14 +56,17 @@ impl Archive {
 
     /// Not by `git init`, whose result depends on the user's settings.
     pub(super) fn create(&self, is_sha256: bool) -> Result<()> {
+        tracing::debug!(dir = %self.dir.display(), "creating the archive of snapshots");
+        self.write_files(is_sha256)
+            .map_err(|source| SnapshotError::UnwritableDir { dir: self.dir.clone(), source })
+    }
+
+    fn write_files(&self, is_sha256: bool) -> io::Result<()> {
         let hash = if is_sha256 { "[extensions]\n\tobjectFormat = sha256\n" } else { "" };
-        let create = || {
-            disk::create_private_dir(&self.dir.join("objects/pack"))?;
-            disk::store(&self.dir.join("config"), format!("{CONFIG}{hash}").as_bytes())?;
-            disk::store(&self.dir.join("info/attributes"), ATTRIBUTES.as_bytes())?;
-            disk::store(&self.dir.join("HEAD"), b"ref: refs/heads/none\n")?;
-            disk::create_private_dir(&self.dir.join("refs"))
-        };
-        create().with_context(|| format!("cannot write in {}", self.dir.display()))
+        disk::create_private_dir(&self.dir.join("objects/pack"))?;
+        disk::store(&self.dir.join("config"), format!("{CONFIG}{hash}").as_bytes())?;
+        disk::store(&self.dir.join("info/attributes"), ATTRIBUTES.as_bytes())?;
+        disk::store(&self.dir.join("HEAD"), b"ref: refs/heads/none\n")?;
+        disk::create_private_dir(&self.dir.join("refs"))
     }
 }

@@ -4,8 +4,10 @@
 //! snapshot has the very bytes, and runs no hook.
 
 mod archive;
+mod compare;
+mod error;
+mod migrate;
 mod modes;
-mod old;
 mod refs;
 mod restore;
 
@@ -17,18 +19,20 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{fmt, fs};
 
-use anyhow::{Context, Result};
 pub(crate) use archive::Archive;
-pub use old::migrate_old_snapshots;
+pub use compare::{ChangeKind, FileChange};
+use error::Result;
+pub use error::SnapshotError;
+pub use migrate::migrate_old_snapshots;
 pub(crate) use restore::Restoration;
 use serde::{Deserialize, Serialize};
+use style_sys::git::GitError;
 use style_sys::{disk, git};
 use style_text::diagnostic::{Code, Diagnostic};
-use style_text::vocabulary;
+use style_text::error_chain;
 use tempfile::TempDir;
 
-use super::plan::PLAN_FILE;
-use super::store::TaskStore;
+use crate::plan::PLAN_FILE;
 
 const SETTINGS: [&str; 9] = [
     "core.attributesFile=/dev/null",
@@ -73,29 +77,6 @@ impl fmt::Display for SnapshotId {
     }
 }
 
-vocabulary! {
-    pub enum ChangeKind {
-        Added = "added",
-        Modified = "modified",
-        Deleted = "deleted",
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct FileChange {
-    /// From the project's root.
-    pub path: PathBuf,
-    pub kind: ChangeKind,
-    /// Added and removed; `None` for a binary file.
-    pub lines: Option<(usize, usize)>,
-}
-
-impl FileChange {
-    pub fn name(&self) -> String {
-        self.path.to_string_lossy().into()
-    }
-}
-
 pub struct Repository {
     root: PathBuf,
     /// The user's, of this worktree.
@@ -110,60 +91,55 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub fn open(store: &TaskStore) -> Result<Self> {
-        let cache = store.dir().join("cache");
-        Self::open_as(&store.owner.root, &store.owner.snapshots, cache, store.git_time)
-    }
-
-    fn open_as(root: &Path, name: &str, cache: PathBuf, time: Option<Duration>) -> Result<Self> {
-        let ask = |args: &[&str]| {
-            let mut git = git::command()?;
-            git.current_dir(root).args(args);
-            match time {
-                Some(_) => git::output_within(&mut git, b"", FIRST_ANSWER_TIME),
-                None => git::output(&mut git, b""),
-            }
-        };
-        let unfit = |why: &str| {
-            let place = root.display();
-            let message = format!("snapshots need {place} to be in a git repository: {why}");
-            Diagnostic::error(Code::GitRequired, message)
-                .help("run `git init` there; no commit is needed")
-        };
-        let answer = ask(&["rev-parse", "--show-object-format", "--absolute-git-dir"]);
-        let answer = answer.map_err(|error| unfit(&style_text::error_chain(&error)))?;
-        if !git::is_work_tree_top(root) && ask(&["check-ignore", "."]).is_ok() {
-            return Err(unfit("the one around it ignores it").into());
+    /// Its snapshots are kept under `name`. With a `time`, all its git commands share that.
+    pub(crate) fn open(
+        root: &Path,
+        name: &str,
+        cache: PathBuf,
+        time: Option<Duration>,
+    ) -> Result<Self, Diagnostic> {
+        let answer = ask_git(
+            root,
+            &["rev-parse", "--show-object-format", "--absolute-git-dir"],
+            time.is_some(),
+        );
+        let answer = answer.map_err(|error| git_required(root, &error_chain(&error)))?;
+        if !git::is_work_tree_top(root)
+            && ask_git(root, &["check-ignore", "."], time.is_some()).is_ok()
+        {
+            return Err(git_required(root, "the one around it ignores it"));
         }
         let mut lines = answer.trim_ascii_end().splitn(2, |byte| *byte == b'\n');
         let repository = Self {
             root: disk::real_path(root),
             is_sha256: lines.next() == Some(b"sha256"),
             git_dir: OsStr::from_bytes(lines.next().unwrap_or_default()).into(),
-            archive: Archive::of(root).ok_or_else(|| unfit("there is no `.git`"))?,
+            archive: Archive::of(root).ok_or_else(|| git_required(root, "there is no `.git`"))?,
             namespace: format!("refs/style/{name}"),
             cache,
             deadline: time.map(|time| Instant::now() + time),
         };
         // An old snapshot that is damaged must not keep new ones from being taken.
-        repository.take_over_old_snapshots().ok();
+        repository.move_old_snapshots().ok();
         Ok(repository)
     }
 
     /// The tracked and untracked files as they are now, without the ignored ones and the plan.
-    pub fn take(&self) -> Result<SnapshotId> {
+    pub(crate) fn take(&self) -> Result<SnapshotId> {
         self.take_with(Vec::new())
     }
 
     fn take_with(&self, even_if_ignored: Vec<PathBuf>) -> Result<SnapshotId> {
-        let take = || {
-            let all = ["--cached", "--others", "--exclude-standard"];
-            let listed = paths_in(&self.output(self.listing()?.args(all), b"")?);
-            let files = self.present(listed.into_iter().chain(even_if_ignored));
-            // Our index may be damaged, or name objects that git has since pruned.
-            self.write_tree(&files, true).or_else(|_| self.write_tree(&files, false))
-        };
-        take().context("cannot take a snapshot")
+        self.try_take(even_if_ignored).map_err(|error| SnapshotError::Take(error.into()))
+    }
+
+    fn try_take(&self, even_if_ignored: Vec<PathBuf>) -> Result<SnapshotId> {
+        let all = ["--cached", "--others", "--exclude-standard"];
+        let listed = paths_in(&self.output(self.listing()?.args(all), b"")?);
+        let files = self.present(listed.into_iter().chain(even_if_ignored));
+        tracing::debug!(files = files.len(), "taking a snapshot");
+        // Our index may be damaged, or name objects that git has since pruned.
+        self.write_tree(&files, true).or_else(|_| self.write_tree(&files, false))
     }
 
     /// `git ls-files`, as the user would run it in the project.
@@ -176,77 +152,43 @@ impl Repository {
     /// Those that are files or links now. That leaves out submodules and nested repositories.
     fn present(&self, paths: impl Iterator<Item = PathBuf>) -> BTreeSet<PathBuf> {
         let mut real_dirs = HashMap::new();
-        let is_present = |path: &PathBuf| {
-            let full = self.root.join(path);
+        let mut present = BTreeSet::new();
+        for path in paths.filter(|path| path != Path::new(PLAN_FILE)) {
+            let full = self.root.join(&path);
             let dir = full.parent().unwrap_or(&full).to_owned();
-            path != Path::new(PLAN_FILE)
-                && *real_dirs.entry(dir).or_insert_with_key(|dir| disk::real_path(dir) == *dir)
-                && fs::symlink_metadata(&full).is_ok_and(|it| it.is_file() || it.is_symlink())
-        };
-        paths.filter(is_present).collect()
+            let is_in_real_dir =
+                *real_dirs.entry(dir).or_insert_with_key(|dir| disk::real_path(dir) == *dir);
+            if is_in_real_dir
+                && let Ok(found) = fs::symlink_metadata(&full)
+                && (found.is_file() || found.is_symlink())
+            {
+                present.insert(path);
+            }
+        }
+        present
     }
 
     fn write_tree(&self, files: &BTreeSet<PathBuf>, reuses_index: bool) -> Result<SnapshotId> {
         let scratch = self.scratch()?;
         let (index, kept) = (scratch.path().join("index"), self.cache.join("archive-index"));
-        let run = |args: &[&str], stdin: &[u8]| self.run_on(&index, args, stdin);
         // A link keeps the index's time, by which git knows which of its entries to distrust.
         if reuses_index && fs::hard_link(&kept, &index).is_ok() {
-            let known = paths_in(&run(&["ls-files", "-z"], b"")?);
-            let gone = joined(known.iter().filter(|path| !files.contains(*path)));
+            let known = paths_in(&self.run_on(&index, &["ls-files", "-z"], b"")?);
+            let gone = nul_terminated(known.iter().filter(|path| !files.contains(*path)));
             if !gone.is_empty() {
-                run(&["update-index", "--force-remove", "-z", "--stdin"], &gone)?;
+                self.run_on(&index, &["update-index", "--force-remove", "-z", "--stdin"], &gone)?;
             }
         }
-        run(&ADD, &joined(files))?;
+        self.run_on(&index, &ADD, &nul_terminated(files))?;
         let snapshot = self.commit(&index, &modes::read(&self.root, files))?;
         fs::rename(&index, &kept).ok();
         Ok(snapshot)
     }
 
-    pub fn changes(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<FileChange>> {
-        if from == to {
-            return Ok(Vec::new());
-        }
-        let output = self.compare(from, to, &["-z", "--raw", "--numstat"])?;
-        // Two fields for each file, then one with its counts.
-        let fields: Vec<&[u8]> = output.split(|byte| *byte == 0).collect();
-        let (described, counted) = fields.split_at(fields.len() / 3 * 2);
-        let change = |([modes, path], counts): (&[&[u8]; 2], &&[u8])| {
-            let counts = String::from_utf8_lossy(counts);
-            let mut numbers = counts.split('\t').map(|number| number.parse().ok());
-            FileChange {
-                path: OsStr::from_bytes(path).into(),
-                kind: match modes.last() {
-                    Some(b'A') => ChangeKind::Added,
-                    Some(b'D') => ChangeKind::Deleted,
-                    _ => ChangeKind::Modified,
-                },
-                lines: numbers.next().flatten().zip(numbers.next().flatten()),
-            }
-        };
-        Ok(described.as_chunks().0.iter().zip(counted).map(change).collect())
-    }
-
-    pub fn unified_diff(&self, from: &SnapshotId, to: &SnapshotId) -> Result<Vec<u8>> {
-        self.compare(from, to, &["--patch"])
-    }
-
-    fn compare(&self, from: &SnapshotId, to: &SnapshotId, options: &[&str]) -> Result<Vec<u8>> {
-        let compare = || {
-            let (from, to) = (self.current_form(from)?, self.current_form(to)?);
-            self.run(
-                &[&["diff-tree", "-r", "--no-renames"], options, &[&from.0, &to.0]].concat(),
-                b"",
-            )
-        };
-        compare().context("cannot compare two snapshots")
-    }
-
     fn scratch(&self) -> Result<TempDir> {
         let made =
             disk::create_private_dir(&self.cache).and_then(|()| TempDir::new_in(&self.cache));
-        made.with_context(|| format!("cannot write in {}", self.cache.display()))
+        made.map_err(|source| SnapshotError::UnwritableDir { dir: self.cache.clone(), source })
     }
 
     /// For a command that has no use for an index.
@@ -255,7 +197,7 @@ impl Repository {
     }
 
     fn run_on(&self, index: &Path, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>> {
-        self.output(self.own_git(&self.root, index)?.args(args), stdin)
+        self.output(self.archive_git(&self.root, index)?.args(args), stdin)
     }
 
     fn output(&self, git: &mut Command, stdin: &[u8]) -> Result<Vec<u8>> {
@@ -266,7 +208,7 @@ impl Repository {
     }
 
     /// Git in the archive.
-    fn own_git(&self, work_tree: &Path, index: &Path) -> Result<Command> {
+    fn archive_git(&self, work_tree: &Path, index: &Path) -> Result<Command> {
         if !self.archive.exists() {
             self.archive.create(self.is_sha256)?;
         }
@@ -284,12 +226,33 @@ impl Repository {
     }
 }
 
+/// For a question that gives git no work.
+fn ask_git(root: &Path, args: &[&str], is_timed: bool) -> Result<Vec<u8>, GitError> {
+    let mut git = git::command()?;
+    git.current_dir(root).args(args);
+    if is_timed {
+        git::output_within(&mut git, b"", FIRST_ANSWER_TIME)
+    } else {
+        git::output(&mut git, b"")
+    }
+}
+
+fn git_required(root: &Path, why: &str) -> Diagnostic {
+    let message = format!("snapshots need {} to be in a git repository: {why}", root.display());
+    Diagnostic::error(Code::GitRequired, message).help("run `git init` there; no commit is needed")
+}
+
 fn paths_in(output: &[u8]) -> Vec<PathBuf> {
     let names = output.split(|byte| *byte == 0).filter(|name| !name.is_empty());
     names.map(|name| OsStr::from_bytes(name).into()).collect()
 }
 
-fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<u8> {
-    let terminated = |path: &'a PathBuf| path.as_os_str().as_bytes().iter().copied().chain([0]);
-    paths.into_iter().flat_map(terminated).collect()
+/// For git's `-z --stdin`.
+fn nul_terminated<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for path in paths {
+        bytes.extend(path.as_os_str().as_bytes());
+        bytes.push(0);
+    }
+    bytes
 }

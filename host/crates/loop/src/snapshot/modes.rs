@@ -9,9 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-
-use super::{Repository, SnapshotId};
+use super::{Repository, Result, SnapshotError, SnapshotId};
 
 /// By their paths from the project's root. A link has none.
 pub(super) type Modes = BTreeMap<PathBuf, Mode>;
@@ -24,17 +22,18 @@ pub(super) struct Mode {
 
 impl Mode {
     pub(super) fn at(path: &Path) -> Option<Self> {
-        let found = fs::symlink_metadata(path).ok().filter(|it| it.is_file() || it.is_dir())?;
+        let found =
+            fs::symlink_metadata(path).ok().filter(|found| found.is_file() || found.is_dir())?;
         Some(Self { is_dir: found.is_dir(), bits: found.permissions().mode() & 0o7777 })
     }
 
     /// Leaves alone what is of another kind, and so never follows a link.
-    pub(super) fn give_to(self, path: &Path) -> Result<()> {
+    pub(super) fn apply_to(self, path: &Path) -> Result<()> {
         if Self::at(path).is_none_or(|now| now == self || now.is_dir != self.is_dir) {
             return Ok(());
         }
         fs::set_permissions(path, fs::Permissions::from_mode(self.bits))
-            .with_context(|| format!("cannot set the permissions of {}", path.display()))
+            .map_err(|source| SnapshotError::SetPermissions { path: path.into(), source })
     }
 
     fn is_implied(self) -> bool {

@@ -2,51 +2,61 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result};
-
-use super::{Repository, SnapshotId};
+use super::{Repository, Result, SnapshotError, SnapshotId};
 
 impl Repository {
-    /// Keeps a tree for as long as its task is the latest.
-    pub fn keep(&self, tree: &SnapshotId) -> Result<()> {
-        self.point(&format!("task/{tree}"), tree)
+    /// Keeps a snapshot for as long as its task is the latest.
+    pub(crate) fn keep(&self, snapshot: &SnapshotId) -> Result<()> {
+        self.set_ref(&format!("task/{snapshot}"), snapshot)
     }
 
-    /// Lets go of the trees of earlier tasks.
-    pub fn keep_only(&self, trees: &BTreeSet<&SnapshotId>) -> Result<()> {
+    /// Lets go of the snapshots of earlier tasks.
+    pub(crate) fn keep_only(&self, snapshots: &BTreeSet<&SnapshotId>) -> Result<()> {
         let kept = self.list("task")?;
-        let unwanted = kept.iter().filter(|(_, tree)| !trees.contains(tree));
+        let unwanted = kept.iter().filter(|(_, snapshot)| !snapshots.contains(snapshot));
         let namespace = &self.namespace;
-        let orders: Vec<_> =
+        let deletions: Vec<_> =
             unwanted.map(|(name, _)| format!("delete {namespace}/task/{name}\n")).collect();
-        if !orders.is_empty() {
-            self.run(&["update-ref", "--stdin"], orders.concat().as_bytes())?;
+        if !deletions.is_empty() {
+            self.run(&["update-ref", "--stdin"], deletions.concat().as_bytes())?;
             // What is newer may be a snapshot that another checkout is about to keep.
             self.run(&["-c", "gc.packRefs=false", "gc", "--quiet", "--prune=1.day.ago"], b"")?;
         }
         Ok(())
     }
 
-    pub fn label(&self, label: &str, tree: &SnapshotId) -> Result<()> {
-        self.point(&format!("labels/{}", escape(label)), tree)
+    pub(crate) fn label(&self, label: &str, snapshot: &SnapshotId) -> Result<()> {
+        self.set_ref(&format!("labels/{}", escape(label)), snapshot)
     }
 
-    pub fn labels(&self) -> Result<BTreeMap<String, SnapshotId>> {
-        Ok(self.list("labels")?.into_iter().map(|(name, tree)| (unescape(&name), tree)).collect())
+    pub(crate) fn labels(&self) -> Result<BTreeMap<String, SnapshotId>> {
+        Ok(self
+            .list("labels")?
+            .into_iter()
+            .map(|(name, snapshot)| (unescape(&name), snapshot))
+            .collect())
     }
 
     /// `STEM-N`, after the highest that there is.
-    pub fn fresh_label(&self, stem: &str) -> Result<String> {
-        let number = |label: String| label.strip_prefix(stem)?.strip_prefix('-')?.parse().ok();
-        let highest: Option<u32> = self.labels()?.into_keys().filter_map(number).max();
-        Ok(format!("{stem}-{}", highest.map_or(1, |highest| u64::from(highest) + 1)))
+    pub(crate) fn fresh_label(&self, stem: &str) -> Result<String> {
+        let mut highest = 0;
+        for label in self.labels()?.into_keys() {
+            if let Some(number) = label.strip_prefix(&format!("{stem}-"))
+                && let Ok(number) = number.parse::<u32>()
+            {
+                highest = highest.max(u64::from(number));
+            }
+        }
+        Ok(format!("{stem}-{}", highest + 1))
     }
 
-    fn point(&self, name: &str, tree: &SnapshotId) -> Result<()> {
+    fn set_ref(&self, name: &str, snapshot: &SnapshotId) -> Result<()> {
         let name = format!("{}/{name}", self.namespace);
         // Nobody else writes these refs, so a lock on one was left by a git that was killed.
         std::fs::remove_file(self.archive.dir.join(format!("{name}.lock"))).ok();
-        self.run(&["update-ref", &name, &tree.0], b"").map(drop).context("cannot keep a snapshot")
+        self.run(&["update-ref", &name, &snapshot.0], b"")
+            .map_err(|error| SnapshotError::Keep(error.into()))?;
+        Ok(())
     }
 
     fn list(&self, group: &str) -> Result<BTreeMap<String, SnapshotId>> {
@@ -61,11 +71,15 @@ impl Repository {
 
 /// Any text as one part of a ref's name.
 fn escape(label: &str) -> String {
-    let spell = |c: char| match c.is_ascii() && !c.is_ascii_alphanumeric() && !"-_".contains(c) {
-        true => format!("%{:02X}", u32::from(c)),
-        false => c.into(),
-    };
-    label.chars().map(spell).collect()
+    let mut name = String::new();
+    for c in label.chars() {
+        if c.is_ascii() && !c.is_ascii_alphanumeric() && !"-_".contains(c) {
+            name += &format!("%{:02X}", u32::from(c));
+        } else {
+            name.push(c);
+        }
+    }
+    name
 }
 
 fn unescape(name: &str) -> String {
@@ -76,4 +90,19 @@ fn unescape(name: &str) -> String {
         label.push_str(rest);
     }
     label
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_label_is_one_part_of_a_refs_name() {
+        for (label, name) in
+            [("undo-1", "undo-1"), ("../a b%", "%2E%2E%2Fa%20b%25"), ("é.lock", "é%2Elock")]
+        {
+            assert_eq!(escape(label), name);
+            assert_eq!(unescape(name), label);
+        }
+    }
 }

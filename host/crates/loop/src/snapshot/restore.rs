@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
 use rustix::process::umask;
 
 use super::modes::{Mode, Modes};
-use super::{ChangeKind, FileChange, Repository, SnapshotId, joined, modes, paths_in};
+use super::{
+    ChangeKind, FileChange, Repository, Result, SnapshotError, SnapshotId, modes, nul_terminated,
+    paths_in,
+};
 
 const IGNORE_FILE: &str = ".gitignore";
 
@@ -33,27 +35,14 @@ impl Repository {
                 change.kind != ChangeKind::Deleted || unignored.contains(&change.path)
             });
         }
-        let deleted = paths(&changes, |kind| kind == ChangeKind::Deleted).cloned().collect();
-        for path in paths(&changes, |kind| kind == ChangeKind::Added) {
+        let deleted = paths_of(&changes, ChangeKind::Deleted).cloned().collect();
+        for path in paths_of(&changes, ChangeKind::Added) {
             if let Some(obstacle) = self.obstacle_to(path, &deleted) {
-                bail!(
-                    "{} is in the way of {}, and no snapshot holds it; move it, and try again",
-                    obstacle.display(),
-                    path.display()
-                );
+                return Err(SnapshotError::Obstructed { obstacle, path: path.clone() });
             }
         }
-        let (modes, current_modes) = (self.modes_in(target)?, self.modes_in(&current)?);
-        let listed = BTreeSet::from_iter(changes.iter().map(|change| change.path.clone()));
-        for (path, mode) in modes.iter().filter(|(path, _)| !listed.contains(*path)) {
-            if current_modes.get(path).is_some_and(|now| now != mode) {
-                changes.push(FileChange {
-                    path: path.clone(),
-                    kind: ChangeKind::Modified,
-                    lines: Some((0, 0)),
-                });
-            }
-        }
+        let modes = self.modes_in(target)?;
+        add_mode_changes(&mut changes, &self.modes_in(&current)?, &modes);
         Ok(Restoration { target: target.clone(), current, changes, modes })
     }
 
@@ -67,10 +56,9 @@ impl Repository {
     ) -> Result<BTreeSet<PathBuf>> {
         let scratch = self.scratch()?;
         let (model, index) = (scratch.path().join("tree"), scratch.path().join("index"));
-        let doomed = || paths(changes, |kind| kind == ChangeKind::Deleted);
         fs::create_dir(&model)?;
-        for path in doomed().map(|path| model.join(path)) {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        for path in paths_of(changes, ChangeKind::Deleted).map(|path| model.join(path)) {
+            fs::create_dir_all(path.parent().unwrap_or(&model))?;
             fs::write(path, "")?;
         }
         self.check_out(target, wanted.iter().filter(|path| path.ends_with(IGNORE_FILE)), &model)?;
@@ -82,17 +70,16 @@ impl Repository {
 
     /// A file that git would remove to make room for `path`, other than those that go anyway.
     fn obstacle_to(&self, path: &Path, deleted: &BTreeSet<PathBuf>) -> Option<PathBuf> {
-        let is_dir = |path: &Path| fs::symlink_metadata(self.root.join(path)).map(|it| it.is_dir());
-        let mut steps: Vec<&Path> = path.ancestors().collect();
-        steps.reverse();
-        if let Some(file) = steps.into_iter().find(|step| is_dir(step).is_ok_and(|is| !is)) {
-            return (!deleted.contains(file)).then(|| file.into());
+        for ancestor in Vec::from_iter(path.ancestors()).into_iter().rev() {
+            if self.is_dir(ancestor) == Some(false) {
+                return if deleted.contains(ancestor) { None } else { Some(ancestor.into()) };
+            }
         }
         let mut pending = vec![path.to_owned()];
         while let Some(dir) = pending.pop() {
             for entry in fs::read_dir(self.root.join(&dir)).into_iter().flatten().flatten() {
                 let inner = dir.join(entry.file_name());
-                if is_dir(&inner).is_ok_and(|is| is) {
+                if self.is_dir(&inner) == Some(true) {
                     pending.push(inner);
                 } else if !deleted.contains(&inner) {
                     return Some(inner);
@@ -102,26 +89,47 @@ impl Repository {
         None
     }
 
+    /// `None` if nothing is there. A link to a directory is no directory.
+    fn is_dir(&self, path: &Path) -> Option<bool> {
+        Some(fs::symlink_metadata(self.root.join(path)).ok()?.is_dir())
+    }
+
     /// Cut short, it can simply be worked out and made again.
-    pub fn restore(&self, Restoration { target, changes, modes, .. }: &Restoration) -> Result<()> {
-        let touched = modes::read(&self.root, paths(changes, |_| true));
+    pub(crate) fn restore(&self, restoration: &Restoration) -> Result<()> {
+        let Restoration { target, changes, modes, .. } = restoration;
+        tracing::debug!(files = changes.len(), "restoring a snapshot");
+        let touched = modes::read(&self.root, changes.iter().map(|change| &change.path));
         for (path, mode) in touched.iter().filter(|(_, mode)| mode.is_dir) {
-            Mode { bits: mode.bits | 0o700, ..*mode }.give_to(&self.root.join(path))?;
+            Mode { bits: mode.bits | 0o700, ..*mode }.apply_to(&self.root.join(path))?;
         }
-        for path in paths(changes, |kind| kind == ChangeKind::Deleted) {
-            fs::remove_file(self.root.join(path))
-                .with_context(|| format!("cannot delete {}", path.display()))?;
-            let mut dirs = path.ancestors().skip(1).filter(|dir| !dir.as_os_str().is_empty());
-            dirs.try_for_each(|dir| fs::remove_dir(self.root.join(dir))).ok();
+        let mut files = Vec::new();
+        for FileChange { path, kind, .. } in changes {
+            if *kind == ChangeKind::Deleted {
+                self.delete_with_empty_dirs(path)?;
+            } else if modes.get(path).is_none_or(|mode| !mode.is_dir) {
+                files.push(path);
+            }
         }
-        let is_file = |path: &&PathBuf| !modes.get(*path).is_some_and(|mode| mode.is_dir);
-        let files = paths(changes, |kind| kind != ChangeKind::Deleted).filter(is_file);
         // Nobody else may read a file before it has its permissions.
         let usual = umask(rustix::fs::Mode::RWXG | rustix::fs::Mode::RWXO);
-        let written = self.check_out(target, files, &self.root);
+        let written = self.check_out(target, files.into_iter(), &self.root);
         umask(usual);
         written?;
-        modes.iter().rev().try_for_each(|(path, mode)| mode.give_to(&self.root.join(path)))
+        for (path, mode) in modes.iter().rev() {
+            mode.apply_to(&self.root.join(path))?;
+        }
+        Ok(())
+    }
+
+    fn delete_with_empty_dirs(&self, path: &Path) -> Result<()> {
+        fs::remove_file(self.root.join(path))
+            .map_err(|source| SnapshotError::Delete { path: path.into(), source })?;
+        for dir in path.ancestors().skip(1) {
+            if dir.as_os_str().is_empty() || fs::remove_dir(self.root.join(dir)).is_err() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn check_out<'a>(
@@ -134,10 +142,28 @@ impl Repository {
         let index = scratch.path().join("index");
         self.run_on(&index, &["read-tree", &tree.0], b"")?;
         let checkout = ["checkout-index", "--force", "-z", "--stdin"];
-        self.output(self.own_git(into, &index)?.args(checkout), &joined(paths)).map(drop)
+        self.output(self.archive_git(into, &index)?.args(checkout), &nul_terminated(paths))?;
+        Ok(())
     }
 }
 
-fn paths(changes: &[FileChange], wanted: fn(ChangeKind) -> bool) -> impl Iterator<Item = &PathBuf> {
-    changes.iter().filter(move |change| wanted(change.kind)).map(|change| &change.path)
+fn paths_of(changes: &[FileChange], kind: ChangeKind) -> impl Iterator<Item = &PathBuf> {
+    changes.iter().filter(move |change| change.kind == kind).map(|change| &change.path)
+}
+
+/// Adds the files and folders that differ only in their permissions.
+fn add_mode_changes(changes: &mut Vec<FileChange>, current: &Modes, target: &Modes) {
+    let listed = BTreeSet::from_iter(changes.iter().map(|change| change.path.clone()));
+    for (path, mode) in target {
+        if let Some(now) = current.get(path)
+            && now != mode
+            && !listed.contains(path)
+        {
+            changes.push(FileChange {
+                path: path.clone(),
+                kind: ChangeKind::Modified,
+                lines: Some((0, 0)),
+            });
+        }
+    }
 }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use style_engine::harness::Catalog;
 use style_install::Workspace;
-use style_store::recording;
+use style_store::trace;
 use style_sys::disk::{open_regular, real_path};
 use style_sys::git::{Checkout, is_work_tree_top};
 use style_text::diagnostic::{Code, Diagnostic};
@@ -170,7 +170,7 @@ impl<'a> Survey<'a> {
             head += &lines.next(bytes)?;
             ensure!(!head.trim().is_empty(), "it is empty");
             ensure!(!head.bytes().take(8).any(|byte| byte == 0), "it is not UTF-8 text");
-            if head.lines().take(3).any(|line| recording::is_trace(line.as_bytes())) {
+            if head.lines().take(3).any(|line| trace::is_trace(line.as_bytes())) {
                 file.rewind()?;
                 return source(self.trace(BufReader::new(file))?);
             }
@@ -214,7 +214,7 @@ impl<'a> Survey<'a> {
     /// Takes the calls of the current scope if it has any, else those of its first.
     fn trace(&self, file: BufReader<fs::File>) -> Result<Content> {
         let (mut wirings, mut first_error) = (Vec::new(), None);
-        for (_, exchange) in recording::read(file) {
+        for (_, exchange) in trace::read(file) {
             match exchange.map(|exchange| (exchange.scope, exchange.harness)) {
                 Ok(wiring) if !wirings.contains(&wiring) => wirings.push(wiring),
                 Ok(_) => {}
@@ -224,7 +224,9 @@ impl<'a> Survey<'a> {
         let own = self.workspace.scope().to_string();
         let chosen = wirings.iter().find(|(scope, _)| *scope == own).or(wirings.first());
         let Some((scope, _)) = chosen.cloned() else {
-            return Err(first_error.unwrap_or_else(|| anyhow::anyhow!("it holds no call")));
+            return Err(first_error
+                .map(anyhow::Error::from)
+                .unwrap_or_else(|| anyhow::anyhow!("it holds no call")));
         };
         let harnesses =
             wirings.into_iter().filter(|(own, _)| *own == scope).map(|(_, harness)| harness);

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use style_engine::Roots;
 use style_runtime::Runtime;
-use style_store::recording;
-use style_store::recording::Exchange;
+use style_store::trace;
+use style_store::trace::Exchange;
 use style_sys::disk::open_regular;
 use style_wasm::Codec;
 
@@ -37,11 +37,11 @@ impl Replay<'_> {
         };
         let mut stages: BTreeMap<&str, Stage> =
             source.harnesses().into_iter().filter_map(stage).collect();
-        for (line, exchange) in recording::read(BufReader::new(open_regular(&source.path)?)) {
+        for (line, exchange) in trace::read(BufReader::new(open_regular(&source.path)?)) {
             let exchange = match exchange {
                 Ok(exchange) => exchange,
                 Err(error) => {
-                    let is_json = error.downcast_ref().is_some_and(serde_json::Error::is_data);
+                    let is_json = error.is_other_json();
                     tally.skipped.unknown += u64::from(is_json);
                     tally.skipped.malformed += u64::from(!is_json);
                     continue;

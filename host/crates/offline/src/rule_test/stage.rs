@@ -79,7 +79,7 @@ pub fn index_of(
 ) -> Result<Index> {
     let bytes =
         style_install::index_of(plan, scope_data.into(), known, registry, &TestSession::home())?;
-    Index::from_bytes(bytes)
+    Ok(Index::from_bytes(bytes)?)
 }
 
 impl<'a> TestSession<'a> {

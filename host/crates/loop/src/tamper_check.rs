@@ -7,10 +7,26 @@ use std::path::{Path, PathBuf};
 
 use style_store::{Home, Place};
 
-use super::store::TaskStore;
+use crate::task_store::TaskStore;
 
-/// A write changes a file's ctime, which unlike its other times cannot be set back.
-type Stamp = (u64, u64, i64, i64);
+#[derive(PartialEq)]
+struct Stamp {
+    inode: u64,
+    bytes: u64,
+    /// A write changes a file's ctime, which unlike its other times cannot be set back.
+    ctime: (i64, i64),
+}
+
+impl Stamp {
+    fn of(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
+        Some(Self {
+            inode: file.ino(),
+            bytes: file.len(),
+            ctime: (file.ctime(), file.ctime_nsec()),
+        })
+    }
+}
 
 pub struct TamperCheck {
     /// The files directly in these are watched.
@@ -27,13 +43,13 @@ impl TamperCheck {
         for dir in [place.dir(home), home.scope_dir(&place.scope), Place::USER.dir(home)] {
             dirs.extend([dir.join("mutes"), dir]);
         }
-        let mut seal = Self { dirs, files, stamps: BTreeMap::new() };
-        seal.stamps = seal.stamps_now();
-        seal
+        let mut check = Self { dirs, files, stamps: BTreeMap::new() };
+        check.stamps = check.stamps_now();
+        check
     }
 
     /// The files that have changed, come or gone.
-    pub fn broken(&self) -> BTreeSet<PathBuf> {
+    pub(crate) fn changed_files(&self) -> BTreeSet<PathBuf> {
         let now = self.stamps_now();
         let paths = now.keys().chain(self.stamps.keys());
         paths.filter(|path| now.get(*path) != self.stamps.get(*path)).cloned().collect()
@@ -42,11 +58,8 @@ impl TamperCheck {
     fn stamps_now(&self) -> BTreeMap<PathBuf, Stamp> {
         let entries = self.dirs.iter().flat_map(fs::read_dir).flatten().flatten();
         let listed = entries.map(|entry| entry.path()).filter(|path| !is_written_by_hooks(path));
-        let stamped = |path: PathBuf| {
-            let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file)?;
-            Some((path, (file.ino(), file.len(), file.ctime(), file.ctime_nsec())))
-        };
-        listed.chain(self.files.iter().cloned()).filter_map(stamped).collect()
+        let paths = listed.chain(self.files.iter().cloned());
+        paths.filter_map(|path| Stamp::of(&path).map(|stamp| (path, stamp))).collect()
     }
 }
 
