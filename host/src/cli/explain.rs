@@ -46,6 +46,7 @@ pub(super) fn run(
     }
     let runtime = Runtime {
         home: &workspace.home,
+        library: &workspace.registry.library,
         scope: &workspace.scope(),
         codec: &known.codec,
         index: &rules.index(known, workspace, console)?,

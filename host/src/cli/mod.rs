@@ -45,7 +45,6 @@ pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
     let names = successors(matches.subcommand(), |(_, inner)| inner.subcommand());
     let name = names.map(|(name, _)| name).collect::<Vec<_>>().join(" ");
     let mut console = Console::new(&name, cli.json);
-    style_wasm::watch_long_compiles(progress::compiling);
     let ending = dispatch(&cli, &mut console);
     console.finish(ending)
 }
@@ -83,11 +82,10 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         project = without_file(project, &home, is_uninstall, console)?;
     }
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
-    let mut workspace = Workspace {
-        registry: style_wasm::Registry::new(&home.plugin_dirs(), false),
-        home,
-        project,
-    };
+    let dirs = home.plugin_dirs();
+    let library = style_wasm::Library::new(&dirs, false).with_progress(progress::compiling);
+    let mut workspace =
+        Workspace { registry: style_wasm::Registry::with_library(&dirs, library), home, project };
     if looks || is_uninstall {
         workspace.recover_project_file();
     }

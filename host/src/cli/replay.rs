@@ -119,6 +119,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let bar = progress_bar(&sources);
     let replay = Replay {
         home: &workspace.home,
+        library: &workspace.registry.library,
         scope: workspace.scope(),
         here: &here,
         rules: by_harness,

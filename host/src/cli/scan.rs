@@ -58,6 +58,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         packages: &packages,
         scope_data: &scope_data,
         home: &workspace.home,
+        library: &workspace.registry.library,
         project: workspace.root(),
         start: args.dir.as_deref().or(elsewhere).unwrap_or(&here),
         changed: is_changed

@@ -87,7 +87,7 @@ fn harnesses<'a>(names: &[String], workspace: &'a Workspace) -> Result<Vec<&'a L
     if ids.is_empty() {
         ids.extend(workspace.registry.ids().into_iter().map(String::from));
     }
-    ids.iter().map(|id| workspace.registry.get(id)).collect()
+    ids.iter().map(|id| Ok(workspace.registry.get(id)?)).collect()
 }
 
 /// A rule is named by its id, with or without its package.

@@ -8,14 +8,16 @@ use style_engine::{Decision, Kind, Verdict};
 use style_offline::rule_test::TestSession;
 use style_text::Vocabulary;
 use style_wasm::transcript::TranscriptReader;
-use style_wasm::{Candidate, Case, Hook, LoadedCodec, NoSuchPayload, Question, Registry};
+use style_wasm::{
+    Case, ComponentFile, DecodeFailure, HookSpec, LoadedCodec, MakePayloadError, Question, Registry,
+};
 
 use super::replay::Player;
 use super::scenario::Scenario;
 use super::{Level, Options, Report, hostile};
 
 pub(super) fn check(
-    candidate: &Candidate,
+    candidate: &ComponentFile,
     registry: &Registry,
     options: &Options,
     report: &mut Report,
@@ -48,7 +50,7 @@ fn survive(known: &LoadedCodec, report: &mut Report) {
     let native = event.map_or("", |event| &event.name);
     let sample = event.and_then(|event| events::payload(known, event).ok());
     let decode = |payload: &[u8], native, memory| match codec.decode(payload, native, memory) {
-        Err(failure) if failure.is_crash => bail!(failure.message),
+        Err(DecodeFailure::Crashed(error)) => bail!(error),
         _ => Ok(()),
     };
     let mut attempts: Vec<Attempt> = Vec::new();
@@ -62,8 +64,8 @@ fn survive(known: &LoadedCodec, report: &mut Report) {
         let payload = sample.as_deref().unwrap_or("{}").as_bytes();
         hostile::texts().iter().map(|text| &text[..text.floor_char_boundary(1000)]).try_for_each(
             |odd| match codec.decode(payload, Some(native), Some(odd)) {
-                Err(failure) if failure.is_crash => bail!(failure.message),
-                _ => codec.encode(native, odd, &Verdict::notice(""), Some(odd)).map(drop),
+                Err(DecodeFailure::Crashed(error)) => bail!(error),
+                _ => Ok(codec.encode(native, odd, &Verdict::notice(""), Some(odd)).map(drop)?),
             },
         )
     };
@@ -100,7 +102,7 @@ fn odd_verdicts(known: &LoadedCodec) -> Result<()> {
 fn odd_setup(known: &LoadedCodec, native: &str) -> Result<()> {
     let site = TestSession::home().site(&known.manifest.settings, None);
     for text in hostile::texts() {
-        known.codec.spell(&Hook {
+        known.codec.hook_entry(&HookSpec {
             native,
             matcher: Some(&text),
             command: &text,
@@ -118,14 +120,15 @@ fn odd_setup(known: &LoadedCodec, native: &str) -> Result<()> {
 
 fn odd_transcripts(known: &LoadedCodec) -> Result<()> {
     let LoadedCodec { codec, manifest, .. } = known;
-    codec.transcript_places(&TestSession::home().site(&manifest.settings, None))?;
+    codec.transcript_folders(&TestSession::home().site(&manifest.settings, None))?;
     let mut reader = TranscriptReader::new(codec, Kind::ALL, true);
     for line in hostile::payloads(None).into_iter().flat_map(|(_, payloads)| payloads) {
         let line = String::from_utf8_lossy(&line).replace('\n', " ") + "\n";
         codec.recognise(&line)?;
         reader.read(line, false)?;
     }
-    reader.read(String::new(), true).map(drop)
+    reader.read(String::new(), true)?;
+    Ok(())
 }
 
 fn odd_cases(known: &LoadedCodec) -> Result<()> {
@@ -133,8 +136,8 @@ fn odd_cases(known: &LoadedCodec) -> Result<()> {
         for subject in hostile::texts() {
             let case = Case { kind, text: Some(subject.clone()), subject, ..Case::default() };
             match known.codec.make_payload(case) {
-                Err(error) if !error.is::<NoSuchPayload>() => return Err(error),
-                _ => {}
+                Ok(_) | Err(MakePayloadError::NoSuchPayload(_)) => {}
+                Err(error) => return Err(error.into()),
             }
         }
     }

@@ -13,23 +13,20 @@ use style_package::{Given, Input, TestCase};
 use style_store::ScopeData;
 use style_text::diagnostic::{SourceFile, Span};
 use style_text::list;
-use style_wasm::{Candidate, Guest, GuestError, LoadedCodec, Permissions, Registry};
+use style_wasm::{ComponentFile, Guest, GuestError, LoadedCodec, Permissions, Registry};
 
 use super::replay::Player;
 use super::scenario::Scenario;
 use super::{Level, Options, Report, hostile};
 
 pub(super) fn check(
-    candidate: &Candidate,
+    candidate: &ComponentFile,
     registry: &Registry,
     options: &Options,
     report: &mut Report,
 ) -> Result<()> {
-    let (scenarios, roles) = (Scenario::all(false, options)?, &candidate.identity.roles);
-    let loaded = registry
-        .library
-        .load_binary(&candidate.binary)
-        .and_then(|guest| roles.iter().try_for_each(|role| guest.verify(*role)).map(|()| guest));
+    let (scenarios, roles) = (Scenario::all(false, options)?, &candidate.info.roles);
+    let loaded = load_verified(candidate, registry);
     let Some(guest) = report.note(Level::Loads, format!("starts as a {}", list(roles)), loaded)
     else {
         return Ok(());
@@ -39,6 +36,7 @@ pub(super) fn check(
     let index = rule_test::index_of(&Plan::default(), ScopeData::default(), known, registry)?;
     let stage = TestSession::new(
         known,
+        &registry.library,
         &index,
         SessionOptions { has_real_project: true, ..SessionOptions::default() },
     );
@@ -66,19 +64,20 @@ struct Bench<'a> {
 impl Bench<'_> {
     fn predicate(&mut self, given: Option<&str>, report: &mut Report) {
         let arguments = given.unwrap_or("{}");
-        let objection = self.guest.check(arguments).and_then(|objection| {
-            ensure!(
-                given.is_none() || objection.is_none(),
-                "it objects: {}",
-                objection.unwrap_or_default()
-            );
-            Ok(objection)
-        });
+        let objection =
+            self.guest.check(arguments).map_err(anyhow::Error::from).and_then(|objection| {
+                ensure!(
+                    given.is_none() || objection.is_none(),
+                    "it objects: {}",
+                    objection.unwrap_or_default()
+                );
+                Ok(objection)
+            });
         let objection = report.note(Level::Loads, "checks its arguments", objection);
         let Some(objection) = objection else { return };
         let mut odd = hostile::arguments().into_iter();
         let checked = odd.try_for_each(|odd| self.guest.check(&odd).map(drop));
-        report.note(Level::Survives, "odd arguments", checked);
+        report.note(Level::Survives, "odd arguments", checked.map_err(Into::into));
         if let Some(objection) = objection {
             let why = format!("it needs arguments ({objection}); give some with --with");
             report.skip(Level::Callable, "events", &why);
@@ -111,7 +110,10 @@ impl Bench<'_> {
             let (harness, permissions) =
                 (&self.known.manifest.id, &mut permissions(self.stage.project()));
             may_complain(
-                self.guest.handle(harness, native, payload, permissions, &mut Vec::new()).map(drop),
+                self.guest
+                    .handle(harness, native, payload, permissions, &mut Vec::new())
+                    .map(drop)
+                    .map_err(Into::into),
             )
         };
         let handled = ordinary
@@ -176,7 +178,8 @@ impl Bench<'_> {
                     .map(drop)
             })
         });
-        evaluated.map_err(|failure| anyhow!(failure.message))?
+        evaluated.map_err(|failure| anyhow!(failure.message))??;
+        Ok(())
     }
 }
 
@@ -186,6 +189,15 @@ fn permissions(project: &Path) -> Permissions {
     permissions
 }
 
+fn load_verified(file: &ComponentFile, registry: &Registry) -> Result<Guest> {
+    let guest = registry.library.load_binary(&file.binary)?;
+    guest.verify(&file.info.roles)?;
+    Ok(guest)
+}
+
 fn may_complain(outcome: Result<()>) -> Result<()> {
-    outcome.or_else(|error| if error.is::<GuestError>() { Ok(()) } else { Err(error) })
+    match outcome {
+        Err(error) if matches!(error.downcast_ref(), Some(GuestError::Reported(_))) => Ok(()),
+        outcome => outcome,
+    }
 }

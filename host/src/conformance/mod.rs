@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 use style_engine::plugin::Binary;
 use style_text::{Vocabulary, vocabulary};
-use style_wasm::{Candidate, Registry};
+use style_wasm::{ComponentFile, Registry};
 
 vocabulary! {
     pub enum Level {
@@ -105,7 +105,7 @@ const MAX_FAILURES: usize = 3;
 /// An error is a fault of the fixtures or of this machine, and not of the plugin.
 pub(crate) fn run(binary: Binary, registry: &Registry, options: &Options) -> Result<Report> {
     let mut report = Report::default();
-    let candidate = Candidate::new(binary).map_err(Into::into);
+    let candidate = ComponentFile::new(binary).map_err(Into::into);
     match report.note(Level::Loads, "is a plugin", candidate) {
         Some(candidate) if candidate.is_codec() => {
             codec::check(&candidate, registry, options, &mut report)?;

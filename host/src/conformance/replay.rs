@@ -86,7 +86,7 @@ impl Venue<'_> {
             has_real_project: !self.plan.plugins.is_empty(),
             ..SessionOptions::default()
         };
-        TestSession::new(self.known, &self.index, manner)
+        TestSession::new(self.known, &self.player.registry.library, &self.index, manner)
     }
 
     fn play_events(&self, scenario: &Scenario, steps: &[Step], report: &mut Report) -> Result<()> {

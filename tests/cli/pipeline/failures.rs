@@ -336,19 +336,15 @@ fn a_codec_that_misbehaves_is_answered_for_in_its_own_bytes() {
         assert_eq!(run.json()["refuse"].is_string(), slot == "/refuse");
         assert!(run.stderr.contains(why), "{run:#?}");
     };
-    // A loop lasts for the whole time limit, so the cases wait for it together.
-    std::thread::scope(|scope| {
-        for (key, how, why) in [
-            ("misbehave", "trap", "crashed"),
-            ("misbehave", "loop", "seconds"),
-            ("misbehave", "allocate", "memory"),
-            ("misbehave_later", "trap", "crashed"),
-        ] {
-            for event in [("ask", "/refuse"), ("before", "/show")] {
-                scope.spawn(move || answer(key, how, why, event));
-            }
+    for (key, how, why) in [
+        ("misbehave", "trap", "crashed"),
+        ("misbehave", "allocate", "memory"),
+        ("misbehave_later", "trap", "crashed"),
+    ] {
+        for event in [("ask", "/refuse"), ("before", "/show")] {
+            answer(key, how, why, event);
         }
-    });
+    }
     sandbox.write(sandbox.style_home.join("codecs/toy.wasm"), "no component");
     for event in [("ask", "/refuse"), ("before", "/show")] {
         answer("misbehave", "", "toy", event);

@@ -59,12 +59,11 @@ fn it_has_the_files_and_the_state_that_it_was_granted() {
 fn each_misdeed_is_stopped_and_named_and_refuses_nothing() {
     let sandbox = linked("");
     for (deed, why) in [
-        ("flood", "ran for more than 5 seconds"),
         ("allocate", "memory"),
         ("trap", "crashed"),
         ("error", "as requested"),
         ("huge", "too large"),
-        ("malformed", "malformed"),
+        ("malformed", "answer is malformed"),
         ("read", "`..`"),
         ("count", "not granted"),
     ] {

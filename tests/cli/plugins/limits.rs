@@ -2,7 +2,7 @@
 
 use super::rogue::{self, case, linked, run_in};
 
-/// Each deed with the reason that the user is given.
+/// Each deed with the reason that the user is given. No other test waits for the real time limit.
 const MISDEEDS: [(&str, &str); 8] = [
     ("loop", "ran for more than 5 seconds"),
     ("allocate", "more than 256 MiB of memory"),
@@ -10,7 +10,7 @@ const MISDEEDS: [(&str, &str); 8] = [
     ("trap", "crashed"),
     ("error", "as requested"),
     ("huge", "answer is too large"),
-    ("malformed", "malformed"),
+    ("malformed", "answer is malformed"),
     ("hoard", "more than 64 KiB of state"),
 ];
 

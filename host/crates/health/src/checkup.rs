@@ -78,7 +78,7 @@ fn all_checks(workspace: &Workspace) -> Vec<Check> {
     let change = change.map_err(|error| checks.push(Check::new("wiring", "", [finding_of(error)])));
     checks[0].findings.extend(change.iter().flat_map(|change| dead_rules(workspace, change)));
     for id in lock.harnesses() {
-        let known = workspace.registry.get(id);
+        let known = workspace.registry.get(id).map_err(anyhow::Error::from);
         let own =
             known.and_then(|known| harness(workspace, &in_force, known, change.as_ref().ok()));
         let own = own.unwrap_or_else(|error| {
@@ -311,5 +311,5 @@ pub fn reset_state(workspace: &Workspace) -> Result<()> {
     for known in &codecs {
         Marker::watching_since(&state_dir, &workspace.scope(), &known.manifest.id).set().ok();
     }
-    codecs.into_iter().try_for_each(|known| workspace.registry.precompile(known))
+    Ok(codecs.into_iter().try_for_each(|known| workspace.registry.precompile(known))?)
 }

@@ -43,7 +43,10 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
         let user = Workspace {
             home: home.clone(),
             project: None,
-            registry: style_wasm::Registry::new(&home.plugin_dirs(), false),
+            registry: style_wasm::Registry::with_library(
+                &home.plugin_dirs(),
+                workspace.registry.library.clone(),
+            ),
         };
         scopes.push((Place::USER, Rules::of(&user).unwrap_or_default()));
     }

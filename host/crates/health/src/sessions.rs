@@ -156,7 +156,7 @@ fn read(
     loop {
         let run = lines.next(CHUNK_BYTES)?;
         let is_last = run.is_empty();
-        for moment in reader.read(run, is_last)?.moments {
+        for moment in reader.read(run, is_last)?.items {
             let TranscriptItem::Event { event, time: stated, .. } = moment else { continue };
             time = stated.and_then(|text| humantime::parse_rfc3339(&text).ok()).or(time);
             let Some(id) = event.session_id else { continue };

@@ -115,7 +115,7 @@ impl CallLog {
             log::append(&state_dir, scope, lines).ok();
         }
         if self.event.is_none_or(|event| event.kind == Kind::SessionStart) {
-            state_dir::expire_if_due(home, style_wasm::Cache::is_current);
+            state_dir::expire_if_due(home, style_wasm::is_current_cache_file);
         }
     }
 

@@ -225,7 +225,8 @@ impl Judging<'_> {
             }
             None if self.verdict.notice.is_some() => {
                 let codec = self.call.parts.codec().map_err(super::early)?;
-                codec.encode(&event.native, reply_hint, &self.verdict, None).map(|(reply, _)| reply)
+                let encoded = codec.encode(&event.native, reply_hint, &self.verdict, None);
+                encoded.map(|(reply, _)| reply).map_err(anyhow::Error::from)
             }
             None => return Ok((!self.yielded.is_empty()).then(Output::default)),
         };
@@ -249,6 +250,7 @@ fn runtime<'a>(
         home: &call.request.home,
         scope: &rules.place.scope,
         codec: call.parts.codec().map_err(super::early)?,
+        library: &call.parts.library,
         index: &rules.index,
         venue: Some(venue),
         effects: Effects::Live,

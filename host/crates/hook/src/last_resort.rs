@@ -35,8 +35,8 @@ pub(crate) fn reply(call: &Call, scope: &Scope, cause: &str, seen: Option<&str>)
     let verdict = verdict(call, scope, index, cause, native);
     // This may be worded before anything has gone wrong, and be given later.
     let worded = parts.codec().and_then(|codec| match native.unwrap_or_default() {
-        native if codec.keeps_exit_code => codec.encode_ahead(native, &verdict),
-        native => codec.encode(native, "", &verdict, None).map(|(reply, _)| reply),
+        native if codec.keeps_exit_code => Ok(codec.encode_ahead(native, &verdict)?),
+        native => Ok(codec.encode(native, "", &verdict, None)?.0),
     });
     worded.ok().or_else(|| {
         let mut stored = index?.fallbacks().ok()?.into_iter();

@@ -187,8 +187,15 @@ impl Call<'_> {
             return Ok(Ok(Output::default()));
         }
         let (codec, index) = (self.parts.codec()?, &rules.index);
-        let runtime =
-            Runtime { home, scope, codec, index, venue: Some(&venue), effects: Effects::Live };
+        let runtime = Runtime {
+            home,
+            scope,
+            codec,
+            library: &self.parts.library,
+            index,
+            venue: Some(&venue),
+            effects: Effects::Live,
+        };
         let plugins = plugins::Runner::default();
         let output = native::run(hook, self.payload, &runtime, &scope_data, &plugins);
         journal.note_plugin_log(plugins.take_log());

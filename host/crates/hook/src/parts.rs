@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use style_store::{HookScope, Index, Place};
-use style_wasm::{Codec, CodecSource};
+use style_wasm::{Codec, CodecSource, Library, Registry};
 
 use super::Request;
 use super::rules::{Rules, RulesLoader};
@@ -16,6 +16,7 @@ pub(crate) struct Loader<'a> {
     request: &'a Request,
     /// A probe leaves the home as it is.
     may_write: bool,
+    pub(crate) library: Library,
     source: OnceCell<CodecSource>,
     codec: OnceCell<Codec>,
     start_dir: OnceCell<Option<PathBuf>>,
@@ -29,6 +30,7 @@ impl<'a> Loader<'a> {
         Self {
             request,
             may_write,
+            library: Library::new(&request.home.plugin_dirs(), may_write),
             source: OnceCell::new(),
             codec: OnceCell::new(),
             start_dir: OnceCell::new(),
@@ -50,10 +52,8 @@ impl<'a> Loader<'a> {
         let find = |id: &str| CodecSource::find(id, &home.codecs_dir());
         let source = match find(&harness.to_lowercase())? {
             Some(source) => source,
-            None => find(
-                &style_wasm::Registry::new(&home.plugin_dirs(), true).get(harness)?.manifest.id,
-            )?
-            .context("the codec is gone")?,
+            None => find(&Registry::new(&home.plugin_dirs(), true).get(harness)?.manifest.id)?
+                .context("the codec is gone")?,
         };
         Ok(self.source.get_or_init(|| source))
     }
@@ -62,10 +62,7 @@ impl<'a> Loader<'a> {
         if let Some(codec) = self.codec.get() {
             return Ok(codec);
         }
-        let mut codec = Codec::load(
-            self.source()?,
-            &style_wasm::Cache::new(&self.request.home.plugin_dirs(), true),
-        )?;
+        let mut codec = Codec::load(self.source()?, &self.library.clone().with_writable_cache())?;
         codec.keeps_exit_code = self.request.refusal_code.is_some();
         Ok(self.codec.get_or_init(|| codec))
     }
@@ -73,7 +70,7 @@ impl<'a> Loader<'a> {
     /// Where the session started, if the harness says.
     pub(crate) fn start_dir(&self) -> Option<PathBuf> {
         let ask = || {
-            let manifest = style_wasm::manifest_of(self.codec().ok()?).ok()?;
+            let manifest = self.codec().ok()?.describe().ok()?;
             std::env::var_os(manifest.settings.start_dir_variable?).map(PathBuf::from)
         };
         self.start_dir.get_or_init(ask).clone()
@@ -105,6 +102,7 @@ impl<'a> Loader<'a> {
         let needs_approval = *scope == HookScope::Projects;
         Ok(RulesLoader {
             home,
+            library: &self.library,
             source: self.source()?,
             place,
             depth,

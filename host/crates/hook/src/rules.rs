@@ -16,7 +16,7 @@ use style_install::ActiveRules;
 use style_store::{Approvals, Home, Index, Installation, Place, state_dir};
 use style_sys::disk;
 use style_text::list;
-use style_wasm::{CodecSource, Registry};
+use style_wasm::{CodecSource, Library, Registry};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
 use super::reminders;
@@ -68,6 +68,7 @@ struct Cached {
 
 pub(crate) struct RulesLoader<'a> {
     pub home: &'a Home,
+    pub library: &'a Library,
     pub source: &'a CodecSource,
     pub place: &'a Place,
     /// How many files to look at for a change.
@@ -107,9 +108,13 @@ impl RulesLoader<'_> {
 
     /// In place of an index whose header is sound.
     pub(crate) fn compile_again(&self) -> Result<Index> {
-        let registry = style_wasm::Registry::new(&self.home.plugin_dirs(), self.may_write);
+        let registry = self.registry();
         let in_force = ActiveRules::at(self.home, self.place, &registry, self.may_write)?;
         Ok(self.compile(&in_force, &registry)?.0)
+    }
+
+    fn registry(&self) -> Registry {
+        Registry::with_library(&self.home.plugin_dirs(), self.library.clone())
     }
 
     fn is_wanted(&self, summary: &Summary) -> bool {
@@ -134,8 +139,7 @@ impl RulesLoader<'_> {
         if self.needs_approval && !style_install::installation_at(home, place)?.record.is_approved {
             return Ok(None);
         }
-        let (started, registry) =
-            (SystemTime::now(), style_wasm::Registry::new(&home.plugin_dirs(), self.may_write));
+        let (started, registry) = (SystemTime::now(), self.registry());
         let mut in_force = ActiveRules::at(home, place, &registry, self.may_write)?;
         let mut summary = self.summarise(&in_force);
         let mut is_stored = self.is_stored(&in_force);

@@ -65,8 +65,15 @@ pub(crate) fn run(call: &Call, probe: Option<&Probe>) -> Result<Output, Failure>
     };
     if let Some(event) = &event {
         let effects = Effects::dry_run(DryRun::default());
-        let runtime =
-            Runtime { home, scope, codec, index: &rules.index, venue: Some(&venue), effects };
+        let runtime = Runtime {
+            home,
+            scope,
+            codec,
+            library: &call.parts.library,
+            index: &rules.index,
+            venue: Some(&venue),
+            effects,
+        };
         let decided = runtime.decide_with(event, 0, |cx| judging::entries(call, &rules, cx))?;
         runtime.encode(event, "", &decided.verdict).map_err(early)?;
     }

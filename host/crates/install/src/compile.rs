@@ -63,13 +63,13 @@ pub fn detect_version<'a>(
     if !packages.any(|package| package.needs_version_of(&known.manifest.id)) {
         return Ok(None);
     }
-    known.codec.value_of(&Question {
+    Ok(known.codec.value_of(&Question {
         topic: "version",
         site,
         commands: &[],
         transcript_path: None,
         program: Some(&known.manifest.program),
-    })
+    })?)
 }
 
 /// `packages` are those of the lock, loaded.

@@ -17,7 +17,7 @@ impl Change {
         let Ok(own) = Installation::read(home, &place) else {
             return;
         };
-        state_dir::expire(home, style_wasm::Cache::is_current);
+        state_dir::expire(home, style_wasm::is_current_cache_file);
         let others = match &own {
             Some(own) if place.root.is_some() => other_checkouts(own, home),
             _ => Vec::new(),

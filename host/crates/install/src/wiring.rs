@@ -10,7 +10,7 @@ use style_package::plan::{Plan, Standing};
 use style_store::{HookScope, Scope};
 use style_sys::disk::real_path;
 use style_text::diagnostic::{Code, Diagnostic};
-use style_wasm::{Hook, LoadedCodec};
+use style_wasm::{HookSpec, LoadedCodec};
 
 use super::command_line::{Call, WiredCommand};
 use super::edit::Edits;
@@ -184,8 +184,9 @@ impl Wiring<'_> {
         matcher: Option<&str>,
         command: String,
     ) -> Result<(String, HookEntry)> {
-        let hook = Hook { native, matcher, command: &command, timeout_seconds: TIMEOUT_SECONDS };
-        let entry = self.known.codec.spell(&hook)?;
+        let hook =
+            HookSpec { native, matcher, command: &command, timeout_seconds: TIMEOUT_SECONDS };
+        let entry = self.known.codec.hook_entry(&hook)?;
         Ok((command, entry))
     }
 

@@ -143,7 +143,7 @@ impl Workspace {
     }
 
     pub(super) fn user_layout(&self, known: &LoadedCodec) -> Result<Layout> {
-        known.codec.locate(&self.home.site(&known.manifest.settings, None))
+        Ok(known.codec.locate(&self.home.site(&known.manifest.settings, None))?)
     }
 
     /// The ids that `--harness` names. `auto` is those found on this machine or already in use.

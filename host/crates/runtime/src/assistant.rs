@@ -154,7 +154,7 @@ impl Look<'_> {
         if !lines.is_empty() {
             let mut reader = TranscriptReader::new(self.codec, &LANDMARKS, true);
             reader.carry = bookmark.carry.take();
-            for moment in reader.read(lines, true)?.moments {
+            for moment in reader.read(lines, true)?.items {
                 self.take_in(moment, bookmark);
             }
             bookmark.carry = reader.carry.filter(|carry| carry.len() <= MAX_CARRY_BYTES);
@@ -171,7 +171,7 @@ impl Look<'_> {
 
     fn take_in(&mut self, moment: TranscriptItem, bookmark: &mut TranscriptCursor) {
         match moment {
-            TranscriptItem::Words(mut words) => {
+            TranscriptItem::AssistantText(mut words) => {
                 words.text.take_if(|text| {
                     bookmark.early.take_if(|early| *early == digest(text)).is_some()
                 });

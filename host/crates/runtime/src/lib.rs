@@ -30,7 +30,7 @@ use style_engine::{
 };
 use style_store::checkouts::{CheckoutFinder, ProjectCheckout};
 use style_store::{Home, Index, Place, Scope};
-use style_wasm::{Codec, DecodeFailure, Decoded};
+use style_wasm::{Codec, DecodeFailure, Decoded, Library};
 use world::EventWorld;
 
 pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
@@ -39,6 +39,8 @@ pub struct Runtime<'a> {
     pub home: &'a Home,
     pub scope: &'a Scope,
     pub codec: &'a Codec,
+    /// For a package that is not installed, the one that inspected its plugins.
+    pub library: &'a Library,
     pub index: &'a Index,
     /// Only the hook has one.
     pub venue: Option<&'a RuleSite>,
@@ -98,8 +100,9 @@ impl Failure {
 }
 
 impl From<DecodeFailure> for Failure {
-    fn from(DecodeFailure { message, native, .. }: DecodeFailure) -> Self {
-        Self { message, native }
+    fn from(failure: DecodeFailure) -> Self {
+        let native = failure.native().map(String::from);
+        Self { message: style_text::error_chain(&failure), native }
     }
 }
 
@@ -229,7 +232,7 @@ impl Runtime<'_> {
             };
             EventWorld::new(self, event).with_session(&mut remember).ok();
         }
-        reply.unwrap_or_else(|| Ok(encode(None)?.0))
+        Ok(reply.unwrap_or_else(|| Ok(encode(None)?.0))?)
     }
 
     fn decode(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Decoded, Failure> {

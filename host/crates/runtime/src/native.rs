@@ -33,7 +33,7 @@ pub fn run(
             run_command(hook, command, payload)
         }
         Handler::Plugin(id) => {
-            let library = style_wasm::Library::new(&runtime.home.plugin_dirs(), true);
+            let library = runtime.library;
             let call =
                 plugins::Call { library, scope_data, package: &hook.package, id, root: &root };
             run_plugin(hook, &call, payload, runtime, plugins)
@@ -55,7 +55,7 @@ fn run_plugin(
     let world = decoded.as_ref().map(|decoded| EventWorld::new(runtime, &decoded.event));
     let session = || match &world {
         Ok(world) => Ok(world as &dyn World),
-        Err(failure) => Err(anyhow!("{}", failure.message)),
+        Err(failure) => Err(anyhow!("{}", style_text::error_chain(failure))),
     };
     let reply = plugins.run(call, session, |guest, permissions, log| {
         guest.handle(harness, native, payload, permissions, log)

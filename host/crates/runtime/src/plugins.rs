@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use style_engine::{Event, PredicateResult, PredicateRun, World};
 use style_store::ScopeData;
-use style_wasm::{Guest, Library, Permissions};
+use style_wasm::{Guest, GuestError, Library, Permissions};
 
 /// For one condition on all the files of an event, each of which is a call of its own.
 const CONDITION_TIME: Duration = Duration::from_secs(60);
@@ -25,7 +25,7 @@ pub struct Runner {
 
 /// Where one call of a plugin takes place.
 pub struct Call<'a> {
-    pub library: Library,
+    pub library: &'a Library,
     pub scope_data: &'a ScopeData,
     pub package: &'a str,
     pub id: &'a str,
@@ -69,7 +69,7 @@ impl Runner {
         &self,
         call: &Call,
         world: impl FnOnce() -> Result<&'w dyn World>,
-        mut enter: impl FnMut(&Guest, &mut Permissions, &mut Vec<String>) -> Result<T>,
+        mut enter: impl FnMut(&Guest, &mut Permissions, &mut Vec<String>) -> Result<T, GuestError>,
     ) -> Result<T, String> {
         let name = format!("{}/{}", call.package, call.id);
         let mut log = Vec::new();
@@ -81,7 +81,7 @@ impl Runner {
             let guest = call.library.load(&plugin.code)?;
             let mut permissions = Permissions::new(call.root, &plugin.grants.read);
             if !plugin.grants.state {
-                return enter(&guest, &mut permissions, &mut log);
+                return Ok(enter(&guest, &mut permissions, &mut log)?);
             }
             let mut answer = None;
             let kept = world()?.with_session(&mut |session| {
@@ -92,7 +92,7 @@ impl Runner {
                 }
             });
             kept.map_err(|why| anyhow!("its state cannot be kept ({why})"))?;
-            answer.context("its state cannot be read")?
+            anyhow::Ok(answer.context("its state cannot be read")??)
         };
         let answer = attempt().map_err(|error| call.failure(&error));
         self.log.borrow_mut().extend(log.iter().map(|line| format!("{name}: {line}")));

@@ -195,10 +195,7 @@ impl World for EventWorld<'_> {
     fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, WorldError> {
         let (scope_data, root) = self.workplace().map_err(WorldError::new)?;
         let call = plugins::Call {
-            library: style_wasm::Library::new(
-                &self.runtime.home.plugin_dirs(),
-                self.dry_run().is_none(),
-            ),
+            library: self.runtime.library,
             scope_data,
             package: run.package,
             id: &run.predicate.plugin,

@@ -6,18 +6,18 @@
 
 use std::any::Any;
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::Arc;
+use std::time::Instant;
 
-use anyhow::{Result, anyhow};
-use style_engine::plugin::PluginDirs;
 use style_sys::disk;
+use style_text::Diagnose;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{CodecSource, sandbox};
+use crate::sandbox::{WasmtimeError, shared_engine};
 
 /// With the exact version of Wasmtime, which itself tells only major versions apart. Files are
 /// otherwise named by content, so an upgrade of style alone compiles nothing again.
@@ -25,66 +25,108 @@ const SUFFIX: &str = ".wasmtime-48.0.11.cwasm";
 /// Stands for the content of the bundled components in their keys.
 pub(crate) const BUNDLED_VERSION: &str = concat!("bundled", env!("BUNDLED_DIGEST"));
 const CHECKSUM_BYTES: usize = 8;
+/// A small buffer stays in the processor's cache, and touches few fresh pages.
+const BUFFER_BYTES: usize = 32 << 10;
 /// From this size on, a component holds an interpreter and takes seconds to compile.
 const LONG_COMPILE_BYTES: usize = 1 << 20;
 
-/// Takes a component's name and size. What it returns is dropped when the work is done.
-type Watcher = fn(&str, usize) -> Box<dyn Any>;
+/// Takes a component's name and size. What it returns is dropped when the compile is done.
+pub type ProgressCallback = fn(&str, usize) -> Box<dyn Any>;
 
-static WATCHER: OnceLock<Watcher> = OnceLock::new();
+/// Why there is no compiled component to run.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error("it is not built in")]
+    NotBuiltIn,
+    #[error("its approved copy is missing or damaged; run `style sync`")]
+    ApprovedCopyLost,
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error("cannot start the WebAssembly engine")]
+    Engine(#[source] &'static WasmtimeError),
+    #[error(transparent)]
+    Compile(WasmtimeError),
+}
 
-pub fn watch_long_compiles(watcher: Watcher) {
-    WATCHER.get_or_init(|| watcher);
+impl Diagnose for LoadError {}
+
+impl LoadError {
+    /// The cause, without any text from the component.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::NotBuiltIn | Self::ApprovedCopyLost | Self::Read(_) | Self::Engine(_) => {
+                self.to_string()
+            }
+            Self::Compile(_) => "it does not compile".into(),
+        }
+    }
+}
+
+/// Why a component could not be stored ready to run.
+#[derive(Debug, thiserror::Error)]
+pub enum SaveError {
+    #[error(transparent)]
+    Serialize(WasmtimeError),
+    #[error(transparent)]
+    Write(#[from] io::Error),
+}
+
+impl Diagnose for SaveError {}
+
+/// Whether this build could load a file of this name. Such a file is in use however old it is.
+pub fn is_current_cache_file(file_name: &str) -> bool {
+    let is_outdated = file_name.contains("-bundled") && !file_name.contains(BUNDLED_VERSION);
+    file_name.ends_with(SUFFIX) && !is_outdated
 }
 
 #[derive(Clone)]
-pub struct Cache {
-    pub dir: PathBuf,
+pub(crate) struct Cache {
+    dir: Arc<Path>,
     /// Whether what had to be compiled is kept. The result of a long compile always is.
-    pub writable: bool,
+    pub(crate) is_writable: bool,
+    pub(crate) on_long_compile: Option<ProgressCallback>,
 }
 
 impl Cache {
-    pub fn new(dirs: &PluginDirs, writable: bool) -> Self {
-        Self { dir: dirs.compiled.clone(), writable }
+    pub(crate) fn new(dir: &Path, is_writable: bool) -> Self {
+        Self { dir: dir.into(), is_writable, on_long_compile: None }
     }
 
-    /// Whether this build could load a file of this name. Such a file is in use however old it is.
-    pub fn is_current(file_name: &str) -> bool {
-        let is_outdated = file_name.contains("-bundled") && !file_name.contains(BUNDLED_VERSION);
-        file_name.ends_with(SUFFIX) && !is_outdated
-    }
-
-    pub(super) fn load(&self, source: &CodecSource) -> Result<Component> {
-        self.precompiled(source.key())
-            .map_or_else(|| self.compile(source.key(), &source.id, &source.bytes()?), Ok)
-    }
-
-    pub(super) fn precompiled(&self, key: &str) -> Option<Component> {
-        let path = self.path_of(key);
-        let file = File::open(&path).ok()?;
-        is_intact(&file, file.metadata().ok()?.len(), key)?;
-        let engine = sandbox::engine().ok()?;
-        deserialize(engine, &path).or_else(|| deserialize_copy(engine, &path, key))
+    pub(crate) fn precompiled(&self, key: &str) -> Option<Component> {
+        let component = load_verified(&self.path_of(key), key);
+        tracing::debug!(key, hit = component.is_some(), "looked for a precompiled component");
+        component
     }
 
     /// `name` is what the user calls the component.
-    pub(super) fn compile(&self, key: &str, name: &str, bytes: &[u8]) -> Result<Component> {
+    pub(crate) fn compile(
+        &self,
+        key: &str,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Component, LoadError> {
+        let started = Instant::now();
         let is_long = bytes.len() >= LONG_COMPILE_BYTES;
-        let _progress = WATCHER.get().filter(|_| is_long).map(|watch| watch(name, bytes.len()));
-        let component = Component::from_binary(sandbox::engine()?, bytes)
-            .map_err(|error| anyhow!("{error:#}"))?;
-        if self.writable || is_long {
+        let _progress = match self.on_long_compile {
+            Some(show_progress) if is_long => Some(show_progress(name, bytes.len())),
+            _ => None,
+        };
+        let engine = shared_engine().map_err(LoadError::Engine)?;
+        let component = Component::from_binary(engine, bytes)
+            .map_err(|error| LoadError::Compile(error.into()))?;
+        tracing::debug!(key, bytes = bytes.len(), took = ?started.elapsed(), "compiled a component");
+        if self.is_writable || is_long {
             // Without its cache a hook is slow, but still right.
-            self.keep(key, &component).ok();
+            self.save(key, &component).ok();
         }
         Ok(component)
     }
 
-    pub(super) fn keep(&self, key: &str, component: &Component) -> Result<()> {
-        let mut bytes = component.serialize().map_err(|error| anyhow!("{error:#}"))?;
+    pub(crate) fn save(&self, key: &str, component: &Component) -> Result<(), SaveError> {
+        let mut bytes =
+            component.serialize().map_err(|error| SaveError::Serialize(error.into()))?;
         // A component that was loaded from the cache still has its checksum at the end.
-        if is_intact(&bytes[..], bytes.len() as u64, key).is_none() {
+        if !is_intact(&bytes, key) {
             let mut hasher = hasher_for(key);
             hasher.update(&bytes);
             bytes.extend(hasher.digest().to_le_bytes());
@@ -92,7 +134,7 @@ impl Cache {
         Ok(disk::store(&self.path_of(key), &bytes)?)
     }
 
-    pub(super) fn forget(&self, key: &str) {
+    pub(crate) fn remove(&self, key: &str) {
         std::fs::remove_file(self.path_of(key)).ok();
     }
 
@@ -108,35 +150,46 @@ fn hasher_for(key: &str) -> Xxh3Default {
     hasher
 }
 
-fn is_intact(mut file: impl Read, length: u64, key: &str) -> Option<()> {
+fn is_intact(bytes: &[u8], key: &str) -> bool {
+    matches!(ends_in_its_checksum(bytes, bytes.len() as u64, key), Ok(true))
+}
+
+fn ends_in_its_checksum(mut file: impl Read, length: u64, key: &str) -> io::Result<bool> {
     let mut hasher = hasher_for(key);
-    // A small buffer stays in the processor's cache, and touches few fresh pages.
-    let mut buffer = [0; 32 * 1024];
-    let mut left = usize::try_from(length).ok()?.checked_sub(CHECKSUM_BYTES)?;
+    let mut buffer = [0; BUFFER_BYTES];
+    let mut left = length.saturating_sub(CHECKSUM_BYTES as u64);
     while left > 0 {
-        let chunk = &mut buffer[..left.min(32 * 1024)];
-        file.read_exact(chunk).ok()?;
+        let chunk = &mut buffer[..left.min(BUFFER_BYTES as u64) as usize];
+        file.read_exact(chunk)?;
         hasher.update(chunk);
-        left -= chunk.len();
+        left -= chunk.len() as u64;
     }
     let mut checksum = [0; CHECKSUM_BYTES];
-    file.read_exact(&mut checksum).ok()?;
-    (checksum == hasher.digest().to_le_bytes()).then_some(())
+    file.read_exact(&mut checksum)?;
+    Ok(checksum == hasher.digest().to_le_bytes())
 }
 
 #[expect(unsafe_code, reason = "wasmtime cannot vouch for precompiled code")]
-fn deserialize(engine: &Engine, path: &Path) -> Option<Component> {
-    // SAFETY: the checksum has just shown this to be what `keep` serialised, and the file is only
+fn load_verified(path: &Path, key: &str) -> Option<Component> {
+    let file = File::open(path).ok()?;
+    if !ends_in_its_checksum(&file, file.metadata().ok()?.len(), key).ok()? {
+        return None;
+    }
+    let engine = shared_engine().ok()?;
+    // SAFETY: the checksum has just shown this to be what `save` serialised, and the file is only
     // ever replaced by rename, never changed in place. Wasmtime checks its own version and flags.
-    unsafe { Component::deserialize_file(engine, path) }.ok()
+    let mapped = unsafe { Component::deserialize_file(engine, path) };
+    mapped.ok().or_else(|| load_verified_copy(engine, path, key))
 }
 
 /// For a file system that lets no code be mapped from it.
 #[expect(unsafe_code, reason = "wasmtime cannot vouch for precompiled code")]
-fn deserialize_copy(engine: &Engine, path: &Path, key: &str) -> Option<Component> {
+fn load_verified_copy(engine: &Engine, path: &Path, key: &str) -> Option<Component> {
     let bytes = std::fs::read(path).ok()?;
-    is_intact(&bytes[..], bytes.len() as u64, key)?;
-    // SAFETY: the checksum has just shown these bytes to be what `keep` serialised.
+    if !is_intact(&bytes, key) {
+        return None;
+    }
+    // SAFETY: the checksum has just shown these bytes to be what `save` serialised.
     unsafe { Component::deserialize(engine, bytes) }.ok()
 }
 
@@ -152,10 +205,26 @@ mod tests {
     }
 
     #[test]
+    fn a_checksum_covers_the_key_and_every_byte() {
+        let mut bytes = vec![7; BUFFER_BYTES + 1];
+        let mut hasher = hasher_for("a");
+        hasher.update(&bytes);
+        bytes.extend(hasher.digest().to_le_bytes());
+        assert!(is_intact(&bytes, "a"));
+        assert!(!is_intact(&bytes, "b"));
+        for at in [0, BUFFER_BYTES, bytes.len() - 1] {
+            let mut damaged = bytes.clone();
+            damaged[at] ^= 1;
+            assert!(!is_intact(&damaged, "a"), "{at}");
+            assert!(!is_intact(&bytes[..at], "a"), "{at}");
+        }
+    }
+
+    #[test]
     fn only_files_that_this_build_could_load_are_current() {
-        assert!(Cache::is_current(&format!("codex-{BUNDLED_VERSION}{SUFFIX}")));
-        assert!(Cache::is_current(&format!("plugin.00ff{SUFFIX}")));
-        assert!(!Cache::is_current(&format!("codex-bundled0123{SUFFIX}")));
-        assert!(!Cache::is_current("plugin.00ff.wasmtime-47.0.0.cwasm"));
+        assert!(is_current_cache_file(&format!("codex-{BUNDLED_VERSION}{SUFFIX}")));
+        assert!(is_current_cache_file(&format!("plugin.00ff{SUFFIX}")));
+        assert!(!is_current_cache_file(&format!("codex-bundled0123{SUFFIX}")));
+        assert!(!is_current_cache_file("plugin.00ff.wasmtime-47.0.0.cwasm"));
     }
 }

@@ -1,26 +1,38 @@
 //! A running codec, and what it says of itself. Each use of it has a module of its own.
 
-pub(crate) mod access;
+mod access;
 mod cases;
+mod error;
+mod inquiry;
+mod requests;
 mod setup;
+mod source;
 mod stdout;
+pub mod transcript;
 mod wire;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
+use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
-pub use cases::{Case, NoSuchPayload};
-pub use setup::Hook;
+pub use access::ManifestError;
+pub use cases::{Case, MakePayloadError};
+pub use error::CodecError;
+pub use inquiry::Question;
+pub use setup::HookSpec;
+pub use source::{CodecSource, UnreadableCodec};
 use style_engine::harness::{DeclaredAccess, Manifest, Site};
-use wasmtime::component::{Component, ComponentNamedList, Instance, Lift, Lower};
-pub use wire::*;
+use wasmtime::component::{Component, ComponentNamedList, Lift, Lower};
+pub use wire::{DecodeFailure, Decoded};
 
-use super::bindings::harness;
-use super::sandbox::Store;
-use super::{Cache, CodecSource, convert, sandbox};
+use crate::bindings::harness;
+use crate::cache::{Cache, LoadError};
+use crate::convert;
+use crate::library::Library;
+use crate::permissions::Permissions;
+use crate::sandbox::{GuestError, Sandbox, find_export};
 
-pub(super) const HARNESS: &str = "style:plugin/harness@1.0.0";
+const HARNESS: &str = "style:plugin/harness@1.0.0";
 /// An answer may be this large, plus a multiple of what the codec was given.
 const ANSWER_BYTES: usize = 1 << 20;
 const ANSWER_GROWTH: usize = 8;
@@ -28,8 +40,9 @@ const ANSWER_GROWTH: usize = 8;
 pub struct Codec {
     id: String,
     component: Component,
-    /// Dropped after a failure, which leaves an instance unusable.
-    running: RefCell<Option<(Store, Instance)>>,
+    time_limit: Duration,
+    /// Started by the first call, and dropped after a failure, which leaves it unusable.
+    sandbox: RefCell<Option<Sandbox>>,
     access: OnceCell<DeclaredAccess>,
     /// Whether the line that started this hook hands its exit code on to the harness.
     pub keeps_exit_code: bool,
@@ -41,7 +54,8 @@ impl Clone for Codec {
         Self {
             id: self.id.clone(),
             component: self.component.clone(),
-            running: RefCell::new(None),
+            time_limit: self.time_limit,
+            sandbox: RefCell::new(None),
             access: self.access.clone(),
             keeps_exit_code: self.keeps_exit_code,
         }
@@ -49,13 +63,18 @@ impl Clone for Codec {
 }
 
 impl Codec {
-    pub fn load(source: &CodecSource, cache: &Cache) -> Result<Self> {
+    /// Uses the library's cache and time limit.
+    pub fn load(source: &CodecSource, library: &Library) -> Result<Self, CodecError> {
+        let id = source.id.clone();
+        let component = match load_component(source, library.cache()) {
+            Ok(component) => component,
+            Err(source) => return Err(CodecError::Load { id, source }),
+        };
         Ok(Self {
-            id: source.id.clone(),
-            component: cache
-                .load(source)
-                .with_context(|| format!("the {} codec cannot be loaded", source.id))?,
-            running: RefCell::new(None),
+            id,
+            component,
+            time_limit: library.time_limit(),
+            sandbox: RefCell::new(None),
             access: OnceCell::new(),
             keeps_exit_code: false,
         })
@@ -65,78 +84,85 @@ impl Codec {
         &self.id
     }
 
-    pub(super) fn exports(&self, interface: &str) -> bool {
-        self.component.get_export_index(None, interface).is_some()
-    }
-
-    pub(super) fn component(&self) -> &Component {
-        &self.component
-    }
-
-    /// Looks a function up only when it is called: a hook call pays for two, and an optional
-    /// interface is missed only by the command that needs it. `given` is about how many bytes
-    /// of the parameters the answer may repeat.
-    pub(super) fn call<P, R>(
-        &self,
-        interface: &str,
-        function: &str,
-        parameters: P,
-        given: usize,
-    ) -> Result<R>
-    where
-        P: ComponentNamedList + Lower,
-        R: Lift + 'static,
-    {
-        let attempt = || -> Result<R> {
-            let exports = self.component.get_export_index(None, interface);
-            let export = exports
-                .and_then(|exports| self.component.get_export_index(Some(&exports), function));
-            let export =
-                export.ok_or_else(|| anyhow!("it does not export `{function}` of {interface}"))?;
-            let (mut store, instance) =
-                self.running.take().map_or_else(|| self.instantiate(), Ok)?;
-            store.set_hostcall_fuel(ANSWER_BYTES + ANSWER_GROWTH * given);
-            let (result,) = sandbox::call(&mut store, |store| {
-                instance.get_typed_func::<P, (R,)>(&mut *store, export)?.call(store, parameters)
-            })?;
-            self.running.replace(Some((store, instance)));
-            Ok(result)
-        };
-        attempt().with_context(|| format!("the {} codec failed", self.id))
-    }
-
-    fn instantiate(&self) -> Result<(Store, Instance)> {
-        sandbox::instantiate(&self.component, Default::default())
-    }
-
-    pub(super) fn describe(&self) -> Result<Manifest> {
+    /// Asks the codec for its manifest, and checks the access that it declares.
+    pub fn describe(&self) -> Result<Manifest, CodecError> {
         let manifest = self.raw_manifest()?;
-        let access = access::declared(&manifest)
-            .with_context(|| format!("the {} codec's manifest is wrong", self.id))?;
-        self.access.get_or_init(|| access);
+        self.remember_access(&manifest)?;
         Ok(convert::manifest(manifest))
     }
 
-    pub(super) fn raw_manifest(&self) -> Result<harness::Manifest> {
+    /// What the codec may have read, written and run.
+    pub fn access(&self) -> Result<&DeclaredAccess, CodecError> {
+        match self.access.get() {
+            Some(access) => Ok(access),
+            None => self.remember_access(&self.raw_manifest()?),
+        }
+    }
+
+    pub(crate) fn component(&self) -> &Component {
+        &self.component
+    }
+
+    pub(crate) fn raw_manifest(&self) -> Result<harness::Manifest, CodecError> {
         self.call(HARNESS, "describe", (), 0)
     }
 
-    /// What the codec may have read, written and run.
-    pub fn access(&self) -> Result<&DeclaredAccess> {
-        if self.access.get().is_none() {
-            self.describe()?;
-        }
-        self.access.get().context("the codec has not described itself")
+    fn remember_access(&self, manifest: &harness::Manifest) -> Result<&DeclaredAccess, CodecError> {
+        let access = access::declared(manifest)
+            .map_err(|source| CodecError::Manifest { id: self.id.clone(), source })?;
+        Ok(self.access.get_or_init(|| access))
     }
 
     /// Fails unless the path is among the harness's declared files and folders.
-    pub(super) fn confine(&self, path: &Path, site: &Site) -> Result<()> {
-        ensure!(
-            access::is_config(self.access()?, path, site),
-            "the {} codec names {}, which its manifest does not declare",
-            self.id,
-            path.display()
-        );
+    fn require_declared(&self, path: &Path, site: &Site) -> Result<(), CodecError> {
+        if !access::is_config(self.access()?, path, site) {
+            return Err(CodecError::UndeclaredPath { id: self.id.clone(), path: path.into() });
+        }
         Ok(())
+    }
+
+    fn exports(&self, interface: &str) -> bool {
+        self.component.get_export_index(None, interface).is_some()
+    }
+
+    /// Looks a function up only when it is called: a hook call pays for two, and an optional
+    /// interface is missed only by the command that needs it. `given_bytes` is about how much of
+    /// the parameters the answer may repeat.
+    fn call<P: ComponentNamedList + Lower, R: Lift + 'static>(
+        &self,
+        interface: &'static str,
+        function: &'static str,
+        parameters: P,
+        given_bytes: usize,
+    ) -> Result<R, CodecError> {
+        let max_answer_bytes = ANSWER_BYTES + ANSWER_GROWTH * given_bytes;
+        self.call_in_sandbox(interface, function, parameters, max_answer_bytes).map_err(|source| {
+            tracing::debug!(codec = self.id, function, cause = source.summary(), "a call failed");
+            CodecError::Call { id: self.id.clone(), source }
+        })
+    }
+
+    fn call_in_sandbox<P: ComponentNamedList + Lower, R: Lift + 'static>(
+        &self,
+        interface: &'static str,
+        function: &'static str,
+        parameters: P,
+        max_answer_bytes: usize,
+    ) -> Result<R, GuestError> {
+        let export = find_export(&self.component, interface, function)?;
+        let mut sandbox = match self.sandbox.take() {
+            Some(sandbox) => sandbox,
+            None => Sandbox::start(&self.component, Permissions::default(), self.time_limit)?,
+        };
+        let answer = sandbox.call(export, parameters, max_answer_bytes)?;
+        self.sandbox.replace(Some(sandbox));
+        Ok(answer)
+    }
+}
+
+fn load_component(source: &CodecSource, cache: &Cache) -> Result<Component, LoadError> {
+    match cache.precompiled(source.key()) {
+        Some(component) => Ok(component),
+        None => cache.compile(source.key(), &source.id, &source.bytes()?),
     }
 }

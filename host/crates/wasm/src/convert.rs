@@ -6,15 +6,18 @@ pub(crate) mod query;
 use std::path::{Path, PathBuf};
 
 use style_engine::harness::{
-    HarnessSettings, HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Site,
+    HarnessSettings, HookFile, Layout, Manifest, NativeEvent, ReplacementSlot, Reply, Site,
 };
 use style_engine::{Cap, Capabilities, Tier, Unit};
 use style_text::Vocabulary;
 
-use super::bindings::{harness, types};
+use crate::bindings::{harness, types};
+
+/// The words for what a reply to an event can do.
+pub(crate) const CAPABILITIES: [&str; 4] = ["add-context", "system-message", "deny", "ask"];
 
 pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
-    let effort = |(raw, tier): (String, String)| Some((raw, Tier::from_word(&tier)?));
+    let extensions = &manifest.extensions;
     Manifest {
         id: manifest.id,
         title: manifest.title,
@@ -26,11 +29,11 @@ pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
         input_keys: manifest.input_keys,
         has_instructions: manifest.has_instructions,
         has_replacement: manifest.has_replacement,
-        hook_shell: extension(&manifest.extensions, "hook-shell").map(String::from),
-        max_stop_blocks: extension(&manifest.extensions, "max-stop-blocks")
+        hook_shell: extension(extensions, "hook-shell").map(String::from),
+        max_stop_blocks: extension(extensions, "max-stop-blocks")
             .and_then(|count| count.parse().ok()),
-        names_skills_in_prompts: extension(&manifest.extensions, "named-skills") == Some("prompt"),
-        compacts_unannounced: extension(&manifest.extensions, "compaction") == Some("transcript"),
+        names_skills_in_prompts: extension(extensions, "named-skills") == Some("prompt"),
+        compacts_unannounced: extension(extensions, "compaction") == Some("transcript"),
         settings: HarnessSettings {
             variables: manifest.variables,
             start_dir_variable: manifest.start_dir_variable,
@@ -44,20 +47,20 @@ pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
     }
 }
 
+fn effort((native, tier): (String, String)) -> Option<(String, Tier)> {
+    Some((native, Tier::from_word(&tier)?))
+}
+
 pub(crate) fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> Option<&'a str> {
     let (_, value) = extensions.iter().find(|(key, _)| key == name)?;
     Some(value)
 }
 
 fn native_event(event: harness::NativeEvent) -> NativeEvent {
-    let can = |word: &str| event.capabilities.iter().any(|listed| listed == word);
+    let [context, notice, deny, ask] =
+        CAPABILITIES.map(|word| event.capabilities.iter().any(|listed| listed == word));
     NativeEvent {
-        capabilities: Capabilities {
-            context: can("add-context"),
-            notice: can("system-message"),
-            deny: can("deny"),
-            ask: can("ask"),
-        },
+        capabilities: Capabilities { context, notice, deny, ask },
         kind: event::kind(&event.kind),
         name: event.name,
         facts: event.facts,
@@ -66,13 +69,16 @@ fn native_event(event: harness::NativeEvent) -> NativeEvent {
 }
 
 pub(crate) fn site(site: &Site) -> types::Site {
-    let text = |path: &Path| path.to_string_lossy().into_owned();
     types::Site {
-        home: text(&site.home),
-        project: site.project.as_deref().map(text),
+        home: path_text(&site.home),
+        project: site.project.as_deref().map(path_text),
         variables: site.variables.clone(),
         extensions: Vec::new(),
     }
+}
+
+fn path_text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }
 
 /// A variable may hold a relative path, or end in a slash.
@@ -81,13 +87,6 @@ pub(crate) fn path(text: String) -> PathBuf {
 }
 
 pub(crate) fn layout(layout: harness::Layout) -> Layout {
-    let hook_file = |file: harness::HookFile| HookFile {
-        path: path(file.path),
-        shared: file.shared,
-        tolerates: file.tolerates,
-        only_keys: file.only_keys,
-        placeholder: file.placeholder,
-    };
     Layout {
         user_dir: path(layout.user_dir),
         hook_files: layout.hook_files.into_iter().map(hook_file).collect(),
@@ -99,4 +98,18 @@ pub(crate) fn layout(layout: harness::Layout) -> Layout {
         }),
         other_config: layout.other_config.into_iter().map(path).collect(),
     }
+}
+
+fn hook_file(file: harness::HookFile) -> HookFile {
+    HookFile {
+        path: path(file.path),
+        shared: file.shared,
+        tolerates: file.tolerates,
+        only_keys: file.only_keys,
+        placeholder: file.placeholder,
+    }
+}
+
+pub(crate) fn reply(types::Reply { stdout, stderr, exit_code }: types::Reply) -> Reply {
+    Reply { stdout, stderr, exit_code }
 }

@@ -1,68 +1,74 @@
 //! A predicate or a hook. Every call gets a fresh instance, so that none can spoil the next.
 
-use std::fmt;
-use std::mem::take;
+use std::mem;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
 use style_engine::harness::Reply;
 use style_engine::plugin::Role;
 use style_engine::{Event, PredicateResult, PredicateRun, World};
-use style_text::{head, json_string};
-use wasmtime::component::{Component, ComponentExportIndex, ComponentNamedList, Lift, Lower};
+use wasmtime::component::{Component, ComponentNamedList, Lift, Lower};
 
-use super::bindings::{condition, handler, types};
-use super::{Permissions, convert, sandbox};
+use crate::bindings::{WitResult, condition, handler, types};
+use crate::convert;
+use crate::permissions::Permissions;
+use crate::sandbox::{GuestError, Sandbox, complaint, find_export};
 
 const CONDITION: &str = "style:plugin/condition@1.0.0";
 const HANDLER: &str = "style:plugin/handler@1.0.0";
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
-const MAX_COMPLAINT_CHARS: usize = 300;
 const MAX_REPLY_BYTES: usize = 1 << 20;
 /// What the host copies out of a guest at once. A printed byte counts for dozens.
 const MAX_TRANSFER_BYTES: usize = 4 << 20;
 
-#[derive(Clone)]
-pub struct Guest(Component);
-
-type Checked = Result<(), String>;
-type Evaluated = Result<condition::Answer, String>;
-type Handled = Result<types::Reply, String>;
+pub struct Guest {
+    component: Component,
+    time_limit: Duration,
+}
 
 impl Guest {
-    pub(super) fn new(component: Component) -> Self {
-        Self(component)
+    pub(crate) fn new(component: Component, time_limit: Duration) -> Self {
+        Self { component, time_limit }
     }
 
-    pub(super) fn component(&self) -> &Component {
-        &self.0
+    /// Makes sure that it starts, and that its functions have the types of each role's world.
+    pub fn verify(&self, roles: &[Role]) -> Result<(), GuestError> {
+        for &role in roles {
+            match role {
+                Role::Predicate => {
+                    self.verify_types::<condition::Query, condition::Answer>(
+                        role, CONDITION, "evaluate",
+                    )?;
+                }
+                Role::Hook => {
+                    self.verify_types::<handler::Call, types::Reply>(role, HANDLER, "handle")?;
+                }
+                Role::Codec => drop(self.start(Permissions::default())?),
+            }
+        }
+        Ok(())
     }
 
-    /// Makes sure that it starts, and that its functions have the types of its world.
-    pub fn verify(&self, role: Role) -> Result<()> {
-        let (mut store, instance) = sandbox::instantiate(&self.0, Permissions::default())?;
-        let typed = match role {
-            Role::Predicate => {
-                let evaluate = self.export(CONDITION, "evaluate")?;
-                instance
-                    .get_typed_func::<(condition::Query,), (Evaluated,)>(&mut store, evaluate)
-                    .map(drop)
-            }
-            Role::Codec => return Ok(()),
-            Role::Hook => {
-                let handle = self.export(HANDLER, "handle")?;
-                instance
-                    .get_typed_func::<(handler::Call,), (Handled,)>(&mut store, handle)
-                    .map(drop)
-            }
-        };
-        typed.map_err(|error| anyhow!("it does not fit the `{role}` world: {error:#}"))
+    fn verify_types<P: Lower, R: Lift + 'static>(
+        &self,
+        role: Role,
+        interface: &'static str,
+        function: &'static str,
+    ) -> Result<(), GuestError> {
+        let mut sandbox = self.start(Permissions::default())?;
+        let export = find_export(&self.component, interface, function)?;
+        match sandbox.function::<(P,), WitResult<R>>(export) {
+            Ok(_) => Ok(()),
+            Err(source) => Err(GuestError::WrongRole { role, source }),
+        }
     }
 
     /// What the predicate finds wrong with a `with`.
-    pub fn check(&self, arguments: &str) -> Result<Option<String>> {
-        let (permissions, log) = (&mut Permissions::default(), &mut Vec::new());
-        let checked: Checked = self.call(CONDITION, "check", (arguments,), permissions, log)?;
-        Ok(checked.err().map(|why| head(why.trim(), MAX_COMPLAINT_CHARS).into()))
+    pub fn check(&self, arguments: &str) -> Result<Option<String>, GuestError> {
+        let permissions = &mut Permissions::default();
+        match self.call(CONDITION, "check", (arguments,), permissions, &mut Vec::new())? {
+            WitResult::Ok(()) => Ok(None),
+            WitResult::Err(objection) => Ok(Some(complaint(&objection).into())),
+        }
     }
 
     pub fn evaluate(
@@ -72,12 +78,24 @@ impl Guest {
         world: &dyn World,
         permissions: &mut Permissions,
         log: &mut Vec<String>,
-    ) -> Result<PredicateResult> {
+    ) -> Result<PredicateResult, GuestError> {
         let query = convert::query::to_guest(event, run, world);
-        let answer: Evaluated = self.call(CONDITION, "evaluate", (query,), permissions, log)?;
-        let condition::Answer { holds, message, .. } = answer.map_err(gave_up)?;
-        let size = message.as_ref().map_or(0, String::len);
-        ensure!(size <= MAX_MESSAGE_BYTES, "its answer is too large (over 64 KiB)");
+        self.answer_query(query, permissions, log)
+    }
+
+    pub(crate) fn answer_query(
+        &self,
+        query: condition::Query,
+        permissions: &mut Permissions,
+        log: &mut Vec<String>,
+    ) -> Result<PredicateResult, GuestError> {
+        let answer: WitResult<_> = self.call(CONDITION, "evaluate", (query,), permissions, log)?;
+        let condition::Answer { holds, message, .. } = answer.map_err(GuestError::Reported)?;
+        if let Some(message) = &message
+            && message.len() > MAX_MESSAGE_BYTES
+        {
+            return Err(GuestError::AnswerTooLarge { limit: "64 KiB" });
+        }
         Ok(PredicateResult { holds, message })
     }
 
@@ -88,60 +106,41 @@ impl Guest {
         payload: &[u8],
         permissions: &mut Permissions,
         log: &mut Vec<String>,
-    ) -> Result<Reply> {
+    ) -> Result<Reply, GuestError> {
         let call = handler::Call {
             harness: harness.into(),
             native: native.into(),
             payload: payload.into(),
             extensions: Vec::new(),
         };
-        let reply: Handled = self.call(HANDLER, "handle", (call,), permissions, log)?;
-        let types::Reply { stdout, stderr, exit_code } = reply.map_err(gave_up)?;
-        let size = stdout.len() + stderr.len();
-        ensure!(size <= MAX_REPLY_BYTES, "its answer is too large (over 1 MiB)");
-        Ok(Reply { stdout, stderr, exit_code })
+        let reply: WitResult<_> = self.call(HANDLER, "handle", (call,), permissions, log)?;
+        let reply = convert::reply(reply.map_err(GuestError::Reported)?);
+        if reply.stdout.len() + reply.stderr.len() > MAX_REPLY_BYTES {
+            return Err(GuestError::AnswerTooLarge { limit: "1 MiB" });
+        }
+        Ok(reply)
     }
 
-    fn export(&self, interface: &str, function: &str) -> Result<ComponentExportIndex> {
-        let exports = self.0.get_export_index(None, interface);
-        exports
-            .and_then(|exports| self.0.get_export_index(Some(&exports), function))
-            .with_context(|| format!("it does not export `{function}` of {interface}"))
+    fn start(&self, permissions: Permissions) -> Result<Sandbox, GuestError> {
+        Sandbox::start(&self.component, permissions, self.time_limit)
     }
 
     fn call<P: ComponentNamedList + Lower, R: Lift + 'static>(
         &self,
-        interface: &str,
-        function: &str,
+        interface: &'static str,
+        function: &'static str,
         parameters: P,
         permissions: &mut Permissions,
         log: &mut Vec<String>,
-    ) -> Result<R> {
-        let export = self.export(interface, function)?;
-        let (mut store, instance) = sandbox::instantiate(&self.0, take(permissions))?;
-        store.set_hostcall_fuel(MAX_TRANSFER_BYTES);
-        let called = sandbox::call(&mut store, |store| {
-            instance.get_typed_func::<P, (R,)>(&mut *store, export)?.call(store, parameters)
-        });
-        let cell = store.into_data();
-        *permissions = cell.permissions;
-        log.extend(cell.log.lines());
-        Ok(called?.0)
+    ) -> Result<R, GuestError> {
+        let started = Instant::now();
+        let export = find_export(&self.component, interface, function)?;
+        let mut sandbox = self.start(mem::take(permissions))?;
+        let answer = sandbox.call(export, parameters, MAX_TRANSFER_BYTES);
+        let (permissions_after, lines) = sandbox.finish();
+        *permissions = permissions_after;
+        log.extend(lines);
+        tracing::debug!(function, ok = answer.is_ok(), took = ?started.elapsed(), "called a plugin");
+        answer
     }
 }
-
-fn gave_up(why: String) -> anyhow::Error {
-    GuestError(why).into()
-}
-
-/// An error that the guest itself has answered with.
-#[derive(Debug)]
-pub struct GuestError(String);
-
-impl fmt::Display for GuestError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "it said {}", json_string(head(self.0.trim(), MAX_COMPLAINT_CHARS), &[]))
-    }
-}
-
-impl std::error::Error for GuestError {}

@@ -6,7 +6,7 @@ use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, list};
 use wasmparser::{BinaryReaderError, Chunk, Parser, Payload};
 
-const OURS: &str = "style:plugin/";
+const PACKAGE_PREFIX: &str = "style:plugin/";
 const VERSION: Version = Version::new(1, 0, 0);
 const MAGIC: &[u8] = b"\0asm";
 const HEADER_BYTES: usize = 8;
@@ -31,68 +31,83 @@ impl ComponentInfo {
         }
         Err(wrong_world(&format!("it is a {}, not a {role}", list(&self.roles))))
     }
+
+    fn add_import(&mut self, import: &str) -> Result<(), Diagnostic> {
+        match our_interface(import) {
+            Some(("types", _)) => {}
+            Some((name, _)) if self.roles.iter().all(|role| role.imports().contains(&name)) => {
+                self.imports.push(name.into());
+            }
+            None if import.starts_with("wasi:") && import.contains("@0.2.") => {
+                self.wasi.push(import.into());
+            }
+            _ => return Err(not_offered(import, self.roles[0])),
+        }
+        Ok(())
+    }
 }
 
 /// With the file's name in the error.
-pub fn identify_file(name: &str, bytes: &[u8]) -> Result<ComponentInfo, Diagnostic> {
+pub(crate) fn identify_file(name: &str, bytes: &[u8]) -> Result<ComponentInfo, Diagnostic> {
     identify(bytes).map_err(|why| about_file(name, why))
 }
 
-pub(super) fn about_file(name: &str, why: Diagnostic) -> Diagnostic {
+pub(crate) fn about_file(name: &str, why: Diagnostic) -> Diagnostic {
     Diagnostic { message: format!("`{name}`: {}", why.message), ..why }
 }
 
 pub fn identify(bytes: &[u8]) -> Result<ComponentInfo, Diagnostic> {
     check_header(bytes)?;
     let outline = Outline::of(bytes)?;
-    let names = outline.exports.iter().chain(&outline.imports);
-    let mut versions = names.filter_map(|name| ours(name)).map(|(_, version)| version);
-    versions.try_for_each(check_version)?;
+    for name in outline.exports.iter().chain(&outline.imports) {
+        if let Some((_, version)) = our_interface(name) {
+            check_version(version)?;
+        }
+    }
 
-    let exported: Vec<&str> =
-        outline.exports.iter().filter_map(|name| Some(ours(name)?.0)).collect();
-    let is_played = |role: &Role| role.exports().iter().all(|needed| exported.contains(needed));
-    let roles: Vec<Role> = Role::ALL.iter().copied().filter(is_played).collect();
+    let mut exported: Vec<&str> =
+        outline.exports.iter().filter_map(|name| Some(our_interface(name)?.0)).collect();
+    let mut roles = Role::ALL.to_vec();
+    roles.retain(|role| role.exports().iter().all(|needed| exported.contains(needed)));
     if roles.is_empty() {
         return Err(no_role(&outline.exports));
     }
-    let is_needed = |name: &&str| roles.iter().any(|role| role.exports().contains(name));
-    let optional = exported.into_iter().filter(|name| !is_needed(name)).map(String::from).collect();
+    exported.retain(|name| !roles.iter().any(|role| role.exports().contains(name)));
 
-    let (mut imports, mut wasi) = (Vec::new(), Vec::new());
+    let mut info = ComponentInfo {
+        roles,
+        version: VERSION,
+        optional: exported.into_iter().map(String::from).collect(),
+        imports: Vec::new(),
+        wasi: Vec::new(),
+    };
     for import in outline.imports {
-        match ours(import) {
-            Some(("types", _)) => {}
-            Some((name, _)) if roles.iter().all(|role| role.imports().contains(&name)) => {
-                imports.push(name.into());
-            }
-            None if import.starts_with("wasi:") && import.contains("@0.2.") => {
-                wasi.push(import.into());
-            }
-            _ => return Err(not_offered(import, roles[0])),
-        }
+        info.add_import(import)?;
     }
-    Ok(ComponentInfo { roles, version: VERSION, optional, imports, wasi })
+    Ok(info)
 }
 
 fn check_header(bytes: &[u8]) -> Result<(), Diagnostic> {
-    let not_wasm = |message| Diagnostic::error(Code::PluginNotWasm, message);
-    match bytes {
-        [] => Err(not_wasm("it is empty, and so not WebAssembly")),
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            Err(not_wasm("it is a Git LFS pointer, not WebAssembly").help("run `git lfs pull`"))
-        }
-        _ if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) => {
-            Err(not_wasm("it is not WebAssembly").help("`style plugin build` makes a component"))
-        }
-        _ if bytes.len() < HEADER_BYTES => Err(truncated(bytes)),
-        _ if Parser::is_core_wasm(bytes) => Err(Diagnostic::error(
-            Code::PluginCoreModule,
-            "it is a core WebAssembly module, not a component",
-        )
-        .help("`style plugin build` or `wasm-tools component new` wraps one")),
-        _ => Ok(()),
+    if bytes.is_empty() {
+        return Err(not_wasm("it is empty, and so not WebAssembly"));
     }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(not_wasm("it is a Git LFS pointer, not WebAssembly").help("run `git lfs pull`"));
+    }
+    if !bytes.starts_with(MAGIC) && !MAGIC.starts_with(bytes) {
+        return Err(
+            not_wasm("it is not WebAssembly").help("`style plugin build` makes a component")
+        );
+    }
+    if bytes.len() < HEADER_BYTES {
+        return Err(truncated(bytes));
+    }
+    if Parser::is_core_wasm(bytes) {
+        let message = "it is a core WebAssembly module, not a component";
+        return Err(Diagnostic::error(Code::PluginCoreModule, message)
+            .help("`style plugin build` or `wasm-tools component new` wraps one"));
+    }
+    Ok(())
 }
 
 /// The names that a component imports and exports.
@@ -104,7 +119,9 @@ struct Outline<'a> {
 
 impl<'a> Outline<'a> {
     fn of(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
-        let (mut outline, mut parser, mut at) = (Self::default(), Parser::new(0), 0);
+        let mut outline = Self::default();
+        let mut parser = Parser::new(0);
+        let mut at = 0;
         loop {
             let rest = bytes.get(at..).ok_or_else(|| truncated(bytes))?;
             let Chunk::Parsed { consumed, payload } =
@@ -134,8 +151,8 @@ impl<'a> Outline<'a> {
 }
 
 /// The interface and the version in `style:plugin/INTERFACE@VERSION`.
-fn ours(name: &str) -> Option<(&str, &str)> {
-    let rest = name.strip_prefix(OURS)?;
+fn our_interface(name: &str) -> Option<(&str, &str)> {
+    let rest = name.strip_prefix(PACKAGE_PREFIX)?;
     Some(rest.split_once('@').unwrap_or((rest, "")))
 }
 
@@ -156,9 +173,14 @@ fn no_role(exports: &[&str]) -> Diagnostic {
         [] => "nothing, as when a file has lost its end".into(),
         _ => list(exports.iter().take(5).map(|name| format!("`{name}`"))),
     };
-    let needs = |role: &Role| format!("a {role} exports {}", role.exports().join(" and "));
+    let needs =
+        Role::ALL.iter().map(|role| format!("a {role} exports {}", role.exports().join(" and ")));
     wrong_world(&format!("it exports {found}"))
-        .help(format!("of style:plugin@{VERSION}, {}", list(Role::ALL.iter().map(needs))))
+        .help(format!("of style:plugin@{VERSION}, {}", list(needs)))
+}
+
+fn not_wasm(message: &str) -> Diagnostic {
+    Diagnostic::error(Code::PluginNotWasm, message)
 }
 
 fn wrong_world(why: &str) -> Diagnostic {
@@ -182,4 +204,44 @@ fn truncated(bytes: &[u8]) -> Diagnostic {
 fn damaged(error: BinaryReaderError) -> Diagnostic {
     let message = format!("it is damaged at byte {}: {}", error.offset(), error.message());
     Diagnostic::error(Code::PluginDamaged, message).help("copy or build it again")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BRANCH: &[u8] = include_bytes!("../prebuilt/branch.wasm");
+
+    #[test]
+    fn a_component_is_known_by_its_exports_and_imports() {
+        let info = identify(BRANCH).unwrap();
+        assert_eq!(info.roles, [Role::Predicate]);
+        assert!(info.imports.contains(&"files".into()));
+        assert_eq!(info.require(Role::Codec).unwrap_err().code, Code::PluginWrongWorld);
+    }
+
+    #[test]
+    fn each_kind_of_wrong_file_has_its_code() {
+        for (bytes, code) in [
+            (&b""[..], Code::PluginNotWasm),
+            (b"version https://git-lfs.github.com/spec/v1", Code::PluginNotWasm),
+            (b"#!/bin/sh", Code::PluginNotWasm),
+            (b"\0as", Code::PluginTruncated),
+            (b"\0asm\x01\0\0\0", Code::PluginCoreModule),
+            (&BRANCH[..HEADER_BYTES], Code::PluginWrongWorld),
+            (&BRANCH[..BRANCH.len() / 2], Code::PluginTruncated),
+        ] {
+            assert_eq!(identify(bytes).unwrap_err().code, code, "{} bytes", bytes.len());
+        }
+    }
+
+    #[test]
+    fn only_this_version_of_the_interface_is_taken() {
+        assert!(check_version("1.0.0").is_ok());
+        for (version, words) in
+            [("1.1.0", "a newer"), ("0.9.0", "unsupported"), ("", "unsupported")]
+        {
+            assert!(check_version(version).unwrap_err().message.contains(words), "{version}");
+        }
+    }
 }

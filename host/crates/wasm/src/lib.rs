@@ -1,49 +1,36 @@
 //! Runs WebAssembly components under limits, and turns their types into ours.
+//!
+//! - A [`Codec`] speaks for one harness. The [`Registry`] finds codecs by name.
+//! - A [`Guest`] is a package's predicate or hook. The [`Library`] stores and loads guests.
+//!
+//! Only this crate knows Wasmtime and the WIT types. It knows nothing of packages, of how rules are
+//! matched, or of the layout of the home beyond the folders that it is given.
+//!
+//! An error's message may quote a guest, and through it an event. Its `summary` never does, and is
+//! fit for a log.
 
+mod bindings;
 mod cache;
 mod codec;
 mod convert;
-mod grants;
 mod guest;
 pub mod hook_shell;
 mod identify;
-mod imports;
-mod inquiry;
 mod library;
+mod permissions;
 mod registry;
 mod sandbox;
-pub mod transcript;
-mod wasi;
+#[cfg(test)]
+mod tests;
 
-pub use cache::{Cache, watch_long_compiles};
-pub use codec::*;
-pub use grants::Permissions;
-pub use guest::{Guest, GuestError};
-pub use identify::*;
-pub use inquiry::*;
+pub use cache::{LoadError, ProgressCallback, SaveError, is_current_cache_file};
+pub use codec::{
+    Case, Codec, CodecError, CodecSource, DecodeFailure, Decoded, HookSpec, MakePayloadError,
+    ManifestError, Question, UnreadableCodec, transcript,
+};
+pub use guest::Guest;
+pub use identify::{ComponentInfo, identify};
 pub use library::Library;
-pub use registry::*;
-
-mod bindings {
-    wasmtime::component::bindgen!({ path: "wit", world: "full-codec" });
-
-    pub(crate) use plugins::exports::style::plugin::{condition, handler};
-
-    pub(crate) use self::exports::style::plugin::*;
-    #[expect(unreachable_pub, reason = "the bindings below export it again")]
-    pub use self::style::plugin::types;
-
-    mod plugins {
-        wasmtime::component::bindgen!({
-            path: "wit",
-            inline: "
-                package style:host;
-                world plugins {
-                    export style:plugin/condition@1.0.0;
-                    export style:plugin/handler@1.0.0;
-                }
-            ",
-            with: { "style:plugin/types": super::types },
-        });
-    }
-}
+pub use permissions::{PermissionError, Permissions};
+pub use registry::{ComponentFile, LoadedCodec, Registry, RegistryError};
+pub use sandbox::{GuestError, LimitError, WasiError, WasmtimeError};

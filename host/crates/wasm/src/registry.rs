@@ -1,146 +1,218 @@
-//! The codecs of this installation: the bundled ones, and those in the home. All take one road.
+//! The codecs of this installation. The bundled ones are loaded just as those in the home are.
 
-mod candidate;
-mod source;
+mod component_file;
+mod loaded;
 
 use std::cell::OnceCell;
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::{fs, io};
 
-use anyhow::{Context, Result, anyhow, ensure};
-pub use candidate::Candidate;
-pub use source::CodecSource;
+pub use component_file::ComponentFile;
+pub use loaded::LoadedCodec;
 use style_engine::harness::{Catalog, Manifest};
-use style_engine::plugin::PluginDirs;
+use style_engine::plugin::{PluginDirs, PluginInspector};
 use style_sys::disk;
 use style_text::diagnostic::{Code, Diagnostic};
-use style_text::suggest;
+use style_text::{Diagnose, error_chain, suggest};
 
-use super::{Codec, Library, identify_file};
+use crate::cache::SaveError;
+use crate::codec::{CodecError, CodecSource, UnreadableCodec};
+use crate::identify::identify_file;
+use crate::library::Library;
 
-/// A codec that has described itself.
-pub struct LoadedCodec {
-    pub source: CodecSource,
-    pub codec: Codec,
-    pub manifest: Manifest,
+/// Why a codec could not be added to the home, or removed from it.
+#[derive(Debug, thiserror::Error)]
+pub enum RegistryError {
+    #[error(transparent)]
+    ReadNew(io::Error),
+    #[error("cannot write {}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    ReadBack(#[from] UnreadableCodec),
+    #[error("the codec is gone")]
+    Gone,
+    #[error("cannot remove {}", path.display())]
+    Remove { path: PathBuf, source: io::Error },
 }
 
-/// For a codec that was loaded without a registry.
-pub fn manifest_of(codec: &Codec) -> Result<Manifest> {
-    codec.describe()
+impl Diagnose for RegistryError {}
+
+/// Why the file that has a codec's id for its name is not that codec.
+#[derive(Debug, thiserror::Error)]
+enum UnusableCodec {
+    #[error("`{0}` is not a valid codec id")]
+    InvalidId(String),
+    #[error(transparent)]
+    Open(#[from] UnreadableCodec),
+    #[error(transparent)]
+    Read(#[from] io::Error),
+    #[error("the {id} codec cannot be loaded")]
+    WrongKindOfFile { id: String, source: Diagnostic },
+    #[error(transparent)]
+    Failed(CodecError),
+    #[error("the codec in {id}.wasm calls itself `{claimed}`")]
+    OtherId { id: String, claimed: String },
 }
 
 /// Loads each codec when it is first needed.
 pub struct Registry {
-    added: PathBuf,
+    /// Where the home keeps the codecs that the user has added.
+    added_dir: PathBuf,
     pub library: Library,
-    slots: Vec<(String, OnceCell<Result<LoadedCodec, String>>)>,
+    slots: Vec<Slot>,
+}
+
+struct Slot {
+    id: String,
+    codec: OnceCell<Result<LoadedCodec, Diagnostic>>,
 }
 
 impl Registry {
     pub fn new(dirs: &PluginDirs, may_write_cache: bool) -> Self {
-        Self::read(dirs.codecs.clone(), Library::new(dirs, may_write_cache))
+        Self::with_library(dirs, Library::new(dirs, may_write_cache))
     }
 
-    fn read(added: PathBuf, library: Library) -> Self {
-        let files = fs::read_dir(&added).into_iter().flatten().flatten();
-        let own = files
-            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".wasm")?.to_owned()));
-        let mut ids: Vec<String> =
-            CodecSource::bundled_ids().map(String::from).chain(own).collect();
-        ids.sort();
-        ids.dedup();
-        let slots = ids.into_iter().map(|id| (id, OnceCell::new())).collect();
-        Self { added, library, slots }
+    pub fn with_library(dirs: &PluginDirs, library: Library) -> Self {
+        Self::read(dirs.codecs.clone(), library)
+    }
+
+    fn read(added_dir: PathBuf, library: Library) -> Self {
+        let mut ids: BTreeSet<String> = CodecSource::bundled_ids().map(String::from).collect();
+        for file in fs::read_dir(&added_dir).into_iter().flatten().flatten() {
+            if let Some(name) = file.file_name().to_str()
+                && let Some(id) = name.strip_suffix(".wasm")
+            {
+                ids.insert(id.into());
+            }
+        }
+        let slots = ids.into_iter().map(|id| Slot { id, codec: OnceCell::new() }).collect();
+        Self { added_dir, library, slots }
     }
 
     /// This registry as it would be with one more codec.
-    pub fn with(&self, known: LoadedCodec) -> Self {
-        let mut registry = Self::read(self.added.clone(), self.library.clone());
-        registry.slots.retain(|(id, _)| *id != known.manifest.id);
-        registry.slots.insert(0, (known.manifest.id.clone(), Ok(known).into()));
+    pub fn with(&self, codec: LoadedCodec) -> Self {
+        let id = codec.manifest.id.clone();
+        let mut registry = Self::read(self.added_dir.clone(), self.library.clone());
+        registry.slots.retain(|slot| slot.id != id);
+        registry.slots.insert(0, Slot { id, codec: Ok(codec).into() });
         registry
     }
 
     /// By id or alias, in any case.
-    pub fn get(&self, name: &str) -> Result<&LoadedCodec> {
+    pub fn get(&self, name: &str) -> Result<&LoadedCodec, Diagnostic> {
         let name = name.trim().to_lowercase();
-        if let Some((id, slot)) = self.slots.iter().find(|(id, _)| *id == name) {
-            let loaded = slot.get_or_init(|| self.load(id).map_err(|error| format!("{error:#}")));
-            return loaded.as_ref().map_err(|why| Diagnostic::error(Code::CodecFailed, why).into());
+        if let Some(slot) = self.slots.iter().find(|slot| slot.id == name) {
+            return self.codec_in(slot);
         }
-        self.all().find(|known| known.manifest.aliases.contains(&name)).ok_or_else(|| {
-            let unknown =
-                Diagnostic::error(Code::UnknownHarness, format!("unknown harness `{name}`"));
-            let help = suggest(&name, &self.ids());
-            unknown.help(format!("{help} (`style plugin add FILE` adds a harness)")).into()
-        })
+        if let Some(codec) = self.all().find(|codec| codec.manifest.aliases.contains(&name)) {
+            return Ok(codec);
+        }
+        let suggestion = suggest(&name, &self.ids());
+        Err(Diagnostic::error(Code::UnknownHarness, format!("unknown harness `{name}`"))
+            .help(format!("{suggestion} (`style plugin add FILE` adds a harness)")))
     }
 
     /// Every codec that loads.
     pub fn all(&self) -> impl Iterator<Item = &LoadedCodec> {
-        self.slots.iter().filter_map(|(id, _)| self.get(id).ok())
+        self.slots.iter().filter_map(|slot| self.codec_in(slot).ok())
+    }
+
+    /// Says which name of this codec's would take `--harness` away from another.
+    pub fn name_conflict(&self, codec: &LoadedCodec) -> Option<String> {
+        let Manifest { id, aliases, .. } = &codec.manifest;
+        for slot in self.slots.iter().filter(|slot| slot.id != *id) {
+            let Some(other) = self.find(&slot.id) else { continue };
+            for name in aliases.iter().chain([id]) {
+                if *name == other.id || other.aliases.contains(name) {
+                    let owner = &other.id;
+                    return Some(format!("the name `{name}` already belongs to the {owner} codec"));
+                }
+            }
+        }
+        None
     }
 
     /// Makes sure that the codec's hook calls will find it precompiled.
-    pub fn precompile(&self, known: &LoadedCodec) -> Result<()> {
-        self.library.cache.keep(known.source.key(), known.codec.component())
+    pub fn precompile(&self, loaded: &LoadedCodec) -> Result<(), SaveError> {
+        self.library.cache().save(loaded.source.key(), loaded.codec.component())
     }
 
     /// The codec's bytes, whether or not they load.
-    pub fn source(&self, id: &str) -> Result<Option<CodecSource>> {
-        CodecSource::find(id, &self.added)
+    pub fn source(&self, id: &str) -> Result<Option<CodecSource>, UnreadableCodec> {
+        CodecSource::find(id, &self.added_dir)
     }
 
     /// Keeps a codec in the home, precompiled, in place of any other of its id.
-    pub fn add(&self, known: &LoadedCodec) -> Result<()> {
-        let id = &known.manifest.id;
-        let path = CodecSource::path_in(&self.added, id);
-        let replaced = self.source(id).ok().flatten().filter(CodecSource::is_added);
-        disk::store(&path, &known.source.bytes()?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        replaced.inspect(|replaced| self.library.cache.forget(replaced.key()));
-        let stored = self.source(id)?.context("the codec is gone")?;
+    pub fn add(&self, loaded: &LoadedCodec) -> Result<(), RegistryError> {
+        let id = &loaded.manifest.id;
+        let path = CodecSource::path_in(&self.added_dir, id);
+        let replaced = self.source(id);
+        let bytes = loaded.source.bytes().map_err(RegistryError::ReadNew)?;
+        disk::store(&path, &bytes).map_err(|source| RegistryError::Write { path, source })?;
+
+        let cache = self.library.cache();
+        if let Ok(Some(replaced)) = replaced
+            && replaced.is_added()
+        {
+            cache.remove(replaced.key());
+        }
+        let stored = self.source(id)?.ok_or(RegistryError::Gone)?;
         // The state directory is only a cache: a hook can do without it, slowly.
-        self.library.cache.keep(stored.key(), known.codec.component()).ok();
-        if stored.key() != known.source.key() {
-            self.library.cache.forget(known.source.key());
+        cache.save(stored.key(), loaded.codec.component()).ok();
+        if stored.key() != loaded.source.key() {
+            cache.remove(loaded.source.key());
         }
         Ok(())
     }
 
-    pub fn remove(&self, added: &CodecSource) -> Result<()> {
-        let path = CodecSource::path_in(&self.added, &added.id);
-        fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-        self.library.cache.forget(added.key());
+    pub fn remove(&self, added: &CodecSource) -> Result<(), RegistryError> {
+        let path = CodecSource::path_in(&self.added_dir, &added.id);
+        fs::remove_file(&path).map_err(|source| RegistryError::Remove { path, source })?;
+        self.library.cache().remove(added.key());
+        tracing::debug!(codec = added.id, "removed a codec");
         Ok(())
     }
 
-    fn load(&self, id: &str) -> Result<LoadedCodec> {
-        let source = self.source(id)?.ok_or_else(|| anyhow!("`{id}` is not a valid codec id"))?;
-        let described = Codec::load(&source, &self.library.cache)
-            .and_then(|codec| Ok((codec.describe()?, codec)));
-        // The engine's own error does not say what kind of file it was given.
-        let (manifest, codec) = described.or_else(|error| {
-            identify_file(&format!("{id}.wasm"), &source.bytes()?)
-                .with_context(|| format!("the {id} codec cannot be loaded"))?;
-            Err(error)
-        })?;
-        ensure!(manifest.id == id, "the codec in {id}.wasm calls itself `{}`", manifest.id);
+    fn codec_in<'a>(&self, slot: &'a Slot) -> Result<&'a LoadedCodec, Diagnostic> {
+        let outcome = slot.codec.get_or_init(|| {
+            self.load(&slot.id)
+                .map_err(|error| Diagnostic::error(Code::CodecFailed, error_chain(&error)))
+        });
+        outcome.as_ref().map_err(Diagnostic::clone)
+    }
+
+    fn load(&self, id: &str) -> Result<LoadedCodec, UnusableCodec> {
+        let Some(source) = self.source(id)? else {
+            return Err(UnusableCodec::InvalidId(id.into()));
+        };
+        let (codec, manifest) = match loaded::load_and_describe(&source, &self.library) {
+            Ok(described) => described,
+            Err(error) => {
+                // Wasmtime's own error does not say what kind of file it was given.
+                return Err(match identify_file(&format!("{id}.wasm"), &source.bytes()?) {
+                    Ok(_) => UnusableCodec::Failed(error),
+                    Err(source) => UnusableCodec::WrongKindOfFile { id: id.into(), source },
+                });
+            }
+        };
+        if manifest.id != id {
+            return Err(UnusableCodec::OtherId { id: id.into(), claimed: manifest.id });
+        }
         Ok(LoadedCodec { source, codec, manifest })
     }
 }
 
 impl Catalog for Registry {
     fn ids(&self) -> Vec<&str> {
-        self.slots.iter().map(|(id, _)| id.as_str()).collect()
+        self.slots.iter().map(|slot| slot.id.as_str()).collect()
     }
 
     fn find(&self, name: &str) -> Option<&Manifest> {
-        self.get(name).ok().map(|known| &known.manifest)
+        Some(&self.get(name).ok()?.manifest)
     }
 
-    fn examiner(&self) -> Option<&dyn style_engine::plugin::PluginInspector> {
+    fn examiner(&self) -> Option<&dyn PluginInspector> {
         Some(&self.library)
     }
 }

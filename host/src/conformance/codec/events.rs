@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use style_engine::harness::{NativeEvent, Reply};
 use style_engine::{Decision, Kind, Verdict};
-use style_wasm::{Case, Hook, LoadedCodec, NoSuchPayload};
+use style_wasm::{Case, HookSpec, LoadedCodec, MakePayloadError};
 
 use crate::conformance::golden::{carries, strings};
 use crate::conformance::{Level, Report};
@@ -29,13 +29,13 @@ pub(super) fn check(known: &LoadedCodec, report: &mut Report) {
     let mut refusals = Vec::new();
     let decoded = events.iter().filter(|event| event.kind != Kind::Other).filter_map(|event| {
         let name = format!("{} is decoded as {}", event.name, event.kind);
-        match payload(known, event).map_err(anyhow::Error::downcast) {
+        match payload(known, event) {
             Ok(payload) => Some((name, decode(known, event, &payload))),
-            Err(Err(crash)) => Some((name, Err(crash))),
-            Err(Ok(NoSuchPayload(why))) => {
+            Err(MakePayloadError::NoSuchPayload(why)) => {
                 refusals.push((name, why));
                 None
             }
+            Err(crash) => Some((name, Err(crash.into()))),
         }
     });
     report.note_each(Level::Callable, decoded);
@@ -45,7 +45,10 @@ pub(super) fn check(known: &LoadedCodec, report: &mut Report) {
 }
 
 /// The codec's own idea of such an event.
-pub(super) fn payload(known: &LoadedCodec, event: &NativeEvent) -> Result<String> {
+pub(super) fn payload(
+    known: &LoadedCodec,
+    event: &NativeEvent,
+) -> Result<String, MakePayloadError> {
     let kind = match event.kind {
         kind if kind.has_tool() => "shell",
         kind if kind.is_stop() => "stop",
@@ -64,8 +67,9 @@ pub(super) fn payload(known: &LoadedCodec, event: &NativeEvent) -> Result<String
 }
 
 fn spell(known: &LoadedCodec, event: &NativeEvent) -> Result<()> {
-    let hook = Hook { native: &event.name, matcher: None, command: COMMAND, timeout_seconds: 60 };
-    let entry = known.codec.spell(&hook)?;
+    let hook =
+        HookSpec { native: &event.name, matcher: None, command: COMMAND, timeout_seconds: 60 };
+    let entry = known.codec.hook_entry(&hook)?;
     ensure!(strings(&entry.json).contains(&COMMAND), "its entry lacks the command: {}", entry.json);
     Ok(())
 }
@@ -113,7 +117,7 @@ fn approves(reply: &Reply) -> bool {
 
 fn decode(known: &LoadedCodec, declared: &NativeEvent, payload: &str) -> Result<()> {
     let decoded = known.codec.decode(payload.as_bytes(), Some(&declared.name), None);
-    let event = decoded.map_err(|failure| anyhow!(failure.message))?.event;
+    let event = decoded?.event;
     ensure!(
         (&event.native, event.kind) == (&declared.name, declared.kind),
         "its own payload decodes to `{}` as {}",

@@ -26,7 +26,7 @@ fn names(known: &LoadedCodec, registry: &Registry) -> Result<()> {
     if let Some(alias) = aliases.iter().find(|alias| **alias != alias.to_lowercase()) {
         bail!("the alias `{alias}` is not in lower case, so it would never be found");
     }
-    registry.clash(known).map_or(Ok(()), |clash| bail!(clash))
+    registry.name_conflict(known).map_or(Ok(()), |clash| bail!(clash))
 }
 
 fn vocabulary(known: &LoadedCodec) -> Result<()> {

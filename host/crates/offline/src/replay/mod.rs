@@ -22,7 +22,7 @@ pub use sources::{Content, ReplaySource, Survey, project_root};
 use style_runtime::{Checks, DryRun, Effects, Runtime};
 use style_store::{Home, Index, Scope};
 use style_text::diagnostic::{Code, Diagnostic};
-use style_wasm::Codec;
+use style_wasm::{Codec, Library};
 pub use tally::{Difference, Hit, RuleTally, Tally};
 
 /// Each holds a few megabytes of transcript at a time.
@@ -30,6 +30,7 @@ const MAX_WORKERS: usize = 8;
 
 pub struct Replay<'a> {
     pub home: &'a Home,
+    pub library: &'a Library,
     pub scope: Scope,
     /// The root of the project that the command was run in.
     pub here: &'a Path,
@@ -100,6 +101,7 @@ impl Replay<'_> {
     fn runtime<'a>(&'a self, harness: &str, codecs: &'a [Codec]) -> Option<Runtime<'a>> {
         Some(Runtime {
             home: self.home,
+            library: self.library,
             scope: &self.scope,
             codec: codecs.iter().find(|codec| codec.id() == harness)?,
             index: &self.rules.get(harness)?.index,

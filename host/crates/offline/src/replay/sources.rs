@@ -84,7 +84,7 @@ impl<'a> Survey<'a> {
         let site = self.workspace.home.site(&known.manifest.settings, Some(self.here));
         let repository = |dir: &Path| Some(Checkout::around(dir)?.common_dir());
         let own_repository = repository(self.here).filter(|_| is_work_tree_top(self.here));
-        for place in known.codec.transcript_places(&site)? {
+        for place in known.codec.transcript_folders(&site)? {
             for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
                 let Ok(source) = self.identify(&path, &[known]) else { continue };
                 let Content::Transcript {
@@ -105,7 +105,7 @@ impl<'a> Survey<'a> {
     /// Adds the harness's transcripts, wherever their sessions began.
     pub fn add_everywhere(&mut self, known: &LoadedCodec) -> Result<()> {
         let site = self.workspace.home.site(&known.manifest.settings, None);
-        for place in known.codec.transcript_places(&site)? {
+        for place in known.codec.transcript_folders(&site)? {
             for path in self.files_in(&place.folder, &place.prefix, &place.suffix) {
                 self.sources.extend(self.identify(&path, &[known]).ok());
             }
@@ -205,7 +205,7 @@ impl<'a> Survey<'a> {
                     return Ok(Some((known.manifest.id.clone(), identity)));
                 }
                 Ok(None) => {}
-                Err(error) => failure = Some(error),
+                Err(error) => failure = Some(error.into()),
             }
         }
         failure.map_or(Ok(None), Err)

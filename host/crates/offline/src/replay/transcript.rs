@@ -68,7 +68,7 @@ impl Replay<'_> {
                 tally.skipped.malformed += batch.malformed;
                 tally.skipped.unknown += batch.unknown;
                 tally.skipped.unseen_calls += batch.unseen_calls;
-                batch.moments.into_iter().try_for_each(|moment| player.play(moment, tally))?;
+                batch.items.into_iter().try_for_each(|moment| player.play(moment, tally))?;
             }
             tally.skipped.too_long +=
                 reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -131,7 +131,7 @@ impl Player<'_> {
     fn play(&mut self, moment: TranscriptItem, tally: &mut Tally) -> Result<()> {
         let (mut event, line, time) = match moment {
             TranscriptItem::Event { event, line, time } => (event, line, time),
-            TranscriptItem::Words(words) => {
+            TranscriptItem::AssistantText(words) => {
                 self.words.extend(words);
                 return Ok(());
             }

@@ -14,7 +14,7 @@ use style_package::Given;
 use style_package::plan::Plan;
 use style_runtime::{Answer, Checks, DryRun, Effects, Facts, Failure, Runtime};
 use style_store::{Home, Index, Scope, ScopeData};
-use style_wasm::{LoadedCodec, Registry};
+use style_wasm::{Library, LoadedCodec, Registry};
 use tempfile::TempDir;
 
 use super::files::Files;
@@ -33,6 +33,7 @@ pub struct SessionOptions {
 
 pub struct TestSession<'a> {
     known: &'a LoadedCodec,
+    library: &'a Library,
     index: &'a Index,
     manner: SessionOptions,
     home: Home,
@@ -83,9 +84,15 @@ pub fn index_of(
 }
 
 impl<'a> TestSession<'a> {
-    pub fn new(known: &'a LoadedCodec, index: &'a Index, manner: SessionOptions) -> Self {
+    pub fn new(
+        known: &'a LoadedCodec,
+        library: &'a Library,
+        index: &'a Index,
+        manner: SessionOptions,
+    ) -> Self {
         Self {
             known,
+            library,
             index,
             manner,
             home: Self::home(),
@@ -138,6 +145,7 @@ impl<'a> TestSession<'a> {
             home: &self.home,
             scope: &Scope::User,
             codec: &self.known.codec,
+            library: self.library,
             index: self.index,
             venue: None,
             effects: Effects::dry_run(DryRun {

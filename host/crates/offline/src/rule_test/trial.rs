@@ -6,7 +6,7 @@ use style_package::plan::Plan;
 use style_package::{Expectation, Rule, TestCase, plan};
 use style_store::{Index, ScopeData};
 use style_text::{Vocabulary, list};
-use style_wasm::LoadedCodec;
+use style_wasm::{Library, LoadedCodec};
 
 use super::{CaseError, CaseResult, CaseStatus, SessionOptions, TestRunner, TestSession, index_of};
 
@@ -14,6 +14,7 @@ const PLACEMENT: &str = "placement";
 
 pub(super) struct Trial<'a> {
     known: &'a LoadedCodec,
+    library: &'a Library,
     rule: &'a Rule,
     manner: SessionOptions,
     seat: TestPlacement,
@@ -32,7 +33,7 @@ enum TestPlacement {
 
 impl<'a> Trial<'a> {
     pub(super) fn new(
-        runner: &TestRunner,
+        runner: &TestRunner<'a>,
         rule: &'a Rule,
         known: &'a LoadedCodec,
         plan: &Plan,
@@ -46,7 +47,13 @@ impl<'a> Trial<'a> {
             // A check must not be run a second time only to say why the case failed.
             explains: run_checks,
         };
-        Ok(Self { known, rule, manner, seat: seat(runner, rule, known, plan)? })
+        Ok(Self {
+            known,
+            library: &runner.registry.library,
+            rule,
+            manner,
+            seat: seat(runner, rule, known, plan)?,
+        })
     }
 
     pub(super) fn harness(&self) -> &str {
@@ -93,7 +100,7 @@ impl<'a> Trial<'a> {
         case: &TestCase,
         manner: SessionOptions,
     ) -> CaseResult {
-        let mut stage = TestSession::new(self.known, index, manner);
+        let mut stage = TestSession::new(self.known, self.library, index, manner);
         let exchanges = match stage.play(case, kinds) {
             Ok(exchanges) => exchanges,
             Err(CaseError::Unplayable(why)) => return CaseResult::new(CaseStatus::Skipped, why),

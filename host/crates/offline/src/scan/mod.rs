@@ -30,11 +30,13 @@ use style_store::{Home, ScopeData};
 use style_sys::disk::real_path;
 use style_sys::git::Checkout;
 use style_text::diagnostic::{Code, Diagnostic};
+use style_wasm::Library;
 
 pub struct ScanRequest<'a> {
     pub packages: &'a [Package],
     pub scope_data: &'a ScopeData,
     pub home: &'a Home,
+    pub library: &'a Library,
     pub project: Option<&'a Path>,
     /// A directory or one file.
     pub start: &'a Path,

@@ -50,7 +50,7 @@ impl World for ScanWorld<'_> {
 
     fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, WorldError> {
         let call = plugins::Call {
-            library: style_wasm::Library::new(&self.request.home.plugin_dirs(), false),
+            library: self.request.library,
             scope_data: self.request.scope_data,
             package: run.package,
             id: &run.predicate.plugin,

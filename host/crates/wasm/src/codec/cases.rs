@@ -1,12 +1,12 @@
 //! Has a codec make up the payload that its harness would send.
 
-use std::fmt;
+use std::io;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use style_text::Diagnose;
 
-use super::Codec;
-use crate::bindings::cases;
+use super::{Codec, CodecError};
+use crate::bindings::{WitResult, cases};
 
 const CASES: &str = "style:plugin/cases@1.0.0";
 
@@ -25,26 +25,28 @@ pub struct Case {
     pub transcript: Option<PathBuf>,
 }
 
-/// A codec's reason why its harness would send no payload for a case.
-#[derive(Debug)]
-pub struct NoSuchPayload(pub String);
-
-impl fmt::Display for NoSuchPayload {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+/// Why no payload was made for a case.
+#[derive(Debug, thiserror::Error)]
+pub enum MakePayloadError {
+    /// The codec's reason why its harness would send none.
+    #[error("{0}")]
+    NoSuchPayload(String),
+    #[error(transparent)]
+    Codec(#[from] CodecError),
+    #[error("cannot write {}", path.display())]
+    WriteTranscript { path: PathBuf, source: io::Error },
 }
 
-impl std::error::Error for NoSuchPayload {}
+impl Diagnose for MakePayloadError {}
 
 impl Codec {
     pub fn has_cases(&self) -> bool {
         self.exports(CASES)
     }
 
-    pub fn make_payload(&self, case: Case) -> Result<String> {
+    pub fn make_payload(&self, case: Case) -> Result<String, MakePayloadError> {
         let texts = [&case.text, &case.old, &case.output].into_iter().flatten();
-        let given = texts.chain([&case.subject]).map(String::len).sum();
+        let given_bytes = texts.chain([&case.subject]).map(String::len).sum();
         let transcript = case.transcript;
         let case = cases::Case {
             kind: case.kind.into(),
@@ -58,11 +60,12 @@ impl Codec {
             transcript_path: transcript.as_ref().map(|path| path.to_string_lossy().into()),
             extensions: Vec::new(),
         };
-        let made: Result<cases::Made, String> = self.call(CASES, "make-payload", (case,), given)?;
-        let made = made.map_err(NoSuchPayload)?;
+        let made: WitResult<cases::Made> =
+            self.call(CASES, "make-payload", (case,), given_bytes)?;
+        let made = made.map_err(MakePayloadError::NoSuchPayload)?;
         if let Some((path, text)) = transcript.zip(made.transcript) {
             std::fs::write(&path, text)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+                .map_err(|source| MakePayloadError::WriteTranscript { path, source })?;
         }
         Ok(made.payload)
     }

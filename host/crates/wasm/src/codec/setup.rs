@@ -1,13 +1,13 @@
 //! What installing needs of a codec: where its harness's files are, and what to write in them.
 
-use anyhow::{Context, Result, ensure};
 use style_engine::harness::{HookEntry, Layout, Site, TrustSetting, TrustSteps};
 
-use super::{Codec, HARNESS};
+use super::{Codec, CodecError, HARNESS};
 use crate::bindings::harness;
 use crate::convert;
 
-pub struct Hook<'a> {
+/// A hook that the harness is to call.
+pub struct HookSpec<'a> {
     pub native: &'a str,
     pub matcher: Option<&'a str>,
     pub command: &'a str,
@@ -15,31 +15,25 @@ pub struct Hook<'a> {
 }
 
 impl Codec {
-    pub fn locate(&self, site: &Site) -> Result<Layout> {
-        let layout = convert::layout(self.call(HARNESS, "locate", (convert::site(site),), 0)?);
-        let mut paths = layout.files().chain([&layout.user_dir]);
-        paths.try_for_each(|path| self.confine(path, site))?;
-        drop(paths);
+    pub fn locate(&self, site: &Site) -> Result<Layout, CodecError> {
+        let layout = convert::layout(self.raw_layout(site)?);
+        for path in layout.files().chain([&layout.user_dir]) {
+            self.require_declared(path, site)?;
+        }
         Ok(layout)
     }
 
-    pub fn trust_steps(&self, site: &Site) -> Result<TrustSteps> {
-        let layout: harness::Layout = self.call(HARNESS, "locate", (convert::site(site),), 0)?;
-        let setting = |harness::Setting { path, keys, json, .. }| {
-            let path = convert::path(path);
-            self.confine(&path, site)?;
-            let json = serde_json::from_str(&json).ok().filter(|_| !keys.is_empty());
-            let json =
-                json.with_context(|| format!("the {} codec spelled a setting wrongly", self.id))?;
-            Ok(TrustSetting { path, keys, json })
-        };
-        Ok(TrustSteps {
-            settings: layout.trust.into_iter().map(setting).collect::<Result<_>>()?,
-            runs: self.access()?.runs.iter().filter(|run| run.is_for("trust")).cloned().collect(),
-        })
+    pub fn trust_steps(&self, site: &Site) -> Result<TrustSteps, CodecError> {
+        let mut settings = Vec::new();
+        for setting in self.raw_layout(site)?.trust {
+            settings.push(self.trust_setting(setting, site)?);
+        }
+        let runs = self.access()?.runs.iter().filter(|run| run.is_for("trust")).cloned().collect();
+        Ok(TrustSteps { settings, runs })
     }
 
-    pub fn spell(&self, hook: &Hook) -> Result<HookEntry> {
+    /// The hook as the harness's hook file has it.
+    pub fn hook_entry(&self, hook: &HookSpec) -> Result<HookEntry, CodecError> {
         let hook = harness::Hook {
             native: hook.native.into(),
             matcher: hook.matcher.map(String::from),
@@ -49,8 +43,28 @@ impl Codec {
         };
         let entry: harness::Entry = self.call(HARNESS, "spell", (hook,), 0)?;
         let json = serde_json::from_str(&entry.json)
-            .with_context(|| format!("the {} codec spelled a hook wrongly", self.id))?;
-        ensure!(!entry.list_path.is_empty(), "the {} codec gave a hook no place", self.id);
+            .map_err(|source| CodecError::BadHookEntry { id: self.id.clone(), source })?;
+        if entry.list_path.is_empty() {
+            return Err(CodecError::HookWithoutPlace { id: self.id.clone() });
+        }
         Ok(HookEntry { list_path: entry.list_path, json })
+    }
+
+    fn raw_layout(&self, site: &Site) -> Result<harness::Layout, CodecError> {
+        self.call(HARNESS, "locate", (convert::site(site),), 0)
+    }
+
+    fn trust_setting(
+        &self,
+        setting: harness::Setting,
+        site: &Site,
+    ) -> Result<TrustSetting, CodecError> {
+        let harness::Setting { path, keys, json, .. } = setting;
+        let path = convert::path(path);
+        self.require_declared(&path, site)?;
+        match serde_json::from_str(&json) {
+            Ok(json) if !keys.is_empty() => Ok(TrustSetting { path, keys, json }),
+            _ => Err(CodecError::BadSetting { id: self.id.clone() }),
+        }
     }
 }

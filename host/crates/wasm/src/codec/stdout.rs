@@ -22,15 +22,15 @@ fn has_no_writer() -> Option<bool> {
             // A shell that made way for us has left its count mixed up with our own.
             return Some(depth > 0);
         }
-        if field(&process, "io", "wchar:")? != "0" {
+        if proc_field(&process, "io", "wchar:")? != "0" {
             return Some(false);
         }
-        process = field(&process, "status", "PPid:")?;
+        process = proc_field(&process, "status", "PPid:")?;
     }
     None
 }
 
-fn field(process: &str, file: &str, name: &str) -> Option<String> {
+fn proc_field(process: &str, file: &str, name: &str) -> Option<String> {
     let text = fs::read_to_string(format!("/proc/{process}/{file}")).ok()?;
     let value = text.lines().find_map(|line| line.strip_prefix(name))?;
     Some(value.trim().into())

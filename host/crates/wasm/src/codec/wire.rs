@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
 use style_engine::harness::Reply;
 use style_engine::{Decision, Event, Verdict};
+use style_text::Diagnose;
 
-use super::{Codec, access, stdout};
+use super::{Codec, CodecError, access, stdout};
 use crate::bindings::wire;
 use crate::convert;
 
@@ -18,11 +18,35 @@ pub struct Decoded {
     pub reply_hint: String,
 }
 
-pub struct DecodeFailure {
-    pub message: String,
-    pub native: Option<String>,
-    /// The codec trapped or reached a limit, as against saying what is wrong.
-    pub is_crash: bool,
+/// Why a payload made no event.
+#[derive(Debug, thiserror::Error)]
+pub enum DecodeFailure {
+    /// The codec says what is wrong, in a message that may quote the payload.
+    #[error("the payload cannot be read: {message}")]
+    Rejected { message: String, native: Option<String> },
+    /// The codec trapped or reached a limit.
+    #[error(transparent)]
+    Crashed(#[from] CodecError),
+}
+
+impl Diagnose for DecodeFailure {}
+
+impl DecodeFailure {
+    /// The harness's name for the event, if the payload showed that much.
+    pub fn native(&self) -> Option<&str> {
+        match self {
+            Self::Rejected { native, .. } => native.as_deref(),
+            Self::Crashed(_) => None,
+        }
+    }
+
+    /// The cause, without any text from the payload or the codec.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Rejected { .. } => "the payload cannot be read".into(),
+            Self::Crashed(error) => error.summary(),
+        }
+    }
 }
 
 impl Codec {
@@ -32,28 +56,13 @@ impl Codec {
         native: Option<&str>,
         memory: Option<&str>,
     ) -> Result<Decoded, DecodeFailure> {
-        let answer: Result<Result<wire::Decoded, wire::DecodeError>> =
-            self.call(WIRE, "decode", (payload, native, memory), payload.len());
-        match answer {
-            Ok(Ok(mut decoded)) => {
-                decoded
-                    .event
-                    .transcript_path
-                    .take_if(|path| !access::is_named_in(payload, Path::new(path)));
-                Ok(Decoded {
-                    event: convert::event::from_guest(decoded.event),
-                    reply_hint: decoded.reply_hint,
-                })
-            }
-            Ok(Err(error)) => Err(DecodeFailure {
-                message: format!("the payload cannot be read: {}", error.message),
-                native: error.native,
-                is_crash: false,
-            }),
-            Err(error) => {
-                Err(DecodeFailure { message: format!("{error:#}"), native: None, is_crash: true })
-            }
-        }
+        let answer: Result<wire::Decoded, wire::DecodeError> =
+            self.call(WIRE, "decode", (payload, native, memory), payload.len())?;
+        let wire::Decoded { mut event, reply_hint } = answer.map_err(|error| {
+            DecodeFailure::Rejected { message: error.message, native: error.native }
+        })?;
+        event.transcript_path.take_if(|path| !access::is_named_in(payload, Path::new(path)));
+        Ok(Decoded { event: convert::event::from_guest(event), reply_hint })
     }
 
     /// The reply, and what the codec wants remembered from now on.
@@ -63,7 +72,7 @@ impl Codec {
         hint: &str,
         verdict: &Verdict,
         memory: Option<&str>,
-    ) -> Result<(Reply, Option<String>)> {
+    ) -> Result<(Reply, Option<String>), CodecError> {
         let mut extensions = Vec::new();
         if self.keeps_exit_code {
             extensions.push(("exit-code".into(), "kept".into()));
@@ -75,7 +84,7 @@ impl Codec {
     }
 
     /// A reply that a later hook call will give, on a line that hands its exit code on.
-    pub fn encode_ahead(&self, native: &str, verdict: &Verdict) -> Result<Reply> {
+    pub fn encode_ahead(&self, native: &str, verdict: &Verdict) -> Result<Reply, CodecError> {
         let extensions = vec![("exit-code".into(), "kept".into())];
         Ok(self.encode_with(native, "", verdict, None, extensions)?.0)
     }
@@ -87,9 +96,9 @@ impl Codec {
         verdict: &Verdict,
         memory: Option<&str>,
         extensions: Vec<(String, String)>,
-    ) -> Result<(Reply, Option<String>)> {
+    ) -> Result<(Reply, Option<String>), CodecError> {
         let texts = [&verdict.reason, &verdict.context, &verdict.notice];
-        let given = texts.into_iter().flatten().map(String::len).sum();
+        let given_bytes = texts.into_iter().flatten().map(String::len).sum();
         let verdict = wire::Verdict {
             decision: verdict.decision.to_string(),
             reason: verdict.reason.clone(),
@@ -98,15 +107,12 @@ impl Codec {
             extensions,
         };
         let wire::Encoded { reply, memory } =
-            self.call(WIRE, "encode", (native, hint, verdict, memory), given)?;
-        let size = memory.as_ref().map_or(0, String::len);
-        ensure!(
-            size <= MAX_MEMORY_BYTES,
-            "the {} codec wants to remember more than 64 KiB",
-            self.id
-        );
-        let reply =
-            Reply { stdout: reply.stdout, stderr: reply.stderr, exit_code: reply.exit_code };
-        Ok((reply, memory))
+            self.call(WIRE, "encode", (native, hint, verdict, memory), given_bytes)?;
+        if let Some(memory) = &memory
+            && memory.len() > MAX_MEMORY_BYTES
+        {
+            return Err(CodecError::MemoryTooLarge { id: self.id.clone() });
+        }
+        Ok((convert::reply(reply), memory))
     }
 }

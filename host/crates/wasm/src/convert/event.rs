@@ -53,21 +53,22 @@ pub(super) fn kind(word: &str) -> Kind {
 }
 
 fn call_from_guest(call: types::ToolCall) -> ToolCall {
-    let script = |types::Script { dialect, text }| Script {
-        dialect: Dialect::from_word(&dialect).unwrap_or(Dialect::Posix),
-        text,
-    };
     moved!(call [name categories id parent_id input output] => ToolCall {
-        script: call.script.map(script),
+        script: call.script.map(script_from_guest),
         mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
         files: call.files.into_iter().filter_map(operation_from_guest).collect(),
     })
 }
 
+fn script_from_guest(types::Script { dialect, text }: types::Script) -> Script {
+    Script { dialect: Dialect::from_word(&dialect).unwrap_or(Dialect::Posix), text }
+}
+
 fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation> {
     let types::FileOperation { kind, mut path, old, text, extensions } = operation;
     // A hook has its harness's environment, and so the same home.
-    if let (Some("from-home"), Some(home)) = (extension(&extensions, "path"), std::env::home_dir())
+    if extension(&extensions, "path") == Some("from-home")
+        && let Some(home) = std::env::home_dir()
     {
         path = path.replacen('~', &home.to_string_lossy(), 1);
     }
@@ -75,18 +76,19 @@ fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation
 }
 
 fn call_to_guest(call: ToolCall) -> types::ToolCall {
-    let operation = |FileOperation { kind, path, old, text }| types::FileOperation {
-        kind: kind.to_string(),
-        path,
-        old,
-        text,
-        extensions: Vec::new(),
-    };
-    let script = |Script { dialect, text }| types::Script { dialect: dialect.to_string(), text };
     moved!(call [name categories id parent_id input output] => types::ToolCall {
-        script: call.script.map(script),
+        script: call.script.map(script_to_guest),
         mcp: call.mcp.map(|McpTool { server, tool }| types::McpTool { server, tool }),
-        files: call.files.into_iter().map(operation).collect(),
+        files: call.files.into_iter().map(operation_to_guest).collect(),
         extensions: Vec::new(),
     })
+}
+
+fn script_to_guest(Script { dialect, text }: Script) -> types::Script {
+    types::Script { dialect: dialect.to_string(), text }
+}
+
+fn operation_to_guest(operation: FileOperation) -> types::FileOperation {
+    let FileOperation { kind, path, old, text } = operation;
+    types::FileOperation { kind: kind.to_string(), path, old, text, extensions: Vec::new() }
 }

@@ -10,7 +10,7 @@ use style_install::Workspace;
 use style_store::{Home, Installation};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{head, suggest};
-use style_wasm::{Candidate, CodecSource, LoadedCodec};
+use style_wasm::{CodecSource, ComponentFile, LoadedCodec};
 
 use super::inspect;
 use super::inspect::Line;
@@ -25,9 +25,9 @@ pub(super) fn add(
     console: &mut Console,
 ) -> Result<Ending> {
     let Workspace { home, registry, .. } = workspace;
-    let candidate = Candidate::new(Candidate::read(file)?)?;
+    let candidate = ComponentFile::new(ComponentFile::read(file)?)?;
     let known = candidate.load_codec(registry)?;
-    if let Some(clash) = registry.clash(&known) {
+    if let Some(clash) = registry.name_conflict(&known) {
         return Err(Diagnostic::error(Code::CodecNameTaken, clash).into());
     }
     let id = &known.manifest.id;

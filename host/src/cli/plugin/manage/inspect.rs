@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use style_engine::harness::DeclaredAccess;
 use style_install::Workspace;
 use style_text::list;
-use style_wasm::{Candidate, LoadedCodec};
+use style_wasm::{ComponentFile, LoadedCodec};
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BOLD, PLAIN, paint};
@@ -15,20 +15,20 @@ use crate::cli::table::{BOLD, PLAIN, paint};
 pub(super) type Line = (&'static str, String);
 
 pub(super) fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
-    let candidate = Candidate::new(Candidate::read(file)?)?;
+    let candidate = ComponentFile::new(ComponentFile::read(file)?)?;
     let known =
         candidate.is_codec().then(|| candidate.load_codec(&workspace.registry)).transpose()?;
-    let Candidate { binary, identity } = &candidate;
+    let ComponentFile { binary, info } = &candidate;
     let mut lines = vec![
-        ("kind", list(&identity.roles)),
-        ("interface", format!("style:plugin@{}", identity.version)),
+        ("kind", list(&info.roles)),
+        ("interface", format!("style:plugin@{}", info.version)),
         ("size", format!("{} bytes", binary.bytes.len())),
         ("sha256", binary.digest.clone()),
     ];
-    lines.extend((!identity.optional.is_empty()).then(|| ("optional", list(&identity.optional))));
-    lines.extend(identity.imports.iter().map(|import| ("imports", import_in_words(import))));
+    lines.extend((!info.optional.is_empty()).then(|| ("optional", list(&info.optional))));
+    lines.extend(info.imports.iter().map(|import| ("imports", import_in_words(import))));
     let wasi = "WASI, and gets no files, network or environment through it";
-    lines.extend((!identity.wasi.is_empty()).then(|| ("imports", wasi.into())));
+    lines.extend((!info.wasi.is_empty()).then(|| ("imports", wasi.into())));
     match &known {
         Some(known) => {
             lines.insert(
@@ -37,7 +37,7 @@ pub(super) fn run(file: &Path, workspace: &Workspace, console: &mut Console) -> 
             );
             lines.extend(access_lines(known.codec.access()?));
         }
-        None if identity.imports.is_empty() => lines.push(("imports", "nothing of style's".into())),
+        None if info.imports.is_empty() => lines.push(("imports", "nothing of style's".into())),
         None => {}
     }
     lines.iter().for_each(|line| console.say(render(line)));
@@ -70,18 +70,18 @@ pub(super) fn access_lines(access: &DeclaredAccess) -> Vec<Line> {
 }
 
 pub(super) fn to_json(
-    Candidate { binary, identity }: &Candidate,
+    ComponentFile { binary, info }: &ComponentFile,
     codec: Option<&LoadedCodec>,
 ) -> Result<Value> {
     let mut json = json!({
-        "kind": identity.roles.first(),
-        "kinds": identity.roles,
-        "interface": identity.version.to_string(),
+        "kind": info.roles.first(),
+        "kinds": info.roles,
+        "interface": info.version.to_string(),
         "size": binary.bytes.len(),
         "sha256": binary.digest,
-        "optional": identity.optional,
-        "imports": identity.imports,
-        "wasi": identity.wasi,
+        "optional": info.optional,
+        "imports": info.imports,
+        "wasi": info.wasi,
     });
     if let Some(LoadedCodec { codec, manifest, .. }) = codec {
         json["id"] = json!(manifest.id);

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use style_install::Workspace;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, list};
-use style_wasm::Candidate;
+use style_wasm::ComponentFile;
 
 use crate::cli::console::{Console, Ending};
 use crate::cli::table::{BAD, CAUTION, GOOD, PLAIN, Table};
@@ -39,7 +39,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         bless: args.bless,
         arguments: args.with.as_deref(),
     };
-    let binary = Candidate::read(&args.file)?;
+    let binary = ComponentFile::read(&args.file)?;
     let sha256 = binary.digest.clone();
     let report = conformance::run(binary, &workspace.registry, &options)?;
     console.say(table(&report));

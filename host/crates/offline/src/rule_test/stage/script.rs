@@ -2,7 +2,7 @@
 
 use style_engine::{AssistantText, Decision, Disk, Kind};
 use style_package::{Input, TestCase};
-use style_wasm::{Case, NoSuchPayload};
+use style_wasm::{Case, MakePayloadError};
 
 use super::{CaseError, HookCall, TestSession};
 use crate::rule_test::files::LineEdit;
@@ -140,10 +140,12 @@ impl TestSession<'_> {
             return Err(unplayable("its codec makes no payloads"));
         }
         let (native, cwd) = (Some(event.name.clone()), self.project.to_string_lossy().into());
-        let payload =
-            codec.make_payload(Case { native, cwd, ..case.clone() }).map_err(|error| {
-                error.downcast().map_or_else(CaseError::from, |NoSuchPayload(why)| unplayable(&why))
-            })?;
+        let payload = codec.make_payload(Case { native, cwd, ..case.clone() }).map_err(
+            |error| match error {
+                MakePayloadError::NoSuchPayload(why) => unplayable(&why),
+                error => CaseError::Failed(style_text::error_chain(&error)),
+            },
+        )?;
         Ok(self.send(payload.into(), Some(&event.name))?)
     }
 }

@@ -3,24 +3,26 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
 use style_engine::harness::Site;
 use style_engine::{AssistantText, Event, Kind};
 use style_text::{Vocabulary, head};
 
-use super::bindings::transcripts;
-use super::{Codec, convert};
+use super::{Codec, CodecError};
+use crate::bindings::transcripts;
+use crate::convert;
 
 const TRANSCRIPTS: &str = "style:plugin/transcripts@1.0.0";
-const WORDS: &str = "words";
+/// The kind of an entry that holds what the model wrote, not an event.
+const ASSISTANT_TEXT: &str = "words";
 const MAX_LAG: Duration = Duration::from_secs(2);
 const MAX_BLIND_SPOTS: usize = 8;
 const MAX_PHRASE_CHARS: usize = 200;
 /// A short record may make several events, each of which has many empty fields.
 const EVENT_BYTES_PER_LINE: usize = 1024;
-const MAX_GIVEN: usize = 32 << 20;
+const MAX_GIVEN_BYTES: usize = 32 << 20;
 
-pub struct Place {
+/// Where transcripts are kept, and how their names start and end.
+pub struct TranscriptFolder {
     pub folder: PathBuf,
     pub prefix: String,
     pub suffix: String,
@@ -43,16 +45,16 @@ pub struct TranscriptReader<'a> {
 }
 
 pub struct Batch {
-    pub moments: Vec<TranscriptItem>,
+    pub items: Vec<TranscriptItem>,
     pub malformed: u64,
     pub unknown: u64,
     pub unseen_calls: u64,
 }
 
-#[expect(clippy::large_enum_variant, reason = "most moments are events")]
+#[expect(clippy::large_enum_variant, reason = "most items are events")]
 pub enum TranscriptItem {
     Event { event: Event, line: u64, time: Option<String> },
-    Words(AssistantText),
+    AssistantText(AssistantText),
 }
 
 impl Codec {
@@ -60,47 +62,45 @@ impl Codec {
         self.exports(TRANSCRIPTS)
     }
 
-    pub fn transcript_places(&self, site: &Site) -> Result<Vec<Place>> {
+    pub fn transcript_folders(&self, site: &Site) -> Result<Vec<TranscriptFolder>, CodecError> {
         let places: Vec<transcripts::Place> =
             self.call(TRANSCRIPTS, "find", (convert::site(site),), 0)?;
-        let place = |transcripts::Place { folder, prefix, suffix, .. }| {
+        let mut folders = Vec::new();
+        for transcripts::Place { folder, prefix, suffix, .. } in places {
             let folder = convert::path(folder);
-            self.confine(&folder, site).map(|()| Place { folder, prefix, suffix })
-        };
-        places.into_iter().map(place).collect()
+            self.require_declared(&folder, site)?;
+            folders.push(TranscriptFolder { folder, prefix, suffix });
+        }
+        Ok(folders)
     }
 
-    pub fn recognise(&self, first_lines: &str) -> Result<Option<SessionIdentity>> {
+    pub fn recognise(&self, first_lines: &str) -> Result<Option<SessionIdentity>, CodecError> {
         let identity: Option<transcripts::Identity> =
             self.call(TRANSCRIPTS, "recognise", (first_lines,), 0)?;
-        let phrase = |text: &String| head(text, MAX_PHRASE_CHARS).to_owned();
-        Ok(identity.map(|identity| SessionIdentity {
-            cwd: identity.cwd.map(PathBuf::from).filter(|cwd| cwd.is_absolute()),
-            cwd_sha256: identity.cwd_sha256,
-            harness_version: identity.harness_version,
-            kinds: identity.kinds.iter().filter_map(|word| Kind::from_word(word)).collect(),
-            blind_spots: identity.blind_spots.iter().take(MAX_BLIND_SPOTS).map(phrase).collect(),
-        }))
+        Ok(identity.map(session_identity))
     }
 
     /// How long the transcript may trail an event.
-    pub fn transcript_lag(&self) -> Result<Duration> {
+    pub fn transcript_lag(&self) -> Result<Duration, CodecError> {
         Ok(Duration::from_millis(self.raw_manifest()?.transcript_lag_ms.into()).min(MAX_LAG))
     }
 }
 
 impl<'a> TranscriptReader<'a> {
-    pub fn new(codec: &'a Codec, kinds: &[Kind], wants_words: bool) -> Self {
-        let wanted = kinds.iter().map(|kind| kind.as_str()).chain(wants_words.then_some(WORDS));
-        Self { codec, wanted: wanted.map(String::from).collect(), next_line: 1, carry: None }
+    pub fn new(codec: &'a Codec, kinds: &[Kind], wants_assistant_text: bool) -> Self {
+        let mut wanted: Vec<String> = kinds.iter().map(|kind| kind.as_str().into()).collect();
+        if wants_assistant_text {
+            wanted.push(ASSISTANT_TEXT.into());
+        }
+        Self { codec, wanted, next_line: 1, carry: None }
     }
 
     /// Reads the next whole lines. `is_last` if there are no more for now.
-    pub fn read(&mut self, lines: String, is_last: bool) -> Result<Batch> {
+    pub fn read(&mut self, lines: String, is_last: bool) -> Result<Batch, CodecError> {
         let count = memchr::memchr_iter(b'\n', lines.as_bytes()).count();
         let carry = self.carry.take();
-        let given =
-            lines.len() + carry.as_ref().map_or(0, String::len) + count * EVENT_BYTES_PER_LINE;
+        let carry_bytes = carry.as_deref().unwrap_or_default().len();
+        let given_bytes = lines.len() + carry_bytes + count * EVENT_BYTES_PER_LINE;
         let chunk = transcripts::Chunk {
             lines,
             first_line: self.next_line,
@@ -110,11 +110,11 @@ impl<'a> TranscriptReader<'a> {
             extensions: Vec::new(),
         };
         let batch: transcripts::Batch =
-            self.codec.call(TRANSCRIPTS, "read", (chunk,), given.min(MAX_GIVEN))?;
+            self.codec.call(TRANSCRIPTS, "read", (chunk,), given_bytes.min(MAX_GIVEN_BYTES))?;
         self.next_line += count as u64;
         self.carry = batch.carry;
         Ok(Batch {
-            moments: batch.entries.into_iter().map(moment).collect(),
+            items: batch.entries.into_iter().map(item).collect(),
             malformed: batch.malformed.into(),
             unknown: batch.unknown.into(),
             unseen_calls: batch.unseen_calls.into(),
@@ -122,9 +122,20 @@ impl<'a> TranscriptReader<'a> {
     }
 }
 
-fn moment(transcripts::Entry { line, time, event }: transcripts::Entry) -> TranscriptItem {
-    if event.kind == WORDS {
-        return TranscriptItem::Words(AssistantText {
+fn session_identity(identity: transcripts::Identity) -> SessionIdentity {
+    let blind_spots = identity.blind_spots.iter().take(MAX_BLIND_SPOTS);
+    SessionIdentity {
+        cwd: identity.cwd.map(PathBuf::from).filter(|cwd| cwd.is_absolute()),
+        cwd_sha256: identity.cwd_sha256,
+        harness_version: identity.harness_version,
+        kinds: identity.kinds.iter().filter_map(|word| Kind::from_word(word)).collect(),
+        blind_spots: blind_spots.map(|phrase| head(phrase, MAX_PHRASE_CHARS).into()).collect(),
+    }
+}
+
+fn item(transcripts::Entry { line, time, event }: transcripts::Entry) -> TranscriptItem {
+    if event.kind == ASSISTANT_TEXT {
+        return TranscriptItem::AssistantText(AssistantText {
             text: event.assistant_text,
             thinking: event.assistant_thinking,
         });

@@ -6,8 +6,8 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use style_sys::disk;
+use style_text::Diagnose;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::cache::BUNDLED_VERSION;
@@ -24,6 +24,15 @@ const BUNDLED: &[(&str, &[u8])] = bundled!("claude-code", "codex");
 /// is known by its metadata, as every hook call would otherwise have to read it.
 const MAX_HASHED_BYTES: u64 = 512 << 10;
 
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}", path.display())]
+pub struct UnreadableCodec {
+    path: PathBuf,
+    source: io::Error,
+}
+
+impl Diagnose for UnreadableCodec {}
+
 pub struct CodecSource {
     pub id: String,
     key: String,
@@ -38,39 +47,40 @@ enum Content {
 }
 
 impl CodecSource {
-    /// `added` is the directory of the home's own codecs, which take precedence.
-    pub fn find(id: &str, added: &Path) -> Result<Option<Self>> {
+    /// `added_dir` holds the home's own codecs, which take precedence.
+    pub fn find(id: &str, added_dir: &Path) -> Result<Option<Self>, UnreadableCodec> {
         if !style_text::is_package_name(id) {
             return Ok(None);
         }
-        let path = Self::path_in(added, id);
+        let path = Self::path_in(added_dir, id);
         match disk::open_regular(&path).and_then(|file| Self::of_file(id, file)) {
             Ok(source) => Ok(Some(source)),
             Err(_) if !path.exists() => Ok(Self::bundled(id)),
-            Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+            Err(source) => Err(UnreadableCodec { path, source }),
         }
     }
 
     pub fn bundled(id: &str) -> Option<Self> {
-        let (_, bytes) = BUNDLED.iter().find(|(known, _)| *known == id)?;
+        let (_, bytes) = BUNDLED.iter().find(|(bundled_id, _)| *bundled_id == id)?;
         Some(Self::new(id, BUNDLED_VERSION, Content::Bundled(bytes)))
     }
 
-    pub(super) fn bundled_ids() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn bundled_ids() -> impl Iterator<Item = &'static str> {
         BUNDLED.iter().map(|(id, _)| *id)
     }
 
-    pub(super) fn of_bytes(id: &str, bytes: Vec<u8>) -> Self {
+    pub(crate) fn of_bytes(id: &str, bytes: Vec<u8>) -> Self {
         Self::new(id, &format!("{:032x}", xxh3_128(&bytes)), Content::Read(bytes))
     }
 
     fn of_file(id: &str, file: File) -> io::Result<Self> {
-        let about = file.metadata()?;
-        if about.len() <= MAX_HASHED_BYTES {
-            return Ok(Self::of_bytes(id, read(&file)?));
+        let metadata = file.metadata()?;
+        if metadata.len() <= MAX_HASHED_BYTES {
+            return Ok(Self::of_bytes(id, read_all(&file)?));
         }
-        let (inode, size) = (about.ino(), about.len());
-        let stamp = format!("{inode:x}.{size:x}.{:x}.{:x}", about.mtime(), about.mtime_nsec());
+        let (inode, size) = (metadata.ino(), metadata.len());
+        let stamp =
+            format!("{inode:x}.{size:x}.{:x}.{:x}", metadata.mtime(), metadata.mtime_nsec());
         Ok(Self::new(id, &stamp, Content::Unread(file)))
     }
 
@@ -78,8 +88,8 @@ impl CodecSource {
         Self { id: id.into(), key: format!("{id}-{version}"), content }
     }
 
-    pub(super) fn path_in(added: &Path, id: &str) -> PathBuf {
-        added.join(format!("{id}.wasm"))
+    pub(crate) fn path_in(added_dir: &Path, id: &str) -> PathBuf {
+        added_dir.join(format!("{id}.wasm"))
     }
 
     pub fn key(&self) -> &str {
@@ -94,12 +104,12 @@ impl CodecSource {
         Ok(match &self.content {
             Content::Bundled(bytes) => Cow::Borrowed(bytes),
             Content::Read(bytes) => Cow::Borrowed(bytes),
-            Content::Unread(file) => Cow::Owned(read(file)?),
+            Content::Unread(file) => Cow::Owned(read_all(file)?),
         })
     }
 }
 
-fn read(file: &File) -> io::Result<Vec<u8>> {
+fn read_all(file: &File) -> io::Result<Vec<u8>> {
     let mut bytes = vec![0; file.metadata()?.len() as usize];
     file.read_exact_at(&mut bytes, 0)?;
     Ok(bytes)
