@@ -7,6 +7,7 @@ pub mod check;
 pub mod disk;
 pub mod git;
 pub mod lock;
+pub mod mapping;
 pub mod process;
 pub mod signals;
 pub mod timer;

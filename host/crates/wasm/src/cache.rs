@@ -6,14 +6,14 @@
 
 use std::any::Any;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use style_sys::disk;
+use style_sys::mapping::MappedFile;
 use style_text::Diagnose;
-use wasmtime::Engine;
 use wasmtime::component::Component;
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -25,8 +25,6 @@ const SUFFIX: &str = ".wasmtime-48.0.11.cwasm";
 /// Stands for the content of the bundled components in their keys.
 pub(crate) const BUNDLED_VERSION: &str = concat!("bundled", env!("BUNDLED_DIGEST"));
 const CHECKSUM_BYTES: usize = 8;
-/// A small buffer stays in the processor's cache, and touches few fresh pages.
-const BUFFER_BYTES: usize = 32 << 10;
 /// From this size on, a component holds an interpreter and takes seconds to compile.
 const LONG_COMPILE_BYTES: usize = 1 << 20;
 
@@ -127,9 +125,7 @@ impl Cache {
             component.serialize().map_err(|error| SaveError::Serialize(error.into()))?;
         // A component that was loaded from the cache still has its checksum at the end.
         if !is_intact(&bytes, key) {
-            let mut hasher = hasher_for(key);
-            hasher.update(&bytes);
-            bytes.extend(hasher.digest().to_le_bytes());
+            bytes.extend(checksum(&bytes, key));
         }
         Ok(disk::store(&self.path_of(key), &bytes)?)
     }
@@ -144,51 +140,49 @@ impl Cache {
 }
 
 /// Covering the key too, the checksum also tells one component's file from another's.
-fn hasher_for(key: &str) -> Xxh3Default {
+fn checksum(code: &[u8], key: &str) -> [u8; CHECKSUM_BYTES] {
     let mut hasher = Xxh3Default::new();
     hasher.update(key.as_bytes());
-    hasher
+    hasher.update(code);
+    hasher.digest().to_le_bytes()
 }
 
 fn is_intact(bytes: &[u8], key: &str) -> bool {
-    matches!(ends_in_its_checksum(bytes, bytes.len() as u64, key), Ok(true))
-}
-
-fn ends_in_its_checksum(mut file: impl Read, length: u64, key: &str) -> io::Result<bool> {
-    let mut hasher = hasher_for(key);
-    let mut buffer = [0; BUFFER_BYTES];
-    let mut left = length.saturating_sub(CHECKSUM_BYTES as u64);
-    while left > 0 {
-        let chunk = &mut buffer[..left.min(BUFFER_BYTES as u64) as usize];
-        file.read_exact(chunk)?;
-        hasher.update(chunk);
-        left -= chunk.len() as u64;
+    match bytes.split_last_chunk() {
+        Some((code, stored)) => *stored == checksum(code, key),
+        None => false,
     }
-    let mut checksum = [0; CHECKSUM_BYTES];
-    file.read_exact(&mut checksum)?;
-    Ok(checksum == hasher.digest().to_le_bytes())
 }
 
+/// Every hook call comes here. Checking a mapping spares it a copy of the file.
 #[expect(unsafe_code, reason = "wasmtime cannot vouch for precompiled code")]
 fn load_verified(path: &Path, key: &str) -> Option<Component> {
     let file = File::open(path).ok()?;
-    if !ends_in_its_checksum(&file, file.metadata().ok()?.len(), key).ok()? {
+    // SAFETY: the file is only ever replaced by rename, never changed in place.
+    let Ok(bytes) = (unsafe { MappedFile::new(&file) }) else {
+        return load_verified_copy(path, key);
+    };
+    if !is_intact(&bytes, key) {
         return None;
     }
+    drop(bytes);
     let engine = shared_engine().ok()?;
-    // SAFETY: the checksum has just shown this to be what `save` serialised, and the file is only
-    // ever replaced by rename, never changed in place. Wasmtime checks its own version and flags.
-    let mapped = unsafe { Component::deserialize_file(engine, path) };
-    mapped.ok().or_else(|| load_verified_copy(engine, path, key))
+    // SAFETY: the checksum has just shown this to be what `save` serialised, and the file does not
+    // change. Wasmtime checks its own version and flags.
+    match unsafe { Component::deserialize_file(engine, path) } {
+        Ok(component) => Some(component),
+        Err(_) => load_verified_copy(path, key),
+    }
 }
 
-/// For a file system that lets no code be mapped from it.
+/// For a file system that lets no code, or nothing at all, be mapped from it.
 #[expect(unsafe_code, reason = "wasmtime cannot vouch for precompiled code")]
-fn load_verified_copy(engine: &Engine, path: &Path, key: &str) -> Option<Component> {
+fn load_verified_copy(path: &Path, key: &str) -> Option<Component> {
     let bytes = std::fs::read(path).ok()?;
     if !is_intact(&bytes, key) {
         return None;
     }
+    let engine = shared_engine().ok()?;
     // SAFETY: the checksum has just shown these bytes to be what `save` serialised.
     unsafe { Component::deserialize(engine, bytes) }.ok()
 }
@@ -206,13 +200,11 @@ mod tests {
 
     #[test]
     fn a_checksum_covers_the_key_and_every_byte() {
-        let mut bytes = vec![7; BUFFER_BYTES + 1];
-        let mut hasher = hasher_for("a");
-        hasher.update(&bytes);
-        bytes.extend(hasher.digest().to_le_bytes());
+        let mut bytes = vec![7; 40_001];
+        bytes.extend(checksum(&bytes, "a"));
         assert!(is_intact(&bytes, "a"));
         assert!(!is_intact(&bytes, "b"));
-        for at in [0, BUFFER_BYTES, bytes.len() - 1] {
+        for at in [0, 40_000, bytes.len() - 1] {
             let mut damaged = bytes.clone();
             damaged[at] ^= 1;
             assert!(!is_intact(&damaged, "a"), "{at}");
