@@ -65,9 +65,9 @@ pub(super) fn verify(
     if verifications.is_empty() {
         console.say("There is no target to run.");
     }
-    let targets = verifications.iter().map(|it| {
-        json!({"name": it.target.name, "exit_code": it.exit_code(), "output": it.output})
-    });
+    let targets = verifications.iter().map(
+        |it| json!({"name": it.target.name, "exit_code": it.exit_code(), "output": it.output}),
+    );
     console.result = json!({"targets": targets.collect::<Value>()});
     Ok(if verifications.iter().all(|it| it.passed()) { Ending::Done } else { Ending::Failed })
 }
