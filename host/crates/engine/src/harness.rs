@@ -121,12 +121,16 @@ pub struct Finding {
     pub fix: Option<String>,
 }
 
-/// The harnesses that this installation has codecs for.
+/// The harnesses that this installation has codecs for. By default there are none.
 pub trait Catalog {
-    fn ids(&self) -> Vec<&str>;
+    fn ids(&self) -> Vec<&str> {
+        Vec::new()
+    }
 
     /// By id or alias, in any case.
-    fn find(&self, name: &str) -> Option<&Manifest>;
+    fn find(&self, _name: &str) -> Option<&Manifest> {
+        None
+    }
 
     fn examiner(&self) -> Option<&dyn crate::plugin::PluginInspector> {
         None
@@ -136,15 +140,7 @@ pub trait Catalog {
 /// For reading what names no harness, so that no codec need be loaded.
 pub struct NoHarnesses;
 
-impl Catalog for NoHarnesses {
-    fn ids(&self) -> Vec<&str> {
-        Vec::new()
-    }
-
-    fn find(&self, _: &str) -> Option<&Manifest> {
-        None
-    }
-}
+impl Catalog for NoHarnesses {}
 
 #[derive(Debug, Clone)]
 pub struct Site {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Map, Value, json};
-use style_engine::harness::{Catalog, Manifest};
+use style_engine::harness::NoHarnesses;
 use style_package::yaml_writer::YamlStyle;
 
 use super::importer::{convert_all, validate};
@@ -40,20 +40,8 @@ fn file(usable: &'static str, lines: &'static str) -> impl Strategy<Value = Rule
     })
 }
 
-/// An imported rule never names a harness or a plugin, so it must validate without any.
-struct NoHarnesses;
-
-impl Catalog for NoHarnesses {
-    fn ids(&self) -> Vec<&str> {
-        Vec::new()
-    }
-
-    fn find(&self, _: &str) -> Option<&Manifest> {
-        None
-    }
-}
-
 fn check(format: Format, files: Vec<RuleFile>) {
+    // An imported rule never names a harness or a plugin, so it must validate without any.
     let catalog = &NoHarnesses;
     let count = files.len();
     let import = convert_all(format, files, "demo", catalog).unwrap();
