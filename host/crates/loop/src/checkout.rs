@@ -67,7 +67,8 @@ impl TaskCheckout {
         let paused_at = repository.take()?;
         repository.keep(&paused_at)?;
         // The last task's plan must not be offered as this one's. Its record has the steps.
-        if let Some(last) = earlier.and_then(|task| task.progress.plan)
+        if let Some(task) = earlier
+            && let Some(last) = task.progress.plan
             && let Ok(on_disk) = plan::read(&self.root, config)
             && on_disk.hash == last.hash
         {
@@ -185,7 +186,9 @@ impl TaskCheckout {
         name: Option<&str>,
     ) -> Result<(String, SnapshotId), LoopError> {
         let mut labels = repository.labels()?;
-        if let Some((label, snapshot)) = name.and_then(|name| labels.remove_entry(name)) {
+        if let Some(name) = name
+            && let Some((label, snapshot)) = labels.remove_entry(name)
+        {
             return Ok((format!("the snapshot `{label}`"), snapshot));
         }
         let mut started = 0;

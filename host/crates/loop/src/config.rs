@@ -73,7 +73,8 @@ impl LoopConfig {
             keys = keys_of(DEFAULT_LISTS, &mut report).under(&keys);
         }
         if let Some(node) = given(&keys, "format")
-            && report.integer(INVALID, node, 1..=u32::MAX).is_some_and(|format| format > FORMAT)
+            && let Some(format) = report.integer(INVALID, node, 1..=u32::MAX)
+            && format > FORMAT
         {
             let later = Diagnostic::error(INVALID, "a later version of style wrote this file");
             return (None, vec![later.help("upgrade style").at(&node.span)]);
@@ -161,7 +162,8 @@ fn timeout(node: Option<&Node>, report: &mut Report) -> Duration {
 }
 
 fn targets(node: Option<&Node>, report: &mut Report) -> Vec<Target> {
-    let Some(map) = node.and_then(|node| report.map(node)) else { return Vec::new() };
+    let Some(node) = node else { return Vec::new() };
+    let Some(map) = report.map(node) else { return Vec::new() };
     map.0.iter().filter_map(|member| target(member, report)).collect()
 }
 

@@ -104,8 +104,11 @@ impl Owner {
             Some(_) => self.worktree.clone(),
             None => self.worktree_by_name(root),
         };
-        worktree == worktree_at(root)
-            && Archive::of(root).is_some_and(|archive| archive.has(&self.snapshots))
+        if worktree != worktree_at(root) {
+            return false;
+        }
+        let Some(archive) = Archive::of(root) else { return false };
+        archive.has(&self.snapshots)
     }
 
     /// Git names a worktree after the folder that it first had.

@@ -128,8 +128,8 @@ impl Tasks {
     pub(crate) fn expire(&self) {
         for store in self.open_stores() {
             if store.owner.is_inherited
-                && let Ok(given_up) =
-                    fs::metadata(store.owner_file()).and_then(|file| file.modified())
+                && let Ok(file) = fs::metadata(store.owner_file())
+                && let Ok(given_up) = file.modified()
                 && given_up.elapsed().unwrap_or_default() > KEPT_FOR
             {
                 store.set_aside().ok();

@@ -59,7 +59,7 @@ impl RepositoryIdentity {
 
     pub fn is_clone_of(&self, checkout: &Checkout) -> bool {
         let places = [&checkout.top, &checkout.common_dir()].map(|dir| digest(local_address(dir)));
-        self.origin.as_ref().is_some_and(|origin| places.contains(origin))
+        places.map(Some).contains(&self.origin)
     }
 }
 
@@ -69,15 +69,15 @@ fn digest(text: String) -> String {
 
 fn directory_of(root: &Path) -> Option<String> {
     let metadata = fs::metadata(root).ok()?;
-    let born =
-        metadata.created().ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+    let created = metadata.created().unwrap_or(SystemTime::UNIX_EPOCH);
+    let born = created.duration_since(SystemTime::UNIX_EPOCH);
     Some(format!("{}.{}", metadata.ino(), born.unwrap_or_default().as_nanos()))
 }
 
 /// A remote that was added later proves nothing: one adds `upstream` to a stranger's fork.
 fn origin_of(checkout: &Checkout) -> Option<String> {
-    let config = open_regular(&checkout.common_dir().join("config")).and_then(io::read_to_string);
-    remote_urls(&config.ok()?).next().map(|url| address(url, &checkout.top))
+    let config = open_regular(&checkout.common_dir().join("config")).ok()?;
+    remote_urls(&io::read_to_string(config).ok()?).next().map(|url| address(url, &checkout.top))
 }
 
 /// Two lines, as scripts begin unrelated repositories with the same empty commit.
@@ -94,7 +94,10 @@ fn remote_urls(config: &str) -> impl Iterator<Item = &str> {
             is_in_remote = line.starts_with("[remote ");
         }
         let (key, value) = line.split_once('=')?;
-        (is_in_remote && key.trim() == "url").then(|| value.trim().trim_matches('"'))
+        if !is_in_remote || key.trim() != "url" {
+            return None;
+        }
+        Some(value.trim().trim_matches('"'))
     })
 }
 

@@ -112,8 +112,9 @@ impl Installation {
 
     /// The mutes of an earlier checkout at this path are not meant for this one.
     pub fn drop_former_mutes(&self, home: &Home) {
-        let stored = CheckoutRecord::read(&self.place.record_file(home)).ok().flatten();
-        if stored.is_some_and(|former| !former.identity.is_at(self.root())) {
+        if let Ok(Some(former)) = CheckoutRecord::read(&self.place.record_file(home))
+            && !former.identity.is_at(self.root())
+        {
             Mutes::of(home, &self.place).retain(|_| false, |_| true);
         }
     }

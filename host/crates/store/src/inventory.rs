@@ -32,7 +32,7 @@ impl FileSelection {
         self.named.iter().any(|named| path.starts_with(named))
             || (self.rest != OtherFiles::Nothing
                 && !self.sources.contains(path)
-                && path.extension().is_none_or(|extension| extension != "md"))
+                && path.extension() != Some("md".as_ref()))
     }
 
     pub fn may_hold_scripts(&self) -> bool {

@@ -179,9 +179,8 @@ impl InstalledPackage {
 
     /// Whether the home keeps its directory: to pin it, or to stand in for scripts that change.
     pub fn has_copy(&self) -> bool {
-        self.inventory
-            .as_ref()
-            .is_some_and(|inventory| self.is_pinned || inventory.selection.may_hold_scripts())
+        let Some(inventory) = &self.inventory else { return false };
+        self.is_pinned || inventory.selection.may_hold_scripts()
     }
 
     /// Whether `sync` reads its source again. A project's own packages change with the project.

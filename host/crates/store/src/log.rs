@@ -139,12 +139,16 @@ fn is_old(time: SystemTime) -> bool {
 pub(crate) fn expire(state_dir: &Path) {
     if let Ok(file) = disk::open_regular(&state_dir.join(CURRENT)) {
         let mut records = BufReader::new(&file).split(b'\n').map_while(Result::ok);
-        if records.find_map(|line| parse(&line)).is_some_and(|first| is_old(first.time)) {
+        if let Some(first) = records.find_map(|line| parse(&line))
+            && is_old(first.time)
+        {
             rotate(&file, state_dir).ok();
         }
     }
     for path in [CURRENT, PREVIOUS].map(|name| state_dir.join(name)) {
-        if fs::metadata(&path).and_then(|metadata| metadata.modified()).is_ok_and(is_old) {
+        if let Some(modified) = files::modified(&path)
+            && is_old(modified)
+        {
             fs::remove_file(path).ok();
         }
     }
@@ -172,8 +176,9 @@ impl LogReader {
     /// What was written since the last call.
     pub fn read(&mut self) -> io::Result<Vec<LogRecord>> {
         let mut bytes = std::mem::take(&mut self.unfinished);
-        let is_superseded = self.file.as_ref().is_none_or(|file| !is_at(file, &self.current));
+        let mut is_superseded = true;
         if let Some(file) = &mut self.file {
+            is_superseded = !is_at(file, &self.current);
             file.read_to_end(&mut bytes)?;
         }
         if is_superseded {

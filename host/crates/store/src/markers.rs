@@ -61,7 +61,7 @@ impl Marker {
     }
 
     pub fn time(&self) -> Option<SystemTime> {
-        fs::metadata(&self.0).and_then(|metadata| metadata.modified()).ok()
+        files::modified(&self.0)
     }
 
     /// Returns whether it is new.
@@ -80,10 +80,11 @@ impl Marker {
 
     /// Returns whether this caller was the first.
     pub fn set(&self) -> io::Result<bool> {
-        self.create().or_else(|_| {
-            files::create_parent(&self.0)?;
-            self.create()
-        })
+        if let Ok(is_first) = self.create() {
+            return Ok(is_first);
+        }
+        files::create_parent(&self.0)?;
+        self.create()
     }
 
     fn create(&self) -> io::Result<bool> {

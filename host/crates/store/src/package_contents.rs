@@ -98,7 +98,9 @@ impl PackageContents {
         disk::create_private_dir(dir)?;
         for (path, file) in &self.files {
             let path = dir.join(path);
-            if PackageFile::read(&path, MAX_BYTES).is_ok_and(|stored| stored == *file) {
+            if let Ok(stored) = PackageFile::read(&path, MAX_BYTES)
+                && stored == *file
+            {
                 continue;
             }
             fs::remove_file(&path).ok();

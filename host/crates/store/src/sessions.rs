@@ -1,7 +1,7 @@
 //! One file for each session, changed under a file lock because hooks run in parallel.
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Read};
+use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -219,9 +219,9 @@ fn write(file: &File, bytes: &[u8]) -> io::Result<()> {
     file.set_len(bytes.len() as u64)
 }
 
-fn read_all(mut file: &File) -> io::Result<Vec<u8>> {
+fn read_all(file: &File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes)?;
+    files::read_small(file, u64::MAX, &mut bytes)?;
     Ok(bytes)
 }
 

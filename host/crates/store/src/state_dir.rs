@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
-use crate::files::entries_in;
+use crate::files::{self, entries_in};
 use crate::markers::{self, Marker};
 use crate::{Home, Installation, log, sessions};
 
@@ -95,8 +95,9 @@ fn expire_checkouts(home: &Home) {
         for checkout in gone {
             let dir = checkout.place.dir(home);
             remove_indexes(&dir);
-            let modified = fs::metadata(&dir).and_then(|metadata| metadata.modified());
-            if modified.is_ok_and(is_old) && (has_approved_checkout || !checkout.record.is_approved)
+            if let Some(modified) = files::modified(&dir)
+                && is_old(modified)
+                && (has_approved_checkout || !checkout.record.is_approved)
             {
                 tracing::debug!(dir = %dir.display(), "forgetting a checkout that is gone");
                 fs::remove_dir_all(&dir).ok();

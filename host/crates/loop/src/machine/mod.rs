@@ -161,10 +161,8 @@ impl Progress {
     }
 
     pub fn is_granted(&self, script: &str) -> bool {
-        let request = self.request.as_ref();
-        request.is_some_and(|request| {
-            request.status == RequestStatus::Granted && request.script == script
-        })
+        let Some(request) = &self.request else { return false };
+        request.status == RequestStatus::Granted && request.script == script
     }
 
     /// The command to which the user could say yes.
@@ -232,7 +230,7 @@ impl Progress {
 
     fn stop(&mut self, plan_file: &PlanFile) -> Transition {
         let is_waiting =
-            self.request.as_ref().is_some_and(|request| request.status == RequestStatus::Waiting);
+            matches!(self.request, Some(CommandRequest { status: RequestStatus::Waiting, .. }));
         match self.state {
             _ if self.is_stale(plan_file) => self.submit(plan_file, true),
             TaskState::Planning => self.submit(plan_file, true),

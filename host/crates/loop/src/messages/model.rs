@@ -69,7 +69,9 @@ pub fn briefing(task_loop: &TaskLoop) -> String {
     if let Some(note) = &progress.note {
         lines.push(format!("The user asks for this revision: {}", clip(note, 700)));
     }
-    if task.history.last().is_some_and(|entry| entry.verb == "rollback") {
+    if let Some(entry) = task.history.last()
+        && entry.verb == "rollback"
+    {
         lines.push("The user has rolled the files back, so read them again.".into());
     }
     match (progress.state, progress.step()) {

@@ -74,7 +74,9 @@ impl GatedCall<'_> {
         let roots = self.world.roots();
         let mut patterns = Vec::from(OWN_FILES.map(|path| format!("/{path}")));
         patterns.extend(["/.git/refs/style/", "@style-home/", "@harness-config"].map(String::from));
-        if let Some(archive) = roots.project.last().and_then(|root| Archive::of(root)) {
+        if let Some(root) = roots.project.last()
+            && let Some(archive) = Archive::of(root)
+        {
             patterns.push(anchored_pattern(&archive.dir));
         }
         if let Ok(binary) = std::env::current_exe() {

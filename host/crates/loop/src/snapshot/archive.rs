@@ -39,7 +39,10 @@ impl Archive {
         let common_dir = git::Checkout::around(root)?.common_dir();
         let mut dir = common_dir.join("style");
         let user = rustix::process::geteuid();
-        if !user.is_root() && fs::metadata(&dir).is_ok_and(|found| found.uid() != user.as_raw()) {
+        if !user.is_root()
+            && let Ok(found) = fs::metadata(&dir)
+            && found.uid() != user.as_raw()
+        {
             dir.set_file_name(format!("style-{}", user.as_raw()));
         }
         Some(Self { dir, common_dir })

@@ -152,7 +152,9 @@ impl ConvertingGit<'_> {
 
 fn remove_empty_dirs(dir: &Path) {
     for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
-        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+        if let Ok(kind) = entry.file_type()
+            && kind.is_dir()
+        {
             remove_empty_dirs(&entry.path());
         }
     }

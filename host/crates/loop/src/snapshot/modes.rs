@@ -29,7 +29,8 @@ impl Mode {
 
     /// Leaves alone what is of another kind, and so never follows a link.
     pub(super) fn apply_to(self, path: &Path) -> Result<()> {
-        if Self::at(path).is_none_or(|now| now == self || now.is_dir != self.is_dir) {
+        let Some(now) = Self::at(path) else { return Ok(()) };
+        if now == self || now.is_dir != self.is_dir {
             return Ok(());
         }
         fs::set_permissions(path, fs::Permissions::from_mode(self.bits))

@@ -106,7 +106,7 @@ impl Repository {
         for FileChange { path, kind, .. } in changes {
             if *kind == ChangeKind::Deleted {
                 self.delete_with_empty_dirs(path)?;
-            } else if modes.get(path).is_none_or(|mode| !mode.is_dir) {
+            } else if !matches!(modes.get(path), Some(Mode { is_dir: true, .. })) {
                 files.push(path);
             }
         }

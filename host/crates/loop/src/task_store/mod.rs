@@ -181,7 +181,10 @@ impl TaskStore {
 
     /// The task in progress, else the last one. A damaged record of that one is only forgotten.
     pub fn latest(&self) -> Result<Option<Task>, Diagnostic> {
-        Ok(self.read_open()?.or_else(|| self.read(&self.ended_file()).ok().flatten()))
+        match self.read_open()? {
+            Some(task) => Ok(Some(task)),
+            None => Ok(self.read(&self.ended_file()).unwrap_or_default()),
+        }
     }
 
     fn read_open(&self) -> Result<Option<Task>, Diagnostic> {
@@ -200,7 +203,9 @@ impl TaskStore {
 
     /// Ends a task that cannot be read. Returns where its record now is, if it has one.
     pub fn set_aside(&self) -> Result<Option<PathBuf>, LoopError> {
-        if self.open_file().symlink_metadata().is_err_and(|error| is_absent(&error)) {
+        if let Err(error) = self.open_file().symlink_metadata()
+            && is_absent(&error)
+        {
             remove_with_dir(&self.open_marker())?;
             return Ok(None);
         }

@@ -9,7 +9,8 @@ use style_sys::git::Checkout;
 use crate::files::entries_in;
 
 pub fn is_linked_worktree(dir: &Path) -> bool {
-    Checkout::around(dir).is_some_and(|checkout| checkout.git_dir().join("commondir").exists())
+    let Some(checkout) = Checkout::around(dir) else { return false };
+    checkout.git_dir().join("commondir").exists()
 }
 
 /// Where a linked worktree may get its rules from: the same folder in the main worktree, or in
@@ -46,7 +47,7 @@ pub fn sibling_worktrees(real_dir: &Path) -> Vec<PathBuf> {
 
 /// Where the repository has this worktree on record.
 fn registered_top(git_dir: &Path) -> Option<PathBuf> {
-    let dot_git = open_regular(&git_dir.join("gitdir")).and_then(std::io::read_to_string).ok()?;
+    let dot_git = std::io::read_to_string(open_regular(&git_dir.join("gitdir")).ok()?).ok()?;
     real_path(&git_dir.join(dot_git.trim_end())).parent().map(PathBuf::from)
 }
 

@@ -34,6 +34,10 @@ impl Section {
         }
     }
 
+    pub(super) fn end(&self) -> u64 {
+        self.offset.saturating_add(self.length)
+    }
+
     pub(super) fn check(&self, bytes: &[u8]) -> Result<(), IndexError> {
         if xxh3_64(bytes).to_le_bytes() != self.checksum {
             return Err(IndexError::Damaged);

@@ -26,8 +26,10 @@ pub struct Index {
 /// A table's bytes, and each of its entries that has been needed.
 struct LoadedTable {
     bytes: Vec<u8>,
-    entries: OnceLock<Vec<OnceLock<Box<Entry>>>>,
+    entries: OnceLock<Vec<EntrySlot>>,
 }
+
+type EntrySlot = OnceLock<Box<Entry>>;
 
 impl Index {
     /// Fails unless this build made the file, with this codec.
@@ -53,7 +55,9 @@ impl Index {
         let last = Section::from_preamble(&storage.read_at(0, PREAMBLE_BYTES as u64)?)?;
         let bytes = storage.read(last)?;
         let made_by: &str = postcard::from_bytes(&bytes)?;
-        if build.is_some_and(|build| build != made_by) {
+        if let Some(build) = build
+            && build != made_by
+        {
             return Err(IndexError::OtherBuild);
         }
         let ((header, directory), scope_data) =
@@ -106,14 +110,19 @@ impl Index {
         let Some(loaded) = self.load_table(kind)? else { return Ok(Vec::new()) };
         let table: Table = postcard::from_bytes(&loaded.bytes)?;
         let texts: Vec<Option<String>> = table.texts.iter().map(|text| text.text(cx?)).collect();
-        let mut entries = Vec::new();
+        let mut selected = Vec::new();
         for (position, row) in table.rows.iter().enumerate() {
             if could_match(row, &texts) {
                 let slots = loaded
                     .entries
                     .get_or_init(|| table.rows.iter().map(|_| OnceLock::new()).collect());
-                entries.push(&**get_or_load(&slots[position], || self.storage.decode(row.entry))?);
+                selected.push((row.entry, &slots[position]));
             }
+        }
+        let mut entries = Vec::new();
+        for run in selected.chunk_by(|(first, _), (second, _)| first.end() == second.offset) {
+            self.load_run(run)?;
+            entries.extend(run.iter().filter_map(|(_, slot)| slot.get().map(Box::as_ref)));
         }
         tracing::debug!(
             ?kind,
@@ -122,6 +131,23 @@ impl Index {
             "read the index's entries"
         );
         Ok(entries)
+    }
+
+    /// Fills the slots of entries that lie side by side, with one read. A package's rules tend to
+    /// be selected together.
+    fn load_run(&self, run: &[(Section, &EntrySlot)]) -> Result<(), IndexError> {
+        let (Some((first, _)), Some((last, _))) = (run.first(), run.last()) else { return Ok(()) };
+        if run.iter().all(|(_, slot)| slot.get().is_some()) {
+            return Ok(());
+        }
+        let bytes = self.storage.read_at(first.offset, last.end() - first.offset)?;
+        let mut rest = bytes.as_slice();
+        for (section, slot) in run {
+            let encoded = rest.split_off(..section.length as usize).ok_or(IndexError::Damaged)?;
+            section.check(encoded)?;
+            get_or_load(slot, || Ok(postcard::from_bytes(encoded)?))?;
+        }
+        Ok(())
     }
 
     fn load_table(&self, kind: Kind) -> Result<Option<&LoadedTable>, IndexError> {
@@ -172,8 +198,8 @@ impl Storage {
                 Ok(bytes)
             }
             Self::Memory(all) => {
-                let part = all.get(offset as usize..).and_then(|rest| rest.get(..length as usize));
-                Ok(part.ok_or(IndexError::CutShort)?.into())
+                let rest = all.get(offset as usize..).ok_or(IndexError::CutShort)?;
+                Ok(rest.get(..length as usize).ok_or(IndexError::CutShort)?.into())
             }
         }
     }

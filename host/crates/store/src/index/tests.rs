@@ -13,6 +13,7 @@ version: 1.0.0
 description: d
 rules:
   - {id: a, target: tool, tool: shell, action: block, text: A., when: {conditions: [{command: rm}]}}
+  - {id: a2, target: tool, tool: shell, action: warn, text: A., when: {conditions: [{command: mv}]}}
   - {id: b, target: file, paths: ['src/**'], action: warn, text: B.}
   - {id: c, target: system, text: C.}
 ";

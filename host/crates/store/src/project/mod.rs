@@ -3,7 +3,6 @@
 mod file;
 mod listed;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub use file::ProjectFile;
@@ -11,14 +10,13 @@ pub use listed::ListedPackage;
 use style_sys::disk;
 use style_text::diagnostic::Code;
 
+use crate::files;
 use crate::scope::is_project_id;
 
 /// From the project's root.
 pub const FILE: &str = ".style/project.yaml";
 
 const INVALID: Code = Code::ProjectFileInvalid;
-/// Room for nearly any project's file, so that one read gets all of it.
-const USUAL_BYTES: usize = 4096;
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
 
 pub fn path_in(root: &Path) -> PathBuf {
@@ -38,8 +36,8 @@ pub fn has_id(root: &Path, id: &str) -> bool {
 /// What follows each `id` in the project's file. A merge conflict may leave two.
 pub fn ids_in(root: &Path) -> Vec<String> {
     let Ok(file) = disk::open_regular(&path_in(root)) else { return Vec::new() };
-    let mut bytes = Vec::with_capacity(USUAL_BYTES);
-    file.take(MAX_SEARCHED_BYTES).read_to_end(&mut bytes).ok();
+    let mut bytes = Vec::new();
+    files::read_small(&file, MAX_SEARCHED_BYTES, &mut bytes).ok();
     ids_in_text(&String::from_utf8_lossy(&bytes))
 }
 
