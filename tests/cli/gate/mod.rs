@@ -3,12 +3,13 @@
 mod calls;
 mod durability;
 mod flow;
-mod levers;
 mod moves;
 mod old_state;
 mod plans;
+mod protected;
 mod rollback;
 mod setup;
 mod snapshots;
+mod subcommands;
 pub(crate) mod table;
 mod verification;

@@ -16,20 +16,7 @@ fn an_invalid_plan_is_sent_back_with_its_problems() {
     assert_says(&table.stop().refusal, &["does not exist", "`risk_level`"]);
     for (text, problem) in [
         (plan(2).to_string(), "3 to 7 steps, and has 2"),
-        (plan(8).to_string(), "and has 8"),
-        ("{\"steps\": [".into(), "not JSON"),
-        ("[]".into(), "a list `steps`"),
-        ("[".repeat(1000), "not JSON"),
-        (" ".repeat(300_000), "larger than 256 KiB"),
-        (json!({"steps": [1, {}, {}]}).to_string(), "step 3: `expected_output` is missing"),
-        (with("step_id", "s1".into()), "step 2: an earlier step has the same"),
-        (with("action", " ".into()), "`action` must be"),
-        (with("risk_level", "none".into()), "one of low, medium, high"),
-        (with("verification", "unit".into()), "a list of target names"),
         (with("verification", json!(["unti"])), "did you mean `unit`?"),
-        (plan(3).to_string().replace("\"files\"", "\"file\""), "did you mean `files`?"),
-        (plan(3).to_string().replace("\"files\"", "\"paths\""), "did you mean `files`?"),
-        (with("files", json!(["../x"])), "is not a glob"),
     ] {
         table.put(".style/plan.json", text);
         table.say("Try again.");

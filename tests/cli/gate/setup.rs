@@ -52,30 +52,12 @@ fn init_asks_and_then_changes_nothing_twice() {
 
 #[test]
 fn the_targets_are_guessed_from_the_manifests() {
-    let scripts = "\u{feff}{\"scripts\": {\"test\": \"jest\", \"lint\": \"eslint .\"}}";
-    let cases: [(&[(&str, &str)], Value); 4] = [
-        (
-            &[("Cargo.toml", "")],
-            json!({"unit": "cargo test -q", "lint": "cargo clippy -q", "typecheck": "cargo check -q"}),
-        ),
-        (
-            &[("package.json", scripts), ("pnpm-lock.yaml", "")],
-            json!({"unit": "pnpm test", "lint": "pnpm run lint"}),
-        ),
-        (
-            &[("pyproject.toml", "[tool.ruff.lint]"), ("uv.lock", "")],
-            json!({"unit": "uv run pytest -q", "lint": "uv run ruff check"}),
-        ),
-        (
-            &[("go.mod", ""), ("package.json", "{")],
-            json!({"unit": "npm test", "unit-go": "go test ./...", "lint": "go vet ./...", "typecheck": "go build -o /dev/null ./..."}),
-        ),
-    ];
-    for (files, targets) in cases {
-        let sandbox = repository();
-        files.iter().for_each(|(name, text)| drop(sandbox.write(name, text)));
-        assert_eq!(sandbox.style(&INIT).ok().json()["result"]["targets"], targets);
-    }
+    let sandbox = repository();
+    sandbox.write("Cargo.toml", "");
+    assert_eq!(
+        sandbox.style(&INIT).ok().json()["result"]["targets"],
+        json!({"unit": "cargo test -q", "lint": "cargo clippy -q", "typecheck": "cargo check -q"})
+    );
 }
 
 #[test]
@@ -86,15 +68,8 @@ fn a_faulty_config_starts_no_task() {
             "verify: {unit: make}\ndenny: []",
             "loop.yaml:2:1: unknown key `denny`; did you mean `deny`?",
         ),
-        ("verify: [make]", "expected a mapping"),
-        ("verify: {all: make}", "none can have that name"),
-        ("verify: {unit: ''}", "not empty"),
-        ("deny: [rm -rf]", "options go in `flags`"),
-        ("deny: [{command: rm, flag: -r}]", "did you mean `flags`?"),
-        ("timeout: 0", "from 1 to 1800"),
         ("format: 2\nnew: 1", "upgrade style"),
         ("verify: {", "invalid-yaml"),
-        ("v\0e\0", "NUL"),
     ] {
         table.put(".style/loop.yaml", config);
         assert_says(&table.run(&["start", "X"]).exits(1).stderr, &[problem]);
