@@ -71,6 +71,16 @@ pub enum SaveError {
 
 impl Diagnose for SaveError {}
 
+impl SaveError {
+    /// The cause, without any text from the component.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::Serialize(_) => "it cannot be serialised".into(),
+            Self::Write(error) => format!("it cannot be written ({})", error.kind()),
+        }
+    }
+}
+
 /// Whether this build could load a file of this name. Such a file is in use however old it is.
 pub fn is_current_cache_file(file_name: &str) -> bool {
     let is_outdated = file_name.contains("-bundled") && !file_name.contains(BUNDLED_VERSION);

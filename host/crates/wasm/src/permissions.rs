@@ -40,7 +40,8 @@ pub enum PermissionError {
 }
 
 impl PermissionError {
-    pub(crate) fn summary(&self) -> String {
+    /// The cause, without the path that the plugin gave.
+    pub fn summary(&self) -> String {
         match self {
             Self::PathNotRelative(_) => "it tried to read a path that is absolute or climbs".into(),
             Self::PathNotGranted(_) => "it tried to read a path that is not granted".into(),

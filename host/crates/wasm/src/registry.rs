@@ -38,6 +38,19 @@ pub enum RegistryError {
 
 impl Diagnose for RegistryError {}
 
+impl RegistryError {
+    /// The cause, without the path, which holds the id that the codec has chosen.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::ReadNew(error) => format!("cannot read the codec ({})", error.kind()),
+            Self::Write { source, .. } => format!("cannot write the codec ({})", source.kind()),
+            Self::ReadBack(error) => error.summary(),
+            Self::Gone => self.to_string(),
+            Self::Remove { source, .. } => format!("cannot remove the codec ({})", source.kind()),
+        }
+    }
+}
+
 /// Why the file that has a codec's id for its name is not that codec.
 #[derive(Debug, thiserror::Error)]
 enum UnusableCodec {

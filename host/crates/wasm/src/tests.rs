@@ -1,6 +1,7 @@
 //! Components that misbehave, in the real sandbox under a short time limit.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -11,9 +12,10 @@ use style_engine::{Event, Kind, Verdict};
 use style_text::error_chain;
 
 use crate::bindings::condition;
+use crate::cache::Cache;
 use crate::{
-    Codec, CodecSource, ComponentFile, DecodeFailure, Guest, GuestError, Library, LoadError,
-    Permissions, convert,
+    Codec, CodecError, CodecSource, ComponentFile, DecodeFailure, Guest, GuestError, Library,
+    LoadError, MakePayloadError, ManifestError, Permissions, convert,
 };
 
 const SHORT_LIMIT: Duration = Duration::from_millis(50);
@@ -85,6 +87,38 @@ fn each_misdeed_is_stopped_and_named_and_its_summary_quotes_nothing() {
             assert!(found.contains(summary), "{deed}: {found}");
             assert!(!found.contains("private") && !found.contains("requested"), "{found}");
         }
+    }
+}
+
+#[test]
+fn no_summary_quotes_what_a_codec_chose() {
+    let (id, text) = (String::from("toy"), String::from("private"));
+    for error in [
+        CodecError::Manifest { id: id.clone(), source: ManifestError::BadPath(text.clone()) },
+        CodecError::Manifest { id: id.clone(), source: ManifestError::ProgramIsPath(text.clone()) },
+        CodecError::UndeclaredPath { id: id.clone(), path: text.clone().into() },
+        CodecError::UndeclaredRead { id: id.clone(), path: text.clone() },
+        CodecError::UndeclaredRun { id, args: vec![text.clone()], has_input: false },
+    ] {
+        assert!(error_chain(&error).contains(&text), "{error}");
+        assert!(!error.summary().contains(&text), "{error}");
+    }
+    assert!(!MakePayloadError::NoSuchPayload(text.clone()).summary().contains(&text));
+}
+
+#[test]
+fn a_damaged_precompiled_file_is_never_loaded() {
+    let dir = tempfile::tempdir().unwrap();
+    let cache = Cache::new(dir.path(), true);
+    cache.compile("key", "hook", &fixture("rogue-hook.wasm").bytes).unwrap();
+    assert!(cache.precompiled("key").is_some());
+    let path = fs::read_dir(dir.path()).unwrap().next().unwrap().unwrap().path();
+    let sound = fs::read(&path).unwrap();
+    let mut changed = sound.clone();
+    changed[sound.len() / 2] ^= 1;
+    for damaged in [&changed[..], &sound[..sound.len() - 1], &[]] {
+        fs::write(&path, damaged).unwrap();
+        assert!(cache.precompiled("key").is_none(), "{} bytes", damaged.len());
     }
 }
 

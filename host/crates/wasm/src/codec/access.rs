@@ -25,6 +25,17 @@ pub enum ManifestError {
     ProgramIsPath(String),
 }
 
+impl ManifestError {
+    /// The cause, without any text from the manifest.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::TooManyItems => self.to_string(),
+            Self::BadPath(_) => "it declares a path that has an unknown start or climbs".into(),
+            Self::ProgramIsPath(_) => "its program is not a name on PATH".into(),
+        }
+    }
+}
+
 pub(super) fn declared(manifest: &harness::Manifest) -> Result<DeclaredAccess, ManifestError> {
     let harness::Access { config, reads, runs, .. } = manifest.access.clone();
     let variables = manifest.variables.clone();

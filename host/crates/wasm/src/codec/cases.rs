@@ -39,6 +39,19 @@ pub enum MakePayloadError {
 
 impl Diagnose for MakePayloadError {}
 
+impl MakePayloadError {
+    /// The cause, without any text from the case or the codec.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::NoSuchPayload(_) => "the harness would send no such payload".into(),
+            Self::Codec(error) => error.summary(),
+            Self::WriteTranscript { source, .. } => {
+                format!("cannot write the transcript ({})", source.kind())
+            }
+        }
+    }
+}
+
 impl Codec {
     pub fn has_cases(&self) -> bool {
         self.exports(CASES)

@@ -33,6 +33,13 @@ pub struct UnreadableCodec {
 
 impl Diagnose for UnreadableCodec {}
 
+impl UnreadableCodec {
+    /// The cause, without the path.
+    pub fn summary(&self) -> String {
+        format!("cannot read the codec ({})", self.source.kind())
+    }
+}
+
 pub struct CodecSource {
     pub id: String,
     key: String,

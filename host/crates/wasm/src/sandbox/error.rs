@@ -16,6 +16,13 @@ const MAX_COMPLAINT_CHARS: usize = 300;
 #[error("{0:#}")]
 pub struct WasmtimeError(wasmtime::Error);
 
+impl WasmtimeError {
+    /// Leaves out the whole account, as there is no telling which parts are a component's.
+    pub fn summary(&self) -> String {
+        "the WebAssembly engine reported an error".into()
+    }
+}
+
 impl From<wasmtime::Error> for WasmtimeError {
     fn from(error: wasmtime::Error) -> Self {
         Self(error)
@@ -63,10 +70,10 @@ impl GuestError {
             | Self::WrongWorld(_)
             | Self::WrongRole { .. }
             | Self::Crashed(_)
-            | Self::Limit(_)
             | Self::AnswerTooLarge { .. }
             | Self::AnswerNotUtf8(_) => self.to_string(),
             Self::CannotStart(_) => "it cannot be started".into(),
+            Self::Limit(error) => error.summary(),
             Self::Denied(error) => error.summary(),
             Self::Wasi(error) => error.summary(),
             Self::AnswerUnreadable(_) => "its answer is too large or malformed".into(),

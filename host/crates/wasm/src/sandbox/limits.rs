@@ -12,12 +12,20 @@ pub(crate) const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_MEMORY_MIB: usize = 256;
 const MAX_MEMORIES: usize = 4;
 
+/// Which limit a guest has reached.
 #[derive(Debug, thiserror::Error)]
 pub enum LimitError {
     #[error("it ran for more than {} seconds", .0.as_secs_f64())]
     Time(Duration),
     #[error("it wanted more than {MAX_MEMORY_MIB} MiB of memory")]
     Memory,
+}
+
+impl LimitError {
+    /// The whole message, which holds nothing of the guest's.
+    pub fn summary(&self) -> String {
+        self.to_string()
+    }
 }
 
 pub(super) struct TimeLimit {

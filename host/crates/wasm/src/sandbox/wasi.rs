@@ -46,7 +46,8 @@ pub enum WasiError {
 }
 
 impl WasiError {
-    pub(super) fn summary(&self) -> String {
+    /// The cause, without any name that the guest has chosen.
+    pub fn summary(&self) -> String {
         match self {
             Self::UnknownInterface(_) => Self::UnknownFunction.to_string(),
             Self::BadHandle(_) => "it misused a stream".into(),
