@@ -10,7 +10,9 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use style_install::Workspace;
 use style_offline::replay;
-use style_offline::replay::{Content, HarnessRules, Replay, ReplaySource, ReplayedEvent, Survey};
+use style_offline::replay::{
+    HarnessRules, Replay, ReplayReport, ReplaySource, SourceContent, SourceFinder,
+};
 use style_package::plan::Plan;
 use style_runtime::Checks;
 use style_text::diagnostic::{Code, Diagnostic, Severity};
@@ -63,21 +65,22 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         .filter(|known| is_named(&known.manifest.id) && rules.is_for(&known.manifest.id))
         .collect();
 
-    let mut survey = Survey::new(workspace, &here, since);
-    args.paths.iter().for_each(|path| survey.add_path(path));
+    let mut finder = SourceFinder::new(workspace, &here, since);
+    args.paths.iter().for_each(|path| finder.add_path(path));
     for known in
         ruled.iter().filter(|known| args.paths.is_empty() && known.codec.reads_transcripts())
     {
-        survey.add_project(known)?;
+        finder.add_project(known)?;
     }
-    let mut has_failed = console.report(survey.problems);
-    let mut sources = survey.sources;
+    let mut has_failed = console.report(finder.problems);
+    let mut sources = finder.sources;
     sources.retain(|source| source.harnesses().into_iter().any(is_named));
     has_failed |= console.report(drop_unruled(&mut sources, &rules));
     if sources.is_empty() && has_failed {
         return Ok(Ending::Failed);
     }
-    if args.verify && !sources.iter().any(|source| matches!(source.content, Content::Trace { .. }))
+    if args.verify
+        && !sources.iter().any(|source| matches!(source.content, SourceContent::Trace { .. }))
     {
         let error = Diagnostic::error(
             Code::NothingVerified,
@@ -132,7 +135,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let (tally, failures) = replay.run(&sources, &codecs);
     bar.finish_and_clear();
 
-    let outcome = ReplayedEvent::new(&sources, &plans, tally);
+    let outcome = ReplayReport::new(&sources, &plans, tally);
     console.result = serde_json::to_value(&outcome)?;
     if !sources.is_empty() {
         console.say(report::render(&outcome, args.verify));
@@ -194,7 +197,7 @@ fn progress_bar(sources: &[ReplaySource]) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear)
 }
 
-fn verdict(ReplayedEvent { replies, .. }: &ReplayedEvent) -> Option<Diagnostic> {
+fn verdict(ReplayReport { replies, .. }: &ReplayReport) -> Option<Diagnostic> {
     match (replies.compared, replies.differing) {
         (0, _) => {
             Some(Diagnostic::error(Code::NothingVerified, "no recorded reply could be compared"))

@@ -64,7 +64,8 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         changed: is_changed
             .then_some(Changed { base: args.base.as_deref(), added_only: args.added_only }),
         runs_checks: args.run_checks,
-    })?;
+    })
+    .map_err(Diagnostic::from)?;
 
     if console.is_json() {
         console.result = to_json(&report);

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use style_engine::harness::Catalog;
 use style_install::Workspace;
-use style_offline::rule_test::{CaseResult, CaseStatus, PackageResults, TestOptions, TestRunner};
+use style_offline::rule_test::{CaseReport, CaseResult, CaseStatus, TestOptions, TestRunner};
 use style_package::{Package, Rule};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{counted, list, suggest};
@@ -33,7 +33,7 @@ pub(super) struct Args {
     run_checks: bool,
 }
 
-type Results<'a> = [(&'a Rule, Vec<PackageResults>)];
+type Results<'a> = [(&'a Rule, Vec<CaseReport>)];
 
 pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
     let harnesses = harnesses(&args.harness, workspace)?;
@@ -47,7 +47,8 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let runner =
         TestRunner::new(&package, origin.package_dir(), &harnesses, &workspace.registry, options);
     let rules = chosen(&package, &args.rule)?.into_iter();
-    let results = rules.map(|rule| Ok((rule, runner.prove(rule)?))).collect::<Result<Vec<_>>>()?;
+    let results =
+        rules.map(|rule| Ok((rule, runner.test_rule(rule)?))).collect::<Result<Vec<_>>>()?;
 
     let ids = Vec::from_iter(harnesses.iter().map(|known| known.manifest.id.as_str()));
     let (tested, untested): (Vec<_>, Vec<_>) =
@@ -76,7 +77,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     if failed == 0 {
         return Ok(Ending::Done);
     }
-    let has_failed = |cases: &[PackageResults]| cases.iter().any(|case| case.status().is_failure());
+    let has_failed = |cases: &[CaseReport]| cases.iter().any(|case| case.status().is_failure());
     let culprits = results.iter().filter(|(_, cases)| has_failed(cases)).map(|(rule, _)| &rule.id);
     let message = format!("{} failed, in {}", counted(failed, "case"), list(culprits));
     Err(Diagnostic::error(Code::TestsFailed, message).into())
@@ -107,7 +108,7 @@ fn chosen<'a>(package: &'a Package, names: &[String]) -> Result<Vec<&'a Rule>, D
 }
 
 /// How many passed, failed, and were skipped.
-fn count<'a>(cases: impl IntoIterator<Item = &'a PackageResults>) -> [usize; 3] {
+fn count<'a>(cases: impl IntoIterator<Item = &'a CaseReport>) -> [usize; 3] {
     let mut counts = [0; 3];
     for case in cases {
         counts[match case.status() {
@@ -119,12 +120,12 @@ fn count<'a>(cases: impl IntoIterator<Item = &'a PackageResults>) -> [usize; 3] 
     counts
 }
 
-fn tally<'a>(cases: impl IntoIterator<Item = &'a PackageResults>) -> String {
+fn tally<'a>(cases: impl IntoIterator<Item = &'a CaseReport>) -> String {
     let counts = count(cases).into_iter().zip(["passed", "failed", "skipped"]);
     list(counts.filter(|(count, _)| *count > 0).map(|(count, word)| format!("{count} {word}")))
 }
 
-fn verdict(cases: &[PackageResults]) -> (anstyle::Style, &'static str) {
+fn verdict(cases: &[CaseReport]) -> (anstyle::Style, &'static str) {
     match count(cases) {
         [0, 0, 0] => (CAUTION, "untested"),
         [_, failed, _] if failed > 0 => (BAD, "failed"),
@@ -158,7 +159,7 @@ fn details(results: &Results) -> Vec<String> {
     unproved.map(|(rule, case)| detail(rule, case)).collect()
 }
 
-fn detail(rule: &Rule, proved: &PackageResults) -> String {
+fn detail(rule: &Rule, proved: &CaseReport) -> String {
     let (status, span) = (proved.status(), &proved.case.span);
     let colour = if status.is_failure() { BAD } else { CAUTION };
     let variant = proved.variant.map(|name| format!(" ({name} variant)")).unwrap_or_default();
@@ -189,9 +190,9 @@ fn detail(rule: &Rule, proved: &PackageResults) -> String {
     lines.join("\n")
 }
 
-fn rule_to_json((rule, cases): &(&Rule, Vec<PackageResults>)) -> Value {
+fn rule_to_json((rule, cases): &(&Rule, Vec<CaseReport>)) -> Value {
     let on_harness = |(id, CaseResult { status, stage, step, why }): &(String, CaseResult)| json!({"id": id, "status": status, "stage": stage, "step": step, "why": why});
-    let case = |proved: &PackageResults| {
+    let case = |proved: &CaseReport| {
         json!({
             "expect": proved.expectation,
             "case": proved.case.input.to_string(),

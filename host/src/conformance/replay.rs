@@ -100,23 +100,22 @@ impl Venue<'_> {
         let (mut replies, mut verdict) = (Vec::new(), Ok(()));
         for step in steps {
             let at = || format!("line {}, {}", step.case.span.line, step.case.input);
-            let played = stage.play(&step.case, &[Kind::ToolPost]).and_then(|exchanges| {
+            let played = match stage.play(&step.case, &[Kind::ToolPost]) {
+                Err(error @ CaseError::Unplayable { .. }) if verdict.is_ok() => {
+                    report.skip(Level::Replays, name, error.to_string());
+                    return Ok(());
+                }
+                played => played.map_err(anyhow::Error::from),
+            };
+            let played = played.and_then(|exchanges| {
                 let each = exchanges.iter().map(|one| self.replies_to(one, &stage, &mut states));
                 let own = each.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
                 Ok((exchanges, own))
             });
             let (exchanges, own): (_, Vec<Golden>) = match played {
                 Ok(played) => played,
-                Err(CaseError::Unplayable(why)) if verdict.is_ok() => {
-                    report.skip(Level::Replays, name, why);
-                    return Ok(());
-                }
-                Err(CaseError::Unplayable(why) | CaseError::Failed(why)) => {
-                    report.note::<()>(
-                        Level::Replays,
-                        name,
-                        verdict.and(Err(anyhow!(why).context(at()))),
-                    );
+                Err(error) => {
+                    report.note::<()>(Level::Replays, name, verdict.and(Err(error.context(at()))));
                     return Ok(());
                 }
             };

@@ -9,7 +9,7 @@ use anyhow::Result;
 use style_engine::Kind;
 use style_install::Workspace;
 use style_offline::replay;
-use style_offline::replay::{Content, Lines, ReplaySource, Survey};
+use style_offline::replay::{Lines, ReplaySource, SourceContent, SourceFinder};
 use style_store::checkouts::CheckoutFinder;
 use style_store::markers::Marker;
 use style_store::{CheckoutRecord, project, state_dir};
@@ -118,7 +118,7 @@ fn sessions(
     since: SystemTime,
 ) -> Result<BTreeMap<String, Session>> {
     let here = replay::project_root(workspace)?;
-    let mut survey = Survey::new(workspace, &here, Some(since));
+    let mut survey = SourceFinder::new(workspace, &here, Some(since));
     match workspace.root() {
         Some(_) => survey.add_project(known)?,
         None => survey.add_everywhere(known)?,
@@ -193,7 +193,7 @@ fn written(source: &ReplaySource) -> Option<SystemTime> {
 
 fn dir_of(source: &ReplaySource) -> Option<PathBuf> {
     match &source.content {
-        Content::Transcript { identity, .. } => identity.cwd.clone(),
-        Content::Trace { .. } => None,
+        SourceContent::Transcript { identity, .. } => identity.cwd.clone(),
+        SourceContent::Trace { .. } => None,
     }
 }

@@ -3,7 +3,7 @@
 use anstyle::Style;
 use style_engine::Action;
 use style_engine::harness::Reply;
-use style_offline::replay::{Difference, Hit, MAX_LINE_BYTES, ReplayedEvent, RuleOutcome};
+use style_offline::replay::{Difference, Hit, MAX_LINE_BYTES, ReplayReport, RuleOutcome};
 use style_text::{head, list, printable, tail};
 
 use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
@@ -15,7 +15,7 @@ const PATH_END_CHARS: usize = 18;
 const LINE_CHARS: usize = 100;
 const SHOWN_DIFFERENCES: usize = 10;
 
-pub(super) fn render(outcome: &ReplayedEvent, verifies: bool) -> String {
+pub(super) fn render(outcome: &ReplayReport, verifies: bool) -> String {
     let sections = [
         heading(outcome),
         fired(outcome),
@@ -27,7 +27,7 @@ pub(super) fn render(outcome: &ReplayedEvent, verifies: bool) -> String {
     sections.collect::<Vec<_>>().join("\n\n")
 }
 
-fn heading(outcome: &ReplayedEvent) -> Vec<String> {
+fn heading(outcome: &ReplayReport) -> Vec<String> {
     let harnesses = list(outcome.harnesses.iter().map(|harness| &harness.id));
     let days = match [&outcome.first, &outcome.last].map(|time| time.as_deref().map(day)) {
         [Some(first), Some(last)] if first != last => format!(", {first} to {last}"),
@@ -51,7 +51,7 @@ fn heading(outcome: &ReplayedEvent) -> Vec<String> {
     ]
 }
 
-fn fired(outcome: &ReplayedEvent) -> Vec<String> {
+fn fired(outcome: &ReplayReport) -> Vec<String> {
     let rules: Vec<_> = outcome.rules.iter().filter(|rule| rule.tally.fired > 0).collect();
     let Some(most) = rules.first().map(|rule| rule.tally.fired) else {
         return Vec::new();
@@ -139,7 +139,7 @@ fn besides(RuleOutcome { tally, .. }: &RuleOutcome) -> Option<String> {
     (!parts.is_empty()).then(|| format!("+ {}", list(parts)))
 }
 
-fn silent(outcome: &ReplayedEvent) -> Vec<String> {
+fn silent(outcome: &ReplayReport) -> Vec<String> {
     let rules: Vec<_> = outcome.rules.iter().filter(|rule| rule.tally.fired == 0).collect();
     if rules.is_empty() {
         return Vec::new();
@@ -159,7 +159,7 @@ fn silent(outcome: &ReplayedEvent) -> Vec<String> {
     lines
 }
 
-fn gaps(outcome: &ReplayedEvent) -> Vec<String> {
+fn gaps(outcome: &ReplayReport) -> Vec<String> {
     let skipped = &outcome.skipped;
     let too_long = format!("longer than {} MiB, skipped", MAX_LINE_BYTES >> 20);
     let counts = [
@@ -185,7 +185,7 @@ fn gaps(outcome: &ReplayedEvent) -> Vec<String> {
     lines
 }
 
-fn replies(ReplayedEvent { replies, .. }: &ReplayedEvent) -> Vec<String> {
+fn replies(ReplayReport { replies, .. }: &ReplayReport) -> Vec<String> {
     let mut lines = vec![match (replies.compared, replies.differing) {
         (0, _) => paint(BAD, "Not verified"),
         (compared, 0) => {

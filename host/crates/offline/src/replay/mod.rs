@@ -1,121 +1,92 @@
 //! Runs rules over sessions that are past: the harnesses' transcripts, and our own traces.
+//!
+//! A [`SourceFinder`] collects the files, [`Replay::run`] plays them into a [`Tally`], and a
+//! [`ReplayReport`] is made of that.
 
+mod count;
+mod error;
+mod finder;
+mod identify;
 mod lines;
-mod occasion;
-mod outcome;
-mod sources;
+mod report;
+mod settings;
+mod simulation;
+mod source;
+mod subject;
 mod tally;
 mod trace;
 mod transcript;
 
-use std::collections::BTreeMap;
-use std::num::NonZero;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
-use std::time::SystemTime;
+use std::cmp::Reverse;
+use std::panic::resume_unwind;
 
-use anyhow::Context;
+pub use error::CurrentDirGone;
+pub use finder::{SourceFinder, project_root};
 pub use lines::{Lines, MAX_LINE_BYTES};
-pub use outcome::{ReplayedEvent, RuleOutcome};
-pub use sources::{Content, ReplaySource, Survey, project_root};
-use style_runtime::{Checks, DryRun, Effects, Runtime};
-use style_store::{Home, Index, Scope};
+pub use report::{HarnessOutcome, ReplayReport, RuleOutcome};
+pub use settings::{HarnessRules, Replay};
+pub use source::{ReplaySource, SourceContent};
 use style_text::diagnostic::{Code, Diagnostic};
-use style_wasm::{Codec, Library};
-pub use tally::{Difference, Hit, RuleTally, Tally};
+use style_text::error_chain;
+use style_wasm::Codec;
+pub use tally::{Difference, Hit, Replies, RuleTally, Skipped, Tally};
+
+use crate::workers;
 
 /// Each holds a few megabytes of transcript at a time.
 const MAX_WORKERS: usize = 8;
 
-pub struct Replay<'a> {
-    pub home: &'a Home,
-    pub library: &'a Library,
-    pub scope: Scope,
-    /// The root of the project that the command was run in.
-    pub here: &'a Path,
-    /// By harness.
-    pub rules: BTreeMap<String, HarnessRules>,
-    /// Earlier events are run, for what they leave in the session's state, but not counted.
-    pub since: Option<SystemTime>,
-    pub checks: Checks,
-    /// How many hits to keep for each rule.
-    pub samples: usize,
-    /// Told how many more bytes have been read.
-    pub progress: &'a (dyn Fn(u64) + Sync),
-}
-
-pub struct HarnessRules {
-    pub index: Index,
-    /// The rules in a file of standing instructions, by `package/rule`, with their text.
-    pub standing: Vec<(String, String)>,
+/// What one thread has to itself.
+struct Worker {
+    codecs: Vec<Codec>,
+    tally: Tally,
+    failures: Vec<Diagnostic>,
 }
 
 impl Replay<'_> {
     /// `codecs` are those of the harnesses in `rules`. A file that fails does not stop the others.
     pub fn run(&self, sources: &[ReplaySource], codecs: &[&Codec]) -> (Tally, Vec<Diagnostic>) {
-        let processors = thread::available_parallelism().map_or(1, NonZero::get);
         // Checks share one working tree.
-        let most = if matches!(self.checks, Checks::Run) { 1 } else { MAX_WORKERS };
+        let max_workers = if self.runs_checks() { 1 } else { MAX_WORKERS };
+        let mut workers = Vec::new();
+        for _ in 0..workers::count_for(sources.len()).min(max_workers) {
+            workers.push(Worker {
+                codecs: codecs.iter().copied().cloned().collect(),
+                tally: Tally::new(self.samples),
+                failures: Vec::new(),
+            });
+        }
+        // The largest first, so that the workers finish at about the same time.
         let mut queue: Vec<&ReplaySource> = sources.iter().collect();
-        queue.sort_by_key(|source| std::cmp::Reverse(source.bytes));
-        let taken = AtomicUsize::new(0);
-        let work = |codecs: Vec<Codec>| {
-            let (mut tally, mut failures) = (Tally::new(self.samples), Vec::new());
-            while let Some(source) = queue.get(taken.fetch_add(1, Ordering::Relaxed)) {
-                let played = match &source.content {
-                    Content::Transcript { harness, identity } => {
-                        self.transcript(source, harness, identity, &codecs, &mut tally)
-                    }
-                    Content::Trace { scope, .. } => self.trace(source, scope, &codecs, &mut tally),
-                };
-                let played =
-                    played.with_context(|| format!("cannot replay {}", source.path.display()));
-                failures.extend(
-                    played
-                        .err()
-                        .map(|error| Diagnostic::error(Code::ReplayFailed, format!("{error:#}"))),
-                );
+        queue.sort_by_key(|source| Reverse(source.bytes));
+        let workers = workers::run(workers, &queue, &|worker, source| worker.play(self, source))
+            .unwrap_or_else(|panic| resume_unwind(panic));
+
+        let mut tally = Tally::new(self.samples);
+        let mut failures = Vec::new();
+        for worker in workers {
+            tally.merge(worker.tally);
+            failures.extend(worker.failures);
+        }
+        failures.sort_by(|a, b| a.message.cmp(&b.message));
+        (tally, failures)
+    }
+}
+
+impl Worker {
+    fn play(&mut self, replay: &Replay, source: &ReplaySource) {
+        let Self { codecs, tally, failures } = self;
+        let played = match &source.content {
+            SourceContent::Transcript { harness, identity } => {
+                transcript::play(replay, &source.path, harness, identity, codecs, tally)
             }
-            (tally, failures)
+            SourceContent::Trace { scope, .. } => trace::play(replay, source, scope, codecs, tally),
         };
-        thread::scope(|threads| {
-            let start = |_| {
-                let codecs = codecs.iter().copied().cloned().collect();
-                threads.spawn(|| work(codecs))
-            };
-            let workers: Vec<_> = (0..processors.min(most).min(sources.len())).map(start).collect();
-            let (mut total, mut failures) = (Tally::new(self.samples), Vec::new());
-            for worker in workers {
-                let (tally, failed) =
-                    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                total.merge(tally);
-                failures.extend(failed);
-            }
-            failures.sort_by(|a, b| a.message.cmp(&b.message));
-            (total, failures)
-        })
-    }
-
-    /// With empty state, and nothing of today's disk or settings.
-    fn runtime<'a>(&'a self, harness: &str, codecs: &'a [Codec]) -> Option<Runtime<'a>> {
-        Some(Runtime {
-            home: self.home,
-            library: self.library,
-            scope: &self.scope,
-            codec: codecs.iter().find(|codec| codec.id() == harness)?,
-            index: &self.rules.get(harness)?.index,
-            venue: None,
-            effects: Effects::dry_run(DryRun {
-                checks: self.checks,
-                keeps_evidence: self.samples > 0,
-                recalled: Some(Default::default()),
-                ..DryRun::default()
-            }),
-        })
-    }
-
-    fn counts(&self, time: SystemTime) -> bool {
-        self.since.is_none_or(|since| time >= since)
+        tracing::debug!(path = ?source.path, ok = played.is_ok(), "replayed a file");
+        if let Err(error) = played {
+            let message =
+                format!("cannot replay {}: {}", source.path.display(), error_chain(&error));
+            failures.push(Diagnostic::error(Code::ReplayFailed, message));
+        }
     }
 }

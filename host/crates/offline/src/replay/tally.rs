@@ -10,9 +10,11 @@ const MAX_DIFFERENCES: usize = 100;
 
 #[derive(Default)]
 pub struct Tally {
-    pub(super) samples: usize,
+    /// How many hits are kept for each rule.
+    max_samples: usize,
     /// By `package/rule`.
     pub rules: BTreeMap<String, RuleTally>,
+    /// A hash for each session.
     pub sessions: BTreeSet<u64>,
     pub prompts: u64,
     pub calls: u64,
@@ -22,6 +24,7 @@ pub struct Tally {
     pub replies: Replies,
 }
 
+/// What the files hold that could not be played.
 #[derive(Default, Serialize)]
 pub struct Skipped {
     /// Lines that are no record, as when one was cut.
@@ -31,6 +34,7 @@ pub struct Skipped {
     pub unseen_calls: u64,
 }
 
+/// How the replies that traces have recorded compare with today's.
 #[derive(Default, Serialize)]
 pub struct Replies {
     pub compared: u64,
@@ -41,6 +45,7 @@ pub struct Replies {
     pub differences: Vec<Difference>,
 }
 
+/// A recorded reply that would not be given today.
 #[derive(Serialize)]
 pub struct Difference {
     pub path: String,
@@ -70,17 +75,20 @@ pub struct RuleTally {
     pub failed: u64,
     /// One reason for either.
     pub trouble: Option<String>,
-    #[serde(serialize_with = "size")]
+    #[serde(serialize_with = "serialize_size")]
     pub sessions: BTreeSet<u64>,
     /// The latest first, and no two alike.
     pub samples: Vec<Hit>,
 }
 
-fn size<S: serde::Serializer>(set: &BTreeSet<u64>, serializer: S) -> Result<S::Ok, S::Error> {
+fn serialize_size<S: serde::Serializer>(
+    set: &BTreeSet<u64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     set.len().serialize(serializer)
 }
 
-/// Ordered by time.
+/// An event at which a rule fired. Hits are ordered by time.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Hit {
     pub time: Option<String>,
@@ -93,39 +101,44 @@ pub struct Hit {
     pub evidence: Evidence,
 }
 
+impl Hit {
+    fn is_like(&self, other: &Self) -> bool {
+        self.subject == other.subject && self.evidence == other.evidence
+    }
+}
+
 impl RuleTally {
     pub(super) fn count_steps(&mut self, trace: &Trace) {
-        let is = |stage, step| u64::from(trace.step(stage) == step);
-        self.blocked += is(Stage::Output, StageResult::Blocked);
-        self.deduplicated += is(Stage::Repeat, StageResult::RepeatSeen);
-        self.outranked += is(Stage::Block, StageResult::BlockPrecedence);
-        self.dropped += is(Stage::Output, StageResult::CapDrop);
-        self.undecided += is(Stage::When, StageResult::MissingData);
-        self.failed += is(Stage::When, StageResult::Error);
+        self.blocked += u64::from(trace.step(Stage::Output) == StageResult::Blocked);
+        self.deduplicated += u64::from(trace.step(Stage::Repeat) == StageResult::RepeatSeen);
+        self.outranked += u64::from(trace.step(Stage::Block) == StageResult::BlockPrecedence);
+        self.dropped += u64::from(trace.step(Stage::Output) == StageResult::CapDrop);
+        self.undecided += u64::from(trace.step(Stage::When) == StageResult::MissingData);
+        self.failed += u64::from(trace.step(Stage::When) == StageResult::Error);
         if trace.step(Stage::When) != StageResult::Pass {
             self.note_trouble(trace.why.as_ref());
         }
     }
 
+    /// Keeps the greatest reason, so that the order of events does not matter.
     fn note_trouble(&mut self, why: Option<&String>) {
         if why > self.trouble.as_ref() {
             self.trouble = why.cloned();
         }
     }
 
-    pub(super) fn sample(&mut self, hit: Hit, most: usize) {
-        let is_alike = |known: &Hit| known.subject == hit.subject && known.evidence == hit.evidence;
-        if let Some(at) = self.samples.iter().position(is_alike) {
-            if self.samples[at] > hit {
+    pub(super) fn add_sample(&mut self, hit: Hit, max_samples: usize) {
+        if let Some(position) = self.samples.iter().position(|known| known.is_like(&hit)) {
+            if self.samples[position] > hit {
                 return;
             }
-            self.samples.remove(at);
+            self.samples.remove(position);
         }
         self.samples.insert(self.samples.partition_point(|known| *known > hit), hit);
-        self.samples.truncate(most);
+        self.samples.truncate(max_samples);
     }
 
-    fn merge(&mut self, other: Self, samples: usize) {
+    fn merge(&mut self, other: Self, max_samples: usize) {
         self.fired += other.fired;
         self.blocked += other.blocked;
         self.tokens += other.tokens;
@@ -136,16 +149,18 @@ impl RuleTally {
         self.failed += other.failed;
         self.note_trouble(other.trouble.as_ref());
         self.sessions.extend(other.sessions);
-        other.samples.into_iter().for_each(|hit| self.sample(hit, samples));
+        for hit in other.samples {
+            self.add_sample(hit, max_samples);
+        }
     }
 }
 
 impl Tally {
-    pub(super) fn new(samples: usize) -> Self {
-        Self { samples, ..Self::default() }
+    pub(super) fn new(max_samples: usize) -> Self {
+        Self { max_samples, ..Self::default() }
     }
 
-    pub(super) fn cover(&mut self, time: &str) {
+    pub(super) fn extend_span(&mut self, time: &str) {
         let (first, last) = self.span.get_or_insert_with(|| (time.into(), time.into()));
         if time < first.as_str() {
             time.clone_into(first);
@@ -154,12 +169,16 @@ impl Tally {
         }
     }
 
-    pub(super) fn differs(&mut self, difference: Difference) {
-        self.replies.differing += 1;
-        self.keep([difference]);
+    pub(super) fn count_not_compared(&mut self, why: String) {
+        *self.replies.not_compared.entry(why).or_default() += 1;
     }
 
-    fn keep(&mut self, differences: impl IntoIterator<Item = Difference>) {
+    pub(super) fn add_difference(&mut self, difference: Difference) {
+        self.replies.differing += 1;
+        self.keep_first_differences(vec![difference]);
+    }
+
+    fn keep_first_differences(&mut self, differences: Vec<Difference>) {
         let kept = &mut self.replies.differences;
         kept.extend(differences);
         kept.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
@@ -168,12 +187,15 @@ impl Tally {
 
     pub(super) fn merge(&mut self, other: Self) {
         for (name, rule) in other.rules {
-            self.rules.entry(name).or_default().merge(rule, self.samples);
+            self.rules.entry(name).or_default().merge(rule, self.max_samples);
         }
         self.sessions.extend(other.sessions);
         self.prompts += other.prompts;
         self.calls += other.calls;
-        other.span.iter().flat_map(|(first, last)| [first, last]).for_each(|time| self.cover(time));
+        if let Some((first, last)) = &other.span {
+            self.extend_span(first);
+            self.extend_span(last);
+        }
         self.skipped.malformed += other.skipped.malformed;
         self.skipped.unknown += other.skipped.unknown;
         self.skipped.too_long += other.skipped.too_long;
@@ -183,6 +205,44 @@ impl Tally {
         for (why, count) in other.replies.not_compared {
             *self.replies.not_compared.entry(why).or_default() += count;
         }
-        self.keep(other.replies.differences);
+        self.keep_first_differences(other.replies.differences);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tally_of(time: &str, subject: &str) -> Tally {
+        let hit = Hit {
+            time: Some(time.into()),
+            path: "file".into(),
+            line: 1,
+            harness: "toy".into(),
+            event: Kind::ToolPre,
+            subject: subject.into(),
+            evidence: Evidence::default(),
+        };
+        let mut tally = Tally::new(2);
+        tally.extend_span(time);
+        let rule = RuleTally { fired: 1, samples: vec![hit], ..RuleTally::default() };
+        tally.rules.insert("demo/rule".into(), rule);
+        tally
+    }
+
+    #[test]
+    fn in_any_order_a_merge_keeps_the_latest_hits_that_differ() {
+        let mut hits = [("1", "a"), ("2", "b"), ("3", "c"), ("4", "c")];
+        for _ in 0..hits.len() {
+            hits.rotate_left(1);
+            let mut total = Tally::new(2);
+            for (time, subject) in hits {
+                total.merge(tally_of(time, subject));
+            }
+            let rule = &total.rules["demo/rule"];
+            let times = Vec::from_iter(rule.samples.iter().map(|hit| hit.time.as_deref()));
+            assert_eq!((rule.fired, times), (4, vec![Some("4"), Some("2")]));
+            assert_eq!(total.span, Some(("1".into(), "4".into())));
+        }
     }
 }

@@ -2,114 +2,138 @@
 
 use std::collections::BTreeMap;
 use std::io::BufReader;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use style_engine::Roots;
-use style_runtime::Runtime;
-use style_store::trace;
-use style_store::trace::Exchange;
+use style_store::trace::{self, Exchange};
 use style_sys::disk::open_regular;
+use style_text::error_chain;
 use style_wasm::Codec;
 
-use super::occasion::{LocatedEvent, subject};
-use super::{Difference, Replay, ReplaySource, Tally};
+use super::count::LocatedEvent;
+use super::error::PlayError;
+use super::settings::Replay;
+use super::simulation::{ReplayedCall, Simulation};
+use super::source::ReplaySource;
+use super::subject;
+use super::tally::{Difference, Tally};
 
-/// One harness's state, and the roots of the checkouts that it has worked in.
-struct Stage<'a> {
-    runtime: Runtime<'a>,
+/// Plays the calls of one harness.
+struct TracePlayer<'a> {
+    replay: &'a Replay<'a>,
+    simulation: Simulation<'a>,
+    path: &'a Path,
+    /// Of each checkout that the harness has worked in.
     roots: BTreeMap<PathBuf, Roots>,
 }
 
-impl Replay<'_> {
-    pub(super) fn trace(
-        &self,
-        source: &ReplaySource,
-        scope: &str,
-        codecs: &[Codec],
-        tally: &mut Tally,
-    ) -> Result<()> {
-        let stage = |harness| {
-            Some((
-                harness,
-                Stage { runtime: self.runtime(harness, codecs)?, roots: BTreeMap::new() },
-            ))
-        };
-        let mut stages: BTreeMap<&str, Stage> =
-            source.harnesses().into_iter().filter_map(stage).collect();
-        for (line, exchange) in trace::read(BufReader::new(open_regular(&source.path)?)) {
-            let exchange = match exchange {
-                Ok(exchange) => exchange,
-                Err(error) => {
-                    let is_json = error.is_other_json();
-                    tally.skipped.unknown += u64::from(is_json);
-                    tally.skipped.malformed += u64::from(!is_json);
-                    continue;
-                }
-            };
-            let is_counted = self.counts(exchange.time);
-            let left_out = match stages.get_mut(exchange.harness.as_str()) {
-                _ if exchange.native_hook.is_some() => Some("a native hook answered".into()),
-                _ if exchange.scope != scope => Some("another scope's rules answered".into()),
-                None => Some(format!("no rules were run for {}", exchange.harness)),
-                Some(stage) => self.exchange(stage, source, line as u64, exchange, tally),
-            };
-            if let Some(why) = left_out.filter(|_| is_counted) {
-                *tally.replies.not_compared.entry(why).or_default() += 1;
-            }
+/// Only the calls of `scope` are played.
+pub(super) fn play(
+    replay: &Replay,
+    source: &ReplaySource,
+    scope: &str,
+    codecs: &[Codec],
+    tally: &mut Tally,
+) -> Result<(), PlayError> {
+    let path = &source.path;
+    let mut players = BTreeMap::new();
+    for harness in source.harnesses() {
+        if let Some(simulation) = Simulation::new(replay, harness, codecs) {
+            let player = TracePlayer { replay, simulation, path, roots: BTreeMap::new() };
+            players.insert(harness, player);
         }
-        (self.progress)(source.bytes);
-        Ok(())
+    }
+    for (line, exchange) in trace::read(BufReader::new(open_regular(path)?)) {
+        let exchange = match exchange {
+            Ok(exchange) => exchange,
+            Err(error) if error.is_other_json() => {
+                tally.skipped.unknown += 1;
+                continue;
+            }
+            Err(_) => {
+                tally.skipped.malformed += 1;
+                continue;
+            }
+        };
+        let why_not_played = if exchange.native_hook.is_some() {
+            "a native hook answered".into()
+        } else if exchange.scope != scope {
+            "another scope's rules answered".into()
+        } else if let Some(player) = players.get_mut(exchange.harness.as_str()) {
+            player.play(line as u64, exchange, tally);
+            continue;
+        } else {
+            format!("no rules were run for {}", exchange.harness)
+        };
+        if replay.counts(exchange.time) {
+            tally.count_not_compared(why_not_played);
+        }
+    }
+    (replay.progress)(source.bytes);
+    Ok(())
+}
+
+impl TracePlayer<'_> {
+    fn play(&mut self, line: u64, mut exchange: Exchange, tally: &mut Tally) {
+        let roots = exchange.project.take().map(|project| self.roots_of(project));
+        self.simulation.set_roots(roots);
+        let replayed = self.simulation.answer(
+            &exchange.payload.to_bytes(),
+            exchange.event.as_deref(),
+            std::mem::take(&mut exchange.recorded),
+        );
+        if !self.replay.counts(exchange.time) {
+            return;
+        }
+        if let Ok(ReplayedCall { event, traces, .. }) = &replayed {
+            let time = humantime::format_rfc3339_millis(exchange.time).to_string();
+            let located = LocatedEvent { path: self.path, line, time: Some(&time), event };
+            located.count(traces, self.replay, &self.simulation, tally);
+        }
+        if let Some(why) = exchange.unrepeatable {
+            tally.count_not_compared(why);
+        } else if self.simulation.has_skipped_a_check() {
+            let why = "a check that the trace has no result for needs --run-checks";
+            tally.count_not_compared(why.into());
+        } else {
+            self.compare(line, exchange, replayed, tally);
+        }
     }
 
-    /// Returns why the replies cannot be compared, if they cannot.
-    fn exchange(
+    fn roots_of(&mut self, project: PathBuf) -> Roots {
+        let roots = self.roots.entry(project);
+        roots.or_insert_with_key(|root| self.simulation.roots_of_project(root.clone())).clone()
+    }
+
+    fn compare(
         &self,
-        stage: &mut Stage,
-        source: &ReplaySource,
         line: u64,
         exchange: Exchange,
+        replayed: Result<ReplayedCall, PlayError>,
         tally: &mut Tally,
-    ) -> Option<String> {
-        let Stage { runtime, roots } = stage;
-        let roots = exchange.project.map(|root| {
-            roots.entry(root).or_insert_with_key(|root| runtime.roots_of(root.clone())).clone()
-        });
-        if let Some(dry_run) = runtime.effects.as_dry_run_mut() {
-            dry_run.roots = roots;
-            dry_run.recalled = Some(exchange.recorded);
-            dry_run.skipped_a_check.set(false);
-        }
-        let answer = runtime.answer(&exchange.payload.to_bytes(), exchange.event.as_deref());
-        if !self.counts(exchange.time) {
-            return None;
-        }
-        if let Ok(answer) = &answer {
-            let time = humantime::format_rfc3339_millis(exchange.time).to_string();
-            let occasion =
-                LocatedEvent { path: &source.path, line, time: Some(&time), event: &answer.event };
-            self.count(runtime, &occasion, &answer.traces, tally);
-        }
-        if exchange.unrepeatable.is_some() {
-            return exchange.unrepeatable;
-        }
-        if runtime.effects.as_dry_run().is_some_and(|dry_run| dry_run.skipped_a_check.get()) {
-            return Some("a check that the trace has no result for needs --run-checks".into());
-        }
+    ) {
         tally.replies.compared += 1;
-        if !answer.as_ref().is_ok_and(|answer| answer.reply == exchange.reply) {
-            let event = answer.as_ref().ok().map(|answer| &answer.event);
-            tally.differs(Difference {
-                path: source.path.to_string_lossy().into(),
-                line,
-                harness: exchange.harness,
-                event: event.map(|event| event.native.clone()).or(exchange.event),
-                subject: event.map(|event| subject(event, runtime)).unwrap_or_default(),
-                recorded: exchange.reply,
-                failure: answer.as_ref().err().map(|failure| failure.message.clone()),
-                replayed: answer.ok().map(|answer| answer.reply),
-            });
+        if matches!(&replayed, Ok(call) if call.reply == exchange.reply) {
+            return;
         }
-        None
+        let mut difference = Difference {
+            path: self.path.to_string_lossy().into(),
+            line,
+            harness: exchange.harness,
+            event: exchange.event,
+            subject: String::new(),
+            recorded: exchange.reply,
+            replayed: None,
+            failure: None,
+        };
+        match replayed {
+            Ok(call) => {
+                difference.subject = subject::of(&call.event, self.simulation.roots());
+                difference.event = Some(call.event.native);
+                difference.replayed = Some(call.reply);
+            }
+            Err(error) => difference.failure = Some(error_chain(&error)),
+        }
+        tally.add_difference(difference);
     }
 }

@@ -9,15 +9,15 @@ use style_engine::{Disk, FileKind, normalize_path};
 
 /// Texts by absolute path. A directory exists where a file is below it. Clones share the files.
 #[derive(Clone, Default)]
-pub(super) struct Files(Rc<RefCell<BTreeMap<PathBuf, String>>>);
+pub(super) struct MemoryDisk(Rc<RefCell<BTreeMap<PathBuf, String>>>);
 
-impl Files {
-    pub(super) fn put(&self, path: PathBuf, text: String) {
+impl MemoryDisk {
+    pub(super) fn write(&self, path: PathBuf, text: String) {
         self.0.borrow_mut().insert(path, text);
     }
 }
 
-impl Disk for Files {
+impl Disk for MemoryDisk {
     fn find(&self, path: &Path) -> FileKind {
         let path = self.real_path(path);
         match self.0.borrow().keys().find(|file| file.starts_with(&path)) {
@@ -35,41 +35,36 @@ impl Disk for Files {
         self.0.borrow().get(&self.real_path(path)).cloned()
     }
 
-    fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {
+    fn list(&self, directory: &Path, limit: usize) -> Vec<(String, FileKind)> {
         let directory = self.real_path(directory);
-        let child_towards = |file: &PathBuf| {
-            let mut steps = file.strip_prefix(&directory).ok()?.iter();
-            let name = steps.next()?.to_string_lossy().into_owned();
-            Some((name, if steps.next().is_some() { FileKind::Directory } else { FileKind::File }))
-        };
-        let children: BTreeSet<_> = self.0.borrow().keys().filter_map(child_towards).collect();
-        children.into_iter().take(most).collect()
+        let children: BTreeSet<_> =
+            self.0.borrow().keys().filter_map(|file| child_towards(&directory, file)).collect();
+        children.into_iter().take(limit).collect()
     }
 }
 
-/// An edit as it would be made by whole lines, which is all that some harnesses' tools can do.
-pub(super) struct LineEdit {
-    pub old: String,
-    pub new: String,
-    /// The whole file afterwards.
-    pub result: String,
+/// The entry of `directory` that is the file, or that has the file below it.
+fn child_towards(directory: &Path, file: &Path) -> Option<(String, FileKind)> {
+    let mut names = file.strip_prefix(directory).ok()?.iter();
+    let name = names.next()?.to_string_lossy().into_owned();
+    let kind = if names.next().is_some() { FileKind::Directory } else { FileKind::File };
+    Some((name, kind))
 }
 
-impl LineEdit {
-    /// Where the file does not hold `old`, the new text is added at its end.
-    pub(super) fn new(file: &str, old: &str, new: &str) -> Self {
-        let Some(at) = file.find(old).filter(|_| !old.is_empty()) else {
-            let gap = if file.is_empty() || file.ends_with('\n') { "" } else { "\n" };
-            return Self { old: old.into(), new: new.into(), result: format!("{file}{gap}{new}") };
-        };
-        let (before, after) = (&file[..at], &file[at + old.len()..]);
-        let start = before.rsplit('\n').next().unwrap_or_default();
-        let end =
-            if old.ends_with('\n') { "" } else { after.split('\n').next().unwrap_or_default() };
-        Self {
-            old: format!("{start}{old}{end}"),
-            new: format!("{start}{new}{end}"),
-            result: format!("{before}{new}{after}"),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_directory_exists_where_a_file_is_below_it() {
+        let disk = MemoryDisk::default();
+        for path in ["/p/a/x", "/p/a/y", "/p/b"] {
+            disk.write(path.into(), String::new());
         }
+        assert!(disk.find(Path::new("/p/a")) == FileKind::Directory);
+        assert!(disk.find(Path::new("/p/a/../b")) == FileKind::File);
+        assert!(disk.find(Path::new("/p/c")) == FileKind::Nothing);
+        let children = [("a".to_owned(), FileKind::Directory), ("b".to_owned(), FileKind::File)];
+        assert!(disk.list(Path::new("/p"), 9) == children);
     }
 }

@@ -3,9 +3,23 @@
 use style_package::{Expectation, Input, TestCase};
 use style_text::single_quoted;
 
-/// Commands that only carry text.
-const MENTIONS: [(&str, &[&str], &str); 2] =
-    [("echo", &["echo"], "echo"), ("commit message", &["git", "commit"], "git commit -m")];
+/// A command that only carries text.
+struct Carrier {
+    variant_name: &'static str,
+    /// Its program and subcommand.
+    invocation: &'static [&'static str],
+    /// What comes before the text.
+    prefix: &'static str,
+}
+
+const CARRIERS: [Carrier; 2] = [
+    Carrier { variant_name: "echo", invocation: &["echo"], prefix: "echo" },
+    Carrier {
+        variant_name: "commit message",
+        invocation: &["git", "commit"],
+        prefix: "git commit -m",
+    },
+];
 
 /// What the shell does itself, so that `sudo` cannot.
 const SHELL_WORDS: &str =
@@ -24,29 +38,35 @@ pub(super) fn of(case: &TestCase) -> Vec<Variant> {
     let Input::Shell(script) = &case.input else {
         return Vec::new();
     };
-    let running = |script: String| TestCase { input: Input::Shell(script), ..case.clone() };
     let quoted = quoted(script);
     let in_bash = format!("bash -c {quoted}");
-    let wraps = [
+    let wrapped = [
         ("chain", format!("true && {script}")),
         ("sudo", format!("sudo {}", if is_one_program(script) { script } else { &in_bash })),
         ("bash -c", in_bash),
     ];
-    let wrapped = wraps.map(|(name, script)| Variant {
-        name,
-        expectation: Expectation::Fires,
-        case: running(script),
-        control: None,
-    });
-    // In a case that runs the carrier, the quoted text may be just what the rule is about.
-    let mentions = MENTIONS.into_iter().filter(|(_, words, _)| !runs(script, words));
-    let mentioned = mentions.map(|(name, _, carrier)| Variant {
-        name,
-        expectation: Expectation::Quiet,
-        case: running(format!("{carrier} {quoted}")),
-        control: Some(running(format!("{carrier} 'something else'"))),
-    });
-    wrapped.into_iter().chain(mentioned).collect()
+    let mut variants = Vec::new();
+    for (name, script) in wrapped {
+        let case = with_script(case, script);
+        variants.push(Variant { name, expectation: Expectation::Fires, case, control: None });
+    }
+    for Carrier { variant_name, invocation, prefix } in CARRIERS {
+        // In a case that runs the carrier, the quoted text may be just what the rule is about.
+        if runs(script, invocation) {
+            continue;
+        }
+        variants.push(Variant {
+            name: variant_name,
+            expectation: Expectation::Quiet,
+            case: with_script(case, format!("{prefix} {quoted}")),
+            control: Some(with_script(case, format!("{prefix} 'something else'"))),
+        });
+    }
+    variants
+}
+
+fn with_script(case: &TestCase, script: String) -> TestCase {
+    TestCase { input: Input::Shell(script), ..case.clone() }
 }
 
 /// Without escapes if that can be, so that the text stays as it was.
@@ -57,6 +77,7 @@ fn quoted(script: &str) -> String {
     single_quoted(script)
 }
 
+/// Whether `sudo` can run the script without a shell.
 fn is_one_program(script: &str) -> bool {
     let first = script.split_whitespace().next().unwrap_or_default();
     !script.contains([';', '&', '|', '\n', '(', '{'])
@@ -70,4 +91,23 @@ fn runs(script: &str, words: &[&str]) -> bool {
         .commands
         .iter()
         .any(|command| command.invocation(&words, &[]).is_some())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_program_goes_straight_after_sudo() {
+        assert!(is_one_program("make test > log"));
+        for script in ["a && b", "cd dir", "A=1 make", "(make)"] {
+            assert!(!is_one_program(script), "{script}");
+        }
+    }
+
+    #[test]
+    fn double_quotes_are_used_only_where_they_expand_nothing() {
+        assert_eq!(quoted("grep 'a b'"), "\"grep 'a b'\"");
+        assert_eq!(quoted("grep 'a' $f"), single_quoted("grep 'a' $f"));
+    }
 }

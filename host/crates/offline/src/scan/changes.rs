@@ -1,16 +1,16 @@
 //! The files of a work tree that differ from a commit, as git tells them.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use anyhow::Result;
-use style_sys::git;
-use style_sys::git::Checkout;
-use style_text::diagnostic::{Code, Diagnostic};
+use style_sys::git::{self, Checkout, GitError};
 
-use super::content::Content;
-use super::{Candidate, Changed, content};
+use super::content::{self, FileContent};
+use super::error::{ScanError, UnreadableFile};
+use super::request::{Candidate, Changed};
+use super::walk::{is_regular_file, paths_in_listing};
 
 pub(super) struct Changes {
     top: PathBuf,
@@ -20,98 +20,139 @@ pub(super) struct Changes {
 }
 
 impl Changes {
-    pub(super) fn find(start: &Path, changed: &Changed) -> Result<Self> {
+    pub(super) fn find(start: &Path, changed: &Changed) -> Result<Self, ScanError> {
         let Some(Checkout { top, .. }) = Checkout::around(start) else {
-            let message =
-                format!("--changed needs a git repository, and {} is in none", start.display());
-            return Err(Diagnostic::error(Code::NotARepository, message).into());
+            return Err(ScanError::not_in_repository(start));
         };
-        let mut changes = Self { top, commit: None, added_only: changed.added_only };
         let commit = match changed.base {
             Some(base) => Some(
-                changes.git(&["merge-base", "--end-of-options", base, "HEAD"]).map_err(|why| {
-                    Diagnostic::error(
-                        Code::BadBase,
-                        format!("cannot find where HEAD left `{base}` ({why:#})"),
-                    )
-                    .help("fetch that branch, with its history if the clone is shallow")
-                })?,
+                run_git(&top, &["merge-base", "--end-of-options", base, "HEAD"])
+                    .map_err(|error| ScanError::bad_base(base, &error))?,
             ),
-            None => changes.git(&["rev-parse", "--verify", "HEAD"]).ok(),
+            None => run_git(&top, &["rev-parse", "--verify", "HEAD"]).ok(),
         };
-        changes.commit = commit.map(|id| String::from_utf8_lossy(&id).trim().into());
-        Ok(changes)
+        let commit = commit.map(|id| String::from_utf8_lossy(&id).trim().to_owned());
+        tracing::debug!(commit, "comparing a work tree");
+        Ok(Self { top, commit, added_only: changed.added_only })
     }
 
     /// Staged or not, and those that git neither tracks nor ignores.
-    pub(super) fn files_under(&self, start: &Path) -> Result<Vec<Candidate>> {
-        let mut files = Vec::new();
-        let mut add = |name: &Path, before: Option<&Path>| {
-            let edited_from = before.filter(|_| self.added_only).map(|name| self.top.join(name));
-            files.push(Candidate { path: self.top.join(name), edited_from });
-        };
-        let new = if self.commit.is_some() { "--others" } else { "-co" };
-        names(&self.git(&["ls-files", "-z", "--exclude-standard", new])?)
-            .for_each(|name| add(name, None));
+    pub(super) fn files_under(&self, start: &Path) -> Result<Vec<Candidate>, ScanError> {
+        let mut files = self.new_files()?;
         if let Some(commit) = &self.commit {
-            let listing = self.git(&[
-                "diff",
-                "-z",
-                "--name-status",
-                "--find-renames",
-                "--ignore-submodules=none",
-                commit,
-                "--",
-            ])?;
-            let mut fields = names(&listing);
-            while let Some((status, name)) = fields.next().zip(fields.next()) {
-                match status.as_os_str().as_bytes().first() {
-                    Some(b'R') => add(fields.next().unwrap_or(name), Some(name)),
-                    Some(b'M') => add(name, Some(name)),
-                    _ => add(name, None),
-                }
+            files.extend(self.files_differing_from(commit)?);
+        }
+        let mut nested_files = Vec::new();
+        for file in &files {
+            if is_nested_work_tree(&file.path, start) {
+                // A submodule or nested repository is compared with its own HEAD.
+                let changed = Changed { base: None, added_only: self.added_only };
+                nested_files.extend(Self::find(&file.path, &changed)?.files_under(start)?);
             }
         }
-        let is_inner = |dir: &&PathBuf| {
-            (dir.starts_with(start) || start.starts_with(dir))
-                && !dir.components().as_path().is_symlink()
-                && git::is_work_tree_top(dir)
-        };
-        let inner = Vec::from_iter(files.iter().map(|file| &file.path).filter(is_inner).cloned());
-        for top in inner {
-            // A submodule or nested repository is compared with its own HEAD.
-            let changed = Changed { base: None, added_only: self.added_only };
-            files.extend(Self::find(&top, &changed)?.files_under(start)?);
-        }
-        files.retain(|Candidate { path, .. }| {
-            path.starts_with(start) && path.symlink_metadata().is_ok_and(|entry| entry.is_file())
-        });
+        files.extend(nested_files);
+        files.retain(|file| file.path.starts_with(start) && is_regular_file(&file.path));
         files.sort_by(|a, b| a.path.cmp(&b.path));
         files.dedup_by(|a, b| a.path == b.path);
         Ok(files)
     }
 
-    /// `path` is absolute.
-    pub(super) fn text_before(&self, path: &Path) -> Result<String> {
-        if let Some(inner) = Checkout::around(path).filter(|inner| inner.top != self.top) {
-            return Self { top: inner.top, commit: None, added_only: true }.text_before(path);
+    /// The file as the commit has it. `path` is absolute.
+    pub(super) fn text_before(&self, path: &Path) -> Result<String, UnreadableFile> {
+        let (top, commit) = match Checkout::around(path) {
+            Some(nested) if nested.top != self.top => (nested.top, "HEAD"),
+            _ => (self.top.clone(), self.commit.as_deref().unwrap_or("HEAD")),
+        };
+        let mut object = OsString::from(format!("{commit}:"));
+        object.push(path.strip_prefix(&top)?);
+        let blob = git::output(git_in(&top)?.args(["cat-file", "blob"]).arg(object), b"")?;
+        match content::decode(blob) {
+            FileContent::Text(text) => Ok(text),
+            FileContent::Binary => Ok(String::new()),
         }
-        let mut object = OsString::from(format!("{}:", self.commit.as_deref().unwrap_or("HEAD")));
-        object.push(path.strip_prefix(&self.top)?);
-        Ok(match content::decode(self.git(&["cat-file".as_ref(), "blob".as_ref(), &*object])?) {
-            Content::Text(text) => text,
-            Content::Binary => String::new(),
-        })
     }
 
-    fn git(&self, arguments: &[impl AsRef<OsStr>]) -> Result<Vec<u8>> {
-        let mut git = git::command()?;
-        git.current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").args(arguments);
-        Ok(git::output(&mut git, b"")?)
+    /// The untracked files, and before the first commit the staged ones too.
+    fn new_files(&self) -> Result<Vec<Candidate>, GitError> {
+        let selection = if self.commit.is_some() { "--others" } else { "-co" };
+        let listing = run_git(&self.top, &["ls-files", "-z", "--exclude-standard", selection])?;
+        Ok(paths_in_listing(&listing).map(|path| self.added(path)).collect())
+    }
+
+    fn files_differing_from(&self, commit: &str) -> Result<Vec<Candidate>, GitError> {
+        let arguments = [
+            "diff",
+            "-z",
+            "--name-status",
+            "--find-renames",
+            "--ignore-submodules=none",
+            commit,
+            "--",
+        ];
+        Ok(self.files_in_diff(&run_git(&self.top, &arguments)?))
+    }
+
+    /// Each status is followed by a path, and that of a rename by the old path and the new.
+    fn files_in_diff(&self, listing: &[u8]) -> Vec<Candidate> {
+        let mut files = Vec::new();
+        let mut fields = paths_in_listing(listing);
+        while let (Some(status), Some(path)) = (fields.next(), fields.next()) {
+            files.push(match status.as_os_str().as_bytes().first() {
+                Some(b'R') => self.edited(path, fields.next().unwrap_or(path)),
+                Some(b'M') => self.edited(path, path),
+                _ => self.added(path),
+            });
+        }
+        files
+    }
+
+    fn added(&self, path: &Path) -> Candidate {
+        Candidate::newly_written(self.top.join(path))
+    }
+
+    fn edited(&self, old_path: &Path, path: &Path) -> Candidate {
+        if !self.added_only {
+            return self.added(path);
+        }
+        Candidate { path: self.top.join(path), edited_from: Some(self.top.join(old_path)) }
     }
 }
 
-pub(super) fn names(listing: &[u8]) -> impl Iterator<Item = &Path> {
-    let names = listing.split(|byte| *byte == 0).filter(|name| !name.is_empty());
-    names.map(|name| Path::new(OsStr::from_bytes(name)))
+/// Whether git has listed a repository that may hold files under `start`.
+fn is_nested_work_tree(path: &Path, start: &Path) -> bool {
+    (path.starts_with(start) || start.starts_with(path))
+        // With a slash at its end, the path would lead through the link.
+        && !path.components().as_path().is_symlink()
+        && git::is_work_tree_top(path)
+}
+
+fn git_in(top: &Path) -> Result<Command, GitError> {
+    let mut command = git::command()?;
+    command.current_dir(top).env("GIT_OPTIONAL_LOCKS", "0");
+    Ok(command)
+}
+
+fn run_git(top: &Path, arguments: &[&str]) -> Result<Vec<u8>, GitError> {
+    git::output(git_in(top)?.args(arguments), b"")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_modified_or_renamed_file_counts_as_edited_only_if_added_lines_are_asked_for() {
+        let listing = b"M\0same\0R090\0old\0new\0A\0added\0";
+        for (added_only, origins) in
+            [(true, [Some("/top/same"), Some("/top/old"), None]), (false, [None; 3])]
+        {
+            let changes = Changes { top: "/top".into(), commit: None, added_only };
+            let files = changes.files_in_diff(listing);
+            let paths = Vec::from_iter(files.iter().map(|file| file.path.as_path()));
+            assert_eq!(paths, ["/top/same", "/top/new", "/top/added"].map(Path::new));
+            for (file, origin) in files.iter().zip(origins) {
+                assert_eq!(file.edited_from.as_deref(), origin.map(Path::new));
+            }
+        }
+    }
 }

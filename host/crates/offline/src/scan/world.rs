@@ -1,11 +1,11 @@
-//! The engine's surroundings during a scan: real files, but no harness, model or session.
+//! What the engine can reach during a scan: real files, but no harness, model or session.
 
 use style_engine::{
     CheckResult, CheckRun, Disk, Event, PredicateResult, PredicateRun, Roots, World, WorldError,
 };
 use style_runtime::{RealDisk, checks, plugins};
 
-use super::ScanRequest;
+use super::request::ScanRequest;
 
 pub(super) struct ScanWorld<'a> {
     request: &'a ScanRequest<'a>,

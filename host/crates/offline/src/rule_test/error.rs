@@ -1,0 +1,48 @@
+//! Why a test could not be run. A case that runs and fails is a result, and no error.
+
+use std::error::Error;
+use std::io;
+use std::path::PathBuf;
+
+use style_store::IndexError;
+use style_text::Diagnose;
+use style_wasm::MakePayloadError;
+
+/// Why there is no index to test with.
+#[derive(Debug, thiserror::Error)]
+pub enum IndexBuildError {
+    #[error(transparent)]
+    Compile(Box<dyn Error + Send + Sync>),
+    #[error(transparent)]
+    ReadBack(#[from] IndexError),
+}
+
+impl Diagnose for IndexBuildError {}
+
+/// Why a case was not played to its end.
+#[derive(Debug, thiserror::Error)]
+pub enum CaseError {
+    /// The harness, known by this title, has no such event or call.
+    #[error("{harness}: {why}")]
+    Unplayable { harness: String, why: String },
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error(transparent)]
+    Payload(MakePayloadError),
+    /// The runtime's reason why a payload has no answer.
+    #[error("{0}")]
+    Unanswered(String),
+}
+
+impl Diagnose for CaseError {}
+
+/// Why the real files that a case needs could not be made.
+#[derive(Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("cannot make a temporary directory")]
+    TempDir(#[source] io::Error),
+    #[error("cannot make {}", path.display())]
+    File { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    Directory(io::Error),
+}
