@@ -1,4 +1,4 @@
-//! YAML as a tree in which every key and value knows its place.
+//! Parses YAML, and explains the slips that the parser does not.
 
 use std::fmt;
 use std::sync::Arc;
@@ -7,116 +7,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{Location, Spanned};
 use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
 
-#[derive(Debug, Clone)]
-pub struct Node {
-    pub value: Value,
-    pub span: Span,
-}
-
-#[derive(Debug, Clone)]
-pub enum Value {
-    Null,
-    Bool(bool),
-    Number(f64),
-    Text(String),
-    List(Vec<Node>),
-    Map(Map),
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Map(pub Vec<Member>);
-
-#[derive(Debug, Clone)]
-pub struct Member {
-    pub key: String,
-    pub key_span: Span,
-    pub node: Node,
-}
-
-impl Map {
-    pub(crate) const EMPTY: &Self = &Self(Vec::new());
-
-    pub fn member(&self, key: &str) -> Option<&Member> {
-        self.0.iter().find(|member| member.key == key)
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        self.member(key).map(|member| &member.node)
-    }
-
-    pub fn has(&self, key: &str) -> bool {
-        self.member(key).is_some()
-    }
-
-    /// The items of the key's list, or its one value. There are none if the key is absent.
-    pub fn items(&self, key: &str) -> &[Node] {
-        self.get(key).map(Node::items).unwrap_or_default()
-    }
-
-    /// The members whose key is wanted.
-    pub fn only(&self, wanted: impl Fn(&str) -> bool) -> Self {
-        Self(self.0.iter().filter(|member| wanted(&member.key)).cloned().collect())
-    }
-
-    pub(crate) fn without(&self, keys: &[&str]) -> Self {
-        self.only(|key| !keys.contains(&key))
-    }
-
-    /// This mapping with `upper`'s keys laid over it, each one whole.
-    pub fn under(&self, upper: &Self) -> Self {
-        let mut merged = self.only(|key| !upper.has(key));
-        merged.0.extend(upper.0.iter().cloned());
-        merged
-    }
-}
-
-impl Node {
-    pub fn as_text(&self) -> Option<&str> {
-        match &self.value {
-            Value::Text(text) => Some(text),
-            _ => None,
-        }
-    }
-
-    /// The items of a list, or the node itself.
-    pub fn items(&self) -> &[Node] {
-        match &self.value {
-            Value::List(items) => items,
-            _ => std::slice::from_ref(self),
-        }
-    }
-
-    /// The characters that spell a scalar in its file.
-    pub(crate) fn as_written(&self) -> String {
-        let Span { file, line, column, length } = &self.span;
-        line_at(file, *line).chars().skip(column - 1).take(*length).collect()
-    }
-
-    pub fn type_name(&self) -> &'static str {
-        match self.value {
-            Value::Null => "nothing",
-            Value::Bool(_) => "a boolean",
-            Value::Number(_) => "a number",
-            Value::Text(_) => "a string",
-            Value::List(_) => "a list",
-            Value::Map(_) => "a mapping",
-        }
-    }
-
-    pub fn to_json(&self) -> serde_json::Value {
-        match &self.value {
-            Value::Null => serde_json::Value::Null,
-            Value::Bool(value) => (*value).into(),
-            Value::Number(number) if number.fract() == 0.0 => (*number as i64).into(),
-            Value::Number(number) => (*number).into(),
-            Value::Text(text) => text.as_str().into(),
-            Value::List(items) => items.iter().map(Self::to_json).collect(),
-            Value::Map(Map(members)) => {
-                members.iter().map(|member| (member.key.clone(), member.node.to_json())).collect()
-            }
-        }
-    }
-}
+use super::{Map, Member, Node, Value, line_at};
 
 /// Text that is not YAML, or not of the shape that was asked for.
 #[derive(Debug, thiserror::Error)]
@@ -182,12 +73,6 @@ fn remedy(message: &str, span: &Span) -> Option<String> {
         || (message.contains("mapping values") && line.matches(": ").count() > 1)
         || [": {{", ": *", "[*", " *.", "- *"].iter().any(|trap| line.contains(trap));
     needs_quotes.then(|| "put the value in single quotes".into())
-}
-
-/// Lines count from 1. One that the file does not have is empty.
-fn line_at(file: &SourceFile, number: usize) -> &str {
-    let line = number.checked_sub(1).and_then(|index| file.text.lines().nth(index));
-    line.unwrap_or_default()
 }
 
 /// An odd space or a wide colon in a line's indentation, its key, or just after that.
