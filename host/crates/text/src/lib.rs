@@ -5,6 +5,7 @@
 mod code;
 mod decode;
 pub mod diagnostic;
+pub mod diff;
 mod error;
 mod escape;
 mod identifier;

@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use similar::DiffableStr;
-
+use crate::diff::split_lines;
 use crate::without_bom;
 
 pub const MASK: &str = "***";
@@ -111,7 +110,7 @@ fn mask_values(json: &str, hidden: &HashSet<String>) -> String {
         }
         let quote = if token.text.starts_with('"') { "\"" } else { "" };
         masked += &format!("{quote}{MASK}{quote}");
-        masked += &"\n".repeat(token.text.tokenize_lines().len() - 1);
+        masked += &"\n".repeat(split_lines(token.text).len() - 1);
     }
     masked
 }

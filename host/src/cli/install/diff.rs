@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use similar::{ChangeTag, DiffableStr, TextDiff};
 use style_install::WiredCommand;
 use style_store::{Home, InstalledPackage, PackageContents};
+use style_text::diff::{HunkLine, diff_lines, hunks, split_lines};
 use style_text::secrets;
 
 use crate::cli::console::Console;
@@ -53,26 +53,24 @@ fn show(path: &Path, before: Option<&str>, after: Option<&str>, view: &View, con
     let name = |text: Option<&str>| text.map_or("/dev/null".into(), |_| path.display().to_string());
     console.preview(paint(BOLD, format!("--- {}", name(before))));
     console.preview(paint(BOLD, format!("+++ {}", name(after))));
-    let lines = TextDiff::configure()
-        .timeout(Duration::from_secs(1))
-        .diff_lines(before.unwrap_or_default(), after.unwrap_or_default());
-    let (old, new) = (view.old.tokenize_lines(), view.new.tokenize_lines());
-    for hunk in lines.unified_diff().context_radius(view.context).iter_hunks() {
-        console.preview(paint(DIM, hunk.header()));
-        for line in hunk.iter_changes() {
-            let style = match line.tag() {
-                ChangeTag::Insert => GOOD,
-                ChangeTag::Delete => BAD,
-                ChangeTag::Equal => PLAIN,
-            };
-            let whole = match line.old_index() {
-                Some(at) => old.get(at),
-                None => line.new_index().and_then(|at| new.get(at)),
+    let steps = diff_lines(
+        &split_lines(before.unwrap_or_default()),
+        &split_lines(after.unwrap_or_default()),
+        Some(Instant::now() + Duration::from_secs(1)),
+    );
+    let (old, new) = (split_lines(&view.old), split_lines(&view.new));
+    for hunk in hunks(steps, view.context) {
+        console.preview(paint(DIM, hunk.header));
+        for line in hunk.lines {
+            let (style, sign, whole) = match line {
+                HunkLine::Unchanged(index) => (PLAIN, ' ', old.get(index)),
+                HunkLine::Removed(index) => (BAD, '-', old.get(index)),
+                HunkLine::Added(index) => (GOOD, '+', new.get(index)),
             };
             let whole = whole.copied().unwrap_or_default();
             // A lone carriage return ends no line for a shell, so it has to show.
             let text = whole.strip_suffix("\r\n").or(whole.strip_suffix('\n')).unwrap_or(whole);
-            console.preview(paint(style, format!("{}{}", line.tag(), text.replace('\t', "    "))));
+            console.preview(paint(style, format!("{sign}{}", text.replace('\t', "    "))));
         }
     }
     console.preview("");

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use similar::{Algorithm, DiffTag, capture_diff_slices};
 use style_shell::SedScript;
 use style_shell::patch::FilePatch;
+use style_text::diff::{DiffTag, diff_lines};
 
 use crate::Disk;
 
@@ -186,7 +186,7 @@ impl LineDiff {
 
     fn shortest(old: &[&str], new: &[&str]) -> Self {
         let mut diff = Self::default();
-        for step in capture_diff_slices(Algorithm::Myers, old, new) {
+        for step in diff_lines(old, new, None) {
             if step.tag() != DiffTag::Equal {
                 diff.removed.extend(step.old_range());
                 diff.added.extend(step.new_range());
