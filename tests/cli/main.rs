@@ -4,6 +4,7 @@
 #![allow(clippy::print_stdout, clippy::unwrap_used, clippy::expect_used)]
 
 mod checkouts;
+mod debug_log;
 mod docs;
 mod format;
 mod gate;

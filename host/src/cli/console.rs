@@ -21,6 +21,11 @@ pub(super) enum Ending {
     Blocked,
 }
 
+/// A line on stderr that belongs to no command's result, and that `--json` does not hide.
+pub(super) fn notice(text: &str) {
+    writeln!(io::stderr(), "style: {text}").ok();
+}
+
 pub(super) struct Console {
     command: String,
     json: bool,
@@ -146,6 +151,7 @@ impl Console {
             Ending::WrongUsage => ("error", 2),
             Ending::Blocked => ("blocked", 4),
         };
+        tracing::debug!(status, exit_code = code, "finished the command");
         if self.json {
             let envelope = json!({
                 "format": 2,

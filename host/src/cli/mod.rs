@@ -34,16 +34,21 @@ use style_sys::git::Checkout;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::printable;
 
+use crate::debug_log::UnknownLevel;
+
 /// Returns the exit code.
-pub(crate) fn run(arguments: Vec<OsString>) -> u8 {
-    style_sys::signals::survive_size_limits();
+pub(crate) fn run(arguments: Vec<OsString>, unknown_log_level: Option<UnknownLevel>) -> u8 {
     if let Some(code) = hook::run(&arguments) {
         return code;
+    }
+    if let Some(unknown) = unknown_log_level {
+        console::notice(&unknown.to_string());
     }
     let matches = args::accepting_yes(Cli::command()).get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let names = successors(matches.subcommand(), |(_, inner)| inner.subcommand());
     let name = names.map(|(name, _)| name).collect::<Vec<_>>().join(" ");
+    tracing::debug!(command = name, json = cli.json, "running a command");
     let mut console = Console::new(&name, cli.json);
     let ending = dispatch(&cli, &mut console);
     console.finish(ending)
@@ -90,6 +95,7 @@ fn dispatch(cli: &Cli, console: &mut Console) -> Result<Ending> {
         workspace.recover_project_file();
     }
     console.set_scope(&workspace.home, workspace.project.as_ref());
+    tracing::debug!(scope = %workspace.scope(), project = ?workspace.root(), "chose the scope");
     match &cli.command {
         Command::Init(args) => init::run(args, console),
         Command::Validate(args) => plan::validate(args, &workspace, console),
