@@ -135,11 +135,7 @@ impl Console {
 
     pub(super) fn finish(mut self, ending: Result<Ending>) -> u8 {
         let ending = ending.unwrap_or_else(|error| {
-            let uncoded = |error: anyhow::Error| match error.downcast::<style_loop::LoopError>() {
-                Ok(error) => error.into(),
-                Err(error) => Diagnostic::error(Code::Failed, format!("{error:#}")),
-            };
-            let diagnostic = error.downcast().unwrap_or_else(uncoded);
+            let diagnostic = diagnostic_of(error);
             // Only the codecs know the harnesses, so clap cannot check that option's value.
             let is_usage = diagnostic.code == Code::UnknownHarness;
             self.report([diagnostic]);
@@ -165,4 +161,13 @@ impl Console {
         }
         code
     }
+}
+
+/// Keeps the code of a diagnostic that a library's error holds.
+fn diagnostic_of(error: anyhow::Error) -> Diagnostic {
+    (error.downcast::<Diagnostic>())
+        .or_else(|error| error.downcast::<style_loop::LoopError>().map(Into::into))
+        .or_else(|error| error.downcast::<style_install::InstallError>().map(Into::into))
+        .or_else(|error| error.downcast::<style_health::HealthError>().map(Into::into))
+        .unwrap_or_else(|error| Diagnostic::error(Code::Failed, format!("{error:#}")))
 }

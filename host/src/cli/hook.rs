@@ -89,7 +89,8 @@ impl<'a> Arguments<'a> {
             (Some(scope), _) => scope.parse().map_err(|why| anyhow!("--scope: {why}")),
             (None, dir) => Project::locate(dir)
                 .map(|found| found.map_or(Scope::User, |project| Scope::Project(project.file.id)))
-                .map(HookScope::One),
+                .map(HookScope::One)
+                .map_err(Into::into),
         };
         Ok(Request {
             home: Home::locate(path("--style-home"), crate::BUILD)?,

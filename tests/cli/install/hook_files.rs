@@ -12,26 +12,14 @@ use super::site::{
 };
 use crate::support::HARNESSES;
 
-/// Codex allows no top-level key but `hooks` and `description`, so both harnesses accept these.
+/// One for each part of what the home must remember between commands. The installer's own tests have
+/// many more. Codex allows no top-level key but `hooks` and `description`.
 const SHAPES: &[&str] = &[
     "",
-    "\n",
-    "{}",
     "{ }\n",
-    "{\n}\n",
-    r#"{"description":"compact"}"#,
-    "{\n\t\"description\": \"tabs\"\n}\n",
-    "{\n    \"description\": \"four spaces\"\n}\n",
-    "{\r\n  \"description\": \"CRLF\"\r\n}\r\n",
     "\u{feff}{\n  \"description\": \"BOM\"\n}\n",
-    "{\n  \"description\": \"no final newline\"\n}",
-    "\n\n  {\"description\"  :  \"odd spacing\"  }  \n\n",
-    "{\n  \"description\": \"设置 Привет 🙂 \\u00e9 \\/\"\n}\n",
-    r#"{"hooks":{}}"#,
-    "{\n  \"hooks\": {\n  },\n  \"description\": \"hooks first\"\n}\n",
     "{\n  \"hooks\": {\n    \"PreToolUse\": [],\n    \"Stop\": [ ]\n  }\n}\n",
     r#"{"hooks":{"PreToolUse":[{"hooks":[]}]}}"#,
-    r#"{"hooks":{"PreToolUse":[{"matcher":"Bash","hooks":[{"timeout":1.50,"type":"command","command":"echo style hook"}]}]}}"#,
     "{\r\n\t\"hooks\": {\r\n\t\t\"PreToolUse\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"mine\"}]}\r\n\t\t]\r\n\t}\r\n}",
 ];
 
@@ -40,9 +28,9 @@ fn is_subsequence(part: &str, whole: &str) -> bool {
     part.chars().all(|wanted| rest.any(|one| one == wanted))
 }
 
-fn round_trip(scope: Scope, shapes: impl Iterator<Item = &'static &'static str>) {
+fn round_trip(scope: Scope) {
     let site = Site::new(scope);
-    for shape in shapes {
+    for shape in SHAPES {
         for file in site.all_hook_files() {
             site.write(file, shape);
         }
@@ -66,12 +54,12 @@ fn round_trip(scope: Scope, shapes: impl Iterator<Item = &'static &'static str>)
 
 #[test]
 fn user_files_of_any_shape_are_linked_once_and_restored() {
-    round_trip(Scope::User, SHAPES.iter());
+    round_trip(Scope::User);
 }
 
 #[test]
 fn project_files_are_linked_once_and_restored() {
-    round_trip(Scope::Project, SHAPES.iter().step_by(3));
+    round_trip(Scope::Project);
 }
 
 #[test]
@@ -94,22 +82,6 @@ fn a_folder_that_link_made_stays_once_the_user_has_put_something_in_it() {
     site.uninstall();
     assert_eq!(read(theirs), "Review.");
     assert!(site.all_hook_files().iter().all(|file| !file.exists()));
-}
-
-#[test]
-fn added_lines_follow_the_files_indentation_and_line_ends() {
-    let site = Site::new(Scope::User);
-    for (indent, newline) in [("\t", "\n"), ("    ", "\n"), ("  ", "\r\n")] {
-        let file = site.hook_file("claude-code");
-        let start = format!("{{{newline}{indent}\"model\": \"opus\"");
-        site.write(&file, format!("{start}{newline}}}{newline}"));
-        site.yes(&LINK).ok();
-        let text = read(&file);
-        let hooks = format!(",{newline}{indent}\"hooks\": {{{newline}{indent}{indent}\"");
-        assert!(text.starts_with(&(start + &hooks)), "{text}");
-        assert_eq!(text.matches('\n').count(), text.matches(newline).count());
-        site.uninstall();
-    }
 }
 
 #[test]
@@ -214,23 +186,15 @@ fn sync_repairs_missing_and_altered_wiring() {
     }
 }
 
+/// The installer's own tests have many more.
 const UNUSABLE: &[&[u8]] = &[
     b"{",
-    b"not json",
-    b"{} {}",
     b"// mine\n{}",
     b"{/* mine */}",
     br#"{"description": "trailing comma",}"#,
-    b"{'description': 'single quotes'}",
-    b"{hooks: {}}",
+    br#"{"hooks": {"PreToolUse": [],}}"#,
     b"{\"description\": \"\xff\"}",
-    b"{\"description\": \"a raw\ttab\"}",
-    b"{\"description\": \"a raw\nline break\"}",
-    "{\u{a0}\"description\": \"no-break space\"}".as_bytes(),
-    b"[]",
-    br#"{"hooks": {}, "hooks": {}}"#,
     br#"{"hooks": []}"#,
-    br#"{"hooks": {"PreToolUse": {}}}"#,
 ];
 
 #[track_caller]

@@ -1,28 +1,31 @@
-//! Whether the rules are really in force, and what they have done.
+//! Whether the rules are really in force, and what they have done: the work of `style doctor`,
+//! `style stats` and `style mute`.
+//!
+//! [`examine`] follows the road from a harness to the approved rules, and returns a [`Check`] for
+//! each thing that it has looked at.
+//!
+//! It must not edit a harness's files or the installed packages, run anything that a project has
+//! supplied, or print.
 
-mod checkup;
-mod history;
+mod check;
+mod doctor;
+mod elapsed;
+mod error;
+mod failures;
+mod harness;
 mod live;
 mod machine;
 mod muting;
+mod packages;
 mod probe;
 mod sessions;
 mod stats;
 mod wiring;
 
-use std::time::{Duration, SystemTime};
-
-pub use checkup::{Check, after_change, examine, reset_state};
+pub use check::Check;
+pub use doctor::{after_change, examine, reset_state};
+pub use elapsed::ago;
+pub use error::HealthError;
 pub use live::LiveCheck;
 pub use muting::{mute, unmute};
 pub use stats::{Stats, Tally};
-
-/// `3 minutes ago`.
-pub fn ago(time: SystemTime) -> String {
-    const UNITS: [(u64, &str); 3] = [(24 * 3600, "day"), (3600, "hour"), (60, "minute")];
-    let seconds = time.elapsed().unwrap_or(Duration::ZERO).as_secs();
-    let unit = UNITS.into_iter().find(|(length, _)| seconds >= *length);
-    unit.map_or("just now".into(), |(length, noun)| {
-        format!("{} ago", style_text::counted((seconds / length) as usize, noun))
-    })
-}

@@ -7,48 +7,55 @@ use style_install::Workspace;
 use style_store::markers::Marker;
 use style_text::diagnostic::{Code, Diagnostic};
 
-use super::Check;
+use crate::check::Check;
 
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+
+/// The check of `style doctor --live`.
 pub struct LiveCheck {
-    /// Each harness's mark, and its time when we began.
-    marks: Vec<(String, Marker, Option<SystemTime>)>,
+    harnesses: Vec<WatchedHarness>,
+}
+
+struct WatchedHarness {
+    id: String,
+    last_call: Marker,
+    /// The marker's time when the check began.
+    at_start: Option<SystemTime>,
 }
 
 impl LiveCheck {
     /// Any call from now on counts.
     pub fn new(workspace: &Workspace) -> Self {
-        let marks = workspace.registry.ids().into_iter().map(|id| {
-            let mark = Marker::hook_called(&workspace.home.state_dir(), &workspace.scope(), id);
-            let time = mark.time();
-            (id.into(), mark, time)
-        });
-        Self { marks: marks.collect() }
+        let mut harnesses = Vec::new();
+        for id in workspace.registry.ids() {
+            let last_call =
+                Marker::hook_called(&workspace.home.state_dir(), &workspace.scope(), id);
+            harnesses.push(WatchedHarness { id: id.into(), at_start: last_call.time(), last_call });
+        }
+        Self { harnesses }
     }
 
+    /// Returns at the first call, or when the time is up.
     pub fn wait(&self, timeout: Duration) -> Check {
         let started = Instant::now();
         loop {
-            let has_called = |(_, mark, before): &&(_, Marker, _)| mark.time() > *before;
-            if let Some((id, ..)) = self.marks.iter().find(has_called) {
-                return Check {
-                    harness: Some(id.clone()),
-                    is_evidence: true,
-                    ..Check::new("live", "it called the hook", None)
-                };
+            for harness in &self.harnesses {
+                if harness.last_call.time() > harness.at_start {
+                    let check = Check::without_finding("live", "it called the hook");
+                    return Check { harness: Some(harness.id.clone()), is_evidence: true, ..check };
+                }
             }
             if started.elapsed() >= timeout {
-                let message = format!(
-                    "no harness called the hook in {}",
-                    humantime::format_duration(timeout)
-                );
-                let fix = "start a new session while this waits, as a running one may not have loaded the hooks, and accept any trust dialog";
-                return Check::new(
-                    "live",
-                    "",
-                    [Diagnostic::error(Code::NoLiveCall, message).help(fix)],
-                );
+                return Check::with_finding("live", no_call_within(timeout));
             }
-            std::thread::sleep(Duration::from_millis(50));
+            std::thread::sleep(POLL_INTERVAL);
         }
     }
+}
+
+fn no_call_within(timeout: Duration) -> Diagnostic {
+    let message = format!("no harness called the hook in {}", humantime::format_duration(timeout));
+    Diagnostic::error(Code::NoLiveCall, message).help(
+        "start a new session while this waits, as a running one may not have loaded the hooks, and accept any trust dialog",
+    )
 }

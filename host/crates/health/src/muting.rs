@@ -2,17 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
 use style_install::Workspace;
 use style_store::log::LogEvent;
 use style_store::mutes::{Mute, Mutes};
-use style_store::{Place, Scope, log};
+use style_store::{Home, Place, Scope, log};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{list, suggest};
+use style_wasm::Registry;
+
+use crate::error::HealthError;
+
+/// A hint names no more rules than this.
+const MAX_LISTED: usize = 20;
 
 /// The rules of one scope, as `package/rule`.
 #[derive(Default)]
-struct Rules {
+struct RuleNames {
     all: BTreeSet<String>,
     /// Those that the hook decides on.
     hooked: BTreeSet<String>,
@@ -20,115 +25,128 @@ struct Rules {
     standing: BTreeSet<String>,
 }
 
-impl Rules {
-    fn of(workspace: &Workspace) -> Result<Self> {
-        let mut rules = Self::default();
+impl RuleNames {
+    fn of(workspace: &Workspace) -> Result<Self, Diagnostic> {
+        let mut names = Self::default();
         for plan in style_install::plans(workspace)?.into_values() {
-            rules.all.extend(plan.rows.iter().map(|row| format!("{}/{}", row.package, row.id)));
-            rules.hooked.extend(plan.entries.iter().map(|entry| entry.name()));
-            rules.hooked.extend(plan.native_hooks.iter().map(|hook| hook.name()));
+            names.all.extend(plan.rows.iter().map(|row| format!("{}/{}", row.package, row.id)));
+            names.hooked.extend(plan.entries.iter().map(|entry| entry.name()));
+            names.hooked.extend(plan.native_hooks.iter().map(|hook| hook.name()));
             let standing = plan.instructions.into_iter().chain(plan.replacement);
-            rules.standing.extend(standing.map(|standing| standing.name));
+            names.standing.extend(standing.map(|standing| standing.name));
         }
-        Ok(rules)
+        Ok(names)
+    }
+
+    /// Those of user scope, as seen from a project.
+    fn of_user(workspace: &Workspace) -> Self {
+        let home = workspace.home.clone();
+        let library = workspace.registry.library.clone();
+        let registry = Registry::with_library(&home.plugin_dirs(), library);
+        Self::of(&Workspace { home, project: None, registry }).unwrap_or_default()
     }
 }
 
 /// Returns the scope in which the rule was found, and what the mute does not reach. In a project,
 /// the user's own rules apply too, and so can be muted from there.
-pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic>)> {
+pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic>), HealthError> {
     let (home, rule) = (&workspace.home, &mute.rule);
-    let mut scopes = vec![(workspace.place(), Rules::of(workspace)?)];
+    let mut places = vec![(workspace.place(), RuleNames::of(workspace)?)];
     if workspace.project.is_some() {
-        let user = Workspace {
-            home: home.clone(),
-            project: None,
-            registry: style_wasm::Registry::with_library(
-                &home.plugin_dirs(),
-                workspace.registry.library.clone(),
-            ),
-        };
-        scopes.push((Place::USER, Rules::of(&user).unwrap_or_default()));
+        places.push((Place::USER, RuleNames::of_user(workspace)));
     }
-    let mut having = scopes.iter().filter(|(_, rules)| rules.all.contains(rule));
-    let Some((place, rules)) = having.next() else {
-        let known = scopes.iter().flat_map(|(_, rules)| &rules.all).map(String::as_str);
-        let unknown =
-            Diagnostic::error(Code::UnknownRule, format!("no installed rule is called `{rule}`"));
-        return Err(unknown.help(hint(rule, known.collect())).into());
+    let mut with_rule = places.iter().filter(|(_, names)| names.all.contains(rule));
+    let Some((place, names)) = with_rule.next() else {
+        let installed = places.iter().flat_map(|(_, names)| &names.all).cloned().collect();
+        let message = format!("no installed rule is called `{rule}`");
+        return Err(Diagnostic::error(Code::UnknownRule, message)
+            .help(hint(rule, &installed))
+            .into());
     };
-    let mut limits = Vec::new();
-    if rules.standing.contains(rule) {
+    let mut warnings = Vec::new();
+    if names.standing.contains(rule) {
         let message = format!(
             "`{rule}` is a standing instruction, which a harness reads without asking style"
         );
         let fix = "switch it off with `enabled: false` under `overrides`";
-        if !rules.hooked.contains(rule) {
-            return Err(Diagnostic::error(Code::MuteIneffective, message)
-                .help(fix)
-                .about(rule)
-                .into());
+        if !names.hooked.contains(rule) {
+            let refusal = Diagnostic::error(Code::MuteIneffective, message);
+            return Err(refusal.help(fix).about(rule).into());
         }
-        limits.push(Diagnostic::warning(Code::MuteIneffective, message).help(fix).about(rule));
+        warnings.push(Diagnostic::warning(Code::MuteIneffective, message).help(fix).about(rule));
     }
-    limits.extend(having.next().map(|_| {
-        Diagnostic::warning(
-            Code::MuteIneffective,
-            format!("`{rule}` is also installed in user scope"),
-        )
-        .help("mute it there too, with --user")
-    }));
+    if with_rule.next().is_some() {
+        let message = format!("`{rule}` is also installed in user scope");
+        let fix = "mute it there too, with --user";
+        warnings.push(Diagnostic::warning(Code::MuteIneffective, message).help(fix));
+    }
     // The mute is for this very checkout, so the home has to know it.
     if place.root.is_some() {
         let _exclusive = home.exclusive()?;
         workspace.installation()?.store(home)?;
     }
     Mutes::of(home, place).set(mute.clone())?;
-    record(workspace, &place.scope, LogEvent::Mute(mute.clone()), &mut limits);
-    Ok((place.scope.clone(), limits))
+    warnings.extend(log_or_warn(home, &place.scope, LogEvent::Mute(mute.clone())));
+    Ok((place.scope.clone(), warnings))
 }
 
 /// Returns the scope in which the rule was muted, or `None` if it exists and was not.
-pub fn unmute(workspace: &Workspace, rule: &str) -> Result<(Option<Scope>, Vec<Diagnostic>)> {
-    let mut warnings = Vec::new();
-    let places = [workspace.place(), Place::USER];
-    let mutes_in = |place| Mutes::of(&workspace.home, place);
-    if let Some(place) = places.iter().find(|place| mutes_in(place).get(rule).is_some()) {
-        mutes_in(place).remove(rule)?;
-        record(workspace, &place.scope, LogEvent::Unmute { rule: rule.into() }, &mut warnings);
-        return Ok((Some(place.scope.clone()), warnings));
+pub fn unmute(
+    workspace: &Workspace,
+    rule: &str,
+) -> Result<(Option<Scope>, Vec<Diagnostic>), HealthError> {
+    let home = &workspace.home;
+    for place in [workspace.place(), Place::USER] {
+        let mutes = Mutes::of(home, &place);
+        if mutes.get(rule).is_some() {
+            mutes.remove(rule)?;
+            let warning = log_or_warn(home, &place.scope, LogEvent::Unmute { rule: rule.into() });
+            return Ok((Some(place.scope.clone()), Vec::from_iter(warning)));
+        }
     }
-    let mut known = Rules::of(workspace)?.all;
-    known.extend(mutes_in(&Place::USER).list().into_iter().map(|mute| mute.rule));
+    let mut known = RuleNames::of(workspace)?.all;
+    known.extend(Mutes::of(home, &Place::USER).list().into_iter().map(|mute| mute.rule));
     if !known.contains(rule) {
-        let unknown =
-            Diagnostic::error(Code::UnknownRule, format!("no rule called `{rule}` is muted"));
-        return Err(unknown.help(hint(rule, known.iter().map(String::as_str).collect())).into());
+        let message = format!("no rule called `{rule}` is muted");
+        return Err(Diagnostic::error(Code::UnknownRule, message).help(hint(rule, &known)).into());
     }
-    Ok((None, warnings))
+    Ok((None, Vec::new()))
 }
 
-fn record(workspace: &Workspace, scope: &Scope, what: LogEvent, warnings: &mut Vec<Diagnostic>) {
-    if let Err(error) = log::append(&workspace.home.state_dir(), scope, [what]) {
-        let unlogged = Diagnostic::warning(
-            Code::StateUnwritable,
-            format!("this could not be logged: {error}"),
-        );
-        warnings.push(unlogged.help("run `style doctor`"));
-    }
+/// Returns a warning if the event could not be logged.
+fn log_or_warn(home: &Home, scope: &Scope, event: LogEvent) -> Option<Diagnostic> {
+    let error = log::append(&home.state_dir(), scope, [event]).err()?;
+    let message = format!("this could not be logged: {error}");
+    Some(Diagnostic::warning(Code::StateUnwritable, message).help("run `style doctor`"))
 }
 
-fn hint(rule: &str, known: BTreeSet<&str>) -> String {
-    const MOST_LISTED: usize = 20;
-    let without_package = |name: &&&str| name.split_once('/').is_some_and(|(_, id)| id == rule);
-    let meant: Vec<_> =
-        known.iter().filter(without_package).map(|name| format!("`{name}`")).collect();
-    if !meant.is_empty() {
-        return format!("did you mean {}?", list(meant));
+/// Helps with a name that is none of the `known` ones.
+fn hint(rule: &str, known: &BTreeSet<String>) -> String {
+    let mut with_package = Vec::new();
+    for name in known {
+        if matches!(name.split_once('/'), Some((_, id)) if id == rule) {
+            with_package.push(format!("`{name}`"));
+        }
     }
-    let hint = suggest(rule, &Vec::from_iter(known.iter().copied()));
-    match known.len() > MOST_LISTED && !hint.ends_with('?') {
-        true => "`style stats` lists the rules".into(),
-        false => hint,
+    if !with_package.is_empty() {
+        return format!("did you mean {}?", list(with_package));
+    }
+    let suggestion = suggest(rule, &Vec::from_iter(known.iter().map(String::as_str)));
+    // Without a close name to ask about, it lists them all.
+    if known.len() > MAX_LISTED && !suggestion.ends_with('?') {
+        return "`style stats` lists the rules".into();
+    }
+    suggestion
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hint_adds_the_package_and_lists_no_long_row_of_rules() {
+        let known = (0..=MAX_LISTED).map(|number| format!("demo/rule-{number}")).collect();
+        assert_eq!(hint("rule-1", &known), "did you mean `demo/rule-1`?");
+        assert_eq!(hint("x", &known), "`style stats` lists the rules");
     }
 }

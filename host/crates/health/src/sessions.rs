@@ -2,196 +2,226 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use anyhow::Result;
 use style_engine::Kind;
 use style_install::Workspace;
-use style_offline::replay;
-use style_offline::replay::{Lines, ReplaySource, SourceContent, SourceFinder};
+use style_offline::replay::{self, Lines, ReplaySource, SourceContent, SourceFinder};
 use style_store::checkouts::CheckoutFinder;
 use style_store::markers::Marker;
 use style_store::{CheckoutRecord, project, state_dir};
 use style_sys::disk::open_regular;
 use style_text::diagnostic::{Code, Diagnostic, Severity};
-use style_text::{counted, head, printable};
+use style_text::{counted, error_chain, head, printable};
 use style_wasm::LoadedCodec;
 use style_wasm::transcript::{TranscriptItem, TranscriptReader};
 
-use super::history::{WINDOW, last_change};
-use super::{Check, ago};
+use crate::check::Check;
+use crate::elapsed::ago;
+use crate::error::HealthError;
+use crate::failures::{LOOKBACK, last_rule_change};
 
-pub(crate) const TOPIC: &str = "sessions";
-/// Far fewer than the marks that are kept.
+const TOPIC: &str = "sessions";
+/// Far fewer than the markers that are kept.
 const MAX_TRANSCRIPTS: usize = 200;
 const CHUNK_BYTES: usize = 256 << 10;
 /// A harness may record a call a little after its hook has answered.
 const LAG: Duration = Duration::from_secs(5);
 
 struct Session {
+    id: String,
     dir: Option<PathBuf>,
-    heard: Option<SystemTime>,
+    /// When the hook was last called in it.
+    last_heard: Option<SystemTime>,
     /// Its last prompt or call that the hook did not hear.
-    missed: Option<SystemTime>,
+    last_missed: Option<SystemTime>,
 }
 
-pub(crate) fn check(workspace: &Workspace, known: &LoadedCodec, record: &CheckoutRecord) -> Check {
-    let unknown = |why: &str| Check::new(TOPIC, why, None);
-    let state_dir = workspace.home.state_dir();
-    let listening =
-        Marker::watching_since(&state_dir, &workspace.scope(), &known.manifest.id).time();
-    if !known.codec.reads_transcripts() {
-        return unknown("not compared: its codec reads no records");
-    }
-    if state_dir::unwritable_path(&state_dir).is_some() {
-        return unknown("not compared: the hook can keep no record");
-    }
-    let Some(listening) = listening else {
-        return unknown("none yet");
-    };
-    let mut since = listening.max(SystemTime::now() - WINDOW);
-    // The project may have reached this checkout later than the others.
-    if let Some(root) = workspace.root().filter(|_| !record.is_synced) {
-        let arrived = fs::metadata(project::path_in(root)).and_then(|file| file.modified());
-        since = since.max(arrived.unwrap_or(since));
-    }
-    match sessions(workspace, known, since) {
-        Ok(sessions) => report(workspace, known, &sessions),
-        Err(error) => {
-            let message = format!(
-                "{}'s records of its sessions cannot be read: {error:#}",
-                known.manifest.title
-            );
-            let finding = Diagnostic::warning(Code::HooksUnverified, message)
-                .help("run `style doctor --live`");
-            Check::new(TOPIC, "", [finding])
+impl Session {
+    /// Takes note of a prompt or a call that the harness has recorded.
+    fn note(&mut self, kind: Kind, time: SystemTime) {
+        let is_missed = match (kind, self.last_heard) {
+            (Kind::ToolPre | Kind::PromptSubmitted, None) => true,
+            (Kind::ToolPre, Some(last_heard)) => time > last_heard + LAG,
+            _ => false,
+        };
+        if is_missed {
+            self.last_missed = self.last_missed.max(Some(time));
         }
     }
 }
 
-fn report(
+pub(crate) fn check(
     workspace: &Workspace,
-    known: &LoadedCodec,
-    sessions: &BTreeMap<String, Session>,
+    harness: &LoadedCodec,
+    record: &CheckoutRecord,
 ) -> Check {
-    let (missed, heard): (Vec<_>, Vec<_>) =
-        sessions.iter().partition(|(_, one)| one.missed.is_some());
-    let last = missed.iter().filter_map(|(id, one)| Some((one.missed?, id, &one.dir))).max();
-    let Some((time, id, dir)) = last else {
-        return match heard.len() {
-            0 => Check::new(TOPIC, "none yet", None),
-            count => Check {
-                is_evidence: true,
-                ..Check::new(
-                    TOPIC,
-                    format!("{} lately, all heard", counted(count, "session")),
-                    None,
-                )
-            },
-        };
+    let state_dir = workspace.home.state_dir();
+    if !harness.codec.reads_transcripts() {
+        return Check::without_finding(TOPIC, "not compared: its codec reads no records");
+    }
+    if state_dir::unwritable_path(&state_dir).is_some() {
+        return Check::without_finding(TOPIC, "not compared: the hook can keep no record");
+    }
+    let watching = Marker::watching_since(&state_dir, &workspace.scope(), &harness.manifest.id);
+    let Some(watching_since) = watching.time() else {
+        return Check::without_finding(TOPIC, "none yet");
     };
-    let place = dir.as_ref().map_or(String::new(), |dir| format!(" in {}", dir.display()));
+    let mut since = watching_since.max(SystemTime::now() - LOOKBACK);
+    // The project may have reached this checkout later than the others.
+    if !record.is_synced
+        && let Some(root) = workspace.root()
+        && let Some(arrived) = modified(&project::path_in(root))
+    {
+        since = since.max(arrived);
+    }
+    match active_sessions(workspace, harness, since) {
+        Ok(sessions) => report(workspace, harness, &sessions),
+        Err(error) => {
+            let (title, why) = (&harness.manifest.title, error_chain(&error));
+            let message = format!("{title}'s records of its sessions cannot be read: {why}");
+            let finding = Diagnostic::warning(Code::HooksUnverified, message);
+            Check::with_finding(TOPIC, finding.help("run `style doctor --live`"))
+        }
+    }
+}
+
+fn report(workspace: &Workspace, harness: &LoadedCodec, sessions: &[Session]) -> Check {
+    if sessions.is_empty() {
+        return Check::without_finding(TOPIC, "none yet");
+    }
+    let (missed, heard): (Vec<&Session>, Vec<&Session>) =
+        sessions.iter().partition(|session| session.last_missed.is_some());
+    let last = missed.iter().max_by_key(|session| (session.last_missed, &session.id));
+    let Some(Session { id, dir, last_missed: Some(time), .. }) = last else {
+        let detail = format!("{} lately, all heard", counted(heard.len(), "session"));
+        return Check { is_evidence: true, ..Check::without_finding(TOPIC, &detail) };
+    };
+    let place = dir.as_ref().map(|dir| format!(" in {}", dir.display())).unwrap_or_default();
     let message = format!(
         "{} of {} ran unguarded, as the hook was not called; the last is {}{place}, {}",
         counted(missed.len(), "session"),
-        known.manifest.title,
+        harness.manifest.title,
         head(id, 128),
-        ago(time)
+        ago(*time)
     );
-    // Whatever kept the hook out may have been mended since.
-    let is_outdated =
-        last_change(workspace) > time || heard.iter().any(|(_, one)| one.heard > Some(time));
     let fix = "mend what the other checks find, start a new session, and watch it with `style doctor --live`; `style doctor --reset-state` dismisses this";
-    let finding = Diagnostic::error(Code::SessionUnguarded, printable(&message)).help(fix);
-    Check::new(
-        TOPIC,
-        "",
-        [if is_outdated { finding.with_severity(Severity::Warning) } else { finding }],
-    )
+    let mut finding = Diagnostic::error(Code::SessionUnguarded, printable(&message)).help(fix);
+    // Whatever kept the hook out may have been repaired since.
+    if last_rule_change(workspace) > *time
+        || heard.iter().any(|session| session.last_heard > Some(*time))
+    {
+        finding.severity = Severity::Warning;
+    }
+    Check::with_finding(TOPIC, finding)
 }
 
-/// Those in this scope that have been active since then, by id.
-fn sessions(
+/// Those in this scope that have been active since then.
+fn active_sessions(
     workspace: &Workspace,
-    known: &LoadedCodec,
+    harness: &LoadedCodec,
     since: SystemTime,
-) -> Result<BTreeMap<String, Session>> {
-    let here = replay::project_root(workspace)?;
-    let mut survey = SourceFinder::new(workspace, &here, Some(since));
-    match workspace.root() {
-        Some(_) => survey.add_project(known)?,
-        None => survey.add_everywhere(known)?,
-    }
-    let finder = CheckoutFinder::new(&workspace.home, &workspace.scope());
-    let is_here = |source: &ReplaySource| {
-        let checkout = dir_of(source).and_then(|dir| finder.nearest(&dir));
-        workspace.root().is_none() || checkout.is_some_and(|one| one.place == workspace.place())
-    };
-    let mut sources: Vec<ReplaySource> = survey.sources.into_iter().filter(is_here).collect();
-    sources.sort_by_cached_key(|source| std::cmp::Reverse(written(source)));
-    let mut sessions: BTreeMap<String, Session> = BTreeMap::new();
-    for source in sources.iter().take(MAX_TRANSCRIPTS) {
-        let Some((id, session)) = read(source, workspace, known, since)? else { continue };
+) -> Result<Vec<Session>, HealthError> {
+    let mut by_id: BTreeMap<String, Session> = BTreeMap::new();
+    for transcript in latest_transcripts(workspace, harness, since)? {
+        let Some(session) = read_session(&transcript, workspace, harness, since)? else { continue };
         // A subagent has a transcript of its own.
-        let missed = session.missed;
-        let all = sessions.entry(id).or_insert(session);
-        all.missed = all.missed.max(missed);
+        let last_missed = session.last_missed;
+        let merged = by_id.entry(session.id.clone()).or_insert(session);
+        merged.last_missed = merged.last_missed.max(last_missed);
     }
-    sessions.retain(|_, one| one.missed.is_some() || one.heard.is_some());
-    Ok(sessions)
+    by_id.retain(|_, session| session.last_missed.is_some() || session.last_heard.is_some());
+    Ok(by_id.into_values().collect())
 }
 
-fn read(
-    source: &ReplaySource,
+/// The newest first.
+fn latest_transcripts(
     workspace: &Workspace,
-    known: &LoadedCodec,
+    harness: &LoadedCodec,
     since: SystemTime,
-) -> Result<Option<(String, Session)>> {
-    let Ok(file) = open_regular(&source.path) else { return Ok(None) };
+) -> Result<Vec<ReplaySource>, HealthError> {
+    let here = replay::project_root(workspace)?;
+    let mut found = SourceFinder::new(workspace, &here, Some(since));
+    if workspace.project.is_some() {
+        found.add_project(harness)?;
+        let finder = CheckoutFinder::new(&workspace.home, &workspace.scope());
+        found.sources.retain(|source| {
+            let Some(dir) = start_dir(source) else { return false };
+            finder.nearest(&dir).is_some_and(|checkout| checkout.place == workspace.place())
+        });
+    } else {
+        found.add_everywhere(harness)?;
+    }
+    let mut transcripts = found.sources;
+    transcripts.sort_by_cached_key(|source| std::cmp::Reverse(modified(&source.path)));
+    transcripts.truncate(MAX_TRANSCRIPTS);
+    tracing::debug!(harness = harness.manifest.id, count = transcripts.len(), "found transcripts");
+    Ok(transcripts)
+}
+
+fn read_session(
+    transcript: &ReplaySource,
+    workspace: &Workspace,
+    harness: &LoadedCodec,
+    since: SystemTime,
+) -> Result<Option<Session>, HealthError> {
+    let Ok(file) = open_regular(&transcript.path) else { return Ok(None) };
     let mut lines = Lines::new(file);
     let mut reader =
-        TranscriptReader::new(&known.codec, &[Kind::PromptSubmitted, Kind::ToolPre], false);
-    let (mut found, mut time): (Option<(String, Session)>, _) = (None, None);
+        TranscriptReader::new(&harness.codec, &[Kind::PromptSubmitted, Kind::ToolPre], false);
+    let mut current: Option<Session> = None;
+    let mut last_stated_time = None;
     loop {
-        let run = lines.next(CHUNK_BYTES)?;
-        let is_last = run.is_empty();
-        for moment in reader.read(run, is_last)?.items {
-            let TranscriptItem::Event { event, time: stated, .. } = moment else { continue };
-            time = stated.and_then(|text| humantime::parse_rfc3339(&text).ok()).or(time);
+        let chunk = lines.next(CHUNK_BYTES)?;
+        let is_last = chunk.is_empty();
+        for item in reader.read(chunk, is_last)?.items {
+            let TranscriptItem::Event { event, time, .. } = item else { continue };
+            if let Some(Ok(time)) = time.as_deref().map(humantime::parse_rfc3339) {
+                last_stated_time = Some(time);
+            }
             let Some(id) = event.session_id else { continue };
             // A fork starts with a copy of another session.
-            if found.as_ref().is_none_or(|(known, _)| *known != id) {
-                let mark = Marker::session_seen(
-                    &workspace.home.state_dir(),
-                    &workspace.scope(),
-                    &known.manifest.id,
-                    &id,
-                );
-                found =
-                    Some((id, Session { dir: dir_of(source), heard: mark.time(), missed: None }));
-            }
-            let Some((_, session)) = &mut found else { continue };
-            let time = time.or(written(source)).filter(|time| *time >= since);
-            let is_missed = match (event.kind, session.heard) {
-                (Kind::ToolPre | Kind::PromptSubmitted, None) => true,
-                (Kind::ToolPre, Some(heard)) => time > Some(heard + LAG),
-                _ => false,
+            let mut session = match current.take() {
+                Some(session) if session.id == id => session,
+                _ => session_as_heard(id, transcript, workspace, harness),
             };
-            session.missed = session.missed.max(time.filter(|_| is_missed));
+            if let Some(time) = last_stated_time.or(modified(&transcript.path))
+                && time >= since
+            {
+                session.note(event.kind, time);
+            }
+            current = Some(session);
         }
-        let heard = found.as_ref().and_then(|(_, session)| session.heard);
-        if is_last || heard.is_some_and(|heard| Some(heard + LAG) >= written(source)) {
-            return Ok(found);
+        // If the hook has heard the session to its end, the rest need not be read.
+        if let Some(Session { last_heard: Some(last_heard), .. }) = &current
+            && Some(*last_heard + LAG) >= modified(&transcript.path)
+        {
+            return Ok(current);
+        }
+        if is_last {
+            return Ok(current);
         }
     }
 }
 
-fn written(source: &ReplaySource) -> Option<SystemTime> {
-    fs::metadata(&source.path).and_then(|file| file.modified()).ok()
+fn session_as_heard(
+    id: String,
+    transcript: &ReplaySource,
+    workspace: &Workspace,
+    harness: &LoadedCodec,
+) -> Session {
+    let (state_dir, scope) = (workspace.home.state_dir(), workspace.scope());
+    let last_heard = Marker::session_seen(&state_dir, &scope, &harness.manifest.id, &id).time();
+    Session { id, dir: start_dir(transcript), last_heard, last_missed: None }
 }
 
-fn dir_of(source: &ReplaySource) -> Option<PathBuf> {
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}
+
+/// Where the session began.
+fn start_dir(source: &ReplaySource) -> Option<PathBuf> {
     match &source.content {
         SourceContent::Transcript { identity, .. } => identity.cwd.clone(),
         SourceContent::Trace { .. } => None,

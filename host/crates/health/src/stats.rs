@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 use style_install::Workspace;
-use style_package::plan::Status;
+use style_package::plan::{Plan, Status};
 use style_store::log::{LogEvent, LogReader, LogRecord, MatchedRule, RuleEffect};
 
+use crate::error::HealthError;
+
+/// What became of the matches of one rule, of one session, or of all.
 #[derive(Default, Clone, Serialize)]
 pub struct Tally {
     /// How often a rule spoke, refusals and questions included.
@@ -27,24 +29,31 @@ pub struct Tally {
 
 impl Tally {
     fn add(&mut self, matched: &MatchedRule, time: SystemTime) {
-        use RuleEffect::*;
         match matched.outcome {
-            Injected | Warned => {}
-            Blocked => self.blocked += 1,
-            Asked => self.asked += 1,
-            Deduplicated => self.deduplicated += 1,
-            Dropped => self.dropped += 1,
-            Outranked => self.outranked += 1,
-            Muted => self.muted += 1,
-        }
-        if matches!(matched.outcome, Injected | Warned | Blocked | Asked) {
-            self.fired += 1;
-            self.last_fired = Some(time);
+            RuleEffect::Injected | RuleEffect::Warned => self.add_firing(time),
+            RuleEffect::Blocked => {
+                self.add_firing(time);
+                self.blocked += 1;
+            }
+            RuleEffect::Asked => {
+                self.add_firing(time);
+                self.asked += 1;
+            }
+            RuleEffect::Deduplicated => self.deduplicated += 1,
+            RuleEffect::Dropped => self.dropped += 1,
+            RuleEffect::Outranked => self.outranked += 1,
+            RuleEffect::Muted => self.muted += 1,
         }
         self.tokens += u64::from(matched.tokens);
     }
+
+    fn add_firing(&mut self, time: SystemTime) {
+        self.fired += 1;
+        self.last_fired = Some(time);
+    }
 }
 
+/// What `style stats` shows.
 #[derive(Default)]
 pub struct Stats {
     /// The time of the first record that was counted.
@@ -61,46 +70,54 @@ pub struct Stats {
 }
 
 impl Stats {
-    pub fn gather(workspace: &Workspace, since: Option<SystemTime>) -> Result<Self> {
+    /// From the scope's log, or the part of it from `since` on.
+    pub fn gather(workspace: &Workspace, since: Option<SystemTime>) -> Result<Self, HealthError> {
         let mut stats = Self::default();
         let mut log = LogReader::new(&workspace.home.state_dir(), &workspace.scope());
-        for record in log.read().context("cannot read the log")? {
+        for record in log.read().map_err(HealthError::ReadLog)? {
             if since.is_none_or(|since| record.time >= since) {
                 stats.count(record);
             }
         }
         for plan in style_install::plans(workspace)?.into_values() {
-            let unreachable = plan.rows.iter().filter(|row| row.status == Status::NeverTrigger);
-            let names = unreachable.map(|row| format!("{}/{}", row.package, row.id));
-            for name in names.chain(plan.entries.iter().map(|entry| entry.name())) {
-                if stats.rules.entry(name.clone()).or_default().fired == 0 {
-                    stats.never_fired.insert(name);
-                }
-            }
-            let standing = plan.instructions.into_iter().chain(plan.replacement);
-            stats.standing.extend(standing.map(|standing| standing.name));
+            stats.add_installed_rules(plan);
         }
         stats.never_fired.retain(|name| !stats.standing.contains(name));
         Ok(stats)
     }
 
-    fn count(&mut self, LogRecord { time, event: what, .. }: LogRecord) {
+    fn count(&mut self, LogRecord { time, event, .. }: LogRecord) {
         self.start.get_or_insert(time);
-        match what {
+        match event {
             LogEvent::Decision { harness, session, rules, .. } => {
                 for matched in &rules {
-                    let tallies = self.tallies(&matched.rule, &harness, session.as_deref());
-                    tallies.into_iter().for_each(|tally| tally.add(matched, time));
+                    for tally in self.tallies(&matched.rule, &harness, session.as_deref()) {
+                        tally.add(matched, time);
+                    }
                 }
             }
             LogEvent::Failure { harness, session, rule: Some(rule), .. } => {
-                let tallies = self.tallies(&rule, &harness, session.as_deref());
-                tallies.into_iter().for_each(|tally| tally.failed += 1);
+                for tally in self.tallies(&rule, &harness, session.as_deref()) {
+                    tally.failed += 1;
+                }
             }
             _ => {}
         }
     }
 
+    fn add_installed_rules(&mut self, plan: Plan) {
+        let unreachable = plan.rows.iter().filter(|row| row.status == Status::NeverTrigger);
+        let names = unreachable.map(|row| format!("{}/{}", row.package, row.id));
+        for name in names.chain(plan.entries.iter().map(|entry| entry.name())) {
+            if self.rules.entry(name.clone()).or_default().fired == 0 {
+                self.never_fired.insert(name);
+            }
+        }
+        let standing = plan.instructions.into_iter().chain(plan.replacement);
+        self.standing.extend(standing.map(|standing| standing.name));
+    }
+
+    /// Those that one match counts in.
     fn tallies(&mut self, rule: &str, harness: &str, session: Option<&str>) -> [&mut Tally; 3] {
         let session = (session.unwrap_or("unknown").into(), harness.into());
         [

@@ -217,7 +217,7 @@ impl RulesLoader<'_> {
             Err(error) => {
                 let invalid = in_force.invalid_copies(registry);
                 if invalid.is_empty() {
-                    return Err(error);
+                    return Err(style_text::diagnostic::Diagnostic::from(error).into());
                 }
                 let names = list(invalid.iter().map(|(name, _)| name));
                 let cause = format!("the approved copy of {names} is no longer valid");

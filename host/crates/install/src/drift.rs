@@ -12,8 +12,7 @@ use style_store::{
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::list;
 
-use super::Workspace;
-
+/// How the sources and the project's file differ from the rules in force.
 #[derive(Clone, Default)]
 pub struct Drift {
     /// Whether the project's file is unreadable, or asks for something other than what is in force.
@@ -41,114 +40,117 @@ impl Drift {
     }
 
     /// For a package of the project's.
-    pub(super) fn set_changed(&mut self, name: &str, has_changed: bool) {
+    pub(crate) fn set_changed(&mut self, name: &str, has_changed: bool) {
         for names in [&mut self.packages, &mut self.in_project] {
-            names.retain(|known| known != name);
-            names.extend(has_changed.then(|| name.into()));
+            names.retain(|other| other != name);
+            if has_changed {
+                names.push(name.into());
+            }
         }
     }
 
+    /// One for each difference, with the command that ends it.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let changed = |name: &String| {
-            let message = format!("the source of `{name}` differs from what is in force");
-            Diagnostic::warning(Code::SourceChanged, message)
-        };
-        let unapproved = Diagnostic::warning(
-            Code::NotApproved,
-            "the project's file differs from what is in force",
-        );
-        let file = self.project_file.then(|| unapproved.help("run `style sync` to review it"));
-        let linked = self.packages.iter().map(|name| changed(name).help("run `style sync`"));
-        let pinned = self.updatable.iter();
-        let pinned =
-            pinned.map(|name| changed(name).help(format!("`style update {name}` takes it")));
-        let kept = (!self.kept.is_empty()).then(|| {
+        let mut warnings = Vec::new();
+        if self.project_file {
+            let message = "the project's file differs from what is in force";
+            let help = "run `style sync` to review it";
+            warnings.push(Diagnostic::warning(Code::NotApproved, message).help(help));
+        }
+        for name in &self.packages {
+            warnings.push(source_changed(name).help("run `style sync`"));
+        }
+        for name in &self.updatable {
+            warnings.push(source_changed(name).help(format!("`style update {name}` takes it")));
+        }
+        if !self.kept.is_empty() {
             let names = list(&self.kept);
             let message = format!(
                 "this checkout drops or changes {names}, but the refusals stay as they were"
             );
-            Diagnostic::warning(Code::RefusalKept, message).help("run `style sync` to follow it")
-        });
-        let lost = self.is_lost.then(|| {
-            Diagnostic::warning(
-                Code::NotApproved,
-                "the project's file is gone, and its approved rules stay in force",
-            )
-            .help("`style restore` writes it again, and `style uninstall --all` ends them")
-        });
-        file.into_iter().chain(linked).chain(pinned).chain(kept).chain(lost).collect()
+            let help = "run `style sync` to follow it";
+            warnings.push(Diagnostic::warning(Code::RefusalKept, message).help(help));
+        }
+        if self.is_lost {
+            let message = "the project's file is gone, and its approved rules stay in force";
+            let help = "`style restore` writes it again, and `style uninstall --all` ends them";
+            warnings.push(Diagnostic::warning(Code::NotApproved, message).help(help));
+        }
+        warnings
     }
 }
 
+fn source_changed(name: &str) -> Diagnostic {
+    let message = format!("the source of `{name}` differs from what is in force");
+    Diagnostic::warning(Code::SourceChanged, message)
+}
+
+/// Compares a lock with its packages' sources, and with the file of the project at `root`.
 pub fn drift(lock: &Lock, root: Option<&Path>) -> Drift {
-    let mut drift =
-        Drift { watched: Vec::from_iter(root.map(project::path_in)), ..Drift::default() };
-    let file = root.map_or(Ok(None), ProjectFile::read);
-    drift.project_file = match &file {
-        Ok(file) => file.as_ref().is_some_and(|file| !is_in_force(file, lock)),
-        Err(_) => true,
-    };
+    let mut drift = Drift::default();
     // A worktree or branch from before the project's file has none of its sources either.
-    let has_project = !matches!(file, Ok(None));
+    let mut has_project_file = false;
+    if let Some(root) = root {
+        drift.watched.push(project::path_in(root));
+        (has_project_file, drift.project_file) = match ProjectFile::read(root) {
+            Ok(Some(file)) => (true, !is_approved(&file, lock)),
+            Ok(None) => (false, false),
+            Err(_) => (true, true),
+        };
+    }
     for installed in &lock.packages {
         let name = installed.name.clone();
         match installed.source {
-            PackageSource::InProject(_) if !has_project => {}
-            PackageSource::InProject(_) if has_changed(installed, root, &mut drift.watched) => {
-                drift.in_project.push(name.clone());
-                drift.packages.push(name);
-            }
-            PackageSource::Path(_) | PackageSource::Builtin(_)
-                if has_changed(installed, None, &mut Vec::new()) =>
-            {
-                let is_there = installed.source.path(None).is_none_or(|path| path.exists());
-                match installed.is_pinned {
-                    true => drift.updatable.extend(is_there.then_some(name)),
-                    false => drift.packages.push(name),
+            PackageSource::InProject(_) => {
+                if has_project_file && has_changed(installed, root, &mut drift.watched) {
+                    drift.in_project.push(name.clone());
+                    drift.packages.push(name);
                 }
             }
-            _ => {}
+            PackageSource::Path(_) | PackageSource::Builtin(_) => {
+                if !has_changed(installed, None, &mut Vec::new()) {
+                    continue;
+                }
+                if !installed.is_pinned {
+                    drift.packages.push(name);
+                } else if installed.source.path(None).is_none_or(|path| path.exists()) {
+                    drift.updatable.push(name);
+                }
+            }
+            PackageSource::Git(_) => {}
         }
     }
     drift
 }
 
-fn is_in_force(file: &ProjectFile, lock: &Lock) -> bool {
+fn is_approved(file: &ProjectFile, lock: &Lock) -> bool {
     let approved: Vec<ListedPackage> = lock.packages.iter().filter_map(ListedPackage::of).collect();
     approved.len() == file.packages.len()
         && file.packages.iter().all(|listed| approved.contains(listed))
-        && is_tuned_by(&file.overrides, lock)
+        && has_overrides(lock, &file.overrides)
 }
 
-/// In user scope, what `sync` would make of the home's overrides. A project's are in its file.
-pub fn unapproved_overrides(workspace: &Workspace, lock: &Lock) -> Option<Diagnostic> {
-    let file = workspace.project.is_none().then(|| workspace.home.overrides_file())?;
-    let message = format!("{} differs from what is in force", file.display());
-    let unapproved = Diagnostic::warning(Code::NotApproved, message).help("run `style sync`");
-    (!workspace.tuning().is_ok_and(|tuning| is_tuned_by(&tuning, lock))).then_some(unapproved)
+/// Whether each package in the lock has just the overrides that the file gives it.
+pub(crate) fn has_overrides(lock: &Lock, overrides: &OverrideFile) -> bool {
+    lock.packages.iter().all(|installed| installed.overrides == overrides.of(&installed.name))
 }
 
-fn is_tuned_by(tuning: &OverrideFile, lock: &Lock) -> bool {
-    lock.packages.iter().all(|installed| installed.overrides == tuning.of(&installed.name))
-}
-
+/// Adds the paths that it looks at to `watched`.
 fn has_changed(
     installed: &InstalledPackage,
     root: Option<&Path>,
     watched: &mut Vec<PathBuf>,
 ) -> bool {
     if let PackageSource::Builtin(name) = &installed.source {
-        return !Files::builtin(name)
-            .is_ok_and(|files| files.into_snapshot() == installed.snapshot);
+        let Ok(files) = Files::builtin(name) else { return true };
+        return files.into_snapshot() != installed.snapshot;
     }
     let dir = installed.source.dir(root.unwrap_or(Path::new("")));
-    let Some((approved, dir)) = installed.inventory.as_ref().zip(dir) else {
+    let (Some(approved), Some(dir)) = (&installed.inventory, dir) else {
         return false;
     };
     let named = approved.selection.sources.iter().chain(&approved.selection.named);
-    let mut paths: Vec<&PathBuf> = named.chain(approved.digests.keys()).collect();
-    paths.sort();
-    paths.dedup();
+    let paths: BTreeSet<&PathBuf> = named.chain(approved.digests.keys()).collect();
     watched.extend(paths.into_iter().map(|path| dir.join(path)));
     let Ok(now) = PackageContents::read(&dir, approved.selection.clone()) else {
         return true;
@@ -163,19 +165,29 @@ pub fn damaged_copies(home: &Home, lock: &Lock) -> Vec<Diagnostic> {
     lock.packages.iter().filter_map(|installed| damage_to(installed, home)).collect()
 }
 
-pub(super) fn damage_to(installed: &InstalledPackage, home: &Home) -> Option<Diagnostic> {
-    let script = || {
-        let script = installed.inventory.as_ref()?.damaged_script(&installed.copy_dir(home)?)?;
-        Some(script.display().to_string())
+pub(crate) fn damage_to(installed: &InstalledPackage, home: &Home) -> Option<Diagnostic> {
+    let file = match damaged_script(installed, home) {
+        Some(script) => script,
+        None => lost_plugin(installed, home)?,
     };
-    let is_lost = |(_, digest): &(&String, &String)| {
-        !style_wasm::Library::new(&home.plugin_dirs(), false)
-            .has(&PluginCode::Sha256((*digest).clone()))
-    };
-    let plugin = || installed.snapshot.digests().iter().find(is_lost).map(|(path, _)| path.clone());
-    let (name, file) = (&installed.name, script().or_else(plugin)?);
+    let name = &installed.name;
     let message = format!("the stored copy of `{name}` no longer has the approved {file}");
     Some(Diagnostic::error(Code::CopyDamaged, message).help(format!(
         "run `style sync` while its source can be reached, or `style update {name}` if that has changed"
     )))
+}
+
+fn damaged_script(installed: &InstalledPackage, home: &Home) -> Option<String> {
+    let script = installed.inventory.as_ref()?.damaged_script(&installed.copy_dir(home)?)?;
+    Some(script.display().to_string())
+}
+
+fn lost_plugin(installed: &InstalledPackage, home: &Home) -> Option<String> {
+    for (path, digest) in installed.snapshot.digests() {
+        let library = style_wasm::Library::new(&home.plugin_dirs(), false);
+        if !library.has(&PluginCode::Sha256(digest.clone())) {
+            return Some(path.clone());
+        }
+    }
+    None
 }

@@ -1,75 +1,41 @@
 //! The home and scope that a command works in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use style_engine::harness::{HookFile, Layout, Site};
-use style_store::checkouts::{CheckoutFinder, ProjectFinder};
+use style_engine::harness::{Catalog, Layout, Site};
+use style_package::plan::Plan;
 use style_store::project::{ListedPackage, ProjectFile};
 use style_store::{Home, HookScope, Installation, Lock, OverrideFile, Place, Scope, project};
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
 use style_text::diagnostic::{Code, Diagnostic};
-use style_wasm::{LoadedCodec, Registry};
+use style_wasm::{CodecError, LoadedCodec, Registry};
 
-use super::{ActiveRules, hook_file, kin};
+use crate::active_rules::ActiveRules;
+use crate::drift::{drift, has_overrides};
+use crate::error::InstallError;
+use crate::files::hook_file::wired_commands;
+use crate::inheritance::installation_at;
+use crate::project::Project;
 
+/// The home and scope that a command works in, and the codecs that it has.
 pub struct Workspace {
     pub home: Home,
+    /// `None` in user scope.
     pub project: Option<Project>,
     pub registry: Registry,
 }
 
-pub struct Project {
-    pub root: PathBuf,
-    /// With a fresh id if the project has no file yet.
-    pub file: ProjectFile,
-}
-
-impl Project {
-    /// `given`, else the project that encloses the current directory.
-    pub fn locate(given: Option<&Path>) -> Result<Option<Self>> {
-        let root = match given {
-            Some(dir) => dir.canonicalize().ok().filter(|dir| dir.is_dir()).ok_or_else(|| {
-                invalid_binding(format!("the project {} is not a directory", dir.display()))
-            })?,
-            None => match std::env::current_dir().ok().as_deref().and_then(project::enclosing) {
-                Some(root) => root.into(),
-                None => return Ok(None),
-            },
-        };
-        Self::at(root).map(Some)
-    }
-
-    /// The checkout whose rules are in force in `dir`, where no project file says so: the file is
-    /// gone, or this is a worktree that has never had it.
-    pub fn with_active_rules_at(home: &Home, dir: &Path) -> Result<Option<Self>> {
-        let scopes = ProjectFinder::new(home).around([dir.to_owned()].into_iter());
-        let found = scopes.iter().filter_map(|scope| CheckoutFinder::new(home, scope).nearest(dir));
-        let mut known = found.filter_map(|one| Installation::read(home, &one.place).ok()?);
-        known.find(Installation::is_in_use).map(|one| Self::at(one.record.root)).transpose()
-    }
-
-    /// A checkout that has been deleted, and that the home still has rules for.
-    pub fn deleted(home: &Home, dir: &Path) -> Option<Self> {
-        let root = real_path(dir);
-        let is_known =
-            !root.exists() && Installation::all(home).iter().any(|one| one.root() == root);
-        is_known.then(|| Self { root, file: ProjectFile::with_new_id() })
-    }
-
-    fn at(root: PathBuf) -> Result<Self> {
-        let file = ProjectFile::read(&root)?.unwrap_or_else(ProjectFile::with_new_id);
-        Ok(Self { root, file })
-    }
-}
-
 impl Workspace {
     pub fn scope(&self) -> Scope {
-        self.project.as_ref().map_or(Scope::User, |project| Scope::Project(project.file.id.clone()))
+        match &self.project {
+            Some(project) => Scope::Project(project.file.id.clone()),
+            None => Scope::User,
+        }
     }
 
+    /// The checkout's root, in a project.
     pub fn root(&self) -> Option<&Path> {
         self.project.as_ref().map(|project| project.root.as_path())
     }
@@ -79,41 +45,44 @@ impl Workspace {
     }
 
     /// What the user has approved here, or in the checkout that this one comes from.
-    pub fn installation(&self) -> Result<Installation> {
-        Ok(kin::installation_at(&self.home, &self.place())?)
+    pub fn installation(&self) -> Result<Installation, Diagnostic> {
+        installation_at(&self.home, &self.place())
     }
 
-    pub fn lock(&self) -> Result<Lock> {
+    pub fn lock(&self) -> Result<Lock, Diagnostic> {
         Ok(self.installation()?.lock)
     }
 
-    pub fn active_rules(&self) -> Result<ActiveRules> {
-        let mut in_force = ActiveRules::at(&self.home, &self.place(), &self.registry, false)?;
+    pub fn active_rules(&self) -> Result<ActiveRules, Diagnostic> {
+        let mut active = ActiveRules::at(&self.home, &self.place(), &self.registry, false)?;
         if self.project.is_none() {
-            in_force.drift = super::drift(&in_force.installation.lock, None);
+            active.drift = drift(&active.installation.lock, None);
         }
-        Ok(in_force)
+        Ok(active)
     }
 
     /// What the project's file lists.
     pub fn listed(&self) -> &[ListedPackage] {
-        self.project.as_ref().map_or(&[], |project| &project.file.packages)
+        match &self.project {
+            Some(project) => &project.file.packages,
+            None => &[],
+        }
     }
 
     /// The overrides that this scope asks for, approved or not.
-    pub fn tuning(&self) -> Result<OverrideFile> {
+    pub(crate) fn overrides(&self) -> Result<OverrideFile, Diagnostic> {
         match &self.project {
             Some(project) => Ok(project.file.overrides.clone()),
-            None => Ok(OverrideFile::of_user(&self.home)?),
+            None => OverrideFile::of_user(&self.home),
         }
     }
 
     /// If the project's file is lost, takes it from the lock that knows this checkout.
     pub fn recover_project_file(&mut self) {
-        let is_lost = |project: &&mut Project| !project::path_in(&project.root).exists();
-        let Some(project) = self.project.as_mut().filter(is_lost) else {
+        let Some(project) = &mut self.project else { return };
+        if project::path_in(&project.root).exists() {
             return;
-        };
+        }
         for known in Installation::all(&self.home) {
             if known.root() == project.root
                 && !known.lock.packages.is_empty()
@@ -125,111 +94,146 @@ impl Workspace {
     }
 
     /// Whether the project's file has changed since this command read it.
-    pub fn is_outdated(&self) -> Result<bool> {
+    pub(crate) fn is_outdated(&self) -> Result<bool, Diagnostic> {
         let Some(project) = &self.project else {
             return Ok(false);
         };
-        Ok(ProjectFile::read(&project.root)?.is_some_and(|file| file != project.file))
+        Ok(matches!(ProjectFile::read(&project.root)?, Some(file) if file != project.file))
     }
 
     /// Picks up what another command has done to the project since this one started.
-    pub fn refresh(&mut self) -> Result<()> {
-        self.project = self.project.take().map(|project| Project::at(project.root)).transpose()?;
+    pub fn refresh(&mut self) -> Result<(), Diagnostic> {
+        if let Some(project) = self.project.take() {
+            self.project = Some(Project::at(project.root)?);
+        }
         Ok(())
     }
 
-    pub fn site(&self, known: &LoadedCodec) -> Site {
-        self.home.site(&known.manifest.settings, self.root())
+    /// What a codec needs to find its harness's files in this scope.
+    pub fn site(&self, harness: &LoadedCodec) -> Site {
+        self.home.site(&harness.manifest.settings, self.root())
     }
 
-    pub(super) fn user_layout(&self, known: &LoadedCodec) -> Result<Layout> {
-        Ok(known.codec.locate(&self.home.site(&known.manifest.settings, None))?)
+    /// The harness's files in this scope.
+    pub fn layout(&self, harness: &LoadedCodec) -> Result<Layout, CodecError> {
+        harness.codec.locate(&self.site(harness))
+    }
+
+    /// The harness's files in user scope, whichever scope this is.
+    pub fn user_layout(&self, harness: &LoadedCodec) -> Result<Layout, CodecError> {
+        harness.codec.locate(&self.home.site(&harness.manifest.settings, None))
     }
 
     /// The ids that `--harness` names. `auto` is those found on this machine or already in use.
-    pub fn harnesses(&self, names: &[String]) -> Result<BTreeSet<String>> {
+    pub fn harnesses(&self, names: &[String]) -> Result<BTreeSet<String>, InstallError> {
         let mut ids = BTreeSet::new();
         for name in names {
-            if !name.trim().eq_ignore_ascii_case("auto") {
+            if name.trim().eq_ignore_ascii_case("auto") {
+                ids.extend(self.detect_harnesses()?);
+            } else {
                 ids.insert(self.registry.get(name)?.manifest.id.clone());
-                continue;
-            }
-            ids.extend(self.lock().unwrap_or_default().harnesses().into_iter().map(String::from));
-            let listed = self.listed().iter().flat_map(|listed| &listed.harnesses);
-            ids.extend(
-                listed.filter_map(|name| Some(self.registry.get(name).ok()?.manifest.id.clone())),
-            );
-            for known in self.registry.all() {
-                if find_program(&known.manifest.program).is_some()
-                    || self.user_layout(known)?.user_dir.is_dir()
-                {
-                    ids.insert(known.manifest.id.clone());
-                }
             }
         }
         Ok(ids)
     }
 
+    fn detect_harnesses(&self) -> Result<Vec<String>, CodecError> {
+        let lock = self.lock().unwrap_or_default();
+        let mut ids: Vec<String> = lock.harnesses().into_iter().map(String::from).collect();
+        for name in self.listed().iter().flat_map(|listed| &listed.harnesses) {
+            if let Ok(harness) = self.registry.get(name) {
+                ids.push(harness.manifest.id.clone());
+            }
+        }
+        for harness in self.registry.all() {
+            if find_program(&harness.manifest.program).is_some()
+                || self.user_layout(harness)?.user_dir.is_dir()
+            {
+                ids.push(harness.manifest.id.clone());
+            }
+        }
+        tracing::debug!(?ids, "detected harnesses");
+        Ok(ids)
+    }
+
     /// Refuses a project whose files could be mistaken for ours or a harness's, or in which two
     /// homes would answer.
-    pub fn check_binding(&self, harnesses: &BTreeSet<&str>) -> Result<()> {
+    pub fn check_binding(&self, harness_ids: &BTreeSet<&str>) -> Result<(), InstallError> {
         let Some(root) = self.root() else {
             return Ok(());
         };
         let home = real_path(&self.home.root);
         if home.starts_with(root) || root.starts_with(&home) {
-            let overlap = format!(
-                "the project {} and the STYLE home {} contain one another",
-                root.display(),
-                home.display()
-            );
-            return Err(invalid_binding(overlap)
-                .help("keep the home outside every project")
-                .into());
+            let (root, home) = (root.display(), home.display());
+            let message =
+                format!("the project {root} and the STYLE home {home} contain one another");
+            let help = "keep the home outside every project";
+            return Err(invalid_binding(message).help(help).into());
         }
-        for known in self.registry.all() {
-            let user = self.user_layout(known)?;
-            let user_dir = real_path(&user.user_dir);
-            let is_users = |own: &HookFile| {
-                user.hook_files.iter().any(|file| real_path(&file.path) == real_path(&own.path))
-            };
-            let own_files = known.codec.locate(&self.site(known))?.hook_files;
-            if root.starts_with(&user_dir) || own_files.iter().any(is_users) {
-                let shared = format!(
-                    "the project's files would lie in {}'s user directory, {}",
-                    known.manifest.title,
-                    user_dir.display()
-                );
-                return Err(invalid_binding(shared).into());
+        for harness in self.registry.all() {
+            let (user_layout, project_layout) = (self.user_layout(harness)?, self.layout(harness)?);
+            let user_dir = real_path(&user_layout.user_dir);
+            if root.starts_with(&user_dir) || share_a_hook_file(&user_layout, &project_layout) {
+                let (title, dir) = (&harness.manifest.title, user_dir.display());
+                let message =
+                    format!("the project's files would lie in {title}'s user directory, {dir}");
+                return Err(invalid_binding(message).into());
             }
-            if harnesses.contains(known.manifest.id.as_str())
-                && let Some(conflict) = self.other_home(&user)
+            if harness_ids.contains(harness.manifest.id.as_str())
+                && let Some(conflict) = self.conflict_with_other_home(&user_layout)
             {
-                return Err(invalid_binding(conflict)
-                    .help("use that home, or uninstall from it first")
-                    .into());
+                let help = "use that home, or uninstall from it first";
+                return Err(invalid_binding(conflict).help(help).into());
             }
         }
         Ok(())
     }
 
     /// Says so if these user hooks answer from another STYLE home.
-    pub fn other_home(&self, layout: &Layout) -> Option<String> {
-        let default = Home::default_root(&self.home.user_home);
-        layout.hook_files.iter().find_map(|file| {
-            let text = std::fs::read_to_string(&file.path).unwrap_or_default();
-            let mut homes = hook_file::wired_commands(&text)
-                .into_iter()
-                .filter(|wired| wired.scope != HookScope::Projects)
-                .map(|wired| wired.home.unwrap_or(default.clone()));
-            let other = homes.find(|home| real_path(home) != real_path(&self.home.root))?;
-            Some(format!(
-                "{} is wired to another STYLE home, {}",
-                file.path.display(),
-                other.display()
-            ))
-        })
+    pub(crate) fn conflict_with_other_home(&self, layout: &Layout) -> Option<String> {
+        for file in &layout.hook_files {
+            for wired in wired_commands(&std::fs::read_to_string(&file.path).unwrap_or_default()) {
+                if wired.scope != HookScope::Projects && !wired.is_of(&self.home) {
+                    return Some(format!(
+                        "{} is wired to another STYLE home, {}",
+                        file.path.display(),
+                        wired.home_root(&self.home).display()
+                    ));
+                }
+            }
+        }
+        None
     }
+}
+
+/// The rules in force as each harness has them, by its id.
+pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>, Diagnostic> {
+    let (active, registry) = (workspace.active_rules()?, &workspace.registry);
+    let mut plans = BTreeMap::new();
+    for manifest in active.harnesses().into_iter().filter_map(|id| registry.find(id)) {
+        plans.insert(manifest.id.clone(), active.plan(manifest, registry)?);
+    }
+    Ok(plans)
+}
+
+/// In user scope, a warning if `sync` would change the overrides. A project's are in its file.
+pub fn unapproved_overrides(workspace: &Workspace, lock: &Lock) -> Option<Diagnostic> {
+    if workspace.project.is_some() {
+        return None;
+    }
+    if let Ok(overrides) = workspace.overrides()
+        && has_overrides(lock, &overrides)
+    {
+        return None;
+    }
+    let file = workspace.home.overrides_file();
+    let message = format!("{} differs from what is in force", file.display());
+    Some(Diagnostic::warning(Code::NotApproved, message).help("run `style sync`"))
+}
+
+fn share_a_hook_file(first: &Layout, second: &Layout) -> bool {
+    let real_paths = Vec::from_iter(first.hook_files.iter().map(|file| real_path(&file.path)));
+    second.hook_files.iter().any(|file| real_paths.contains(&real_path(&file.path)))
 }
 
 fn invalid_binding(message: String) -> Diagnostic {

@@ -40,7 +40,8 @@ pub(super) fn run(
         InstallCommand::Sync(args) => sync(args, workspace, console),
         InstallCommand::Update(args::Update { which, reference, approval }) => {
             approval.transaction().run(workspace, console, |wanted, workspace| {
-                wanted.update(workspace, &which.names, reference.as_deref()).map(|()| true)
+                wanted.update(workspace, &which.names, reference.as_deref())?;
+                Ok(true)
             })
         }
         InstallCommand::Restore(approval) => restore(approval, workspace, console),
@@ -90,7 +91,8 @@ fn sync(args: &args::Sync, workspace: &mut Workspace, console: &mut Console) -> 
     };
     let transaction = Transaction { is_routine: true, ..args.approval.transaction() };
     transaction.run(workspace, console, |wanted, workspace| {
-        wanted.sync(workspace, args.name.as_slice(), &choices).map(|()| true)
+        wanted.sync(workspace, args.name.as_slice(), &choices)?;
+        Ok(true)
     })
 }
 

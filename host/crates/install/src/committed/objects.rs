@@ -3,17 +3,16 @@
 use std::cell::{Cell, RefCell};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::rc::Rc;
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
 use style_package::{Files, Tree};
-use style_sys::git;
+use style_sys::git::{self, GitError};
 
 /// For all that one hook call reads.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 /// Trees can repeat one another, so a small repository can have an endless one.
 const MAX_LISTED: usize = 10_000;
 
@@ -23,27 +22,30 @@ pub(super) struct Object {
     bytes: Vec<u8>,
 }
 
-pub(super) struct Objects {
+pub(super) struct ObjectReader {
     git: RefCell<Child>,
+    /// `None` is git's answer for an object that does not exist.
     answers: Receiver<Option<Object>>,
     deadline: Instant,
     has_failed: Cell<bool>,
 }
 
-impl Objects {
-    pub(super) fn open(root: &Path) -> Result<Self> {
+impl ObjectReader {
+    pub(super) fn start(root: &Path) -> Result<Self, GitError> {
         let mut command = git::command()?;
         command.args(["--no-replace-objects", "cat-file", "--batch"]).current_dir(root);
         // A partial clone would otherwise fetch what it lacks.
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut git = command.spawn().context("cannot start git")?;
-        let mut output = BufReader::new(git.stdout.take().context("git has no output")?);
+        let mut git = command.spawn().map_err(GitError::Start)?;
+        let Some(output) = git.stdout.take() else {
+            return Err(GitError::Start(io::ErrorKind::BrokenPipe.into()));
+        };
         let (sender, answers) = channel();
-        std::thread::Builder::new().spawn(move || {
-            while read_answer(&mut output).is_ok_and(|answer| sender.send(answer).is_ok()) {}
-        })?;
-        let deadline = Instant::now() + PATIENCE;
+        std::thread::Builder::new()
+            .spawn(move || forward_answers(output, &sender))
+            .map_err(GitError::Start)?;
+        let deadline = Instant::now() + TIME_LIMIT;
         Ok(Self { git: git.into(), answers, deadline, has_failed: Cell::new(false) })
     }
 
@@ -52,10 +54,7 @@ impl Objects {
         if self.has_failed() || name.contains(['\n', '\r']) {
             return None;
         }
-        let mut git = self.git.borrow_mut();
-        let asked = git.stdin.as_mut().and_then(|input| writeln!(input, "{name}").ok());
-        let left = self.deadline.saturating_duration_since(Instant::now());
-        let answer = asked.and_then(|()| self.answers.recv_timeout(left).ok());
+        let answer = self.ask(name);
         self.has_failed.set(answer.is_none());
         answer?
     }
@@ -63,16 +62,34 @@ impl Objects {
     pub(super) fn has_failed(&self) -> bool {
         self.has_failed.get()
     }
-}
 
-impl Drop for Objects {
-    fn drop(&mut self) {
-        let git = self.git.get_mut();
-        git.kill().and_then(|()| git.wait()).ok();
+    /// `None` if git gives no answer in time.
+    fn ask(&self, name: &str) -> Option<Option<Object>> {
+        writeln!(self.git.borrow_mut().stdin.as_mut()?, "{name}").ok()?;
+        self.answers.recv_timeout(self.deadline.saturating_duration_since(Instant::now())).ok()
     }
 }
 
-fn read_answer(output: &mut impl BufRead) -> io::Result<Option<Object>> {
+impl Drop for ObjectReader {
+    fn drop(&mut self) {
+        let git = self.git.get_mut();
+        if git.kill().is_ok() {
+            git.wait().ok();
+        }
+    }
+}
+
+/// On a thread of its own, because a read from a pipe has no timeout.
+fn forward_answers(output: ChildStdout, sender: &Sender<Option<Object>>) {
+    let mut output = BufReader::new(output);
+    while let Ok(answer) = read_answer(&mut output) {
+        if sender.send(answer).is_err() {
+            return;
+        }
+    }
+}
+
+fn read_answer(output: &mut dyn BufRead) -> io::Result<Option<Object>> {
     let mut header = String::new();
     if output.read_line(&mut header)? == 0 {
         return Err(io::ErrorKind::UnexpectedEof.into());
@@ -88,19 +105,19 @@ fn read_answer(output: &mut impl BufRead) -> io::Result<Option<Object>> {
 }
 
 /// The project's files as one commit has them.
-pub(super) struct Commit {
-    pub objects: Rc<Objects>,
-    pub id: String,
+pub(super) struct CommitTree {
+    pub objects: Rc<ObjectReader>,
+    pub commit: String,
 }
 
-impl Commit {
+impl CommitTree {
     fn get(&self, path: &Path, kind: &str) -> Option<Object> {
-        let name = format!("{}:./{}", self.id, path.display());
+        let name = format!("{}:./{}", self.commit, path.display());
         self.objects.get(&name).filter(|object| object.kind == kind)
     }
 }
 
-impl Tree for Commit {
+impl Tree for CommitTree {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         Ok(self.get(path, "blob").ok_or(io::ErrorKind::NotFound)?.bytes)
     }

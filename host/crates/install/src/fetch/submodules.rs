@@ -3,31 +3,35 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use style_store::GitSource;
 use style_sys::disk::real_path;
 
-use super::{check_out, run};
+use super::error::FetchError;
+use super::git::{check_out, run};
 
 /// Submodules may lead in a circle.
 const MAX_SUBMODULES: usize = 64;
 
 /// `top` is a checkout of `source`.
-pub(super) fn fill(top: &Path, source: &GitSource) -> Result<()> {
+pub(super) fn fetch_needed(top: &Path, source: &GitSource) -> Result<(), FetchError> {
     let top = real_path(top);
-    let mut empty = Submodule::all_in(&top, source)?;
-    for count in 0.. {
+    let mut unfetched = Submodule::all_in(&top, source)?;
+    for fetched in 0.. {
+        // A submodule may have brought a link that is on the way to the package.
         let package = package_dir(&top.join(source.subdir.as_deref().unwrap_or_default()));
-        let is_needed = |one: &Submodule| {
-            let dir = one.parent_dir.join(&one.path);
-            package.starts_with(&dir) || dir.starts_with(&package)
+        let Some(position) = unfetched.iter().position(|module| module.overlaps(&package)) else {
+            break;
         };
-        let Some(at) = empty.iter().position(is_needed) else { break };
-        ensure!(count < MAX_SUBMODULES, "the package has more than {MAX_SUBMODULES} submodules");
-        let submodule = empty.swap_remove(at);
-        let inner =
-            submodule.fetch().with_context(|| format!("its submodule `{}`", submodule.path));
-        empty.extend(inner?);
+        if fetched >= MAX_SUBMODULES {
+            return Err(FetchError::TooManySubmodules(MAX_SUBMODULES));
+        }
+        let submodule = unfetched.swap_remove(position);
+        match submodule.fetch() {
+            Ok(nested) => unfetched.extend(nested),
+            Err(error) => {
+                return Err(FetchError::Submodule { path: submodule.path, source: error.into() });
+            }
+        }
     }
     Ok(())
 }
@@ -49,11 +53,11 @@ struct Submodule {
 }
 
 impl Submodule {
-    fn all_in(dir: &Path, parent: &GitSource) -> Result<Vec<Self>> {
+    fn all_in(dir: &Path, parent: &GitSource) -> Result<Vec<Self>, FetchError> {
         let mut found = Vec::new();
         for entry in run(dir, &["ls-tree", "-r", "-z", "HEAD"])?.split('\0') {
             let Some(link) = entry.strip_prefix("160000 commit ") else { continue };
-            let (commit, path) = link.split_once('\t').context("git listed no path")?;
+            let (commit, path) = link.split_once('\t').ok_or(FetchError::SubmoduleWithoutPath)?;
             found.push(Self {
                 parent: parent.clone(),
                 parent_dir: dir.into(),
@@ -64,30 +68,37 @@ impl Submodule {
         Ok(found)
     }
 
-    /// Returns the submodules that it has itself.
-    fn fetch(&self) -> Result<Vec<Self>> {
+    /// Whether it holds the package's folder, or lies in it.
+    fn overlaps(&self, package: &Path) -> bool {
         let dir = self.parent_dir.join(&self.path);
-        ensure!(real_path(&dir) == dir && dir.is_dir(), "it is not a folder of the repository");
-        let url = self.url().context("`.gitmodules` has no URL for it")?;
+        package.starts_with(&dir) || dir.starts_with(package)
+    }
+
+    /// Returns the submodules that it has itself.
+    fn fetch(&self) -> Result<Vec<Self>, FetchError> {
+        let dir = self.parent_dir.join(&self.path);
+        if real_path(&dir) != dir || !dir.is_dir() {
+            return Err(FetchError::SubmoduleOutside);
+        }
+        let url = self.url().ok_or(FetchError::SubmoduleWithoutUrl)?;
         let source = GitSource::of_foreign_url(&resolve(&url, &self.parent))
-            .map_err(|refusal| anyhow::anyhow!(refusal.message))?;
-        ensure!(
-            is_local(&self.parent) || !is_local(&source),
-            "a repository elsewhere may not name one on this machine"
-        );
+            .map_err(|refusal| FetchError::SubmoduleUrlRefused(refusal.message))?;
+        if is_local(&source) && !is_local(&self.parent) {
+            return Err(FetchError::SubmoduleIsLocal);
+        }
         let source = GitSource { commit: Some(self.commit.clone()), ..source };
         check_out(&dir, &source)?;
         Self::all_in(&dir, &source)
     }
 
     fn url(&self) -> Option<String> {
-        let listing = ["config", "-z", "--no-includes", "--blob=HEAD:.gitmodules", "--list"];
-        let listing = run(&self.parent_dir, &listing).ok()?;
+        let arguments = ["config", "-z", "--no-includes", "--blob=HEAD:.gitmodules", "--list"];
+        let listing = run(&self.parent_dir, &arguments).ok()?;
         let mut settings = listing.split('\0').filter_map(|setting| setting.split_once('\n'));
-        let (key, _) =
+        let (path_key, _) =
             settings.clone().find(|(key, path)| key.ends_with(".path") && *path == self.path)?;
-        let wanted = format!("{}url", key.strip_suffix("path")?);
-        settings.find(|(key, _)| *key == wanted).map(|(_, url)| url.into())
+        let url_key = format!("{}url", path_key.strip_suffix("path")?);
+        settings.find(|(key, _)| *key == url_key).map(|(_, url)| url.into())
     }
 }
 
@@ -97,35 +108,38 @@ fn is_local(source: &GitSource) -> bool {
 
 /// A submodule's URL in full, with its parent's credential if it is on the same server.
 fn resolve(url: &str, parent: &GitSource) -> String {
-    let (server, path) = split_server(&parent.url);
-    let (own_server, _) = split_server(parent.private_url.0.as_ref().unwrap_or(&parent.url));
+    let (server, parent_path) = split_server(&parent.url);
+    let (private_server, _) = split_server(parent.private_url.0.as_ref().unwrap_or(&parent.url));
     if url.starts_with('/') {
         return format!("file://{url}");
     }
     if !url.starts_with("./") && !url.starts_with("../") {
         return match split_server(url) {
-            (named, path) if named == server => format!("{own_server}{path}"),
+            (named, path) if named == server => format!("{private_server}{path}"),
             _ => url.into(),
         };
     }
-    let mut steps = Vec::from_iter(path.trim_end_matches('/').split('/'));
-    for step in url.split('/') {
-        match step {
-            "." => {}
-            ".." => drop(steps.pop()),
-            name => steps.push(name),
+    let mut segments = Vec::from_iter(parent_path.trim_end_matches('/').split('/'));
+    for segment in url.split('/') {
+        if segment == ".." {
+            segments.pop();
+        } else if segment != "." {
+            segments.push(segment);
         }
     }
-    format!("{own_server}{}", steps.join("/"))
+    format!("{private_server}{}", segments.join("/"))
 }
 
 /// `SCHEME://HOST/` or `USER@HOST:`, and the rest.
 fn split_server(url: &str) -> (&str, &str) {
-    let end = match url.split_once("://") {
-        Some((scheme, rest)) => rest.find('/').map(|at| scheme.len() + 3 + at),
+    let separator = match url.split_once("://") {
+        Some((scheme, rest)) => rest.find('/').map(|slash| scheme.len() + "://".len() + slash),
         None => url.find(':'),
     };
-    url.split_at(end.map_or(url.len(), |at| at + 1))
+    match separator {
+        Some(separator) => url.split_at(separator + 1),
+        None => (url, ""),
+    }
 }
 
 #[cfg(test)]
