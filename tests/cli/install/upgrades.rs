@@ -2,9 +2,33 @@
 
 use std::fs;
 
+use style_store::{Index, IndexContents};
+
 use super::site::{
     GUARD, Scope, Site, asked, assert_contains, commands, errors, notice, read, reason, shell_call,
 };
+use crate::support::HARNESSES;
+
+/// Leaves the home as a stricter version finds it: the approved copies have `invalid` in place of
+/// `reason: Old`, and the indexes, still with the old rules, are from an earlier build.
+fn upgrade(site: &Site, invalid: &str) {
+    let scope = site.style_home.join("scopes/user");
+    let lock = scope.join("lock.json");
+    site.write(&lock, read(&lock).replace("reason: Old", invalid));
+    for harness in HARNESSES {
+        let path = scope.join(format!("{harness}.index"));
+        let index = Index::from_bytes(fs::read(&path).unwrap()).unwrap();
+        let entries: Vec<_> = index.all_entries().unwrap().into_iter().cloned().collect();
+        let mut contents = IndexContents {
+            scope_data: index.scope_data().unwrap(),
+            fallbacks: index.fallbacks().unwrap(),
+            entries: &entries,
+            header: index.header,
+        };
+        contents.header.build = "an earlier build".into();
+        site.write(path, contents.to_bytes().unwrap());
+    }
+}
 
 /// Installs `demo`, `one` and `two`, and spoils the approved copies of the last two.
 fn upgraded(options: &[&str]) -> Site {
@@ -14,10 +38,7 @@ fn upgraded(options: &[&str]) -> Site {
     }
     site.yes(&[&["install", "demo", "one", "two", "--harness", "claude,codex"], options].concat())
         .ok();
-    let scope = site.style_home.join("scopes/user");
-    let lock = read(scope.join("lock.json")).replace("reason: Old", "retired: Old");
-    fs::remove_dir_all(&scope).unwrap();
-    site.write(scope.join("lock.json"), lock);
+    upgrade(&site, "retired: Old");
     site
 }
 
@@ -49,10 +70,7 @@ fn a_refusal_that_is_no_longer_valid_does_not_let_go() {
         let site = Site::new(Scope::User);
         site.package(&format!("rules: [{rm}, {{id: a, target: tool, tool: shell, action: block, text: A., reason: Old{fail}}}]"));
         site.install_source("demo");
-        let scope = site.style_home.join("scopes/user");
-        let lock = read(scope.join("lock.json")).replace("reason: Old", spoilt);
-        fs::remove_dir_all(&scope).unwrap();
-        site.write(scope.join("lock.json"), lock);
+        upgrade(&site, spoilt);
         let mut call = shell_call("claude-code", &site.project);
         for _ in 0..2 {
             let reply = site.hook("claude-code", &call).stdout;
@@ -67,10 +85,22 @@ fn a_refusal_that_is_no_longer_valid_does_not_let_go() {
 }
 
 #[test]
-fn with_fail_closed_calls_are_refused() {
+fn with_fail_closed_calls_are_refused_until_a_sync() {
     let site = upgraded(&["--fail-closed"]);
-    let call = shell_call("codex", &site.project).to_string();
-    site.answering(&["hook", "--harness", "codex", "--fail-closed"], &call).exits(1);
+    let call = shell_call("codex", &site.project);
+    let cause = "the approved copy of one, two is no longer valid";
+    let direct =
+        site.answering(&["hook", "--harness", "codex", "--fail-closed"], &call.to_string());
+    assert_contains(&direct.exits(1).stderr, cause);
+
+    let entry = commands(&site.hook_file("codex"), "PreToolUse").pop().unwrap();
+    let refused = site.fire(&entry, &site.project, &call).exits(2);
+    assert_contains(&refused.stderr, cause);
+    assert_contains(&refused.stderr, "was installed with --fail-closed");
+
+    site.yes(&["sync"]).ok();
+    let passed = site.fire(&entry, &site.project, &call).ok();
+    assert_eq!((&*passed.stdout, &*passed.stderr), ("", ""));
 }
 
 #[test]
