@@ -1,52 +1,75 @@
-//! A mutation fuzzer for the parsers that we wrote.
+//! Fuzz targets for the parsers that we wrote.
 //!
-//! Under `cargo test` it is seeded and quick. `scripts/fuzz` builds it with coverage counters and
-//! gives it time; it then keeps each input that reaches new code, and mutates that further.
+//! A check is a function over bytes that panics when an invariant is broken. A [`Target`] groups a
+//! few checks. `scripts/fuzz` runs each target under libFuzzer, and `cargo test` runs each check on
+//! its seeds and on a fixed series of changes to them.
+//!
+//! An input is only ever data: nothing here may run a command. Nor may this crate depend on
+//! Wasmtime, which would then have to be built with coverage counters.
 
-mod calls;
-mod coverage;
+#![expect(clippy::unwrap_used, reason = "a panic is how a check reports a finding")]
+
 mod imports;
-mod mutate;
+#[cfg(feature = "examples")]
+mod libfuzzer;
 mod packages;
-mod random;
+mod patches;
+mod pipeline;
+mod scripts;
 mod stored;
+#[cfg(test)]
+mod tests;
+mod world;
 
-use std::panic::{self, AssertUnwindSafe};
-use std::thread;
-use std::time::{Duration, Instant};
+pub const TARGETS: [Target; 5] = [POSIX, POWERSHELL_AND_PATCHES, PACKAGES, IMPORTS, STORED];
 
-use coverage::Coverage;
-pub use random::Random;
+pub const POSIX: Target = Target { name: "posix", checks: &[scripts::POSIX] };
 
-const MAIN_STACK_BYTES: usize = 8 << 20;
-/// In a long run, a small input that takes this long has found a cost that explodes.
-const TOO_SLOW: Duration = Duration::from_secs(10);
+pub const POWERSHELL_AND_PATCHES: Target = Target {
+    name: "powershell_and_patches",
+    checks: &[scripts::POWERSHELL, patches::APPLY_PATCH, patches::UNIFIED_DIFF],
+};
 
-/// Fails with the input, if `target` panics on one of `quick_runs` mutations of the seeds.
-fn fuzz(seeds: Vec<impl Into<Vec<u8>>>, quick_runs: usize, target: impl Fn(&[u8]) + Send) {
-    let corpus = seeds.into_iter().map(Into::into).collect();
-    thread::scope(|scope| {
-        let main_like = thread::Builder::new().stack_size(MAIN_STACK_BYTES);
-        main_like.spawn_scoped(scope, || run(corpus, quick_runs, target)).unwrap();
-    });
+pub const PACKAGES: Target = Target {
+    name: "packages",
+    checks: &[packages::MANIFEST, packages::FRONT_MATTER, packages::TEMPLATE],
+};
+
+pub const IMPORTS: Target = Target { name: "imports", checks: &[imports::TTSR, imports::HOOKIFY] };
+
+pub const STORED: Target = Target {
+    name: "stored",
+    checks: &[stored::DAMAGED_INDEX, stored::RESEALED_INDEX, stored::SESSION],
+};
+
+/// One libFuzzer program.
+pub struct Target {
+    /// Also the name of its example.
+    pub name: &'static str,
+    pub checks: &'static [Check],
 }
 
-fn run(mut corpus: Vec<Vec<u8>>, quick_runs: usize, target: impl Fn(&[u8])) {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let end = number("FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let mut random = Random(number("FUZZ_SEED").unwrap_or(1));
-    let mut coverage = Coverage::default();
-    let mut runs = 0;
-    while end.map_or(runs < quick_runs, |end| Instant::now() < end) {
-        let input = mutate::one_of(&corpus, &mut random);
-        let start = Instant::now();
-        let is_sound = panic::catch_unwind(AssertUnwindSafe(|| target(&input))).is_ok();
-        assert!(is_sound, "the input was \"{}\"", input.escape_ascii());
-        assert!(end.is_none() || start.elapsed() < TOO_SLOW, "slow: \"{}\"", input.escape_ascii());
-        if coverage.has_grown() {
-            corpus.push(input);
+/// One parser, and what must hold of it for every input.
+pub struct Check {
+    /// Valid inputs to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+    pub run: fn(&[u8]),
+}
+
+impl Target {
+    /// The first byte picks the check, which gets the rest.
+    pub fn run(&self, input: &[u8]) {
+        if let [selector, rest @ ..] = input {
+            (self.checks[usize::from(*selector) % self.checks.len()].run)(rest);
         }
-        runs += 1;
     }
-    println!("{runs} inputs, of which {} were kept", corpus.len());
+}
+
+fn to_seeds(texts: &[&str]) -> Vec<Vec<u8>> {
+    texts.iter().map(|text| text.as_bytes().into()).collect()
+}
+
+/// As a file is read, but bytes that would be refused still get through.
+fn file_text(input: &[u8]) -> String {
+    style_text::decode_text(input).unwrap_or_else(|_| String::from_utf8_lossy(input).into())
 }

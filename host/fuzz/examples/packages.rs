@@ -1,0 +1,6 @@
+#![no_main]
+
+use libfuzzer_sys::{Corpus, fuzz_target};
+use style_fuzz::PACKAGES as TARGET;
+
+fuzz_target!(init: TARGET.write_seeds(), |input: &[u8]| -> Corpus { TARGET.fuzz(input) });
