@@ -77,7 +77,7 @@ impl Session {
 
     pub(crate) fn advance(&mut self, event: &Event) {
         if event.is_users_prompt() {
-            self.prompts += 1;
+            self.prompts = self.prompts.saturating_add(1);
             // A subagent that was cancelled has no end.
             self.take_claims_back();
             self.turn = Turn::default();
@@ -103,7 +103,7 @@ impl Session {
     pub(crate) fn begin_unmarked_subagent(&mut self) {
         let (_, running) =
             self.set_aside.get_or_insert_with(|| (std::mem::take(&mut self.claims), 0));
-        *running += 1;
+        *running = running.saturating_add(1);
         self.needs_recaps = true;
     }
 
@@ -169,7 +169,7 @@ impl Session {
             key: *key,
             turn: self.turn_of(event),
             prompts: self.prompts,
-            times_in_turn: self.times_in_turn(key, event) + 1,
+            times_in_turn: self.times_in_turn(key, event).saturating_add(1),
             lost_in_compaction,
         };
         self.claims.put(claim);
@@ -222,4 +222,30 @@ impl Session {
 /// No start of a session follows it, as one does the main agent's.
 fn is_subagents_compaction(event: &Event) -> bool {
     event.kind == Kind::CompactPre && event.agent_id.is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Prompt;
+
+    /// A session file has no checksum, so a damaged one can hold any number.
+    #[test]
+    fn counters_stop_at_their_largest_value() {
+        let key = ClaimKey::new(None, "rule", "text");
+        let prompt = Some(Prompt { text: String::new(), from_user: true });
+        let event = Event { prompt, ..Event::new(Kind::PromptSubmitted, "") };
+        let mut session = Session { prompts: u64::MAX, ..Session::default() };
+
+        session.advance(&event);
+        assert_eq!(session.prompts, u64::MAX);
+
+        session.claims.put((key, session.turn_of(&event), 0, u32::MAX, false).into());
+        session.claim(&key, &event, false);
+        assert_eq!(session.times_in_turn(&key, &event), u32::MAX);
+
+        session.set_aside = Some((Claims::default(), u32::MAX));
+        session.begin_unmarked_subagent();
+        assert_eq!(session.set_aside, Some((Claims::default(), u32::MAX)));
+    }
 }
