@@ -43,6 +43,8 @@ fn payload_reply_and_exit_code_pass_through_untouched() {
 fn the_harness_runs_it_through_style() {
     let sandbox = linked("");
     let settings = std::fs::read_to_string(sandbox.claude_dir.join("settings.json")).unwrap();
+    // The checkout's own path may hold any word.
+    let settings = settings.replace(env!("CARGO_BIN_EXE_style"), "style");
     assert!(settings.contains("--native demo/audit") && !settings.contains("wasm"), "{settings}");
 }
 
