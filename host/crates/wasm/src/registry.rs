@@ -61,7 +61,7 @@ enum UnusableCodec {
     #[error(transparent)]
     Read(#[from] io::Error),
     #[error("the {id} codec cannot be loaded")]
-    WrongKindOfFile { id: String, source: Diagnostic },
+    WrongKindOfFile { id: String, source: Box<Diagnostic> },
     #[error(transparent)]
     Failed(CodecError),
     #[error("the codec in {id}.wasm calls itself `{claimed}`")]
@@ -205,7 +205,9 @@ impl Registry {
                 // Wasmtime's own error does not say what kind of file it was given.
                 return Err(match identify_file(&format!("{id}.wasm"), &source.bytes()?) {
                     Ok(_) => UnusableCodec::Failed(error),
-                    Err(source) => UnusableCodec::WrongKindOfFile { id: id.into(), source },
+                    Err(source) => {
+                        UnusableCodec::WrongKindOfFile { id: id.into(), source: source.into() }
+                    }
                 });
             }
         };
