@@ -10,7 +10,7 @@ use style_engine::harness::Manifest;
 use style_engine::{Decision, Kind};
 use style_hook::read_payload;
 use style_install::Workspace;
-use style_runtime::{Answer, Checks, DryRun, Effects, Facts, Runtime};
+use style_runtime::{Answer, Checks, Detail, DryRun, Facts, ProjectRoot, Runtime};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, printable, suggest};
 use style_wasm::{Case, LoadedCodec};
@@ -50,21 +50,23 @@ pub(super) fn run(
         scope: &workspace.scope(),
         codec: &known.codec,
         index: &rules.index(known, workspace, console)?,
-        venue: None,
-        effects: Effects::dry_run(DryRun {
-            state_dir: args.state_dir.clone(),
-            facts,
-            checks: if args.run_checks { Checks::Run } else { Checks::Skip },
-            project: workspace.root().map(Into::into),
-            explains: true,
-            heeds_mutes: args.package.is_none(),
-            ..DryRun::default()
-        }),
+    };
+    let dry_run = DryRun {
+        project: match workspace.root() {
+            Some(root) => ProjectRoot::Default(root.into()),
+            None => ProjectRoot::OfEvent,
+        },
+        facts,
+        checks: if args.run_checks { Checks::Run } else { Checks::Skip },
+        detail: Detail::Reasons,
+        heeds_mutes: args.package.is_none(),
+        state_dir: args.state_dir.clone(),
+        ..DryRun::new(runtime)
     };
     let answer_at = |native| -> Result<Answer> {
         let invalid = |why: String| Diagnostic::error(Code::InvalidPayload, why);
-        let answer = runtime.answer(&payload(args, native, known, workspace)?, native);
-        let answer = answer.map_err(|failure| invalid(failure.message))?;
+        let answer = dry_run.answer(&payload(args, native, known, workspace)?, native);
+        let answer = answer.map_err(|error| invalid(style_text::error_chain(&error)))?;
         answer
             .event
             .session_id
@@ -128,11 +130,10 @@ fn payload(
 ) -> Result<Vec<u8>> {
     if let Some(path) = &args.payload {
         if path == Path::new("-") {
-            return read_payload(io::stdin().lock());
+            return Ok(read_payload(io::stdin().lock())?);
         }
-        return read_payload(
-            File::open(path).with_context(|| format!("cannot read {}", path.display()))?,
-        );
+        let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        return Ok(read_payload(file)?);
     }
     let inputs = [
         ("shell", &args.shell),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use style_engine::plugin::Role;
 use style_engine::{Event, Kind, Predicate, PredicateRun};
 use style_offline::rule_test;
@@ -178,7 +178,7 @@ impl Bench<'_> {
                     .map(drop)
             })
         });
-        evaluated.map_err(|failure| anyhow!(failure.message))??;
+        evaluated?;
         Ok(())
     }
 }

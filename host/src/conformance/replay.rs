@@ -189,10 +189,7 @@ impl Venue<'_> {
             if exchange.unrepeatable.is_some() {
                 return Ok(());
             }
-            golden::compare(
-                &exchange.reply,
-                &sent.map_err(|failure| anyhow!(failure.message))?.answer.reply,
-            )
+            golden::compare(&exchange.reply, &sent?.answer.reply)
         };
         if !recorded.is_empty() {
             let mut each = recorded.iter();
@@ -206,7 +203,7 @@ impl Venue<'_> {
 
 fn meets(expect: &Expect, exchanges: &[HookCall], replies: &[Golden]) -> Result<()> {
     let mut answers = exchanges.iter().map(|exchange| &exchange.answer);
-    if let Some((_, problem)) = answers.clone().flat_map(|answer| &answer.problems).next() {
+    if let Some(problem) = answers.clone().find_map(|answer| answer.first_problem()) {
         return Err(anyhow!("{problem}"));
     }
     let refusal = answers.find(|answer| answer.verdict.decision != Decision::Pass);

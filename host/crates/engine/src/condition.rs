@@ -151,9 +151,15 @@ impl fmt::Display for Predicate {
     }
 }
 
+impl Check {
+    /// As the rule spells it.
+    pub(crate) fn key(&self) -> &'static str {
+        if self.holds_on_success { "succeeds" } else { "fails" }
+    }
+}
+
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let key = if self.holds_on_success { "succeeds" } else { "fails" };
-        write!(f, "{key} `{}`", self.command)
+        write!(f, "{} `{}`", self.key(), self.command)
     }
 }

@@ -69,6 +69,20 @@ pub enum MatchError {
     Pattern(#[from] PatternError),
 }
 
+impl MatchError {
+    /// The cause, without the rule's pattern, which may hold a setting. It is fit for the log.
+    pub(crate) fn summary(&self) -> String {
+        match self {
+            Self::StepLimit { .. } => "the pattern … reached its step limit".into(),
+            Self::Pattern(PatternError::Syntax(_)) => "the pattern cannot be compiled".into(),
+            Self::TooManyCases { .. }
+            | Self::UnparsedCode(_)
+            | Self::AstWithoutFile
+            | Self::Pattern(_) => self.to_string(),
+        }
+    }
+}
+
 impl Diagnose for PatternError {}
 impl Diagnose for PathSetError {}
 impl Diagnose for AstPatternError {}

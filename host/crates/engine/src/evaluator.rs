@@ -8,6 +8,7 @@ mod turn;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
+use result::ConditionError;
 pub(crate) use result::MatchResult;
 use style_shell::NumberRange;
 use style_text::excerpt;
@@ -141,7 +142,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
 
     /// What could go either way counts as an error, which `not` leaves as it is.
     fn evaluate_hypothetically(&self, condition: &Condition) -> MatchResult {
-        let either_way = MatchResult::Error(String::new());
+        let either_way = MatchResult::Error(ConditionError::default());
         match (condition, self.file) {
             (Condition::Check(_) | Condition::Predicate(_), _) => either_way,
             // Every file of a directory gains the same: no text, or text that is unknown.
@@ -315,7 +316,10 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             CheckResult::Skipped => {
                 MatchResult::Missing(format!("the result of {check}; add --run-checks"))
             }
-            CheckResult::Broken(why) => MatchResult::Error(format!("{check}: {why}")),
+            CheckResult::Broken(why) => MatchResult::Error(ConditionError {
+                message: format!("{check}: {why}"),
+                summary: format!("{} …: {why}", check.key()),
+            }),
             CheckResult::Finished { succeeded, output } => {
                 self.check_output.replace(Some(output));
                 let ending = if succeeded { "succeeded" } else { "failed" };

@@ -77,6 +77,7 @@ impl<'a, 'event> Matcher<'a, 'event> {
         trace.set(Stage::Selector, StageResult::Pass);
         trace.set(Stage::Sources, StageResult::Pass);
         trace.stop(Stage::When, StageResult::Error, reason.why.clone());
+        trace.failure_summary = Some(reason.why.clone());
         Match::Failed(Failure { why: reason.why, is_of_call: true })
     }
 
@@ -105,9 +106,10 @@ impl<'a, 'event> Matcher<'a, 'event> {
             MatchResult::Missing(what) => {
                 trace.stop(Stage::When, StageResult::MissingData, format!("missing: {what}"))
             }
-            MatchResult::Error(why) => {
-                trace.stop(Stage::When, StageResult::Error, &why);
-                return Match::Failed(Failure { why, is_of_call: false });
+            MatchResult::Error(error) => {
+                trace.stop(Stage::When, StageResult::Error, &error.message);
+                trace.failure_summary = Some(error.summary);
+                return Match::Failed(Failure { why: error.message, is_of_call: false });
             }
         }
 

@@ -46,6 +46,8 @@ pub struct Trace {
     steps: [StageResult; Stage::ALL.len()],
     /// Why the entry stopped where it did.
     pub why: Option<String>,
+    /// If the rule could not be evaluated: why, without any text from the event or a plugin.
+    pub failure_summary: Option<String>,
     /// Why part of the call could not be read.
     pub uncertain: Option<String>,
     /// The rule's text, if it matched.
@@ -63,6 +65,7 @@ impl Trace {
             action: entry.rule.action,
             steps: [StageResult::NotEvaluated; Stage::ALL.len()],
             why: None,
+            failure_summary: None,
             uncertain: None,
             rendered: None,
             said: None,

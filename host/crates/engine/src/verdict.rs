@@ -22,9 +22,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
+    pub const PASS: Self =
+        Self { decision: Decision::Pass, reason: None, context: None, notice: None };
+
     /// Lets the event through, with a word to the user.
     pub fn notice(text: &str) -> Self {
-        Self { decision: Decision::Pass, reason: None, context: None, notice: Some(text.into()) }
+        Self { notice: Some(text.into()), ..Self::PASS }
     }
 
     /// Makes what the user will see safe for their terminal.

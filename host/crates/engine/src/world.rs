@@ -83,17 +83,31 @@ pub trait World {
 /// An error of the program around the engine. It displays that error with all of its causes, and
 /// so has no source of its own.
 #[derive(Debug, Clone)]
-pub struct WorldError(Arc<dyn Error + Send + Sync>);
+pub struct WorldError {
+    error: Arc<dyn Error + Send + Sync>,
+    summary: String,
+}
 
 impl WorldError {
+    /// Its summary is the outermost message, since a cause may quote anything.
     pub fn new(error: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
-        Self(error.into().into())
+        let error = error.into();
+        Self { summary: error.to_string(), error: error.into() }
+    }
+
+    pub fn with_summary(self, summary: String) -> Self {
+        Self { summary, ..self }
+    }
+
+    /// The cause, without any text from the event or a plugin. It is fit for the log.
+    pub fn summary(&self) -> &str {
+        &self.summary
     }
 }
 
 impl fmt::Display for WorldError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&error_chain(&*self.0))
+        f.write_str(&error_chain(&*self.error))
     }
 }
 
@@ -176,5 +190,6 @@ mod tests {
         let error = WorldError::new(CannotSave(std::io::Error::other("the disk is full")));
         assert_eq!(error.to_string(), "cannot save: the disk is full");
         assert_eq!(error_chain(&error), error.to_string());
+        assert_eq!(error.summary(), "cannot save");
     }
 }

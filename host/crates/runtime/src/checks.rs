@@ -6,17 +6,18 @@ use std::time::{Duration, Instant};
 
 use style_engine::{CheckResult, CheckRun, Event};
 use style_store::ScopeData;
+use style_sys::check::{self, Ending, Run};
 use style_sys::process;
-use style_sys::process::Job;
 
 /// For all of an event's checks together: less than the hour after which a harness gives up on us.
 const EVENT_TIME: Duration = Duration::from_secs(3500);
 
-pub struct Runner {
+/// The checks of one event.
+pub struct CheckRunner {
     deadline: Instant,
 }
 
-impl Runner {
+impl CheckRunner {
     pub fn starting_now() -> Self {
         Self { deadline: Instant::now() + EVENT_TIME }
     }
@@ -31,43 +32,35 @@ impl Runner {
     ) -> CheckResult {
         let mut command = package_command(&run.check.command, run.package, root, scope_data);
         command.current_dir(root).env("STYLE_FILE", run.file.unwrap_or(Path::new("")));
-        let own_time = Duration::from_secs(run.check.timeout_seconds.into());
-        let job = Job {
-            stdin: &serde_json::to_vec(event).unwrap_or_default(),
-            timeout: own_time.min(self.deadline.saturating_duration_since(Instant::now())),
-            merge_output: true,
-            until: None,
-        };
-        let finished = match process::run(command, &job) {
+        let time_left = self.deadline.saturating_duration_since(Instant::now());
+        let timeout = Duration::from_secs(run.check.timeout_seconds.into()).min(time_left);
+        let stdin = serde_json::to_vec(event).unwrap_or_default();
+        let Run { ending, output } = match check::run(command, &stdin, timeout) {
             Ok(finished) => finished,
             Err(error) => {
-                return CheckResult::Broken(format!(
-                    "it cannot be started in {} ({error})",
-                    root.display()
-                ));
+                let root = root.display();
+                return CheckResult::Broken(format!("it cannot be started in {root} ({error})"));
             }
         };
-        match finished.status.map(|status| status.code()) {
-            None => CheckResult::Broken(format!("it timed out after {} s", job.timeout.as_secs())),
-            // Killed, it has not said no: `succeeds` would let the event go as if it had.
-            Some(None) if run.check.holds_on_success => {
-                CheckResult::Broken("it was ended by a signal".into())
-            }
-            Some(code) => ended_with(code, &finished.stdout),
+        tracing::debug!(package = run.package, "a check {ending}");
+        // Killed, it has not said no: `succeeds` would let the event go as if it had.
+        if matches!(ending, Ending::Signalled(_)) && run.check.holds_on_success {
+            return CheckResult::Broken("it was ended by a signal".into());
         }
+        result_of(ending, output)
     }
 }
 
-/// `code` is absent if a signal ended the command.
-pub fn ended_with(code: Option<i32>, output: &[u8]) -> CheckResult {
-    match code {
-        Some(126) => CheckResult::Broken("it is not executable (exit 126)".into()),
-        Some(127) => CheckResult::Broken("it was not found (exit 127)".into()),
-        _ => CheckResult::Finished {
-            succeeded: code == Some(0),
-            output: String::from_utf8_lossy(output).trim_end().into(),
-        },
+/// What comes of a check that prints nothing and ends with this code.
+pub(crate) fn exited_with(code: i32) -> CheckResult {
+    result_of(Ending::Exited(code), String::new())
+}
+
+fn result_of(ending: Ending, output: String) -> CheckResult {
+    if ending.is_broken() {
+        return CheckResult::Broken(format!("it {ending}"));
     }
+    CheckResult::Finished { succeeded: ending == Ending::Exited(0), output }
 }
 
 /// A package's shell command, with the variables that tell it where things are.

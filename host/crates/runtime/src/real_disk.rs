@@ -26,24 +26,28 @@ impl Disk for RealDisk {
 
     fn read(&self, path: &Path) -> Option<String> {
         let mut bytes = Vec::new();
-        let size =
-            open_regular(path).ok()?.take(MAX_RULE_READ_BYTES + 1).read_to_end(&mut bytes).ok()?;
-        (size as u64 <= MAX_RULE_READ_BYTES).then(|| String::from_utf8_lossy(&bytes).into())
+        open_regular(path).ok()?.take(MAX_RULE_READ_BYTES + 1).read_to_end(&mut bytes).ok()?;
+        if bytes.len() as u64 > MAX_RULE_READ_BYTES {
+            return None;
+        }
+        Some(String::from_utf8_lossy(&bytes).into())
     }
 
     fn is_too_large(&self, path: &Path) -> bool {
-        fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > MAX_RULE_READ_BYTES)
+        matches!(fs::metadata(path), Ok(file) if file.is_file() && file.len() > MAX_RULE_READ_BYTES)
     }
 
     fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {
-        let entries = fs::read_dir(directory).into_iter().flatten().flatten().take(most);
-        let described = entries.map(|entry| {
-            let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
-            let found = if is_directory { FileKind::Directory } else { FileKind::File };
-            (entry.file_name().to_string_lossy().into_owned(), found)
-        });
-        let mut names: Vec<_> = described.collect();
-        names.sort();
-        names
+        let Ok(entries) = fs::read_dir(directory) else { return Vec::new() };
+        let mut listing = Vec::new();
+        for entry in entries.flatten().take(most) {
+            let kind = match entry.file_type() {
+                Ok(file_type) if file_type.is_dir() => FileKind::Directory,
+                _ => FileKind::File,
+            };
+            listing.push((entry.file_name().to_string_lossy().into_owned(), kind));
+        }
+        listing.sort();
+        listing
     }
 }

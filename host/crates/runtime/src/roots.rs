@@ -10,8 +10,8 @@ use style_store::{Home, Scope, ScopeData};
 use style_sys::disk::real_path;
 use style_sys::git::Checkout;
 
-/// The bound project in the checkout at hand; in user scope, the enclosing work tree, else
-/// where the session started if `cwd` is in there, else `cwd`.
+/// The bound project in the checkout at hand. In user scope, the enclosing work tree, else where
+/// the session started if `cwd` is in there, else `cwd`.
 pub fn project_root(
     home: &Home,
     scope: &Scope,
@@ -19,22 +19,29 @@ pub fn project_root(
     settings: &HarnessSettings,
     scope_data: &ScopeData,
 ) -> PathBuf {
-    let own_dir = env::current_dir().unwrap_or_else(|_| "/".into());
-    let cwd = normalize_path(&own_dir, cwd.unwrap_or_default());
-    let started_in = settings.start_dir_variable.as_ref().and_then(env::var_os).map(PathBuf::from);
-    let places = || [Some(&cwd), started_in.as_ref()].into_iter().flatten();
-    let bound = match scope {
-        Scope::User => None,
-        Scope::Project(_) => (places().chain([&own_dir]))
-            .find_map(|place| Some(CheckoutFinder::new(home, scope).nearest(place)?.root))
-            .or_else(|| scope_data.roots.iter().find(|root| root.is_dir()).cloned()),
-    };
-    bound
-        .or_else(|| Some(places().find_map(|place| Checkout::around(place))?.top))
-        .or_else(|| started_in.clone().filter(|dir| cwd.starts_with(dir)))
-        .unwrap_or(cwd)
+    let process_dir = env::current_dir().unwrap_or_else(|_| "/".into());
+    let cwd = normalize_path(&process_dir, cwd.unwrap_or_default());
+    let start_dir = settings.start_dir_variable.as_ref().and_then(env::var_os).map(PathBuf::from);
+    let session_dirs = Vec::from_iter([&cwd].into_iter().chain(&start_dir));
+
+    if let Scope::Project(_) = scope {
+        let finder = CheckoutFinder::new(home, scope);
+        for dir in session_dirs.iter().copied().chain([&process_dir]) {
+            if let Some(checkout) = finder.nearest(dir) {
+                return checkout.root;
+            }
+        }
+        if let Some(root) = scope_data.roots.iter().find(|root| root.is_dir()) {
+            return root.clone();
+        }
+    }
+    if let Some(checkout) = session_dirs.iter().find_map(|dir| Checkout::around(dir)) {
+        return checkout.top;
+    }
+    start_dir.filter(|dir| cwd.starts_with(dir)).unwrap_or(cwd)
 }
 
+/// The places that paths start from, in this project.
 pub fn all(project: PathBuf, home: &Home, scope_data: &ScopeData) -> Roots {
     let config = scope_data.harness_config.iter();
     Roots {
@@ -46,6 +53,7 @@ pub fn all(project: PathBuf, home: &Home, scope_data: &ScopeData) -> Roots {
     }
 }
 
+/// The path, and where it leads if that differs.
 fn spellings(path: PathBuf) -> Vec<PathBuf> {
     let real = real_path(&path);
     if real == path { vec![path] } else { vec![path, real] }

@@ -7,6 +7,7 @@ mod approvals;
 mod checkout_record;
 pub mod checkouts;
 pub mod duplicate_hooks;
+mod effort_file;
 mod files;
 mod format;
 mod home;
@@ -37,6 +38,7 @@ mod yaml_file;
 
 pub use approvals::Approvals;
 pub use checkout_record::{CheckoutRecord, HeldPackage};
+pub use effort_file::EffortFile;
 pub use format::{NewerFormat, ReadError, WriteError, from_json};
 pub use home::{Home, HomeError};
 pub use identity::RepositoryIdentity;

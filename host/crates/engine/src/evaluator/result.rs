@@ -1,8 +1,6 @@
 //! A logic in which a value can also be missing, or its test can fail.
 
-use std::error::Error;
-
-use style_text::error_chain;
+use crate::{MatchError, WorldError};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum MatchResult {
@@ -11,13 +9,33 @@ pub(crate) enum MatchResult {
     False(String),
     /// With the name of what the event lacks.
     Missing(String),
-    /// With the words for the trace and the reply.
-    Error(String),
+    Error(ConditionError),
+}
+
+/// Why a condition could not be evaluated.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct ConditionError {
+    /// For the trace and the reply.
+    pub message: String,
+    /// For the log, which holds no text from an event, a plugin or a rule.
+    pub summary: String,
+}
+
+impl From<MatchError> for ConditionError {
+    fn from(error: MatchError) -> Self {
+        Self { message: error.to_string(), summary: error.summary() }
+    }
+}
+
+impl From<WorldError> for ConditionError {
+    fn from(error: WorldError) -> Self {
+        Self { message: error.to_string(), summary: error.summary().into() }
+    }
 }
 
 impl MatchResult {
-    pub(super) fn error(error: impl Error) -> Self {
-        Self::Error(error_chain(&error))
+    pub(super) fn error(error: impl Into<ConditionError>) -> Self {
+        Self::Error(error.into())
     }
 
     pub(crate) fn is_possible(&self) -> bool {
@@ -73,7 +91,7 @@ mod tests {
 
     #[test]
     fn any_prefers_true_then_an_error_then_missing_data() {
-        let ranked = [False("no".into()), Missing("cwd".into()), Error("broken".into()), True];
+        let ranked = [False("no".into()), Missing("cwd".into()), Error(Default::default()), True];
         for (at, winner) in ranked.iter().enumerate() {
             for loser in &ranked[..at] {
                 assert_eq!(MatchResult::any([loser.clone(), winner.clone()]), *winner);

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use style_runtime::DryRunError;
 use style_store::IndexError;
 use style_store::trace::LineError;
 use style_text::{Diagnose, list};
@@ -48,7 +49,6 @@ pub(super) enum PlayError {
     Index(#[from] IndexError),
     #[error(transparent)]
     Codec(#[from] CodecError),
-    /// The runtime's reason why an event has no answer.
-    #[error("{0}")]
-    Unanswered(String),
+    #[error(transparent)]
+    Unanswered(#[from] DryRunError),
 }

@@ -5,6 +5,7 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use style_engine::Roots;
+use style_runtime::Answer;
 use style_store::trace::{self, Exchange};
 use style_sys::disk::open_regular;
 use style_text::error_chain;
@@ -13,7 +14,7 @@ use style_wasm::Codec;
 use super::count::LocatedEvent;
 use super::error::PlayError;
 use super::settings::Replay;
-use super::simulation::{ReplayedCall, Simulation};
+use super::simulation::Simulation;
 use super::source::ReplaySource;
 use super::subject;
 use super::tally::{Difference, Tally};
@@ -85,14 +86,14 @@ impl TracePlayer<'_> {
         if !self.replay.counts(exchange.time) {
             return;
         }
-        if let Ok(ReplayedCall { event, traces, .. }) = &replayed {
+        if let Ok(Answer { event, traces, .. }) = &replayed {
             let time = humantime::format_rfc3339_millis(exchange.time).to_string();
             let located = LocatedEvent { path: self.path, line, time: Some(&time), event };
             located.count(traces, self.replay, &self.simulation, tally);
         }
         if let Some(why) = exchange.unrepeatable {
             tally.count_not_compared(why);
-        } else if self.simulation.has_skipped_a_check() {
+        } else if matches!(&replayed, Ok(answer) if answer.skipped_a_check) {
             let why = "a check that the trace has no result for needs --run-checks";
             tally.count_not_compared(why.into());
         } else {
@@ -109,7 +110,7 @@ impl TracePlayer<'_> {
         &self,
         line: u64,
         exchange: Exchange,
-        replayed: Result<ReplayedCall, PlayError>,
+        replayed: Result<Answer, PlayError>,
         tally: &mut Tally,
     ) {
         tally.replies.compared += 1;

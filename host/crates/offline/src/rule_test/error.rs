@@ -4,6 +4,7 @@ use std::error::Error;
 use std::io;
 use std::path::PathBuf;
 
+use style_runtime::DryRunError;
 use style_store::IndexError;
 use style_text::Diagnose;
 use style_wasm::MakePayloadError;
@@ -29,9 +30,8 @@ pub enum CaseError {
     Setup(#[from] SetupError),
     #[error(transparent)]
     Payload(MakePayloadError),
-    /// The runtime's reason why a payload has no answer.
-    #[error("{0}")]
-    Unanswered(String),
+    #[error(transparent)]
+    Unanswered(DryRunError),
 }
 
 impl Diagnose for CaseError {}

@@ -171,7 +171,7 @@ impl Script<'_, '_> {
 
     fn send_payload(&mut self, payload: String, native: Option<&str>) -> Result<(), CaseError> {
         let call = self.session.send(payload.into(), native);
-        self.calls.push(call.map_err(|failure| CaseError::Unanswered(failure.message))?);
+        self.calls.push(call.map_err(CaseError::Unanswered)?);
         Ok(())
     }
 

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use style_engine::{AssistantText, Condition, Disk, Event, EventContext, Session, normalize_path};
 use style_package::{Given, Input, Rule, TestCase};
-use style_runtime::{Answer, Checks, DryRun, Effects, Facts, Failure, Runtime};
+use style_runtime::{
+    Answer, Checks, Detail, DryRun, DryRunError, Facts, Inputs, ProjectRoot, Runtime,
+};
 use style_store::{Home, Index, Scope};
 use style_wasm::{Library, LoadedCodec};
 use tempfile::TempDir;
@@ -108,19 +110,20 @@ impl<'a> TestSession<'a> {
     }
 
     /// Answers a payload as a hook that is wired for the event `native` would.
-    pub fn send(&mut self, payload: Vec<u8>, native: Option<&str>) -> Result<HookCall, Failure> {
+    pub fn send(
+        &mut self,
+        payload: Vec<u8>,
+        native: Option<&str>,
+    ) -> Result<HookCall, DryRunError> {
         self.enter_given_turn(&payload, native)?;
-        let answer = self.with_runtime(|runtime| runtime.answer(&payload, native))?;
+        let answer = self.with_dry_run(|dry_run| dry_run.answer(&payload, native))?;
+        self.has_skipped_a_check |= answer.skipped_a_check;
         Ok(HookCall { payload, answer })
     }
 
     /// Shows `look` what the engine makes of an event.
-    pub fn examine<T>(
-        &mut self,
-        event: &Event,
-        look: impl FnOnce(&EventContext) -> T,
-    ) -> Result<T, Failure> {
-        self.with_runtime(|runtime| runtime.decide_among(&[], event, |context, _| look(context)))
+    pub fn examine<T>(&mut self, event: &Event, look: impl FnOnce(&EventContext) -> T) -> T {
+        self.with_dry_run(|dry_run| look(&EventContext::new(event, &dry_run.world(event), false)))
     }
 
     /// Makes the project and the files that the case takes as given.
@@ -180,7 +183,11 @@ impl<'a> TestSession<'a> {
     }
 
     /// Makes the given turn that of the payload's session.
-    fn enter_given_turn(&mut self, payload: &[u8], native: Option<&str>) -> Result<(), Failure> {
+    fn enter_given_turn(
+        &mut self,
+        payload: &[u8],
+        native: Option<&str>,
+    ) -> Result<(), DryRunError> {
         let Given { turn_files, turn_commands, .. } = &self.given;
         if turn_files.is_empty() && turn_commands.is_empty() {
             return Ok(());
@@ -208,8 +215,8 @@ impl<'a> TestSession<'a> {
         }
     }
 
-    /// Lends the session's state to a runtime for one event, and takes it back.
-    fn with_runtime<T>(&mut self, work: impl FnOnce(&Runtime) -> T) -> T {
+    /// Lends the session's state to a dry run for one event, and takes it back.
+    fn with_dry_run<T>(&mut self, work: impl FnOnce(&DryRun) -> T) -> T {
         let Given { model, provider, thinking_effort, .. } = self.given.clone();
         let runtime = Runtime {
             home: &self.home,
@@ -217,23 +224,19 @@ impl<'a> TestSession<'a> {
             codec: &self.harness.codec,
             library: self.library,
             index: self.index,
-            venue: None,
-            effects: Effects::dry_run(DryRun {
-                sessions: take(&mut self.sessions).into(),
-                facts: Facts { model, provider, thinking_effort, harness_version: None },
-                checks: self.checks(),
-                project: Some(self.project.clone()),
-                disk: Some(Box::new(self.disk.clone())),
-                words: self.assistant_text.take().into(),
-                explains: self.options.explains,
-                ..DryRun::default()
-            }),
         };
-        let result = work(&runtime);
-        if let Some(dry_run) = runtime.effects.as_dry_run() {
-            self.sessions = dry_run.sessions.take();
-            self.has_skipped_a_check |= dry_run.skipped_a_check.get();
-        }
+        let dry_run = DryRun {
+            inputs: Inputs::MadeUpFiles(Box::new(self.disk.clone())),
+            project: ProjectRoot::Default(self.project.clone()),
+            facts: Facts { model, provider, thinking_effort, harness_version: None },
+            assistant_text: self.assistant_text.take(),
+            checks: self.checks(),
+            detail: if self.options.explains { Detail::Reasons } else { Detail::None },
+            sessions: take(&mut self.sessions).into(),
+            ..DryRun::new(runtime)
+        };
+        let result = work(&dry_run);
+        self.sessions = dry_run.sessions.take();
         result
     }
 }

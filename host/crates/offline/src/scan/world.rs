@@ -3,7 +3,9 @@
 use style_engine::{
     CheckResult, CheckRun, Disk, Event, PredicateResult, PredicateRun, Roots, World, WorldError,
 };
-use style_runtime::{RealDisk, checks, plugins};
+use style_runtime::RealDisk;
+use style_runtime::checks::CheckRunner;
+use style_runtime::plugins::{PluginCall, PluginRunner};
 
 use super::request::ScanRequest;
 
@@ -40,7 +42,7 @@ impl World for ScanWorld<'_> {
         if !self.request.runs_checks {
             return CheckResult::Skipped;
         }
-        checks::Runner::starting_now().run(
+        CheckRunner::starting_now().run(
             run,
             self.event,
             &self.roots.project[0],
@@ -49,13 +51,13 @@ impl World for ScanWorld<'_> {
     }
 
     fn predicate(&self, run: &PredicateRun) -> Result<PredicateResult, WorldError> {
-        let call = plugins::Call {
+        let call = PluginCall {
             library: self.request.library,
             scope_data: self.request.scope_data,
             package: run.package,
             id: &run.predicate.plugin,
             root: &self.roots.project[0],
         };
-        plugins::Runner::default().predicate(&call, run, self.event, self).map_err(WorldError::new)
+        PluginRunner::default().predicate(&call, run, self.event, self)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use style_engine::WorldError;
 use style_text::{Diagnose, excerpt};
 
 use super::ManifestError;
@@ -40,6 +41,13 @@ pub enum CodecError {
 }
 
 impl Diagnose for CodecError {}
+
+impl From<CodecError> for WorldError {
+    fn from(error: CodecError) -> Self {
+        let summary = error.summary();
+        Self::new(error).with_summary(summary)
+    }
+}
 
 impl CodecError {
     /// The codec's id and the cause, without any text that the codec has chosen.

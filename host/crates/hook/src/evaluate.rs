@@ -1,0 +1,247 @@
+//! Puts one event before each set of rules that applies to it, and joins their verdicts.
+
+mod join;
+
+use std::collections::BTreeSet;
+use std::env;
+use std::hash::Hash;
+
+use join::join;
+use style_engine::{Cap, Decision, Entry, Evaluation, EventContext, Target, TrackedState, Verdict};
+use style_runtime::{LiveWorld, Runtime};
+use style_store::duplicate_hooks::{self, HookEntry};
+use style_store::{HookScope, Index, Scope};
+use style_wasm::{Codec, Decoded};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+
+use crate::call::Call;
+use crate::error::HookError;
+use crate::gate::Gate;
+use crate::log::CallLog;
+use crate::select::{Progress, RuleSet, Selection, SessionFinder, TouchedDirs};
+use crate::{Output, failure_reply, notices};
+
+/// The verdict on one event, as it grows.
+pub(crate) struct Judgement<'a> {
+    call: &'a Call<'a>,
+    codec: &'a Codec,
+    decoded: Decoded,
+    verdict: Verdict,
+    /// The first of these keeps the codec's memory of the session.
+    evaluated: Vec<RuleSet>,
+    /// The scopes that the other hook entry answers for.
+    left_to_other_entry: BTreeSet<Scope>,
+    touched_dirs: Option<TouchedDirs>,
+}
+
+impl<'a> Judgement<'a> {
+    pub(crate) fn new(call: &'a Call<'a>, codec: &'a Codec, decoded: Decoded) -> Self {
+        Self {
+            call,
+            codec,
+            decoded,
+            verdict: Verdict::PASS,
+            evaluated: Vec::new(),
+            left_to_other_entry: BTreeSet::new(),
+            touched_dirs: None,
+        }
+    }
+
+    pub(crate) fn progress(&mut self) -> Progress<'_> {
+        Progress {
+            event: &self.decoded.event,
+            is_refused: self.verdict.decision == Decision::Deny,
+            evaluated: &self.evaluated,
+            left_to_other_entry: &self.left_to_other_entry,
+            touched_dirs: self.touched_dirs.take(),
+        }
+    }
+
+    /// Adds the verdict of one set of rules. One that fails must not take the others' refusals
+    /// with it, so its failure becomes a verdict too.
+    pub(crate) fn evaluate(
+        &mut self,
+        Selection { scope, rule_set }: Selection,
+        log: &mut CallLog,
+    ) -> Result<(), HookError> {
+        let rule_set = match rule_set {
+            Ok(rule_set) => rule_set,
+            Err(error) => {
+                let finder = SessionFinder::new(self.call, self.decoded.event.cwd.as_deref());
+                let place = finder.likeliest_place(&scope);
+                let index = place.and_then(|place| self.call.loader.stored_index(&place));
+                self.add_failure(&scope, index.as_ref(), &error, log);
+                return Ok(());
+            }
+        };
+        if self.verdict.decision == Decision::Deny {
+            return Ok(());
+        }
+        if !self.is_for_this_entry(&rule_set) {
+            tracing::debug!(%scope, "the other hook entry judges this event");
+            self.left_to_other_entry.insert(scope);
+            return Ok(());
+        }
+        if self.evaluated.is_empty() {
+            self.decode_with_memory(&rule_set)?;
+        }
+        log.note_location(self.call, &rule_set.location);
+        match self.run_rules(&rule_set, log) {
+            Ok(verdict) => join(&mut self.verdict, verdict),
+            Err(error) => self.add_failure(&scope, Some(&rule_set.rules.index), &error, log),
+        }
+        self.evaluated.push(rule_set);
+        Ok(())
+    }
+
+    fn run_rules(&mut self, rule_set: &RuleSet, log: &mut CallLog) -> Result<Verdict, HookError> {
+        let RuleSet { location, rules } = rule_set;
+        let (runtime, event) = (self.call.runtime(self.codec, rules), &self.decoded.event);
+        let mut world = LiveWorld::new(runtime, location, event);
+        if log.is_recording() {
+            world.start_recording();
+        }
+        let cx = EventContext::new(event, &world, false);
+        if location.checkout.is_some() && self.touched_dirs.is_none() {
+            self.touched_dirs = Some(TouchedDirs::of(&cx));
+        }
+
+        // All that is needed of the index is read before the first side effect.
+        let entries = self.entries(rule_set, &cx)?;
+        let mut evaluation = self.run_with_gate(runtime, rule_set, &entries, &cx);
+        if location.has_session && runtime.capabilities(event).notice {
+            notices::add_due(self.call, rule_set, event, &mut evaluation.verdict, log);
+        }
+
+        let verdict = evaluation.verdict.clone();
+        log.note_plugin_log(world.take_plugin_log());
+        log.note_evaluation(rule_set.scope(), evaluation, world.take_recorded());
+        Ok(verdict)
+    }
+
+    fn run_with_gate(
+        &self,
+        runtime: Runtime,
+        RuleSet { location, .. }: &RuleSet,
+        entries: &[&Entry],
+        cx: &EventContext,
+    ) -> Evaluation {
+        let header = &runtime.index.header;
+        // A checkout that a call only reaches into keeps no account of the session.
+        let tracked_state =
+            if location.has_session { header.tracked_state } else { TrackedState::of(&[]) };
+        let cap = header.settings.cap;
+        let Some(mut gate) = Gate::find(runtime, location, cx) else {
+            return runtime.evaluate(entries, cx, self.room_left(cap), tracked_state);
+        };
+        if let Some(refusal) = gate.before_rules() {
+            return refusal;
+        }
+        let cap = self.room_left(gate.room_for_rules(cap));
+        gate.after_rules(runtime.evaluate(entries, cx, cap, tracked_state))
+    }
+
+    /// Takes off what other rules have put in the reply already.
+    fn room_left(&self, cap: Cap) -> Cap {
+        let Some(context) = &self.verdict.context else { return cap };
+        let used = cap.measure(context) + Cap::SEPARATOR.len();
+        Cap { limit: cap.limit.saturating_sub(used), ..cap }
+    }
+
+    /// The entries that could match the event. Where the session does not work, only file rules
+    /// apply, and not those that its own checkout has applied to all files already.
+    fn entries<'r>(
+        &self,
+        rule_set: &'r RuleSet,
+        cx: &EventContext,
+    ) -> Result<Vec<&'r Entry>, HookError> {
+        let mut entries = self.call.loader.entries(&rule_set.rules, cx)?;
+        if rule_set.location.has_session {
+            return Ok(entries);
+        }
+        let mut with_session = self.evaluated.iter().filter(|done| done.location.has_session);
+        let applied = match with_session.find(|done| done.scope() == rule_set.scope()) {
+            Some(done) => self.call.loader.entries(&done.rules, cx)?,
+            None => Vec::new(),
+        };
+        entries.retain(|entry| match &entry.rule.target {
+            Target::File { paths, .. } => paths.starts_in_project() || !applied.contains(entry),
+            _ => false,
+        });
+        Ok(entries)
+    }
+
+    /// A harness may call both a project's own hook entry and the one for all projects. Only one
+    /// of them judges the event.
+    fn is_for_this_entry(&self, rule_set: &RuleSet) -> bool {
+        let (scope, request) = (rule_set.scope(), self.call.request);
+        if *scope == Scope::User || self.evaluated.iter().any(|done| done.scope() == scope) {
+            return true;
+        }
+        if self.left_to_other_entry.contains(scope) {
+            return false;
+        }
+        let entry = match request.scope {
+            HookScope::One(_) => HookEntry::Project,
+            HookScope::Projects => HookEntry::User,
+        };
+        let mut key = Xxh3Default::new();
+        (xxh3_128(self.call.payload), &request.harness, env::current_dir().ok()).hash(&mut key);
+        (scope.to_string(), rule_set.location.has_session, rule_set.rules.version()).hash(&mut key);
+        duplicate_hooks::should_judge(&request.home.state_dir(), key.digest128(), entry)
+    }
+
+    fn decode_with_memory(&mut self, rule_set: &RuleSet) -> Result<(), HookError> {
+        let runtime = self.call.runtime(self.codec, &rule_set.rules);
+        let world = LiveWorld::new(runtime, &rule_set.location, &self.decoded.event);
+        let wired_for = self.call.request.event.as_deref();
+        if let Some(decoded) = runtime.decode_with_memory(self.call.payload, wired_for, &world)? {
+            self.decoded = decoded;
+        }
+        Ok(())
+    }
+
+    fn add_failure(
+        &mut self,
+        scope: &Scope,
+        index: Option<&Index>,
+        error: &HookError,
+        log: &mut CallLog,
+    ) {
+        log.note_error(scope, error);
+        let native = &self.decoded.event.native;
+        let verdict = failure_reply::verdict_for_scope(self.call, scope, index, error, native);
+        join(&mut self.verdict, verdict);
+    }
+
+    /// Fails with `NotApproved` if the hook entry is for one scope, and that has no rules here.
+    pub(crate) fn encode(mut self, log: &mut CallLog) -> Result<Output, HookError> {
+        self.verdict.escape_for_terminal();
+        tracing::debug!(decision = %self.verdict.decision, "encoding the verdict");
+        let Decoded { event, reply_hint } = &self.decoded;
+        let encoded = if let Some(RuleSet { location, rules }) = self.evaluated.first() {
+            let runtime = self.call.runtime(self.codec, rules);
+            runtime.encode(&self.decoded, &self.verdict, &LiveWorld::new(runtime, location, event))
+        } else if self.verdict.notice.is_some() {
+            let encoded = self.codec.encode(&event.native, reply_hint, &self.verdict, None);
+            encoded.map(|(reply, _)| reply)
+        } else if let HookScope::One(scope) = &self.call.request.scope
+            && self.left_to_other_entry.is_empty()
+        {
+            return Err(self.call.not_approved(scope));
+        } else {
+            return Ok(Output::default());
+        };
+        let mut output = match encoded {
+            Ok(reply) => Output::from(reply),
+            Err(error) => return Err(HookError::Encode { native: event.native.clone(), error }),
+        };
+        if !output.refuses_by_exit_code() {
+            for problem in log.problems_for_stderr() {
+                output.add_to_stderr(&problem);
+            }
+        }
+        log.note_event(self.decoded.event);
+        Ok(output)
+    }
+}
