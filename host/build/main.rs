@@ -10,6 +10,16 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
+    println!("cargo::rustc-env=STYLE_BUILD={:016x}", fingerprint()?);
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
+    embed("fixtures/scenarios", &out_dir.join("scenarios.rs"))?;
+    for flag in link::flags(&out_dir)? {
+        println!("cargo::rustc-link-arg-bins={flag}");
+    }
+    Ok(())
+}
+
+fn fingerprint() -> io::Result<u64> {
     let mut hasher = DefaultHasher::new();
     for input in ["Cargo.lock", "host/src", "host/crates"] {
         // A package holds no other crate, but its lock names their exact versions.
@@ -17,28 +27,23 @@ fn main() -> io::Result<()> {
             continue;
         }
         println!("cargo::rerun-if-changed={input}");
-        files_below(Path::new(input))?
-            .iter()
-            .try_for_each(|file| fs::read(file).map(|bytes| bytes.hash(&mut hasher)))?;
+        for file in files_below(Path::new(input))? {
+            fs::read(file)?.hash(&mut hasher);
+        }
     }
-    let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
-    embed("fixtures/scenarios", &out_dir.join("scenarios.rs"))?;
-    for flag in link::flags(&out_dir)? {
-        println!("cargo::rustc-link-arg-bins={flag}");
-    }
-    println!("cargo::rustc-env=STYLE_BUILD={:016x}", hasher.finish());
-    Ok(())
+    Ok(hasher.finish())
 }
 
 /// Writes an expression: the path inside `folder` and the text of every file below it.
 fn embed(folder: &str, out: &Path) -> io::Result<()> {
     println!("cargo::rerun-if-changed={folder}");
-    // No absolute path is written, since Cargo keeps this output when the sources move.
-    let row = |file: &PathBuf| {
-        let name = file.strip_prefix(folder).unwrap_or(file);
-        format!(r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?}))),"#)
-    };
-    let rows: String = files_below(Path::new(folder))?.iter().map(row).collect();
+    let mut rows = String::new();
+    for file in files_below(Path::new(folder))? {
+        let name = file.strip_prefix(folder).unwrap_or(&file);
+        // No absolute path is written, since Cargo keeps this output when the sources move.
+        let path = format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})"#);
+        rows += &format!("({name:?}, include_str!({path})),");
+    }
     fs::write(out, format!("&[{rows}]"))
 }
 
