@@ -7,6 +7,7 @@
 mod cli;
 mod conformance;
 mod debug_log;
+mod errors;
 mod scaffold;
 
 use std::process::ExitCode;

@@ -1,9 +1,9 @@
-//! The three faces of a diagnostic.
+//! A diagnostic as one line, for a terminal, and as JSON.
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use serde_json::{Value, json};
 use style_text::diagnostic::{Code, Diagnostic, Span};
-use style_text::{is_invisible, printable, secrets};
+use style_text::{head, is_invisible, printable, secrets};
 
 /// A message may quote a URL, whoever worded it.
 pub(super) fn without_secrets(diagnostic: Diagnostic) -> Diagnostic {
@@ -16,23 +16,18 @@ pub(super) fn without_secrets(diagnostic: Diagnostic) -> Diagnostic {
 
 pub(super) fn one_line(command: &str, diagnostic: &Diagnostic) -> String {
     let severity = if diagnostic.is_error() { "" } else { "warning " };
-    let place =
-        diagnostic.span.as_ref().map(|at| format!(" {}:{}:{}", at.file.path, at.line, at.column));
-    printable(&format!(
-        "style {command}: {severity}{}{}: {diagnostic}",
-        diagnostic.code,
-        place.unwrap_or_default()
-    ))
+    let place = match &diagnostic.span {
+        Some(span) => format!(" {}:{}:{}", span.file.path, span.line, span.column),
+        None => String::new(),
+    };
+    printable(&format!("style {command}: {severity}{}{place}: {diagnostic}", diagnostic.code))
 }
 
 /// With the source line underlined. The stream that this goes to drops the colours if it should.
 pub(super) fn for_terminal(diagnostic: &Diagnostic) -> String {
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
-    let mut group = Group::with_title(
-        level
-            .primary_title(printable(&diagnostic.message))
-            .id(printable(&diagnostic.code.to_string())),
-    );
+    let title = level.primary_title(printable(&diagnostic.message));
+    let mut group = Group::with_title(title.id(printable(&diagnostic.code.to_string())));
     if let Some(span) = &diagnostic.span {
         let line = span.file.text.lines().nth(span.line - 1).unwrap_or_default();
         // Settings hold tokens, and those that do not parse cannot be told from the rest.
@@ -43,22 +38,25 @@ pub(super) fn for_terminal(diagnostic: &Diagnostic) -> String {
             group.element(underlined(line, span))
         };
     }
-    let help = diagnostic
-        .help
-        .as_ref()
-        .map(|help| Group::with_title(Level::HELP.secondary_title(printable(help))));
     // Rendered together, the two would be joined by a gutter even with no source line.
-    let render = |group| Renderer::styled().render(&[group]) + "\n";
-    [group].into_iter().chain(help).map(render).collect()
+    let mut text = render(group);
+    if let Some(help) = &diagnostic.help {
+        text += &render(Group::with_title(Level::HELP.secondary_title(printable(help))));
+    }
+    text
+}
+
+fn render(group: Group) -> String {
+    Renderer::styled().render(&[group]) + "\n"
 }
 
 fn underlined(line: &str, span: &Span) -> Snippet<'static, Annotation<'static>> {
     let line: String =
         line.chars().map(|c| if is_invisible(c) && c != '\t' { '\u{fffd}' } else { c }).collect();
-    let offset = |column| line.char_indices().nth(column).map_or(line.len(), |(at, _)| at);
-    let place = offset(span.column - 1)..offset(span.column - 1 + span.length.max(1));
+    let start = head(&line, span.column - 1).len();
+    let end = head(&line, span.column - 1 + span.length.max(1)).len();
     let snippet = Snippet::source(line).line_start(span.line).path(printable(&span.file.path));
-    snippet.annotation(AnnotationKind::Primary.span(place))
+    snippet.annotation(AnnotationKind::Primary.span(start..end))
 }
 
 pub(super) fn to_json(diagnostic: &Diagnostic) -> Value {

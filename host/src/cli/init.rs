@@ -1,69 +1,100 @@
 //! `style init`.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use serde_json::json;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{is_package_name, shell_word};
 
-use super::args;
-use super::console::{Console, Ending};
+use super::console::{CommandResult, Console, Ending};
+use crate::errors::cannot;
 
 const PACKAGE: &str = include_str!("../../templates/STYLE.yaml");
 const SINGLE_FILE: &str = include_str!("../../templates/single.style.md");
 pub(super) const SCHEMA: &str = include_str!("../../templates/style.schema.json");
 
-pub(super) fn run(args: &args::Init, console: &mut Console) -> Result<Ending> {
-    let name = match &args.name {
-        Some(name) if is_package_name(name) => name.clone(),
-        Some(name) => {
-            let bad = Diagnostic::error(Code::BadName, format!("`{}` is not a package name", name));
-            return Err(bad.help("use up to 64 lower-case letters, digits and hyphens").into());
-        }
-        None => name_after(&std::env::current_dir()?),
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The package's name, and its new directory [default: the current directory]
+    name: Option<String>,
+    /// Make one NAME.style.md file instead of a directory
+    #[arg(long)]
+    single: bool,
+}
+
+pub(super) fn run(args: &Args, console: &mut Console) -> CommandResult {
+    let name = package_name(args)?;
+    let dir = match &args.name {
+        Some(name) if !args.single => PathBuf::from(name),
+        _ => PathBuf::new(),
     };
-    let dir = PathBuf::from(args.name.as_deref().filter(|_| !args.single).unwrap_or_default());
-    let (source, main, template) = match args.single {
-        true => (format!("{name}.style.md"), format!("{name}.style.md"), SINGLE_FILE),
-        false => (args.name.clone().unwrap_or(".".into()), "STYLE.yaml".into(), PACKAGE),
+    let (source, main_file, template) = if args.single {
+        let file_name = format!("{name}.style.md");
+        (file_name.clone(), dir.join(file_name), SINGLE_FILE)
+    } else {
+        (args.name.clone().unwrap_or(".".into()), dir.join("STYLE.yaml"), PACKAGE)
     };
-    let main = dir.join(main);
-    if main.symlink_metadata().is_ok() {
-        return Err(Diagnostic::error(
-            Code::AlreadyExists,
-            format!("{} already exists", main.display()),
-        )
-        .into());
+    if main_file.symlink_metadata().is_ok() {
+        let message = format!("{} already exists", main_file.display());
+        return Err(Diagnostic::error(Code::AlreadyExists, message));
     }
-    let mut files = vec![(main, template.replace("NAME", &name))];
+    let mut files = vec![(main_file, template.replace("NAME", &name))];
     let schema = dir.join("style.schema.json");
     if schema.symlink_metadata().is_err() {
         files.push((schema, SCHEMA.into()));
     }
     for (path, text) in &files {
-        let write = || {
-            fs::create_dir_all(&dir)
-                .and_then(|()| File::create_new(path)?.write_all(text.as_bytes()))
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))?;
+        create(&dir, path, text).map_err(|error| cannot("write", path, &error))?;
+        tracing::debug!(?path, "created a file");
         console.say(format!("Created {}", path.display()));
     }
-    let source = shell_word(&source);
-    console.say(format!("\nTry it:   style explain --harness claude-code --package {source} --shell 'git push --force'"));
-    console.say(format!("Test it:  style test {source} --variants"));
-    console.say(format!("Use it:   style link {source} --project ."));
-    console.result =
-        json!({"name": name, "files": files.iter().map(|(path, _)| path).collect::<Vec<_>>()});
+    show_next_steps(&shell_word(&source), console);
+    let paths: Vec<_> = files.iter().map(|(path, _)| path).collect();
+    console.result = json!({"name": name, "files": paths});
     Ok(Ending::Done)
+}
+
+fn package_name(args: &Args) -> Result<String, Diagnostic> {
+    let Some(name) = &args.name else {
+        return Ok(name_after(&std::env::current_dir()?));
+    };
+    if !is_package_name(name) {
+        return Err(Diagnostic::error(Code::BadName, format!("`{name}` is not a package name"))
+            .help("use up to 64 lower-case letters, digits and hyphens"));
+    }
+    Ok(name.clone())
 }
 
 /// The closest package name to a directory's own.
 fn name_after(dir: &Path) -> String {
-    let own = dir.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let words: Vec<&str> =
-        own.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    Some(words.join("-")).filter(|name| is_package_name(name)).unwrap_or_else(|| "my-rules".into())
+    let dir_name = dir.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let words = dir_name.split(|c: char| !c.is_ascii_alphanumeric());
+    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    if is_package_name(&name) { name } else { "my-rules".into() }
+}
+
+fn create(dir: &Path, path: &Path, text: &str) -> io::Result<()> {
+    fs::create_dir_all(dir)?;
+    File::create_new(path)?.write_all(text.as_bytes())
+}
+
+fn show_next_steps(source: &str, console: &Console) {
+    console.say(format!(
+        "\nTry it:   style explain --harness claude-code --package {source} --shell 'git push --force'"
+    ));
+    console.say(format!("Test it:  style test {source} --variants"));
+    console.say(format!("Use it:   style link {source} --project ."));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_is_named_after_its_directory_where_that_can_be_done() {
+        assert_eq!(name_after(Path::new("/work/My  Rules_2")), "my-rules-2");
+        assert_eq!(name_after(Path::new("/work/日本語")), "my-rules");
+    }
 }

@@ -1,6 +1,8 @@
 //! The rules that an offline command runs: a named package, or what is installed.
 
-use anyhow::Result;
+use std::collections::BTreeSet;
+
+use style_engine::harness::Catalog;
 use style_install::{ActiveRules, OpenedSource, Workspace};
 use style_package::{Package, Settings, plan};
 use style_store::{Index, ScopeData};
@@ -10,7 +12,7 @@ use style_wasm::LoadedCodec;
 use super::console::Console;
 
 pub(super) enum Rules {
-    Named { package: Box<Package>, origin: OpenedSource, harness_version: Option<String> },
+    Named { package: Box<Package>, source: OpenedSource, harness_version: Option<String> },
     Installed(Box<ActiveRules>),
 }
 
@@ -21,18 +23,29 @@ impl Rules {
         settings: &Settings,
         workspace: &Workspace,
         console: &mut Console,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<Self>, Diagnostic> {
         let Some(source) = source else {
             return Self::installed(workspace, console).map(Some);
         };
-        let Some((package, origin)) = super::plan::open(source, settings, workspace, console)?
-        else {
+        let Some((package, source)) = open_package(source, settings, workspace, console)? else {
             return Ok(None);
         };
         if console.report(package.header.missing_settings()) {
             return Ok(None);
         }
-        Ok(Some(Self::Named { package: Box::new(package), origin, harness_version: None }))
+        Ok(Some(Self::Named { package: Box::new(package), source, harness_version: None }))
+    }
+
+    fn installed(workspace: &Workspace, console: &mut Console) -> Result<Self, Diagnostic> {
+        let active = workspace.active_rules()?;
+        if active.harnesses().is_empty() {
+            return Err(not_installed("no rules are installed in this scope"));
+        }
+        tracing::debug!(harnesses = ?active.harnesses(), "using the installed rules");
+        if console.is_terminal() {
+            console.report(active.drift.warnings());
+        }
+        Ok(Self::Installed(active.into()))
     }
 
     /// No harness is started offline, so a package's `requires` counts only if this is given.
@@ -42,86 +55,106 @@ impl Rules {
         }
     }
 
-    fn installed(workspace: &Workspace, console: &mut Console) -> Result<Self> {
-        let in_force = workspace.active_rules()?;
-        if in_force.harnesses().is_empty() {
-            return Err(not_installed("no rules are installed in this scope".into()));
-        }
-        if console.is_terminal() {
-            console.report(in_force.drift.warnings());
-        }
-        Ok(Self::Installed(in_force.into()))
-    }
-
     /// The packages in install order, for a command that needs no harness. The scripts of a git
     /// source stay on disk for as long as the `OpenedSource` lives.
     pub(super) fn into_packages(
         self,
         workspace: &Workspace,
-    ) -> Result<(Vec<Package>, ScopeData, Option<OpenedSource>)> {
+    ) -> Result<(Vec<Package>, ScopeData, Option<OpenedSource>), Diagnostic> {
         let Workspace { registry, home, .. } = workspace;
-        let (mut scope_data, packages, origin) = match self {
-            Self::Named { package, origin, .. } => {
-                (scope_data_of(&package, &origin), vec![*package], Some(origin))
+        let (mut scope_data, packages, source) = match self {
+            Self::Named { package, source, .. } => {
+                (scope_data_of(&package, &source), vec![*package], Some(source))
             }
-            Self::Installed(in_force) => {
-                let scope_data = style_install::scope_data_of(&in_force.installation.lock, home);
-                (scope_data, in_force.packages(registry)?, None)
+            Self::Installed(active) => {
+                let scope_data = style_install::scope_data_of(&active.installation.lock, home);
+                (scope_data, active.packages(registry)?, None)
             }
         };
         for Package { header, plugins, .. } in &packages {
-            scope_data.plugins.extend(plugins.iter().map(|one| (header.name.clone(), one.clone())));
+            let named = plugins.iter().map(|plugin| (header.name.clone(), plugin.clone()));
+            scope_data.plugins.extend(named);
         }
         let mut rules = packages.iter().flat_map(|package| &package.rules);
         if rules.any(|rule| rule.behaviour.names_harness_config()) {
             scope_data.harness_config = style_install::harness_config(registry, home)?;
         }
-        Ok((packages, scope_data, origin))
+        Ok((packages, scope_data, source))
     }
 
     pub(super) fn is_for(&self, harness: &str) -> bool {
         match self {
             Self::Named { .. } => true,
-            Self::Installed(in_force) => in_force.harnesses().contains(harness),
+            Self::Installed(active) => active.harnesses().contains(harness),
         }
     }
 
     /// The index that a hook of this harness would read. What keeps a rule out of it is reported.
     pub(super) fn index(
         &self,
-        known: &LoadedCodec,
+        harness: &LoadedCodec,
         workspace: &Workspace,
         console: &mut Console,
-    ) -> Result<Index> {
+    ) -> Result<Index, Diagnostic> {
         let Workspace { registry, home, .. } = workspace;
+        let manifest = &harness.manifest;
+        if !self.is_for(&manifest.id) {
+            let message = format!("no rules are installed for {} in this scope", manifest.title);
+            return Err(not_installed(&message));
+        }
         let bytes = match self {
-            Self::Installed(_) if !self.is_for(&known.manifest.id) => {
-                let title = &known.manifest.title;
-                return Err(not_installed(format!(
-                    "no rules are installed for {title} in this scope"
-                )));
-            }
-            Self::Installed(in_force) => in_force.index(known, registry, home)?,
-            Self::Named { package, origin, harness_version } => {
-                let plan =
-                    plan::alone(package, &known.manifest, registry, harness_version.as_deref());
-                let obstacles = (plan.diagnostics.iter())
-                    .filter(|one| one.is_error() || one.code == Code::HarnessVersion);
-                console.report(obstacles.map(|one| one.clone().with_severity(Severity::Warning)));
-                let scope_data = scope_data_of(package, origin);
-                style_install::index_of(&plan, scope_data.into(), known, registry, home)?
+            Self::Installed(active) => active.index(harness, registry, home)?,
+            Self::Named { package, source, harness_version } => {
+                let plan = plan::alone(package, manifest, registry, harness_version.as_deref());
+                for diagnostic in &plan.diagnostics {
+                    if diagnostic.is_error() || diagnostic.code == Code::HarnessVersion {
+                        console.report_one(diagnostic.clone().with_severity(Severity::Warning));
+                    }
+                }
+                let scope_data = scope_data_of(package, source);
+                style_install::index_of(&plan, scope_data.into(), harness, registry, home)?
             }
         };
+        tracing::debug!(harness = manifest.id, bytes = bytes.len(), "built an index in memory");
         Ok(Index::from_bytes(bytes)?)
     }
 }
 
-fn scope_data_of(package: &Package, origin: &OpenedSource) -> ScopeData {
-    let sources = [(package.header.name.clone(), origin.package_dir())].into();
+/// Reports the package's problems, and gives it if none is an error.
+pub(super) fn open_package(
+    source: &str,
+    settings: &Settings,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<Option<(Package, OpenedSource)>, Diagnostic> {
+    let (source, files) = OpenedSource::named(source, None)?;
+    let (package, diagnostics) = style_package::load(files, settings, &workspace.registry);
+    console.report(diagnostics);
+    let Some(package) = package else {
+        return Ok(None);
+    };
+    package.header.check_setting_names(settings)?;
+    Ok(Some((package, source)))
+}
+
+/// The ids of the harnesses that `--harness` names, or else of all that have a codec.
+pub(super) fn named_or_all_harnesses(
+    names: &[String],
+    workspace: &Workspace,
+) -> Result<BTreeSet<String>, Diagnostic> {
+    let mut ids = workspace.harnesses(names)?;
+    if ids.is_empty() {
+        ids.extend(workspace.registry.ids().into_iter().map(String::from));
+    }
+    Ok(ids)
+}
+
+fn scope_data_of(package: &Package, source: &OpenedSource) -> ScopeData {
+    let sources = [(package.header.name.clone(), source.package_dir())].into();
     ScopeData { sources, ..ScopeData::default() }
 }
 
-fn not_installed(message: String) -> anyhow::Error {
-    let nothing = Diagnostic::error(Code::NotInstalled, message);
-    nothing.help("name a package with --package, or `style link` one").into()
+fn not_installed(message: &str) -> Diagnostic {
+    Diagnostic::error(Code::NotInstalled, message)
+        .help("name a package with --package, or `style link` one")
 }

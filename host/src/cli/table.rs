@@ -47,11 +47,11 @@ impl Table {
     }
 
     /// The notes go under the row, outside the columns.
-    pub(super) fn row(&mut self, cells: Vec<Cell>, notes: impl IntoIterator<Item = String>) {
+    pub(super) fn row(&mut self, cells: Vec<Cell>, notes: Vec<String>) {
         for ((_, text), width) in cells.iter().zip(&mut self.column_widths) {
             *width = width_of(text).max(*width);
         }
-        self.rows.push(Row { cells, notes: notes.into_iter().collect() });
+        self.rows.push(Row { cells, notes });
     }
 
     pub(super) fn render(&self) -> String {

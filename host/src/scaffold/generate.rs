@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Result;
 use style_engine::plugin::Role;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::is_package_name;
 
-use super::project::{Language, Project};
-use super::sdk::Files;
+use super::project::{Language, PluginProject};
+use super::sdk::EmbeddedFiles;
 use super::{project, sdk};
 
 macro_rules! template {
@@ -18,31 +17,35 @@ macro_rules! template {
 }
 
 /// The plugin is named after `dir`, which must be absent or empty.
-pub(crate) fn generate(dir: &Path, kind: Role, language: Language) -> Result<Project> {
+pub(crate) fn generate(
+    dir: &Path,
+    kind: Role,
+    language: Language,
+) -> Result<PluginProject, Diagnostic> {
     let name = dir.file_name().unwrap_or(dir.as_os_str()).to_string_lossy();
     if !is_package_name(&name) {
-        let bad = Diagnostic::error(Code::BadName, format!("`{name}` is not a plugin name"));
-        return Err(bad.help("use up to 64 lower-case letters, digits and hyphens").into());
+        return Err(Diagnostic::error(Code::BadName, format!("`{name}` is not a plugin name"))
+            .help("use up to 64 lower-case letters, digits and hyphens"));
     }
-    if is_taken(dir) {
-        let taken = format!("{} already exists", dir.display());
-        return Err(Diagnostic::error(Code::AlreadyExists, taken).into());
+    if dir.symlink_metadata().is_ok() && !is_empty_dir(dir) {
+        let message = format!("{} already exists", dir.display());
+        return Err(Diagnostic::error(Code::AlreadyExists, message));
     }
+    tracing::debug!(?dir, %kind, %language, "making a plugin project");
     let uses = if kind == Role::Codec { vec!["cases".into()] } else { Vec::new() };
-    let project = Project { dir: dir.into(), name: name.into(), kind, language, uses };
-    sdk::create(&dir.join(project::FILE), &project.to_toml())?;
+    let project = PluginProject { dir: dir.into(), name: name.into(), kind, language, uses };
+    sdk::create_file(&dir.join(project::FILE), &project.to_toml())?;
     let code = [(language.source(), code(kind, language))];
     for (path, template) in [&code, files_of_kind(kind), files_of_language(language)].concat() {
         let text = template.replace("PLUGIN_SOURCE", language.source());
-        sdk::create(&dir.join(path), &text.replace("PLUGIN_NAME", &project.name))?;
+        sdk::create_file(&dir.join(path), &text.replace("PLUGIN_NAME", &project.name))?;
     }
-    sdk::supply(dir, language)?;
+    sdk::write_if_absent(dir, language)?;
     Ok(project)
 }
 
-fn is_taken(dir: &Path) -> bool {
-    let is_empty = dir.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    dir.symlink_metadata().is_ok() && !is_empty
+fn is_empty_dir(dir: &Path) -> bool {
+    dir.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }
 
 fn code(kind: Role, language: Language) -> &'static str {
@@ -62,7 +65,7 @@ fn code(kind: Role, language: Language) -> &'static str {
     }
 }
 
-fn files_of_kind(kind: Role) -> Files {
+fn files_of_kind(kind: Role) -> EmbeddedFiles {
     match kind {
         Role::Codec => &[("README.md", template!("codec/README.md"))],
         Role::Predicate => &[
@@ -76,7 +79,7 @@ fn files_of_kind(kind: Role) -> Files {
     }
 }
 
-fn files_of_language(language: Language) -> Files {
+fn files_of_language(language: Language) -> EmbeddedFiles {
     match language {
         Language::Rust => &[
             (".gitignore", template!("rust/gitignore")),

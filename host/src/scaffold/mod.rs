@@ -1,6 +1,7 @@
 //! Plugin projects: making one, and building it with its language's toolchain.
 
 mod build;
+mod componentize;
 mod generate;
 mod project;
 mod sdk;
@@ -8,4 +9,4 @@ mod toolchain;
 
 pub(crate) use build::build;
 pub(crate) use generate::generate;
-pub(crate) use project::{Language, Project};
+pub(crate) use project::{Language, PluginProject};

@@ -4,11 +4,11 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result};
 use style_sys::process::find_program;
 use style_text::diagnostic::{Code, Diagnostic};
 
-use super::Language;
+use super::project::Language;
+use crate::errors::cannot;
 
 pub(super) const RUST_TARGET: &str = "wasm32-unknown-unknown";
 
@@ -19,9 +19,9 @@ pub(super) struct Toolchain {
 }
 
 impl Toolchain {
-    /// One that is installed in the project comes before the one on `PATH`.
-    pub(super) fn find(project: &Path, language: Language) -> Result<Self> {
-        let (name, local, how_to_get) = match language {
+    /// A toolchain that is installed in the project comes before the one on `PATH`.
+    pub(super) fn find(project: &Path, language: Language) -> Result<Self, Diagnostic> {
+        let (name, local_dir, how_to_get) = match language {
             Language::Rust => (
                 "cargo",
                 None,
@@ -38,15 +38,15 @@ impl Toolchain {
             ),
         };
         let project = std::path::absolute(project)?;
-        let local = local.map(|dir| project.join(dir).join(name)).filter(|path| path.is_file());
-        let program = local.or_else(|| find_program(name)).ok_or_else(|| {
-            Diagnostic::error(Code::ToolchainMissing, format!("`{name}` is not on PATH"))
-                .help(how_to_get)
-        })?;
+        let local = local_dir.map(|dir| project.join(dir).join(name)).filter(|path| path.is_file());
+        let Some(program) = local.or_else(|| find_program(name)) else {
+            let message = format!("`{name}` is not on PATH");
+            return Err(Diagnostic::error(Code::ToolchainMissing, message).help(how_to_get));
+        };
         Ok(Self { name, program, project })
     }
 
-    /// Runs in the project. Its words go to stderr, so that our stdout can be JSON.
+    /// Runs in the project. Its output goes to stderr, so that our stdout can be JSON.
     pub(super) fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.current_dir(&self.project).stdin(Stdio::null());
@@ -55,28 +55,24 @@ impl Toolchain {
     }
 
     /// Returns the command's stdout, if that was piped.
-    pub(super) fn run(&self, command: &mut Command) -> Result<Vec<u8>> {
-        let output = command.output();
-        let output = output.with_context(|| format!("cannot start {}", self.program.display()))?;
-        if output.status.success() {
-            return Ok(output.stdout);
+    pub(super) fn run(&self, command: &mut Command) -> Result<Vec<u8>, Diagnostic> {
+        let output = command.output().map_err(|error| cannot("start", &self.program, &error))?;
+        tracing::debug!(program = ?self.program, status = %output.status, "ran the toolchain");
+        if !output.status.success() {
+            let message = format!("{} failed ({})", self.name, output.status);
+            return Err(Diagnostic::error(Code::BuildFailed, message));
         }
-        let failed = format!("{} failed ({})", self.name, output.status);
-        Err(Diagnostic::error(Code::BuildFailed, failed).into())
+        Ok(output.stdout)
     }
 
     /// Only if the compiler says so: what cannot be told is left for Cargo to report.
     pub(super) fn lacks_rust_target(&self) -> bool {
         let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-        rustc.current_dir(&self.project).args([
-            "--print",
-            "target-libdir",
-            "--target",
-            RUST_TARGET,
-        ]);
-        rustc.output().is_ok_and(|output| {
-            let dir = String::from_utf8_lossy(&output.stdout);
-            output.status.success() && !Path::new(dir.trim_end()).exists()
-        })
+        rustc.args(["--print", "target-libdir", "--target", RUST_TARGET]);
+        let Ok(output) = rustc.current_dir(&self.project).output() else {
+            return false;
+        };
+        let library_dir = String::from_utf8_lossy(&output.stdout);
+        output.status.success() && !Path::new(library_dir.trim_end()).exists()
     }
 }

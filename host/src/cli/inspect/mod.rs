@@ -6,21 +6,18 @@ mod mute;
 mod record;
 mod stats;
 mod tools;
+mod wording;
 
-use std::time::{Duration, SystemTime};
-
-use anyhow::Result;
 use style_install::Workspace;
-use style_store::Scope;
 
-use super::console::{Console, Ending};
+use super::console::{CommandResult, Console};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Silence one rule: once, for a while, or until it is unmuted
     Mute(mute::Args),
     /// Put a muted rule back in force
-    Unmute(mute::Rule),
+    Unmute(mute::RuleName),
     /// Check that the rules are really in force, and say how to mend what is not
     Doctor(doctor::Args),
     /// Show how often each rule has fired, and what it has cost
@@ -30,11 +27,11 @@ pub(super) enum Command {
     /// Keep a trace of payloads and replies, for `replay`
     Record(record::Args),
     /// Estimate the tokens in a file
-    Count(tools::Count),
+    Count(tools::CountArgs),
     /// Print the JSON Schema of STYLE.yaml
     Schema,
     /// Print a shell's completion script
-    Completions(tools::Completions),
+    Completions(tools::CompletionsArgs),
 }
 
 impl Command {
@@ -43,11 +40,13 @@ impl Command {
     }
 }
 
+/// `command_line` builds the parser of all commands, for `completions`.
 pub(super) fn run(
     command: &Command,
+    command_line: fn() -> clap::Command,
     workspace: &Workspace,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     match command {
         Command::Mute(args) => mute::mute(args, workspace, console),
         Command::Unmute(rule) => mute::unmute(rule, workspace, console),
@@ -57,26 +56,6 @@ pub(super) fn run(
         Command::Record(args) => record::run(args, workspace, console),
         Command::Count(args) => tools::count(args, console),
         Command::Schema => tools::schema(console),
-        Command::Completions(args) => tools::completions(args, console),
+        Command::Completions(args) => tools::completions(args, command_line(), console),
     }
-}
-
-fn mention_user_scope(command: &str, workspace: &Workspace, console: &Console) {
-    if workspace.project.is_some() && workspace.home.lock_file(&Scope::User).exists() {
-        console.say(format!("\nYour own rules apply here too: see `style {command} --user`."));
-    }
-}
-
-pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
-    let positive = humantime::parse_duration(text).ok().filter(|length| !length.is_zero());
-    positive.ok_or("expected a length of time, such as 30m, 12h or 7d")
-}
-
-/// The time that lies so far back, as `--since` means it.
-pub(super) fn since(length: Option<Duration>) -> Option<SystemTime> {
-    SystemTime::now().checked_sub(length?)
-}
-
-fn timestamp(time: SystemTime) -> String {
-    humantime::format_rfc3339_seconds(time).to_string()
 }

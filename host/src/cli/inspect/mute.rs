@@ -2,19 +2,19 @@
 
 use std::time::{Duration, SystemTime};
 
-use anyhow::Result;
 use serde_json::json;
 use style_install::Workspace;
 use style_store::Scope;
 use style_store::mutes::{Mute, MuteTerm};
 use style_text::printable;
 
-use crate::cli::console::{Console, Ending};
+use crate::cli::args::parse_duration;
+use crate::cli::console::{CommandResult, Console, Ending};
 
 const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
 
 #[derive(clap::Args)]
-pub(crate) struct Rule {
+pub(crate) struct RuleName {
     /// The rule, as `style stats` names it
     #[arg(value_name = "PKG/RULE")]
     name: String,
@@ -23,51 +23,57 @@ pub(crate) struct Rule {
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
-    rule: Rule,
+    rule: RuleName,
     /// Only for its next match
     #[arg(long, conflicts_with = "length")]
     once: bool,
     /// For this long, such as 30m [default: until `style unmute`]
-    #[arg(long = "for", value_name = "TIME", value_parser = length)]
+    #[arg(long = "for", value_name = "TIME", value_parser = parse_length)]
     length: Option<Duration>,
 }
 
-fn length(text: &str) -> Result<Duration, &'static str> {
-    let length = super::duration(text)?;
-    (length <= LONGEST)
-        .then_some(length)
-        .ok_or("at most a year; leave out --for to mute until `style unmute`")
+fn parse_length(text: &str) -> Result<Duration, &'static str> {
+    let length = parse_duration(text)?;
+    if length > LONGEST {
+        return Err("at most a year; leave out --for to mute until `style unmute`");
+    }
+    Ok(length)
 }
 
-pub(super) fn mute(args: &Args, workspace: &Workspace, console: &mut Console) -> Result<Ending> {
+pub(super) fn mute(args: &Args, workspace: &Workspace, console: &mut Console) -> CommandResult {
     let term = match args.length {
         Some(length) => MuteTerm::Timed(SystemTime::now() + length),
         None if args.once => MuteTerm::Once,
         None => MuteTerm::Indefinite,
     };
     let mute = Mute { rule: args.rule.name.clone(), term };
-    let (scope, limits) = style_health::mute(workspace, &mute)?;
-    console.report(limits);
-    console.say(printable(&format!("Muted {} {term}{}.", mute.rule, elsewhere(&scope, workspace))));
+    let (scope, warnings) = style_health::mute(workspace, &mute)?;
+    tracing::debug!(rule = mute.rule, %scope, "muted a rule");
+    console.report(warnings);
+    let reach = reach_note(&scope, workspace);
+    console.say(printable(&format!("Muted {} {term}{reach}.", mute.rule)));
     console.result = json!(mute);
     Ok(Ending::Done)
 }
 
 pub(super) fn unmute(
-    Rule { name, .. }: &Rule,
+    RuleName { name }: &RuleName,
     workspace: &Workspace,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     let (scope, warnings) = style_health::unmute(workspace, name)?;
+    tracing::debug!(rule = name, was_muted = scope.is_some(), "unmuted a rule");
     console.report(warnings);
-    console.say(printable(&match &scope {
-        Some(scope) => format!("{name} is in force again{}.", elsewhere(scope, workspace)),
+    let line = match &scope {
+        Some(scope) => format!("{name} is in force again{}.", reach_note(scope, workspace)),
         None => format!("{name} is not muted."),
-    }));
+    };
+    console.say(printable(&line));
     console.result = json!({"rule": name, "was_muted": scope.is_some()});
     Ok(Ending::Done)
 }
 
-fn elsewhere(scope: &Scope, workspace: &Workspace) -> &'static str {
+/// A rule of the user's can be named from inside a project.
+fn reach_note(scope: &Scope, workspace: &Workspace) -> &'static str {
     if *scope == workspace.scope() { "" } else { ", in every project" }
 }

@@ -1,51 +1,53 @@
 //! `style count`, `style schema` and `style completions`.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 use style_package::plan;
 use style_text::decode_text;
 use style_text::diagnostic::{Code, Diagnostic};
 
-use crate::cli::args::Cli;
-use crate::cli::console::{Console, Ending};
+use crate::cli::console::{CommandResult, Console, Ending};
 use crate::cli::init::SCHEMA;
+use crate::errors::failed_with;
 
 const MAX_COUNTED_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
-pub(crate) struct Count {
+pub(crate) struct CountArgs {
     /// A text file; - for stdin
     file: PathBuf,
 }
 
 #[derive(clap::Args)]
-pub(crate) struct Completions {
+pub(crate) struct CompletionsArgs {
     #[arg(value_enum, ignore_case = true)]
     shell: Shell,
 }
 
-pub(super) fn count(Count { file }: &Count, console: &mut Console) -> Result<Ending> {
-    let refusal = |code, why: &dyn std::fmt::Display| {
-        Diagnostic::error(code, format!("cannot count {}: {why}", file.display()))
-    };
-    let bytes = read(file).map_err(|error| refusal(Code::FileNotFound, &error))?;
+pub(super) fn count(CountArgs { file }: &CountArgs, console: &mut Console) -> CommandResult {
+    let bytes = read(file).map_err(|error| cannot_count(Code::FileNotFound, file, &error))?;
+    tracing::debug!(?file, bytes = bytes.len(), "read the file to count");
     if bytes.len() as u64 > MAX_COUNTED_BYTES {
-        return Err(refusal(Code::FileTooLarge, &"it is larger than 64 MiB").into());
+        return Err(cannot_count(Code::FileTooLarge, file, &"it is larger than 64 MiB"));
     }
     let text = decode_text(&bytes)
-        .map_err(|why| refusal(Code::BadEncoding, &why).help("save it as UTF-8"))?;
+        .map_err(|error| cannot_count(Code::BadEncoding, file, &error).help("save it as UTF-8"))?;
     let tokens = plan::estimate(&text);
     console.say(tokens);
     console.result = json!({"tokens": tokens, "characters": text.chars().count()});
     Ok(Ending::Done)
 }
 
+fn cannot_count(code: Code, file: &Path, why: &dyn Display) -> Diagnostic {
+    Diagnostic::error(code, format!("cannot count {}: {why}", file.display()))
+}
+
+/// At most one byte more than can be counted.
 fn read(file: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> =
         if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
@@ -54,19 +56,21 @@ fn read(file: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn schema(console: &mut Console) -> Result<Ending> {
+pub(super) fn schema(console: &mut Console) -> CommandResult {
     console.say(SCHEMA.trim_end());
-    console.result = serde_json::from_str(SCHEMA)?;
+    console.result = serde_json::from_str(SCHEMA).map_err(failed_with)?;
     Ok(Ending::Done)
 }
 
 pub(super) fn completions(
-    Completions { shell }: &Completions,
+    CompletionsArgs { shell }: &CompletionsArgs,
+    mut command_line: clap::Command,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     let mut script = Vec::new();
-    clap_complete::generate(*shell, &mut Cli::command(), "style", &mut script);
-    let script = String::from_utf8(script)?;
+    clap_complete::generate(*shell, &mut command_line, "style", &mut script);
+    tracing::debug!(%shell, bytes = script.len(), "generated a completion script");
+    let script = String::from_utf8(script).map_err(failed_with)?;
     console.say(script.trim_end());
     console.result = json!({"shell": shell.to_string(), "script": script});
     Ok(Ending::Done)

@@ -1,64 +1,60 @@
 //! The commands that put packages in force, and take them out again.
 
+mod args;
 mod diff;
 mod list;
 mod preview;
 mod transaction;
 
-use anyhow::Result;
+use std::slice;
+
+pub(super) use args::Command;
+use args::{AddArgs, ApprovalArgs, InstallArgs, LinkArgs, SyncArgs, UninstallArgs, UpdateArgs};
 use style_engine::harness::Catalog;
 use style_install::{Choices, Recovery, Workspace};
 use style_text::diagnostic::{Code, Diagnostic};
-use style_text::list as comma_list;
 use transaction::Transaction;
 
-use super::args;
-use super::args::InstallCommand;
-use super::console::{Console, Ending};
+use super::args::SettingArgs;
+use super::console::{CommandResult, Console};
 
 pub(super) fn run(
-    command: &InstallCommand,
+    command: &Command,
     recovery: &Recovery,
     workspace: &mut Workspace,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     match command {
-        InstallCommand::Link(args::Link { source, terms }) => {
-            let choices = terms.choices(&source.set, workspace)?;
-            add(
-                std::slice::from_ref(&source.source),
-                &choices,
-                &terms.transaction(),
-                workspace,
-                console,
-            )
-        }
-        InstallCommand::Install(args::Install { sources, set, terms }) => {
-            let choices = Choices { is_pinned: true, ..terms.choices(set, workspace)? };
-            add(sources, &choices, &terms.transaction(), workspace, console)
-        }
-        InstallCommand::Sync(args) => sync(args, workspace, console),
-        InstallCommand::Update(args::Update { which, reference, approval }) => {
-            approval.transaction().run(workspace, console, |wanted, workspace| {
-                wanted.update(workspace, &which.names, reference.as_deref())?;
-                Ok(true)
-            })
-        }
-        InstallCommand::Restore(approval) => restore(approval, workspace, console),
-        InstallCommand::List => list::run(workspace, console),
-        InstallCommand::Uninstall(args) => uninstall(args, recovery, workspace, console),
+        Command::Link(args) => link(args, workspace, console),
+        Command::Install(args) => install(args, workspace, console),
+        Command::Sync(args) => sync(args, workspace, console),
+        Command::Update(args) => update(args, workspace, console),
+        Command::Restore(approval) => restore(approval, workspace, console),
+        Command::List => list::run(workspace, console),
+        Command::Uninstall(args) => uninstall(args, recovery, workspace, console),
     }
 }
 
+fn link(args: &LinkArgs, workspace: &mut Workspace, console: &mut Console) -> CommandResult {
+    let choices = choices_of(&args.add, &args.source.set, workspace)?;
+    let sources = slice::from_ref(&args.source.source);
+    add(sources, &choices, &transaction_of(&args.add.approval), workspace, console)
+}
+
+fn install(args: &InstallArgs, workspace: &mut Workspace, console: &mut Console) -> CommandResult {
+    let choices = Choices { is_pinned: true, ..choices_of(&args.add, &args.set, workspace)? };
+    add(&args.sources, &choices, &transaction_of(&args.add.approval), workspace, console)
+}
+
 /// Puts a built-in package in force, as `style link` would, so that it keeps up with the binary.
-pub(super) fn builtin(
+pub(super) fn link_builtin(
     name: &str,
     harnesses: &[String],
     yes: bool,
     trust: bool,
     workspace: &mut Workspace,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     let choices = Choices { harnesses: workspace.harnesses(harnesses)?, ..Choices::default() };
     let transaction = Transaction { yes, trust, is_routine: false };
     add(&[format!("builtin:{name}")], &choices, &transaction, workspace, console)
@@ -70,83 +66,88 @@ fn add(
     transaction: &Transaction,
     workspace: &mut Workspace,
     console: &mut Console,
-) -> Result<Ending> {
-    transaction.run(workspace, console, |wanted, workspace| {
-        let is_added = wanted.add(workspace, sources, choices)?;
-        if is_added && wanted.packages.iter().any(|member| member.installed.harnesses.is_empty()) {
-            let none = Diagnostic::error(Code::NoHarness, "no harness was found on this machine");
-            let known = comma_list(workspace.registry.ids());
-            return Err(none.help(format!("name one with --harness: {known}")).into());
+) -> CommandResult {
+    transaction.run(workspace, console, &|desired, workspace| {
+        if !desired.add(workspace, sources, choices)? {
+            return Ok(false);
         }
-        Ok(is_added)
+        if desired.packages.iter().any(|package| package.installed.harnesses.is_empty()) {
+            let ids = style_text::list(workspace.registry.ids());
+            return Err(Diagnostic::error(Code::NoHarness, "no harness was found on this machine")
+                .help(format!("name one with --harness: {ids}")));
+        }
+        Ok(true)
     })
 }
 
-fn sync(args: &args::Sync, workspace: &mut Workspace, console: &mut Console) -> Result<Ending> {
+fn sync(args: &SyncArgs, workspace: &mut Workspace, console: &mut Console) -> CommandResult {
     let choices = Choices {
         harnesses: workspace.harnesses(&args.harness)?,
         allow_replace: args.allow_replace,
-        fails_closed: args.failure.choice(),
+        fails_closed: args.failure.fails_closed(),
         ..Choices::default()
     };
-    let transaction = Transaction { is_routine: true, ..args.approval.transaction() };
-    transaction.run(workspace, console, |wanted, workspace| {
-        wanted.sync(workspace, args.name.as_slice(), &choices)?;
+    let transaction = Transaction { is_routine: true, ..transaction_of(&args.approval) };
+    transaction.run(workspace, console, &|desired, workspace| {
+        desired.sync(workspace, args.name.as_slice(), &choices)?;
+        Ok(true)
+    })
+}
+
+fn update(args: &UpdateArgs, workspace: &mut Workspace, console: &mut Console) -> CommandResult {
+    transaction_of(&args.approval).run(workspace, console, &|desired, workspace| {
+        desired.update(workspace, &args.packages.names, args.reference.as_deref())?;
         Ok(true)
     })
 }
 
 fn restore(
-    approval: &args::Approval,
+    approval: &ApprovalArgs,
     workspace: &mut Workspace,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     workspace.recover_project_file();
-    let ending = approval.transaction().run(workspace, console, |wanted, workspace| {
-        wanted.restore(workspace);
+    let ending = transaction_of(approval).run(workspace, console, &|desired, workspace| {
+        desired.restore(workspace);
         Ok(true)
     })?;
-    let waiting = style_install::drift(&workspace.lock()?, workspace.root()).warnings().into_iter();
-    console.report(waiting.filter(|warning| warning.code == Code::NotApproved));
+    let warnings = style_install::drift(&workspace.lock()?, workspace.root()).warnings();
+    console.report(warnings.into_iter().filter(|warning| warning.code == Code::NotApproved));
     Ok(ending)
 }
 
 fn uninstall(
-    args: &args::Uninstall,
+    args: &UninstallArgs,
     recovery: &Recovery,
     workspace: &mut Workspace,
     console: &mut Console,
-) -> Result<Ending> {
-    let mut names = args.which.names.clone();
+) -> CommandResult {
+    let mut names = args.packages.names.clone();
     // This may be the very command that was cut off, run again.
     names.retain(|name| !recovery.removed_packages.contains(name));
     let transaction = Transaction { yes: args.consent.yes, trust: false, is_routine: false };
-    transaction.run(workspace, console, |wanted, workspace| {
-        if args.which.all || !names.is_empty() {
-            wanted.remove(workspace, &names)?;
+    transaction.run(workspace, console, &|desired, workspace| {
+        if args.packages.all || !names.is_empty() {
+            desired.remove(workspace, &names)?;
         }
         Ok(true)
     })
 }
 
-impl args::Approval {
-    fn transaction(&self) -> Transaction {
-        Transaction { yes: self.consent.yes, trust: self.trust, is_routine: false }
-    }
+fn transaction_of(approval: &ApprovalArgs) -> Transaction {
+    Transaction { yes: approval.consent.yes, trust: approval.trust, is_routine: false }
 }
 
-impl args::Terms {
-    fn transaction(&self) -> Transaction {
-        self.approval.transaction()
-    }
-
-    fn choices(&self, set: &args::Set, workspace: &Workspace) -> Result<Choices> {
-        Ok(Choices {
-            settings: set.settings(),
-            harnesses: workspace.harnesses(&self.targets.harness)?,
-            allow_replace: self.targets.allow_replace,
-            fails_closed: self.failure.choice(),
-            is_pinned: false,
-        })
-    }
+fn choices_of(
+    args: &AddArgs,
+    set: &SettingArgs,
+    workspace: &Workspace,
+) -> Result<Choices, Diagnostic> {
+    Ok(Choices {
+        settings: set.settings(),
+        harnesses: workspace.harnesses(&args.targets.harness)?,
+        allow_replace: args.targets.allow_replace,
+        fails_closed: args.failure.fails_closed(),
+        is_pinned: false,
+    })
 }

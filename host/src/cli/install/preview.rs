@@ -1,5 +1,6 @@
 //! Shows a change before it is made.
 
+use anstyle::Style;
 use style_install::{Change, RuleChanges, Workspace};
 use style_package::Package;
 use style_package::plan::Status;
@@ -7,7 +8,7 @@ use style_store::{InstalledPackage, PackageSource};
 use style_text::list;
 
 use super::diff;
-use super::list::terms_of;
+use super::list::describe_choices;
 use crate::cli::console::Console;
 use crate::cli::table::{BOLD, CAUTION, PLAIN, paint};
 
@@ -22,28 +23,103 @@ pub(super) fn show(
     console: &Console,
 ) {
     for edit in change.edits() {
-        diff::of_file(&edit.path, edit.before.as_deref(), edit.after.as_deref(), console);
+        diff::show_users_file(&edit.path, edit.before.as_deref(), edit.after.as_deref(), console);
     }
-    for (earlier, package) in change.package_pairs().filter(|_| is_asked) {
-        let bundle = change.contents.get(&package.name);
-        if let Some(earlier) = earlier {
-            diff::of_package(earlier, package, bundle, &workspace.home, console);
+    if is_asked {
+        for (earlier, package) in change.package_pairs() {
+            let Some(earlier) = earlier else { continue };
+            let contents = change.contents.get(&package.name);
+            diff::show_package(earlier, package, contents, &workspace.home, console);
         }
     }
-    for gone in change.removed() {
-        console.preview(paint(BOLD, format!("Remove {} {}", gone.name, gone.version)));
+    for removed in change.removed() {
+        console.preview(paint(BOLD, format!("Remove {} {}", removed.name, removed.version)));
     }
     for ((earlier, installed), package) in change.package_pairs().zip(&change.packages) {
-        // Agreeing to follow the source is nothing that the user would call a change.
-        let follows_source = installed.follows_source;
-        if earlier.is_none_or(|earlier| {
-            *installed != InstalledPackage { follows_source, ..earlier.clone() }
-        }) {
-            describe(earlier, installed, change, console);
-            recommendations(installed, package, console);
+        if is_new_or_changed(earlier, installed) {
+            console.preview(paint(BOLD, heading(earlier, installed)));
+            show_details(earlier, installed, change, console);
+            show_recommendations(installed, package, console);
         }
     }
-    let RuleChanges { added, changed, dropped } = rules;
+    show_rule_changes(rules, console);
+    if !change.is_empty() {
+        show_scope(change, workspace, console);
+    }
+    show_what_will_run(change, console);
+    for question in &change.questions {
+        console.preview(paint(PLAIN, question));
+    }
+}
+
+fn is_new_or_changed(earlier: Option<&InstalledPackage>, package: &InstalledPackage) -> bool {
+    let Some(earlier) = earlier else {
+        return true;
+    };
+    // Agreeing to follow the source is nothing that the user would call a change.
+    *package != InstalledPackage { follows_source: package.follows_source, ..earlier.clone() }
+}
+
+fn heading(earlier: Option<&InstalledPackage>, package: &InstalledPackage) -> String {
+    let InstalledPackage { name, version, source, .. } = package;
+    let action = match earlier {
+        Some(earlier) if earlier.version != *version => {
+            format!("Update {name} {} to {version}", earlier.version)
+        }
+        Some(earlier) if earlier.is_pinned == package.is_pinned => {
+            format!("Update {name} {version}")
+        }
+        _ if package.is_pinned => format!("Install {name} {version}"),
+        _ => format!("Link {name} {version}"),
+    };
+    format!("{action} from {}, for {}", source.pinned_name(), list(&package.harnesses))
+}
+
+fn show_details(
+    earlier: Option<&InstalledPackage>,
+    package: &InstalledPackage,
+    change: &Change,
+    console: &Console,
+) {
+    if let Some(earlier) = earlier
+        && earlier.source != package.source
+    {
+        indented(CAUTION, &format!("In place of {}", earlier.source.pinned_name()), console);
+    }
+    if matches!(package.source, PackageSource::Path(_)) && !change.after.roots.is_empty() {
+        indented(CAUTION, "It is outside the project, so your teammates will not get it.", console);
+    }
+    let choices = describe_choices(package);
+    for earlier_choice in earlier.map(describe_choices).unwrap_or_default() {
+        if !choices.contains(&earlier_choice) {
+            indented(CAUTION, &format!("no longer: {earlier_choice}"), console);
+        }
+    }
+    for choice in &choices {
+        indented(PLAIN, choice, console);
+    }
+    for (harness, wiring) in &change.harnesses {
+        for row in wiring.plan.rows.iter().filter(|row| row.package == package.name) {
+            if !matches!(row.status, Status::Native | Status::NativeHook) {
+                let reason = row.reason.as_deref().unwrap_or_default();
+                let line = format!("{harness}: {} is {}: {reason}", row.id, row.status);
+                indented(CAUTION, &line, console);
+            }
+        }
+    }
+}
+
+fn show_recommendations(installed: &InstalledPackage, package: &Package, console: &Console) {
+    for (harness, advice) in &package.header.recommends {
+        if installed.harnesses.contains(harness) {
+            let line =
+                format!("For {harness} the package recommends, and style does not apply: {advice}");
+            indented(PLAIN, &line, console);
+        }
+    }
+}
+
+fn show_rule_changes(RuleChanges { added, changed, dropped }: &RuleChanges, console: &Console) {
     for (verb, style, names) in
         [("Adds", PLAIN, added), ("Changes", PLAIN, changed), ("Drops", CAUTION, dropped)]
     {
@@ -51,107 +127,63 @@ pub(super) fn show(
             console.preview(paint(style, format!("{verb}: {}", list(names))));
         }
     }
-    scope(change, workspace, console);
-    commands(change, console);
-    for question in &change.questions {
-        console.preview(paint(PLAIN, question));
-    }
 }
 
-fn describe(
-    earlier: Option<&InstalledPackage>,
-    package: &InstalledPackage,
-    change: &Change,
-    console: &Console,
-) {
-    let InstalledPackage { name, version, source, .. } = package;
-    let verb = if package.is_pinned { "Install" } else { "Link" };
-    let what = match earlier {
-        Some(earlier) if earlier.version != *version => {
-            format!("Update {name} {} to {version}", earlier.version)
-        }
-        Some(earlier) if earlier.is_pinned == package.is_pinned => {
-            format!("Update {name} {version}")
-        }
-        _ => format!("{verb} {name} {version}"),
+fn show_scope(change: &Change, workspace: &Workspace, console: &Console) {
+    let Some(root) = workspace.root() else {
+        return console.preview("Scope: the user, so every project (--project DIR is for one).");
     };
-    let (from, harnesses) = (source.pinned_name(), list(&package.harnesses));
-    console.preview(paint(BOLD, format!("{what} from {from}, for {harnesses}")));
-    let detail = |style, text: String| console.preview(format!("  {}", paint(style, text)));
-    if let Some(earlier) = earlier.filter(|earlier| earlier.source != *source) {
-        detail(CAUTION, format!("In place of {}", earlier.source.pinned_name()));
-    }
-    if matches!(source, PackageSource::Path(_)) && !change.after.roots.is_empty() {
-        detail(CAUTION, "It is outside the project, so your teammates will not get it.".into());
-    }
-    let terms = terms_of(package);
-    for dropped in earlier.iter().flat_map(|one| terms_of(one)).filter(|one| !terms.contains(one)) {
-        detail(CAUTION, format!("no longer: {dropped}"));
-    }
-    terms.into_iter().for_each(|term| detail(PLAIN, term));
-    for (harness, wiring) in &change.harnesses {
-        let rows = wiring.plan.rows.iter().filter(|row| row.package == *name);
-        for row in rows.filter(|row| !matches!(row.status, Status::Native | Status::NativeHook)) {
-            let why = row.reason.as_deref().unwrap_or_default();
-            detail(CAUTION, format!("{harness}: {} is {}: {why}", row.id, row.status));
-        }
+    console.preview(paint(PLAIN, format!("Scope: the project at {}.", root.display())));
+    let others = change.other_checkouts();
+    if !others.is_empty() {
+        let others = list(others.iter().map(|dir| dir.display()));
+        let line = format!("Its other checkouts keep their own rules: {others}.");
+        console.preview(paint(PLAIN, line));
     }
 }
 
-fn recommendations(installed: &InstalledPackage, package: &Package, console: &Console) {
-    let advice = package.header.recommends.iter();
-    for (harness, advice) in advice.filter(|(id, _)| installed.harnesses.contains(*id)) {
-        let text =
-            format!("For {harness} the package recommends, and style does not apply: {advice}");
-        console.preview(format!("  {}", paint(PLAIN, text)));
-    }
-}
-
-fn scope(change: &Change, workspace: &Workspace, console: &Console) {
-    match workspace.root() {
-        _ if change.is_empty() => {}
-        None => console.preview("Scope: the user, so every project (--project DIR is for one)."),
-        Some(root) => {
-            console.preview(paint(PLAIN, format!("Scope: the project at {}.", root.display())));
-            let others = change.other_checkouts();
-            if !others.is_empty() {
-                let others = list(others.iter().map(|dir| dir.display()));
-                console.preview(paint(
-                    PLAIN,
-                    format!("Its other checkouts keep their own rules: {others}."),
-                ));
-            }
-        }
-    }
-}
-
-fn commands(change: &Change, console: &Console) {
+fn show_what_will_run(change: &Change, console: &Console) {
     // Whole lines are compared, since a command can hold any text.
     let harnesses = change.after.harnesses().into_iter().map(String::from).collect();
-    let sandboxed = change.packages.iter().flat_map(|package| package.sandboxed(&harnesses));
-    let sandboxed = Vec::from_iter(sandboxed);
+    let sandboxed: Vec<_> =
+        change.packages.iter().flat_map(|package| package.sandboxed(&harnesses)).collect();
     let (plugins, commands): (Vec<_>, Vec<_>) =
         change.new_commands().into_iter().partition(|line| sandboxed.contains(line));
-    let section = |heading: &str, lines: &[&String]| {
-        if !lines.is_empty() {
-            console.preview(paint(CAUTION.bold(), heading));
-        }
-        lines.iter().for_each(|line| console.preview(format!("  {}", paint(PLAIN, line))));
-    };
-    section("These plugins will run, each with only what it is granted:", &plugins);
-    section(
+    show_section("These plugins will run, each with only what it is granted:", &plugins, console);
+    show_section(
         "These commands, and whatever they start, will run as you, outside the agent's sandbox:",
         &commands,
+        console,
     );
     for package in &change.after.packages {
-        let scripts = diff::scripts(package);
-        if !scripts.is_empty() && commands.iter().any(|line| package.approved.contains(*line)) {
-            let named = list(scripts.keys().take(MAX_SCRIPTS_NAMED).map(|path| path.display()));
-            let rest = scripts.len().saturating_sub(MAX_SCRIPTS_NAMED);
-            let rest = if rest == 0 { String::new() } else { format!(" and {rest} more") };
-            let text =
-                format!("With these files of {}, as they are now: {named}{rest}", package.name);
-            console.preview(format!("  {}", paint(PLAIN, text)));
+        if commands.iter().any(|line| package.approved.contains(*line)) {
+            show_scripts(package, console);
         }
     }
+}
+
+fn show_section(heading: &str, lines: &[&String], console: &Console) {
+    if !lines.is_empty() {
+        console.preview(paint(CAUTION.bold(), heading));
+    }
+    for line in lines {
+        indented(PLAIN, line, console);
+    }
+}
+
+fn show_scripts(package: &InstalledPackage, console: &Console) {
+    let scripts = diff::script_digests(package);
+    if scripts.is_empty() {
+        return;
+    }
+    let mut names = list(scripts.keys().take(MAX_SCRIPTS_NAMED).map(|path| path.display()));
+    if scripts.len() > MAX_SCRIPTS_NAMED {
+        names += &format!(" and {} more", scripts.len() - MAX_SCRIPTS_NAMED);
+    }
+    let line = format!("With these files of {}, as they are now: {names}", package.name);
+    indented(PLAIN, &line, console);
+}
+
+fn indented(style: Style, text: &str, console: &Console) {
+    console.preview(format!("  {}", paint(style, text)));
 }

@@ -1,16 +1,19 @@
 //! The course of every change: compute, show, ask, apply.
 
-use anyhow::{Result, bail, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 use style_install::{Change, DesiredState, RuleChanges, Workspace};
+use style_text::counted;
 use style_text::diagnostic::{Code, Diagnostic, Severity};
-use style_text::{counted, list as comma_list};
 
 use super::{list, preview};
-use crate::cli::console::{Console, Ending};
+use crate::cli::console::{CommandResult, Console, Ending};
+use crate::errors::failed;
 
 /// How often a command starts over because another one got in between.
 const MAX_ATTEMPTS: usize = 10;
+
+/// Turns what is installed into what the command wants. It returns false to change nothing and fail.
+type Request<'a> = dyn Fn(&mut DesiredState, &Workspace) -> Result<bool, Diagnostic> + 'a;
 
 pub(super) struct Transaction {
     pub yes: bool,
@@ -20,112 +23,158 @@ pub(super) struct Transaction {
 }
 
 impl Transaction {
-    /// `want` starts from what is installed, and returns false to change nothing and fail.
     pub(super) fn run(
         &self,
         workspace: &mut Workspace,
         console: &mut Console,
-        want: impl Fn(&mut DesiredState, &Workspace) -> Result<bool>,
-    ) -> Result<Ending> {
-        for _ in 0..MAX_ATTEMPTS {
-            let mut wanted = DesiredState::current(workspace)?;
-            wanted.renews_trust = self.trust;
-            let goes_on = want(&mut wanted, workspace);
-            let has_bad_source = console.report(wanted.diagnostics.clone());
-            if !goes_on? {
-                return Ok(Ending::Failed);
-            }
-            let mut change = Change::new(workspace, wanted)?;
-            let (blockers, warnings): (Vec<_>, Vec<_>) =
-                change.diagnostics.iter().cloned().partition(Diagnostic::is_error);
-            if console.report(blockers) {
-                console.report(warnings);
-                return Ok(Ending::Blocked);
-            }
-            if self.trust {
-                change.request_trust(workspace)?;
-            }
-            let must_ask = change.needs_approval() || !(self.is_routine || change.is_empty());
-            let rules = change.rule_changes(&workspace.registry);
-            preview::show(&change, &rules, must_ask, workspace, console);
-            console.report(warnings);
-            if must_ask && !self.yes {
-                console.confirm("Go ahead?")?;
-            }
-            let outcome = match change.is_empty() {
-                false => "Done",
-                true if change.rebuilds_index(workspace) => "Rebuilt the index",
-                true => "Nothing to change",
-            };
-            if change.apply(workspace)? {
-                let is_sound = self.conclude(outcome, &change, &rules, workspace, console)?;
-                return Ok(if is_sound && !has_bad_source { Ending::Done } else { Ending::Failed });
+        request: &Request,
+    ) -> CommandResult {
+        for attempt in 1..=MAX_ATTEMPTS {
+            tracing::debug!(attempt, "computing a change");
+            if let Some(ending) = self.attempt(workspace, console, request)? {
+                return Ok(ending);
             }
             let recovery = style_install::recover(&workspace.home);
             console.report(recovery.diagnostics);
-            ensure!(!recovery.is_stuck, "nothing was changed");
+            if recovery.is_stuck {
+                return Err(failed("nothing was changed"));
+            }
             console
                 .preview("Something changed these files meanwhile, so here is the change again.");
             workspace.refresh()?;
         }
-        bail!("other commands kept changing the same files; nothing was changed")
+        Err(failed("other commands kept changing the same files; nothing was changed"))
     }
 
-    /// False if the user asked for trust, and the hooks will still not run.
-    fn conclude(
+    /// `None` if the files changed between the preview and the writing, so that nothing was written.
+    fn attempt(
         &self,
-        outcome: &str,
-        change: &Change,
-        rules: &RuleChanges,
-        workspace: &Workspace,
+        workspace: &mut Workspace,
         console: &mut Console,
-    ) -> Result<bool> {
-        workspace.root().inspect(|root| style_loop::migrate_old_snapshots(root));
-        console.set_scope(&workspace.home, workspace.project.as_ref());
-        let files = change.edits().iter().map(|edit| edit.path.to_string_lossy());
-        console.result = json!({
-            "changed": !change.is_empty(),
-            "files": files.collect::<Vec<_>>(),
-            "packages": list::to_json(&change.after),
-            "rules": rules,
-        });
-        let installed = match change.after.packages.len() {
-            0 => "no package is installed".into(),
-            count if change.harnesses.is_empty() => {
-                format!("{} installed, but for no harness,", counted(count, "package"))
-            }
-            count => format!(
-                "{} installed for {}",
-                counted(count, "package"),
-                comma_list(change.harnesses.keys())
-            ),
-        };
-        let scope = if workspace.project.is_some() { "this project" } else { "user scope" };
-        console.say(format!("{outcome}: {installed} in {scope}."));
+        request: &Request,
+    ) -> Result<Option<Ending>, Diagnostic> {
+        let mut desired = DesiredState::current(workspace)?;
+        desired.renews_trust = self.trust;
+        let may_go_on = request(&mut desired, workspace);
+        let has_bad_source = console.report(desired.diagnostics.clone());
+        if !may_go_on? {
+            return Ok(Some(Ending::Failed));
+        }
+
+        let mut change = Change::new(workspace, desired)?;
+        let (blockers, warnings): (Vec<_>, Vec<_>) =
+            change.diagnostics.iter().cloned().partition(Diagnostic::is_error);
+        if console.report(blockers) {
+            console.report(warnings);
+            return Ok(Some(Ending::Blocked));
+        }
+        if self.trust {
+            change.request_trust(workspace)?;
+        }
+
+        let must_ask = change.needs_approval() || !(self.is_routine || change.is_empty());
+        tracing::debug!(edits = change.edits().len(), must_ask, "showing the change");
+        let rules = change.rule_changes(&workspace.registry);
+        preview::show(&change, &rules, must_ask, workspace, console);
+        console.report(warnings);
+        if must_ask && !self.yes {
+            console.confirm("Go ahead?")?;
+        }
+
+        let headline = headline(&change, workspace);
+        if !change.apply(workspace)? {
+            return Ok(None);
+        }
+        tracing::debug!("applied the change");
+        if let Some(root) = workspace.root() {
+            style_loop::migrate_old_snapshots(root);
+        }
+        show_result(headline, &change, &rules, workspace, console);
         // A clone follows the project's file, which knows only the harnesses of whoever wrote it.
         if self.is_routine && change.before.packages.is_empty() && !change.after.packages.is_empty()
         {
-            let found = workspace.harnesses(&["auto".into()])?;
-            for id in found.iter().filter(|id| !change.after.harnesses().contains(id.as_str())) {
-                let unused = Diagnostic::warning(
-                    Code::HarnessUnused,
-                    format!("{id} is on this machine, and gets none of these rules"),
-                );
-                console.report([unused.help(format!("run `style sync --harness {id}`"))]);
-            }
+            warn_of_unused_harnesses(&change, workspace, console)?;
         }
+        let is_sound = self.check_hooks(&change, workspace, console)?;
+        console.report(style_health::after_change(workspace, &change));
+        Ok(Some(if is_sound && !has_bad_source { Ending::Done } else { Ending::Failed }))
+    }
+
+    /// False if the user asked for trust, and the hooks will still not run.
+    fn check_hooks(
+        &self,
+        change: &Change,
+        workspace: &Workspace,
+        console: &mut Console,
+    ) -> Result<bool, Diagnostic> {
         let problems = change.check_hooks(workspace, self.trust)?;
-        let failed = self.trust && !problems.is_empty();
-        if self.trust && !failed && !change.harnesses.is_empty() {
+        tracing::debug!(problems = problems.len(), "checked that the hooks will run");
+        if !self.trust {
+            console.report(problems);
+            return Ok(true);
+        }
+        let is_trusted = problems.is_empty();
+        if is_trusted && !change.harnesses.is_empty() {
             let project = if workspace.project.is_some() { " and this project" } else { "" };
             console
                 .say(format!("Trusted: these hooks{project}, wherever a harness asks for that."));
         }
-        console.report(problems.into_iter().map(|problem| match failed {
-            true => problem.with_severity(Severity::Error),
-            false => problem,
-        }));
-        console.report(style_health::after_change(workspace, change));
-        Ok(!failed)
+        for problem in problems {
+            console.report_one(problem.with_severity(Severity::Error));
+        }
+        Ok(is_trusted)
     }
+}
+
+/// What will have happened. It must be asked before the change is applied.
+fn headline(change: &Change, workspace: &Workspace) -> &'static str {
+    if !change.is_empty() {
+        "Done"
+    } else if change.rebuilds_index(workspace) {
+        "Rebuilt the index"
+    } else {
+        "Nothing to change"
+    }
+}
+
+fn show_result(
+    headline: &str,
+    change: &Change,
+    rules: &RuleChanges,
+    workspace: &Workspace,
+    console: &mut Console,
+) {
+    console.set_scope(&workspace.home, workspace.project.as_ref());
+    let files: Value = change.edits().iter().map(|edit| edit.path.to_string_lossy()).collect();
+    console.result = json!({
+        "changed": !change.is_empty(),
+        "files": files,
+        "packages": list::to_json(&change.after),
+        "rules": rules,
+    });
+    let packages = counted(change.after.packages.len(), "package");
+    let installed = if change.after.packages.is_empty() {
+        "no package is installed".into()
+    } else if change.harnesses.is_empty() {
+        format!("{packages} installed, but for no harness,")
+    } else {
+        format!("{packages} installed for {}", style_text::list(change.harnesses.keys()))
+    };
+    let scope = if workspace.project.is_some() { "this project" } else { "user scope" };
+    console.say(format!("{headline}: {installed} in {scope}."));
+}
+
+fn warn_of_unused_harnesses(
+    change: &Change,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<(), Diagnostic> {
+    for id in workspace.harnesses(&["auto".into()])? {
+        if !change.after.harnesses().contains(id.as_str()) {
+            let message = format!("{id} is on this machine, and gets none of these rules");
+            let help = format!("run `style sync --harness {id}`");
+            console.report_one(Diagnostic::warning(Code::HarnessUnused, message).help(help));
+        }
+    }
+    Ok(())
 }

@@ -4,9 +4,9 @@ use anstyle::Style;
 use style_engine::Action;
 use style_engine::harness::Reply;
 use style_offline::replay::{Difference, Hit, MAX_LINE_BYTES, ReplayReport, RuleOutcome};
-use style_text::{head, list, printable, tail};
+use style_text::{head, list, printable, shortened, tail};
 
-use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
+use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint, width_of};
 
 const BAR_CELLS: u64 = 24;
 const SUBJECT_CHARS: usize = 72;
@@ -16,23 +16,21 @@ const LINE_CHARS: usize = 100;
 const SHOWN_DIFFERENCES: usize = 10;
 
 pub(super) fn render(outcome: &ReplayReport, verifies: bool) -> String {
-    let sections = [
-        heading(outcome),
-        fired(outcome),
-        silent(outcome),
-        gaps(outcome),
-        if verifies { replies(outcome) } else { Vec::new() },
-    ];
+    let mut sections =
+        vec![heading(outcome), fired_rules(outcome), silent_rules(outcome), gaps(outcome)];
+    if verifies {
+        sections.push(verification(outcome));
+    }
     let sections = sections.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n"));
     sections.collect::<Vec<_>>().join("\n\n")
 }
 
 fn heading(outcome: &ReplayReport) -> Vec<String> {
     let harnesses = list(outcome.harnesses.iter().map(|harness| &harness.id));
-    let days = match [&outcome.first, &outcome.last].map(|time| time.as_deref().map(day)) {
-        [Some(first), Some(last)] if first != last => format!(", {first} to {last}"),
-        [Some(only), _] => format!(", {only}"),
-        _ => String::new(),
+    let days = match (outcome.first.as_deref().map(day), outcome.last.as_deref().map(day)) {
+        (Some(first), Some(last)) if first != last => format!(", {first} to {last}"),
+        (Some(only), _) => format!(", {only}"),
+        (None, _) => String::new(),
     };
     let sessions = paint(BOLD, format!("Replayed {}", amount(outcome.sessions as u64, "session")));
     let fired = outcome.rules.iter().filter(|rule| rule.tally.fired > 0).count();
@@ -51,33 +49,29 @@ fn heading(outcome: &ReplayReport) -> Vec<String> {
     ]
 }
 
-fn fired(outcome: &ReplayReport) -> Vec<String> {
+fn fired_rules(outcome: &ReplayReport) -> Vec<String> {
     let rules: Vec<_> = outcome.rules.iter().filter(|rule| rule.tally.fired > 0).collect();
     let Some(most) = rules.first().map(|rule| rule.tally.fired) else {
         return Vec::new();
     };
     let mut table = Table::new(&["rule", "action", "fired", "", "sessions", "tokens"]);
-    let right = |number: u64, heading: &str| format!("{:>1$}", grouped(number), heading.len());
-    let fired_width = grouped(most).len().max("fired".len());
+    let fired_width = with_commas(most).len().max("fired".len());
     for rule in rules {
         let RuleOutcome { action, tally, .. } = rule;
         let cells = vec![
-            (BOLD, name(rule)),
+            (BOLD, full_name(rule)),
             (colour(*action), action.to_string()),
-            (BOLD, format!("{:>fired_width$}", grouped(tally.fired))),
+            (BOLD, right_aligned(tally.fired, fired_width)),
             (colour(*action), bar(tally.fired, most)),
-            (PLAIN, right(tally.sessions.len() as u64, "sessions")),
-            (PLAIN, right(tally.tokens, "tokens")),
+            (PLAIN, right_aligned(tally.sessions.len() as u64, "sessions".len())),
+            (PLAIN, right_aligned(tally.tokens, "tokens".len())),
         ];
-        let width = tally.samples.iter().map(|hit| one_line(&hit.subject).chars().count()).max();
-        let lines = |hit| [sample(hit, width.unwrap_or(0))].into_iter().chain(evidence(hit));
-        let samples = tally.samples.iter().flat_map(lines);
-        table.row(cells, samples.chain(besides(rule)));
+        table.row(cells, notes(rule));
     }
     vec![table.render()]
 }
 
-fn name(rule: &RuleOutcome) -> String {
+fn full_name(rule: &RuleOutcome) -> String {
     format!("{}/{}", rule.package, rule.id)
 }
 
@@ -95,18 +89,32 @@ fn bar(value: u64, most: u64) -> String {
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
 
-fn sample(hit: &Hit, width: usize) -> String {
+/// The samples of a rule's hits, and then its matches that did not fire.
+fn notes(rule: &RuleOutcome) -> Vec<String> {
+    let samples = &rule.tally.samples;
+    let width = samples.iter().map(|hit| width_of(&one_line(&hit.subject))).max().unwrap_or(0);
+    let mut notes = Vec::new();
+    for hit in samples {
+        notes.push(sample(hit, width));
+        notes.extend(evidence(hit));
+    }
+    notes.extend(matches_that_did_not_fire(rule));
+    notes
+}
+
+fn sample(hit: &Hit, subject_width: usize) -> String {
+    let subject = one_line(&hit.subject);
+    let padding = " ".repeat(subject_width - width_of(&subject));
     let day = hit.time.as_deref().map(|time| format!("{} ", day(time))).unwrap_or_default();
-    format!("{:<width$}  {day}{}:{}", one_line(&hit.subject), short_path(&hit.path), hit.line)
+    format!("{subject}{padding}  {day}{}:{}", short_path(&hit.path), hit.line)
 }
 
 /// What the rule matched, unless the hit's own line shows it.
 fn evidence(Hit { subject, evidence, .. }: &Hit) -> Option<String> {
     let shown = one_line(subject);
-    let parts = [&evidence.file, &evidence.matched].into_iter().flatten();
-    let parts: Vec<_> =
-        parts.map(|part| one_line(part)).filter(|part| !shown.contains(part)).collect();
-    (!parts.is_empty()).then(|| format!("  ↳ {}", parts.join(": ")))
+    let parts = evidence.file.iter().chain(&evidence.matched).map(|part| one_line(part));
+    let parts: Vec<_> = parts.filter(|part| !shown.contains(part)).collect();
+    if parts.is_empty() { None } else { Some(format!("  ↳ {}", parts.join(": "))) }
 }
 
 /// A harness's own transcripts have long paths, but the session's id at the end tells them apart.
@@ -115,62 +123,63 @@ fn short_path(path: &str) -> String {
         return path.into();
     }
     let end = tail(path, PATH_END_CHARS);
-    format!("…{}", end.rfind('/').map_or(end, |name| &end[name..]))
+    format!("…{}", &end[end.rfind('/').unwrap_or(0)..])
 }
 
 fn one_line(subject: &str) -> String {
     let line = printable(&subject.split_whitespace().collect::<Vec<_>>().join(" "));
-    match head(&line, SUBJECT_CHARS) {
-        whole if whole.len() == line.len() => line,
-        start => format!("{}…", head(start, SUBJECT_CHARS - 1)),
-    }
+    if line.chars().count() <= SUBJECT_CHARS { line } else { shortened(&line, SUBJECT_CHARS - 1) }
 }
 
-fn besides(RuleOutcome { tally, .. }: &RuleOutcome) -> Option<String> {
+fn matches_that_did_not_fire(RuleOutcome { tally, .. }: &RuleOutcome) -> Option<String> {
     let failed = format!("failed ({})", tally.trouble.as_deref().unwrap_or_default());
-    let counts = [
+    let mut parts = Vec::new();
+    for (count, reason) in [
         (tally.deduplicated, "already said"),
         (tally.outranked, "refused by another rule first"),
         (tally.dropped, "with no room in the reply"),
         (tally.failed, &failed),
-    ];
-    let parts = counts.iter().filter(|(count, _)| *count > 0);
-    let parts: Vec<_> = parts.map(|(count, what)| format!("{} {what}", grouped(*count))).collect();
-    (!parts.is_empty()).then(|| format!("+ {}", list(parts)))
-}
-
-fn silent(outcome: &ReplayReport) -> Vec<String> {
-    let rules: Vec<_> = outcome.rules.iter().filter(|rule| rule.tally.fired == 0).collect();
-    if rules.is_empty() {
-        return Vec::new();
-    }
-    let mut lines = vec![paint(BOLD, "Never fired")];
-    for rule in rules.iter().filter(|rule| rule.silence.is_none()) {
-        let name = printable(&name(rule));
-        match lines.get_mut(1..).and_then(<[String]>::last_mut) {
-            Some(line) if line.len() + name.len() + 2 <= LINE_CHARS => line.extend(["  ", &name]),
-            _ => lines.push(format!("  {name}")),
+    ] {
+        if count > 0 {
+            parts.push(format!("{} {reason}", with_commas(count)));
         }
     }
-    for rule in rules {
-        let why = rule.silence.as_ref().map(|why| paint(CAUTION, why));
-        lines.extend(why.map(|why| format!("  {}: {why}", printable(&name(rule)))));
+    if parts.is_empty() { None } else { Some(format!("+ {}", list(parts))) }
+}
+
+/// The names fill lines, but a rule whose silence has a known reason gets a line of its own.
+fn silent_rules(outcome: &ReplayReport) -> Vec<String> {
+    let (mut lines, mut explained) = (Vec::<String>::new(), Vec::new());
+    for rule in outcome.rules.iter().filter(|rule| rule.tally.fired == 0) {
+        let name = format!("  {}", printable(&full_name(rule)));
+        if let Some(why) = &rule.silence {
+            explained.push(format!("{name}: {}", paint(CAUTION, why)));
+        } else if let Some(line) = lines.last_mut()
+            && line.len() + name.len() <= LINE_CHARS
+        {
+            line.push_str(&name);
+        } else {
+            lines.push(name);
+        }
     }
-    lines
+    lines.extend(explained);
+    under_heading("Never fired", lines)
 }
 
 fn gaps(outcome: &ReplayReport) -> Vec<String> {
     let skipped = &outcome.skipped;
     let too_long = format!("longer than {} MiB, skipped", MAX_LINE_BYTES >> 20);
-    let counts = [
+    let mut lines = Vec::new();
+    for (count, noun, reason) in [
         (skipped.malformed, "line", "cut or damaged, skipped"),
         (skipped.unknown, "record", "of an unknown type, skipped"),
         (skipped.too_long, "line", &too_long),
         (skipped.unseen_calls, "call", "refused at the time, and not recorded"),
-    ];
-    let counts = counts.iter().filter(|(count, ..)| *count > 0);
-    let mut lines: Vec<_> =
-        counts.map(|(count, noun, what)| format!("  {} {what}", amount(*count, noun))).collect();
+    ] {
+        if count > 0 {
+            lines.push(format!("  {} {reason}", amount(count, noun)));
+        }
+    }
     if outcome.transcripts > 0 {
         let general = "the files as they were, or how the agent would have taken a refusal";
         lines.push(paint(DIM, format!("  any transcript: {general}")));
@@ -179,46 +188,53 @@ fn gaps(outcome: &ReplayReport) -> Vec<String> {
         let spots: Vec<_> = harness.blind_spots.iter().map(String::as_str).collect();
         lines.push(paint(DIM, format!("  {}: {}", harness.id, spots.join("; "))));
     }
+    under_heading("Not shown by these files", lines)
+}
+
+/// No lines get no heading.
+fn under_heading(heading: &str, mut lines: Vec<String>) -> Vec<String> {
     if !lines.is_empty() {
-        lines.insert(0, paint(BOLD, "Not shown by these files"));
+        lines.insert(0, paint(BOLD, heading));
     }
     lines
 }
 
-fn replies(ReplayReport { replies, .. }: &ReplayReport) -> Vec<String> {
-    let mut lines = vec![match (replies.compared, replies.differing) {
-        (0, _) => paint(BAD, "Not verified"),
-        (compared, 0) => {
-            paint(GOOD, format!("Verified: {compared} of {compared} replies are as recorded"))
-        }
-        (compared, differing) => {
-            paint(BAD, format!("Different: {differing} of {compared} replies"))
-        }
-    }];
-    lines.extend(replies.differences.iter().take(SHOWN_DIFFERENCES).flat_map(difference));
-    if let Some(more @ 1..) = replies.differing.checked_sub(SHOWN_DIFFERENCES as u64) {
-        lines.push(format!("  and {more} more"));
+fn verification(ReplayReport { replies, .. }: &ReplayReport) -> Vec<String> {
+    let (compared, differing) = (replies.compared, replies.differing);
+    let heading = if compared == 0 {
+        paint(BAD, "Not verified")
+    } else if differing == 0 {
+        paint(GOOD, format!("Verified: {compared} of {compared} replies are as recorded"))
+    } else {
+        paint(BAD, format!("Different: {differing} of {compared} replies"))
+    };
+    let mut lines = vec![heading];
+    lines.extend(replies.differences.iter().take(SHOWN_DIFFERENCES).flat_map(describe_difference));
+    if differing > SHOWN_DIFFERENCES as u64 {
+        lines.push(format!("  and {} more", differing - SHOWN_DIFFERENCES as u64));
     }
-    let left_out = replies.not_compared.iter();
-    lines.extend(
-        left_out.map(|(why, count)| paint(CAUTION, format!("  {count} not compared: {why}"))),
-    );
+    for (why, count) in &replies.not_compared {
+        lines.push(paint(CAUTION, format!("  {count} not compared: {why}")));
+    }
     lines
 }
 
-fn difference(difference: &Difference) -> [String; 3] {
+fn describe_difference(difference: &Difference) -> [String; 3] {
     let Difference { path, line, harness, event, subject, recorded, replayed, failure } =
         difference;
     let event = event.as_deref().unwrap_or_default();
-    let now = replayed.as_ref().map(reply).or(failure.clone()).unwrap_or_default();
+    let now = match replayed {
+        Some(reply) => describe_reply(reply),
+        None => failure.clone().unwrap_or_default(),
+    };
     [
         printable(&format!("  {path}:{line}  {harness} {event}  {}", one_line(subject))),
-        paint(BAD, format!("    - recorded  {}", reply(recorded))),
+        paint(BAD, format!("    - recorded  {}", describe_reply(recorded))),
         paint(GOOD, format!("    + now       {now}")),
     ]
 }
 
-fn reply(Reply { stdout, stderr, exit_code }: &Reply) -> String {
+fn describe_reply(Reply { stdout, stderr, exit_code }: &Reply) -> String {
     let mut text = if stdout.is_empty() { "(nothing)".into() } else { stdout.clone() };
     if !stderr.is_empty() || *exit_code != 0 {
         text += &format!(", exit code {exit_code}, stderr {stderr:?}");
@@ -231,13 +247,36 @@ fn day(time: &str) -> &str {
 }
 
 fn amount(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", with_commas(count), if count == 1 { "" } else { "s" })
+}
+
+fn right_aligned(number: u64, width: usize) -> String {
+    format!("{:>width$}", with_commas(number))
 }
 
 /// `1,234,567`.
-fn grouped(number: u64) -> String {
+fn with_commas(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_have_commas_and_bars_are_never_empty() {
+        assert_eq!([999, 1000, 12_003_040].map(with_commas), ["999", "1,000", "12,003,040"]);
+        assert_eq!([bar(1, 1_000_000), bar(5, 5)], ["▏".into(), "█".repeat(24)]);
+    }
+
+    #[test]
+    fn subjects_keep_their_start_and_paths_their_end() {
+        assert_eq!(one_line("a \n\t b"), "a b");
+        assert_eq!(one_line(&"é".repeat(72)), "é".repeat(72));
+        assert_eq!(one_line(&"é".repeat(73)), "é".repeat(71) + "…");
+        assert_eq!(short_path("/a/very/long/way/down/to/the/end.jsonl"), "…/end.jsonl");
     }
 }

@@ -1,30 +1,31 @@
 //! `style loop`: the gated loop, from the user's own terminal.
 
-mod files;
 mod setup;
+mod snapshots;
 mod status;
-mod verbs;
+mod user_commands;
+mod verify;
 
-use anyhow::Result;
 use clap::Subcommand;
 use style_install::Workspace;
 use style_loop::TaskCheckout;
+use style_text::diagnostic::Diagnostic;
 
 use super::args::Consent;
-use super::console::{Console, Ending};
+use super::console::{CommandResult, Console};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Wire this project's hooks, and write .style/loop.yaml
-    Init(setup::Init),
+    Init(setup::InitArgs),
     /// Begin a task; the agent then plans it, and you approve the plan and each step
-    Start(setup::Start),
+    Start(setup::StartArgs),
     /// Show where the task stands, and what you can say next
     Status,
     /// Approve the plan, or the next step
-    Approve(verbs::Approve),
+    Approve(user_commands::ApproveArgs),
     /// Have the current step reworked, or the plan
-    Revise(verbs::Revise),
+    Revise(user_commands::ReviseArgs),
     /// End the task, and leave the files as they are
     Cancel,
     /// Print what has happened in the task, as JSON Lines
@@ -58,27 +59,32 @@ pub(super) fn run(
     command: &Command,
     workspace: &mut Workspace,
     console: &mut Console,
-) -> Result<Ending> {
-    let checkout = |workspace: &Workspace| {
-        let root =
-            workspace.root().ok_or_else(|| style_loop::not_set_up("this is not in a project"));
-        root.map(|root| TaskCheckout::new(&workspace.home, &workspace.scope(), root))
-    };
-    workspace.root().inspect(|root| style_loop::migrate_old_snapshots(root));
-    let here = checkout(workspace);
+) -> CommandResult {
+    if let Some(root) = workspace.root() {
+        style_loop::migrate_old_snapshots(root);
+    }
+    // Only `init` can do without a project.
+    let checkout = checkout_of(workspace);
     match command {
         Command::Init(args) => setup::init(args, workspace, console),
-        Command::Start(args) => setup::start(args, &here?, workspace, console),
-        Command::Status => status::run(&here?, workspace, console),
-        Command::Approve(args) => verbs::approve(args, &here?, console),
-        Command::Revise(args) => verbs::revise(args, &here?, console),
-        Command::Cancel => verbs::cancel(&here?, console),
-        Command::History => status::history(&here?, console),
-        Command::Diff { step } => files::diff(step.as_deref(), &here?, console),
-        Command::Verify { target } => files::verify(target, &here?, console),
-        Command::Snapshot { label } => files::snapshot(label.as_deref(), &here?, console),
+        Command::Start(args) => setup::start(args, &checkout?, workspace, console),
+        Command::Status => status::run(&checkout?, workspace, console),
+        Command::Approve(args) => user_commands::approve(args, &checkout?, console),
+        Command::Revise(args) => user_commands::revise(args, &checkout?, console),
+        Command::Cancel => user_commands::cancel(&checkout?, console),
+        Command::History => status::history(&checkout?, console),
+        Command::Diff { step } => snapshots::diff(step.as_deref(), &checkout?, console),
+        Command::Verify { target } => verify::run(target, &checkout?, console),
+        Command::Snapshot { label } => snapshots::take(label.as_deref(), &checkout?, console),
         Command::Rollback { to, consent } => {
-            files::rollback(to.as_deref(), consent, &here?, workspace, console)
+            snapshots::roll_back(to.as_deref(), consent, &checkout?, workspace, console)
         }
     }
+}
+
+fn checkout_of(workspace: &Workspace) -> Result<TaskCheckout, Diagnostic> {
+    let Some(root) = workspace.root() else {
+        return Err(style_loop::not_set_up("this is not in a project"));
+    };
+    Ok(TaskCheckout::new(&workspace.home, &workspace.scope(), root))
 }

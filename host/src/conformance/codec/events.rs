@@ -1,52 +1,126 @@
 //! L1: each declared event can be wired, answered in every way that it claims, and decoded.
 
-use anyhow::{Result, anyhow, ensure};
 use serde_json::Value;
 use style_engine::harness::{NativeEvent, Reply};
 use style_engine::{Decision, Kind, Verdict};
-use style_wasm::{Case, HookSpec, LoadedCodec, MakePayloadError};
+use style_wasm::{Case, Codec, HookSpec, LoadedCodec, MakePayloadError};
 
 use crate::conformance::golden::{carries, strings};
-use crate::conformance::{Level, Report};
+use crate::conformance::report::{CheckResult, KitReport, Level, fail};
 
 const PROJECT: &str = "/srv/my project";
 const COMMAND: &str = "style hook --harness 'under test'";
+/// The command, prompt or skill in a sample payload.
+const SUBJECT: &str = "review";
 const TEXT: &str = "A word from the kit.";
 const APPROVALS: [&str; 2] = ["allow", "approve"];
 
-pub(super) fn check(known: &LoadedCodec, report: &mut Report) {
-    let events = &known.manifest.events;
-    let answered = events.iter().map(|event| {
-        (
-            format!("{} is wired and answered", event.name),
-            spell(known, event).and_then(|()| encode(known, event)),
-        )
-    });
-    report.note_each(Level::Callable, answered);
-    if !known.codec.has_cases() {
-        return report.skip(Level::Callable, "decoding", "it does not export `cases`");
+pub(super) fn check(harness: &LoadedCodec, report: &mut KitReport) {
+    let mut series = report.series(Level::Callable);
+    for event in &harness.manifest.events {
+        series.run(&format!("{} is wired and answered", event.name), || {
+            check_wiring(&harness.codec, event)?;
+            check_replies(harness, event)
+        });
     }
-    let mut refusals = Vec::new();
-    let decoded = events.iter().filter(|event| event.kind != Kind::Other).filter_map(|event| {
-        let name = format!("{} is decoded as {}", event.name, event.kind);
-        match payload(known, event) {
-            Ok(payload) => Some((name, decode(known, event, &payload))),
-            Err(MakePayloadError::NoSuchPayload(why)) => {
-                refusals.push((name, why));
-                None
-            }
-            Err(crash) => Some((name, Err(crash.into()))),
+    if harness.codec.has_cases() {
+        check_decoding(harness, report);
+    } else {
+        report.skip(Level::Callable, "decoding", "it does not export `cases`");
+    }
+}
+
+fn check_wiring(codec: &Codec, event: &NativeEvent) -> CheckResult {
+    let hook =
+        HookSpec { native: &event.name, matcher: None, command: COMMAND, timeout_seconds: 60 };
+    let entry = codec.hook_entry(&hook)?;
+    if !strings(&entry.json).contains(&COMMAND) {
+        return fail(format!("its entry lacks the command: {}", entry.json));
+    }
+    Ok(())
+}
+
+fn check_replies(harness: &LoadedCodec, event: &NativeEvent) -> CheckResult {
+    let LoadedCodec { codec, manifest, .. } = harness;
+    let (pass_reply, _) = codec.encode(&event.name, "", &pass(), None)?;
+    if is_approval(&pass_reply) {
+        return fail(format!("a pass is written as an approval: {}", pass_reply.stdout));
+    }
+    let mut refusals: Vec<(&str, Reply)> = Vec::new();
+    for (capability, verdict) in declared_verdicts(event) {
+        let (reply, memory) = codec.encode(&event.name, "", &verdict, None)?;
+        // Context may be held for a later event.
+        let is_held = verdict.context.is_some() && memory.is_some() && manifest.settings.remembers;
+        if !carries(&reply, TEXT) && !is_held {
+            return fail(format!("it declares `{capability}`, and the reply loses the text"));
         }
-    });
-    report.note_each(Level::Callable, decoded);
-    for (name, why) in refusals {
-        report.skip(Level::Callable, name, format!("it makes no such payload: {why}"));
+        if is_approval(&reply) {
+            return fail(format!("`{capability}` is written as an approval: {}", reply.stdout));
+        }
+        if let Some((other, _)) = refusals.iter().find(|(_, refusal)| *refusal == reply) {
+            return fail(format!("`{other}` and `{capability}` give the same reply"));
+        }
+        if verdict.decision != Decision::Pass {
+            refusals.push((capability, reply));
+        }
+    }
+    Ok(())
+}
+
+/// Each capability of the event, with a verdict that uses it.
+fn declared_verdicts(event: &NativeEvent) -> Vec<(&'static str, Verdict)> {
+    let capabilities = event.capabilities;
+    let mut verdicts = Vec::new();
+    if capabilities.deny {
+        verdicts.push(("deny", refusal(Decision::Deny)));
+    }
+    if capabilities.ask {
+        verdicts.push(("ask", refusal(Decision::Ask)));
+    }
+    if capabilities.context {
+        verdicts.push(("add-context", Verdict { context: Some(TEXT.into()), ..pass() }));
+    }
+    if capabilities.notice {
+        verdicts.push(("system-message", Verdict::notice(TEXT)));
+    }
+    verdicts
+}
+
+fn pass() -> Verdict {
+    Verdict { notice: None, ..Verdict::notice("") }
+}
+
+fn refusal(decision: Decision) -> Verdict {
+    Verdict { decision, reason: Some(TEXT.into()), ..pass() }
+}
+
+/// An approval would skip the user's own permission prompt.
+fn is_approval(reply: &Reply) -> bool {
+    let json: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
+    strings(&json).iter().any(|text| APPROVALS.contains(text))
+}
+
+fn check_decoding(LoadedCodec { codec, manifest, .. }: &LoadedCodec, report: &mut KitReport) {
+    let mut skipped = Vec::new();
+    let mut series = report.series(Level::Callable);
+    for event in manifest.events.iter().filter(|event| event.kind != Kind::Other) {
+        if series.is_over() {
+            break;
+        }
+        let name = format!("{} is decoded as {}", event.name, event.kind);
+        match sample_payload(codec, event) {
+            Err(MakePayloadError::NoSuchPayload(why)) => skipped.push((name, why)),
+            payload => series.run(&name, || check_decoded_sample(codec, event, &payload?)),
+        }
+    }
+    for (name, why) in skipped {
+        report.skip(Level::Callable, &name, &format!("it makes no such payload: {why}"));
     }
 }
 
 /// The codec's own idea of such an event.
-pub(super) fn payload(
-    known: &LoadedCodec,
+pub(super) fn sample_payload(
+    codec: &Codec,
     event: &NativeEvent,
 ) -> Result<String, MakePayloadError> {
     let kind = match event.kind {
@@ -56,80 +130,31 @@ pub(super) fn payload(
         Kind::SkillExplicit => "skill",
         _ => "event",
     };
-    known.codec.make_payload(Case {
+    codec.make_payload(Case {
         kind,
         native: Some(event.name.clone()),
         cwd: PROJECT.into(),
-        subject: if kind == "event" { "" } else { "review" }.into(),
+        subject: if kind == "event" { "" } else { SUBJECT }.into(),
         failed: event.kind == Kind::ToolError,
         ..Case::default()
     })
 }
 
-fn spell(known: &LoadedCodec, event: &NativeEvent) -> Result<()> {
-    let hook =
-        HookSpec { native: &event.name, matcher: None, command: COMMAND, timeout_seconds: 60 };
-    let entry = known.codec.hook_entry(&hook)?;
-    ensure!(strings(&entry.json).contains(&COMMAND), "its entry lacks the command: {}", entry.json);
-    Ok(())
-}
-
-fn encode(known: &LoadedCodec, event: &NativeEvent) -> Result<()> {
-    let can = event.capabilities;
-    let pass = Verdict { notice: None, ..Verdict::notice("") };
-    let text = || Some(TEXT.to_owned());
-    let encode = |verdict: &Verdict| known.codec.encode(&event.name, "", verdict, None);
-    let (silence, _) = encode(&pass)?;
-    ensure!(!approves(&silence), "a pass is written as an approval: {}", silence.stdout);
-    let verdicts = [
-        (can.deny, "deny", Verdict { decision: Decision::Deny, reason: text(), ..pass.clone() }),
-        (can.ask, "ask", Verdict { decision: Decision::Ask, reason: text(), ..pass.clone() }),
-        (can.context, "add-context", Verdict { context: text(), ..pass.clone() }),
-        (can.notice, "system-message", Verdict::notice(TEXT)),
-    ];
-    let mut replies: Vec<(&str, Reply)> = Vec::new();
-    for (_, capability, verdict) in verdicts.into_iter().filter(|(is_declared, ..)| *is_declared) {
-        let (reply, memory) = encode(&verdict)?;
-        // Context may be held for a later event.
-        let is_held =
-            verdict.context.is_some() && memory.is_some() && known.manifest.settings.remembers;
-        ensure!(
-            carries(&reply, TEXT) || is_held,
-            "it declares `{capability}`, and the reply loses the text"
-        );
-        ensure!(!approves(&reply), "`{capability}` is written as an approval: {}", reply.stdout);
-        let is_refusal = |capability| matches!(capability, "deny" | "ask");
-        if let Some((other, _)) =
-            replies.iter().find(|(other, same)| is_refusal(*other) && *same == reply)
-        {
-            return Err(anyhow!("`{other}` and `{capability}` give the same reply"));
-        }
-        replies.push((capability, reply));
+fn check_decoded_sample(codec: &Codec, declared: &NativeEvent, payload: &str) -> CheckResult {
+    let event = codec.decode(payload.as_bytes(), Some(&declared.name), None)?.event;
+    if event.native != declared.name || event.kind != declared.kind {
+        return fail(format!("its own payload decodes to `{}` as {}", event.native, event.kind));
     }
-    Ok(())
-}
-
-/// An approval would skip the user's own permission prompt.
-fn approves(reply: &Reply) -> bool {
-    let json: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
-    strings(&json).iter().any(|text| APPROVALS.contains(text))
-}
-
-fn decode(known: &LoadedCodec, declared: &NativeEvent, payload: &str) -> Result<()> {
-    let decoded = known.codec.decode(payload.as_bytes(), Some(&declared.name), None);
-    let event = decoded?.event;
-    ensure!(
-        (&event.native, event.kind) == (&declared.name, declared.kind),
-        "its own payload decodes to `{}` as {}",
-        event.native,
-        event.kind
-    );
-    ensure!(event.session_id.is_some(), "the event has no session id, so no state can be kept");
+    if event.session_id.is_none() {
+        return fail("the event has no session id, so no state can be kept");
+    }
     if event.kind.has_tool() {
         let script = event.tool.and_then(|call| call.script);
-        ensure!(script.is_some_and(|script| script.text == "review"), "the command is lost");
-    } else if event.kind == Kind::PromptSubmitted {
-        ensure!(event.is_users_prompt(), "the user's prompt is lost");
+        if script.is_none_or(|script| script.text != SUBJECT) {
+            return fail("the command is lost");
+        }
+    } else if event.kind == Kind::PromptSubmitted && !event.is_users_prompt() {
+        return fail("the user's prompt is lost");
     }
     Ok(())
 }

@@ -1,6 +1,5 @@
-//! `style loop approve`, `revise` and `cancel`: the verbs, from the terminal.
+//! `style loop approve`, `revise` and `cancel`: what the user could also type to the agent.
 
-use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 use style_loop::{
@@ -10,17 +9,17 @@ use style_loop::{
 use style_text::diagnostic::{Code, Diagnostic};
 
 use super::status;
-use crate::cli::console::{Console, Ending};
+use crate::cli::console::{CommandResult, Console, Ending};
 
 #[derive(Args)]
-pub(crate) struct Approve {
+pub(crate) struct ApproveArgs {
     /// Approve the unlocked command that the agent last tried [default: during a step]
     #[arg(long)]
     command: bool,
 }
 
 #[derive(Args)]
-pub(crate) struct Revise {
+pub(crate) struct ReviseArgs {
     /// What should be different
     note: Vec<String>,
     /// Revise the plan [default: when no step is open or just finished]
@@ -29,58 +28,62 @@ pub(crate) struct Revise {
 }
 
 pub(super) fn approve(
-    args: &Approve,
+    args: &ApproveArgs,
     checkout: &TaskCheckout,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     let task_loop = checkout.task_loop()?;
-    let verb = match task_loop.task.progress.state {
-        _ if args.command => Verb::ApproveCommand,
-        TaskState::Running => Verb::ApproveCommand,
-        TaskState::AwaitingNext => Verb::ApproveNext,
-        _ => Verb::ApprovePlan,
+    let state = task_loop.task.progress.state;
+    let verb = if args.command || state == TaskState::Running {
+        Verb::ApproveCommand
+    } else if state == TaskState::AwaitingNext {
+        Verb::ApproveNext
+    } else {
+        Verb::ApprovePlan
     };
-    give(UserCommand::new(verb, ""), task_loop, console)
+    apply(verb, "", task_loop, console)
 }
 
 pub(super) fn revise(
-    args: &Revise,
+    args: &ReviseArgs,
     checkout: &TaskCheckout,
     console: &mut Console,
-) -> Result<Ending> {
+) -> CommandResult {
     let task_loop = checkout.task_loop()?;
     let has_step = task_loop.in_effect().step().is_some();
     let verb = if has_step && !args.plan { Verb::ReviseStep } else { Verb::RevisePlan };
-    give(UserCommand::new(verb, &args.note.join(" ")), task_loop, console)
+    apply(verb, &args.note.join(" "), task_loop, console)
 }
 
-pub(super) fn cancel(checkout: &TaskCheckout, console: &mut Console) -> Result<Ending> {
+pub(super) fn cancel(checkout: &TaskCheckout, console: &mut Console) -> CommandResult {
     if TaskLoop::open(&checkout.store).is_ok() {
-        return give(UserCommand::new(Verb::CancelTask, ""), checkout.task_loop()?, console);
+        return apply(Verb::CancelTask, "", checkout.task_loop()?, console);
     }
+    tracing::debug!("setting a damaged task aside");
     let place = checkout.store.set_aside()?;
-    console.say(capitalised(&messages::set_aside(place.as_deref())));
+    console.say(capitalised(messages::set_aside(place.as_deref())));
     console.result = json!({"state": TaskState::Cancelled, "step": null});
     Ok(Ending::Done)
 }
 
-fn give(command: UserCommand, mut task_loop: TaskLoop, console: &mut Console) -> Result<Ending> {
-    let report =
-        task_loop.handle(&TaskInput::Prompt { from_user: true, command: Some(command) })?;
+fn apply(verb: Verb, note: &str, mut task_loop: TaskLoop, console: &mut Console) -> CommandResult {
+    tracing::debug!(?verb, state = %task_loop.task.progress.state, "giving a command to the task");
+    let command = Some(UserCommand::new(verb, note));
+    let report = task_loop.handle(&TaskInput::Prompt { from_user: true, command })?;
     console.result = status::to_json(&task_loop);
     console.result["changed"] = report.changes.iter().map(FileChange::name).collect();
     if let Transition::Nothing | Transition::Misplaced(_) = report.transition {
         let message = format!("nothing awaits that in state `{}`", task_loop.task.progress.state);
-        return Err(Diagnostic::error(Code::WrongState, message)
-            .help("see `style loop status`")
-            .into());
+        return Err(Diagnostic::error(Code::WrongState, message).help("see `style loop status`"));
     }
-    messages::notice(&task_loop, &report).inspect(|news| console.say(capitalised(news)));
+    if let Some(notice) = messages::notice(&task_loop, &report) {
+        console.say(capitalised(notice));
+    }
     match report.transition {
         Transition::Presented { .. } | Transition::Rejected { .. } => {
             let message =
                 format!("{PLAN_FILE} has changed since you were shown it, so nothing was approved");
-            return Err(Diagnostic::error(Code::PlanChanged, message).into());
+            return Err(Diagnostic::error(Code::PlanChanged, message));
         }
         Transition::Cancelled => {}
         _ => console.say("Tell the agent to go on; any prompt will do."),
@@ -88,9 +91,10 @@ fn give(command: UserCommand, mut task_loop: TaskLoop, console: &mut Console) ->
     Ok(Ending::Done)
 }
 
-/// The news is worded to follow `style: `.
-fn capitalised(news: &str) -> String {
-    let mut text = news.to_owned();
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    text
+/// A notice is worded to follow `style: `.
+fn capitalised(mut notice: String) -> String {
+    if let Some(first) = notice.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    notice
 }

@@ -1,0 +1,108 @@
+//! An answer and its traces: as JSON, for a pipe, and for a terminal.
+
+use serde_json::{Value, json};
+use style_engine::{Decision, Stage, StageResult, Trace, Verdict};
+use style_runtime::Answer;
+use style_text::{Vocabulary, json_string};
+
+use crate::cli::table::{BAD, BOLD, CAUTION, Cell, DIM, GOOD, PLAIN, Table, paint};
+
+pub(super) fn trace_to_json(trace: &Trace) -> Value {
+    let mut object = json!({"id": trace.id, "action": trace.action});
+    for stage in Stage::ALL {
+        object[stage.as_str()] = trace.step(*stage).as_str().into();
+    }
+    for (key, value) in [("why", &trace.why), ("uncertain", &trace.uncertain)] {
+        if let Some(value) = value {
+            object[key] = value.as_str().into();
+        }
+    }
+    object
+}
+
+pub(super) fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
+    let mut lines = Vec::new();
+    for trace in traces {
+        let mut line = format!("entry {}", quoted(&trace.id));
+        if let Some(why) = &trace.uncertain {
+            line += &format!(" uncertain={}", quoted(why));
+        }
+        for stage in Stage::ALL {
+            line += &format!(" {stage}={}", trace.step(*stage));
+        }
+        lines.push(line);
+    }
+    lines.push(format!("wire stdout={}", quoted(&reply.stdout)));
+    lines.push(format!("wire stderr={}", quoted(&reply.stderr)));
+    lines.push(format!("wire exit_code={}", reply.exit_code));
+    lines.join("\n")
+}
+
+fn quoted(text: &str) -> String {
+    json_string(text, &[])
+}
+
+pub(super) fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> String {
+    let heading = paint(BOLD, format!("{} ({})", event.native, event.kind));
+    let rules =
+        if traces.is_empty() { "No rule sits on this event.".into() } else { table(traces) };
+    let mut lines = vec![heading, String::new(), rules, String::new()];
+    lines.extend(verdict_lines(verdict));
+    if reply.stdout.is_empty() {
+        lines.push("The hook says nothing, and the event goes ahead.".into());
+    } else {
+        lines.push(format!("\n{}", paint(DIM, format!("Reply: {}", reply.stdout))));
+    }
+    lines.join("\n")
+}
+
+fn table(traces: &[Trace]) -> String {
+    let mut table = Table::new(&["rule", "action", "result"]);
+    for trace in traces {
+        let cells =
+            vec![(PLAIN, trace.rule().into()), (PLAIN, trace.action.to_string()), result(trace)];
+        let mut notes = Vec::from_iter(trace.why.clone());
+        if let Some(why) = &trace.uncertain {
+            notes.push(format!("uncertain: {why}"));
+        }
+        table.row(cells, notes);
+    }
+    table.render()
+}
+
+/// What happened at the last stage that the rule reached.
+fn result(trace: &Trace) -> Cell {
+    for stage in Stage::ALL.iter().rev() {
+        let result = trace.step(*stage);
+        return match result {
+            StageResult::NotEvaluated => continue,
+            StageResult::Blocked if trace.step(Stage::When) == StageResult::Error => {
+                (BAD, "could not be checked".into())
+            }
+            StageResult::Blocked => (BAD, "fired".into()),
+            StageResult::Output => (GOOD, "fired".into()),
+            StageResult::Error | StageResult::CapDrop | StageResult::MissingData => {
+                (CAUTION, format!("{stage}: {result}"))
+            }
+            _ => (DIM, format!("{stage}: {result}")),
+        };
+    }
+    (DIM, String::new())
+}
+
+fn verdict_lines(verdict: &Verdict) -> Vec<String> {
+    let reason_label =
+        if verdict.decision == Decision::Ask { "The user is asked:" } else { "Refused:" };
+    let mut lines = Vec::new();
+    for (colour, label, text) in [
+        (BAD, reason_label, &verdict.reason),
+        (GOOD, "To the model:", &verdict.context),
+        (CAUTION, "To the user:", &verdict.notice),
+    ] {
+        if let Some(text) = text {
+            lines.push(paint(colour.bold(), label));
+            lines.extend(text.lines().map(|line| format!("  {}", paint(PLAIN, line))));
+        }
+    }
+    lines
+}
