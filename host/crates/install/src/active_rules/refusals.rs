@@ -94,7 +94,7 @@ mod tests {
             ("id: rm", "id: rm, enabled: false"),
             ("block", "warn"),
             ("command: rm", "command: rmdir"),
-            ("No.", "'Not in {{cwd}}.'"),
+            ("No.", "'Not in {{harness.cwd}}.'"),
         ] {
             assert_eq!(uncovered(GUARD, true, &GUARD.replace(from, to)), ["demo/rm"], "{to}");
         }
