@@ -7,7 +7,7 @@ use style_store::{Index, IndexContents};
 use super::site::{
     GUARD, Scope, Site, asked, assert_contains, commands, errors, notice, read, reason, shell_call,
 };
-use crate::support::HARNESSES;
+use crate::support::{HARNESSES, Run};
 
 /// Leaves the home as a stricter version finds it: the approved copies have `invalid` in place of
 /// `reason: Old`, and the indexes, still with the old rules, are from an earlier build.
@@ -94,12 +94,12 @@ fn with_fail_closed_calls_are_refused_until_a_sync() {
     assert_contains(&direct.exits(1).stderr, cause);
 
     let entry = commands(&site.hook_file("codex"), "PreToolUse").pop().unwrap();
-    let refused = site.fire(&entry, &site.project, &call).exits(2);
+    let refused = Run::of(site.command("sh").args(["-c", &entry]), call.to_string()).exits(2);
     assert_contains(&refused.stderr, cause);
     assert_contains(&refused.stderr, "was installed with --fail-closed");
 
     site.yes(&["sync"]).ok();
-    let passed = site.fire(&entry, &site.project, &call).ok();
+    let passed = site.fire(&entry, &site.project, &call);
     assert_eq!((&*passed.stdout, &*passed.stderr), ("", ""));
 }
 
