@@ -16,6 +16,9 @@ pub(crate) const MAX_DERIVED_BYTES: usize = 32 << 20;
 /// How many variables and functions are remembered at a time.
 pub(crate) const MAX_VARIABLES: usize = 1024;
 
+/// How many definitions are walked that only uncalled functions make.
+pub(crate) const MAX_LATE_DEFINITIONS: usize = 1024;
+
 /// How many possible values are kept for a variable. The rest are forgotten.
 pub(crate) const MAX_VALUES: usize = 32;
 

@@ -5,7 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
 use super::cases;
-use crate::limits::{MAX_DEPTH, MAX_TOKENS, MAX_VARIABLES};
+use crate::limits::{MAX_DEPTH, MAX_LATE_DEFINITIONS, MAX_TOKENS, MAX_VARIABLES};
 use crate::{Access, Analysis, Incomplete, analyze, analyze_powershell};
 
 fn on_small_stack(analyze: fn(&str) -> Analysis, script: String) -> Analysis {
@@ -96,6 +96,23 @@ fn a_blow_up_is_cut_short_and_hides_nothing_after_it() {
         let analysis = analyze(&format!("{script}\nsudo sh -c after"));
         assert_eq!(analysis.incomplete, Some(Incomplete::TooLarge), "{script}");
         assert!(runs(&analysis, "after"), "{script}");
+    }
+}
+
+#[test]
+fn uncalled_functions_that_define_each_other_come_to_an_end() {
+    // Enough commands that a round is not taken for a repeat of the last, and so can be counted.
+    let commands = String::from_iter((0..33).map(|number| format!("c{number};")));
+    for definition in [
+        format!("g() {{ {commands} f; }}"),
+        format!("g() {{ {commands} f; f; }}"),
+        format!("eval 'g() {{ {commands} f; }}'"),
+    ] {
+        let analysis = analyze(&format!("f() {{ {definition}; }}; f; h() {{ after; }}; $unknown"));
+        assert_eq!(analysis.incomplete, Some(Incomplete::TooLarge), "{definition}");
+        assert!(runs(&analysis, "after"), "{definition}");
+        let rounds = analysis.commands.iter().filter(|command| command.program() == "c0").count();
+        assert_eq!(rounds, 1 + MAX_LATE_DEFINITIONS, "{definition}");
     }
 }
 

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use super::Walker;
 use super::scope::Scope;
-use crate::limits::Work;
+use crate::Incomplete;
+use crate::limits::{MAX_LATE_DEFINITIONS, Work};
 use crate::syntax::Language;
 use crate::syntax::tree::Statement;
 use crate::variables::{POSITIONAL, Value, Variables};
@@ -144,9 +145,16 @@ impl Walker {
         self.mode.repeated = true;
         self.mode.language = Language::Bash;
         self.has_guessed = true;
+        // A body may define more functions, and in `f() { g() { f; }; }` that never ends.
+        let first_late = self.functions.definitions.len();
+        let mut late_walks = 0;
         let mut index = 0;
         while let Some(definition) = self.functions.definitions.get_mut(index) {
             if let Some(scope) = definition.unwalked.take() {
+                late_walks += usize::from(index >= first_late);
+                if late_walks > MAX_LATE_DEFINITIONS {
+                    return self.report(Incomplete::TooLarge);
+                }
                 self.scope = scope;
                 self.scope.variables.unset(POSITIONAL);
                 self.in_subshell(|walker| walker.function_body(index, &Word::unknown()));
