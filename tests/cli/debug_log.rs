@@ -85,11 +85,14 @@ fn a_hook_call_traces_nothing_of_its_event_and_gives_the_same_reply() {
     for (event, reply) in events {
         let plain = sandbox.style_with_input(HOOK, &event);
         assert!(plain.stdout.contains(reply), "{plain:#?}");
-        assert_eq!(plain.stderr, "");
-        let run = logged(&sandbox, "trace", HOOK, &event);
+        assert_eq!(plain.stderr.lines().count(), usize::from(reply.is_empty()), "{plain:#?}");
+        let mut run = logged(&sandbox, "trace", HOOK, &event);
         assert_eq!((run.code, &run.stdout), (plain.code, &plain.stdout));
-        assert_is_only_a_trace(&run);
         assert!(!run.stderr.contains(MARKER), "{run:#?}");
+        // A payload that cannot be read is complained of on stderr, with a trace or without.
+        assert!(run.stderr.contains(&plain.stderr), "{run:#?}");
+        run.stderr = run.stderr.replace(&plain.stderr, "");
+        assert_is_only_a_trace(&run);
     }
 }
 
