@@ -1,24 +1,32 @@
 //! Why a test could not be run. A case that runs and fails is a result, and no error.
 
-use std::error::Error;
 use std::io;
 use std::path::PathBuf;
 
+use style_install::InstallError;
 use style_runtime::DryRunError;
 use style_store::IndexError;
 use style_text::Diagnose;
+use style_text::diagnostic::Diagnostic;
 use style_wasm::MakePayloadError;
 
 /// Why there is no index to test with.
 #[derive(Debug, thiserror::Error)]
 pub enum IndexBuildError {
     #[error(transparent)]
-    Compile(Box<dyn Error + Send + Sync>),
+    Compile(#[from] InstallError),
     #[error(transparent)]
     ReadBack(#[from] IndexError),
 }
 
-impl Diagnose for IndexBuildError {}
+impl Diagnose for IndexBuildError {
+    fn diagnostic(&self) -> Option<&Diagnostic> {
+        match self {
+            Self::Compile(error) => error.diagnostic(),
+            Self::ReadBack(_) => None,
+        }
+    }
+}
 
 /// Why a case was not played to its end.
 #[derive(Debug, thiserror::Error)]

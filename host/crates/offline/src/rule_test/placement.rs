@@ -72,7 +72,6 @@ pub fn index_of(
     registry: &Registry,
 ) -> Result<Index, IndexBuildError> {
     let home = TestSession::home();
-    let bytes = style_install::index_of(plan, scope_data.into(), harness, registry, &home)
-        .map_err(|error| IndexBuildError::Compile(error.into()))?;
+    let bytes = style_install::index_of(plan, scope_data.into(), harness, registry, &home)?;
     Ok(Index::from_bytes(bytes)?)
 }
