@@ -13,6 +13,8 @@ use crate::site::{PASSING, REFUSED, Result, Site};
 
 /// In the scratch directory.
 pub const GIT_STARTED: &str = "git-started";
+/// The cases whose label starts with this add up to one tool call.
+pub const WIRED_LINE: &str = "100 rules, the wired line for ";
 const BEFORE: &str = "PreToolUse";
 const AFTER: &str = "PostToolUse";
 const CLAUDE: &str = "claude-code";
@@ -40,6 +42,8 @@ pub fn all(scratch: &Path) -> Result<Vec<Case>> {
     cases.peers()?;
     cases.rule_counts()?;
     cases.project_scope()?;
+    cases.baseline_project()?;
+    cases.wired_lines()?;
     cases.long_run()?;
     cases.predicates()?;
     cases.large_payloads()?;
@@ -111,10 +115,13 @@ impl Cases<'_> {
                 self.passes_and_refuses("100 rules, Codex", &site, "codex")?;
             }
         }
-        if self.scratch.join("style-static").exists() {
-            let site = self.site("style-static", "static", &rules::package(100))?;
-            site.link("rules")?;
-            self.passes_and_refuses("100 rules, static build", &site, CLAUDE)?;
+        for build in ["static", "baseline"] {
+            let program = format!("style-{build}");
+            if self.scratch.join(&program).exists() {
+                let site = self.site(&program, build, &rules::package(100))?;
+                site.link("rules")?;
+                self.passes_and_refuses(&format!("100 rules, {build} build"), &site, CLAUDE)?;
+            }
         }
         let site = self.site("style", "packs", "")?;
         for pack in ["git-safety", "destructive-commands", "secrets", "self-protect"] {
@@ -150,6 +157,35 @@ impl Cases<'_> {
             format!("#!/bin/sh\n: > '{}'\n", self.scratch.join(GIT_STARTED).display()),
         )?;
         Ok(fs::set_permissions(git, fs::Permissions::from_mode(0o755))?)
+    }
+
+    fn baseline_project(&mut self) -> Result<()> {
+        if !self.scratch.join("style-baseline").exists() {
+            return Ok(());
+        }
+        let site = self.site("style-baseline", "baseline project", "")?;
+        let project = Project::new(&site, &rules::package(100))?;
+        let mut payload = site.payload("bench", BEFORE, PASSING);
+        payload["cwd"] = json!(project.root);
+        let command = project::hook(&site, &project.scope, CLAUDE, &payload);
+        self.add("100 rules, baseline build, in a project: passes", command, &payload, "")?;
+        Ok(())
+    }
+
+    /// What a harness runs for one tool call: a shell for each line that is wired to its events.
+    fn wired_lines(&mut self) -> Result<()> {
+        let site = self.site("style", "wired", &rules::package(100))?;
+        site.link("rules")?;
+        let settings: Value =
+            serde_json::from_slice(&fs::read(site.home.join(".claude/settings.json"))?)?;
+        for event in [BEFORE, AFTER] {
+            let line = settings["hooks"][event][0]["hooks"][0]["command"].as_str();
+            let mut command = site.sealed(Path::new("/bin/sh"));
+            command.args(["-c", line.ok_or("the event is not wired")?]);
+            let payload = site.payload("bench", event, PASSING);
+            self.add(&format!("{WIRED_LINE}{event}"), command, &payload, "")?;
+        }
+        Ok(())
     }
 
     /// Every earlier event leaves something behind: a log line, a command, a text that was said.

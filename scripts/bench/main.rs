@@ -42,10 +42,16 @@ fn main() -> Result<()> {
     };
     let medians: Vec<f64> = times.iter_mut().map(median).collect();
     println!("{:<56} {:>10} {:>8} {:>9}", "case", "median", "x empty", "memory");
+    let mut tool_call = 0.0;
     for (case, median) in cases.iter().zip(&medians) {
+        if case.label.starts_with(cases::WIRED_LINE) {
+            tool_call += median;
+        }
         let (millis, multiple, memory) = (median * 1e3, median / medians[0], peak_megabytes(case)?);
         println!("{:<56} {millis:>7.2} ms {multiple:>8.2} {memory:>6.1} MB", case.label);
     }
+    let (label, millis) = ("all wired lines of one tool call", tool_call * 1e3);
+    println!("{label:<56} {millis:>7.2} ms {:>8.2}", tool_call / medians[0]);
     Ok(())
 }
 

@@ -39,10 +39,7 @@ impl Site {
 
     pub fn run(&self, arguments: &[&str]) -> Result<()> {
         let output = self.sealed(&self.style).args(arguments).output()?;
-        match output.status.success() {
-            true => Ok(()),
-            false => Err(String::from_utf8(output.stderr)?.into()),
-        }
+        if output.status.success() { Ok(()) } else { Err(String::from_utf8(output.stderr)?.into()) }
     }
 
     pub fn write_package(&self, text: &str) -> Result<()> {
