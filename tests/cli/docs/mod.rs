@@ -26,5 +26,5 @@ fn texts_under(dir: &str, extension: &str) -> Vec<(PathBuf, String)> {
 }
 
 fn pages() -> Vec<(PathBuf, String)> {
-    [texts_under("README.md", "md"), texts_under("docs", "md")].concat()
+    ["README.md", "CONTRIBUTING.md", "docs"].map(|path| texts_under(path, "md")).concat()
 }
