@@ -50,3 +50,21 @@ fn the_planner_and_the_loops_machine_do_no_io() {
         assert_never_mentions(folder, outside);
     }
 }
+
+/// Cargo only forbids a circle, so it would let a crate reach up to one that does not use it.
+#[test]
+fn a_crate_uses_only_those_above_it_in_the_architectures_table() {
+    let page = fs::read_to_string(repo("docs/architecture.md")).unwrap();
+    let table = page.split("| Crate |").nth(1).unwrap().split("\n\n").next().unwrap();
+    let order =
+        Vec::from_iter(table.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()));
+    assert_eq!(order.len(), fs::read_dir(repo("host/crates")).unwrap().count());
+    for (position, name) in order.iter().enumerate() {
+        let manifest = fs::read_to_string(repo(&format!("host/crates/{name}/Cargo.toml"))).unwrap();
+        for used in
+            manifest.lines().filter_map(|line| line.strip_prefix("style-")?.split('.').next())
+        {
+            assert!(order[..position].contains(&used), "{name} uses {used}");
+        }
+    }
+}

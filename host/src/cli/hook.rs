@@ -97,7 +97,7 @@ impl<'a> Arguments<'a> {
             harness,
             event: self.text("--event"),
             native_hook: self.text("--native"),
-            fails_closed: self.fails_closed,
+            is_fail_closed_entry: self.fails_closed,
             refusal_code: self.text("--refusal-code").and_then(|code| code.parse().ok()),
             mistake: self.mistake.clone().or(scope_mistake),
         })

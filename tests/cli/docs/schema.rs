@@ -67,6 +67,18 @@ fn the_schema_has_exactly_the_keys_and_values_that_the_loader_accepts() {
 }
 
 #[test]
+fn the_manual_has_a_row_for_each_action_field_and_operator() {
+    let page = fs::read_to_string(repo("docs/rules.md")).unwrap();
+    let first_cells: String =
+        page.lines().filter_map(|row| row.strip_prefix("| ")?.split(" | ").next()).collect();
+    for pointer in ["rule/properties/action", "field", "condition/properties/op"] {
+        for word in schema_words(&format!("/definitions/{pointer}")) {
+            assert!(first_cells.contains(&format!("`{word}`")), "{word}");
+        }
+    }
+}
+
+#[test]
 fn the_schema_of_a_single_file_has_the_keys_of_a_package_and_a_rule() {
     let mut keys = &schema_words("") | &schema_words("/definitions/rule");
     keys.retain(|key| !["rules", "native_hooks", "from", "file", "text"].contains(&key.as_str()));

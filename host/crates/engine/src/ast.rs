@@ -3,8 +3,6 @@
 //! Parsing is the costly part, so a pattern is stored with the words that every match contains,
 //! and nothing is parsed for a file that lacks one.
 
-mod syntax;
-
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -14,8 +12,8 @@ use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::{Language, Pattern, PatternError};
 use ast_grep_language::SupportLang;
 use serde::{Deserialize, Serialize};
-pub(crate) use syntax::Syntax;
 
+use crate::syntax;
 use crate::touched::WrittenText;
 use crate::{AstPatternError, Disk, MatchError, TouchedFile};
 

@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AstPattern, CommandTest, Field, PathSet, Pattern, PatternError};
+use crate::literals::{most_selective, union};
+use crate::{AstPattern, Check, CommandTest, Field, PathSet, Pattern, PatternError, Predicate};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
@@ -28,22 +29,6 @@ pub enum Test {
     ShellRegex(Pattern),
     Glob(PathSet),
     Ast(AstPattern),
-}
-
-/// A question for one of the package's plugins.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Predicate {
-    pub plugin: String,
-    /// `with`, as the text of a JSON object.
-    pub arguments: String,
-}
-
-/// A `fails` or `succeeds` command.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Check {
-    pub command: String,
-    pub holds_on_success: bool,
-    pub timeout_seconds: u32,
 }
 
 impl Test {
@@ -145,21 +130,22 @@ impl fmt::Display for Test {
     }
 }
 
-impl fmt::Display for Predicate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "predicate `{}`", self.plugin)
-    }
+/// For conditions that must all hold. `of_leaf` gives the literals of a condition that is no `all`
+/// or `any`, or `None` if it requires none of the text in question.
+pub fn literals_required_by(
+    conditions: &[Condition],
+    of_leaf: fn(&Condition) -> Option<Vec<String>>,
+) -> Option<Vec<String>> {
+    most_selective(conditions.iter().map(|condition| literals_of(condition, of_leaf)))
 }
 
-impl Check {
-    /// As the rule spells it.
-    pub(crate) fn key(&self) -> &'static str {
-        if self.holds_on_success { "succeeds" } else { "fails" }
-    }
-}
-
-impl fmt::Display for Check {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} `{}`", self.key(), self.command)
+fn literals_of(
+    condition: &Condition,
+    of_leaf: fn(&Condition) -> Option<Vec<String>>,
+) -> Option<Vec<String>> {
+    match condition {
+        Condition::All(parts) => literals_required_by(parts, of_leaf),
+        Condition::Any(parts) => union(parts.iter().map(|part| literals_of(part, of_leaf))),
+        leaf => of_leaf(leaf),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::normalize_path;
+
 pub trait Disk {
     /// Follows symlinks.
     fn find(&self, path: &Path) -> FileKind;
@@ -26,4 +28,25 @@ pub enum FileKind {
     Nothing,
     File,
     Directory,
+}
+
+/// Has no files.
+pub(crate) struct EmptyDisk;
+
+impl Disk for EmptyDisk {
+    fn find(&self, _: &Path) -> FileKind {
+        FileKind::Nothing
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        normalize_path(Path::new("/"), path)
+    }
+
+    fn read(&self, _: &Path) -> Option<String> {
+        None
+    }
+
+    fn list(&self, _: &Path, _: usize) -> Vec<(String, FileKind)> {
+        Vec::new()
+    }
 }

@@ -45,10 +45,22 @@ impl Kind {
     }
 }
 
+vocabulary! {
+    /// Why a session started.
+    pub enum SessionStartReason {
+        Startup = "startup",
+        Resume = "resume",
+        Clear = "clear",
+        Compact = "compact",
+        Fork = "fork",
+    }
+}
+
 /// Checks get this as JSON on stdin, so its keys are public API.
 #[derive(Debug, Clone, Serialize)]
 pub struct Event {
     pub kind: Kind,
+    /// The harness's own name for this kind of event.
     pub native: String,
     pub session_id: Option<String>,
     pub turn_id: Option<String>,

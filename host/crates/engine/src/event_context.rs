@@ -11,8 +11,9 @@ use std::rc::Rc;
 pub use script::AnalyzedScript;
 use tool_input::ToolInput;
 
+use crate::collect_files::collect_files;
 use crate::session::Turn;
-use crate::touched::{self, FileBefore};
+use crate::touched::FileBefore;
 use crate::{
     AssistantText, Dialect, Effort, Event, Fact, Kind, McpTool, OperationKind, Script, Session,
     ToolCall, TouchedFiles, World, WorldError,
@@ -203,7 +204,7 @@ impl<'a> EventContext<'a> {
             let analysis = script.as_ref().map(|script| &script.analysis);
             let noted_start = self.noted_start_directory();
             let start = noted_start.as_deref().unwrap_or(self.cwd_or_root());
-            touched::collect(self.event, start, analysis, self.world)
+            collect_files(self.event, start, analysis, self.world)
         })
     }
 
@@ -211,7 +212,7 @@ impl<'a> EventContext<'a> {
     pub(crate) fn touched_if_unquoted(&self, script: &AnalyzedScript) -> &TouchedFiles {
         self.touched_if_unquoted.get_or_init(|| {
             let analysis = style_shell::analyze_unquoted(script.text());
-            touched::collect(self.event, self.cwd_or_root(), Some(&analysis), self.world)
+            collect_files(self.event, self.cwd_or_root(), Some(&analysis), self.world)
         })
     }
 

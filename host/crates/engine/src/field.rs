@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{EventContext, Kind, TouchedFile, WorldError};
 
-/// Declares [`Field`] from rows of the form `Variant = "name", topic, events, getter;`.
+/// Declares [`Field`] from rows of the form `Variant = "name", topic, use, events, getter;`.
 macro_rules! fields {
-    ($($variant:ident = $name:literal, $topic:ident, $events:expr, $getter:expr;)+) => {
+    ($($variant:ident = $name:literal, $topic:ident, $use:ident, $events:expr, $getter:expr;)+) => {
         #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
         pub enum Field {
             $($variant,)+
@@ -26,7 +26,8 @@ macro_rules! fields {
                 match self {
                     $(Self::$variant => Row {
                         name: $name,
-                        topic: Topic::$topic,
+                        topic: FieldTopic::$topic,
+                        usage: Usage::$use,
                         exists_at: $events,
                         get: $getter,
                     },)+
@@ -38,59 +39,67 @@ macro_rules! fields {
 }
 
 fields! {
-    Cwd = "cwd", Label, any_event,
+    Cwd = "cwd", Label, ConditionsOnly, any_event,
         |cx, _| text(cx.event.cwd.as_ref());
-    Prompt = "prompt", Content, |kind| matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit),
+    Prompt = "prompt", Content, Quotable,
+        |kind| matches!(kind, Kind::PromptSubmitted | Kind::SkillExplicit),
         |cx, _| text(cx.event.prompt.as_ref().map(|prompt| &prompt.text));
-    ToolName = "tool.name", Label, Kind::has_tool,
+    ToolName = "tool.name", Label, Quotable, Kind::has_tool,
         |cx, _| text(cx.call().map(|call| &call.name));
-    ToolCanonical = "tool.canonical", Label, Kind::has_tool,
+    ToolCanonical = "tool.canonical", Label, ConditionsOnly, Kind::has_tool,
         |cx, _| text(cx.call().and_then(|call| call.categories.first()));
-    ToolInput = "tool.input", Content, Kind::has_tool,
+    ToolInput = "tool.input", Content, Quotable, Kind::has_tool,
         |cx, _| text(cx.tool_input().map(|input| input.compact()));
-    ToolAdded = "tool.added", Content, |kind| matches!(kind, Kind::ToolPre | Kind::ToolPost),
+    ToolAdded = "tool.added", Content, Quotable,
+        |kind| matches!(kind, Kind::ToolPre | Kind::ToolPost),
         |cx, _| text(cx.text_added_by_tool());
-    ToolOutput = "tool.output", Content, Kind::is_after_call,
+    ToolOutput = "tool.output", Content, Quotable, Kind::is_after_call,
         |cx, _| text(cx.call().and_then(|call| call.output.as_ref()));
-    McpServer = "mcp.server", Label, Kind::has_tool,
+    McpServer = "mcp.server", McpLabel, Quotable, Kind::has_tool,
         |cx, _| text(cx.mcp_tool().map(|mcp| &mcp.server));
-    McpTool = "mcp.tool", Label, Kind::has_tool,
+    McpTool = "mcp.tool", McpLabel, Quotable, Kind::has_tool,
         |cx, _| text(cx.mcp_tool().map(|mcp| &mcp.tool));
-    SkillName = "skill.name", Label, |kind| kind.has_tool() || kind == Kind::SkillExplicit,
+    SkillName = "skill.name", SkillLabel, Quotable,
+        |kind| kind.has_tool() || kind == Kind::SkillExplicit,
         |cx, _| list(cx.used_skills());
-    FilePath = "file.path", FileLabel, Kind::has_tool,
+    FilePath = "file.path", FileLabel, Quotable, Kind::has_tool,
         |cx, file| text(file.map(|file| cx.world.roots().display(&file.path)));
-    FileInProject = "file.in_project", FileLabel, Kind::has_tool,
+    FileInProject = "file.in_project", FileLabel, Quotable, Kind::has_tool,
         |cx, file| text(file.map(|file| file.is_in_project(cx.world.roots()).to_string()));
-    FileAdded = "file.added", FileLines, Kind::has_tool,
+    FileAdded = "file.added", FileLines, Quotable, Kind::has_tool,
         |cx, file| text(file.and_then(|file| file.added(cx.world.disk())));
-    FileRemoved = "file.removed", FileLines, Kind::has_tool,
+    FileRemoved = "file.removed", FileLines, Quotable, Kind::has_tool,
         |cx, file| text(file.and_then(|file| file.removed(cx.world.disk())));
-    TurnFiles = "turn.files", Turn, any_event,
+    TurnFiles = "turn.files", Turn, Quotable, any_event,
         |cx, _| list(cx.turn()?.files.iter());
-    TurnCommands = "turn.commands", Turn, any_event,
+    TurnCommands = "turn.commands", Turn, Quotable, any_event,
         |cx, _| list(cx.turn()?.commands.iter());
-    AssistantText = "assistant.text", Assistant, follows_model_text,
+    AssistantText = "assistant.text", Assistant, Quotable, follows_model_text,
         |cx, _| text(cx.assistant_text()?.text.as_ref());
-    AssistantThinking = "assistant.thinking", Assistant, follows_model_text,
+    AssistantThinking = "assistant.thinking", Assistant, Quotable, follows_model_text,
         |cx, _| text(cx.assistant_text()?.thinking.as_ref());
 }
 
 struct Row {
     name: &'static str,
-    topic: Topic,
+    topic: FieldTopic,
+    usage: Usage,
     exists_at: fn(Kind) -> bool,
     /// Is given the file at hand, for a file rule.
     get: for<'v> fn(&'v EventContext<'_>, Option<&'v TouchedFile>) -> Lookup<'v>,
 }
 
-/// What a field tells of.
+/// What a field tells of. That decides which targets have it.
 #[derive(Clone, Copy, PartialEq)]
-enum Topic {
+pub enum FieldTopic {
     /// Which call this is, or where it is made.
     Label,
     /// The text of the event itself.
     Content,
+    /// Which MCP tool this is.
+    McpLabel,
+    /// Which skill this is.
+    SkillLabel,
     /// Which file this is.
     FileLabel,
     /// The lines that a file gains or loses.
@@ -99,6 +108,13 @@ enum Topic {
     Turn,
     /// What the model wrote.
     Assistant,
+}
+
+#[derive(PartialEq)]
+enum Usage {
+    ConditionsOnly,
+    /// A rule's text may also quote it, as `{{event.NAME}}`.
+    Quotable,
 }
 
 enum Value<'v> {
@@ -145,25 +161,42 @@ impl Field {
         (self.row().exists_at)(kind)
     }
 
+    pub fn topic(&self) -> FieldTopic {
+        self.row().topic
+    }
+
+    pub fn is_quotable(&self) -> bool {
+        self.row().usage == Usage::Quotable
+    }
+
     pub fn is_of_file(&self) -> bool {
-        matches!(self.row().topic, Topic::FileLabel | Topic::FileLines)
+        matches!(self.row().topic, FieldTopic::FileLabel | FieldTopic::FileLines)
     }
 
     pub fn is_of_assistant(&self) -> bool {
-        self.row().topic == Topic::Assistant
+        self.row().topic == FieldTopic::Assistant
     }
 
     pub fn is_of_turn(&self) -> bool {
-        self.row().topic == Topic::Turn
+        self.row().topic == FieldTopic::Turn
     }
 
     pub(crate) fn is_changed_lines(&self) -> bool {
-        self.row().topic == Topic::FileLines
+        self.row().topic == FieldTopic::FileLines
     }
 
     /// Whether it only says which call or file this is.
     pub(crate) fn is_label(&self) -> bool {
-        matches!(self.row().topic, Topic::Label | Topic::FileLabel)
+        match self.topic() {
+            FieldTopic::Label
+            | FieldTopic::McpLabel
+            | FieldTopic::SkillLabel
+            | FieldTopic::FileLabel => true,
+            FieldTopic::Content
+            | FieldTopic::FileLines
+            | FieldTopic::Turn
+            | FieldTopic::Assistant => false,
+        }
     }
 
     /// Its text, with a list's items on a line each. `None` if the event lacks the field.

@@ -5,25 +5,30 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | A rule | `rule`, `action`, `target`, `when`, `condition`, `field`, `template` |
-//! | Its patterns | `pattern`, `command`, `paths`, `ast`, `literals` |
-//! | An event, and what follows from it | `event`, `event_context`, `touched`, `incomplete` |
-//! | From both to a [`Verdict`] | `prefilter`, then [`run`]: `matching`, `evaluator`, `resolver` |
+//! | A rule | `rule`, `action`, `target`, `when`, `condition`, `check`, `field`, `fact`, `template` |
+//! | Its patterns | `pattern`, `command`, `paths`, `ast`, `syntax`, `literals` |
+//! | An event, and what follows from it | `event`, `effort`, `event_context`, `collect_files`, `touched`, `incomplete` |
+//! | From both to a [`Verdict`] | `prefilter`, then [`run`]: `matching`, `file_search`, `evaluator`, `resolver` |
 //! | Why it came out so | `trace`, `evidence`, [`locate`] |
 //! | What lies outside | `world`, `disk`, `roots`, `session`, `recording` |
 //! | Types that the crates above share | [`harness`], [`plugin`] |
 
 mod action;
 mod ast;
+mod check;
+mod collect_files;
 mod command;
 mod condition;
 mod disk;
+mod effort;
 mod error;
 mod evaluator;
 mod event;
 mod event_context;
 mod evidence;
+mod fact;
 mod field;
+mod file_search;
 pub mod harness;
 mod incomplete;
 pub mod literals;
@@ -39,6 +44,7 @@ mod resolver;
 mod roots;
 mod rule;
 mod session;
+mod syntax;
 mod target;
 mod template;
 mod touched;
@@ -49,16 +55,20 @@ mod world;
 
 pub use action::{Action, ActionProperties};
 pub use ast::AstPattern;
+pub use check::{Check, Predicate};
 pub use command::CommandTest;
-pub use condition::{Check, Condition, Predicate, Test};
+pub use condition::{Condition, Test, literals_required_by};
 pub use disk::{Disk, FileKind};
+pub use effort::{Effort, Tier};
 pub use error::{AstPatternError, MatchError, ParseLimit, PathSetError, PatternError};
 pub use event::{
-    Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script, ToolCall,
+    Dialect, Event, FileOperation, Kind, McpTool, OperationKind, Prompt, Script,
+    SessionStartReason, ToolCall,
 };
 pub use event_context::{AnalyzedScript, EventContext};
 pub use evidence::Evidence;
-pub use field::Field;
+pub use fact::Fact;
+pub use field::{Field, FieldTopic};
 pub use incomplete::IncompleteCall;
 pub use paths::PathSet;
 pub use pattern::Pattern;
@@ -66,14 +76,14 @@ pub use pipeline::{Evaluation, TrackedState, run};
 pub use prefilter::{Prefilter, PrefilterText};
 pub use recording::{RecordedInputs, RecordingDisk};
 pub use roots::{Checkouts, EnclosingCheckout, Roots, normalize_path};
-pub use rule::{Entry, Fail, Repeat, Rule, SessionStartReason};
-pub use session::{Session, TranscriptCursor};
+pub use rule::{Entry, Fail, Rule};
+pub use session::{Repeat, Session, TranscriptCursor};
 pub use target::{Category, Target};
-pub use template::{Fact, Part, Template, Variable};
+pub use template::{Part, Template, Variable};
 pub use touched::{Access, TouchedFile, TouchedFiles};
 pub use trace::{Stage, StageResult, Trace};
 pub use verdict::{Cap, Capabilities, Decision, Unit, Verdict};
-pub use when::{Agents, Effort, OneOf, Tier, When};
+pub use when::{Agents, OneOf, When};
 pub use world::{
     AssistantText, CheckResult, CheckRun, PredicateResult, PredicateRun, World, WorldError,
 };

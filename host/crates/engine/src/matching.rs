@@ -9,7 +9,7 @@ pub(crate) use render::Rendered;
 use style_text::{Vocabulary, excerpt, list};
 
 use crate::evaluator::{Evaluator, MatchResult};
-use crate::touched::FileQuery;
+use crate::file_search::FileQuery;
 use crate::{
     Access, Entry, Event, EventContext, Evidence, IncompleteCall, Kind, PathSet, Rule,
     SessionStartReason, Stage, StageResult, Target, TouchedFile, Trace,

@@ -228,7 +228,7 @@ impl Resolver<'_, '_> {
         let Some(session) = self.session_for(matched.entry) else {
             return Some(StageResult::RepeatBypass);
         };
-        if session.is_due(&key, rule, event) {
+        if session.is_due(&key, rule.repeat, rule.refresh, event) {
             return Some(StageResult::Claimed);
         }
         self.hold_back(matched.at, format!("already said in this {}", rule.repeat));

@@ -3,15 +3,10 @@
 use serde::{Deserialize, Serialize};
 use style_text::vocabulary;
 
-use crate::{Action, Capabilities, Condition, Field, Kind, Target, Template, Test, Variable, When};
-
-vocabulary! {
-    pub enum Repeat {
-        Every = "every",
-        Turn = "turn",
-        Session = "session",
-    }
-}
+use crate::{
+    Action, Capabilities, Condition, Field, Kind, Repeat, SessionStartReason, Target, Template,
+    Test, Variable, When,
+};
 
 vocabulary! {
     /// What becomes of an event when a rule cannot be evaluated on it.
@@ -20,17 +15,6 @@ vocabulary! {
         Ask = "ask",
         Open = "open",
         Closed = "closed",
-    }
-}
-
-vocabulary! {
-    /// Why a session started.
-    pub enum SessionStartReason {
-        Startup = "startup",
-        Resume = "resume",
-        Clear = "clear",
-        Compact = "compact",
-        Fork = "fork",
     }
 }
 

@@ -1,26 +1,9 @@
 //! Rule text with `{{variables}}`.
 
 use serde::{Deserialize, Serialize};
-use style_text::{head, json_string, tail, vocabulary};
+use style_text::{head, json_string, tail};
 
-use crate::Field;
-
-vocabulary! {
-    /// What is known about the session at run time.
-    pub enum Fact {
-        Model = "model",
-        Provider = "provider",
-        Effort = "thinking_effort",
-        RawEffort = "thinking_effort_raw",
-        HarnessName = "harness.name",
-        HarnessVersion = "harness.version",
-        Cwd = "harness.cwd",
-        PermissionMode = "harness.permission_mode",
-        Agent = "harness.agent",
-        SessionId = "harness.session_id",
-        TurnId = "harness.turn_id",
-    }
-}
+use crate::{Fact, Field};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Variable {

@@ -1,32 +1,8 @@
 //! A rule's `when`: who is acting, with which model, and what the event must hold.
 
 use serde::{Deserialize, Serialize};
-use style_text::vocabulary;
 
-use crate::{Check, Condition, Fact, Field, Pattern};
-
-vocabulary! {
-    pub enum Tier {
-        None = "none",
-        Minimal = "minimal",
-        Low = "low",
-        Medium = "medium",
-        High = "high",
-        ExtraHigh = "xhigh",
-        Max = "max",
-        /// The model decides for itself; outside the order.
-        Open = "open",
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Effort {
-    /// The harness's own word.
-    pub raw: String,
-    pub tier: Option<Tier>,
-    /// Whether the tier is the user's guess rather than the codec's knowledge.
-    pub approximate: bool,
-}
+use crate::{Check, Condition, Fact, Field, Pattern, Tier};
 
 /// Accepted values, and whether the lack of a value is accepted too.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -76,15 +76,15 @@ fn check_settings(
     wiring: &FoundWiring,
 ) -> Result<Check, CodecError> {
     let (manifest, commands) = (&harness.manifest, &wiring.commands());
-    let mut obstacles = style_install::obstacles(workspace, harness, commands, false)?;
+    let mut trust_problems = style_install::trust_problems(workspace, harness, commands, false)?;
     if wiring.has_gaps() {
         let (site, program) = (&workspace.site(harness), Some(manifest.program.as_str()));
         let question = Question { topic: "reach", site, commands, transcript_path: None, program };
-        obstacles.extend(harness.codec.inquire(&question)?);
+        trust_problems.extend(harness.codec.inquire(&question)?);
     }
     let is_installed = find_program(&manifest.program).is_some();
     let mut findings = Vec::new();
-    for obstacle in obstacles {
+    for obstacle in trust_problems {
         let severity = match obstacle.code.as_str() {
             "hooks-partial" | "hooks-unverified" => Severity::Warning,
             // A project may be wired for a harness that only teammates use.

@@ -7,7 +7,7 @@ use style_store::log::LogEvent;
 use style_store::mutes::{Mute, Mutes};
 use style_store::{Home, Place, Scope, log};
 use style_text::diagnostic::{Code, Diagnostic};
-use style_text::{list, suggest};
+use style_text::{close_match, list, suggest};
 use style_wasm::Registry;
 
 use crate::error::HealthError;
@@ -131,12 +131,11 @@ fn hint(rule: &str, known: &BTreeSet<String>) -> String {
     if !with_package.is_empty() {
         return format!("did you mean {}?", list(with_package));
     }
-    let suggestion = suggest(rule, &Vec::from_iter(known.iter().map(String::as_str)));
-    // Without a close name to ask about, it lists them all.
-    if known.len() > MAX_LISTED && !suggestion.ends_with('?') {
+    let known = Vec::from_iter(known.iter().map(String::as_str));
+    if known.len() > MAX_LISTED && close_match(rule, &known).is_none() {
         return "`style stats` lists the rules".into();
     }
-    suggestion
+    suggest(rule, &known)
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ use crate::call::Call;
 use crate::error::HookError;
 use crate::gate::Gate;
 use crate::log::CallLog;
-use crate::select::{Progress, RuleSet, Selection, SessionFinder, TouchedDirs};
+use crate::select::{LocatedRules, Progress, Selection, SessionFinder, TouchedDirs};
 use crate::{Output, failure_reply, notices};
 
 /// The verdict on one event, as it grows.
@@ -28,7 +28,7 @@ pub(crate) struct Judgement<'a> {
     decoded: Decoded,
     verdict: Verdict,
     /// The first of these keeps the codec's memory of the session.
-    evaluated: Vec<RuleSet>,
+    evaluated: Vec<LocatedRules>,
     /// The scopes that the other hook entry answers for.
     left_to_other_entry: BTreeSet<Scope>,
     touched_dirs: Option<TouchedDirs>,
@@ -47,7 +47,7 @@ impl<'a> Judgement<'a> {
         }
     }
 
-    pub(crate) fn progress(&mut self) -> Progress<'_> {
+    pub(crate) fn take_progress(&mut self) -> Progress<'_> {
         Progress {
             event: &self.decoded.event,
             is_refused: self.verdict.decision == Decision::Deny,
@@ -61,11 +61,11 @@ impl<'a> Judgement<'a> {
     /// with it, so its failure becomes a verdict too.
     pub(crate) fn evaluate(
         &mut self,
-        Selection { scope, rule_set }: Selection,
+        Selection { scope, located_rules }: Selection,
         log: &mut CallLog,
     ) -> Result<(), HookError> {
-        let rule_set = match rule_set {
-            Ok(rule_set) => rule_set,
+        let located_rules = match located_rules {
+            Ok(located_rules) => located_rules,
             Err(error) => {
                 let finder = SessionFinder::new(self.call, self.decoded.event.cwd.as_deref());
                 let place = finder.likeliest_place(&scope);
@@ -77,25 +77,29 @@ impl<'a> Judgement<'a> {
         if self.verdict.decision == Decision::Deny {
             return Ok(());
         }
-        if !self.is_for_this_entry(&rule_set) {
+        if !self.claim_event(&located_rules) {
             tracing::debug!(%scope, "the other hook entry judges this event");
             self.left_to_other_entry.insert(scope);
             return Ok(());
         }
         if self.evaluated.is_empty() {
-            self.decode_with_memory(&rule_set)?;
+            self.decode_with_memory(&located_rules)?;
         }
-        log.note_location(self.call, &rule_set.location);
-        match self.run_rules(&rule_set, log) {
+        log.note_location(self.call, &located_rules.location);
+        match self.run_rules(&located_rules, log) {
             Ok(verdict) => join(&mut self.verdict, verdict),
-            Err(error) => self.add_failure(&scope, Some(&rule_set.rules.index), &error, log),
+            Err(error) => self.add_failure(&scope, Some(&located_rules.rules.index), &error, log),
         }
-        self.evaluated.push(rule_set);
+        self.evaluated.push(located_rules);
         Ok(())
     }
 
-    fn run_rules(&mut self, rule_set: &RuleSet, log: &mut CallLog) -> Result<Verdict, HookError> {
-        let RuleSet { location, rules } = rule_set;
+    fn run_rules(
+        &mut self,
+        located_rules: &LocatedRules,
+        log: &mut CallLog,
+    ) -> Result<Verdict, HookError> {
+        let LocatedRules { location, rules } = located_rules;
         let (runtime, event) = (self.call.runtime(self.codec, rules), &self.decoded.event);
         let mut world = LiveWorld::new(runtime, location, event);
         if log.is_recording() {
@@ -107,22 +111,22 @@ impl<'a> Judgement<'a> {
         }
 
         // All that is needed of the index is read before the first side effect.
-        let entries = self.entries(rule_set, &cx)?;
-        let mut evaluation = self.run_with_gate(runtime, rule_set, &entries, &cx);
+        let entries = self.entries(located_rules, &cx)?;
+        let mut evaluation = self.run_with_gate(runtime, located_rules, &entries, &cx);
         if location.has_session && runtime.capabilities(event).notice {
-            notices::add_due(self.call, rule_set, event, &mut evaluation.verdict, log);
+            notices::add_due(self.call, located_rules, event, &mut evaluation.verdict, log);
         }
 
         let verdict = evaluation.verdict.clone();
         log.note_plugin_log(world.take_plugin_log());
-        log.note_evaluation(rule_set.scope(), evaluation, world.take_recorded());
+        log.note_evaluation(located_rules.scope(), evaluation, world.take_recorded());
         Ok(verdict)
     }
 
     fn run_with_gate(
         &self,
         runtime: Runtime,
-        RuleSet { location, .. }: &RuleSet,
+        LocatedRules { location, .. }: &LocatedRules,
         entries: &[&Entry],
         cx: &EventContext,
     ) -> Evaluation {
@@ -152,15 +156,15 @@ impl<'a> Judgement<'a> {
     /// apply, and not those that its own checkout has applied to all files already.
     fn entries<'r>(
         &self,
-        rule_set: &'r RuleSet,
+        located_rules: &'r LocatedRules,
         cx: &EventContext,
     ) -> Result<Vec<&'r Entry>, HookError> {
-        let mut entries = self.call.loader.entries(&rule_set.rules, cx)?;
-        if rule_set.location.has_session {
+        let mut entries = self.call.loader.entries(&located_rules.rules, cx)?;
+        if located_rules.location.has_session {
             return Ok(entries);
         }
         let mut with_session = self.evaluated.iter().filter(|done| done.location.has_session);
-        let applied = match with_session.find(|done| done.scope() == rule_set.scope()) {
+        let applied = match with_session.find(|done| done.scope() == located_rules.scope()) {
             Some(done) => self.call.loader.entries(&done.rules, cx)?,
             None => Vec::new(),
         };
@@ -171,10 +175,10 @@ impl<'a> Judgement<'a> {
         Ok(entries)
     }
 
-    /// A harness may call both a project's own hook entry and the one for all projects. Only one
-    /// of them judges the event.
-    fn is_for_this_entry(&self, rule_set: &RuleSet) -> bool {
-        let (scope, request) = (rule_set.scope(), self.call.request);
+    /// A harness may call both a project's own hook entry and the one for all projects. The first
+    /// leaves a claim on the event. False if this is the second.
+    fn claim_event(&self, located_rules: &LocatedRules) -> bool {
+        let (scope, request) = (located_rules.scope(), self.call.request);
         if *scope == Scope::User || self.evaluated.iter().any(|done| done.scope() == scope) {
             return true;
         }
@@ -187,13 +191,14 @@ impl<'a> Judgement<'a> {
         };
         let mut key = Xxh3Default::new();
         (xxh3_128(self.call.payload), &request.harness, env::current_dir().ok()).hash(&mut key);
-        (scope.to_string(), rule_set.location.has_session, rule_set.rules.version()).hash(&mut key);
+        (scope.to_string(), located_rules.location.has_session, located_rules.rules.version())
+            .hash(&mut key);
         duplicate_hooks::should_judge(&request.home.state_dir(), key.digest128(), entry)
     }
 
-    fn decode_with_memory(&mut self, rule_set: &RuleSet) -> Result<(), HookError> {
-        let runtime = self.call.runtime(self.codec, &rule_set.rules);
-        let world = LiveWorld::new(runtime, &rule_set.location, &self.decoded.event);
+    fn decode_with_memory(&mut self, located_rules: &LocatedRules) -> Result<(), HookError> {
+        let runtime = self.call.runtime(self.codec, &located_rules.rules);
+        let world = LiveWorld::new(runtime, &located_rules.location, &self.decoded.event);
         let wired_for = self.call.request.event.as_deref();
         if let Some(decoded) = runtime.decode_with_memory(self.call.payload, wired_for, &world)? {
             self.decoded = decoded;
@@ -219,7 +224,7 @@ impl<'a> Judgement<'a> {
         self.verdict.escape_for_terminal();
         tracing::debug!(decision = %self.verdict.decision, "encoding the verdict");
         let Decoded { event, reply_hint } = &self.decoded;
-        let encoded = if let Some(RuleSet { location, rules }) = self.evaluated.first() {
+        let encoded = if let Some(LocatedRules { location, rules }) = self.evaluated.first() {
             let runtime = self.call.runtime(self.codec, rules);
             runtime.encode(&self.decoded, &self.verdict, &LiveWorld::new(runtime, location, event))
         } else if self.verdict.notice.is_some() {

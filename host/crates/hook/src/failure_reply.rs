@@ -80,8 +80,8 @@ fn reply(call: &Call, scope: &Scope, error: &HookError) -> Option<Reply> {
 
     let mut rules = call.loader.loaded_rules_of(scope);
     if rules.is_none() && !failure.needs_sync {
-        match catch_panic(|| finder.rule_set(scope, ChangeCheck::Quick)) {
-            Ok(rule_set) => rules = rule_set.map(|rule_set| rule_set.rules),
+        match catch_panic(|| finder.located_rules(scope, ChangeCheck::Quick)) {
+            Ok(located_rules) => rules = located_rules.map(|located_rules| located_rules.rules),
             Err(HookError::LoadRules(_) | HookError::Panic(_)) => failure.needs_sync = true,
             Err(_) => {}
         }

@@ -47,14 +47,17 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
     let probe = Probe::requested_for(&payload);
     // The process ends with the answer, which frees all of this faster than dropping would.
     let call = &*ManuallyDrop::new(Call::new(request, &payload, probe.is_none()));
-    if probe.is_some() || request.fails_closed {
+    // `style doctor` and the `--fail-closed` entry only ask whether the steps below would work.
+    if probe.is_some() || request.is_fail_closed_entry {
         return probe::answer(call, probe.as_ref(), payload_error);
     }
+    // For an abort, which `catch_panic` cannot catch.
     let crash_reply = CrashReply::prepare(call);
     let mut log = CallLog::open(call);
 
     let answered = catch_panic(|| {
         call.check(payload_error)?;
+        // A package's own hook gets the payload as it is, and no rule runs.
         if let (Some(name), HookScope::One(scope)) = (&request.native_hook, &request.scope) {
             return native_hook::run(call, scope, name, &mut log);
         }
@@ -76,7 +79,7 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
             judgement.evaluate(selection, &mut log)?;
         }
         // That has shown which files the call touches. Other checkouts may hold some of them.
-        for selection in selector.for_touched_files(judgement.progress()) {
+        for selection in selector.for_touched_files(judgement.take_progress()) {
             judgement.evaluate(selection, &mut log)?;
         }
 
@@ -95,5 +98,5 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
         Ok(())
     });
     tracing::debug!(exit_code = output.exit_code, reply_bytes = output.stdout.len(), "answered");
-    output.for_wired_line(request)
+    output.with_refusal_exit_code(request)
 }

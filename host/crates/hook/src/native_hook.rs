@@ -18,7 +18,7 @@ use crate::call::Call;
 use crate::error::{HookError, NativeHookError, NotApproved};
 use crate::log::CallLog;
 use crate::rules::ChangeCheck;
-use crate::select::{RuleSet, SessionFinder};
+use crate::select::{LocatedRules, SessionFinder};
 
 pub(crate) fn run(
     call: &Call,
@@ -27,8 +27,8 @@ pub(crate) fn run(
     log: &mut CallLog,
 ) -> Result<Output, HookError> {
     let home = call.home();
-    let Some(RuleSet { location, rules }) =
-        SessionFinder::new(call, None).rule_set(scope, ChangeCheck::Quick)?
+    let Some(LocatedRules { location, rules }) =
+        SessionFinder::new(call, None).located_rules(scope, ChangeCheck::Quick)?
     else {
         return Err(call.not_approved(scope));
     };

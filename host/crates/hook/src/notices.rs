@@ -12,7 +12,7 @@ use crate::call::Call;
 use crate::error::NotApproved;
 use crate::log::CallLog;
 use crate::rules::Waiting;
-use crate::select::{RuleSet, SessionFinder};
+use crate::select::{LocatedRules, SessionFinder};
 
 const CHANGED: &str = "style: this project's rules have changed since you approved them. What is \
                        uncommitted, runs something or weakens a refusal waits for `style sync`.";
@@ -59,12 +59,12 @@ pub(crate) fn not_approved(
 /// Adds the notices about these rules that this session has not had yet.
 pub(crate) fn add_due(
     call: &Call,
-    rule_set: &RuleSet,
+    located_rules: &LocatedRules,
     event: &Event,
     verdict: &mut Verdict,
     log: &mut CallLog,
 ) {
-    let (home, scope, rules) = (call.home(), rule_set.scope(), &rule_set.rules);
+    let (home, scope, rules) = (call.home(), located_rules.scope(), &located_rules.rules);
     if let Some(cause) = &rules.why_incomplete
         && is_due(home, scope, event, cause)
     {
@@ -72,7 +72,7 @@ pub(crate) fn add_due(
         verdict.add_notice(&notice);
         log.note_problem(scope, cause);
     }
-    if let Some(checkout) = rule_set.location.project_checkout()
+    if let Some(checkout) = located_rules.location.project_checkout()
         && checkout.has_own_rules()
         && let Some(waiting) = &rules.status.waiting
     {

@@ -34,7 +34,7 @@ impl Output {
         self.exit_code != 0
     }
 
-    pub(crate) fn for_wired_line(mut self, request: &Request) -> Self {
+    pub(crate) fn with_refusal_exit_code(mut self, request: &Request) -> Self {
         if let (REFUSAL, Some(code)) = (self.exit_code, request.refusal_code) {
             self.exit_code = code;
         }

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use crate::call::Call;
 use crate::error::{HookError, catch_panic};
 use crate::rules::ChangeCheck;
-use crate::select::{RuleSet, SessionFinder};
+use crate::select::{LocatedRules, SessionFinder};
 use crate::{Output, PayloadError};
 
 /// It names one payload, so a stray variable cannot turn real events into probes.
@@ -58,7 +58,7 @@ pub(crate) fn answer(
         (Ok(()), Some(probe)) => {
             Output { stdout: probe.receipt(&call.home().root).into(), ..Output::default() }
         }
-        (Err(error), _) => Output::failure(&error_chain(&error), call.request.fails_closed),
+        (Err(error), _) => Output::failure(&error_chain(&error), call.request.is_fail_closed_entry),
     }
 }
 
@@ -73,7 +73,7 @@ fn try_to_answer(call: &Call, is_probe: bool) -> Result<(), HookError> {
     let finder = SessionFinder::new(call, event.as_ref().and_then(|event| event.cwd.as_deref()));
     let scopes = finder.scopes(&mut ProjectFinder::new(call.home()));
     let scope = scopes.first().ok_or(HookError::NoProject)?;
-    let Some(rule_set) = finder.rule_set(scope, ChangeCheck::Quick)? else {
+    let Some(located_rules) = finder.located_rules(scope, ChangeCheck::Quick)? else {
         if !is_probe && is_entry_of_another_checkout(call, scope) {
             return Ok(());
         }
@@ -81,9 +81,14 @@ fn try_to_answer(call: &Call, is_probe: bool) -> Result<(), HookError> {
     };
 
     if let Some(event) = event {
-        evaluate_and_encode(call, codec, &rule_set, &Decoded { event, reply_hint: String::new() })?;
+        evaluate_and_encode(
+            call,
+            codec,
+            &located_rules,
+            &Decoded { event, reply_hint: String::new() },
+        )?;
     }
-    match &rule_set.rules.why_incomplete {
+    match &located_rules.rules.why_incomplete {
         Some(cause) => Err(HookError::IncompleteRules(cause.clone())),
         None => Ok(()),
     }
@@ -100,7 +105,7 @@ fn is_entry_of_another_checkout(call: &Call, scope: &Scope) -> bool {
 fn evaluate_and_encode(
     call: &Call,
     codec: &Codec,
-    RuleSet { location, rules }: &RuleSet,
+    LocatedRules { location, rules }: &LocatedRules,
     decoded: &Decoded,
 ) -> Result<(), HookError> {
     let mut dry_run = DryRun::new(call.runtime(codec, rules));

@@ -11,8 +11,9 @@ pub struct Request {
     /// The package's native hook to run in place of the rules.
     pub native_hook: Option<String>,
     /// Whether this is the extra entry of `--fail-closed`, which only says if we could answer.
-    pub fails_closed: bool,
-    /// What to end with in place of 2. With it, the wired line lets a refusal by exit code through.
+    pub is_fail_closed_entry: bool,
+    /// What to end with in place of 2, which the wired line turns back into 2. A broken binary could
+    /// end with 2 by itself, and the harness would take that for a refusal.
     pub refusal_code: Option<u8>,
     /// What was wrong with the command line.
     pub mistake: Option<String>,

@@ -20,28 +20,28 @@ use crate::error::HookError;
 use crate::rules::{ChangeCheck, Rules};
 
 /// Rules, and where they are applied.
-pub(crate) struct RuleSet {
+pub(crate) struct LocatedRules {
     pub location: RuleLocation,
     pub rules: Rc<Rules>,
 }
 
-impl RuleSet {
+impl LocatedRules {
     pub(crate) fn scope(&self) -> &Scope {
         &self.location.place.scope
     }
 }
 
-/// A place that has rules for the event. If they cannot be loaded, those of the others still count.
+/// A place that has rules for the event, loaded or not. If they cannot be loaded, those of the others still count.
 pub(crate) struct Selection {
     pub scope: Scope,
-    pub rule_set: Result<RuleSet, HookError>,
+    pub located_rules: Result<LocatedRules, HookError>,
 }
 
 /// How far the evaluation of an event has got.
 pub(crate) struct Progress<'a> {
     pub event: &'a Event,
     pub is_refused: bool,
-    pub evaluated: &'a [RuleSet],
+    pub evaluated: &'a [LocatedRules],
     /// The scopes that the other hook entry answers for.
     pub left_to_other_entry: &'a BTreeSet<Scope>,
     /// Known once a project's rules have been evaluated.
@@ -64,8 +64,8 @@ impl<'a> Selector<'a> {
         let check = if event.kind.has_tool() { ChangeCheck::Quick } else { ChangeCheck::Full };
         let mut selections = Vec::new();
         for scope in finder.scopes(&mut self.projects) {
-            if let Some(rule_set) = finder.rule_set(&scope, check).transpose() {
-                selections.push(Selection { scope, rule_set });
+            if let Some(located_rules) = finder.located_rules(&scope, check).transpose() {
+                selections.push(Selection { scope, located_rules });
             }
         }
         selections
@@ -79,15 +79,15 @@ impl<'a> Selector<'a> {
         let mut selections = Vec::new();
         for checkout in self.touched_checkouts(progress) {
             let scope = checkout.place.scope.clone();
-            let rule_set = match self.call.loader.rules(&checkout.place, ChangeCheck::Quick) {
+            let located_rules = match self.call.loader.rules(&checkout.place, ChangeCheck::Quick) {
                 Ok(Some(rules)) => {
                     let location = RuleLocation::of_touched_files(self.call.home(), checkout);
-                    Ok(RuleSet { location, rules })
+                    Ok(LocatedRules { location, rules })
                 }
                 Ok(None) => continue,
                 Err(error) => Err(error),
             };
-            selections.push(Selection { scope, rule_set });
+            selections.push(Selection { scope, located_rules });
         }
         selections
     }
@@ -107,8 +107,8 @@ impl<'a> Selector<'a> {
         }
 
         let mut checkouts = Vec::new();
-        for rule_set in progress.evaluated {
-            let Some(single) = &rule_set.location.checkout else { continue };
+        for located_rules in progress.evaluated {
+            let Some(single) = &located_rules.location.checkout else { continue };
             if touched.deletes_a_directory() {
                 touched.add_if_deleted(sibling_worktrees(&single.checkout.real_root));
             }
@@ -117,7 +117,10 @@ impl<'a> Selector<'a> {
         if *hook_scope == HookScope::Projects {
             for scope in self.projects.around(touched.dirs().map(PathBuf::from)) {
                 let is_done = progress.left_to_other_entry.contains(&scope)
-                    || progress.evaluated.iter().any(|rule_set| *rule_set.scope() == scope);
+                    || progress
+                        .evaluated
+                        .iter()
+                        .any(|located_rules| *located_rules.scope() == scope);
                 if !is_done {
                     let finder = CheckoutFinder::new(home, &scope);
                     checkouts.extend(touched.dirs().flat_map(|dir| finder.all_around(dir)));

@@ -57,6 +57,6 @@ impl Diagnose for InstallError {
 }
 
 /// Refuses to edit one of the user's files.
-pub(crate) fn left_alone(path: &Path, why: &str) -> Diagnostic {
+pub(crate) fn edit_refused(path: &Path, why: &str) -> Diagnostic {
     Diagnostic::error(Code::HarnessFileInvalid, format!("{} was left alone: {why}", path.display()))
 }

@@ -32,7 +32,7 @@ mod wiring;
 mod workspace;
 
 pub use active_rules::ActiveRules;
-pub use change::{Change, PreparedHarness, RuleChanges, obstacles};
+pub use change::{Change, PreparedHarness, RuleChanges, trust_problems};
 pub use desired_state::{Choices, DesiredPackage, DesiredState};
 pub use drift::{Drift, damaged_copies, drift};
 pub use error::InstallError;

@@ -8,9 +8,9 @@ use style_store::{Home, Scope};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
+use crate::PLAN_FILE;
 use crate::config::LoopConfig;
 use crate::machine::Progress;
-use crate::plan::PLAN_FILE;
 use crate::snapshot::{FileChange, Repository, Restoration, SnapshotId};
 use crate::task::{Actor, HistoryEntry, Task};
 use crate::task_loop::TaskLoop;

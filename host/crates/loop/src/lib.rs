@@ -31,7 +31,6 @@ pub use first_config::first_config;
 pub use machine::{
     CommandRequest, MAX_STOP_REFUSALS, Progress, RequestStatus, TaskInput, TaskState, Transition,
 };
-pub use plan::PLAN_FILE;
 pub use policy::{AccessLevel, GateDecision, GatedCall};
 pub use snapshot::{ChangeKind, FileChange, SnapshotError, migrate_old_snapshots};
 use style_store::{Home, Scope, project};
@@ -44,6 +43,8 @@ pub use user_command::{UserCommand, Verb};
 
 /// The built-in package whose work is to have the hooks wired.
 pub const PACKAGE: &str = "gated-loop";
+/// From the project's root.
+pub const PLAN_FILE: &str = ".style/plan.json";
 /// Our files in a project, from its root.
 pub const OWN_FILES: [&str; 3] = [PLAN_FILE, CONFIG_FILE, project::FILE];
 

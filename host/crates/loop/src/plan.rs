@@ -10,10 +10,9 @@ use style_engine::{PathSet, PathSetError};
 use style_sys::disk;
 use style_text::{Vocabulary, decode_text, excerpt, list, suggest, vocabulary};
 
+use crate::PLAN_FILE;
 use crate::config::{ALL_TARGETS, LoopConfig};
 
-/// From the project's root.
-pub const PLAN_FILE: &str = ".style/plan.json";
 pub(crate) const MIN_STEPS: usize = 3;
 pub(crate) const MAX_STEPS: usize = 7;
 const MAX_BYTES: u64 = 256 << 10;

@@ -6,6 +6,8 @@
 //! - [`LiveWorld`], for the hook: state is kept and checks run.
 //! - That of a [`DryRun`], for `explain`, `test`, `replay` and probes: nothing is written.
 //!
+//! [`FilesOnlyWorld`] runs no rules. It only lets the engine find the files that a call touches.
+//!
 //! It must not know how rules are installed or found, nor any harness.
 
 mod checkouts;

@@ -8,7 +8,7 @@ use style_store::{Home, Place, ScopeData};
 
 use crate::{SingleCheckout, roots};
 
-/// The user's scope, or one checkout of a project.
+/// A place, and whether the session works there.
 pub struct RuleLocation {
     pub place: Place,
     /// Whether the session works there. If not, its call only touches files there.

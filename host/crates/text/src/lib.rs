@@ -19,5 +19,5 @@ pub use escape::{
     displayable, inert_json, is_invisible, json_string, printable, shell_word, single_quoted,
 };
 pub use identifier::{is_identifier, is_package_name};
-pub use prose::{counted, excerpt, head, list, shortened, suggest, tail};
+pub use prose::{close_match, counted, excerpt, head, list, shortened, suggest, tail};
 pub use vocabulary::Vocabulary;

@@ -36,17 +36,21 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// A hint for a word that is not among `known`: the likely intent, else all the choices.
 pub fn suggest(word: &str, known: &[&str]) -> String {
+    match close_match(word, known) {
+        Some(closest) => format!("did you mean `{closest}`?"),
+        None if known.is_empty() => "there are none".into(),
+        None => format!("expected one of: {}", list(known)),
+    }
+}
+
+/// The known word of which this one could be a misspelling.
+pub fn close_match<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let lower = word.to_lowercase();
     let distances = known
         .iter()
-        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate));
-    match distances.min_by_key(|(distance, _)| *distance) {
-        None => "there are none".into(),
-        Some((distance, closest)) if distance <= (word.len() / 3).max(1) => {
-            format!("did you mean `{closest}`?")
-        }
-        Some(_) => format!("expected one of: {}", list(known)),
-    }
+        .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), *candidate));
+    let (distance, closest) = distances.min_by_key(|(distance, _)| *distance)?;
+    if distance <= (word.len() / 3).max(1) { Some(closest) } else { None }
 }
 
 /// The first `count` characters, and `…` if there were more.

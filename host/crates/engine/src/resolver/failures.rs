@@ -117,7 +117,7 @@ impl<'a> Resolver<'a, '_> {
         };
         let agent = self.event.agent_id.as_deref();
         let key = ClaimKey::new(agent, &entry.name(), &format!("\0failed on {call}"));
-        if !session.is_due(&key, &entry.rule, self.event) {
+        if !session.is_due(&key, entry.rule.repeat, entry.rule.refresh, self.event) {
             return true;
         }
         session.claim(&key, self.event, false);

@@ -9,15 +9,24 @@ use std::collections::BTreeMap;
 pub(crate) use claims::ClaimKey;
 use claims::{Claim, Claims, Digest, digest};
 use serde::{Deserialize, Serialize};
-use style_text::Vocabulary;
+use style_text::{Vocabulary, vocabulary};
 pub use transcript_cursor::TranscriptCursor;
 pub(crate) use turn::{TextSet, Turn};
 
-use crate::{Event, Kind, Repeat, Rule, SessionStartReason};
+use crate::{Event, Kind, SessionStartReason};
 
 const MAX_RECENT_CALLS: usize = 16;
 const MAX_CURSORS: usize = 64;
 const MAX_UNREAD: usize = 256;
+
+vocabulary! {
+    /// How often a rule may say the same thing.
+    pub enum Repeat {
+        Every = "every",
+        Turn = "turn",
+        Session = "session",
+    }
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -138,11 +147,17 @@ impl Session {
     }
 
     /// Whether the rule's `repeat` and `refresh` let it say this text now.
-    pub(crate) fn is_due(&self, key: &ClaimKey, rule: &Rule, event: &Event) -> bool {
+    pub(crate) fn is_due(
+        &self,
+        key: &ClaimKey,
+        repeat: Repeat,
+        refresh: Option<u32>,
+        event: &Event,
+    ) -> bool {
         let Some(claim) = self.claims.get(key) else {
             return true;
         };
-        match (rule.repeat, rule.refresh) {
+        match (repeat, refresh) {
             (Repeat::Every, _) => true,
             (Repeat::Turn, _) => claim.turn != self.turn_of(event),
             (Repeat::Session, None) => false,

@@ -16,7 +16,7 @@ use crate::Disk;
 const MAX_DIFFED_LINES: usize = 4000;
 
 #[derive(Clone)]
-pub(super) enum Change {
+pub(crate) enum Change {
     /// The whole content. `old` is given if the call itself reveals it.
     Overwrite {
         old: Option<String>,
@@ -43,7 +43,7 @@ pub(super) enum Change {
 
 impl Change {
     /// Whether what was on the disk before no longer matters.
-    pub(super) fn replaces_all(&self) -> bool {
+    pub(crate) fn replaces_all(&self) -> bool {
         matches!(
             self,
             Self::Overwrite { .. } | Self::CopyOf(_) | Self::MovedFrom(_) | Self::Unknown
@@ -51,7 +51,7 @@ impl Change {
     }
 
     /// Whether it takes the disk to tell which lines are added.
-    pub(super) fn needs_old_text(&self) -> bool {
+    pub(crate) fn needs_old_text(&self) -> bool {
         matches!(
             self,
             Self::Overwrite { old: None, .. } | Self::Edit { .. } | Self::Sed(_) | Self::CopyOf(_)
@@ -59,7 +59,7 @@ impl Change {
     }
 
     /// Whether only the disk shows which lines are removed.
-    pub(super) fn hides_removed_lines(&self) -> bool {
+    pub(crate) fn hides_removed_lines(&self) -> bool {
         matches!(
             self,
             Self::Overwrite { old: None, .. }
@@ -71,7 +71,7 @@ impl Change {
     }
 
     /// `on_disk` is the file before the call, or after it if `is_done`.
-    pub(super) fn lines(
+    pub(crate) fn lines(
         &self,
         on_disk: Option<&str>,
         is_done: bool,
@@ -116,7 +116,7 @@ impl Change {
 
 /// Each line ends in LF. `None` is unknown.
 #[derive(Clone, Default)]
-pub(super) struct ChangedLines {
+pub(crate) struct ChangedLines {
     pub added: Option<String>,
     pub removed: Option<String>,
 }
@@ -126,7 +126,7 @@ impl ChangedLines {
         Self { added: Some(String::new()), removed }
     }
 
-    pub(super) fn followed_by(self, next: Self) -> Self {
+    pub(crate) fn followed_by(self, next: Self) -> Self {
         Self {
             added: concat_known(self.added, next.added),
             removed: concat_known(self.removed, next.removed),
@@ -157,7 +157,7 @@ fn text_of(lines: &[&str], positions: &[usize]) -> String {
 
 /// Positions of lines, counted from 0, in order.
 #[derive(Default)]
-pub(super) struct LineDiff {
+pub(crate) struct LineDiff {
     /// In the new text.
     pub added: Vec<usize>,
     /// In the old text.
@@ -165,7 +165,7 @@ pub(super) struct LineDiff {
 }
 
 impl LineDiff {
-    pub(super) fn of(old: &str, new: &str) -> Self {
+    pub(crate) fn of(old: &str, new: &str) -> Self {
         Self::of_lines(&Vec::from_iter(old.lines()), &Vec::from_iter(new.lines()))
     }
 

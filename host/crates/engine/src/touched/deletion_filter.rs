@@ -12,7 +12,7 @@ use crate::Pattern;
 const SLASH: &str = "\u{1}";
 
 #[derive(PartialEq)]
-pub(super) struct DeletionFilter {
+pub(crate) struct DeletionFilter {
     source: Arc<FindFilter>,
     patterns: HashMap<FindTest, Pattern>,
 }
@@ -47,7 +47,7 @@ impl Outcomes {
 }
 
 impl DeletionFilter {
-    pub(super) fn new(source: &Arc<FindFilter>) -> Self {
+    pub(crate) fn new(source: &Arc<FindFilter>) -> Self {
         let mut patterns = HashMap::new();
         let mut pending = vec![&source.test];
         while let Some(test) = pending.pop() {
@@ -72,7 +72,7 @@ impl DeletionFilter {
     }
 
     /// For a file at this path from the starting point.
-    pub(super) fn may_delete(&self, relative: &Path) -> bool {
+    pub(crate) fn may_delete(&self, relative: &Path) -> bool {
         let path = format!("{}/{}", self.source.start.trim_end_matches('/'), relative.display());
         self.source.depths.contains(&relative.iter().count())
             && self.outcomes(&self.source.test, &path).deletes

@@ -9,7 +9,8 @@ use style_text::vocabulary;
 use super::change::{Change, ChangedLines};
 use super::deletion_filter::DeletionFilter;
 use super::written_text::WrittenText;
-use crate::{Disk, FileKind, PathSet, RecordedInputs, Roots};
+use crate::disk::EmptyDisk;
+use crate::{Disk, FileKind, PathSet, Roots};
 
 vocabulary! {
     pub enum Access {
@@ -32,21 +33,21 @@ pub struct TouchedFile {
     /// With symlinks followed.
     pub real: PathBuf,
     pub access: Vec<Access>,
-    pub(super) extent: Extent,
+    pub(crate) extent: Extent,
     /// Shared, like `derived`, with the copy that each rule selects.
-    pub(super) changes: Rc<Vec<Change>>,
+    pub(crate) changes: Rc<Vec<Change>>,
     /// Whether the disk already shows the result.
-    pub(super) is_done: bool,
+    pub(crate) is_done: bool,
     /// Whether it was found in a directory that the call names.
-    pub(super) is_inside: bool,
+    pub(crate) is_inside: bool,
     /// Whether the path stands for several that do not exist, as `f{1…2000}` does.
-    pub(super) has_range: bool,
-    pub(super) derived: Rc<Derived>,
+    pub(crate) has_range: bool,
+    pub(crate) derived: Rc<Derived>,
 }
 
 /// What follows from the changes, once a rule has asked for it.
 #[derive(Default)]
-pub(super) struct Derived {
+pub(crate) struct Derived {
     lines: OnceCell<ChangedLines>,
     /// The added lines, where the call alone shows them.
     added: OnceCell<Option<String>>,
@@ -55,7 +56,7 @@ pub(super) struct Derived {
 
 /// How much a path stands for.
 #[derive(Clone, PartialEq)]
-pub(super) enum Extent {
+pub(crate) enum Extent {
     File,
     /// A directory that is searched. Only naming it counts, or any search would read every secret.
     Searched,
@@ -77,10 +78,7 @@ impl TouchedFile {
         if self.changes.iter().any(Change::needs_old_text) {
             return self.lines(disk).added.as_deref();
         }
-        let added = self.derived.added.get_or_init(|| {
-            let empty_disk = RecordedInputs::default();
-            self.compare(None, &empty_disk).added
-        });
+        let added = self.derived.added.get_or_init(|| self.compare(None, &EmptyDisk).added);
         added.as_deref()
     }
 
@@ -135,14 +133,14 @@ impl TouchedFile {
     }
 
     /// By either spelling of its path.
-    pub(super) fn is_among(&self, paths: &PathSet, roots: &Roots) -> bool {
+    pub(crate) fn is_among(&self, paths: &PathSet, roots: &Roots) -> bool {
         let is_directory = self.extent != Extent::File;
         paths.contains(&self.path, is_directory, roots)
             || (self.real != self.path && paths.contains(&self.real, is_directory, roots))
     }
 
     /// The directory whose listing says which files are touched.
-    pub(super) fn directory_to_list(&self) -> Option<&Path> {
+    pub(crate) fn directory_to_list(&self) -> Option<&Path> {
         match &self.extent {
             Extent::File | Extent::Searched => None,
             Extent::Removed | Extent::Filtered(_) => Some(&self.real),
@@ -151,7 +149,7 @@ impl TouchedFile {
     }
 
     /// Whether the call touches this file of the directory's listing.
-    pub(super) fn affects(&self, relative: &Path) -> bool {
+    pub(crate) fn affects(&self, relative: &Path) -> bool {
         match &self.extent {
             Extent::Filtered(filter) => filter.may_delete(relative),
             _ => true,
@@ -159,7 +157,7 @@ impl TouchedFile {
     }
 
     /// A file in this directory.
-    pub(super) fn child(&self, relative: &Path, disk: &dyn Disk) -> Self {
+    pub(crate) fn child(&self, relative: &Path, disk: &dyn Disk) -> Self {
         let real = joined(&self.real, relative);
         let access = match self.extent {
             Extent::FilledFrom(_) if !self.is_done => match disk.find(&real) {
@@ -183,6 +181,6 @@ impl TouchedFile {
 }
 
 /// Unlike `Path::join`, this leaves no slash at the end when `relative` is empty.
-pub(super) fn joined(directory: &Path, relative: &Path) -> PathBuf {
+pub(crate) fn joined(directory: &Path, relative: &Path) -> PathBuf {
     directory.components().chain(relative.components()).collect()
 }

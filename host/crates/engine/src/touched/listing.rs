@@ -10,17 +10,17 @@ use super::name_list::NameList;
 use crate::{Disk, FileKind};
 
 #[derive(Default)]
-pub(super) struct Listings {
+pub(crate) struct Listings {
     by_directory: RefCell<HashMap<PathBuf, Rc<Listing>>>,
     total_entries: Cell<usize>,
 }
 
 impl Listings {
-    pub(super) fn cached(&self, directory: &Path) -> Option<Rc<Listing>> {
+    pub(crate) fn cached(&self, directory: &Path) -> Option<Rc<Listing>> {
         self.by_directory.borrow().get(directory).cloned()
     }
 
-    pub(super) fn get(&self, directory: &Path, disk: &dyn Disk) -> Rc<Listing> {
+    pub(crate) fn get(&self, directory: &Path, disk: &dyn Disk) -> Rc<Listing> {
         if let Some(listing) = self.cached(directory) {
             return listing;
         }
@@ -33,14 +33,14 @@ impl Listings {
 
 /// Each directory is followed by what is in it.
 #[derive(Default)]
-pub(super) struct Listing {
+pub(crate) struct Listing {
     pub names: NameList,
     pub entries: Vec<ListedEntry>,
     /// There is more than was listed.
     pub is_cut: bool,
 }
 
-pub(super) struct ListedEntry {
+pub(crate) struct ListedEntry {
     parent: Option<usize>,
     /// The position of the first entry that is neither this one nor in it.
     pub end: usize,
@@ -49,7 +49,7 @@ pub(super) struct ListedEntry {
 
 impl Listing {
     /// Up to `most` entries.
-    pub(super) fn read(top: &Path, most: usize, disk: &dyn Disk) -> Self {
+    pub(crate) fn read(top: &Path, most: usize, disk: &dyn Disk) -> Self {
         let mut listing = Self::default();
         let mut directory = top.to_owned();
         // Each open directory's position, and the names in it that are still to come.
@@ -84,17 +84,17 @@ impl Listing {
     }
 
     /// The directories around an entry, innermost first.
-    pub(super) fn parents(&self, at: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn parents(&self, at: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.entries[at].parent, |inner| self.entries[*inner].parent)
     }
 
     /// From the top.
-    pub(super) fn path(&self, at: usize) -> PathBuf {
+    pub(crate) fn path(&self, at: usize) -> PathBuf {
         let steps = Vec::from_iter([at].into_iter().chain(self.parents(at)));
         steps.into_iter().rev().map(|step| self.names.get(step)).collect()
     }
 
-    pub(super) fn file_paths(&self) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn file_paths(&self) -> impl Iterator<Item = PathBuf> {
         let files = (0..self.entries.len()).filter(|at| !self.entries[*at].is_directory);
         files.map(|at| self.path(at))
     }

@@ -1,51 +1,50 @@
 //! The files that a call touches, whether by a file tool, a patch or a command.
 //!
-//! [`collect`] lists what the call names. [`TouchedFiles::search`] then finds the files that one
-//! rule is about, and opens a directory only if that rule needs it.
+//! `collect_files` fills these types with what the call names. `file_search` then finds the files
+//! that one rule is about.
 
-mod candidates;
 mod change;
-mod collect;
 mod deletion_filter;
 mod file;
 mod history;
 mod listing;
 mod name_list;
-mod query;
-mod search;
+mod path_index;
 mod written_text;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use candidates::PathIndex;
-pub(crate) use collect::collect;
-use file::Extent;
+pub(crate) use change::Change;
+pub(crate) use deletion_filter::DeletionFilter;
 pub use file::{Access, TouchedFile};
+pub(crate) use file::{Extent, joined};
 pub(crate) use history::FileBefore;
-use listing::{Listing, Listings};
-pub(crate) use query::FileQuery;
+pub(crate) use listing::Listing;
+use listing::Listings;
+pub(crate) use name_list::NameList;
+pub(crate) use path_index::PathIndex;
 pub(crate) use written_text::WrittenText;
 
 use crate::{Disk, IncompleteCall};
 
 /// How many directory entries one call's globs may lead us through, and as many its directories.
-const MAX_WALK: usize = 2_000_000;
+pub(crate) const MAX_WALK: usize = 2_000_000;
 /// How many files one call may name, itself or by globs.
-const MAX_FILES: usize = 200_000;
+pub(crate) const MAX_FILES: usize = 200_000;
 
 #[derive(Default)]
 pub struct TouchedFiles {
     pub files: Vec<TouchedFile>,
     /// Directories that stay, but lose the files which `find` selects.
-    searched_for_deletion: Vec<TouchedFile>,
+    pub(crate) searched_for_deletion: Vec<TouchedFile>,
     pub has_patch: bool,
     /// Why there may be more.
     pub incomplete: Option<IncompleteCall>,
     /// This and `listings` are made for the first rule that needs them, and shared by the rest.
-    index: OnceCell<PathIndex>,
-    listings: Listings,
+    pub(crate) index: OnceCell<PathIndex>,
+    pub(crate) listings: Listings,
 }
 
 /// What goes with a call's directories, or comes with them.

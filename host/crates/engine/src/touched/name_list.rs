@@ -7,7 +7,7 @@ const MIN_FILTERED_BYTES: usize = 16 << 10;
 const TRIPLES: usize = 1 << 18;
 
 #[derive(Default)]
-pub(super) struct NameList {
+pub(crate) struct NameList {
     /// Each name, and a zero.
     text: String,
     starts: Vec<usize>,
@@ -16,23 +16,23 @@ pub(super) struct NameList {
 }
 
 impl NameList {
-    pub(super) fn push(&mut self, name: &str) {
+    pub(crate) fn push(&mut self, name: &str) {
         self.starts.push(self.text.len());
         self.text.extend([name, "\0"]);
     }
 
     /// All the names as one.
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         &self.text
     }
 
-    pub(super) fn get(&self, at: usize) -> &str {
+    pub(crate) fn get(&self, at: usize) -> &str {
         let end = self.starts.get(at + 1).copied().unwrap_or(self.text.len());
         &self.text[self.starts[at]..end - 1]
     }
 
     /// The positions of the names that contain one of the literals, in order.
-    pub(super) fn containing(&self, literals: &[String]) -> Vec<usize> {
+    pub(crate) fn containing(&self, literals: &[String]) -> Vec<usize> {
         let mut found = Vec::new();
         for literal in literals.iter().filter(|literal| self.may_contain(literal)) {
             let offsets = memchr::memmem::find_iter(self.text.as_bytes(), literal);

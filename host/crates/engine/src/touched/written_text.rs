@@ -6,7 +6,7 @@ use std::ops::Range;
 use style_shell::patch::{Chunk, FilePatch, Line};
 
 use super::change::{Change, LineDiff};
-use crate::ast::Syntax;
+use crate::syntax::Syntax;
 use crate::{Disk, ParseLimit};
 
 const MAX_GROWTH_BYTES: usize = 32 << 20;
@@ -22,7 +22,7 @@ pub(crate) struct WrittenText {
 impl WrittenText {
     /// The whole file, or failing that the fragments. `on_disk` is the file before the call, or
     /// after it if `is_done`.
-    pub(super) fn all_of(
+    pub(crate) fn all_of(
         changes: &[Change],
         on_disk: Option<String>,
         is_done: bool,

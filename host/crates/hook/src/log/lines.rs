@@ -1,6 +1,6 @@
 //! One call's lines for the log. They hold names and outcomes, and no text from the event.
 
-use style_engine::{Decision, Evaluation, Event, Stage, StageResult, Trace};
+use style_engine::{Action, Decision, Evaluation, Event, Stage, StageResult, Trace};
 use style_package::plan::estimate;
 use style_runtime::describe_state_failure;
 use style_store::log::{LogEvent, MatchedRule, RuleEffect};
@@ -72,8 +72,12 @@ fn matched_rule(trace: &Trace, decision: Decision) -> Option<MatchedRule> {
         [StageResult::Muted, ..] => RuleEffect::Muted,
         [.., StageResult::Blocked] if decision == Decision::Ask => RuleEffect::Asked,
         [.., StageResult::Blocked] => RuleEffect::Blocked,
-        [.., StageResult::Output] if trace.action.properties().notifies_user => RuleEffect::Warned,
-        [.., StageResult::Output] => RuleEffect::Injected,
+        [.., StageResult::Output] => match trace.action {
+            Action::Warn => RuleEffect::Warned,
+            Action::Inject | Action::Block | Action::Interrupt | Action::Ask => {
+                RuleEffect::Injected
+            }
+        },
         [.., StageResult::CapDrop] => RuleEffect::Dropped,
         [_, StageResult::RepeatSeen, _] => RuleEffect::Deduplicated,
         [StageResult::BlockPrecedence, ..] => RuleEffect::Outranked,

@@ -8,7 +8,7 @@ use style_runtime::RuleLocation;
 use style_store::checkouts::{CheckoutFinder, ProjectCheckout, ProjectFinder};
 use style_store::{HookScope, Installation, Place, Scope, project};
 
-use super::RuleSet;
+use super::LocatedRules;
 use crate::call::Call;
 use crate::error::HookError;
 use crate::rules::ChangeCheck;
@@ -33,15 +33,15 @@ impl<'a> SessionFinder<'a> {
     }
 
     /// The scope's rules where the session works. `None` if it has none there.
-    pub(crate) fn rule_set(
+    pub(crate) fn located_rules(
         &self,
         scope: &Scope,
         check: ChangeCheck,
-    ) -> Result<Option<RuleSet>, HookError> {
+    ) -> Result<Option<LocatedRules>, HookError> {
         let loader = &self.call.loader;
         if *scope == Scope::User {
             let rules = loader.rules(&Place::USER, check)?;
-            return Ok(rules.map(|rules| RuleSet { location: RuleLocation::USER, rules }));
+            return Ok(rules.map(|rules| LocatedRules { location: RuleLocation::USER, rules }));
         }
         let mut first_unapproved = None;
         for checkout in self.checkouts(scope) {
@@ -49,9 +49,9 @@ impl<'a> SessionFinder<'a> {
             let location = RuleLocation::of_session(self.call.home(), checkout);
             // An agent must not leave its checks behind by entering a copy that has none.
             if rules.status.is_approved {
-                return Ok(Some(RuleSet { location, rules }));
+                return Ok(Some(LocatedRules { location, rules }));
             }
-            first_unapproved.get_or_insert(RuleSet { location, rules });
+            first_unapproved.get_or_insert(LocatedRules { location, rules });
         }
         Ok(first_unapproved)
     }

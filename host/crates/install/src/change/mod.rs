@@ -25,9 +25,9 @@ use style_store::{
 };
 use style_text::diagnostic::{Code, Diagnostic, deduplicate};
 use style_wasm::{CodecError, LoadedCodec};
-pub use trust::obstacles;
+pub use trust::trust_problems;
 
-use crate::desired_state::{DesiredPackage, DesiredState, Reviewed};
+use crate::desired_state::{DesiredPackage, DesiredState, PackagesToSync};
 use crate::error::InstallError;
 use crate::files::edits::{Edits, FileEdit};
 use crate::index::{IndexBasis, detect_version, index_of};
@@ -121,7 +121,7 @@ impl Change {
         all_undo.merge(&desired.before.undo_records, &desired.before.created_dirs);
         let is_leaving = workspace.project.is_none()
             && desired.is_removal
-            && matches!(desired.reviewed, Reviewed::All);
+            && matches!(desired.reviewed, PackagesToSync::All);
         let other_checkouts = OtherCheckouts::of(&workspace.home, &workspace.place(), is_leaving);
         Ok(Self {
             before: desired.before,
@@ -283,9 +283,9 @@ fn record_after(desired: &DesiredState, workspace: &Workspace) -> CheckoutRecord
     let mut record = desired.stored.record.clone();
     let Some(root) = workspace.root() else { return record };
     match &desired.reviewed {
-        Reviewed::All => record.mark_synced(None, &committed::head_commit(root)),
-        Reviewed::Only(names) if names.is_empty() => {}
-        Reviewed::Only(names) => {
+        PackagesToSync::All => record.mark_synced(None, &committed::head_commit(root)),
+        PackagesToSync::Only(names) if names.is_empty() => {}
+        PackagesToSync::Only(names) => {
             let commit = committed::head_commit(root);
             for name in names {
                 record.mark_synced(Some(name), &commit);

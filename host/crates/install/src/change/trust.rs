@@ -7,7 +7,7 @@ use style_text::error_chain;
 use style_wasm::{CodecError, LoadedCodec, Question};
 
 use super::Change;
-use crate::error::{InstallError, left_alone};
+use crate::error::{InstallError, edit_refused};
 use crate::files::json_text::{JsonEditError, JsonText, Leniency};
 use crate::files::split_bom;
 use crate::wired_command::WiredCommand;
@@ -29,7 +29,7 @@ impl Change {
             for setting in &steps.settings {
                 if let Some(file) = self.edits.open(&setting.path)? {
                     let text = with_setting(file.text.as_deref(), setting)
-                        .map_err(|error| left_alone(&setting.path, &error_chain(&error)))?;
+                        .map_err(|error| edit_refused(&setting.path, &error_chain(&error)))?;
                     self.edits.close(file, Some(text));
                 }
                 self.edits.keep_private(&setting.path);
@@ -47,7 +47,7 @@ impl Change {
         let mut problems = Vec::new();
         for (id, prepared) in &self.harnesses {
             let harness = workspace.registry.get(id)?;
-            for finding in obstacles(workspace, harness, &prepared.commands, grant_trust)? {
+            for finding in trust_problems(workspace, harness, &prepared.commands, grant_trust)? {
                 let warning = Diagnostic::warning(AnyCode::Codec(finding.code), finding.message);
                 problems.push(Diagnostic { help: finding.fix, ..warning });
             }
@@ -58,7 +58,7 @@ impl Change {
 
 /// What keeps the harness from running these commands. The project's own hooks and the entry for
 /// all projects can each do without the other.
-pub fn obstacles(
+pub fn trust_problems(
     workspace: &Workspace,
     harness: &LoadedCodec,
     commands: &[String],

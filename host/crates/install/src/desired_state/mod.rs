@@ -34,12 +34,12 @@ pub struct DesiredState {
     pub(crate) is_addition: bool,
     /// Whether the user has asked for the harnesses' trust.
     pub renews_trust: bool,
-    pub(crate) reviewed: Reviewed,
+    pub(crate) reviewed: PackagesToSync,
 }
 
 /// The packages that the user has the last word on in this command. Refusals that a commit has put
 /// in force for them end.
-pub(crate) enum Reviewed {
+pub(crate) enum PackagesToSync {
     All,
     Only(BTreeSet<String>),
 }
@@ -87,7 +87,7 @@ impl DesiredState {
             is_removal: false,
             is_addition: false,
             renews_trust: false,
-            reviewed: Reviewed::Only(BTreeSet::new()),
+            reviewed: PackagesToSync::Only(BTreeSet::new()),
         })
     }
 
@@ -97,7 +97,7 @@ impl DesiredState {
             self.remove_package(&name);
         }
         if only.is_empty() {
-            self.reviewed = Reviewed::All;
+            self.reviewed = PackagesToSync::All;
         }
         self.is_removal = true;
         Ok(())
@@ -110,7 +110,7 @@ impl DesiredState {
     }
 
     fn mark_reviewed(&mut self, name: &str) {
-        if let Reviewed::Only(names) = &mut self.reviewed {
+        if let PackagesToSync::Only(names) = &mut self.reviewed {
             names.insert(name.into());
         }
     }

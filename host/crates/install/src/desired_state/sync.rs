@@ -9,7 +9,7 @@ use style_store::{
 use style_text::diagnostic::{Code, Diagnostic};
 
 use super::candidate::Candidate;
-use super::{Choices, DesiredState, Reviewed};
+use super::{Choices, DesiredState, PackagesToSync};
 use crate::opened_source::OpenedSource;
 use crate::workspace::Workspace;
 use crate::{approved, drift};
@@ -39,7 +39,7 @@ impl DesiredState {
             }
         }
         if only.is_empty() && !self.diagnostics.iter().any(Diagnostic::is_error) {
-            self.reviewed = Reviewed::All;
+            self.reviewed = PackagesToSync::All;
         }
         self.diagnostics.extend(overrides.unknown_packages(&self.names()));
         self.repair_copies(workspace, true);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use style_store::UndoRecord;
 use style_sys::disk;
 
-use crate::error::{InstallError, left_alone};
+use crate::error::{InstallError, edit_refused};
 
 /// What a change does to one file. `None` is a file that does not exist.
 pub struct FileEdit {
@@ -151,7 +151,7 @@ fn read_text(path: &Path) -> Result<Option<String>, InstallError> {
         Err(source) => return Err(InstallError::Read { path: path.into(), source }),
     };
     if let Err(why) = style_text::decode_text(&bytes) {
-        return Err(left_alone(path, &why.to_string()).help("save it as UTF-8").into());
+        return Err(edit_refused(path, &why.to_string()).help("save it as UTF-8").into());
     }
     Ok(Some(String::from_utf8(bytes)?))
 }

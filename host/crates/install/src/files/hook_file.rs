@@ -15,7 +15,7 @@ use style_text::error_chain;
 use super::BOM;
 use super::edits::Edits;
 use super::json_text::{JsonEditError, JsonText, KeyPath, Leniency};
-use crate::error::{InstallError, left_alone};
+use crate::error::{InstallError, edit_refused};
 use crate::wired_command::{SIGNATURE, WiredCommand};
 
 const NEW_FILE: &str = "{}\n";
@@ -91,7 +91,7 @@ pub(crate) fn reconcile(
         Ok(()) => Ok(Some(editor.text_with_our_entries(has_bom))),
         Err(error) => Err(error),
     }
-    .map_err(|error| left_alone(&file.path, &error_chain(&error)))
+    .map_err(|error| edit_refused(&file.path, &error_chain(&error)))
 }
 
 /// No more leniently than the harness would: it drops a file that it cannot read, hooks and all.

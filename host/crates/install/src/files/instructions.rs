@@ -7,7 +7,7 @@ use style_text::diagnostic::Diagnostic;
 
 use super::edits::Edits;
 use super::line_end;
-use crate::error::{InstallError, left_alone};
+use crate::error::{InstallError, edit_refused};
 
 const HEADING: &str =
     "<!-- style: generated from rule packages by `style sync`; edits here are lost -->";
@@ -63,7 +63,7 @@ fn text_with(
         return Ok(if is_generated { None } else { before.map(String::from) });
     }
     if !is_generated && !old_text.is_empty() {
-        return Err(left_alone(path, "style did not write it").help("move it aside"));
+        return Err(edit_refused(path, "style did not write it").help("move it aside"));
     }
     let new_text = format!("{HEADING}\n{sections}");
     if new_text == old_text {

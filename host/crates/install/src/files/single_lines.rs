@@ -12,7 +12,7 @@ use style_text::diagnostic::Diagnostic;
 
 use super::edits::Edits;
 use super::{BOM, line_end, split_bom};
-use crate::error::{InstallError, left_alone};
+use crate::error::{InstallError, edit_refused};
 
 /// Points the harness at our replacement, in a first line of its own: a top-level key must come
 /// before any table. The name is relative, so that a clone or a moved project still finds the file.
@@ -66,9 +66,9 @@ fn existing_setting(slot: &ReplacementSlot) -> Option<String> {
 
 fn check_key_is_free(text: &str, slot: &ReplacementSlot) -> Result<(), Diagnostic> {
     match text.parse::<toml_edit::DocumentMut>() {
-        Err(error) => Err(left_alone(&slot.config, error.message())),
+        Err(error) => Err(edit_refused(&slot.config, error.message())),
         Ok(document) if document.contains_key(&slot.key) => {
-            Err(left_alone(&slot.config, &format!("it already sets `{}`", slot.key)))
+            Err(edit_refused(&slot.config, &format!("it already sets `{}`", slot.key)))
         }
         Ok(_) => Ok(()),
     }

@@ -4,8 +4,9 @@ use style_engine::Variable;
 use style_text::{list, shell_word};
 
 use super::{bullets, clip, verified_by};
+use crate::PLAN_FILE;
 use crate::machine::{Progress, RequestStatus, TaskState, Transition};
-use crate::plan::{MAX_STEPS, MIN_STEPS, PLAN_FILE, PlanStep};
+use crate::plan::{MAX_STEPS, MIN_STEPS, PlanStep};
 use crate::snapshot::Archive;
 use crate::task::Task;
 use crate::task_loop::{TaskLoop, TransitionReport};

@@ -3,8 +3,9 @@
 use style_text::{excerpt, list, printable};
 
 use super::{bullets, clip, first_lines, verified_by};
+use crate::PLAN_FILE;
 use crate::machine::{MAX_STOP_REFUSALS, Progress, TaskState, Transition};
-use crate::plan::{PLAN_FILE, PlanStep};
+use crate::plan::PlanStep;
 use crate::snapshot::FileChange;
 use crate::task_loop::{TaskLoop, TransitionReport};
 use crate::user_command::Verb;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use style_engine::{FileKind, Pattern, normalize_path};
 use style_shell::{Invocation, Word};
 
-use super::{Check, GatedCall, Refusal, call_of, is_one_of, is_unknown};
+use super::{GatedCall, PolicyResult, Refusal, call_of, is_one_of, is_unknown};
 use crate::OWN_FILES;
 
 const SETS_ACCESS: &str = "chattr chgrp chmod chown setfacl";
@@ -17,7 +17,7 @@ const NARROWING: &str = "-path|-ipath|-wholename|-regex|-iregex|-prune|-not|-max
 const MAX_PATH_BYTES: usize = 4096;
 
 impl GatedCall<'_> {
-    pub(super) fn check_indirect_reach(&self) -> Check {
+    pub(super) fn check_indirect_reach(&self) -> PolicyResult {
         let protected = LazyCell::new(|| self.protected_files());
         let mut dir = Some(self.cwd.to_owned());
         // What the latest search finds, for an `-exec` or `xargs` to act on.
@@ -55,7 +55,7 @@ impl GatedCall<'_> {
         }
     }
 
-    fn check_not_reached(&self, reached: Option<&PathBuf>, advice: &'static str) -> Check {
+    fn check_not_reached(&self, reached: Option<&PathBuf>, advice: &'static str) -> PolicyResult {
         let Some(file) = reached else { return Ok(()) };
         Err(Refusal::ReachesProtectedFile { file: self.world.roots().display(file), advice })
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 use style_engine::Roots;
 use style_shell::{Command, Word};
 
-use super::{Check, GatedCall, Refusal};
+use super::{GatedCall, PolicyResult, Refusal};
 use crate::user_command::Verb;
 
 const PROTECTED_NAMES: [&str; 6] =
@@ -16,7 +16,7 @@ const EXCLUDING: [&str; 5] =
     ["--exclude", "--exclude-dir", "--ignore", "--ignore-pattern", "-path"];
 
 impl GatedCall<'_> {
-    pub(super) fn check_no_protected_file_in(&self, text: &str) -> Check {
+    pub(super) fn check_no_protected_file_in(&self, text: &str) -> PolicyResult {
         let roots = self.world.roots();
         let files = roots.style_home.iter().chain(&roots.harness_config);
         let names = files.filter_map(|path| shortest_spelling(path, roots).to_str());
@@ -35,7 +35,7 @@ fn shortest_spelling<'a>(path: &'a Path, roots: &'a Roots) -> &'a Path {
     roots.home.iter().find_map(|home| path.strip_prefix(home).ok()).unwrap_or(path)
 }
 
-pub(super) fn check_no_verb_in(text: &str) -> Check {
+pub(super) fn check_no_verb_in(text: &str) -> PolicyResult {
     match Verb::mentioned_in(text) {
         Some(verb) => Err(Refusal::PassesOnVerb(verb)),
         None => Ok(()),

@@ -12,15 +12,16 @@ mod style_commands;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use refusal::{Check, Refusal};
+use refusal::{PolicyResult, Refusal};
 use style_engine::{
     Access, CommandTest, FileKind, PathSet, ToolCall, TouchedFile, TouchedFiles, When, World,
 };
 use style_shell::{Analysis, Command, Invocation, Word};
 use style_text::{excerpt, list};
 
+use crate::PLAN_FILE;
 use crate::config::LoopConfig;
-use crate::plan::{PLAN_FILE, PlanStep};
+use crate::plan::PlanStep;
 
 /// Some checks of a command look at all the others.
 const MAX_COMMANDS: usize = 5000;
@@ -65,7 +66,7 @@ impl GatedCall<'_> {
         self.try_judge(level).unwrap_or_else(|refusal| GateDecision::Refuse(refusal.to_string()))
     }
 
-    fn try_judge(&self, level: AccessLevel) -> Check<GateDecision> {
+    fn try_judge(&self, level: AccessLevel) -> PolicyResult<GateDecision> {
         self.check_limits()?;
         self.check_protected(level)?;
         match level {
@@ -80,7 +81,7 @@ impl GatedCall<'_> {
         Ok(GateDecision::Pass)
     }
 
-    fn check_limits(&self) -> Check {
+    fn check_limits(&self) -> PolicyResult {
         if let Some(incomplete) = &self.touches.incomplete
             && incomplete.is_limit
         {
@@ -92,7 +93,7 @@ impl GatedCall<'_> {
         Ok(())
     }
 
-    fn check_scope(&self, step: &PlanStep, to_put_back: &BTreeSet<String>) -> Check {
+    fn check_scope(&self, step: &PlanStep, to_put_back: &BTreeSet<String>) -> PolicyResult {
         let Some(outside) = step.paths_out_of_scope()? else { return Ok(()) };
         let (disk, roots) = (self.world.disk(), self.world.roots());
         for file in self.writes_to(&outside)? {
@@ -109,7 +110,7 @@ impl GatedCall<'_> {
         Ok(())
     }
 
-    fn judge_by_deny_list(&self) -> Check<GateDecision> {
+    fn judge_by_deny_list(&self) -> PolicyResult<GateDecision> {
         let mut unlocked = Vec::new();
         for command in self.commands() {
             if matches_any(&self.config.unlock, command)? {
@@ -125,7 +126,7 @@ impl GatedCall<'_> {
         })
     }
 
-    fn check_writes_outside(&self, other_root: &Path) -> Check {
+    fn check_writes_outside(&self, other_root: &Path) -> PolicyResult {
         let roots = &self.world.roots().project;
         for file in self.writes_to(&path_set([anchored_pattern(other_root)])?)? {
             let path = self.world.disk().real_path(&file.path);
@@ -158,7 +159,7 @@ impl GatedCall<'_> {
         self.touches.files.iter().filter(|file| file.access != [Access::Read])
     }
 
-    fn writes_to(&self, paths: &PathSet) -> Check<Vec<TouchedFile>> {
+    fn writes_to(&self, paths: &PathSet) -> PolicyResult<Vec<TouchedFile>> {
         let selected = self.touches.select(paths, &Access::WRITE, &When::default(), self.world);
         match selected.incomplete {
             Some(incomplete) if incomplete.is_limit => {
@@ -179,7 +180,7 @@ impl GatedCall<'_> {
     }
 }
 
-fn matches_any(tests: &[CommandTest], command: &Command) -> Check<bool> {
+fn matches_any(tests: &[CommandTest], command: &Command) -> PolicyResult<bool> {
     for test in tests {
         if test.matches(command)? {
             return Ok(true);
@@ -209,7 +210,7 @@ fn is_unknown(word: &Word) -> bool {
     !(rest.is_empty() || rest.starts_with('/')) || rest.contains(['$', '`'])
 }
 
-fn path_set(patterns: impl IntoIterator<Item = String>) -> Check<PathSet> {
+fn path_set(patterns: impl IntoIterator<Item = String>) -> PolicyResult<PathSet> {
     let mut set = PathSet::default();
     for pattern in patterns {
         set.push(&pattern)?;

@@ -3,10 +3,10 @@
 use style_shell::{Command, Word};
 
 use super::mentions::check_no_verb_in;
-use super::{Check, GatedCall, Refusal, is_one_of, is_unknown};
+use super::{GatedCall, PolicyResult, Refusal, is_one_of, is_unknown};
 
 impl GatedCall<'_> {
-    pub(super) fn check_agent(&self, agent: &Command) -> Check {
+    pub(super) fn check_agent(&self, agent: &Command) -> PolicyResult {
         let script = self.script();
         check_no_verb_in(script)?;
         for text in self.texts_read() {

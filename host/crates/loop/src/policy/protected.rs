@@ -11,8 +11,8 @@ use style_shell::Command;
 use super::effects::unseen_effect;
 use super::mentions::{check_no_verb_in, names_any, without_exclusions};
 use super::{
-    AccessLevel, Check, GatedCall, Refusal, anchored_pattern, call_of, is_one_of, matches_any,
-    path_set, style_commands,
+    AccessLevel, GatedCall, PolicyResult, Refusal, anchored_pattern, call_of, is_one_of,
+    matches_any, path_set, style_commands,
 };
 use crate::snapshot::Archive;
 use crate::{OWN_FILES, PLAN_FILE, UserCommand};
@@ -26,7 +26,7 @@ const INTERPRETERS: &str = "at batch bun crontab deno expect lua node osascript 
     python ruby screen ssh tmux tsx";
 
 impl GatedCall<'_> {
-    pub(super) fn check_protected(&self, level: AccessLevel) -> Check {
+    pub(super) fn check_protected(&self, level: AccessLevel) -> PolicyResult {
         let is_own_task = !matches!(level, AccessLevel::OtherCheckout(_));
         if is_own_task && self.is_in("schedule") {
             return Err(Refusal::SchedulesPrompt);
@@ -54,7 +54,7 @@ impl GatedCall<'_> {
     }
 
     /// For a tool whose input may become a prompt, or go to a server.
-    fn check_tool_input(&self) -> Check {
+    fn check_tool_input(&self) -> PolicyResult {
         // Parsed, so that an escape hides nothing.
         let input = match serde_json::from_str::<serde_json::Value>(&self.tool.input) {
             Ok(value) => value.to_string(),
@@ -67,7 +67,7 @@ impl GatedCall<'_> {
         Ok(())
     }
 
-    fn check_protected_writes(&self, may_write_plan: bool) -> Check {
+    fn check_protected_writes(&self, may_write_plan: bool) -> PolicyResult {
         if self.writes().next().is_none() {
             return Ok(());
         }
@@ -94,7 +94,7 @@ impl GatedCall<'_> {
         }
     }
 
-    fn check_command(&self, command: &Command) -> Check {
+    fn check_command(&self, command: &Command) -> PolicyResult {
         if command.program() == "style" {
             return style_commands::check(command);
         }
@@ -114,7 +114,7 @@ impl GatedCall<'_> {
     }
 
     /// The commands that may do anything with what they are given.
-    fn opaque_commands(&self) -> Check<Vec<&Command>> {
+    fn opaque_commands(&self) -> PolicyResult<Vec<&Command>> {
         let mut opaque = Vec::new();
         for command in self.commands().filter(|command| command.program() != "style") {
             let is_passive =
@@ -126,7 +126,7 @@ impl GatedCall<'_> {
         Ok(opaque)
     }
 
-    fn check_opaque(&self, opaque: &[&Command]) -> Check {
+    fn check_opaque(&self, opaque: &[&Command]) -> PolicyResult {
         let Some(last) = opaque.last() else { return Ok(()) };
         for command in opaque {
             style_commands::check_not_renamed(command, self.script())?;
@@ -196,7 +196,7 @@ impl GatedCall<'_> {
         Some(added.fold(stored, |text, more| text + "\n" + more))
     }
 
-    fn check_nothing_protected_in(&self, text: &str) -> Check {
+    fn check_nothing_protected_in(&self, text: &str) -> PolicyResult {
         style_commands::check_none_in(text)?;
         self.check_no_protected_file_in(text)
     }

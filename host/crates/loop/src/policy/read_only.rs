@@ -7,7 +7,7 @@ use style_sys::process::find_program;
 
 use super::effects::unseen_effect;
 use super::refusal::CommandFault;
-use super::{Check, GatedCall, Refusal, call_of, is_one_of, matches_any, style_commands};
+use super::{GatedCall, PolicyResult, Refusal, call_of, is_one_of, matches_any, style_commands};
 use crate::PLAN_FILE;
 
 /// These choose what a harmless command runs.
@@ -19,7 +19,7 @@ const STEERING_VARIABLES: &str = "PATH ENV BASH_ENV ZDOTDIR HOME XDG_CONFIG_HOME
 const PLAN_WRITERS: &str = "apply_patch cat cp echo printf rm sed tee touch Set-Content Out-File";
 
 impl GatedCall<'_> {
-    pub(super) fn check_read_only(&self, may_write_plan: bool) -> Check {
+    pub(super) fn check_read_only(&self, may_write_plan: bool) -> PolicyResult {
         if let Some(file) = self.writes().find(|file| !(may_write_plan && self.is_the_plan(file))) {
             return Err(Refusal::Writes { file: self.name_of(file) });
         }

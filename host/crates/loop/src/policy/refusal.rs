@@ -3,11 +3,11 @@
 use style_engine::{MatchError, PathSetError};
 use style_text::excerpt;
 
-use crate::plan::PLAN_FILE;
+use crate::PLAN_FILE;
 use crate::user_command::Verb;
 
 /// A refusal is an error, so that `?` also refuses whatever cannot be checked.
-pub(super) type Check<T = ()> = Result<T, Refusal>;
+pub(super) type PolicyResult<T = ()> = Result<T, Refusal>;
 
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Refusal {

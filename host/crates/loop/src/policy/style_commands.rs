@@ -2,7 +2,7 @@
 
 use style_shell::{Command, Invocation, Word};
 
-use super::{Check, Refusal};
+use super::{PolicyResult, Refusal};
 use crate::subcommands::{RESET_OPTION, SUBCOMMANDS, SubcommandEffect};
 
 const VALUE_FLAGS: [&str; 2] = ["--project", "--style-home"];
@@ -20,7 +20,7 @@ fn only_asks_for_help(command: &Command) -> bool {
 }
 
 /// For a command whose program is `style`.
-pub(super) fn check(command: &Command) -> Check {
+pub(super) fn check(command: &Command) -> PolicyResult {
     match call_with_effect(command, SubcommandEffect::Harmless) {
         Some(call) if !call.has_flag(RESET_OPTION) => Ok(()),
         _ if only_reads(command) => Ok(()),
@@ -29,7 +29,7 @@ pub(super) fn check(command: &Command) -> Check {
 }
 
 /// For any other command, which may be our binary under another name.
-pub(super) fn check_not_renamed(command: &Command, script: &str) -> Check {
+pub(super) fn check_not_renamed(command: &Command, script: &str) -> PolicyResult {
     let words = Vec::from_iter(command.words().iter().map(Word::text));
     // Other programs have these commands too, so the script must also name ours.
     let is_copy = matches!(words[..], [_, "mute" | "uninstall" | "hook", ..])
@@ -42,7 +42,7 @@ pub(super) fn check_not_renamed(command: &Command, script: &str) -> Check {
 }
 
 /// For a program in any language, which spells a command as one string or as a list of them.
-pub(super) fn check_none_in(text: &str) -> Check {
+pub(super) fn check_none_in(text: &str) -> PolicyResult {
     let Some(start) = text.find("style") else { return Ok(()) };
     let text = &text[start..];
     for pair in operands_in(text).windows(2) {

@@ -32,7 +32,7 @@ use style_text::diagnostic::{Code, Diagnostic};
 use style_text::error_chain;
 use tempfile::TempDir;
 
-use crate::plan::PLAN_FILE;
+use crate::PLAN_FILE;
 
 const SETTINGS: [&str; 9] = [
     "core.attributesFile=/dev/null",

@@ -5,7 +5,8 @@ use regex_automata::meta::{self, Regex};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::syntax;
 use regex_automata::{Input, MatchKind, PatternID, PatternSet};
-use style_engine::literals::{required_by_all, selectivity};
+use style_engine::literals::selectivity;
+use style_engine::literals_required_by;
 use style_engine::{Condition, Entry, Field, Pattern, Test};
 
 /// Literals shorter than this are in nearly every file.
@@ -31,7 +32,7 @@ impl FilePrefilter {
         let mut distinct = Vec::new();
         let mut required = Vec::new();
         for entry in entries {
-            let regexes = required_by_all(&entry.rule.when.conditions, required_by_leaf);
+            let regexes = literals_required_by(&entry.rule.when.conditions, required_by_leaf);
             required.push(regexes.map(|regexes| intern(regexes, &mut distinct)));
         }
         let regexes = RegexSet::new(&distinct);

@@ -1,6 +1,6 @@
 //! Which fields of an event a rule can look at.
 
-use style_engine::{Category, Field, Kind, Target};
+use style_engine::{Category, Field, FieldTopic, Kind, Target};
 
 /// A rule's target and events, which decide what it can look at.
 #[derive(Clone, Copy)]
@@ -29,20 +29,20 @@ impl RuleContext<'_> {
     }
 
     fn target_has(&self, field: &Field) -> bool {
-        match (field, self.target) {
-            (Field::SkillName, target) => matches!(target, Target::Skill(_)),
-            (Field::McpServer | Field::McpTool, Target::Tool { categories, names }) => {
-                !names.is_empty()
-                    || categories.contains(&Category::Mcp)
-                    || categories.contains(&Category::Any)
-            }
-            (Field::McpServer | Field::McpTool, target) => {
-                matches!(target, Target::Mcp(_) | Target::Event(_))
-            }
-            (field, target) if field.is_of_assistant() => {
-                matches!(target, Target::Assistant | Target::Event(_))
-            }
-            (field, target) => !field.is_of_file() || matches!(target, Target::File { .. }),
+        let target = self.target;
+        match field.topic() {
+            FieldTopic::Label | FieldTopic::Content | FieldTopic::Turn => true,
+            FieldTopic::SkillLabel => matches!(target, Target::Skill(_)),
+            FieldTopic::McpLabel => match target {
+                Target::Tool { categories, names } => {
+                    !names.is_empty()
+                        || categories.contains(&Category::Mcp)
+                        || categories.contains(&Category::Any)
+                }
+                _ => matches!(target, Target::Mcp(_) | Target::Event(_)),
+            },
+            FieldTopic::FileLabel | FieldTopic::FileLines => matches!(target, Target::File { .. }),
+            FieldTopic::Assistant => matches!(target, Target::Assistant | Target::Event(_)),
         }
     }
 }

@@ -132,9 +132,9 @@ impl Scope<'_> {
     }
 }
 
-/// The field of this name, if it holds what the model or the user wrote.
+/// The field of this name, if a template may quote it.
 fn content_field(name: &str) -> Option<Field> {
-    Field::parse(name).filter(|field| !matches!(field, Field::Cwd | Field::ToolCanonical))
+    Field::parse(name).filter(Field::is_quotable)
 }
 
 fn not_a_placeholder() -> Diagnostic {

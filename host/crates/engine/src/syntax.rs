@@ -21,7 +21,7 @@ const BYTES_PER_WORK: usize = 16;
 
 pub(crate) type Syntax = AstGrep<StrDoc<SupportLang>>;
 
-pub(super) fn parse(
+pub(crate) fn parse(
     text: &str,
     language: SupportLang,
     max_depth: usize,

@@ -1,40 +1,13 @@
 //! Which of many touched files and directories a rule could be about, found without trying each.
 
-use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
-use super::name_list::NameList;
-use super::{FileQuery, TouchedFile, TouchedFiles};
+use super::FileQuery;
+use crate::TouchedFiles;
+use crate::touched::{NameList, PathIndex};
 
 /// For fewer directories, searching each is as quick.
 const MIN_JOINED_DIRECTORIES: usize = 8;
-
-/// Positions are those of `TouchedFiles::files`.
-#[derive(Default)]
-pub(super) struct PathIndex {
-    /// Both spellings of each path.
-    paths: NameList,
-    /// Paths that stand for others, and so concern any rule.
-    ranges: Vec<usize>,
-    directories: Vec<usize>,
-    /// For each of `directories`, all the names in it.
-    contents: OnceCell<NameList>,
-}
-
-impl PathIndex {
-    fn of(files: &[TouchedFile]) -> Self {
-        let mut index = Self::default();
-        for (at, file) in files.iter().enumerate() {
-            index.paths.push(&format!("{}/{}", file.path.display(), file.real.display()));
-            if file.has_range {
-                index.ranges.push(at);
-            } else if file.directory_to_list().is_some() {
-                index.directories.push(at);
-            }
-        }
-        index
-    }
-}
 
 impl TouchedFiles {
     /// For a rule whose files all have one of the literals in their paths.

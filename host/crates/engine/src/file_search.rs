@@ -1,13 +1,17 @@
-//! Finds the touched files that one rule is about.
+//! Finds the touched files that one rule is about. It opens a directory only if that rule needs it.
+
+mod candidates;
+mod query;
 
 use std::collections::HashSet;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-use super::file::joined;
-use super::{Access, Extent, FileQuery, Listing, MAX_WALK, TouchedFile, TouchedFiles};
+pub(crate) use query::FileQuery;
+
 use crate::literals::most_selective;
-use crate::{FileKind, IncompleteCall, PathSet, When, World};
+use crate::touched::{Extent, Listing, MAX_WALK, joined};
+use crate::{Access, FileKind, IncompleteCall, PathSet, TouchedFile, TouchedFiles, When, World};
 
 type Visit<'a> = dyn FnMut(&TouchedFile) -> ControlFlow<()> + 'a;
 

@@ -14,12 +14,13 @@ use std::rc::Rc;
 
 use style_shell::{Analysis, NumberRange};
 
-use super::change::Change;
-use super::{Access, Extent, MAX_FILES, TouchedFile, TouchedFiles};
-use crate::{Disk, Event, FileKind, IncompleteCall, World, normalize_path};
+use crate::touched::{Change, Extent, MAX_FILES};
+use crate::{
+    Access, Disk, Event, FileKind, IncompleteCall, TouchedFile, TouchedFiles, World, normalize_path,
+};
 
 /// Relative paths are taken from `start`.
-pub(crate) fn collect(
+pub(crate) fn collect_files(
     event: &Event,
     start: &str,
     script: Option<&Analysis>,

@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Access, TouchedFile};
-use crate::literals::{required_by_all, selectivity, union};
+use crate::literals::{selectivity, union};
 use crate::pattern::ranges::{self, SearchStart};
-use crate::{Condition, Field, MatchError, PathSet, Test, When, World};
+use crate::{
+    Access, Condition, Field, MatchError, PathSet, Test, TouchedFile, When, World,
+    literals_required_by,
+};
 
 pub(crate) struct FileQuery<'a> {
     pub paths: &'a PathSet,
@@ -34,7 +36,7 @@ impl FileQuery<'_> {
 
     /// Some name in the path of a file that meets the conditions contains one of these.
     pub(super) fn literals_of_conditions(&self) -> Option<Vec<String>> {
-        required_by_all(&self.when.conditions, required_by_leaf)
+        literals_required_by(&self.when.conditions, required_by_leaf)
     }
 
     /// The paths that one with ranges stands for, as far as the rule can tell them apart.

@@ -7,7 +7,7 @@ use style_shell::{Access as ShellAccess, Destination, FileAccess, FilePath, Numb
 
 use super::{Access, Change, Collector, Extent, FileKey, MAX_FILES};
 use crate::FileKind;
-use crate::touched::deletion_filter::DeletionFilter;
+use crate::touched::DeletionFilter;
 
 /// Keeps a chain of copies from multiplying what each one carries.
 const MAX_CARRIED_CHANGES: usize = 16;
