@@ -32,7 +32,7 @@ impl GatedCall<'_> {
             return Err(Refusal::SchedulesPrompt);
         }
         if self.starts_skill || self.is_in("task") || self.is_in("message") || self.is_in("mcp") {
-            self.check_tool_input()?;
+            self.check_input_of_tool()?;
         }
         self.check_protected_writes(matches!(level, AccessLevel::Plan))?;
         for command in self.commands() {
@@ -54,7 +54,7 @@ impl GatedCall<'_> {
     }
 
     /// For a tool whose input may become a prompt, or go to a server.
-    fn check_tool_input(&self) -> PolicyResult {
+    fn check_input_of_tool(&self) -> PolicyResult {
         // Parsed, so that an escape hides nothing.
         let input = match serde_json::from_str::<serde_json::Value>(&self.tool.input) {
             Ok(value) => value.to_string(),
