@@ -41,8 +41,9 @@ fn loader_reads_packed_relocations() -> bool {
 
 /// A hook call runs a small part of the code. Scattered, that part costs many more page faults.
 fn hot_functions_first() -> String {
-    let sections = |name| format!(".text.{name} .text.unlikely.{name}\n");
-    let sections: String = HOT_FUNCTIONS.lines().map(sections).collect();
+    let names = HOT_FUNCTIONS.lines();
+    let sections: String =
+        names.map(|name| format!(".text.{name} .text.unlikely.{name}\n")).collect();
     format!("SECTIONS {{ .text.hook : {{ *(\n{sections}) }} }} INSERT BEFORE .text;\n")
 }
 
@@ -54,8 +55,11 @@ fn links_a_working_program(flag: &str, out_dir: &Path) -> bool {
     rustc.args(users_flags.split_terminator('\x1f'));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.arg(format!("-Clink-arg={flag}")).arg(&source).arg("-o").arg(&program);
-    let succeeds = |command: &mut Command| command.output().is_ok_and(|end| end.status.success());
     fs::write(&source, "fn main() {}").is_ok()
         && succeeds(&mut rustc)
         && succeeds(&mut Command::new(&program))
+}
+
+fn succeeds(command: &mut Command) -> bool {
+    command.output().is_ok_and(|end| end.status.success())
 }
