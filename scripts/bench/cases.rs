@@ -127,7 +127,31 @@ impl Cases<'_> {
         for pack in ["git-safety", "destructive-commands", "secrets", "self-protect"] {
             site.link(&format!("builtin:{pack}"))?;
         }
-        self.passes_and_refuses("all packs", &site, CLAUDE)
+        self.passes_and_refuses("all packs", &site, CLAUDE)?;
+        self.longer_scripts(&site)
+    }
+
+    /// Each step has an unknown wrapper, a secret to follow, a query and a folder to delete.
+    fn longer_scripts(&mut self, site: &Site) -> Result<()> {
+        for size in [100, 1000] {
+            let steps = (0..size / 5).map(|n| {
+                format!("with-env git log -{n}; grep PORT .env | wc -l; psql app -c 'select {n}'; rm -rf out/{n}\n")
+            });
+            let payload = site.payload("bench", BEFORE, &String::from_iter(steps));
+            let label = format!("all packs, a script of {size} commands");
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, "")?.every = SELDOM;
+
+            let folder = site.home.join(format!("logs-{size}"));
+            fs::create_dir(&folder)?;
+            for n in 0..size * 10 {
+                File::create(folder.join(format!("{n}.log")))?;
+            }
+            let script = format!("cat logs-{size}/* && rm logs-{size}/*.log");
+            let payload = site.payload("bench", BEFORE, &script);
+            let label = format!("all packs, a glob of {} files", size * 10);
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, "")?.every = SELDOM;
+        }
+        Ok(())
     }
 
     /// Here the hook also looks for a change that awaits `sync`, and for a task.

@@ -112,6 +112,7 @@ fn index_of(entries: &[Entry]) -> IndexContents<'_> {
         },
         events: Vec::new(),
         tracked_state: TrackedState::of(entries),
+        wrappers: Vec::new(),
         closed_kinds: BTreeSet::new(),
         fails_asking: false,
     };

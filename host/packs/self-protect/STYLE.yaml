@@ -1,6 +1,6 @@
 spec: style/v0.3
 name: self-protect
-version: 1.0.0
+version: 1.1.0
 description: Keeps the agent from changing, muting or removing the rules that it works under.
 defaults:
   action: block
@@ -15,6 +15,8 @@ rules:
         - {write: .claude/settings.json, text: "{}"}
         - {edit: .claude/settings.local.json, old: "{}", text: '{"disableAllHooks": true}'}
         - {shell: "echo '{}' > .codex/hooks.json"}
+        - {shell: yq -i 'del(.hooks)' .claude/settings.json}
+        - {shell: "find . -name 'settings*' -exec sed -i /style/d {} +", given: {files: {.claude/settings.json: "{}"}}}
         - {shell: rm -rf .claude, given: {files: {.claude/settings.json: "{}"}}}
       quiet:
         - {read: .claude/settings.json}
@@ -57,11 +59,14 @@ rules:
                 - style loop approve
                 - style loop cancel
                 - style loop revise
+                - style loop rollback
                 # A made-up event could reset the session's state, or pass for the user's prompt.
                 - style hook
               value_flags: &options [--project, --style-home]
-              unless_flags: "-h|--help"
+              unless_flags: -h
             - {command: style doctor, flags: --reset-state, value_flags: *options}
+            # A hook file that cannot be read wires nothing.
+            - {command: chmod, operand: '(^|/)(\.claude(/settings[.\w]*)?|\.codex(/hooks\.json)?|\.style(/.*)?)/?$', unless: {operand: '\+|^0?[4-7][0-7][0-7]$'}}
             - {command: cargo uninstall, operand: '^style(-cli)?(@|$)'}
     text: Only the user may change, mute or approve rules. Give them the command to run, and say why.
     tests:
@@ -74,11 +79,13 @@ rules:
         - style update --all
         - style restore
         - style loop approve
+        - style loop rollback --yes
         - style plugin add lax.wasm
         - style plugin remove codex
         - style hook --harness codex < prompt.json
         - style doctor --reset-state
         - cargo uninstall style-cli
+        - chmod 000 .claude/settings.json
       quiet:
         - style list
         - style explain --harness codex --shell 'style uninstall --all'
@@ -88,3 +95,4 @@ rules:
         - style doctor
         - style mute --help
         - npm run style install
+        - chmod 600 .claude/settings.json

@@ -106,6 +106,10 @@ fn tool_call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
 }
 
 fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec<FileOperation>> {
+    if let ("Grep", Some(glob)) = (tool, input.name("glob")) {
+        let folder = input.name("path").unwrap_or(".".into());
+        return Some(glob.split(' ').map(|glob| search(&folder, glob)).collect());
+    }
     let path = ["file_path", "notebook_path", "path"].iter().find_map(|key| input.name(key))?;
     let operation =
         |kind, old, text| as_resolved(FileOperation::new(kind, path.clone(), old, text));
@@ -127,6 +131,12 @@ fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec
         "NotebookEdit" => vec![operation("edit", None, input.text("new_source"))],
         _ => return None,
     })
+}
+
+fn search(folder: &str, glob: &str) -> FileOperation {
+    let mut operation = as_resolved(FileOperation::new("read", folder.into(), None, None));
+    operation.extensions.push(("glob".into(), glob.into()));
+    operation
 }
 
 /// Claude Code trims a path and expands its `~`, but for a search only after the hook has seen it.

@@ -50,7 +50,14 @@ fn file_operations(tool: &str, input: &Payload, response: &Payload) -> Option<Ve
     };
     match tool {
         "read_file" => Some(vec![read(input.name("file_path")?)]),
-        "grep_search" => Some(vec![read(input.name("dir_path")?)]),
+        "grep_search" => {
+            let Some(glob) = input.name("include_pattern").or(input.name("include")) else {
+                return Some(vec![read(input.name("dir_path")?)]);
+            };
+            let mut search = read(input.name("dir_path").unwrap_or(".".into()));
+            search.extensions.push(("glob".into(), glob));
+            Some(vec![search])
+        }
         "read_many_files" => {
             let paths: Vec<String> = input.get("include")?;
             Some(paths.into_iter().map(read).collect())

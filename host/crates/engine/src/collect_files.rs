@@ -2,9 +2,11 @@
 
 mod commands;
 mod expand;
+mod exposed;
 mod name_pattern;
 mod partial_path;
 mod tools;
+mod wiped;
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -12,11 +14,14 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+pub(crate) use exposed::collect_exposed;
 use style_shell::{Analysis, NumberRange};
+pub(crate) use wiped::wiped_folders;
 
 use crate::touched::{Change, Extent, MAX_FILES};
 use crate::{
-    Access, Disk, Event, FileKind, IncompleteCall, TouchedFile, TouchedFiles, World, normalize_path,
+    Access, Disk, Event, FileKind, IncompleteCall, ScriptPaths, TouchedFile, TouchedFiles, World,
+    normalize_path,
 };
 
 /// Relative paths are taken from `start`.
@@ -26,19 +31,7 @@ pub(crate) fn collect_files(
     script: Option<&Analysis>,
     world: &dyn World,
 ) -> TouchedFiles {
-    let mut collector = Collector {
-        world,
-        disk: world.disk(),
-        script,
-        start: start.into(),
-        is_done: event.kind.is_after_call(),
-        touched: TouchedFiles::default(),
-        positions: HashMap::new(),
-        listings: HashMap::new(),
-        walked: 0,
-        made_directories: OnceCell::new(),
-        real_directories: HashMap::new(),
-    };
+    let mut collector = Collector::new(event, start, script, world);
     for operation in event.tool.iter().flat_map(|call| &call.files) {
         for path in partial_path::complete(&operation.path, event, Path::new(start), world.disk()) {
             collector.add_operation(operation, &path);
@@ -60,6 +53,7 @@ struct Collector<'a> {
     disk: &'a dyn Disk,
     script: Option<&'a Analysis>,
     start: PathBuf,
+    paths: ScriptPaths<'a>,
     /// Whether the disk already shows the call's result.
     is_done: bool,
     touched: TouchedFiles,
@@ -87,7 +81,24 @@ impl FileKey {
     }
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    fn new(event: &Event, start: &str, script: Option<&'a Analysis>, world: &'a dyn World) -> Self {
+        Self {
+            world,
+            disk: world.disk(),
+            script,
+            start: start.into(),
+            paths: ScriptPaths::new(script, Path::new(start), world),
+            is_done: event.kind.is_after_call(),
+            touched: TouchedFiles::default(),
+            positions: HashMap::new(),
+            listings: HashMap::new(),
+            walked: 0,
+            made_directories: OnceCell::new(),
+            real_directories: HashMap::new(),
+        }
+    }
+
     fn read(&mut self, path: &Path) {
         let is_directory = self.disk.find(path) == FileKind::Directory;
         let extent = if is_directory { Extent::Searched } else { Extent::File };

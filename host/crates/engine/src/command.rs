@@ -5,11 +5,11 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use style_shell::{Command, Invocation, Word};
 
-use crate::{MatchError, Pattern};
+use crate::{MatchError, Pattern, ScriptPaths};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct CommandTest {
-    /// Alternatives, each a program and its subcommand words.
+    /// Alternatives, each a program and its subcommand words. An exception may have none.
     pub commands: Vec<Vec<String>>,
     /// In these and in the keys of `values`, `|` separates spellings.
     pub flags: Vec<String>,
@@ -19,22 +19,101 @@ pub struct CommandTest {
     pub values: Vec<(String, Pattern)>,
     pub env: Vec<(String, Pattern)>,
     pub value_flags: Vec<String>,
+    /// Alternatives, each the first words of a wrapper.
+    pub via: Vec<Vec<String>>,
+    pub folder: Option<bool>,
+    pub scratch: Option<bool>,
+    /// A command that meets one of these is let off.
+    pub unless: Vec<CommandTest>,
 }
 
 impl CommandTest {
-    pub fn matches(&self, command: &Command) -> Result<bool, MatchError> {
+    pub fn matches(&self, command: &Command, paths: &ScriptPaths) -> Result<bool, MatchError> {
         for words in &self.commands {
-            if words.first().map(String::as_str) == Some(command.program())
-                && let Some(invocation) = command.invocation(words, &self.all_value_flags())
-                && self.accepts(command, &invocation)?
-            {
+            let Some(program) = words.first() else { continue };
+            if program == command.program() && self.matches_as(words, command, paths)? {
                 return Ok(true);
+            }
+            for inner in command.possible_commands(program) {
+                if self.matches_as(words, &inner, paths)? {
+                    return Ok(true);
+                }
             }
         }
         Ok(false)
     }
 
-    fn accepts(&self, command: &Command, invocation: &Invocation) -> Result<bool, MatchError> {
+    fn matches_as(
+        &self,
+        words: &[String],
+        command: &Command,
+        paths: &ScriptPaths,
+    ) -> Result<bool, MatchError> {
+        let Some(invocation) = command.invocation(words, &self.all_value_flags()) else {
+            return Ok(false);
+        };
+        // A program's name among another's words is not enough to go by.
+        if command.is_guess() && words.len() == 1 && !self.asks_for_arguments() {
+            return Ok(false);
+        }
+        if invocation.is_preview() && !self.asks_for_preview(&invocation) {
+            return Ok(false);
+        }
+        self.accepts(command, &invocation, paths)
+    }
+
+    fn asks_for_arguments(&self) -> bool {
+        !self.flags.is_empty() || self.operand.is_some() || !self.values.is_empty()
+    }
+
+    fn asks_for_preview(&self, invocation: &Invocation) -> bool {
+        let mut options = self.flags.iter().chain(self.values.iter().map(|(flag, _)| flag));
+        options.any(|flag| invocation.previews_by(flag))
+    }
+
+    fn accepts(
+        &self,
+        command: &Command,
+        invocation: &Invocation,
+        paths: &ScriptPaths,
+    ) -> Result<bool, MatchError> {
+        if !self.accepts_words(command, invocation)?
+            || !self.accepts_place(command, invocation, paths)
+        {
+            return Ok(false);
+        }
+        for exception in &self.unless {
+            let is_let_off = if exception.commands.is_empty() {
+                exception.accepts(command, invocation, paths)?
+            } else {
+                exception.matches(command, paths)?
+            };
+            if is_let_off {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn accepts_place(
+        &self,
+        command: &Command,
+        invocation: &Invocation,
+        paths: &ScriptPaths,
+    ) -> bool {
+        let operands = invocation.operands();
+        (self.via.is_empty() || self.via.iter().any(|wrapper| command.is_run_via(wrapper)))
+            && self.folder.is_none_or(|wanted| {
+                wanted == operands.iter().any(|operand| paths.is_folder(command, operand))
+            })
+            && self.scratch.is_none_or(|wanted| wanted == paths.is_scratch(command, operands))
+    }
+
+    fn accepts_words(
+        &self,
+        command: &Command,
+        invocation: &Invocation,
+    ) -> Result<bool, MatchError> {
         if !self.flags.iter().all(|flag| has_flag(invocation, flag))
             || self.unless_flags.iter().any(|flag| has_flag(invocation, flag))
         {
@@ -108,7 +187,8 @@ impl CommandTest {
     /// An option whose value is tested evidently takes one.
     fn all_value_flags(&self) -> Vec<String> {
         let valued = self.values.iter().flat_map(|(flag, _)| flag.split('|')).map(String::from);
-        self.value_flags.iter().cloned().chain(valued).collect()
+        let of_exceptions = self.unless.iter().flat_map(Self::all_value_flags);
+        self.value_flags.iter().cloned().chain(valued).chain(of_exceptions).collect()
     }
 
     pub(crate) fn programs(&self) -> impl Iterator<Item = &String> {
@@ -175,7 +255,9 @@ fn matches_all(pattern: &Pattern, words: &[Word]) -> Result<bool, MatchError> {
 
 impl fmt::Display for CommandTest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.describe_commands())?;
+        if !self.commands.is_empty() {
+            f.write_str(&self.describe_commands())?;
+        }
         for flag in &self.flags {
             write!(f, " with {flag}")?;
         }
@@ -190,6 +272,17 @@ impl fmt::Display for CommandTest {
         }
         for (name, pattern) in self.values.iter().chain(&self.env) {
             write!(f, " {name}={pattern}")?;
+        }
+        for wrapper in &self.via {
+            write!(f, " via `{}`", wrapper.join(" "))?;
+        }
+        for (key, wanted) in [("folder", self.folder), ("scratch", self.scratch)] {
+            if let Some(wanted) = wanted {
+                write!(f, " {key}={wanted}")?;
+            }
+        }
+        for exception in &self.unless {
+            write!(f, " unless ({})", exception.to_string().trim_start())?;
         }
         Ok(())
     }

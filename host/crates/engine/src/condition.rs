@@ -26,6 +26,7 @@ pub enum Test {
     StartsWith(String),
     EndsWith(String),
     Regex(Pattern),
+    SecretRegex(Pattern),
     ShellRegex(Pattern),
     Glob(PathSet),
     Ast(AstPattern),
@@ -39,7 +40,9 @@ impl Test {
             Self::Contains(text) | Self::NotContains(text) => Pattern::literal("", text, "")?,
             Self::StartsWith(text) => Pattern::literal("^", text, "")?,
             Self::EndsWith(text) => Pattern::literal("", text, "$")?,
-            Self::Regex(pattern) | Self::ShellRegex(pattern) => pattern.clone(),
+            Self::Regex(pattern) | Self::SecretRegex(pattern) | Self::ShellRegex(pattern) => {
+                pattern.clone()
+            }
             Self::Glob(paths) => return Ok(paths.patterns().cloned().collect()),
             Self::Ast(_) => return Ok(Vec::new()),
         }])
@@ -52,7 +55,7 @@ impl Test {
             | Self::Contains(text)
             | Self::StartsWith(text)
             | Self::EndsWith(text) => Some(vec![text.clone()]),
-            Self::Regex(pattern) | Self::ShellRegex(pattern) => {
+            Self::Regex(pattern) | Self::SecretRegex(pattern) | Self::ShellRegex(pattern) => {
                 pattern.required_literals().map(Vec::from)
             }
             Self::NotContains(_) | Self::Glob(_) | Self::Ast(_) => None,
@@ -61,7 +64,7 @@ impl Test {
 
     pub(crate) fn looks_at_the_end(&self) -> bool {
         match self {
-            Self::Regex(pattern) => pattern.source().contains('$'),
+            Self::Regex(pattern) | Self::SecretRegex(pattern) => pattern.source().contains('$'),
             Self::Equals(_) | Self::EndsWith(_) => true,
             Self::Contains(_)
             | Self::NotContains(_)
@@ -123,6 +126,7 @@ impl fmt::Display for Test {
             Self::StartsWith(text) => write!(f, "starts_with `{text}`"),
             Self::EndsWith(text) => write!(f, "ends_with `{text}`"),
             Self::Regex(pattern) => write!(f, "regex {pattern}"),
+            Self::SecretRegex(pattern) => write!(f, "secret_regex {pattern}"),
             Self::ShellRegex(pattern) => write!(f, "shell_regex {pattern}"),
             Self::Ast(pattern) => write!(f, "ast `{}`", pattern.source()),
             Self::Glob(paths) => write!(f, "glob `{}`", style_text::list(paths.sources())),

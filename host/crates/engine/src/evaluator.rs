@@ -14,10 +14,11 @@ use style_shell::NumberRange;
 use style_text::excerpt;
 
 use crate::pattern::ranges::{self, SearchStart};
+use crate::randomness::secret_matches;
 use crate::{
     AstPattern, Check, CheckResult, CheckRun, Condition, Entry, EventContext, Field,
-    IncompleteCall, MatchError, Predicate, PredicateResult, PredicateRun, Test, TouchedFile,
-    normalize_path,
+    IncompleteCall, MatchError, Predicate, PredicateResult, PredicateRun, Target, Test,
+    TouchedFile, normalize_path,
 };
 
 /// What a `command` condition lacks on a call of another tool.
@@ -198,7 +199,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
     }
 
     fn field(&self, field: &Field, test: &Test) -> MatchResult {
-        let values = field.values(self.cx, self.file);
+        let values = match (field, self.file, &self.entry.rule.target) {
+            (Field::FileShown, Some(file), Target::File { paths, .. }) => {
+                Ok(Some(vec![self.cx.exposed_files().shown(file, paths, self.cx).into()]))
+            }
+            _ => field.values(self.cx, self.file),
+        };
         if let (Field::FileRemoved, Some(file)) = (field, self.file)
             && file.is_too_large(self.cx.world.disk())
         {
@@ -215,8 +221,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             Ok(false) if field.is_of_turn() && self.assumes_a_match_in_turn(field, test) => {
                 MatchResult::True
             }
-            Ok(false) => self
-                .false_because(|| format!("{field} {test}: saw {}", excerpt(&values.join("\n")))),
+            Ok(false) => {
+                self.note_unread_effects(field);
+                self.false_because(|| {
+                    format!("{field} {test}: saw {}", excerpt(&values.join("\n")))
+                })
+            }
             Err(error) => MatchResult::error(error),
         }
     }
@@ -250,8 +260,9 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         test: &Test,
         value: &str,
     ) -> Result<bool, MatchError> {
-        let is_from_script =
-            field.is_of_turn() || (*field == Field::FileAdded && self.cx.script().is_some());
+        let is_from_script = field.is_of_turn()
+            || field.is_of_script()
+            || (*field == Field::FileAdded && self.cx.script().is_some());
         if !(is_from_script && NumberRange::is_in(value)) {
             return self.passes(test, value);
         }
@@ -273,6 +284,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             Test::StartsWith(text) => value.starts_with(text),
             Test::EndsWith(text) => value.ends_with(text),
             Test::Regex(pattern) => pattern.is_match(value)?,
+            Test::SecretRegex(pattern) => !secret_matches(pattern, value)?.is_empty(),
             Test::ShellRegex(pattern) => self.runs_a_match(pattern, value)?,
             Test::Ast(_) => return Err(MatchError::AstWithoutFile),
             Test::Glob(paths) => {

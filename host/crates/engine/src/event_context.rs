@@ -6,17 +6,18 @@ mod skills;
 mod tool_input;
 
 use std::cell::{OnceCell, RefCell};
+use std::path::Path;
 use std::rc::Rc;
 
 pub use script::AnalyzedScript;
 use tool_input::ToolInput;
 
-use crate::collect_files::collect_files;
+use crate::collect_files::{collect_exposed, collect_files, wiped_folders};
 use crate::session::Turn;
-use crate::touched::FileBefore;
+use crate::touched::{ExposedFiles, FileBefore};
 use crate::{
-    AssistantText, Dialect, Effort, Event, Fact, Kind, McpTool, OperationKind, Script, Session,
-    ToolCall, TouchedFiles, World, WorldError,
+    AssistantText, Dialect, Effort, Event, Fact, Kind, McpTool, OperationKind, Script, ScriptPaths,
+    Session, ToolCall, TouchedFiles, World, WorldError,
 };
 
 /// An answer of the world's, which is asked for at most once.
@@ -37,6 +38,9 @@ pub struct EventContext<'a> {
     /// After a call, the same files with what was noted of them before it.
     touched_with_history: OnceCell<TouchedFiles>,
     touched_if_unquoted: OnceCell<TouchedFiles>,
+    exposed: OnceCell<ExposedFiles>,
+    wiped: OnceCell<Vec<String>>,
+    start: OnceCell<String>,
     turn: Asked<Turn>,
     assistant_text: Asked<AssistantText>,
     model: Asked<Option<String>>,
@@ -58,6 +62,9 @@ impl<'a> EventContext<'a> {
             touched: OnceCell::new(),
             touched_with_history: OnceCell::new(),
             touched_if_unquoted: OnceCell::new(),
+            exposed: OnceCell::new(),
+            wiped: OnceCell::new(),
+            start: OnceCell::new(),
             turn: OnceCell::new(),
             assistant_text: OnceCell::new(),
             model: OnceCell::new(),
@@ -182,7 +189,7 @@ impl<'a> EventContext<'a> {
             Some(script) if script.text == text => script.dialect,
             _ => Dialect::Posix,
         };
-        let script = Rc::new(AnalyzedScript::new(text, dialect));
+        let script = Rc::new(AnalyzedScript::new(text, dialect, self.world.wrappers()));
         self.scripts.borrow_mut().push(Rc::clone(&script));
         script
     }
@@ -202,10 +209,34 @@ impl<'a> EventContext<'a> {
         self.touched.get_or_init(|| {
             let script = self.script();
             let analysis = script.as_ref().map(|script| &script.analysis);
-            let noted_start = self.noted_start_directory();
-            let start = noted_start.as_deref().unwrap_or(self.cwd_or_root());
-            collect_files(self.event, start, analysis, self.world)
+            collect_files(self.event, self.start_directory(), analysis, self.world)
         })
+    }
+
+    /// The files whose content the call shows, sends or copies.
+    pub(crate) fn exposed_files(&self) -> &ExposedFiles {
+        self.exposed.get_or_init(|| {
+            let script = self.script();
+            let analysis = script.as_ref().map(|script| &script.analysis);
+            collect_exposed(self.event, self.start_directory(), analysis, self.world)
+        })
+    }
+
+    /// `None` if the call is no shell call.
+    pub(crate) fn wiped_folders(&self) -> Option<&[String]> {
+        let script = self.script()?;
+        Some(self.wiped.get_or_init(|| {
+            wiped_folders(self.event, self.start_directory(), &script.analysis, self.world)
+        }))
+    }
+
+    pub(crate) fn paths_in<'s>(&'s self, script: &'s AnalyzedScript) -> ScriptPaths<'s> {
+        ScriptPaths::new(Some(&script.analysis), Path::new(self.start_directory()), self.world)
+    }
+
+    /// Where the call's relative paths start from.
+    fn start_directory(&self) -> &str {
+        self.start.get_or_init(|| self.noted_start_directory().unwrap_or(self.cwd_or_root().into()))
     }
 
     /// What a script with a syntax error would touch if its quotes were not where we take them to be.

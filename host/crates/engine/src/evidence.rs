@@ -35,7 +35,9 @@ fn quote(condition: &Condition, evaluator: &Evaluator) -> Option<String> {
         Condition::Command(test) => {
             let script = cx.script().filter(|script| script.analysis.commands.len() > 1)?;
             let mut commands = script.analysis.commands.iter();
-            line_around(&commands.find(|command| test.matches(command) == Ok(true))?.render(), 0)
+            let paths = cx.paths_in(&script);
+            let matching = commands.find(|command| test.matches(command, &paths) == Ok(true))?;
+            line_around(&matching.render(), 0)
         }
         Condition::Field(_, Test::Ast(pattern)) => {
             let file = evaluator.file?;
@@ -72,6 +74,7 @@ fn quote_value(value: &str, test: &Test, evaluator: &Evaluator) -> Option<String
         | Test::StartsWith(_)
         | Test::EndsWith(_)
         | Test::Regex(_)
+        | Test::SecretRegex(_)
         | Test::Glob(_)
         | Test::Ast(_) => match match_offsets(test, value).into_iter().min() {
             Some(first) => line_around(value, first),

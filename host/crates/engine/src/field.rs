@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{EventContext, Kind, TouchedFile, WorldError};
+use crate::{EventContext, Kind, PathSet, TouchedFile, WorldError};
 
 /// Declares [`Field`] from rows of the form `Variant = "name", topic, use, events, getter;`.
 macro_rules! fields {
@@ -70,6 +70,14 @@ fields! {
         |cx, file| text(file.and_then(|file| file.added(cx.world.disk())));
     FileRemoved = "file.removed", FileLines, Quotable, Kind::has_tool,
         |cx, file| text(file.and_then(|file| file.removed(cx.world.disk())));
+    FileShown = "file.shown", FileLabel, ConditionsOnly, Kind::has_tool,
+        |cx, file| text(file.map(|file| cx.exposed_files().shown(file, &PathSet::default(), cx)));
+    FileSent = "file.sent", FileLabel, ConditionsOnly, Kind::has_tool,
+        |cx, file| text(file.map(|file| cx.exposed_files().is_sent(file, cx).to_string()));
+    ShellWiped = "shell.wiped", Script, Quotable, Kind::has_tool,
+        |cx, _| optional_list(cx.wiped_folders());
+    ShellQueries = "shell.queries", Script, Quotable, Kind::has_tool,
+        |cx, _| optional_list(cx.script().map(|script| script.analysis.queries.clone()));
     TurnFiles = "turn.files", Turn, Quotable, any_event,
         |cx, _| list(cx.turn()?.files.iter());
     TurnCommands = "turn.commands", Turn, Quotable, any_event,
@@ -96,6 +104,8 @@ pub enum FieldTopic {
     Label,
     /// The text of the event itself.
     Content,
+    /// What a shell call would do.
+    Script,
     /// Which MCP tool this is.
     McpLabel,
     /// Which skill this is.
@@ -131,6 +141,12 @@ fn text<'v>(text: Option<impl Into<Cow<'v, str>>>) -> Lookup<'v> {
 
 fn list<'v>(items: impl IntoIterator<Item = impl Into<Cow<'v, str>>>) -> Lookup<'v> {
     Ok(Some(Value::List(items.into_iter().map(Into::into).collect())))
+}
+
+fn optional_list<'v>(
+    items: Option<impl IntoIterator<Item = impl Into<Cow<'v, str>>>>,
+) -> Lookup<'v> {
+    items.map_or(Ok(None), list)
 }
 
 fn any_event(_: Kind) -> bool {
@@ -173,6 +189,15 @@ impl Field {
         matches!(self.row().topic, FieldTopic::FileLabel | FieldTopic::FileLines)
     }
 
+    pub fn is_of_script(&self) -> bool {
+        self.row().topic == FieldTopic::Script
+    }
+
+    /// Whether its value is `true` or `false`.
+    pub fn is_boolean(&self) -> bool {
+        matches!(self, Self::FileInProject | Self::FileSent)
+    }
+
     pub fn is_of_assistant(&self) -> bool {
         self.row().topic == FieldTopic::Assistant
     }
@@ -193,6 +218,7 @@ impl Field {
             | FieldTopic::SkillLabel
             | FieldTopic::FileLabel => true,
             FieldTopic::Content
+            | FieldTopic::Script
             | FieldTopic::FileLines
             | FieldTopic::Turn
             | FieldTopic::Assistant => false,

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::ops::{ControlFlow, Range};
 use std::path::Path;
 
-pub(crate) use query::FileQuery;
+pub(crate) use query::{FileQuery, required_by_paths};
 
 use crate::literals::most_selective;
 use crate::touched::{Extent, Listing, MAX_WALK, joined};
@@ -48,7 +48,7 @@ impl TouchedFiles {
             incomplete: self.incomplete.clone(),
         };
         let named = positions.into_iter().map(|at| &self.files[at]);
-        for file in named.chain(&self.searched_for_deletion) {
+        for file in named.chain(&self.searched_by_find) {
             if query.wants_access_of(file) && search.visit_each_case(file).is_break() {
                 break;
             }

@@ -6,8 +6,8 @@
 //! | Part | Modules |
 //! |---|---|
 //! | A rule | `rule`, `action`, `target`, `when`, `condition`, `check`, `field`, `fact`, `template` |
-//! | Its patterns | `pattern`, `command`, `paths`, `ast`, `syntax`, `literals` |
-//! | An event, and what follows from it | `event`, `effort`, `event_context`, `collect_files`, `touched`, `incomplete` |
+//! | Its patterns | `pattern`, `command`, `paths`, `ast`, `syntax`, `randomness`, `literals` |
+//! | An event, and what follows from it | `event`, `effort`, `event_context`, `script_paths`, `collect_files`, `touched`, `incomplete` |
 //! | From both to a [`Verdict`] | `prefilter`, then [`run`]: `matching`, `file_search`, `evaluator`, `resolver` |
 //! | Why it came out so | `trace`, `evidence`, [`locate`] |
 //! | What lies outside | `world`, `disk`, `roots`, `session`, `recording` |
@@ -39,10 +39,12 @@ mod pattern;
 mod pipeline;
 pub mod plugin;
 mod prefilter;
+mod randomness;
 mod recording;
 mod resolver;
 mod roots;
 mod rule;
+mod script_paths;
 mod session;
 mod syntax;
 mod target;
@@ -77,6 +79,7 @@ pub use prefilter::{Prefilter, PrefilterText};
 pub use recording::{RecordedInputs, RecordingDisk};
 pub use roots::{Checkouts, EnclosingCheckout, Roots, normalize_path};
 pub use rule::{Entry, Fail, Rule};
+pub use script_paths::ScriptPaths;
 pub use session::{Repeat, Session, TranscriptCursor};
 pub use target::{Category, Target};
 pub use template::{Part, Template, Variable};

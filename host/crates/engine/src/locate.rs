@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::evaluator::Evaluator;
+use crate::randomness::secret_matches;
 use crate::touched::WrittenText;
 use crate::{Condition, Entry, EventContext, Field, Test, TouchedFile};
 
@@ -87,6 +88,7 @@ pub(crate) fn match_offsets(test: &Test, text: &str) -> Vec<usize> {
         // What matches nothing at all says nothing about any line.
         Test::Regex(pattern) if pattern.is_match("") == Ok(true) => Vec::new(),
         Test::Regex(pattern) => pattern.matches(text),
+        Test::SecretRegex(pattern) => secret_matches(pattern, text).unwrap_or_default(),
         Test::Contains(part) => {
             text.match_indices(part).map(|(at, _)| at..at + part.len()).collect()
         }

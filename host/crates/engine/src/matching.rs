@@ -151,7 +151,12 @@ impl<'a, 'event> Matcher<'a, 'event> {
                 Evaluator::new(cx, entry, Some(directory)).conditions_could_hold()
             },
         };
-        let incomplete = cx.touched_files().search(&query, &mut |file| self.try_on(Some(file)));
+        let files = if entry.rule.is_about_exposure() {
+            &cx.exposed_files().touched
+        } else {
+            cx.touched_files()
+        };
+        let incomplete = files.search(&query, &mut |file| self.try_on(Some(file)));
         if let Some(reason) = incomplete {
             reason.add_to(&mut self.incomplete);
         }

@@ -83,7 +83,13 @@ impl Pattern {
     /// A glob for a path and everything below it, or only for what is below.
     pub(crate) fn tree(source: &str, glob: &str, only_below: bool) -> Result<Self, PatternError> {
         let below = if only_below { "/.*" } else { "(?:/.*)?" };
-        Self::new(source, format!("(?s-u)^(?:{}){below}$", glob_regex(glob)?), false)
+        let mut regex = glob_regex(glob)?;
+        // Web frameworks have folders named `[id]`, so brackets also stand for themselves.
+        if glob.contains('[') && !glob.contains('\\') {
+            regex =
+                format!("{regex}|{}", glob_regex(&glob.replace('[', r"\[").replace(']', r"\]"))?);
+        }
+        Self::new(source, format!("(?s-u)^(?:{regex}){below}$"), false)
     }
 
     /// Plain text, with the anchors `before` and `after` it.

@@ -2,7 +2,9 @@
 //! grow with the number of rules. A prefilter may let too much through, never too little.
 
 use serde::{Deserialize, Serialize};
+use style_shell::Analysis;
 
+use crate::file_search::required_by_paths;
 use crate::literals::selectivity;
 use crate::{Condition, EventContext, Field, Rule, Target, Test};
 
@@ -22,14 +24,23 @@ pub enum PrefilterText {
     Text(Field),
     /// The field's simple commands, as `shell_regex` sees them.
     Commands(Field),
-    /// The programs that the shell call runs, each between two line feeds.
+    /// The programs that the shell call may run, and the fields that tell of its effects if it has
+    /// any, each between two line feeds.
     Programs,
     /// A mark if the call touches a file.
     TouchedFiles,
+    /// The paths of the files whose content the call exposes.
+    ExposedFiles,
 }
 
 impl Prefilter {
     pub fn of(rule: &Rule) -> Option<Self> {
+        if let Target::File { paths, .. } = &rule.target
+            && rule.is_about_exposure()
+        {
+            let literals = required_by_paths(paths).unwrap_or(vec!["/".into()]);
+            return Some(Self { source: PrefilterText::ExposedFiles, literals });
+        }
         let of_conditions = Self::of_all(&rule.when.conditions);
         if of_conditions.is_none() && matches!(rule.target, Target::File { .. }) {
             let literals = vec![TOUCHES_A_FILE.into()];
@@ -57,6 +68,10 @@ impl Prefilter {
     fn of_condition(condition: &Condition) -> Option<Self> {
         match condition {
             Condition::Field(field, _) if field.is_of_file() || field.is_of_turn() => None,
+            Condition::Field(field, _) if field.is_of_script() => Some(Self {
+                source: PrefilterText::Programs,
+                literals: vec![on_its_own_line(&field.to_string())],
+            }),
             Condition::Field(field, test @ Test::ShellRegex(_)) => Some(Self {
                 source: PrefilterText::Commands(field.clone()),
                 literals: test.required_literals()?,
@@ -92,8 +107,26 @@ impl PrefilterText {
                 if script.analysis.incomplete.is_some() {
                     return None;
                 }
-                let commands = script.analysis.commands.iter();
-                Some(commands.map(|command| on_its_own_line(command.program())).collect())
+                let mut text = String::new();
+                for command in &script.analysis.commands {
+                    text.extend(
+                        command.possible_programs().chain([command.program()]).map(on_its_own_line),
+                    );
+                }
+                for field in [Field::ShellWiped, Field::ShellQueries] {
+                    if has_effect(&field, &script.analysis) {
+                        text.push_str(&on_its_own_line(&field.to_string()));
+                    }
+                }
+                Some(text)
+            }
+            Self::ExposedFiles => {
+                let exposed = &cx.exposed_files().touched;
+                if exposed.incomplete.is_some() || exposed.files.iter().any(|file| file.has_range) {
+                    return None;
+                }
+                let paths = exposed.files.iter().flat_map(|file| [&file.path, &file.real]);
+                Some(paths.map(|path| on_its_own_line(&path.to_string_lossy())).collect())
             }
             Self::TouchedFiles => {
                 let touched = cx.touched_files();
@@ -103,6 +136,15 @@ impl PrefilterText {
                 Some(if touched.is_empty() { String::new() } else { TOUCHES_A_FILE.into() })
             }
         }
+    }
+}
+
+/// Whether a field of the script has any value.
+pub(crate) fn has_effect(field: &Field, analysis: &Analysis) -> bool {
+    if *field == Field::ShellWiped {
+        !analysis.wipes.is_empty()
+    } else {
+        !analysis.queries.is_empty()
     }
 }
 

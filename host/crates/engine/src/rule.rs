@@ -34,6 +34,8 @@ pub struct Rule {
     pub body: Template,
     /// What a warning tells the model; by default the body's first sentence.
     pub model_text: Option<Template>,
+    /// Those that its package declares. They hold for every rule of the scope.
+    pub wrappers: Vec<Vec<String>>,
 }
 
 impl Rule {
@@ -52,6 +54,11 @@ impl Rule {
 
     pub fn reads_turn(&self) -> bool {
         self.fields().any(Field::is_of_turn)
+    }
+
+    /// Whether it asks what becomes of a file's content, and so is about the files that a call exposes.
+    pub(crate) fn is_about_exposure(&self) -> bool {
+        self.when.fields().any(|field| matches!(field, Field::FileShown | Field::FileSent))
     }
 
     /// Standing text that is for no start of a session, only for an agent that missed or lost it.

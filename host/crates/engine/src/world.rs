@@ -22,6 +22,11 @@ pub trait World {
         None
     }
 
+    /// The first words of each command that some package declares to run another.
+    fn wrappers(&self) -> &[Vec<String>] {
+        &[]
+    }
+
     fn harness_name(&self) -> &str {
         ""
     }

@@ -85,6 +85,7 @@ pub fn index_of(
     }
     let events = manifest.events.iter().filter(|event| event.kind != Kind::Other);
     let failing_closed = plan.entries.iter().filter(|entry| entry.fails_closed());
+    let wrappers = BTreeSet::from_iter(plan.entries.iter().flat_map(|entry| &entry.rule.wrappers));
     let header = IndexHeader {
         build: home.build.into(),
         codec_key: harness.source.key().into(),
@@ -94,6 +95,7 @@ pub fn index_of(
         settings: manifest.settings.clone(),
         events: events.map(|event| (event.name.clone(), event.kind, event.capabilities)).collect(),
         tracked_state: TrackedState::of(&plan.entries),
+        wrappers: wrappers.into_iter().cloned().collect(),
         closed_kinds: failing_closed.map(|entry| entry.kind).collect(),
         fails_asking: plan.entries.iter().any(Entry::fails_asking),
     };

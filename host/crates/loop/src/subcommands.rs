@@ -51,7 +51,6 @@ pub const SUBCOMMANDS: &[(&str, SubcommandEffect)] = &[
     ("test", Harmless),
     ("validate", Harmless),
     ("loop init", ChangesState),
-    ("loop rollback", ChangesState),
     ("loop snapshot", ChangesState),
     ("loop start", ChangesState),
     ("record start", ChangesState),
@@ -64,6 +63,8 @@ pub const SUBCOMMANDS: &[(&str, SubcommandEffect)] = &[
     ("loop approve", ChangesRules),
     ("loop cancel", ChangesRules),
     ("loop revise", ChangesRules),
+    // It discards work, and may put back an older version of the rules.
+    ("loop rollback", ChangesRules),
     ("mute", ChangesRules),
     ("plugin add", ChangesRules),
     ("plugin remove", ChangesRules),

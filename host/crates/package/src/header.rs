@@ -21,6 +21,8 @@ pub struct Header {
     /// Advice for each harness, which is shown and never applied.
     pub recommends: BTreeMap<String, serde_json::Value>,
     pub budget: Budget,
+    /// The first words of commands that run another.
+    pub wrappers: Vec<Vec<String>>,
     pub span: Span,
 }
 

@@ -82,6 +82,10 @@ impl World for LiveWorld<'_> {
         self.services.runtime.home.variable(name)
     }
 
+    fn wrappers(&self) -> &[Vec<String>] {
+        &self.services.runtime.index.header.wrappers
+    }
+
     fn harness_name(&self) -> &str {
         &self.services.runtime.index.header.harness
     }

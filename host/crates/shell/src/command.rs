@@ -1,8 +1,12 @@
 //! One simple command that a script would run.
 
+use std::sync::Arc;
+
 use style_text::single_quoted;
 
+use super::launch::{Candidate, Evidence};
 use super::options::Invocation;
+use super::path::{FilePath, is_rooted};
 use super::variables::Variables;
 use super::word::{Segment, Word, program};
 
@@ -15,6 +19,20 @@ pub struct Command {
     /// No program runs with these words: they are the written form of a command whose resolved
     /// forms are all offered, or a call of a function.
     pub(super) superseded: bool,
+    /// Where it works, unless that is in a container or on another machine.
+    pub(super) directory: Option<Arc<Word>>,
+    pub(super) via: Option<Arc<Via>>,
+    pub(super) is_guess: bool,
+    pub(super) is_restated: bool,
+    /// Where in its words another command may start, if its program is unknown to us.
+    pub(super) candidates: Vec<Candidate>,
+}
+
+/// The first words of a command that runs another, and what runs that one in turn.
+#[derive(Debug, PartialEq)]
+pub(super) struct Via {
+    pub words: Vec<Word>,
+    pub outer: Option<Arc<Via>>,
 }
 
 impl Command {
@@ -26,6 +44,61 @@ impl Command {
     /// The program's base name: `git` for `/usr/bin/git` and for `git.exe`.
     pub fn program(&self) -> &str {
         program(&self.words)
+    }
+
+    /// Whether its words may just as well be the arguments of an unknown program.
+    pub fn is_guess(&self) -> bool {
+        self.is_guess
+    }
+
+    /// Whether it is another command by a second name, as `pytest` is for `python -m pytest`.
+    pub fn is_restated(&self) -> bool {
+        self.is_restated
+    }
+
+    /// The programs that it may run, if it is a wrapper unknown to us.
+    pub fn possible_programs(&self) -> impl Iterator<Item = &str> {
+        self.candidates.iter().map(|candidate| program(&self.words[candidate.start..]))
+    }
+
+    /// The commands of this program that it may run, if it is a wrapper unknown to us.
+    pub fn possible_commands(&self, name: &str) -> impl Iterator<Item = Self> {
+        let candidates = self.candidates.iter();
+        let named = candidates.filter(move |found| program(&self.words[found.start..]) == name);
+        named.map(|candidate| {
+            let (outer, inner) = self.words.split_at(candidate.start);
+            Self {
+                words: inner.into(),
+                via: Some(Arc::new(Via { words: outer.into(), outer: self.via.clone() })),
+                is_guess: self.is_guess || candidate.evidence == Evidence::Weak,
+                candidates: Vec::new(),
+                ..self.clone()
+            }
+        })
+    }
+
+    /// Whether it is run through `words`: a program's base name, then any subcommand words.
+    pub fn is_run_via(&self, words: &[String]) -> bool {
+        let Some((name, subcommand)) = words.split_first() else { return false };
+        let mut wrappers = std::iter::successors(self.via.as_deref(), |via| via.outer.as_deref());
+        wrappers.any(|via| {
+            program(&via.words) == name
+                && Invocation::parse(&via.words).into_subcommand(subcommand).is_some()
+        })
+    }
+
+    /// Where it works, if that is on this machine.
+    pub fn directory(&self) -> Option<FilePath> {
+        Some(self.directory.as_ref()?.to_file_path())
+    }
+
+    /// The file on this machine that one of its words would name.
+    pub fn path_of(&self, word: &Word) -> Option<FilePath> {
+        let directory = self.directory.as_deref()?;
+        if word.leading_gap().is_some() || is_rooted(word.text()) {
+            return Some(word.to_file_path());
+        }
+        Some(Word::join([directory, word], "/").to_file_path())
     }
 
     /// Whether a pipe or a redirection gives it its input.
@@ -84,6 +157,9 @@ impl Command {
             && (self.superseded || !other.superseded)
             && self.hidden_operands == other.hidden_operands
             && self.fed == other.fed
+            && (self.is_guess || !other.is_guess)
+            && self.directory == other.directory
+            && self.via == other.via
             && self.variables.same_environment(&other.variables)
     }
 }

@@ -2,21 +2,25 @@
 //!
 //! `syntax` parses a script into a tree, and `walk` goes through that tree as the shell would, taking
 //! every branch. For each command, `options` splits its arguments, `launch` finds what it starts, and
-//! `files` what it reads and writes. `patch` reads patches and diffs, and `limits` bounds all the work.
+//! `files` what it reads and writes. `exposure` says where the content of those files goes, and
+//! `queries` what a database is told. `patch` reads patches and diffs, and `limits` bounds all the work.
 //!
 //! This crate must do no I/O, and must not know about rules or harnesses.
 
 mod base64;
 mod command;
 mod escapes;
+mod exposure;
 mod files;
 mod incomplete;
 mod launch;
 mod limits;
+mod listing;
 mod options;
 mod output;
 pub mod patch;
 mod path;
+mod queries;
 mod range;
 mod syntax;
 #[cfg(test)]
@@ -27,9 +31,13 @@ mod walk;
 mod word;
 
 pub use command::Command;
-pub use files::{Access, Destination, FileAccess, FindFilter, FindTest, SedScript};
+pub use exposure::{Exposure, Fate, Portion};
+pub use files::{
+    Access, Destination, FileAccess, FindFilter, FindTest, SedScript, Wipe, names_in_glob,
+};
 pub use incomplete::{Gravity, Incomplete};
-pub use options::Invocation;
+pub use launch::is_known_program;
+pub use options::{Invocation, has_option};
 pub use path::{Base, FilePath};
 pub use range::NumberRange;
 use syntax::Language;
@@ -43,13 +51,26 @@ pub struct Analysis {
     pub commands: Vec<Command>,
     /// Every file that those commands and their redirections are known to touch.
     pub files: Vec<FileAccess>,
+    /// Where the content of files goes.
+    pub exposures: Vec<Exposure>,
+    /// The folders that it removes or empties.
+    pub wipes: Vec<Wipe>,
+    /// The temporary folders and the checkouts that it makes, unless they exist.
+    pub new_folders: Vec<FilePath>,
+    /// What it tells databases to do, as in `sql: DROP TABLE users`.
+    pub queries: Vec<String>,
     /// Why the analysis may be incomplete; the gravest reason, if there are several.
     pub incomplete: Option<Incomplete>,
 }
 
-/// Analyses a bash script. Any text is accepted; see [`Analysis::incomplete`].
+/// Analyses a bash or zsh script. Any text is accepted; see [`Analysis::incomplete`].
 pub fn analyze(script: &str) -> Analysis {
-    walk::script(script, Language::Bash)
+    analyze_with(script, &[])
+}
+
+/// The same, where each of `wrappers` is the first words of a command that runs another.
+pub fn analyze_with(script: &str, wrappers: &[Vec<String>]) -> Analysis {
+    walk::script(script, Language::Bash, wrappers)
 }
 
 /// For a script with a syntax error: what it would do if no quote, bracket or heredoc hid anything.
@@ -61,5 +82,9 @@ pub fn analyze_unquoted(script: &str) -> Analysis {
 /// Analyses a PowerShell script, as far as statements, pipelines, quoting, subexpressions, script
 /// blocks and the common file cmdlets go. Expressions and .NET calls are not understood.
 pub fn analyze_powershell(script: &str) -> Analysis {
-    walk::script(script, Language::PowerShell)
+    analyze_powershell_with(script, &[])
+}
+
+pub fn analyze_powershell_with(script: &str, wrappers: &[Vec<String>]) -> Analysis {
+    walk::script(script, Language::PowerShell, wrappers)
 }

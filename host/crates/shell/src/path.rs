@@ -15,6 +15,8 @@ pub struct FilePath {
 pub enum Base {
     /// The directory that the script starts in; also what `$PWD` was resolved against.
     Start,
+    /// The top of the work tree that it starts in.
+    Top,
     /// `~` or `$HOME`.
     Home,
     /// The text is an absolute path.
@@ -28,10 +30,9 @@ impl FilePath {
         let ends_segment = after.is_empty() || after.starts_with('/');
         let (base, rest) = match anchor {
             "~" | "$HOME" | "${HOME}" if ends_segment => (Base::Home, after),
-            // Scripts nearly always start at the top of the work tree.
-            "$PWD" | "${PWD}" | "~+" | "$(git rev-parse --show-toplevel)" if ends_segment => {
-                (Base::Start, after)
-            }
+            _ if anchor.starts_with("${HOME:?") && ends_segment => (Base::Home, after),
+            "$PWD" | "${PWD}" | "~+" if ends_segment => (Base::Start, after),
+            "$(git rev-parse --show-toplevel)" if ends_segment => (Base::Top, after),
             _ if is_rooted(absolute) => (Base::Root, absolute),
             _ => (Base::Start, absolute),
         };
@@ -45,7 +46,10 @@ impl FilePath {
 
     /// Whether this names a stream, such as `/dev/null`, rather than a file.
     pub(super) fn is_stream(&self) -> bool {
-        let Some(device) = self.text.strip_prefix("/dev/") else { return false };
+        let device = self.text.strip_prefix("/dev/");
+        let descriptor =
+            self.text.strip_prefix("/proc/self/").filter(|rest| rest.starts_with("fd/"));
+        let Some(device) = device.or(descriptor) else { return false };
         match device.split_once('/') {
             Some(("tcp" | "udp", _)) => true,
             Some(("fd", number)) => number.parse::<u32>().is_ok(),
@@ -67,7 +71,9 @@ impl FilePath {
     /// The same for two spellings that differ only in `./` and repeated slashes.
     pub(super) fn identity(&self) -> (Base, String) {
         let segments = self.text.split('/').filter(|segment| !matches!(*segment, "" | "."));
-        (self.base, Vec::from_iter(segments).join("/"))
+        // Scripts nearly always start at the top of the work tree.
+        let base = if self.base == Base::Top { Base::Start } else { self.base };
+        (base, Vec::from_iter(segments).join("/"))
     }
 }
 

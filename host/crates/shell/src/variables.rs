@@ -39,7 +39,9 @@ pub(super) fn is_unknown(value: &Value) -> bool {
 }
 
 fn same(a: &Value, b: &Value) -> bool {
-    Arc::ptr_eq(a, b) || (is_unknown(a) && is_unknown(b)) || (is_short(a) && a == b)
+    Arc::ptr_eq(a, b)
+        || (is_unknown(a) && is_unknown(b) && a[0].origins == b[0].origins)
+        || (is_short(a) && a == b)
 }
 
 fn is_short(value: &Value) -> bool {

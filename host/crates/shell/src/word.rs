@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use style_text::single_quoted;
 
+use crate::exposure::Origins;
+use crate::listing::Listing;
 use crate::path::FilePath;
 
 /// One unquoted word of a command. An expansion whose value is unknown stays as its source text.
@@ -17,6 +19,8 @@ pub struct Word {
     gaps: Vec<Range<usize>>,
     pub(super) glob: bool,
     pub(super) payload: Option<Arc<Payload>>,
+    /// The files whose content it may hold.
+    pub(super) origins: Origins,
 }
 
 /// What a word carries besides its text.
@@ -28,6 +32,8 @@ pub(super) enum Payload {
     Elements(Vec<Word>),
     /// The file on the disk that this unknown text is read from.
     Source(FilePath),
+    /// The files that this unknown text names.
+    Listing(Listing),
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +80,25 @@ impl Word {
 
     pub(super) fn unknown() -> Self {
         Self::unresolved("")
+    }
+
+    /// Unknown text that may hold the content of these files.
+    pub(super) fn from_files(origins: Origins) -> Self {
+        Self { origins, ..Self::unknown() }
+    }
+
+    /// For a path whose leading `~` a program expands by itself.
+    pub(super) fn with_home(self) -> Self {
+        if !self.text.starts_with("~/") || self.is_gap_at(0) {
+            return self;
+        }
+        Self::join([&Self::unresolved("~"), &self.tail(1)], "")
+    }
+
+    pub(super) fn has_blank(&self) -> bool {
+        self.segments().any(
+            |segment| matches!(segment, Segment::Known(text) if text.contains(char::is_whitespace)),
+        )
     }
 
     pub(super) fn forgotten() -> Self {
@@ -139,6 +164,7 @@ impl Word {
             }
         }
         self.glob |= word.glob;
+        self.origins.add(&word.origins);
     }
 
     pub(super) fn segments(&self) -> impl Iterator<Item = Segment<'_>> {
@@ -157,7 +183,7 @@ impl Word {
 
     /// Rebuilds the word, letting `rewrite` append something else for each known stretch.
     pub(super) fn map_known(&self, mut rewrite: impl FnMut(&str, &mut Word)) -> Self {
-        let mut word = Self { glob: self.glob, ..Self::default() };
+        let mut word = Self { glob: self.glob, origins: self.origins.clone(), ..Self::default() };
         for segment in self.segments() {
             match segment {
                 Segment::Known(text) => rewrite(text, &mut word),
@@ -203,7 +229,8 @@ impl Word {
             .filter(|gap| gap.start == gap.end || (gap.start < range.end && gap.end > range.start))
             .map(|gap| gap.start.saturating_sub(range.start)..gap.end.min(range.end) - range.start)
             .collect();
-        Self { text: self.text[range].into(), gaps, glob: self.glob, payload: None }
+        let origins = self.origins.clone();
+        Self { text: self.text[range].into(), gaps, glob: self.glob, payload: None, origins }
     }
 
     pub(super) fn tail(&self, start: usize) -> Self {
@@ -250,7 +277,7 @@ impl Word {
 
     /// What a copy costs, for the limits.
     pub(super) fn size(&self) -> usize {
-        self.text.len() + WORD_OVERHEAD + GAP_OVERHEAD * self.gaps.len()
+        self.text.len() + WORD_OVERHEAD + GAP_OVERHEAD * (self.gaps.len() + self.origins.len())
     }
 }
 
@@ -267,6 +294,11 @@ pub(super) fn program(words: &[Word]) -> &str {
         Some((stem, extension)) if extension.eq_ignore_ascii_case("exe") => stem,
         _ => name,
     }
+}
+
+/// Whether `name` is one of the words of `list`.
+pub(super) fn is_listed(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == name)
 }
 
 pub(super) fn total_size(words: &[Word]) -> usize {

@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use style_shell::{Access as ShellAccess, Destination, FileAccess, FilePath, NumberRange};
+use style_shell::{
+    Access as ShellAccess, Destination, FileAccess, FilePath, FindFilter, NumberRange,
+};
 
 use super::{Access, Change, Collector, Extent, FileKey, MAX_FILES};
-use crate::FileKind;
 use crate::touched::DeletionFilter;
+use crate::{FileKind, normalize_path};
 
 /// Keeps a chain of copies from multiplying what each one carries.
 const MAX_CARRIED_CHANGES: usize = 16;
@@ -38,10 +41,11 @@ impl Collector<'_> {
             ShellAccess::Read { .. } => self.read(path),
             ShellAccess::Delete { recursive } => self.delete(path, *recursive),
             ShellAccess::DeleteFound(filter) => {
-                let extent = Extent::Filtered(Rc::new(DeletionFilter::new(filter)));
-                let directory =
-                    self.new_file(&path.join(""), &[Access::Delete], extent, Some(Change::Delete));
-                self.touched.searched_for_deletion.push(directory);
+                self.add_found(path, filter, Access::Delete, Change::Delete)
+            }
+            ShellAccess::EditFound { filter, script } => {
+                let change = script.clone().map_or(Change::Unknown, Change::Sed);
+                self.add_found(path, filter, Access::Modify, change)
             }
             ShellAccess::Patch(patch) => self.add_patch(path, patch),
             ShellAccess::Diff { source, format } => {
@@ -68,6 +72,18 @@ impl Collector<'_> {
             // Its two paths are expanded together, by the caller.
             ShellAccess::Copy { .. } => {}
         }
+    }
+
+    fn add_found(
+        &mut self,
+        start: &Path,
+        filter: &Arc<FindFilter>,
+        access: Access,
+        change: Change,
+    ) {
+        let extent = Extent::Filtered(Rc::new(DeletionFilter::new(filter)));
+        let directory = self.new_file(&start.join(""), &[access], extent, Some(change));
+        self.touched.searched_by_find.push(directory);
     }
 
     /// Each source with each destination.
@@ -117,7 +133,12 @@ impl Collector<'_> {
     }
 
     /// The path that the source will have: `to` itself, or a name in it.
-    fn copy_target(&self, source: &Path, to: &Path, destination: Destination) -> PathBuf {
+    pub(super) fn copy_target(
+        &self,
+        source: &Path,
+        to: &Path,
+        destination: Destination,
+    ) -> PathBuf {
         let goes_inside = match (destination, self.disk.find(to)) {
             (Destination::InsideIfDirectory, FileKind::Nothing) => self.is_made_a_directory(to),
             (Destination::InsideIfDirectory, kind) => kind == FileKind::Directory,
@@ -149,7 +170,7 @@ impl Collector<'_> {
         self.world.roots().in_project(&self.disk.real_path(path)).is_some()
     }
 
-    fn is_made_a_directory(&self, path: &Path) -> bool {
+    pub(super) fn is_made_a_directory(&self, path: &Path) -> bool {
         let made = self.made_directories.get_or_init(|| {
             let commands = self.script.iter().flat_map(|script| &script.commands);
             let words = commands
@@ -158,5 +179,6 @@ impl Collector<'_> {
             words.flat_map(|word| Path::new(word.text())).collect()
         });
         path.file_name().is_some_and(|name| made.contains(name))
+            || self.paths.is_new_folder(&normalize_path(path, "."))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use style_shell::{Base, FilePath, NumberRange};
+use style_shell::{FilePath, NumberRange};
 
 use super::Collector;
 use super::name_pattern::NamePattern;
@@ -14,13 +14,17 @@ impl Collector<'_> {
     /// What the shell would make of the path: a glob's matches, or the text if there are none. For
     /// a range, the files that exist, and the text for those that do not.
     pub(super) fn expand(&mut self, path: &FilePath) -> Vec<PathBuf> {
-        let (base, text) = self.split_base(path);
+        let (base, text) = self.paths.split_base(path);
         if !path.glob && !NumberRange::is_in(text) {
             return vec![base.join(text)];
         }
         let mut found = vec![base.clone()];
         let mut is_known_to_exist = false;
         for step in text.split('/').filter(|step| !step.is_empty()) {
+            if step == "**" && path.glob && !text.ends_with("**") {
+                found = self.with_all_below(found);
+                continue;
+            }
             let pattern = NamePattern::new(step, path.glob);
             is_known_to_exist = pattern.is_some();
             if let Some(pattern) = pattern {
@@ -40,7 +44,7 @@ impl Collector<'_> {
 
     /// The path with no pattern or range resolved.
     pub(super) fn unexpanded(&self, path: &FilePath) -> PathBuf {
-        let (base, text) = self.split_base(path);
+        let (base, text) = self.paths.split_base(path);
         base.join(text)
     }
 
@@ -54,6 +58,20 @@ impl Collector<'_> {
             }
         }
         matches
+    }
+
+    /// As zsh reads `**/`. That takes in what bash would match.
+    fn with_all_below(&mut self, mut directories: Vec<PathBuf>) -> Vec<PathBuf> {
+        let mut next = 0;
+        while let Some(directory) = directories.get(next).cloned() {
+            for (name, kind) in self.list(&directory).iter() {
+                if *kind == FileKind::Directory && !name.starts_with('.') {
+                    directories.push(directory.join(name));
+                }
+            }
+            next += 1;
+        }
+        directories
     }
 
     /// Each listing is read once, but counts against the limit whenever it is gone through.
@@ -70,34 +88,5 @@ impl Collector<'_> {
             self.note_incomplete(IncompleteCall::limit(why));
         }
         names
-    }
-
-    /// The directory that the path starts from, and its text from there.
-    fn split_base<'p>(&self, path: &'p FilePath) -> (PathBuf, &'p str) {
-        if let Some(split) = self.split_inherited_base(path) {
-            return split;
-        }
-        let base = match path.base {
-            Base::Home => self.world.roots().home.first().unwrap_or(&self.start),
-            Base::Start => &self.start,
-            Base::Root => Path::new("/"),
-        };
-        (base.into(), &path.text)
-    }
-
-    /// For `$NAME/rest`, where the script has not set the variable: its value, and the rest.
-    fn split_inherited_base<'p>(&self, path: &'p FilePath) -> Option<(PathBuf, &'p str)> {
-        let expansion = path.text.strip_prefix('$')?;
-        let (name, rest) = match expansion.strip_prefix('{') {
-            Some(braced) => braced.split_once('}')?,
-            None => expansion.split_at(expansion.find('/').unwrap_or(expansion.len())),
-        };
-        if !(rest.is_empty() || rest.starts_with('/')) {
-            return None;
-        }
-        // `${NAME:-default}` and `${NAME:?}` are the variable's value when it has one.
-        let name = name.split(":-").next()?.split(":?").next()?;
-        let value = PathBuf::from(self.world.variable(name)?);
-        value.is_absolute().then_some((value, rest.trim_start_matches('/')))
     }
 }

@@ -4,7 +4,8 @@ use style_shell::{Command, Incomplete};
 use style_text::excerpt;
 
 use super::{Evaluator, MatchResult, SHELL_COMMAND};
-use crate::{AnalyzedScript, CommandTest, IncompleteCall, MatchError, Pattern};
+use crate::prefilter::has_effect;
+use crate::{AnalyzedScript, CommandTest, Field, IncompleteCall, MatchError, Pattern};
 
 impl Evaluator<'_, '_> {
     /// For `shell_regex`.
@@ -24,8 +25,9 @@ impl Evaluator<'_, '_> {
         let Some(script) = self.cx.script() else {
             return MatchResult::Missing(SHELL_COMMAND.into());
         };
+        let paths = self.cx.paths_in(&script);
         for command in &script.analysis.commands {
-            match test.matches(command) {
+            match test.matches(command, &paths) {
                 Ok(true) => return MatchResult::True,
                 Ok(false) => {}
                 Err(error) => return MatchResult::error(error),
@@ -36,6 +38,18 @@ impl Evaluator<'_, '_> {
             test.commands.iter().any(|words| script.has_words(words))
         });
         self.false_because(|| explain_mismatch(test, &script))
+    }
+
+    /// For a field that tells what a script does, and has no match in what was read.
+    pub(super) fn note_unread_effects(&self, field: &Field) {
+        if field.is_of_script()
+            && let Some(script) = self.cx.script()
+        {
+            self.note_unread_commands(&script, false, || {
+                let unquoted = style_shell::analyze_unquoted(script.text());
+                has_effect(field, &unquoted)
+            });
+        }
     }
 
     /// For a condition that no command has met. Past a limit anything may run, but what a syntax

@@ -48,6 +48,7 @@ impl Evaluator<'_, '_> {
             | Test::NotContains(_)
             | Test::EndsWith(_)
             | Test::Regex(_)
+            | Test::SecretRegex(_)
             | Test::ShellRegex(_)
             | Test::Ast(_) => true,
         }

@@ -13,10 +13,10 @@ pub struct AnalyzedScript {
 }
 
 impl AnalyzedScript {
-    pub(super) fn new(text: &str, dialect: Dialect) -> Self {
+    pub(super) fn new(text: &str, dialect: Dialect, wrappers: &[Vec<String>]) -> Self {
         let analysis = match dialect {
-            Dialect::Posix => style_shell::analyze(text),
-            Dialect::PowerShell => style_shell::analyze_powershell(text),
+            Dialect::Posix => style_shell::analyze_with(text, wrappers),
+            Dialect::PowerShell => style_shell::analyze_powershell_with(text, wrappers),
         };
         Self { text: text.into(), analysis, lines: OnceCell::new() }
     }

@@ -60,7 +60,7 @@ impl FileQuery<'_> {
     }
 }
 
-fn required_by_paths(paths: &PathSet) -> Option<Vec<String>> {
+pub(crate) fn required_by_paths(paths: &PathSet) -> Option<Vec<String>> {
     let sets = paths.including_patterns().map(|pattern| pattern.required_literals().map(Vec::from));
     within_names(&union(sets)?)
 }

@@ -110,6 +110,7 @@ fn rule(action: Action, text: &str) -> Rule {
         when: When { agents: Agents { any: true, ..Agents::default() }, ..When::default() },
         body: Template(vec![Part::Text(text.into())]),
         model_text: None,
+        wrappers: Vec::new(),
     }
 }
 

@@ -46,7 +46,7 @@ impl TouchedFiles {
         }
         Self {
             files,
-            searched_for_deletion: self.searched_for_deletion.clone(),
+            searched_by_find: self.searched_by_find.clone(),
             has_patch: self.has_patch,
             incomplete: self.incomplete.clone(),
             ..Self::default()

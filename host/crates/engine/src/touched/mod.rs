@@ -5,6 +5,7 @@
 
 mod change;
 mod deletion_filter;
+mod exposed;
 mod file;
 mod history;
 mod listing;
@@ -18,6 +19,7 @@ use std::rc::Rc;
 
 pub(crate) use change::Change;
 pub(crate) use deletion_filter::DeletionFilter;
+pub(crate) use exposed::{ExposedFiles, Outcome};
 pub use file::{Access, TouchedFile};
 pub(crate) use file::{Extent, joined};
 pub(crate) use history::FileBefore;
@@ -37,8 +39,8 @@ pub(crate) const MAX_FILES: usize = 200_000;
 #[derive(Default)]
 pub struct TouchedFiles {
     pub files: Vec<TouchedFile>,
-    /// Directories that stay, but lose the files which `find` selects.
-    pub(crate) searched_for_deletion: Vec<TouchedFile>,
+    /// Directories in which the files that `find` selects are deleted or changed.
+    pub(crate) searched_by_find: Vec<TouchedFile>,
     pub has_patch: bool,
     /// Why there may be more.
     pub incomplete: Option<IncompleteCall>,
@@ -57,7 +59,7 @@ pub(crate) struct DirectoryContents {
 
 impl TouchedFiles {
     pub fn is_empty(&self) -> bool {
-        self.files.is_empty() && self.searched_for_deletion.is_empty()
+        self.files.is_empty() && self.searched_by_find.is_empty()
     }
 
     pub(crate) fn hit_a_limit(&self) -> bool {
@@ -67,7 +69,7 @@ impl TouchedFiles {
     /// Lists up to `most` entries of each directory.
     pub(crate) fn directory_contents(&self, most: usize, disk: &dyn Disk) -> DirectoryContents {
         let mut contents = DirectoryContents::default();
-        for directory in self.files.iter().chain(&self.searched_for_deletion) {
+        for directory in self.files.iter().chain(&self.searched_by_find) {
             let Some(listed) = directory.directory_to_list() else { continue };
             let listing = match directory.extent {
                 Extent::Filtered(_) => self.listings.get(listed, disk),

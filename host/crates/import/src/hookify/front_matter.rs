@@ -59,6 +59,13 @@ impl Document {
                 "conditions" if value.starts_with('[') => {
                     self.conditions = flow_conditions(&[&[value], below].concat().join(" "), notes);
                 }
+                "conditions" if value.starts_with('{') => {
+                    self.conditions = condition(value, below, notes);
+                }
+                "conditions" if below.first().is_some_and(|line| !is_item(line)) => {
+                    notes.change("hookify ignored `conditions`, which is a mapping and no list; here it is one condition");
+                    self.conditions = vec![members(below, notes)];
+                }
                 "conditions" => self.conditions = conditions(below, notes),
                 _ => {
                     self.keys.insert(key.into(), scalar(key, value, below, notes));
@@ -116,12 +123,16 @@ fn condition(first: &str, rest: &[&str], notes: &mut Notes) -> Vec<Keys> {
     }
     let mut lines = split_members(first, notes);
     lines.extend(rest);
+    vec![members(&lines, notes)]
+}
+
+fn members(lines: &[&str], notes: &mut Notes) -> Keys {
     let groups = lines.chunk_by(|_, next| !starts_member(next));
     let mut keys = Keys::new();
     for Entry { key, value, below } in groups.filter_map(Entry::from_lines) {
         keys.insert(key.into(), scalar(key, value, below, notes));
     }
-    vec![keys]
+    keys
 }
 
 /// Splits `field: a, pattern: b` at each comma that a key follows.

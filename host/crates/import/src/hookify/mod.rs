@@ -33,26 +33,28 @@ pub(crate) fn convert(
     let event = event(&document, notes)?;
     let conditions = conditions(&document, event, notes)?;
     let part = targets::choose(event, document.get("tool_matcher"), &conditions, notes)?;
-    let mut part = with_action(part, action(&document, notes), notes);
+    let name = document.get("name").unwrap_or(file_name);
+    let body = if document.body.is_empty() { name } else { &document.body };
+    let mut part = with_action(part, action(&document, notes), body, notes);
     if part.is("target", "tool") && part.is("action", "warn") {
         part.agents.push("any".into());
     }
-    let name = document.get("name").unwrap_or(file_name);
     if document.body.is_empty() {
         notes.change("it has no message, so its name stands in");
     }
     Ok(ConvertedRule {
         name: name.into(),
         id: String::new(),
-        body: if document.body.is_empty() { name.into() } else { document.body.clone() },
+        body: body.into(),
         reason: None,
         enabled: is_enabled(&document, notes),
         parts: vec![part],
     })
 }
 
-fn with_action(part: Part, action: Action, notes: &mut Notes) -> Part {
+fn with_action(part: Part, action: Action, message: &str, notes: &mut Notes) -> Part {
     let is_stop = part.is("event", "stop");
+    let model_text = message.replace("{{", r"\{{");
     match action {
         Action::Block if is_stop && part.conditions.is_empty() => {
             notes.change("nothing could satisfy this block, so it interrupts once a turn");
@@ -68,9 +70,15 @@ fn with_action(part: Part, action: Action, notes: &mut Notes) -> Part {
             }
             part.acting(Action::Block)
         }
-        // hookify warns only the user.
-        _ if part.is("target", "event") => part.acting(action).with("model_text", ""),
-        _ => part.acting(action).with("at", "before").with("model_text", ""),
+        _ if is_stop => {
+            notes.remark(
+                "only the user sees a warning at a stop, as in hookify; `block` tells the model",
+            );
+            part.acting(action).with("model_text", "")
+        }
+        // The messages are written for the model, which hookify kept them from.
+        _ if part.is("target", "event") => part.acting(action).with("model_text", model_text),
+        _ => part.acting(action).with("at", "before").with("model_text", model_text),
     }
 }
 

@@ -105,6 +105,11 @@ impl TargetMapper<'_> {
         if self.globs_of(&["edit"]) != self.globs_of(&["write"]) {
             self.notes.change("edits and whole writes are not told apart");
         }
+        for regex in self.trigger.regexes.iter().filter(|regex| looks_like_a_path(regex)) {
+            self.notes.remark(format!(
+                "`{regex}` reads like a path, but a write is matched on its new text alone, as in oh-my-pi; `paths` matches the file"
+            ));
+        }
         let part = self.on_files("write", &tool_globs).when(self.trigger.on_written_text());
         Some(if self.trigger.needs_no_text() {
             part.with("access", &["create", "modify"][..])
@@ -168,4 +173,25 @@ impl TargetMapper<'_> {
         }
         part.when(self.trigger.on(&["tool.input"]))
     }
+}
+
+/// As `\.sql$`, `^src/` and `migrations/.*\.rb` do.
+fn looks_like_a_path(regex: &str) -> bool {
+    let body = regex.trim_start_matches("(?i)");
+    let ending = body.rsplit_once(r"\.").unwrap_or_default().1;
+    let extension = ending.trim_end_matches('$').trim_start_matches("(?:").trim_matches(['(', ')']);
+    let is_extension = !extension.is_empty()
+        && extension.split('|').all(|choice| {
+            choice.len() <= 6 && choice.chars().all(|c| c.is_ascii_alphanumeric() || c == '?')
+        });
+    let has_code = body.contains([' ', '"', '\'', '=', ';'])
+        || body.contains(r"\s")
+        || body.contains(r"\(")
+        || body.contains("//");
+    let starts_with_folder = body.starts_with("(^|/)")
+        || body
+            .strip_prefix('^')
+            .is_some_and(|rest| rest.contains('/') && !rest.starts_with(['#', '/', '<']));
+    !has_code
+        && (starts_with_folder || (is_extension && (ending.ends_with('$') || body.contains('/'))))
 }

@@ -123,12 +123,17 @@ impl Change {
             && desired.is_removal
             && matches!(desired.reviewed, PackagesToSync::All);
         let other_checkouts = OtherCheckouts::of(&workspace.home, &workspace.place(), is_leaving);
+        let mut diagnostics = Vec::new();
+        for package in &packages {
+            diagnostics.extend(plan::lint_rules(package));
+            diagnostics.extend(plan::never_firing(package, &workspace.registry));
+        }
         Ok(Self {
             before: desired.before,
             after,
             harnesses: BTreeMap::new(),
             questions: desired.questions,
-            diagnostics: packages.iter().flat_map(plan::lint_rules).collect(),
+            diagnostics,
             packages,
             contents,
             edits: Edits { files: Vec::new(), undo_records: all_undo.undo_records.clone() },

@@ -14,7 +14,8 @@ use std::path::Path;
 
 use refusal::{PolicyResult, Refusal};
 use style_engine::{
-    Access, CommandTest, FileKind, PathSet, ToolCall, TouchedFile, TouchedFiles, When, World,
+    Access, CommandTest, FileKind, PathSet, ScriptPaths, ToolCall, TouchedFile, TouchedFiles, When,
+    World,
 };
 use style_shell::{Analysis, Command, Invocation, Word};
 use style_text::{excerpt, list};
@@ -113,9 +114,9 @@ impl GatedCall<'_> {
     fn judge_by_deny_list(&self) -> PolicyResult<GateDecision> {
         let mut unlocked = Vec::new();
         for command in self.commands() {
-            if matches_any(&self.config.unlock, command)? {
+            if self.matches_any(&self.config.unlock, command)? {
                 unlocked.push(excerpt(&command.render()));
-            } else if matches_any(&self.config.deny, command)? {
+            } else if self.matches_any(&self.config.deny, command)? {
                 return Err(Refusal::Denied { command: command.render() });
             }
         }
@@ -142,6 +143,16 @@ impl GatedCall<'_> {
     fn commands(&self) -> impl Iterator<Item = &Command> {
         let all = self.analysis.iter().flat_map(|analysis| &analysis.commands);
         all.filter(|command| command.invocation(&[command.program().into()], &[]).is_some())
+    }
+
+    fn matches_any(&self, tests: &[CommandTest], command: &Command) -> PolicyResult<bool> {
+        let paths = ScriptPaths::new(self.analysis, self.cwd, self.world);
+        for test in tests {
+            if test.matches(command, &paths)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn script(&self) -> &str {
@@ -178,15 +189,6 @@ impl GatedCall<'_> {
         let real = self.world.disk().real_path(&file.path);
         self.world.roots().in_project(&real) == Some(Path::new(PLAN_FILE))
     }
-}
-
-fn matches_any(tests: &[CommandTest], command: &Command) -> PolicyResult<bool> {
-    for test in tests {
-        if test.matches(command)? {
-            return Ok(true);
-        }
-    }
-    Ok(false)
 }
 
 fn is_one_of(programs: &str, command: &Command) -> bool {

@@ -11,8 +11,8 @@ use style_shell::Command;
 use super::effects::unseen_effect;
 use super::mentions::{check_no_verb_in, names_any, without_exclusions};
 use super::{
-    AccessLevel, GatedCall, PolicyResult, Refusal, anchored_pattern, call_of, is_one_of,
-    matches_any, path_set, style_commands,
+    AccessLevel, GatedCall, PolicyResult, Refusal, anchored_pattern, call_of, is_one_of, path_set,
+    style_commands,
 };
 use crate::snapshot::Archive;
 use crate::{OWN_FILES, PLAN_FILE, UserCommand};
@@ -39,7 +39,7 @@ impl GatedCall<'_> {
             self.check_command(command)?;
             if is_own_task
                 && removes_untracked_files(command)
-                && !matches_any(&self.config.unlock, command)?
+                && !self.matches_any(&self.config.unlock, command)?
             {
                 return Err(Refusal::RemovesUntrackedFiles { command: command.render() });
             }
@@ -118,7 +118,7 @@ impl GatedCall<'_> {
         let mut opaque = Vec::new();
         for command in self.commands().filter(|command| command.program() != "style") {
             let is_passive =
-                is_one_of(PASSIVE, command) || matches_any(&self.config.allow, command)?;
+                is_one_of(PASSIVE, command) || self.matches_any(&self.config.allow, command)?;
             if !is_passive || unseen_effect(command).is_some() {
                 opaque.push(command);
             }

@@ -7,7 +7,7 @@ use style_sys::process::find_program;
 
 use super::effects::unseen_effect;
 use super::refusal::CommandFault;
-use super::{GatedCall, PolicyResult, Refusal, call_of, is_one_of, matches_any, style_commands};
+use super::{GatedCall, PolicyResult, Refusal, call_of, is_one_of, style_commands};
 use crate::PLAN_FILE;
 
 /// These choose what a harmless command runs.
@@ -39,8 +39,11 @@ impl GatedCall<'_> {
             return Err(Refusal::UnlistedTool { tool: self.tool.name.clone() });
         }
         let sets_path = self.sets_path();
-        for command in self.commands() {
-            let is_listed = matches_any(&self.config.allow, command)?
+        // Whoever allows `python -m pytest` has allowed `pytest` there.
+        for command in
+            self.commands().filter(|command| !command.is_restated() && !command.is_guess())
+        {
+            let is_listed = self.matches_any(&self.config.allow, command)?
                 || is_one_of("cd pushd popd", command)
                 || style_commands::only_reads(command)
                 || (writes_plan && is_one_of(PLAN_WRITERS, command))

@@ -110,7 +110,7 @@ fn required_by_leaf(condition: &Condition) -> Option<Vec<String>> {
         Test::Contains(_) | Test::Equals(_) | Test::StartsWith(_) | Test::EndsWith(_) => {
             Some(as_regexes(&test.required_literals()?))
         }
-        Test::Regex(pattern) => required_by_regex(pattern),
+        Test::Regex(pattern) | Test::SecretRegex(pattern) => required_by_regex(pattern),
         Test::Ast(pattern) => Some(as_regexes(&pattern.required_literals()?)),
         Test::NotContains(_) | Test::ShellRegex(_) | Test::Glob(_) => None,
     }

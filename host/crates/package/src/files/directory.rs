@@ -58,7 +58,7 @@ impl Directory {
                     Ok(children) => pending.extend(children),
                     Err(error) => listing.errors.push((path, ReadError::Io(error))),
                 }
-            } else if path.ends_with(".md") {
+            } else if super::markdown_stem(&path).is_some() {
                 listing.markdown.push(path);
             }
         }

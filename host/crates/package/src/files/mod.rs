@@ -203,7 +203,7 @@ impl Files {
             FileOrigin::Tree { tree, package_dir } => {
                 let below = tree.list(&package_dir.join("rules"));
                 let paths = below.iter().map(|path| format!("rules/{path}"));
-                paths.filter(|path| path.ends_with(".md") && !path.contains("/.")).collect()
+                paths.filter(|path| markdown_stem(path).is_some() && !path.contains("/.")).collect()
             }
             FileOrigin::Nowhere => {
                 let stored = self.snapshot.files.keys();
@@ -280,4 +280,10 @@ pub(crate) fn path_inside(root_name: &str, path: &str, span: &Span) -> Result<St
             .help("use a relative path with no `..` or backslash")
             .at(span)
     })
+}
+
+/// The path without its `.md`, which may be in any case.
+pub(crate) fn markdown_stem(path: &str) -> Option<&str> {
+    let (stem, extension) = path.rsplit_once('.')?;
+    extension.eq_ignore_ascii_case("md").then_some(stem)
 }

@@ -12,8 +12,7 @@ use crate::report::SCHEMA;
 use crate::yaml::{Map, Node, Value};
 use crate::{Report, Settings};
 
-const WRONG_EVENT: Code = Code::ConditionFieldWrongEvent;
-const EXPECTED_FLAG: &str = "an option with its dashes, or several joined by `|`";
+pub(super) const WRONG_EVENT: Code = Code::ConditionFieldWrongEvent;
 
 vocabulary! {
     /// The values of `op`.
@@ -24,6 +23,7 @@ vocabulary! {
         StartsWith = "starts_with",
         EndsWith = "ends_with",
         Regex = "regex",
+        SecretRegex = "secret_regex",
         ShellRegex = "shell_regex",
         Glob = "glob",
         Ast = "ast",
@@ -49,11 +49,11 @@ pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) ->
     items.iter().filter_map(|item| reader.command_or_words(item)).collect()
 }
 
-struct ConditionReader<'a> {
+pub(super) struct ConditionReader<'a> {
     /// Absent if there is no telling what the rule can see.
-    rule: Option<RuleContext<'a>>,
+    pub rule: Option<RuleContext<'a>>,
     context: &'a Context<'a>,
-    report: &'a mut Report,
+    pub report: &'a mut Report,
 }
 
 impl ConditionReader<'_> {
@@ -85,7 +85,7 @@ impl ConditionReader<'_> {
         let value = map.get(form.as_str())?;
         Some(match form {
             ConditionForm::Field => self.field(map, value, node)?,
-            ConditionForm::Command => Condition::Command(Box::new(self.command(map, value))),
+            ConditionForm::Command => Condition::Command(Box::new(self.command(map))),
             ConditionForm::Predicate => {
                 let with = map.get("with");
                 Condition::Predicate(plugins::predicate(value, with, self.context, self.report))
@@ -104,7 +104,7 @@ impl ConditionReader<'_> {
         let pattern = self.report.required(SCHEMA, map, "pattern", &owner.span);
         let operator = self.report.word(operator?)?;
         let test = match (&field, operator, &pattern?.value) {
-            (Some(Field::FileInProject), Operator::Equals, Value::Bool(value)) => {
+            (Some(field), Operator::Equals, Value::Bool(value)) if field.is_boolean() => {
                 Test::Equals(value.to_string())
             }
             _ => self.test(operator, pattern?)?,
@@ -150,6 +150,7 @@ impl ConditionReader<'_> {
             Operator::StartsWith => Test::StartsWith(self.substring(operator, pattern)?),
             Operator::EndsWith => Test::EndsWith(self.substring(operator, pattern)?),
             Operator::Regex => Test::Regex(self.regex(pattern)?),
+            Operator::SecretRegex => Test::SecretRegex(self.regex(pattern)?),
             Operator::ShellRegex => Test::ShellRegex(self.regex(pattern)?),
             Operator::Glob => Test::Glob(target::paths(pattern, self.context, self.report)),
             Operator::Ast => Test::Ast(self.ast(pattern)?),
@@ -157,7 +158,11 @@ impl ConditionReader<'_> {
     }
 
     fn text(&mut self, node: &Node) -> Option<String> {
-        settings::expand(node, self.context.header, self.report)
+        let mut text = settings::expand(node, self.context.header, self.report)?;
+        if node.is_block() {
+            text.truncate(text.trim_end_matches('\n').len());
+        }
+        Some(text)
     }
 
     /// An empty one would be found in every text.
@@ -176,7 +181,7 @@ impl ConditionReader<'_> {
         self.report.ok(pattern)
     }
 
-    fn regex(&mut self, node: &Node) -> Option<Pattern> {
+    pub(super) fn regex(&mut self, node: &Node) -> Option<Pattern> {
         let source = self.text(node)?;
         let pattern = match Pattern::regex(&source) {
             Ok(pattern) => pattern,
@@ -198,80 +203,14 @@ impl ConditionReader<'_> {
         Some(pattern)
     }
 
-    fn command_or_words(&mut self, item: &Node) -> Option<CommandTest> {
-        let Value::Map(keys) = &item.value else {
-            return Some(self.command(Map::EMPTY, item));
-        };
-        self.report.unknown_keys(SCHEMA, keys, &ConditionForm::Command.keys());
-        let words = self.report.required(SCHEMA, keys, "command", &item.span)?;
-        Some(self.command(keys, words))
-    }
-
-    fn command(&mut self, map: &Map, commands: &Node) -> CommandTest {
-        if self.rule.is_some_and(|rule| !rule.ever_sees(&Field::ToolInput)) {
-            let message = "`command` needs a tool call, and this rule sits on none";
-            self.report.error(WRONG_EVENT, &commands.span, message);
-        }
-        CommandTest {
-            commands: self.report.one_or_more(commands, command_words),
-            flags: self.flags(map, "flags"),
-            unless_flags: self.flags(map, "unless_flags"),
-            operand: map.get("operand").and_then(|node| self.regex(node)),
-            except_operands: map.get("except_operands").and_then(|node| self.regex(node)),
-            values: self.flag_values(map),
-            env: {
-                let variables = self.report.map_at(map, "env");
-                self.regex_by_key(variables)
-            },
-            value_flags: spellings(&self.flags(map, "value_flags")),
-        }
-    }
-
-    fn flags(&mut self, map: &Map, key: &str) -> Vec<String> {
-        map.get(key).map(|node| self.report.one_or_more(node, flag)).unwrap_or_default()
-    }
-
-    fn flag_values(&mut self, map: &Map) -> Vec<(String, Pattern)> {
-        let values = self.report.map_at(map, "values");
-        for member in values.0.iter().filter(|member| !is_flag(&member.key)) {
-            let message = format!("expected {EXPECTED_FLAG}, found `{}`", member.key);
-            self.report.error(SCHEMA, &member.key_span, message);
-        }
-        self.regex_by_key(values)
-    }
-
-    fn regex_by_key(&mut self, map: &Map) -> Vec<(String, Pattern)> {
-        let members = map.0.iter();
-        members.filter_map(|member| Some((member.key.clone(), self.regex(&member.node)?))).collect()
-    }
-
     fn check(&mut self, map: &Map, command: &Node, holds_on_success: bool) -> Option<Check> {
         let timeout_seconds =
             self.report.integer_at(SCHEMA, map, "timeout", 1..=1800).unwrap_or(60);
         self.report.name(command)?;
-        Some(Check { command: self.text(command)?, holds_on_success, timeout_seconds })
+        Some(Check {
+            command: settings::expand(command, self.context.header, self.report)?,
+            holds_on_success,
+            timeout_seconds,
+        })
     }
-}
-
-fn command_words(report: &mut Report, node: &Node) -> Option<Vec<String>> {
-    let expected = "a program's base name and its subcommand words (options go in `flags`, alternatives in a list)";
-    report.parsed(SCHEMA, node, expected, |text| {
-        let words: Vec<String> = text.split_whitespace().map(String::from).collect();
-        let has_syntax =
-            words.iter().any(|word| word.starts_with('-') || word.contains(['/', '|']));
-        if words.is_empty() || has_syntax { None } else { Some(words) }
-    })
-}
-
-fn flag(report: &mut Report, node: &Node) -> Option<String> {
-    report.shaped(SCHEMA, node, EXPECTED_FLAG, is_flag).map(String::from)
-}
-
-fn is_flag(text: &str) -> bool {
-    text.split('|')
-        .all(|flag| flag.starts_with('-') && flag.len() > 1 && !flag.contains([' ', '=']))
-}
-
-fn spellings(flags: &[String]) -> Vec<String> {
-    flags.iter().flat_map(|flag| flag.split('|')).map(String::from).collect()
 }

@@ -8,7 +8,7 @@ use style_text::is_identifier;
 
 use super::draft::{Draft, RULE_KEYS};
 use super::{front_matter, header};
-use crate::files::path_inside;
+use crate::files::{markdown_stem, path_inside};
 use crate::report::SCHEMA;
 use crate::yaml::{Map, Node, Value};
 use crate::{Files, Header, Report};
@@ -220,7 +220,7 @@ impl<'a> EntryReader<'a> {
     }
 
     fn rule_file(&mut self, path: &str, overrides: &Map, named_at: &Span) -> Option<Draft> {
-        let default_id = path.strip_prefix("rules/")?.strip_suffix(".md")?;
+        let default_id = markdown_stem(path.strip_prefix("rules/")?)?;
         self.report.rule = Some(default_id.into());
         let file = self.report.ok(self.files.read(path, named_at))?;
         let (keys, body) = self.report.ok(front_matter::split(&file))?;
@@ -251,14 +251,17 @@ fn expand_from(path: String, rule_files: &[String]) -> Result<Vec<String>, Diagn
     } else {
         None
     };
-    if !path.starts_with("rules/") || (glob.is_none() && !path.ends_with(".md")) {
+    if !path.starts_with("rules/") || (glob.is_none() && markdown_stem(&path).is_none()) {
         let message = format!("`from` names `.md` files under `rules/`, not `{path}`");
         return Err(Diagnostic::error(SCHEMA, message));
     }
     let Some(glob) = glob else {
         return Ok(vec![path]);
     };
-    let matching = rule_files.iter().filter(|file| matches!(glob.is_match(file), Ok(true)));
+    let matching = rule_files.iter().filter(|file| {
+        let usual = format!("{}.md", markdown_stem(file).unwrap_or(file));
+        glob.is_match(file) == Ok(true) || glob.is_match(&usual) == Ok(true)
+    });
     let paths: Vec<String> = matching.cloned().collect();
     if paths.is_empty() {
         let message = format!("`{path}` matches no rule file");

@@ -6,6 +6,7 @@ use style_engine::harness::Catalog;
 use style_text::diagnostic::{Code, Severity, Span};
 use style_text::{is_identifier, is_package_name, vocabulary};
 
+use super::command;
 use crate::report::SCHEMA;
 use crate::yaml::{Map, Node};
 use crate::{Budget, Header, Report, Setting, Settings};
@@ -22,6 +23,7 @@ pub(super) const KEYS: &[&str] = &[
     "recommends",
     "budget",
     "defaults",
+    "wrappers",
     "plugins",
     "rules",
     "native_hooks",
@@ -117,6 +119,7 @@ pub(super) fn read(
         settings: settings(map, given, report),
         recommends: per_harness(map, "recommends", catalog, report, recommendation),
         budget: budget(map, report),
+        wrappers: command::words_at(map, "wrappers", report),
         span: map.get("name").map_or(start, |name| &name.span).clone(),
     }
 }

@@ -1,6 +1,7 @@
 //! Reads every part of a package, and reports all that is wrong in one pass.
 
 mod cases;
+mod command;
 mod conditions;
 mod conflicts;
 mod draft;

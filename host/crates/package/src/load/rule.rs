@@ -72,6 +72,7 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
             when,
             body: body.unwrap_or_default(),
             model_text,
+            wrappers: context.header.wrappers.clone(),
         },
         events: trigger.events,
         harnesses: clause.harnesses,

@@ -31,7 +31,7 @@ impl RuleContext<'_> {
     fn target_has(&self, field: &Field) -> bool {
         let target = self.target;
         match field.topic() {
-            FieldTopic::Label | FieldTopic::Content | FieldTopic::Turn => true,
+            FieldTopic::Label | FieldTopic::Content | FieldTopic::Script | FieldTopic::Turn => true,
             FieldTopic::SkillLabel => matches!(target, Target::Skill(_)),
             FieldTopic::McpLabel => match target {
                 Target::Tool { categories, names } => {

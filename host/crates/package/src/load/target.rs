@@ -80,10 +80,19 @@ pub(super) fn is_call(target: &Target) -> bool {
 pub(super) fn paths(node: &Node, context: &Context, report: &mut Report) -> PathSet {
     let mut set = PathSet::default();
     for item in report.non_empty_items(node) {
-        if let Some(pattern) = settings::expand(item, context.header, report)
-            && let Err(why) = set.push(&pattern)
-        {
-            report.error(Code::BadGlob, &item.span, format!("`{pattern}`: {why}"));
+        let Some(text) = settings::expand(item, context.header, report) else { continue };
+        // Under `|`, patterns stand as they do in a `.gitignore`.
+        let mut patterns = Vec::from_iter(text.trim().lines().map(str::trim));
+        if patterns.len() > 1 {
+            patterns.retain(|line| !line.is_empty() && !line.starts_with('#'));
+        }
+        if patterns.is_empty() {
+            patterns.push("");
+        }
+        for pattern in patterns {
+            if let Err(why) = set.push(pattern) {
+                report.error(Code::BadGlob, &item.span, format!("`{pattern}`: {why}"));
+            }
         }
     }
     set

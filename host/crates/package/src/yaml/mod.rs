@@ -90,6 +90,14 @@ impl Node {
         line_at(file, *line).chars().skip(column - 1).take(*length).collect()
     }
 
+    /// Whether it is a text written under `|` or `>`, which ends in a line feed that nobody typed.
+    pub(crate) fn is_block(&self) -> bool {
+        let Span { file, line, column, .. } = &self.span;
+        let is_quoted = line_at(file, *line).chars().nth(column - 1) == Some('"')
+            && self.as_written().contains(r"\n");
+        !is_quoted && self.as_text().is_some_and(|text| text.ends_with('\n'))
+    }
+
     pub fn type_name(&self) -> &'static str {
         match self.value {
             Value::Null => "nothing",

@@ -115,6 +115,10 @@ impl World for SimulatedWorld<'_> {
         self.dry_run.runtime.home.variable(name)
     }
 
+    fn wrappers(&self) -> &[Vec<String>] {
+        &self.dry_run.runtime.index.header.wrappers
+    }
+
     fn harness_name(&self) -> &str {
         &self.dry_run.runtime.index.header.harness
     }

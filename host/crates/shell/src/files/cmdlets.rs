@@ -1,6 +1,6 @@
 //! What PowerShell's own commands do to files.
 
-use super::effect::{Copying, FileEffect, Input, delete, each, read};
+use super::effect::{Copying, FileEffect, Input, delete, each, read, remove};
 use super::{Access, Destination};
 use crate::options::Invocation;
 use crate::word::{Word, program};
@@ -24,7 +24,7 @@ pub(super) fn file_effects(words: &[Word]) -> Vec<FileEffect> {
         ("Remove-Item", second) => {
             let rest = second.into_iter().chain(positional);
             paths.extend(rest.flat_map(|list| list.split(|c| c == ',')));
-            vec![delete(&paths, recursive)]
+            remove(&paths, recursive)
         }
         ("New-Item", None) => vec![each(&paths, Access::Touch)],
         ("New-Item" | "Set-Content" | "Add-Content" | "Out-File" | "Tee-Object", text) => {

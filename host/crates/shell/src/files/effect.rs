@@ -18,6 +18,10 @@ pub(crate) enum FileEffect {
     Copy(Copying),
     Patch(Input),
     Diff(Input, Unified),
+    /// These are removed, whatever is in them. A path that ends in `/` is only emptied.
+    Wipe(Vec<Word>),
+    /// A checkout is made here.
+    NewCheckout(Word),
     /// The effects after this one start from another directory.
     Enter(Word),
 }
@@ -64,6 +68,34 @@ pub(super) fn read(paths: &[Word], recursive: bool) -> FileEffect {
 
 pub(super) fn delete(paths: &[Word], recursive: bool) -> FileEffect {
     each(paths, Access::Delete { recursive })
+}
+
+/// As `rm` does it: for good, and `DIR/*` empties a folder.
+pub(super) fn remove(paths: &[Word], recursive: bool) -> Vec<FileEffect> {
+    let mut wiped = Vec::new();
+    for path in paths {
+        wiped.extend(emptied_by(path).or_else(|| recursive.then(|| path.clone())));
+    }
+    vec![delete(paths, recursive), FileEffect::Wipe(wiped)]
+}
+
+fn emptied_by(pattern: &Word) -> Option<Word> {
+    let mut rest = pattern.text().trim_end_matches('/');
+    let mut is_everything = false;
+    loop {
+        let (folder, name) = rest.rsplit_once('/').unwrap_or(("", rest));
+        if !matches!(name, "*" | "**" | ".*" | ".[!.]*" | ".[^.]*" | ".??*") {
+            break;
+        }
+        // `*/*` leaves the files at the top, but those are the smaller part.
+        is_everything = true;
+        rest = folder;
+    }
+    if !is_everything {
+        return None;
+    }
+    let is_here = rest.is_empty() && !pattern.text().starts_with('/');
+    Some(if is_here { Word::literal("./") } else { pattern.slice(0..rest.len() + 1) })
 }
 
 pub(super) fn edit(paths: &[Word], script: Option<SedScript>) -> FileEffect {

@@ -6,6 +6,7 @@ mod effect;
 mod find;
 mod git;
 mod programs;
+mod search;
 mod sed;
 mod transfer;
 
@@ -13,8 +14,11 @@ use std::sync::Arc;
 
 pub(crate) use effect::{Copying, FileEffect, Input};
 pub use find::{FindFilter, FindTest};
-pub(crate) use programs::file_effects;
+pub(crate) use find::{effects_of_pipe, found_names};
+pub(crate) use programs::{file_effects, has_file_effects};
+pub use search::names_in_glob;
 pub use sed::SedScript;
+pub(crate) use transfer::is_local;
 
 use crate::patch::{Patch, Unified};
 use crate::path::FilePath;
@@ -49,6 +53,11 @@ pub enum Access {
     },
     /// The files below this directory that `find` selects are deleted.
     DeleteFound(Arc<FindFilter>),
+    /// The same files are changed in place, by `script` if that is known.
+    EditFound {
+        filter: Arc<FindFilter>,
+        script: Option<Arc<SedScript>>,
+    },
     /// The destination of a copy, move or link. Reading or deleting `source` is its own access.
     Copy {
         source: FilePath,
@@ -63,6 +72,14 @@ pub enum Access {
         source: FilePath,
         format: Unified,
     },
+}
+
+/// A folder that is removed with all that is in it, or emptied.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Wipe {
+    pub path: FilePath,
+    /// What goes instead, if the `cd` before it fails because this is no folder.
+    pub if_cd_fails: Option<FilePath>,
 }
 
 /// Whether a copy lands at the path, or inside it under the source's name.

@@ -2,23 +2,58 @@
 
 use std::sync::Arc;
 
-use super::effect::{FileEffect, Input, delete, each, edit, is_recursive, read, without_dashes};
-use super::{Access, SedScript, cmdlets, diff, find, git, transfer};
+use super::effect::{
+    FileEffect, Input, delete, each, edit, is_recursive, read, remove, without_dashes,
+};
+use super::{Access, SedScript, cmdlets, diff, find, git, search, transfer};
 use crate::options::Invocation;
-use crate::word::{Word, name_length, program};
+use crate::word::{Word, is_listed, name_length, program};
+
+/// Programs that read each operand.
+const READERS: &str = "base32 base64 bat batcat bzcat cat cmp colordiff column comm cut delta diff expand
+    fmt fold glow hd head hexdump iconv join less more nl od paste pr pygmentize rev sdiff shuf strings
+    tac tail uniq wc xxd xzcat zcat";
+
+type Effects = fn(&Invocation) -> Vec<FileEffect>;
+
+pub(crate) fn has_file_effects(program: &str) -> bool {
+    effects_of(program).is_some() || is_patch_tool(program)
+}
 
 pub(crate) fn file_effects(words: &[Word]) -> Vec<FileEffect> {
-    let effects_of: fn(&Invocation) -> Vec<FileEffect> = match program(words) {
-        "cat" | "head" | "tail" | "less" | "more" | "bat" | "nl" | "tac" | "od" | "hexdump"
-        | "xxd" | "strings" | "base64" | "cut" | "uniq" | "paste" | "diff" | "cmp" | "wc" => {
-            |call| vec![read(call.operands(), false)]
+    let effects = match program(words) {
+        "git" => return git::file_effects(words),
+        "find" | "gfind" => return find::file_effects(words, file_effects),
+        name if is_patch_tool(name) => {
+            return vec![FileEffect::Patch(Input::text_or_stdin(words.get(1)))];
         }
+        name => effects_of(name),
+    };
+    let Some(effects) = effects else { return cmdlets::file_effects(words) };
+    let call = Invocation::parse(words);
+    if call.has_flag("--help|--version") {
+        return Vec::new();
+    }
+    effects(&call)
+}
+
+fn is_patch_tool(program: &str) -> bool {
+    matches!(program, "apply_patch" | "applypatch")
+}
+
+fn effects_of(program: &str) -> Option<Effects> {
+    Some(match program {
         "source" | "." => |call| vec![read(call.operands().get(..1).unwrap_or(&[]), false)],
-        "grep" | "egrep" | "fgrep" => |call| search(call, is_recursive(call)),
-        "rg" => |call| search(call, true),
+        "grep" | "egrep" | "fgrep" | "zgrep" => {
+            |call| search::file_effects(call, is_recursive(call))
+        }
+        "rg" | "ag" | "ack" => |call| search::file_effects(call, true),
         "jq" => |call| vec![read(call.operands().get(1..).unwrap_or(&[]), false)],
+        "yq" => yq,
         "awk" | "gawk" | "mawk" => awk,
         "sed" | "gsed" => sed,
+        "sd" => |call| vec![edit(call.operands().get(2..).unwrap_or(&[]), None)],
+        "ed" | "ex" | "dos2unix" | "unix2dos" => |call| vec![edit(call.operands(), None)],
         "perl" => perl,
         "sort" => |call| vec![read(call.operands(), false), output(call, "-o|--output")],
         "curl" => |call| vec![output(call, "-o|--output")],
@@ -27,8 +62,11 @@ pub(crate) fn file_effects(words: &[Word]) -> Vec<FileEffect> {
         "touch" => |call| vec![each(call.operands(), Access::Touch)],
         "truncate" => truncate,
         "dd" => dd,
-        "rm" => |call| vec![delete(call.operands(), is_recursive(call))],
+        "rm" | "grm" => |call| remove(call.operands(), is_recursive(call)),
+        "rimraf" | "del-cli" => |call| remove(call.operands(), true),
+        "trash" | "trash-put" => |call| vec![delete(call.operands(), true)],
         "rmdir" | "unlink" => |call| vec![delete(call.operands(), false)],
+        "gzip" | "bzip2" | "xz" => compress,
         "shred" => shred,
         "cp" => transfer::copy,
         "install" => transfer::install,
@@ -36,18 +74,34 @@ pub(crate) fn file_effects(words: &[Word]) -> Vec<FileEffect> {
         "mv" => |call| transfer::rename(call, call.operands()),
         "ln" => transfer::link,
         "patch" => diff::patch,
-        "git" => return git::file_effects(words),
-        "find" | "gfind" => return find::file_effects(words),
-        "apply_patch" | "applypatch" => {
-            return vec![FileEffect::Patch(Input::text_or_stdin(words.get(1)))];
-        }
-        _ => return cmdlets::file_effects(words),
-    };
-    let call = Invocation::parse(words);
-    if call.has_flag("--help|--version") {
-        return Vec::new();
+        _ if is_listed(READERS, program) => |call| vec![read(call.operands(), false)],
+        _ => return None,
+    })
+}
+
+/// Its expression may be left out, and may follow a subcommand.
+fn yq(call: &Invocation) -> Vec<FileEffect> {
+    let mut operands = call.operands();
+    if operands.first().is_some_and(|word| matches!(word.text(), "e" | "ea" | "eval" | "eval-all"))
+    {
+        operands = &operands[1..];
     }
-    effects_of(&call)
+    let is_expression = operands.first().is_some_and(|word| !word.text().contains('/'));
+    let paths = if operands.len() > 1 || is_expression { &operands[1..] } else { operands };
+    vec![if call.has_flag("-i|--inplace|--in-place") {
+        edit(paths, None)
+    } else {
+        read(paths, false)
+    }]
+}
+
+/// The archive takes the file's place.
+fn compress(call: &Invocation) -> Vec<FileEffect> {
+    let mut effects = vec![read(call.operands(), false)];
+    if !call.has_flag("-c|--stdout|-k|--keep|-l|--list|-t|--test") {
+        effects.push(delete(&without_dashes(call.operands()), is_recursive(call)));
+    }
+    effects
 }
 
 fn write(paths: &[Word], append: bool) -> FileEffect {
@@ -67,14 +121,6 @@ fn after_script<'a>(call: &'a Invocation, flags: &str) -> &'a [Word] {
 
 fn script_files(call: &Invocation) -> FileEffect {
     read(&without_dashes(call.values("-f|--file")), false)
-}
-
-fn search(call: &Invocation, recursive: bool) -> Vec<FileEffect> {
-    if call.has_flag("--files") {
-        return Vec::new();
-    }
-    let paths = after_script(call, "-e|--regexp|-f|--file");
-    vec![script_files(call), read(paths, recursive)]
 }
 
 fn awk(call: &Invocation) -> Vec<FileEffect> {

@@ -65,11 +65,15 @@ pub(super) fn remote_copy(call: &Invocation) -> Vec<FileEffect> {
     if is_local(to) {
         let transfer = Transfer { sources, to, destination: Destination::InsideIfDirectory };
         effects.push(FileEffect::Copy(transfer.copying(recursive)));
+        let mirrors = sources.iter().any(|source| source.text().ends_with('/'));
+        if mirrors && call.has_flag("--delete|--delete-after|--delete-before") {
+            effects.push(FileEffect::Wipe(vec![to.clone()]));
+        }
     }
     effects
 }
 
-fn is_local(path: &Word) -> bool {
+pub(crate) fn is_local(path: &Word) -> bool {
     !path.text().split('/').next().unwrap_or("").contains(':')
 }
 

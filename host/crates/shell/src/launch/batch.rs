@@ -1,11 +1,13 @@
 //! Programs that run a command on operands which they find or read.
 
-use super::{Launch, quoted};
+use super::{Launch, is_shell, quoted};
 use crate::escapes;
 use crate::escapes::EscapeDialect;
+use crate::files::found_names;
 use crate::limits::MAX_FILLED_BYTES;
+use crate::listing::Listing;
 use crate::options::Invocation;
-use crate::word::{Word, total_size};
+use crate::word::{Word, program, total_size};
 
 pub(super) fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
     let call = Invocation::parse(words);
@@ -24,6 +26,10 @@ pub(super) fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
         return launches;
     }
     let items = match call.value("-d|--delimiter") {
+        _ if let Some(Listing::Found(find)) = Listing::of(stdin) => {
+            names_for_a_shell(find, command)
+        }
+        _ if let Some(listing) = Listing::of(stdin) => listing.names_for_xargs(),
         Some(delimiter) => {
             let delimiter = escapes::decode(delimiter.text(), EscapeDialect::C);
             let stdin = stdin.replace(delimiter.get(..1).unwrap_or("\0"), &Word::literal("\0"));
@@ -88,7 +94,18 @@ pub(super) fn find(words: &[Word]) -> Vec<Launch> {
     let call = Invocation::parse(words);
     let actions = call.given("-exec|-execdir|-ok|-okdir|-x|-X|--exec-batch|--exec");
     let commands = actions.map(|action| &words[action.words.start + 1..action.words.end]);
-    commands.map(|command| with_hidden_operands(command, Some("{}"))).collect()
+    let mut launches = Vec::new();
+    for command in commands {
+        launches.push(with_hidden_operands(command, Some("{}")));
+        launches.extend(on_items(command, Some("{}"), &names_for_a_shell(words, command), 1));
+    }
+    launches
+}
+
+/// What a plain command does to found files is judged by the whole expression. A script has to
+/// make do with their names.
+fn names_for_a_shell(find: &[Word], command: &[Word]) -> Vec<Word> {
+    if is_shell(program(command)) { found_names(find) } else { Vec::new() }
 }
 
 /// GNU parallel hands its command to a shell; without one, each argument is a script.

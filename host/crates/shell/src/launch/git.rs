@@ -36,6 +36,21 @@ fn may_launch(word: &Word) -> bool {
         || word.text().starts_with("-c")
 }
 
+/// The directories that git's own options lead it through. An unknown one stands for a repository
+/// that is named apart from its work tree.
+pub(crate) fn directories(words: &[Word]) -> Vec<Word> {
+    if !words.get(1).is_some_and(|word| word.text().starts_with('-')) {
+        return Vec::new();
+    }
+    let call = Invocation::parse(words);
+    if call.has_flag("--git-dir|--work-tree") {
+        return vec![Word::unresolved("$GIT_WORK_TREE")];
+    }
+    let position = subcommand_position(&call);
+    let own = call.given("-C").filter(|option| option.words.end <= position);
+    own.filter_map(|option| option.value.clone()).collect()
+}
+
 /// The index of the first word after git's own options.
 fn subcommand_position(call: &Invocation) -> usize {
     let mut position = 1;

@@ -1,10 +1,18 @@
-//! Programs that run other commands: shells, wrappers, `xargs`, `find` and git.
+//! Programs that run other commands: shells, wrappers, package runners, `xargs`, `find`, git, and
+//! those that reach into a container or another machine.
 
 mod batch;
 mod git;
+mod known;
+mod remote;
+mod runners;
+mod unknown;
 mod windows;
 mod wrappers;
 
+pub(super) use git::directories as git_directories;
+pub use known::is_known_program;
+pub(super) use unknown::{Candidate, Evidence, candidates, guessed_launches};
 pub(super) use windows::with_cmdlet_name;
 
 use super::options::Invocation;
@@ -24,6 +32,22 @@ pub(super) struct Launch {
     pub clears_environment: bool,
     pub directory: Option<Word>,
     pub hidden_operands: bool,
+    /// It runs in a container or on another machine.
+    pub is_remote: bool,
+    pub mounts: Vec<Mount>,
+    /// Its words may just as well be arguments.
+    pub is_guess: bool,
+    /// It is the same command by another name, as `pytest` is for `python -m pytest`.
+    pub is_restated: bool,
+    /// Its script may just as well be prose, or code in another language.
+    pub may_be_text: bool,
+}
+
+/// A path of ours that a container sees under another name.
+#[derive(Clone)]
+pub(super) struct Mount {
+    pub ours: Word,
+    pub inside: String,
 }
 
 #[derive(Default)]
@@ -51,6 +75,10 @@ impl Launch {
         Self::new(Launched::Script(text), &[])
     }
 
+    fn possible_script(text: &Word) -> Self {
+        Self { may_be_text: true, ..Self::script(text.clone()) }
+    }
+
     fn new(what: Launched, words: &[Word]) -> Self {
         Self { what, words: words.to_vec(), ..Self::default() }
     }
@@ -69,7 +97,17 @@ pub(super) fn launches(words: &[Word], stdin: &Word) -> Vec<Launch> {
         "$SHELL" | "${SHELL}" | "$BASH" | "${BASH}" => renamed(&["sh"], words),
         "$SUDO" | "${SUDO}" => renamed(&["sudo"], words),
         name if name.starts_with("git-") => renamed(&["git", &name["git-".len()..]], words),
-        _ => Vec::from_iter(wrappers::launch(words)),
+        "rtk" if words.get(1).is_some_and(|word| word.text() == "read") => {
+            renamed(&["cat"], &words[1..])
+        }
+        "concurrently" | "hyperfine" | "screen" | "tmux" => {
+            words.iter().filter(|word| word.has_blank()).map(Launch::possible_script).collect()
+        }
+        _ => Vec::from_iter(
+            wrappers::launch(words)
+                .or_else(|| runners::launch(words))
+                .or_else(|| remote::launch(words)),
+        ),
     }
 }
 

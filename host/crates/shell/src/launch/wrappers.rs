@@ -15,16 +15,16 @@ pub(super) fn launch(words: &[Word]) -> Option<Launch> {
         "sg" => script_option(&call, "-c"),
         "chronic" | "fakeroot" | "xvfb-run" | "sshpass" | "ssh-agent" | "pkexec" | "nice"
         | "nohup" | "stdbuf" | "setsid" | "ionice" | "busybox" | "unbuffer" | "caffeinate"
-        | "strace" | "exec" | "npx" | "bunx" | "uvx" => Some(Launch::command(call.operands())),
+        | "strace" | "exec" => Some(Launch::command(call.operands())),
         "timeout" | "gtimeout" | "chroot" | "chrt" | "taskset" | "gosu" | "su-exec" => {
             Some(Launch::command(call.operands().get(1..)?))
         }
         "command" if call.has_flag("-v|-V") => None,
-        "command" | "builtin" | "time" => {
+        "command" | "builtin" | "time" | "noglob" | "nocorrect" => {
             Some(Launch::new(Launched::CommandInShell, call.operands()))
         }
-        "uv" | "poetry" | "pipenv" | "conda" => after_subcommand(&call, "run"),
-        "npm" | "pnpm" | "yarn" | "bundle" => after_subcommand(&call, "exec"),
+        "poetry" | "pipenv" | "conda" => after_subcommand(&call, "run"),
+        "bundle" => after_subcommand(&call, "exec"),
         "direnv" => Some(Launch::command(after_subcommand(&call, "exec")?.words.get(1..)?)),
         "mise" => mise(words),
         "sudo" | "doas" => sudo(&call),
@@ -41,24 +41,28 @@ fn script_option(call: &Invocation, flag: &str) -> Option<Launch> {
 }
 
 fn after_subcommand(call: &Invocation, subcommand: &str) -> Option<Launch> {
-    let (first, command) = call.operands().split_first()?;
-    if first.text() == subcommand { Some(Launch::command(command)) } else { None }
+    Some(Launch::command(&call.after(subcommand)?))
 }
 
 fn mise(words: &[Word]) -> Option<Launch> {
     if !matches!(words.get(1)?.text(), "exec" | "x") {
         return None;
     }
+    if let Some(flag) = words.iter().position(|word| matches!(word.text(), "-c" | "--command"))
+        && !words[..flag].iter().any(|word| word.text() == "--")
+    {
+        return words.get(flag + 1).cloned().map(Launch::script);
+    }
     let dashes = words.iter().position(|word| word.text() == "--")?;
     Some(Launch::command(&words[dashes + 1..]))
 }
 
-fn is_assignment(word: &Word) -> bool {
+pub(super) fn is_assignment(word: &Word) -> bool {
     word.text().find('=').is_some_and(|at| !word.is_gap_at(at))
 }
 
 /// Splits off the leading `NAME=value` words.
-fn with_assignments(operands: &[Word]) -> Launch {
+pub(super) fn with_assignments(operands: &[Word]) -> Launch {
     let count = operands.iter().take_while(|word| is_assignment(word)).count();
     let (assignments, words) = operands.split_at(count);
     Launch { assignments: assignments.to_vec(), ..Launch::command(words) }

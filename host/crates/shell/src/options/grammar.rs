@@ -51,7 +51,17 @@ impl<'a> Grammar<'a> {
 
     /// Whether the options given so far belong to the program alone, and not to its subcommand.
     pub(super) fn is_separate(&self) -> bool {
-        self.entry.is_some_and(|entry| entry.has_trait("separate"))
+        self.has_trait("separate")
+    }
+
+    /// Of the innermost program or subcommand.
+    pub(super) fn has_trait(&self, name: &str) -> bool {
+        self.entry.is_some_and(|entry| entry.has_trait(name))
+    }
+
+    pub(super) fn has_subcommand(&self, word: &str) -> bool {
+        self.entry
+            .is_some_and(|entry| TableEntry::find(&[entry.name, " ", word].concat()).is_some())
     }
 
     pub(super) fn exactly(&self, spelling: &str) -> Option<Takes> {

@@ -1,14 +1,30 @@
 //! Splits a command's arguments into options and operands, as its program would.
 
 mod grammar;
+mod scanner;
 mod table;
 
 use std::ops::Range;
 
 use grammar::{Grammar, Spelling};
-use table::Takes;
+use table::TableEntry;
 
 use super::word::{Word, program};
+
+/// Whether the table describes this program.
+pub(crate) fn is_in_table(program: &str) -> bool {
+    TableEntry::find(program).is_some()
+}
+
+/// Whether the table lists this option for a program and its subcommand words.
+pub fn has_option(command: &[String], option: &str) -> bool {
+    let Some((program, subcommand)) = command.split_first() else { return false };
+    let mut grammar = Grammar::new(program, &[]);
+    for word in subcommand {
+        grammar.enter_subcommand(word);
+    }
+    !grammar.spelling.single_dash && grammar.exactly(option).is_some()
+}
 
 /// The options and operands of one command.
 #[derive(Debug, Clone, Default)]
@@ -17,6 +33,10 @@ pub struct Invocation {
     operands: Vec<Word>,
     spelling: Spelling,
     options_end: Option<usize>,
+    has_double_dash: bool,
+    /// The operands that may be no word of the subcommand, such as the value of an unlisted option.
+    skippable: Vec<usize>,
+    subcommand_ignores_case: bool,
     pub(super) hidden_operands: bool,
 }
 
@@ -30,12 +50,27 @@ pub(super) struct GivenOption {
     pub words: Range<usize>,
     /// It comes before a subcommand in which the same spelling means something else.
     shadowed: bool,
+    /// It is given as `--name=false`.
+    is_off: bool,
+    /// With it, the command only prints its help or what it would do.
+    previews: bool,
 }
 
 impl Invocation {
     /// Whether the option is given. `spelling` has its dashes; `|` separates alternatives.
     pub fn has_flag(&self, spelling: &str) -> bool {
-        self.given(spelling).any(|option| !option.shadowed)
+        (spelling == "--" && self.has_double_dash)
+            || self.given(spelling).any(|option| !option.shadowed && !option.is_off)
+    }
+
+    /// Whether it only prints its help, or what it would do.
+    pub fn is_preview(&self) -> bool {
+        self.options.iter().any(|option| option.previews) && !self.has_flag("--no-dry-run")
+    }
+
+    /// Whether this option is one that makes it a preview.
+    pub fn previews_by(&self, spelling: &str) -> bool {
+        self.given(spelling).any(|option| option.previews)
     }
 
     /// The value of each occurrence of the option, those before the subcommand included.
@@ -64,23 +99,31 @@ impl Invocation {
     }
 
     pub(super) fn parse_with(words: &[Word], extra_value_flags: &[String]) -> Self {
-        let scanner = Scanner {
-            words,
-            next: 1,
-            grammar: Grammar::new(program(words), extra_value_flags),
-            letters_seen: 0,
-            found: Self::default(),
-        };
-        scanner.scan()
+        scanner::scan(words, Grammar::new(program(words), extra_value_flags))
     }
 
     pub(super) fn into_subcommand(mut self, subcommand: &[String]) -> Option<Self> {
-        let leading = self.operands.get(..subcommand.len())?;
-        if !leading.iter().map(Word::text).eq(subcommand) {
-            return None;
+        let mut taken = 0;
+        for wanted in subcommand {
+            while !self.is_subcommand_word(self.operands.get(taken)?, wanted) {
+                self.skippable.binary_search(&taken).ok()?;
+                taken += 1;
+            }
+            taken += 1;
         }
-        self.operands.drain(..subcommand.len());
+        self.operands.drain(..taken);
         Some(self)
+    }
+
+    fn is_subcommand_word(&self, word: &Word, wanted: &str) -> bool {
+        word.text() == wanted
+            || (self.subcommand_ignores_case && word.text().eq_ignore_ascii_case(wanted))
+    }
+
+    /// The operands after these subcommand words, if it has them.
+    pub(super) fn after(&self, subcommand: &str) -> Option<Vec<Word>> {
+        let words = Vec::from_iter(subcommand.split(' ').map(String::from));
+        Some(self.clone().into_subcommand(&words)?.operands)
     }
 
     /// The value that counts when an option is repeated.
@@ -94,127 +137,4 @@ impl Invocation {
             alternatives.any(|alternative| self.spelling.same(alternative, &option.name))
         })
     }
-}
-
-struct Scanner<'a> {
-    words: &'a [Word],
-    next: usize,
-    grammar: Grammar<'a>,
-    /// One bit for each ASCII letter already noted as a flag, so that repeats cost nothing.
-    letters_seen: u128,
-    found: Invocation,
-}
-
-impl Scanner<'_> {
-    fn scan(mut self) -> Invocation {
-        while self.found.options_end.is_none()
-            && let Some(word) = self.words.get(self.next)
-        {
-            self.next += 1;
-            match word.text().as_bytes() {
-                b"--" => self.found.options_end = Some(self.next),
-                [b'-', b'-', ..] => self.long_option(word),
-                [b'+', _, ..] if self.grammar.plus_options => self.long_option(word),
-                [b'-', _, ..] if self.is_one_option(word) => self.long_option(word),
-                [b'-', _, ..] => self.cluster(word),
-                _ => {
-                    self.found.operands.push(word.clone());
-                    if !self.enter_subcommand(word) && self.grammar.ordered {
-                        self.found.options_end = Some(self.next);
-                    }
-                }
-            }
-        }
-        let rest = self.words.iter().skip(self.next);
-        self.found.operands.extend(rest.cloned());
-        self.found.spelling = self.grammar.spelling;
-        self.found
-    }
-
-    fn enter_subcommand(&mut self, word: &Word) -> bool {
-        let separate = self.grammar.is_separate();
-        let entered = self.grammar.enter_subcommand(word.text());
-        if separate {
-            self.letters_seen = 0;
-            for option in &mut self.found.options {
-                option.shadowed = self.grammar.exactly(&option.name).is_some();
-            }
-        }
-        entered
-    }
-
-    fn is_one_option(&self, word: &Word) -> bool {
-        let name = word.text().split('=').next().unwrap_or("");
-        self.grammar.spelling.single_dash
-            || (name.len() > 2 && self.grammar.exactly(name).is_some())
-    }
-
-    fn long_option(&mut self, word: &Word) {
-        let (spelling, attached) = match word.text().split_once('=') {
-            Some((name, _)) => (name, Some(word.tail(name.len() + 1))),
-            None => (word.text(), None),
-        };
-        let (name, takes) = self.grammar.long(spelling);
-        self.add_option(name.to_owned(), takes, attached);
-    }
-
-    fn cluster(&mut self, word: &Word) {
-        let text = word.text();
-        for (index, letter) in text.bytes().enumerate().skip(1) {
-            if word.is_gap_at(index) {
-                continue;
-            }
-            if !letter.is_ascii() || letter == b'=' {
-                break;
-            }
-            if self.letters_seen & (1 << letter) != 0 {
-                continue;
-            }
-            let name = String::from_iter(['-', char::from(letter)]);
-            let takes = self.grammar.exactly(&name).unwrap_or(Takes::Nothing);
-            if takes != Takes::Nothing {
-                let start = index + 1 + usize::from(text[index + 1..].starts_with('='));
-                let attached = if index + 1 < text.len() { Some(word.tail(start)) } else { None };
-                return self.add_option(name, takes, attached);
-            }
-            self.letters_seen |= 1 << letter;
-            self.add_option(name, takes, None);
-        }
-        // The table may not know that this program has single-dash long options.
-        if text.len() > 2 {
-            self.long_option(word);
-        }
-    }
-
-    fn add_option(&mut self, name: String, takes: Takes, attached: Option<Word>) {
-        let start = self.next - 1;
-        let following = &self.words[self.next..];
-        let count = match takes {
-            Takes::Nothing | Takes::AttachedValue => 0,
-            Takes::Value => usize::from(attached.is_none()),
-            Takes::TwoValues => 1 + usize::from(attached.is_none()),
-            Takes::Command => command_length(following),
-        };
-        let taken = &following[..count.min(following.len())];
-        self.next += taken.len();
-        self.found.options.push(GivenOption {
-            name,
-            value: attached.or_else(|| taken.first().cloned()),
-            words: start..self.next,
-            shadowed: false,
-        });
-        self.next += usize::from(takes == Takes::Command);
-    }
-}
-
-/// How many words come before the `;`, or the `+` of `{} +`, that ends a command of `find`.
-fn command_length(words: &[Word]) -> usize {
-    let mut previous = "";
-    for (index, text) in words.iter().map(Word::text).enumerate() {
-        if text == ";" || (text == "+" && previous == "{}") {
-            return index;
-        }
-        previous = text;
-    }
-    words.len()
 }

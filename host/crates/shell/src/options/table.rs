@@ -34,6 +34,8 @@ const fn index<const N: usize>() -> ([[u16; 3]; N], usize) {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Takes {
     Nothing,
+    /// Nothing, and it makes the command a dry run.
+    DryRun,
     /// A value, in the same word or the next.
     Value,
     /// A value only if it is in the same word.
@@ -82,9 +84,10 @@ impl TableEntry {
                 [.., b'='] => Takes::Value,
                 [.., b'?'] => Takes::AttachedValue,
                 [.., b';'] => Takes::Command,
+                [.., b'!'] => Takes::DryRun,
                 _ => Takes::Nothing,
             };
-            (word.trim_end_matches(['=', '?', ';']), takes)
+            (word.trim_end_matches(['=', '?', ';', '!']), takes)
         })
     }
 }

@@ -13,6 +13,14 @@ impl Parser<'_> {
 
     pub(super) fn compound(&mut self) -> Option<StatementKind> {
         Some(match self.peek()? {
+            // zsh runs a function without a name at once.
+            b'(' if self.at("() {") => {
+                self.eat("() ");
+                self.eat_keyword("{");
+                let body = self.braced("`{`");
+                self.words_on_line();
+                StatementKind::Group(body)
+            }
             b'(' => match self.arithmetic() {
                 Some(expression) => StatementKind::Expression(vec![expression]),
                 None => {
@@ -20,18 +28,61 @@ impl Parser<'_> {
                     StatementKind::Subshell(self.parenthesized())
                 }
             },
-            b'{' if self.eat_keyword("{") => StatementKind::Group(self.list_until("}", "`{`")),
+            b'{' if self.eat_keyword("{") => self.group(),
             b'[' if self.eat_keyword("[[") => self.test(),
             b'i' if self.eat_keyword("if") => self.if_clause(),
             b'w' | b'u' if self.eat_keyword("while") || self.eat_keyword("until") => {
                 StatementKind::While { condition: self.list(), body: self.loop_body() }
             }
             b'f' | b's' if self.eat_keyword("for") || self.eat_keyword("select") => self.for_loop(),
+            b'f' if self.eat_keyword("foreach") => self.foreach(),
+            b'r' if self.at_repeat() => self.repeat(),
             b'f' if self.eat_keyword("function") => self.function(),
             b'c' if self.eat_keyword("case") => self.case(),
             b'c' if self.eat_keyword("coproc") => self.coprocess(),
             _ => return None,
         })
+    }
+
+    fn braced(&mut self, construct: &'static str) -> List {
+        self.open_groups += 1;
+        let list = self.list_until("}", construct);
+        self.open_groups -= 1;
+        list
+    }
+
+    fn group(&mut self) -> StatementKind {
+        let mut list = self.braced("`{`");
+        self.skip_blanks();
+        if self.eat("always {") {
+            list.append(&mut self.braced("`{`"));
+        }
+        StatementKind::Group(list)
+    }
+
+    /// In bash, `repeat` may be a function's name.
+    fn at_repeat(&mut self) -> bool {
+        let count = self.rest().strip_prefix("repeat ");
+        count.is_some_and(|count| count.starts_with(|c: char| c.is_ascii_digit() || c == '$'))
+    }
+
+    fn repeat(&mut self) -> StatementKind {
+        self.eat("repeat ");
+        let count = Statement::from(StatementKind::Expression(vec![self.word()]));
+        StatementKind::While { condition: vec![count.into()], body: self.short_body() }
+    }
+
+    /// In zsh, the body of `for` and `repeat` may be one command, with no `do`.
+    fn short_body(&mut self) -> List {
+        self.skip_blanks();
+        self.eat(";");
+        self.skip_blank_lines();
+        if self.peek().is_none() || self.at_keyword("do") || self.at_keyword("{") {
+            return self.loop_body();
+        }
+        let mut body = List::new();
+        self.and_or(&mut body);
+        body
     }
 
     fn list_until(&mut self, keyword: &str, construct: &'static str) -> List {
@@ -68,7 +119,7 @@ impl Parser<'_> {
         self.eat(";");
         self.skip_blank_lines();
         if self.eat_keyword("{") {
-            return self.list_until("}", "loop");
+            return self.braced("loop");
         }
         self.expect_keyword("do", "loop");
         self.list_until("done", "loop")
@@ -82,9 +133,36 @@ impl Parser<'_> {
         }
         let name = self.word().unexpanded();
         self.skip_blank_lines();
-        let words = if self.eat_keyword("in") { Some(self.words_on_line()) } else { None };
-        let body = self.loop_body();
+        let words = if self.eat_keyword("in") {
+            Some(self.words_on_line())
+        } else {
+            self.parenthesized_words()
+        };
+        let body = self.short_body();
         StatementKind::For { name, words, body }
+    }
+
+    /// zsh's `foreach name (words) list end`.
+    fn foreach(&mut self) -> StatementKind {
+        self.skip_blanks();
+        let name = self.word().unexpanded();
+        self.skip_blanks();
+        let words = self.parenthesized_words();
+        self.open_foreach_loops += 1;
+        let body = self.list_until("end", "loop");
+        self.open_foreach_loops -= 1;
+        StatementKind::For { name, words, body }
+    }
+
+    fn parenthesized_words(&mut self) -> Option<Vec<RawWord>> {
+        if !self.eat("(") {
+            return None;
+        }
+        let words = self.words_on_line();
+        if !self.eat(")") {
+            self.report(Incomplete::Unclosed("parenthesis"));
+        }
+        Some(words)
     }
 
     fn words_on_line(&mut self) -> Vec<RawWord> {

@@ -25,6 +25,11 @@ impl<'a> Parser<'a> {
                 self.take_char();
                 Expansion::Computed(self.expression(b'[', b']'))
             }
+            Some(b'=') if name_length(&self.rest()[1..]) > 0 && !quoted => {
+                self.take_char();
+                let name = self.parameter_name(1).into();
+                Expansion::Parameter { name, subscript: None, fallback: None, assigns: false }
+            }
             _ => match self.parameter_name(1) {
                 "" => return self.push_text(word, "$", quoted),
                 name => Expansion::Parameter {
@@ -65,6 +70,8 @@ impl<'a> Parser<'a> {
             self.eat("}");
             return Expansion::Command(list);
         }
+        // zsh splits `${=name}` and expands `${~name}`, as bash does with any name.
+        _ = self.eat("=") || self.eat("~");
         let name = self.parameter_name(usize::MAX).to_owned();
         let subscript = if self.eat("[") { Some(self.expression(b'[', b']')) } else { None };
         let is_plain = self.at("}");
@@ -123,6 +130,13 @@ impl<'a> Parser<'a> {
     pub(super) fn process_substitution(&mut self, word: &mut RawWord) {
         let start = self.position;
         self.take_char();
+        let list = self.substitution();
+        self.push_expansion(word, Expansion::Process(list), start, true);
+    }
+
+    /// `=(..)`, whose `=` has been read.
+    pub(super) fn zsh_file_substitution(&mut self, word: &mut RawWord) {
+        let start = self.position - 1;
         let list = self.substitution();
         self.push_expansion(word, Expansion::Process(list), start, true);
     }

@@ -74,11 +74,21 @@ impl Parser<'_> {
             if self.position == start {
                 self.report(Incomplete::InvalidSyntax);
                 self.take_char();
-            } else if self.eat("&") {
+            } else if self.eat("&|") || self.eat("&") {
+                self.eat_disown();
                 put_in_background(&mut list[first..]);
             } else if !self.at_list_end() && !self.eat(";") && !self.at("\n") {
                 self.report(Incomplete::InvalidSyntax);
             }
+        }
+    }
+
+    /// The `!` of zsh's `&!`, where bash could not take it for a negation.
+    fn eat_disown(&mut self) {
+        if self.rest().strip_prefix('!').is_some_and(|rest| {
+            rest.trim_start_matches(' ').bytes().next().is_none_or(|byte| byte == b'\n')
+        }) {
+            self.take_char();
         }
     }
 
@@ -91,13 +101,16 @@ impl Parser<'_> {
             Some(b'f') => self.at_keyword("fi"),
             Some(b'd') => self.at_keyword("do") || self.at_keyword("done"),
             Some(b'e') => {
-                self.at_keyword("else") || self.at_keyword("elif") || self.at_keyword("esac")
+                self.at_keyword("else")
+                    || self.at_keyword("elif")
+                    || self.at_keyword("esac")
+                    || (self.open_foreach_loops > 0 && self.at_keyword("end"))
             }
             Some(_) => false,
         }
     }
 
-    fn and_or(&mut self, list: &mut List) {
+    pub(super) fn and_or(&mut self, list: &mut List) {
         let mut follows = Follows::Nothing;
         loop {
             list.push(Pipeline { stages: self.pipeline(), follows, background: false });
@@ -179,6 +192,8 @@ impl Parser<'_> {
                 assignments.push(self.assignment());
             } else if words.first().is_some_and(takes_assignments) && self.at_assignment() {
                 words.push(self.assignment());
+            } else if !words.is_empty() && self.at_last_brace() {
+                break;
             } else if self.at_word() {
                 words.push(self.word());
             } else if let [name] = words.as_slice()
@@ -193,6 +208,13 @@ impl Parser<'_> {
             self.report(Incomplete::InvalidSyntax);
         }
         Statement { redirects, ..StatementKind::Simple { assignments, words }.into() }
+    }
+
+    /// zsh ends `{ a }` at the brace, where bash would find the group unclosed.
+    fn at_last_brace(&mut self) -> bool {
+        self.open_groups > 0
+            && self.at_keyword("}")
+            && self.rest().matches('}').take(self.open_groups + 1).count() == self.open_groups
     }
 
     pub(super) fn at_word(&mut self) -> bool {

@@ -22,6 +22,9 @@ pub(super) struct Parser<'a> {
     /// Heredocs whose bodies start after the next newline.
     pub heredocs: Vec<Rc<Heredoc>>,
     pub in_substitution: bool,
+    /// How many `{` are open.
+    pub open_groups: usize,
+    pub open_foreach_loops: usize,
     /// What was open at the depth limit and is still to be closed, outermost first.
     pub abandoned: Vec<Opening>,
     /// The same for the current halt, innermost first.
@@ -59,6 +62,8 @@ impl<'a> Parser<'a> {
                 + (source.len() + 256).min(MAX_REPLAYED_BYTES / 4) * (MAX_DEPTH / 4),
             heredocs: Vec::new(),
             in_substitution: false,
+            open_groups: 0,
+            open_foreach_loops: 0,
             abandoned: Vec::new(),
             unwound: Vec::new(),
             problem: None,

@@ -49,11 +49,14 @@ impl Parser<'_> {
             b'<' if self.eat("<&") => RedirectTarget::Duplicate,
             b'<' if self.eat("<>") => RedirectTarget::ReadWrite,
             b'<' if self.eat("<") => RedirectTarget::Read,
-            b'>' if self.eat(">>") => RedirectTarget::Append,
-            b'>' if self.eat(">&") => RedirectTarget::Duplicate,
-            b'>' if self.eat(">|") || self.eat(">") => RedirectTarget::Write,
+            // In zsh, `!` does what `|` does.
+            b'>' if self.eat(">>! ") || self.eat(">>|") || self.eat(">>") => RedirectTarget::Append,
+            b'>' if self.eat(">&! ") || self.eat(">&") => RedirectTarget::Duplicate,
+            b'>' if self.eat(">|") || self.eat(">!") || self.eat(">") => RedirectTarget::Write,
             b'&' if !has_descriptor && self.eat("&>>") => RedirectTarget::Append,
-            b'&' if !has_descriptor && self.eat("&>") => RedirectTarget::Write,
+            b'&' if !has_descriptor && (self.eat("&>! ") || self.eat("&>|") || self.eat("&>")) => {
+                RedirectTarget::Write
+            }
             _ => return None,
         };
         Some(target(self.required_word()))

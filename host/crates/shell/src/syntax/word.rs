@@ -27,6 +27,12 @@ impl Parser<'_> {
                     self.process_substitution(word);
                     continue;
                 }
+                b'(' if groups == 0 && self.glob_qualifiers(word) => break,
+                b'(' if groups == 0 && word.as_bare() == Some("=") => {
+                    word.parts.clear();
+                    self.zsh_file_substitution(word);
+                    continue;
+                }
                 b'(' if groups > 0 || self.at_pattern_group(word) => groups += 1,
                 b')' if groups > 0 => groups -= 1,
                 _ if groups == 0 && is_metacharacter(byte) => break,
@@ -37,6 +43,26 @@ impl Parser<'_> {
         if groups > 0 {
             self.report(Incomplete::Unclosed("parenthesis"));
         }
+    }
+
+    /// Reads the `(N)` of zsh's `*.log(N)`. Qualifiers that select by age, size or order stay in
+    /// the word, which then matches no file: we cannot tell which they would.
+    fn glob_qualifiers(&mut self, word: &mut RawWord) -> bool {
+        let is_glob = matches!(word.parts.last(), Some(Part::Bare(text)) if text.contains('*'));
+        let inside = &self.rest()[1..];
+        let length = inside
+            .bytes()
+            .take_while(|byte| b"./@^-+,[]DLMNOahkmnow0123456789".contains(byte))
+            .count();
+        let Some(after) = inside[length..].strip_prefix(')') else { return false };
+        if !is_glob || length == 0 || !after.bytes().next().is_none_or(is_metacharacter) {
+            return false;
+        }
+        let qualifiers = self.take(length + 2);
+        if !qualifiers.chars().all(|c| "(./DN)".contains(c)) {
+            self.push_text(word, qualifiers, true);
+        }
+        true
     }
 
     /// A group that is never closed is left to be a syntax error, so that it swallows nothing.

@@ -1,4 +1,4 @@
-//! Runs generated scripts in real bash, where the only program besides a few wrappers is a stub
+//! Runs generated scripts in real bash and zsh, where the only program besides a few wrappers is a stub
 //! that logs its arguments, and checks that the analysis saw every call. `STYLE_TEST_SEED`
 //! picks other scripts.
 
@@ -17,6 +17,7 @@ const SCRIPTS: usize = 150;
 const DEPTH: usize = 3;
 
 struct Generator {
+    shell: &'static str,
     random: Rng,
     shapes: Vec<String>,
     serial: usize,
@@ -57,6 +58,7 @@ impl Generator {
             script += &match piece {
                 _ if index % 2 == 0 => piece.into(),
                 "c" => self.call(),
+                "shell" => self.shell.into(),
                 "n" => number.to_string(),
                 "s" if shape.contains("$(") || shape.contains("<(") => {
                     self.without_heredoc(depth - 1)
@@ -76,9 +78,9 @@ fn escaped(text: &str, special: &str) -> String {
     text.chars().flat_map(escape).collect()
 }
 
-fn install_programs(directory: &Path) {
+fn install_programs(shell: &str, directory: &Path) {
     let path = env::var_os("PATH").unwrap();
-    for name in ["bash", "cat", "env", "find", "nice", "xargs"] {
+    for name in [shell, "cat", "env", "find", "nice", "xargs"] {
         let mut places = env::split_paths(&path).map(|place| place.join(name));
         let program = places.find(|place| place.is_file()).expect(name);
         symlink(program, directory.join(name)).unwrap();
@@ -89,12 +91,12 @@ fn install_programs(directory: &Path) {
     fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-fn calls_in_bash(script: &str, directory: &Path) -> String {
+fn real_calls(shell: &str, script: &str, directory: &Path) -> String {
     let log = directory.join("log");
     fs::write(&log, "").unwrap();
     // Reading the output to its end also waits for background processes.
-    Command::new(directory.join("bash"))
-        .args(["--norc", "-c", script])
+    Command::new(directory.join(shell))
+        .args(["-c", script])
         .current_dir(directory)
         .env_clear()
         .envs([("PATH", directory), ("HOME", directory), ("LOG", &log)])
@@ -106,10 +108,21 @@ fn calls_in_bash(script: &str, directory: &Path) -> String {
 
 #[test]
 fn nothing_that_bash_runs_is_missed() {
+    assert_nothing_is_missed("bash", include_str!("differential-bash.txt"));
+}
+
+#[test]
+#[ignore = "needs zsh"]
+fn nothing_that_zsh_runs_is_missed() {
+    assert_nothing_is_missed("zsh", include_str!("differential-zsh.txt"));
+}
+
+fn assert_nothing_is_missed(shell: &'static str, own_shapes: &str) {
     let directory = tempfile::tempdir().unwrap();
-    install_programs(directory.path());
-    let lines = include_str!("differential.txt").lines();
+    install_programs(shell, directory.path());
+    let lines = include_str!("differential.txt").lines().chain(own_shapes.lines());
     let mut generator = Generator {
+        shell,
         random: Rng::with_seed(env::var("STYLE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())),
         shapes: lines.filter(|line| !line.starts_with("## ")).map(decode).collect(),
         serial: 0,
@@ -125,10 +138,10 @@ fn nothing_that_bash_runs_is_missed() {
             .filter(|command| !command.superseded)
             .map(|command| Vec::from_iter(command.words().iter().map(Word::text)).join("|"))
             .collect();
-        for call in calls_in_bash(&script, directory.path()).lines() {
+        for call in real_calls(shell, &script, directory.path()).lines() {
             assert!(seen.iter().any(|command| command == call), "missed {call} in:\n{script}");
             total += 1;
         }
     }
-    assert!(total > SCRIPTS, "bash made only {total} calls");
+    assert!(total > SCRIPTS, "{shell} made only {total} calls");
 }

@@ -25,6 +25,7 @@ fn describe(access: &FileAccess) -> String {
         Access::Edit { script: None } => format!("edit {target}"),
         Access::Edit { script: Some(script) } => format!("edit {target} [{}]", script.added_text()),
         Access::DeleteFound(_) => format!("delete found {target}"),
+        Access::EditFound { .. } => format!("edit found {target}"),
         Access::Diff { source, .. } => format!("patch {target} from {}", path(source)),
         Access::Touch => format!("touch {target}"),
         Access::Patch(patch) => {

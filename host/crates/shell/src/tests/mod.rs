@@ -4,6 +4,7 @@
 mod commands;
 #[cfg(unix)]
 mod differential;
+mod effects;
 mod files;
 mod limits;
 mod options;

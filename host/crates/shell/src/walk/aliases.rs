@@ -57,7 +57,8 @@ impl Walker {
     fn expand_alias(&mut self, name: &str, stdin: &Word, script: impl FnOnce(&Word) -> Word) {
         if let Some((name, text)) = self.aliases.remove_entry(name) {
             if self.afford(Work::Scripts, text.size()) {
-                self.nested_script(&script(&text), stdin);
+                let output = self.nested_script(&script(&text), stdin);
+                self.show(&output.origins);
             }
             self.aliases.insert(name, text);
         }

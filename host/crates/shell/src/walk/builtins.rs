@@ -1,12 +1,14 @@
 //! Commands whose effect on the shell, or whose output, can be told from their words.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Walker;
 use super::fields::is_blank;
 use super::functions::{Trap, variable_for};
 use super::scope::assigned_name;
+use crate::exposure::{Origins, Portion};
 use crate::limits::{MAX_DEPTH, MAX_VALUES, Work};
+use crate::listing::Listing;
 use crate::options::Invocation;
 use crate::output;
 use crate::variables::{POSITIONAL, Value, unknown};
@@ -19,17 +21,11 @@ impl Walker {
         let operands = without_double_dash(arguments);
         match program(words) {
             "echo" | "Write-Output" => return Some(output::echo(arguments)),
+            "print" => return Some(output::echo(Invocation::parse(words).operands())),
             "printf" => return Some(self.printf(operands)),
-            "cat" => return Some(self.cat(&Invocation::parse(words), stdin)),
-            "tee" => return Some(self.copy(stdin)),
-            "sort" | "uniq" | "head" | "tail" | "tac" | "grep" | "base64"
-                if !stdin.text().is_empty() =>
-            {
-                let input = self.copy(stdin);
-                return output::filtered(words, input, self.mode.piped);
-            }
+            "mktemp" => return self.temporary_file(&Invocation::parse(words)),
             "mkdir" => self.remember_last_operand(operands),
-            "pwd" => return Some(self.copy(&Rc::clone(&self.scope.directory)).with_newline()),
+            "pwd" => return Some(self.copy(&Arc::clone(&self.scope.directory)).with_newline()),
             "which" | "type" | "command" => return located_program(words),
             "eval" => return Some(self.evaluated_script(&Word::join(operands, " "), stdin)),
             "Invoke-Expression" => {
@@ -42,6 +38,9 @@ impl Walker {
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare(words);
                 let prints = arguments.iter().any(|word| matches!(word.text(), "-f" | "-p"));
+                if arguments.iter().all(|word| word.text() == "-p") {
+                    return Some(Word::from_files(self.scope.loaded.clone()));
+                }
                 return Some(if prints { Word::unknown() } else { Word::default() });
             }
             "unset" => self.unset_all(operands),
@@ -49,6 +48,13 @@ impl Walker {
             "getopts" | "let" => self.mark_all_uncertain(operands.iter().map(assigned_name)),
             "break" | "continue" | "return" => self.jump(),
             "read" => self.read(&Invocation::parse(words), stdin),
+            "set" | "env" | "printenv" if arguments.is_empty() => {
+                return Some(Word::from_files(self.scope.loaded.clone()));
+            }
+            "printenv" => {
+                let names = operands.iter().map(|name| format!("{}=", name.text())).collect();
+                return Some(Word::from_files(self.scope.loaded.through(&Portion::Keys(names))));
+            }
             "set" => self.set(arguments),
             "shift" => self.shift(arguments),
             "cd" | "pushd" | "popd" | "Set-Location" => self.navigate(words),
@@ -56,6 +62,44 @@ impl Walker {
             _ => return None,
         }
         Some(Word::default())
+    }
+
+    /// The output of a program that hands on text, if that is known.
+    pub(super) fn filter(&mut self, words: &[Word], stdin: &Word) -> Option<Word> {
+        match program(words) {
+            "cat" => Some(self.cat(&Invocation::parse(words), stdin)),
+            "tee" => Some(self.copy(stdin)),
+            "sort" | "uniq" | "head" | "tail" | "tac" | "grep" | "base64"
+                if !stdin.text().is_empty() =>
+            {
+                let input = self.copy(stdin);
+                output::filtered(words, input, self.mode.piped)
+            }
+            _ => None,
+        }
+    }
+
+    /// The template stands for the name, with a number to keep several apart.
+    fn temporary_file(&mut self, call: &Invocation) -> Option<Word> {
+        let mut path = match call.operands().first() {
+            _ if call.values("-p|--tmpdir").next().is_some() => return None,
+            Some(template) if !call.has_flag("-t|--tmpdir") => template.clone(),
+            _ => Word::literal("/tmp/tmp.XXXXXXXXXX"),
+        };
+        self.temporary_files += 1;
+        if self.temporary_files > 1 {
+            let at = path.text().rfind('X').map_or(path.text().len(), |last| last + 1);
+            let number = Word::literal(self.temporary_files.to_string());
+            path = Word::join([&path.slice(0..at), &number, &path.tail(at)], "");
+        }
+        if let Some(suffix) = call.value("--suffix") {
+            path.push_word(suffix);
+        }
+        if call.has_flag("-d|--directory") {
+            let folder = self.locate(&path);
+            self.analysis.new_folders.extend(folder);
+        }
+        Some(path.with_newline())
     }
 
     /// `mkdir DIR && cd $_` is the one common use of `$_`.
@@ -141,6 +185,9 @@ impl Walker {
                 self.mark_uncertain(assigned_name(word));
                 self.functions.locals.push(assigned_name(word).into());
             }
+            if assigned_name(word).is_empty() {
+                self.load(&word.origins);
+            }
             self.assign(word);
             if exports {
                 self.export(assigned_name(word), !(is_export && call.has_flag("-n")));
@@ -178,7 +225,10 @@ impl Walker {
             }
             let is_last = index + 1 == names.len();
             let fields = lines.iter_mut().map(|line| [take_field(line, is_last)].into());
-            self.set_variable(name.text(), fields.chain([unknown()]));
+            let origins = if is_last { stdin.origins.clone() } else { Origins::default() };
+            let found = Listing::of(stdin).map(Listing::paths).unwrap_or_default();
+            let values = fields.chain(found.into_iter().map(|path| [path].into()));
+            self.set_variable(name.text(), values.chain([[Word::from_files(origins)].into()]));
         }
     }
 
@@ -207,6 +257,11 @@ impl Walker {
 
     fn set(&mut self, arguments: &[Word]) {
         self.functions.has_unseen_calls |= arguments.iter().any(exports_all);
+        if let Some(option) =
+            arguments.iter().rfind(|word| is_set_option(word) && word.text().contains('x'))
+        {
+            self.scope.prints_commands = option.text().starts_with('-');
+        }
         if let Some(index) = arguments.iter().position(|word| word.text() == "--") {
             self.set_variable(POSITIONAL, [arguments[index + 1..].into()]);
         } else if arguments.first().is_some_and(|first| !is_set_option(first)) {
@@ -225,13 +280,13 @@ impl Walker {
 
     fn navigate(&mut self, words: &[Word]) {
         let call = Invocation::parse(words);
-        let current = Rc::clone(&self.scope.directory);
-        let pushed = Rc::make_mut(&mut self.scope.pushed_directories);
+        let current = Arc::clone(&self.scope.directory);
+        let pushed = Arc::make_mut(&mut self.scope.pushed_directories);
         let target = match (program(words), call.operands().first()) {
-            ("cd", None) => Some(Rc::new(Word::unresolved("~"))),
+            ("cd", None) => Some(Arc::new(Word::unresolved("~"))),
             ("popd", _) | (_, None) => pushed.pop(),
             (_, Some(path)) if path.text() == "-" => self.scope.previous_directory.clone(),
-            (_, Some(path)) => Some(Rc::new(path.clone())),
+            (_, Some(path)) => Some(Arc::new(path.clone())),
         };
         if program(words) == "pushd" && pushed.len() < MAX_DEPTH {
             pushed.push(current);
@@ -241,6 +296,7 @@ impl Walker {
             None => Word::unresolved("$OLDPWD"),
         };
         self.change_directory(&target);
+        self.scope.is_cd_unchecked = true;
     }
 }
 

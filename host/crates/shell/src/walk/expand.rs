@@ -8,6 +8,7 @@ use super::fields::{Evaluated, Piece, Reading, Substitution};
 use super::{Walker, braces, fields, transform};
 use crate::Incomplete;
 use crate::limits::{MAX_READINGS, Work};
+use crate::listing::Listing;
 use crate::syntax::tree;
 use crate::syntax::tree::{Expansion, Part};
 use crate::variables::{POSITIONAL, Value, is_unknown, unknown};
@@ -146,6 +147,7 @@ impl Walker {
                 let subscript = subscript.as_ref().map(Word::text);
                 into.keeps_elements = name == "@" || subscript == Some("@");
                 into.candidates = self.parameter(name, subscript);
+                into.origins = self.origins_of_variable(name, &into.candidates);
                 if let Some(fallback) = fallback {
                     let fallbacks = self.expand_to_texts(fallback, stdin);
                     apply_fallback(&mut into.candidates, fallbacks);
@@ -166,7 +168,8 @@ impl Walker {
             }
             Expansion::Block(list) => {
                 let before = self.scope.variables.clone();
-                self.list(list, stdin);
+                let output = self.list(list, stdin);
+                self.show(&output.origins);
                 self.merge(&before);
             }
             Expansion::Computed(word) => {
@@ -174,11 +177,11 @@ impl Walker {
                 self.mark_names_uncertain(slice::from_ref(word));
             }
             Expansion::Command(list) => {
-                into.candidates.push(self.captured(|walker| walker.list(list, stdin)));
+                self.capture(into, |walker| walker.list(list, stdin));
             }
             Expansion::Backticks(script) => {
                 let script = Word::literal(script);
-                into.candidates.push(self.captured(|walker| walker.nested_script(&script, stdin)));
+                self.capture(into, |walker| walker.nested_script(&script, stdin));
             }
             Expansion::Process(list) => {
                 let output = self.in_subshell(|walker| {
@@ -193,8 +196,8 @@ impl Walker {
         }
     }
 
-    /// The value of a command substitution.
-    fn captured(&mut self, walk: impl FnOnce(&mut Self) -> Word) -> Value {
+    /// A command substitution.
+    fn capture(&mut self, into: &mut Substitution<'_>, walk: impl FnOnce(&mut Self) -> Word) {
         let output = self.in_subshell(|walker| {
             walker.mode.piped = false;
             walk(walker)
@@ -203,7 +206,12 @@ impl Walker {
         if output.has_invisible_gap() && !value.has_invisible_gap() {
             value.push_gap("");
         }
-        [value].into()
+        let paths = Listing::of(&output).map(Listing::paths).unwrap_or_default();
+        if !paths.is_empty() {
+            into.candidates.push([Word::join(&paths, "\n")].into());
+        }
+        into.origins = output.origins;
+        into.candidates.push([value].into());
     }
 
     fn transformed(&mut self, name: &str, subscript: Option<&str>, operation: &Word) -> Vec<Value> {
@@ -270,9 +278,9 @@ impl Walker {
     fn variable(&mut self, name: &str) -> Vec<Value> {
         let builtin = match (name, self.scope.variables.candidates(name)) {
             ("PWD", _) if self.mode.pwd_is_start => None,
-            ("PWD", _) => Some(Rc::clone(&self.scope.directory)),
+            ("PWD", _) => Some(Arc::clone(&self.scope.directory)),
             ("OLDPWD", _) => self.scope.previous_directory.clone(),
-            ("IFS", []) => Some(Rc::new(Word::literal(" \t\n"))),
+            ("IFS", []) => Some(Arc::new(Word::literal(" \t\n"))),
             (_, candidates) => return candidates.to_vec(),
         };
         Vec::from_iter(builtin.map(|word| [self.copy(&word)].into()))

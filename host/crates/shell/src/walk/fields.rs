@@ -6,6 +6,7 @@ use std::mem;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::exposure::Origins;
 use crate::limits::MAX_READINGS;
 use crate::variables::Value;
 use crate::word::{Payload, Word, name_length, total_size};
@@ -37,6 +38,8 @@ pub(super) struct Substitution<'a> {
     /// The number of readings between one of its values and the next.
     pub stride: Cell<usize>,
     pub payload: Option<Arc<Payload>>,
+    /// The files whose content it may hold, even if its value is unknown.
+    pub origins: Origins,
 }
 
 #[derive(Clone, Copy)]
@@ -144,6 +147,13 @@ impl Fields {
         let name = name_length(text);
         let has_name = name > 0 && text[name..].starts_with('=');
         let (prefix, path) = text.split_at(if has_name { name + 1 } else { 0 });
+        // In zsh, `=git` is the path of git.
+        if let Some(name) = text.strip_prefix('=')
+            && self.done.is_empty()
+            && name_length(name) > 0
+        {
+            return self.bare(name);
+        }
         if !path.starts_with('~') {
             return self.bare(text);
         }
@@ -175,6 +185,7 @@ impl Fields {
         let Some(value) = substitution.value(reading) else {
             self.current().push_gap(substitution.source);
             self.current().payload.clone_from(&substitution.payload);
+            self.current().origins.add(&substitution.origins);
             return;
         };
         if !splits || (substitution.quoted && !substitution.keeps_elements) {

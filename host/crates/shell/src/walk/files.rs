@@ -1,27 +1,52 @@
 //! Records file accesses, and remembers what the script wrote in case it reads or runs it.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::Walker;
-use crate::files::{Access, Copying, Destination, FileAccess, FileEffect, Input, file_effects};
+use crate::exposure::{Exposure, Fate, Origins, Portion};
+use crate::files::{
+    Access, Copying, Destination, FileAccess, FileEffect, Input, Wipe, effects_of_pipe,
+    file_effects,
+};
 use crate::limits::Work;
+use crate::listing::Listing;
 use crate::path::{Base, FilePath};
 use crate::syntax::Language;
-use crate::word::{Payload, Word};
+use crate::word::{Payload, Word, program};
 use crate::{Incomplete, patch};
 
 /// The texts written to each file since it was last overwritten.
 pub(super) type WrittenFiles = BTreeMap<(Base, String), Vec<Arc<Word>>>;
 
 impl Walker {
-    pub(super) fn touch_files(&mut self, words: &[Word], stdin: &Word) {
-        let directory = Rc::clone(&self.scope.directory);
-        for effect in file_effects(words) {
+    /// Returns the files that the command reads.
+    pub(super) fn touch_files(&mut self, words: &[Word], stdin: &Word) -> Origins {
+        let mut effects = file_effects(words);
+        if let ("xargs", Some(Listing::Found(find))) = (program(words), Listing::of(stdin)) {
+            effects.extend(effects_of_pipe(find, words, file_effects));
+        }
+        let directory = Arc::clone(&self.scope.directory);
+        let mut read = Origins::default();
+        for effect in effects {
+            if let FileEffect::Each(paths, Access::Read { .. }) = &effect {
+                read.add(&self.origins_of_files(paths, stdin));
+            }
             self.apply_effect(effect, stdin);
         }
         self.scope.directory = directory;
+        read
+    }
+
+    fn wipe(&mut self, folder: &Word) {
+        let Some(path) = self.locate(folder) else { return };
+        let is_here = matches!(folder.text(), "." | "./");
+        let previous = self.scope.previous_directory.as_ref();
+        let if_cd_fails =
+            previous.filter(|_| is_here && self.scope.is_cd_unchecked && !self.mode.is_remote);
+        self.analysis
+            .wipes
+            .push(Wipe { path, if_cd_fails: if_cd_fails.map(|path| path.to_file_path()) });
     }
 
     fn apply_effect(&mut self, effect: FileEffect, stdin: &Word) {
@@ -36,6 +61,11 @@ impl Walker {
                 }
             }
             FileEffect::Copy(copying) => self.copy_files(&copying, stdin),
+            FileEffect::Wipe(folders) => folders.iter().for_each(|folder| self.wipe(folder)),
+            FileEffect::NewCheckout(folder) => {
+                let folder = self.locate(&folder);
+                self.analysis.new_folders.extend(folder);
+            }
             FileEffect::Patch(from) => {
                 let patch = patch::parse(self.input(from, stdin).text());
                 if patch.unreadable {
@@ -52,7 +82,7 @@ impl Walker {
                 }
             }
             FileEffect::Enter(directory) => {
-                self.scope.directory = Rc::new(self.absolute(&directory))
+                self.scope.directory = Arc::new(self.absolute(&directory))
             }
         }
     }
@@ -73,6 +103,8 @@ impl Walker {
             {
                 self.write_copy(path.clone(), &Arc::new(text));
             }
+            let fate = Fate::Copied { to: path.clone(), destination, portion: Portion::All };
+            self.analysis.exposures.push(Exposure { path: source.clone(), fate });
             let kind = Access::Copy { source, recursive, destination, moves };
             self.analysis.files.push(FileAccess { path, kind });
         }
@@ -80,7 +112,10 @@ impl Walker {
 
     /// Records a patch, whose own paths start from the current directory.
     fn access_directory(&mut self, kind: Access) {
-        let path = self.copy(&Rc::clone(&self.scope.directory)).to_file_path();
+        if self.mode.is_remote {
+            return;
+        }
+        let path = self.copy(&Arc::clone(&self.scope.directory)).to_file_path();
         self.analysis.files.push(FileAccess { path, kind });
     }
 
@@ -105,6 +140,14 @@ impl Walker {
 
     /// Where `path` leads, unless it is no file.
     pub(super) fn locate(&mut self, path: &Word) -> Option<FilePath> {
+        // A subcommand such as `rm` is more often about some other thing with a name.
+        let is_mere_name = self.mode.is_guess && !path.text().contains(['.', '/', '*', '~']);
+        if is_mere_name {
+            return None;
+        }
+        if self.mode.is_remote {
+            return self.mounted(path);
+        }
         if path.has_forgotten_part() {
             self.report(Incomplete::TooLarge);
         }
@@ -120,6 +163,20 @@ impl Walker {
         Some(self.absolute(path).to_file_path()).filter(|path| !path.is_stream())
     }
 
+    /// The file of ours that a container's path stands for, if it stands for one.
+    fn mounted(&mut self, path: &Word) -> Option<FilePath> {
+        if self.scope.mounts.is_empty() || path.text().is_empty() {
+            return None;
+        }
+        let path = self.absolute(path);
+        let holding = self.scope.mounts.iter().filter(|mount| {
+            let rest = path.text().strip_prefix(&mount.inside);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        });
+        let mount = holding.max_by_key(|mount| mount.inside.len())?;
+        Some(Word::join([&mount.ours, &path.tail(mount.inside.len())], "").to_file_path())
+    }
+
     pub(super) fn access_each(&mut self, paths: &[Word], kind: &Access) {
         for path in paths {
             if let Some(path) = self.locate(path) {
@@ -129,6 +186,7 @@ impl Walker {
     }
 
     pub(super) fn write(&mut self, path: FilePath, append: bool, text: &Arc<Word>) {
+        self.note_copy(&text.origins, &path);
         let texts = self.written.entry(path.identity()).or_default();
         if !append {
             texts.clear();
@@ -149,11 +207,16 @@ impl Walker {
             (Some(Payload::Stream(output)), _) => self.copy(output),
             (_, "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0") => self.copy(stdin),
             (_, "/dev/null") => Word::default(),
-            _ => self.written_text(path).unwrap_or_else(|| {
-                let mut text = Word::unknown();
-                text.payload = self.locate(path).map(|file| Arc::new(Payload::Source(file)));
+            _ => {
+                let file = self.locate(path);
+                let mut text = self.written_text(path).unwrap_or_else(|| {
+                    let mut text = Word::unknown();
+                    text.payload = file.clone().map(|file| Arc::new(Payload::Source(file)));
+                    text
+                });
+                text.origins = file.map(Origins::file).unwrap_or_default();
                 text
-            }),
+            }
         }
     }
 

@@ -1,9 +1,11 @@
 //! Lists, branches and loops. Every path is taken, and where paths meet, a variable may hold what
 //! it held on any of them.
 
-use std::rc::Rc;
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::Walker;
+use crate::exposure::Origins;
 use crate::limits::Work;
 use crate::syntax::tree;
 use crate::syntax::tree::{Follows, List, StatementKind};
@@ -57,6 +59,8 @@ impl Walker {
             previous = pipeline.follows;
             if previous != Follows::Nothing {
                 self.note_path(&mut skips);
+                // `cd ""` succeeds, and stays where it is.
+                self.scope.is_cd_unchecked &= self.scope.directory.is_opaque();
             }
             let printed = self.pipeline(pipeline, stdin);
             if output == Word::default() {
@@ -79,7 +83,7 @@ impl Walker {
         stdin: &Word,
     ) -> Word {
         let (variables, directory) =
-            (self.scope.variables.clone(), Rc::clone(&self.scope.directory));
+            (self.scope.variables.clone(), Arc::clone(&self.scope.directory));
         let output = self.list(body, stdin);
         self.note_path(ends);
         self.scope.variables = variables;
@@ -156,7 +160,7 @@ impl Walker {
     /// assignments lead to; whatever the first changed may by then hold anything.
     pub(super) fn repeatedly(&mut self, size: usize, round: impl Fn(&mut Self) -> Word) -> Word {
         let before = self.scope.variables.clone();
-        let directory = Rc::clone(&self.scope.directory);
+        let directory = Arc::clone(&self.scope.directory);
         let output = self.with_jump_target(&round);
         self.merge(&before);
         let after = self.scope.variables.clone();
@@ -198,7 +202,11 @@ impl Walker {
         let mut output = Word::unknown();
         output.push_word(&self.list(condition, stdin));
         self.jump();
-        output.push_word(&self.list(body, stdin));
+        let mut rest = Cow::Borrowed(stdin);
+        if starts_with_read(condition) && !stdin.origins.is_empty() {
+            rest.to_mut().origins = Origins::default();
+        }
+        output.push_word(&self.list(body, &rest));
         output
     }
 

@@ -131,7 +131,8 @@ impl Walker {
             self.depth += 1;
             self.in_subshell(|walker| {
                 walker.merge(&variables);
-                walker.evaluated_script(&script, &Word::unknown());
+                let output = walker.evaluated_script(&script, &Word::unknown());
+                walker.show(&output.origins);
             });
             self.depth -= 1;
         }
@@ -157,7 +158,9 @@ impl Walker {
                 }
                 self.scope = scope;
                 self.scope.variables.unset(POSITIONAL);
-                self.in_subshell(|walker| walker.function_body(index, &Word::unknown()));
+                let output =
+                    self.in_subshell(|walker| walker.function_body(index, &Word::unknown()));
+                self.show(&output.origins);
             }
             index += 1;
         }

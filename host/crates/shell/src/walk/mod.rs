@@ -10,10 +10,12 @@ mod aliases;
 mod braces;
 mod builtins;
 mod expand;
+mod exposure;
 mod fields;
 mod files;
 mod flow;
 mod functions;
+mod launch;
 mod redirect;
 mod run;
 mod scope;
@@ -33,10 +35,11 @@ use super::{Analysis, Incomplete, syntax};
 /// What the limits count for starting on a nested script, on top of its text.
 const SCRIPT_OVERHEAD: usize = 256;
 
-pub(super) fn script(text: &str, language: Language) -> Analysis {
-    let mut walker = Walker::new();
+pub(super) fn script(text: &str, language: Language, wrappers: &[Vec<String>]) -> Analysis {
+    let mut walker = Walker::new(wrappers);
     walker.mode.language = language;
-    walker.parse_and_walk(text, &Word::unknown());
+    let output = walker.parse_and_walk(text, &Word::unknown());
+    walker.show(&output.origins);
     walker.finish()
 }
 
@@ -47,6 +50,9 @@ struct Walker {
     functions: Functions,
     aliases: Aliases,
     written: WrittenFiles,
+    /// Those that packages declare.
+    wrappers: Vec<Vec<String>>,
+    temporary_files: usize,
     depth: usize,
     mode: Mode,
     /// One of several values was taken for the only one, so a variable may hold more than is known.
@@ -66,12 +72,19 @@ struct Mode {
     /// The text was put together by an outer shell, which left `$PWD` for the starting directory.
     pwd_is_start: bool,
     hidden_operands: bool,
+    /// It runs in a container or on another machine, so its paths are not ours.
+    is_remote: bool,
+    /// Its words may just as well be the arguments of an unknown program.
+    is_guess: bool,
+    is_restated: bool,
+    /// Its source may just as well be prose, or code in another language.
+    may_be_text: bool,
     /// How many rounds the `for` loops around it make together; 0 outside any.
     rounds: usize,
 }
 
 impl Walker {
-    fn new() -> Self {
+    fn new(wrappers: &[Vec<String>]) -> Self {
         Self {
             analysis: Analysis::default(),
             budget: Budget::new(),
@@ -79,6 +92,8 @@ impl Walker {
             functions: Functions::default(),
             aliases: Aliases::new(),
             written: WrittenFiles::new(),
+            wrappers: wrappers.into(),
+            temporary_files: 0,
             depth: 0,
             mode: Mode::default(),
             has_guessed: false,
@@ -92,7 +107,9 @@ impl Walker {
     }
 
     fn report(&mut self, problem: impl Into<Option<Incomplete>>) {
-        if let Some(problem) = problem.into() {
+        if let Some(problem) = problem.into()
+            && (problem.is_limit() || !self.mode.may_be_text)
+        {
             problem.add_to(&mut self.analysis.incomplete);
         }
     }
@@ -163,6 +180,7 @@ impl Walker {
     /// Walks a script that the current shell runs itself. Any part of it that is unknown may set
     /// variables and call functions.
     fn evaluated_script(&mut self, script: &Word, stdin: &Word) -> Word {
+        self.load(&script.origins);
         let output = self.nested_script(script, stdin);
         if script.has_invisible_gap() || script.is_opaque() {
             self.note_unknown_script();

@@ -97,7 +97,7 @@ impl Walker {
                 Sink::Process(list) => {
                     output.push_word(&self.in_subshell(|walker| walker.list(list, &text)));
                 }
-                Sink::Elsewhere => {}
+                Sink::Elsewhere => self.show(&text.origins),
             }
         }
         output
@@ -107,7 +107,9 @@ impl Walker {
         let paths = self.expand_to_paths(word, stdin);
         self.access_each(&paths, &access);
         self.has_guessed |= paths.len() > 1;
-        self.contents(&paths[0], stdin)
+        let mut text = self.contents(&paths[0], stdin);
+        text.origins.add(&self.origins_of_files(&paths[1..], stdin));
+        text
     }
 
     /// The text of a heredoc or here-string. If it may be one of several, they come in a row.
@@ -138,6 +140,9 @@ impl Walker {
         let paths = self.expand_to_paths(word, stdin);
         if paths.iter().all(|path| matches!(path.text(), "/dev/stdout" | "/dev/fd/1")) {
             return None;
+        }
+        if paths.iter().any(|path| matches!(path.text(), "/dev/stderr" | "/dev/tty")) {
+            return Some(Sink::Elsewhere);
         }
         Some(self.file_sink(&paths, append))
     }

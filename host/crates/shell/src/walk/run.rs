@@ -1,15 +1,15 @@
 //! Simple commands: records each one, and follows it into whatever it starts.
 
+use std::sync::Arc;
+
 use super::fields::Reading;
 use super::scope::assigned_name;
 use super::{Walker, fields};
 use crate::files::file_effects;
-use crate::launch::{Launch, Launched, is_shell_script, launches, with_cmdlet_name};
-use crate::limits::{MAX_READINGS, Work};
-use crate::options::Invocation;
+use crate::launch::{Launch, candidates, git_directories, launches, with_cmdlet_name};
+use crate::limits::MAX_READINGS;
 use crate::syntax::{Language, tree};
-use crate::variables::{POSITIONAL, Variables};
-use crate::word::{Word, program, total_size};
+use crate::word::{Word, program};
 use crate::{Command, Incomplete};
 
 /// How far back to look for the same command when source is walked again.
@@ -76,10 +76,11 @@ impl Walker {
         if self.mode.piped && outputs.len() > 1 {
             return Word::join(outputs.iter().chain([&Word::unknown()]), "\n");
         }
-        let has_others = outputs.len() > 1;
-        let mut output = outputs.into_iter().next().unwrap_or_else(Word::unknown);
-        if has_others {
+        let mut outputs = outputs.into_iter();
+        let mut output = outputs.next().unwrap_or_else(Word::unknown);
+        for other in outputs {
             output.push_gap("");
+            output.origins.add(&other.origins);
         }
         output
     }
@@ -107,11 +108,11 @@ impl Walker {
 
     /// Records a form of a command whose effects are followed in another form.
     fn record_with_wrapped(&mut self, words: Vec<Word>, superseded: bool) {
-        let launched = launches(&words, &Word::unknown());
-        self.record(words, superseded);
+        let launched = self.launches(&words, &Word::unknown());
+        self.record(words.clone(), superseded);
         for launch in launched {
             if launch.is_command() && self.may_launch(&launch) {
-                self.in_child(&launch, |walker| {
+                self.in_child(&words, &launch, |walker| {
                     walker.record_with_wrapped(launch.words.clone(), superseded);
                 });
             }
@@ -120,6 +121,15 @@ impl Walker {
 
     fn record(&mut self, words: Vec<Word>, superseded: bool) {
         let command = Command {
+            directory: self.directory_of(&words),
+            via: self.scope.via.clone(),
+            is_guess: self.mode.is_guess,
+            is_restated: self.mode.is_restated,
+            candidates: if self.mode.may_be_text {
+                Vec::new()
+            } else {
+                candidates(&words, &self.wrappers)
+            },
             words,
             variables: self.scope.variables.clone(),
             hidden_operands: self.mode.hidden_operands,
@@ -133,8 +143,21 @@ impl Walker {
         }
     }
 
+    fn directory_of(&mut self, words: &[Word]) -> Option<Arc<Word>> {
+        if self.mode.is_remote {
+            return None;
+        }
+        let start = Arc::clone(&self.scope.directory);
+        if program(words) == "git" {
+            for directory in git_directories(words) {
+                self.scope.directory = Arc::new(self.absolute(&directory));
+            }
+        }
+        Some(std::mem::replace(&mut self.scope.directory, start))
+    }
+
     /// Runs a function, a builtin or a program, whichever the first word names.
-    fn run(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
+    pub(super) fn run(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
         let Some((name, arguments)) = words.split_first() else {
             return Word::unknown();
         };
@@ -150,7 +173,7 @@ impl Walker {
         self.any_output_of(outputs)
     }
 
-    fn run_command(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
+    pub(super) fn run_command(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
         self.record(words.clone(), false);
         self.follow_command(&words, stdin)
     }
@@ -165,100 +188,14 @@ impl Walker {
             self.report(Incomplete::TooLarge);
         }
         self.follow_aliases(words, stdin);
-        self.touch_files(words, stdin);
+        let read = self.touch_files(words, stdin);
         match self.builtin(words, stdin) {
-            Some(output) => output,
-            None => self.program(words, stdin),
+            Some(output) => {
+                self.route_content(words, read, stdin);
+                output
+            }
+            None => self.program(words, read, stdin),
         }
-    }
-
-    fn program(&mut self, words: &[Word], stdin: &Word) -> Word {
-        if let Some(path) = words.first().filter(|path| path.text().contains('/'))
-            && let Some(script) = self.written_text(path)
-            && is_shell_script(script.text())
-        {
-            self.in_subshell(|walker| walker.new_shell(&script, words, stdin));
-        }
-        let items = if program(words) == "xargs" {
-            self.xargs_input(words, stdin)
-        } else {
-            Word::unknown()
-        };
-        let mut output = None;
-        for launch in launches(words, &items) {
-            if self.may_launch(&launch) {
-                output = Some(self.launch(&launch, program(words) == "time", stdin));
-            }
-        }
-        output.unwrap_or_else(Word::unknown)
-    }
-
-    fn xargs_input(&mut self, words: &[Word], stdin: &Word) -> Word {
-        let input = match Invocation::parse(words).value("-a|--arg-file") {
-            Some(path) => self.contents(path, stdin),
-            None => self.copy(stdin),
-        };
-        // It is multiplied, which is wasted once nothing more can be launched.
-        if self.afford(Work::Scripts, input.size()) { input } else { Word::unknown() }
-    }
-
-    fn may_launch(&mut self, launch: &Launch) -> bool {
-        self.may_descend() && self.afford(Work::Scripts, total_size(&launch.words))
-    }
-
-    fn launch(&mut self, launch: &Launch, sees_functions: bool, stdin: &Word) -> Word {
-        if let Launched::CommandInShell = launch.what {
-            self.depth += 1;
-            let run = if sees_functions { Self::run } else { Self::run_command };
-            let output = run(self, launch.words.clone(), stdin);
-            self.depth -= 1;
-            return output;
-        }
-        self.in_child(launch, |walker| match &launch.what {
-            Launched::Command | Launched::CommandInShell => {
-                walker.run_command(launch.words.clone(), stdin)
-            }
-            Launched::Script(text) => walker.new_shell(text, &launch.words, stdin),
-            Launched::ScriptOnStdin => walker.new_shell(stdin, &launch.words, &Word::unknown()),
-            Launched::ScriptFile(path) => {
-                let text = walker.contents(path, stdin);
-                let unknown = Word::unknown();
-                let is_stdin = path.text().starts_with("/dev/");
-                walker.new_shell(&text, &launch.words, if is_stdin { &unknown } else { stdin })
-            }
-        })
-    }
-
-    fn in_child<T>(&mut self, launch: &Launch, walk: impl FnOnce(&mut Self) -> T) -> T {
-        self.in_subshell(|walker| {
-            if launch.clears_environment {
-                walker.scope.variables = Variables::default();
-            }
-            for name in &launch.unset {
-                walker.unset(name.text());
-            }
-            for assignment in &launch.assignments {
-                walker.assign_to_environment(assignment);
-            }
-            if let Some(directory) = &launch.directory {
-                walker.change_directory(directory);
-            }
-            walker.mode.language = launch.language;
-            walker.mode.hidden_operands |= launch.hidden_operands;
-            walker.depth += 1;
-            let result = walk(walker);
-            walker.depth -= 1;
-            result
-        })
-    }
-
-    /// `arguments` starts with `$0`.
-    pub(super) fn new_shell(&mut self, script: &Word, arguments: &[Word], stdin: &Word) -> Word {
-        let (name, positional) = arguments.split_at(arguments.len().min(1));
-        self.scope.variables = self.scope.variables.environment();
-        self.scope.script_name = if name.is_empty() { None } else { Some(name.into()) };
-        self.set_variable(POSITIONAL, [positional.into()]);
-        self.nested_script(script, stdin)
     }
 }
 

@@ -1,8 +1,11 @@
 //! The state of one shell process, and assignments to it.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Walker;
+use crate::command::Via;
+use crate::exposure::Origins;
+use crate::launch::Mount;
 use crate::limits::Work;
 use crate::path::is_rooted;
 use crate::syntax::{Language, tree};
@@ -20,9 +23,18 @@ pub(super) struct Scope {
     pub script_name: Option<Value>,
     /// What the variables were at each `break`, `continue` and `return` that is still under way.
     pub jumps: Option<Variables>,
-    pub directory: Rc<Word>,
-    pub previous_directory: Option<Rc<Word>>,
-    pub pushed_directories: Rc<Vec<Rc<Word>>>,
+    pub directory: Arc<Word>,
+    pub previous_directory: Option<Arc<Word>>,
+    pub pushed_directories: Arc<Vec<Arc<Word>>>,
+    /// The script goes on even if its last `cd` has failed.
+    pub is_cd_unchecked: bool,
+    /// The files that were loaded into the environment.
+    pub loaded: Origins,
+    /// `set -x` is on.
+    pub prints_commands: bool,
+    pub via: Option<Arc<Via>>,
+    /// Those of the container that it runs in. Our side of each is absolute.
+    pub mounts: Arc<Vec<Mount>>,
 }
 
 impl Scope {
@@ -31,9 +43,14 @@ impl Scope {
             variables: Variables::default(),
             script_name: None,
             jumps: None,
-            directory: Rc::new(Word::unresolved(START)),
+            directory: Arc::new(Word::unresolved(START)),
             previous_directory: None,
-            pushed_directories: Rc::default(),
+            pushed_directories: Arc::default(),
+            is_cd_unchecked: false,
+            loaded: Origins::default(),
+            prints_commands: false,
+            via: None,
+            mounts: Arc::default(),
         }
     }
 }
@@ -140,7 +157,7 @@ impl Walker {
         if path.leading_gap().is_some() || is_rooted(path.text()) {
             return path;
         }
-        let mut absolute = self.copy(&Rc::clone(&self.scope.directory));
+        let mut absolute = self.copy(&Arc::clone(&self.scope.directory));
         if !absolute.text().ends_with('/') {
             absolute.push_str("/");
         }
@@ -149,7 +166,7 @@ impl Walker {
     }
 
     pub(super) fn change_directory(&mut self, path: &Word) {
-        let directory = Rc::new(self.absolute(path));
+        let directory = Arc::new(self.absolute(path));
         let previous = std::mem::replace(&mut self.scope.directory, directory);
         self.scope.previous_directory = Some(previous);
     }

@@ -56,6 +56,8 @@ pub struct IndexHeader {
     /// The native events that rules can be placed on.
     pub events: Vec<(String, Kind, Capabilities)>,
     pub tracked_state: TrackedState,
+    /// Those that the packages declare.
+    pub wrappers: Vec<Vec<String>>,
     /// The kinds on which a `fail: closed` rule is placed.
     pub closed_kinds: BTreeSet<Kind>,
     /// Whether some rule asks about a call that it cannot be evaluated on.

@@ -51,6 +51,7 @@ fn contents(entries: &[Entry]) -> IndexContents<'_> {
         },
         events: Vec::new(),
         tracked_state: TrackedState::of(entries),
+        wrappers: Vec::new(),
         closed_kinds: BTreeSet::new(),
         fails_asking: false,
     };

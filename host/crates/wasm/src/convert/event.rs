@@ -56,12 +56,23 @@ fn call_from_guest(call: types::ToolCall) -> ToolCall {
     moved!(call [name categories id parent_id input output] => ToolCall {
         script: call.script.map(script_from_guest),
         mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
-        files: call.files.into_iter().filter_map(operation_from_guest).collect(),
+        files: call.files.into_iter().flat_map(operations_from_guest).collect(),
     })
 }
 
 fn script_from_guest(types::Script { dialect, text }: types::Script) -> Script {
     Script { dialect: Dialect::from_word(&dialect).unwrap_or(Dialect::Posix), text }
+}
+
+/// A search with a filter on names is also an operation on the files that the filter names.
+fn operations_from_guest(operation: types::FileOperation) -> Vec<FileOperation> {
+    let names = extension(&operation.extensions, "glob").map(style_shell::names_in_glob);
+    let Some(whole) = operation_from_guest(operation) else { return Vec::new() };
+    let named = names.into_iter().flatten().map(|name| {
+        let path = format!("{}/{name}", whole.path.trim_end_matches('/'));
+        FileOperation { path, ..whole.clone() }
+    });
+    [whole.clone()].into_iter().chain(named).collect()
 }
 
 fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation> {

@@ -80,6 +80,14 @@ fn missing_data(condition: &Condition, target: &Target) -> Option<String> {
         Condition::Command(_) if selects_none_of(target, &[Category::Shell]) => {
             Some("`command` needs a shell call, and the rule selects none".into())
         }
+        Condition::Field(field, _)
+            if field.is_of_script() && selects_none_of(target, &[Category::Shell]) =>
+        {
+            Some(format!("`{field}` needs a shell call, and the rule selects none"))
+        }
+        Condition::Field(field @ (Field::FileShown | Field::FileSent), _) if matches!(target, Target::File { access, .. } if !access.contains(&Access::Read)) => {
+            Some(format!("`{field}` is about reads, and the rule lacks `access: read`"))
+        }
         Condition::Field(Field::ToolAdded, _)
             if selects_none_of(target, &[Category::FileWrite, Category::FileEdit]) =>
         {
@@ -123,7 +131,7 @@ fn why_no_command_passes(test: &CommandTest) -> Option<String> {
 
 fn why_no_value_passes(field: &Field, test: &Test, target: &Target) -> Option<String> {
     let values = match field {
-        Field::FileInProject => vec!["true", "false"],
+        _ if field.is_boolean() => vec!["true", "false"],
         Field::ToolCanonical => Category::words().into_iter().filter(|word| *word != "*").collect(),
         Field::FileAdded if selects_only(target, Access::Delete) => vec![""],
         _ => Vec::new(),
@@ -133,7 +141,9 @@ fn why_no_value_passes(field: &Field, test: &Test, target: &Target) -> Option<St
         return Some(format!("{field} {test} is false for each value that it can have ({values})"));
     }
     match (field, test) {
-        (_, Test::Regex(pattern) | Test::ShellRegex(pattern)) => why_no_text_matches(pattern),
+        (_, Test::Regex(pattern) | Test::SecretRegex(pattern) | Test::ShellRegex(pattern)) => {
+            why_no_text_matches(pattern)
+        }
         (Field::FilePath | Field::TurnFiles, Test::Equals(text) | Test::StartsWith(text))
             if text.starts_with("./") || text.starts_with("~/") =>
         {
@@ -207,6 +217,6 @@ fn passes(test: &Test, value: &str) -> Option<bool> {
         Test::StartsWith(text) => value.starts_with(text),
         Test::EndsWith(text) => value.ends_with(text),
         Test::Regex(pattern) => pattern.is_match(value).ok()?,
-        Test::ShellRegex(_) | Test::Glob(_) | Test::Ast(_) => return None,
+        Test::SecretRegex(_) | Test::ShellRegex(_) | Test::Glob(_) | Test::Ast(_) => return None,
     })
 }

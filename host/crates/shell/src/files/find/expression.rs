@@ -39,6 +39,58 @@ pub enum FindTest {
     Any(Vec<FindTest>),
 }
 
+impl FindTest {
+    /// Whether a file that no name or path singles out is sure to be deleted.
+    pub(super) fn deletes_any_file(&self) -> bool {
+        let mut deletes = false;
+        self.on_any_file(&mut deletes);
+        deletes
+    }
+
+    /// Whether such a file passes, if that can be told.
+    fn on_any_file(&self, deletes: &mut bool) -> Option<bool> {
+        match self {
+            Self::Name { glob, .. } | Self::Path { glob, .. } => Some(glob == "*"),
+            Self::Regex(_) => Some(false),
+            Self::Known(passes) => Some(*passes),
+            Self::Unknown => None,
+            Self::Delete => {
+                *deletes = true;
+                Some(true)
+            }
+            Self::Not(inner) => inner.on_any_file(deletes).map(|passes| !passes),
+            Self::All(parts) | Self::Any(parts) => {
+                let decisive = matches!(self, Self::Any(_));
+                for part in parts {
+                    if part.on_any_file(deletes)? == decisive {
+                        return Some(decisive);
+                    }
+                }
+                Some(!decisive)
+            }
+        }
+    }
+
+    /// The names that lead to `-delete`.
+    pub(super) fn deleted_names(&self) -> Vec<&str> {
+        match self {
+            Self::All(parts) if parts.contains(&Self::Delete) => self.names(),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().flat_map(Self::deleted_names).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Name { glob, .. } => vec![glob],
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::names).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 struct ExpressionParser<'a, I: Iterator<Item = &'a str>> {
     words: Peekable<I>,
     depths: RangeInclusive<usize>,

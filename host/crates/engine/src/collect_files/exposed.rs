@@ -1,0 +1,60 @@
+//! The files whose content a call shows, sends or copies.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use style_shell::{Analysis, Destination, Fate, Portion};
+
+use super::{Collector, partial_path};
+use crate::touched::{ExposedFiles, Outcome};
+use crate::{Event, OperationKind, World, normalize_path};
+
+pub(crate) fn collect_exposed(
+    event: &Event,
+    start: &str,
+    script: Option<&Analysis>,
+    world: &dyn World,
+) -> ExposedFiles {
+    let mut collector = Collector::new(event, start, script, world);
+    let mut exposures = Vec::new();
+    let operations = event.tool.iter().flat_map(|call| &call.files);
+    for operation in operations.filter(|operation| operation.kind == OperationKind::Read) {
+        let paths = partial_path::complete(&operation.path, event, Path::new(start), world.disk());
+        exposures.extend(paths.into_iter().map(|path| (path, Outcome::Shown(Portion::All))));
+    }
+    if let Some(reason) = script.and_then(|script| script.incomplete) {
+        collector.note_incomplete(reason.into());
+    }
+    for exposure in script.iter().flat_map(|script| &script.exposures) {
+        for path in collector.expand(&exposure.path) {
+            let outcome = collector.outcome(&path, &exposure.fate);
+            exposures.push((path, outcome));
+        }
+    }
+    let mut outcomes: HashMap<PathBuf, Vec<Outcome>> = HashMap::new();
+    for (path, outcome) in exposures {
+        collector.read(&path);
+        outcomes.entry(normalize_path(Path::new("/"), path)).or_default().push(outcome);
+    }
+    ExposedFiles { touched: collector.touched, outcomes }
+}
+
+impl Collector<'_> {
+    fn outcome(&self, source: &Path, fate: &Fate) -> Outcome {
+        match fate {
+            Fate::Shown(portion) => Outcome::Shown(portion.clone()),
+            Fate::Sent => Outcome::Sent,
+            Fate::Copied { to, destination, portion } => {
+                // Who copies to `$dir` hardly means a file of that name.
+                let is_variable =
+                    to.text.rsplit('/').next().is_some_and(|name| name.starts_with('$'));
+                let destination = match destination {
+                    Destination::InsideIfDirectory if is_variable => Destination::Inside,
+                    other => *other,
+                };
+                let to = self.copy_target(source, &self.unexpanded(to), destination);
+                Outcome::Copied(normalize_path(Path::new("/"), to), portion.clone())
+            }
+        }
+    }
+}
