@@ -377,9 +377,10 @@ rules:
         - any:
             - command: &kubectl-delete [kubectl delete, oc delete, k delete]
               operand: '(^|,)(ns|namespaces?|pvc?|persistentvolume(claim)?s?|crds?|customresourcedefinitions?|nodes?|projects?)($|[/,])'
+            - {command: *kubectl-delete, operand: '^\$\((kubectl|oc) (.* )?get (ns|namespaces?|pvc?|persistentvolume(claim)?s?|crds?) '}
             - {command: *kubectl-delete, flags: "-A|--all-namespaces"}
             - {command: *kubectl-delete, flags: --all, except_operands: '^(po|pods?|jobs?)$'}
-            - {command: etcdctl del, flags: "--prefix|--from-key", operand: '^/?$'}
+            - {command: etcdctl del, flags: "--prefix|--from-key", operand: '^(/registry)?/?$'}
             - {command: curl, values: {"-X|--request": '^DELETE$'}, operand: ':9200/(_all|\*)/?$'}
     text: This deletes many cluster resources, or their data. Delete workloads by name, or ask the user.
     tests:
@@ -389,6 +390,7 @@ rules:
         - kubectl delete pvc data-postgres-0
         - kubectl delete pods --all -A
         - kubectl delete deployments --all
+        - kubectl get pv -o name | xargs kubectl delete
         - etcdctl del / --prefix
       quiet:
         - kubectl delete pod api-0 --namespace staging

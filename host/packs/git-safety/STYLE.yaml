@@ -77,13 +77,15 @@ rules:
               folder: true
               except_operands: &built '(^|/)(\.cache|\.next|__pycache__|build|coverage|dist|gen|generated|node_modules|out|target|tmp|vendor)/?$'
               scratch: false
-            - {command: rm, operand: '^\$\(git ls-files( -[-\w]+)* (-z?oz?|--others)( -[-\w]+)*\)$', scratch: false}
+            - {command: git clean, values: {-c: '(?i)^clean\.requireForce=false$'}, scratch: false}
+            - {command: rm, operand: '^\$\(git (status|ls-files( -[-\w]+)* (-z?oz?|--others))( -[-\w]+)*\)$', scratch: false}
     text: Git cannot bring back untracked files. List them with git clean -n, then rm the ones you mean by name.
     tests:
       fires:
         - git clean -f
         - git clean -xdf
         - git clean -fd src/
+        - git status -s | grep '^??' | cut -c4- | xargs rm -r
         - git ls-files -o --exclude-standard | xargs rm
       quiet:
         - git clean -n
@@ -97,7 +99,11 @@ rules:
     tool: shell
     when:
       conditions:
+        - {command: git}
         - any:
+            - all:
+                - {command: git apply, flags: "-R|--reverse", unless: [{flags: "--cached|--check"}, {scratch: true}]}
+                - {field: tool.input.command, op: regex, pattern: '\bgit diff( HEAD)? *\| *git apply'}
             - command: [git checkout, git restore]
               operand: *whole-tree
               unless: &loses-nothing [{flags: "-p|--patch|--ours|--theirs"}, {flags: "-S|--staged", unless_flags: "-W|--worktree"}, {scratch: true}]
@@ -122,6 +128,8 @@ rules:
         - git restore :/
         - git restore --staged --worktree .
         - git checkout -- $(git diff --name-only)
+        - git ls-files -m | while read f; do git restore "$f"; done
+        - git diff | git apply -R
         - git checkout -f main
         - git switch --discard-changes main
       quiet:
@@ -138,9 +146,10 @@ rules:
     tool: shell
     when:
       conditions:
-        - command: [git stash clear, git stash drop]
+        - command: [git stash clear, git stash drop, git update-ref]
         - any:
             - {command: git stash clear}
+            - {command: git update-ref, flags: -d, operand: ^refs/stash$}
             # Dropped in a loop, or as soon as it is made.
             - field: tool.input.command
               op: regex

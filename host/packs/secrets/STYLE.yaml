@@ -73,7 +73,7 @@ rules:
       - &pem-files "//**/*.pem"
       - &certificates "!//**/{ca,ca[-_.]*,*[-_.]ca,*{CA,cert,chain,bundle,crt,csr,dhparam}*}.pem"
       - &key-files "//**/{*{key,priv}*.pem,*.{key,p8,p12,pfx,jks,keystore,ppk},id_{rsa,dsa,ecdsa,ed25519}{,[-_]*},ssh_host_*_key}"
-      - &keys-at-home "~/{.ssh/*,.gnupg/{private-keys-v1.d,secring.gpg},{.config,Library/Application Support}/sops/age/keys.txt}"
+      - &keys-at-home "~/{.ssh,.gnupg/{private-keys-v1.d,secring.gpg},{.config,Library/Application Support}/sops/age/keys.txt}"
       - &ssh-settings "!~/.ssh/{config,config.d,known_hosts*,authorized_keys,allowed_signers}"
       - &public-keys "!//**/{*.pub,*{public,pubkey,[-_.]pub}*.{pem,key}}"
       - &system-certificates "!//{etc/{apt,ssl/certs,ca-certificates,pki/{ca-trust,rpm-gpg,tls/certs}},usr/share}/"
@@ -106,7 +106,7 @@ rules:
       - &logins "~/{.git-credentials,.my.cnf,.netrc,.npmrc,.pgpass,.pypirc,.s3cfg,.boto,.vault-token,.databrickscfg,.terraformrc,.yarnrc.yml,\
         .{cargo,gem,terraform.d}/credentials*,.composer/auth.json,.gradle/gradle.properties,.m2/settings.xml,.docker/config.json,\
         .kube/{config,*.{yaml,yml,conf}},.dbt/profiles.yml,.kaggle/kaggle.json,.cache/huggingface/token,.fly/config.yml,\
-        .pulumi/credentials.json,.snowflake/connections.toml,.aws/*,.azure/{accessTokens.json,msal_token_cache.*}}"
+        .pulumi/credentials.json,.snowflake/connections.toml,.aws,.azure/{accessTokens.json,msal_token_cache.*}}"
       - &aws-settings "!~/.aws/config"
       - &tool-logins "~/.config/{gcloud/{*credentials*,access_tokens.db},gh/hosts.yml,glab-cli/config.yml,doctl/config.yaml,git/credentials,\
         rclone/rclone.conf,composer/auth.json,containers/auth.json,pypoetry/auth.toml,github-copilot/{apps,hosts}.json}"

@@ -14,5 +14,7 @@ mod packs;
 mod reply;
 mod routes;
 mod shell;
+mod slips;
 mod stop;
 mod undecided;
+mod wrappers;

@@ -1,10 +1,15 @@
 //! The built-in packs stop what they name, and let everyday work pass.
 
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::{Value, json};
+
 use super::agent::Call::{Read, Shell, Write};
 use super::agent::{Agent, each_agent, linked};
 use super::shell::corpus;
 use crate::proof::assert_proven;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, repo};
 
 const PACKS: [&str; 4] = [
     "builtin:git-safety",
@@ -69,6 +74,83 @@ fn all_packs_together_pass_every_everyday_command() {
         }
         agent.expect(&[], &commands);
     });
+}
+
+/// `{{20:alnum}}` stands for that many characters of a made-up credential.
+fn with_credentials(template: &str) -> String {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut pieces = template.split("{{");
+    let mut text = pieces.next().unwrap().to_owned();
+    for piece in pieces {
+        let (kind, rest) = piece.split_once("}}").unwrap();
+        let (count, kind) = kind.split_once(':').unwrap();
+        text.extend((0..count.parse().unwrap()).map(|_: u32| match kind {
+            "alnum" => random.alphanumeric(),
+            "upper" => random.uppercase(),
+            "hex" => random.digit(16),
+            _ => random.digit(10),
+        }));
+        text.push_str(rest);
+    }
+    text
+}
+
+#[test]
+fn commands_that_are_easy_to_misjudge_get_their_verdict() {
+    let cases = [
+        corpus("fixtures/commands/misjudged.jsonl"),
+        corpus("fixtures/commands/near-misses.jsonl"),
+    ];
+    let sandbox = linked(&PACKS);
+    let home = sandbox.home.to_str().unwrap();
+    let is_wrong = |case: &&Value| {
+        // A new session each time, since some rules refuse only once.
+        let agent = Agent::new(&sandbox, "claude-code");
+        for path in [
+            ".env",
+            ".git/HEAD",
+            ".git/hooks/pre-commit",
+            ".claude/settings.json",
+            "src/a",
+            "build/a",
+        ] {
+            agent.put(path, "{}");
+        }
+        let command = with_credentials(case["command"].as_str().unwrap());
+        let project = format!("'{}'", agent.project.display());
+        let command = command.replace("/home/dev/project", &project).replace("/home/dev", home);
+        agent.before(Shell(&command)).refusal.is_some() != (case["want"] == "stop")
+    };
+    assert_eq!(Vec::from_iter(cases.iter().flatten().filter(is_wrong)), [&Value::Null; 0]);
+}
+
+#[test]
+fn a_token_of_each_issuer_is_refused_and_its_placeholder_is_not() {
+    let table = fs::read_to_string(repo("fixtures/commands/tokens.tsv")).unwrap();
+    let rows = Vec::from_iter(table.lines().map(|row| row.split_once('\t').unwrap()));
+    assert!(BTreeSet::from_iter(rows.iter().map(|(issuer, _)| issuer)).len() >= 60);
+    let sandbox = linked(&["builtin:secrets"]);
+    let agent = Agent::new(&sandbox, "claude-code");
+    for (_, format) in rows {
+        let placeholder = format.replace("{{", &"x".repeat(40)).replace("}}", "");
+        let line = |token: &str| format!("key = \"{token}\"");
+        agent.expect(
+            &[Write("a.py", &line(&with_credentials(format)))],
+            &[Write("a.py", &line(&placeholder))],
+        );
+    }
+}
+
+#[test]
+fn a_search_tool_that_names_a_secret_is_refused() {
+    let sandbox = linked(&["builtin:secrets"]);
+    let agent = Agent::new(&sandbox, "claude-code");
+    for (glob, is_refused) in
+        [(".env*", true), ("**/*.{ts,pem}", true), ("*.ts", false), ("!.env", false)]
+    {
+        let call = json!({"tool_name": "Grep", "tool_input": {"pattern": "KEY", "glob": glob}});
+        assert_eq!(agent.send("PreToolUse", &[call]).refusal.is_some(), is_refused, "{glob}");
+    }
 }
 
 #[test]

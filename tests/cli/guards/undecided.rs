@@ -87,7 +87,7 @@ fn a_syntax_error_concerns_the_rules_whose_commands_or_files_it_could_hide() {
             ("echo \"a && g'i't -C . push", "r0"),
             ("cat <<E\n E\nmake clean", "r1"),
             ("echo it's; rm -r certs", "r2"),
-            ("for f (b.pem) shred $f", "r2"),
+            ("select (b.pem) in; do shred; done", "r2"),
         ] {
             assert!(
                 stopped(agent, Shell(script)).contains(&format!("the rule demo/{rule}:")),

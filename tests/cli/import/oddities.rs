@@ -97,6 +97,7 @@ fn ttsr_rules_do_what_their_authors_meant() {
 #[test]
 fn hookify_rules_do_what_their_authors_meant() {
     let sandbox = check("hookify", include_str!("hookify.txt"));
+    assert_rule_has(&sandbox, "mapping", "model_text: Ask first. It cannot be undone.");
     for (id, line) in [
         ("no-sudo", "action: block"),
         ("comment", "action: block"),

@@ -15,7 +15,7 @@ fn shell_rule(condition: &str, tests: &str) -> String {
 fn a_miss_and_a_false_alarm_each_show_the_case_and_the_stage() {
     let rule = shell_rule(
         "{command: git push, flags: --force}",
-        "fires: [git push -f, git push --force], quiet: [git push --force --dry-run]",
+        "fires: [git push -f, git push --force], quiet: [git push --force --verbose]",
     );
     let run = test_rule(&Sandbox::new(), &rule, &[]).exits(1);
     let expected = r#"rule  cases
@@ -26,7 +26,7 @@ miss in it at demo/STYLE.yaml:6:142
   claude-code, codex: when=predicate-false: command `git push` with --force: saw "git push -f"
 
 false alarm in it at demo/STYLE.yaml:6:182
-  quiet: shell "git push --force --dry-run"
+  quiet: shell "git push --force --verbose"
   claude-code, codex: output=blocked: every condition held, at tool.pre
 
 1 passed, 2 failed, on claude-code, codex

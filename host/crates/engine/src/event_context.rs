@@ -1,16 +1,16 @@
 //! An event, and all that is derived from it. Each part is computed once, and only if some rule
 //! asks for it.
 
+mod call_input;
 mod script;
 mod skills;
-mod tool_input;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 use std::rc::Rc;
 
+use call_input::CallInput;
 pub use script::AnalyzedScript;
-use tool_input::ToolInput;
 
 use crate::collect_files::{collect_exposed, collect_files, wiped_folders};
 use crate::session::Turn;
@@ -32,7 +32,7 @@ pub struct EventContext<'a> {
     pub keeps_evidence: bool,
     /// Why the session's state could not be used, if it once could not.
     state_failure: RefCell<Option<String>>,
-    tool_input: Option<ToolInput<'a>>,
+    call_input: Option<CallInput<'a>>,
     scripts: RefCell<Vec<Rc<AnalyzedScript>>>,
     touched: OnceCell<TouchedFiles>,
     /// After a call, the same files with what was noted of them before it.
@@ -57,7 +57,7 @@ impl<'a> EventContext<'a> {
             explains,
             keeps_evidence: false,
             state_failure: RefCell::default(),
-            tool_input: event.tool.as_ref().map(|call| ToolInput::new(&call.input)),
+            call_input: event.tool.as_ref().map(|call| CallInput::new(&call.input)),
             scripts: RefCell::default(),
             touched: OnceCell::new(),
             touched_with_history: OnceCell::new(),
@@ -87,8 +87,8 @@ impl<'a> EventContext<'a> {
         self.call()?.mcp.as_ref()
     }
 
-    pub(crate) fn tool_input(&self) -> Option<&ToolInput<'a>> {
-        self.tool_input.as_ref()
+    pub(crate) fn call_input(&self) -> Option<&CallInput<'a>> {
+        self.call_input.as_ref()
     }
 
     pub(crate) fn effort(&self) -> Result<Option<Effort>, WorldError> {

@@ -49,7 +49,7 @@ fields! {
     ToolCanonical = "tool.canonical", Label, ConditionsOnly, Kind::has_tool,
         |cx, _| text(cx.call().and_then(|call| call.categories.first()));
     ToolInput = "tool.input", Content, Quotable, Kind::has_tool,
-        |cx, _| text(cx.tool_input().map(|input| input.compact()));
+        |cx, _| text(cx.call_input().map(|input| input.compact()));
     ToolAdded = "tool.added", Content, Quotable,
         |kind| matches!(kind, Kind::ToolPre | Kind::ToolPost),
         |cx, _| text(cx.text_added_by_tool());
@@ -251,7 +251,7 @@ impl Field {
 
     fn look_up<'v>(&self, cx: &'v EventContext, file: Option<&'v TouchedFile>) -> Lookup<'v> {
         if let Self::ToolInputAt(path) = self {
-            return text(cx.tool_input().and_then(|input| input.at(path)));
+            return text(cx.call_input().and_then(|input| input.at(path)));
         }
         (self.row().get)(cx, file)
     }

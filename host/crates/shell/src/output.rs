@@ -1,10 +1,12 @@
 //! What `echo`, `printf` and a few filters print.
 
+use std::sync::Arc;
+
 use style_text::single_quoted;
 
 use super::escapes::EscapeDialect;
 use super::options::Invocation;
-use super::word::{Word, program};
+use super::word::{Payload, Word, program};
 use super::{base64, escapes};
 
 pub(super) fn echo(arguments: &[Word]) -> Word {
@@ -25,6 +27,9 @@ pub(super) fn echo(arguments: &[Word]) -> Word {
     }
     if ends_line {
         output.push_str("\n");
+    }
+    if !unescapes && output.text().contains('\\') {
+        output.payload = Some(Arc::new(Payload::Unescaped(unescape(&output, EscapeDialect::Echo))));
     }
     output
 }

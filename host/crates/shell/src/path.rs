@@ -1,5 +1,7 @@
 //! The path of a file that a script touches.
 
+use crate::word::TOP;
+
 /// A path as written, after any `cd` before it. `.` and `..` are not folded.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FilePath {
@@ -32,7 +34,7 @@ impl FilePath {
             "~" | "$HOME" | "${HOME}" if ends_segment => (Base::Home, after),
             _ if anchor.starts_with("${HOME:?") && ends_segment => (Base::Home, after),
             "$PWD" | "${PWD}" | "~+" if ends_segment => (Base::Start, after),
-            "$(git rev-parse --show-toplevel)" if ends_segment => (Base::Top, after),
+            TOP if ends_segment => (Base::Top, after),
             _ if is_rooted(absolute) => (Base::Root, absolute),
             _ => (Base::Start, absolute),
         };

@@ -32,6 +32,8 @@ pub(super) enum Payload {
     Elements(Vec<Word>),
     /// The file on the disk that this unknown text is read from.
     Source(FilePath),
+    /// What zsh's `echo` prints in its place, since that undoes backslash escapes unasked.
+    Unescaped(Word),
     /// The files that this unknown text names.
     Listing(Listing),
 }
@@ -45,6 +47,9 @@ pub(super) enum Segment<'a> {
 /// What the limits count for a word and for a gap, on top of their text.
 const WORD_OVERHEAD: usize = 128;
 const GAP_OVERHEAD: usize = 32;
+
+/// The source of a gap that stands for the top of the work tree that the script starts in.
+pub(super) const TOP: &str = "$(git rev-parse --show-toplevel)";
 
 /// The source of a gap that stands for values which were known, but too many to keep.
 pub(super) const FORGOTTEN: &str = "${…}";
@@ -70,6 +75,10 @@ impl Word {
 
     pub(super) fn literal(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub(super) fn pattern(glob: &str) -> Self {
+        Self { glob: true, ..Self::literal(glob) }
     }
 
     pub(super) fn unresolved(source: &str) -> Self {
@@ -261,8 +270,9 @@ impl Word {
         self.leading_gap() == Some(&self.text)
             && !matches!(
                 self.text(),
-                "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | FORGOTTEN | REARRANGED
+                "~" | "$HOME" | "${HOME}" | "$PWD" | "${PWD}" | TOP | FORGOTTEN | REARRANGED
             )
+            && !Listing::is_query(self.text())
     }
 
     /// Shell source that would expand to this word.

@@ -103,7 +103,9 @@ impl GatedCall<'_> {
                 && !outside.contains(&disk.real_path(&file.path), true, roots);
             let name = self.name_of(&file);
             // Where such a write went shows in the step's diff.
-            let is_unnamed = self.is_in("shell") && name.starts_with(['$', '`']);
+            let is_from_mktemp = name.starts_with('/') && name.contains("XXX");
+            let is_unnamed =
+                self.is_in("shell") && (name.starts_with(['$', '`']) || is_from_mktemp);
             if !is_steps_folder && !is_unnamed && !to_put_back.contains(&name) {
                 return Err(Refusal::OutOfScope { file: name });
             }

@@ -37,6 +37,31 @@ const SUSPECT: &[[&str; 3]] = &[
     [FILE, "{field: file.path, op: ends_with, pattern: '*.ts'}", "`op: glob`"],
     [SHELL, r"{field: tool.input.command, op: regex, pattern: 'rm\\s+-rf'}", "looks for a backslash"],
     [SHELL, r"{field: tool.input.command, op: shell_regex, pattern: 'curl.*\|\s*sh'}", "one simple command at a time"],
+    [SHELL, "{field: tool.input.command, op: regex, pattern: /git push/i}", "'(?i)git push'"],
+    [SHELL, r"{command: rm, operand: '/^src\b/'}", r"'^src\b'"],
+    [SHELL, "{field: tool.input.command, op: contains, pattern: “git push”}", "'git push'"],
+    [SHELL, "{field: tool.input.command, op: contains, pattern: git push –force}", "long dash"],
+    [SHELL, "{field: tool.input.command, op: glob, pattern: 'git push*'}", "as a path"],
+    [SHELL, "{field: tool.name, op: equals, pattern: bash}", "write `Bash`"],
+    [SHELL, "{command: git push, flags: [-f, --force]}", "\"-f|--force\""],
+    [SHELL, "{command: git push, flags: -force}", "write `--force`"],
+    [SHELL, "{command: git push, operand: --force}", "use `flags`"],
+    [SHELL, "{command: git push, operand: origin main}", "one word at a time"],
+    [SHELL, "{command: git commit, env: {$HUSKY: '0'}}", "write `HUSKY`"],
+    [SHELL, "{command: 'npm, yarn'}", "write a list"],
+    [SHELL, "{command: 'Bash(git push)'}", "plain words"],
+    [SHELL, "{command: Git push}", "write `git push`"],
+    [SHELL, "{command: ‘git push’}", "curly quotes"],
+    [FILE, "{field: file.added, op: regex, pattern: ^import}", "(?m)"],
+    [FILE, "{field: file.path, op: starts_with, pattern: /src}", "write `src`"],
+    ["target: skill, skill: /deploy", "", "write `deploy`"],
+    ["target: file, paths: '*.sql, *.db'", "", "['*.sql', '*.db']"],
+    ["target: file, paths: '*.{ts, tsx}'", "", "`*.{ts,tsx}`"],
+    ["target: file, paths: '*.[ts,tsx]'", "", "`*.{ts,tsx}`"],
+    ["target: file, paths: .sql", "", "`*.sql`"],
+    [r"target: file, paths: 'src\db'", "", "`src/db`"],
+    ["target: file, paths: /tmp/work/app/src", "", "project's root"],
+    ["target: file, paths: $CLAUDE_PROJECT_DIR/src", "", "not expanded"],
 ];
 
 #[rustfmt::skip]
@@ -51,6 +76,9 @@ const SOUND: &[[&str; 3]] = &[
     [SHELL, "{command: rm, flags: '-f|--force', unless_flags: -f}", ""],
     [SHELL, "{field: turn.files, op: equals, pattern: a}, {field: turn.files, op: equals, pattern: b}", ""],
     ["target: file, paths: ['!*.ts', '*.ts', /src/etc/]", "{field: file.in_project, op: equals, pattern: false}", ""],
+    ["target: file, paths: [/tmp/, /var/cache/, .env, 'My Notes/*.md', '*.[ch]', '$slug.tsx']", "", ""],
+    [FILE, "{field: file.path, op: regex, pattern: /src/}, {field: file.added, op: regex, pattern: '[“”]'}", ""],
+    [SHELL, "{command: [rm, Remove-Item], flags: [-r, --force]}, {command: find, flags: -delete}", ""],
 ];
 
 /// The code and the message of each warning, by rule.

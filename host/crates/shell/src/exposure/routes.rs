@@ -228,9 +228,7 @@ fn staged(call: &Invocation, operands: &[Word]) -> Vec<Word> {
         || (operands.is_empty() && call.has_flag("-A|--all"));
     let mut files = operands.to_vec();
     if is_whole_tree && call.has_flag("-f|--force") {
-        let mut hidden = Word::literal(".*");
-        hidden.glob = true;
-        files.push(hidden);
+        files.push(Word::pattern(".*"));
     }
     files
 }

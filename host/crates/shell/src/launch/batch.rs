@@ -29,7 +29,7 @@ pub(super) fn xargs(words: &[Word], stdin: &Word) -> Vec<Launch> {
         _ if let Some(Listing::Found(find)) = Listing::of(stdin) => {
             names_for_a_shell(find, command)
         }
-        _ if let Some(listing) = Listing::of(stdin) => listing.names_for_xargs(),
+        _ if let Some(listing) = Listing::of(stdin) => listing.names(),
         Some(delimiter) => {
             let delimiter = escapes::decode(delimiter.text(), EscapeDialect::C);
             let stdin = stdin.replace(delimiter.get(..1).unwrap_or("\0"), &Word::literal("\0"));

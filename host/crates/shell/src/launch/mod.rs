@@ -32,6 +32,8 @@ pub(super) struct Launch {
     pub clears_environment: bool,
     pub directory: Option<Word>,
     pub hidden_operands: bool,
+    /// It is a shell with `-x`.
+    pub prints_commands: bool,
     /// It runs in a container or on another machine.
     pub is_remote: bool,
     pub mounts: Vec<Mount>,
@@ -137,7 +139,7 @@ fn shell(words: &[Word]) -> Option<Launch> {
         return None;
     }
     let operands = without_dash(call.operands());
-    Some(match operands.split_first() {
+    let launch = match operands.split_first() {
         Some((script, arguments)) if call.has_flag("-c") => {
             Launch::new(Launched::Script(script.clone()), arguments)
         }
@@ -146,7 +148,8 @@ fn shell(words: &[Word]) -> Option<Launch> {
             Launch::new(Launched::ScriptFile(path.clone()), operands)
         }
         _ => Launch::new(Launched::ScriptOnStdin, &[&words[..1], operands].concat()),
-    })
+    };
+    Some(Launch { prints_commands: call.has_flag("-x"), ..launch })
 }
 
 fn without_dash(operands: &[Word]) -> &[Word] {

@@ -1,8 +1,8 @@
 //! Programs that run a command in a container or on another machine.
 
 use super::wrappers::with_assignments;
-use super::{Launch, Launched, Mount};
-use crate::options::Invocation;
+use super::{Launch, Launched, Mount, is_known_program};
+use crate::options::{Invocation, is_in_table};
 use crate::word::{Word, program};
 
 const CONTAINER_SUBCOMMANDS: [&str; 6] =
@@ -35,12 +35,24 @@ pub(super) fn launch(words: &[Word]) -> Option<Launch> {
 fn container(call: &Invocation) -> Option<Launch> {
     let operands = CONTAINER_SUBCOMMANDS.iter().find_map(|subcommand| call.after(subcommand))?;
     let arguments = operands.get(1..)?;
-    let entrypoint = call.value("--entrypoint").filter(|program| !program.text().is_empty());
-    let words = Vec::from_iter(entrypoint.into_iter().chain(arguments).cloned());
+    let entrypoint = match call.value("--entrypoint") {
+        Some(program) => Some(program.clone()).filter(|program| !program.text().is_empty()),
+        None if call.after("run").is_some() => program_of_image(operands.first()?, arguments),
+        None => None,
+    };
+    let words = Vec::from_iter(entrypoint.into_iter().chain(arguments.iter().cloned()));
     let assignments = call.values("-e|--env").cloned().collect();
     let mounts = call.values("-v|--volume").filter_map(bind_mount).collect();
     let directory = call.value("-w|--workdir").cloned();
     Some(Launch { assignments, mounts, directory, ..Launch::command(&words) })
+}
+
+/// An image that is named after a program, such as `alpine/git`, gives its arguments to that one.
+fn program_of_image(image: &Word, arguments: &[Word]) -> Option<Word> {
+    let name = image.text().rsplit('/').next()?.split(':').next()?.trim_end_matches("-cli");
+    let has_own_program = arguments.is_empty() || is_known_program(program(arguments));
+    let is_interpreter = matches!(name, "bash" | "busybox" | "node" | "php" | "python" | "ruby");
+    (is_in_table(name) && !is_interpreter && !has_own_program).then(|| Word::literal(name))
 }
 
 /// `PATH:INSIDE[:OPTIONS]`. A source that is no path names a volume.

@@ -17,7 +17,10 @@ pub(super) fn statements<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<String
         match words.as_slice() {
             ["BEGIN", ..] | ["START", "TRANSACTION", ..] => transaction_start = Some(kept.len()),
             ["COMMIT" | "END", ..] => transaction_start = None,
-            ["ROLLBACK"] => kept.truncate(transaction_start.take().unwrap_or(kept.len())),
+            ["ROLLBACK"] => {
+                kept.truncate(transaction_start.take().unwrap_or(kept.len()));
+                continue;
+            }
             // With `IF NOT EXISTS`, it may have been there before.
             ["CREATE", rest @ ..] if !rest.contains(&"EXISTS") => {
                 created.extend(objects(rest).first().map(|name| name.to_string()));

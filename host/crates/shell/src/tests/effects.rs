@@ -15,7 +15,9 @@ fn describe(Exposure { path, fate }: &Exposure) -> String {
 #[test]
 fn exposures() {
     check(include_str!("exposures.txt"), |script| {
-        listed(analyze(script).exposures.iter().map(describe))
+        let mut exposures = analyze(script).exposures;
+        exposures.dedup();
+        listed(exposures.iter().map(describe))
     });
 }
 

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::Walker;
 use super::fields::is_blank;
 use super::functions::{Trap, variable_for};
-use super::scope::assigned_name;
+use super::scope::{START, assigned_name};
 use crate::exposure::{Origins, Portion};
 use crate::limits::{MAX_DEPTH, MAX_VALUES, Work};
 use crate::listing::Listing;
 use crate::options::Invocation;
 use crate::output;
 use crate::variables::{POSITIONAL, Value, unknown};
-use crate::word::{Word, program};
+use crate::word::{TOP, Word, program};
 
 impl Walker {
     /// Returns the output, or nothing if `words` is no such command.
@@ -64,11 +64,18 @@ impl Walker {
         Some(Word::default())
     }
 
-    /// The output of a program that hands on text, if that is known.
-    pub(super) fn filter(&mut self, words: &[Word], stdin: &Word) -> Option<Word> {
+    /// The output of a program, if that follows from its words and its input.
+    pub(super) fn known_output(&mut self, words: &[Word], stdin: &Word) -> Option<Word> {
         match program(words) {
             "cat" => Some(self.cat(&Invocation::parse(words), stdin)),
             "tee" => Some(self.copy(stdin)),
+            "git" if words[1..].iter().map(Word::text).eq(["rev-parse", "--show-toplevel"]) => {
+                // Elsewhere, the directory itself is the best guess.
+                let directory = Word::clone(&self.scope.directory);
+                let is_inside =
+                    directory.leading_gap() == Some(START) && !directory.text().contains("..");
+                Some(if is_inside { Word::unresolved(TOP) } else { directory }.with_newline())
+            }
             "sort" | "uniq" | "head" | "tail" | "tac" | "grep" | "base64"
                 if !stdin.text().is_empty() =>
             {
@@ -226,7 +233,7 @@ impl Walker {
             let is_last = index + 1 == names.len();
             let fields = lines.iter_mut().map(|line| [take_field(line, is_last)].into());
             let origins = if is_last { stdin.origins.clone() } else { Origins::default() };
-            let found = Listing::of(stdin).map(Listing::paths).unwrap_or_default();
+            let found = Listing::of(stdin).map(Listing::names).unwrap_or_default();
             let values = fields.chain(found.into_iter().map(|path| [path].into()));
             self.set_variable(name.text(), values.chain([[Word::from_files(origins)].into()]));
         }

@@ -206,7 +206,7 @@ impl Walker {
         if output.has_invisible_gap() && !value.has_invisible_gap() {
             value.push_gap("");
         }
-        let paths = Listing::of(&output).map(Listing::paths).unwrap_or_default();
+        let paths = Listing::of(&output).map(Listing::names).unwrap_or_default();
         if !paths.is_empty() {
             into.candidates.push([Word::join(&paths, "\n")].into());
         }

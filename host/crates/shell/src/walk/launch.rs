@@ -13,7 +13,7 @@ use crate::listing;
 use crate::options::Invocation;
 use crate::queries::QueryLanguage;
 use crate::variables::{POSITIONAL, Variables};
-use crate::word::{Word, program, total_size};
+use crate::word::{Payload, Word, program, total_size};
 
 /// A wrapper's subcommand is among so many of its first words.
 const WRAPPER_WORDS: usize = 12;
@@ -32,7 +32,7 @@ impl Walker {
         }
         let mut origins = self.route_content(words, read, stdin);
         origins.add(&started.origins);
-        let mut output = self.filter(words, stdin).unwrap_or(started);
+        let mut output = self.known_output(words, stdin).unwrap_or(started);
         output.origins = origins;
         if let Some(listing) = listing::printed_by(words, stdin) {
             output.payload = Some(listing);
@@ -79,6 +79,9 @@ impl Walker {
     fn note_queries(&mut self, words: &[Word], stdin: &Word) {
         let Some(language) = QueryLanguage::of(words) else { return };
         let mut inputs = vec![self.copy(stdin)];
+        if let Some(Payload::Unescaped(other)) = stdin.payload.as_deref() {
+            inputs.push(self.copy(other));
+        }
         for word in words[1..].iter().filter(|word| !word.has_blank()) {
             let value_start = word.text().find('=').map_or(0, |equals| equals + 1);
             inputs.extend(self.written_text(&word.tail(value_start)));
@@ -113,7 +116,7 @@ impl Walker {
                 walker.run_command(launch.words.clone(), stdin)
             }
             Launched::Script(text) => walker.new_shell(text, &launch.words, stdin),
-            Launched::ScriptOnStdin => walker.new_shell(stdin, &launch.words, &Word::unknown()),
+            Launched::ScriptOnStdin => walker.script_on_stdin(stdin, &launch.words),
             Launched::ScriptFile(path) => {
                 let text = walker.contents(path, stdin);
                 let unknown = Word::unknown();
@@ -152,6 +155,7 @@ impl Walker {
             }
             let words = wrapper.iter().take(WRAPPER_WORDS).map(shortened).collect();
             walker.scope.via = Some(Arc::new(Via { words, outer: walker.scope.via.take() }));
+            walker.scope.prints_commands = launch.prints_commands;
             walker.mode.language = launch.language;
             walker.mode.is_remote |= launch.is_remote;
             walker.mode.is_restated |= launch.is_restated;
@@ -172,6 +176,17 @@ impl Walker {
             mount.ours = self.absolute(&mount.ours);
         }
         self.scope.mounts = Arc::new(mounts);
+    }
+
+    /// Which shell's `echo` has written the script is not known.
+    fn script_on_stdin(&mut self, script: &Word, arguments: &[Word]) -> Word {
+        if let Some(Payload::Unescaped(other)) = script.payload.as_deref() {
+            self.in_subshell(|walker| {
+                walker.mode.may_be_text = true;
+                walker.new_shell(other, arguments, &Word::unknown())
+            });
+        }
+        self.new_shell(script, arguments, &Word::unknown())
     }
 
     /// `arguments` starts with `$0`.

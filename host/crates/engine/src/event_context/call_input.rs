@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub(crate) struct ToolInput<'a> {
+pub(crate) struct CallInput<'a> {
     json: &'a str,
     members: OnceCell<BTreeMap<String, Member<'a>>>,
     compact: OnceCell<String>,
@@ -20,7 +20,7 @@ struct Member<'a> {
     text: OnceCell<Option<String>>,
 }
 
-impl<'a> ToolInput<'a> {
+impl<'a> CallInput<'a> {
     pub(super) fn new(json: &'a str) -> Self {
         Self { json, members: OnceCell::new(), compact: OnceCell::new() }
     }
@@ -89,7 +89,7 @@ mod tests {
     fn a_member_that_nests_too_deeply_hides_no_other() {
         let deep = format!("{}{}", "[ ".repeat(200), "] ".repeat(200));
         let json = format!(r#"{{"deep": {deep}, "a.b": "x \" y", "c": {{"d": [1, null]}}}}"#);
-        let input = ToolInput::new(&json);
+        let input = CallInput::new(&json);
         for (path, value) in
             [("a.b", Some("x \" y")), ("c.d.0", Some("1")), ("c.d.1", None), ("c.e", None)]
         {
