@@ -1,6 +1,8 @@
 //! A cheap test that rules an entry out before it is even loaded, so that a hook's time does not
 //! grow with the number of rules. A prefilter may let too much through, never too little.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use style_shell::Analysis;
 
@@ -107,12 +109,11 @@ impl PrefilterText {
                 if script.analysis.incomplete.is_some() {
                     return None;
                 }
-                let mut text = String::new();
+                let mut programs = BTreeSet::new();
                 for command in &script.analysis.commands {
-                    text.extend(
-                        command.possible_programs().chain([command.program()]).map(on_its_own_line),
-                    );
+                    programs.extend(command.possible_programs().chain([command.program()]));
                 }
+                let mut text: String = programs.into_iter().map(on_its_own_line).collect();
                 for field in [Field::ShellWiped, Field::ShellQueries] {
                     if has_effect(&field, &script.analysis) {
                         text.push_str(&on_its_own_line(&field.to_string()));

@@ -36,7 +36,7 @@ pub(crate) fn collect_exposed(
         collector.read(&path);
         outcomes.entry(normalize_path(Path::new("/"), path)).or_default().push(outcome);
     }
-    ExposedFiles { touched: collector.touched, outcomes }
+    ExposedFiles::new(collector.touched, outcomes)
 }
 
 impl Collector<'_> {

@@ -1,18 +1,21 @@
 //! What becomes of a file's content, for `file.shown` and `file.sent`.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use style_shell::Portion;
 
 use super::{Change, Extent, TouchedFile, TouchedFiles};
-use crate::{Access, EventContext, FileKind, PathSet};
+use crate::{EventContext, FileKind, PathSet};
 
 /// The files whose content a call shows, sends or copies. Some are no known read: a program
 /// that we do not know may print any file that it is given.
 pub(crate) struct ExposedFiles {
     pub touched: TouchedFiles,
-    pub outcomes: HashMap<PathBuf, Vec<Outcome>>,
+    outcomes: HashMap<PathBuf, Vec<Outcome>>,
+    /// What the call writes, once a rule's file is among the exposed ones.
+    changes: OnceCell<HashMap<PathBuf, Vec<Change>>>,
 }
 
 pub(crate) enum Outcome {
@@ -25,6 +28,10 @@ pub(crate) enum Outcome {
 const UNLISTED: &[Outcome] = &[Outcome::Shown(Portion::All)];
 
 impl ExposedFiles {
+    pub(crate) fn new(touched: TouchedFiles, outcomes: HashMap<PathBuf, Vec<Outcome>>) -> Self {
+        Self { touched, outcomes, changes: OnceCell::new() }
+    }
+
     /// A line for each key that is shown, or `*` for all. A copy that `guarded` lacks can be read
     /// later, and so counts as shown.
     pub(crate) fn shown(&self, file: &TouchedFile, guarded: &PathSet, cx: &EventContext) -> String {
@@ -35,7 +42,7 @@ impl ExposedFiles {
                 Outcome::Shown(portion) => portion,
                 Outcome::Copied(to, portion)
                     if !guarded.contains(to, is_directory, cx.world.roots())
-                        && !is_removed(to, cx) =>
+                        && !self.is_removed(to, cx) =>
                 {
                     portion
                 }
@@ -43,7 +50,7 @@ impl ExposedFiles {
             };
             match narrower(carried, portion) {
                 Portion::Keys(keys) => lines.extend(keys.iter().flat_map(|key| [key, "\n"])),
-                Portion::All | Portion::MaskedUrls | Portion::MaskedKeys(_) => {
+                Portion::All | Portion::MaskedUrls | Portion::MaskedKeys(_) | Portion::Start(_) => {
                     lines.push_str("*\n")
                 }
             }
@@ -62,7 +69,7 @@ impl ExposedFiles {
         cx: &EventContext,
     ) -> Vec<(&'s Outcome, &'s Portion)> {
         let mut found = Vec::new();
-        if is_made_by_the_call(&file.path, cx) {
+        if self.is_made_by_the_call(&file.path, cx) {
             return found;
         }
         if !self.outcomes.contains_key(&file.path) {
@@ -83,26 +90,32 @@ impl ExposedFiles {
         }
         found
     }
+
+    fn changes_to(&self, path: &Path, cx: &EventContext) -> &[Change] {
+        let changes = self.changes.get_or_init(|| {
+            let mut changes: HashMap<PathBuf, Vec<Change>> = HashMap::new();
+            for file in cx.touched_files().files.iter().filter(|file| !file.changes.is_empty()) {
+                changes.entry(file.path.clone()).or_default().extend_from_slice(&file.changes);
+            }
+            changes
+        });
+        changes.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    fn is_removed(&self, path: &Path, cx: &EventContext) -> bool {
+        matches!(self.changes_to(path, cx), [.., Change::Delete])
+    }
+
+    /// A new file that holds only what the call spells out or copies. Where a copy comes from is
+    /// judged by itself.
+    fn is_made_by_the_call(&self, path: &Path, cx: &EventContext) -> bool {
+        let changes = self.changes_to(path, cx);
+        matches!(changes, [Change::Overwrite { .. } | Change::CopyOf(_), ..])
+            && !changes.iter().any(|change| matches!(change, Change::Unknown))
+            && cx.world.disk().find(path) == FileKind::Nothing
+    }
 }
 
 fn narrower<'p>(first: &'p Portion, second: &'p Portion) -> &'p Portion {
     if *first == Portion::All { second } else { first }
-}
-
-fn changes_to<'c>(path: &Path, cx: &'c EventContext) -> impl Iterator<Item = &'c Change> {
-    let files = cx.touched_files().files.iter();
-    let written = files.filter(move |file| file.path == path && file.access != [Access::Read]);
-    written.flat_map(|file| file.changes.iter())
-}
-
-fn is_removed(path: &Path, cx: &EventContext) -> bool {
-    matches!(changes_to(path, cx).last(), Some(Change::Delete))
-}
-
-/// A new file that holds only what the call spells out or copies. Where a copy comes from is judged
-/// by itself.
-fn is_made_by_the_call(path: &Path, cx: &EventContext) -> bool {
-    cx.world.disk().find(path) == FileKind::Nothing
-        && matches!(changes_to(path, cx).next(), Some(Change::Overwrite { .. } | Change::CopyOf(_)))
-        && !changes_to(path, cx).any(|change| matches!(change, Change::Unknown))
 }

@@ -18,6 +18,7 @@ pub(crate) fn printed_portion(words: &[Word]) -> Option<Portion> {
         "awk" | "gawk" | "mawk" => awk(&call),
         "jq" | "yq" => query(&call),
         "cut" if is_first_field(&call) => None,
+        "cut" | "head" if let Some(width) = width(&call) => Some(Portion::Start(width)),
         "diff" if call.has_flag("-q|--brief") => None,
         "dd" if call.operands().iter().any(|operand| operand.text().starts_with("of=")) => None,
         "perl" if call.values("-e|-E").any(|code| masks::hides_values(code.text())) => None,
@@ -31,6 +32,16 @@ fn is_first_field(call: &Invocation) -> bool {
     call.value("-d|--delimiter").is_some_and(|delimiter| delimiter.text() == "=")
         && call.value("-f|--fields").is_some_and(|fields| fields.text() == "1")
         && !call.has_flag("--complement")
+}
+
+/// Of `head -c 20` or `cut -c1-20`. To `cut`, a number alone is one character.
+fn width(call: &Invocation) -> Option<usize> {
+    let range = call.value("-c|--bytes|--characters")?.text();
+    if call.has_flag("--complement") {
+        None
+    } else {
+        range.strip_prefix("1-").unwrap_or(range).parse().ok()
+    }
 }
 
 /// The patterns or scripts: those of `-e`, or else the first operand.
@@ -97,14 +108,22 @@ fn awk(call: &Invocation) -> Option<Portion> {
     if masks::awk_prints_no_value(program, splits_at_equals) {
         return None;
     }
-    let Some((pattern, action)) =
-        program.trim().strip_prefix('/').and_then(|rest| rest.split_once('/'))
-    else {
+    let Some((pattern, action)) = awk_rule(program.trim(), splits_at_equals) else {
         return Some(Portion::All);
     };
     let action = action.trim();
     let is_only_rule = action.is_empty() || (action.starts_with('{') && closes_at_the_end(action));
-    Some(if is_only_rule { keys_of(&[pattern]) } else { Portion::All })
+    Some(if is_only_rule { keys_of(&[&pattern]) } else { Portion::All })
+}
+
+/// The regex and the action of `/REGEX/ ACTION`, or of `$1 == "NAME" ACTION`.
+fn awk_rule(program: &str, splits_at_equals: bool) -> Option<(String, &str)> {
+    if let Some(rest) = program.strip_prefix('/') {
+        return rest.split_once('/').map(|(regex, action)| (regex.into(), action));
+    }
+    let compared = program.strip_prefix("$1")?.trim_start().strip_prefix("==")?;
+    let (name, action) = compared.trim_start().strip_prefix('"')?.split_once('"')?;
+    splits_at_equals.then(|| (format!("^{name}="), action))
 }
 
 fn closes_at_the_end(block: &str) -> bool {

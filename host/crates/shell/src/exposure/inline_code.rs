@@ -1,7 +1,7 @@
-//! The files that a line of Python, JavaScript or Ruby prints as they are.
+//! The files that a line of Python, JavaScript, Ruby or PHP prints as they are.
 
-const PRINTERS: [&str; 4] = ["print(", "console.log(", "stdout.write(", "puts "];
-const READERS: [&str; 4] = ["open(", "readFileSync(", "Path(", "File.read("];
+const PRINTERS: [&str; 5] = ["print(", "console.log(", "stdout.write(", "puts ", "echo "];
+const READERS: [&str; 5] = ["open(", "readFileSync(", "Path(", "File.read(", "file_get_contents("];
 /// With one of these, what is printed is something about the file.
 const REDUCERS: [&str; 8] =
     ["len(", ".length", "split(", "keys(", " in ", "includes(", "exists(", "count("];

@@ -38,7 +38,15 @@ pub(super) fn masked_keys(script: &str) -> impl Iterator<Item = Vec<String>> {
     substitutions(script).filter_map(|(pattern, replacement)| {
         let pattern = pattern.replace('\\', "").replace("[^=]", "[]");
         let (name, value) = pattern.split_once('=')?;
-        let value = value.trim_end_matches('$');
+        // A least length only spares values that are too short to be a secret.
+        let value = match value
+            .trim_end_matches('$')
+            .strip_suffix(",}")
+            .and_then(|rest| rest.rsplit_once(".{"))
+        {
+            Some((kept, least)) if least.len() == 1 => format!("{kept}.+"),
+            _ => value.trim_end_matches('$').to_owned(),
+        };
         let captured = value.strip_suffix("(.*)").or(value.strip_suffix("(.+)"));
         let kept = captured.or(value.strip_suffix(".*")).or(value.strip_suffix(".+"))?;
         let last_group = pattern.matches('(').count().to_string();

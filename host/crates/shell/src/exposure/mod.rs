@@ -18,6 +18,9 @@ pub(crate) use routes::{Route, Target, given_to_unknown, loaded_by, route};
 use crate::files::Destination;
 use crate::path::FilePath;
 
+/// So many characters of a value tell its kind, and give nothing away.
+const HARMLESS_START: usize = 10;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Exposure {
     pub path: FilePath,
@@ -47,6 +50,8 @@ pub enum Portion {
     MaskedUrls,
     /// All but the values of the keys that end in one of these.
     MaskedKeys(Arc<[String]>),
+    /// So many characters at the start of each line.
+    Start(usize),
 }
 
 impl Portion {
@@ -65,7 +70,15 @@ impl Portion {
             {
                 return None;
             }
-            (_, Self::All | Self::MaskedUrls | Self::MaskedKeys(_)) => self.clone(),
+            (Self::Keys(keys), Self::Start(width))
+                if keys.iter().all(|key| *width <= key.len() + HARMLESS_START) =>
+            {
+                return None;
+            }
+            (_, Self::Start(..=HARMLESS_START)) => return None,
+            (_, Self::All | Self::MaskedUrls | Self::MaskedKeys(_) | Self::Start(_)) => {
+                self.clone()
+            }
             (Self::Keys(keys), _) if keys.iter().all(|key| key.ends_with('=')) => self.clone(),
             (_, Self::Keys(_)) => kept.clone(),
         })

@@ -64,9 +64,18 @@ pub(crate) fn route(words: &[Word], stdin: &Word) -> Route {
         "tar" => tar,
         "zip" => return zip(words),
         "openssl" => openssl,
-        "python" | "python3" | "node" | "ruby" | "bun" => return inline(words, stdin),
+        "python" | "python3" | "node" | "ruby" | "php" | "bun" => return inline(words, stdin),
         name if is_listed(SENDERS, name) => return Route::of(Vec::new(), Target::Network),
         "kubectl" | "oc" => kubectl,
+        "xargs" => |call| match call.value("-a|--arg-file") {
+            Some(list) if call.operands().is_empty() => {
+                Route::of(vec![list.clone()], Target::Output)
+            }
+            _ => Route::default(),
+        },
+        "dotenv" | "dotenvx" if lists_all(&words[1..]) => {
+            return Route::of(loaded_by(words), Target::Output);
+        }
         name if !stdin.origins.is_empty()
             && !has_file_effects(name)
             && words.iter().any(is_quiet_verb) =>
@@ -112,6 +121,12 @@ pub(crate) fn loaded_by(wrapper: &[Word]) -> Vec<Word> {
         files.push(Word::literal(".env"));
     }
     files
+}
+
+/// As in `dotenv -f FILE list` and `dotenvx get`.
+fn lists_all(arguments: &[Word]) -> bool {
+    let texts = Vec::from_iter(arguments.iter().map(Word::text));
+    matches!(texts[..], ["get" | "list"] | ["-f", _, "get" | "list"] | ["get" | "list", "-f", _])
 }
 
 fn is_quiet_verb(word: &Word) -> bool {

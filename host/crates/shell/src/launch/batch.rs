@@ -4,7 +4,7 @@ use super::{Launch, is_shell, quoted};
 use crate::escapes;
 use crate::escapes::EscapeDialect;
 use crate::files::found_names;
-use crate::limits::MAX_FILLED_BYTES;
+use crate::limits::{MAX_FILLED_BYTES, MAX_VALUES};
 use crate::listing::Listing;
 use crate::options::Invocation;
 use crate::word::{Word, program, total_size};
@@ -95,9 +95,11 @@ pub(super) fn find(words: &[Word]) -> Vec<Launch> {
     let actions = call.given("-exec|-execdir|-ok|-okdir|-x|-X|--exec-batch|--exec");
     let commands = actions.map(|action| &words[action.words.start + 1..action.words.end]);
     let mut launches = Vec::new();
-    for command in commands {
+    for (index, command) in commands.enumerate() {
         launches.push(with_hidden_operands(command, Some("{}")));
-        launches.extend(on_items(command, Some("{}"), &names_for_a_shell(words, command), 1));
+        if index < MAX_VALUES {
+            launches.extend(on_items(command, Some("{}"), &names_for_a_shell(words, command), 1));
+        }
     }
     launches
 }
