@@ -266,6 +266,20 @@ rules:
         - redis-cli info commandstats | grep flushall
         - echo 'never run redis-cli FLUSHALL'
 
+  - id: delete-search-indices
+    target: tool
+    tool: shell
+    when:
+      conditions:
+        - {field: tool.input.command, op: contains, pattern: DELETE}
+        - {command: curl, values: {"-X|--request": '^DELETE$'}, operand: ':9200/(_all|\*)/?$'}
+    text: This deletes every search index. Delete the one you mean by name, or ask the user.
+    tests:
+      fires:
+        - curl -X DELETE localhost:9200/_all
+      quiet:
+        - curl -X DELETE localhost:9200/logs-old
+
   - id: reset-database
     target: tool
     tool: shell
@@ -381,7 +395,6 @@ rules:
             - {command: *kubectl-delete, flags: "-A|--all-namespaces"}
             - {command: *kubectl-delete, flags: --all, except_operands: '^(po|pods?|jobs?)$'}
             - {command: etcdctl del, flags: "--prefix|--from-key", operand: '^(/registry)?/?$'}
-            - {command: curl, values: {"-X|--request": '^DELETE$'}, operand: ':9200/(_all|\*)/?$'}
     text: This deletes many cluster resources, or their data. Delete workloads by name, or ask the user.
     tests:
       fires:

@@ -224,6 +224,8 @@ fn git(call: &Invocation) -> Route {
         _ if call.is_preview() => &[],
         "add" | "stage" => return Route::of(staged(call, operands), Target::Network),
         _ if call.has_flag(only_names) => &[],
+        // Commits are compared, and a file that git ignores is in none.
+        "diff" if operands.first().is_some_and(is_commit_range) => &[],
         "log" if !call.has_flag("-p|--patch") => &[],
         "grep" => operands.get(1..).unwrap_or(&[]),
         "blame" | "cat-file" | "diff" | "log" | "show" => operands,
@@ -235,6 +237,10 @@ fn git(call: &Invocation) -> Route {
         .filter(|path| !path.text().starts_with(":!") && !path.text().starts_with(":("));
     let files = files.map(|path| path.tail(path.text().find(':').map_or(0, |colon| colon + 1)));
     Route::of(files.filter(|path| path.text().contains(['.', '/', '_'])).collect(), Target::Output)
+}
+
+fn is_commit_range(word: &Word) -> bool {
+    word.text().contains("..") && !word.text().contains("../")
 }
 
 /// With `--force`, the whole tree takes in the hidden files that git would ignore.
