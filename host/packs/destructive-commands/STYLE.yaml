@@ -303,8 +303,6 @@ rules:
                 - diesel database reset
                 - sqlx database drop
                 - sqlx database reset
-                - cargo sqlx database drop
-                - cargo sqlx database reset
                 - dbmate drop
                 - atlas schema clean
                 - flyway clean

@@ -3,6 +3,7 @@
 mod commands;
 mod facts;
 mod result;
+mod shared;
 mod turn;
 
 use std::borrow::Cow;
@@ -10,6 +11,8 @@ use std::cell::{Cell, RefCell};
 
 use result::ConditionError;
 pub(crate) use result::MatchResult;
+pub(crate) use shared::SharedResults;
+use shared::is_same_for_every_file;
 use style_shell::NumberRange;
 use style_text::excerpt;
 
@@ -33,6 +36,7 @@ pub(crate) struct Evaluator<'a, 'event> {
     pub incomplete: RefCell<Option<IncompleteCall>>,
     pub check_output: RefCell<Option<String>>,
     pub predicate_message: RefCell<Option<String>>,
+    shared: Option<&'a SharedResults>,
     /// Whether the question is only if the conditions could hold.
     is_hypothetical: bool,
     /// Whether the condition at hand is under an odd number of `not`s.
@@ -52,6 +56,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             incomplete: RefCell::new(None),
             check_output: RefCell::new(None),
             predicate_message: RefCell::new(None),
+            shared: None,
             is_hypothetical: false,
             is_negated: Cell::new(false),
         }
@@ -134,6 +139,15 @@ impl<'a, 'event> Evaluator<'a, 'event> {
     }
 
     fn evaluate(&self, condition: &Condition) -> MatchResult {
+        match self.shared {
+            Some(shared) if is_same_for_every_file(condition) => {
+                self.evaluate_once(condition, shared)
+            }
+            _ => self.evaluate_anew(condition),
+        }
+    }
+
+    fn evaluate_anew(&self, condition: &Condition) -> MatchResult {
         if self.is_hypothetical {
             self.evaluate_hypothetically(condition)
         } else {

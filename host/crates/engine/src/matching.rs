@@ -8,11 +8,11 @@ use std::ops::ControlFlow;
 pub(crate) use render::Rendered;
 use style_text::{Vocabulary, excerpt, list};
 
-use crate::evaluator::{Evaluator, MatchResult};
+use crate::evaluator::{Evaluator, MatchResult, SharedResults};
 use crate::file_search::FileQuery;
 use crate::{
     Access, Entry, Event, EventContext, Evidence, IncompleteCall, Kind, PathSet, Rule,
-    SessionStartReason, Stage, StageResult, Target, TouchedFile, Trace,
+    SessionStartReason, Stage, StageResult, Target, Trace,
 };
 
 const MAX_EXPLAINED_FILES: usize = 20;
@@ -98,7 +98,7 @@ impl<'a, 'event> Matcher<'a, 'event> {
         trace.set(Stage::Sources, StageResult::Pass);
 
         if !matches!(rule.target, Target::File { .. }) {
-            _ = self.try_on(None);
+            _ = self.try_on(Evaluator::new(cx, self.entry, None));
         }
         match MatchResult::any(self.results.drain(..)) {
             MatchResult::True => trace.set(Stage::When, StageResult::Pass),
@@ -142,13 +142,14 @@ impl<'a, 'event> Matcher<'a, 'event> {
 
     fn try_on_files(&mut self, paths: &PathSet, access: &[Access]) {
         let (entry, cx) = (self.entry, self.cx);
+        let shared = SharedResults::default();
         let query = FileQuery {
             paths,
             access,
             when: &entry.rule.when,
             world: cx.world,
             may_hold_a_match: &|directory| {
-                Evaluator::new(cx, entry, Some(directory)).conditions_could_hold()
+                Evaluator::new(cx, entry, Some(directory)).sharing(&shared).conditions_could_hold()
             },
         };
         let files = if entry.rule.is_about_exposure() {
@@ -156,15 +157,16 @@ impl<'a, 'event> Matcher<'a, 'event> {
         } else {
             cx.touched_files()
         };
-        let incomplete = files.search(&query, &mut |file| self.try_on(Some(file)));
+        let incomplete = files.search(&query, &mut |file| {
+            self.try_on(Evaluator::new(cx, entry, Some(file)).sharing(&shared))
+        });
         if let Some(reason) = incomplete {
             reason.add_to(&mut self.incomplete);
         }
     }
 
     /// Says whether another file is worth trying.
-    fn try_on(&mut self, file: Option<&TouchedFile>) -> ControlFlow<()> {
-        let evaluator = Evaluator::new(self.cx, self.entry, file);
+    fn try_on(&mut self, evaluator: Evaluator) -> ControlFlow<()> {
         let facts = evaluator.facts();
         if facts != MatchResult::True {
             self.results.push(facts);

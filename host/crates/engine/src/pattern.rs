@@ -33,6 +33,8 @@ const STEPS_PER_BYTE: usize = 8;
 const SMALL_TEXT_BYTES: usize = 64 * 1024;
 /// A stored automaton is quick to load and slow to run. After this much work, compiling pays.
 const MAX_STORED_WORK_BYTES: usize = 512 * 1024;
+/// Each literal takes a pass over the text, where the compiled pattern takes one for all.
+const MAX_LITERAL_WORK_BYTES: usize = 8 << 20;
 const MAX_AUTOMATON_BYTES: usize = 256 * 1024;
 const MAX_SHOWN_CHARS: usize = 60;
 
@@ -134,6 +136,8 @@ impl Pattern {
     /// Fails only when a backtracking pattern runs out of steps.
     pub fn is_match(&self, text: &str) -> Result<bool, MatchError> {
         if let Some(literals) = &self.literals
+            && (self.backtracks
+                || literals.len().saturating_sub(2) * text.len() <= MAX_LITERAL_WORK_BYTES)
             && !literals.iter().any(|literal| text.contains(literal))
         {
             return Ok(false);

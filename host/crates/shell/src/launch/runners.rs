@@ -33,6 +33,7 @@ fn restated(words: &[Word]) -> Option<Vec<Word>> {
         "pnpm" | "yarn" | "bun" => local_program(words),
         "node" => script(&Invocation::parse(words), "-e|--eval|-p|--print|-c|--check"),
         "php" | "ruby" => script(&Invocation::parse(words), "-e|-r|-l"),
+        "cargo" if words.get(1)?.text() == "sqlx" => Some(words[1..].into()),
         name if is_python(name) => python(words),
         _ => None,
     }
