@@ -30,6 +30,27 @@ fn an_agent_cannot_leave_a_refusal_behind_by_making_a_checkout() {
 }
 
 #[test]
+fn a_new_clone_has_the_refusals_of_every_checkout_that_it_could_come_from() {
+    for loosens_main in [false, true] {
+        let site = committed(&refusing("rm"));
+        site.commit_rules(&site.project, &refusing("dd"));
+        site.run(&["sync", "--yes"]).ok();
+        let worktree = site.worktree("../other");
+        site.style_in(&worktree, &["sync", "--yes"]).ok();
+        let loosened = if loosens_main { &site.project } else { &worktree };
+        site.git_in(loosened, &["checkout", "--detach", "main~"]);
+        site.style_in(loosened, &["sync", "--yes"]).ok();
+        assert_eq!(site.refused(loosened, "dd rm"), "rm");
+
+        let clone = site.second_clone();
+        site.git_in(&clone, &["checkout", "--detach", "origin/main~"]);
+        assert_eq!(site.refused(&clone, "dd rm"), "dd rm");
+        site.style_in(&clone, &["sync", "--yes"]).ok();
+        assert_eq!(site.refused(&clone, "dd rm"), "rm");
+    }
+}
+
+#[test]
 fn an_uninstall_or_a_mute_is_for_one_checkout() {
     let site = committed(&format!("{CHECKED}{}", refusing("dd")));
     site.yes(&["sync", "--fail-closed"]).ok();

@@ -64,7 +64,8 @@ pub(crate) fn inherit(
         lock: Lock::default().copy_for(root),
         record: CheckoutRecord::new(root),
     });
-    let Some((relation, source)) = closest(place, root, known, is_new) else {
+    let candidates = closest_first(place, root, known, is_new);
+    let Some((&(relation, source), others)) = candidates.split_first() else {
         return installation;
     };
     tracing::debug!(source = %source.root().display(), ?relation, "found the closest checkout");
@@ -79,6 +80,12 @@ pub(crate) fn inherit(
         record.is_approved = true;
         record.synced_at.clone_from(&source.record.synced_at);
         record.held.extend(source.record.held.iter().cloned());
+        // It may as well come from one of these, so a sync in the first must not weaken it.
+        for &(_, other) in others.iter().filter(|(other, _)| *other == relation) {
+            if matches!(relation, Relation::Worktree | Relation::Clone) && other.record.is_synced {
+                hold_refusals_of(other, lock, record);
+            }
+        }
     } else if is_new {
         // Or an agent could leave a refusal behind by making a repository with the project's id.
         let held = source.record.held.iter().map(|held| &held.package);
@@ -88,13 +95,22 @@ pub(crate) fn inherit(
     installation
 }
 
-/// The known checkout to inherit from.
-fn closest<'a>(
+fn hold_refusals_of(other: &Installation, lock: &Lock, record: &mut CheckoutRecord) {
+    for package in other.lock.copy_for(&record.root).packages {
+        let mut present = lock.packages.iter().chain(record.held.iter().map(|held| &held.package));
+        if !present.any(|present| present.has_rules_of(&package)) {
+            record.held.push(HeldPackage { package, may_run: other.record.is_approved });
+        }
+    }
+}
+
+/// The known checkouts, starting with the one to inherit from.
+fn closest_first<'a>(
     place: &Place,
     root: &Path,
     known: &'a [Installation],
     is_new: bool,
-) -> Option<(Relation, &'a Installation)> {
+) -> Vec<(Relation, &'a Installation)> {
     let identity = RepositoryIdentity::of(root);
     let mut candidates = Vec::new();
     for other in known {
@@ -105,10 +121,11 @@ fn closest<'a>(
             candidates.push((Relation::Unrelated, other));
         }
     }
-    candidates.into_iter().min_by_key(|(relation, other)| {
+    candidates.sort_by_cached_key(|(relation, other)| {
         let is_of_no_use = *relation == Relation::Unrelated || other.lock.packages.is_empty();
-        (is_of_no_use, *relation, !other.record.is_synced)
-    })
+        (is_of_no_use, *relation, !other.record.is_synced, is_linked_worktree(other.root()))
+    });
+    candidates
 }
 
 /// How `known` is related to the checkout at `root`, which has this `identity`.
