@@ -1,10 +1,10 @@
 spec: style/v0.3
 name: tests-before-stop
-version: 1.0.0
-description: Sends the agent back to work when it changed code and the tests fail.
+version: 2.0.0
+description: Sends the agent back to work when it changed code, until the tests have passed on it.
 
 settings:
-  - {name: test, description: Runs the tests., default: cargo test -q}
+  - {name: test, description: The command that runs the tests. It takes no options here., default: cargo test}
   - {name: sources, description: The files whose change calls for a test run., default: "*.rs"}
 
 rules:
@@ -16,13 +16,15 @@ rules:
     max_blocks: 2
     when:
       conditions:
-        # A turn that wrote no code runs no tests.
-        - {field: turn.files, op: glob, pattern: "{{settings.sources}}"}
-        - {fails: "{{settings.test}}", timeout: 300}
-    text: "Fix the failing tests first: {{check.output}}"
+        - {changed: "{{settings.sources}}"}
+        - not:
+            earlier: {command: "{{settings.test}}", passed: true, since: {write: "{{settings.sources}}"}}
+    text: Run {{settings.test}}, and fix what fails, before you finish.
     tests:
       fires:
-        - {stop: true, given: {turn_files: [src/lib.rs], check_exit: 1}}
+        - {stop: true, given: [{write: src/lib.rs, text: x}]}
+        - {stop: true, given: [{write: src/lib.rs, text: x}, {prompt: continue}]}
+        - {stop: true, given: [{write: src/lib.rs, text: x}, {shell: cargo test, exit: 101}]}
       quiet:
-        - {stop: true, given: {turn_files: [src/lib.rs], check_exit: 0}}
-        - {stop: true, given: {turn_files: [README.md], check_exit: 1}}
+        - {stop: true, given: [{write: src/lib.rs, text: x}, {shell: cargo test -q}]}
+        - {stop: true, given: [{write: README.md, text: x}]}

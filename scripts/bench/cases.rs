@@ -44,7 +44,9 @@ pub fn all(scratch: &Path) -> Result<Vec<Case>> {
     cases.project_scope()?;
     cases.baseline_project()?;
     cases.wired_lines()?;
-    cases.long_run()?;
+    cases.long_run("a run", &(rules::package(100) + rules::REMEMBERING))?;
+    cases.long_run("a session with ten `earlier` rules", &rules::with_history())?;
+    cases.large_repository()?;
     cases.predicates()?;
     cases.large_payloads()?;
     Ok(cases.all)
@@ -213,9 +215,10 @@ impl Cases<'_> {
     }
 
     /// Every earlier event leaves something behind: a log line, a command, a text that was said.
-    fn long_run(&mut self) -> Result<()> {
-        for (label, earlier) in [("first event of a run", 0), ("10,000th event of a run", 9_999)] {
-            let site = self.site("style", label, &(rules::package(100) + rules::REMEMBERING))?;
+    fn long_run(&mut self, name: &str, package: &str) -> Result<()> {
+        for (which, earlier) in [("first", 0), ("10,000th", 9_999)] {
+            let label = &format!("{which} event of {name}");
+            let site = self.site("style", label, package)?;
             site.link("rules")?;
             let path = site.home.join("payload.json");
             for n in 0..earlier {
@@ -227,6 +230,46 @@ impl Cases<'_> {
             }
             let payload = site.payload("bench", AFTER, PASSING);
             self.add(label, site.hook(CLAUDE, &payload), &payload, "")?;
+        }
+        Ok(())
+    }
+
+    /// A hook that asks what differs on a branch, against the `git status` that it has to run.
+    fn large_repository(&mut self) -> Result<()> {
+        let site = self.site("style", "large repository", rules::CHANGED)?;
+        site.link("rules")?;
+        let root = site.home.join("repository");
+        for folder in 0..1000 {
+            let folder = root.join(format!("src/{folder}"));
+            fs::create_dir_all(&folder)?;
+            (0..100).try_for_each(|n| fs::write(folder.join(format!("{n}.rs")), "first"))?;
+        }
+        for line in [
+            "init -b main",
+            "add .",
+            "commit -qm first",
+            "switch -c topic",
+            "rm -q src/0/0.rs",
+            "commit -qm second",
+        ] {
+            project::git(
+                &site,
+                &root,
+                &[&["-c", "gc.auto=0"], &*Vec::from_iter(line.split(' '))].concat(),
+            )?;
+        }
+        fs::write(root.join("src/1/1.rs"), "second")?;
+        let mut status = site.sealed(Path::new("git"));
+        status.args(["status", "--short"]).current_dir(&root);
+        self.add("git status, in 100,000 files", status, &Value::Null, "1.rs")?.every = SELDOM;
+        for (period, script) in
+            [("branch", "git push"), ("commit", "git commit -am x"), ("session", "make")]
+        {
+            let mut payload = site.payload("bench", BEFORE, script);
+            payload["cwd"] = json!(root);
+            let label = format!("`changed` in {period}, in 100,000 files");
+            let expected = if period == "session" { "" } else { DENY };
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, expected)?.every = SELDOM;
         }
         Ok(())
     }

@@ -37,3 +37,26 @@ pub fn with_predicate(program: &str) -> String {
     );
     package(100) + &rule + "plugins: [{id: plugin, path: plugin.wasm}]\n"
 }
+
+/// Each looks for something else, and the calls of a long run meet them all.
+pub fn with_history() -> String {
+    let rule = |n| {
+        format!(
+            "  - {{id: earlier-{n}, target: tool, tool: shell, action: block, text: No., when: {{conditions: \
+            [{{command: deploy-{n}}}, not: {{earlier: {{command: [make, cargo test], unless_flags: --skip-{n}, \
+            passed: true, since: {{prompt: 'again {n}'}}}}}}]}}}}\n"
+        )
+    };
+    package(100) + &String::from_iter((0..10).map(rule))
+}
+
+pub const CHANGED: &str = "spec: style/v0.3
+name: changed
+version: 1.0.0
+description: Asks git.
+defaults: {action: block}
+rules:
+  - {id: branch, target: tool, tool: shell, text: No., when: {conditions: [{command: git push}, {changed: src/, in: branch}]}}
+  - {id: commit, target: tool, tool: shell, text: No., when: {conditions: [{command: git commit}, {changed: src/, in: commit}]}}
+  - {id: session, target: tool, tool: shell, text: No., when: {conditions: [{command: make}, {changed: src/}]}}
+";

@@ -42,3 +42,27 @@ export function onlyKeys(given, ...known) {
     throw new Error(`unknown key \`${unknown}\`; expected: ${known.join(", ") || "none"}`);
   }
 }
+
+/**
+ * One of `query.commands`, as a `command` condition reads it.
+ * @typedef {object} Command
+ * @property {string[]} words
+ * @property {string} program
+ * @property {string | null} directory
+ * @property {string[][]} via
+ * @property {number[]} unknown
+ * @property {boolean} runs
+ */
+
+/**
+ * Throws on a host that is too old to say.
+ * @param {Query} query
+ * @returns {Command[]}
+ */
+export function commandDetails(query) {
+  const found = query.extensions.find(([name]) => name === "commands");
+  if (found === undefined) {
+    throw new Error("this version of style gives no details of commands");
+  }
+  return JSON.parse(found[1]);
+}

@@ -63,6 +63,7 @@ fn patch_call(text: &str) -> Event {
     let call = event.tool.as_mut().unwrap();
     call.script = None;
     call.files.push(FileOperation {
+        has_range: false,
         kind: OperationKind::Patch,
         path: String::new(),
         old: None,

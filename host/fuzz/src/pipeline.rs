@@ -68,6 +68,7 @@ pub(crate) fn entries_of(manifest: &str) -> Vec<Entry> {
 
 pub(crate) fn shell_call(kind: Kind, dialect: Dialect, text: &str) -> Event {
     let call = ToolCall {
+        exit_code: None,
         name: "shell".into(),
         categories: vec!["shell".into()],
         id: Some("1".into()),
@@ -90,7 +91,7 @@ pub(crate) fn sample_call(kind: Kind) -> Event {
 /// skipped for its prefilter.
 pub(crate) fn decide(entries: &[Entry], cx: &EventContext) -> Decision {
     let placed = Vec::from_iter(entries.iter().filter(|entry| entry.kind == cx.event.kind));
-    let evaluation = style_engine::run(&placed, cx, CAPABILITIES, CAP, TrackedState::of(entries));
+    let evaluation = style_engine::run(&placed, cx, CAPABILITIES, CAP, &TrackedState::of(entries));
     for (entry, trace) in placed.iter().zip(&evaluation.traces) {
         if trace.fired()
             && let Some(prefilter) = Prefilter::of(&entry.rule)

@@ -184,7 +184,7 @@ impl GuestTester<'_> {
         let mut calls = Vec::new();
         for (name, input) in inputs {
             let span = Span::start_of(&no_file);
-            let case = TestCase { input, output: None, given: Given::default(), span };
+            let case = TestCase { input, output: None, exit: None, given: Given::default(), span };
             for call in self.session.play(&case, &[Kind::ToolPost]).unwrap_or_default() {
                 calls.push((format!("{name} at {}", call.answer.event.kind), call));
             }
@@ -208,7 +208,14 @@ fn evaluate_in(
         None => &[],
     };
     for file in context.touched_files().files.iter().map(Some).chain([None]) {
-        let run = PredicateRun { predicate: &predicate, package: "", file, commands };
+        let paths = script.as_ref().map(|script| context.paths_in(script));
+        let run = PredicateRun {
+            predicate: &predicate,
+            package: "",
+            file,
+            commands,
+            paths: paths.as_ref(),
+        };
         let mut permissions = full_permissions(project);
         guest.evaluate(event, &run, context.world, &mut permissions, &mut Vec::new())?;
     }

@@ -6,7 +6,11 @@ use style_sdk::{Value, json};
 use crate::ClaudeCode;
 
 impl Cases for ClaudeCode {
-    fn make_payload(case: Case) -> Result<Made, String> {
+    fn make_payload(mut case: Case) -> Result<Made, String> {
+        if let Some(code @ 1..) = hook_dialect::cases::exit_code(&case) {
+            case.failed = true;
+            case.output = Some(format!("Exit code {code}\n{}", case.output.unwrap_or_default()));
+        }
         hook_dialect::cases::payload(&case, "prompt_id", call_for, thought_for)
     }
 }

@@ -8,6 +8,7 @@ const BEFORE_TOOL: &str = "system-message add-context deny ask";
 const IN_TURN: &str = "model provider thinking_effort permission_mode agent";
 const AFTER_WORDS: &str =
     "model provider thinking_effort permission_mode agent assistant.text assistant.thinking";
+const AFTER_TOOL: &str = "model provider thinking_effort permission_mode agent exit_code";
 const AT_PROMPT: &str = "provider permission_mode";
 
 /// Name, kind, capabilities and facts.
@@ -18,8 +19,8 @@ const WITH_RULES: &[[&str; 4]] = &[
     ["PreToolUse", "tool.pre", BEFORE_TOOL, AFTER_WORDS],
     // A skill's inline shell command never reaches PreToolUse.
     ["PreSkillShellCommand", "tool.pre", REFUSAL, IN_TURN],
-    ["PostToolUse", "tool.post", CONTEXT, IN_TURN],
-    ["PostToolUseFailure", "tool.error", CONTEXT, IN_TURN],
+    ["PostToolUse", "tool.post", CONTEXT, AFTER_TOOL],
+    ["PostToolUseFailure", "tool.error", CONTEXT, AFTER_TOOL],
     ["PermissionRequest", "permission.request", REFUSAL, IN_TURN],
     ["SubagentStart", "subagent.start", CONTEXT, "provider agent"],
     // Context given at a stop would send the agent back to work.

@@ -67,7 +67,11 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
         }
         _ if decode::has_tool(event) => {
             let input = payload.object("tool_input");
-            let call = tool_call(payload, &input)?;
+            let mut call = tool_call(payload, &input)?;
+            // A monitor's command goes on after its call.
+            if matches!(call.name.as_str(), "Bash" | "PowerShell") {
+                decode::set_exit_code(&mut call, exit_code(&event.kind, payload, &input));
+            }
             if call.name == "Skill" {
                 let skill = input.name("skill");
                 event.skill = skill.map(|name| name.trim_start_matches('/').into());
@@ -77,6 +81,20 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
         _ => {}
     }
     Ok(())
+}
+
+fn exit_code(kind: &str, payload: &Payload, input: &Payload) -> Option<i32> {
+    if kind == "tool.error" {
+        return payload.text("error")?.lines().next()?.strip_prefix("Exit code ")?.parse().ok();
+    }
+    let response = payload.object("tool_response");
+    let is_unfinished = input.flag("run_in_background")
+        || response.flag("interrupted")
+        || response.name("backgroundTaskId").is_some();
+    // It takes 1 from `grep`, `diff` or `test` for no failure.
+    let is_one =
+        ["exitMeaning", "returnCodeInterpretation"].iter().any(|key| response.name(key).is_some());
+    (kind == "tool.post" && !is_unfinished).then_some(is_one.into())
 }
 
 pub fn is_notification(prompt: &str) -> bool {
@@ -119,7 +137,9 @@ fn file_operations(tool: &str, input: &Payload, payload: &Payload) -> Option<Vec
         operation(kind, edit.text("old_string"), edit.text("new_string"))
     };
     Some(match tool {
-        "Read" | "Grep" => vec![operation("read", None, None)],
+        "Read" | "Grep" => {
+            vec![decode::with_range(operation("read", None, None), input, "offset limit pages")]
+        }
         "Write" => {
             let response = payload.object("tool_response");
             let created = response.text("type").as_deref() == Some("create");

@@ -1,7 +1,7 @@
 //! The tool calls that Codex would make for a case.
 
 use style_sdk::codec::{Case, Cases, Made};
-use style_sdk::{Value, json};
+use style_sdk::{Value, json, serde_json};
 
 use crate::{Codex, skills};
 
@@ -11,13 +11,29 @@ impl Cases for Codex {
             case.kind = "prompt".into();
             case.subject.insert(0, '$');
         }
-        hook_dialect::cases::payload(&case, "turn_id", call_for, thought_for)
+        let made = hook_dialect::cases::payload(&case, "turn_id", call_for, thought_for)?;
+        match hook_dialect::cases::exit_code(&case).zip(case.transcript_path) {
+            Some((code, transcript)) => with_exit_code(&made, code, &transcript),
+            None => Ok(made),
+        }
     }
 }
 
-fn thought_for(text: &str) -> Value {
-    let item = json!({"type": "Reasoning", "summary_text": [text]});
+/// Only the transcript shows it.
+fn with_exit_code(made: &Made, code: i32, transcript: &str) -> Result<Made, String> {
+    let mut payload: Value =
+        serde_json::from_str(&made.payload).map_err(|error| error.to_string())?;
+    payload["transcript_path"] = json!(transcript);
+    let item = json!({"type": "CommandExecution", "id": payload["tool_use_id"], "exit_code": code});
+    Ok(Made { transcript: Some(format!("{}\n", completed(item))), ..payload.to_string().into() })
+}
+
+fn completed(item: Value) -> Value {
     json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}})
+}
+
+fn thought_for(text: &str) -> Value {
+    completed(json!({"type": "Reasoning", "summary_text": [text]}))
 }
 
 fn call_for(case: &Case) -> Option<(&'static str, Value)> {

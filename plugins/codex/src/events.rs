@@ -12,7 +12,12 @@ const EVENTS: &[[&str; 4]] = &[
     ["SessionStart", "session.start", CONTEXT, FACTS],
     ["UserPromptSubmit", "prompt.submitted", EITHER, FACTS],
     ["PreToolUse", "tool.pre", EITHER, AFTER_WORDS],
-    ["PostToolUse", "tool.post", CONTEXT, FACTS],
+    [
+        "PostToolUse",
+        "tool.post",
+        CONTEXT,
+        "model provider thinking_effort permission_mode agent exit_code",
+    ],
     ["PermissionRequest", "permission.request", REFUSAL, FACTS],
     ["SubagentStart", "subagent.start", CONTEXT, FACTS],
     ["SubagentStop", "subagent.stop", REFUSAL, AFTER_WORDS],

@@ -51,6 +51,22 @@ pub fn reply(question: &Question, answers: &[Answer]) -> Step {
     }
 }
 
+pub fn exit_code(question: &Question, answers: &[Answer]) -> Step {
+    match hook_dialect::extension(&question.extensions, "call-id") {
+        Some(id) => search_transcript(question, answers, |tail| exit_code_of(id, tail)),
+        None => Step::value(None),
+    }
+}
+
+fn exit_code_of(call_id: &str, tail: &str) -> Option<String> {
+    let records = tail.lines().rev().filter(|line| line.contains(call_id)).flat_map(Payload::skim);
+    let messages = records.map(|record| record.object("payload"));
+    let completed = messages.filter(|message| message.word("type") == "item_completed");
+    let item =
+        completed.map(|message| message.object("item")).find(|item| item.word("id") == call_id)?;
+    Some(item.raw("exit_code")?.into())
+}
+
 fn input_before(call_id: &str, tail: &str) -> Option<String> {
     // A script's calls are not recorded. They belong to the reply that last started or awaited one.
     let is_the_call = |item: &Payload| match wire::is_scripted(call_id) {

@@ -74,6 +74,7 @@ impl Harness for Codex {
             "provider" => facts::provider(&question, &answers),
             "thinking_effort" => facts::effort(&question, &answers),
             "reply" => facts::reply(&question, &answers),
+            "exit_code" => facts::exit_code(&question, &answers),
             "health" => Inquiry::run(&answers, |inquiry| trust::health(&question, inquiry)),
             "reach" => trust::reach(&question.site, &answers),
             "trust" => Inquiry::run(&answers, |inquiry| trust::grant(&question, inquiry)),

@@ -3,6 +3,8 @@
 use style_sdk::codec::{Case, Made};
 use style_sdk::{Value, json, serde_json};
 
+use crate::extension;
+
 /// A harness's tool name and input for a case of kind `shell`, `read`, `write`, `edit` or `skill`.
 pub type CallFor = fn(&Case) -> Option<(&'static str, Value)>;
 
@@ -61,10 +63,16 @@ pub fn payload(
     }
     payload["hook_event_name"] = json!(native);
     payload["session_id"] = json!("session-1");
-    payload[turn_key] = json!("turn-1");
+    payload[turn_key] =
+        json!(format!("turn-{}", extension(&case.extensions, "turn").unwrap_or("1")));
     payload["cwd"] = json!(case.cwd);
     payload["permission_mode"] = json!("default");
     finish(case, payload, thought_for)
+}
+
+/// Of a shell call that has ended.
+pub fn exit_code(case: &Case) -> Option<i32> {
+    extension(&case.extensions, "exit-code")?.parse().ok()
 }
 
 /// A call's output is first seen at the second of its events.

@@ -1,7 +1,7 @@
 //! The payload keys that both harnesses use.
 
 use style_sdk::codec::DecodeError;
-use style_sdk::{Event, McpTool, Payload, Script, ToolCall};
+use style_sdk::{Event, FileOperation, McpTool, Payload, Script, ToolCall};
 
 /// Reads what every event has, and leaves the rest to `refine`. `kind_of` knows the harness's
 /// events.
@@ -59,6 +59,19 @@ pub fn tool_call(payload: &Payload) -> Result<ToolCall, String> {
         mcp,
         ..ToolCall::new(&name, category, payload.raw("tool_input").unwrap_or("{}"))
     })
+}
+
+/// Marks a read as one of a part of its file, if the input has one of these keys.
+pub fn with_range(mut read: FileOperation, input: &Payload, keys: &str) -> FileOperation {
+    if keys.split(' ').any(|key| input.raw(key).is_some()) {
+        read.extensions.push(("range".into(), "given".into()));
+    }
+    read
+}
+
+/// Tells the host how a shell call has ended.
+pub fn set_exit_code(call: &mut ToolCall, code: Option<i32>) {
+    call.extensions.extend(code.map(|code| ("exit-code".into(), code.to_string())));
 }
 
 pub fn script(input: &Payload, dialect: &str) -> Option<Script> {

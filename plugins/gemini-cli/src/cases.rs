@@ -1,6 +1,6 @@
 //! The payloads that Gemini CLI would send for a case.
 
-use hook_dialect::cases::{finish, first_showing, said};
+use hook_dialect::cases::{exit_code, finish, first_showing, said};
 use style_sdk::codec::{Case, Cases, Made};
 use style_sdk::{Value, json, serde_json};
 
@@ -36,7 +36,10 @@ impl Cases for GeminiCli {
 fn response(case: &Case) -> Value {
     let output = case.output.as_deref().unwrap_or_default();
     let mut response = json!({"llmContent": output});
-    if case.failed {
+    if let Some(code) = exit_code(case) {
+        let ending = if code == 0 { String::new() } else { format!("\nExit Code: {code}") };
+        response["llmContent"] = json!(format!("Output: {output}{ending}\nProcess Group PGID: 1"));
+    } else if case.failed {
         response["error"] = json!({"message": output});
     } else if case.kind == "write" {
         let old = case.old.as_deref();

@@ -34,7 +34,7 @@ pub fn all() -> Vec<NativeEvent> {
         // By these events the transcript holds a reply, which names its model.
         let facts = match name {
             "BeforeTool" | "AfterAgent" => "model assistant.text assistant.thinking",
-            "AfterTool" => "model",
+            "AfterTool" => "model exit_code",
             _ => "",
         };
         NativeEvent {

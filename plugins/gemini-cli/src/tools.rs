@@ -32,6 +32,8 @@ pub fn call(payload: &Payload, input: &Payload) -> Result<ToolCall, String> {
     call.output = output(&response);
     if category == "shell" {
         call.script = decode::script(input, "posix");
+        let code = call.output.as_deref().and_then(exit_code);
+        decode::set_exit_code(&mut call, code);
         call.output = call.output.map(|text| shell_output(&text).into());
     }
     let operations = file_operations(&name, input, &response).unwrap_or_default();
@@ -49,7 +51,10 @@ fn file_operations(tool: &str, input: &Payload, response: &Payload) -> Option<Ve
         Some(vec![FileOperation::new(kind, path, old, input.text(text))])
     };
     match tool {
-        "read_file" => Some(vec![read(input.name("file_path")?)]),
+        "read_file" => {
+            let keys = "start_line end_line offset limit";
+            Some(vec![decode::with_range(read(input.name("file_path")?), input, keys)])
+        }
         "grep_search" => {
             let Some(glob) = input.name("include_pattern").or(input.name("include")) else {
                 return Some(vec![read(input.name("dir_path")?)]);
@@ -91,6 +96,19 @@ fn unwrapped(text: &str) -> &str {
     let inner = text.strip_prefix("<untrusted_context>\n");
     let inner = inner.and_then(|rest| rest.strip_suffix("\n</untrusted_context>"));
     inner.unwrap_or(text)
+}
+
+/// A command that was cancelled, or is still running, is reported in other words.
+fn exit_code(report: &str) -> Option<i32> {
+    let mut lines = report.strip_prefix("Output: ")?.lines().rev();
+    let last = lines.find(|line| {
+        !line.starts_with("Process Group PGID: ") && !line.starts_with("Background PIDs: ")
+    });
+    match last.and_then(|line| line.split_once(": ")) {
+        Some(("Exit Code", code)) => code.parse().ok(),
+        Some(("Signal", _)) => None,
+        _ => Some(0),
+    }
 }
 
 /// Keeps the `Exit Code:` line, which is the only sign that a command failed.

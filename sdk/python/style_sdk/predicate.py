@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TypeVar
 
 from componentize_py_types import Err
@@ -13,7 +13,7 @@ from wit_world.exports.condition import Query, TouchedFile
 from . import _arguments, _shape
 from ._errors import explain
 
-__all__ = ["Answer", "Query", "TouchedFile", "predicate"]
+__all__ = ["Answer", "Command", "Query", "TouchedFile", "command_details", "predicate"]
 
 Arguments = TypeVar("Arguments")
 
@@ -24,6 +24,27 @@ class Answer(condition.Answer):
 
     message: str | None = None
     extensions: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Command:
+    """One of `query.commands`, as a `command` condition reads it."""
+
+    words: list[str]
+    program: str
+    directory: str | None
+    via: list[list[str]]
+    unknown: list[int]
+    runs: bool
+
+
+def command_details(query: Query) -> list[Command]:
+    """Raises on a host that is too old to say."""
+    text = dict(query.extensions).get("commands")
+    if text is None:
+        raise ValueError("this version of style gives no details of commands")
+    names = [known.name for known in fields(Command)]
+    return [Command(*(command[name] for name in names)) for command in json.loads(text)]
 
 
 def predicate(

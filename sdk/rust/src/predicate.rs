@@ -1,9 +1,10 @@
 //! A custom condition: `{predicate: ID, with: {...}}`.
 
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 
 use crate::bindings::predicate::exports::style::plugin::condition;
-use crate::{Fallible, log};
+use crate::{Fallible, Payload, log};
 
 pub use condition::{Answer, Query, TouchedFile};
 
@@ -41,6 +42,48 @@ fn parse<T: DeserializeOwned>(json: &str) -> Result<T, String> {
         let position = format!(" at line {} column {}", error.line(), error.column());
         error.to_string().trim_end_matches(&position).into()
     })
+}
+
+/// One of `query.commands`, as a `command` condition reads it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Command {
+    pub words: Vec<String>,
+    /// The base name: `git` for `/usr/bin/git`.
+    pub program: String,
+    /// Where it works, unless that is in a container or on another machine.
+    pub directory: Option<String>,
+    /// The first words of each wrapper, from the innermost outwards.
+    pub via: Vec<Vec<String>>,
+    /// The positions of the words that hold an expansion whose value is not known.
+    pub unknown: Vec<usize>,
+    /// False for a guess, and for the written form of a command whose resolved form follows.
+    pub runs: bool,
+}
+
+impl Query {
+    /// Fails on a host that is too old to say.
+    pub fn command_details(&self) -> Fallible<Vec<Command>> {
+        let found = self.extensions.iter().find(|(name, _)| name == "commands");
+        let (_, json) = found.ok_or("this version of style gives no details of commands")?;
+        let commands: Vec<&RawValue> = serde_json::from_str(json)?;
+        let read =
+            commands.iter().map(|command| Command::read(&Payload::parse(command.get()).ok()?));
+        Ok(read.collect::<Option<_>>().ok_or("the details of a command cannot be read")?)
+    }
+}
+
+impl Command {
+    fn read(json: &Payload) -> Option<Self> {
+        Some(Self {
+            words: json.get("words")?,
+            program: json.text("program")?,
+            directory: json.text("directory"),
+            via: json.get("via")?,
+            unknown: json.get("unknown")?,
+            runs: json.flag("runs"),
+        })
+    }
 }
 
 impl Answer {

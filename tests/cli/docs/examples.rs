@@ -34,6 +34,17 @@ fn every_yaml_example_is_valid_without_a_warning() {
     assert_ne!(checked, 0);
 }
 
+#[test]
+fn every_recipe_has_cases_on_both_sides_and_passes_them() {
+    let page = std::fs::read_to_string(repo("docs/recipes.md")).unwrap();
+    let recipes = Vec::from_iter(blocks(&page, "```yaml\n"));
+    assert!(recipes.len() >= 25);
+    assert!(recipes.iter().all(|recipe| recipe.contains("fires:") && recipe.contains("quiet:")));
+    let sandbox = Sandbox::new();
+    sandbox.package(&format!("rules:\n{}", recipes.concat()));
+    crate::proof::assert_proven(sandbox.project.join("demo").to_str().unwrap(), &[]);
+}
+
 /// A user in a repository, who answers yes to every question.
 const READER: &str = r#"
 style() { echo y | "$STYLE" "$@"; }

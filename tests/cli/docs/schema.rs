@@ -44,6 +44,8 @@ const VOCABULARIES: &[(&str, &str)] = &[
     ("/definitions/when/properties/harness", "rules: [{when: {harness: {zzzzzz: 1}}}]"),
     ("/definitions/condition", "rules: [{when: {conditions: [{zzzzzz: 1}]}}]"),
     ("/definitions/exception", "rules: [{when: {conditions: [{command: a, unless: {zzzzzz: 1}}]}}]"),
+    ("/definitions/earlier", "rules: [{when: {conditions: [{earlier: {zzzzzz: 1}}]}}]"),
+    ("/definitions/condition/properties/in", "rules: [{when: {conditions: [{changed: a, in: zzzzzz}]}}]"),
     ("/definitions/field", "rules: [{when: {conditions: [{field: zzzzzz}]}}]"),
     ("/definitions/condition/properties/op", "rules: [{when: {conditions: [{field: cwd, op: zzzzzz}]}}]"),
     ("/definitions/native_hook", "native_hooks: [{zzzzzz: 1}]"),

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde_json::{Value, json};
 
 use super::reply::Reply;
-use crate::support::{HARNESSES, Sandbox};
+use crate::support::{HARNESSES, Run, Sandbox};
 
 /// What the model asks for. Each harness has its own tool for it.
 #[derive(Debug, Clone, Copy)]
@@ -98,6 +98,26 @@ impl<'a> Agent<'a> {
         fs::create_dir_all(&self.cwd).unwrap();
     }
 
+    #[track_caller]
+    pub(super) fn git(&self, line: &str) -> String {
+        let mut git = self.sandbox.command("git");
+        git.args(["-c", "user.name=Ada", "-c", "user.email=ada@example.com"]);
+        Run::of(git.args(line.split(' ')).current_dir(&self.project), "").ok().stdout
+    }
+
+    /// Makes the project a repository on `main`, with these files in its first commit.
+    pub(super) fn init_git(&self, files: &[&str]) {
+        self.git("init -b main");
+        self.put(".gitignore", "ignored*\n");
+        files.iter().for_each(|file| self.put(file, "first\n"));
+        self.commit();
+    }
+
+    pub(super) fn commit(&self) {
+        self.git("add --all");
+        self.git("commit --message=Work");
+    }
+
     /// Leaves no way to read or keep a session's state.
     pub(super) fn break_state(&self) {
         let sessions = self.sandbox.style_home.join("state/sessions");
@@ -128,8 +148,42 @@ impl<'a> Agent<'a> {
 
     /// The user's own prompt, which starts a turn.
     pub(super) fn prompt(&mut self) -> Reply {
+        self.types("Go on.")
+    }
+
+    pub(super) fn types(&mut self, text: &str) -> Reply {
         self.turn += 1;
-        self.send("UserPromptSubmit", &[json!({"prompt": "Go on."})])
+        self.send("UserPromptSubmit", &[json!({"prompt": text})])
+    }
+
+    /// Shows a command's start and its end. It is never run.
+    pub(super) fn run(&self, command: &str, exit_code: u8) {
+        self.start("call_1", command);
+        self.end("call_1", command, exit_code);
+    }
+
+    pub(super) fn start(&self, id: &str, command: &str) -> Reply {
+        self.send("PreToolUse", &[self.tool(Call::Shell(command)), json!({"tool_use_id": id})])
+    }
+
+    pub(super) fn end(&self, id: &str, command: &str, exit_code: u8) -> Reply {
+        let (event, result) = if self.is_codex() {
+            let item = json!({"type": "CommandExecution", "id": id, "exit_code": exit_code});
+            let record = json!({"payload": {"type": "item_completed", "item": item}});
+            let name = format!("rollout-{}-{id}.jsonl", self.session);
+            let transcript =
+                self.sandbox.write(self.sandbox.root.join(name), format!("{record}\n"));
+            ("PostToolUse", json!({"tool_response": "", "transcript_path": transcript}))
+        } else if exit_code == 0 {
+            ("PostToolUse", json!({"tool_response": {"stdout": "", "stderr": ""}}))
+        } else {
+            ("PostToolUseFailure", json!({"error": format!("Exit code {exit_code}\nfailed")}))
+        };
+        self.send(event, &[self.tool(Call::Shell(command)), json!({"tool_use_id": id}), result])
+    }
+
+    pub(super) fn refuses(&self, command: &str) -> bool {
+        self.before(Call::Shell(command)).refusal.is_some()
     }
 
     pub(super) fn stop(&self) -> Reply {

@@ -28,3 +28,18 @@ fn file_rules_select_by_path_access_and_changed_lines() {
 fn a_copy_or_a_move_changes_what_it_lands_on() {
     assert_cases_hold("copies", &["--variants"]);
 }
+
+#[test]
+fn earlier_and_changed_follow_the_cases_that_are_given() {
+    assert_cases_hold("history", &[]);
+}
+
+#[test]
+fn a_command_is_judged_with_its_pipe_path_message_and_branch() {
+    assert_cases_hold("context", &["--variants"]);
+}
+
+#[test]
+fn code_is_judged_by_what_is_around_it_and_a_file_as_a_whole() {
+    assert_cases_hold("code", &[]);
+}

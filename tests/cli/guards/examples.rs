@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::agent::Call::{Edit, Shell, Write};
+use super::agent::Call::{Shell, Write};
 use super::agent::{each_agent, linked, stub};
 use super::packs::assert_no_warnings;
 use super::reply::{context, fenced, refusal, silence};
@@ -56,12 +56,15 @@ fn after_edit_formats_the_file_and_then_reports_the_linters_findings() {
 #[test]
 fn tests_before_stop_sends_the_agent_back_until_the_tests_pass() {
     let sandbox = example("tests-before-stop");
-    stub(&sandbox, "cargo", "grep -q fixed lib.rs || { printf '1 failed'; exit 101; }");
     each_agent(&sandbox, |agent| {
-        agent.after(Write("lib.rs", "broken\n"));
-        let reason = format!("Fix the failing tests first: {}", fenced("check.output", "1 failed"));
-        assert_eq!(agent.stop(), refusal(&reason));
-        agent.after(Edit("lib.rs", "broken", "fixed"));
+        agent.init_git(&["lib.rs"]);
+        agent.prompt();
+        assert_eq!(agent.stop(), silence());
+        agent.put("lib.rs", "changed by a script\n");
+        agent.prompt();
+        agent.run("cargo test", 101);
+        assert_eq!(agent.stop(), refusal("Run cargo test, and fix what fails, before you finish."));
+        agent.run("cargo test", 0);
         assert_eq!(agent.stop(), silence());
     });
 }

@@ -2,8 +2,11 @@
 
 mod actions;
 mod agent;
+mod branches;
 mod cases;
+mod changed;
 mod checks;
+mod earlier;
 mod examples;
 mod failures;
 mod files;
@@ -11,6 +14,7 @@ mod indirect;
 mod large;
 mod lost_state;
 mod packs;
+mod repeats;
 mod reply;
 mod routes;
 mod shell;

@@ -5,14 +5,6 @@ use serde_json::json;
 use super::agent::Agent;
 use super::world::World;
 use crate::install::site::Scope;
-use crate::support::repo;
-
-fn world(agent: Agent, scope: Scope) -> World {
-    let world = World::new(agent, scope);
-    let codec = repo("plugins/prebuilt/gemini-cli.wasm");
-    world.sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
-    world
-}
 
 const GUIDANCE: &str = "rules:
   - {id: standing, target: system, text: SYSTEM-TEXT}
@@ -22,7 +14,7 @@ const GUIDANCE: &str = "rules:
 ";
 
 fn an_unchanged_package_refuses_and_guidance_arrives(agent: Agent) {
-    let world = world(agent, Scope::Project);
+    let world = World::new(agent, Scope::Project);
     world.style(&["link", "builtin:secrets", "--harness", "gemini", "--yes"]);
     world.link(GUIDANCE, &[]);
     let reads = ["a", "b", "c"].map(|name| json!({"read": world.sandbox.write(name, "text\n")}));
@@ -42,7 +34,7 @@ fn an_unchanged_package_refuses_and_guidance_arrives(agent: Agent) {
 on!(an_unchanged_package_refuses_and_guidance_arrives: gemini);
 
 fn a_stop_gate_that_never_passes_ends(agent: Agent) {
-    let mut world = world(agent, Scope::User);
+    let mut world = World::new(agent, Scope::User);
     // Even from a shell that prints, where the reason comes back with the rest of the output.
     let start_up = world.sandbox.write("start-up", "echo Welcome\n");
     world.rig_options.push(format!("--env=BASH_ENV={}", start_up.display()));
@@ -54,7 +46,7 @@ fn a_stop_gate_that_never_passes_ends(agent: Agent) {
 on!(a_stop_gate_that_never_passes_ends: gemini);
 
 fn trust_is_written_when_asked_and_a_resumed_session_is_told_again(agent: Agent) {
-    let mut world = world(agent, Scope::Project);
+    let mut world = World::new(agent, Scope::Project);
     world.bypass_trust = false;
     // A resume drops the prompt that the session's context was put before, with its own context.
     let rules = "rules:
@@ -71,7 +63,7 @@ fn trust_is_written_when_asked_and_a_resumed_session_is_told_again(agent: Agent)
 on!(trust_is_written_when_asked_and_a_resumed_session_is_told_again: gemini);
 
 fn guidance_is_given_again_after_compression(agent: Agent) {
-    let world = world(agent, Scope::Project);
+    let world = World::new(agent, Scope::Project);
     // Only a message of the user's, as a refused stop is, lets it split the history.
     let rules = "rules:
   - {id: standing, target: system, text: SYSTEM-TEXT}

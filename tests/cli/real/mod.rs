@@ -28,4 +28,5 @@ mod guidance;
 mod replay;
 mod teams;
 mod trust;
+mod workflow;
 mod world;

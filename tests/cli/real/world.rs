@@ -33,6 +33,10 @@ impl World {
             sandbox.write(sandbox.style_home.join(path), bytes);
         }
         Run::of(sandbox.command("git").arg("init"), "").ok();
+        if agent.harness == "gemini-cli" {
+            let codec = repo("plugins/prebuilt/gemini-cli.wasm");
+            sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
+        }
         let outside = sandbox.root.join("outside");
         fs::create_dir(&outside).unwrap();
         let start = sandbox.project.clone();

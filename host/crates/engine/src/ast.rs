@@ -3,19 +3,25 @@
 //! Parsing is the costly part, so a pattern is stored with the words that every match contains,
 //! and nothing is parsed for a file that lacks one.
 
+mod context;
+mod search;
+
+use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use ast_grep_core::matcher::{MatcherExt, PatternNode};
+use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::{Language, Pattern, PatternError};
 use ast_grep_language::SupportLang;
+pub use context::AstContext;
+use search::Search;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax;
 use crate::touched::WrittenText;
-use crate::{AstPatternError, Disk, MatchError, TouchedFile};
+use crate::{AstPatternError, Disk, Field, MatchError, TouchedFile};
 
 /// Comparing two subtrees recurses, so depth costs stack.
 const MAX_DEPTH: usize = 1000;
@@ -38,6 +44,9 @@ pub struct AstPattern {
     source: String,
     /// For each grammar that can read the pattern, the words of a match, longest first.
     words: [Option<Vec<String>>; GRAMMARS.len()],
+    /// A match must lie in one of these, if there are any.
+    pub inside: Vec<AstContext>,
+    pub not_inside: Vec<AstContext>,
     #[serde(skip)]
     compiled: Arc<[OnceLock<Vec<Pattern>>; GRAMMARS.len()]>,
 }
@@ -53,7 +62,8 @@ impl AstPattern {
             return Err(why.unwrap_or(AstPatternError::NoLanguage));
         }
         let words = readings.map(|patterns| Some(words_of(&patterns.ok()?.first()?.node)));
-        Ok(Self { source: source.into(), words, compiled: Arc::default() })
+        let (inside, not_inside) = (Vec::new(), Vec::new());
+        Ok(Self { source: source.into(), words, inside, not_inside, compiled: Arc::default() })
     }
 
     pub fn source(&self) -> &str {
@@ -69,36 +79,40 @@ impl AstPattern {
         self.words.iter().flatten().map(|words| words.first().cloned()).collect()
     }
 
-    /// `None` where the added text, or the file's language, is not known.
-    pub(crate) fn is_added_to(
+    /// The code of up to `most` matches in `file.added` or `file.content`. `None` where that text,
+    /// or the file's language, is not known.
+    pub(crate) fn matches_in<'f>(
         &self,
-        file: &TouchedFile,
+        file: &'f TouchedFile,
+        field: &Field,
+        most: usize,
         disk: &dyn Disk,
-    ) -> Result<Option<bool>, MatchError> {
+    ) -> Result<Option<Vec<&'f str>>, MatchError> {
         if !Self::can_read(&file.path) {
             return Ok(None);
         }
-        let Some(added) = file.added(disk) else {
-            return Ok(None);
+        let texts = match field {
+            Field::FileContent => file.content(disk).map(std::slice::from_ref),
+            _ => file
+                .added(disk)
+                .map(|added| if added.is_empty() { &[] } else { file.written_texts(disk) }),
         };
-        if added.is_empty() {
-            return Ok(Some(false));
+        let Some(texts) = texts else { return Ok(None) };
+        let mut found = Vec::new();
+        for written in texts {
+            let ranges = self.search(&file.path, written, most - found.len())?;
+            found.extend(ranges.into_iter().filter_map(|range| written.text.get(range)));
         }
-        for written in file.written_texts(disk) {
-            if !self.search(&file.path, written, 1)?.is_empty() {
-                return Ok(Some(true));
-            }
-        }
-        Ok(Some(false))
+        Ok(Some(found))
     }
 
-    /// The offsets of up to `most` matches that touch an added line.
+    /// Up to `most` matches that touch an added line.
     pub(crate) fn search(
         &self,
         path: &Path,
         written: &WrittenText,
         most: usize,
-    ) -> Result<Vec<usize>, MatchError> {
+    ) -> Result<Vec<Range<usize>>, MatchError> {
         let Some(grammar) = grammar_of(path) else {
             return Ok(Vec::new());
         };
@@ -110,44 +124,28 @@ impl AstPattern {
         let syntax =
             written.syntax.get_or_init(|| syntax::parse(&written.text, language, MAX_DEPTH));
         let syntax = syntax.as_ref().map_err(|limit| MatchError::UnparsedCode(*limit))?;
-        let patterns =
-            self.compiled[grammar].get_or_init(|| read(&self.source, language).unwrap_or_default());
+        Search::new(self, grammar, words.first(), written, most).run(syntax)
+    }
 
-        // Only a node that holds the longest word can match, or have a match inside.
-        let word_offsets: Option<Vec<usize>> =
-            words.first().map(|word| written.text.match_indices(word).map(|(at, _)| at).collect());
-        let mut found = Vec::new();
-        let mut pending = vec![syntax.root()];
-        while found.len() < most
-            && let Some(node) = pending.pop()
-        {
-            let range = node.range();
-            if let Some(offsets) = &word_offsets
-                && !any_within(offsets, &range)
-            {
-                continue;
-            }
-            if !written.adds_any_of(node.start_pos().line()..node.end_pos().line() + 1) {
-                continue;
-            }
-            if patterns.iter().any(|pattern| pattern.match_node(node.clone()).is_some()) {
-                found.push(range.start);
-            }
-            pending.extend(node.children());
-        }
-        Ok(found)
+    fn readings(&self, grammar: usize) -> &[Pattern] {
+        let language = GRAMMARS[grammar].0;
+        self.compiled[grammar].get_or_init(|| read(&self.source, language).unwrap_or_default())
     }
 }
 
 impl PartialEq for AstPattern {
     fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
+        (&self.source, &self.inside, &self.not_inside)
+            == (&other.source, &other.inside, &other.not_inside)
     }
 }
 
-fn any_within(sorted: &[usize], range: &Range<usize>) -> bool {
-    let first = sorted.get(sorted.partition_point(|at| *at < range.start));
-    first.is_some_and(|at| *at < range.end)
+impl fmt::Display for AstPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ast `{}`", self.source)?;
+        self.inside.iter().try_for_each(|context| write!(f, " inside `{context}`"))?;
+        self.not_inside.iter().try_for_each(|context| write!(f, " not_inside `{context}`"))
+    }
 }
 
 fn grammar_of(path: &Path) -> Option<usize> {

@@ -18,10 +18,10 @@ pub(crate) use exposed::collect_exposed;
 use style_shell::{Analysis, NumberRange};
 pub(crate) use wiped::wiped_folders;
 
-use crate::touched::{Change, Extent, MAX_FILES};
+use crate::touched::{Change, Extent, MAX_FILES, broad_kinds};
 use crate::{
-    Access, Disk, Event, FileKind, IncompleteCall, ScriptPaths, TouchedFile, TouchedFiles, World,
-    normalize_path,
+    Access, Category, Disk, Event, FileKind, IncompleteCall, ScriptPaths, TouchedFile,
+    TouchedFiles, World, normalize_path,
 };
 
 /// Relative paths are taken from `start`.
@@ -42,6 +42,7 @@ pub(crate) fn collect_files(
             collector.note_incomplete(reason.into());
         }
         for access in &script.files {
+            collector.step = access.step;
             collector.add_command_access(access);
         }
     }
@@ -52,7 +53,10 @@ struct Collector<'a> {
     world: &'a dyn World,
     disk: &'a dyn Disk,
     script: Option<&'a Analysis>,
-    start: PathBuf,
+    /// Whether the call is one of a search tool.
+    is_search: bool,
+    /// How many of the script's commands have started.
+    step: usize,
     paths: ScriptPaths<'a>,
     /// Whether the disk already shows the call's result.
     is_done: bool,
@@ -65,6 +69,8 @@ struct Collector<'a> {
     walked: usize,
     /// Every name in a path that the script gives to `mkdir`.
     made_directories: OnceCell<HashSet<&'a OsStr>>,
+    /// The paths, as the script has them, of the files that are in its output.
+    shown_files: OnceCell<HashSet<&'a str>>,
     real_directories: HashMap<PathBuf, PathBuf>,
 }
 
@@ -87,7 +93,8 @@ impl<'a> Collector<'a> {
             world,
             disk: world.disk(),
             script,
-            start: start.into(),
+            is_search: event.tool.as_ref().is_some_and(|call| Category::Search.includes(call)),
+            step: 0,
             paths: ScriptPaths::new(script, Path::new(start), world),
             is_done: event.kind.is_after_call(),
             touched: TouchedFiles::default(),
@@ -95,14 +102,22 @@ impl<'a> Collector<'a> {
             listings: HashMap::new(),
             walked: 0,
             made_directories: OnceCell::new(),
+            shown_files: OnceCell::new(),
             real_directories: HashMap::new(),
         }
     }
 
-    fn read(&mut self, path: &Path) {
+    fn read(&mut self, path: &Path, searches: bool) {
         let is_directory = self.disk.find(path) == FileKind::Directory;
         let extent = if is_directory { Extent::Searched } else { Extent::File };
-        self.add(path, &[Access::Read], extent, None);
+        self.add(path, &[if searches { Access::Search } else { Access::Read }], extent, None);
+    }
+
+    fn view_whole(&mut self, path: &Path) {
+        self.read(path, false);
+        if let Some(&at) = self.positions.get(&FileKey::new(path, true)) {
+            self.touched.files[at].is_viewed_whole = true;
+        }
     }
 
     fn create(&mut self, path: &Path, change: Change) {
@@ -132,20 +147,40 @@ impl<'a> Collector<'a> {
     }
 
     fn delete(&mut self, path: &Path, recursive: bool) {
+        self.remove(path, recursive, Access::Delete);
+    }
+
+    /// Notes where a file that is renamed goes. One that leaves the project is also lost to it.
+    fn note_destination(&mut self, source: &Path, to: &Path) {
+        let leaves = self.is_in_project(source) && !self.is_in_project(to);
+        if let Some(&at) = self.positions.get(&FileKey::new(source, false)) {
+            let file = &mut self.touched.files[at];
+            file.destination = Some(normalize_path(Path::new("/"), to));
+            file.exact_access.extend(leaves.then_some(Access::Delete));
+        }
+    }
+
+    fn is_in_project(&self, path: &Path) -> bool {
+        self.world.roots().in_project(&self.disk.real_path(path)).is_some()
+    }
+
+    fn remove(&mut self, path: &Path, recursive: bool, access: Access) {
         let may_be_tree = recursive && self.disk.find(path) != FileKind::File;
         let extent = if may_be_tree { Extent::Removed } else { Extent::File };
-        self.add(path, &[Access::Delete], extent, Some(Change::Delete));
+        self.add(path, &[access], extent, Some(Change::Delete));
     }
 
     fn add(&mut self, written: &Path, access: &[Access], extent: Extent, change: Option<Change>) {
-        let key = FileKey::new(written, access == [Access::Read]);
+        let key = FileKey::new(written, !access.iter().any(|access| access.is_write()));
         if let Some(&at) = self.positions.get(&key)
             && self.touched.files[at].extent == extent
         {
             let known = &mut self.touched.files[at];
-            known.access.extend(access);
-            known.access.sort();
-            known.access.dedup();
+            known.exact_access.extend(access);
+            known.exact_access.sort();
+            known.exact_access.dedup();
+            known.access = broad_kinds(&known.exact_access);
+            known.steps = *known.steps.start()..=self.step;
             Rc::make_mut(&mut known.changes).extend(change);
             return;
         }
@@ -165,10 +200,10 @@ impl<'a> Collector<'a> {
         extent: Extent,
         change: Option<Change>,
     ) -> TouchedFile {
-        let text = written.to_string_lossy();
+        let (text, broad) = (written.to_string_lossy(), broad_kinds(access));
         // Deleting a symlink leaves its target alone, unless a trailing slash goes through it.
         let real = match (written.parent(), written.file_name()) {
-            (Some(parent), Some(name)) if access == [Access::Delete] && !text.ends_with('/') => {
+            (Some(parent), Some(name)) if broad == [Access::Delete] && !text.ends_with('/') => {
                 let known = self.real_directories.entry(parent.into());
                 known.or_insert_with(|| self.disk.real_path(parent)).join(name)
             }
@@ -177,7 +212,11 @@ impl<'a> Collector<'a> {
         TouchedFile {
             path: normalize_path(Path::new("/"), written),
             real,
-            access: access.into(),
+            access: broad,
+            exact_access: access.into(),
+            is_viewed_whole: false,
+            destination: None,
+            steps: self.step..=self.step,
             extent,
             changes: Rc::new(change.into_iter().collect()),
             is_done: self.is_done,

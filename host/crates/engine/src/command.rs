@@ -1,5 +1,7 @@
 //! The `command` condition: one simple command, matched by its structure.
 
+mod context;
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -7,7 +9,7 @@ use style_shell::{Command, Invocation, Word};
 
 use crate::{MatchError, Pattern, ScriptPaths};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommandTest {
     /// Alternatives, each a program and its subcommand words. An exception may have none.
     pub commands: Vec<Vec<String>>,
@@ -21,13 +23,53 @@ pub struct CommandTest {
     pub value_flags: Vec<String>,
     /// Alternatives, each the first words of a wrapper.
     pub via: Vec<Vec<String>>,
+    /// Alternatives, each the first words of a command that its output reaches.
+    pub piped_to: Vec<Vec<String>>,
+    /// On the program as written.
+    pub path: Option<Pattern>,
+    pub message: Option<Pattern>,
+    pub branch: Option<Pattern>,
+    /// Whether a call for help or a dry run is a match like any other.
+    pub takes_previews: bool,
+    /// Whether it stands in the `unless` of another.
+    pub is_exception: bool,
     pub folder: Option<bool>,
     pub scratch: Option<bool>,
     /// A command that meets one of these is let off.
     pub unless: Vec<CommandTest>,
 }
 
+/// How a command comes to run.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Run {
+    Itself,
+    /// Its exit status may be lost on the way.
+    ByUnknownWrapper,
+}
+
 impl CommandTest {
+    /// Unlike a match, which may be a guess, this says that such a command runs.
+    pub(crate) fn run_by(
+        &self,
+        command: &Command,
+        paths: &ScriptPaths,
+    ) -> Result<Option<Run>, MatchError> {
+        for words in self.commands.iter().filter(|_| command.is_run()) {
+            let Some(program) = words.first() else { continue };
+            if program == command.program() && self.matches_as(words, command, paths)? {
+                return Ok(Some(Run::Itself));
+            }
+            // What it is known to start is a command of its own.
+            let is_followed = command.last_inner() > command.index();
+            for inner in command.possible_commands(program).filter(|_| !is_followed) {
+                if inner.is_run() && self.matches_as(words, &inner, paths)? {
+                    return Ok(Some(Run::ByUnknownWrapper));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     pub fn matches(&self, command: &Command, paths: &ScriptPaths) -> Result<bool, MatchError> {
         for words in &self.commands {
             let Some(program) = words.first() else { continue };
@@ -56,7 +98,7 @@ impl CommandTest {
         if command.is_guess() && words.len() == 1 && !self.asks_for_arguments() {
             return Ok(false);
         }
-        if invocation.is_preview() && !self.asks_for_preview(&invocation) {
+        if invocation.is_preview() && !self.takes_previews && !self.asks_for_preview(&invocation) {
             return Ok(false);
         }
         self.accepts(command, &invocation, paths)
@@ -79,6 +121,7 @@ impl CommandTest {
     ) -> Result<bool, MatchError> {
         if !self.accepts_words(command, invocation)?
             || !self.accepts_place(command, invocation, paths)
+            || !self.accepts_context(command, paths)?
         {
             return Ok(false);
         }
@@ -275,6 +318,16 @@ impl fmt::Display for CommandTest {
         }
         for wrapper in &self.via {
             write!(f, " via `{}`", wrapper.join(" "))?;
+        }
+        for reader in &self.piped_to {
+            write!(f, " piped_to `{}`", reader.join(" "))?;
+        }
+        for (key, pattern) in
+            [("path", &self.path), ("message", &self.message), ("branch", &self.branch)]
+        {
+            if let Some(pattern) = pattern {
+                write!(f, " {key} {pattern}")?;
+            }
         }
         for (key, wanted) in [("folder", self.folder), ("scratch", self.scratch)] {
             if let Some(wanted) = wanted {

@@ -5,12 +5,17 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::literals::{most_selective, union};
-use crate::{AstPattern, Check, CommandTest, Field, PathSet, Pattern, PatternError, Predicate};
+use crate::{
+    AstPattern, Changed, Check, CommandTest, Earlier, Field, PathSet, Pattern, PatternError,
+    Predicate,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Condition {
     Field(Field, Test),
     Command(Box<CommandTest>),
+    Earlier(Box<Earlier>),
+    Changed(Changed),
     Predicate(Predicate),
     Check(Check),
     Any(Vec<Condition>),
@@ -30,6 +35,8 @@ pub enum Test {
     ShellRegex(Pattern),
     Glob(PathSet),
     Ast(AstPattern),
+    Greater(f64),
+    Less(f64),
 }
 
 impl Test {
@@ -44,7 +51,7 @@ impl Test {
                 pattern.clone()
             }
             Self::Glob(paths) => return Ok(paths.patterns().cloned().collect()),
-            Self::Ast(_) => return Ok(Vec::new()),
+            Self::Ast(_) | Self::Greater(_) | Self::Less(_) => return Ok(Vec::new()),
         }])
     }
 
@@ -58,7 +65,11 @@ impl Test {
             Self::Regex(pattern) | Self::SecretRegex(pattern) | Self::ShellRegex(pattern) => {
                 pattern.required_literals().map(Vec::from)
             }
-            Self::NotContains(_) | Self::Glob(_) | Self::Ast(_) => None,
+            Self::NotContains(_)
+            | Self::Glob(_)
+            | Self::Ast(_)
+            | Self::Greater(_)
+            | Self::Less(_) => None,
         }
     }
 
@@ -71,7 +82,9 @@ impl Test {
             | Self::StartsWith(_)
             | Self::ShellRegex(_)
             | Self::Glob(_)
-            | Self::Ast(_) => false,
+            | Self::Ast(_)
+            | Self::Greater(_)
+            | Self::Less(_) => false,
         }
     }
 }
@@ -88,8 +101,9 @@ impl Condition {
     /// Grows with what the condition may have to do, so that cheap ones can go first.
     pub fn cost(&self) -> u8 {
         match self {
-            Self::Check(_) => 3,
-            Self::Predicate(_) => 2,
+            Self::Check(_) => 4,
+            Self::Predicate(_) => 3,
+            Self::Earlier(_) | Self::Changed(_) => 2,
             Self::Field(_, Test::Ast(_)) => 1,
             Self::Field(..) | Self::Command(_) => 0,
             Self::Any(parts) | Self::All(parts) => parts.iter().map(Self::cost).max().unwrap_or(0),
@@ -108,6 +122,8 @@ impl fmt::Display for Condition {
         match self {
             Self::Field(field, test) => write!(f, "{field} {test}"),
             Self::Command(test) => test.fmt(f),
+            Self::Earlier(earlier) => earlier.fmt(f),
+            Self::Changed(changed) => changed.fmt(f),
             Self::Predicate(predicate) => predicate.fmt(f),
             Self::Check(check) => check.fmt(f),
             Self::Any(parts) => write!(f, "any({})", style_text::list(parts)),
@@ -128,7 +144,9 @@ impl fmt::Display for Test {
             Self::Regex(pattern) => write!(f, "regex {pattern}"),
             Self::SecretRegex(pattern) => write!(f, "secret_regex {pattern}"),
             Self::ShellRegex(pattern) => write!(f, "shell_regex {pattern}"),
-            Self::Ast(pattern) => write!(f, "ast `{}`", pattern.source()),
+            Self::Ast(pattern) => pattern.fmt(f),
+            Self::Greater(number) => write!(f, "gt {number}"),
+            Self::Less(number) => write!(f, "lt {number}"),
             Self::Glob(paths) => write!(f, "glob `{}`", style_text::list(paths.sources())),
         }
     }

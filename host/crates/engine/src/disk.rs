@@ -19,6 +19,21 @@ pub trait Disk {
         false
     }
 
+    /// Of a regular file, in bytes.
+    fn size(&self, path: &Path) -> Option<u64> {
+        Some(self.read(path)?.len() as u64)
+    }
+
+    /// Changes with a file's content, and is 0 if there is no file.
+    fn digest(&self, path: &Path) -> u64 {
+        self.read(path).map_or(0, |text| xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
+    }
+
+    /// As `digest`, but it may also change when the file is only touched, and so can be quicker.
+    fn stamp(&self, path: &Path) -> u64 {
+        self.digest(path)
+    }
+
     /// Up to `most` names in a directory, in order. A symlink counts as a file.
     fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)>;
 }

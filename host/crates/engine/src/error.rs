@@ -64,6 +64,8 @@ pub enum MatchError {
     UnparsedCode(ParseLimit),
     #[error("`ast` needs a file")]
     AstWithoutFile,
+    #[error("{message}")]
+    Git { message: String, summary: String },
     /// Patterns are compiled on first use.
     #[error(transparent)]
     Pattern(#[from] PatternError),
@@ -75,11 +77,18 @@ impl MatchError {
         match self {
             Self::StepLimit { .. } => "the pattern … reached its step limit".into(),
             Self::Pattern(PatternError::Syntax(_)) => "the pattern cannot be compiled".into(),
+            Self::Git { summary, .. } => summary.clone(),
             Self::TooManyCases { .. }
             | Self::UnparsedCode(_)
             | Self::AstWithoutFile
             | Self::Pattern(_) => self.to_string(),
         }
+    }
+}
+
+impl From<crate::WorldError> for MatchError {
+    fn from(error: crate::WorldError) -> Self {
+        Self::Git { message: error.to_string(), summary: error.summary().into() }
     }
 }
 

@@ -1,7 +1,10 @@
 //! Evaluates a rule's `when`.
 
+mod changed;
 mod commands;
+mod earlier;
 mod facts;
+mod place;
 mod result;
 mod shared;
 mod turn;
@@ -26,6 +29,8 @@ use crate::{
 
 /// What a `command` condition lacks on a call of another tool.
 const SHELL_COMMAND: &str = "a shell command";
+/// What `earlier` and `changed` lack in a scan.
+const NO_SESSION: &str = "a session";
 
 /// Evaluates one rule's conditions, on one file at a time for a file rule.
 pub(crate) struct Evaluator<'a, 'event> {
@@ -36,7 +41,11 @@ pub(crate) struct Evaluator<'a, 'event> {
     pub incomplete: RefCell<Option<IncompleteCall>>,
     pub check_output: RefCell<Option<String>>,
     pub predicate_message: RefCell<Option<String>>,
+    /// What in the history or the repository decided, if someone will read it.
+    pub history: RefCell<Vec<String>>,
     shared: Option<&'a SharedResults>,
+    /// Whether a command with no known result is taken to have passed.
+    assumes_proof: bool,
     /// Whether the question is only if the conditions could hold.
     is_hypothetical: bool,
     /// Whether the condition at hand is under an odd number of `not`s.
@@ -56,7 +65,9 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             incomplete: RefCell::new(None),
             check_output: RefCell::new(None),
             predicate_message: RefCell::new(None),
+            history: RefCell::default(),
             shared: None,
+            assumes_proof: false,
             is_hypothetical: false,
             is_negated: Cell::new(false),
         }
@@ -121,6 +132,8 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             }
             Condition::Field(..)
             | Condition::Command(_)
+            | Condition::Earlier(_)
+            | Condition::Changed(_)
             | Condition::Predicate(_)
             | Condition::Check(_) => None,
         }
@@ -134,6 +147,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             // Not worth reading a file for.
             (Field::FileAdded, Some(file)) if file.shows_added_text() => false,
             (Field::FileRemoved, Some(file)) if file.is_only_deleted() => false,
+            (Field::FileContent | Field::FileSize, Some(_)) => false,
             _ => matches!(field.value(self.cx, self.file), Ok(None)),
         }
     }
@@ -178,10 +192,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
 
     fn evaluate_as_is(&self, condition: &Condition) -> MatchResult {
         match condition {
-            Condition::Field(_, test @ Test::Ast(pattern)) => self.ast(test, pattern),
+            Condition::Field(field, Test::Ast(pattern)) => self.ast(field, pattern),
             Condition::Field(field, test) => self.field(field, test),
             Condition::Predicate(predicate) => self.predicate(predicate),
             Condition::Command(test) => self.command(test),
+            Condition::Earlier(earlier) => self.earlier(earlier),
+            Condition::Changed(changed) => self.changed(changed),
             Condition::Check(check) => self.check(check),
             Condition::All(parts) => self.all(parts),
             Condition::Any(parts) => MatchResult::any(parts.iter().map(|part| self.evaluate(part))),
@@ -200,16 +216,36 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         }
     }
 
-    fn ast(&self, test: &Test, pattern: &AstPattern) -> MatchResult {
-        let is_added = match self.file {
-            Some(file) => pattern.is_added_to(file, self.cx.world.disk()),
+    fn ast(&self, field: &Field, pattern: &AstPattern) -> MatchResult {
+        self.note_unread_file(field);
+        let found = match self.file {
+            Some(file) => pattern.matches_in(file, field, 1, self.cx.world.disk()),
             None => Ok(None),
         };
-        match is_added {
-            Ok(Some(is_added)) => self.true_if(is_added, || format!("file.added {test}: no match")),
-            Ok(None) => MatchResult::Missing("added code in a language that `ast` reads".into()),
+        match found {
+            Ok(Some(found)) => {
+                self.true_if(!found.is_empty(), || format!("{field} {pattern}: no match"))
+            }
+            Ok(None) if *field == Field::FileAdded => {
+                MatchResult::Missing("added code in a language that `ast` reads".into())
+            }
+            Ok(None) => MatchResult::Missing("code in a language that `ast` reads".into()),
             Err(error) => MatchResult::error(error),
         }
+    }
+
+    fn note_unread_file(&self, field: &Field) {
+        let (Some(file), disk) = (self.file, self.cx.world.disk()) else { return };
+        let why = match field {
+            Field::FileRemoved if file.is_too_large(disk) => {
+                "a file is too large to tell which lines it loses"
+            }
+            Field::FileContent if disk.is_too_large(&file.path) && file.content(disk).is_none() => {
+                "a file is too large to read"
+            }
+            _ => return,
+        };
+        self.note_incomplete(IncompleteCall::limit(why));
     }
 
     fn field(&self, field: &Field, test: &Test) -> MatchResult {
@@ -219,12 +255,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             }
             _ => field.values(self.cx, self.file),
         };
-        if let (Field::FileRemoved, Some(file)) = (field, self.file)
-            && file.is_too_large(self.cx.world.disk())
-        {
-            let why = "a file is too large to tell which lines it loses";
-            self.note_incomplete(IncompleteCall::limit(why));
-        }
+        self.note_unread_file(field);
         let values = match values {
             Ok(Some(values)) => values,
             Ok(None) => return MatchResult::Missing(field.to_string()),
@@ -300,6 +331,8 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             Test::Regex(pattern) => pattern.is_match(value)?,
             Test::SecretRegex(pattern) => !secret_matches(pattern, value)?.is_empty(),
             Test::ShellRegex(pattern) => self.runs_a_match(pattern, value)?,
+            Test::Greater(limit) => value.trim().parse().is_ok_and(|number: f64| number > *limit),
+            Test::Less(limit) => value.trim().parse().is_ok_and(|number: f64| number < *limit),
             Test::Ast(_) => return Err(MatchError::AstWithoutFile),
             Test::Glob(paths) => {
                 let roots = self.cx.world.roots();
@@ -311,7 +344,9 @@ impl<'a, 'event> Evaluator<'a, 'event> {
 
     fn predicate(&self, predicate: &Predicate) -> MatchResult {
         let script = self.cx.script();
+        let paths = script.as_ref().map(|script| self.cx.paths_in(script));
         let run = PredicateRun {
+            paths: paths.as_ref(),
             predicate,
             package: &self.entry.package,
             file: self.file,
@@ -352,6 +387,12 @@ impl<'a, 'event> Evaluator<'a, 'event> {
                 let holds = succeeded == check.holds_on_success;
                 self.true_if(holds, || format!("{check}: it {ending}"))
             }
+        }
+    }
+
+    fn note_history(&self, finding: impl FnOnce() -> String) {
+        if self.cx.explains {
+            self.history.borrow_mut().push(finding());
         }
     }
 

@@ -163,6 +163,9 @@ pub struct ToolCall {
     pub script: Option<Script>,
     pub mcp: Option<McpTool>,
     pub files: Vec<FileOperation>,
+    /// Of a shell call that has ended, where the payload shows it.
+    #[serde(skip)]
+    pub exit_code: Option<i32>,
 }
 
 /// As a string if it nests too deeply to be embedded.
@@ -211,4 +214,7 @@ pub struct FileOperation {
     pub path: String,
     pub old: Option<String>,
     pub text: Option<String>,
+    /// It is a read of some lines or pages only.
+    #[serde(skip)]
+    pub has_range: bool,
 }

@@ -13,11 +13,12 @@ use call_input::CallInput;
 pub use script::AnalyzedScript;
 
 use crate::collect_files::{collect_exposed, collect_files, wiped_folders};
-use crate::session::Turn;
+use crate::session::{History, Turn};
 use crate::touched::{ExposedFiles, FileBefore};
+use crate::watches::WatchedPaths;
 use crate::{
-    AssistantText, Dialect, Effort, Event, Fact, Kind, McpTool, OperationKind, Script, ScriptPaths,
-    Session, ToolCall, TouchedFiles, World, WorldError,
+    AssistantText, Dialect, Effort, Event, Fact, IncompleteCall, Kind, McpTool, OperationKind,
+    Script, ScriptPaths, Session, ToolCall, TouchedFiles, World, WorldError,
 };
 
 /// An answer of the world's, which is asked for at most once.
@@ -39,9 +40,11 @@ pub struct EventContext<'a> {
     touched_with_history: OnceCell<TouchedFiles>,
     touched_if_unquoted: OnceCell<TouchedFiles>,
     exposed: OnceCell<ExposedFiles>,
-    wiped: OnceCell<Vec<String>>,
+    wiped: OnceCell<(Vec<String>, Option<IncompleteCall>)>,
     start: OnceCell<String>,
     turn: Asked<Turn>,
+    history: Asked<History>,
+    watched_paths: OnceCell<WatchedPaths>,
     assistant_text: Asked<AssistantText>,
     model: Asked<Option<String>>,
     provider: Asked<Option<String>>,
@@ -66,6 +69,8 @@ impl<'a> EventContext<'a> {
             wiped: OnceCell::new(),
             start: OnceCell::new(),
             turn: OnceCell::new(),
+            history: OnceCell::new(),
+            watched_paths: OnceCell::new(),
             assistant_text: OnceCell::new(),
             model: OnceCell::new(),
             provider: OnceCell::new(),
@@ -141,6 +146,24 @@ impl<'a> EventContext<'a> {
             Ok(turn)
         });
         turn.as_ref().map_err(WorldError::clone)
+    }
+
+    pub(crate) fn history(&self) -> Result<&History, WorldError> {
+        let history = self.history.get_or_init(|| {
+            let mut history = History::default();
+            self.with_session(&mut |session| history = session.history.clone())?;
+            Ok(history)
+        });
+        history.as_ref().map_err(WorldError::clone)
+    }
+
+    /// Those that the history's snapshots are of.
+    pub(crate) fn watched_paths(&self) -> &WatchedPaths {
+        self.watched_paths.get_or_init(WatchedPaths::default)
+    }
+
+    pub(crate) fn set_watched_paths(&self, paths: &WatchedPaths) {
+        self.watched_paths.get_or_init(|| paths.clone());
     }
 
     /// State that turns out to be damaged is started afresh, and so is worth a second try.
@@ -222,15 +245,15 @@ impl<'a> EventContext<'a> {
         })
     }
 
-    /// `None` if the call is no shell call.
-    pub(crate) fn wiped_folders(&self) -> Option<&[String]> {
+    /// With why there may be more. `None` if the call is no shell call.
+    pub(crate) fn wiped_folders(&self) -> Option<&(Vec<String>, Option<IncompleteCall>)> {
         let script = self.script()?;
         Some(self.wiped.get_or_init(|| {
             wiped_folders(self.event, self.start_directory(), &script.analysis, self.world)
         }))
     }
 
-    pub(crate) fn paths_in<'s>(&'s self, script: &'s AnalyzedScript) -> ScriptPaths<'s> {
+    pub fn paths_in<'s>(&'s self, script: &'s AnalyzedScript) -> ScriptPaths<'s> {
         ScriptPaths::new(Some(&script.analysis), Path::new(self.start_directory()), self.world)
     }
 

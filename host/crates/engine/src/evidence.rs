@@ -42,8 +42,8 @@ fn quote(condition: &Condition, evaluator: &Evaluator) -> Option<String> {
         Condition::Field(_, Test::Ast(pattern)) => {
             let file = evaluator.file?;
             file.written_texts(cx.world.disk()).iter().find_map(|written| {
-                let offsets = pattern.search(&file.path, written, 1).ok()?;
-                line_around(&written.text, *offsets.first()?)
+                let found = pattern.search(&file.path, written, 1).ok()?;
+                line_around(&written.text, found.first()?.start)
             })
         }
         Condition::Field(field, _) if field.is_label() => None,
@@ -57,7 +57,9 @@ fn quote(condition: &Condition, evaluator: &Evaluator) -> Option<String> {
             .filter(|part| !part.runs_code() && evaluator.holds(part))
             .find_map(|part| quote(part, evaluator)),
         Condition::Predicate(_) => line_around(evaluator.predicate_message.borrow().as_ref()?, 0),
-        Condition::Check(_) | Condition::Not(_) => None,
+        Condition::Earlier(_) | Condition::Changed(_) | Condition::Check(_) | Condition::Not(_) => {
+            None
+        }
     }
 }
 
@@ -76,6 +78,8 @@ fn quote_value(value: &str, test: &Test, evaluator: &Evaluator) -> Option<String
         | Test::Regex(_)
         | Test::SecretRegex(_)
         | Test::Glob(_)
+        | Test::Greater(_)
+        | Test::Less(_)
         | Test::Ast(_) => match match_offsets(test, value).into_iter().min() {
             Some(first) => line_around(value, first),
             None if evaluator.passes(test, value) == Ok(true) => line_around(value, 0),

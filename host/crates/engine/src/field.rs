@@ -70,12 +70,20 @@ fields! {
         |cx, file| text(file.and_then(|file| file.added(cx.world.disk())));
     FileRemoved = "file.removed", FileLines, Quotable, Kind::has_tool,
         |cx, file| text(file.and_then(|file| file.removed(cx.world.disk())));
+    FileContent = "file.content", FileWhole, Quotable, Kind::has_tool,
+        |cx, file| text(file.and_then(|file| Some(&file.content(cx.world.disk())?.text)));
+    FileSize = "file.size", FileLabel, Quotable, Kind::has_tool,
+        |cx, file| text(file.and_then(|file| Some(file.size(cx.world.disk())?.to_string())));
+    FileDestination = "file.destination", FileLabel, Quotable, Kind::has_tool,
+        |cx, file| text(file.map(|file| file.destination_for_rules(cx.world.roots())));
+    FileViewed = "file.viewed_whole", FileLabel, ConditionsOnly, Kind::has_tool,
+        |_, file| text(file.map(|file| file.is_viewed_whole.to_string()));
     FileShown = "file.shown", FileLabel, ConditionsOnly, Kind::has_tool,
         |cx, file| text(file.map(|file| cx.exposed_files().shown(file, &PathSet::default(), cx)));
     FileSent = "file.sent", FileLabel, ConditionsOnly, Kind::has_tool,
         |cx, file| text(file.map(|file| cx.exposed_files().is_sent(file, cx).to_string()));
     ShellWiped = "shell.wiped", Script, Quotable, Kind::has_tool,
-        |cx, _| optional_list(cx.wiped_folders());
+        |cx, _| optional_list(cx.wiped_folders().map(|(folders, _)| folders));
     ShellQueries = "shell.queries", Script, Quotable, Kind::has_tool,
         |cx, _| optional_list(cx.script().map(|script| script.analysis.queries.clone()));
     TurnFiles = "turn.files", Turn, Quotable, any_event,
@@ -114,6 +122,8 @@ pub enum FieldTopic {
     FileLabel,
     /// The lines that a file gains or loses.
     FileLines,
+    /// A file as the call leaves it.
+    FileWhole,
     /// What was done since the user's last prompt.
     Turn,
     /// What the model wrote.
@@ -186,7 +196,10 @@ impl Field {
     }
 
     pub fn is_of_file(&self) -> bool {
-        matches!(self.row().topic, FieldTopic::FileLabel | FieldTopic::FileLines)
+        matches!(
+            self.row().topic,
+            FieldTopic::FileLabel | FieldTopic::FileLines | FieldTopic::FileWhole
+        )
     }
 
     pub fn is_of_script(&self) -> bool {
@@ -195,7 +208,7 @@ impl Field {
 
     /// Whether its value is `true` or `false`.
     pub fn is_boolean(&self) -> bool {
-        matches!(self, Self::FileInProject | Self::FileSent)
+        matches!(self, Self::FileInProject | Self::FileViewed | Self::FileSent)
     }
 
     pub fn is_of_assistant(&self) -> bool {
@@ -220,6 +233,7 @@ impl Field {
             FieldTopic::Content
             | FieldTopic::Script
             | FieldTopic::FileLines
+            | FieldTopic::FileWhole
             | FieldTopic::Turn
             | FieldTopic::Assistant => false,
         }

@@ -5,12 +5,12 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | A rule | `rule`, `action`, `target`, `when`, `condition`, `check`, `field`, `fact`, `template` |
+//! | A rule | `rule`, `action`, `target`, `when`, `condition`, `earlier`, `check`, `field`, `fact`, `template` |
 //! | Its patterns | `pattern`, `command`, `paths`, `ast`, `syntax`, `randomness`, `literals` |
 //! | An event, and what follows from it | `event`, `effort`, `event_context`, `script_paths`, `collect_files`, `touched`, `incomplete` |
 //! | From both to a [`Verdict`] | `prefilter`, then [`run`]: `matching`, `file_search`, `evaluator`, `resolver` |
 //! | Why it came out so | `trace`, `evidence`, [`locate`] |
-//! | What lies outside | `world`, `disk`, `roots`, `session`, `recording` |
+//! | What lies outside | `world`, `disk`, `roots`, [`git`], `session`, `watches`, `recording` |
 //! | Types that the crates above share | [`harness`], [`plugin`] |
 
 mod action;
@@ -20,6 +20,7 @@ mod collect_files;
 mod command;
 mod condition;
 mod disk;
+mod earlier;
 mod effort;
 mod error;
 mod evaluator;
@@ -29,6 +30,7 @@ mod evidence;
 mod fact;
 mod field;
 mod file_search;
+pub mod git;
 pub mod harness;
 mod incomplete;
 pub mod literals;
@@ -52,15 +54,17 @@ mod template;
 mod touched;
 mod trace;
 mod verdict;
+mod watches;
 mod when;
 mod world;
 
 pub use action::{Action, ActionProperties};
-pub use ast::AstPattern;
+pub use ast::{AstContext, AstPattern};
 pub use check::{Check, Predicate};
 pub use command::CommandTest;
 pub use condition::{Condition, Test, literals_required_by};
 pub use disk::{Disk, FileKind};
+pub use earlier::{Activity, Boundary, Changed, Earlier, Occurrence, Period};
 pub use effort::{Effort, Tier};
 pub use error::{AstPatternError, MatchError, ParseLimit, PathSetError, PatternError};
 pub use event::{

@@ -52,8 +52,12 @@ impl<'a, 'event> Locator<'a, 'event> {
     fn places(&self, condition: &Condition) -> Vec<Position> {
         match condition {
             Condition::Field(_, Test::Ast(pattern)) => {
-                let offsets = pattern.search(&self.file.path, self.written, usize::MAX);
-                first_on_each_line(&self.written.text, offsets.unwrap_or_default())
+                let found = pattern.search(&self.file.path, self.written, usize::MAX);
+                let offsets = found.into_iter().flatten().map(|range| range.start);
+                first_on_each_line(&self.written.text, offsets.collect())
+            }
+            Condition::Field(Field::FileContent, test) => {
+                first_on_each_line(&self.written.text, match_offsets(test, &self.written.text))
             }
             Condition::Field(Field::FileAdded | Field::ToolAdded, test) => {
                 let in_added = first_on_each_line(self.added, match_offsets(test, self.added));
@@ -80,8 +84,12 @@ impl<'a, 'event> Locator<'a, 'event> {
 
 /// Where each match starts, for the tests that match a part of the text.
 pub(crate) fn match_offsets(test: &Test, text: &str) -> Vec<usize> {
+    match_ranges(test, text).into_iter().map(|found| visible_start(text, found)).collect()
+}
+
+pub(crate) fn match_ranges(test: &Test, text: &str) -> Vec<Range<usize>> {
     let unended = text.strip_suffix('\n').unwrap_or(text);
-    let matches: Vec<Range<usize>> = match test {
+    match test {
         Test::Regex(pattern) if test.looks_at_the_end() => {
             [pattern.matches(text), pattern.matches(unended)].concat()
         }
@@ -101,9 +109,10 @@ pub(crate) fn match_offsets(test: &Test, text: &str) -> Vec<usize> {
         | Test::StartsWith(_)
         | Test::ShellRegex(_)
         | Test::Glob(_)
+        | Test::Greater(_)
+        | Test::Less(_)
         | Test::Ast(_) => Vec::new(),
-    };
-    matches.into_iter().map(|found| visible_start(text, found)).collect()
+    }
 }
 
 /// A match that begins with the line break or indentation before it is shown where its text is.

@@ -1,5 +1,6 @@
 //! The stages that look at one entry alone: selector, sources, when and render.
 
+mod distinct;
 mod render;
 mod unread;
 
@@ -11,16 +12,19 @@ use style_text::{Vocabulary, excerpt, list};
 use crate::evaluator::{Evaluator, MatchResult, SharedResults};
 use crate::file_search::FileQuery;
 use crate::{
-    Access, Entry, Event, EventContext, Evidence, IncompleteCall, Kind, PathSet, Rule,
+    Access, Entry, Event, EventContext, Evidence, IncompleteCall, Kind, PathSet, Repeat, Rule,
     SessionStartReason, Stage, StageResult, Target, Trace,
 };
 
 const MAX_EXPLAINED_FILES: usize = 20;
 const MAX_DESCRIBED_FILES: usize = 5;
+/// With `repeat: match`, any more of one event count as one.
+const MAX_DISTINCT_MATCHES: usize = 128;
 
 pub(crate) enum Match {
     No,
-    Yes(Rendered),
+    /// One, or with `repeat: match` one for each file and matched text.
+    Yes(Vec<Rendered>),
     /// The rule could not be evaluated.
     Failed(Failure),
 }
@@ -54,14 +58,24 @@ struct Matcher<'a, 'event> {
     cx: &'a EventContext<'event>,
     /// What came of each try.
     results: Vec<MatchResult>,
+    matches: Vec<Rendered>,
     /// From the first try that met the rule.
-    first_match: Option<(Rendered, Evidence)>,
+    evidence: Evidence,
+    history: Vec<String>,
     incomplete: Option<IncompleteCall>,
 }
 
 impl<'a, 'event> Matcher<'a, 'event> {
     fn new(entry: &'a Entry, cx: &'a EventContext<'event>) -> Self {
-        Self { entry, cx, results: Vec::new(), first_match: None, incomplete: None }
+        Self {
+            entry,
+            cx,
+            results: Vec::new(),
+            matches: Vec::new(),
+            evidence: Evidence::default(),
+            history: Vec::new(),
+            incomplete: None,
+        }
     }
 
     fn run(mut self, trace: &mut Trace) -> Match {
@@ -100,6 +114,7 @@ impl<'a, 'event> Matcher<'a, 'event> {
         if !matches!(rule.target, Target::File { .. }) {
             _ = self.try_on(Evaluator::new(cx, self.entry, None));
         }
+        trace.history = std::mem::take(&mut self.history);
         match MatchResult::any(self.results.drain(..)) {
             MatchResult::True => trace.set(Stage::When, StageResult::Pass),
             MatchResult::False(why) => trace.stop(Stage::When, StageResult::PredicateFalse, why),
@@ -113,7 +128,7 @@ impl<'a, 'event> Matcher<'a, 'event> {
             }
         }
 
-        let Some((rendered, evidence)) = self.first_match.take() else {
+        let Some(rendered) = self.matches.first() else {
             return Match::No;
         };
         let Some(text) = rendered.to_user.as_ref().or(rendered.to_model.as_ref()) else {
@@ -122,8 +137,8 @@ impl<'a, 'event> Matcher<'a, 'event> {
         };
         trace.set(Stage::Render, StageResult::Pass);
         trace.rendered = Some(text.clone());
-        trace.evidence = evidence;
-        Match::Yes(rendered)
+        trace.evidence = std::mem::take(&mut self.evidence);
+        Match::Yes(std::mem::take(&mut self.matches))
     }
 
     /// Whether the event is about the rule's target. Files are tried as they are found, so that
@@ -176,20 +191,46 @@ impl<'a, 'event> Matcher<'a, 'event> {
         if let Some(reason) = evaluator.incomplete.take() {
             reason.add_to(&mut self.incomplete);
         }
-        if result == MatchResult::True && self.first_match.is_none() {
-            let evidence =
-                if self.cx.keeps_evidence { Evidence::of(&evaluator) } else { Evidence::default() };
-            self.first_match = Some((Rendered::of(&evaluator), evidence));
+        for finding in evaluator.history.take() {
+            if !self.history.contains(&finding) {
+                self.history.push(finding);
+            }
+        }
+        let wants_each = self.entry.rule.repeat == Repeat::Match;
+        if result == MatchResult::True && (wants_each || self.matches.is_empty()) {
+            self.add_match(&evaluator);
         }
         // Only the first few misses are worth explaining.
         if self.results.len() < MAX_EXPLAINED_FILES || !matches!(result, MatchResult::False(_)) {
             self.results.push(result);
         }
         // A check may be there for its effect, such as formatting, so it runs on every file.
-        if self.first_match.is_some() && !self.entry.rule.when.has_check() {
+        if !self.matches.is_empty() && !wants_each && !self.entry.rule.when.has_check() {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
+    }
+
+    fn add_match(&mut self, evaluator: &Evaluator) {
+        if self.cx.keeps_evidence && self.matches.is_empty() {
+            self.evidence = Evidence::of(evaluator);
+        }
+        let rendered = Rendered::of(evaluator);
+        if self.entry.rule.repeat != Repeat::Match {
+            return self.matches.push(rendered);
+        }
+        let file = evaluator.file.map(|file| file.real.to_string_lossy()).unwrap_or_default();
+        let mut texts = distinct::matched_texts(evaluator);
+        if texts.is_empty() {
+            texts.insert(String::new());
+        }
+        for text in texts {
+            let dedup_key = format!("{file}\0{text}");
+            match self.matches.get_mut(MAX_DISTINCT_MATCHES) {
+                Some(rest) => rest.dedup_key.push_str(&dedup_key),
+                None => self.matches.push(Rendered { dedup_key, ..rendered.clone() }),
+            }
+        }
     }
 }
 

@@ -1,6 +1,8 @@
 //! From an event to a verdict: update the session, match each entry, resolve the matches, and
 //! note what later events will need.
 
+mod file_changes;
+mod history;
 mod tracking;
 
 use std::cell::LazyCell;
@@ -28,9 +30,14 @@ pub fn run(
     cx: &EventContext,
     capabilities: Capabilities,
     cap: Cap,
-    tracked_state: TrackedState,
+    tracked_state: &TrackedState,
 ) -> Evaluation {
     advance_session(cx, tracked_state);
+    let watches = Some(&tracked_state.watches).filter(|watches| !watches.is_empty());
+    if let Some(watches) = watches {
+        cx.set_watched_paths(&watches.paths);
+        watches.note_arrival(cx);
+    }
 
     let mut traces = Vec::from_iter(entries.iter().map(|entry| Trace::new(entry)));
     let results = match_entries(entries, cx, &mut traces);
@@ -41,6 +48,9 @@ pub fn run(
     if !is_refused {
         remember_answers(entries, &traces, cx);
         note_call_start(cx, tracked_state);
+        if let Some(watches) = watches {
+            watches.note_event(cx);
+        }
     }
     let state_failure = cx.take_state_failure();
     // A refusal needs no state, so it is not worth a word about the state either.
@@ -48,7 +58,7 @@ pub fn run(
 }
 
 /// Notes what has happened up to this event: a start, a prompt, a compaction or a call's end.
-fn advance_session(cx: &EventContext, tracked_state: TrackedState) {
+fn advance_session(cx: &EventContext, tracked_state: &TrackedState) {
     let event = cx.event;
     if Session::is_advanced_by(event) {
         cx.update_session(|session| session.advance(event));
@@ -147,7 +157,7 @@ fn has_answered(entry: &Entry, trace: &Trace) -> bool {
     trace.fired()
 }
 
-fn note_call_start(cx: &EventContext, tracked_state: TrackedState) {
+fn note_call_start(cx: &EventContext, tracked_state: &TrackedState) {
     if cx.event.kind != Kind::ToolPre {
         return;
     }

@@ -88,7 +88,11 @@ impl Prefilter {
             }),
             Condition::All(parts) => Self::of_all(parts),
             Condition::Any(parts) => Self::of_any(parts),
-            Condition::Predicate(_) | Condition::Check(_) | Condition::Not(_) => None,
+            Condition::Earlier(_)
+            | Condition::Changed(_)
+            | Condition::Predicate(_)
+            | Condition::Check(_)
+            | Condition::Not(_) => None,
         }
     }
 }

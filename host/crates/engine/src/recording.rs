@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{AssistantText, CheckResult, CheckRun, Disk, FileKind, normalize_path};
+use crate::git::{Git, GitQuery};
+use crate::{AssistantText, CheckResult, CheckRun, Disk, FileKind, WorldError, normalize_path};
 
 /// As a [`Disk`] it has only what was recorded, so by default it is empty.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,12 @@ pub struct RecordedInputs {
     /// Paths that lead through a symlink.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     links: BTreeMap<String, String>,
+    /// The sizes, digests and stamps of files, by that word and the path.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    measures: BTreeMap<String, u64>,
+    /// What git said, by the query and the directory.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    git: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -72,7 +79,36 @@ fn key(path: &Path) -> String {
     path.to_string_lossy().into()
 }
 
+fn key_of(what: impl std::fmt::Debug, path: &Path) -> String {
+    format!("{what:?} {}", path.display())
+}
+
+#[derive(Debug)]
+enum Measure {
+    Size,
+    Digest,
+    Stamp,
+}
+
+impl Git for RecordedInputs {
+    fn ask(&self, dir: &Path, query: GitQuery) -> Result<Vec<String>, WorldError> {
+        Ok(self.git.get(&key_of(query, dir)).cloned().unwrap_or_default())
+    }
+}
+
 impl Disk for RecordedInputs {
+    fn size(&self, path: &Path) -> Option<u64> {
+        self.measures.get(&key_of(Measure::Size, path)).copied()
+    }
+
+    fn digest(&self, path: &Path) -> u64 {
+        self.measures.get(&key_of(Measure::Digest, path)).copied().unwrap_or_default()
+    }
+
+    fn stamp(&self, path: &Path) -> u64 {
+        self.measures.get(&key_of(Measure::Stamp, path)).copied().unwrap_or_default()
+    }
+
     fn find(&self, path: &Path) -> FileKind {
         let path = key(path);
         if self.directories.contains_key(&path) {
@@ -147,6 +183,17 @@ impl<D: Disk> RecordingDisk<D> {
         });
     }
 
+    pub fn record_git(&self, dir: &Path, query: GitQuery, answer: &[String]) {
+        if !answer.is_empty() {
+            self.record(|inputs| _ = inputs.git.insert(key_of(query, dir), answer.into()));
+        }
+    }
+
+    fn record_measure(&self, measure: Measure, path: &Path, value: u64) -> u64 {
+        self.record(|inputs| _ = inputs.measures.insert(key_of(measure, path), value));
+        value
+    }
+
     pub fn take(&self) -> RecordedInputs {
         self.recorded.as_ref().map(RefCell::take).unwrap_or_default()
     }
@@ -159,6 +206,18 @@ impl<D: Disk> RecordingDisk<D> {
 }
 
 impl<D: Disk> Disk for RecordingDisk<D> {
+    fn size(&self, path: &Path) -> Option<u64> {
+        Some(self.record_measure(Measure::Size, path, self.disk.size(path)?))
+    }
+
+    fn digest(&self, path: &Path) -> u64 {
+        self.record_measure(Measure::Digest, path, self.disk.digest(path))
+    }
+
+    fn stamp(&self, path: &Path) -> u64 {
+        self.record_measure(Measure::Stamp, path, self.disk.stamp(path))
+    }
+
     fn find(&self, path: &Path) -> FileKind {
         let kind = self.disk.find(path);
         self.record(|inputs| match kind {

@@ -79,9 +79,12 @@ impl<'a> Matches<'a, '_> {
 
     fn matched(&self) -> impl Iterator<Item = Matched<'a>> {
         let pairs = self.entries.iter().zip(self.results).enumerate();
-        pairs.filter_map(|(at, (entry, result))| match result {
-            Match::Yes(text) => Some(Matched { at, entry, text }),
-            Match::No | Match::Failed(_) => None,
+        pairs.flat_map(|(at, (entry, result))| {
+            let texts = match result {
+                Match::Yes(texts) => texts.as_slice(),
+                Match::No | Match::Failed(_) => &[],
+            };
+            texts.iter().map(move |text| Matched { at, entry, text })
         })
     }
 
@@ -180,12 +183,16 @@ impl Resolver<'_, '_> {
         let trace = &mut self.traces[matched.at];
         trace.set(Stage::Block, StageResult::Blocked);
         trace.set(Stage::Repeat, repeat);
-        trace.set(Stage::Output, StageResult::Blocked);
+        trace.stop(Stage::Output, StageResult::Blocked, "");
         trace.said = matched.text.to_model.clone();
         matched.text.to_model.clone()
     }
 
     fn hold_back(&mut self, at: usize, why: impl Into<String>) {
+        // Another of the entry's matches is new.
+        if self.traces[at].step(Stage::Repeat) == StageResult::Claimed {
+            return;
+        }
         self.traces[at].set(Stage::Block, StageResult::Pass);
         self.traces[at].stop(Stage::Repeat, StageResult::RepeatSeen, why);
     }
@@ -194,6 +201,10 @@ impl Resolver<'_, '_> {
     fn may_refuse_stop(&mut self, at: usize, entry: &Entry) -> bool {
         let key = ClaimKey::new(self.event.agent_id.as_deref(), &entry.id(), "");
         let most = entry.rule.max_blocks;
+        // One stop counts once, however many of the entry's matches refuse it.
+        if self.traces[at].fired() {
+            return true;
+        }
         let Some(session) = self.session.as_deref_mut() else {
             self.hold_back(at, "refused stops cannot be counted without state");
             return false;
@@ -231,7 +242,11 @@ impl Resolver<'_, '_> {
         if session.is_due(&key, rule.repeat, rule.refresh, event) {
             return Some(StageResult::Claimed);
         }
-        self.hold_back(matched.at, format!("already said in this {}", rule.repeat));
+        let when = match rule.repeat {
+            Repeat::Match => "of this match".into(),
+            repeat => format!("in this {repeat}"),
+        };
+        self.hold_back(matched.at, format!("already said {when}"));
         None
     }
 

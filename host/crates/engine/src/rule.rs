@@ -47,13 +47,23 @@ impl Rule {
     fn fields(&self) -> impl Iterator<Item = &Field> {
         let quoted = self.variables().filter_map(|variable| match variable {
             Variable::Event(field) => Some(field),
-            Variable::Fact(_) | Variable::CheckOutput | Variable::PredicateMessage => None,
+            Variable::Fact(_)
+            | Variable::ChangedFiles
+            | Variable::CheckOutput
+            | Variable::PredicateMessage => None,
         });
         self.when.fields().chain(quoted)
     }
 
-    pub fn reads_turn(&self) -> bool {
+    pub(crate) fn reads_turn(&self) -> bool {
         self.fields().any(Field::is_of_turn)
+    }
+
+    /// Whether it needs to know how earlier calls ended.
+    pub fn reads_history(&self) -> bool {
+        let mut leaves = self.when.leaves().into_iter();
+        self.reads_turn()
+            || leaves.any(|leaf| matches!(leaf, Condition::Earlier(_) | Condition::Changed(_)))
     }
 
     /// Whether it asks what becomes of a file's content, and so is about the files that a call exposes.

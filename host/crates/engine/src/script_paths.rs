@@ -9,10 +9,10 @@ use style_shell::{Analysis, Base, Command, FilePath, Word};
 use crate::{FileKind, World, normalize_path};
 
 pub struct ScriptPaths<'a> {
-    world: &'a dyn World,
+    pub(crate) world: &'a dyn World,
     /// The directory that the script starts in.
-    start: PathBuf,
-    analysis: Option<&'a Analysis>,
+    pub(crate) start: PathBuf,
+    pub(crate) analysis: Option<&'a Analysis>,
     new_folders: OnceCell<HashSet<PathBuf>>,
 }
 
@@ -22,7 +22,7 @@ impl<'a> ScriptPaths<'a> {
     }
 
     /// With no pattern expanded.
-    pub(crate) fn resolve(&self, path: &FilePath) -> PathBuf {
+    pub fn resolve(&self, path: &FilePath) -> PathBuf {
         let (base, text) = self.split_base(path);
         normalize_path(&base, text)
     }

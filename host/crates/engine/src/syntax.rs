@@ -20,6 +20,7 @@ const BASE_WORK: usize = 100_000;
 const BYTES_PER_WORK: usize = 16;
 
 pub(crate) type Syntax = AstGrep<StrDoc<SupportLang>>;
+pub(crate) type Node<'tree> = ast_grep_core::Node<'tree, StrDoc<SupportLang>>;
 
 pub(crate) fn parse(
     text: &str,

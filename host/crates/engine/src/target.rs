@@ -21,7 +21,7 @@ vocabulary! {
 }
 
 impl Category {
-    fn includes(self, call: &ToolCall) -> bool {
+    pub(crate) fn includes(self, call: &ToolCall) -> bool {
         self == Self::Any || call.categories.iter().any(|category| category == self.as_str())
     }
 }
@@ -78,7 +78,7 @@ fn any_name_matches(patterns: &[String], name: &str) -> bool {
     patterns.iter().any(|pattern| wildcard_matches(&pattern.to_lowercase(), &name.to_lowercase()))
 }
 
-fn any_mcp_tool_matches(patterns: &[(String, String)], mcp: &McpTool) -> bool {
+pub(crate) fn any_mcp_tool_matches(patterns: &[(String, String)], mcp: &McpTool) -> bool {
     patterns.iter().any(|(server, tool)| {
         mcp_name_matches(server, &mcp.server) && mcp_name_matches(tool, &mcp.tool)
     })
@@ -91,7 +91,7 @@ fn mcp_name_matches(pattern: &str, name: &str) -> bool {
 
 /// Matches a pattern in which `*` stands for any text. Unlike a shell's, it has no other wildcard,
 /// and so takes linear time on a name of any length.
-fn wildcard_matches(pattern: &str, text: &str) -> bool {
+pub(crate) fn wildcard_matches(pattern: &str, text: &str) -> bool {
     let Some((first, pattern)) = pattern.split_once('*') else {
         return pattern == text;
     };

@@ -9,6 +9,7 @@ use crate::{Fact, Field};
 pub enum Variable {
     Fact(Fact),
     Event(Field),
+    ChangedFiles,
     CheckOutput,
     PredicateMessage,
 }
@@ -19,6 +20,7 @@ impl Variable {
         let (name, kept) = match self {
             Self::Fact(_) => return value.into(),
             Self::Event(field) => (field.to_string(), head(value, Template::EVENT_CHARS)),
+            Self::ChangedFiles => ("changed.files".into(), head(value, Template::EVENT_CHARS)),
             Self::CheckOutput => ("check.output".into(), tail(value, Template::CHECK_CHARS)),
             Self::PredicateMessage => {
                 ("predicate.message".into(), head(value, Template::EVENT_CHARS))

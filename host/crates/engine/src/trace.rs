@@ -50,6 +50,8 @@ pub struct Trace {
     pub failure_summary: Option<String>,
     /// Why part of the call could not be read.
     pub uncertain: Option<String>,
+    /// What in the history or the repository decided. Empty unless reasons were asked for.
+    pub history: Vec<String>,
     /// The rule's text, if it matched.
     pub rendered: Option<String>,
     /// What the model was told, as context or as the reason for a refusal.
@@ -67,6 +69,7 @@ impl Trace {
             why: None,
             failure_summary: None,
             uncertain: None,
+            history: Vec::new(),
             rendered: None,
             said: None,
             evidence: Evidence::default(),

@@ -9,13 +9,29 @@ use std::sync::Arc;
 use style_shell::Command;
 use style_text::{Diagnose, error_chain};
 
-use crate::{Check, Disk, Effort, Event, Predicate, Roots, Session, TouchedFile};
+use crate::git::GitQuery;
+use crate::{Check, Disk, Effort, Event, Predicate, Roots, ScriptPaths, Session, TouchedFile};
 
 /// The defaults describe a world that has only files: no harness, model, plugins or memory.
 pub trait World {
     fn roots(&self) -> &Roots;
 
     fn disk(&self) -> &dyn Disk;
+
+    /// Outside git, every list is empty.
+    fn git(&self, _dir: &Path, _query: GitQuery) -> Result<Vec<String>, WorldError> {
+        Ok(Vec::new())
+    }
+
+    /// False where files are looked at by themselves.
+    fn is_in_session(&self) -> bool {
+        true
+    }
+
+    /// Of the event's shell call, if it has ended and the harness shows how.
+    fn exit_code(&self) -> Option<i32> {
+        None
+    }
 
     /// A variable of the environment that we share with the agent's shell.
     fn variable(&self, _name: &str) -> Option<String> {
@@ -142,6 +158,8 @@ pub struct PredicateRun<'a> {
     pub package: &'a str,
     pub file: Option<&'a TouchedFile>,
     pub commands: &'a [Command],
+    /// Where their paths lead, in a shell call.
+    pub paths: Option<&'a ScriptPaths<'a>>,
 }
 
 /// A predicate's answer.

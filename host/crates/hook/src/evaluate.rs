@@ -133,7 +133,7 @@ impl<'a> Judgement<'a> {
         let header = &runtime.index.header;
         // A checkout that a call only reaches into keeps no account of the session.
         let tracked_state =
-            if location.has_session { header.tracked_state } else { TrackedState::of(&[]) };
+            if location.has_session { &header.tracked_state } else { &TrackedState::default() };
         let cap = header.settings.cap;
         let Some(mut gate) = Gate::find(runtime, location, cx) else {
             return runtime.evaluate(entries, cx, self.room_left(cap), tracked_state);

@@ -17,6 +17,8 @@ vocabulary! {
     pub(crate) enum ConditionForm {
         Field = "field",
         Command = "command",
+        Earlier = "earlier",
+        Changed = "changed",
         Predicate = "predicate",
         Fails = "fails",
         Succeeds = "succeeds",
@@ -30,7 +32,7 @@ impl ConditionForm {
     /// Every key that this form takes.
     pub(crate) fn keys(self) -> Vec<&'static str> {
         let further: &[&str] = match self {
-            Self::Field => &["op", "pattern"],
+            Self::Field => &["op", "pattern", "inside", "not_inside"],
             Self::Command => &[
                 "flags",
                 "unless_flags",
@@ -40,13 +42,18 @@ impl ConditionForm {
                 "env",
                 "value_flags",
                 "via",
+                "piped_to",
+                "path",
+                "message",
+                "branch",
                 "folder",
                 "scratch",
                 "unless",
             ],
             Self::Predicate => &["with"],
             Self::Fails | Self::Succeeds => &["timeout"],
-            Self::Any | Self::All | Self::Not => &[],
+            Self::Changed => &["in"],
+            Self::Earlier | Self::Any | Self::All | Self::Not => &[],
         };
         [&[self.as_str()], further].concat()
     }

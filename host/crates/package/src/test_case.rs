@@ -20,6 +20,8 @@ pub struct TestCase {
     pub input: Input,
     /// What the tool returns.
     pub output: Option<String>,
+    /// How a shell call ends.
+    pub exit: Option<u8>,
     pub given: Given,
     pub span: Span,
 }
@@ -57,6 +59,10 @@ pub enum Input {
 /// What has happened before the case, and what is true around it.
 #[derive(Debug, Clone, Default)]
 pub struct Given {
+    /// The cases that came before, in order.
+    pub earlier: Vec<TestCase>,
+    /// The one that is checked out at the start.
+    pub branch: Option<String>,
     /// Paths and contents.
     pub files: Vec<(String, String)>,
     pub turn_files: Vec<String>,

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use style_engine::git::Git;
 use style_engine::harness::Reply;
 use style_engine::{
     AssistantText, Disk, Entry, Evaluation, Event, EventContext, RecordedInputs, Roots, Session,
@@ -39,8 +40,8 @@ pub struct DryRun<'a> {
 /// Where the rules get what the payload does not hold.
 pub enum Inputs {
     Real,
-    /// This stands in for the file system.
-    MadeUpFiles(Box<dyn Disk>),
+    /// These stand in for the file system and for git.
+    MadeUpFiles(Box<dyn Disk>, Box<dyn Git>),
     /// What was read when the event happened. It stands in for the file system, the transcript,
     /// the codec's inquiries and the checks that are skipped.
     Recorded(RecordedInputs),
@@ -168,7 +169,7 @@ impl<'a> DryRun<'a> {
     /// Evaluates only these entries.
     pub fn evaluate_entries(&self, entries: &[&Entry], cx: &EventContext) -> Evaluation {
         let header = &self.runtime.index.header;
-        self.runtime.evaluate(entries, cx, header.settings.cap, header.tracked_state)
+        self.runtime.evaluate(entries, cx, header.settings.cap, &header.tracked_state)
     }
 
     fn decode(&self, payload: &[u8], wired_for: Option<&str>) -> Result<Decoded, DecodeFailure> {

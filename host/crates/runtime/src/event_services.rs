@@ -12,6 +12,7 @@ use style_wasm::Question;
 
 use crate::checks::CheckRunner;
 use crate::plugins::{PluginCall, PluginRunner};
+use crate::real_git::RealGit;
 use crate::transcript::Transcript;
 use crate::{Runtime, effort, roots};
 
@@ -21,6 +22,7 @@ pub(crate) mod topic {
     pub(crate) const PROVIDER: &str = "provider";
     pub(crate) const EFFORT: &str = "thinking_effort";
     pub(crate) const REPLY: &str = "reply";
+    pub(crate) const EXIT_CODE: &str = "exit_code";
     pub(crate) const COMPACTION: &str = "compaction";
 }
 
@@ -38,6 +40,7 @@ pub(crate) struct EventServices<'a> {
     pub runtime: Runtime<'a>,
     pub event: &'a Event,
     pub plugins: PluginRunner,
+    pub git: RealGit,
     checks: CheckRunner,
     /// `None` if it cannot be read.
     scope_data: OnceCell<Option<ScopeData>>,
@@ -52,6 +55,7 @@ impl<'a> EventServices<'a> {
             runtime,
             event,
             plugins: PluginRunner::default(),
+            git: RealGit::default(),
             checks: CheckRunner::starting_now(),
             scope_data: OnceCell::new(),
             reply_id: OnceCell::new(),

@@ -20,6 +20,7 @@ mod live_world;
 mod location;
 pub mod plugins;
 mod real_disk;
+mod real_git;
 pub mod roots;
 mod runtime;
 mod transcript;

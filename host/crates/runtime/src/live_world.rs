@@ -2,7 +2,9 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use style_engine::git::{Git, GitQuery};
 use style_engine::{
     AssistantText, CheckResult, CheckRun, Disk, Effort, Event, PredicateResult, PredicateRun,
     RecordedInputs, RecordingDisk, Roots, Session, World, WorldError,
@@ -76,6 +78,18 @@ impl World for LiveWorld<'_> {
 
     fn disk(&self) -> &dyn Disk {
         &self.disk
+    }
+
+    fn git(&self, dir: &Path, query: GitQuery) -> Result<Vec<String>, WorldError> {
+        let answer = self.services.git.ask(dir, query)?;
+        self.disk.record_git(dir, query, &answer);
+        Ok(answer)
+    }
+
+    fn exit_code(&self) -> Option<i32> {
+        let code = self.services.transcript().exit_code()?;
+        self.disk.record_fact(topic::EXIT_CODE, Some(&code.to_string()));
+        Some(code)
     }
 
     fn variable(&self, name: &str) -> Option<String> {

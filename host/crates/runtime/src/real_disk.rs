@@ -2,12 +2,16 @@
 
 use std::fs;
 use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use style_engine::{Disk, FileKind};
 use style_sys::disk::{open_regular, real_path};
+use xxhash_rust::xxh3::xxh3_64;
 
 const MAX_RULE_READ_BYTES: u64 = 8 << 20;
+/// A larger file goes by its size and time.
+const MAX_DIGESTED_BYTES: u64 = 1 << 20;
 
 pub struct RealDisk;
 
@@ -35,6 +39,28 @@ impl Disk for RealDisk {
 
     fn is_too_large(&self, path: &Path) -> bool {
         matches!(fs::metadata(path), Ok(file) if file.is_file() && file.len() > MAX_RULE_READ_BYTES)
+    }
+
+    fn size(&self, path: &Path) -> Option<u64> {
+        fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())
+    }
+
+    fn digest(&self, path: &Path) -> u64 {
+        if self.size(path).is_some_and(|size| size <= MAX_DIGESTED_BYTES)
+            && let Ok(bytes) = fs::read(path)
+        {
+            return xxh3_64(&bytes);
+        }
+        self.stamp(path)
+    }
+
+    fn stamp(&self, path: &Path) -> u64 {
+        let Ok(file) = fs::symlink_metadata(path) else { return 0 };
+        xxh3_64(
+            [file.size().cast_signed(), file.mtime(), file.mtime_nsec()]
+                .map(i64::to_le_bytes)
+                .as_flattened(),
+        )
     }
 
     fn list(&self, directory: &Path, most: usize) -> Vec<(String, FileKind)> {

@@ -50,7 +50,7 @@ impl Runtime<'_> {
         entries: &[&Entry],
         cx: &EventContext,
         cap: Cap,
-        tracked_state: TrackedState,
+        tracked_state: &TrackedState,
     ) -> Evaluation {
         let capabilities = self.capabilities(cx.event);
         let mut evaluation = style_engine::run(entries, cx, capabilities, cap, tracked_state);

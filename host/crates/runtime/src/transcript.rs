@@ -12,6 +12,7 @@ use reading::{Reading, digest};
 use style_engine::{AssistantText, Event, World, WorldError};
 
 use crate::Runtime;
+use crate::event_services::topic;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(5);
 
@@ -108,15 +109,25 @@ impl Transcript<'_> {
 
     /// A name for the reply in which the model made this call, once the transcript shows it.
     pub(crate) fn reply_id(&self) -> Option<String> {
+        self.ask_about_call(topic::REPLY, self.may_wait)
+    }
+
+    /// Of a shell call that has ended. A harness writes it down before it calls the hook.
+    pub(crate) fn exit_code(&self) -> Option<i32> {
+        let in_payload = self.event.tool.as_ref()?.exit_code;
+        in_payload.or_else(|| self.ask_about_call(topic::EXIT_CODE, false)?.parse().ok())
+    }
+
+    fn ask_about_call(&self, topic: &str, may_wait: bool) -> Option<String> {
         let (call, path) = (self.event.tool.as_ref()?, self.event.transcript_path.as_ref()?);
         let (codec, site) = (self.runtime.codec, self.runtime.site());
         let deadline = Instant::now() + codec.transcript_lag().ok()?;
         // Only an id can be waited for.
-        let may_wait = self.may_wait && call.id.is_some();
+        let may_wait = may_wait && call.id.is_some();
         loop {
-            let reply = codec.reply_of(call, path, &site).ok()?;
-            if reply.is_some() || !may_wait || Instant::now() >= deadline {
-                return reply;
+            let answer = codec.ask_about_call(topic, call, path, &site).ok()?;
+            if answer.is_some() || !may_wait || Instant::now() >= deadline {
+                return answer;
             }
             sleep(POLL_INTERVAL);
         }

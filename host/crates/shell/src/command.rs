@@ -5,8 +5,10 @@ use std::sync::Arc;
 use style_text::single_quoted;
 
 use super::launch::{Candidate, Evidence};
+use super::message::Message;
 use super::options::Invocation;
 use super::path::{FilePath, is_rooted};
+use super::proofs::Reach;
 use super::variables::Variables;
 use super::word::{Segment, Word, program};
 
@@ -26,6 +28,13 @@ pub struct Command {
     pub(super) is_restated: bool,
     /// Where in its words another command may start, if its program is unknown to us.
     pub(super) candidates: Vec<Candidate>,
+    pub(super) index: usize,
+    pub(super) reach: Reach,
+    /// The pipes that it writes to.
+    pub(super) outputs: Vec<usize>,
+    pub(super) message: Message,
+    pub(super) is_as_written: bool,
+    pub(super) last_inner: usize,
 }
 
 /// The first words of a command that runs another, and what runs that one in turn.
@@ -44,6 +53,41 @@ impl Command {
     /// The program's base name: `git` for `/usr/bin/git` and for `git.exe`.
     pub fn program(&self) -> &str {
         program(&self.words)
+    }
+
+    /// Its place in [`crate::Analysis::commands`], which are in the order in which they start.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// What is proved about other commands when it starts.
+    pub fn reach(&self) -> Reach {
+        self.reach
+    }
+
+    /// False for a guess, for code that cannot be reached, and for a form that stands for others.
+    pub fn is_run(&self) -> bool {
+        self.reach.is_some() && !self.is_guess && !self.superseded && !self.is_as_written
+    }
+
+    pub fn message(&self) -> &Message {
+        &self.message
+    }
+
+    /// Whether it is the form before expansion of a command whose resolved forms are offered too.
+    pub fn is_as_written(&self) -> bool {
+        self.is_as_written
+    }
+
+    /// The index of the last command that it starts, or else its own.
+    pub fn last_inner(&self) -> usize {
+        self.last_inner
+    }
+
+    /// The first words of each command that it is run through, from the innermost outwards.
+    pub fn wrappers(&self) -> impl Iterator<Item = &[Word]> {
+        let wrappers = std::iter::successors(self.via.as_deref(), |via| via.outer.as_deref());
+        wrappers.map(|via| via.words.as_slice())
     }
 
     /// Whether its words may just as well be the arguments of an unknown program.
@@ -80,10 +124,9 @@ impl Command {
     /// Whether it is run through `words`: a program's base name, then any subcommand words.
     pub fn is_run_via(&self, words: &[String]) -> bool {
         let Some((name, subcommand)) = words.split_first() else { return false };
-        let mut wrappers = std::iter::successors(self.via.as_deref(), |via| via.outer.as_deref());
-        wrappers.any(|via| {
-            program(&via.words) == name
-                && Invocation::parse(&via.words).into_subcommand(subcommand).is_some()
+        self.wrappers().any(|wrapper| {
+            program(wrapper) == name
+                && Invocation::parse(wrapper).into_subcommand(subcommand).is_some()
         })
     }
 
@@ -99,6 +142,11 @@ impl Command {
             return Some(word.to_file_path());
         }
         Some(Word::join([directory, word], "/").to_file_path())
+    }
+
+    /// Whether its output goes down a pipe.
+    pub fn is_piped(&self) -> bool {
+        !self.outputs.is_empty()
     }
 
     /// Whether a pipe or a redirection gives it its input.
@@ -160,6 +208,8 @@ impl Command {
             && (self.is_guess || !other.is_guess)
             && self.directory == other.directory
             && self.via == other.via
+            && self.message == other.message
+            && self.is_as_written == other.is_as_written
             && self.variables.same_environment(&other.variables)
     }
 }

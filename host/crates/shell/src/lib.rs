@@ -3,7 +3,8 @@
 //! `syntax` parses a script into a tree, and `walk` goes through that tree as the shell would, taking
 //! every branch. For each command, `options` splits its arguments, `launch` finds what it starts, and
 //! `files` what it reads and writes. `exposure` says where the content of those files goes, and
-//! `queries` what a database is told. `patch` reads patches and diffs, and `limits` bounds all the work.
+//! `queries` what a database is told. `proofs` says what an exit status tells of each command.
+//! `patch` reads patches and diffs, and `limits` bounds all the work.
 //!
 //! This crate must do no I/O, and must not know about rules or harnesses.
 
@@ -16,10 +17,13 @@ mod incomplete;
 mod launch;
 mod limits;
 mod listing;
+mod message;
 mod options;
 mod output;
 pub mod patch;
 mod path;
+mod pipes;
+mod proofs;
 mod queries;
 mod range;
 mod syntax;
@@ -37,8 +41,11 @@ pub use files::{
 };
 pub use incomplete::{Gravity, Incomplete};
 pub use launch::is_known_program;
+pub use message::{Message, MessagePart, takes_message};
 pub use options::{Invocation, has_option};
 pub use path::{Base, FilePath};
+use pipes::Pipes;
+pub use proofs::{Proofs, Reach, Status};
 pub use range::NumberRange;
 use syntax::Language;
 pub use word::Word;
@@ -57,10 +64,24 @@ pub struct Analysis {
     pub wipes: Vec<Wipe>,
     /// The temporary folders and the checkouts that it makes, unless they exist.
     pub new_folders: Vec<FilePath>,
+    /// The names that stand for what `mktemp` makes.
+    pub temporary_paths: Vec<FilePath>,
     /// What it tells databases to do, as in `sql: DROP TABLE users`.
     pub queries: Vec<String>,
     /// Why the analysis may be incomplete; the gravest reason, if there are several.
     pub incomplete: Option<Incomplete>,
+    pub proofs: Proofs,
+    /// What the script's own exit status would prove.
+    pub status: Status,
+    pipes: Pipes,
+}
+
+impl Analysis {
+    /// The commands that this one's output can reach.
+    pub fn readers_of<'a>(&'a self, command: &'a Command) -> impl Iterator<Item = &'a Command> {
+        let readers = command.outputs.iter().flat_map(|pipe| self.pipes.readers(*pipe));
+        readers.map(|index| &self.commands[index])
+    }
 }
 
 /// Analyses a bash or zsh script. Any text is accepted; see [`Analysis::incomplete`].

@@ -17,6 +17,9 @@ pub(super) fn trace_to_json(trace: &Trace) -> Value {
             object[key] = value.as_str().into();
         }
     }
+    if !trace.history.is_empty() {
+        object["history"] = json!(trace.history);
+    }
     object
 }
 
@@ -31,6 +34,9 @@ pub(super) fn for_pipe(Answer { traces, reply, .. }: &Answer) -> String {
             line += &format!(" {stage}={}", trace.step(*stage));
         }
         lines.push(line);
+        for finding in &trace.history {
+            lines.push(format!("history {} {}", quoted(&trace.id), quoted(finding)));
+        }
     }
     lines.push(format!("wire stdout={}", quoted(&reply.stdout)));
     lines.push(format!("wire stderr={}", quoted(&reply.stderr)));
@@ -61,7 +67,9 @@ fn table(traces: &[Trace]) -> String {
     for trace in traces {
         let cells =
             vec![(PLAIN, trace.rule().into()), (PLAIN, trace.action.to_string()), result(trace)];
-        let mut notes = Vec::from_iter(trace.why.clone());
+        let mut notes =
+            Vec::from_iter(trace.why.clone().filter(|why| !trace.history.contains(why)));
+        notes.extend(trace.history.iter().cloned());
         if let Some(why) = &trace.uncertain {
             notes.push(format!("uncertain: {why}"));
         }

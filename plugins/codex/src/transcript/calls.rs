@@ -2,7 +2,7 @@
 //! its script makes is recorded only if it ran, as an item that says what it did.
 
 use hook_dialect::transcript::{Member, Reading, STOP, quoted, text_of};
-use style_sdk::{Payload, json};
+use style_sdk::{Event, Payload, json};
 
 /// What the output of a refused call says.
 const REFUSED: &str = "blocked by PreToolUse hook";
@@ -65,12 +65,27 @@ fn end(item: &Payload, reading: &mut Reading) {
     match reading.take(item.word("call_id")) {
         Some(call) if !was_refused && reading.wants("PostToolUse") => {
             let output = text_of(item, "output").unwrap_or_default();
-            let output = quoted(output.split_once("\nOutput:\n").map_or(&output, |(_, rest)| rest));
+            let (header, output) = output.split_once("\nOutput:\n").unwrap_or(("", &output));
+            let (exit_code, output) = (exit_code_in(header), quoted(output));
             let call = Payload::skim(&call).unwrap_or_default();
-            reading.emit_from(&call, "PostToolUse", &[("tool_response", Some(&output))]);
+            let end = reading.emit_from(&call, "PostToolUse", &[("tool_response", Some(&output))]);
+            add_exit_code(end, exit_code);
         }
         None if was_refused => reading.count_unseen_call(),
         _ => {}
+    }
+}
+
+fn exit_code_in(header: &str) -> Option<i32> {
+    let code = header.lines().find_map(|line| {
+        line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: "))
+    });
+    code?.parse().ok()
+}
+
+fn add_exit_code(end: Option<&mut Event>, code: Option<i32>) {
+    if let Some(call) = end.and_then(|event| event.tool.as_mut()) {
+        hook_dialect::decode::set_exit_code(call, code);
     }
 }
 
@@ -108,7 +123,7 @@ pub fn scripted(item: &Payload, reading: &mut Reading) {
         _ => true,
     };
     if has_run {
-        reading.emit("PostToolUse", &call);
+        add_exit_code(reading.emit("PostToolUse", &call), item.get("exit_code"));
     }
 }
 

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use style_shell::{
-    Access as ShellAccess, Destination, FileAccess, FilePath, FindFilter, NumberRange,
+    Access as ShellAccess, Destination, Fate, FileAccess, FilePath, FindFilter, NumberRange,
 };
 
 use super::{Access, Change, Collector, Extent, FileKey, MAX_FILES};
 use crate::touched::DeletionFilter;
 use crate::{FileKind, normalize_path};
 
+const VIEWERS: [&str; 7] = ["bat", "batcat", "cat", "less", "more", "nl", "Get-Content"];
 /// Keeps a chain of copies from multiplying what each one carries.
 const MAX_CARRIED_CHANGES: usize = 16;
 
@@ -31,15 +32,35 @@ impl Collector<'_> {
             }
             return;
         }
+        let is_viewed = self.is_viewed_whole(access);
         for path in self.expand(&access.path) {
-            self.add_expanded_access(&access.kind, &path);
+            if is_viewed {
+                self.view_whole(&path)
+            } else {
+                self.add_expanded_access(&access.kind, &path)
+            }
         }
+    }
+
+    fn is_viewed_whole(&self, access: &FileAccess) -> bool {
+        let (Some(script), ShellAccess::Read { .. }) = (self.script, &access.kind) else {
+            return false;
+        };
+        let command = access.step.checked_sub(1).and_then(|index| script.commands.get(index));
+        let shown = self.shown_files.get_or_init(|| {
+            let shown =
+                script.exposures.iter().filter(|exposure| matches!(exposure.fate, Fate::Shown(_)));
+            shown.map(|exposure| exposure.path.text.as_str()).collect()
+        });
+        command.is_some_and(|command| VIEWERS.contains(&command.program()) && !command.is_piped())
+            && shown.contains(access.path.text.as_str())
     }
 
     fn add_expanded_access(&mut self, access: &ShellAccess, path: &Path) {
         match access {
-            ShellAccess::Read { .. } => self.read(path),
-            ShellAccess::Delete { recursive } => self.delete(path, *recursive),
+            ShellAccess::Read { searches, .. } => self.read(path, *searches),
+            ShellAccess::Delete { moves: true, .. } => self.remove(path, true, Access::Rename),
+            ShellAccess::Delete { recursive, .. } => self.delete(path, *recursive),
             ShellAccess::DeleteFound(filter) => {
                 self.add_found(path, filter, Access::Delete, Change::Delete)
             }
@@ -111,6 +132,9 @@ impl Collector<'_> {
 
     fn copy(&mut self, source: PathBuf, to: &Path, options: CopyOptions) {
         let to = self.copy_target(&source, to, options.destination);
+        if options.moves {
+            self.note_destination(&source, &to);
+        }
         let is_tree = options.recursive && self.disk.find(&source) == FileKind::Directory;
         let extent = if is_tree { Extent::FilledFrom(source.clone()) } else { Extent::File };
         let mut changes = self.pending_changes(&source);
@@ -164,10 +188,6 @@ impl Collector<'_> {
     /// Text that is moved in from outside is as new to the project as text that is written.
     fn enters_the_project(&self, source: &Path, to: &Path) -> bool {
         self.is_in_project(to) && !self.is_in_project(source)
-    }
-
-    fn is_in_project(&self, path: &Path) -> bool {
-        self.world.roots().in_project(&self.disk.real_path(path)).is_some()
     }
 
     pub(super) fn is_made_a_directory(&self, path: &Path) -> bool {

@@ -1,9 +1,9 @@
 //! The files whose content a call shows, sends or copies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use style_shell::{Analysis, Destination, Fate, Portion};
+use style_shell::{Access, Analysis, Destination, Fate, Portion};
 
 use super::{Collector, partial_path};
 use crate::touched::{ExposedFiles, Outcome};
@@ -31,15 +31,29 @@ pub(crate) fn collect_exposed(
             exposures.push((path, outcome));
         }
     }
+    let searched = collector.only_searched();
     let mut outcomes: HashMap<PathBuf, Vec<Outcome>> = HashMap::new();
     for (path, outcome) in exposures {
-        collector.read(&path);
+        let is_searched = searched.contains(&path);
+        collector.read(&path, collector.is_search || is_searched);
         outcomes.entry(normalize_path(Path::new("/"), path)).or_default().push(outcome);
     }
     ExposedFiles::new(collector.touched, outcomes)
 }
 
 impl Collector<'_> {
+    /// The files that the script names to a search, and reads in no other way.
+    fn only_searched(&self) -> HashSet<PathBuf> {
+        let (mut searched, mut read) = (HashSet::new(), HashSet::new());
+        for access in self.script.iter().flat_map(|script| &script.files) {
+            if let Access::Read { searches, .. } = access.kind {
+                if searches { &mut searched } else { &mut read }
+                    .insert(self.unexpanded(&access.path));
+            }
+        }
+        &searched - &read
+    }
+
     fn outcome(&self, source: &Path, fate: &Fate) -> Outcome {
         match fate {
             Fate::Shown(portion) => Outcome::Shown(portion.clone()),

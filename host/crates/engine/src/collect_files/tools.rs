@@ -12,9 +12,12 @@ impl Collector<'_> {
     pub(super) fn add_operation(&mut self, operation: &FileOperation, path: &Path) {
         let (old, new) = (operation.old.clone(), operation.text.clone().unwrap_or_default());
         match operation.kind {
-            OperationKind::Read => self.read(path),
+            OperationKind::Read if self.is_search || operation.has_range => {
+                self.read(path, self.is_search)
+            }
+            OperationKind::Read => self.view_whole(path),
             OperationKind::Delete => self.delete(path, true),
-            OperationKind::Patch => self.add_patch(&self.start.clone(), &patch::parse(&new)),
+            OperationKind::Patch => self.add_patch(&self.paths.start.clone(), &patch::parse(&new)),
             OperationKind::Create => {
                 self.create(path, Change::Overwrite { old: Some(String::new()), new })
             }
@@ -53,8 +56,9 @@ impl Collector<'_> {
             Operation::Delete => self.delete(&path, false),
             Operation::Move { to } => {
                 let change = Change::Patch(Rc::new(file.clone()));
-                self.add(&path, &[Access::Delete], Extent::File, Some(change.clone()));
+                self.add(&path, &[Access::Rename], Extent::File, Some(change.clone()));
                 let to = directory.join(to);
+                self.note_destination(&path, &to);
                 self.move_to(&to, Extent::File, Change::MovedFrom(path));
                 self.move_to(&to, Extent::File, change);
             }

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use style_shell::{Analysis, Wipe};
 
 use super::{Access, Collector, Extent};
-use crate::{Event, FileKind, Roots, World};
+use crate::{Event, FileKind, IncompleteCall, Roots, World};
 
 pub(crate) fn wiped_folders(
     event: &Event,
     start: &str,
     script: &Analysis,
     world: &dyn World,
-) -> Vec<String> {
+) -> (Vec<String>, Option<IncompleteCall>) {
     let mut collector = Collector::new(event, start, Some(script), world);
     let mut names = Vec::new();
     for wipe in &script.wipes {
@@ -27,7 +27,7 @@ pub(crate) fn wiped_folders(
             }
         }
     }
-    names
+    (names, collector.touched.incomplete)
 }
 
 impl Collector<'_> {

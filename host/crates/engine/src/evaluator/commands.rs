@@ -42,6 +42,11 @@ impl Evaluator<'_, '_> {
 
     /// For a field that tells what a script does, and has no match in what was read.
     pub(super) fn note_unread_effects(&self, field: &Field) {
+        if *field == Field::ShellWiped
+            && let Some((_, Some(reason))) = self.cx.wiped_folders()
+        {
+            self.note_incomplete(reason.clone());
+        }
         if field.is_of_script()
             && let Some(script) = self.cx.script()
         {

@@ -6,15 +6,16 @@ use std::collections::HashMap;
 use super::{Evaluator, MatchResult};
 use crate::{Condition, IncompleteCall, Test};
 
-/// By the place of one rule's condition, and whether it was asked hypothetically.
+/// By the address of one rule's condition, whether it was asked hypothetically, and where in the
+/// script, if that matters to it.
 #[derive(Default)]
-pub(crate) struct SharedResults(RefCell<HashMap<(*const Condition, bool), SharedResult>>);
+pub(crate) struct SharedResults(RefCell<HashMap<(*const Condition, bool, usize), SharedResult>>);
 
 type SharedResult = (MatchResult, Option<IncompleteCall>);
 
 pub(super) fn is_same_for_every_file(condition: &Condition) -> bool {
     match condition {
-        Condition::Command(_) => true,
+        Condition::Command(_) | Condition::Earlier(_) | Condition::Changed(_) => true,
         Condition::Field(field, test) => {
             field.is_of_script()
                 || (matches!(test, Test::ShellRegex(_))
@@ -36,8 +37,12 @@ impl<'a> Evaluator<'a, '_> {
         shared: &SharedResults,
     ) -> MatchResult {
         let mut results = shared.0.borrow_mut();
+        let place = match condition {
+            Condition::Earlier(_) | Condition::Changed(_) => self.place_of_file(),
+            _ => 0,
+        };
         let (result, incomplete) =
-            results.entry((condition, self.is_hypothetical)).or_insert_with(|| {
+            results.entry((condition, self.is_hypothetical, place)).or_insert_with(|| {
                 let earlier = self.incomplete.take();
                 let result = self.evaluate_anew(condition);
                 (result, self.incomplete.replace(earlier))

@@ -7,11 +7,15 @@ use crate::session::{TextSet, Turn};
 use crate::{Field, PathSet, Roots, Test, normalize_path};
 
 impl Evaluator<'_, '_> {
-    /// For a test that nothing on record has passed. A guard, or a rule on a stop, takes what is
-    /// not known in the way that makes it apply: a file may have changed, and tests have not run.
+    /// A guard, or a rule on a stop, takes what is not known in the way that makes it apply: a file
+    /// may have changed, and tests have not run.
+    pub(super) fn takes_gaps_as_a_match(&self) -> bool {
+        (self.entry.rule.action.is_guard() || self.entry.kind.is_stop()) && !self.is_negated.get()
+    }
+
+    /// For a test that nothing on record has passed.
     pub(super) fn assumes_a_match_in_turn(&self, field: &Field, test: &Test) -> bool {
-        let is_strict = self.entry.rule.action.is_guard() || self.entry.kind.is_stop();
-        if !is_strict || self.is_negated.get() {
+        if !self.takes_gaps_as_a_match() {
             return false;
         }
         let Ok(turn) = self.cx.turn() else {
@@ -50,7 +54,9 @@ impl Evaluator<'_, '_> {
             | Test::Regex(_)
             | Test::SecretRegex(_)
             | Test::ShellRegex(_)
-            | Test::Ast(_) => true,
+            | Test::Ast(_)
+            | Test::Greater(_)
+            | Test::Less(_) => true,
         }
     }
 }

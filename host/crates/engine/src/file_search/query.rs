@@ -20,7 +20,7 @@ pub(crate) struct FileQuery<'a> {
 
 impl FileQuery<'_> {
     pub(super) fn wants_access_of(&self, file: &TouchedFile) -> bool {
-        file.access.iter().any(|access| self.access.contains(access))
+        file.exact_access.iter().any(|access| self.access.contains(access))
     }
 
     /// A directory can stand for its files, unless the rule looks at each one.

@@ -3,6 +3,7 @@
 use crate::evaluator::Evaluator;
 use crate::{Action, Field, Template, Variable};
 
+#[derive(Clone)]
 pub(crate) struct Rendered {
     /// Context, or the reason for a refusal.
     pub to_model: Option<String>,
@@ -47,7 +48,11 @@ impl Rendered {
     fn refusal(evaluator: &Evaluator) -> Self {
         let entry = evaluator.entry;
         let reason = render(&entry.rule.body, evaluator);
-        Self::new(Some(reason.unwrap_or_else(|| format!("Refused by {}.", entry.name()))), None)
+        let mut reason = reason.unwrap_or_else(|| format!("Refused by {}.", entry.name()));
+        if let Some(advice) = evaluator.advice_on_proof() {
+            reason.extend([" ", &advice]);
+        }
+        Self::new(Some(reason), None)
     }
 }
 
@@ -60,7 +65,9 @@ fn render(template: &Template, evaluator: &Evaluator) -> Option<String> {
 /// What a check or a plugin says may differ at every run, and a retry must still get through.
 fn without_program_output(template: &Template, evaluator: &Evaluator) -> String {
     template.render(|variable| match variable {
-        Variable::Fact(_) | Variable::Event(_) => value_of(variable, evaluator),
+        Variable::Fact(_) | Variable::Event(_) | Variable::ChangedFiles => {
+            value_of(variable, evaluator)
+        }
         Variable::CheckOutput | Variable::PredicateMessage => None,
     })
 }
@@ -71,6 +78,7 @@ fn value_of(variable: &Variable, evaluator: &Evaluator) -> Option<String> {
         Variable::Fact(fact) => cx.fact(*fact).ok()?,
         Variable::Event(Field::SkillName) => evaluator.entry.rule.target.selected_skill(cx),
         Variable::Event(field) => field.value(cx, evaluator.file).ok()?.map(String::from),
+        Variable::ChangedFiles => Some(evaluator.all_changed_files()),
         Variable::CheckOutput => evaluator.check_output.borrow().clone(),
         Variable::PredicateMessage => evaluator.predicate_message.borrow().clone(),
     }

@@ -24,7 +24,7 @@ fn could_apply(entry: &Entry, cx: &EventContext, reason: &IncompleteCall) -> boo
         return true;
     }
     if reason.hides_only_writes {
-        return *access != [Access::Read];
+        return access.iter().any(|access| access.is_write());
     }
     reason.is_limit || may_hide_files(cx, paths, access)
 }
@@ -44,7 +44,7 @@ fn may_hide_files(cx: &EventContext, paths: &PathSet, access: &[Access]) -> bool
     let selected = touched.select(paths, access, &When::default(), cx.world);
     !selected.is_empty()
         || selected.hit_a_limit()
-        || (touched.has_patch && access != [Access::Read])
+        || (touched.has_patch && access.iter().any(|access| access.is_write()))
 }
 
 fn names_one_of(word: &str, paths: &PathSet, cx: &EventContext) -> bool {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::watches::Watches;
 use crate::{
     Access, Condition, Entry, EventContext, Field, Kind, Rule, Target, TouchedFile, Variable,
 };
@@ -12,7 +13,7 @@ use crate::{
 const MAX_LISTED_ENTRIES: usize = 500;
 
 /// What the rules on other events will need an event to have remembered.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct TrackedState {
     turn: bool,
     files_after_calls: bool,
@@ -20,6 +21,7 @@ pub struct TrackedState {
     access_after_calls: bool,
     /// Which lines of an overwrite were new.
     lines_after_calls: bool,
+    pub(super) watches: Watches,
 }
 
 impl TrackedState {
@@ -30,6 +32,7 @@ impl TrackedState {
             files_after_calls: turn,
             access_after_calls: false,
             lines_after_calls: false,
+            watches: Watches::of(all),
         };
         for entry in all.iter().filter(|entry| entry.kind.is_after_call()) {
             let Target::File { access, .. } = &entry.rule.target else { continue };
@@ -41,13 +44,13 @@ impl TrackedState {
         tracked
     }
 
-    fn needs_file_history(self) -> bool {
+    fn needs_file_history(&self) -> bool {
         self.access_after_calls || self.lines_after_calls
     }
 
     /// For a call that is about to run. A command may outlive its call, and no event may tell of
     /// its end, so what it will do is noted now.
-    pub(super) fn note_start(self, cx: &EventContext) {
+    pub(super) fn note_start(&self, cx: &EventContext) {
         let Some(call) = cx.call() else { return };
         if !self.files_after_calls {
             return;
@@ -88,7 +91,7 @@ impl TrackedState {
         });
     }
 
-    pub(super) fn note_end(self, cx: &EventContext) {
+    pub(super) fn note_end(&self, cx: &EventContext) {
         let Some(call) = cx.call() else { return };
         if !(self.turn || (self.needs_file_history() && writes(cx).next().is_some())) {
             return;
@@ -120,7 +123,7 @@ fn reads_added_lines(rule: &Rule) -> bool {
 }
 
 fn writes<'a>(cx: &'a EventContext) -> impl Iterator<Item = &'a TouchedFile> {
-    cx.touched_files().files.iter().filter(|file| file.access != [Access::Read])
+    cx.touched_files().files.iter().filter(|file| file.is_written())
 }
 
 fn written_files(cx: &EventContext) -> Vec<String> {

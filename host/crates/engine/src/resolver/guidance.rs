@@ -19,9 +19,14 @@ impl Resolver<'_, '_> {
         let cap = self.matches.cap;
         let limit = if self.matches.capabilities.context { cap.limit } else { 0 };
         let mut room = Room { limit, used: 0 };
-        let mut context = Vec::new();
+        let (mut context, mut said) = (Vec::new(), Vec::new());
         for matched in due {
             let Matched { at, text, .. } = matched;
+            // Several matches of one entry may come to the same words.
+            if said.contains(&(at, &text.to_model, &text.to_user)) {
+                self.claim(matched);
+                continue;
+            }
             let size = cap.measure(text.to_model.as_deref().unwrap_or_default());
             if !room.take(size) {
                 let why = format!("this reply can carry {limit} {} of context", cap.unit);
@@ -29,7 +34,8 @@ impl Resolver<'_, '_> {
                 continue;
             }
             self.claim(matched);
-            self.traces[at].set(Stage::Output, StageResult::Output);
+            said.push((at, &text.to_model, &text.to_user));
+            self.traces[at].stop(Stage::Output, StageResult::Output, "");
             self.traces[at].said = text.to_model.clone();
             context.extend(text.to_model.clone());
             self.notices.extend(text.to_user.clone());

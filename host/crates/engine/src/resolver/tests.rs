@@ -64,7 +64,7 @@ impl TestWorld {
         }));
         let cx = EventContext::new(event, self, false);
         let cap = Cap { limit: self.limit, unit: Unit::Bytes };
-        run(&Vec::from_iter(&entries), &cx, self.capabilities, cap, TrackedState::of(&[]))
+        run(&Vec::from_iter(&entries), &cx, self.capabilities, cap, &TrackedState::default())
     }
 
     fn on_call(&self, rules: &[Rule]) -> Verdict {
@@ -83,6 +83,7 @@ impl TestWorld {
 
 fn call() -> Event {
     let tool = Some(ToolCall {
+        exit_code: None,
         name: "tool".into(),
         categories: Vec::new(),
         id: None,

@@ -1,6 +1,7 @@
 //! What is remembered between the events of one session.
 
 mod claims;
+mod history;
 mod transcript_cursor;
 mod turn;
 
@@ -8,10 +9,11 @@ use std::collections::BTreeMap;
 
 pub(crate) use claims::ClaimKey;
 use claims::{Claim, Claims, Digest, digest};
+pub(crate) use history::{History, Marks, Moment};
 use serde::{Deserialize, Serialize};
 use style_text::{Vocabulary, vocabulary};
 pub use transcript_cursor::TranscriptCursor;
-pub(crate) use turn::{TextSet, Turn};
+pub(crate) use turn::{TextSet, Turn, call_identity};
 
 use crate::{Event, Kind, SessionStartReason};
 
@@ -25,6 +27,7 @@ vocabulary! {
         Every = "every",
         Turn = "turn",
         Session = "session",
+        Match = "match",
     }
 }
 
@@ -35,6 +38,8 @@ pub struct Session {
     prompts: u64,
     claims: Claims,
     pub(crate) turn: Turn,
+    #[serde(skip_serializing_if = "History::is_empty")]
+    pub(crate) history: History,
     /// Recent calls that the harness may show again in another form, with the rules that have
     /// already answered them.
     answered_calls: Vec<(String, Vec<String>)>,
@@ -74,7 +79,13 @@ impl Session {
     pub fn lost() -> Self {
         let mut session = Self::default();
         session.turn.note_gaps();
+        session.history.was_lost = true;
         session
+    }
+
+    /// Whether the user had sent a prompt before this event.
+    pub(crate) fn has_begun(&self, event: &Event) -> bool {
+        self.prompts > u64::from(event.is_users_prompt())
     }
 
     /// Whether [`Session::advance`] has anything to do for this event.
@@ -160,7 +171,7 @@ impl Session {
         match (repeat, refresh) {
             (Repeat::Every, _) => true,
             (Repeat::Turn, _) => claim.turn != self.turn_of(event),
-            (Repeat::Session, None) => false,
+            (Repeat::Session, None) | (Repeat::Match, _) => false,
             (Repeat::Session, Some(prompts)) => {
                 self.prompts.saturating_sub(claim.prompts) >= u64::from(prompts)
             }

@@ -60,13 +60,13 @@ impl Turn {
             self.folders.append(&oldest.folders);
         }
         let at = self.unfinished.len();
-        self.unfinished.push((identity(call), UnfinishedCall::default()));
+        self.unfinished.push((call_identity(call), UnfinishedCall::default()));
         &mut self.unfinished[at].1
     }
 
     /// Returns what was noted of its files before it ran.
     pub(crate) fn finish(&mut self, call: &ToolCall) -> Vec<FileBefore> {
-        let wanted = identity(call);
+        let wanted = call_identity(call);
         let Some(at) = self.unfinished.iter().rposition(|(known, _)| *known == wanted) else {
             return Vec::new();
         };
@@ -78,7 +78,7 @@ impl Turn {
     }
 }
 
-fn identity(call: &ToolCall) -> u64 {
+pub(crate) fn call_identity(call: &ToolCall) -> u64 {
     let script = call.script.as_ref().map(|script| &script.text);
     xxhash_rust::xxh3::xxh3_64(call.id.as_ref().or(script).unwrap_or(&call.input).as_bytes())
 }

@@ -1,6 +1,7 @@
 //! One file or directory, and what a call does to it.
 
 use std::cell::OnceCell;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -8,6 +9,7 @@ use style_text::vocabulary;
 
 use super::change::{Change, ChangedLines};
 use super::deletion_filter::DeletionFilter;
+use super::listing::Listing;
 use super::written_text::WrittenText;
 use crate::disk::EmptyDisk;
 use crate::{Disk, FileKind, PathSet, Roots};
@@ -18,11 +20,29 @@ vocabulary! {
         Create = "create",
         Modify = "modify",
         Delete = "delete",
+        /// A read in which only the lines that match are wanted.
+        Search = "search",
+        /// A deletion in which the file goes to another path.
+        Rename = "rename",
     }
 }
 
 impl Access {
-    pub const WRITE: [Self; 3] = [Self::Create, Self::Modify, Self::Delete];
+    pub const READ: [Self; 2] = [Self::Read, Self::Search];
+    pub const WRITE: [Self; 4] = [Self::Create, Self::Modify, Self::Delete, Self::Rename];
+
+    pub fn is_write(self) -> bool {
+        Self::WRITE.contains(&self)
+    }
+
+    /// The kind that this is a case of, or else itself.
+    pub fn broad(self) -> Self {
+        match self {
+            Self::Search => Self::Read,
+            Self::Rename => Self::Delete,
+            Self::Read | Self::Create | Self::Modify | Self::Delete => self,
+        }
+    }
 }
 
 /// A file that is read, or one that is written, with all that the call does to it.
@@ -32,7 +52,16 @@ pub struct TouchedFile {
     pub path: PathBuf,
     /// With symlinks followed.
     pub real: PathBuf,
+    /// Only the broad kinds.
     pub access: Vec<Access>,
+    /// The same, with a search or a rename in the place of its broad kind.
+    pub(crate) exact_access: Vec<Access>,
+    /// Whether it is read in order to show all of it.
+    pub(crate) is_viewed_whole: bool,
+    /// Where a move takes it.
+    pub(crate) destination: Option<PathBuf>,
+    /// How many of the call's commands have started when it is first and last touched.
+    pub(crate) steps: RangeInclusive<usize>,
     pub(crate) extent: Extent,
     /// Shared, like `derived`, with the copy that each rule selects.
     pub(crate) changes: Rc<Vec<Change>>,
@@ -52,6 +81,7 @@ pub(crate) struct Derived {
     /// The added lines, where the call alone shows them.
     added: OnceCell<Option<String>>,
     written_texts: OnceCell<Vec<WrittenText>>,
+    content: OnceCell<Option<WrittenText>>,
 }
 
 /// How much a path stands for.
@@ -71,6 +101,63 @@ pub(crate) enum Extent {
 impl TouchedFile {
     pub fn is_in_project(&self, roots: &Roots) -> bool {
         roots.in_project(&self.real).is_some()
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.access != [Access::Read]
+    }
+
+    /// The whole text as the call leaves it, if that can be known.
+    pub fn content_text(&self, disk: &dyn Disk) -> Option<&str> {
+        Some(&self.content(disk)?.text)
+    }
+
+    pub(crate) fn content(&self, disk: &dyn Disk) -> Option<&WrittenText> {
+        let content = self.derived.content.get_or_init(|| {
+            if self.is_done || !self.is_written() {
+                return disk.read(&self.path).map(WrittenText::all_new);
+            }
+            let is_unread =
+                disk.is_too_large(&self.path) && !self.changes.iter().any(Change::replaces_all);
+            if self.is_gone() || is_unread {
+                return None;
+            }
+            WrittenText::result_of(&self.changes, self.text_on_disk(disk), disk)
+        });
+        content.as_ref()
+    }
+
+    /// In bytes, as the call leaves it.
+    pub(crate) fn size(&self, disk: &dyn Disk) -> Option<u64> {
+        match self.changes.as_slice() {
+            _ if self.is_done || !self.is_written() => disk.size(&self.path),
+            [.., Change::CopyOf(source) | Change::MovedFrom(source)] => disk.size(source),
+            // What is too large to read is no smaller for a change of a few lines.
+            [Change::Edit { .. } | Change::Append(_) | Change::Patch(_)]
+                if disk.is_too_large(&self.path) =>
+            {
+                disk.size(&self.path)
+            }
+            _ => Some(self.content(disk)?.text.len() as u64),
+        }
+    }
+
+    fn is_gone(&self) -> bool {
+        matches!(self.changes.last(), Some(Change::Delete)) || self.access == [Access::Delete]
+    }
+
+    /// Empty unless the file is moved.
+    pub(crate) fn destination_for_rules(&self, roots: &Roots) -> String {
+        self.destination.as_ref().map(|path| roots.display(path)).unwrap_or_default()
+    }
+
+    /// Itself, or the files that go or come with a directory that has at most so many entries.
+    pub(crate) fn real_files(&self, most: usize, disk: &dyn Disk) -> Vec<PathBuf> {
+        let listing = self.directory_to_list().map(|listed| Listing::read(listed, most, disk));
+        match listing.filter(|listing| !listing.is_cut && !listing.entries.is_empty()) {
+            Some(listing) => listing.file_paths().map(|path| self.real.join(path)).collect(),
+            None => vec![self.real.clone()],
+        }
     }
 
     /// `None` where the text cannot be known.
@@ -164,12 +251,16 @@ impl TouchedFile {
                 FileKind::Nothing => vec![Access::Create],
                 FileKind::File | FileKind::Directory => vec![Access::Modify],
             },
-            _ => self.access.clone(),
+            _ => self.exact_access.clone(),
         };
         Self {
             path: joined(&self.path, relative),
             real,
-            access,
+            access: broad_kinds(&access),
+            exact_access: access,
+            destination: self.destination.as_ref().map(|folder| joined(folder, relative)),
+            is_viewed_whole: false,
+            steps: self.steps.clone(),
             extent: Extent::File,
             changes: Rc::clone(&self.changes),
             is_done: self.is_done,
@@ -183,4 +274,11 @@ impl TouchedFile {
 /// Unlike `Path::join`, this leaves no slash at the end when `relative` is empty.
 pub(crate) fn joined(directory: &Path, relative: &Path) -> PathBuf {
     directory.components().chain(relative.components()).collect()
+}
+
+pub(crate) fn broad_kinds(exact: &[Access]) -> Vec<Access> {
+    let mut kinds = Vec::from_iter(exact.iter().map(|access| access.broad()));
+    kinds.sort();
+    kinds.dedup();
+    kinds
 }

@@ -26,7 +26,7 @@ pub(crate) struct FileBefore {
 impl TouchedFiles {
     /// Files are read only `with_lines`.
     pub(crate) fn before_call(&self, with_lines: bool, disk: &dyn Disk) -> Vec<FileBefore> {
-        let written = self.files.iter().filter(|file| file.is_written()).take(MAX_FILES);
+        let written = self.files.iter().filter(|file| file.gains_text()).take(MAX_FILES);
         let noted = written.map(|file| FileBefore {
             file: file.digest(),
             access: file.access.clone(),
@@ -38,7 +38,7 @@ impl TouchedFiles {
     /// After the call.
     pub(crate) fn with_history(&self, history: &[FileBefore]) -> Self {
         let mut files = self.files.clone();
-        for file in files.iter_mut().filter(|file| file.is_written()) {
+        for file in files.iter_mut().filter(|file| file.gains_text()) {
             let digest = file.digest();
             if let Some(before) = history.iter().find(|before| before.file == digest) {
                 file.add_history(before);
@@ -55,7 +55,7 @@ impl TouchedFiles {
 }
 
 impl TouchedFile {
-    fn is_written(&self) -> bool {
+    fn gains_text(&self) -> bool {
         self.extent == Extent::File
             && self.access.iter().any(|access| matches!(access, Access::Create | Access::Modify))
     }
@@ -82,6 +82,8 @@ impl TouchedFile {
 
     fn add_history(&mut self, before: &FileBefore) {
         self.access.clone_from(&before.access);
+        self.exact_access.retain(|access| before.access.contains(&access.broad()));
+        self.exact_access.extend(before.access.iter().filter(|access| **access != Access::Delete));
         let (Some(new), Some(added)) = (self.overwriting_text(), &before.added) else {
             return;
         };

@@ -21,7 +21,7 @@ pub(crate) use change::Change;
 pub(crate) use deletion_filter::DeletionFilter;
 pub(crate) use exposed::{ExposedFiles, Outcome};
 pub use file::{Access, TouchedFile};
-pub(crate) use file::{Extent, joined};
+pub(crate) use file::{Extent, broad_kinds, joined};
 pub(crate) use history::FileBefore;
 pub(crate) use listing::Listing;
 use listing::Listings;

@@ -41,6 +41,19 @@ impl WrittenText {
         }
     }
 
+    /// The whole file after the changes, all of whose lines count.
+    pub(crate) fn result_of(
+        changes: &[Change],
+        on_disk: Option<String>,
+        disk: &dyn Disk,
+    ) -> Option<Self> {
+        Some(Self { added: None, ..redo(changes, on_disk, disk)? })
+    }
+
+    pub(crate) fn all_new(text: String) -> Self {
+        Self::new("", text)
+    }
+
     fn new(old: &str, text: String) -> Self {
         let added = if old.is_empty() { None } else { Some(LineDiff::of(old, &text).added) };
         Self { text, added, syntax: OnceCell::new() }

@@ -103,7 +103,7 @@ impl GatedCall<'_> {
                 && !outside.contains(&disk.real_path(&file.path), true, roots);
             let name = self.name_of(&file);
             // Where such a write went shows in the step's diff.
-            let is_from_mktemp = name.starts_with('/') && name.contains("XXX");
+            let is_from_mktemp = self.is_from_mktemp(&file);
             let is_unnamed =
                 self.is_in("shell") && (name.starts_with(['$', '`']) || is_from_mktemp);
             if !is_steps_folder && !is_unnamed && !to_put_back.contains(&name) {
@@ -111,6 +111,13 @@ impl GatedCall<'_> {
             }
         }
         Ok(())
+    }
+
+    fn is_from_mktemp(&self, file: &TouchedFile) -> bool {
+        let paths = ScriptPaths::new(self.analysis, self.cwd, self.world);
+        let mut made = self.analysis.iter().flat_map(|analysis| &analysis.temporary_paths);
+        !file.is_in_project(self.world.roots())
+            && made.any(|path| file.path.starts_with(paths.resolve(path)))
     }
 
     fn judge_by_deny_list(&self) -> PolicyResult<GateDecision> {
@@ -169,7 +176,7 @@ impl GatedCall<'_> {
     }
 
     fn writes(&self) -> impl Iterator<Item = &TouchedFile> {
-        self.touches.files.iter().filter(|file| file.access != [Access::Read])
+        self.touches.files.iter().filter(|file| file.is_written())
     }
 
     fn writes_to(&self, paths: &PathSet) -> PolicyResult<Vec<TouchedFile>> {

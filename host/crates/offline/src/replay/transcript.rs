@@ -117,7 +117,7 @@ fn can_read_assistant_text(entries: &[&Entry]) -> bool {
 fn needed_kinds(entries: &[&Entry]) -> Vec<Kind> {
     let mut kinds = vec![Kind::SessionStart, Kind::PromptSubmitted, Kind::ToolPre];
     kinds.extend(entries.iter().map(|entry| entry.kind));
-    if entries.iter().any(|entry| entry.rule.reads_turn()) {
+    if entries.iter().any(|entry| entry.rule.reads_history()) {
         kinds.extend([Kind::ToolPost, Kind::ToolError]);
     }
     if can_read_assistant_text(entries) {

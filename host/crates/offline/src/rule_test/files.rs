@@ -15,6 +15,11 @@ impl MemoryDisk {
     pub(super) fn write(&self, path: PathBuf, text: String) {
         self.0.borrow_mut().insert(path, text);
     }
+
+    /// A file, or a directory with all that is in it.
+    pub(super) fn remove(&self, path: &Path) {
+        self.0.borrow_mut().retain(|file, _| !file.starts_with(path));
+    }
 }
 
 impl Disk for MemoryDisk {

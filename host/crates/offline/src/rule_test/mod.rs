@@ -7,6 +7,7 @@ mod files;
 mod harness_test;
 mod line_edit;
 mod placement;
+mod repository;
 mod result;
 mod runner;
 mod script;

@@ -13,8 +13,15 @@ impl TestSession<'_> {
     /// end of a call.
     pub fn play(&mut self, case: &TestCase, wanted: &[Kind]) -> Result<Vec<HookCall>, CaseError> {
         self.set_up(case)?;
-        let output = case.output.clone();
-        let mut script = Script { session: self, wanted, output, calls: Vec::new() };
+        let mut earlier_prompts = 0;
+        let with_ends = [wanted, &[Kind::ToolPost]].concat();
+        for (position, earlier) in case.given.earlier.iter().enumerate() {
+            let script = Script::new(self, earlier, &with_ends, earlier_prompts);
+            Script { is_given: true, is_first: position == 0, ..script }.play(&earlier.input)?;
+            earlier_prompts += usize::from(matches!(earlier.input, Input::Prompt(_)));
+        }
+        self.forget_skipped_checks();
+        let mut script = Script::new(self, case, wanted, earlier_prompts);
         script.play(&case.input)?;
         Ok(script.calls)
     }
@@ -26,11 +33,34 @@ struct Script<'s, 'a> {
     wanted: &'s [Kind],
     /// What the case says that its tool printed.
     output: Option<String>,
+    exit: Option<u8>,
+    /// Whether it only comes before the case that is tested.
+    is_given: bool,
+    is_first: bool,
+    earlier_prompts: usize,
     /// The hook's calls so far.
     calls: Vec<HookCall>,
 }
 
-impl Script<'_, '_> {
+impl<'s, 'a> Script<'s, 'a> {
+    fn new(
+        session: &'s mut TestSession<'a>,
+        case: &TestCase,
+        wanted: &'s [Kind],
+        earlier_prompts: usize,
+    ) -> Self {
+        Self {
+            session,
+            wanted,
+            output: case.output.clone(),
+            exit: case.exit,
+            is_given: false,
+            is_first: case.given.earlier.is_empty(),
+            earlier_prompts,
+            calls: Vec::new(),
+        }
+    }
+
     fn play(&mut self, input: &Input) -> Result<(), CaseError> {
         match input {
             Input::Shell(command) => self.call_tool(self.case("shell", command), None),
@@ -44,7 +74,10 @@ impl Script<'_, '_> {
             }
             Input::Skill(name) => self.use_skill(name),
             Input::Prompt(text) => {
-                self.send_if_wanted(Kind::SessionStart, &self.case("event", ""))?;
+                if self.is_first {
+                    self.send_if_wanted(Kind::SessionStart, &self.case("event", ""))?;
+                }
+                self.earlier_prompts += 1;
                 self.send(Kind::PromptSubmitted, &self.case("prompt", text))
             }
             Input::Say(text) => self.speak("say", text),
@@ -80,7 +113,8 @@ impl Script<'_, '_> {
         self.call_tool(case, Some(&result))
     }
 
-    /// `result` is what the call leaves in its file. A command is never run, so it leaves nothing.
+    /// `result` is what the call leaves in its file. A command is never run, so it leaves files only
+    /// for a later case.
     fn call_tool(&mut self, case: Case, result: Option<&str>) -> Result<(), CaseError> {
         let first_call = self.calls.len();
         let wants_the_end = self.wanted.contains(&Kind::ToolPost);
@@ -99,10 +133,27 @@ impl Script<'_, '_> {
         if !wants_the_end {
             self.send_if_wanted(Kind::ToolError, &Case { failed: true, ..case.clone() })?;
         }
+        if let Some(start) = self.calls.get(first_call) {
+            self.session.carry_out(&start.answer.event, self.is_given && case.kind == "shell")?;
+        }
         if let Some(text) = result {
             self.session.write_file(&case.subject, text)?;
         }
+        if case.kind == "shell" && wants_the_end && (self.is_given || self.exit.is_some()) {
+            return self.end_command(case);
+        }
         self.send_if_wanted(Kind::ToolPost, &case)
+    }
+
+    /// The codec knows by which event its harness shows such an exit status, and where.
+    fn end_command(&mut self, case: Case) -> Result<(), CaseError> {
+        let ended = Case {
+            exit_code: self.exit.or(Some(0)),
+            output: case.output.clone().or(Some(String::new())),
+            transcript: Some(self.session.temp_dir()?.join("transcript.jsonl")),
+            ..case
+        };
+        self.send_case(None, &ended)
     }
 
     /// Used by the model, or where there is no tool for that, named by the user.
@@ -157,13 +208,23 @@ impl Script<'_, '_> {
         let Some(event) = harness.manifest.event_of(kind) else {
             return Err(self.unplayable(format!("it has no {kind} event")));
         };
+        self.send_case(Some(&event.name), case)
+    }
+
+    fn send_case(&mut self, native: Option<&str>, case: &Case) -> Result<(), CaseError> {
+        let harness = self.session.harness;
         if !harness.codec.has_cases() {
             return Err(self.unplayable("its codec makes no payloads".into()));
         }
         let cwd = self.session.project().to_string_lossy().into();
-        let case = Case { native: Some(event.name.clone()), cwd, ..case.clone() };
+        let case = Case {
+            native: native.map(String::from),
+            cwd,
+            earlier_prompts: self.earlier_prompts,
+            ..case.clone()
+        };
         match harness.codec.make_payload(case) {
-            Ok(payload) => self.send_payload(payload, Some(&event.name)),
+            Ok(payload) => self.send_payload(payload, native),
             Err(MakePayloadError::NoSuchPayload(why)) => Err(self.unplayable(why)),
             Err(error) => Err(CaseError::Payload(error)),
         }

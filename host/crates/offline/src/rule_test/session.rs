@@ -6,7 +6,10 @@ use std::fs;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use style_engine::{AssistantText, Condition, Disk, Event, EventContext, Session, normalize_path};
+use style_engine::git::{Staging, branch_after};
+use style_engine::{
+    Access, AssistantText, Condition, Disk, Event, EventContext, Session, normalize_path,
+};
 use style_package::{Given, Input, Rule, TestCase};
 use style_runtime::{
     Answer, Checks, Detail, DryRun, DryRunError, Facts, Inputs, ProjectRoot, Runtime,
@@ -17,6 +20,7 @@ use tempfile::TempDir;
 
 use super::error::SetupError;
 use super::files::MemoryDisk;
+use super::repository::MemoryRepository;
 
 /// Neither is in a temporary directory, about which rules often make exceptions.
 const PROJECT: &str = "/srv/style-test/project";
@@ -60,6 +64,7 @@ pub struct TestSession<'a> {
     home: Home,
     project: PathBuf,
     disk: MemoryDisk,
+    repository: MemoryRepository,
     temp_dir: Option<TempDir>,
     given: Given,
     /// What the model has written before the next call.
@@ -83,6 +88,7 @@ impl<'a> TestSession<'a> {
             home: Self::home(),
             project: PROJECT.into(),
             disk: MemoryDisk::default(),
+            repository: MemoryRepository::default(),
             temp_dir: None,
             given: Given::default(),
             assistant_text: None,
@@ -138,10 +144,44 @@ impl<'a> TestSession<'a> {
             self.project = self.resolve(&cwd);
         }
         self.given = case.given.clone();
+        let stages_itself = case.given.earlier.iter().chain([case]).any(runs_git_add);
+        self.repository =
+            MemoryRepository::new(&self.project, case.given.branch.as_deref(), !stages_itself);
         for (path, text) in &case.given.files {
             self.write_file(path, text)?;
         }
         Ok(())
+    }
+
+    /// Leaves in the repository what this call would, and `with_files` also on the disk.
+    pub(super) fn carry_out(&mut self, before: &Event, with_files: bool) -> Result<(), SetupError> {
+        let (staging, branch, files) = self.examine(before, |cx| {
+            let written =
+                cx.touched_files().files.iter().filter(|file| with_files && file.is_written());
+            let files = Vec::from_iter(written.map(|file| {
+                let text = match file.content_text(cx.world.disk()) {
+                    None if file.access == [Access::Delete] => None,
+                    // Whatever a program writes, it is not what was there.
+                    None => Some(cx.world.disk().read(&file.path).unwrap_or_default() + "\n"),
+                    Some(text) => Some(text.to_owned()),
+                };
+                (file.path.clone(), text)
+            }));
+            (Staging::after_call(cx), branch_after(cx), files)
+        });
+        self.repository.update(staging.unwrap_or_default(), branch.unwrap_or_default());
+        for (path, text) in files {
+            match text {
+                Some(text) => self.write_file(&path.to_string_lossy(), &text)?,
+                None => self.disk.remove(&path),
+            }
+        }
+        Ok(())
+    }
+
+    /// What came before a case is not what it is about.
+    pub(super) fn forget_skipped_checks(&mut self) {
+        self.has_skipped_a_check = false;
     }
 
     /// A case's path, which starts from the project or with `~/`, as an absolute one.
@@ -189,7 +229,7 @@ impl<'a> TestSession<'a> {
         native: Option<&str>,
     ) -> Result<(), DryRunError> {
         let Given { turn_files, turn_commands, .. } = &self.given;
-        if turn_files.is_empty() && turn_commands.is_empty() {
+        if (turn_files.is_empty() && turn_commands.is_empty()) || !self.sessions.is_empty() {
             return Ok(());
         }
         let files = turn_files.iter().map(|file| self.relative_to_project(file));
@@ -226,7 +266,10 @@ impl<'a> TestSession<'a> {
             index: self.index,
         };
         let dry_run = DryRun {
-            inputs: Inputs::MadeUpFiles(Box::new(self.disk.clone())),
+            inputs: Inputs::MadeUpFiles(
+                Box::new(self.disk.clone()),
+                Box::new(self.repository.clone()),
+            ),
             project: ProjectRoot::Default(self.project.clone()),
             facts: Facts { model, provider, thinking_effort, harness_version: None },
             assistant_text: self.assistant_text.take(),
@@ -246,4 +289,13 @@ fn write_with_parents(path: &Path, text: &str) -> std::io::Result<()> {
         fs::create_dir_all(parent)?;
     }
     fs::write(path, text)
+}
+
+fn runs_git_add(case: &TestCase) -> bool {
+    let Input::Shell(script) = &case.input else { return false };
+    let add = ["git".into(), "add".into()];
+    style_shell::analyze(script)
+        .commands
+        .iter()
+        .any(|command| command.invocation(&add, &[]).is_some())
 }

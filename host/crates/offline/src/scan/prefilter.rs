@@ -112,7 +112,11 @@ fn required_by_leaf(condition: &Condition) -> Option<Vec<String>> {
         }
         Test::Regex(pattern) | Test::SecretRegex(pattern) => required_by_regex(pattern),
         Test::Ast(pattern) => Some(as_regexes(&pattern.required_literals()?)),
-        Test::NotContains(_) | Test::ShellRegex(_) | Test::Glob(_) => None,
+        Test::NotContains(_)
+        | Test::ShellRegex(_)
+        | Test::Glob(_)
+        | Test::Greater(_)
+        | Test::Less(_) => None,
     }
 }
 

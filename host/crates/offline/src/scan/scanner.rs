@@ -116,7 +116,8 @@ impl<'a> FileScanner<'a> {
             output: None,
             script: None,
             mcp: None,
-            files: vec![FileOperation { kind, path, old, text: Some(text) }],
+            files: vec![FileOperation { kind, path, old, text: Some(text), has_range: false }],
+            exit_code: None,
         };
         let cwd = Some(self.roots.project[0].to_string_lossy().into());
         Event { cwd, tool: Some(call), ..Event::new(Kind::ToolPre, "scan") }
@@ -128,7 +129,7 @@ impl<'a> FileScanner<'a> {
         let context = EventContext::new(event, &world, false);
         let (capabilities, cap) = (entries[0].capabilities, Cap { limit: 0, unit: Unit::Bytes });
         let outcome =
-            style_engine::run(entries, &context, capabilities, cap, TrackedState::of(&[]));
+            style_engine::run(entries, &context, capabilities, cap, &TrackedState::default());
         let shared_path: Arc<Path> = path.into();
         for (entry, trace) in entries.iter().zip(outcome.traces) {
             if let Some(text) = &trace.rendered {

@@ -26,6 +26,10 @@ impl World for ScanWorld<'_> {
         "scan"
     }
 
+    fn is_in_session(&self) -> bool {
+        false
+    }
+
     fn roots(&self) -> &Roots {
         self.roots
     }

@@ -3,6 +3,7 @@
 use style_engine::{CommandTest, Field, Pattern};
 
 use super::conditions::{ConditionReader, WRONG_EVENT};
+use super::settings;
 use crate::Report;
 use crate::keys::ConditionForm;
 use crate::report::SCHEMA;
@@ -14,24 +15,28 @@ impl ConditionReader<'_> {
     pub(super) fn command_or_words(&mut self, item: &Node) -> Option<CommandTest> {
         let Value::Map(keys) = &item.value else {
             let commands = self.report.one_or_more(item, command_words);
-            return Some(CommandTest { commands, ..self.command(Map::EMPTY) });
+            return Some(CommandTest { commands, takes_previews: true, ..CommandTest::default() });
         };
         self.report.unknown_keys(SCHEMA, keys, &ConditionForm::Command.keys());
         self.report.required(SCHEMA, keys, "command", &item.span)?;
-        Some(self.command(keys))
+        Some(CommandTest { takes_previews: true, ..self.command(keys) })
+    }
+
+    /// About the event's own call.
+    pub(super) fn command_of_call(&mut self, map: &Map, commands: &Node) -> CommandTest {
+        if self.rule.is_some_and(|rule| !rule.ever_sees(&Field::ToolInput)) {
+            let message = "`command` needs a tool call, and this rule sits on none";
+            let help = "for a command that ran before, write `earlier: {command: …}`";
+            self.report.error_with_help(WRONG_EVENT, &commands.span, message, help);
+        }
+        self.command(map)
     }
 
     pub(super) fn command(&mut self, map: &Map) -> CommandTest {
-        if let Some(commands) = map.get("command")
-            && self.rule.is_some_and(|rule| !rule.ever_sees(&Field::ToolInput))
-        {
-            let message = "`command` needs a tool call, and this rule sits on none";
-            self.report.error(WRONG_EVENT, &commands.span, message);
-        }
         let variables = self.report.map_at(map, "env");
         let value_flags = self.flags(map, "value_flags");
         CommandTest {
-            commands: words_at(map, "command", self.report),
+            commands: self.words(map, "command"),
             flags: self.flags(map, "flags"),
             unless_flags: self.flags(map, "unless_flags"),
             operand: map.get("operand").and_then(|node| self.regex(node)),
@@ -43,7 +48,13 @@ impl ConditionReader<'_> {
                 .flat_map(|flag| flag.split('|'))
                 .map(String::from)
                 .collect(),
-            via: words_at(map, "via", self.report),
+            via: self.words(map, "via"),
+            piped_to: self.words(map, "piped_to"),
+            path: map.get("path").and_then(|node| self.regex(node)),
+            message: map.get("message").and_then(|node| self.regex(node)),
+            branch: map.get("branch").and_then(|node| self.regex(node)),
+            takes_previews: false,
+            is_exception: false,
             folder: self.report.boolean_at(map, "folder"),
             scratch: self.report.boolean_at(map, "scratch"),
             unless: map.get("unless").map(|node| self.exceptions(node)).unwrap_or_default(),
@@ -63,9 +74,23 @@ impl ConditionReader<'_> {
                     "an empty `unless` would let every command off",
                 );
             }
-            exceptions.push(self.command(keys));
+            exceptions.push(CommandTest { is_exception: true, ..self.command(keys) });
         }
         exceptions
+    }
+
+    /// As [`words_at`], with the settings filled in.
+    fn words(&mut self, map: &Map, key: &str) -> Vec<Vec<String>> {
+        let items = map.get(key).map(|node| self.report.non_empty_items(node));
+        let each = items.into_iter().flatten().filter_map(|item| {
+            let text = settings::expand(item, self.context.header, self.report)?;
+            // A setting that has no value yet is reported by itself.
+            if text.is_empty() && item.as_text() != Some("") {
+                return None;
+            }
+            command_words(self.report, &Node { value: Value::Text(text), span: item.span.clone() })
+        });
+        each.collect()
     }
 
     fn flags(&mut self, map: &Map, key: &str) -> Vec<String> {

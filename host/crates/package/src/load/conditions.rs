@@ -1,7 +1,9 @@
 //! Reads the items of `when.conditions`.
 
 use style_engine::harness::Catalog;
-use style_engine::{AstPattern, Check, CommandTest, Condition, Field, Pattern, Test};
+use style_engine::{
+    AstContext, AstPattern, AstPatternError, Check, CommandTest, Condition, Field, Pattern, Test,
+};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, list, suggest, vocabulary};
 
@@ -27,6 +29,8 @@ vocabulary! {
         ShellRegex = "shell_regex",
         Glob = "glob",
         Ast = "ast",
+        Greater = "gt",
+        Less = "lt",
     }
 }
 
@@ -52,7 +56,7 @@ pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) ->
 pub(super) struct ConditionReader<'a> {
     /// Absent if there is no telling what the rule can see.
     pub rule: Option<RuleContext<'a>>,
-    context: &'a Context<'a>,
+    pub context: &'a Context<'a>,
     pub report: &'a mut Report,
 }
 
@@ -85,7 +89,11 @@ impl ConditionReader<'_> {
         let value = map.get(form.as_str())?;
         Some(match form {
             ConditionForm::Field => self.field(map, value, node)?,
-            ConditionForm::Command => Condition::Command(Box::new(self.command(map))),
+            ConditionForm::Command => {
+                Condition::Command(Box::new(self.command_of_call(map, value)))
+            }
+            ConditionForm::Earlier => Condition::Earlier(Box::new(self.earlier(value)?)),
+            ConditionForm::Changed => Condition::Changed(self.changed(map, value)),
             ConditionForm::Predicate => {
                 let with = map.get("with");
                 Condition::Predicate(plugins::predicate(value, with, self.context, self.report))
@@ -107,11 +115,23 @@ impl ConditionReader<'_> {
             (Some(field), Operator::Equals, Value::Bool(value)) if field.is_boolean() => {
                 Test::Equals(value.to_string())
             }
-            _ => self.test(operator, pattern?)?,
+            _ => self.test(operator, pattern?, map)?,
         };
         let field = field?;
-        if operator == Operator::Ast && field != Field::FileAdded {
-            self.report.error(SCHEMA, &name.span, "`ast` works on `file.added` only");
+        if operator != Operator::Ast {
+            self.report.forbid(SCHEMA, map, &["inside", "not_inside"], "is for `op: ast`");
+        } else if !matches!(field, Field::FileAdded | Field::FileContent) {
+            self.report.error(
+                SCHEMA,
+                &name.span,
+                "`ast` works on `file.added` and `file.content` only",
+            );
+        }
+        if matches!(operator, Operator::Greater | Operator::Less)
+            && !matches!(field, Field::FileSize | Field::ToolInputAt(_))
+        {
+            let message = format!("`{operator}` works on `file.size` and `tool.input.PATH` only");
+            self.report.error(SCHEMA, &name.span, message);
         }
         let may_be_absent = matches!(field, Field::ToolAdded | Field::ToolInputAt(_));
         if operator == Operator::NotContains && may_be_absent {
@@ -142,7 +162,7 @@ impl ConditionReader<'_> {
         Some(field)
     }
 
-    fn test(&mut self, operator: Operator, pattern: &Node) -> Option<Test> {
+    fn test(&mut self, operator: Operator, pattern: &Node, map: &Map) -> Option<Test> {
         Some(match operator {
             Operator::Equals => Test::Equals(self.text(pattern)?),
             Operator::Contains => Test::Contains(self.substring(operator, pattern)?),
@@ -153,7 +173,9 @@ impl ConditionReader<'_> {
             Operator::SecretRegex => Test::SecretRegex(self.regex(pattern)?),
             Operator::ShellRegex => Test::ShellRegex(self.regex(pattern)?),
             Operator::Glob => Test::Glob(target::paths(pattern, self.context, self.report)),
-            Operator::Ast => Test::Ast(self.ast(pattern)?),
+            Operator::Ast => Test::Ast(self.ast(pattern, map)?),
+            Operator::Greater => Test::Greater(self.number(pattern)?),
+            Operator::Less => Test::Less(self.number(pattern)?),
         })
     }
 
@@ -175,10 +197,37 @@ impl ConditionReader<'_> {
         Some(text)
     }
 
-    fn ast(&mut self, node: &Node) -> Option<AstPattern> {
-        let pattern = AstPattern::new(&self.text(node)?)
+    fn number(&mut self, node: &Node) -> Option<f64> {
+        let text = match node.as_text() {
+            Some(_) => self.text(node)?,
+            None => node.to_json().to_string(),
+        };
+        let number = with_unit(&text);
+        if number.is_none() {
+            let message = format!("expected a number, or a size such as `100 KB`, found `{text}`");
+            self.report.error(SCHEMA, &node.span, message);
+        }
+        number
+    }
+
+    fn ast(&mut self, node: &Node, map: &Map) -> Option<AstPattern> {
+        let [inside, not_inside] = ["inside", "not_inside"].map(|key| {
+            let items = map.get(key).map(|node| self.report.non_empty_items(node));
+            items
+                .into_iter()
+                .flatten()
+                .filter_map(|item| self.code(item, AstContext::new))
+                .collect()
+        });
+        let mut pattern = self.code(node, AstPattern::new)?;
+        (pattern.inside, pattern.not_inside) = (inside, not_inside);
+        Some(pattern)
+    }
+
+    fn code<T>(&mut self, node: &Node, parse: fn(&str) -> Result<T, AstPatternError>) -> Option<T> {
+        let parsed = parse(&self.text(node)?)
             .map_err(|why| Diagnostic::error(Code::BadAst, why.to_string()).at(&node.span));
-        self.report.ok(pattern)
+        self.report.ok(parsed)
     }
 
     pub(super) fn regex(&mut self, node: &Node) -> Option<Pattern> {
@@ -213,4 +262,20 @@ impl ConditionReader<'_> {
             timeout_seconds,
         })
     }
+}
+
+fn with_unit(text: &str) -> Option<f64> {
+    let text = text.replace([' ', '_'], "").to_lowercase();
+    let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let factor: u32 = match unit.trim_end_matches('b') {
+        "" => 1,
+        "k" => 1_000,
+        "m" => 1_000_000,
+        "g" => 1_000_000_000,
+        "ki" => 1 << 10,
+        "mi" => 1 << 20,
+        "gi" => 1 << 30,
+        _ => return None,
+    };
+    Some(digits.parse::<f64>().ok()? * f64::from(factor))
 }

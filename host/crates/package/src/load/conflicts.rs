@@ -101,7 +101,9 @@ impl Checker<'_> {
         if always_applies {
             self.unused(Code::BlockRepeat, "repeat", "`block` and `ask` apply every time");
         }
-        if reinject_on_compact && (always_applies || repeat != Repeat::Session) {
+        if reinject_on_compact
+            && (always_applies || !matches!(repeat, Repeat::Session | Repeat::Match))
+        {
             self.unused(Code::ReinjectUnused, "reinject_on_compact", "it needs `repeat: session`");
         }
         if !self.rule.events.contains(&Kind::SessionStart) {

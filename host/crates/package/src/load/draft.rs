@@ -17,6 +17,7 @@ pub(super) const RULE_KEYS: &[&str] = &[
     "event",
     "paths",
     "access",
+    "except_access",
     "action",
     "at",
     "repeat",

@@ -5,6 +5,7 @@ mod command;
 mod conditions;
 mod conflicts;
 mod draft;
+mod earlier;
 mod entries;
 mod front_matter;
 mod header;

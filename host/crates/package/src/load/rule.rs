@@ -56,7 +56,7 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
         && trigger.side == Side::After
         && !keys.has("access")
     {
-        access.retain(|access| *access != Access::Delete);
+        access.retain(|access| access.broad() != Access::Delete);
     }
     Some(Rule {
         id: draft.id.clone(),

@@ -41,7 +41,9 @@ impl RuleContext<'_> {
                 }
                 _ => matches!(target, Target::Mcp(_) | Target::Event(_)),
             },
-            FieldTopic::FileLabel | FieldTopic::FileLines => matches!(target, Target::File { .. }),
+            FieldTopic::FileLabel | FieldTopic::FileLines | FieldTopic::FileWhole => {
+                matches!(target, Target::File { .. })
+            }
             FieldTopic::Assistant => matches!(target, Target::Assistant | Target::Event(_)),
         }
     }

@@ -30,7 +30,7 @@ impl TargetKind {
             Self::Mcp => &["mcp"],
             Self::Skill => &["skill"],
             Self::Event => &["event"],
-            Self::File => &["paths", "access"],
+            Self::File => &["paths", "access", "except_access"],
         }
     }
 }
@@ -121,22 +121,38 @@ fn category(report: &mut Report, node: &Node) -> Option<Category> {
 
 fn file_target(keys: &Map, context: &Context, report: &mut Report) -> Target {
     let paths = keys.get("paths").map(|node| paths(node, context, report)).unwrap_or_default();
-    let access = match keys.get("access") {
+    let mut kinds = match keys.get("access") {
         Some(node) => report.one_or_more(node, access).concat(),
         None => Access::WRITE.into(),
     };
-    Target::File { paths, access }
+    if let Some(node) = keys.get("except_access") {
+        let excepted = report.one_or_more(node, access).concat();
+        let count = kinds.len();
+        kinds.retain(|kind| !excepted.contains(kind));
+        if kinds.len() == count {
+            let (message, help) =
+                ("`access` has no such kind to take out", "it defaults to `write`");
+            report.error_with_help(SCHEMA, &node.span, message, help);
+        } else if kinds.is_empty() {
+            report.error(SCHEMA, &node.span, "this takes out all that `access` has");
+        }
+    }
+    Target::File { paths, access: kinds }
 }
 
 fn access(report: &mut Report, node: &Node) -> Option<Vec<Access>> {
     const WRITE: &str = "write";
     match report.choice(node, &[Access::words(), vec![WRITE]].concat())? {
         WRITE => Some(Access::WRITE.into()),
-        word => Some(vec![Access::from_word(word)?]),
+        word => {
+            let named = Access::from_word(word)?;
+            let kinds = Access::ALL.iter().filter(|kind| **kind == named || kind.broad() == named);
+            Some(kinds.copied().collect())
+        }
     }
 }
 
-fn mcp_tool(report: &mut Report, node: &Node) -> Option<(String, String)> {
+pub(super) fn mcp_tool(report: &mut Report, node: &Node) -> Option<(String, String)> {
     report.parsed(SCHEMA, node, "`server/tool`", |text| {
         let (server, tool) = text.split_once('/')?;
         let is_pair = !server.is_empty() && !tool.is_empty() && !tool.contains('/');

@@ -92,6 +92,8 @@ impl Scope<'_> {
             "check.output" => {
                 Err(unavailable("`check.output` needs a `fails` or `succeeds` condition"))
             }
+            "changed.files" if self.has_changed() => Ok(Variable::ChangedFiles),
+            "changed.files" => Err(unavailable("`changed.files` needs a `changed` condition")),
             "predicate.message" if self.has_predicate() => Ok(Variable::PredicateMessage),
             "predicate.message" => {
                 Err(unavailable("`predicate.message` needs a `predicate` condition"))
@@ -117,6 +119,10 @@ impl Scope<'_> {
             _ => rule.always_sees(&field),
         };
         if is_available { Ok(field) } else { Err(unavailable(rule.why_unseen(&field))) }
+    }
+
+    fn has_changed(&self) -> bool {
+        self.when.leaves().iter().any(|leaf| matches!(leaf, Condition::Changed(_)))
     }
 
     fn has_predicate(&self) -> bool {

@@ -5,8 +5,8 @@ use std::fmt;
 
 use style_engine::harness::{Manifest, NativeEvent};
 use style_engine::{
-    Action, Capabilities, Category, Condition, Field, Kind, Rule as Behaviour, Target, Template,
-    Variable,
+    Action, Activity, Boundary, Capabilities, Category, Condition, Field, Kind, Period,
+    Rule as Behaviour, Target, Template, Variable,
 };
 use style_text::{Vocabulary, list};
 
@@ -115,6 +115,39 @@ pub(super) fn absent_input_key<'a>(
         _ => None,
     });
     needed.find(|key| !present.contains(key))
+}
+
+/// What the rule's history would need, and the harness never shows.
+pub(super) fn unseen_history(behaviour: &Behaviour, manifest: &Manifest) -> Option<&'static str> {
+    let call_end = manifest.event_of(Kind::ToolPost);
+    let shows_prompts = manifest.event_of(Kind::PromptSubmitted).is_some();
+    for leaf in behaviour.when.leaves() {
+        let earlier = match leaf {
+            Condition::Changed(changed) if changed.period == Period::Turn && !shows_prompts => {
+                return Some("where a turn begins");
+            }
+            Condition::Earlier(earlier) => earlier,
+            _ => continue,
+        };
+        if earlier.since.contains(&Boundary::Turn) && !shows_prompts {
+            return Some("where a turn begins");
+        }
+        for occurrence in earlier.occurrences() {
+            match (&occurrence.activity, call_end) {
+                (Activity::Prompt(_), _) if !shows_prompts => return Some("the user's prompts"),
+                (Activity::Prompt(_), _) => {}
+                (_, None) => return Some("that a call has run"),
+                (Activity::Mcp(_), _) if !shows_category(manifest, Category::Mcp) => {
+                    return Some("MCP calls");
+                }
+                (_, Some(end)) if occurrence.passed.is_some() && !reveals(end, "exit_code") => {
+                    return Some("a command's exit status, which `passed` needs");
+                }
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 /// A fact that `when` needs, if each of the rule's events lacks one.

@@ -148,6 +148,9 @@ impl Placer<'_> {
                 "{harness} has no `tool.input.{key}` in those calls (`target: file` sees files on every harness)"
             ));
         }
+        if let Some(unseen) = fit::unseen_history(&self.rule.behaviour, self.manifest) {
+            return Some(format!("{harness} never shows hooks {unseen}"));
+        }
         let fact = fit::unknowable_fact(self.rule, self.manifest)?;
         Some(format!("{harness} never reveals `{fact}` at {}", list(&self.rule.events)))
     }

@@ -27,7 +27,9 @@ fn longest_value(variable: &Variable) -> Option<String> {
     const TYPICAL_FACT_CHARS: usize = 40;
     Some("x".repeat(match variable {
         Variable::Fact(_) => TYPICAL_FACT_CHARS,
-        Variable::Event(_) | Variable::PredicateMessage => Template::EVENT_CHARS,
+        Variable::Event(_) | Variable::ChangedFiles | Variable::PredicateMessage => {
+            Template::EVENT_CHARS
+        }
         Variable::CheckOutput => Template::CHECK_CHARS,
     }))
 }

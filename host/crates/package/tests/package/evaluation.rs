@@ -57,7 +57,7 @@ fn evaluate(rule: &str, event: &Event) -> Evaluation {
         &EventContext::new(event, &world, true),
         Capabilities { context: true, notice: true, deny: true, ask: true },
         Cap { limit: 10_000, unit: Unit::Bytes },
-        TrackedState::of(&plan.entries),
+        &TrackedState::of(&plan.entries),
     )
 }
 
@@ -80,6 +80,7 @@ fn prompt(text: &str) -> Event {
 fn shell_call_with(kind: Kind, input: &Value) -> Event {
     let text = input["command"].as_str().unwrap().into();
     let tool = Some(ToolCall {
+        exit_code: None,
         name: "Bash".into(),
         categories: vec!["shell".into()],
         id: None,

@@ -1,7 +1,9 @@
 //! The world of a dry run: state stays in memory, and the caller may stand in for any input.
 
 use std::cell::{Cell, OnceCell};
+use std::path::Path;
 
+use style_engine::git::{Git, GitQuery};
 use style_engine::{
     AssistantText, CheckResult, CheckRun, Disk, Effort, Event, PredicateResult, PredicateRun,
     RecordedInputs, Roots, Session, World, WorldError,
@@ -41,7 +43,7 @@ impl<'a> SimulatedWorld<'a> {
     fn recorded(&self) -> Option<&RecordedInputs> {
         match &self.dry_run.inputs {
             Inputs::Recorded(recorded) => Some(recorded),
-            Inputs::Real | Inputs::MadeUpFiles(_) => None,
+            Inputs::Real | Inputs::MadeUpFiles(..) => None,
         }
     }
 
@@ -66,7 +68,7 @@ impl<'a> SimulatedWorld<'a> {
         };
         let mut roots = roots::all(project, runtime.home, scope_data);
         // Made-up files lie in no other checkout.
-        if !matches!(self.dry_run.inputs, Inputs::MadeUpFiles(_)) {
+        if !matches!(self.dry_run.inputs, Inputs::MadeUpFiles(..)) {
             roots.checkouts = Some(runtime.all_checkouts(&roots));
         }
         roots
@@ -106,9 +108,23 @@ impl World for SimulatedWorld<'_> {
     fn disk(&self) -> &dyn Disk {
         match &self.dry_run.inputs {
             Inputs::Real => &RealDisk,
-            Inputs::MadeUpFiles(disk) => disk.as_ref(),
+            Inputs::MadeUpFiles(disk, _) => disk.as_ref(),
             Inputs::Recorded(recorded) => recorded,
         }
+    }
+
+    fn git(&self, dir: &Path, query: GitQuery) -> Result<Vec<String>, WorldError> {
+        match &self.dry_run.inputs {
+            Inputs::Real => self.services.git.ask(dir, query),
+            Inputs::MadeUpFiles(_, git) => git.ask(dir, query),
+            Inputs::Recorded(recorded) => recorded.ask(dir, query),
+        }
+    }
+
+    fn exit_code(&self) -> Option<i32> {
+        let Some(recorded) = self.recorded() else { return self.services.transcript().exit_code() };
+        let in_event = self.services.event.tool.as_ref()?.exit_code;
+        in_event.or_else(|| recorded.fact(topic::EXIT_CODE)?.parse().ok())
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -9,22 +9,36 @@ const SILENT: &str = "cksum clip cmp md5 md5sum pbcopy sha1sum sha256sum sha512s
     wl-copy xclip xsel";
 const MAX_KEYS: usize = 64;
 
-/// `None` if it prints no value at all.
-pub(crate) fn printed_portion(words: &[Word]) -> Option<Portion> {
+/// What a program prints of its input.
+pub(crate) enum Printed {
+    Nothing,
+    /// Of `NAME=value` lines, no value. Of other text, anything.
+    Names,
+    Part(Portion),
+}
+
+const ALL: Printed = Printed::Part(Portion::All);
+
+pub(crate) fn printed_by(words: &[Word]) -> Printed {
     let call = Invocation::parse(words);
     match program(words) {
         "grep" | "egrep" | "fgrep" | "rg" | "ag" => grep(&call),
         "sed" | "gsed" => sed(&call),
         "awk" | "gawk" | "mawk" => awk(&call),
         "jq" | "yq" => query(&call),
-        "cut" if is_first_field(&call) => None,
-        "cut" | "head" if let Some(width) = width(&call) => Some(Portion::Start(width)),
-        "diff" if call.has_flag("-q|--brief") => None,
-        "dd" if call.operands().iter().any(|operand| operand.text().starts_with("of=")) => None,
-        "perl" if call.values("-e|-E").any(|code| masks::hides_values(code.text())) => None,
-        "env" | "export" | "printenv" | "set" => Some(Portion::All),
-        name if is_listed(SILENT, name) || call.has_flag("--password-stdin|--with-token") => None,
-        _ => Some(Portion::All),
+        "cut" if is_first_field(&call) => Printed::Names,
+        "cut" | "head" if let Some(width) = width(&call) => Printed::Part(Portion::Start(width)),
+        "diff" if call.has_flag("-q|--brief") => Printed::Nothing,
+        "dd" if call.operands().iter().any(|word| word.text().starts_with("of=")) => {
+            Printed::Nothing
+        }
+        "perl" if call.values("-e|-E").any(|code| masks::hides_values(code.text())) => {
+            Printed::Names
+        }
+        name if is_listed(SILENT, name) || call.has_flag("--password-stdin|--with-token") => {
+            Printed::Nothing
+        }
+        _ => ALL,
     }
 }
 
@@ -53,42 +67,48 @@ fn expressions<'a>(call: &'a Invocation, flags: &'a str) -> Vec<&'a str> {
     expressions
 }
 
-fn grep(call: &Invocation) -> Option<Portion> {
+fn grep(call: &Invocation) -> Printed {
     if call.has_flag("-q|--quiet|--silent|-c|--count|-l|--files-with-matches|--files-without-match")
     {
-        return None;
+        return Printed::Nothing;
     }
     if call.has_flag(
         "-v|--invert-match|-A|-B|-C|-z|--context|--after-context|--before-context|--passthru",
     ) {
-        return Some(Portion::All);
+        return ALL;
     }
     let patterns = expressions(call, "-e|--regexp");
     let only_matches = call.has_flag("-o|--only-matching");
-    let shows_no_value = !patterns.is_empty()
-        && patterns.iter().all(|pattern| {
-            // Empty values, and the headings of an INI file.
-            pattern.ends_with("=$")
-                || pattern.starts_with(r"^\[") && !pattern.contains('|')
-                || (only_matches && masks::matches_only_names(pattern))
-        });
-    if shows_no_value { None } else { Some(keys_of(&patterns)) }
+    if !patterns.is_empty() && patterns.iter().all(|pattern| shows_no_value(pattern, only_matches))
+    {
+        return Printed::Names;
+    }
+    Printed::Part(keys_of(&patterns))
 }
 
-fn sed(call: &Invocation) -> Option<Portion> {
+fn shows_no_value(pattern: &str, only_matches: bool) -> bool {
+    let has_alternatives = pattern.split('(').next().unwrap_or(pattern).contains(['|', '\n'])
+        || pattern.rsplit(')').next().unwrap_or(pattern).contains(['|', '\n']);
+    // Empty values, and the headings of an INI file.
+    let selects_no_value = pattern.ends_with("=$") || pattern.starts_with(r"^\[");
+    (selects_no_value && !has_alternatives) || (only_matches && masks::matches_only_names(pattern))
+}
+
+fn sed(call: &Invocation) -> Printed {
     let scripts = expressions(call, "-e|--expression");
-    if scripts.iter().any(|script| masks::hides_values(script)) {
-        return None;
+    let whole = scripts.join("\n");
+    if masks::hides_values(&whole) {
+        return Printed::Names;
     }
-    if scripts.iter().any(|script| masks::hides_url_passwords(script)) {
-        return Some(Portion::MaskedUrls);
+    if masks::hides_url_passwords(&whole) {
+        return Printed::Part(Portion::MaskedUrls);
     }
-    let masked =
-        Vec::from_iter(scripts.iter().flat_map(|script| masks::masked_keys(script)).flatten());
+    let masked = Vec::from_iter(masks::masked_keys(&whole).flatten());
     if !masked.is_empty() {
-        let is_only_masked = call.has_flag("-n|--quiet")
-            && scripts.iter().all(|script| script.starts_with('s') && !script.contains(';'));
-        return if is_only_masked { None } else { Some(Portion::MaskedKeys(masked.into())) };
+        if call.has_flag("-n|--quiet") && !whole.contains([';', '\n']) {
+            return Printed::Names;
+        }
+        return Printed::Part(Portion::MaskedKeys(masked.into()));
     }
     let selected = scripts.iter().map(|script| {
         let rest = script.strip_prefix("s/").or(script.strip_prefix('/'))?;
@@ -96,24 +116,25 @@ fn sed(call: &Invocation) -> Option<Portion> {
         is_one_command.then_some(rest.split_once('/')?.0)
     });
     match selected.collect::<Option<Vec<_>>>() {
-        Some(patterns) if call.has_flag("-n|--quiet") => Some(keys_of(&patterns)),
-        _ => Some(Portion::All),
+        Some(patterns) if call.has_flag("-n|--quiet") => Printed::Part(keys_of(&patterns)),
+        _ => ALL,
     }
 }
 
-fn awk(call: &Invocation) -> Option<Portion> {
-    let [program] = expressions(call, "-e|--source")[..] else { return Some(Portion::All) };
+fn awk(call: &Invocation) -> Printed {
+    let [program] = expressions(call, "-e|--source")[..] else { return ALL };
     let splits_at_equals = call.value("-F|--field-separator").is_some_and(|at| at.text() == "=")
         || program.replace(' ', "").contains("FS=\"=\"");
-    if masks::awk_prints_no_value(program, splits_at_equals) {
-        return None;
+    if masks::awk_prints_no_value(program, false) {
+        return Printed::Nothing;
     }
-    let Some((pattern, action)) = awk_rule(program.trim(), splits_at_equals) else {
-        return Some(Portion::All);
-    };
+    if masks::awk_prints_no_value(program, splits_at_equals) {
+        return Printed::Names;
+    }
+    let Some((pattern, action)) = awk_rule(program.trim(), splits_at_equals) else { return ALL };
     let action = action.trim();
     let is_only_rule = action.is_empty() || (action.starts_with('{') && closes_at_the_end(action));
-    Some(if is_only_rule { keys_of(&[&pattern]) } else { Portion::All })
+    if is_only_rule { Printed::Part(keys_of(&[&pattern])) } else { ALL }
 }
 
 /// The regex and the action of `/REGEX/ ACTION`, or of `$1 == "NAME" ACTION`.
@@ -136,20 +157,20 @@ fn closes_at_the_end(block: &str) -> bool {
 }
 
 /// A jq or yq filter, by its last stage.
-fn query(call: &Invocation) -> Option<Portion> {
+fn query(call: &Invocation) -> Printed {
     let mut operands = call.operands().iter().map(Word::text);
     let filter = operands.find(|word| !matches!(*word, "e" | "eval")).unwrap_or(".");
     let last = filter.rsplit('|').next().unwrap_or(filter).trim();
     let function = last.split(['(', '[']).next().unwrap_or(last);
     if is_listed("empty has keys keys_unsorted length paths type", function) {
-        return None;
+        return Printed::Nothing;
     }
     let paths = last.trim_matches(['{', '}', '[', ']']).split(',');
     let keys = paths.map(|path| {
         let key = path.rsplit(['.', ':']).next()?.trim().trim_matches('"');
         is_name(key).then(|| key.to_owned())
     });
-    Some(keys.collect::<Option<_>>().map_or(Portion::All, Portion::Keys))
+    Printed::Part(keys.collect::<Option<_>>().map_or(Portion::All, Portion::Keys))
 }
 
 fn keys_of(patterns: &[&str]) -> Portion {

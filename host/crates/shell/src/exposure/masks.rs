@@ -1,5 +1,7 @@
 //! Patterns and scripts that keep the names of `NAME=value` lines, and leave out the values.
 
+use crate::files::leading_substitutions;
+
 /// Whether a match of this regex ends at the `=`, or before it.
 pub(super) fn matches_only_names(pattern: &str) -> bool {
     let name = pattern.strip_suffix("(?==)").or(pattern.strip_suffix('='));
@@ -11,23 +13,6 @@ pub(super) fn matches_only_names(pattern: &str) -> bool {
     is_plain && (is_bounded || !pattern.contains(['[', '\\']))
 }
 
-/// The pattern and the replacement of each `s` command that applies to all lines.
-fn substitutions(script: &str) -> impl Iterator<Item = (&str, &str)> {
-    script.split([';', '\n']).filter_map(|command| {
-        let rest = command.trim().strip_prefix('s')?;
-        let delimiter = rest.chars().next().filter(char::is_ascii_punctuation)?;
-        let (pattern, rest) = rest[1..].split_once(delimiter)?;
-        // An escaped delimiter is part of the pattern.
-        if !pattern.ends_with('\\') {
-            return Some((pattern, rest.split(delimiter).next()?));
-        }
-        let whole = &command.trim()[2..];
-        let mut ends = whole.match_indices(delimiter).map(|(at, _)| at);
-        let end = ends.find(|at| !whole[..*at].ends_with('\\'))?;
-        Some((&whole[..end], whole[end + 1..].rsplit_once(delimiter)?.0))
-    })
-}
-
 /// Whether a sed script replaces the value of every line, but for a few characters at most.
 pub(super) fn hides_values(script: &str) -> bool {
     masked_keys(script).any(|keys| keys.is_empty())
@@ -35,7 +20,7 @@ pub(super) fn hides_values(script: &str) -> bool {
 
 /// For each command that replaces values: the keys that it names, or none if it is about all.
 pub(super) fn masked_keys(script: &str) -> impl Iterator<Item = Vec<String>> {
-    substitutions(script).filter_map(|(pattern, replacement)| {
+    leading_substitutions(script).into_iter().filter_map(|(pattern, replacement)| {
         let pattern = pattern.replace('\\', "").replace("[^=]", "[]");
         let (name, value) = pattern.split_once('=')?;
         // A least length only spares values that are too short to be a secret.
@@ -65,7 +50,7 @@ fn words_in(pattern: &str) -> Vec<String> {
 
 /// As `s/:[^:@]*@/:***@/` does.
 pub(super) fn hides_url_passwords(script: &str) -> bool {
-    substitutions(script).any(|(pattern, replacement)| {
+    leading_substitutions(script).into_iter().any(|(pattern, replacement)| {
         let pattern = pattern.replace(['\\', '('], "");
         (pattern.contains("*@") || pattern.contains("+@")) && !replacement.contains('&')
     })

@@ -12,11 +12,12 @@ mod routes;
 
 use std::sync::Arc;
 
-pub(crate) use filters::printed_portion;
+use filters::{Printed, printed_by};
 pub(crate) use routes::{Route, Target, given_to_unknown, loaded_by, route};
 
 use crate::files::Destination;
 use crate::path::FilePath;
+use crate::word::{Word, is_listed};
 
 /// So many characters of a value tell its kind, and give nothing away.
 const HARMLESS_START: usize = 10;
@@ -85,6 +86,20 @@ impl Portion {
     }
 }
 
+/// Whether a file's name says that its lines are `NAME=value`.
+fn has_assignments(file: &FilePath) -> bool {
+    const ENDINGS: &str = "bashrc cfg cnf conf config credentials ini npmrc profile properties \
+        pypirc sh tfvars toml vars zshrc";
+    let name = file.text.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    name.contains("env") || is_listed(ENDINGS, name.rsplit('.').next().unwrap_or_default())
+}
+
+/// Whether each of its values is on a line with its key.
+fn has_keys(file: &FilePath) -> bool {
+    let ending = file.text.rsplit('.').next().unwrap_or_default();
+    has_assignments(file) || is_listed("json yaml yml", ending)
+}
+
 fn is_url(key: &str) -> bool {
     ends_in_one_of(key, &["URL", "URI", "DSN"])
 }
@@ -130,6 +145,22 @@ impl Origins {
 
     fn of(origins: Vec<(FilePath, Portion)>) -> Self {
         Self(if origins.is_empty() { None } else { Some(Arc::new(origins)) })
+    }
+
+    /// What is left in the output of this program.
+    pub(crate) fn printed_by(&self, program: &[Word]) -> Self {
+        let printed = printed_by(program);
+        let left = self.iter().filter_map(|(path, held)| {
+            let is_whole = *held == Portion::All;
+            let left = match &printed {
+                Printed::Names if is_whole && !has_assignments(path) => Portion::All,
+                Printed::Nothing | Printed::Names => return None,
+                Printed::Part(Portion::Keys(_)) if is_whole && !has_keys(path) => Portion::All,
+                Printed::Part(kept) => held.through(kept)?,
+            };
+            Some((path.clone(), left))
+        });
+        Self::of(left.collect())
     }
 
     /// What is left after a filter that keeps `kept`.

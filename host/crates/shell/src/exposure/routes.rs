@@ -53,11 +53,11 @@ pub(crate) fn route(words: &[Word], stdin: &Word) -> Route {
         "git" if words.iter().any(may_expose) => git,
         "scp" | "rsync" => |call| Route::of(Vec::new(), upload_target(call.operands())),
         "aws" | "gcloud" | "gsutil" | "rclone" => cloud_copy,
-        "az" => |call| upload_if(true, following(call.operands(), "upload")),
+        "az" => |call| Route::of(following(call.operands(), "upload"), Target::Network),
         "curl" => curl,
-        "wget" => |call| upload_if(true, call.values("--post-file").cloned().collect()),
+        "wget" => |call| Route::of(call.values("--post-file").cloned().collect(), Target::Network),
         "http" | "https" | "xh" => {
-            |call| upload_if(true, call.operands().iter().filter_map(after_at).collect())
+            |call| Route::of(call.operands().iter().filter_map(after_at).collect(), Target::Network)
         }
         "gh" => gh,
         "sort" => |call| Route::of(Vec::new(), file_or_output(call.value("-o|--output"))),
@@ -146,10 +146,6 @@ fn file_or_output(path: Option<&Word>) -> Target {
     }
 }
 
-fn upload_if(uploads: bool, files: Vec<Word>) -> Route {
-    if uploads { Route::of(files, Target::Network) } else { Route::default() }
-}
-
 fn upload_target(operands: &[Word]) -> Target {
     if operands.last().is_some_and(is_local) { Target::Nowhere } else { Target::Network }
 }
@@ -164,7 +160,10 @@ fn cloud_copy(call: &Invocation) -> Route {
     let sources = Vec::from_iter(operands.by_ref().take_while(is_local));
     let has_remote_end = call.operands().iter().any(|operand| !is_local(operand));
     let is_download = sources.is_empty();
-    upload_if(has_remote_end && !is_download && !call.is_preview(), sources)
+    if !has_remote_end || is_download || call.is_preview() {
+        return Route::default();
+    }
+    Route::of(sources, Target::Network)
 }
 
 /// The file in `@FILE`, `name=@FILE` or `name=<FILE`.

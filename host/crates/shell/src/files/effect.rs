@@ -63,11 +63,15 @@ pub(super) fn each(paths: &[Word], access: Access) -> FileEffect {
 }
 
 pub(super) fn read(paths: &[Word], recursive: bool) -> FileEffect {
-    FileEffect::Each(without_dashes(paths), Access::Read { recursive })
+    FileEffect::Each(without_dashes(paths), Access::Read { recursive, searches: false })
+}
+
+pub(super) fn search(paths: &[Word], recursive: bool) -> FileEffect {
+    FileEffect::Each(without_dashes(paths), Access::Read { recursive, searches: true })
 }
 
 pub(super) fn delete(paths: &[Word], recursive: bool) -> FileEffect {
-    each(paths, Access::Delete { recursive })
+    each(paths, Access::Delete { recursive, moves: false })
 }
 
 /// As `rm` does it: for good, and `DIR/*` empties a folder.

@@ -18,6 +18,7 @@ pub(crate) use find::{effects_of_pipe, found_names};
 pub(crate) use programs::{file_effects, has_file_effects};
 pub use search::names_in_glob;
 pub use sed::SedScript;
+pub(crate) use sed::leading_substitutions;
 pub(crate) use transfer::is_local;
 
 use crate::patch::{Patch, Unified};
@@ -28,12 +29,15 @@ use crate::word::Word;
 pub struct FileAccess {
     pub path: FilePath,
     pub kind: Access,
+    /// How many commands have started by then, its own included.
+    pub step: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Access {
     Read {
         recursive: bool,
+        searches: bool,
     },
     /// `text` is what goes in, if any of it is known; it is all of it if it is literal.
     Overwrite {
@@ -48,8 +52,10 @@ pub enum Access {
     },
     /// Created if it is missing, and otherwise left with its content.
     Touch,
+    /// The source of a move is deleted too.
     Delete {
         recursive: bool,
+        moves: bool,
     },
     /// The files below this directory that `find` selects are deleted.
     DeleteFound(Arc<FindFilter>),

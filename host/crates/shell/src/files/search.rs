@@ -1,6 +1,6 @@
 //! The files that `grep` and its kin read.
 
-use super::effect::{FileEffect, read, without_dashes};
+use super::effect::{FileEffect, read, search, without_dashes};
 use crate::options::Invocation;
 use crate::word::Word;
 
@@ -13,13 +13,13 @@ pub(super) fn file_effects(call: &Invocation, recursive: bool) -> Vec<FileEffect
     let skipped = usize::from(!call.has_flag("-e|--regexp|-f|--file"));
     let paths = call.operands().get(skipped..).unwrap_or(&[]);
     let patterns = without_dashes(call.values("-f|--file"));
-    let mut effects = vec![read(&patterns, false), read(paths, recursive)];
+    let mut effects = vec![read(&patterns, false), search(paths, recursive)];
     let globs = call.values("-g|--glob|--iglob|--include");
     let names = globs.flat_map(|glob| names_in_glob(glob.text())).take(MAX_NAMES);
     let here = Word::literal(".");
     let folder = paths.first().unwrap_or(&here);
     let named = names.map(|name| Word::join([folder, &Word::literal(name)], "/"));
-    effects.push(read(&Vec::from_iter(named), false));
+    effects.push(search(&Vec::from_iter(named), false));
     effects
 }
 

@@ -1,7 +1,7 @@
 //! The programs that copy, move and link files.
 
-use super::Destination;
-use super::effect::{Copying, FileEffect, delete, is_recursive, read};
+use super::effect::{Copying, FileEffect, each, is_recursive, read};
+use super::{Access, Destination};
 use crate::options::Invocation;
 use crate::word::Word;
 
@@ -83,7 +83,8 @@ pub(super) fn rename(call: &Invocation, operands: &[Word]) -> Vec<FileEffect> {
         return Vec::new();
     };
     let moving = Copying { moves: true, ..transfer.copying(true) };
-    vec![delete(transfer.sources, true), FileEffect::Copy(moving)]
+    let leaving = each(transfer.sources, Access::Delete { recursive: true, moves: true });
+    vec![leaving, FileEffect::Copy(moving)]
 }
 
 pub(super) fn link(call: &Invocation) -> Vec<FileEffect> {

@@ -16,8 +16,9 @@ pub(super) use unknown::{Candidate, Evidence, candidates, guessed_launches};
 pub(super) use windows::with_cmdlet_name;
 
 use super::options::Invocation;
+use super::proofs::StatusOptions;
 use super::syntax::Language;
-use super::word::{Word, program};
+use super::word::{Word, is_listed, program};
 
 /// Something that a command starts in a child process, or in place of itself.
 #[derive(Default)]
@@ -34,11 +35,14 @@ pub(super) struct Launch {
     pub hidden_operands: bool,
     /// It is a shell with `-x`.
     pub prints_commands: bool,
+    pub options: StatusOptions,
     /// It runs in a container or on another machine.
     pub is_remote: bool,
     pub mounts: Vec<Mount>,
     /// Its words may just as well be arguments.
     pub is_guess: bool,
+    /// It was found among the words of a program whose options we do not know.
+    pub is_by_unknown: bool,
     /// It is the same command by another name, as `pytest` is for `python -m pytest`.
     pub is_restated: bool,
     /// Its script may just as well be prose, or code in another language.
@@ -113,6 +117,24 @@ pub(super) fn launches(words: &[Word], stdin: &Word) -> Vec<Launch> {
     }
 }
 
+/// Whether the exit status of `wrapper` is that of what it starts.
+pub(super) fn hands_on_status(wrapper: &[Word], launch: &Launch, declared: &[Vec<String>]) -> bool {
+    const HAVE_THEIR_OWN: &str = "concurrently entr fd fdfind find gfind git hyperfine parallel \
+        screen script setsid tmux watch watchexec xargs";
+    let name = program(wrapper);
+    if launch.is_guess || launch.may_be_text || is_listed(HAVE_THEIR_OWN, name) {
+        return false;
+    }
+    let detaching = match name {
+        "ssh" => "-f",
+        "sudo" => "-b|--background",
+        "kubectl" | "oc" => return Invocation::parse(wrapper).after("exec").is_some(),
+        _ if launch.is_remote => "-d|--detach",
+        _ => return !launch.is_by_unknown || unknown::wrapper_length(wrapper, declared).is_some(),
+    };
+    !Invocation::parse(wrapper).has_flag(detaching)
+}
+
 /// The same command with `name` in place of its first word.
 fn renamed(name: &[&str], words: &[Word]) -> Vec<Launch> {
     let name = name.iter().copied().map(Word::literal);
@@ -149,7 +171,9 @@ fn shell(words: &[Word]) -> Option<Launch> {
         }
         _ => Launch::new(Launched::ScriptOnStdin, &[&words[..1], operands].concat()),
     };
-    Some(Launch { prints_commands: call.has_flag("-x"), ..launch })
+    let mut options = StatusOptions::default();
+    options.set(&words[1..]);
+    Some(Launch { prints_commands: call.has_flag("-x"), options, ..launch })
 }
 
 fn without_dash(operands: &[Word]) -> &[Word] {

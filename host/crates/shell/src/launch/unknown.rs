@@ -116,11 +116,11 @@ pub(crate) fn guessed_launches(words: &[Word], declared: &[Vec<String>]) -> Vec<
 fn with_environment(words: &[Word], start: usize) -> Launch {
     let before = words[1..start].iter().filter(|word| is_assignment(word));
     let assignments = before.filter(|word| !word.text().starts_with('-')).cloned().collect();
-    Launch { assignments, ..Launch::command(&words[start..]) }
+    Launch { assignments, is_by_unknown: true, ..Launch::command(&words[start..]) }
 }
 
 /// How many words are the wrapper's own name, if it is one that we or a package know of.
-fn wrapper_length(words: &[Word], declared: &[Vec<String>]) -> Option<usize> {
+pub(super) fn wrapper_length(words: &[Word], declared: &[Vec<String>]) -> Option<usize> {
     let name = program(words);
     let texts = std::iter::once(name).chain(words.iter().skip(1).map(Word::text));
     let starting = declared.iter().filter(|wrapper| texts.clone().take(wrapper.len()).eq(*wrapper));

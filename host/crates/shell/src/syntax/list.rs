@@ -113,7 +113,7 @@ impl Parser<'_> {
     pub(super) fn and_or(&mut self, list: &mut List) {
         let mut follows = Follows::Nothing;
         loop {
-            list.push(Pipeline { stages: self.pipeline(), follows, background: false });
+            list.push(self.pipeline(follows));
             follows = if self.eat("&&") {
                 Follows::And
             } else if self.eat("||") {
@@ -125,15 +125,20 @@ impl Parser<'_> {
         }
     }
 
-    fn pipeline(&mut self) -> Vec<Statement> {
-        let mut stages = Vec::with_capacity(1);
+    fn pipeline(&mut self, follows: Follows) -> Pipeline {
+        let (mut stages, mut is_negated) = (Vec::with_capacity(1), false);
         loop {
-            while self.eat_keyword("!") || self.eat_time_keyword() {
+            loop {
+                if self.eat_keyword("!") {
+                    is_negated = !is_negated;
+                } else if !self.eat_time_keyword() {
+                    break;
+                }
                 self.skip_blanks();
             }
             stages.push(self.statement());
             if self.at("||") || !(self.eat("|&") || self.eat("|")) {
-                return stages;
+                return Pipeline { stages, follows, background: false, is_negated };
             }
             self.skip_blank_lines();
         }

@@ -10,6 +10,8 @@ pub(crate) struct Pipeline {
     pub stages: Vec<Statement>,
     pub follows: Follows,
     pub background: bool,
+    /// It starts with `!`.
+    pub is_negated: bool,
 }
 
 /// The operator before a pipeline.
@@ -176,7 +178,12 @@ impl RawWord {
 
 impl From<Statement> for Pipeline {
     fn from(statement: Statement) -> Self {
-        Self { stages: vec![statement], follows: Follows::Nothing, background: false }
+        Self {
+            stages: vec![statement],
+            follows: Follows::Nothing,
+            background: false,
+            is_negated: false,
+        }
     }
 }
 

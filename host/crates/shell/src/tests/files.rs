@@ -16,8 +16,8 @@ fn describe(access: &FileAccess) -> String {
     let target = path(&access.path);
     let tree = |recursive: &bool| if *recursive { " -r" } else { "" };
     match &access.kind {
-        Access::Read { recursive } => format!("read{} {target}", tree(recursive)),
-        Access::Delete { recursive } => format!("delete{} {target}", tree(recursive)),
+        Access::Read { recursive, .. } => format!("read{} {target}", tree(recursive)),
+        Access::Delete { recursive, .. } => format!("delete{} {target}", tree(recursive)),
         Access::Overwrite { text: written } => {
             format!("write {target}{}", text(written.as_deref()))
         }

@@ -9,6 +9,7 @@ mod files;
 mod limits;
 mod options;
 mod policies;
+mod proofs;
 
 fn decode(text: &str) -> String {
     let text = text.trim();

@@ -56,6 +56,9 @@ impl Walker {
                 return Some(Word::from_files(self.scope.loaded.through(&Portion::Keys(names))));
             }
             "set" => self.set(arguments),
+            "setopt" | "unsetopt" if arguments.iter().any(names_pipefail) => {
+                self.scope.options.has_pipefail = program(words) == "setopt";
+            }
             "shift" => self.shift(arguments),
             "cd" | "pushd" | "popd" | "Set-Location" => self.navigate(words),
             "true" | "false" | ":" | "test" | "[" => {}
@@ -93,19 +96,20 @@ impl Walker {
             Some(template) if !call.has_flag("-t|--tmpdir") => template.clone(),
             _ => Word::literal("/tmp/tmp.XXXXXXXXXX"),
         };
-        self.temporary_files += 1;
-        if self.temporary_files > 1 {
+        let earlier = self.analysis.temporary_paths.len();
+        if earlier > 0 {
             let at = path.text().rfind('X').map_or(path.text().len(), |last| last + 1);
-            let number = Word::literal(self.temporary_files.to_string());
+            let number = Word::literal((earlier + 1).to_string());
             path = Word::join([&path.slice(0..at), &number, &path.tail(at)], "");
         }
         if let Some(suffix) = call.value("--suffix") {
             path.push_word(suffix);
         }
+        let made = self.locate(&path);
         if call.has_flag("-d|--directory") {
-            let folder = self.locate(&path);
-            self.analysis.new_folders.extend(folder);
+            self.analysis.new_folders.extend(made.clone());
         }
+        self.analysis.temporary_paths.extend(made);
         Some(path.with_newline())
     }
 
@@ -263,6 +267,7 @@ impl Walker {
     }
 
     fn set(&mut self, arguments: &[Word]) {
+        self.scope.options.set(arguments);
         self.functions.has_unseen_calls |= arguments.iter().any(exports_all);
         if let Some(option) =
             arguments.iter().rfind(|word| is_set_option(word) && word.text().contains('x'))
@@ -305,6 +310,10 @@ impl Walker {
         self.change_directory(&target);
         self.scope.is_cd_unchecked = true;
     }
+}
+
+fn names_pipefail(word: &Word) -> bool {
+    word.text().replace('_', "").eq_ignore_ascii_case("pipefail")
 }
 
 fn is_set_option(word: &Word) -> bool {

@@ -184,10 +184,12 @@ impl Walker {
                 self.capture(into, |walker| walker.nested_script(&script, stdin));
             }
             Expansion::Process(list) => {
+                let status = self.statuses.last;
                 let output = self.in_subshell(|walker| {
                     walker.mode.piped = true;
                     walker.list(list, stdin)
                 });
+                self.statuses.last = status;
                 into.payload = Some(Arc::new(Payload::Stream(output)));
             }
             Expansion::Array(words) => {
@@ -200,6 +202,7 @@ impl Walker {
     fn capture(&mut self, into: &mut Substitution<'_>, walk: impl FnOnce(&mut Self) -> Word) {
         let output = self.in_subshell(|walker| {
             walker.mode.piped = false;
+            walker.scope.options.exits_on_error = false;
             walk(walker)
         });
         let mut value = output.without_final_newlines();

@@ -1,7 +1,7 @@
 //! Follows the content of files through programs, variables and the environment.
 
 use super::Walker;
-use crate::exposure::{Exposure, Fate, Origins, Portion, Route, Target, printed_portion, route};
+use crate::exposure::{Exposure, Fate, Origins, Portion, Route, Target, route};
 use crate::files::Destination;
 use crate::limits::Work;
 use crate::path::FilePath;
@@ -29,9 +29,7 @@ impl Walker {
             return Origins::default();
         }
         match target {
-            Target::Output => {
-                return printed_portion(words).map(|kept| read.through(&kept)).unwrap_or_default();
-            }
+            Target::Output => return read.printed_by(words),
             Target::File(path) => {
                 if let Some(path) = self.locate(&path) {
                     self.note_copy(&read, &path);

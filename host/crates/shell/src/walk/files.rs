@@ -106,7 +106,7 @@ impl Walker {
             let fate = Fate::Copied { to: path.clone(), destination, portion: Portion::All };
             self.analysis.exposures.push(Exposure { path: source.clone(), fate });
             let kind = Access::Copy { source, recursive, destination, moves };
-            self.analysis.files.push(FileAccess { path, kind });
+            self.access(path, kind);
         }
     }
 
@@ -116,7 +116,7 @@ impl Walker {
             return;
         }
         let path = self.copy(&Arc::clone(&self.scope.directory)).to_file_path();
-        self.analysis.files.push(FileAccess { path, kind });
+        self.access(path, kind);
     }
 
     /// Notes that a copy holds the text which the script wrote to its source. A name without an
@@ -177,10 +177,14 @@ impl Walker {
         Some(Word::join([&mount.ours, &path.tail(mount.inside.len())], "").to_file_path())
     }
 
+    fn access(&mut self, path: FilePath, kind: Access) {
+        self.analysis.files.push(FileAccess { path, kind, step: self.analysis.commands.len() });
+    }
+
     pub(super) fn access_each(&mut self, paths: &[Word], kind: &Access) {
         for path in paths {
             if let Some(path) = self.locate(path) {
-                self.analysis.files.push(FileAccess { path, kind: kind.clone() });
+                self.access(path, kind.clone());
             }
         }
     }
@@ -198,7 +202,7 @@ impl Walker {
         let is_known = text.is_literal() || !text.text().is_empty();
         let text = if is_known { Some(Arc::clone(text)) } else { None };
         let kind = if append { Access::Append { text } } else { Access::Overwrite { text } };
-        self.analysis.files.push(FileAccess { path, kind });
+        self.access(path, kind);
     }
 
     /// What is known of the text that reading `path` gives.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Walker;
 use crate::exposure::Origins;
 use crate::limits::Work;
+use crate::proofs::Status;
 use crate::syntax::tree;
 use crate::syntax::tree::{Follows, List, StatementKind};
 use crate::variables::{POSITIONAL, Variables};
@@ -51,7 +52,7 @@ impl Walker {
     pub(super) fn list(&mut self, list: &[tree::Pipeline], stdin: &Word) -> Word {
         let mut output = Word::default();
         let (mut skips, mut previous) = (None, Follows::Nothing);
-        for pipeline in list {
+        for (index, pipeline) in list.iter().enumerate() {
             // In a run of one operator, each command runs only if the one before it did.
             if pipeline.follows != previous {
                 self.join(skips.take());
@@ -62,7 +63,9 @@ impl Walker {
                 // `cd ""` succeeds, and stays where it is.
                 self.scope.is_cd_unchecked &= self.scope.directory.is_opaque();
             }
-            let printed = self.pipeline(pipeline, stdin);
+            let is_tested =
+                list.get(index + 1).is_some_and(|next| next.follows != Follows::Nothing);
+            let printed = self.list_item(pipeline, is_tested, stdin);
             if output == Word::default() {
                 output = printed;
             } else {
@@ -70,7 +73,12 @@ impl Walker {
             }
         }
         self.join(skips);
+        self.forget_saved_status();
         output
+    }
+
+    fn condition(&mut self, list: &List, stdin: &Word) -> Word {
+        self.with_mode(|mode| mode.is_tested = true, |walker| walker.list(list, stdin))
     }
 
     /// Walks `body` as one of several that exclude each other, and notes in `ends` how it ends.
@@ -105,14 +113,23 @@ impl Walker {
     /// `lists` holds each condition and its body, and then the `else` body if there is one.
     pub(super) fn if_clause(&mut self, lists: &[List], stdin: &Word) -> Word {
         let (mut output, mut ends) = (Word::unknown(), None);
+        let (mut undecided, mut end) = (self.statuses.last, Status::UNREACHABLE);
         for (index, list) in lists.iter().enumerate() {
             let is_last = index + 1 == lists.len();
-            output.push_word(&if is_last || index % 2 == 1 {
-                self.alternative(list, is_last, &mut ends, stdin)
+            if index % 2 == 1 {
+                undecided = self.statuses.last.if_failed();
+                self.statuses.last = Status::success(self.statuses.last.passed);
             } else {
-                self.list(list, stdin)
-            });
+                self.statuses.last = std::mem::take(&mut undecided);
+            }
+            if is_last || index % 2 == 1 {
+                output.push_word(&self.alternative(list, is_last, &mut ends, stdin));
+                end = self.either(end, self.statuses.last);
+            } else {
+                output.push_word(&self.condition(list, stdin));
+            }
         }
+        self.statuses.last = self.either(end, Status::success(undecided.failed));
         self.after_alternatives(ends, lists.len().is_multiple_of(2));
         output
     }
@@ -125,13 +142,18 @@ impl Walker {
     ) -> Word {
         self.evaluate_all(words, stdin);
         let (mut output, mut ends) = (Word::unknown(), None);
+        let start = Status::success(self.reach());
+        let mut end = start;
         for (index, arm) in arms.iter().enumerate() {
             let is_last = index + 1 == arms.len();
+            self.statuses.last = start;
             output.push_word(&self.alternative(&arm.body, is_last, &mut ends, stdin));
+            end = self.either(end, self.statuses.last);
             if arm.falls_through {
                 self.join(ends.clone());
             }
         }
+        self.statuses.last = end;
         let has_default = words.iter().skip(1).any(|pattern| pattern.as_bare() == Some("*"));
         self.after_alternatives(ends, !has_default);
         output
@@ -161,7 +183,9 @@ impl Walker {
     pub(super) fn repeatedly(&mut self, size: usize, round: impl Fn(&mut Self) -> Word) -> Word {
         let before = self.scope.variables.clone();
         let directory = Arc::clone(&self.scope.directory);
+        let unstarted = Status::unknown(self.reach());
         let output = self.with_jump_target(&round);
+        self.join_status(unstarted);
         self.merge(&before);
         let after = self.scope.variables.clone();
         if after.is_same_snapshot(&before) || !self.may_compare_variables() {
@@ -173,6 +197,7 @@ impl Walker {
             let entry = self.scope.variables.clone();
             self.scope.directory = directory;
             self.with_mode(|mode| mode.repeated = true, |walker| walker.with_jump_target(&round));
+            self.join_status(unstarted);
             self.merge(&entry);
         }
         output
@@ -200,7 +225,7 @@ impl Walker {
 
     fn while_round(&mut self, condition: &List, body: &List, stdin: &Word) -> Word {
         let mut output = Word::unknown();
-        output.push_word(&self.list(condition, stdin));
+        output.push_word(&self.condition(condition, stdin));
         self.jump();
         let mut rest = Cow::Borrowed(stdin);
         if starts_with_read(condition) && !stdin.origins.is_empty() {

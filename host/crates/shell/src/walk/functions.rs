@@ -9,6 +9,7 @@ use super::Walker;
 use super::scope::Scope;
 use crate::Incomplete;
 use crate::limits::{MAX_LATE_DEFINITIONS, Work};
+use crate::proofs::{Proved, Status};
 use crate::syntax::Language;
 use crate::syntax::tree::Statement;
 use crate::variables::{POSITIONAL, Value, Variables};
@@ -115,7 +116,10 @@ impl Walker {
         self.functions.definitions[index].running = true;
         let (before, outer_locals) = (self.scope.variables.clone(), self.functions.locals.len());
         let outer_jumps = self.scope.jumps.take();
+        let outer_returns = self.statuses.returns.replace(Status::UNREACHABLE);
         let output = self.with_jump_target(|walker| walker.statement(&body, stdin));
+        self.join_status(self.statuses.returns.unwrap_or_default());
+        self.statuses.returns = outer_returns;
         self.scope.jumps = outer_jumps;
         for name in self.functions.locals.drain(outer_locals..) {
             self.scope.variables.restore(&name, &before);
@@ -128,6 +132,7 @@ impl Walker {
     /// has defined the functions and variables that they use.
     pub(super) fn walk_traps(&mut self, first: usize) {
         for Trap { script, variables } in self.functions.traps.split_off(first) {
+            let status = self.statuses.last;
             self.depth += 1;
             self.in_subshell(|walker| {
                 walker.merge(&variables);
@@ -135,6 +140,9 @@ impl Walker {
                 walker.show(&output.origins);
             });
             self.depth -= 1;
+            let may_set_status = script.text().contains("exit");
+            self.statuses.last =
+                if may_set_status { Status::unknown(Some(Proved::default())) } else { status };
         }
     }
 
@@ -157,6 +165,7 @@ impl Walker {
                     return self.report(Incomplete::TooLarge);
                 }
                 self.scope = scope;
+                self.statuses.last = Status::UNREACHABLE;
                 self.scope.variables.unset(POSITIONAL);
                 let output =
                     self.in_subshell(|walker| walker.function_body(index, &Word::unknown()));

@@ -6,11 +6,13 @@ use super::Walker;
 use crate::command::Via;
 use crate::exposure::{Origins, given_to_unknown, loaded_by};
 use crate::launch::{
-    Launch, Launched, Mount, guessed_launches, is_known_program, is_shell_script, launches,
+    Launch, Launched, Mount, guessed_launches, hands_on_status, is_known_program, is_shell_script,
+    launches,
 };
 use crate::limits::Work;
 use crate::listing;
 use crate::options::Invocation;
+use crate::proofs::StatusOptions;
 use crate::queries::QueryLanguage;
 use crate::variables::{POSITIONAL, Variables};
 use crate::word::{Payload, Word, program, total_size};
@@ -48,16 +50,25 @@ impl Walker {
             && let Some(script) = self.written_text(path)
             && is_shell_script(script.text())
         {
-            origins = self.in_subshell(|walker| walker.new_shell(&script, words, stdin)).origins;
+            let printed = self.in_subshell(|walker| {
+                walker.scope.options = StatusOptions::default();
+                walker.new_shell(&script, words, stdin)
+            });
+            origins = printed.origins;
         }
         let items = if program(words) == "xargs" {
             self.xargs_input(words, stdin)
         } else {
             Word::unknown()
         };
-        for launch in self.launches(words, &items) {
-            if self.may_launch(&launch) {
-                let printed = self.launch(words, &launch, stdin);
+        let launches = self.launches(words, &items);
+        for launch in &launches {
+            if self.may_launch(launch) {
+                let status = self.statuses.last;
+                let printed = self.launch(words, launch, stdin);
+                if launches.len() > 1 || !hands_on_status(words, launch, &self.wrappers) {
+                    self.statuses.last = status;
+                }
                 origins.add(&printed.origins);
                 if !launch.is_guess && !launch.may_be_text {
                     (output, is_wrapper) = (printed, true);
@@ -156,9 +167,10 @@ impl Walker {
             let words = wrapper.iter().take(WRAPPER_WORDS).map(shortened).collect();
             walker.scope.via = Some(Arc::new(Via { words, outer: walker.scope.via.take() }));
             walker.scope.prints_commands = launch.prints_commands;
+            walker.scope.options = launch.options;
             walker.mode.language = launch.language;
             walker.mode.is_remote |= launch.is_remote;
-            walker.mode.is_restated |= launch.is_restated;
+            walker.mode.is_restated = launch.is_restated;
             walker.mode.is_guess |= launch.is_guess;
             walker.mode.may_be_text |= launch.may_be_text;
             walker.mode.hidden_operands |= launch.hidden_operands;
@@ -181,10 +193,12 @@ impl Walker {
     /// Which shell's `echo` has written the script is not known.
     fn script_on_stdin(&mut self, script: &Word, arguments: &[Word]) -> Word {
         if let Some(Payload::Unescaped(other)) = script.payload.as_deref() {
+            let status = self.statuses.last;
             self.in_subshell(|walker| {
                 walker.mode.may_be_text = true;
                 walker.new_shell(other, arguments, &Word::unknown())
             });
+            self.statuses.last = status;
         }
         self.new_shell(script, arguments, &Word::unknown())
     }
@@ -193,6 +207,7 @@ impl Walker {
     pub(super) fn new_shell(&mut self, script: &Word, arguments: &[Word], stdin: &Word) -> Word {
         let (name, positional) = arguments.split_at(arguments.len().min(1));
         self.scope.variables = self.scope.variables.environment();
+        self.mode.is_tested = false;
         self.scope.script_name = if name.is_empty() { None } else { Some(name.into()) };
         self.set_variable(POSITIONAL, [positional.into()]);
         self.nested_script(script, stdin)

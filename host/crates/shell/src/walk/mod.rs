@@ -19,15 +19,18 @@ mod launch;
 mod redirect;
 mod run;
 mod scope;
+mod status;
 mod transform;
 
 use aliases::Aliases;
 use files::WrittenFiles;
 use functions::Functions;
 use scope::{START, Scope};
+use status::Statuses;
 use tree::StatementKind;
 
 use super::limits::{Budget, MAX_DEPTH, Work};
+use super::proofs::{Proved, Reach, Status};
 use super::syntax::{Language, tree};
 use super::word::{Segment, Word};
 use super::{Analysis, Incomplete, syntax};
@@ -38,6 +41,9 @@ const SCRIPT_OVERHEAD: usize = 256;
 pub(super) fn script(text: &str, language: Language, wrappers: &[Vec<String>]) -> Analysis {
     let mut walker = Walker::new(wrappers);
     walker.mode.language = language;
+    walker.statuses.last = Status::success(Some(Proved::default()));
+    // A harness may run the script inside an `&&` list of its own, where `set -e` does nothing.
+    walker.mode.is_tested = true;
     let output = walker.parse_and_walk(text, &Word::unknown());
     walker.show(&output.origins);
     walker.finish()
@@ -52,7 +58,7 @@ struct Walker {
     written: WrittenFiles,
     /// Those that packages declare.
     wrappers: Vec<Vec<String>>,
-    temporary_files: usize,
+    statuses: Statuses,
     depth: usize,
     mode: Mode,
     /// One of several values was taken for the only one, so a variable may hold more than is known.
@@ -81,6 +87,13 @@ struct Mode {
     may_be_text: bool,
     /// How many rounds the `for` loops around it make together; 0 outside any.
     rounds: usize,
+    /// Its status is tested, so `set -e` has no say.
+    is_tested: bool,
+    /// The pipe that takes its output, and the one that gives it its input.
+    writes_to: Option<usize>,
+    reads_from: Option<usize>,
+    /// Where it runs beside other stages, whose results are not in yet: what was proved before them.
+    pipeline_start: Reach,
 }
 
 impl Walker {
@@ -93,7 +106,7 @@ impl Walker {
             aliases: Aliases::new(),
             written: WrittenFiles::new(),
             wrappers: wrappers.into(),
-            temporary_files: 0,
+            statuses: Statuses::default(),
             depth: 0,
             mode: Mode::default(),
             has_guessed: false,
@@ -101,7 +114,12 @@ impl Walker {
     }
 
     fn finish(mut self) -> Analysis {
+        self.join_status(self.statuses.exits);
         self.walk_traps(0);
+        // What was not read may have ended the script in any way.
+        if self.analysis.incomplete.is_none() {
+            self.analysis.status = self.statuses.last;
+        }
         self.walk_uncalled_functions();
         self.analysis
     }
@@ -148,7 +166,11 @@ impl Walker {
     fn in_subshell<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.clone();
         let outer_traps = self.functions.traps.len();
+        let outer_exits = std::mem::take(&mut self.statuses.exits);
+        let outer_returns = self.statuses.returns.take();
         let result = self.with_mode(|_| {}, walk);
+        self.join_status(self.statuses.exits);
+        (self.statuses.exits, self.statuses.returns) = (outer_exits, outer_returns);
         self.walk_traps(outer_traps);
         self.scope = outer;
         result
@@ -208,15 +230,36 @@ impl Walker {
         if let ([only], false) = (pipeline.stages.as_slice(), pipeline.background) {
             return self.statement(only, stdin);
         }
-        let mut piped = None;
+        let count = pipeline.stages.len();
+        let first_pipe = self.analysis.pipes.open(count - 1, self.mode.writes_to);
+        let (start, has_pipefail) = (self.reach(), self.scope.options.has_pipefail);
+        let (mut piped, mut first_stage, mut failures) = (None, None, Status::UNREACHABLE);
         for (index, stage) in pipeline.stages.iter().enumerate() {
             let input = piped.as_ref().unwrap_or(stdin);
+            // With `pipefail`, a success is one of all the stages.
+            let is_chained = has_pipefail && index > 0;
+            let so_far = if is_chained { self.statuses.last.passed } else { start };
+            self.statuses.last = Status::success(so_far);
             piped = Some(self.in_subshell(|walker| {
-                walker.mode.piped |= index + 1 < pipeline.stages.len();
-                walker.mode.fed |= index > 0;
+                if index + 1 < count {
+                    (walker.mode.piped, walker.mode.writes_to) = (true, Some(first_pipe + index));
+                }
+                if index > 0 {
+                    (walker.mode.fed, walker.mode.reads_from) =
+                        (true, Some(first_pipe + index - 1));
+                }
+                if is_chained {
+                    walker.mode.pipeline_start = walker.mode.pipeline_start.or(start);
+                }
                 walker.statement(stage, input)
             }));
+            first_stage.get_or_insert(self.statuses.last);
+            failures = self.either(failures, self.statuses.last.if_failed());
         }
+        if has_pipefail {
+            self.join_status(failures);
+        }
+        self.statuses.first_stage = first_stage.filter(|_| !pipeline.background);
         piped.unwrap_or_default()
     }
 
@@ -245,25 +288,37 @@ impl Walker {
             StatementKind::Group(list) => self.list(list, stdin),
             StatementKind::If(lists) => self.if_clause(lists, stdin),
             StatementKind::While { condition, body } => {
-                self.while_loop(condition, body, statement.size, stdin)
+                let start = self.reach();
+                let output = self.while_loop(condition, body, statement.size, stdin);
+                self.join_status(Status::unknown(start));
+                output
             }
             StatementKind::For { name, words, body } => {
-                self.for_loop(name, words.as_deref(), body, stdin)
+                let output = self.for_loop(name, words.as_deref(), body, stdin);
+                self.join_status(Status::success(self.statuses.jumps));
+                output
             }
             StatementKind::Case { words, arms } => self.case(words, arms, stdin),
             StatementKind::Expression(words) => {
                 self.evaluate_all(words, stdin);
                 self.mark_names_uncertain(words);
+                self.forget_status();
                 Word::default()
             }
-            StatementKind::Value(words) => printed_value(&self.expand(words, stdin)),
+            StatementKind::Value(words) => {
+                let values = self.expand(words, stdin);
+                self.forget_status();
+                printed_value(&values)
+            }
             StatementKind::Export(assignment) => {
                 let assignment = self.expand_to_text(assignment, stdin);
                 self.assign_to_environment(&assignment);
+                self.forget_status();
                 Word::default()
             }
             StatementKind::Function { name, body } => {
                 self.define_function(name, body);
+                self.statuses.last = Status::success(self.reach());
                 Word::default()
             }
         }

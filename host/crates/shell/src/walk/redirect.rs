@@ -55,7 +55,7 @@ impl Walker {
                     (Some(self.input_text(word, "\n", stdin)), None)
                 }
                 RedirectTarget::Read(word) => {
-                    let read = Access::Read { recursive: false };
+                    let read = Access::Read { recursive: false, searches: false };
                     (Some(self.source_file(word, read, stdin)), None)
                 }
                 RedirectTarget::ReadWrite(word) => {
@@ -95,7 +95,9 @@ impl Walker {
                     }
                 }
                 Sink::Process(list) => {
+                    let status = self.statuses.last;
                     output.push_word(&self.in_subshell(|walker| walker.list(list, &text)));
+                    self.statuses.last = status;
                 }
                 Sink::Elsewhere => self.show(&text.origins),
             }

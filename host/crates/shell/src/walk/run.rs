@@ -8,6 +8,9 @@ use super::{Walker, fields};
 use crate::files::file_effects;
 use crate::launch::{Launch, candidates, git_directories, launches, with_cmdlet_name};
 use crate::limits::MAX_READINGS;
+use crate::message::{self, Message, Source};
+use crate::proofs::Status;
+use crate::syntax::tree::{Expansion, Part};
 use crate::syntax::{Language, tree};
 use crate::word::{Word, program};
 use crate::{Command, Incomplete};
@@ -22,7 +25,12 @@ impl Walker {
         words: &[tree::RawWord],
         stdin: &Word,
     ) -> Word {
+        let outer = self.mode;
+        let pipe =
+            reads_a_substitution(words).then(|| self.analysis.pipes.open(1, outer.writes_to));
+        self.mode.writes_to = pipe.or(outer.writes_to);
         let evaluated = self.evaluate_all(words, stdin);
+        self.mode.writes_to = outer.writes_to;
         if words.is_empty() {
             for assignment in assignments {
                 self.lasting_assignment(assignment, stdin);
@@ -37,7 +45,9 @@ impl Walker {
             self.assign_to_environment(&word);
             temporary.push(word);
         }
+        self.mode.reads_from = pipe.or(outer.reads_from);
         let output = self.run_each_reading(&evaluated, stdin);
+        self.mode.reads_from = outer.reads_from;
         for word in &temporary {
             self.scope.variables.restore(assigned_name(word), &before);
         }
@@ -45,6 +55,7 @@ impl Walker {
     }
 
     fn lasting_assignment(&mut self, assignment: &tree::RawWord, stdin: &Word) {
+        self.begin_assignment(&Word::literal(assignment.unexpanded()));
         let words = self.expand_to_texts(assignment, stdin);
         self.each_way(words, |walker, word| walker.assign(&word));
     }
@@ -53,11 +64,15 @@ impl Walker {
     fn each_way<W, T>(&mut self, ways: Vec<W>, walk: impl Fn(&mut Self, W) -> T) -> Vec<T> {
         let mut ends = None;
         let mut results = Vec::with_capacity(ways.len());
+        let (first_status, mut last_status) = (self.statuses.last, Status::UNREACHABLE);
         for (index, way) in ways.into_iter().enumerate().rev() {
+            self.statuses.last = first_status;
             let start = if index > 0 { Some(self.scope.clone()) } else { None };
             let repeated = !results.is_empty();
             results
                 .push(self.with_mode(|mode| mode.repeated |= repeated, |walker| walk(walker, way)));
+            self.join_status(last_status);
+            last_status = self.statuses.last;
             if let Some(start) = start {
                 self.note_path(&mut ends);
                 self.has_guessed |= self.scope.directory != start.directory;
@@ -109,7 +124,7 @@ impl Walker {
     /// Records a form of a command whose effects are followed in another form.
     fn record_with_wrapped(&mut self, words: Vec<Word>, superseded: bool) {
         let launched = self.launches(&words, &Word::unknown());
-        self.record(words.clone(), superseded);
+        self.record(Command { superseded, is_as_written: true, ..self.command(&words) });
         for launch in launched {
             if launch.is_command() && self.may_launch(&launch) {
                 self.in_child(&words, &launch, |walker| {
@@ -119,28 +134,63 @@ impl Walker {
         }
     }
 
-    fn record(&mut self, words: Vec<Word>, superseded: bool) {
-        let command = Command {
-            directory: self.directory_of(&words),
+    /// The command that these words make, here.
+    fn command(&self, words: &[Word]) -> Command {
+        Command {
+            words: words.into(),
+            directory: None,
             via: self.scope.via.clone(),
             is_guess: self.mode.is_guess,
             is_restated: self.mode.is_restated,
             candidates: if self.mode.may_be_text {
                 Vec::new()
             } else {
-                candidates(&words, &self.wrappers)
+                candidates(words, &self.wrappers)
             },
-            words,
             variables: self.scope.variables.clone(),
             hidden_operands: self.mode.hidden_operands,
             fed: self.mode.fed,
-            superseded,
-        };
-        let mut recent = self.analysis.commands.iter().rev().take(REPEAT_WINDOW);
-        let is_repeat = self.mode.repeated && recent.any(|other| command.repeats(other));
-        if !is_repeat && !command.words.is_empty() {
-            self.analysis.commands.push(command);
+            superseded: false,
+            index: self.analysis.commands.len(),
+            // Text that may be prose is not known to run.
+            reach: self.mode.pipeline_start.or(self.reach()).filter(|_| !self.mode.may_be_text),
+            outputs: Vec::from_iter(self.mode.writes_to),
+            message: Message::None,
+            is_as_written: false,
+            last_inner: self.analysis.commands.len(),
         }
+    }
+
+    /// Returns its index, which is that of an earlier command if it only repeats that one.
+    fn record(&mut self, mut command: Command) -> Option<usize> {
+        command.words.first()?;
+        command.directory = self.directory_of(&command.words);
+        let window = if self.mode.repeated { REPEAT_WINDOW } else { 0 };
+        let mut recent = self.analysis.commands.iter_mut().rev().take(window);
+        let index = match recent.find(|other| command.repeats(other)) {
+            Some(known) => {
+                known.reach = self.analysis.proofs.common(known.reach, command.reach);
+                known.outputs.append(&mut command.outputs);
+                known.index
+            }
+            None => {
+                self.analysis.commands.push(command);
+                self.analysis.commands.len() - 1
+            }
+        };
+        if let Some(pipe) = self.mode.reads_from {
+            self.analysis.pipes.add_reader(pipe, index);
+        }
+        Some(index)
+    }
+
+    fn message_of(&mut self, words: &[Word], stdin: &Word) -> Message {
+        let Some(sources) = message::sources(words) else { return Message::None };
+        let paragraphs = sources.into_iter().map(|source| match source {
+            Source::Text(text) => text,
+            Source::File(path) => self.contents(&path, stdin),
+        });
+        Message::of(&Vec::from_iter(paragraphs))
     }
 
     fn directory_of(&mut self, words: &[Word]) -> Option<Arc<Word>> {
@@ -165,7 +215,7 @@ impl Walker {
         if callees.definitions.is_empty() {
             return self.run_command(words, stdin);
         }
-        self.record(words.clone(), callees.is_function);
+        self.record(Command { superseded: callees.is_function, ..self.command(&words) });
         let outputs = self.each_way(callees.ways(), |walker, callee| match callee {
             Some(index) => walker.call_function(index, arguments, stdin),
             None => walker.follow_command(&words, stdin),
@@ -174,8 +224,25 @@ impl Walker {
     }
 
     pub(super) fn run_command(&mut self, words: Vec<Word>, stdin: &Word) -> Word {
-        self.record(words.clone(), false);
-        self.follow_command(&words, stdin)
+        let index = self.record_run(&words, stdin);
+        let first_inner = self.analysis.commands.len();
+        let output = self.follow_command(&words, stdin);
+        if let Some(index) = index {
+            let commands = &mut self.analysis.commands;
+            if let Some(last) = (first_inner..commands.len()).rfind(|at| commands[*at].is_run()) {
+                commands[index].last_inner = last;
+            }
+            self.end_command(index);
+        }
+        output
+    }
+
+    fn record_run(&mut self, words: &[Word], stdin: &Word) -> Option<usize> {
+        if self.scope.prints_commands {
+            words.iter().for_each(|word| self.show(&word.origins));
+        }
+        let message = self.message_of(words, stdin);
+        self.record(Command { message, ..self.command(words) })
     }
 
     fn follow_command(&mut self, words: &[Word], stdin: &Word) -> Word {
@@ -187,7 +254,10 @@ impl Walker {
         if words.iter().any(Word::is_abridged) && may_hide_more(words) {
             self.report(Incomplete::TooLarge);
         }
+        let status = self.statuses.last;
         self.follow_aliases(words, stdin);
+        self.statuses.last = status;
+        self.begin_command(words);
         let read = self.touch_files(words, stdin);
         match self.builtin(words, stdin) {
             Some(output) => {
@@ -197,6 +267,19 @@ impl Walker {
             None => self.program(words, read, stdin),
         }
     }
+}
+
+/// As `sh <(a)`, `sh -c "$(a)"` and `eval "$(a)"` do, unlike `sh script "$(a)"`.
+fn reads_a_substitution(words: &[tree::RawWord]) -> bool {
+    words.windows(2).any(|pair| {
+        pair[1].parts.iter().any(|part| match part {
+            Part::Expansion { kind: Expansion::Process(_), .. } => true,
+            Part::Expansion { kind: Expansion::Command(_) | Expansion::Backticks(_), .. } => {
+                matches!(pair[0].as_bare(), Some("-c" | "-lc" | "-e" | "eval"))
+            }
+            _ => false,
+        })
+    })
 }
 
 /// Whether what a command's words leave out could hide files or other commands. Otherwise it concerns

@@ -8,6 +8,7 @@ use crate::exposure::Origins;
 use crate::launch::Mount;
 use crate::limits::Work;
 use crate::path::is_rooted;
+use crate::proofs::StatusOptions;
 use crate::syntax::{Language, tree};
 use crate::variables::{Value, Variables};
 use crate::word::{Payload, Word, name_length, total_size};
@@ -32,6 +33,7 @@ pub(super) struct Scope {
     pub loaded: Origins,
     /// `set -x` is on.
     pub prints_commands: bool,
+    pub options: StatusOptions,
     pub via: Option<Arc<Via>>,
     /// Those of the container that it runs in. Our side of each is absolute.
     pub mounts: Arc<Vec<Mount>>,
@@ -49,6 +51,7 @@ impl Scope {
             is_cd_unchecked: false,
             loaded: Origins::default(),
             prints_commands: false,
+            options: StatusOptions::default(),
             via: None,
             mounts: Arc::default(),
         }

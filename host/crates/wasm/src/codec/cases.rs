@@ -21,6 +21,10 @@ pub struct Case {
     pub old: Option<String>,
     pub output: Option<String>,
     pub failed: bool,
+    /// Of a shell call that has ended.
+    pub exit_code: Option<u8>,
+    /// How many prompts of the user's have come before.
+    pub earlier_prompts: usize,
     /// Where a transcript is written, if the case needs one.
     pub transcript: Option<PathBuf>,
 }
@@ -61,6 +65,8 @@ impl Codec {
         let texts = [&case.text, &case.old, &case.output].into_iter().flatten();
         let given_bytes = texts.chain([&case.subject]).map(String::len).sum();
         let transcript = case.transcript;
+        let mut extensions = vec![("turn".into(), (case.earlier_prompts + 1).to_string())];
+        extensions.extend(case.exit_code.map(|code| ("exit-code".into(), code.to_string())));
         let case = cases::Case {
             kind: case.kind.into(),
             native: case.native,
@@ -71,7 +77,7 @@ impl Codec {
             output: case.output,
             failed: case.failed,
             transcript_path: transcript.as_ref().map(|path| path.to_string_lossy().into()),
-            extensions: Vec::new(),
+            extensions,
         };
         let made: WitResult<cases::Made> =
             self.call(CASES, "make-payload", (case,), given_bytes)?;

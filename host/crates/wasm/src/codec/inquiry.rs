@@ -54,14 +54,15 @@ impl Codec {
         self.inquire(question).map(value_in)
     }
 
-    /// A name for the reply of the model in which it made this call, if the transcript shows it.
-    pub fn reply_of(
+    /// For a question about one call, whose answer the transcript may show.
+    pub fn ask_about_call(
         &self,
+        topic: &str,
         call: &ToolCall,
         transcript: &str,
         site: &Site,
     ) -> Result<Option<String>, CodecError> {
-        let question = Question::about_transcript("reply", transcript, site);
+        let question = Question::about_transcript(topic, transcript, site);
         let mut inquiry = Inquiry::new(self, &question);
         inquiry.add_extension("tool-name", &call.name);
         if let Some(id) = &call.id {

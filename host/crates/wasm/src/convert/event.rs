@@ -54,6 +54,7 @@ pub(super) fn kind(word: &str) -> Kind {
 
 fn call_from_guest(call: types::ToolCall) -> ToolCall {
     moved!(call [name categories id parent_id input output] => ToolCall {
+        exit_code: extension(&call.extensions, "exit-code").and_then(|code| code.parse().ok()),
         script: call.script.map(script_from_guest),
         mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
         files: call.files.into_iter().flat_map(operations_from_guest).collect(),
@@ -83,7 +84,13 @@ fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation
     {
         path = path.replacen('~', &home.to_string_lossy(), 1);
     }
-    Some(FileOperation { kind: OperationKind::from_word(&kind)?, path, old, text })
+    Some(FileOperation {
+        kind: OperationKind::from_word(&kind)?,
+        path,
+        old,
+        text,
+        has_range: extension(&extensions, "range").is_some(),
+    })
 }
 
 fn call_to_guest(call: ToolCall) -> types::ToolCall {
@@ -100,6 +107,6 @@ fn script_to_guest(Script { dialect, text }: Script) -> types::Script {
 }
 
 fn operation_to_guest(operation: FileOperation) -> types::FileOperation {
-    let FileOperation { kind, path, old, text } = operation;
+    let FileOperation { kind, path, old, text, .. } = operation;
     types::FileOperation { kind: kind.to_string(), path, old, text, extensions: Vec::new() }
 }

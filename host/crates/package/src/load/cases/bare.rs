@@ -50,7 +50,13 @@ pub(super) fn read(
             return None;
         }
     };
-    Some(TestCase { input, output: None, given: Given::default(), span: node.span.clone() })
+    Some(TestCase {
+        input,
+        output: None,
+        exit: None,
+        given: Given::default(),
+        span: node.span.clone(),
+    })
 }
 
 fn meaning(text: &str, target: &Target, when: &When) -> Meaning {
@@ -91,7 +97,7 @@ fn meaning_for_file(access: &[Access]) -> Meaning {
         Meaning::WrittenPath
     } else if access.contains(&Access::Modify) {
         Meaning::EditedPath
-    } else if access.contains(&Access::Read) {
+    } else if access.iter().any(|access| !access.is_write()) {
         Meaning::ReadPath
     } else {
         Meaning::Unclear { help: FILE_FORMS }

@@ -11,8 +11,16 @@ use crate::report::SCHEMA;
 use crate::yaml::{Map, Node, Value};
 use crate::{Expectation, Given, Input, Report, TestCase, Tests};
 
-const GIVEN_KEYS: &[&str] =
-    &["files", "turn_files", "turn_commands", "check_exit", "model", "provider", "thinking_effort"];
+const GIVEN_KEYS: &[&str] = &[
+    "files",
+    "branch",
+    "turn_files",
+    "turn_commands",
+    "check_exit",
+    "model",
+    "provider",
+    "thinking_effort",
+];
 
 vocabulary! {
     /// The key that says what kind of case a mapping is.
@@ -36,7 +44,8 @@ impl CaseForm {
     /// Every key that this form takes, but for `given`, which all of them take.
     fn keys(self) -> Vec<&'static str> {
         let further: &[&str] = match self {
-            Self::Shell | Self::Read | Self::Skill => &["output"],
+            Self::Shell => &["output", "exit"],
+            Self::Read | Self::Skill => &["output"],
             Self::Write => &["text", "output"],
             Self::Edit => &["text", "old", "output"],
             Self::Mcp => &["input", "output"],
@@ -77,8 +86,10 @@ impl TestCase {
         report_unknown_keys(map, &[form], report);
         let given = given(map, report);
         let output = report.text_at(map, "output");
+        let exit =
+            report.integer_at(SCHEMA, map, "exit", 0..=255).and_then(|code| code.try_into().ok());
         let input = input(form, map, &node.span, report)?;
-        Some(Self { input, output, given, span: node.span.clone() })
+        Some(Self { input, output, exit, given, span: node.span.clone() })
     }
 }
 
@@ -170,9 +181,28 @@ fn json_object(node: &Node, report: &mut Report) -> Option<String> {
     text.map(String::from)
 }
 
+/// A mapping of facts, or a list of earlier cases and such mappings.
 fn given(case: &Map, report: &mut Report) -> Given {
-    let map = report.record_at(case, "given", GIVEN_KEYS);
+    let mut facts = Map::default();
+    let mut earlier = Vec::new();
+    for item in case.items("given") {
+        match &item.value {
+            Value::Map(map) if !is_case(map) => {
+                let known = [GIVEN_KEYS, &CaseForm::words()].concat();
+                report.unknown_keys(SCHEMA, map, &known);
+                facts.0.extend(map.0.iter().cloned());
+            }
+            Value::Map(map) => {
+                report.forbid(SCHEMA, map, &["given"], "cannot be nested; make one list");
+                earlier.extend(TestCase::read(item, report));
+            }
+            _ => _ = report.wrong_type::<()>(SCHEMA, item, "a mapping, such as `{shell: make}`"),
+        }
+    }
+    let map = &facts;
     Given {
+        earlier,
+        branch: report.text_at(map, "branch"),
         turn_files: names(map.items("turn_files"), report),
         turn_commands: names(map.items("turn_commands"), report),
         files: files(map, report),
@@ -181,6 +211,10 @@ fn given(case: &Map, report: &mut Report) -> Given {
         provider: report.text_at(map, "provider"),
         thinking_effort: report.text_at(map, "thinking_effort"),
     }
+}
+
+fn is_case(map: &Map) -> bool {
+    CaseForm::ALL.iter().any(|form| map.has(form.as_str()))
 }
 
 fn names(items: &[Node], report: &mut Report) -> Vec<String> {

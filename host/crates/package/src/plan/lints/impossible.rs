@@ -2,7 +2,8 @@
 
 use regex_syntax::hir::{Hir, HirKind, Look};
 use style_engine::{
-    Access, Category, CommandTest, Condition, Field, PathSet, Pattern, Rule, Target, Test,
+    Access, Activity, Boundary, Category, CommandTest, Condition, Earlier, Field, PathSet, Pattern,
+    Rule, Target, Test,
 };
 use style_text::{Vocabulary, list};
 
@@ -67,6 +68,7 @@ fn why_not(condition: &Condition, target: &Target) -> Option<String> {
         Condition::Command(test) => {
             missing_data(condition, target).or_else(|| why_no_command_passes(test))
         }
+        Condition::Earlier(earlier) => why_never_earlier(earlier),
         Condition::Field(field, test) => {
             missing_data(condition, target).or_else(|| why_no_value_passes(field, test, target))
         }
@@ -85,7 +87,9 @@ fn missing_data(condition: &Condition, target: &Target) -> Option<String> {
         {
             Some(format!("`{field}` needs a shell call, and the rule selects none"))
         }
-        Condition::Field(field @ (Field::FileShown | Field::FileSent), _) if matches!(target, Target::File { access, .. } if !access.contains(&Access::Read)) => {
+        Condition::Field(field @ (Field::FileViewed | Field::FileShown | Field::FileSent), _)
+            if matches!(target, Target::File { access, .. } if access.iter().all(|access| access.is_write())) =>
+        {
             Some(format!("`{field}` is about reads, and the rule lacks `access: read`"))
         }
         Condition::Field(Field::ToolAdded, _)
@@ -98,7 +102,24 @@ fn missing_data(condition: &Condition, target: &Target) -> Option<String> {
         {
             Some(format!("a read has no `{field}`"))
         }
+        Condition::Field(field @ (Field::FileContent | Field::FileSize), _)
+            if selects_only(target, Access::Delete) =>
+        {
+            Some(format!("a file that is gone has no `{field}`"))
+        }
         _ => None,
+    }
+}
+
+fn why_never_earlier(Earlier { what, since }: &Earlier) -> Option<String> {
+    match &what.activity {
+        Activity::Write(_) => None,
+        _ if since.contains(&Boundary::Last(what.clone())) => {
+            Some(format!("no {what} comes after the last one"))
+        }
+        Activity::Command(test) => why_no_command_passes(test),
+        Activity::Prompt(pattern) => why_no_text_matches(pattern),
+        Activity::Read(_) | Activity::Mcp(_) => None,
     }
 }
 
@@ -115,7 +136,7 @@ fn selects_none_of(target: &Target, wanted: &[Category]) -> bool {
 }
 
 fn selects_only(target: &Target, wanted: Access) -> bool {
-    matches!(target, Target::File { access, .. } if access.iter().all(|access| *access == wanted))
+    matches!(target, Target::File { access, .. } if access.iter().all(|access| access.broad() == wanted))
 }
 
 fn why_no_command_passes(test: &CommandTest) -> Option<String> {
@@ -125,8 +146,17 @@ fn why_no_command_passes(test: &CommandTest) -> Option<String> {
             return Some(format!("`{flag}` is in both `flags` and `unless_flags`"));
         }
     }
+    let has_message = test.message.is_some()
+        || test.unless.iter().any(|other| other.message.is_some() && other.commands.is_empty());
+    if has_message && !test.commands.iter().any(|words| style_shell::takes_message(words)) {
+        return Some("`message` is the text of a commit, a tag, a pull request or an issue, and this command gives none".into());
+    }
     let keyed = test.values.iter().chain(&test.env).map(|(_, pattern)| pattern);
-    test.operand.iter().chain(keyed).find_map(why_no_text_matches)
+    [&test.operand, &test.path, &test.message, &test.branch]
+        .into_iter()
+        .flatten()
+        .chain(keyed)
+        .find_map(why_no_text_matches)
 }
 
 fn why_no_value_passes(field: &Field, test: &Test, target: &Target) -> Option<String> {
@@ -217,6 +247,11 @@ fn passes(test: &Test, value: &str) -> Option<bool> {
         Test::StartsWith(text) => value.starts_with(text),
         Test::EndsWith(text) => value.ends_with(text),
         Test::Regex(pattern) => pattern.is_match(value).ok()?,
-        Test::SecretRegex(_) | Test::ShellRegex(_) | Test::Glob(_) | Test::Ast(_) => return None,
+        Test::SecretRegex(_)
+        | Test::ShellRegex(_)
+        | Test::Glob(_)
+        | Test::Ast(_)
+        | Test::Greater(_)
+        | Test::Less(_) => return None,
     })
 }

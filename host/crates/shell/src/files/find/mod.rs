@@ -106,7 +106,7 @@ fn on_found_files(selecting: &[Word], command: &[Word], effects_of: EffectsOf) -
                 effects.push(read(&Vec::from_iter(whole.map(|(start, _)| start)), true));
                 effects.push(read(&named_paths(selecting), false));
             }
-            Access::Delete { recursive } => {
+            Access::Delete { recursive, .. } => {
                 effects.extend(deletions(selecting));
                 let only_files =
                     Invocation::parse(selecting).values("-type").any(|kind| kind.text() == "f");

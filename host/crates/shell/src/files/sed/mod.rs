@@ -3,6 +3,7 @@
 mod parse;
 mod pattern;
 
+pub(crate) use parse::leading_substitutions;
 use parse::{Action, Address, Instruction};
 use pattern::Pattern;
 

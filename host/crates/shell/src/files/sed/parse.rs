@@ -38,6 +38,31 @@ pub(super) fn script(text: &str) -> (Vec<Instruction>, bool) {
     }
 }
 
+/// The pattern and the replacement, as written, of each `s` command that every line meets before
+/// anything can print it.
+pub(crate) fn leading_substitutions(text: &str) -> Vec<(&str, &str)> {
+    let mut reader = ScriptReader { rest: text, understood: true };
+    let mut found = Vec::new();
+    loop {
+        reader.take_while(|c| c.is_whitespace() || c == ';');
+        let is_for_every_line = matches!(reader.address(), Address::Every);
+        reader.take_while(|c| c == ' ' || c == '!');
+        let delimiter = match reader.next() {
+            Some('d') => continue,
+            Some('s') => reader.next().unwrap_or('/'),
+            _ => return found,
+        };
+        let substitution = (reader.delimited(delimiter), reader.delimited(delimiter));
+        let flags = reader.take_while(|c| c != ';' && c != '\n');
+        if is_for_every_line && !flags.contains(|c: char| c.is_ascii_digit()) {
+            found.push(substitution);
+        }
+        if flags.contains(['p', 'w', 'e']) {
+            return found;
+        }
+    }
+}
+
 struct ScriptReader<'a> {
     rest: &'a str,
     understood: bool,

@@ -10,19 +10,30 @@ const SYNONYMS: [(&str, &str); 4] =
     [("-n", "--dry-run"), ("-D", "--save-dev"), ("-x", "--exec"), ("-X", "--request")];
 
 pub(super) fn in_test(test: &CommandTest) -> Vec<Suspicion> {
-    let mut found =
-        Vec::from_iter(test.commands.iter().chain(&test.via).filter_map(|words| odd_words(words)));
+    let mut found = Vec::from_iter(
+        test.commands
+            .iter()
+            .chain(&test.via)
+            .chain(&test.piped_to)
+            .filter_map(|words| odd_words(words)),
+    );
     found.extend(spellings_in_a_list(&test.flags));
     let spellings = test.flags.iter().chain(&test.unless_flags).flat_map(|flag| flag.split('|'));
     found.extend(spellings.filter_map(|flag| missing_dash(flag, test)));
     found.extend(test.operand.iter().filter_map(odd_operand));
     let keyed = test.values.iter().chain(&test.env).map(|(_, pattern)| pattern);
-    found
-        .extend(test.operand.iter().chain(&test.except_operands).chain(keyed).filter_map(in_regex));
+    found.extend(
+        [&test.operand, &test.except_operands, &test.path, &test.message, &test.branch]
+            .into_iter()
+            .flatten()
+            .chain(keyed)
+            .filter_map(in_regex),
+    );
     found.extend(test.env.iter().filter_map(|(name, _)| {
         let bare = name.strip_prefix('$')?;
         Some(Suspicion::new(format!("no variable is named `{name}`"), format!("write `{bare}`")))
     }));
+    found.extend(test.branch.iter().filter_map(odd_branch));
     found.extend(test.unless.iter().flat_map(in_test));
     found
 }
@@ -77,6 +88,15 @@ fn missing_dash(flag: &str, test: &CommandTest) -> Option<Suspicion> {
     is_meant.then(|| {
         Suspicion::new(format!("`{flag}` is read as single letters"), format!("write `{long}`"))
     })
+}
+
+fn odd_branch(pattern: &Pattern) -> Option<Suspicion> {
+    let name = pattern.source().trim_start_matches('^');
+    let prefix = ["refs/heads/", "origin/"].into_iter().find(|prefix| name.starts_with(prefix))?;
+    Some(Suspicion::new(
+        format!("`branch` {pattern} sees the branch's own name"),
+        format!("leave out `{prefix}`"),
+    ))
 }
 
 fn odd_operand(pattern: &Pattern) -> Option<Suspicion> {

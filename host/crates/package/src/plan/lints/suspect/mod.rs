@@ -6,7 +6,7 @@ mod paths;
 mod texts;
 
 use style_engine::harness::Manifest;
-use style_engine::{Category, Condition, Field, Rule, Target, Test};
+use style_engine::{Activity, Category, Condition, Field, Rule, Target, Test};
 use style_text::Vocabulary;
 
 pub(super) struct Suspicion {
@@ -38,10 +38,27 @@ pub(super) fn patterns(rule: &Rule, manifests: &[&Manifest]) -> Vec<Suspicion> {
             }
             Condition::Field(field, test) => found.extend(texts::in_test(field, test)),
             Condition::Command(test) => found.extend(commands::in_test(test)),
+            Condition::Earlier(earlier) => {
+                found.extend(earlier.occurrences().flat_map(|each| in_activity(&each.activity)))
+            }
+            Condition::Changed(changed) => {
+                found.extend(changed.paths.sources().filter_map(paths::odd_glob))
+            }
             _ => {}
         }
     }
     found
+}
+
+fn in_activity(activity: &Activity) -> Vec<Suspicion> {
+    match activity {
+        Activity::Command(test) => commands::in_test(test),
+        Activity::Read(paths) | Activity::Write(paths) => {
+            paths.sources().filter_map(paths::odd_glob).collect()
+        }
+        Activity::Prompt(pattern) => Vec::from_iter(texts::in_regex(pattern)),
+        Activity::Mcp(_) => Vec::new(),
+    }
 }
 
 fn as_typed_by_the_user(skill: &str) -> Option<Suspicion> {

@@ -36,7 +36,7 @@ pub(super) fn in_test(field: &Field, test: &Test) -> Vec<Suspicion> {
         Test::Regex(pattern) | Test::SecretRegex(pattern) => {
             in_regex(pattern).into_iter().chain(first_line_only(field, pattern)).collect()
         }
-        Test::Ast(_) => Vec::new(),
+        Test::Ast(_) | Test::Greater(_) | Test::Less(_) => Vec::new(),
     }
 }
 

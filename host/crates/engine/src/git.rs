@@ -1,0 +1,85 @@
+//! What rules need to know of a repository, before and after a call's own git commands.
+
+mod branch;
+mod snapshot;
+mod staging;
+
+use std::path::{Path, PathBuf};
+
+pub use branch::branch_after;
+pub(crate) use branch::branches_of;
+pub(crate) use snapshot::Snapshot;
+pub use staging::Staging;
+pub(crate) use staging::writes_before;
+use style_shell::{Command, Invocation};
+
+use crate::{ScriptPaths, World, WorldError};
+
+/// Each is answered by a list of names. Files are named from the top of the work tree.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum GitQuery<'a> {
+    /// The top of the work tree around a directory. All other queries are asked of that top.
+    Top,
+    /// The id of the commit that is checked out.
+    Head,
+    Staged,
+    /// Tracked files with changes that are not staged.
+    Unstaged,
+    Untracked,
+    /// The files that differ from this commit, or from none, untracked ones included.
+    ChangedSince(Option<&'a str>),
+    /// The same, since the merge base with the default branch.
+    ChangedOnBranch,
+    /// The files of the commit that is checked out.
+    LastCommit,
+    /// Those of these files that git ignores.
+    Ignored(&'a [String]),
+    CurrentBranch,
+    Branches,
+    /// The branch that a bare push of this one goes to, if that has another name.
+    PushTarget(&'a str),
+}
+
+/// Outside git, every list is empty.
+pub trait Git {
+    fn ask(&self, dir: &Path, query: GitQuery) -> Result<Vec<String>, WorldError>;
+}
+
+/// A work tree that can be asked.
+#[derive(Clone)]
+pub(crate) struct WorkTree<'a> {
+    world: &'a dyn World,
+    pub top: PathBuf,
+}
+
+impl<'a> WorkTree<'a> {
+    pub(crate) fn around(dir: &Path, world: &'a dyn World) -> Option<Self> {
+        let top = world.git(dir, GitQuery::Top).ok()?.pop()?;
+        Some(Self { world, top: top.into() })
+    }
+
+    pub(crate) fn of_project(world: &'a dyn World) -> Option<Self> {
+        Self::around(world.roots().project.first()?, world)
+    }
+
+    pub(crate) fn of_command(command: &Command, paths: &ScriptPaths<'a>) -> Option<Self> {
+        Self::around(&paths.resolve(&command.directory()?), paths.world)
+    }
+
+    pub(crate) fn names(&self, query: GitQuery) -> Result<Vec<String>, WorldError> {
+        self.world.git(&self.top, query)
+    }
+
+    pub(crate) fn files(&self, query: GitQuery) -> Result<Vec<PathBuf>, WorldError> {
+        Ok(self.names(query)?.iter().map(|name| self.top.join(name)).collect())
+    }
+}
+
+/// The options and operands, if the command is `git SUBCOMMAND` and no dry run.
+pub(crate) fn git_call(command: &Command, subcommand: &str) -> Option<Invocation> {
+    if command.program() != "git" {
+        return None;
+    }
+    let words = Vec::from_iter(["git"].into_iter().chain(subcommand.split(' ')).map(String::from));
+    command.invocation(&words, &[]).filter(|call| !call.is_preview())
+}
