@@ -59,7 +59,7 @@ fn a_push_needs_tests_that_passed_on_these_files(agent: Agent) {
     assert_ne!(session.told(0, "counts only if its exit status"), 0);
 
     let replay = world.style(&["replay", "--json", "--harness", agent.harness]).json();
-    assert_eq!(replay["result"]["rules"][0]["id"], "demo/test-first");
+    assert_eq!(replay["result"]["rules"][0]["fired"], 3);
 }
 on!(a_push_needs_tests_that_passed_on_these_files: claude, codex_code_mode, codex_direct, gemini);
 

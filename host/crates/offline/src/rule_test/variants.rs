@@ -1,6 +1,7 @@
 //! The same command as an agent might also write it, and as it might only mention it.
 
 use style_package::{Expectation, Input, TestCase};
+use style_shell::{Analysis, Message};
 use style_text::single_quoted;
 
 /// A command that only carries text.
@@ -10,14 +11,16 @@ struct Carrier {
     invocation: &'static [&'static str],
     /// What comes before the text.
     prefix: &'static str,
+    is_message: bool,
 }
 
 const CARRIERS: [Carrier; 2] = [
-    Carrier { variant_name: "echo", invocation: &["echo"], prefix: "echo" },
+    Carrier { variant_name: "echo", invocation: &["echo"], prefix: "echo", is_message: false },
     Carrier {
         variant_name: "commit message",
         invocation: &["git", "commit"],
         prefix: "git commit -m",
+        is_message: true,
     },
 ];
 
@@ -50,9 +53,10 @@ pub(super) fn of(case: &TestCase) -> Vec<Variant> {
         let case = with_script(case, script);
         variants.push(Variant { name, expectation: Expectation::Fires, case, control: None });
     }
-    for Carrier { variant_name, invocation, prefix } in CARRIERS {
-        // In a case that runs the carrier, the quoted text may be just what the rule is about.
-        if runs(script, invocation) {
+    let analysis = style_shell::analyze(script);
+    for Carrier { variant_name, invocation, prefix, is_message } in CARRIERS {
+        // In a case that does what the carrier does, the quoted text may be what the rule is about.
+        if runs(&analysis, invocation) || is_message && gives_message(&analysis) {
             continue;
         }
         variants.push(Variant {
@@ -85,12 +89,13 @@ fn is_one_program(script: &str) -> bool {
         && !SHELL_WORDS.split(' ').any(|word| word == first)
 }
 
-fn runs(script: &str, words: &[&str]) -> bool {
+fn runs(analysis: &Analysis, words: &[&str]) -> bool {
     let words = Vec::from_iter(words.iter().map(|word| word.to_string()));
-    style_shell::analyze(script)
-        .commands
-        .iter()
-        .any(|command| command.invocation(&words, &[]).is_some())
+    analysis.commands.iter().any(|command| command.invocation(&words, &[]).is_some())
+}
+
+fn gives_message(analysis: &Analysis) -> bool {
+    analysis.commands.iter().any(|command| *command.message() != Message::None)
 }
 
 #[cfg(test)]
