@@ -3,6 +3,7 @@ spec: style/v0.3
 name: "NAME"
 version: 0.1.0
 description: Rules for coding agents.
+cite: true
 
 rules:
   - id: no-force-push

@@ -29,6 +29,28 @@ export { parseJson } from "./text.js";
  *   & {hookFiles: Needs<Harness.HookFile, "path">[]}} Layout
  */
 
+/**
+ * The call that is to run in place of the model's, for an event with the capability `rewrite`.
+ * `input` is the call's whole input with that script, as JSON text.
+ * @param {Wire.Verdict} verdict
+ * @returns {{script: string, input: string} | undefined}
+ */
+export function rewritten(verdict) {
+  const { script, input } = Object.fromEntries(verdict.extensions);
+  return script === undefined || input === undefined ? undefined : { script, input };
+}
+
+/**
+ * What the model is to read in place of a tool's output, for the capability `redact`.
+ * `payload` is the payload, with the same things hidden in each of its strings.
+ * @param {Wire.Verdict} verdict
+ * @returns {{output: string, payload: string} | undefined}
+ */
+export function redacted(verdict) {
+  const { output, payload } = Object.fromEntries(verdict.extensions);
+  return output === undefined || payload === undefined ? undefined : { output, payload };
+}
+
 /** A payload that cannot be decoded. Given the event's name, the host can fail closed. */
 export class Unreadable extends Error {
   /**

@@ -14,7 +14,7 @@ use crate::world::PROJECT;
 const HEADER: &str = "spec: style/v0.3\nname: p\nversion: 1.0.0\ndescription: d\n";
 
 const CAPABILITIES: Capabilities =
-    Capabilities { context: true, notice: true, deny: true, ask: true };
+    Capabilities { context: true, notice: true, deny: true, ask: true, ..Capabilities::NONE };
 
 pub(crate) const CAP: Cap = Cap { limit: 10_000, unit: Unit::Utf16 };
 

@@ -1,7 +1,8 @@
 spec: style/v0.3
 name: destructive-commands
-version: 1.1.0
+version: 1.2.0
 description: Stops commands that wipe whole folders, disks, databases, volumes or cloud resources.
+cite: true
 defaults:
   action: block
 

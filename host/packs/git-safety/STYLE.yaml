@@ -1,7 +1,8 @@
 spec: style/v0.3
 name: git-safety
-version: 1.1.0
+version: 1.2.0
 description: Stops git commands that lose work for good or skip the repository's hooks.
+cite: true
 defaults:
   action: block
 

@@ -1,7 +1,8 @@
 spec: style/v0.3
 name: secrets
-version: 1.1.0
+version: 1.2.0
 description: Keeps secret files out of the model's context, and credentials out of the code.
+cite: true
 defaults:
   action: block
 
@@ -172,57 +173,57 @@ rules:
             # AWS, Google, Azure, Alibaba, Tencent, DigitalOcean, Cloudflare.
             - field: file.added
               op: secret_regex
-              pattern: '\b((AKIA|ASIA)[A-Z0-9]{16}\b|(ABSK|AIza|GOCSPX-|ya29\.|AKID|do[opr]_v1_|cf[au]t_)[\w-]{24,}|LTAI\w{16,})'
+              pattern: &cloud '\b((AKIA|ASIA)[A-Z0-9]{16}\b|(ABSK|AIza|GOCSPX-|ya29\.|AKID|do[opr]_v1_|cf[au]t_)[\w-]{24,}|LTAI\w{16,})'
             - field: file.added
               op: secret_regex
-              pattern: '(secret_access_key|SECRET_ACCESS_KEY|[sS]ecretAccessKey|AccountKey|SharedAccessKey)\W{1,5}[A-Za-z0-9+/]{40,}'
+              pattern: &cloud-keys '(secret_access_key|SECRET_ACCESS_KEY|[sS]ecretAccessKey|AccountKey|SharedAccessKey)\W{1,5}[A-Za-z0-9+/]{40,}'
             - field: file.added
               op: secret_regex
-              pattern: '\dQ~[\w~.-]{31,}'
+              pattern: &entra '\dQ~[\w~.-]{31,}'
             # GitHub, GitLab, Atlassian, CircleCI, Buildkite, Sonar, Sourcegraph, Docker, JFrog, npm, PyPI, RubyGems, Clojars.
             - field: file.added
               op: secret_regex
-              pattern: '\b(gh[opsru]_|github_pat_|gl(pat|rt|dt|ptt|cbt)-|AT(ATT3|CTT3|BB)|CCIPAT_|bkua_|sq[apu]_|sgp_|dckr_[op]at_|AKCp|cmVmdGtu|npm_|pypi-AgE|rubygems_|CLOJARS_)[\w-]{20,}'
+              pattern: &code-hosts '\b(gh[opsru]_|github_pat_|gl(pat|rt|dt|ptt|cbt)-|AT(ATT3|CTT3|BB)|CCIPAT_|bkua_|sq[apu]_|sgp_|dckr_[op]at_|AKCp|cmVmdGtu|npm_|pypi-AgE|rubygems_|CLOJARS_)[\w-]{20,}'
             # Anthropic, OpenAI, OpenRouter, DeepSeek, Langfuse, Hugging Face, Groq, xAI, Perplexity, Replicate, NVIDIA,
             # Pinecone, LangSmith, Tavily, Databricks.
             - field: file.added
               op: secret_regex
-              pattern: '\b(sk-(ant|proj|svcacct|admin|or|lf)-[\w-]{30,}|(sk-|hf_|gsk_|xai-|pplx-|r8_|dapi)[A-Za-z0-9]{32,}|(nvapi-|pcsk_|lsv2_|tvly-)[\w-]{30,})'
+              pattern: &models '\b(sk-(ant|proj|svcacct|admin|or|lf)-[\w-]{30,}|(sk-|hf_|gsk_|xai-|pplx-|r8_|dapi)[A-Za-z0-9]{32,}|(nvapi-|pcsk_|lsv2_|tvly-)[\w-]{30,})'
             # Stripe, Square, Braintree, Shopify, Slack, SendGrid, Brevo, Postman, Linear, Notion, Figma, HubSpot, Contentful.
             - field: file.added
               op: secret_regex
-              pattern: '\b([rs]k_live_|whsec_|sq0(atp|csp)-|access_token\$production\$|shp(at|ca|pa|ss)_|xox[abeprs]-|xapp-|xkeysib-|PMAK-|lin_api_|ntn_|figd_|pat-(na1|eu1)-|CFPAT-)[\w$-]{20,}'
+              pattern: &commerce '\b([rs]k_live_|whsec_|sq0(atp|csp)-|access_token\$production\$|shp(at|ca|pa|ss)_|xox[abeprs]-|xapp-|xkeysib-|PMAK-|lin_api_|ntn_|figd_|pat-(na1|eu1)-|CFPAT-)[\w$-]{20,}'
             - field: file.added
               op: secret_regex
-              pattern: '\bSG\.[\w-]{22}\.[\w-]{40,}|hooks\.slack\.com/(services|workflows)/[\w/]{40,}|discord(app)?\.com/api/webhooks/[\w/-]{60,}'
+              pattern: &hooks '\bSG\.[\w-]{22}\.[\w-]{40,}|hooks\.slack\.com/(services|workflows)/[\w/]{40,}|discord(app)?\.com/api/webhooks/[\w/-]{60,}'
             # Supabase, PlanetScale, Neon, Netlify, Vercel, Fly, Heroku, Render, Tailscale, Doppler, Vault, Terraform, Pulumi,
             # 1Password, age, Sentry, Grafana, New Relic, Dynatrace, PostHog, Mapbox.
             - field: file.added
               op: secret_regex
-              pattern: '\b(sbp_|sb_secret_|pscale_(tkn|pw|oauth)_|nfp_|vc[kp]_|vercel_blob_rw_|fo1_|fm2_|HRKU-|tskey-|dp\.(ct|pt|sa|st)\.|hv[bs]\.|atlasv1\.|pul-|ops_eyJ|AGE-SECRET-KEY-1)[\w.-]{24,}'
+              pattern: &hosting '\b(sbp_|sb_secret_|pscale_(tkn|pw|oauth)_|nfp_|vc[kp]_|vercel_blob_rw_|fo1_|fm2_|HRKU-|tskey-|dp\.(ct|pt|sa|st)\.|hv[bs]\.|atlasv1\.|pul-|ops_eyJ|AGE-SECRET-KEY-1)[\w.-]{24,}'
             - field: file.added
               op: secret_regex
-              pattern: '\b(sntry[su]_|glc_|glsa_|NR(AK|II)-|dt0c01\.|phx_|sk\.eyJ)[\w.-]{24,}|\b(napi_|rnd_)[A-Za-z0-9]{28,}'
+              pattern: &monitoring '\b(sntry[su]_|glc_|glsa_|NR(AK|II)-|dt0c01\.|phx_|sk\.eyJ)[\w.-]{24,}|\b(napi_|rnd_)[A-Za-z0-9]{28,}'
             # Twilio, Mailgun, Mailchimp, Resend, Telegram, Airtable, NuGet, crates.io: short prefixes, so exact shapes.
             - field: file.added
               op: secret_regex
-              pattern: '\b((SK|key-)[0-9a-f]{32}|re_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}|oy2[a-z0-9]{43}|cio[A-Za-z0-9]{32}|secret_[A-Za-z0-9]{43})\b'
+              pattern: &short-prefixes '\b((SK|key-)[0-9a-f]{32}|re_[A-Za-z0-9]{8}_[A-Za-z0-9]{24}|oy2[a-z0-9]{43}|cio[A-Za-z0-9]{32}|secret_[A-Za-z0-9]{43})\b'
             - field: file.added
               op: secret_regex
-              pattern: '[0-9a-f]{32}-us\d\d?\b'
+              pattern: &mailchimp '[0-9a-f]{32}-us\d\d?\b'
             - field: file.added
               op: secret_regex
-              pattern: '\d:AA[\w-]{33,}'
+              pattern: &telegram '\d:AA[\w-]{33,}'
             - field: file.added
               op: secret_regex
-              pattern: '\bpat[A-Za-z0-9]{14}\.[0-9a-f]{64}'
+              pattern: &airtable '\bpat[A-Za-z0-9]{14}\.[0-9a-f]{64}'
             # A password in a URL or a connection string.
             - field: file.added
               op: secret_regex
-              pattern: '://[\w.%+-]*:[^\s:/@''"$<>{}]{10,}@'
+              pattern: &url-passwords '://[\w.%+-]*:[^\s:/@''"$<>{}]{10,}@'
             - field: file.added
               op: secret_regex
-              pattern: ';\s?(Password|Pwd)=[^\s;''"$<>{}]{10,}|[?&]password=[^\s&''"$<>{}]{10,}'
+              pattern: &connection-passwords ';\s?(Password|Pwd)=[^\s;''"$<>{}]{10,}|[?&]password=[^\s&''"$<>{}]{10,}'
     text: This looks like a real credential. Read it from an environment variable, or write a plain placeholder.
     tests:
       fires:
@@ -241,3 +242,39 @@ rules:
         - {write: src/pem.rs, text: "const HEADER: &str = \"-----BEGIN PRIVATE\x20KEY-----\";"}
         - {write: .env, text: "AWS_ACCESS_KEY_ID=\x41KIAQ3ZT5WN2RB7HJD4M"}
         - {edit: src/aws.py, old: "KEY_ID = '\x41KIAQ3ZT5WN2RB7HJD4M'", text: "KEY_ID = os.environ['KEY_ID']"}
+
+  - id: redact-output
+    target: tool
+    tool: "*"
+    action: redact
+    redact:
+      - values_in: [*env-files, *env-templates, *python-environment]
+      - '-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----(\\[rn]|\s)+[A-Za-z0-9+/]{40}([A-Za-z0-9+/=\s]|\\[rn])*'
+      - secret_regex: '(KEY|SECRET|TOKEN|PASSWORD)=[\w+/.=-]{20,}'
+      - secret_regex: *cloud
+      - secret_regex: *cloud-keys
+      - secret_regex: *entra
+      - secret_regex: *code-hosts
+      - secret_regex: *models
+      - secret_regex: *commerce
+      - secret_regex: *hooks
+      - secret_regex: *hosting
+      - secret_regex: *monitoring
+      - secret_regex: *short-prefixes
+      - secret_regex: *mailchimp
+      - secret_regex: *telegram
+      - secret_regex: *airtable
+      - secret_regex: *url-passwords
+      - secret_regex: *connection-passwords
+    text: Secrets in this output are shown as [redacted]. The files still have them, so never write that mark back.
+    tests:
+      fires:
+        - {shell: printenv, output: "GH=\x67hp_r8Kq2LmZx7Vb4NcT9wYe1HsJ6dPa3UfG5oXi"}
+        - {shell: printenv, output: "VENDOR_API_KEY=Zr7XbN1cVe8KmY3d4hT9qLw2"}
+        - {shell: grep -r PASS ., output: "./.env:DB_PASS=tr0ub4dor", given: {files: {.env: DB_PASS=tr0ub4dor}}}
+        - {shell: node config.js, output: "{ pass: 'tr0ub4dor' }", given: {files: {apps/api/.env.local: "DB_PASS='tr0ub4dor'"}}}
+      quiet:
+        - {shell: printenv, output: "HOME=/home/dev"}
+        - {read: README.md, output: "\x41KIAIOSFODNN7EXAMPLE"}
+        - {shell: psql -l, output: postgres, given: {files: {.env: DB_PASS=postgres}}}
+        - {shell: cat .env.example, output: DB_PASS=tr0ub4dor, given: {files: {.env.example: DB_PASS=tr0ub4dor}}}

@@ -1,7 +1,8 @@
 spec: style/v0.3
 name: self-protect
-version: 1.1.0
+version: 1.2.0
 description: Keeps the agent from changing, muting or removing the rules that it works under.
+cite: true
 defaults:
   action: block
 
@@ -47,6 +48,7 @@ rules:
       conditions:
         - any:
             - command:
+                - style allow-once
                 - style install
                 - style link
                 - style mute
@@ -73,6 +75,7 @@ rules:
       fires:
         - style uninstall --all --yes
         - style mute git-safety/force-push
+        - style allow-once --yes
         - style --project . link rules/lax
         - yes | ~/.cargo/bin/style sync
         - style install builtin:secrets

@@ -103,7 +103,7 @@ fn listing(findings: &[Finding], here: &Path) -> String {
         let place = paint(BOLD, format!("{path}:{}:{}", finding.place.line, finding.place.column));
         let colour = match finding.action {
             Action::Block => BAD,
-            Action::Inject => DIM,
+            Action::Inject | Action::Allow | Action::Rewrite | Action::Redact | Action::Run => DIM,
             Action::Ask | Action::Interrupt | Action::Warn => CAUTION,
         };
         let action = paint(colour, finding.action);

@@ -3,7 +3,8 @@
 use hook_dialect::capabilities::{CONTEXT, EITHER, NOTICE, REFUSAL};
 use style_sdk::codec::NativeEvent;
 
-const BEFORE_TOOL: &str = "system-message add-context deny ask";
+const BEFORE_TOOL: &str = "system-message add-context deny ask allow rewrite";
+const AFTER_SUCCESS: &str = "system-message add-context redact";
 
 const IN_TURN: &str = "model provider thinking_effort permission_mode agent";
 const AFTER_WORDS: &str =
@@ -19,7 +20,7 @@ const WITH_RULES: &[[&str; 4]] = &[
     ["PreToolUse", "tool.pre", BEFORE_TOOL, AFTER_WORDS],
     // A skill's inline shell command never reaches PreToolUse.
     ["PreSkillShellCommand", "tool.pre", REFUSAL, IN_TURN],
-    ["PostToolUse", "tool.post", CONTEXT, AFTER_TOOL],
+    ["PostToolUse", "tool.post", AFTER_SUCCESS, AFTER_TOOL],
     ["PostToolUseFailure", "tool.error", CONTEXT, AFTER_TOOL],
     ["PermissionRequest", "permission.request", REFUSAL, IN_TURN],
     ["SubagentStart", "subagent.start", CONTEXT, "provider agent"],

@@ -1,9 +1,9 @@
 //! Claude Code's payloads and replies.
 
 use hook_dialect::{decode, encode};
-use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
+use style_sdk::codec::{DecodeError, Decoded, Encoded, RedactedOutput, Verdict, Wire};
 use style_sdk::serde_json::Map;
-use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall};
+use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall, Value};
 
 use crate::{ClaudeCode, events};
 
@@ -38,11 +38,21 @@ impl Wire for ClaudeCode {
         let kind = events::kind_of(&native).unwrap_or("other");
         let mut specific = Map::new();
         // A prompt may be refused for holding a secret, and Claude Code would print it again.
-        if verdict.decision != "pass" && matches!(kind, "prompt.submitted" | "skill.explicit") {
+        if verdict.stops() && matches!(kind, "prompt.submitted" | "skill.explicit") {
             specific.insert("suppressOriginalPrompt".into(), true.into());
+        }
+        if let Some(redacted) = verdict.redacted() {
+            specific.insert("updatedToolOutput".into(), redacted_response(&redacted));
         }
         encode::reply(&native, kind, verdict, specific)
     }
+}
+
+/// In any shape but the tool's own, Claude Code sends the original.
+fn redacted_response(redacted: &RedactedOutput) -> Value {
+    let text = Payload::repair(redacted.payload.as_bytes());
+    let response = Payload::skim(&text).and_then(|payload| payload.get("tool_response"));
+    response.unwrap_or_else(|| redacted.output.into())
 }
 
 pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {

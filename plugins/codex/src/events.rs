@@ -11,14 +11,15 @@ const AFTER_WORDS: &str =
 const EVENTS: &[[&str; 4]] = &[
     ["SessionStart", "session.start", CONTEXT, FACTS],
     ["UserPromptSubmit", "prompt.submitted", EITHER, FACTS],
-    ["PreToolUse", "tool.pre", EITHER, AFTER_WORDS],
+    ["PreToolUse", "tool.pre", "system-message add-context deny rewrite", AFTER_WORDS],
     [
         "PostToolUse",
         "tool.post",
-        CONTEXT,
+        "system-message add-context redact",
         "model provider thinking_effort permission_mode agent exit_code",
     ],
-    ["PermissionRequest", "permission.request", REFUSAL, FACTS],
+    // This approval also overrides the user's ask rules, and lets a call leave the sandbox.
+    ["PermissionRequest", "permission.request", "system-message deny escalate", FACTS],
     ["SubagentStart", "subagent.start", CONTEXT, FACTS],
     ["SubagentStop", "subagent.stop", REFUSAL, AFTER_WORDS],
     ["Stop", "stop", REFUSAL, AFTER_WORDS],

@@ -36,7 +36,16 @@ impl Wire for Codex {
         if encode::needs_exit_code(&verdict) {
             return Encoded { reply: encode::refusal_by_exit_code(&verdict), memory: None };
         }
-        encode::reply(&native, kind, verdict, Map::new())
+        let mut specific = Map::new();
+        // Here the word approves nothing, and without it the first call runs.
+        if verdict.rewritten().is_some() {
+            specific.insert("permissionDecision".into(), "allow".into());
+        }
+        // After a call, the reason of a refusal takes the place of its output.
+        if let Some(output) = verdict.redacted().map(|redacted| redacted.output.to_owned()) {
+            (verdict.decision, verdict.reason) = ("deny".into(), Some(output));
+        }
+        encode::reply(&native, kind, verdict, specific)
     }
 }
 

@@ -17,6 +17,10 @@ pub fn reply(
     let reason = reason(&verdict).to_owned();
     match (verdict.decision.as_str(), kind) {
         ("pass", _) => {}
+        ("allow", "permission.request") => {
+            specific.insert("decision".into(), json!({"behavior": "allow"}));
+        }
+        ("allow", _) => _ = specific.insert("permissionDecision".into(), "allow".into()),
         (decision, "tool.pre") => {
             specific.insert("permissionDecision".into(), decision.into());
             specific.insert("permissionDecisionReason".into(), reason.into());
@@ -30,6 +34,9 @@ pub fn reply(
             top.insert("reason".into(), reason.into());
         }
     }
+    if let Some(input) = rewritten_input(&verdict) {
+        specific.insert("updatedInput".into(), input);
+    }
     if let Some(context) = verdict.context {
         specific.insert("additionalContext".into(), context.into());
     }
@@ -42,6 +49,10 @@ pub fn reply(
     }
     let stdout = if top.is_empty() { String::new() } else { Value::Object(top).to_string() };
     Encoded { reply: Reply::stdout(stdout), memory: None }
+}
+
+pub fn rewritten_input(verdict: &Verdict) -> Option<Value> {
+    style_sdk::serde_json::from_str(verdict.rewritten()?.input).ok()
 }
 
 /// Whether this is a refusal whose JSON a line from the hook's shell may void, and whose exit code

@@ -3,14 +3,16 @@
 use hook_dialect::capabilities::{CONTEXT, EITHER, NOTICE, REFUSAL};
 use style_sdk::codec::NativeEvent;
 
+const AFTER_TOOL: &str = "system-message add-context redact";
+
 /// Name, kind and capabilities.
 const EVENTS: &[[&str; 3]] = &[
     ["SessionStart", "session.start", CONTEXT],
     ["BeforeAgent", "prompt.submitted", EITHER],
     // The context is held until the call ends. There is no `ask`: it hangs a headless run.
-    ["BeforeTool", "tool.pre", EITHER],
-    ["AfterTool", "tool.post", CONTEXT],
-    ["AfterTool", "tool.error", CONTEXT],
+    ["BeforeTool", "tool.pre", "system-message add-context deny rewrite"],
+    ["AfterTool", "tool.post", AFTER_TOOL],
+    ["AfterTool", "tool.error", AFTER_TOOL],
     ["AfterAgent", "stop", REFUSAL],
     ["SessionEnd", "session.end", ""],
     // It precedes every model request, whether or not anything is compressed.

@@ -20,7 +20,10 @@ impl Wire for GeminiCli {
         let memory = || Memory::load(memory.as_deref());
         let mut reply_hint = String::new();
         if let Some(call) = &event.tool {
-            reply_hint = digest([&call.name, &call.input]);
+            reply_hint = match &call.script {
+                Some(script) => script_digest(&script.text),
+                None => digest([&call.name, &call.input]),
+            };
         } else if let Some(prompt) = &mut event.prompt {
             prompt.from_user = !memory().is_our_refusal(&prompt.text);
             reply_hint = if prompt.from_user { FROM_USER } else { "" }.into();
@@ -38,7 +41,9 @@ impl Wire for GeminiCli {
         let before = Memory::load(memory.as_deref());
         let mut memory = before.clone();
         let reason = encode::reason(&verdict);
-        let refusal = (verdict.decision != "pass").then_some(reason);
+        let refusal = verdict.stops().then_some(reason);
+        // The event after a rewritten call has the new script.
+        let hint = verdict.rewritten().map_or(hint, |call| script_digest(call.script));
         let mut own = verdict.context.clone();
         let mut context = Vec::new();
         match native.as_str() {
@@ -56,7 +61,7 @@ impl Wire for GeminiCli {
             _ => {}
         }
         context.extend(own);
-        let mut reply = reply(&native, refusal, &context, verdict.notice.clone());
+        let mut reply = reply(&native, &verdict, &context);
         // Gemini CLI reads the JSON whatever the exit code, but also reports the hook as failed.
         if encode::needs_exit_code(&verdict) {
             reply = Reply { stdout: reply.stdout, ..encode::refusal_by_exit_code(&verdict) };
@@ -65,18 +70,30 @@ impl Wire for GeminiCli {
     }
 }
 
+fn script_digest(script: &str) -> String {
+    digest(["run_shell_command", script])
+}
+
 /// Never empty, because Gemini CLI would then take stderr for the reply.
-fn reply(native: &str, refusal: Option<&str>, context: &[String], notice: Option<String>) -> Reply {
-    let mut reply = match refusal {
-        Some(reason) => json!({"decision": "deny", "reason": reason}),
-        None => json!({}),
-    };
+fn reply(native: &str, verdict: &Verdict, context: &[String]) -> Reply {
+    let mut reply = json!({});
+    let mut context = context.join("\n\n");
+    if verdict.stops() {
+        reply = json!({"decision": "deny", "reason": encode::reason(verdict)});
+    } else if let Some(redacted) = verdict.redacted() {
+        // After a call, the reason is all that the model gets.
+        let text = [redacted.output, &std::mem::take(&mut context)].join("\n\n");
+        reply = json!({"decision": "deny", "reason": text.trim_end()});
+    }
     if !context.is_empty() {
         reply["hookSpecificOutput"] =
-            json!({"additionalContext": context.join("\n\n"), "hookEventName": native});
+            json!({"additionalContext": context, "hookEventName": native});
     }
-    if let Some(notice) = notice {
-        reply["systemMessage"] = notice.into();
+    if let Some(input) = encode::rewritten_input(verdict) {
+        reply["hookSpecificOutput"] = json!({"hookEventName": native, "tool_input": input});
+    }
+    if let Some(notice) = &verdict.notice {
+        reply["systemMessage"] = notice.as_str().into();
     }
     Reply::stdout(reply.to_string())
 }

@@ -1,6 +1,7 @@
 """A codec. The plugin's module sets `Wire = wire(...)` and `Harness = harness(...)`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from componentize_py_types import Err, Result
 from wit_world import exports
@@ -17,15 +18,45 @@ __all__ = [
     "Entry",
     "Hook",
     "Question",
+    "RedactedOutput",
     "Reply",
+    "RewrittenCall",
     "Site",
     "Step",
     "Unreadable",
     "Verdict",
     "harness",
     "parse_json",
+    "redacted",
+    "rewritten",
     "wire",
 ]
+
+
+@dataclass
+class RewrittenCall:
+    script: str
+    input: str
+    """The call's whole input with that script, as JSON text."""
+
+
+@dataclass
+class RedactedOutput:
+    output: str
+    payload: str
+    """The payload, with the same things hidden in each of its strings."""
+
+
+def rewritten(verdict: Verdict) -> RewrittenCall | None:
+    """The call that is to run in place of the model's, for the capability `rewrite`."""
+    given = dict(verdict.extensions)
+    return RewrittenCall(given["script"], given["input"]) if "script" in given else None
+
+
+def redacted(verdict: Verdict) -> RedactedOutput | None:
+    """What the model is to read in place of a tool's output, for the capability `redact`."""
+    given = dict(verdict.extensions)
+    return RedactedOutput(given["output"], given["payload"]) if "output" in given else None
 
 
 class Unreadable(ValueError):

@@ -229,3 +229,39 @@ impl Default for Batch {
         }
     }
 }
+
+/// The call that is to run in place of the model's, for an event with the capability `rewrite`.
+pub struct RewrittenCall<'a> {
+    pub script: &'a str,
+    /// The call's whole input with that script, as JSON text.
+    pub input: &'a str,
+}
+
+/// What the model is to read in place of a tool's output, for the capability `redact`.
+pub struct RedactedOutput<'a> {
+    pub output: &'a str,
+    /// The payload, with the same things hidden in each of its strings.
+    pub payload: &'a str,
+}
+
+impl Verdict {
+    /// Whether the decision is `deny` or `ask`, and not `pass` or `allow`.
+    pub fn stops(&self) -> bool {
+        matches!(self.decision.as_str(), "deny" | "ask")
+    }
+
+    pub fn rewritten(&self) -> Option<RewrittenCall<'_>> {
+        Some(RewrittenCall { script: self.extension("script")?, input: self.extension("input")? })
+    }
+
+    pub fn redacted(&self) -> Option<RedactedOutput<'_>> {
+        Some(RedactedOutput {
+            output: self.extension("output")?,
+            payload: self.extension("payload")?,
+        })
+    }
+
+    fn extension(&self, name: &str) -> Option<&str> {
+        self.extensions.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+}

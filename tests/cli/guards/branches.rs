@@ -50,3 +50,25 @@ fn a_bare_push_goes_to_the_upstream() {
         agent.expect(&[], &[Shell("git push")]);
     });
 }
+
+#[test]
+fn git_knows_the_previous_branch() {
+    on_each_harness(NOT_ON_MAIN, |agent| {
+        agent.init_git(&["a.rs"]);
+        agent.expect(&[], &[Shell("git switch - && git status")]);
+        agent.git("switch -c topic");
+        agent.expect(&[Shell("git switch - && git commit")], &[Shell("git commit")]);
+    });
+}
+
+#[test]
+fn a_bare_push_has_the_remote_that_git_is_set_to() {
+    let rules = NOT_ON_MAIN.replace("branch: '^main$'", "remote: '^origin$'");
+    on_each_harness(&rules, |agent| {
+        agent.init_git(&["a.rs"]);
+        agent
+            .expect(&[Shell("git push"), Shell("git push origin fork")], &[Shell("git push fork")]);
+        agent.git("config branch.main.remote fork");
+        agent.expect(&[Shell("git push origin")], &[Shell("git push"), Shell("git commit")]);
+    });
+}

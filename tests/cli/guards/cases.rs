@@ -43,3 +43,8 @@ fn a_command_is_judged_with_its_pipe_path_message_and_branch() {
 fn code_is_judged_by_what_is_around_it_and_a_file_as_a_whole() {
     assert_cases_hold("code", &[]);
 }
+
+#[test]
+fn an_approval_covers_only_what_its_rule_names() {
+    assert_cases_hold("approvals", &[]);
+}

@@ -8,6 +8,10 @@ pub(super) struct Reply {
     pub question: Option<String>,
     pub context: Option<String>,
     pub notice: Option<String>,
+    pub is_approval: bool,
+    /// The command that is to run instead.
+    pub rewritten: Option<String>,
+    pub redacted: Option<Value>,
 }
 
 impl Reply {
@@ -31,6 +35,10 @@ impl Reply {
             question: before_tool("ask"),
             context: text(&specific["additionalContext"]),
             notice: text(&reply["systemMessage"]),
+            is_approval: specific["permissionDecision"] == "allow"
+                || permission["behavior"] == "allow",
+            rewritten: text(&specific["updatedInput"]["command"]),
+            redacted: specific.get("updatedToolOutput").cloned(),
         }
     }
 

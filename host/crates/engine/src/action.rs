@@ -6,6 +6,8 @@
 
 use style_text::vocabulary;
 
+use crate::Kind;
+
 vocabulary! {
     pub enum Action {
         Inject = "inject",
@@ -13,6 +15,10 @@ vocabulary! {
         Block = "block",
         Interrupt = "interrupt",
         Ask = "ask",
+        Allow = "allow",
+        Rewrite = "rewrite",
+        Redact = "redact",
+        Run = "run",
     }
 }
 
@@ -30,58 +36,69 @@ pub struct ActionProperties {
     pub notifies_user: bool,
     /// Its body is context for the model, and it does nothing else.
     pub only_adds_context: bool,
+    /// It approves or changes a call, and so is settled for all scopes at once, after the rest.
+    pub amends: bool,
+    /// It loosens or runs something, so the user is shown the rule and asked.
+    pub needs_approval: bool,
+    /// A commit cannot take it away without a sync.
+    pub protects: bool,
+    /// It does its work with no text.
+    pub has_optional_text: bool,
+    /// The side of a call that it has to take, if there is no choice.
+    pub event: Option<Kind>,
     /// What it becomes on a harness that cannot carry it.
     pub degrades_to: Option<Action>,
 }
 
+const GUIDANCE: ActionProperties = ActionProperties {
+    is_guard: false,
+    is_final: false,
+    always_applies: false,
+    asks_user: false,
+    notifies_user: false,
+    only_adds_context: false,
+    amends: false,
+    needs_approval: false,
+    protects: false,
+    has_optional_text: false,
+    event: None,
+    degrades_to: None,
+};
+const GUARD: ActionProperties = ActionProperties {
+    is_guard: true,
+    protects: true,
+    event: Some(Kind::ToolPre),
+    degrades_to: Some(Action::Warn),
+    ..GUIDANCE
+};
+const AMENDMENT: ActionProperties = ActionProperties {
+    amends: true,
+    always_applies: true,
+    has_optional_text: true,
+    event: Some(Kind::ToolPre),
+    ..GUIDANCE
+};
+
 impl Action {
     pub const fn properties(self) -> ActionProperties {
         match self {
-            Self::Inject => ActionProperties {
-                is_guard: false,
-                is_final: false,
-                always_applies: false,
-                asks_user: false,
-                notifies_user: false,
-                only_adds_context: true,
-                degrades_to: None,
-            },
-            Self::Warn => ActionProperties {
-                is_guard: false,
-                is_final: false,
-                always_applies: false,
-                asks_user: false,
-                notifies_user: true,
-                only_adds_context: false,
-                degrades_to: None,
-            },
-            Self::Block => ActionProperties {
-                is_guard: true,
-                is_final: true,
-                always_applies: true,
-                asks_user: false,
-                notifies_user: false,
-                only_adds_context: false,
-                degrades_to: Some(Self::Warn),
-            },
-            Self::Interrupt => ActionProperties {
-                is_guard: true,
-                is_final: false,
-                always_applies: false,
-                asks_user: false,
-                notifies_user: false,
-                only_adds_context: false,
-                degrades_to: Some(Self::Warn),
-            },
+            Self::Inject => ActionProperties { only_adds_context: true, ..GUIDANCE },
+            Self::Warn => ActionProperties { notifies_user: true, ..GUIDANCE },
+            Self::Run => {
+                ActionProperties { needs_approval: true, has_optional_text: true, ..GUIDANCE }
+            }
+            Self::Block => ActionProperties { is_final: true, always_applies: true, ..GUARD },
+            Self::Interrupt => GUARD,
             Self::Ask => ActionProperties {
-                is_guard: true,
-                is_final: false,
                 always_applies: true,
                 asks_user: true,
-                notifies_user: false,
-                only_adds_context: false,
                 degrades_to: Some(Self::Block),
+                ..GUARD
             },
+            Self::Allow | Self::Rewrite => ActionProperties { needs_approval: true, ..AMENDMENT },
+            Self::Redact => {
+                ActionProperties { protects: true, event: Some(Kind::ToolPost), ..AMENDMENT }
+            }
         }
     }
 

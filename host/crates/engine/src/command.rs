@@ -1,7 +1,9 @@
 //! The `command` condition: one simple command, matched by its structure.
 
 mod context;
+mod cover;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -29,6 +31,12 @@ pub struct CommandTest {
     pub path: Option<Pattern>,
     pub message: Option<Pattern>,
     pub branch: Option<Pattern>,
+    /// On the remote that it pushes to.
+    pub remote: Option<Pattern>,
+    /// On the folder that it works in, from the project's root.
+    pub directory: Option<Pattern>,
+    /// Whether it checks out another branch or commit.
+    pub switches: Option<bool>,
     /// Whether a call for help or a dry run is a match like any other.
     pub takes_previews: bool,
     /// Whether it stands in the `unless` of another.
@@ -71,18 +79,34 @@ impl CommandTest {
     }
 
     pub fn matches(&self, command: &Command, paths: &ScriptPaths) -> Result<bool, MatchError> {
+        Ok(self.find(command, paths)?.is_some())
+    }
+
+    /// The alternative that matches, and the command: this one, or one that it may run.
+    pub(crate) fn find<'c>(
+        &self,
+        command: &'c Command,
+        paths: &ScriptPaths,
+    ) -> Result<Option<(&[String], Cow<'c, Command>)>, MatchError> {
         for words in &self.commands {
             let Some(program) = words.first() else { continue };
             if program == command.program() && self.matches_as(words, command, paths)? {
-                return Ok(true);
+                return Ok(Some((words, Cow::Borrowed(command))));
             }
             for inner in command.possible_commands(program) {
                 if self.matches_as(words, &inner, paths)? {
-                    return Ok(true);
+                    return Ok(Some((words, Cow::Owned(inner))));
                 }
             }
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    /// For an exception, which need not name a program.
+    pub(crate) fn lets_off(&self, command: &Command, paths: &ScriptPaths) -> bool {
+        let own = [vec![command.program().to_owned()]];
+        let alternatives = if self.commands.is_empty() { &own } else { self.commands.as_slice() };
+        alternatives.iter().any(|words| self.matches_as(words, command, paths) == Ok(true))
     }
 
     fn matches_as(
@@ -228,7 +252,7 @@ impl CommandTest {
     }
 
     /// An option whose value is tested evidently takes one.
-    fn all_value_flags(&self) -> Vec<String> {
+    pub(crate) fn all_value_flags(&self) -> Vec<String> {
         let valued = self.values.iter().flat_map(|(flag, _)| flag.split('|')).map(String::from);
         let of_exceptions = self.unless.iter().flat_map(Self::all_value_flags);
         self.value_flags.iter().cloned().chain(valued).chain(of_exceptions).collect()
@@ -322,14 +346,20 @@ impl fmt::Display for CommandTest {
         for reader in &self.piped_to {
             write!(f, " piped_to `{}`", reader.join(" "))?;
         }
-        for (key, pattern) in
-            [("path", &self.path), ("message", &self.message), ("branch", &self.branch)]
-        {
+        for (key, pattern) in [
+            ("path", &self.path),
+            ("message", &self.message),
+            ("branch", &self.branch),
+            ("remote", &self.remote),
+            ("directory", &self.directory),
+        ] {
             if let Some(pattern) = pattern {
                 write!(f, " {key} {pattern}")?;
             }
         }
-        for (key, wanted) in [("folder", self.folder), ("scratch", self.scratch)] {
+        for (key, wanted) in
+            [("folder", self.folder), ("scratch", self.scratch), ("switches", self.switches)]
+        {
             if let Some(wanted) = wanted {
                 write!(f, " {key}={wanted}")?;
             }

@@ -16,6 +16,8 @@ pub enum Condition {
     Command(Box<CommandTest>),
     Earlier(Box<Earlier>),
     Changed(Changed),
+    /// With the files that hold secrets.
+    ReadOnly(Vec<PathSet>),
     Predicate(Predicate),
     Check(Check),
     Any(Vec<Condition>),
@@ -98,12 +100,23 @@ impl Condition {
         }
     }
 
+    /// Its `command` conditions that are under no `not`.
+    pub fn required_commands(&self) -> Vec<&CommandTest> {
+        match self {
+            Self::Any(parts) | Self::All(parts) => {
+                parts.iter().flat_map(Self::required_commands).collect()
+            }
+            Self::Command(test) => vec![test],
+            _ => Vec::new(),
+        }
+    }
+
     /// Grows with what the condition may have to do, so that cheap ones can go first.
     pub fn cost(&self) -> u8 {
         match self {
             Self::Check(_) => 4,
             Self::Predicate(_) => 3,
-            Self::Earlier(_) | Self::Changed(_) => 2,
+            Self::Earlier(_) | Self::Changed(_) | Self::ReadOnly(_) => 2,
             Self::Field(_, Test::Ast(_)) => 1,
             Self::Field(..) | Self::Command(_) => 0,
             Self::Any(parts) | Self::All(parts) => parts.iter().map(Self::cost).max().unwrap_or(0),
@@ -124,6 +137,7 @@ impl fmt::Display for Condition {
             Self::Command(test) => test.fmt(f),
             Self::Earlier(earlier) => earlier.fmt(f),
             Self::Changed(changed) => changed.fmt(f),
+            Self::ReadOnly(_) => f.write_str("read_only"),
             Self::Predicate(predicate) => predicate.fmt(f),
             Self::Check(check) => check.fmt(f),
             Self::Any(parts) => write!(f, "any({})", style_text::list(parts)),

@@ -17,6 +17,7 @@ pub struct Earlier {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Boundary {
     Turn,
+    Call,
     Last(Occurrence),
 }
 
@@ -58,7 +59,7 @@ impl Earlier {
     /// What it asks about, and then its boundaries.
     pub fn occurrences(&self) -> impl Iterator<Item = &Occurrence> {
         let boundaries = self.since.iter().filter_map(|boundary| match boundary {
-            Boundary::Turn => None,
+            Boundary::Turn | Boundary::Call => None,
             Boundary::Last(occurrence) => Some(occurrence),
         });
         std::iter::once(&self.what).chain(boundaries)
@@ -107,6 +108,7 @@ impl fmt::Display for Earlier {
         write!(f, "earlier {}", self.what)?;
         self.since.iter().try_for_each(|boundary| match boundary {
             Boundary::Turn => f.write_str(" in this turn"),
+            Boundary::Call => f.write_str(" in this call"),
             Boundary::Last(occurrence) => write!(f, " since the last {occurrence}"),
         })
     }

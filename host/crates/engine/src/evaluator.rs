@@ -4,6 +4,7 @@ mod changed;
 mod commands;
 mod earlier;
 mod facts;
+mod one_command;
 mod place;
 mod result;
 mod shared;
@@ -12,6 +13,7 @@ mod turn;
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
+pub(crate) use one_command::{Doubt, OneCommand};
 use result::ConditionError;
 pub(crate) use result::MatchResult;
 pub(crate) use shared::SharedResults;
@@ -44,6 +46,8 @@ pub(crate) struct Evaluator<'a, 'event> {
     /// What in the history or the repository decided, if someone will read it.
     pub history: RefCell<Vec<String>>,
     shared: Option<&'a SharedResults>,
+    /// For an approval, the command that the conditions have to cover.
+    one_command: Option<&'a OneCommand<'a>>,
     /// Whether a command with no known result is taken to have passed.
     assumes_proof: bool,
     /// Whether the question is only if the conditions could hold.
@@ -67,6 +71,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             predicate_message: RefCell::new(None),
             history: RefCell::default(),
             shared: None,
+            one_command: None,
             assumes_proof: false,
             is_hypothetical: false,
             is_negated: Cell::new(false),
@@ -120,7 +125,9 @@ impl<'a, 'event> Evaluator<'a, 'event> {
     fn missing_data(&self, condition: &Condition) -> Option<String> {
         match condition {
             Condition::Field(field, _) if self.lacks(field) => Some(field.to_string()),
-            Condition::Command(_) if self.cx.call()?.script.is_none() => Some(SHELL_COMMAND.into()),
+            Condition::Command(_) | Condition::ReadOnly(_) if self.cx.call()?.script.is_none() => {
+                Some(SHELL_COMMAND.into())
+            }
             Condition::Not(inner) => self.missing_data(inner),
             Condition::All(parts) => parts.iter().find_map(|part| self.missing_data(part)),
             Condition::Any(parts) => {
@@ -134,6 +141,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             | Condition::Command(_)
             | Condition::Earlier(_)
             | Condition::Changed(_)
+            | Condition::ReadOnly(_)
             | Condition::Predicate(_)
             | Condition::Check(_) => None,
         }
@@ -145,7 +153,9 @@ impl<'a, 'event> Evaluator<'a, 'event> {
         }
         match (field, self.file) {
             // Not worth reading a file for.
-            (Field::FileAdded, Some(file)) if file.shows_added_text() => false,
+            (Field::FileAdded | Field::FileIntroduced, Some(file)) if file.shows_added_text() => {
+                false
+            }
             (Field::FileRemoved, Some(file)) if file.is_only_deleted() => false,
             (Field::FileContent | Field::FileSize, Some(_)) => false,
             _ => matches!(field.value(self.cx, self.file), Ok(None)),
@@ -191,7 +201,11 @@ impl<'a, 'event> Evaluator<'a, 'event> {
     }
 
     fn evaluate_as_is(&self, condition: &Condition) -> MatchResult {
+        if let Some(result) = self.on_one_command(condition) {
+            return result;
+        }
         match condition {
+            Condition::ReadOnly(secrets) => self.read_only(secrets),
             Condition::Field(field, Test::Ast(pattern)) => self.ast(field, pattern),
             Condition::Field(field, test) => self.field(field, test),
             Condition::Predicate(predicate) => self.predicate(predicate),
@@ -288,7 +302,7 @@ impl<'a, 'event> Evaluator<'a, 'event> {
             }
         }
         // Every changed line ends in a line feed, which `TODO$` should not have to mention.
-        if field.is_changed_lines() && test.looks_at_the_end() {
+        if (field.is_changed_lines() || *field == Field::FileShown) && test.looks_at_the_end() {
             for value in values.iter().filter_map(|value| value.strip_suffix('\n')) {
                 if self.passes_in_some_case(field, test, value)? {
                     return Ok(true);

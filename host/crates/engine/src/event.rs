@@ -3,6 +3,8 @@
 use serde::{Serialize, Serializer};
 use style_text::vocabulary;
 
+use crate::RewrittenCall;
+
 vocabulary! {
     pub enum Kind {
         SessionStart = "session.start",
@@ -127,6 +129,15 @@ impl Event {
             may_follow_compaction: false,
             runs_unmarked_subagent: false,
         }
+    }
+
+    /// The same event, as it would be with the rewritten call.
+    pub fn with_call(&self, rewritten: &RewrittenCall) -> Self {
+        let mut event = self.clone();
+        if let Some(ToolCall { input, script: Some(script), .. }) = &mut event.tool {
+            (*input, script.text) = (rewritten.input.clone(), rewritten.script.clone());
+        }
+        event
     }
 
     /// Whether the user, and not the harness, has just sent a prompt.

@@ -57,9 +57,11 @@ fn quote(condition: &Condition, evaluator: &Evaluator) -> Option<String> {
             .filter(|part| !part.runs_code() && evaluator.holds(part))
             .find_map(|part| quote(part, evaluator)),
         Condition::Predicate(_) => line_around(evaluator.predicate_message.borrow().as_ref()?, 0),
-        Condition::Earlier(_) | Condition::Changed(_) | Condition::Check(_) | Condition::Not(_) => {
-            None
-        }
+        Condition::Earlier(_)
+        | Condition::Changed(_)
+        | Condition::ReadOnly(_)
+        | Condition::Check(_)
+        | Condition::Not(_) => None,
     }
 }
 

@@ -68,6 +68,8 @@ fields! {
         |cx, file| text(file.map(|file| file.is_in_project(cx.world.roots()).to_string()));
     FileAdded = "file.added", FileLines, Quotable, Kind::has_tool,
         |cx, file| text(file.and_then(|file| file.added(cx.world.disk())));
+    FileIntroduced = "file.introduced", FileLines, Quotable, Kind::has_tool,
+        |cx, file| text(file.and_then(|file| file.introduced(cx.world.disk())));
     FileRemoved = "file.removed", FileLines, Quotable, Kind::has_tool,
         |cx, file| text(file.and_then(|file| file.removed(cx.world.disk())));
     FileContent = "file.content", FileWhole, Quotable, Kind::has_tool,

@@ -7,7 +7,7 @@ mod staging;
 use std::path::{Path, PathBuf};
 
 pub use branch::branch_after;
-pub(crate) use branch::branches_of;
+pub(crate) use branch::{branches_of, remote_of, switches_branch};
 pub(crate) use snapshot::Snapshot;
 pub use staging::Staging;
 pub(crate) use staging::writes_before;
@@ -35,9 +35,20 @@ pub enum GitQuery<'a> {
     /// Those of these files that git ignores.
     Ignored(&'a [String]),
     CurrentBranch,
+    /// The one that `git switch -` goes to.
+    PreviousBranch,
     Branches,
     /// The branch that a bare push of this one goes to, if that has another name.
     PushTarget(&'a str),
+    /// The remote that a bare push of this branch goes to, if one is set.
+    PushRemote(&'a str),
+    /// The repository's own settings by which a command that only looks would run a program.
+    SettingsWithProgram,
+    /// Those that hold a password or a token.
+    SettingsWithCredential,
+    Tracked,
+    /// The ignored files and folders. A folder ends in `/`, and stands for all that is in it.
+    AllIgnored,
 }
 
 /// Outside git, every list is empty.

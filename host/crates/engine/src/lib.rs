@@ -5,15 +5,16 @@
 //!
 //! | Part | Modules |
 //! |---|---|
-//! | A rule | `rule`, `action`, `target`, `when`, `condition`, `earlier`, `check`, `field`, `fact`, `template` |
+//! | A rule | `rule`, `action`, `effect`, `exception`, `target`, `when`, `condition`, `earlier`, `check`, `field`, `fact`, `template` |
 //! | Its patterns | `pattern`, `command`, `paths`, `ast`, `syntax`, `randomness`, `literals` |
 //! | An event, and what follows from it | `event`, `effort`, `event_context`, `script_paths`, `collect_files`, `touched`, `incomplete` |
-//! | From both to a [`Verdict`] | `prefilter`, then [`run`]: `matching`, `file_search`, `evaluator`, `resolver` |
+//! | From both to a [`Verdict`] | `prefilter`, then [`run`]: `matching`, `file_search`, `evaluator`, `read_only`, `resolver`; then [`amend`] |
 //! | Why it came out so | `trace`, `evidence`, [`locate`] |
 //! | What lies outside | `world`, `disk`, `roots`, [`git`], `session`, `watches`, `recording` |
 //! | Types that the crates above share | [`harness`], [`plugin`] |
 
 mod action;
+pub mod amend;
 mod ast;
 mod check;
 mod collect_files;
@@ -21,12 +22,14 @@ mod command;
 mod condition;
 mod disk;
 mod earlier;
+mod effect;
 mod effort;
 mod error;
 mod evaluator;
 mod event;
 mod event_context;
 mod evidence;
+mod exception;
 mod fact;
 mod field;
 mod file_search;
@@ -42,6 +45,7 @@ mod pipeline;
 pub mod plugin;
 mod prefilter;
 mod randomness;
+mod read_only;
 mod recording;
 mod resolver;
 mod roots;
@@ -65,6 +69,7 @@ pub use command::CommandTest;
 pub use condition::{Condition, Test, literals_required_by};
 pub use disk::{Disk, FileKind};
 pub use earlier::{Activity, Boundary, Changed, Earlier, Occurrence, Period};
+pub use effect::{Effect, Redaction, Rewrite};
 pub use effort::{Effort, Tier};
 pub use error::{AstPatternError, MatchError, ParseLimit, PathSetError, PatternError};
 pub use event::{
@@ -73,13 +78,16 @@ pub use event::{
 };
 pub use event_context::{AnalyzedScript, EventContext};
 pub use evidence::Evidence;
+pub use exception::Exception;
 pub use fact::Fact;
 pub use field::{Field, FieldTopic};
 pub use incomplete::IncompleteCall;
+pub use matching::matches_quietly;
 pub use paths::PathSet;
 pub use pattern::Pattern;
 pub use pipeline::{Evaluation, TrackedState, run};
 pub use prefilter::{Prefilter, PrefilterText};
+pub use randomness::without_secrets;
 pub use recording::{RecordedInputs, RecordingDisk};
 pub use roots::{Checkouts, EnclosingCheckout, Roots, normalize_path};
 pub use rule::{Entry, Fail, Rule};
@@ -89,7 +97,7 @@ pub use target::{Category, Target};
 pub use template::{Part, Template, Variable};
 pub use touched::{Access, TouchedFile, TouchedFiles};
 pub use trace::{Stage, StageResult, Trace};
-pub use verdict::{Cap, Capabilities, Decision, Unit, Verdict};
+pub use verdict::{Cap, Capabilities, Decision, RedactedOutput, RewrittenCall, Unit, Verdict};
 pub use when::{Agents, OneOf, When};
 pub use world::{
     AssistantText, CheckResult, CheckRun, PredicateResult, PredicateRun, World, WorldError,

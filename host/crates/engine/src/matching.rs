@@ -12,10 +12,12 @@ use style_text::{Vocabulary, excerpt, list};
 use crate::evaluator::{Evaluator, MatchResult, SharedResults};
 use crate::file_search::FileQuery;
 use crate::{
-    Access, Entry, Event, EventContext, Evidence, IncompleteCall, Kind, PathSet, Repeat, Rule,
-    SessionStartReason, Stage, StageResult, Target, Trace,
+    Access, Action, Entry, Event, EventContext, Evidence, IncompleteCall, Kind, PathSet, Repeat,
+    Rule, SessionStartReason, Stage, StageResult, Target, Trace,
 };
 
+pub(crate) const MUTED: &str = "the user has muted it";
+pub(crate) const LET_THROUGH: &str = "the user has let this call through";
 const MAX_EXPLAINED_FILES: usize = 20;
 const MAX_DESCRIBED_FILES: usize = 5;
 /// With `repeat: match`, any more of one event count as one.
@@ -35,20 +37,56 @@ pub(crate) struct Failure {
     pub is_of_call: bool,
 }
 
-/// Mutes are looked up only where that matters: before running something, and before firing.
+/// Mutes and a project's exceptions are looked up only where that matters: before running
+/// something, and before firing.
 pub(crate) fn match_entry(entry: &Entry, cx: &EventContext, trace: &mut Trace) -> Match {
-    if entry.rule.when.runs_code() && cx.world.is_muted(&entry.name(), false) {
-        return muted(trace);
+    let runs_code = entry.rule.when.runs_code();
+    if runs_code && cx.world.is_muted(&entry.name(), false) {
+        return muted(trace, MUTED);
     }
-    let found = Matcher::new(entry, cx).run(trace);
-    if !matches!(found, Match::No) && cx.world.is_muted(&entry.name(), true) {
-        return muted(trace);
+    let early = if runs_code { with_exceptions(entry, cx) } else { None };
+    let mut found = Matcher::new(early.as_ref().unwrap_or(entry), cx).run(trace);
+    if matches!(found, Match::No) {
+        return found;
     }
-    found
+    if !runs_code && let Some(narrower) = with_exceptions(entry, cx) {
+        *trace = Trace::new(entry);
+        found = Matcher::new(&narrower, cx).run(trace);
+    }
+    match found {
+        Match::No => found,
+        _ if entry.rule.action.is_guard() && cx.world.is_let_through() => muted(trace, LET_THROUGH),
+        _ if cx.world.is_muted(&entry.name(), true) => muted(trace, MUTED),
+        Match::Yes(_) | Match::Failed(_) => found,
+    }
 }
 
-fn muted(trace: &mut Trace) -> Match {
-    trace.stop(Stage::Block, StageResult::Muted, "the user has muted it");
+/// Whether the entry matches, as far as that can be told with no side effect. `None` if a check or a
+/// plugin would have to run.
+pub fn matches_quietly(entry: &Entry, cx: &EventContext) -> Option<bool> {
+    if entry.rule.when.runs_code() {
+        return None;
+    }
+    let narrower = with_exceptions(entry, cx);
+    let found = Matcher::new(narrower.as_ref().unwrap_or(entry), cx).run(&mut Trace::new(entry));
+    Some(!matches!(found, Match::No))
+}
+
+/// `None` if the project makes none.
+pub(crate) fn with_exceptions(entry: &Entry, cx: &EventContext) -> Option<Entry> {
+    let exceptions = cx.world.exceptions(&entry.name());
+    if exceptions.is_empty() {
+        return None;
+    }
+    let mut narrower = entry.clone();
+    for exception in &exceptions {
+        narrower.rule.add_exception(exception);
+    }
+    Some(narrower)
+}
+
+pub(crate) fn muted(trace: &mut Trace, why: &str) -> Match {
+    trace.stop(Stage::Block, StageResult::Muted, why);
     Match::No
 }
 
@@ -97,6 +135,14 @@ impl<'a, 'event> Matcher<'a, 'event> {
 
     fn run_stages(&mut self, trace: &mut Trace) -> Match {
         let (rule, cx) = (&self.entry.rule, self.cx);
+        if rule.excepts_call(cx) {
+            trace.stop(
+                Stage::Selector,
+                StageResult::TargetMismatch,
+                "an override excepts the command",
+            );
+            return Match::No;
+        }
         if !self.select() {
             let why = cx.explanation(|| what_was_seen(&rule.target, cx));
             trace.stop(Stage::Selector, StageResult::TargetMismatch, why);
@@ -131,12 +177,13 @@ impl<'a, 'event> Matcher<'a, 'event> {
         let Some(rendered) = self.matches.first() else {
             return Match::No;
         };
-        let Some(text) = rendered.to_user.as_ref().or(rendered.to_model.as_ref()) else {
+        let text = rendered.to_user.as_ref().or(rendered.to_model.as_ref());
+        if text.is_none() && !rule.action.properties().has_optional_text {
             trace.stop(Stage::Render, StageResult::EmptyRender, "its text came out empty");
             return Match::No;
-        };
+        }
         trace.set(Stage::Render, StageResult::Pass);
-        trace.rendered = Some(text.clone());
+        trace.rendered = text.cloned();
         trace.evidence = std::mem::take(&mut self.evidence);
         Match::Yes(std::mem::take(&mut self.matches))
     }
@@ -196,7 +243,8 @@ impl<'a, 'event> Matcher<'a, 'event> {
                 self.history.push(finding);
             }
         }
-        let wants_each = self.entry.rule.repeat == Repeat::Match;
+        let wants_each =
+            self.entry.rule.repeat == Repeat::Match || self.entry.rule.action == Action::Run;
         if result == MatchResult::True && (wants_each || self.matches.is_empty()) {
             self.add_match(&evaluator);
         }
@@ -216,7 +264,7 @@ impl<'a, 'event> Matcher<'a, 'event> {
             self.evidence = Evidence::of(evaluator);
         }
         let rendered = Rendered::of(evaluator);
-        if self.entry.rule.repeat != Repeat::Match {
+        if self.entry.rule.repeat != Repeat::Match || self.entry.rule.action == Action::Run {
             return self.matches.push(rendered);
         }
         let file = evaluator.file.map(|file| file.real.to_string_lossy()).unwrap_or_default();

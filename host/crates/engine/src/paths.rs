@@ -24,6 +24,25 @@ impl PathSet {
         Ok(())
     }
 
+    pub(crate) fn remove(&mut self, other: &Self) {
+        self.0.extend(other.0.iter().map(|line| Line { negated: true, ..line.clone() }));
+    }
+
+    /// The same patterns for one project alone, whose root has these spellings.
+    pub(crate) fn bound_to(mut self, root: &[PathBuf]) -> Self {
+        for line in self.0.iter_mut().filter(|line| line.start == Anchor::Project) {
+            (line.start, line.root) = (Anchor::OneProject, root.into());
+        }
+        self
+    }
+
+    /// For an approval: other repositories do not count, and what lies outside the project has to
+    /// be named.
+    pub(crate) fn contains_for_certain(&self, path: &Path, roots: &Roots) -> bool {
+        includes(&self.0, &roots.project, path, false, roots)
+            && (self.including_patterns().next().is_some() || roots.in_project(path).is_some())
+    }
+
     pub fn sources(&self) -> impl Iterator<Item = &str> {
         self.patterns().map(Pattern::source)
     }
@@ -37,7 +56,7 @@ impl PathSet {
         self.0.iter().filter(|line| !line.negated).map(|line| &line.pattern)
     }
 
-    pub(crate) fn has_negation(&self) -> bool {
+    pub fn has_negation(&self) -> bool {
         self.0.iter().any(|line| line.negated)
     }
 
@@ -148,12 +167,15 @@ struct Line {
     pattern: Pattern,
     /// The leading components that hold no wildcard.
     fixed: String,
+    /// For [`Anchor::OneProject`].
+    root: Vec<PathBuf>,
 }
 
 /// Where a pattern starts from.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Anchor {
     Project,
+    OneProject,
     FileSystem,
     Home,
     StyleHome,
@@ -185,12 +207,14 @@ impl Line {
             start,
             pattern: Pattern::tree(source, &glob, only_below && glob != "**")?,
             fixed: Vec::from_iter(fixed).join("/"),
+            root: Vec::new(),
         })
     }
 
-    fn starts<'a>(&self, project: &'a [PathBuf], roots: &'a Roots) -> Cow<'a, [PathBuf]> {
+    fn starts<'a>(&'a self, project: &'a [PathBuf], roots: &'a Roots) -> Cow<'a, [PathBuf]> {
         match self.start {
             Anchor::Project => project.into(),
+            Anchor::OneProject => self.root.as_slice().into(),
             Anchor::Home => roots.home.as_slice().into(),
             Anchor::StyleHome => roots.style_home.as_slice().into(),
             Anchor::HarnessConfig => roots.harness_config_with(project).into(),

@@ -170,6 +170,22 @@ impl Pattern {
         }
     }
 
+    /// Every match, or an error if a limit would hide one.
+    pub(crate) fn all_matches(&self, text: &str) -> Result<Vec<Range<usize>>, MatchError> {
+        // This needs no compiled pattern, and nearly always settles it.
+        if !self.is_match(text)? {
+            return Ok(Vec::new());
+        }
+        if !self.backtracks {
+            return Ok(self.matches(text));
+        }
+        let regex = self.backtracking(text.len())?;
+        let found = regex.find_iter(text).map(|found| Some(found.ok()?.range()));
+        found
+            .collect::<Option<_>>()
+            .ok_or_else(|| MatchError::StepLimit { pattern: self.to_string() })
+    }
+
     /// `None` if there is no stored automaton, or the compiled pattern is the better one to use.
     fn search_stored(&self, text: &str) -> Option<bool> {
         let bytes = self.automaton.as_deref()?;

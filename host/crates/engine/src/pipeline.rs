@@ -3,6 +3,7 @@
 
 mod file_changes;
 mod history;
+mod runs;
 mod tracking;
 
 use std::cell::LazyCell;
@@ -24,7 +25,29 @@ pub struct Evaluation {
     pub state_failure: Option<String>,
 }
 
-/// `entries` are those on the event's kind, in output order.
+impl Evaluation {
+    /// False also if a guard that fails open could not be checked: the harness should then ask.
+    pub fn may_be_approved(&self) -> bool {
+        let mut guards = self.traces.iter().filter(|trace| trace.action.is_guard());
+        !self.verdict.decision.stops() && guards.all(|trace| trace.failure_summary.is_none())
+    }
+
+    /// Adds a later step on the same event. A rule keeps one trace: the later, unless the
+    /// earlier has fired.
+    pub fn add(&mut self, verdict: Verdict, traces: Vec<Trace>) {
+        self.verdict.join(verdict);
+        for trace in traces {
+            match self.traces.iter().position(|earlier| earlier.id == trace.id) {
+                Some(at) if !self.traces[at].fired() => self.traces[at] = trace,
+                Some(_) => {}
+                None => self.traces.push(trace),
+            }
+        }
+    }
+}
+
+/// `entries` are those on the event's kind, in output order. Those that amend a call are left to
+/// [`crate::amend`].
 pub fn run(
     entries: &[&Entry],
     cx: &EventContext,
@@ -42,7 +65,9 @@ pub fn run(
     let mut traces = Vec::from_iter(entries.iter().map(|entry| Trace::new(entry)));
     let results = match_entries(entries, cx, &mut traces);
     let matches = Matches { cx, capabilities, cap, entries, results: &results };
-    let Resolution { verdict, traces } = resolve(&matches, traces);
+    let mut resolution = resolve(&matches, traces);
+    runs::run_due(&matches, &mut resolution);
+    let Resolution { verdict, traces, .. } = resolution;
 
     let is_refused = verdict.decision == Decision::Deny;
     if !is_refused {
@@ -83,7 +108,9 @@ fn match_entries(entries: &[&Entry], cx: &EventContext, traces: &mut [Trace]) ->
     });
     let mut results = Vec::with_capacity(entries.len());
     for (entry, trace) in entries.iter().zip(traces) {
-        let result = if !answered.is_empty() && answered.contains(&entry.name()) {
+        let result = if entry.rule.action.properties().amends {
+            Match::No
+        } else if !answered.is_empty() && answered.contains(&entry.name()) {
             skip(trace, "it has already answered this call")
         } else if cx.event.is_harness_message() && entry.rule.is_about_user_prompts() {
             skip(trace, "the harness wrote this prompt")

@@ -8,7 +8,7 @@ use style_shell::Analysis;
 
 use crate::file_search::required_by_paths;
 use crate::literals::selectivity;
-use crate::{Condition, EventContext, Field, Rule, Target, Test};
+use crate::{Action, Condition, EventContext, Field, Rule, Target, Test};
 
 /// All of [`PrefilterText::TouchedFiles`], for a call that touches a file.
 const TOUCHES_A_FILE: &str = "+";
@@ -37,6 +37,11 @@ pub enum PrefilterText {
 
 impl Prefilter {
     pub fn of(rule: &Rule) -> Option<Self> {
+        // An approval tests its conditions on one command at a time, and not on the call's text.
+        if rule.action == Action::Allow {
+            let of_conditions = Self::of_all(&rule.when.conditions);
+            return of_conditions.filter(|prefilter| prefilter.source == PrefilterText::Programs);
+        }
         if let Target::File { paths, .. } = &rule.target
             && rule.is_about_exposure()
         {
@@ -90,6 +95,7 @@ impl Prefilter {
             Condition::Any(parts) => Self::of_any(parts),
             Condition::Earlier(_)
             | Condition::Changed(_)
+            | Condition::ReadOnly(_)
             | Condition::Predicate(_)
             | Condition::Check(_)
             | Condition::Not(_) => None,

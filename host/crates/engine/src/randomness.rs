@@ -29,16 +29,25 @@ pub(crate) fn secret_matches(
     pattern: &Pattern,
     text: &str,
 ) -> Result<Vec<Range<usize>>, MatchError> {
-    // This needs no compiled pattern, and nearly always settles it.
-    if !pattern.is_match(text)? {
-        return Ok(Vec::new());
-    }
-    let mut matches = pattern.matches(text);
+    let mut matches = pattern.all_matches(text)?;
     matches.retain(|found| text.get(found.clone()).is_some_and(looks_random));
     Ok(matches)
 }
 
-fn looks_random(text: &str) -> bool {
+/// The text without its long runs of letters and digits that look generated.
+pub fn without_secrets(text: &str) -> String {
+    let pieces = text.split_inclusive(|c: char| !c.is_ascii_alphanumeric()).map(|piece| {
+        let run = piece.trim_end_matches(|c: char| !c.is_ascii_alphanumeric());
+        if run.len() >= MIN_RUN && looks_random(run) {
+            piece.replacen(run, "***", 1)
+        } else {
+            piece.into()
+        }
+    });
+    pieces.collect()
+}
+
+pub(crate) fn looks_random(text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let bytes = text.as_bytes();
     !PLACEHOLDER_WORDS.iter().any(|word| lower.contains(word))

@@ -31,6 +31,8 @@ pub(crate) struct Matches<'a, 'event> {
 pub(crate) struct Resolution {
     pub verdict: Verdict,
     pub traces: Vec<Trace>,
+    /// The `run` rules that are due, each by its position. They run once the session is let go.
+    pub runs: Vec<(usize, Rendered)>,
 }
 
 /// An entry that matched.
@@ -49,6 +51,7 @@ struct Queues<'a> {
     interrupts: Vec<Matched<'a>>,
     asks: Vec<Matched<'a>>,
     guidance: Vec<Matched<'a>>,
+    runs: Vec<Matched<'a>>,
 }
 
 impl<'a> Matches<'a, '_> {
@@ -97,6 +100,9 @@ impl<'a> Matches<'a, '_> {
                 Action::Interrupt => queues.interrupts.push(matched),
                 Action::Ask => queues.asks.push(matched),
                 Action::Inject | Action::Warn => queues.guidance.push(matched),
+                Action::Run => queues.runs.push(matched),
+                // The pipeline has passed these over.
+                Action::Allow | Action::Rewrite | Action::Redact => {}
             }
         }
         queues
@@ -113,22 +119,37 @@ struct Resolver<'a, 'event> {
 
 impl Resolver<'_, '_> {
     fn run(mut self) -> Resolution {
-        let Queues { blocks, interrupts, asks, guidance } = self.matches.queues();
+        let Queues { blocks, interrupts, asks, guidance, runs } = self.matches.queues();
         let (decision, reasons) = self.decide(&blocks, &interrupts, &asks);
-        let mut context = Vec::new();
+        let (mut context, mut due) = (Vec::new(), Vec::new());
         if decision == Decision::Deny {
             self.mark_outranked();
         } else {
             self.report_failures();
             context = self.guide(&guidance);
+            due = self.claim_runs(&runs);
         }
         let verdict = Verdict {
             decision,
             reason: joined(&distinct(reasons), "\n"),
             context: joined(&context, Cap::SEPARATOR),
             notice: joined(&self.notices, "\n"),
+            ..Verdict::PASS
         };
-        Resolution { verdict, traces: self.traces }
+        Resolution { verdict, traces: self.traces, runs: due }
+    }
+
+    fn claim_runs(&mut self, runs: &[Matched]) -> Vec<(usize, Rendered)> {
+        let mut due = Vec::new();
+        for &matched in runs {
+            self.traces[matched.at].set(Stage::Block, StageResult::Pass);
+            if let Some(repeat) = self.check_repeat(matched) {
+                self.traces[matched.at].set(Stage::Repeat, repeat);
+                self.claim(matched);
+                due.push((matched.at, matched.text.clone()));
+            }
+        }
+        due
     }
 
     /// The first queue that gives a reason decides, and the later ones are left untouched.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use style_text::vocabulary;
 
 use crate::{
-    Action, Capabilities, Condition, Field, Kind, Repeat, SessionStartReason, Target, Template,
-    Test, Variable, When,
+    Action, Capabilities, Check, CommandTest, Condition, Effect, Field, Kind, Repeat,
+    SessionStartReason, Target, Template, Test, Variable, When,
 };
 
 vocabulary! {
@@ -22,6 +22,7 @@ vocabulary! {
 pub struct Rule {
     pub target: Target,
     pub action: Action,
+    pub effect: Effect,
     pub repeat: Repeat,
     /// Prompts after which the rule may fire again.
     pub refresh: Option<u32>,
@@ -34,6 +35,10 @@ pub struct Rule {
     pub body: Template,
     /// What a warning tells the model; by default the body's first sentence.
     pub model_text: Option<Template>,
+    /// Whether a refusal ends with the rule's name.
+    pub cites: bool,
+    /// A call that runs only such commands is let off.
+    pub excepted_commands: Vec<CommandTest>,
     /// Those that its package declares. They hold for every rule of the scope.
     pub wrappers: Vec<Vec<String>>,
 }
@@ -50,9 +55,24 @@ impl Rule {
             Variable::Fact(_)
             | Variable::ChangedFiles
             | Variable::CheckOutput
+            | Variable::RunOutput
             | Variable::PredicateMessage => None,
         });
         self.when.fields().chain(quoted)
+    }
+
+    /// Whether it loosens or runs anything.
+    pub fn needs_approval(&self) -> bool {
+        self.action.properties().needs_approval || self.when.runs_code()
+    }
+
+    /// The commands of its checks, and its own.
+    pub fn shell_commands(&self) -> impl Iterator<Item = &Check> {
+        let own = match &self.effect {
+            Effect::Run { command, .. } => Some(command),
+            Effect::None | Effect::Allow { .. } | Effect::Rewrite(_) | Effect::Redact(_) => None,
+        };
+        self.when.checks().chain(own)
     }
 
     pub(crate) fn reads_turn(&self) -> bool {
@@ -109,6 +129,11 @@ impl Entry {
 
     pub fn id(&self) -> String {
         format!("{}@{}", self.name(), self.kind)
+    }
+
+    /// A refusal's text, with the rule's name if its package wants that.
+    pub(crate) fn cited(&self, reason: String) -> String {
+        if self.rule.cites { format!("{reason} Rule: {}", self.name()) } else { reason }
     }
 
     /// Whether the event is refused when the rule cannot be evaluated. Never a stop, whose

@@ -1,7 +1,7 @@
 //! Rule text with `{{variables}}`.
 
 use serde::{Deserialize, Serialize};
-use style_text::{head, json_string, tail};
+use style_text::{displayable, head, json_string, tail};
 
 use crate::{Fact, Field};
 
@@ -12,6 +12,7 @@ pub enum Variable {
     ChangedFiles,
     CheckOutput,
     PredicateMessage,
+    RunOutput,
 }
 
 impl Variable {
@@ -19,6 +20,7 @@ impl Variable {
     pub fn present(&self, value: &str) -> String {
         let (name, kept) = match self {
             Self::Fact(_) => return value.into(),
+            Self::RunOutput => return fenced_output(value, usize::MAX),
             Self::Event(field) => (field.to_string(), head(value, Template::EVENT_CHARS)),
             Self::ChangedFiles => ("changed.files".into(), head(value, Template::EVENT_CHARS)),
             Self::CheckOutput => ("check.output".into(), tail(value, Template::CHECK_CHARS)),
@@ -33,6 +35,22 @@ impl Variable {
             json_string(kept, &['<', '>', '`']),
         )
     }
+}
+
+/// Plain text, in which nothing can pass for the end of the fence.
+pub(crate) fn fenced_output(output: &str, most_chars: usize) -> String {
+    let kept = head(output, most_chars);
+    let mut text = displayable(&kept.replace("\r\n", "\n"));
+    let tags = Vec::from_iter(
+        text.to_ascii_lowercase().match_indices("style-untrusted").map(|(at, _)| at),
+    );
+    for at in tags {
+        text.replace_range(at + "style".len()..=at + "style".len(), "_");
+    }
+    let is_cut = kept.len() < output.len();
+    format!(
+        "<style-untrusted-event field=\"run.output\" truncated=\"{is_cut}\">\n{text}\n</style-untrusted-event>"
+    )
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -68,6 +86,27 @@ impl Template {
             }
         }
         text.trim_start_matches('\n').trim_end().into()
+    }
+
+    /// The template with all of its values put in, but for `run.output`.
+    pub(crate) fn awaiting_output(&self, value_of: impl Fn(&Variable) -> Option<String>) -> Self {
+        let parts = self.0.iter().map(|part| match part {
+            Part::Text(_) | Part::Variable { variable: Variable::RunOutput, .. } => part.clone(),
+            Part::Variable { variable, default } => Part::Text(match value_of(variable) {
+                Some(value) => variable.present(&value),
+                None => default.clone().unwrap_or_default(),
+            }),
+        });
+        Self(parts.collect())
+    }
+
+    /// For what [`Template::awaiting_output`] has made. `fenced` is absent if nothing was printed.
+    pub(crate) fn with_output(&self, fenced: Option<&str>) -> String {
+        let texts = self.0.iter().map(|part| match part {
+            Part::Text(text) => text.as_str(),
+            Part::Variable { default, .. } => fenced.or(default.as_deref()).unwrap_or_default(),
+        });
+        String::from_iter(texts).trim().into()
     }
 
     /// The template up to the end of its first sentence or paragraph.

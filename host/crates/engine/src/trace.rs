@@ -56,6 +56,8 @@ pub struct Trace {
     pub rendered: Option<String>,
     /// What the model was told, as context or as the reason for a refusal.
     pub said: Option<String>,
+    /// The script as this rule has left it.
+    pub rewritten: Option<String>,
     /// Empty unless it was asked for.
     pub evidence: Evidence,
 }
@@ -72,6 +74,7 @@ impl Trace {
             history: Vec::new(),
             rendered: None,
             said: None,
+            rewritten: None,
             evidence: Evidence::default(),
         }
     }
@@ -81,7 +84,7 @@ impl Trace {
         self.id.rsplit_once('@').map_or(&self.id, |(name, _)| name)
     }
 
-    /// Whether the rule refused the event, asked about it, or said its text.
+    /// Whether the rule refused the event, asked about it, changed or approved it, or said its text.
     pub fn fired(&self) -> bool {
         matches!(self.step(Stage::Output), StageResult::Output | StageResult::Blocked)
     }

@@ -10,13 +10,20 @@ use style_shell::Command;
 use style_text::{Diagnose, error_chain};
 
 use crate::git::GitQuery;
-use crate::{Check, Disk, Effort, Event, Predicate, Roots, ScriptPaths, Session, TouchedFile};
+use crate::{
+    Check, Disk, Effort, Event, Exception, Predicate, Roots, ScriptPaths, Session, TouchedFile,
+};
 
 /// The defaults describe a world that has only files: no harness, model, plugins or memory.
 pub trait World {
     fn roots(&self) -> &Roots;
 
     fn disk(&self) -> &dyn Disk;
+
+    /// For files whose text must stay out of a recording.
+    fn unrecorded_disk(&self) -> &dyn Disk {
+        self.disk()
+    }
 
     /// Outside git, every list is empty.
     fn git(&self, _dir: &Path, _query: GitQuery) -> Result<Vec<String>, WorldError> {
@@ -91,6 +98,16 @@ pub trait World {
     /// `would_fire`, and is then used up.
     fn is_muted(&self, _rule: &str, _would_fire: bool) -> bool {
         false
+    }
+
+    /// Whether the user has let this very call through, whatever refuses it.
+    fn is_let_through(&self) -> bool {
+        false
+    }
+
+    /// Those that the session's project makes to `package/rule`, a rule of the user's.
+    fn exceptions(&self, _rule: &str) -> Vec<Exception> {
+        Vec::new()
     }
 
     /// Lets `update` see and change the session's state, with no other hook in between. After an

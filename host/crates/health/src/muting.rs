@@ -15,7 +15,7 @@ use crate::error::HealthError;
 /// A hint names no more rules than this.
 const MAX_LISTED: usize = 20;
 
-/// The rules of one scope, as `package/rule`.
+/// The rules of one scope, as `package/rule`, and its packages.
 #[derive(Default)]
 struct RuleNames {
     all: BTreeSet<String>,
@@ -30,7 +30,10 @@ impl RuleNames {
         let mut names = Self::default();
         for plan in style_install::plans(workspace)?.into_values() {
             names.all.extend(plan.rows.iter().map(|row| format!("{}/{}", row.package, row.id)));
-            names.hooked.extend(plan.entries.iter().map(|entry| entry.name()));
+            names.all.extend(plan.rows.iter().map(|row| row.package.clone()));
+            names.hooked.extend(
+                plan.entries.iter().flat_map(|entry| [entry.name(), entry.package.clone()]),
+            );
             names.hooked.extend(plan.native_hooks.iter().map(|hook| hook.name()));
             let standing = plan.instructions.into_iter().chain(plan.replacement);
             names.standing.extend(standing.map(|standing| standing.name));
@@ -64,9 +67,9 @@ pub fn mute(workspace: &Workspace, mute: &Mute) -> Result<(Scope, Vec<Diagnostic
             .into());
     };
     let mut warnings = Vec::new();
-    if names.standing.contains(rule) {
+    if let Some(standing) = names.standing.iter().find(|name| mute.covers(name)) {
         let message = format!(
-            "`{rule}` is a standing instruction, which a harness reads without asking style"
+            "`{standing}` is a standing instruction, which a harness reads without asking style"
         );
         let fix = "switch it off with `enabled: false` under `overrides`";
         if !names.hooked.contains(rule) {
@@ -98,8 +101,19 @@ pub fn unmute(
     let home = &workspace.home;
     for place in [workspace.place(), Place::USER] {
         let mutes = Mutes::of(home, &place);
-        if mutes.get(rule).is_some() {
-            mutes.remove(rule)?;
+        let mut found = mutes.list();
+        if let Some(whole) = found.iter().find(|mute| mute.rule != rule && mute.covers(rule)) {
+            let message = format!("`{rule}` is muted with all of its package");
+            return Err(Diagnostic::error(Code::MuteIneffective, message)
+                .help(format!("run `style unmute {}`", whole.rule))
+                .into());
+        }
+        found.retain(|mute| {
+            mute.rule == rule
+                || mute.rule.split_once('/').is_some_and(|(package, _)| package == rule)
+        });
+        if !found.is_empty() {
+            found.iter().try_for_each(|mute| mutes.remove(mute))?;
             let warning = log_or_warn(home, &place.scope, LogEvent::Unmute { rule: rule.into() });
             return Ok((Some(place.scope.clone()), Vec::from_iter(warning)));
         }
@@ -114,7 +128,7 @@ pub fn unmute(
 }
 
 /// Returns a warning if the event could not be logged.
-fn log_or_warn(home: &Home, scope: &Scope, event: LogEvent) -> Option<Diagnostic> {
+pub(crate) fn log_or_warn(home: &Home, scope: &Scope, event: LogEvent) -> Option<Diagnostic> {
     let error = log::append(&home.state_dir(), scope, [event]).err()?;
     let message = format!("this could not be logged: {error}");
     Some(Diagnostic::warning(Code::StateUnwritable, message).help("run `style doctor`"))

@@ -40,7 +40,7 @@ pub(crate) fn check(workspace: &Workspace, active: &ActiveRules) -> Check {
     findings.extend(style_install::unapproved_overrides(workspace, lock));
     findings.extend(style_install::damaged_copies(home, lock));
     for mute in Mutes::of(home, place).list() {
-        let (rule, term) = (&mute.rule, &mute.term);
+        let (rule, term) = (&mute.rule, mute.extent());
         let muted = Diagnostic::warning(Code::RuleMuted, format!("`{rule}` is muted {term}"));
         findings.push(muted.help(format!("run `style unmute {rule}`")).about(rule));
     }

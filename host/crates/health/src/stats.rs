@@ -13,7 +13,7 @@ use crate::error::HealthError;
 /// What became of the matches of one rule, of one session, or of all.
 #[derive(Default, Clone, Serialize)]
 pub struct Tally {
-    /// How often a rule spoke, refusals and questions included.
+    /// How often a rule spoke or acted, refusals and questions included.
     pub fired: u64,
     pub blocked: u64,
     pub asked: u64,
@@ -30,7 +30,12 @@ pub struct Tally {
 impl Tally {
     fn add(&mut self, matched: &MatchedRule, time: SystemTime) {
         match matched.outcome {
-            RuleEffect::Injected | RuleEffect::Warned => self.add_firing(time),
+            RuleEffect::Injected
+            | RuleEffect::Warned
+            | RuleEffect::Allowed
+            | RuleEffect::Rewrote
+            | RuleEffect::Redacted
+            | RuleEffect::Ran => self.add_firing(time),
             RuleEffect::Blocked => {
                 self.add_firing(time);
                 self.blocked += 1;

@@ -1,7 +1,8 @@
 //! What every step of a call works from.
 
 use style_runtime::Runtime;
-use style_store::{Home, Scope};
+use style_store::refusals::Judge;
+use style_store::{Home, HookScope, Scope};
 use style_wasm::Codec;
 
 use crate::error::{HookError, NotApproved};
@@ -24,6 +25,10 @@ impl<'a> Call<'a> {
 
     pub(crate) fn home(&self) -> &'a Home {
         &self.request.home
+    }
+
+    pub(crate) fn judge(&self) -> Judge {
+        if self.request.scope == HookScope::One(Scope::User) { Judge::User } else { Judge::Project }
     }
 
     /// Fails if the payload or the command line could not be read.

@@ -1,14 +1,16 @@
 //! Puts one event before each set of rules that applies to it, and joins their verdicts.
 
-mod join;
+mod amend;
 
 use std::collections::BTreeSet;
 use std::env;
 use std::hash::Hash;
 
-use join::join;
-use style_engine::{Cap, Decision, Entry, Evaluation, EventContext, Target, TrackedState, Verdict};
-use style_runtime::{LiveWorld, Runtime};
+use style_engine::amend::judges_again;
+use style_engine::{
+    Cap, Decision, Entry, Evaluation, Event, EventContext, Target, TrackedState, Verdict,
+};
+use style_runtime::{LiveWorld, Runtime, Waivers};
 use style_store::duplicate_hooks::{self, HookEntry};
 use style_store::{HookScope, Index, Scope};
 use style_wasm::{Codec, Decoded};
@@ -32,6 +34,13 @@ pub(crate) struct Judgement<'a> {
     /// The scopes that the other hook entry answers for.
     left_to_other_entry: BTreeSet<Scope>,
     touched_dirs: Option<TouchedDirs>,
+    waivers: Waivers<'a>,
+    /// Whether one of this hook's own rules could approve or change the call.
+    may_amend: bool,
+    /// Whether some guard could not be checked.
+    is_in_doubt: bool,
+    /// The event as the harness sent it, once its call has been rewritten.
+    first_event: Option<Event>,
 }
 
 impl<'a> Judgement<'a> {
@@ -44,6 +53,10 @@ impl<'a> Judgement<'a> {
             evaluated: Vec::new(),
             left_to_other_entry: BTreeSet::new(),
             touched_dirs: None,
+            waivers: Waivers::new(call.home(), call.loader.harness(), call.judge(), call.payload),
+            may_amend: false,
+            is_in_doubt: false,
+            first_event: None,
         }
     }
 
@@ -77,17 +90,20 @@ impl<'a> Judgement<'a> {
         if self.verdict.decision == Decision::Deny {
             return Ok(());
         }
-        if !self.claim_event(&located_rules) {
+        let is_rewritten = self.first_event.is_some();
+        if !is_rewritten && !self.claim_event(&located_rules) {
             tracing::debug!(%scope, "the other hook entry judges this event");
             self.left_to_other_entry.insert(scope);
             return Ok(());
         }
-        if self.evaluated.is_empty() {
+        if !is_rewritten && self.evaluated.is_empty() {
             self.decode_with_memory(&located_rules)?;
         }
-        log.note_location(self.call, &located_rules.location);
+        if !is_rewritten {
+            log.note_location(self.call, &located_rules.location);
+        }
         match self.run_rules(&located_rules, log) {
-            Ok(verdict) => join(&mut self.verdict, verdict),
+            Ok(verdict) => self.verdict.join(verdict),
             Err(error) => self.add_failure(&scope, Some(&located_rules.rules.index), &error, log),
         }
         self.evaluated.push(located_rules);
@@ -101,7 +117,7 @@ impl<'a> Judgement<'a> {
     ) -> Result<Verdict, HookError> {
         let LocatedRules { location, rules } = located_rules;
         let (runtime, event) = (self.call.runtime(self.codec, rules), &self.decoded.event);
-        let mut world = LiveWorld::new(runtime, location, event);
+        let mut world = LiveWorld::new(runtime, location, event, &self.waivers);
         if log.is_recording() {
             world.start_recording();
         }
@@ -111,9 +127,18 @@ impl<'a> Judgement<'a> {
         }
 
         // All that is needed of the index is read before the first side effect.
-        let entries = self.entries(located_rules, &cx)?;
+        let mut entries = self.entries(located_rules, &cx)?;
+        if let Some(first) = &self.first_event {
+            let first_world = LiveWorld::new(runtime, location, first, &self.waivers);
+            let first_cx = EventContext::new(first, &first_world, false);
+            entries.retain(|entry| judges_again(entry, &first_cx));
+        }
+        self.may_amend |= location.has_session
+            && entries.iter().any(|entry| entry.rule.action.properties().amends);
         let mut evaluation = self.run_with_gate(runtime, located_rules, &entries, &cx);
-        if location.has_session && runtime.capabilities(event).notice {
+        self.is_in_doubt |= !evaluation.may_be_approved();
+        if self.first_event.is_none() && location.has_session && runtime.capabilities(event).notice
+        {
             notices::add_due(self.call, located_rules, event, &mut evaluation.verdict, log);
         }
 
@@ -198,7 +223,8 @@ impl<'a> Judgement<'a> {
 
     fn decode_with_memory(&mut self, located_rules: &LocatedRules) -> Result<(), HookError> {
         let runtime = self.call.runtime(self.codec, &located_rules.rules);
-        let world = LiveWorld::new(runtime, &located_rules.location, &self.decoded.event);
+        let world =
+            LiveWorld::new(runtime, &located_rules.location, &self.decoded.event, &self.waivers);
         let wired_for = self.call.request.event.as_deref();
         if let Some(decoded) = runtime.decode_with_memory(self.call.payload, wired_for, &world)? {
             self.decoded = decoded;
@@ -214,19 +240,30 @@ impl<'a> Judgement<'a> {
         log: &mut CallLog,
     ) {
         log.note_error(scope, error);
+        self.is_in_doubt = true;
         let native = &self.decoded.event.native;
         let verdict = failure_reply::verdict_for_scope(self.call, scope, index, error, native);
-        join(&mut self.verdict, verdict);
+        self.verdict.join(verdict);
     }
 
     /// Fails with `NotApproved` if the hook entry is for one scope, and that has no rules here.
     pub(crate) fn encode(mut self, log: &mut CallLog) -> Result<Output, HookError> {
+        let event = self.first_event.as_ref().unwrap_or(&self.decoded.event);
+        if self.verdict.decision == Decision::Deny {
+            self.waivers.settle_refusal(event, log.refusing_rules());
+        } else {
+            self.waivers.settle_pass(event);
+        }
         self.verdict.escape_for_terminal();
         tracing::debug!(decision = %self.verdict.decision, "encoding the verdict");
         let Decoded { event, reply_hint } = &self.decoded;
         let encoded = if let Some(LocatedRules { location, rules }) = self.evaluated.first() {
             let runtime = self.call.runtime(self.codec, rules);
-            runtime.encode(&self.decoded, &self.verdict, &LiveWorld::new(runtime, location, event))
+            runtime.encode(
+                &self.decoded,
+                &self.verdict,
+                &LiveWorld::new(runtime, location, event, &self.waivers),
+            )
         } else if self.verdict.notice.is_some() {
             let encoded = self.codec.encode(&event.native, reply_hint, &self.verdict, None);
             encoded.map(|(reply, _)| reply)

@@ -83,6 +83,9 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
             judgement.evaluate(selection, &mut log)?;
         }
 
+        // Rewrite, approve or redact the call, unless it is refused.
+        judgement.amend(&mut selector, &mut log)?;
+
         // Encode the verdict as the harness's reply.
         judgement.encode(&mut log)
     });

@@ -6,7 +6,7 @@ mod lines;
 use std::path::PathBuf;
 
 use lines::LogLines;
-use style_engine::{Evaluation, Event, Kind, RecordedInputs, Stage};
+use style_engine::{Evaluation, Event, Kind, RecordedInputs, Stage, StageResult};
 use style_runtime::{RuleLocation, describe_state_failure};
 use style_store::markers::Marker;
 use style_store::recording::Recording;
@@ -62,6 +62,7 @@ impl CallLog {
         self.recording.is_some()
     }
 
+    /// Only for a place that this hook answers for.
     pub(crate) fn note_location(&mut self, call: &Call, location: &RuleLocation) {
         let scope = location.place.scope.clone();
         self.has_open_task |= self.is_recording() && style_loop::has_open_task(call.home(), &scope);
@@ -87,6 +88,15 @@ impl CallLog {
         }
         tracing::debug!(%scope, decision = %evaluation.verdict.decision, "evaluated the rules");
         self.evaluations.push(LoggedEvaluation { scope: scope.clone(), evaluation, recorded });
+    }
+
+    /// Each as `package/rule`.
+    pub(crate) fn refusing_rules(&self) -> Vec<String> {
+        let traces = self.evaluations.iter().flat_map(|logged| &logged.evaluation.traces);
+        traces
+            .filter(|trace| trace.step(Stage::Output) == StageResult::Blocked)
+            .map(|trace| trace.rule().into())
+            .collect()
     }
 
     pub(crate) fn note_event(&mut self, event: Event) {
@@ -133,6 +143,8 @@ impl CallLog {
         let of_failures = self.failures.iter().map(|failure| &failure.scope);
         let mut scopes = Vec::from_iter(of_locations.chain(of_failures));
         let Some(&first_scope) = scopes.first() else { return };
+        let own = scopes.clone();
+        scopes.extend(self.evaluations.iter().map(|logged| &logged.scope));
         // A home that is not there is not ours to make.
         if self.evaluations.is_empty() && !home.root.is_dir() {
             return;
@@ -140,7 +152,9 @@ impl CallLog {
         scopes.sort();
         scopes.dedup();
         for scope in scopes {
-            self.mark_signs_of_life(call, scope);
+            if own.contains(&scope) {
+                self.mark_signs_of_life(call, scope);
+            }
             let mut lines = self.lines(call, scope);
             if scope == first_scope
                 && let Err(error) = self.record(call, scope, output)

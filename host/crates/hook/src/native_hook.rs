@@ -8,9 +8,10 @@ use style_install::InstallError;
 use style_package::Handler;
 use style_package::plan::PlannedHook;
 use style_runtime::plugins::{PluginCall, PluginRunner};
-use style_runtime::{LiveWorld, RuleLocation, Runtime, checks, roots};
+use style_runtime::{LiveWorld, RuleLocation, Runtime, Waivers, checks, roots};
 use style_store::Scope;
 use style_store::mutes::Mutes;
+use style_store::refusals::Judge;
 use style_sys::process::{self, Job};
 
 use crate::Output;
@@ -96,7 +97,9 @@ fn run_plugin(
     // Only the codec can tell whose session, and so whose state, this is.
     let reply = match runtime.codec.decode(payload, Some(native), None) {
         Ok(decoded) => {
-            let world: &dyn World = &LiveWorld::new(runtime, location, &decoded.event);
+            let judge = if *runtime.scope == Scope::User { Judge::User } else { Judge::Project };
+            let waivers = Waivers::new(runtime.home, harness, judge, payload);
+            let world: &dyn World = &LiveWorld::new(runtime, location, &decoded.event, &waivers);
             runner.hook(plugin, harness, native, payload, Ok(world))
         }
         Err(failure) => runner.hook(plugin, harness, native, payload, Err(failure)),

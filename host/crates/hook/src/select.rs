@@ -20,6 +20,7 @@ use crate::error::HookError;
 use crate::rules::{ChangeCheck, Rules};
 
 /// Rules, and where they are applied.
+#[derive(Clone)]
 pub(crate) struct LocatedRules {
     pub location: RuleLocation,
     pub rules: Rc<Rules>,
@@ -69,6 +70,38 @@ impl<'a> Selector<'a> {
             }
         }
         selections
+    }
+
+    /// The rules of every scope where the session works, whichever hook answers for it: the projects'
+    /// and then the user's. False if some could not be loaded.
+    pub(crate) fn of_all_scopes(
+        &mut self,
+        event: &Event,
+        own: &[LocatedRules],
+    ) -> (Vec<LocatedRules>, bool) {
+        let finder = SessionFinder::new(self.call, event.cwd.as_deref());
+        let own = Vec::from_iter(own.iter().filter(|rules| rules.location.has_session));
+        let mut scopes = finder.projects(&mut self.projects);
+        for scope in own.iter().map(|rules| rules.scope()).chain([&Scope::User]) {
+            if !scopes.contains(scope) {
+                scopes.push(scope.clone());
+            }
+        }
+        let (mut all, mut is_complete) = (Vec::new(), true);
+        for scope in scopes {
+            if let Some(&rules) = own.iter().find(|rules| *rules.scope() == scope) {
+                all.push(rules.clone());
+                continue;
+            }
+            match finder.located_rules(&scope, ChangeCheck::Quick) {
+                // A repository that the user has never approved gets no say through the user's hook.
+                Ok(found) => all.extend(
+                    found.filter(|found| scope == Scope::User || found.rules.status.is_approved),
+                ),
+                Err(_) => is_complete = false,
+            }
+        }
+        (all, is_complete)
     }
 
     /// One for each checkout with rules that holds a file of the call, and has not been evaluated.

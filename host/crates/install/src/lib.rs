@@ -27,6 +27,7 @@ mod other_checkouts;
 mod project;
 #[cfg(test)]
 mod test_support;
+mod user_exceptions;
 mod wired_command;
 mod wiring;
 mod workspace;

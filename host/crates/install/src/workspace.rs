@@ -216,10 +216,13 @@ pub fn plans(workspace: &Workspace) -> Result<BTreeMap<String, Plan>, Diagnostic
     Ok(plans)
 }
 
-/// In user scope, a warning if `sync` would change the overrides. A project's are in its file.
+/// A warning if `sync` would change the overrides of the user's rules. A project's own rules have
+/// theirs in its file.
 pub fn unapproved_overrides(workspace: &Workspace, lock: &Lock) -> Option<Diagnostic> {
     if workspace.project.is_some() {
-        return None;
+        let (rule, _) = crate::user_exceptions::unapproved(workspace).into_iter().next()?;
+        let message = format!("the project's exception to {rule} is not in force");
+        return Some(Diagnostic::warning(Code::NotApproved, message).help("run `style sync`"));
     }
     if let Ok(overrides) = workspace.overrides()
         && has_overrides(lock, &overrides)

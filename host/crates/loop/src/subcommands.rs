@@ -47,6 +47,7 @@ pub const SUBCOMMANDS: &[(&str, SubcommandEffect)] = &[
     ("replay", Harmless),
     ("scan", Harmless),
     ("schema", Harmless),
+    ("show", Harmless),
     ("stats", Harmless),
     ("test", Harmless),
     ("validate", Harmless),
@@ -56,6 +57,7 @@ pub const SUBCOMMANDS: &[(&str, SubcommandEffect)] = &[
     ("record start", ChangesState),
     ("record stop", ChangesState),
     ("unmute", ChangesState),
+    ("allow-once", ChangesRules),
     // A made-up event could reset the session's state or pass for the user's prompt.
     ("hook", ChangesRules),
     ("install", ChangesRules),

@@ -7,9 +7,10 @@ macro_rules! pack {
 }
 
 /// Each pack's name and `STYLE.yaml`.
-pub(crate) const PACKS: [(&str, &str); 5] = [
+pub(crate) const PACKS: [(&str, &str); 6] = [
     pack!("destructive-commands"),
     pack!("git-safety"),
+    pack!("read-only"),
     pack!("secrets"),
     pack!("self-protect"),
     ("gated-loop", include_str!("gated-loop.yaml")),

@@ -23,6 +23,8 @@ pub struct Header {
     pub budget: Budget,
     /// The first words of commands that run another.
     pub wrappers: Vec<Vec<String>>,
+    /// Whether each refusal ends with its rule's name.
+    pub cites: bool,
     pub span: Span,
 }
 

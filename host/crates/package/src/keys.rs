@@ -19,6 +19,7 @@ vocabulary! {
         Command = "command",
         Earlier = "earlier",
         Changed = "changed",
+        ReadOnly = "read_only",
         Predicate = "predicate",
         Fails = "fails",
         Succeeds = "succeeds",
@@ -46,6 +47,9 @@ impl ConditionForm {
                 "path",
                 "message",
                 "branch",
+                "remote",
+                "directory",
+                "switches",
                 "folder",
                 "scratch",
                 "unless",
@@ -53,7 +57,7 @@ impl ConditionForm {
             Self::Predicate => &["with"],
             Self::Fails | Self::Succeeds => &["timeout"],
             Self::Changed => &["in"],
-            Self::Earlier | Self::Any | Self::All | Self::Not => &[],
+            Self::Earlier | Self::ReadOnly | Self::Any | Self::All | Self::Not => &[],
         };
         [&[self.as_str()], further].concat()
     }

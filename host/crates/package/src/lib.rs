@@ -22,7 +22,7 @@ pub mod yaml_writer;
 
 pub use files::{Files, Snapshot, Tree};
 pub use header::{Budget, Header, Setting, Settings};
-pub use load::{command_tests, load, load_overridden, name_of};
+pub use load::{command_tests, load, load_overridden, name_of, read_exception};
 pub use native_hook::{Handler, NativeHook, NativeMapping};
 pub use overrides::{Override, Overrides};
 pub use package::Package;

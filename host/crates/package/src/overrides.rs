@@ -13,4 +13,12 @@ pub struct Override {
     pub enabled: Option<bool>,
     pub action: Option<Action>,
     pub paths: Option<Vec<String>>,
+    /// As it is written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub except: Option<serde_json::Value>,
+}
+
+impl Override {
+    /// In place of a rule's id.
+    pub const ALL_RULES: &str = "*";
 }

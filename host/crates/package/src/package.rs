@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use style_engine::plugin::{Binary, Plugin};
-use style_engine::{Check, Fact, Variable};
+use style_engine::{Check, Effect, Fact, Variable};
 
+use crate::yaml_writer::YamlStyle;
 use crate::{Handler, Header, NativeHook, NativeMapping, Rule, Snapshot};
 
 #[derive(Debug)]
@@ -27,18 +28,46 @@ struct MappedHook<'a> {
 }
 
 impl Package {
-    /// Everything that it would run on these harnesses, as the user is shown it for approval.
+    /// Everything that it would run or loosen on these harnesses, as the user is shown it for approval.
     pub fn commands(&self, harnesses: &BTreeSet<String>) -> BTreeSet<String> {
         let mut lines = self.plugin_lines();
+        lines.extend(self.amendments());
         for rule in self.enabled_rules() {
             let name = self.qualified(&rule.id);
             for Check { command, timeout_seconds, .. } in rule.behaviour.when.checks() {
                 lines.insert(format!("{name} (check, {timeout_seconds} s): {command}"));
             }
+            if let Effect::Run { command: Check { command, timeout_seconds, .. }, .. } =
+                &rule.behaviour.effect
+            {
+                lines.insert(format!("{name} (run, {timeout_seconds} s): {command}"));
+            }
         }
         for hook in self.mapped_hooks() {
             if harnesses.contains(hook.harness) {
                 lines.insert(self.hook_line(&hook));
+            }
+        }
+        lines
+    }
+
+    /// Those of its [`commands`](Self::commands) that stand for a rule which approves or rewrites.
+    /// Each has all the keys that decide what the rule does, so that any change is asked about.
+    pub fn amendments(&self) -> BTreeSet<String> {
+        let mut lines = BTreeSet::new();
+        for Rule { id, behaviour, keys, .. } in self.enabled_rules() {
+            let properties = behaviour.action.properties();
+            if properties.amends && properties.needs_approval {
+                let mut keys = keys.clone();
+                keys.retain(|key, _| {
+                    !["id", "action", "text", "reason", "priority"].contains(&key.as_str())
+                });
+                lines.insert(format!(
+                    "{} ({}): {}",
+                    self.qualified(id),
+                    behaviour.action,
+                    YamlStyle::Compact.flow(&keys.into())
+                ));
             }
         }
         lines
@@ -57,7 +86,7 @@ impl Package {
 
     /// The text of every check and native hook that is enabled.
     pub fn shell_commands(&self) -> impl Iterator<Item = &str> {
-        let checks = self.enabled_rules().flat_map(|rule| rule.behaviour.when.checks());
+        let checks = self.enabled_rules().flat_map(|rule| rule.behaviour.shell_commands());
         let hooks = self.mapped_hooks().filter_map(|hook| hook.mapping.handler.command());
         checks.map(|check| check.command.as_str()).chain(hooks)
     }

@@ -36,6 +36,8 @@ pub struct Rule {
     pub enabled: bool,
     pub(crate) has_reason: bool,
     pub tests: Tests,
+    /// As they are written, with the package's defaults and the overrides applied.
+    pub keys: serde_json::Map<String, serde_json::Value>,
     pub span: Span,
 }
 

@@ -7,11 +7,12 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use style_engine::amend::{self, Amendment};
 use style_engine::git::Git;
 use style_engine::harness::Reply;
 use style_engine::{
-    AssistantText, Disk, Entry, Evaluation, Event, EventContext, RecordedInputs, Roots, Session,
-    Trace, Verdict, World,
+    AssistantText, Decision, Disk, Entry, Evaluation, Event, EventContext, RecordedInputs, Roots,
+    Session, Trace, Verdict, World,
 };
 use style_store::IndexError;
 use style_text::Diagnose;
@@ -141,7 +142,7 @@ impl<'a> DryRun<'a> {
         let decoded = self.decode(payload, wired_for)?;
         let world = SimulatedWorld::new(self, &decoded.event);
         let Evaluation { mut verdict, traces, state_failure } =
-            self.evaluate_in(&world, &decoded.event)?;
+            self.evaluate_in(&world, &decoded.event, payload)?;
         verdict.escape_for_terminal();
         let reply = self.runtime.encode(&decoded, &verdict, &world)?;
         let (plugin_log, skipped_a_check) = (world.take_plugin_log(), world.skipped_a_check());
@@ -158,7 +159,7 @@ impl<'a> DryRun<'a> {
 
     /// For an event that needs neither decoding nor a reply.
     pub fn evaluate(&self, event: &Event) -> Result<Evaluation, IndexError> {
-        self.evaluate_in(&SimulatedWorld::new(self, event), event)
+        self.evaluate_in(&SimulatedWorld::new(self, event), event, &[])
     }
 
     /// For a caller that takes the steps itself.
@@ -184,12 +185,57 @@ impl<'a> DryRun<'a> {
         Ok(decoded)
     }
 
-    fn evaluate_in(&self, world: &dyn World, event: &Event) -> Result<Evaluation, IndexError> {
+    fn evaluate_in(
+        &self,
+        world: &dyn World,
+        event: &Event,
+        payload: &[u8],
+    ) -> Result<Evaluation, IndexError> {
+        let (cx, entries) = self.select(world, event)?;
+        let mut evaluation = self.evaluate_entries(&entries, &cx);
+        if evaluation.verdict.decision == Decision::Deny
+            || !entries.iter().any(|entry| entry.rule.action.properties().amends)
+        {
+            return Ok(evaluation);
+        }
+        let sets = [self.runtime.rule_set(&entries, &cx)];
+        let redaction = amend::redact(&sets, payload, &mut evaluation.verdict);
+        for Amendment { verdict, traces } in [redaction, amend::rewrite(&sets)] {
+            evaluation.add(verdict, traces.concat());
+        }
+        let Some(rewritten) = &evaluation.verdict.rewritten else {
+            self.approve(&entries, &cx, &mut evaluation);
+            return Ok(evaluation);
+        };
+        let new_event = event.with_call(rewritten);
+        let new_world = SimulatedWorld::new(self, &new_event);
+        let (new_cx, mut new_entries) = self.select(&new_world, &new_event)?;
+        new_entries.retain(|entry| amend::judges_again(entry, &cx));
+        let Evaluation { verdict, mut traces, .. } = self.evaluate_entries(&new_entries, &new_cx);
+        traces.retain(|trace| !trace.action.properties().amends);
+        evaluation.add(verdict, traces);
+        self.approve(&new_entries, &new_cx, &mut evaluation);
+        Ok(evaluation)
+    }
+
+    fn select<'e>(
+        &self,
+        world: &'e dyn World,
+        event: &'e Event,
+    ) -> Result<(EventContext<'e>, Vec<&Entry>), IndexError> {
         let explains = self.detail == Detail::Reasons;
         let mut cx = EventContext::new(event, world, explains);
         cx.keeps_evidence = self.detail == Detail::Evidence;
-        let prefilter_by = if explains { None } else { Some(&cx) };
-        let entries = self.runtime.index.entries(event.kind, prefilter_by)?;
-        Ok(self.evaluate_entries(&entries, &cx))
+        let entries =
+            self.runtime.index.entries(event.kind, if explains { None } else { Some(&cx) })?;
+        Ok((cx, entries))
+    }
+
+    fn approve(&self, entries: &[&Entry], cx: &EventContext, evaluation: &mut Evaluation) {
+        if evaluation.may_be_approved() {
+            let Amendment { verdict, traces } =
+                amend::approve(&[self.runtime.rule_set(entries, cx)]);
+            evaluation.add(verdict, traces.concat());
+        }
     }
 }

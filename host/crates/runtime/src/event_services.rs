@@ -4,9 +4,13 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use style_engine::{
-    CheckResult, CheckRun, Effort, Event, PredicateResult, PredicateRun, Roots, World, WorldError,
+    CheckResult, CheckRun, Effort, Event, Exception, PredicateResult, PredicateRun, Roots, World,
+    WorldError,
 };
-use style_store::{IndexError, ScopeData, SessionError, SessionFile};
+use style_store::{
+    IndexError, Scope, ScopeData, SessionError, SessionFile, project, user_exceptions,
+};
+use style_sys::disk::real_path;
 use style_text::error_chain;
 use style_wasm::Question;
 
@@ -45,6 +49,8 @@ pub(crate) struct EventServices<'a> {
     /// `None` if it cannot be read.
     scope_data: OnceCell<Option<ScopeData>>,
     reply_id: OnceCell<Option<String>>,
+    /// Each by the name of its override.
+    exceptions: OnceCell<Vec<(String, Exception)>>,
     /// Whether to give a transcript time to catch up with the event.
     waits_for_transcript: bool,
 }
@@ -59,6 +65,7 @@ impl<'a> EventServices<'a> {
             checks: CheckRunner::starting_now(),
             scope_data: OnceCell::new(),
             reply_id: OnceCell::new(),
+            exceptions: OnceCell::new(),
             waits_for_transcript,
         }
     }
@@ -102,6 +109,27 @@ impl<'a> EventServices<'a> {
 
     pub(crate) fn reply_id(&self) -> Option<String> {
         self.reply_id.get_or_init(|| self.transcript().reply_id()).clone()
+    }
+
+    /// Those that the project around the event makes to a rule of the user's.
+    pub(crate) fn exceptions(&self, rule: &str) -> Vec<Exception> {
+        let all = self.exceptions.get_or_init(|| self.read_exceptions().unwrap_or_default());
+        let about = all.iter().filter(|(name, _)| user_exceptions::is_about(name, rule));
+        about.map(|(_, exception)| exception.clone()).collect()
+    }
+
+    fn read_exceptions(&self) -> Option<Vec<(String, Exception)>> {
+        let cwd = self.event.cwd.as_ref().filter(|_| *self.runtime.scope == Scope::User)?;
+        let root = project::enclosing(Path::new(cwd))?;
+        let spellings = [root.to_owned(), real_path(root)];
+        let in_force = user_exceptions::in_force(self.runtime.home, root).into_iter();
+        Some(
+            in_force
+                .filter_map(|(name, changes)| {
+                    Some((name, changes.exception()?.bound_to(&spellings)))
+                })
+                .collect(),
+        )
     }
 
     pub(crate) fn run_check(&self, run: &CheckRun, roots: &Roots) -> CheckResult {

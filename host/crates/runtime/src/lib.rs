@@ -24,6 +24,7 @@ mod real_git;
 pub mod roots;
 mod runtime;
 mod transcript;
+mod waivers;
 
 pub use checkouts::SingleCheckout;
 pub use dry_run::{Answer, Checks, Detail, DryRun, DryRunError, Facts, Inputs, ProjectRoot};
@@ -34,3 +35,4 @@ pub use real_disk::RealDisk;
 pub use runtime::{Runtime, describe_state_failure};
 
 pub const MAX_PAYLOAD_BYTES: usize = 32 << 20;
+pub use waivers::Waivers;

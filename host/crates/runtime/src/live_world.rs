@@ -1,37 +1,39 @@
 //! The world of a real event: state is kept, checks run, and a mute for one time is used up.
 
-use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
 use std::path::Path;
 
 use style_engine::git::{Git, GitQuery};
 use style_engine::{
-    AssistantText, CheckResult, CheckRun, Disk, Effort, Event, PredicateResult, PredicateRun,
-    RecordedInputs, RecordingDisk, Roots, Session, World, WorldError,
+    AssistantText, CheckResult, CheckRun, Disk, Effort, Event, Exception, PredicateResult,
+    PredicateRun, RecordedInputs, RecordingDisk, Roots, Session, World, WorldError,
 };
 use style_store::ScopeData;
-use style_store::mutes::{MuteTerm, Mutes};
 
 use crate::event_services::{EventServices, session_error, topic};
-use crate::{RealDisk, RuleLocation, Runtime, roots};
+use crate::{RealDisk, RuleLocation, Runtime, Waivers, roots};
 
 pub struct LiveWorld<'a> {
     services: EventServices<'a>,
     location: &'a RuleLocation,
     roots: OnceCell<Roots>,
     disk: RecordingDisk<RealDisk>,
-    /// The rules that a mute has silenced at this event.
-    silenced: RefCell<BTreeSet<String>>,
+    waivers: &'a Waivers<'a>,
 }
 
 impl<'a> LiveWorld<'a> {
-    pub fn new(runtime: Runtime<'a>, location: &'a RuleLocation, event: &'a Event) -> Self {
+    pub fn new(
+        runtime: Runtime<'a>,
+        location: &'a RuleLocation,
+        event: &'a Event,
+        waivers: &'a Waivers<'a>,
+    ) -> Self {
         Self {
             services: EventServices::new(runtime, event, true),
             location,
             roots: OnceCell::new(),
             disk: RecordingDisk::off(RealDisk),
-            silenced: RefCell::default(),
+            waivers,
         }
     }
 
@@ -78,6 +80,10 @@ impl World for LiveWorld<'_> {
 
     fn disk(&self) -> &dyn Disk {
         &self.disk
+    }
+
+    fn unrecorded_disk(&self) -> &dyn Disk {
+        &RealDisk
     }
 
     fn git(&self, dir: &Path, query: GitQuery) -> Result<Vec<String>, WorldError> {
@@ -152,16 +158,15 @@ impl World for LiveWorld<'_> {
     }
 
     fn is_muted(&self, rule: &str, would_fire: bool) -> bool {
-        let mutes = Mutes::of(self.services.runtime.home, &self.location.place);
-        if !would_fire {
-            return matches!(mutes.get(rule), Some(mute) if mute.term != MuteTerm::Once);
-        }
-        // Two versions of one rule may be in force, and a mute for one time is for both.
-        let mut silenced = self.silenced.borrow_mut();
-        if !silenced.contains(rule) && mutes.consume(rule) {
-            silenced.insert(rule.into());
-        }
-        silenced.contains(rule)
+        self.waivers.is_muted(&self.location.place, self.services.event, rule, would_fire)
+    }
+
+    fn is_let_through(&self) -> bool {
+        self.waivers.has_pass(self.services.event)
+    }
+
+    fn exceptions(&self, rule: &str) -> Vec<Exception> {
+        self.services.exceptions(rule)
     }
 
     fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), WorldError> {

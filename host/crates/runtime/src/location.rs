@@ -9,6 +9,7 @@ use style_store::{Home, Place, ScopeData};
 use crate::{SingleCheckout, roots};
 
 /// A place, and whether the session works there.
+#[derive(Clone)]
 pub struct RuleLocation {
     pub place: Place,
     /// Whether the session works there. If not, its call only touches files there.

@@ -1,6 +1,7 @@
 //! Answers the engine's questions about a repository.
 
 mod read_only;
+mod settings;
 mod status;
 
 use std::cell::RefCell;
@@ -88,6 +89,20 @@ impl Repository {
             )?,
             GitQuery::Ignored(names) => self.git.ignored(names)?,
             GitQuery::CurrentBranch => Vec::from_iter(self.current_branch()?),
+            GitQuery::PreviousBranch => {
+                self.git.lines("rev-parse --quiet --verify --abbrev-ref @{-1}", &[])?
+            }
+            GitQuery::PushRemote(branch) => Vec::from_iter(self.push_remote(branch)?),
+            GitQuery::SettingsWithProgram => settings::with_program(&self.git, &self.checkout)?,
+            GitQuery::SettingsWithCredential => settings::with_credential(&self.git)?,
+            GitQuery::Tracked => match self.git.names("ls-files -z", &[]) {
+                // It does not take this for a repository, and will show no file of it.
+                Err(GitError::Complained(_)) => Vec::new(),
+                names => names?,
+            },
+            GitQuery::AllIgnored => self
+                .git
+                .names("ls-files -z --others --ignored --exclude-standard --directory", &[])?,
             GitQuery::Branches => {
                 self.git.lines("for-each-ref --format=%(refname:lstrip=2) refs/heads", &[])?
             }
@@ -189,6 +204,16 @@ impl Repository {
             Some(".invalid") => Ok(self.git.lines("symbolic-ref --quiet --short HEAD", &[])?.pop()),
             name => Ok(name.map(String::from)),
         }
+    }
+
+    fn push_remote(&self, branch: &str) -> Result<Option<String>, GitError> {
+        let [own, upstream] = ["pushremote", "remote"].map(|key| format!("branch.{branch}.{key}"));
+        for key in [own.as_str(), "remote.pushdefault", &upstream] {
+            if let Some(remote) = self.git.setting(key)? {
+                return Ok(Some(remote));
+            }
+        }
+        Ok(None)
     }
 
     fn push_target(&self, branch: &str) -> Result<Option<String>, GitError> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use style_engine::amend::RuleSet;
 use style_engine::harness::{Reply, Site};
 use style_engine::{
     Cap, Capabilities, Checkouts, Entry, Evaluation, Event, EventContext, Roots, TrackedState,
@@ -58,6 +59,20 @@ impl Runtime<'_> {
             evaluation.verdict.add_notice(&format!("style: {}.", describe_state_failure(why)));
         }
         evaluation
+    }
+
+    /// These entries, for the actions that all scopes settle together.
+    pub fn rule_set<'s, 'event>(
+        &'s self,
+        entries: &'s [&'s Entry],
+        cx: &'s EventContext<'event>,
+    ) -> RuleSet<'s, 'event> {
+        RuleSet {
+            entries,
+            cx,
+            tracked_state: &self.index.header.tracked_state,
+            capabilities: self.capabilities(cx.event),
+        }
     }
 
     /// A codec that remembers encodes under the session's lock, so that parallel calls cannot

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use style_text::single_quoted;
 
+use super::edit::Site;
 use super::launch::{Candidate, Evidence};
 use super::message::Message;
 use super::options::Invocation;
@@ -35,6 +36,7 @@ pub struct Command {
     pub(super) message: Message,
     pub(super) is_as_written: bool,
     pub(super) last_inner: usize,
+    pub(super) site: Site,
 }
 
 /// The first words of a command that runs another, and what runs that one in turn.
@@ -42,6 +44,12 @@ pub struct Command {
 pub(super) struct Via {
     pub words: Vec<Word>,
     pub outer: Option<Arc<Via>>,
+}
+
+impl Via {
+    fn depth(&self) -> usize {
+        std::iter::successors(Some(self), |via| via.outer.as_deref()).count()
+    }
 }
 
 impl Command {
@@ -68,6 +76,11 @@ impl Command {
     /// False for a guess, for code that cannot be reached, and for a form that stands for others.
     pub fn is_run(&self) -> bool {
         self.reach.is_some() && !self.is_guess && !self.superseded && !self.is_as_written
+    }
+
+    /// Whether it is a command in its own right: no guess, and no other form or name of one.
+    pub fn is_certain(&self) -> bool {
+        !(self.is_guess || self.superseded || self.is_as_written || self.is_restated)
     }
 
     pub fn message(&self) -> &Message {
@@ -144,6 +157,12 @@ impl Command {
         Some(Word::join([directory, word], "/").to_file_path())
     }
 
+    /// Whether the two are forms of one command in the script's text.
+    pub fn has_source_of(&self, other: &Self) -> bool {
+        self.site == other.site
+            && self.via.as_ref().map(|via| via.depth()) == other.via.as_ref().map(|via| via.depth())
+    }
+
     /// Whether its output goes down a pipe.
     pub fn is_piped(&self) -> bool {
         !self.outputs.is_empty()
@@ -208,6 +227,7 @@ impl Command {
             && (self.is_guess || !other.is_guess)
             && self.directory == other.directory
             && self.via == other.via
+            && self.site == other.site
             && self.message == other.message
             && self.is_as_written == other.is_as_written
             && self.variables.same_environment(&other.variables)

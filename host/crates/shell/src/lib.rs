@@ -6,10 +6,15 @@
 //! `queries` what a database is told. `proofs` says what an exit status tells of each command.
 //! `patch` reads patches and diffs, and `limits` bounds all the work.
 //!
+//! That reading errs towards finding too much, which suits a refusal. An approval needs certainty, so
+//! `plain` reads a script again and gives up at anything that it cannot be sure of, and `read_only`
+//! knows the commands that change nothing. `edit` changes commands in a script's text.
+//!
 //! This crate must do no I/O, and must not know about rules or harnesses.
 
 mod base64;
 mod command;
+mod edit;
 mod escapes;
 mod exposure;
 mod files;
@@ -23,9 +28,11 @@ mod output;
 pub mod patch;
 mod path;
 mod pipes;
+mod plain;
 mod proofs;
 mod queries;
 mod range;
+pub mod read_only;
 mod syntax;
 #[cfg(test)]
 #[expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "they run a real shell")]
@@ -35,6 +42,7 @@ mod walk;
 mod word;
 
 pub use command::Command;
+pub use edit::{Rewrite, ScriptEditor, Uneditable, literal_words};
 pub use exposure::{Exposure, Fate, Portion};
 pub use files::{
     Access, Destination, FileAccess, FindFilter, FindTest, SedScript, Wipe, names_in_glob,
@@ -45,6 +53,7 @@ pub use message::{Message, MessagePart, takes_message};
 pub use options::{Invocation, has_option};
 pub use path::{Base, FilePath};
 use pipes::Pipes;
+pub use plain::{NotPlain, PlainCommand, PlainScript, Redirection};
 pub use proofs::{Proofs, Reach, Status};
 pub use range::NumberRange;
 use syntax::Language;

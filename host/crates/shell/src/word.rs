@@ -73,6 +73,18 @@ impl Word {
         self.glob
     }
 
+    /// The source of each expansion whose value is not known. The home and a pipe's name are.
+    pub fn unknown_parts(&self) -> impl Iterator<Item = &str> {
+        let sources = self.gaps.iter().map(|gap| &self.text[gap.clone()]);
+        sources.filter(|source| *source != "~" && !source.starts_with("<("))
+    }
+
+    /// The last step of a path.
+    pub fn base_name(&self) -> Self {
+        let path = self.text.trim_end_matches('/');
+        self.slice(path.rfind('/').map_or(0, |slash| slash + 1)..path.len())
+    }
+
     pub(super) fn literal(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }

@@ -1,11 +1,14 @@
 //! All that the user has ever approved in a project's checkouts, by digest.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
+use style_package::Override;
+use style_sys::disk::real_path;
+use style_sys::git::Checkout;
 
 use crate::format::{WriteError, read_json, to_pretty_json};
 use crate::{Home, Installation, InstalledPackage, Inventory, Scope};
@@ -51,6 +54,15 @@ impl Approvals {
         self.digests.extend(package.approved.iter().map(|line| command_digest(package, line)));
     }
 
+    /// For a project's exception to `rule`, which is the user's. It counts in this repository alone.
+    pub fn add_exception(&mut self, root: &Path, rule: &str, changes: &Override) {
+        self.digests.insert(exception_digest(root, rule, changes));
+    }
+
+    pub fn has_exception(&self, root: &Path, rule: &str, changes: &Override) -> bool {
+        self.digests.contains(&exception_digest(root, rule, changes))
+    }
+
     /// Whether these very rules and scripts were approved, on these terms.
     pub fn has_content(&self, package: &InstalledPackage) -> bool {
         self.digests.contains(&content_digest(package))
@@ -81,6 +93,17 @@ fn content_digest(package: &InstalledPackage) -> String {
     // A pinned copy also holds files that nothing can run, which a link to the same source lacks.
     let scripts = if package.approved.is_empty() { None } else { scripts_digest(package) };
     digest(&json!(["content", terms, snapshot, scripts]))
+}
+
+/// Worktrees share it.
+fn exception_digest(root: &Path, rule: &str, changes: &Override) -> String {
+    let root = real_path(root);
+    let place = match Checkout::around(&root) {
+        Some(checkout) => real_path(&checkout.common_dir())
+            .join(root.strip_prefix(&checkout.top).unwrap_or(&root)),
+        None => root,
+    };
+    digest(&json!(["exception", place.to_string_lossy(), rule, changes.except]))
 }
 
 fn following_digest(package: &InstalledPackage) -> String {

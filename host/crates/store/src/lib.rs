@@ -26,6 +26,7 @@ mod package_dir;
 mod place;
 pub mod project;
 pub mod recording;
+pub mod refusals;
 mod scope;
 mod sessions;
 mod source;
@@ -33,6 +34,7 @@ pub mod state_dir;
 mod timestamp;
 pub mod trace;
 mod undo_record;
+pub mod user_exceptions;
 mod yaml_edit;
 mod yaml_file;
 

@@ -58,6 +58,11 @@ pub enum LogEvent {
     Unmute {
         rule: String,
     },
+    /// The user let one call past these rules.
+    AllowOnce {
+        session: String,
+        rules: Vec<String>,
+    },
     /// The user reset the state.
     Reset,
 }
@@ -78,6 +83,10 @@ vocabulary! {
         Warned = "warned",
         Blocked = "blocked",
         Asked = "asked",
+        Allowed = "allowed",
+        Rewrote = "rewrote",
+        Redacted = "redacted",
+        Ran = "ran",
         Deduplicated = "deduplicated",
         /// Its text did not fit in the reply.
         Dropped = "dropped",

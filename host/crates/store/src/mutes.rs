@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use style_sys::disk;
 
 use crate::format::check_format;
+use crate::refusals::{Judge, PASSES_DIR};
 use crate::{Home, Place, WriteError, files, timestamp};
 
 const FORMAT: u32 = 1;
@@ -18,10 +19,71 @@ const DIR: &str = "mutes";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mute {
-    /// `package/rule`.
+    /// `package/rule`, or a package.
     pub rule: String,
     #[serde(flatten)]
     pub term: MuteTerm,
+    /// The one session that it is for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+}
+
+/// A mute for one time that a call has used. It comes back if the call does not go ahead.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct SpentMute {
+    path: PathBuf,
+    pub mute: Mute,
+    /// When the user gave it, or it last came back.
+    #[serde(with = "timestamp")]
+    pub since: SystemTime,
+}
+
+impl Mute {
+    pub fn covers(&self, rule: &str) -> bool {
+        rule == self.rule || package_of(rule) == self.rule
+    }
+
+    /// As in "for its next match, in the session abc".
+    pub fn extent(&self) -> String {
+        match &self.session {
+            Some(session) => format!("{}, in the session {session}", self.term),
+            None => self.term.to_string(),
+        }
+    }
+}
+
+impl SpentMute {
+    pub fn give_back(&self) {
+        store(&self.path, self.mute.clone()).ok();
+    }
+
+    /// For the other hook that judges this attempt, which may yet refuse it.
+    pub fn publish(all: &[Self], state_dir: &Path, attempt: &str, judge: Judge) {
+        if let Ok(bytes) = serde_json::to_vec(all) {
+            disk::store(&spent_path(state_dir, attempt, judge), &bytes).ok();
+        }
+    }
+
+    /// Gives back those that this hook has published for the attempt.
+    pub fn give_back_published(state_dir: &Path, attempt: &str, judge: Judge) {
+        let path = spent_path(state_dir, attempt, judge);
+        if let Ok(bytes) = fs::read(&path)
+            && fs::remove_file(path).is_ok()
+        {
+            serde_json::from_slice::<Vec<Self>>(&bytes)
+                .unwrap_or_default()
+                .iter()
+                .for_each(Self::give_back);
+        }
+    }
+}
+
+fn spent_path(state_dir: &Path, attempt: &str, judge: Judge) -> PathBuf {
+    state_dir.join(PASSES_DIR).join(format!("{attempt}.{judge:?}"))
+}
+
+fn package_of(rule: &str) -> &str {
+    rule.split_once('/').map_or(rule, |(package, _)| package)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -61,16 +123,30 @@ impl Mutes {
         Self { dir: place.dir(home).join(DIR), project_dir }
     }
 
-    /// Whether the rule, which has just matched, must stay silent. This uses up a single pass.
+    /// Whether a native hook must stay silent. This uses up a single pass.
     pub fn consume(&self, rule: &str) -> bool {
-        let Some(mute) = self.get(rule) else { return false };
-        tracing::debug!(rule, term = ?mute.term, "the rule is muted");
-        mute.term != MuteTerm::Once || fs::remove_file(self.path_of(rule)).is_ok()
+        self.covering(rule, None)
+            .is_some_and(|mute| mute.term != MuteTerm::Once || self.spend(mute).is_some())
     }
 
-    /// A mute that has run out or cannot be read silences nothing.
-    pub fn get(&self, rule: &str) -> Option<Mute> {
-        in_force(&self.path_of(rule)).filter(|mute| mute.rule == rule)
+    /// A lasting mute comes before one for a single time. One that has run out or cannot be read
+    /// silences nothing.
+    pub fn covering(&self, rule: &str, session: Option<&str>) -> Option<Mute> {
+        let sessions = [None].into_iter().chain(session.map(Some));
+        let keys = sessions.flat_map(|session| [(rule, session), (package_of(rule), session)]);
+        let found = keys.filter_map(|(name, session)| {
+            in_force(&self.path_of(name, session))
+                .filter(|mute| mute.rule == name && mute.session.as_deref() == session)
+        });
+        found.min_by_key(|mute| mute.term == MuteTerm::Once)
+    }
+
+    /// `None` if another call has used it first.
+    pub fn spend(&self, mute: Mute) -> Option<SpentMute> {
+        let path = self.path_of(&mute.rule, mute.session.as_deref());
+        let since = files::modified(&path)?;
+        fs::remove_file(&path).ok()?;
+        Some(SpentMute { path, mute, since })
     }
 
     /// Those in force, by rule.
@@ -81,13 +157,11 @@ impl Mutes {
     }
 
     pub fn set(&self, mute: Mute) -> Result<(), WriteError> {
-        let path = self.path_of(&mute.rule);
-        let bytes = serde_json::to_vec(&StoredMute { format: FORMAT, mute })?;
-        disk::store(&path, &bytes).map_err(|source| WriteError::Write { path, source })
+        store(&self.path_of(&mute.rule, mute.session.as_deref()), mute)
     }
 
-    pub fn remove(&self, rule: &str) -> Result<(), WriteError> {
-        let path = self.path_of(rule);
+    pub fn remove(&self, mute: &Mute) -> Result<(), WriteError> {
+        let path = self.path_of(&mute.rule, mute.session.as_deref());
         fs::remove_file(&path).map_err(|source| WriteError::Remove { path, source })
     }
 
@@ -101,12 +175,9 @@ impl Mutes {
         for path in self.files() {
             let rule = in_force(&path).map(|mute| mute.rule).unwrap_or_default();
             let is_shared = !path.starts_with(&self.dir);
-            let is_wanted = match rule.split_once('/') {
-                Some((package, _)) => {
-                    is_installed(package) || (is_shared && is_installed_elsewhere(package))
-                }
-                None => false,
-            };
+            let package = package_of(&rule);
+            let is_wanted = !rule.is_empty()
+                && (is_installed(package) || (is_shared && is_installed_elsewhere(package)));
             if !is_wanted {
                 fs::remove_file(path).ok();
             }
@@ -119,13 +190,19 @@ impl Mutes {
         paths.filter(|path| path.extension() == Some("json".as_ref()))
     }
 
-    fn path_of(&self, rule: &str) -> PathBuf {
-        let name = files::name_for(rule.as_bytes()) + ".json";
+    fn path_of(&self, rule: &str, session: Option<&str>) -> PathBuf {
+        let key = Vec::from_iter([rule].into_iter().chain(session)).join("\0");
+        let name = files::name_for(key.as_bytes()) + ".json";
         match self.project_dir.as_ref().map(|dir| dir.join(&name)) {
             Some(shared) if in_force(&shared).is_some() => shared,
             _ => self.dir.join(name),
         }
     }
+}
+
+fn store(path: &Path, mute: Mute) -> Result<(), WriteError> {
+    let bytes = serde_json::to_vec(&StoredMute { format: FORMAT, mute })?;
+    disk::store(path, &bytes).map_err(|source| WriteError::Write { path: path.into(), source })
 }
 
 fn in_force(path: &Path) -> Option<Mute> {
@@ -175,11 +252,11 @@ mod tests {
             (r#"{"format":2,"rule":"a/b","term":"indefinite"}"#, false),
             ("damaged", false),
         ] {
-            let path = mutes.path_of("a/b");
+            let path = mutes.path_of("a/b", None);
             disk::store(&path, text.as_bytes()).unwrap();
             assert_eq!(mutes.consume("a/b"), silences, "{text}");
-            if let Some(mute) = mutes.get("a/b") {
-                mutes.remove("a/b").unwrap();
+            if let Some(mute) = mutes.covering("a/b", None) {
+                mutes.remove(&mute).unwrap();
                 mutes.set(mute).unwrap();
                 assert_eq!(fs::read_to_string(path).unwrap(), text);
             }

@@ -2,7 +2,8 @@
 
 use style_engine::Action;
 use style_package::yaml::{Map, Member, Node};
-use style_package::{Override, Overrides, Package, Report};
+use style_package::yaml_writer::YamlStyle;
+use style_package::{Override, Overrides, Package, Report, read_exception};
 use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
@@ -60,12 +61,27 @@ impl OverrideFile {
         self.about(package).map(|entry| (entry.rule.clone(), entry.changes.clone())).collect()
     }
 
+    /// Each override that has an `except`, by `package/rule`.
+    pub fn exceptions(&self) -> impl Iterator<Item = (String, &Override)> {
+        let with_except = self.0.iter().filter(|entry| entry.changes.except.is_some());
+        with_except.map(|entry| (format!("{}/{}", entry.package, entry.rule), &entry.changes))
+    }
+
+    /// Without the overrides that only make an exception to one of these packages.
+    pub fn without_exceptions_to(&self, packages: &[&str]) -> Self {
+        let rest = self.0.iter().filter(|RuleOverride { package, changes, .. }| {
+            !packages.contains(&package.as_str())
+                || *changes != (Override { except: changes.except.clone(), ..Override::default() })
+        });
+        Self(rest.cloned().collect())
+    }
+
     /// An error for each override of a rule that the package does not have.
     pub fn unknown_rules(&self, package: &Package) -> Vec<Diagnostic> {
         let ids: Vec<&str> = package.rules.iter().map(|rule| rule.id.as_str()).collect();
         let mut errors = Vec::new();
         for RuleOverride { package, rule, span, .. } in self.about(&package.header.name) {
-            if !ids.contains(&rule.as_str()) {
+            if !ids.contains(&rule.as_str()) && rule != Override::ALL_RULES {
                 let error = Diagnostic::error(
                     Code::UnknownOverride,
                     format!("`{package}` has no rule `{rule}`"),
@@ -109,10 +125,10 @@ impl RuleOverride {
             report.error(INVALID, key_span, format!("expected PACKAGE/RULE, found `{key}`"));
             return None;
         };
-        let keys = report.record_or_empty(node, &["enabled", "action", "paths"])?;
+        let keys = report.record_or_empty(node, &["enabled", "action", "paths", "except"])?;
         if keys.0.is_empty() {
             let message = format!("the override of `{key}` changes nothing");
-            let help = "give it `enabled`, `action` or `paths`, or remove it";
+            let help = "give it `enabled`, `action`, `paths` or `except`, or remove it";
             report.error_with_help(INVALID, key_span, message, help);
             return None;
         }
@@ -120,8 +136,33 @@ impl RuleOverride {
             enabled: keys.get("enabled").and_then(|node| report.boolean(node)),
             action: keys.get("action").and_then(|node| read_action(report, node)),
             paths: keys.get("paths").and_then(|node| report.scalars(node)),
+            except: keys
+                .get("except")
+                .filter(|node| read_exception(node, report).is_some())
+                .map(Node::to_json),
         };
+        if let (Some(paths), Some(node)) = (&changes.paths, keys.get("paths")) {
+            check_paths(report, rule, paths, &node.span);
+        }
         Some(Self { package: package.into(), rule: rule.into(), changes, span: key_span.clone() })
+    }
+}
+
+fn check_paths(report: &mut Report, rule: &str, paths: &[String], span: &Span) {
+    let excluded = Vec::from_iter(paths.iter().filter_map(|path| path.strip_prefix('!')));
+    if !paths.is_empty() && excluded.len() == paths.len() {
+        let message =
+            "`paths` replaces the rule's list, so these would make it apply to every other file";
+        let help =
+            format!("write `except: {{paths: {}}}`", YamlStyle::Compact.flow(&excluded.into()));
+        report.error_with_help(INVALID, span, message, help);
+    } else if rule == Override::ALL_RULES {
+        report.error_with_help(
+            INVALID,
+            span,
+            "`paths` is for one rule",
+            "name the rule, or use `except`",
+        );
     }
 }
 
@@ -152,6 +193,7 @@ mod tests {
             enabled: Some(false),
             action: Some(Action::Warn),
             paths: Some(vec!["src/".into()]),
+            except: None,
         };
         for start in ["", "format: 1\n", "overrides:\n  "] {
             let file = read(&format!("{start}a/b: {{enabled: false, action: warn, paths: src/}}"))
@@ -169,6 +211,17 @@ mod tests {
             ("a/b:", "the override of `a/b` changes nothing"),
             ("a/b: {enable: false, action: x}", "unknown key `enable`"),
             ("a/b: {action: shout}", "unknown action `shout`"),
+            (
+                "a/b: {paths: ['!x']}",
+                "`paths` replaces the rule's list, so these would make it apply to every other file",
+            ),
+            ("a/*: {paths: x}", "`paths` is for one rule"),
+            ("a/b: {except: {}}", "an empty `except` would let everything off"),
+            ("a/b: {except: {paths: [x, '!y']}}", "a pattern under `except` cannot start with `!`"),
+            (
+                "a/b: {except: {paths: x, flags: -f}}",
+                "`except` has both `paths` and keys of a command",
+            ),
             ("a/b: {enabled: [true]}", "expected `true` or `false`, found a list"),
             (
                 "{format: 2, novel: 1}",

@@ -9,14 +9,21 @@ use std::{fs, io};
 
 use crate::files::{self, entries_in};
 use crate::markers::{self, Marker};
-use crate::{Home, Installation, log, sessions};
+use crate::{Home, Installation, log, refusals, sessions};
 
 /// What the hook has seen of projects' files.
 pub const CHECKOUTS: &str = "checkouts";
 const COMPILED: &str = "compiled";
 /// Everything that a hook writes, but for the log. It can make all of it again.
-const DISPOSABLE: [&str; 5] =
-    [sessions::DIR, markers::DIR, markers::SESSIONS_DIR, CHECKOUTS, COMPILED];
+const DISPOSABLE: [&str; 7] = [
+    sessions::DIR,
+    markers::DIR,
+    markers::SESSIONS_DIR,
+    CHECKOUTS,
+    COMPILED,
+    refusals::DIR,
+    refusals::PASSES_DIR,
+];
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 /// For each directory.
@@ -45,6 +52,12 @@ pub fn expire(home: &Home, is_in_use: fn(&str) -> bool) {
     let state_dir = home.state_dir();
     for dir in DISPOSABLE {
         expire_files(&state_dir.join(dir), is_in_use);
+    }
+    // These hold the text of a call, and so go sooner.
+    for file in newest_first(&state_dir.join(refusals::DIR), is_in_use) {
+        if refusals::is_old(file.modified) {
+            fs::remove_file(file.path).ok();
+        }
     }
     log::expire(&state_dir);
 }

@@ -111,6 +111,7 @@ vocabulary! {
         NoTranscripts = "no-transcripts",
         NotARepository = "not-a-repository",
         NotApproved = "not-approved",
+        NothingRefused = "nothing-refused",
         NotInstalled = "not-installed",
         NotReplayable = "not-replayable",
         NothingImported = "nothing-imported",

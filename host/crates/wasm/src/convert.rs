@@ -14,7 +14,8 @@ use style_text::Vocabulary;
 use crate::bindings::{harness, types};
 
 /// The words for what a reply to an event can do.
-pub(crate) const CAPABILITIES: [&str; 4] = ["add-context", "system-message", "deny", "ask"];
+pub(crate) const CAPABILITIES: [&str; 8] =
+    ["add-context", "system-message", "deny", "ask", "allow", "escalate", "rewrite", "redact"];
 
 pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
     let extensions = &manifest.extensions;
@@ -57,10 +58,10 @@ pub(crate) fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> O
 }
 
 fn native_event(event: harness::NativeEvent) -> NativeEvent {
-    let [context, notice, deny, ask] =
+    let [context, notice, deny, ask, allow, escalate, rewrite, redact] =
         CAPABILITIES.map(|word| event.capabilities.iter().any(|listed| listed == word));
     NativeEvent {
-        capabilities: Capabilities { context, notice, deny, ask },
+        capabilities: Capabilities { context, notice, deny, ask, allow, escalate, rewrite, redact },
         kind: event::kind(&event.kind),
         name: event.name,
         facts: event.facts,

@@ -65,7 +65,7 @@ pub(super) struct Args {
     /// A JSON object with any of model, provider, thinking_effort and harness_version
     #[arg(long, value_name = "FILE")]
     facts: Option<PathBuf>,
-    /// Really run the commands of `fails` and `succeeds` conditions
+    /// Really run the commands of `fails`, `succeeds` and `run`
     #[arg(long)]
     run_checks: bool,
 }

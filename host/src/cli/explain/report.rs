@@ -12,7 +12,9 @@ pub(super) fn trace_to_json(trace: &Trace) -> Value {
     for stage in Stage::ALL {
         object[stage.as_str()] = trace.step(*stage).as_str().into();
     }
-    for (key, value) in [("why", &trace.why), ("uncertain", &trace.uncertain)] {
+    for (key, value) in
+        [("why", &trace.why), ("uncertain", &trace.uncertain), ("rewritten", &trace.rewritten)]
+    {
         if let Some(value) = value {
             object[key] = value.as_str().into();
         }
@@ -102,8 +104,21 @@ fn verdict_lines(verdict: &Verdict) -> Vec<String> {
     let reason_label =
         if verdict.decision == Decision::Ask { "The user is asked:" } else { "Refused:" };
     let mut lines = Vec::new();
+    if verdict.decision == Decision::Allow {
+        lines.push(paint(GOOD.bold(), "Approved: the user is not asked."));
+    }
     for (colour, label, text) in [
         (BAD, reason_label, &verdict.reason),
+        (
+            CAUTION,
+            "This runs instead:",
+            &verdict.rewritten.as_ref().map(|call| call.script.clone()),
+        ),
+        (
+            CAUTION,
+            "The model reads instead:",
+            &verdict.redacted.as_ref().map(|redacted| redacted.output.clone()),
+        ),
         (GOOD, "To the model:", &verdict.context),
         (CAUTION, "To the user:", &verdict.notice),
     ] {

@@ -87,7 +87,7 @@ fn describe(event: &LogEvent) -> (Style, String, String) {
     match event {
         LogEvent::Decision { harness, event, tool, decision, rules, .. } => {
             let colour = match decision {
-                Decision::Pass => GOOD,
+                Decision::Pass | Decision::Allow => GOOD,
                 Decision::Ask => CAUTION,
                 Decision::Deny => BAD,
             };
@@ -103,7 +103,14 @@ fn describe(event: &LogEvent) -> (Style, String, String) {
             let rule = after_a_space(rule.as_deref());
             (BAD, "failure".into(), format!("{harness}{rule}: {message}"))
         }
-        LogEvent::Mute(mute) => (CAUTION, "mute".into(), format!("{} {}", mute.rule, mute.term)),
+        LogEvent::Mute(mute) => {
+            (CAUTION, "mute".into(), format!("{} {}", mute.rule, mute.extent()))
+        }
+        LogEvent::AllowOnce { session, rules } => (
+            CAUTION,
+            "once".into(),
+            format!("one call of the session {session} may pass {}", list(rules)),
+        ),
         LogEvent::Unmute { rule } => (PLAIN, "unmute".into(), rule.clone()),
         LogEvent::Reset => (PLAIN, "reset".into(), "sessions were forgotten".into()),
     }

@@ -1,9 +1,11 @@
 //! The commands that show what is in force and what it has done, and the small tools beside them.
 
+mod allow_once;
 mod doctor;
 mod log;
 mod mute;
 mod record;
+mod show;
 mod stats;
 mod tools;
 mod wording;
@@ -14,7 +16,11 @@ use super::console::{CommandResult, Console};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Silence one rule: once, for a while, or until it is unmuted
+    /// Print a rule or a package as it is in force
+    Show(show::Args),
+    /// Let the last refused call through, once
+    AllowOnce(allow_once::Args),
+    /// Silence a rule or a package: once, for a while, or until it is unmuted
     Mute(mute::Args),
     /// Put a muted rule back in force
     Unmute(mute::RuleName),
@@ -48,6 +54,8 @@ pub(super) fn run(
     console: &mut Console,
 ) -> CommandResult {
     match command {
+        Command::Show(args) => show::run(args, workspace, console),
+        Command::AllowOnce(args) => allow_once::run(args, workspace, console),
         Command::Mute(args) => mute::mute(args, workspace, console),
         Command::Unmute(rule) => mute::unmute(rule, workspace, console),
         Command::Doctor(args) => doctor::run(args, workspace, console),

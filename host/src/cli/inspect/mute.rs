@@ -6,17 +6,19 @@ use serde_json::json;
 use style_install::Workspace;
 use style_store::Scope;
 use style_store::mutes::{Mute, MuteTerm};
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::printable;
 
 use crate::cli::args::parse_duration;
 use crate::cli::console::{CommandResult, Console, Ending};
 
 const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+const SESSION_LENGTH: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(clap::Args)]
 pub(crate) struct RuleName {
-    /// The rule, as `style stats` names it
-    #[arg(value_name = "PKG/RULE")]
+    /// The rule as `style stats` names it, or a whole package
+    #[arg(value_name = "PKG[/RULE]")]
     name: String,
 }
 
@@ -30,6 +32,9 @@ pub(crate) struct Args {
     /// For this long, such as 30m [default: until `style unmute`]
     #[arg(long = "for", value_name = "TIME", value_parser = parse_length)]
     length: Option<Duration>,
+    /// Only in this session; without --for, for a day [default ID: the session last refused]
+    #[arg(long, value_name = "ID")]
+    session: Option<Option<String>>,
 }
 
 fn parse_length(text: &str) -> Result<Duration, &'static str> {
@@ -44,16 +49,26 @@ pub(super) fn mute(args: &Args, workspace: &Workspace, console: &mut Console) ->
     let term = match args.length {
         Some(length) => MuteTerm::Timed(SystemTime::now() + length),
         None if args.once => MuteTerm::Once,
+        None if args.session.is_some() => MuteTerm::Timed(SystemTime::now() + SESSION_LENGTH),
         None => MuteTerm::Indefinite,
     };
-    let mute = Mute { rule: args.rule.name.clone(), term };
+    let session = match &args.session {
+        Some(None) => Some(style_health::last_session(workspace).ok_or_else(no_session)?),
+        given => given.clone().flatten(),
+    };
+    let mute = Mute { rule: args.rule.name.clone(), term, session };
     let (scope, warnings) = style_health::mute(workspace, &mute)?;
     tracing::debug!(rule = mute.rule, %scope, "muted a rule");
     console.report(warnings);
     let reach = reach_note(&scope, workspace);
-    console.say(printable(&format!("Muted {} {term}{reach}.", mute.rule)));
+    console.say(printable(&format!("Muted {} {}{reach}.", mute.rule, mute.extent())));
     console.result = json!(mute);
     Ok(Ending::Done)
+}
+
+fn no_session() -> Diagnostic {
+    Diagnostic::error(Code::NothingRefused, "no rule has matched in any session yet")
+        .help("give the session's id")
 }
 
 pub(super) fn unmute(

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use style_install::Workspace;
 use style_package::Override;
+use style_package::yaml_writer::YamlStyle;
 use style_store::mutes::Mutes;
 use style_store::{InstalledPackage, Lock, Scope};
 use style_text::list;
@@ -25,7 +26,7 @@ pub(super) fn run(workspace: &Workspace, console: &mut Console) -> CommandResult
         console.say(table(&current, approved));
     }
     for mute in &mutes {
-        console.say(paint(CAUTION, format!("{} is muted {}.", mute.rule, mute.term)));
+        console.say(paint(CAUTION, format!("{} is muted {}.", mute.rule, mute.extent())));
     }
     if workspace.project.is_some() {
         mention_users_packages(workspace, console);
@@ -82,7 +83,7 @@ pub(super) fn describe_choices(package: &InstalledPackage) -> Vec<String> {
     lines
 }
 
-fn describe_override(Override { enabled, action, paths }: &Override) -> String {
+pub(crate) fn describe_override(Override { enabled, action, paths, except }: &Override) -> String {
     let mut changes = Vec::new();
     if let Some(enabled) = enabled {
         changes.push(if *enabled { "enabled" } else { "disabled" }.to_owned());
@@ -93,6 +94,8 @@ fn describe_override(Override { enabled, action, paths }: &Override) -> String {
     if let Some(paths) = paths {
         changes.push(format!("paths [{}]", list(paths)));
     }
+    changes
+        .extend(except.iter().map(|except| format!("except {}", YamlStyle::Compact.flow(except))));
     list(changes)
 }
 

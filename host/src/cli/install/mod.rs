@@ -6,6 +6,7 @@ mod list;
 mod preview;
 mod transaction;
 
+pub(super) use list::describe_override;
 use std::slice;
 
 pub(super) use args::Command;

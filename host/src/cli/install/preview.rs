@@ -149,6 +149,14 @@ fn show_what_will_run(change: &Change, console: &Console) {
         change.packages.iter().flat_map(|package| package.sandboxed(&harnesses)).collect();
     let (plugins, commands): (Vec<_>, Vec<_>) =
         change.new_commands().into_iter().partition(|line| sandboxed.contains(line));
+    let amending: Vec<_> = change.packages.iter().flat_map(Package::amendments).collect();
+    let (amendments, commands): (Vec<_>, Vec<_>) =
+        commands.into_iter().partition(|line| amending.contains(line));
+    show_section(
+        "These rules will approve or change the agent's calls, and you will not be asked:",
+        &amendments,
+        console,
+    );
     show_section("These plugins will run, each with only what it is granted:", &plugins, console);
     show_section(
         "These commands, and whatever they start, will run as you, outside the agent's sandbox:",

@@ -79,7 +79,7 @@ fn colour(action: Action) -> Style {
     match action {
         Action::Block => BAD,
         Action::Ask | Action::Interrupt | Action::Warn => CAUTION,
-        Action::Inject => GOOD,
+        Action::Inject | Action::Allow | Action::Rewrite | Action::Redact | Action::Run => GOOD,
     }
 }
 

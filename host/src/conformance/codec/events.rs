@@ -1,8 +1,8 @@
 //! L1: each declared event can be wired, answered in every way that it claims, and decoded.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use style_engine::harness::{NativeEvent, Reply};
-use style_engine::{Decision, Kind, Verdict};
+use style_engine::{Decision, Kind, RedactedOutput, RewrittenCall, Verdict};
 use style_wasm::{Case, Codec, HookSpec, LoadedCodec, MakePayloadError};
 
 use crate::conformance::golden::{carries, strings};
@@ -64,7 +64,74 @@ fn check_replies(harness: &LoadedCodec, event: &NativeEvent) -> CheckResult {
             refusals.push((capability, reply));
         }
     }
+    check_amendments(codec, event, &pass_reply, &refusals)
+}
+
+fn check_amendments(
+    codec: &Codec,
+    event: &NativeEvent,
+    pass_reply: &Reply,
+    refusals: &[(&str, Reply)],
+) -> CheckResult {
+    let capabilities = event.capabilities;
+    if capabilities.allow || capabilities.escalate {
+        let (reply, _) = codec.encode(
+            &event.name,
+            "",
+            &Verdict { decision: Decision::Allow, ..pass() },
+            None,
+        )?;
+        if reply == *pass_reply || is_refusal(&reply, refusals) {
+            return fail("it declares an approval, and writes that as a pass or as a refusal");
+        }
+    }
+    if capabilities.rewrite {
+        let rewritten = Some(RewrittenCall {
+            script: TEXT.into(),
+            input: json!({"command": TEXT}).to_string(),
+        });
+        let (reply, _) = codec.encode(&event.name, "", &Verdict { rewritten, ..pass() }, None)?;
+        if !carries(&reply, TEXT) {
+            return fail("it declares `rewrite`, and the reply loses the new call");
+        }
+        // Where `allow` approves nothing, a harness may need the word to take the new call.
+        if capabilities.allow && is_approval(&reply) {
+            return fail(format!("`rewrite` is written as an approval: {}", reply.stdout));
+        }
+    }
+    if capabilities.redact {
+        let case = Case {
+            kind: "shell",
+            subject: SUBJECT.into(),
+            native: Some(event.name.clone()),
+            cwd: PROJECT.into(),
+            output: Some(TEXT.into()),
+            ..Case::default()
+        };
+        let payload = if codec.has_cases() {
+            codec.make_payload(case).unwrap_or_default()
+        } else {
+            String::new()
+        };
+        let redacted = Some(RedactedOutput { output: TEXT.into(), payload });
+        let (reply, _) = codec.encode(&event.name, "", &Verdict { redacted, ..pass() }, None)?;
+        if !carries(&reply, TEXT) {
+            return fail("it declares `redact`, and the reply loses the new output");
+        }
+    }
     Ok(())
+}
+
+/// Whether it differs from a refusal only by the reason.
+fn is_refusal(reply: &Reply, refusals: &[(&str, Reply)]) -> bool {
+    let json: Value = serde_json::from_str(&reply.stdout).unwrap_or_default();
+    refusals.iter().any(|(_, refusal)| {
+        let known: Value = serde_json::from_str(&refusal.stdout).unwrap_or_default();
+        let mut marks = strings(&known).into_iter().filter(|text| !text.contains(TEXT));
+        refusal.exit_code == reply.exit_code
+            && !is_approval(reply)
+            && marks.all(|mark| strings(&json).contains(&mark))
+    })
 }
 
 /// Each capability of the event, with a verdict that uses it.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{AstPattern, is_list};
 use crate::AstPatternError;
 use crate::syntax::Node;
+use crate::target::wildcard_matches;
 
 /// What the variables of the main pattern have matched.
 pub(super) type Bindings = HashMap<String, String>;
@@ -45,9 +46,23 @@ impl AstContext {
             let mut attached = before.take_while(|node| {
                 node.kind() == "attribute_item" || node.kind().ends_with("comment")
             });
-            attached.any(|node| without_whitespace(&node.text()) == *wanted)
+            attached.any(|node| is_attribute(&without_whitespace(&node.text()), wanted))
         })
     }
+}
+
+/// A metavariable stands for any text, and an attribute without arguments may have some.
+fn is_attribute(text: &str, wanted: &str) -> bool {
+    let mut pieces = wanted.split('$');
+    let mut wildcard = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let rest = piece.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '_');
+        wildcard.extend(["*", rest]);
+    }
+    let bare = text.split_once('(').map(|(name, _)| format!("{name}]"));
+    wildcard_matches(&wildcard.replace(",*", "*"), text)
+        || bare.as_deref() == Some(wanted)
+        || wildcard.replace("(***)", "") == text
 }
 
 fn fits(pattern: &PatternNode, node: &Node, bindings: &Bindings) -> bool {

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use style_shell::{
-    Access as ShellAccess, Destination, Fate, FileAccess, FilePath, FindFilter, NumberRange,
+    Access as ShellAccess, Command, Destination, Fate, FileAccess, FilePath, FindFilter,
+    NumberRange, Word,
 };
 
 use super::{Access, Change, Collector, Extent, FileKey, MAX_FILES};
@@ -52,8 +53,9 @@ impl Collector<'_> {
                 script.exposures.iter().filter(|exposure| matches!(exposure.fate, Fate::Shown(_)));
             shown.map(|exposure| exposure.path.text.as_str()).collect()
         });
-        command.is_some_and(|command| VIEWERS.contains(&command.program()) && !command.is_piped())
-            && shown.contains(access.path.text.as_str())
+        command.is_some_and(|command| {
+            prints_all(command) && script.readers_of(command).all(prints_all)
+        }) && shown.contains(access.path.text.as_str())
     }
 
     fn add_expanded_access(&mut self, access: &ShellAccess, path: &Path) {
@@ -200,5 +202,16 @@ impl Collector<'_> {
         });
         path.file_name().is_some_and(|name| made.contains(name))
             || self.paths.is_new_folder(&normalize_path(path, "."))
+    }
+}
+
+/// Whether every line that the command is given comes out again.
+fn prints_all(command: &Command) -> bool {
+    let arguments = Vec::from_iter(command.words().iter().skip(1).map(Word::text));
+    match (command.program(), arguments.as_slice()) {
+        ("sed", ["", ..] | ["-n", "p" | "1,$p", ..])
+        | ("tail", ["-n", "+1", ..] | ["-n+1", ..]) => true,
+        ("awk", ["1" | "{print}" | "{ print }" | "{print $0}", ..]) | ("tee", _) => true,
+        (program, _) => VIEWERS.contains(&program),
     }
 }

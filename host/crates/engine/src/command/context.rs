@@ -3,7 +3,7 @@
 use style_shell::{Command, Message, MessagePart};
 
 use super::CommandTest;
-use crate::git::branches_of;
+use crate::git::{branches_of, remote_of, switches_branch};
 use crate::{MatchError, Pattern, ScriptPaths};
 
 impl CommandTest {
@@ -21,13 +21,30 @@ impl CommandTest {
         {
             return Ok(false);
         }
+        if let Some(pattern) = &self.directory
+            && !self.accepts_texts(pattern, &[directory_of(command, paths)])?
+        {
+            return Ok(false);
+        }
         // Its resolved forms know more, and decide.
-        if command.is_as_written() && (self.message.is_some() || self.branch.is_some()) {
+        if command.is_as_written()
+            && [&self.message, &self.branch, &self.remote].iter().any(|key| key.is_some())
+        {
             return Ok(self.is_exception);
         }
         if let Some(pattern) = &self.message
             && !self
                 .accepts_texts(pattern, &Vec::from_iter(message_of(command, paths).map(Some)))?
+        {
+            return Ok(false);
+        }
+        if let Some(wanted) = self.switches
+            && wanted != switches_branch(command, paths)?
+        {
+            return Ok(false);
+        }
+        if let Some(pattern) = &self.remote
+            && !self.accepts_texts(pattern, &remote_of(command, paths)?)?
         {
             return Ok(false);
         }
@@ -72,6 +89,11 @@ fn has_path(command: &Command, pattern: &Pattern) -> Result<bool, MatchError> {
         }
     }
     Ok(false)
+}
+
+fn directory_of(command: &Command, paths: &ScriptPaths) -> Option<String> {
+    let shown = paths.world.roots().display(&paths.resolve(&command.directory()?));
+    Some(if shown.is_empty() { ".".into() } else { shown })
 }
 
 fn message_of(command: &Command, paths: &ScriptPaths) -> Option<String> {

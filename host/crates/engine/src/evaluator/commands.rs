@@ -5,7 +5,8 @@ use style_text::excerpt;
 
 use super::{Evaluator, MatchResult, SHELL_COMMAND};
 use crate::prefilter::has_effect;
-use crate::{AnalyzedScript, CommandTest, Field, IncompleteCall, MatchError, Pattern};
+use crate::read_only::ReadOnly;
+use crate::{AnalyzedScript, CommandTest, Field, IncompleteCall, MatchError, PathSet, Pattern};
 
 impl Evaluator<'_, '_> {
     /// For `shell_regex`.
@@ -38,6 +39,16 @@ impl Evaluator<'_, '_> {
             test.commands.iter().any(|words| script.has_words(words))
         });
         self.false_because(|| explain_mismatch(test, &script))
+    }
+
+    pub(super) fn read_only(&self, secrets: &[PathSet]) -> MatchResult {
+        let Some(script) = self.cx.script() else {
+            return MatchResult::Missing(SHELL_COMMAND.into());
+        };
+        match ReadOnly::new(secrets, self.cx).check_script(&script) {
+            Ok(()) => MatchResult::True,
+            Err(why) => self.false_because(|| format!("read_only: {why}")),
+        }
     }
 
     /// For a field that tells what a script does, and has no match in what was read.

@@ -22,6 +22,7 @@ enum Finding {
     Unproved,
     OtherResult,
     BeforeTurn,
+    BeforeCall,
     /// It came before this.
     Outdated(String),
     /// The session's state was lost.
@@ -43,6 +44,7 @@ impl fmt::Display for Finding {
             Self::Unproved => f.write_str("no, it ran but no exit status shows how it ended"),
             Self::OtherResult => f.write_str("no, its last run ended the other way"),
             Self::BeforeTurn => f.write_str("no, only before the user's last prompt"),
+            Self::BeforeCall => f.write_str("no, only in an earlier call"),
             Self::Outdated(by) => write!(f, "no, only before {by}"),
             Self::Unknown => f.write_str("it may have, since the session's state was lost"),
         }
@@ -102,7 +104,9 @@ impl Evaluator<'_, '_> {
         let Occurrence { activity, passed } = &earlier.what;
         let marks = self.marks_at(place, activity, history, false)?;
         let Some(last) = marks.last else {
-            let is_unknown = history.may_lack_anything() && self.takes_gaps_as_a_match();
+            let is_unknown = history.may_lack_anything()
+                && !earlier.since.contains(&Boundary::Call)
+                && self.takes_gaps_as_a_match();
             return Ok(if is_unknown { Finding::Unknown } else { Finding::Never });
         };
         // A pass is worth nothing once the same command has failed.
@@ -132,11 +136,13 @@ impl Evaluator<'_, '_> {
         history: &History,
     ) -> Result<Option<Finding>, WorldError> {
         for boundary in &earlier.since {
-            let Boundary::Last(Occurrence { activity, passed }) = boundary else {
-                if moment.start <= history.turn_start {
+            let Occurrence { activity, passed } = match boundary {
+                Boundary::Last(occurrence) => occurrence,
+                Boundary::Turn if moment.start <= history.turn_start => {
                     return Ok(Some(Finding::BeforeTurn));
                 }
-                continue;
+                Boundary::Call if moment.start != NOW => return Ok(Some(Finding::BeforeCall)),
+                Boundary::Turn | Boundary::Call => continue,
             };
             // What is on the disk now came before all of this call.
             let marks = match moment.start {

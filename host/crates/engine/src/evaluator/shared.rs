@@ -15,7 +15,10 @@ type SharedResult = (MatchResult, Option<IncompleteCall>);
 
 pub(super) fn is_same_for_every_file(condition: &Condition) -> bool {
     match condition {
-        Condition::Command(_) | Condition::Earlier(_) | Condition::Changed(_) => true,
+        Condition::Command(_)
+        | Condition::Earlier(_)
+        | Condition::Changed(_)
+        | Condition::ReadOnly(_) => true,
         Condition::Field(field, test) => {
             field.is_of_script()
                 || (matches!(test, Test::ShellRegex(_))

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use style_shell::{Analysis, Command, NumberRange};
+use style_shell::{Analysis, Command, NotPlain, NumberRange, PlainScript};
 
 use crate::{Dialect, Pattern};
 
@@ -10,6 +10,8 @@ pub struct AnalyzedScript {
     text: String,
     pub analysis: Analysis,
     lines: OnceCell<Vec<String>>,
+    dialect: Dialect,
+    plain: OnceCell<Result<PlainScript, NotPlain>>,
 }
 
 impl AnalyzedScript {
@@ -18,7 +20,23 @@ impl AnalyzedScript {
             Dialect::Posix => style_shell::analyze_with(text, wrappers),
             Dialect::PowerShell => style_shell::analyze_powershell_with(text, wrappers),
         };
-        Self { text: text.into(), analysis, lines: OnceCell::new() }
+        Self {
+            text: text.into(),
+            analysis,
+            lines: OnceCell::new(),
+            dialect,
+            plain: OnceCell::new(),
+        }
+    }
+
+    /// The reading that an approval needs. The ordinary one has to be complete too.
+    pub(crate) fn plain(&self) -> Result<&PlainScript, NotPlain> {
+        let plain = self.plain.get_or_init(|| match (self.dialect, self.analysis.incomplete) {
+            (Dialect::PowerShell, _) => Err(NotPlain::Has("the syntax of PowerShell")),
+            (Dialect::Posix, Some(why)) => Err(NotPlain::Unread(why)),
+            (Dialect::Posix, None) => PlainScript::read(&self.text),
+        });
+        plain.as_ref().map_err(NotPlain::clone)
     }
 
     pub(crate) fn text(&self) -> &str {

@@ -40,6 +40,39 @@ pub(crate) fn branches_of(
     }
 }
 
+/// Empty unless the command is a push.
+pub(crate) fn remote_of(
+    command: &Command,
+    paths: &ScriptPaths,
+) -> Result<Vec<Option<String>>, WorldError> {
+    let Some(push) = git_call(command, "push") else { return Ok(Vec::new()) };
+    if let Some(named) = push.operands().first().or(push.values("--repo").last()) {
+        return Ok(vec![literal(named)]);
+    }
+    let head = Head::before(command, paths)?;
+    let set = head.names(GitQuery::PushRemote(head.branch.as_deref().unwrap_or("HEAD")))?.pop();
+    Ok(vec![set.or(Some("origin".into()))])
+}
+
+/// Whether the command checks out other code. A new branch with no starting point does not.
+pub(crate) fn switches_branch(command: &Command, paths: &ScriptPaths) -> Result<bool, WorldError> {
+    let Some(call) = git_call(command, "checkout").or(git_call(command, "switch")) else {
+        return Ok(is_pull_request_checkout(command));
+    };
+    match call.operands() {
+        [target]
+            if target.text() != "HEAD" && !call.has_flag("--") && !call.has_flag("-p|--patch") =>
+        {
+            Head::of(WorkTree::of_command(command, paths))?.is_branch(target, command, paths)
+        }
+        _ => Ok(false),
+    }
+}
+
+fn is_pull_request_checkout(command: &Command) -> bool {
+    command.invocation(&["gh".into(), "pr".into(), "checkout".into()], &[]).is_some()
+}
+
 /// The project's branch once the call has run, for a world that only pretends to run it.
 pub fn branch_after(cx: &EventContext) -> Result<Branch, WorldError> {
     let mut head = Head::of(WorkTree::of_project(cx.world))?;
@@ -55,7 +88,8 @@ pub fn branch_after(cx: &EventContext) -> Result<Branch, WorldError> {
 struct Head<'a> {
     tree: Option<WorkTree<'a>>,
     branch: Branch,
-    previous: Branch,
+    /// Known once the call has left a branch.
+    previous: Option<Branch>,
     /// The call has made the branch, so git does not know it yet.
     is_new: bool,
 }
@@ -104,12 +138,12 @@ impl<'a> Head<'a> {
     }
 
     fn move_to(&mut self, branch: Branch, is_new: bool) {
-        self.previous = std::mem::replace(&mut self.branch, branch);
+        self.previous = Some(std::mem::replace(&mut self.branch, branch));
         self.is_new = is_new;
     }
 
     fn follow(&mut self, command: &Command, paths: &ScriptPaths) -> Result<(), WorldError> {
-        if command.invocation(&["gh".into(), "pr".into(), "checkout".into()], &[]).is_some() {
+        if is_pull_request_checkout(command) {
             self.move_to(None, false);
         } else if let Some(call) = git_call(command, "branch")
             && call.has_flag("-m|-M|--move")
@@ -123,7 +157,13 @@ impl<'a> Head<'a> {
             match (created_by(command), call.operands()) {
                 (Some(name), _) => self.move_to(literal(&name), true),
                 _ if call.has_flag("--detach|-d") => self.move_to(None, false),
-                (_, [target]) if target.text() == "-" => self.move_to(self.previous.clone(), false),
+                (_, [target]) if matches!(target.text(), "-" | "@{-1}") => {
+                    let previous = match self.previous.take() {
+                        Some(left) => left,
+                        None => self.names(GitQuery::PreviousBranch)?.pop(),
+                    };
+                    self.move_to(previous, false)
+                }
                 (_, [target])
                     if !call.has_flag("--") && self.is_branch(target, command, paths)? =>
                 {
@@ -184,6 +224,13 @@ impl<'a> Head<'a> {
 }
 
 fn created_by(command: &Command) -> Option<Word> {
+    // With only a folder, git names the branch after that.
+    if let Some(call) = git_call(command, "worktree add")
+        && let [folder] = call.operands()
+        && !call.has_flag("-b|-B|-d|--detach")
+    {
+        return Some(folder.base_name());
+    }
     if let Some(call) = git_call(command, "checkout").or(git_call(command, "worktree add")) {
         return call.values("-b|-B|--orphan").last().cloned();
     }

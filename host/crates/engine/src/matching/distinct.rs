@@ -37,7 +37,10 @@ fn texts_of(condition: &Condition, evaluator: &Evaluator) -> Option<Vec<String>>
         }
         Condition::Changed(_) => evaluator.all_changed_files().lines().map(String::from).collect(),
         Condition::Predicate(_) => Vec::from_iter(evaluator.predicate_message.borrow().clone()),
-        Condition::Earlier(_) | Condition::Check(_) | Condition::Not(_) => return None,
+        Condition::ReadOnly(_)
+        | Condition::Earlier(_)
+        | Condition::Check(_)
+        | Condition::Not(_) => return None,
     })
 }
 

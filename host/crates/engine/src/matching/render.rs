@@ -1,5 +1,7 @@
 //! The text of a rule that has matched.
 
+use std::path::PathBuf;
+
 use crate::evaluator::Evaluator;
 use crate::{Action, Field, Template, Variable};
 
@@ -10,13 +12,24 @@ pub(crate) struct Rendered {
     pub to_user: Option<String>,
     /// What must differ for this text to count as new.
     pub dedup_key: String,
+    /// For `run`: the file to run on, and the text that waits for the command's output.
+    pub file: Option<PathBuf>,
+    pub template: Template,
 }
 
 impl Rendered {
-    pub(super) fn of(evaluator: &Evaluator) -> Self {
+    pub(crate) fn of(evaluator: &Evaluator) -> Self {
         let body = &evaluator.entry.rule.body;
         match evaluator.entry.rule.action {
-            Action::Inject => Self::new(render(body, evaluator), None),
+            Action::Inject | Action::Allow | Action::Rewrite | Action::Redact => {
+                Self::new(render(body, evaluator), None)
+            }
+            Action::Run => {
+                let file = evaluator.file.map(|file| file.path.clone());
+                let dedup_key = file.as_deref().unwrap_or("".as_ref()).to_string_lossy().into();
+                let template = body.awaiting_output(|variable| value_of(variable, evaluator));
+                Self { file, dedup_key, template, ..Self::new(None, None) }
+            }
             Action::Warn => Self::warning(evaluator),
             Action::Block | Action::Ask => Self::refusal(evaluator),
             Action::Interrupt => {
@@ -28,7 +41,13 @@ impl Rendered {
 
     fn new(to_model: Option<String>, to_user: Option<String>) -> Self {
         let texts = [&to_model, &to_user].map(|text| text.as_deref().unwrap_or_default());
-        Self { dedup_key: texts.join("\0"), to_model, to_user }
+        Self {
+            dedup_key: texts.join("\0"),
+            to_model,
+            to_user,
+            file: None,
+            template: Template::default(),
+        }
     }
 
     fn warning(evaluator: &Evaluator) -> Self {
@@ -52,7 +71,7 @@ impl Rendered {
         if let Some(advice) = evaluator.advice_on_proof() {
             reason.extend([" ", &advice]);
         }
-        Self::new(Some(reason), None)
+        Self::new(Some(entry.cited(reason)), None)
     }
 }
 
@@ -68,7 +87,7 @@ fn without_program_output(template: &Template, evaluator: &Evaluator) -> String 
         Variable::Fact(_) | Variable::Event(_) | Variable::ChangedFiles => {
             value_of(variable, evaluator)
         }
-        Variable::CheckOutput | Variable::PredicateMessage => None,
+        Variable::CheckOutput | Variable::PredicateMessage | Variable::RunOutput => None,
     })
 }
 
@@ -81,5 +100,6 @@ fn value_of(variable: &Variable, evaluator: &Evaluator) -> Option<String> {
         Variable::ChangedFiles => Some(evaluator.all_changed_files()),
         Variable::CheckOutput => evaluator.check_output.borrow().clone(),
         Variable::PredicateMessage => evaluator.predicate_message.borrow().clone(),
+        Variable::RunOutput => None,
     }
 }

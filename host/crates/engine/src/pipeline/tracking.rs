@@ -21,7 +21,7 @@ pub struct TrackedState {
     access_after_calls: bool,
     /// Which lines of an overwrite were new.
     lines_after_calls: bool,
-    pub(super) watches: Watches,
+    pub(crate) watches: Watches,
 }
 
 impl TrackedState {

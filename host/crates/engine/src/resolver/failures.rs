@@ -110,7 +110,14 @@ impl<'a> Resolver<'a, '_> {
     fn is_retry(&mut self, entry: &Entry, call: &str) -> bool {
         match entry.rule.action {
             Action::Interrupt => {}
-            Action::Block | Action::Ask | Action::Inject | Action::Warn => return false,
+            Action::Block
+            | Action::Ask
+            | Action::Inject
+            | Action::Warn
+            | Action::Allow
+            | Action::Rewrite
+            | Action::Redact
+            | Action::Run => return false,
         }
         let Some(session) = self.session.as_deref_mut() else {
             return false;

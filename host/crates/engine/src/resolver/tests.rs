@@ -5,7 +5,7 @@ use crate::Decision::{Deny, Pass};
 use crate::*;
 
 const EVERYTHING: Capabilities =
-    Capabilities { context: true, notice: true, deny: true, ask: true };
+    Capabilities { context: true, notice: true, deny: true, ask: true, ..Capabilities::NONE };
 
 /// A world with one session, in which every check is broken.
 struct TestWorld {
@@ -111,6 +111,9 @@ fn rule(action: Action, text: &str) -> Rule {
         when: When { agents: Agents { any: true, ..Agents::default() }, ..When::default() },
         body: Template(vec![Part::Text(text.into())]),
         model_text: None,
+        effect: crate::Effect::None,
+        cites: false,
+        excepted_commands: Vec::new(),
         wrappers: Vec::new(),
     }
 }

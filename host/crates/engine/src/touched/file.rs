@@ -1,6 +1,7 @@
 //! One file or directory, and what a call does to it.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -173,6 +174,15 @@ impl TouchedFile {
         self.lines(disk).removed.as_deref()
     }
 
+    /// The added lines that are no new version of a removed one.
+    pub(crate) fn introduced(&self, disk: &dyn Disk) -> Option<String> {
+        let known = HashSet::<&str>::from_iter(
+            self.removed(disk).unwrap_or_default().lines().map(leading_name),
+        );
+        let added = self.added(disk)?.split_inclusive('\n');
+        Some(added.filter(|line| !known.contains(leading_name(line))).collect())
+    }
+
     pub(crate) fn shows_added_text(&self) -> bool {
         self.changes.iter().any(|change| !matches!(change, Change::Unknown | Change::CopyOf(_)))
     }
@@ -269,6 +279,13 @@ impl TouchedFile {
             derived: Rc::default(),
         }
     }
+}
+
+/// What a line of a list of dependencies, or of settings, is about.
+fn leading_name(line: &str) -> &str {
+    let words = line.split(|c: char| c.is_whitespace() || "\"'=:<>~!,[(".contains(c));
+    let mut names = words.filter(|word| !matches!(*word, "" | "-" | "require" | "gem"));
+    names.next().unwrap_or_default()
 }
 
 /// Unlike `Path::join`, this leaves no slash at the end when `relative` is empty.

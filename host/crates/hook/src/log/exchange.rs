@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use style_engine::harness::Reply;
-use style_engine::{Stage, StageResult};
+use style_engine::{Action, Stage, StageResult};
 use style_runtime::roots;
 use style_store::Scope;
 use style_store::recording::TraceFileError;
@@ -73,9 +73,20 @@ impl CallLog {
             Some("the refusal was given by exit code")
         } else if self.has_trace_with(Stage::Block, StageResult::Muted) {
             Some("a rule was muted")
+        } else if self.has_amendment() {
+            Some("the rules of all scopes had a say in approving or changing the call")
         } else {
             None
         }
+    }
+
+    fn has_amendment(&self) -> bool {
+        let mut traces = self.evaluations.iter().flat_map(|logged| &logged.evaluation.traces);
+        traces.any(|trace| {
+            let was_weighed = trace.action == Action::Allow
+                && trace.step(Stage::When) != StageResult::NotEvaluated;
+            was_weighed || (trace.action.properties().amends && trace.fired())
+        })
     }
 
     fn has_any_failure(&self) -> bool {

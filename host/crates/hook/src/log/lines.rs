@@ -74,6 +74,10 @@ fn matched_rule(trace: &Trace, decision: Decision) -> Option<MatchedRule> {
         [.., StageResult::Blocked] => RuleEffect::Blocked,
         [.., StageResult::Output] => match trace.action {
             Action::Warn => RuleEffect::Warned,
+            Action::Allow => RuleEffect::Allowed,
+            Action::Rewrite => RuleEffect::Rewrote,
+            Action::Redact => RuleEffect::Redacted,
+            Action::Run => RuleEffect::Ran,
             Action::Inject | Action::Block | Action::Interrupt | Action::Ask => {
                 RuleEffect::Injected
             }

@@ -28,8 +28,12 @@ impl<'a> SessionFinder<'a> {
     pub(crate) fn scopes(&self, projects: &mut ProjectFinder) -> Vec<Scope> {
         match &self.call.request.scope {
             HookScope::One(scope) => vec![scope.clone()],
-            HookScope::Projects => projects.around(self.session_dirs()),
+            HookScope::Projects => self.projects(projects),
         }
+    }
+
+    pub(crate) fn projects(&self, finder: &mut ProjectFinder) -> Vec<Scope> {
+        finder.around(self.session_dirs())
     }
 
     /// The scope's rules where the session works. `None` if it has none there.

@@ -92,7 +92,7 @@ fn runs_as_approved(
     };
     let Ok(old) = approved::load(approved, catalog) else { return false };
     let mut running =
-        new.rules.iter().filter(|rule| rule.enabled && rule.behaviour.when.runs_code());
+        new.rules.iter().filter(|rule| rule.enabled && rule.behaviour.needs_approval());
     commands == approved.approved
         && running.all(|rule| old.rules.iter().any(|old_rule| rule_covers(rule, old_rule)))
         && has_same_scripts(approved, root)

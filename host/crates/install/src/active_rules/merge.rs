@@ -32,24 +32,28 @@ impl ActiveRules {
             return Ok(approved);
         }
 
-        // A committed rule that runs code waits for a sync, unless the user has approved its like.
+        // A committed rule that runs or loosens something waits for a sync, unless the user has approved its like.
         let mut plan = self.plan_of_lock(&self.current(), manifest, catalog, load)?;
         let (entries, waiting): (Vec<_>, Vec<_>) = plan.entries.into_iter().partition(|new| {
-            !runs_code(new) || approved.entries.iter().any(|old| entry_covers(new, old))
+            !new.rule.needs_approval() || approved.entries.iter().any(|old| entry_covers(new, old))
         });
         plan.entries = entries;
 
         // Earlier refusals stay, and so does the approved form of a rule that waits.
         let (mut earlier, mut rows) = (approved.entries, approved.rows);
         earlier.retain(|old| {
-            old.rule.action.is_guard() || waiting.iter().any(|new| new.name() == old.name())
+            old.rule.action.properties().protects
+                || waiting.iter().any(|new| new.name() == old.name())
         });
         for held in &record.held {
             let mut alone = lock.clone();
             alone.packages = vec![held.package.clone()];
             let held_plan = self.plan_of_lock(&alone, manifest, catalog, load)?;
-            let guards = held_plan.entries.into_iter().filter(|entry| entry.rule.action.is_guard());
-            earlier.extend(guards.filter(|entry| held.may_run || !runs_code(entry)));
+            let guards = held_plan
+                .entries
+                .into_iter()
+                .filter(|entry| entry.rule.action.properties().protects);
+            earlier.extend(guards.filter(|entry| held.may_run || !entry.rule.needs_approval()));
             rows.extend(held_plan.rows);
         }
         add_uncovered(&mut plan, earlier, rows);
@@ -84,7 +88,7 @@ impl ActiveRules {
         for installed in &current.packages {
             let mut package = approved::load(installed, catalog)?;
             if !self.installation.lock.packages.contains(installed) {
-                package.rules.retain(|rule| !rule.behaviour.when.runs_code());
+                package.rules.retain(|rule| !rule.behaviour.needs_approval());
                 package.plugins.clear();
             }
             versions.push((installed, package));
@@ -123,8 +127,4 @@ fn add_uncovered(plan: &mut Plan, entries: Vec<Entry>, rows: Vec<Row>) {
             plan.rows.push(row);
         }
     }
-}
-
-fn runs_code(entry: &Entry) -> bool {
-    entry.rule.when.runs_code()
 }

@@ -25,7 +25,7 @@ impl PackageVersion<'_> {
         let mut names = Vec::new();
         for rule in &self.package.rules {
             if rule.enabled
-                && rule.behaviour.action.is_guard()
+                && rule.behaviour.action.properties().protects
                 && (may_run || !rule.behaviour.when.runs_code())
                 && !new_rules.iter().any(|new| rule_covers(new, rule))
             {
@@ -69,7 +69,7 @@ fn behaviour_covers(new: &Behaviour, old: &Behaviour) -> bool {
 }
 
 fn without_text(behaviour: &Behaviour) -> Behaviour {
-    Behaviour { body: Template::default(), model_text: None, ..behaviour.clone() }
+    Behaviour { body: Template::default(), model_text: None, cites: false, ..behaviour.clone() }
 }
 
 #[cfg(test)]

@@ -131,6 +131,14 @@ impl Change {
             approvals.add(package);
         }
         writes.cache_file(Approvals::path(home, scope), Some(approvals.to_bytes()?))?;
+        if let Some(root) = self.stored.place.root.as_ref().filter(|_| !self.exceptions.is_empty())
+        {
+            let mut of_user = Approvals::read(home, &Scope::User, &[]);
+            for (rule, changes) in &self.exceptions {
+                of_user.add_exception(root, rule, changes);
+            }
+            writes.cache_file(Approvals::path(home, &Scope::User), Some(of_user.to_bytes()?))?;
+        }
         // By now each checkout that shared this lock has one of its own.
         writes.file(home.lock_file(scope), None, FileOwner::Home)?;
         for id in self.before.harnesses() {

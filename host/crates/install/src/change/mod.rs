@@ -32,6 +32,7 @@ use crate::error::InstallError;
 use crate::files::edits::{Edits, FileEdit};
 use crate::index::{IndexBasis, detect_version, index_of};
 use crate::other_checkouts::OtherCheckouts;
+use crate::user_exceptions::Exceptions;
 use crate::wiring::Wiring;
 use crate::workspace::Workspace;
 use crate::{approved, committed};
@@ -58,6 +59,7 @@ pub struct Change {
     /// What goes with `after`.
     record: CheckoutRecord,
     approvals: Approvals,
+    exceptions: Exceptions,
     shared_undo_before: SharedUndoRecords,
     shared_undo_after: SharedUndoRecords,
     other_checkouts: Rc<OtherCheckouts>,
@@ -141,6 +143,7 @@ impl Change {
             stored: desired.stored,
             record,
             approvals: desired.approvals,
+            exceptions: desired.exceptions,
             shared_undo_before,
             shared_undo_after: all_undo,
             other_checkouts: Rc::new(other_checkouts),
@@ -279,6 +282,7 @@ impl Change {
     /// Whether the rules and the user's files stay as they are.
     pub fn is_empty(&self) -> bool {
         self.edits.files.is_empty()
+            && self.exceptions.is_empty()
             && self.before.packages == self.after.packages
             && self.stored.record.held == self.record.held
     }

@@ -12,6 +12,7 @@ use style_store::{Approvals, Installation, InstalledPackage, Lock, PackageConten
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
+use crate::user_exceptions::Exceptions;
 use crate::workspace::Workspace;
 
 /// Starts as what is installed. A command changes it, and makes a [`Change`](crate::Change) of it.
@@ -35,6 +36,8 @@ pub struct DesiredState {
     /// Whether the user has asked for the harnesses' trust.
     pub renews_trust: bool,
     pub(crate) reviewed: PackagesToSync,
+    /// To the user's rules, which this change approves.
+    pub(crate) exceptions: Exceptions,
 }
 
 /// The packages that the user has the last word on in this command. Refusals that a commit has put
@@ -87,6 +90,7 @@ impl DesiredState {
             is_removal: false,
             is_addition: false,
             renews_trust: false,
+            exceptions: Vec::new(),
             reviewed: PackagesToSync::Only(BTreeSet::new()),
         })
     }

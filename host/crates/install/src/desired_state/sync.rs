@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use style_package::yaml_writer::YamlStyle;
 use style_store::project::ListedPackage;
 use style_store::{
     GitSource, InstalledPackage, Inventory, OverrideFile, PackageContents, PackageSource,
@@ -12,7 +13,7 @@ use super::candidate::Candidate;
 use super::{Choices, DesiredState, PackagesToSync};
 use crate::opened_source::OpenedSource;
 use crate::workspace::Workspace;
-use crate::{approved, drift};
+use crate::{approved, drift, user_exceptions};
 
 impl DesiredState {
     /// Rereads the linked sources of the chosen packages, and follows the project's file.
@@ -41,9 +42,31 @@ impl DesiredState {
         if only.is_empty() && !self.diagnostics.iter().any(Diagnostic::is_error) {
             self.reviewed = PackagesToSync::All;
         }
-        self.diagnostics.extend(overrides.unknown_packages(&self.names()));
+        self.follow_exceptions(workspace, &overrides);
         self.repair_copies(workspace, true);
         Ok(())
+    }
+
+    /// A project may make exceptions to the user's packages, and change them in no other way.
+    fn follow_exceptions(&mut self, workspace: &Workspace, overrides: &OverrideFile) {
+        let lock = workspace
+            .project
+            .as_ref()
+            .map(|_| user_exceptions::user_lock(workspace))
+            .unwrap_or_default();
+        let of_user = Vec::from_iter(lock.packages.iter().map(|package| package.name.as_str()));
+        self.diagnostics
+            .extend(overrides.without_exceptions_to(&of_user).unknown_packages(&self.names()));
+        let exceptions = user_exceptions::unapproved(workspace);
+        if self.report(user_exceptions::problems(&exceptions, workspace)) {
+            return;
+        }
+        for (rule, changes) in &exceptions {
+            let except = YamlStyle::Compact.flow(&changes.except.clone().unwrap_or_default());
+            self.questions
+                .push(format!("In this project, your own {rule} will not apply to {except}."));
+        }
+        self.exceptions = exceptions;
     }
 
     /// Takes what the recorded sources hold now, those in git at `reference` if there is one.

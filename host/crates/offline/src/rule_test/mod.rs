@@ -5,6 +5,7 @@
 mod error;
 mod files;
 mod harness_test;
+mod left_files;
 mod line_edit;
 mod placement;
 mod repository;

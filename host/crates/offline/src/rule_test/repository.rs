@@ -1,7 +1,7 @@
 //! The repository of a made-up project, which follows the calls that are played in it.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -18,11 +18,14 @@ pub(super) struct MemoryRepository(Rc<RefCell<State>>);
 struct State {
     top: PathBuf,
     branch: Option<String>,
+    previous_branch: Option<String>,
     /// False once a case says itself what is staged.
     stages_writes: bool,
     staging: Staging,
     /// The files of each commit after the first, whose id is its number.
     commits: Vec<BTreeSet<PathBuf>>,
+    /// What each file that has been written since its last commit held then.
+    committed_texts: BTreeMap<PathBuf, Option<String>>,
 }
 
 impl MemoryRepository {
@@ -39,8 +42,27 @@ impl MemoryRepository {
             staging.staged.append(&mut staging.unstaged);
             staging.staged.append(&mut staging.untracked);
         }
-        state.commits.extend(staging.commits.drain(..).map(|(_, files)| files));
-        (state.staging, state.branch) = (staging, branch);
+        for (_, files) in staging.commits.drain(..) {
+            state.committed_texts.retain(|path, _| !files.contains(path));
+            state.commits.push(files);
+        }
+        if branch != state.branch {
+            state.previous_branch = std::mem::replace(&mut state.branch, branch);
+        }
+        state.staging = staging;
+    }
+
+    /// `on_disk` is that text if the file has not been written since.
+    pub(super) fn committed_text(&self, path: &Path, on_disk: Option<String>) -> Option<String> {
+        self.0.borrow_mut().committed_texts.entry(path.into()).or_insert(on_disk).clone()
+    }
+
+    /// For a file that is as it was committed again.
+    pub(super) fn forget_change(&self, path: &Path) {
+        let Staging { staged, unstaged, untracked, .. } = &mut self.0.borrow_mut().staging;
+        for files in [staged, unstaged, untracked] {
+            files.remove(path);
+        }
     }
 }
 
@@ -63,7 +85,14 @@ impl Git for MemoryRepository {
             GitQuery::Branches => {
                 state.branch.iter().cloned().chain([DEFAULT_BRANCH.into()]).collect()
             }
-            GitQuery::Ignored(_) | GitQuery::PushTarget(_) => Vec::new(),
+            GitQuery::PreviousBranch => Vec::from_iter(state.previous_branch.clone()),
+            GitQuery::SettingsWithProgram
+            | GitQuery::SettingsWithCredential
+            | GitQuery::Ignored(_)
+            | GitQuery::AllIgnored
+            | GitQuery::Tracked
+            | GitQuery::PushTarget(_)
+            | GitQuery::PushRemote(_) => Vec::new(),
         })
     }
 }

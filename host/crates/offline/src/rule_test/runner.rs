@@ -55,7 +55,8 @@ impl<'a> TestRunner<'a> {
             let has_fired =
                 *expectation == Expectation::Fires && report.status() == CaseStatus::Passed;
             reports.push(report);
-            if self.options.variants && has_fired {
+            // A wrapped command is rightly not approved, and not always rewritten or redacted alike.
+            if self.options.variants && has_fired && !rule.behaviour.action.properties().amends {
                 reports.extend(self.run_variants(&tests, case));
             }
         }

@@ -1,6 +1,6 @@
 //! The events by which a harness would show each kind of case. Its codec makes their payloads.
 
-use style_engine::{AssistantText, Decision, Kind};
+use style_engine::{AssistantText, Kind};
 use style_package::{Input, TestCase};
 use style_wasm::{Case, MakePayloadError};
 
@@ -123,10 +123,7 @@ impl<'s, 'a> Script<'s, 'a> {
             self.send(Kind::ToolPre, &before)?;
         }
         self.send_if_wanted(Kind::PermissionRequest, &before)?;
-        if self.calls[first_call..]
-            .iter()
-            .any(|call| call.answer.verdict.decision != Decision::Pass)
-        {
+        if self.calls[first_call..].iter().any(|call| call.answer.verdict.decision.stops()) {
             return Ok(());
         }
         // A call ends only once, so that a check runs only once.

@@ -7,9 +7,7 @@ use std::mem::take;
 use std::path::{Path, PathBuf};
 
 use style_engine::git::{Staging, branch_after};
-use style_engine::{
-    Access, AssistantText, Condition, Disk, Event, EventContext, Session, normalize_path,
-};
+use style_engine::{AssistantText, Condition, Disk, Event, EventContext, Session, normalize_path};
 use style_package::{Given, Input, Rule, TestCase};
 use style_runtime::{
     Answer, Checks, Detail, DryRun, DryRunError, Facts, Inputs, ProjectRoot, Runtime,
@@ -20,6 +18,7 @@ use tempfile::TempDir;
 
 use super::error::SetupError;
 use super::files::MemoryDisk;
+use super::left_files::{LeftFile, files_left_by};
 use super::repository::MemoryRepository;
 
 /// Neither is in a temporary directory, about which rules often make exceptions.
@@ -38,7 +37,7 @@ pub struct SessionOptions {
 impl SessionOptions {
     pub(super) fn for_rule(rule: &Rule, may_run_checks: bool) -> Self {
         let when = &rule.behaviour.when;
-        let run_checks = may_run_checks && when.has_check();
+        let run_checks = may_run_checks && rule.behaviour.shell_commands().next().is_some();
         let has_plugin = when.leaves().iter().any(|leaf| matches!(leaf, Condition::Predicate(_)));
         Self {
             run_checks,
@@ -155,22 +154,16 @@ impl<'a> TestSession<'a> {
 
     /// Leaves in the repository what this call would, and `with_files` also on the disk.
     pub(super) fn carry_out(&mut self, before: &Event, with_files: bool) -> Result<(), SetupError> {
+        let repository = self.repository.clone();
         let (staging, branch, files) = self.examine(before, |cx| {
-            let written =
-                cx.touched_files().files.iter().filter(|file| with_files && file.is_written());
-            let files = Vec::from_iter(written.map(|file| {
-                let text = match file.content_text(cx.world.disk()) {
-                    None if file.access == [Access::Delete] => None,
-                    // Whatever a program writes, it is not what was there.
-                    None => Some(cx.world.disk().read(&file.path).unwrap_or_default() + "\n"),
-                    Some(text) => Some(text.to_owned()),
-                };
-                (file.path.clone(), text)
-            }));
+            let files = if with_files { files_left_by(cx, &repository) } else { Vec::new() };
             (Staging::after_call(cx), branch_after(cx), files)
         });
-        self.repository.update(staging.unwrap_or_default(), branch.unwrap_or_default());
-        for (path, text) in files {
+        repository.update(staging.unwrap_or_default(), branch.unwrap_or_default());
+        for LeftFile { path, text, is_as_committed } in files {
+            if is_as_committed {
+                repository.forget_change(&path);
+            }
             match text {
                 Some(text) => self.write_file(&path.to_string_lossy(), &text)?,
                 None => self.disk.remove(&path),

@@ -77,7 +77,9 @@ fn entries_on_writes(packages: &[Package], sees_edits: bool) -> Vec<Entry> {
             let Target::File { access, .. } = &rule.behaviour.target else { continue };
             let is_on_writes = access.contains(&Access::Create)
                 || (sees_edits && access.contains(&Access::Modify));
-            if rule.enabled && is_on_writes {
+            // Approving a write, or running a command after it, finds no fault in a file.
+            let finds_faults = !rule.behaviour.action.properties().has_optional_text;
+            if rule.enabled && is_on_writes && finds_faults {
                 entries.push(Entry {
                     package: package.header.name.clone(),
                     rule_id: rule.id.clone(),
@@ -87,6 +89,7 @@ fn entries_on_writes(packages: &[Package], sees_edits: bool) -> Vec<Entry> {
                         notice: true,
                         deny: true,
                         ask: true,
+                        ..Capabilities::default()
                     },
                     rule: rule.behaviour.clone(),
                 });

@@ -53,6 +53,9 @@ impl ConditionReader<'_> {
             path: map.get("path").and_then(|node| self.regex(node)),
             message: map.get("message").and_then(|node| self.regex(node)),
             branch: map.get("branch").and_then(|node| self.regex(node)),
+            remote: map.get("remote").and_then(|node| self.regex(node)),
+            directory: map.get("directory").and_then(|node| self.regex(node)),
+            switches: self.report.boolean_at(map, "switches"),
             takes_previews: false,
             is_exception: false,
             folder: self.report.boolean_at(map, "folder"),
@@ -93,7 +96,7 @@ impl ConditionReader<'_> {
         each.collect()
     }
 
-    fn flags(&mut self, map: &Map, key: &str) -> Vec<String> {
+    pub(super) fn flags(&mut self, map: &Map, key: &str) -> Vec<String> {
         map.get(key).map(|node| self.report.one_or_more(node, flag)).unwrap_or_default()
     }
 

@@ -2,17 +2,19 @@
 
 use style_engine::harness::Catalog;
 use style_engine::{
-    AstContext, AstPattern, AstPatternError, Check, CommandTest, Condition, Field, Pattern, Test,
+    AstContext, AstPattern, AstPatternError, Check, CommandTest, Condition, Field, PathSet,
+    Pattern, Test,
 };
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Vocabulary, list, suggest, vocabulary};
 
+use super::front_matter::MainFile;
 use super::rule_context::RuleContext;
 use super::{Context, header, plugins, settings, target};
 use crate::keys::ConditionForm;
 use crate::report::SCHEMA;
 use crate::yaml::{Map, Node, Value};
-use crate::{Report, Settings};
+use crate::{Files, Report, Settings};
 
 pub(super) const WRONG_EVENT: Code = Code::ConditionFieldWrongEvent;
 
@@ -45,12 +47,22 @@ pub(super) fn read(
 
 /// A list outside any package, whose items are `command` conditions or just a command's words.
 pub fn command_tests(list: &Node, catalog: &dyn Catalog, report: &mut Report) -> Vec<CommandTest> {
-    let blank_header =
-        header::read(Map::EMPTY, &list.span, &Settings::new(), catalog, &mut Report::default());
-    let context = Context { header: &blank_header, catalog, plugins: &[], is_approved: false };
     let items = report.list(list);
-    let mut reader = ConditionReader { rule: None, context: &context, report };
-    items.iter().filter_map(|item| reader.command_or_words(item)).collect()
+    with_reader_outside_packages(list, catalog, report, |reader| {
+        items.iter().filter_map(|item| reader.command_or_words(item)).collect()
+    })
+}
+
+pub(super) fn with_reader_outside_packages<T>(
+    owner: &Node,
+    catalog: &dyn Catalog,
+    report: &mut Report,
+    read: impl FnOnce(&mut ConditionReader) -> T,
+) -> T {
+    let blank_header =
+        header::read(Map::EMPTY, &owner.span, &Settings::new(), catalog, &mut Report::default());
+    let context = Context { header: &blank_header, catalog, plugins: &[], is_approved: false };
+    read(&mut ConditionReader { rule: None, context: &context, report })
 }
 
 pub(super) struct ConditionReader<'a> {
@@ -94,6 +106,7 @@ impl ConditionReader<'_> {
             }
             ConditionForm::Earlier => Condition::Earlier(Box::new(self.earlier(value)?)),
             ConditionForm::Changed => Condition::Changed(self.changed(map, value)),
+            ConditionForm::ReadOnly => self.read_only(value)?,
             ConditionForm::Predicate => {
                 let with = map.get("with");
                 Condition::Predicate(plugins::predicate(value, with, self.context, self.report))
@@ -104,6 +117,37 @@ impl ConditionReader<'_> {
             ConditionForm::All => Condition::All(self.non_empty_list(value)?),
             ConditionForm::Not => Condition::Not(Box::new(self.condition(value)?)),
         })
+    }
+
+    fn read_only(&mut self, value: &Node) -> Option<Condition> {
+        if self.rule.is_some_and(|rule| !rule.ever_sees(&Field::ToolInput)) {
+            self.report.error(
+                WRONG_EVENT,
+                &value.span,
+                "`read_only` needs a tool call, and this rule sits on none",
+            );
+        }
+        let wanted = self.report.boolean(value)?;
+        let condition = Condition::ReadOnly(self.secret_files()?);
+        Some(if wanted { condition } else { Condition::Not(Box::new(condition)) })
+    }
+
+    /// Those whose reading `builtin:secrets` refuses, and the file in which git keeps a remote's token.
+    fn secret_files(&mut self) -> Option<Vec<PathSet>> {
+        let pack = self
+            .report
+            .ok(Files::builtin("secrets").and_then(|mut files| MainFile::read(&mut files)))?;
+        let mut sets = Vec::new();
+        for rule in pack.keys.items("rules") {
+            let keys = self.report.map(rule)?;
+            if keys.get("id")?.as_text()?.starts_with("read-") {
+                sets.push(target::paths(keys.get("paths")?, self.context, self.report));
+            }
+        }
+        let mut of_git = PathSet::default();
+        of_git.push("//**/.git/config").ok()?;
+        sets.push(of_git);
+        Some(sets)
     }
 
     fn field(&mut self, map: &Map, name: &Node, owner: &Node) -> Option<Condition> {
@@ -252,7 +296,12 @@ impl ConditionReader<'_> {
         Some(pattern)
     }
 
-    fn check(&mut self, map: &Map, command: &Node, holds_on_success: bool) -> Option<Check> {
+    pub(super) fn check(
+        &mut self,
+        map: &Map,
+        command: &Node,
+        holds_on_success: bool,
+    ) -> Option<Check> {
         let timeout_seconds =
             self.report.integer_at(SCHEMA, map, "timeout", 1..=1800).unwrap_or(60);
         self.report.name(command)?;

@@ -1,6 +1,6 @@
 //! Keys of a rule that are each valid, but contradict another or have no effect beside it.
 
-use style_engine::{Fail, Kind, Repeat, Target, Variable};
+use style_engine::{Action, Fail, Kind, Repeat, Target, Variable};
 use style_text::diagnostic::Code;
 use style_text::{Vocabulary, list};
 
@@ -12,6 +12,7 @@ use crate::{Report, Rule};
 pub(super) fn report_all(rule: &Rule, draft: &Draft, report: &mut Report) {
     let mut checker = Checker { rule, draft, report };
     checker.refusals();
+    checker.amendments();
     checker.mode();
     checker.refresh();
     checker.quoted_event();
@@ -58,6 +59,30 @@ impl Checker<'_> {
         }
     }
 
+    fn amendments(&mut self) {
+        let style_engine::Rule { action, target, when, fail, .. } = &self.rule.behaviour;
+        if action.properties().amends && !target::is_call(target) {
+            let message = format!(
+                "`{action}` is about a call, so its target is `tool`, `file`, `mcp` or `skill`"
+            );
+            self.error(Code::ActionTarget, "action", message);
+        }
+        let names_a_command =
+            when.conditions.iter().any(|condition| !condition.required_commands().is_empty());
+        if *action == Action::Rewrite && !(names_a_command && matches!(target, Target::Tool { .. }))
+        {
+            let message = "`rewrite` changes the commands that a `command` condition matches, so it needs one, and `target: tool`";
+            self.error(Code::ActionTarget, "action", message);
+        }
+        if *fail == Fail::Closed && action.properties().has_optional_text {
+            self.error(
+                Code::FailClosedTarget,
+                "fail",
+                format!("`fail: closed` is not for `{action}`"),
+            );
+        }
+    }
+
     fn mode(&mut self) {
         if self.rule.replaces && self.rule.behaviour.target != Target::System {
             self.error(Code::ReplaceNonSystem, "mode", "`mode: replace` is for `target: system`");
@@ -99,7 +124,7 @@ impl Checker<'_> {
         let style_engine::Rule { action, repeat, reinject_on_compact, .. } = self.rule.behaviour;
         let always_applies = action.properties().always_applies;
         if always_applies {
-            self.unused(Code::BlockRepeat, "repeat", "`block` and `ask` apply every time");
+            self.unused(Code::BlockRepeat, "repeat", &format!("`{action}` applies every time"));
         }
         if reinject_on_compact
             && (always_applies || !matches!(repeat, Repeat::Session | Repeat::Match))

@@ -29,6 +29,15 @@ impl ActivityKind {
     }
 }
 
+vocabulary! {
+    /// The words that `since` takes.
+    enum Since {
+        Session = "session",
+        Turn = "turn",
+        Call = "call",
+    }
+}
+
 impl ConditionReader<'_> {
     pub(super) fn earlier(&mut self, node: &Node) -> Option<Earlier> {
         let map = self.report.map(node)?;
@@ -43,8 +52,11 @@ impl ConditionReader<'_> {
         if let Value::Map(map) = &node.value {
             return self.occurrence(map, node, &[]).map(Boundary::Last);
         }
-        let period = self.report.word_among(node, &[Period::Turn, Period::Session])?;
-        (period == Period::Turn).then_some(Boundary::Turn)
+        match self.report.word(node)? {
+            Since::Session => None,
+            Since::Turn => Some(Boundary::Turn),
+            Since::Call => Some(Boundary::Call),
+        }
     }
 
     fn occurrence(&mut self, map: &Map, owner: &Node, other_keys: &[&str]) -> Option<Occurrence> {

@@ -164,12 +164,15 @@ impl<'a> EntryReader<'a> {
         let body = match (keys.get("text"), keys.get("file")) {
             (Some(text), None) => self.report.text(text).map(|_| text.clone()),
             (None, Some(file)) => self.body_file(file),
-            (text, _) => {
-                let which = if text.is_some() { "not both" } else { "and has neither" };
-                let message = format!("a rule needs `text` or `file`, {which}");
-                self.report.error(Code::FileAndText, &span, message);
+            (Some(_), Some(_)) => {
+                self.report.error(
+                    Code::FileAndText,
+                    &span,
+                    "a rule needs `text` or `file`, not both",
+                );
                 None
             }
+            (None, None) => None,
         };
         Draft { id, span, keys: keys.clone(), body }
     }

@@ -24,6 +24,7 @@ pub(super) const KEYS: &[&str] = &[
     "budget",
     "defaults",
     "wrappers",
+    "cite",
     "plugins",
     "rules",
     "native_hooks",
@@ -119,6 +120,7 @@ pub(super) fn read(
         settings: settings(map, given, report),
         recommends: per_harness(map, "recommends", catalog, report, recommendation),
         budget: budget(map, report),
+        cites: report.boolean_at(map, "cite").unwrap_or(false),
         wrappers: command::words_at(map, "wrappers", report),
         span: map.get("name").map_or(start, |name| &name.span).clone(),
     }

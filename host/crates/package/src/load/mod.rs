@@ -6,7 +6,9 @@ mod conditions;
 mod conflicts;
 mod draft;
 mod earlier;
+mod effect;
 mod entries;
+mod exception;
 mod front_matter;
 mod header;
 mod native;
@@ -22,13 +24,14 @@ mod when;
 pub use conditions::command_tests;
 use draft::Draft;
 use entries::EntryReader;
+pub use exception::read_exception;
 use front_matter::MainFile;
 use plugins::DeclaredPlugin;
 use style_engine::harness::Catalog;
 use style_text::diagnostic::{self, Code, Diagnostic};
 
 use crate::yaml::Map;
-use crate::{Files, Header, NativeHook, Overrides, Package, Report, Rule, Settings};
+use crate::{Files, Header, NativeHook, Override, Overrides, Package, Report, Rule, Settings};
 
 /// The package, unless a diagnostic is an error.
 pub fn load(
@@ -156,10 +159,27 @@ fn read_rule(
     // An `at` from `defaults` is meant only for the rules that take a side.
     let written_side = draft.keys.get("at").cloned();
     draft.keys = defaults.under(&draft.keys);
-    if let Some(changes) = overrides.get(&draft.id) {
+    let (for_all, own) = (overrides.get(Override::ALL_RULES), overrides.get(&draft.id));
+    if let Some(changes) = for_all {
+        draft.apply_as_far_as_suits(changes);
+    }
+    if let Some(changes) = own {
         draft.apply(changes);
     }
-    let rule = rule::read(&draft, context, report)?;
+    let mut rule = rule::read(&draft, context, report)?;
+    if let Some(exception) = for_all.and_then(Override::exception) {
+        rule.behaviour.add_exception(&exception);
+    }
+    if let Some(exception) = own.and_then(Override::exception)
+        && !rule.behaviour.add_exception(&exception)
+    {
+        let (subject, help) = match exception.paths {
+            Some(_) => ("files", "except a command instead, as in `{operand: '^build$'}`"),
+            None => ("commands", "switch it off with `enabled: false`"),
+        };
+        let message = format!("the exception has no effect: the rule is not about {subject}");
+        report.error_with_help(Code::OverridesInvalid, &draft.span, message, help);
+    }
     conflicts::report_all(&rule, &draft, report);
     if let Some(at) = written_side {
         conflicts::report_unused_side(&rule, &at, report);

@@ -1,9 +1,12 @@
 //! Reads one rule: its keys, and the defaults that depend on other keys.
 
-use style_engine::{Access, Action, Fail, Kind, Repeat, SessionStartReason, Target, When};
+use style_engine::{
+    Access, Action, Fail, Kind, Repeat, SessionStartReason, Target, Template, When,
+};
 use style_text::diagnostic::Code;
 use style_text::vocabulary;
 
+use super::conditions::ConditionReader;
 use super::draft::{Draft, Side};
 use super::rule_context::RuleContext;
 use super::{Context, cases, target, template, when};
@@ -30,8 +33,9 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
         clause.when.agents.any = trigger.covers_subagents();
     }
     let when = clause.when;
-    let scope = template::Scope { context, rule: rule_context, when: &when };
-    let body = draft.body.as_ref().map(|node| template::read_body(node, &scope, report));
+    let scope =
+        template::Scope { context, rule: rule_context, when: &when, action: trigger.action };
+    let body = read_body(draft, &scope, report);
     let model_text = keys.get("model_text").map(|node| template::read(node, &scope, report));
     let tests = cases::read(keys, rule_context, &when, report);
 
@@ -46,13 +50,16 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
     let fallback = report.word_at(keys, "fallback").unwrap_or(Fallback::Degrade);
     let priority = report.priority(keys).unwrap_or(context.header.priority);
     let max_tokens = report.integer_at(SCHEMA, keys, "max_tokens", 1..=u32::MAX);
+    let max_tokens = max_tokens.unwrap_or(context.header.budget.per_rule);
+    let mut reader = ConditionReader { rule: rule_context, context, report };
+    let effect = reader.effect(trigger.action, draft, max_tokens).unwrap_or_default();
     let enabled = report.boolean_at(keys, "enabled").unwrap_or(true);
     let reason = report.text_at(keys, "reason").unwrap_or_default();
 
     let mut target = trigger.target?;
     // A linter has nothing to say about a file that is gone.
     if let Target::File { access, .. } = &mut target
-        && when.has_check()
+        && (when.has_check() || trigger.action == Action::Run)
         && trigger.side == Side::After
         && !keys.has("access")
     {
@@ -63,6 +70,9 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
         behaviour: style_engine::Rule {
             target,
             action: trigger.action,
+            effect,
+            cites: context.header.cites,
+            excepted_commands: Vec::new(),
             repeat,
             refresh: refresh.filter(|prompts| *prompts > 0),
             reinject_on_compact,
@@ -70,7 +80,7 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
             fail,
             max_blocks,
             when,
-            body: body.unwrap_or_default(),
+            body,
             model_text,
             wrappers: context.header.wrappers.clone(),
         },
@@ -81,12 +91,28 @@ pub(super) fn read(draft: &Draft, context: &Context, report: &mut Report) -> Opt
         replaces: mode == Mode::Replace,
         fallback,
         priority,
-        max_tokens: max_tokens.unwrap_or(context.header.budget.per_rule),
+        max_tokens,
+        keys: draft.to_json(),
         enabled,
         has_reason: !reason.trim().is_empty(),
         tests,
         span: draft.span.clone(),
     })
+}
+
+fn read_body(draft: &Draft, scope: &template::Scope, report: &mut Report) -> Template {
+    let is_optional = scope.action.properties().has_optional_text;
+    match &draft.body {
+        Some(node) if is_optional && node.as_text().is_some_and(|text| text.trim().is_empty()) => {}
+        Some(node) => return template::read_body(node, scope, report),
+        None if is_optional || draft.keys.has("text") || draft.keys.has("file") => {}
+        None => report.error(
+            Code::FileAndText,
+            &draft.span,
+            "a rule needs `text` or `file`, and has neither",
+        ),
+    }
+    Template::default()
 }
 
 /// What a rule does and on which events, from which the defaults of its other keys follow.
@@ -104,11 +130,22 @@ impl Trigger {
         let given_action = report.word_at(keys, "action");
         let action = given_action.unwrap_or(Action::Inject);
         let at = report.word_at(keys, "at");
-        if action.is_guard() && at == Some(Side::After) {
-            let message = format!("`{action}` cannot come after the call has run");
-            report.error(Code::BlockAfter, draft.span_of("at"), message);
+        let required = action
+            .properties()
+            .event
+            .map(|event| if event.is_after_call() { Side::After } else { Side::Before });
+        match (required, at) {
+            (Some(Side::Before), Some(Side::After)) => {
+                let message = format!("`{action}` cannot come after the call has run");
+                report.error(Code::BlockAfter, draft.span_of("at"), message);
+            }
+            (Some(Side::After), Some(Side::Before)) => {
+                let message = format!("`{action}` cannot come before the call has run");
+                report.error(Code::ActionTarget, draft.span_of("at"), message);
+            }
+            _ => {}
         }
-        let side = if action.is_guard() { Side::Before } else { at.unwrap_or(Side::After) };
+        let side = required.or(at).unwrap_or(Side::After);
         let has_faulty_action = keys.has("action") && given_action.is_none();
         let (target, events) = match target::read(keys, &draft.span, context, report) {
             Some(target) if !has_faulty_action => {
@@ -137,6 +174,7 @@ impl Trigger {
         let is_on_a_stop = self.events.iter().any(|event| event.is_stop());
         match self.action {
             Action::Block | Action::Ask | Action::Warn => Repeat::Every,
+            Action::Allow | Action::Rewrite | Action::Redact | Action::Run => Repeat::Every,
             Action::Inject if when.has_check() => Repeat::Every,
             Action::Interrupt if is_on_a_stop && !self.is_on_assistant_text() => Repeat::Turn,
             Action::Interrupt | Action::Inject => Repeat::Session,
@@ -155,11 +193,13 @@ fn events_of(target: &Target, action: Action, side: Side) -> Vec<Kind> {
         Side::After => Kind::ToolPost,
     };
     match target {
+        Target::System if action == Action::Run => vec![Kind::SessionStart],
         Target::System => vec![Kind::SessionStart, Kind::PromptSubmitted],
         Target::Event(kinds) => kinds.clone(),
         // The user cannot be asked about a stop.
         Target::Assistant if action.properties().asks_user => vec![Kind::ToolPre],
         Target::Assistant => vec![Kind::ToolPre, Kind::Stop],
+        Target::Skill(_) if action.properties().amends => vec![call],
         Target::Skill(_) => vec![call, Kind::SkillExplicit],
         Target::Tool { .. } | Target::Mcp(_) | Target::File { .. } => vec![call],
     }

@@ -1,6 +1,6 @@
 //! Reads a rule's text, and checks that the rule can have the variables in it.
 
-use style_engine::{Condition, Fact, Field, Part, Target, Template, Variable, When};
+use style_engine::{Action, Condition, Fact, Field, Part, Target, Template, Variable, When};
 use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{Vocabulary, suggest};
 
@@ -19,6 +19,7 @@ pub(super) struct Scope<'a> {
     /// Absent if there is no telling what the rule can see.
     pub rule: Option<RuleContext<'a>>,
     pub when: &'a When,
+    pub action: Action,
 }
 
 pub(super) fn read_body(node: &Node, scope: &Scope, report: &mut Report) -> Template {
@@ -92,6 +93,8 @@ impl Scope<'_> {
             "check.output" => {
                 Err(unavailable("`check.output` needs a `fails` or `succeeds` condition"))
             }
+            "run.output" if self.action == Action::Run => Ok(Variable::RunOutput),
+            "run.output" => Err(unavailable("`run.output` needs `action: run`")),
             "changed.files" if self.has_changed() => Ok(Variable::ChangedFiles),
             "changed.files" => Err(unavailable("`changed.files` needs a `changed` condition")),
             "predicate.message" if self.has_predicate() => Ok(Variable::PredicateMessage),

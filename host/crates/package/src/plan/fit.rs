@@ -20,6 +20,10 @@ pub(super) enum Need {
     Notice,
     Deny,
     Ask,
+    Allow,
+    Escalate,
+    Rewrite,
+    Redact,
 }
 
 impl Need {
@@ -29,6 +33,10 @@ impl Need {
             Self::Notice => capabilities.notice,
             Self::Deny => capabilities.deny,
             Self::Ask => capabilities.ask,
+            Self::Allow => capabilities.allow,
+            Self::Escalate => capabilities.escalate,
+            Self::Rewrite => capabilities.rewrite && capabilities.context,
+            Self::Redact => capabilities.redact,
         }
     }
 }
@@ -41,17 +49,41 @@ impl fmt::Display for Need {
             Self::Notice => "show the user a message",
             Self::Deny => "refuse",
             Self::Ask => "ask the user",
+            Self::Allow | Self::Escalate => "approve a call",
+            Self::Rewrite => "rewrite a call",
+            Self::Redact => "redact output",
         })
     }
 }
 
-pub(super) fn needs(behaviour: &Behaviour) -> &'static [Need] {
+pub(super) fn needs(behaviour: &Behaviour, kind: Kind) -> &'static [Need] {
     match behaviour.action {
         Action::Inject => &[Need::Context],
         Action::Warn if behaviour.model_text.as_ref().is_some_and(is_empty) => &[Need::Notice],
         Action::Warn => &[Need::Notice, Need::Context],
         Action::Block | Action::Interrupt => &[Need::Deny],
         Action::Ask => &[Need::Ask],
+        Action::Allow if kind == Kind::PermissionRequest => &[Need::Escalate],
+        Action::Allow => &[Need::Allow],
+        Action::Rewrite => &[Need::Rewrite],
+        Action::Redact => &[Need::Redact],
+        Action::Run if is_empty(&behaviour.body) => &[],
+        Action::Run => &[Need::Context],
+    }
+}
+
+/// What the engine does instead where a reply cannot carry the action, and what that needs.
+pub(super) fn substitute(action: Action) -> Option<(Need, &'static str)> {
+    match action {
+        Action::Rewrite => Some((Need::Deny, "the call is refused with the rule's text")),
+        Action::Redact => Some((Need::Notice, "the user is told that a secret was shown")),
+        Action::Inject
+        | Action::Warn
+        | Action::Block
+        | Action::Interrupt
+        | Action::Ask
+        | Action::Allow
+        | Action::Run => None,
     }
 }
 

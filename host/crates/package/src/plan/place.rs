@@ -4,8 +4,8 @@ use std::fmt;
 
 use style_engine::harness::{Manifest, NativeEvent};
 use style_engine::{
-    Action, Category, Fail, Kind, Part, Repeat, Rule as Behaviour, SessionStartReason, Target,
-    Template,
+    Action, Category, Effect, Fail, Kind, Part, Repeat, Rule as Behaviour, SessionStartReason,
+    Target, Template,
 };
 use style_text::list;
 
@@ -109,6 +109,13 @@ impl Placer<'_> {
             Some(Degraded { placement, change }) => {
                 placement.marked(Status::Degraded, format!("{gaps}, so {change}"))
             }
+            None if behaviour.action == Action::Allow && self.only_escalates() => {
+                let harness = &self.manifest.title;
+                let why = format!(
+                    "{harness}'s only approval also overrides the user's ask rules and its sandbox, and the rule has no `escalate: true`"
+                );
+                Placement::nowhere(Status::Skipped, why)
+            }
             None if behaviour.target == Target::System => install_error(gaps.to_string()),
             None => Placement::nowhere(Status::Skipped, gaps.to_string()),
         }
@@ -161,7 +168,9 @@ impl Placer<'_> {
         let asks_somewhere = behaviour.action.properties().asks_user
             && native_events.any(|event| event.capabilities.ask);
         // A check is worth running for its effect, even where nothing can be said.
-        let runs_for_effect = !behaviour.action.is_guard() && behaviour.when.has_check();
+        let runs_for_effect = behaviour.action.properties().event.is_none()
+            && behaviour.shell_commands().next().is_some();
+        let (substitute, mut acts_somewhere) = (fit::substitute(behaviour.action), false);
         let mut placed = Vec::new();
         let mut gaps = Gaps::default();
         for kind in self.kinds_showing(behaviour, wanted) {
@@ -171,7 +180,10 @@ impl Placer<'_> {
             let can_act = self.can_act(behaviour, event, &mut gaps);
             // The engine refuses where it cannot ask, so that a partial `ask` is never a pass.
             let refuses_instead = asks_somewhere && event.capabilities.deny;
-            if can_act || runs_for_effect || refuses_instead {
+            let substitutes =
+                substitute.is_some_and(|(need, _)| need.is_met_by(event.capabilities));
+            acts_somewhere |= can_act;
+            if can_act || runs_for_effect || refuses_instead || substitutes {
                 placed.push(self.placed_on(event, behaviour));
             }
         }
@@ -182,7 +194,15 @@ impl Placer<'_> {
         if gaps.0.is_empty() {
             return Ok(placement);
         }
-        Ok(placement.marked(Status::Partial, gaps.to_string()))
+        Ok(match substitute {
+            Some((_, instead)) if acts_somewhere => {
+                placement.marked(Status::Partial, format!("{gaps}, so there {instead}"))
+            }
+            Some((_, instead)) => {
+                placement.marked(Status::Degraded, format!("{gaps}, so {instead}"))
+            }
+            None => placement.marked(Status::Partial, gaps.to_string()),
+        })
     }
 
     /// The kinds of event by which this harness shows the `wanted` ones.
@@ -197,6 +217,12 @@ impl Placer<'_> {
                 Kind::ToolPost if follows_failed_calls && has_error_event => {
                     kinds.extend([kind, Kind::ToolError]);
                 }
+                Kind::ToolPre
+                    if behaviour.effect == (Effect::Allow { escalates: true })
+                        && self.only_escalates() =>
+                {
+                    kinds.push(Kind::PermissionRequest);
+                }
                 Kind::SkillExplicit if self.manifest.names_skills_in_prompts => {
                     kinds.push(Kind::PromptSubmitted);
                 }
@@ -204,6 +230,14 @@ impl Placer<'_> {
             }
         }
         kinds
+    }
+
+    /// Whether its only approval also overrides the user's own rules and the sandbox.
+    fn only_escalates(&self) -> bool {
+        let [before, request] =
+            [Kind::ToolPre, Kind::PermissionRequest].map(|kind| self.manifest.event_of(kind));
+        !before.is_some_and(|event| event.capabilities.allow)
+            && request.is_some_and(|event| event.capabilities.escalate)
     }
 
     /// The harness's event of this kind, if it reveals enough to decide the rule.
@@ -232,7 +266,7 @@ impl Placer<'_> {
     /// Whether a reply to the event can do at least a part of the rule's action.
     fn can_act(&self, behaviour: &Behaviour, event: &NativeEvent, gaps: &mut Gaps) -> bool {
         let mut can_act = false;
-        for need in fit::needs(behaviour) {
+        for need in fit::needs(behaviour, event.kind) {
             if need.is_met_by(event.capabilities) {
                 can_act = true;
             } else {
@@ -288,7 +322,7 @@ impl Placer<'_> {
     fn degraded(&self, behaviour: &Behaviour) -> Option<Degraded> {
         let properties = behaviour.action.properties();
         let Some(action) = properties.degrades_to else {
-            return self.moved(behaviour);
+            return self.moved(behaviour).filter(|_| !properties.has_optional_text);
         };
         let repeat = if properties.always_applies { Repeat::Every } else { behaviour.repeat };
         let weaker = Behaviour { action, repeat, ..behaviour.clone() };

@@ -138,7 +138,7 @@ fn drop_duplicates(rules: &mut Vec<PlannedRule>) {
             other_package.header.name != package.header.name && other_delivery == delivery
         });
         earlier.push((package, delivery.clone()));
-        !is_duplicate || rule.behaviour.when.runs_code()
+        !is_duplicate || rule.behaviour.needs_approval()
     });
 }
 

@@ -31,6 +31,8 @@ fn longest_value(variable: &Variable) -> Option<String> {
             Template::EVENT_CHARS
         }
         Variable::CheckOutput => Template::CHECK_CHARS,
+        // It is cut to the rule's own limit.
+        Variable::RunOutput => 0,
     }))
 }
 

@@ -55,7 +55,7 @@ fn evaluate(rule: &str, event: &Event) -> Evaluation {
     style_engine::run(
         &entries,
         &EventContext::new(event, &world, true),
-        Capabilities { context: true, notice: true, deny: true, ask: true },
+        Capabilities { context: true, notice: true, deny: true, ask: true, ..Capabilities::NONE },
         Cap { limit: 10_000, unit: Unit::Bytes },
         &TrackedState::of(&plan.entries),
     )

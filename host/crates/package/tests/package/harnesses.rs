@@ -5,9 +5,8 @@ use style_engine::{Cap, Capabilities, Category, Kind, Unit};
 use style_text::Vocabulary;
 
 const EVERYTHING: Capabilities =
-    Capabilities { context: true, notice: true, deny: true, ask: true };
-const NOTHING: Capabilities =
-    Capabilities { context: false, notice: false, deny: false, ask: false };
+    Capabilities { context: true, notice: true, deny: true, ask: true, ..Capabilities::NONE };
+const NOTHING: Capabilities = Capabilities::NONE;
 
 pub(crate) struct Harnesses(Vec<Manifest>);
 

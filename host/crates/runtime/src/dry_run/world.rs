@@ -5,8 +5,8 @@ use std::path::Path;
 
 use style_engine::git::{Git, GitQuery};
 use style_engine::{
-    AssistantText, CheckResult, CheckRun, Disk, Effort, Event, PredicateResult, PredicateRun,
-    RecordedInputs, Roots, Session, World, WorldError,
+    AssistantText, CheckResult, CheckRun, Disk, Effort, Event, Exception, PredicateResult,
+    PredicateRun, RecordedInputs, Roots, Session, World, WorldError,
 };
 use style_store::mutes::{MuteTerm, Mutes};
 use style_store::{Place, Scope, ScopeData};
@@ -197,10 +197,16 @@ impl World for SimulatedWorld<'_> {
         if !self.dry_run.heeds_mutes {
             return false;
         }
-        match Mutes::of(self.dry_run.runtime.home, &self.place()).get(rule) {
+        match Mutes::of(self.dry_run.runtime.home, &self.place())
+            .covering(rule, self.services.event.session_id.as_deref())
+        {
             Some(mute) => would_fire || mute.term != MuteTerm::Once,
             None => false,
         }
+    }
+
+    fn exceptions(&self, rule: &str) -> Vec<Exception> {
+        if self.dry_run.heeds_mutes { self.services.exceptions(rule) } else { Vec::new() }
     }
 
     fn with_session(&self, update: &mut dyn FnMut(&mut Session)) -> Result<(), WorldError> {

@@ -49,7 +49,25 @@ impl ReadOnlyGit {
         Ok(self.settings()?.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.clone()))
     }
 
-    fn settings(&self) -> Result<&[(String, String)], GitError> {
+    /// The names of the settings that the repository has itself, unlike the user's.
+    pub(super) fn local_names(&self) -> Result<Vec<String>, GitError> {
+        Ok(split(
+            &run(
+                self.plain_command()?.args([
+                    "config",
+                    "--null",
+                    "--list",
+                    "--name-only",
+                    "--local",
+                    "--includes",
+                ]),
+                "",
+            )?,
+            '\0',
+        ))
+    }
+
+    pub(super) fn settings(&self) -> Result<&[(String, String)], GitError> {
         if let Some(settings) = self.settings.get() {
             return Ok(settings);
         }

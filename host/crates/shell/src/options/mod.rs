@@ -31,6 +31,10 @@ pub fn has_option(command: &[String], option: &str) -> bool {
 pub struct Invocation {
     pub(super) options: Vec<GivenOption>,
     operands: Vec<Word>,
+    /// The index of each operand among the command's words.
+    operand_words: Vec<usize>,
+    /// The same for the subcommand words that were asked for.
+    pub(super) subcommand_words: Vec<usize>,
     spelling: Spelling,
     options_end: Option<usize>,
     has_double_dash: bool,
@@ -49,7 +53,7 @@ pub(super) struct GivenOption {
     /// The words that it takes up.
     pub words: Range<usize>,
     /// It comes before a subcommand in which the same spelling means something else.
-    shadowed: bool,
+    pub shadowed: bool,
     /// It is given as `--name=false`.
     is_off: bool,
     /// With it, the command only prints its help or what it would do.
@@ -94,6 +98,16 @@ impl Invocation {
         self.options_end
     }
 
+    /// Whether nothing stands between the program and its subcommand but these options.
+    pub fn leads_only_with(&self, spellings: &[&str]) -> bool {
+        let named = Vec::from_iter(spellings.iter().flat_map(|spelling| self.given(spelling)));
+        let last = self.subcommand_words.last().copied().unwrap_or_default();
+        (1..last).all(|at| {
+            self.subcommand_words.contains(&at)
+                || named.iter().any(|option| option.words.contains(&at))
+        })
+    }
+
     pub(super) fn parse(words: &[Word]) -> Self {
         Self::parse_with(words, &[])
     }
@@ -109,8 +123,10 @@ impl Invocation {
                 self.skippable.binary_search(&taken).ok()?;
                 taken += 1;
             }
+            self.subcommand_words.extend(self.operand_words.get(taken));
             taken += 1;
         }
+        self.operand_words.drain(..taken);
         self.operands.drain(..taken);
         Some(self)
     }

@@ -53,6 +53,7 @@ impl Scanner<'_> {
         }
         let rest = self.words.iter().skip(self.next);
         self.found.operands.extend(rest.cloned());
+        self.found.operand_words.extend(self.next..self.words.len());
         self.found.spelling = self.grammar.spelling;
         self.found
     }
@@ -66,6 +67,7 @@ impl Scanner<'_> {
             self.found.skippable.push(self.found.operands.len());
         }
         self.found.operands.push(word.clone());
+        self.found.operand_words.push(self.next - 1);
         if is_skippable && !self.grammar.ordered {
             return;
         }

@@ -13,6 +13,7 @@ mod powershell;
 mod redirect;
 pub(crate) mod tree;
 mod word;
+mod written;
 
 use std::rc::Rc;
 
@@ -32,6 +33,7 @@ pub(crate) enum Language {
 pub(crate) fn parse(
     script: &str,
     language: Language,
+    is_nested: bool,
     tokens: &mut usize,
 ) -> (tree::List, Option<Incomplete>) {
     let source = Rc::from(script.replace("\r\n", "\n"));
@@ -41,12 +43,18 @@ pub(crate) fn parse(
         language
     };
     let mut parser = Parser::new(&source, language, tokens);
+    parser.is_nested = is_nested;
     let list = match language {
         Language::Bash => parser.script(),
         Language::PowerShell => parser.powershell_script(),
         Language::Cmd => parser.cmd_script(),
     };
     (list, parser.problem)
+}
+
+/// For a bash script that is read by itself.
+pub(crate) fn parse_alone(script: &str) -> (tree::List, Option<Incomplete>) {
+    parse(script, Language::Bash, false, &mut crate::limits::Budget::new().tokens)
 }
 
 /// Codex applies a patch in this shape itself, whichever shell it was meant for.

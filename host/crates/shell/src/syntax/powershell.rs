@@ -90,8 +90,11 @@ impl Parser<'_> {
         self.skip_blank_lines();
 
         let (scope, name) = target.split_once(':').unwrap_or(("", target));
-        let mut word =
-            RawWord { parts: vec![Part::Quoted(format!("{name}="))], is_assignment: true };
+        let mut word = RawWord {
+            parts: vec![Part::Quoted(format!("{name}="))],
+            is_assignment: true,
+            ..RawWord::default()
+        };
         let start = self.position;
         let value = Expansion::Command(vec![self.powershell_pipeline()]);
         self.push_expansion(&mut word, value, start, true);

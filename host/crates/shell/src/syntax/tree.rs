@@ -102,6 +102,10 @@ pub(crate) struct RawWord {
     pub parts: Vec<Part>,
     /// `name=value` where the shell takes it as such, and so does not split it.
     pub is_assignment: bool,
+    /// Where it stands in its source. Empty unless that is bash.
+    pub range: Range<usize>,
+    /// Whether that source is a script found inside the call's own.
+    pub is_nested: bool,
 }
 
 pub(crate) enum Part {

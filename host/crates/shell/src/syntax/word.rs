@@ -12,10 +12,14 @@ fn is_quoting(byte: u8) -> bool {
 
 impl Parser<'_> {
     pub(super) fn word(&mut self) -> RawWord {
-        let mut word = RawWord::default();
+        let (mut word, start) = (RawWord::default(), self.position);
         self.count_token();
         self.continue_word(&mut word);
-        word
+        self.placed(word, start)
+    }
+
+    fn placed(&self, word: RawWord, start: usize) -> RawWord {
+        RawWord { range: start..self.position, is_nested: self.is_nested, ..word }
     }
 
     fn continue_word(&mut self, word: &mut RawWord) {
@@ -87,6 +91,7 @@ impl Parser<'_> {
 
     pub(super) fn assignment(&mut self) -> RawWord {
         let mut word = RawWord { is_assignment: true, ..RawWord::default() };
+        let start = self.position;
         let name = self.take(name_length(self.rest()));
         self.push_text(&mut word, name, false);
         if self.eat("[") {
@@ -101,7 +106,7 @@ impl Parser<'_> {
             self.array(&mut word);
         }
         self.continue_word(&mut word);
-        word
+        self.placed(word, start)
     }
 
     /// Reads one quotation, one expansion, or bare text up to a byte that `stop` accepts.

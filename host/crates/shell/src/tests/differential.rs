@@ -16,7 +16,7 @@ use crate::{Word, analyze};
 const SCRIPTS: usize = 150;
 const DEPTH: usize = 3;
 
-struct Generator {
+pub(super) struct Generator {
     shell: &'static str,
     random: Rng,
     shapes: Vec<String>,
@@ -24,6 +24,12 @@ struct Generator {
 }
 
 impl Generator {
+    pub(super) fn new(shell: &'static str, own_shapes: &str, random: Rng) -> Self {
+        let lines = include_str!("differential.txt").lines().chain(own_shapes.lines());
+        let shapes = lines.filter(|line| !line.starts_with("## ")).map(decode).collect();
+        Self { shell, random, shapes, serial: 0 }
+    }
+
     fn call(&mut self) -> String {
         let names = ["stub", "'stub'", r"\stub", "st\\\nub", r"$'\x73tub'"];
         let arguments = r#"-f|'a b'|"c;d"|e\ f|''|g#h|"\$(i)"|$'j\'k'|l{m,n}|"'"|\\|done|é"#;
@@ -46,7 +52,7 @@ impl Generator {
         }
     }
 
-    fn script(&mut self, depth: usize) -> String {
+    pub(super) fn script(&mut self, depth: usize) -> String {
         if depth == 0 {
             return self.call();
         }
@@ -78,7 +84,7 @@ fn escaped(text: &str, special: &str) -> String {
     text.chars().flat_map(escape).collect()
 }
 
-fn install_programs(shell: &str, directory: &Path) {
+pub(super) fn install_programs(shell: &str, directory: &Path) {
     let path = env::var_os("PATH").unwrap();
     for name in [shell, "cat", "env", "find", "nice", "xargs"] {
         let mut places = env::split_paths(&path).map(|place| place.join(name));
@@ -91,7 +97,7 @@ fn install_programs(shell: &str, directory: &Path) {
     fs::set_permissions(stub, fs::Permissions::from_mode(0o755)).unwrap();
 }
 
-fn real_calls(shell: &str, script: &str, directory: &Path) -> String {
+pub(super) fn real_calls(shell: &str, script: &str, directory: &Path) -> String {
     let log = directory.join("log");
     fs::write(&log, "").unwrap();
     // Reading the output to its end also waits for background processes.
@@ -120,13 +126,8 @@ fn nothing_that_zsh_runs_is_missed() {
 fn assert_nothing_is_missed(shell: &'static str, own_shapes: &str) {
     let directory = tempfile::tempdir().unwrap();
     install_programs(shell, directory.path());
-    let lines = include_str!("differential.txt").lines().chain(own_shapes.lines());
-    let mut generator = Generator {
-        shell,
-        random: Rng::with_seed(env::var("STYLE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap())),
-        shapes: lines.filter(|line| !line.starts_with("## ")).map(decode).collect(),
-        serial: 0,
-    };
+    let seed = env::var("STYLE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
+    let mut generator = Generator::new(shell, own_shapes, Rng::with_seed(seed));
     let mut total = 0;
     for _ in 0..SCRIPTS {
         let script = generator.script(DEPTH);

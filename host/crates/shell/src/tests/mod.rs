@@ -10,6 +10,9 @@ mod limits;
 mod options;
 mod policies;
 mod proofs;
+mod read_only;
+#[cfg(unix)]
+mod rewrites;
 
 fn decode(text: &str) -> String {
     let text = text.trim();

@@ -29,6 +29,7 @@ use scope::{START, Scope};
 use status::Statuses;
 use tree::StatementKind;
 
+use super::edit::Site;
 use super::limits::{Budget, MAX_DEPTH, Work};
 use super::proofs::{Proved, Reach, Status};
 use super::syntax::{Language, tree};
@@ -94,6 +95,8 @@ struct Mode {
     reads_from: Option<usize>,
     /// Where it runs beside other stages, whose results are not in yet: what was proved before them.
     pipeline_start: Reach,
+    /// Of the simple command at hand.
+    site: Site,
 }
 
 impl Walker {
@@ -221,7 +224,8 @@ impl Walker {
     }
 
     fn parse_and_walk(&mut self, text: &str, stdin: &Word) -> Word {
-        let (list, problem) = syntax::parse(text, self.mode.language, &mut self.budget.tokens);
+        let (list, problem) =
+            syntax::parse(text, self.mode.language, self.mode.repeated, &mut self.budget.tokens);
         self.report(problem);
         self.list(&list, stdin)
     }

@@ -46,8 +46,9 @@ impl Walker {
             temporary.push(word);
         }
         self.mode.reads_from = pipe.or(outer.reads_from);
+        self.mode.site = outer.site.entered(words);
         let output = self.run_each_reading(&evaluated, stdin);
-        self.mode.reads_from = outer.reads_from;
+        (self.mode.reads_from, self.mode.site) = (outer.reads_from, outer.site);
         for word in &temporary {
             self.scope.variables.restore(assigned_name(word), &before);
         }
@@ -157,6 +158,7 @@ impl Walker {
             outputs: Vec::from_iter(self.mode.writes_to),
             message: Message::None,
             is_as_written: false,
+            site: self.mode.site,
             last_inner: self.analysis.commands.len(),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use style_engine::harness::Reply;
-use style_engine::{Decision, Event, Verdict};
+use style_engine::{Decision, Event, RedactedOutput, RewrittenCall, Verdict};
 use style_text::Diagnose;
 
 use super::{Codec, CodecError, access, stdout};
@@ -95,10 +95,17 @@ impl Codec {
         hint: &str,
         verdict: &Verdict,
         memory: Option<&str>,
-        extensions: Vec<(String, String)>,
+        mut extensions: Vec<(String, String)>,
     ) -> Result<(Reply, Option<String>), CodecError> {
         let texts = [&verdict.reason, &verdict.context, &verdict.notice];
-        let given_bytes = texts.into_iter().flatten().map(String::len).sum();
+        if let Some(RewrittenCall { script, input }) = verdict.rewritten.clone() {
+            extensions.extend([("script".into(), script), ("input".into(), input)]);
+        }
+        if let Some(RedactedOutput { output, payload }) = verdict.redacted.clone() {
+            extensions.extend([("output".into(), output), ("payload".into(), payload)]);
+        }
+        let values = extensions.iter().map(|(_, value)| value);
+        let given_bytes = texts.into_iter().flatten().chain(values).map(String::len).sum();
         let verdict = wire::Verdict {
             decision: verdict.decision.to_string(),
             reason: verdict.reason.clone(),

@@ -107,3 +107,42 @@ rules:
     tests:
       fires: [{read: big.log}, {shell: grep a big.log; cat big.log}]
       quiet: [{shell: rg error big.log}]
+
+  - id: attribute-arguments
+    target: file
+    when:
+      conditions:
+        - field: file.added
+          op: ast
+          pattern: $X.unwrap()
+          not_inside: ['#[tokio::test] fn $F() { $$$ }', '#[cfg(all(test, $$$))] mod $M { $$$ }', '#[case($$$)] fn $F() { $$$ }']
+    text: Handle the error.
+    tests:
+      fires:
+        - {write: a.rs, text: '#[tokio::main(flavor = "x")] async fn t() { a.unwrap(); }'}
+        - {write: a.rs, text: '#[cfg(all(unix, windows))] mod m { fn t() { a.unwrap(); } }'}
+      quiet:
+        - {write: a.rs, text: '#[tokio::test(flavor = "x")] async fn t() { a.unwrap(); }'}
+        - {write: a.rs, text: '#[cfg(all(test, unix))] mod m { fn t() { a.unwrap(); } }'}
+        - {write: a.rs, text: '#[case] fn t() { a.unwrap(); }'}
+
+  - id: viewed-through-a-pipe
+    target: file
+    access: read
+    when: {conditions: [{field: file.viewed_whole, op: equals, pattern: true}, {field: file.shown, op: equals, pattern: '*'}]}
+    text: Read a range.
+    tests:
+      fires: [cat a.log | nl, "sed -n '1,$p' a.log", tail -n +1 a.log]
+      quiet: [cat a.log | nl | head, "sed -n '1,9p' a.log", tail -n 1 a.log]
+
+  - id: introduced
+    target: file
+    when: {conditions: [{field: file.introduced, op: regex, pattern: '\d'}]}
+    text: No new dependency.
+    tests:
+      fires:
+        - {edit: package.json, old: '"a": "^1"', text: "\"a\": \"^1\",\n\"b\": \"^1\""}
+        - {shell: echo b==1 >> requirements.txt}
+      quiet:
+        - {edit: package.json, old: '"a": "^1"', text: '"a": "^2"'}
+        - {write: requirements.txt, text: "a>=2\n", given: {files: {requirements.txt: "a==1\n"}}}

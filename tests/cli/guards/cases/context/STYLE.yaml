@@ -97,3 +97,33 @@ rules:
     tests:
       fires: [git checkout -b fix, git switch --create fix, git branch fix main, git branch -m claude/a b, git worktree add -b fix ../fix]
       quiet: [git checkout -b claude/fix main, git checkout main, git branch -a, git branch -d fix, git branch -m fix claude/fix]
+
+  - id: directory
+    target: tool
+    tool: shell
+    when: {conditions: [{command: [make, git gc], directory: '^(\.|/opt)$'}]}
+    text: Not here.
+    tests:
+      fires: [make, cd a/.. && make, cd /opt; make]
+      quiet: [cd api && make, git -C api gc]
+
+  - id: switches
+    target: tool
+    tool: shell
+    when: {conditions: [{command: [git checkout, git switch], switches: true}]}
+    text: Stay on this branch.
+    tests:
+      fires: [git checkout next, git checkout -b fix origin/next, git switch -]
+      quiet: [git switch -c fix, git checkout -- a.ts, {shell: git checkout a.ts, given: {files: {a.ts: x}}}]
+
+  - id: branch-by-another-name
+    target: tool
+    tool: shell
+    when: {conditions: [{command: [git commit, git worktree add], branch: '^main$'}]}
+    text: Not on main.
+    tests:
+      fires:
+        - {shell: git commit, given: [{shell: git switch -c fix}, {shell: git switch -}]}
+        - {shell: git checkout - && git commit, given: [{shell: git switch -c fix}]}
+        - git worktree add ../main/
+      quiet: [git worktree add ../fix, git worktree add --detach ../main]

@@ -167,3 +167,15 @@ rules:
         - {stop: true, given: [{write: a.rs, text: x}, {prompt: Go.}, {write: a.rs, text: y}]}
       quiet:
         - {stop: true, given: [{write: a.rs, text: x}, {prompt: Why?}]}
+
+  - id: undone-change
+    target: event
+    event: stop
+    when: {conditions: [{changed: a.rs}]}
+    text: It has changed.
+    tests:
+      fires:
+        - {stop: true, given: [{files: {a.rs: old}}, {write: a.rs, text: new}]}
+      quiet:
+        - {stop: true, given: [{files: {a.rs: old}}, {write: a.rs, text: new}, {write: a.rs, text: old}]}
+        - {stop: true, given: [{files: {a.rs: old}}, {write: a.rs, text: new}, {shell: git restore a.rs}]}
