@@ -65,7 +65,7 @@ fn an_exception_lets_off_only_what_it_names() {
 #[test]
 fn an_override_that_would_not_do_what_it_says_is_an_error() {
     for (overrides, advice) in [
-        ("secrets/read-env-file: {paths: ['!.env.test']}", "except: {paths: [.env.test]}"),
+        ("secrets/read-env-file: {paths: ['!.env.test']}", "except: {paths: ['.env.test']}"),
         ("git-safety/hard-reset: {except: {paths: a}}", "not about files"),
         ("git-safety/hard-reset: {except: {operands: a}}", "operand"),
     ] {
@@ -110,7 +110,8 @@ fn a_projects_exception_to_the_users_rule_holds_there_once_approved() {
     );
     scopes.agent.commit();
     assert!(scopes.refuses("make docs"));
-    assert!(scopes.style(&["doctor"]).stdout.contains("exception to demo/no is not in force"));
+    let report = scopes.style(&["doctor", "--json"]).stdout;
+    assert!(report.contains("exception to demo/no is not in force"), "{report}");
     assert_ne!(scopes.style(&["sync"]).code, 0);
     assert_eq!(scopes.style(&["sync", "--yes", "--json"]).ok().codes(), [""; 0]);
     let commands =

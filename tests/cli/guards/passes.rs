@@ -42,7 +42,7 @@ fn what_is_kept_of_a_refused_call_holds_no_secret() {
     let token = concat!("gh", "p_r8Kq2LmZx7Vb4NcT9wYe1HsJ6dPa3UfG5oXi");
     for call in [Write("a.py", token), Shell(&format!("echo {token} > a.py"))] {
         assert!(agent.before(call).refusal.is_some());
-        let state = sandbox.files_under(&sandbox.style_home.join("state/refusals"));
+        let state = sandbox.files_under(&sandbox.style_home.join("refusals"));
         assert!(
             state.len() == 1
                 && state

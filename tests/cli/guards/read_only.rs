@@ -53,6 +53,8 @@ fn no_way_to_a_secret_or_out_of_the_project_is_approved() {
             "echo \"on $(git branch --show-current): $?\"",
             "timeout 5 git diff",
             "git show HEAD:a.txt",
+            "n=$(git log -1) && echo \"$n\"",
+            "for n in a b; do echo $n; done",
             "grep -r KEY . --exclude=.env --exclude-dir=certs",
         ],
         &[
@@ -85,6 +87,9 @@ fn no_way_to_a_secret_or_out_of_the_project_is_approved() {
             "git -C .. status",
             "cat .git/config",
             "echo $KEY",
+            "echo $key; key=1",
+            "false && key=1; echo $key",
+            "n=1; for i in 1 2; do echo $n; n=$KEY; done",
             "cat $(echo .env)",
             "GIT_PAGER=a git log",
             "timeout 5 make",

@@ -89,7 +89,7 @@ fn each_hook_hides_what_either_scope_would_and_no_text_quotes_it() {
 #[test]
 fn a_pattern_that_runs_out_of_steps_hides_everything() {
     let sandbox = Sandbox::new();
-    sandbox.link(&hiding(r"'(a*)*\1b(?=c)'"));
-    let output = "a".repeat(100_000) + "b";
+    sandbox.link(&hiding(r"'(a|aa)+\1(?=b)'"));
+    let output = "a".repeat(100_000) + "xb c";
     assert_eq!(shown(&Agent::new(&sandbox, "claude-code"), &output).unwrap(), "[redacted]");
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::agent::Call::Shell;
 use super::agent::{Agent, on_each_harness};
 use super::scopes::{TwoScopes, rule, rules};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, repo};
 
 fn to_pnpm() -> String {
     rule("pnpm", "rewrite", "{command: npm}", "rewrite: {command: pnpm}, text: We use pnpm.")
@@ -124,16 +124,18 @@ fn one_hook_makes_the_rewrites_of_both_scopes_and_guidance_comes_once() {
 
 #[test]
 fn a_compiled_codec_of_the_first_release_refuses_instead() {
-    let sandbox = Sandbox::new().with_toy();
+    let sandbox = Sandbox::new();
+    let codec = repo("fixtures/components/v1/codec.wasm");
+    sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
     sandbox.package(&rules(&[to_pnpm(), rule("yes", "allow", "{command: make}", "")]));
-    let plan = sandbox.style(&["plan", "demo", "--harness", "toy"]).ok().stdout;
+    let plan = sandbox.style(&["plan", "demo", "--harness", "gemini-cli"]).ok().stdout;
     assert!(
         plan.contains("cannot rewrite a call at tool.pre, so the call is refused")
             && plan.contains("cannot approve a call"),
         "{plan}"
     );
     let explained = sandbox
-        .style(&["explain", "--package", "demo", "--harness", "toy", "--shell", "npm i"])
+        .style(&["explain", "--package", "demo", "--harness", "gemini-cli", "--shell", "npm i"])
         .ok()
         .stdout;
     assert!(

@@ -17,6 +17,7 @@ macro_rules! on {
     };
 }
 
+mod actions;
 mod agent;
 mod causes;
 mod doctor;

@@ -50,13 +50,18 @@ impl World {
 
     /// Runs `style` in this world's scope, with the real harnesses on its `PATH`.
     pub(super) fn attempt(&self, args: &[&str]) -> Run {
+        self.style_in(self.scope, args)
+    }
+
+    pub(super) fn style_in(&self, scope: Scope, args: &[&str]) -> Run {
         let mut isolate = rig("isolate.py");
         let sealed = self.sandbox.command(STYLE);
         for (name, value) in sealed.get_envs().filter(|(name, _)| *name != "PATH") {
             isolate.arg(format!("--env={}={}", name.display(), value.unwrap().display()));
         }
         isolate.arg("--path").arg(&self.sandbox.bin);
-        isolate.args(&self.rig_options).args(["--", STYLE]).args(self.scope.args());
+        isolate.args(self.rig_options.iter().filter(|option| *option != "--ask"));
+        isolate.args(["--", STYLE]).args(scope.args());
         Run::of(isolate.args(args).current_dir(&self.sandbox.project), "")
     }
 

@@ -71,7 +71,7 @@ impl<'a> ReadOnly<'a> {
         }
         for route in &command.routes {
             let directory = self.directory(route)?;
-            let reads = reads_of(&self.arguments(command, &directory)?);
+            let reads = reads_of(&self.arguments(script, command, &directory)?);
             self.check_reads(&reads.ok_or_else(|| unknown(command))?, directory)?;
         }
         for input in &script.inputs {
@@ -91,13 +91,16 @@ impl<'a> ReadOnly<'a> {
         }
     }
 
-    fn arguments(&self, command: &PlainCommand, directory: &Path) -> Checked<Vec<Argument>> {
+    fn arguments(
+        &self,
+        script: &PlainScript,
+        command: &PlainCommand,
+        directory: &Path,
+    ) -> Checked<Vec<Argument>> {
         let mut arguments = Vec::new();
         for word in &command.words {
             if word.unknown_parts().next().is_some() {
-                let is_output = word
-                    .unknown_parts()
-                    .all(|part| part == "$?" || part.starts_with("$(") || part.starts_with('`'));
+                let is_output = word.unknown_parts().all(|part| script.is_own_text(part, command));
                 arguments.push(
                     Some(Argument::Output).filter(|_| is_output).ok_or_else(|| unknown(command))?,
                 );

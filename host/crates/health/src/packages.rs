@@ -26,6 +26,7 @@ pub(crate) fn check(workspace: &Workspace, active: &ActiveRules) -> Check {
             findings.push(not_approved(&listed.name, &current));
         }
     }
+    findings.extend(style_install::unapproved_overrides(workspace, lock));
     if lock.packages.is_empty() {
         if !has_unapproved {
             findings.push(nothing_installed(workspace));
@@ -37,7 +38,6 @@ pub(crate) fn check(workspace: &Workspace, active: &ActiveRules) -> Check {
     // The findings above already say how the project's file differs.
     drift.project_file &= !has_unapproved;
     findings.extend(drift.warnings());
-    findings.extend(style_install::unapproved_overrides(workspace, lock));
     findings.extend(style_install::damaged_copies(home, lock));
     for mute in Mutes::of(home, place).list() {
         let (rule, term) = (&mute.rule, mute.extent());

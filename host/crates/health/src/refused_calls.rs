@@ -13,7 +13,7 @@ use crate::muting::log_or_warn;
 
 /// The newest in this folder or project, or else the newest of all.
 pub fn last_refusal(workspace: &Workspace, session: Option<&str>) -> Option<Refusal> {
-    let mut recent = Refusal::recent(&workspace.home.state_dir());
+    let mut recent = Refusal::recent(&workspace.home);
     recent.retain(|refusal| session.is_none_or(|id| refusal.session == id));
     let here =
         workspace.root().map(Path::to_owned).or(std::env::current_dir().ok()).unwrap_or_default();
@@ -43,7 +43,7 @@ pub fn allow_once(
     refusal: &Refusal,
 ) -> Result<Option<Diagnostic>, HealthError> {
     let home = &workspace.home;
-    refusal.give_pass(&home.state_dir())?;
+    refusal.give_pass(home)?;
     let event =
         LogEvent::AllowOnce { session: refusal.session.clone(), rules: refusal.rules.clone() };
     Ok(log_or_warn(home, &workspace.scope(), event))

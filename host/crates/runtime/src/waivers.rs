@@ -66,7 +66,7 @@ impl<'a> Waivers<'a> {
     pub(crate) fn has_pass(&self, event: &Event) -> bool {
         *self.has_pass.get_or_init(|| {
             self.call_digest(event).is_some_and(|call| {
-                refusals::take_pass(&self.home.state_dir(), call, &self.attempt(), self.judge)
+                refusals::take_pass(self.home, call, &self.attempt(), self.judge)
             })
         })
     }
@@ -90,7 +90,7 @@ impl<'a> Waivers<'a> {
                 call: call.into(),
                 attempt: attempt.clone(),
             };
-            refusal.record(&state_dir, self.judge).ok();
+            refusal.record(self.home, self.judge).ok();
         }
         SpentMute::give_back_published(&state_dir, &attempt, self.judge.other());
     }
@@ -103,7 +103,7 @@ impl<'a> Waivers<'a> {
         let (state_dir, attempt) = (self.home.state_dir(), self.attempt());
         SpentMute::publish(&spent, &state_dir, &attempt, self.judge);
         let session = event.session_id.as_deref().unwrap_or_default();
-        let refusal = Refusal::last_by(self.judge.other(), &state_dir, self.harness, session);
+        let refusal = Refusal::last_by(self.judge.other(), self.home, self.harness, session);
         if refusal.is_some_and(|refusal| refusal.attempt == attempt && refusal.time > newest) {
             SpentMute::give_back_published(&state_dir, &attempt, self.judge);
         }

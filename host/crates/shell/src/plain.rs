@@ -27,6 +27,8 @@ pub struct PlainScript {
     pub outputs: Vec<Redirection>,
     /// The variables that it sets for more than one command.
     pub variables: Vec<String>,
+    /// Those that some assignment may fill from the environment.
+    inheriting: Vec<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -36,6 +38,8 @@ pub struct PlainCommand {
     pub variables: Vec<String>,
     /// Each directory that it may work in.
     pub routes: Vec<Route>,
+    /// The variables that the script is certain to have set by then.
+    assigned: Vec<String>,
 }
 
 /// A file that is opened by `<` or `>`. `/dev/null` is none.
@@ -67,12 +71,23 @@ impl PlainScript {
             found: Self::default(),
             place: Place::start(),
             functions: Vec::new(),
+            assigned: Vec::new(),
             environment: Vec::new(),
             may_repeat: false,
             depth: 0,
         };
         reader.script(script)?;
         Ok(reader.found)
+    }
+
+    /// Whether this unknown part of a command's word can hold only the script's text, and the output
+    /// or exit status of its commands.
+    pub fn is_own_text(&self, part: &str, command: &PlainCommand) -> bool {
+        let name = part.trim_matches(['$', '{', '}']).to_owned();
+        is_output(part)
+            || (part.starts_with('$')
+                && command.assigned.contains(&name)
+                && !self.inheriting.contains(&name))
     }
 }
 
@@ -81,7 +96,7 @@ impl PlainCommand {
     pub fn unplaced(command: &Command) -> Self {
         let mut words = command.words().to_vec();
         words.extend(command.hidden_operands.then(|| Word::unresolved("…")));
-        Self { words, variables: Vec::new(), routes: Vec::new() }
+        Self { words, variables: Vec::new(), routes: Vec::new(), assigned: Vec::new() }
     }
 
     /// Whether the ordinary reading has found this very command.
@@ -123,6 +138,8 @@ struct Reader {
     place: Place,
     /// Those that are certain to be defined.
     functions: Vec<String>,
+    /// The same for variables.
+    assigned: Vec<String>,
     /// The variables that the wrappers around the command at hand were given.
     environment: Vec<String>,
     /// Inside a loop or a function.
@@ -149,12 +166,23 @@ impl Reader {
             self.pipeline(pipeline)?;
             if let ([only], Follows::Nothing, false) =
                 (pipeline.stages.as_slice(), pipeline.follows, pipeline.background)
-                && let StatementKind::Function { name, .. } = &only.kind
             {
-                self.functions.push(name.clone());
+                self.note_definitions(&only.kind);
             }
         }
         Ok(())
+    }
+
+    fn note_definitions(&mut self, certain: &StatementKind) {
+        match certain {
+            StatementKind::Function { name, .. } => self.functions.push(name.clone()),
+            StatementKind::Simple { assignments, words } if words.is_empty() => {
+                let texts = assignments.iter().map(RawWord::unexpanded);
+                self.assigned
+                    .extend(texts.filter_map(|text| Some(text.split_once('=')?.0.to_owned())));
+            }
+            _ => {}
+        }
     }
 
     fn list(&mut self, list: &List) -> Result<(), NotPlain> {
@@ -218,9 +246,14 @@ impl Reader {
                 self.repeatedly(|reader| reader.list(condition).and_then(|()| reader.list(body)))
             }
             StatementKind::For { name, words, body } => {
-                self.words(words.as_deref().unwrap_or_default())?;
+                let values = self
+                    .words(words.as_deref().ok_or(NotPlain::Has("a loop over its arguments"))?)?;
+                self.note_values(name, &values);
                 self.set_variable(name);
-                self.repeatedly(|reader| reader.list(body))
+                self.assigned.push(name.clone());
+                self.repeatedly(|reader| reader.list(body))?;
+                self.assigned.pop();
+                Ok(())
             }
             StatementKind::Function { name, body } => {
                 refuse_if(name == "cd" || self.place.ever.len() > 1, "both a function and a `cd`")?;
@@ -278,6 +311,10 @@ impl Reader {
         refuse_if(path.text().starts_with("/dev/"), "a redirection to a device")?;
         Ok(Some(Redirection { path, routes: self.place.now.clone() }))
     }
+}
+
+fn is_output(part: &str) -> bool {
+    part == "$?" || part.starts_with("$(") || part.starts_with('`')
 }
 
 fn refuse_if(has_it: bool, what: &'static str) -> Result<(), NotPlain> {

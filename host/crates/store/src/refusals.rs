@@ -12,10 +12,11 @@ use serde::{Deserialize, Serialize};
 use style_sys::disk;
 use style_sys::lock::lock_within;
 
-use crate::{WriteError, files, timestamp};
+use crate::{Home, WriteError, files, timestamp};
 
 const FORMAT: u32 = 1;
-pub(crate) const DIR: &str = "refusals";
+/// In the home, and not in `state`, which holds no text of a call and may be copied and shared.
+const DIR: &str = "refusals";
 pub(crate) const PASSES_DIR: &str = "passes";
 /// Of a refusal's record, and of a pass that is not used.
 const LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -69,21 +70,21 @@ impl Judge {
 
 impl Refusal {
     /// It is not worth waiting for the disk, and a reader passes over half a record.
-    pub fn record(self, state_dir: &Path, judge: Judge) -> io::Result<()> {
-        let path = path_of(state_dir, &self.harness, &self.session, judge);
+    pub fn record(self, home: &Home, judge: Judge) -> io::Result<()> {
+        let path = path_of(home, &self.harness, &self.session, judge);
         let bytes = serde_json::to_vec(&Stored { format: FORMAT, refusal: self })?;
         files::open_making_dir(&path, files::options().write(true).create(true).truncate(true))?
             .write_all(&bytes)
     }
 
-    pub fn last_by(judge: Judge, state_dir: &Path, harness: &str, session: &str) -> Option<Self> {
-        read(&path_of(state_dir, harness, session, judge))
+    pub fn last_by(judge: Judge, home: &Home, harness: &str, session: &str) -> Option<Self> {
+        read(&path_of(home, harness, session, judge))
     }
 
     /// The newest first. Where both hooks have refused one call, it has the rules of both.
-    pub fn recent(state_dir: &Path) -> Vec<Self> {
+    pub fn recent(home: &Home) -> Vec<Self> {
         let mut all = Vec::from_iter(
-            files::entries_in(&state_dir.join(DIR)).filter_map(|file| read(&file.path())),
+            files::entries_in(&home.root.join(DIR)).filter_map(|file| read(&file.path())),
         );
         all.sort_by_key(|refusal| std::cmp::Reverse(refusal.time));
         let mut distinct: Vec<Self> = Vec::new();
@@ -101,21 +102,21 @@ impl Refusal {
     }
 
     /// Lets the call through once, and forgets the session's refusals.
-    pub fn give_pass(&self, state_dir: &Path) -> Result<(), WriteError> {
-        let path = state_dir.join(PASSES_DIR).join(&self.call);
+    pub fn give_pass(&self, home: &Home) -> Result<(), WriteError> {
+        let path = home.state_dir().join(PASSES_DIR).join(&self.call);
         disk::remove_if_present(&path).ok();
         disk::store(&path, &serde_json::to_vec(&Pass::default())?)
             .map_err(|source| WriteError::Write { path, source })?;
         for judge in [Judge::User, Judge::Project] {
-            fs::remove_file(path_of(state_dir, &self.harness, &self.session, judge)).ok();
+            fs::remove_file(path_of(home, &self.harness, &self.session, judge)).ok();
         }
         Ok(())
     }
 }
 
 /// Whether the call has a pass that this attempt may use. Each hook can take it once.
-pub fn take_pass(state_dir: &Path, call: &str, attempt: &str, judge: Judge) -> bool {
-    try_take(&state_dir.join(PASSES_DIR).join(call), attempt, judge).unwrap_or(false)
+pub fn take_pass(home: &Home, call: &str, attempt: &str, judge: Judge) -> bool {
+    try_take(&home.state_dir().join(PASSES_DIR).join(call), attempt, judge).unwrap_or(false)
 }
 
 fn try_take(path: &Path, attempt: &str, judge: Judge) -> io::Result<bool> {
@@ -136,8 +137,8 @@ fn try_take(path: &Path, attempt: &str, judge: Judge) -> io::Result<bool> {
     Ok(true)
 }
 
-fn path_of(state_dir: &Path, harness: &str, session: &str, judge: Judge) -> PathBuf {
-    state_dir.join(DIR).join(files::name_for(format!("{harness}\0{session}\0{judge:?}").as_bytes()))
+fn path_of(home: &Home, harness: &str, session: &str, judge: Judge) -> PathBuf {
+    home.root.join(DIR).join(files::name_for(format!("{harness}\0{session}\0{judge:?}").as_bytes()))
 }
 
 fn read(path: &Path) -> Option<Refusal> {
@@ -145,6 +146,18 @@ fn read(path: &Path) -> Option<Refusal> {
     (format == FORMAT && !is_old(refusal.time)).then_some(refusal)
 }
 
-pub(crate) fn is_old(time: SystemTime) -> bool {
+/// Removes the records that are too old to be of use, or `all`.
+pub fn expire(home: &Home, all: bool) {
+    let dir = home.root.join(DIR);
+    for path in files::entries_in(&dir).map(|file| file.path()) {
+        if all || files::modified(&path).is_some_and(is_old) {
+            fs::remove_file(path).ok();
+        }
+    }
+    // It goes only if it is empty.
+    fs::remove_dir(dir).ok();
+}
+
+fn is_old(time: SystemTime) -> bool {
     time.elapsed().unwrap_or_default() > LIFETIME
 }

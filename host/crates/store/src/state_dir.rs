@@ -15,15 +15,8 @@ use crate::{Home, Installation, log, refusals, sessions};
 pub const CHECKOUTS: &str = "checkouts";
 const COMPILED: &str = "compiled";
 /// Everything that a hook writes, but for the log. It can make all of it again.
-const DISPOSABLE: [&str; 7] = [
-    sessions::DIR,
-    markers::DIR,
-    markers::SESSIONS_DIR,
-    CHECKOUTS,
-    COMPILED,
-    refusals::DIR,
-    refusals::PASSES_DIR,
-];
+const DISPOSABLE: [&str; 6] =
+    [sessions::DIR, markers::DIR, markers::SESSIONS_DIR, CHECKOUTS, COMPILED, refusals::PASSES_DIR];
 
 const MAX_AGE: Duration = Duration::from_secs(30 * 24 * 3600);
 /// For each directory.
@@ -53,12 +46,7 @@ pub fn expire(home: &Home, is_in_use: fn(&str) -> bool) {
     for dir in DISPOSABLE {
         expire_files(&state_dir.join(dir), is_in_use);
     }
-    // These hold the text of a call, and so go sooner.
-    for file in newest_first(&state_dir.join(refusals::DIR), is_in_use) {
-        if refusals::is_old(file.modified) {
-            fs::remove_file(file.path).ok();
-        }
-    }
+    refusals::expire(home, false);
     log::expire(&state_dir);
 }
 

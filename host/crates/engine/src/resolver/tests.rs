@@ -126,8 +126,9 @@ fn failing(action: Action, fail: Fail) -> Rule {
 }
 
 #[test]
-fn every_action_fires() {
-    for &action in <Action as style_text::Vocabulary>::ALL {
+fn every_action_that_is_settled_here_fires() {
+    let actions = <Action as style_text::Vocabulary>::ALL.iter();
+    for &action in actions.filter(|action| !action.properties().amends) {
         let evaluation = TestWorld::new().evaluate(&call(), &[rule(action, "a")]);
         assert!(evaluation.traces[0].fired(), "{action}");
         assert_eq!(evaluation.verdict.decision != Pass, action.is_guard(), "{action}");

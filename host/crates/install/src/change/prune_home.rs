@@ -36,6 +36,7 @@ pub(super) fn prune_home(home: &Home, place: &Place, before: &Lock) {
     };
     let everywhere = checkouts.iter().chain([&user]);
     let mut needed: Vec<_> = everywhere.flat_map(|known| &known.lock.packages).collect();
+    style_store::refusals::expire(home, needed.is_empty());
     // A hook that began before the change may still be running the previous version.
     for previous in &before.packages {
         if packages.iter().any(|package| package.name == previous.name) {

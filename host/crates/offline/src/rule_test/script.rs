@@ -131,7 +131,7 @@ impl<'s, 'a> Script<'s, 'a> {
             self.send_if_wanted(Kind::ToolError, &Case { failed: true, ..case.clone() })?;
         }
         if let Some(start) = self.calls.get(first_call) {
-            self.session.carry_out(&start.answer.event, self.is_given && case.kind == "shell")?;
+            self.session.carry_out(&start.answer.event, self.is_given)?;
         }
         if let Some(text) = result {
             self.session.write_file(&case.subject, text)?;

@@ -7,8 +7,8 @@ use crate::syntax::tree::RawWord;
 pub(crate) struct Site {
     /// In the call's own script.
     pub outer: (usize, usize),
-    /// In a script that the outer command runs, if the command is in one.
-    pub inner: Option<(usize, usize)>,
+    /// In a script that the outer command runs, if the command is in one, after its digest.
+    pub inner: Option<(u64, (usize, usize))>,
 }
 
 impl Site {
@@ -16,10 +16,9 @@ impl Site {
     pub(crate) fn entered(self, words: &[RawWord]) -> Self {
         let (Some(first), Some(last)) = (words.first(), words.last()) else { return self };
         let offsets = (first.range.start, last.range.end);
-        if first.is_nested {
-            Self { inner: Some(offsets), ..self }
-        } else {
-            Self { outer: offsets, inner: None }
+        match first.nested_in {
+            Some(script) => Self { inner: Some((script, offsets)), ..self },
+            None => Self { outer: offsets, inner: None },
         }
     }
 }

@@ -25,13 +25,13 @@ impl<'a> WrittenCommand<'a> {
     pub(super) fn find(script: &'a str, command: &Command) -> Option<Self> {
         let (from, to) = command.site.outer;
         let outer = Self::parse(script, from..to)?;
-        let Some((from, to)) = command.site.inner else { return outer.located(command) };
-        let mut found = outer.quoted_scripts().filter_map(|quoted| {
-            let range = quoted.start + from..quoted.start + to;
-            let inner = Self::parse(script, range).filter(|_| to <= quoted.len())?;
-            Self { is_quoted: true, ..inner }.located(command)
-        });
-        found.next().filter(|_| found.next().is_none())
+        let Some((digest, (from, to))) = command.site.inner else { return outer.located(command) };
+        let mut found = outer
+            .quoted_scripts()
+            .filter(|quoted| syntax::digest(&script[quoted.clone()]) == digest);
+        let quoted = found.next().filter(|_| found.next().is_none())?;
+        Self { is_quoted: true, ..Self::parse(script, quoted.start + from..quoted.start + to)? }
+            .located(command)
     }
 
     fn parse(script: &'a str, range: Range<usize>) -> Option<Self> {

@@ -1,6 +1,6 @@
 //! The simple commands of a plain script: their words, their variables, and what they start.
 
-use super::{MAX_COMMANDS, NotPlain, PlainCommand, Reader, refuse_if};
+use super::{MAX_COMMANDS, NotPlain, PlainCommand, Reader, is_output, refuse_if};
 use crate::launch::{Launch, Launched, launches};
 use crate::limits::MAX_DEPTH;
 use crate::syntax::Language;
@@ -56,9 +56,16 @@ impl Reader {
         }
     }
 
+    pub(super) fn note_values(&mut self, name: &str, values: &[Word]) {
+        if !values.iter().flat_map(Word::unknown_parts).all(is_output) {
+            self.found.inheriting.push(name.into());
+        }
+    }
+
     fn assigned_name(&mut self, assignment: &RawWord) -> Result<String, NotPlain> {
-        let text = self.word(assignment)?.text().to_owned();
-        let (name, rest) = text.split_at(name_length(&text));
+        let word = self.word(assignment)?;
+        let (name, rest) = word.text().split_at(name_length(word.text()));
+        self.note_values(name, std::slice::from_ref(&word));
         refuse_if(
             !assignment.is_assignment || !rest.starts_with('='),
             "an assignment that is not `NAME=value`",
@@ -96,9 +103,9 @@ impl Reader {
     }
 
     fn inner_script(&mut self, script: &str) -> Result<(), NotPlain> {
-        let functions = std::mem::take(&mut self.functions);
+        let outer = (std::mem::take(&mut self.functions), std::mem::take(&mut self.assigned));
         self.deeper(|reader| reader.script(script))?;
-        self.functions = functions;
+        (self.functions, self.assigned) = outer;
         Ok(())
     }
 
@@ -126,6 +133,7 @@ impl Reader {
             words: words.clone(),
             variables: variables.clone(),
             routes,
+            assigned: self.assigned.clone(),
         });
         if words[0].text() == "cd" {
             return self.change_directory(&words[1..]);

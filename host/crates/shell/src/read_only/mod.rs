@@ -22,7 +22,7 @@ pub enum Argument {
     Matched(String),
     /// The name that `<(…)` gives to a pipe.
     Pipe,
-    /// Text with the output or the exit status of another command in it.
+    /// Text that the script makes from the output of other commands.
     Output,
 }
 
@@ -109,6 +109,8 @@ fn by_table(name: &str, words: &[Argument]) -> Option<Reads> {
         "jq" => languages::jq_only_filters(&arguments.take_text()?).then_some(())?,
         "printf" => languages::printf_only_prints(&arguments.texts()?).then_some(())?,
         "date" => arguments.texts()?.iter().all(|text| text.starts_with('+')).then_some(())?,
+        // Only the syntax is checked. With `+n` after it, the script would run.
+        "bash" => matches!(words, [Argument::Text(option), Argument::Text(path)] if option == "-n" && !path.starts_with(['+', '-'])).then_some(())?,
         "command" => arguments.has("-v -V").then_some(())?,
         "set" => arguments
             .values("-o")

@@ -15,6 +15,7 @@ pub(crate) mod tree;
 mod word;
 mod written;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::Rc;
 
 use parser::Parser;
@@ -43,13 +44,17 @@ pub(crate) fn parse(
         language
     };
     let mut parser = Parser::new(&source, language, tokens);
-    parser.is_nested = is_nested;
+    parser.nested_in = is_nested.then(|| digest(&source));
     let list = match language {
         Language::Bash => parser.script(),
         Language::PowerShell => parser.powershell_script(),
         Language::Cmd => parser.cmd_script(),
     };
     (list, parser.problem)
+}
+
+pub(crate) fn digest(source: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(source)
 }
 
 /// For a bash script that is read by itself.

@@ -22,8 +22,8 @@ pub(super) struct Parser<'a> {
     /// Heredocs whose bodies start after the next newline.
     pub heredocs: Vec<Rc<Heredoc>>,
     pub in_substitution: bool,
-    /// Whether the source is a script found inside the call's own.
-    pub is_nested: bool,
+    /// See [`RawWord::nested_in`](super::tree::RawWord::nested_in).
+    pub nested_in: Option<u64>,
     /// How many `{` are open.
     pub open_groups: usize,
     pub open_foreach_loops: usize,
@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
                 + (source.len() + 256).min(MAX_REPLAYED_BYTES / 4) * (MAX_DEPTH / 4),
             heredocs: Vec::new(),
             in_substitution: false,
-            is_nested: true,
+            nested_in: Some(0),
             open_groups: 0,
             open_foreach_loops: 0,
             abandoned: Vec::new(),

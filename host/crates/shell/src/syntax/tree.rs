@@ -104,8 +104,8 @@ pub(crate) struct RawWord {
     pub is_assignment: bool,
     /// Where it stands in its source. Empty unless that is bash.
     pub range: Range<usize>,
-    /// Whether that source is a script found inside the call's own.
-    pub is_nested: bool,
+    /// The digest of that source, if it is a script found inside the call's own.
+    pub nested_in: Option<u64>,
 }
 
 pub(crate) enum Part {

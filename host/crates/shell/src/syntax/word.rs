@@ -19,7 +19,7 @@ impl Parser<'_> {
     }
 
     fn placed(&self, word: RawWord, start: usize) -> RawWord {
-        RawWord { range: start..self.position, is_nested: self.is_nested, ..word }
+        RawWord { range: start..self.position, nested_in: self.nested_in, ..word }
     }
 
     fn continue_word(&mut self, word: &mut RawWord) {

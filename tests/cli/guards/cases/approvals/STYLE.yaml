@@ -99,7 +99,7 @@ rules:
         - {write: docs/fixed.md, text: x}
         - {write: docs/../a.md, text: x}
         - {write: /tmp/docs/a.md, text: x}
-        - echo x > docs/a.md
+        - {shell: echo x > docs/a.md}
 
   - id: mcp
     target: mcp

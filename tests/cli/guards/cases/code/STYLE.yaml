@@ -132,8 +132,8 @@ rules:
     when: {conditions: [{field: file.viewed_whole, op: equals, pattern: true}, {field: file.shown, op: equals, pattern: '*'}]}
     text: Read a range.
     tests:
-      fires: [cat a.log | nl, "sed -n '1,$p' a.log", tail -n +1 a.log]
-      quiet: [cat a.log | nl | head, "sed -n '1,9p' a.log", tail -n 1 a.log]
+      fires: [{shell: cat a.log | nl}, {shell: "sed -n '1,$p' a.log"}, {shell: tail -n +1 a.log}]
+      quiet: [{shell: cat a.log | nl | head}, {shell: "sed -n '1,9p' a.log"}, {shell: tail -n 1 a.log}]
 
   - id: introduced
     target: file
