@@ -66,6 +66,10 @@ const SETTINGS: &[(&str, &str)] = &[
     ("harnesses.md", r#"
         ln -s "$REPO/plugins" plugins
         style link builtin:git-safety --harness claude-code"#),
+    ("exceptions.md", r#"
+        style link builtin:git-safety --harness codex
+        echo '{"hook_event_name": "PreToolUse", "session_id": "a", "tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}' |
+            "$STYLE" hook --harness codex"#),
     ("health.md", "style link builtin:git-safety && mkdir -p ~/.local/share/bash-completion/completions"),
     ("replay.md", "style init my-rules && style link my-rules"),
     ("scan.md", "style init rules && mkdir .style && mv rules .style && git update-ref refs/remotes/origin/main HEAD"),

@@ -113,7 +113,7 @@ fn a_projects_exception_to_the_users_rule_holds_there_once_approved() {
     let report = scopes.style(&["doctor", "--json"]).stdout;
     assert!(report.contains("exception to demo/no is not in force"), "{report}");
     assert_ne!(scopes.style(&["sync"]).code, 0);
-    assert_eq!(scopes.style(&["sync", "--yes", "--json"]).ok().codes(), [""; 0]);
+    assert_eq!(scopes.style(&["sync", "--yes", "--json"]).ok().codes(), ["absolute-command"]);
     let commands =
         ["make docs", "cat a/.env.test", "make all", "cat .env", "cat ../other/.env.test"];
     assert_eq!(commands.map(|command| scopes.refuses(command)), [false, false, true, true, true]);

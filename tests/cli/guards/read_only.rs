@@ -94,6 +94,12 @@ fn no_way_to_a_secret_or_out_of_the_project_is_approved() {
             "GIT_PAGER=a git log",
             "timeout 5 make",
             "printenv",
+            "cat .npmrc",
+            "cat deploy/app.env",
+            "cat .en#v",
+            "git diff certs src",
+            "grep -r --include='*cert*' KEY .",
+            "ls() { true; }",
             "ls; ./a.txt",
         ],
     );
@@ -109,16 +115,56 @@ fn what_the_disk_holds_decides() {
     assert_approves(&agent, &[], &["rg KEY"]);
     agent.put("vendor/HEAD", "ref: refs/heads/main\n");
     assert_approves(&agent, &["git status"], &["cd vendor && git status", "git -C vendor log"]);
-    agent.git("add --force .env");
-    assert_approves(
-        &agent,
-        &["git diff --stat", "git diff -- src", "git log"],
-        &["git diff", "git show", "git log -p", "git grep KEY"],
-    );
+    assert_approves(&agent, &["npm ls"], &[]);
+    agent.put(".npmrc", "logs-dir=/elsewhere\n");
+    assert_approves(&agent, &[], &["npm ls", "cd src && npm ls"]);
     agent.git("remote add origin https://me:word@a.example/r");
     assert_approves(&agent, &["git branch"], &["git remote -v", "git config remote.origin.url"]);
     agent.git("config diff.external ./a.txt");
     assert_approves(&agent, &[], &["git diff -- src"]);
+}
+
+#[test]
+fn git_is_approved_by_the_files_that_it_would_show() {
+    let sandbox = linked(&["builtin:read-only"]);
+    let agent = project(&sandbox);
+    agent.git("add --force .env");
+    assert_approves(&agent, &["git diff", "git show"], &["git diff --cached", "git grep KEY"]);
+    agent.git("commit --message Oops");
+    agent.git("rm --cached .env");
+    assert_approves(&agent, &["git grep KEY"], &["git diff --staged -sp --exit-code"]);
+    agent.git("commit --message Undo");
+    agent.git("commit --allow-empty --message Later");
+    let id_of = |name| {
+        let mut git = sandbox.command("git");
+        Run::of(git.args(["rev-parse", name]).current_dir(&agent.project), "").ok().stdout
+    };
+    let [commit, blob] = ["HEAD~1", "HEAD~2:.env"].map(id_of);
+    assert_approves(
+        &agent,
+        &[
+            "git show",
+            "git log -p -1",
+            "git log -p -- src",
+            "git diff HEAD~1",
+            "cd src && git diff HEAD~2 .",
+            &format!("git show --stat {commit}"),
+        ],
+        &[
+            "git show HEAD~1",
+            "git log -p --graph --oneline",
+            "git log -p -- '.en*'",
+            "cd src && git diff HEAD~2",
+            "git diff-tree -p HEAD~1",
+            "git grep KEY HEAD~2",
+            &format!("git show --stat {blob}"),
+        ],
+    );
+    agent.put(".gitmodules", "[submodule \"m\"]\n\tpath = m\n");
+    agent.git("init m");
+    assert_approves(&agent, &["git status"], &[]);
+    agent.git("-C m config core.fsmonitor ./tool");
+    assert_approves(&agent, &[], &["git status"]);
 }
 
 #[test]

@@ -48,7 +48,10 @@ fn odd_values_beside_the_call_neither_lose_a_rule_nor_write_outside_the_state() 
     sandbox.link(&numbered("rules", [NO_RM, "target: event, event: tool.pre, text: Once."]));
     let outside = || {
         let mut files = sandbox.files_under(&sandbox.root);
-        files.retain(|path, _| !path.starts_with("style home/state"));
+        files.retain(|path, _| {
+            !path.starts_with("style home/state")
+                && path.parent() != Some("style home/refusals".as_ref())
+        });
         files
     };
     let files = outside();

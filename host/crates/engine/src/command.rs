@@ -55,6 +55,9 @@ pub(crate) enum Run {
     ByUnknownWrapper,
 }
 
+/// The alternative that matches, and the command: the given one, or one that it may run.
+type Found<'test, 'command> = (&'test [String], Cow<'command, Command>);
+
 impl CommandTest {
     /// Unlike a match, which may be a guess, this says that such a command runs.
     pub(crate) fn run_by(
@@ -82,12 +85,11 @@ impl CommandTest {
         Ok(self.find(command, paths)?.is_some())
     }
 
-    /// The alternative that matches, and the command: this one, or one that it may run.
     pub(crate) fn find<'c>(
         &self,
         command: &'c Command,
         paths: &ScriptPaths,
-    ) -> Result<Option<(&[String], Cow<'c, Command>)>, MatchError> {
+    ) -> Result<Option<Found<'_, 'c>>, MatchError> {
         for words in &self.commands {
             let Some(program) = words.first() else { continue };
             if program == command.program() && self.matches_as(words, command, paths)? {

@@ -46,7 +46,11 @@ pub enum GitQuery<'a> {
     SettingsWithProgram,
     /// Those that hold a password or a token.
     SettingsWithCredential,
-    Tracked,
+    /// What git prints for these arguments, which have `-z`, in that directory.
+    Listed {
+        directory: &'a Path,
+        arguments: &'a [String],
+    },
     /// The ignored files and folders. A folder ends in `/`, and stands for all that is in it.
     AllIgnored,
 }
@@ -75,6 +79,16 @@ impl<'a> WorkTree<'a> {
 
     pub(crate) fn of_command(command: &Command, paths: &ScriptPaths<'a>) -> Option<Self> {
         Self::around(&paths.resolve(&command.directory()?), paths.world)
+    }
+
+    /// Those that are checked out.
+    pub(crate) fn submodules(&self) -> Vec<Self> {
+        let listed = self.world.disk().read(&self.top.join(".gitmodules")).unwrap_or_default();
+        let settings = listed.lines().filter_map(|line| line.split_once('='));
+        let paths = settings.filter(|(key, _)| key.trim() == "path");
+        let folders = paths.map(|(_, path)| self.top.join(path.trim().trim_matches('"')));
+        let trees = folders.filter_map(|folder| Self::around(&folder, self.world));
+        trees.filter(|tree| tree.top != self.top).collect()
     }
 
     pub(crate) fn names(&self, query: GitQuery) -> Result<Vec<String>, WorldError> {

@@ -7,7 +7,7 @@ mod repository;
 use std::path::{Path, PathBuf};
 
 pub(crate) use globs::may_expand_to_an_option;
-use style_shell::read_only::{Argument, Reads, reads_of};
+use style_shell::read_only::{Argument, Descent, Reads, reads_of};
 use style_shell::{NotPlain, PlainCommand, PlainScript, Word};
 use style_text::excerpt;
 
@@ -20,7 +20,7 @@ use crate::{AnalyzedScript, EventContext, FileKind, PathSet, World, normalize_pa
 pub(crate) enum NotReadOnly {
     #[error("{0}")]
     NotPlain(NotPlain),
-    #[error("the script sets a variable or writes a file")]
+    #[error("the script sets a variable, defines a function or writes a file")]
     Changes,
     #[error("{} is not known to only read", excerpt(.0))]
     Unknown(String),
@@ -28,6 +28,8 @@ pub(crate) enum NotReadOnly {
     Outside(PathBuf),
     #[error("{} may hold a secret", excerpt(&.0.to_string_lossy()))]
     Secret(PathBuf),
+    #[error("the project's {0} could make it do more than read")]
+    Settings(&'static str),
     #[error("there are too many files to look through")]
     TooManyFiles,
     #[error("git may run a program or show a credential here ({0})")]
@@ -63,7 +65,8 @@ impl<'a> ReadOnly<'a> {
     }
 
     pub(crate) fn check(&self, script: &PlainScript, command: &PlainCommand) -> Checked {
-        if !script.variables.is_empty() || !command.variables.is_empty() {
+        if script.defines_function || !script.variables.is_empty() || !command.variables.is_empty()
+        {
             return Err(NotReadOnly::Changes);
         }
         if command.routes.is_empty() {
@@ -130,16 +133,40 @@ impl<'a> ReadOnly<'a> {
         for path in &reads.stored {
             self.check_name(&normalize_path(&directory, path))?;
         }
+        if let Some(name) = reads.settings_file
+            && self.folders_around(&directory).any(|folder| self.has_file(&folder.join(name)))
+        {
+            return Err(NotReadOnly::Settings(name));
+        }
         for path in reads.opened.iter().filter(|path| *path != "/dev/null") {
             let real = self.check_opened(&directory.join(path))?;
-            if self.world.disk().find(&real) == FileKind::Directory && reads.repository.is_none() {
-                self.check_directory(&real, reads.descent.as_ref())?;
+            match (self.world.disk().find(&real), &reads.repository) {
+                (FileKind::Directory, None) => {
+                    self.check_directory(&real, reads.descent.as_ref())?
+                }
+                (FileKind::Directory, Some(usage)) if usage.may_compare => {
+                    self.check_directory(&real, Some(&Descent::default()))?;
+                }
+                // With `extendedglob`, zsh takes it for a pattern.
+                (FileKind::Nothing, None) if path.contains(['#', '^', '~']) => {
+                    return Err(NotReadOnly::Unknown(path.clone()));
+                }
+                _ => {}
             }
         }
         match &reads.repository {
             Some(repository) => self.check_repository(repository, &directory),
             None => Ok(()),
         }
+    }
+
+    /// From this one up to the project's root.
+    fn folders_around<'p>(&self, directory: &'p Path) -> impl Iterator<Item = &'p Path> {
+        directory.ancestors().take_while(|folder| self.world.roots().in_project(folder).is_some())
+    }
+
+    fn has_file(&self, path: &Path) -> bool {
+        self.world.disk().find(path) == FileKind::File
     }
 
     /// Returns the real path.

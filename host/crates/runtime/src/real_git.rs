@@ -95,11 +95,13 @@ impl Repository {
             GitQuery::PushRemote(branch) => Vec::from_iter(self.push_remote(branch)?),
             GitQuery::SettingsWithProgram => settings::with_program(&self.git, &self.checkout)?,
             GitQuery::SettingsWithCredential => settings::with_credential(&self.git)?,
-            GitQuery::Tracked => match self.git.names("ls-files -z", &[]) {
-                // It does not take this for a repository, and will show no file of it.
-                Err(GitError::Complained(_)) => Vec::new(),
-                names => names?,
-            },
+            GitQuery::Listed { directory, arguments } => {
+                match self.git.listed(directory, arguments) {
+                    // It does not take this for a repository, and will show no file of it.
+                    Err(_) if self.git.lines("rev-parse --git-dir", &[]).is_err() => Vec::new(),
+                    names => names?,
+                }
+            }
             GitQuery::AllIgnored => self
                 .git
                 .names("ls-files -z --others --ignored --exclude-standard --directory", &[])?,

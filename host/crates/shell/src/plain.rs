@@ -27,6 +27,8 @@ pub struct PlainScript {
     pub outputs: Vec<Redirection>,
     /// The variables that it sets for more than one command.
     pub variables: Vec<String>,
+    /// A shell that outlives the call keeps it.
+    pub defines_function: bool,
     /// Those that some assignment may fill from the environment.
     inheriting: Vec<String>,
 }
@@ -257,6 +259,7 @@ impl Reader {
             }
             StatementKind::Function { name, body } => {
                 refuse_if(name == "cd" || self.place.ever.len() > 1, "both a function and a `cd`")?;
+                self.found.defines_function = true;
                 self.repeatedly(|reader| reader.statement(body))?;
                 // It may be called from wherever a later `cd` leads.
                 self.may_repeat = true;

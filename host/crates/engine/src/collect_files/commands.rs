@@ -43,7 +43,7 @@ impl Collector<'_> {
         }
     }
 
-    fn is_viewed_whole(&self, access: &FileAccess) -> bool {
+    pub(super) fn is_viewed_whole(&self, access: &FileAccess) -> bool {
         let (Some(script), ShellAccess::Read { .. }) = (self.script, &access.kind) else {
             return false;
         };

@@ -16,10 +16,13 @@ pub(crate) fn collect_exposed(
     world: &dyn World,
 ) -> ExposedFiles {
     let mut collector = Collector::new(event, start, script, world);
-    let mut exposures = Vec::new();
+    let (mut exposures, mut read_whole) = (Vec::new(), Vec::new());
     let operations = event.tool.iter().flat_map(|call| &call.files);
     for operation in operations.filter(|operation| operation.kind == OperationKind::Read) {
         let paths = partial_path::complete(&operation.path, event, Path::new(start), world.disk());
+        if !operation.has_range && !collector.is_search {
+            read_whole.extend(paths.iter().cloned());
+        }
         exposures.extend(paths.into_iter().map(|path| (path, Outcome::Shown(Portion::All))));
     }
     if let Some(reason) = script.and_then(|script| script.incomplete) {
@@ -32,10 +35,19 @@ pub(crate) fn collect_exposed(
         }
     }
     let searched = collector.only_searched();
+    let accesses = script.iter().flat_map(|script| &script.files);
+    let viewed = Vec::from_iter(accesses.filter(|access| collector.is_viewed_whole(access)));
+    let mut viewed: HashSet<PathBuf> =
+        viewed.into_iter().flat_map(|access| collector.expand(&access.path)).collect();
+    viewed.extend(read_whole);
     let mut outcomes: HashMap<PathBuf, Vec<Outcome>> = HashMap::new();
     for (path, outcome) in exposures {
         let is_searched = searched.contains(&path);
-        collector.read(&path, collector.is_search || is_searched);
+        if viewed.contains(&path) {
+            collector.view_whole(&path);
+        } else {
+            collector.read(&path, collector.is_search || is_searched);
+        }
         outcomes.entry(normalize_path(Path::new("/"), path)).or_default().push(outcome);
     }
     ExposedFiles::new(collector.touched, outcomes)

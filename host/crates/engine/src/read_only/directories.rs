@@ -119,11 +119,7 @@ impl ReadOnly<'_> {
         {
             filter.ignored.extend(tree.files(GitQuery::AllIgnored).unwrap_or_default());
         }
-        for above in top
-            .ancestors()
-            .skip(1)
-            .take_while(|above| self.world.roots().in_project(above).is_some())
-        {
+        for above in self.folders_around(top).skip(1) {
             self.add_unignored(above, &mut filter)?;
         }
         Ok(filter)

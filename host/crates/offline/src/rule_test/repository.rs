@@ -90,7 +90,7 @@ impl Git for MemoryRepository {
             | GitQuery::SettingsWithCredential
             | GitQuery::Ignored(_)
             | GitQuery::AllIgnored
-            | GitQuery::Tracked
+            | GitQuery::Listed { .. }
             | GitQuery::PushTarget(_)
             | GitQuery::PushRemote(_) => Vec::new(),
         })

@@ -132,8 +132,16 @@ impl ConditionReader<'_> {
         Some(if wanted { condition } else { Condition::Not(Box::new(condition)) })
     }
 
-    /// Those whose reading `builtin:secrets` refuses, and the file in which git keeps a remote's token.
+    /// Those whose reading `builtin:secrets` refuses, and those that only often hold a secret.
     fn secret_files(&mut self) -> Option<Vec<PathSet>> {
+        // A refusal of these would often be needless, but a prompt costs little.
+        const DOUBTFUL: [&str; 5] = [
+            "//**/.git/{config,config.worktree}",
+            "//**/.git/modules/**/config",
+            "//**/{.npmrc,.yarnrc.yml,.netrc,.pypirc,.git-credentials,.pgpass,.my.cnf,.vault-token,.htpasswd}",
+            "//**/{.envrc,.env~,.env[-_]*,*.env,*.tfstate,*.tfstate.backup,*.tfvars,kubeconfig,*.kubeconfig}",
+            "//**/{auth.json,{secret,secrets,credentials}.{json,yaml,yml,toml,ini}}",
+        ];
         let pack = self
             .report
             .ok(Files::builtin("secrets").and_then(|mut files| MainFile::read(&mut files)))?;
@@ -144,9 +152,9 @@ impl ConditionReader<'_> {
                 sets.push(target::paths(keys.get("paths")?, self.context, self.report));
             }
         }
-        let mut of_git = PathSet::default();
-        of_git.push("//**/.git/config").ok()?;
-        sets.push(of_git);
+        let mut doubtful = PathSet::default();
+        DOUBTFUL.iter().try_for_each(|pattern| doubtful.push(pattern)).ok()?;
+        sets.push(doubtful);
         Some(sets)
     }
 

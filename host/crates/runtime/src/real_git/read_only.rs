@@ -8,6 +8,8 @@ use std::time::Duration;
 use style_sys::git::{self, GitError};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+/// It only decides an approval, which is not worth a longer wait.
+const LISTING_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct ReadOnlyGit {
     top: PathBuf,
@@ -27,6 +29,11 @@ impl ReadOnlyGit {
 
     pub(super) fn lines(&self, words: &str, more: &[&str]) -> Result<Vec<String>, GitError> {
         Ok(split(&run(self.command(words)?.args(more), "")?, '\n'))
+    }
+
+    pub(super) fn listed(&self, dir: &Path, arguments: &[String]) -> Result<Vec<String>, GitError> {
+        let mut git = self.command("")?;
+        Ok(split(&run_within(git.current_dir(dir).args(arguments), "", LISTING_TIMEOUT)?, '\0'))
     }
 
     pub(super) fn ignored(&self, names: &[String]) -> Result<Vec<String>, GitError> {
@@ -98,9 +105,13 @@ impl ReadOnlyGit {
     }
 }
 
-/// Several commands say "none" by failing without a word.
 fn run(git: &mut Command, stdin: &str) -> Result<String, GitError> {
-    match git::output_within(git, stdin.as_bytes(), TIMEOUT) {
+    run_within(git, stdin, TIMEOUT)
+}
+
+/// Several commands say "none" by failing without a word.
+fn run_within(git: &mut Command, stdin: &str, timeout: Duration) -> Result<String, GitError> {
+    match git::output_within(git, stdin.as_bytes(), timeout) {
         Ok(output) => Ok(String::from_utf8_lossy(&output).into()),
         Err(GitError::Failed(status)) if status.code() == Some(1) => Ok(String::new()),
         Err(error) => Err(error),

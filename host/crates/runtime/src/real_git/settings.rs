@@ -26,7 +26,8 @@ pub(super) fn with_program(
 }
 
 fn names_a_program(name: &str) -> bool {
-    matches!(name, "core.fsmonitor" | "diff.external" | "log.showsignature")
+    matches!(name, "core.fsmonitor" | "diff.external" | "diff.submodule" | "log.showsignature")
+        || (name.starts_with("gpg.") && name.ends_with(".program"))
         || (name.starts_with("diff.")
             && (name.ends_with(".command") || name.ends_with(".textconv")))
         || (name.starts_with("filter.") && !name.starts_with("filter.lfs."))

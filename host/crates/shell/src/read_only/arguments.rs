@@ -9,7 +9,10 @@ pub(super) struct Arguments {
     pub operands: Vec<Argument>,
     /// How many operands come before `--`, if that is given.
     pub before_dashes: Option<usize>,
+    /// Whether an option, or `--`, follows an operand.
     pub has_late_option: bool,
+    /// Whether a one-letter option has its value in the same word.
+    pub has_attached_value: bool,
     /// The values of options that follow an operand. BSD's tools take those for more operands.
     late_values: Vec<String>,
 }
@@ -24,7 +27,8 @@ impl Arguments {
                 Argument::Output => return None,
                 _ if found.before_dashes.is_some() => found.operands.push(word.clone()),
                 Argument::Text(text) if text == "--" => {
-                    found.before_dashes = Some(found.operands.len())
+                    found.has_late_option |= !found.operands.is_empty();
+                    found.before_dashes = Some(found.operands.len());
                 }
                 Argument::Text(text) if text.starts_with('-') && text != "-" => {
                     found.has_late_option |= !found.operands.is_empty();
@@ -46,6 +50,7 @@ impl Arguments {
             return self.option(name, program.option(name)?, attached, rest);
         }
         if program.takes_a_count() && text[1..].bytes().all(|byte| byte.is_ascii_digit()) {
+            self.options.push((text.into(), None));
             return Some(());
         }
         for (at, letter) in text.char_indices().skip(1) {
@@ -54,6 +59,7 @@ impl Arguments {
             match program.option(&name)? {
                 Takes::Nothing => self.options.push((name, None)),
                 takes => {
+                    self.has_attached_value |= !after.is_empty();
                     return self.option(
                         &name,
                         takes,
@@ -106,6 +112,20 @@ impl Arguments {
         let named =
             self.options.iter().filter(move |(name, _)| crate::word::is_listed(names, name));
         named.filter_map(|(_, value)| value.as_deref())
+    }
+
+    /// The options that `keeps` accepts, each as one word.
+    pub(super) fn option_words(&self, keeps: impl Fn(&str) -> bool) -> Vec<String> {
+        let kept = self.options.iter().filter(|(name, _)| keeps(name));
+        Vec::from_iter(kept.map(|(name, value)| match value {
+            Some(value) if name.starts_with("--") => format!("{name}={value}"),
+            Some(value) => format!("{name}{value}"),
+            None => name.clone(),
+        }))
+    }
+
+    pub(super) fn lacks_value(&self, option: &str) -> bool {
+        self.options.iter().any(|(name, value)| name == option && value.is_none())
     }
 
     /// Takes the first operand off, as a pattern or a script.

@@ -115,7 +115,12 @@ pub(super) fn jq_only_filters(filter: &str) -> bool {
 /// `%n` sets a variable, and zsh evaluates the argument of a numeric format.
 pub(super) fn printf_only_prints(words: &[&str]) -> bool {
     let Some(format) = words.first() else { return false };
-    format.replace("%%", "").split('%').skip(1).all(|after| {
-        after.trim_start_matches(|c: char| c.is_ascii_digit() || "-.".contains(c)).starts_with('s')
-    })
+    // In zsh, `\u0025` is a `%` too.
+    !format.contains("\\u")
+        && !format.contains("\\U")
+        && format.replace("%%", "").split('%').skip(1).all(|after| {
+            after
+                .trim_start_matches(|c: char| c.is_ascii_digit() || "-.".contains(c))
+                .starts_with('s')
+        })
 }

@@ -40,6 +40,8 @@ pub struct Reads {
     /// How it goes into those of `opened` that are directories.
     pub descent: Option<Descent>,
     pub repository: Option<RepositoryUse>,
+    /// A settings file that could make it do more, if the project has one.
+    pub settings_file: Option<&'static str>,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -58,9 +60,11 @@ pub struct Descent {
 
 #[derive(Debug, Default, PartialEq)]
 pub struct RepositoryUse {
-    /// It shows the content of tracked files: of those under `pathspecs`, or else of all.
-    pub shows_content: bool,
-    pub pathspecs: Vec<String>,
+    /// The arguments of a git command that names the files whose content this one shows. That
+    /// fails if this one is given a blob's id, which does not say which file it is.
+    pub listing: Option<Vec<String>>,
+    /// Outside a repository, it would compare the files or folders that it is given.
+    pub may_compare: bool,
     pub shows_remotes: bool,
 }
 
@@ -95,6 +99,8 @@ fn by_table(name: &str, words: &[Argument]) -> Option<Reads> {
     match name {
         "grep" | "egrep" | "fgrep" => return search::grep(arguments),
         "rg" => return search::ripgrep(arguments),
+        // BSD's sed has then taken the first operand for the script.
+        "sed" if arguments.has("-e --expression") && arguments.has_late_option => return None,
         "sed" if arguments.has("-e --expression") => {
             arguments.values("-e --expression").all(languages::sed_only_prints).then_some(())?
         }
@@ -111,6 +117,14 @@ fn by_table(name: &str, words: &[Argument]) -> Option<Reads> {
         "date" => arguments.texts()?.iter().all(|text| text.starts_with('+')).then_some(())?,
         // Only the syntax is checked. With `+n` after it, the script would run.
         "bash" => matches!(words, [Argument::Text(option), Argument::Text(path)] if option == "-n" && !path.starts_with(['+', '-'])).then_some(())?,
+        // zsh evaluates it as arithmetic.
+        "exit" => arguments.texts()?.iter().all(|code| code.parse::<u8>().is_ok()).then_some(())?,
+        // It takes every value from the next word, and reads on in the cluster.
+        "tree" if arguments.has_attached_value => return None,
+        "npm" => {
+            let reads = reads_of_operands(&program, &arguments)?;
+            return Some(Reads { settings_file: Some(".npmrc"), ..reads });
+        }
         "command" => arguments.has("-v -V").then_some(())?,
         "set" => arguments
             .values("-o")

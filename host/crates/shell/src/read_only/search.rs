@@ -4,6 +4,10 @@ use super::arguments::Arguments;
 use super::{Descent, Reads};
 
 pub(super) fn grep(mut arguments: Arguments) -> Option<Reads> {
+    // Only GNU's takes the next word for its value.
+    if arguments.lacks_value("--context") {
+        return None;
+    }
     take_pattern(&mut arguments)?;
     let mut opened = arguments.paths()?;
     if !arguments.has("-r -R --recursive") {
@@ -15,7 +19,11 @@ pub(super) fn grep(mut arguments: Arguments) -> Option<Reads> {
     let has_both = !only.is_empty() && !skipped.is_empty();
     let descent = Descent {
         follows_links: arguments.has("-R"),
-        only: if has_both { Vec::new() } else { only.iter().map(|glob| last_step(glob)).collect() },
+        only: if has_both {
+            Vec::new()
+        } else {
+            only.iter().map(|glob| included_names(glob)).collect()
+        },
         skipped_files: if has_both { Vec::new() } else { plain_names(skipped) },
         skipped_directories: plain_names(names(&arguments, "--exclude-dir")),
         ..Descent::default()
@@ -34,6 +42,9 @@ pub(super) fn ripgrep(mut arguments: Arguments) -> Option<Reads> {
     if lists_names {
         return Some(Reads { listed: paths, ..Reads::default() });
     }
+    // It reads these as lines of an ignore file.
+    let is_plain = |glob: &str| !glob.is_empty() && glob.trim() == glob && !glob.starts_with('#');
+    arguments.values("-g --glob").all(is_plain).then_some(())?;
     let (excluded, included): (Vec<_>, Vec<_>) =
         arguments.values("-g --glob").partition(|glob| glob.starts_with('!'));
     let included = Vec::from_iter(included.into_iter().map(last_step));
@@ -63,6 +74,14 @@ fn take_pattern(arguments: &mut Arguments) -> Option<()> {
 
 fn names(arguments: &Arguments, option: &str) -> Vec<String> {
     arguments.values(option).map(String::from).collect()
+}
+
+/// BSD's grep tries the glob on the whole path, where a wildcard also matches `/`.
+fn included_names(glob: &str) -> String {
+    match last_step(glob).rsplit_once(['*', '?']) {
+        Some((_, ending)) => format!("*{ending}"),
+        None => last_step(glob),
+    }
 }
 
 /// A glob on the name that matches at least what the glob on the path does.

@@ -101,6 +101,12 @@ fn entry(wanted: &str) -> Option<(&'static str, &'static str)> {
         .find_map(|(names, body)| Some((names.split(", ").find(|name| *name == wanted)?, body)))
 }
 
+/// Whether an entry such as `@diff` has the option.
+pub(super) fn group_has(group: &str, option: &str) -> bool {
+    let mut words = entry(group).into_iter().flat_map(|(_, body)| body.split_ascii_whitespace());
+    words.any(|word| word.trim_end_matches(['=', '?']) == option)
+}
+
 pub(super) fn tells_its_version(program: &str, argument: &str) -> bool {
     argument == "--version" && is_listed(TELL_THEIR_VERSION, program)
 }

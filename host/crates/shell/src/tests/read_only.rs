@@ -42,7 +42,7 @@ fn a_command_only_reads_if_each_of_its_words_is_known_to_be_harmless() {
         shown.extend(
             reads
                 .repository
-                .filter(|repository| repository.shows_content)
+                .filter(|repository| repository.listing.is_some())
                 .map(|_| "+tracked".into()),
         );
         format!("yes {}", shown.join(" "))

@@ -132,7 +132,7 @@ rules:
     when: {conditions: [{field: file.viewed_whole, op: equals, pattern: true}, {field: file.shown, op: equals, pattern: '*'}]}
     text: Read a range.
     tests:
-      fires: [{shell: cat a.log | nl}, {shell: "sed -n '1,$p' a.log"}, {shell: tail -n +1 a.log}]
+      fires: [{read: a.log}, {shell: cat a.log | nl}, {shell: "sed -n '1,$p' a.log"}, {shell: tail -n +1 a.log}]
       quiet: [{shell: cat a.log | nl | head}, {shell: "sed -n '1,9p' a.log"}, {shell: tail -n 1 a.log}]
 
   - id: introduced

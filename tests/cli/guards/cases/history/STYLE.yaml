@@ -177,5 +177,5 @@ rules:
       fires:
         - {stop: true, given: [{files: {a.rs: old}}, {write: a.rs, text: new}]}
       quiet:
-        - {stop: true, given: [{files: {a.rs: old}}, {write: a.rs, text: new}, {write: a.rs, text: old}]}
+        - {stop: true, given: [{files: {a.rs: "old\n"}}, {write: a.rs, text: "new\n"}, {write: a.rs, text: "old\n"}]}
         - {stop: true, given: [{files: {a.rs: old}}, {write: a.rs, text: new}, {shell: git restore a.rs}]}
