@@ -59,7 +59,9 @@ fn a_push_needs_tests_that_passed_on_these_files(agent: Agent) {
     assert_ne!(session.told(0, "counts only if its exit status"), 0);
 
     let replay = world.style(&["replay", "--json", "--harness", agent.harness]).json();
-    assert_eq!(replay["result"]["rules"][0]["fired"], 3);
+    // No transcript shows the interpreter's edit, nor a call from Codex's script that was refused.
+    let shown = if agent.is_codex() && agent.model.is_none() { 0 } else { 2 };
+    assert_eq!(replay["result"]["rules"][0]["fired"], shown);
 }
 on!(a_push_needs_tests_that_passed_on_these_files: claude, codex_code_mode, codex_direct, gemini);
 
