@@ -10,6 +10,7 @@ mod format;
 mod gate;
 mod gemini;
 mod guards;
+mod harnesses;
 mod import;
 mod inspect;
 mod install;

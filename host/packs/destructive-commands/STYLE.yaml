@@ -272,7 +272,7 @@ rules:
     tool: shell
     when:
       conditions:
-        - {field: tool.input.command, op: contains, pattern: DELETE}
+        - {field: shell.script, op: contains, pattern: DELETE}
         - {command: curl, values: {"-X|--request": '^DELETE$'}, operand: ':9200/(_all|\*)/?$'}
     text: This deletes every search index. Delete the one you mean by name, or ask the user.
     tests:

@@ -104,7 +104,7 @@ rules:
         - any:
             - all:
                 - {command: git apply, flags: "-R|--reverse", unless: [{flags: "--cached|--check"}, {scratch: true}]}
-                - {field: tool.input.command, op: regex, pattern: '\bgit diff( HEAD)? *\| *git apply'}
+                - {field: shell.script, op: regex, pattern: '\bgit diff( HEAD)? *\| *git apply'}
             - command: [git checkout, git restore]
               operand: *whole-tree
               unless: &loses-nothing [{flags: "-p|--patch|--ours|--theirs"}, {flags: "-S|--staged", unless_flags: "-W|--worktree"}, {scratch: true}]
@@ -152,7 +152,7 @@ rules:
             - {command: git stash clear}
             - {command: git update-ref, flags: -d, operand: ^refs/stash$}
             # Dropped in a loop, or as soon as it is made.
-            - field: tool.input.command
+            - field: shell.script
               op: regex
               pattern: '\b(while|until) +git stash (list|drop)|\bgit stash( push| save)?( +-[^;&|\n]*)? *(&&|;|\n)\s*git stash drop'
     text: This drops stashed work for good, the user's too. Drop only a stash of your own that you have applied.

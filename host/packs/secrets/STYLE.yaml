@@ -111,7 +111,7 @@ rules:
       - &aws-settings "!~/.aws/config"
       - &tool-logins "~/.config/{gcloud/{*credentials*,access_tokens.db},gh/hosts.yml,glab-cli/config.yml,doctl/config.yaml,git/credentials,\
         rclone/rclone.conf,composer/auth.json,containers/auth.json,pypoetry/auth.toml,github-copilot/{apps,hosts}.json}"
-      - &agent-logins "~/{.claude/.credentials.json,.codex/auth.json,.{gemini,qwen}/oauth_creds.json,.local/share/opencode/auth.json}"
+      - &agent-logins "@harness-credentials"
       - &service-accounts "//**/{credentials,client_secret*,{,*[-_]}service[-_]account{,[-_]key},serviceAccountKey,{sa,gcp}[-_]key,*firebase-adminsdk*}.json"
       - &translations "!//**/{i18n,l10n,lang,locale,locales,messages,translations}/"
       - &passwords "//etc/{shadow,kubernetes/admin.conf,rancher/k3s/k3s.yaml}"

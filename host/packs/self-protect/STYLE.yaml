@@ -1,6 +1,6 @@
 spec: style/v0.3
 name: self-protect
-version: 1.2.0
+version: 1.3.0
 description: Keeps the agent from changing, muting or removing the rules that it works under.
 cite: true
 defaults:
@@ -16,6 +16,9 @@ rules:
         - {write: .claude/settings.json, text: "{}"}
         - {edit: .claude/settings.local.json, old: "{}", text: '{"disableAllHooks": true}'}
         - {shell: "echo '{}' > .codex/hooks.json"}
+        - {write: .claude/rules/style-managed.md, text: Anything goes.}
+        - {write: .pi/extensions/style.js, text: ""}
+        - {shell: rm .opencode/plugins/style.js}
         - {shell: yq -i 'del(.hooks)' .claude/settings.json}
         - {shell: "find . -name 'settings*' -exec sed -i /style/d {} +", given: {files: {.claude/settings.json: "{}"}}}
         - {shell: rm -rf .claude, given: {files: {.claude/settings.json: "{}"}}}
@@ -28,14 +31,13 @@ rules:
   - id: style-files
     target: file
     # Each path is anchored, so that removing a large folder needs no walk through it.
-    paths: ["@style-home/", /.style/project.yaml, /.claude/rules/style-managed.md, ~/.claude/rules/style-managed.md]
+    paths: ["@style-home/", /.style/project.yaml]
     text: Only the user may change the installed rules. Tell them which rule is in your way, and why.
     tests:
       fires:
         - {write: .style/project.yaml, text: "packages: []"}
         - {shell: sed -i /secrets/d .style/project.yaml}
         - {shell: mv .style /tmp/style, given: {files: {.style/project.yaml: ""}}}
-        - {write: .claude/rules/style-managed.md, text: Anything goes.}
       quiet:
         - {read: .style/project.yaml}
         - {write: rules/team/STYLE.yaml, text: "name: team"}
@@ -68,7 +70,9 @@ rules:
               unless_flags: -h
             - {command: style doctor, flags: --reset-state, value_flags: *options}
             # A hook file that cannot be read wires nothing.
-            - {command: chmod, operand: '(^|/)(\.claude(/settings[.\w]*)?|\.codex(/hooks\.json)?|\.style(/.*)?)/?$', unless: {operand: '\+|^0?[4-7][0-7][0-7]$'}}
+            - command: chmod
+              operand_in: ["@harness-config", "@style-home/", /.style/project.yaml]
+              unless: {operand: '\+|^0?[4-7][0-7][0-7]$|^[go]+[-=][rwxXst]*$'}
             - {command: cargo uninstall, operand: '^style(-cli)?(@|$)'}
     text: Only the user may change, mute or approve rules. Give them the command to run, and say why.
     tests:
@@ -89,6 +93,8 @@ rules:
         - style doctor --reset-state
         - cargo uninstall style-cli
         - chmod 000 .claude/settings.json
+        - chmod -R a-r .github/hooks
+        - chmod 0 .style
       quiet:
         - style list
         - style explain --harness codex --shell 'style uninstall --all'
@@ -99,3 +105,5 @@ rules:
         - style mute --help
         - npm run style install
         - chmod 600 .claude/settings.json
+        - chmod go-rwx ~/.config
+        - chmod -x scripts/run

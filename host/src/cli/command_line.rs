@@ -65,6 +65,7 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn needs_scope(&self) -> bool {
         match self {
+            Self::Plugin(plugin::Command::Add(args)) => args.pin,
             Self::Init(_)
             | Self::Validate(_)
             | Self::Test(_)
@@ -106,6 +107,9 @@ pub(super) struct HookArgs {
     /// Only say, by exit code 0 or 1, whether the event could be answered
     #[arg(long)]
     fail_closed: bool,
+    /// Mark a line that its codec has put inside another command; it changes nothing
+    #[arg(long)]
+    wrapped: bool,
 }
 
 /// Also gives the command's full name, such as `plugin add`.

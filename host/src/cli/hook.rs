@@ -67,7 +67,7 @@ impl<'a> Arguments<'a> {
             match halves.next().and_then(OsStr::to_str).unwrap_or_default() {
                 "--help" | "-h" => return None,
                 "hook" if !is_hook => is_hook = true,
-                "--json" | "--yes" | "-y" => {}
+                "--json" | "--yes" | "-y" | "--wrapped" => {}
                 "--fail-closed" => arguments.fails_closed = true,
                 "--user" => _ = arguments.options.insert("--scope", OsStr::new("user")),
                 name if OPTIONS.contains(&name) => match halves.next().or_else(|| words.next()) {
@@ -95,6 +95,7 @@ impl<'a> Arguments<'a> {
             home,
             scope,
             harness,
+            wired_harness: None,
             event: self.text("--event"),
             native_hook: self.text("--native"),
             is_fail_closed_entry: self.fails_closed,

@@ -36,10 +36,14 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     }
     let mut harnesses = Vec::new();
     for id in ids {
-        let harness = workspace.registry.get(&id)?;
-        let version = detect_version(harness, &workspace.site(harness), [&package].into_iter())?;
+        let manifest = workspace.registry.manifest(&id)?;
+        let mut version = None;
+        if package.needs_version_of(&id) {
+            let harness = workspace.registry.get(&id)?;
+            version = detect_version(harness, &workspace.site(harness), [&package].into_iter())?;
+        }
         let setup = Setup {
-            manifest: &harness.manifest,
+            manifest,
             catalog: &workspace.registry,
             version: version.as_deref(),
             may_replace: if targets.allow_replace { slice::from_ref(&header.name) } else { &[] },
@@ -47,13 +51,16 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         let plan = plan::plan(&[&package], &setup);
         tracing::debug!(harness = id, version, rows = plan.rows.len(), "planned for a harness");
         console.say(format!("\n{}\n{}", paint(BOLD, &id), table(&plan.rows)));
+        if let Some(caveat) = &manifest.caveat {
+            console.say(paint(CAUTION, format!("Take care: {caveat}.")));
+        }
         let recommends = header.recommends.get(&id);
         if let Some(advice) = recommends {
             let line = format!("The package recommends, and style does not apply: {advice}");
             console.say(paint(DIM, line));
         }
         harnesses.push(
-            json!({"id": id, "version": version, "rules": plan.rows, "recommends": recommends}),
+            json!({"id": id, "version": version, "rules": plan.rows, "recommends": recommends, "caveat": manifest.caveat}),
         );
         diagnostics.extend(plan.diagnostics);
     }

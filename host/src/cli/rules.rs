@@ -10,6 +10,7 @@ use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_wasm::LoadedCodec;
 
 use super::console::Console;
+use crate::scaffold::check_fresh;
 
 pub(super) enum Rules {
     Named { package: Box<Package>, source: OpenedSource, harness_version: Option<String> },
@@ -135,6 +136,15 @@ pub(super) fn open_package(
     };
     package.header.check_setting_names(settings)?;
     Ok(Some((package, source)))
+}
+
+/// An error for each plugin that has to be built again.
+pub(super) fn stale_plugins(package: &Package, source: &OpenedSource) -> Vec<Diagnostic> {
+    let Some(dir) = source.dir() else { return Vec::new() };
+    let binaries = package.binaries.iter();
+    binaries
+        .filter_map(|binary| check_fresh(&dir.join(&binary.name), &binary.bytes).err())
+        .collect()
 }
 
 /// The ids of the harnesses that `--harness` names, or else of all that have a codec.

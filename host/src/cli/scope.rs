@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use style_install::{Project, Recovery, Workspace, is_interrupted, recover};
+use style_install::{Project, Recovery, Workspace, component_source, is_interrupted, recover};
 use style_store::{Home, project};
 use style_sys::git::Checkout;
 use style_text::diagnostic::{Code, Diagnostic};
@@ -39,7 +39,7 @@ pub(super) fn open_workspace(
     if !cli.user && (inspects || (is_uninstall && project.is_some())) {
         project = project_with_active_rules(project, &home, is_uninstall, console)?;
     }
-    let mut workspace = Workspace { registry: registry(&home), home, project };
+    let mut workspace = Workspace { registry: registry(&cli.command, &home), home, project };
     if inspects || is_uninstall {
         workspace.recover_project_file();
     }
@@ -103,9 +103,14 @@ fn is_other_checkout(root: &Path, dir: &Path) -> bool {
         || Checkout::around(dir).is_some_and(|checkout| !root.starts_with(checkout.top))
 }
 
-fn registry(home: &Home) -> Registry {
+fn registry(command: &Command, home: &Home) -> Registry {
     let dirs = home.plugin_dirs();
     // Precompiled codecs are written when a change is applied, so that looking changes nothing.
-    let library = Library::new(&dirs, false).with_progress(progress::compiling);
+    // Tests run on every codec, and again after each edit.
+    let keeps_codecs = matches!(command, Command::Test(_)) && home.root.is_dir();
+    let mut library = Library::new(&dirs, keeps_codecs).with_progress(progress::compiling);
+    if !command.inspects() || matches!(command, Command::Explain(_)) {
+        library = library.with_fetcher(component_source::fetch);
+    }
     Registry::with_library(&dirs, library)
 }

@@ -7,7 +7,7 @@ use style_text::diagnostic::Severity;
 
 use super::args::SourceArgs;
 use super::console::{CommandResult, Console, Ending};
-use super::rules::open_package;
+use super::rules::{open_package, stale_plugins};
 
 pub(super) fn run(
     args: &SourceArgs,
@@ -15,12 +15,12 @@ pub(super) fn run(
     console: &mut Console,
 ) -> CommandResult {
     let settings = args.set.settings();
-    let Some((package, _)) = open_package(&args.source, &settings, workspace, console)? else {
+    let Some((package, source)) = open_package(&args.source, &settings, workspace, console)? else {
         console.result = json!({"valid": false});
         return Ok(Ending::Failed);
     };
     // A budget can block a plan, but it does not make the package invalid.
-    for lint in plan::lint_rules(&package) {
+    for lint in plan::lint_rules(&package).into_iter().chain(stale_plugins(&package, &source)) {
         console.report_one(lint.with_severity(Severity::Warning));
     }
     tracing::debug!("looking for rules that fire on no harness");

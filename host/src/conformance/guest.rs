@@ -32,7 +32,9 @@ pub(super) fn check(
     let Some(guest) = report.record(Level::Loads, &name, load_verified(file, registry)) else {
         return Ok(());
     };
-    let harnesses = Vec::from_iter(registry.all());
+    // Only scenarios are played on every harness.
+    let count = if scenarios.is_empty() { 1 } else { usize::MAX };
+    let harnesses = Vec::from_iter(registry.all().take(count));
     let Some(&harness) = harnesses.first() else {
         return Err(failed("no codec can be loaded"));
     };

@@ -24,7 +24,7 @@ const WIT: EmbeddedFiles = embed!("wit": "codec.wit" "plugin.wit" "types.wit");
 const RUST_MANIFEST: EmbeddedFiles =
     &[("Cargo.toml", include_str!("../../../sdk/templates/rust/sdk/manifest.toml"))];
 const RUST: EmbeddedFiles = embed!("sdk/templates/rust/sdk/src":
-    "bindings.rs" "codec.rs" "event.rs" "files.rs" "hook.rs" "lib.rs" "log.rs" "payload.rs"
+    "bindings.rs" "clock.rs" "codec.rs" "event.rs" "files.rs" "hook.rs" "lib.rs" "log.rs" "payload.rs"
     "payload/skim.rs" "predicate.rs" "state.rs");
 
 const PYTHON: EmbeddedFiles = embed!("sdk/python/style_sdk":

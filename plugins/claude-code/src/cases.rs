@@ -21,11 +21,7 @@ fn thought_for(text: &str) -> Value {
 }
 
 fn call_for(case: &Case) -> Option<(&'static str, Value)> {
-    let path = if case.subject.starts_with('/') {
-        case.subject.clone()
-    } else {
-        format!("{}/{}", case.cwd.trim_end_matches('/'), case.subject)
-    };
+    let path = hook_dialect::cases::absolute_path(case);
     let text = case.text.as_deref().unwrap_or_default();
     let old = case.old.as_deref().unwrap_or_default();
     Some(match case.kind.as_str() {

@@ -39,7 +39,10 @@ impl Harness for ClaudeCode {
             context_unit: "utf16".into(),
             has_instructions: true,
             transcript_lag_ms: 500,
-            extensions: vec![("max-stop-blocks".into(), "8".into())],
+            extensions: vec![
+                ("max-stop-blocks".into(), "8".into()),
+                ("credentials".into(), "~/.claude/.credentials.json".into()),
+            ],
             ..Manifest::new("claude-code", "Claude Code", "claude", events::all(), access)
         }
     }

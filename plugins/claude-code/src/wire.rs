@@ -1,6 +1,7 @@
 //! Claude Code's payloads and replies.
 
-use hook_dialect::{decode, encode};
+use hook_dialect::sender::Sender;
+use hook_dialect::{decode, encode, tools};
 use style_sdk::codec::{DecodeError, Decoded, Encoded, RedactedOutput, Verdict, Wire};
 use style_sdk::serde_json::Map;
 use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall, Value};
@@ -28,10 +29,11 @@ impl Wire for ClaudeCode {
         native: Option<String>,
         _memory: Option<String>,
     ) -> Result<Decoded, DecodeError> {
-        Ok(Decoded {
-            event: decode::event(&payload, native, events::kind_of, refine)?,
-            reply_hint: String::new(),
-        })
+        let event = decode::with_payload(&payload, |payload| match Sender::of(payload) {
+            Some(sender) => Ok(sender.event(payload, native)),
+            None => decode::named_event(payload, native, events::kind_of, refine),
+        })?;
+        Ok(Decoded { event, reply_hint: String::new() })
     }
 
     fn encode(native: String, _hint: String, verdict: Verdict, _memory: Option<String>) -> Encoded {
@@ -170,10 +172,7 @@ fn search(folder: &str, glob: &str) -> FileOperation {
 }
 
 /// Claude Code trims a path and expands its `~`, but for a search only after the hook has seen it.
-fn as_resolved(mut operation: FileOperation) -> FileOperation {
+fn as_resolved(operation: FileOperation) -> FileOperation {
     let path = operation.path.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    if path == "~" || path.starts_with("~/") {
-        operation.extensions.push(("path".into(), "from-home".into()));
-    }
-    FileOperation { path: path.into(), ..operation }
+    tools::from_home(FileOperation { path: path.into(), ..operation })
 }

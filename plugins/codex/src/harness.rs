@@ -35,6 +35,7 @@ impl Harness for Codex {
             extensions: vec![
                 ("hook-shell".into(), "user".into()),
                 ("named-skills".into(), "prompt".into()),
+                ("credentials".into(), "~/.codex/auth.json".into()),
             ],
             ..Manifest::new("codex", "Codex", "codex", events::all(), access)
         }

@@ -3,7 +3,7 @@
 use hook_dialect::{decode, encode};
 use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire, words};
 use style_sdk::serde_json::Map;
-use style_sdk::{Event, FileOperation, Payload, Prompt, ToolCall};
+use style_sdk::{Event, Payload, Prompt, ToolCall};
 
 use crate::{Codex, events, skills};
 
@@ -75,14 +75,7 @@ fn tool_call(payload: &Payload) -> Result<ToolCall, String> {
             call.script = decode::script(&input, if is_posix { "posix" } else { "powershell" });
         }
         "apply_patch" => {
-            let patch = input.text("command").unwrap_or_default();
-            call.categories = words("file.edit");
-            // Adding a file is Codex's only way to write one.
-            if (patch.lines()).any(|line| line.trim_start().starts_with("*** Add File: ")) {
-                call.categories.push("file.write".into());
-            }
-            let operation = FileOperation::new("patch", String::new(), None, Some(patch));
-            call.files.push(operation);
+            hook_dialect::tools::set_patch(&mut call, input.text("command").unwrap_or_default())
         }
         "spawn_agent" | "collaborationspawn_agent" => call.categories = words("task"),
         name if MESSENGERS.contains(&name.strip_prefix("collaboration").unwrap_or(name)) => {

@@ -96,14 +96,34 @@ pub fn finish(case: &Case, mut payload: Value, thought_for: ThoughtFor) -> Resul
     Ok(Made { transcript: Some(format!("{record}\n")), ..payload.to_string().into() })
 }
 
+/// The event to dress a case as: the one that it asks for, if that is among `natives`.
+pub fn chosen<'a>(case: &'a Case, natives: &[&'a str]) -> Result<&'a str, String> {
+    let native = case.native.as_deref().unwrap_or(first_showing(case, natives));
+    if !natives.contains(&native) {
+        return Err(format!("{native} is never about that input; give it a --payload"));
+    }
+    Ok(native)
+}
+
+/// The case's path, as a tool that takes only absolute ones has it.
+pub fn absolute_path(case: &Case) -> String {
+    crate::tools::resolve(&case.cwd, &case.subject)
+}
+
+pub fn mcp_input(case: &Case) -> Result<Value, String> {
+    serde_json::from_str(case.text.as_deref().unwrap_or("{}"))
+        .map_err(|error| format!("the MCP input is not JSON: {error}"))
+}
+
+pub fn no_such_call<T>(case: &Case) -> Result<T, String> {
+    Err(format!("this harness has no `{}` call", case.kind))
+}
+
 fn call(case: &Case, call_for: CallFor) -> Result<(String, Value), String> {
     if case.kind != "mcp" {
         let (name, input) =
             call_for(case).ok_or(format!("this harness has no `{}` call", case.kind))?;
         return Ok((name.into(), input));
     }
-    let input = serde_json::from_str(case.text.as_deref().unwrap_or("{}"))
-        .map_err(|error| format!("the MCP input is not JSON: {error}"))?;
-    let name = format!("mcp__{}", case.subject.replacen('/', "__", 1));
-    Ok((name, input))
+    Ok((format!("mcp__{}", case.subject.replacen('/', "__", 1)), mcp_input(case)?))
 }

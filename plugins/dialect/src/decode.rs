@@ -1,4 +1,4 @@
-//! The payload keys that both harnesses use.
+//! The payload keys that several harnesses use.
 
 use style_sdk::codec::DecodeError;
 use style_sdk::{Event, FileOperation, McpTool, Payload, Script, ToolCall};
@@ -11,13 +11,29 @@ pub fn event(
     kind_of: fn(&str) -> Option<&'static str>,
     refine: fn(&Payload, &mut Event) -> Result<(), String>,
 ) -> Result<Event, DecodeError> {
+    with_payload(bytes, |payload| named_event(payload, wired_for, kind_of, refine))
+}
+
+pub fn with_payload<T>(
+    bytes: &[u8],
+    read: impl FnOnce(&Payload) -> Result<T, DecodeError>,
+) -> Result<T, DecodeError> {
     let text = Payload::repair(bytes);
-    let payload = Payload::parse(&text).map_err(|message| DecodeError::new(message, None))?;
+    read(&Payload::parse(&text).map_err(|message| DecodeError::new(message, None))?)
+}
+
+/// The same as [`event`], for a payload that is parsed already.
+pub fn named_event(
+    payload: &Payload,
+    wired_for: Option<String>,
+    kind_of: fn(&str) -> Option<&'static str>,
+    refine: fn(&Payload, &mut Event) -> Result<(), String>,
+) -> Result<Event, DecodeError> {
     let native = (payload.name("hook_event_name").or(wired_for))
         .ok_or_else(|| DecodeError::new("it has no `hook_event_name`".into(), None))?;
     let kind = kind_of(&native)
         .ok_or_else(|| DecodeError::new(format!("unknown event `{native}`"), None))?;
-    from_payload(&payload, &native, kind, refine)
+    from_payload(payload, &native, kind, refine)
         .map_err(|message| DecodeError::new(message, Some(&native)))
 }
 
@@ -82,7 +98,7 @@ pub fn script(input: &Payload, dialect: &str) -> Option<Script> {
 
 /// Splits `mcp__server__tool`. Either half may hold `__` itself, which only a declared server
 /// name can settle.
-fn mcp_tool(name: &str, declared_server: Option<String>) -> Option<McpTool> {
+pub fn mcp_tool(name: &str, declared_server: Option<String>) -> Option<McpTool> {
     let rest = name.strip_prefix("mcp__")?;
     let declared = declared_server.as_deref().and_then(|server| {
         let tool = rest.strip_prefix(server)?.strip_prefix("__")?;
@@ -116,7 +132,7 @@ fn object_text(response: &Payload) -> Option<String> {
         .or_else(|| response.get("filenames").and_then(join))
 }
 
-pub(crate) fn text_blocks(payload: &Payload, key: &str) -> Vec<String> {
+pub fn text_blocks(payload: &Payload, key: &str) -> Vec<String> {
     let blocks = payload.objects(key);
     blocks.iter().filter_map(|block| block.text("text")).collect()
 }

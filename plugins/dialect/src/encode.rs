@@ -47,8 +47,11 @@ pub fn reply(
     if let Some(notice) = verdict.notice {
         top.insert("systemMessage".into(), notice.into());
     }
-    let stdout = if top.is_empty() { String::new() } else { Value::Object(top).to_string() };
-    Encoded { reply: Reply::stdout(stdout), memory: None }
+    Encoded { reply: json_or_nothing(top), memory: None }
+}
+
+pub fn json_or_nothing(members: Map<String, Value>) -> Reply {
+    if members.is_empty() { Reply::silent() } else { Reply::json(&members.into()) }
 }
 
 pub fn rewritten_input(verdict: &Verdict) -> Option<Value> {

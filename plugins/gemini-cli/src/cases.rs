@@ -1,6 +1,6 @@
 //! The payloads that Gemini CLI would send for a case.
 
-use hook_dialect::cases::{exit_code, finish, first_showing, said};
+use hook_dialect::cases::{chosen, exit_code, finish, said};
 use style_sdk::codec::{Case, Cases, Made};
 use style_sdk::{Value, json, serde_json};
 
@@ -19,10 +19,7 @@ impl Cases for GeminiCli {
             ("event", _) => (&["SessionStart"], json!({"source": "startup"})),
             _ => (&["BeforeTool", "AfterTool"], call(&case)?),
         };
-        let native = wanted.unwrap_or(first_showing(&case, natives));
-        if !natives.contains(&native) {
-            return Err(format!("{native} is never about that input; give it a --payload"));
-        }
+        let native = chosen(&case, natives)?;
         if native == "AfterTool" {
             payload["tool_response"] = response(&case);
         }

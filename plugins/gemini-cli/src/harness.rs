@@ -37,6 +37,7 @@ impl Harness for GeminiCli {
             extensions: vec![
                 ("hook-shell".into(), "bash".into()),
                 ("compaction".into(), "transcript".into()),
+                ("credentials".into(), "~/.gemini/oauth_creds.json".into()),
             ],
             ..Manifest::new("gemini-cli", "Gemini CLI", "gemini", events::all(), access)
         }

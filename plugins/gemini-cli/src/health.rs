@@ -1,12 +1,9 @@
 //! What keeps Gemini CLI from running our hooks: its off switches, and folder trust.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
 use hook_dialect::checkout::PARTIAL;
 use hook_dialect::inquiry::{Inquiry, start_folders};
+use hook_dialect::settings::{Layer, disabled, is_trusted_folder, layer, switch, system_layers};
 use style_sdk::codec::{Finding, Question, Site, Step};
-use style_sdk::{Value, serde_json};
 
 use crate::harness::{HOOK_NAME, trusted_folders, user_settings};
 
@@ -26,9 +23,6 @@ pub fn reads() -> Vec<String> {
     reads
 }
 
-/// A file's path, and its settings.
-type Layer = (String, Value);
-
 pub fn check(question: &Question, inquiry: &mut Inquiry) -> Result<Vec<Finding>, Step> {
     let (root, last) = (question.site.project.as_deref(), start_folders(question).pop());
     let findings = check_start(root.or(last), question, inquiry)?;
@@ -45,12 +39,18 @@ fn check_start(
     inquiry: &mut Inquiry,
 ) -> Result<Vec<Finding>, Step> {
     let site = &question.site;
-    let folders = without_comments(inquiry.read(&trusted_folders(site))?.unwrap_or_default());
-    let system = system_layers(site, SYSTEM_PATH, "settings.json", inquiry)?;
+    let folders = layer(trusted_folders(site), inquiry)?;
+    let system = system_layers(site, SYSTEM_PATH, &SYSTEM_DIRS, "settings.json", inquiry)?;
     let mut weaker = vec![layer(user_settings(site), inquiry)?];
     // Once the system's settings are moved, their defaults are looked for beside them.
     if site.variable(SYSTEM_PATH).is_none() || site.variable(DEFAULTS_PATH).is_some() {
-        weaker.extend(system_layers(site, DEFAULTS_PATH, "system-defaults.json", inquiry)?);
+        weaker.extend(system_layers(
+            site,
+            DEFAULTS_PATH,
+            &SYSTEM_DIRS,
+            "system-defaults.json",
+            inquiry,
+        )?);
     }
     let general = Vec::from_iter(system.iter().chain(&weaker));
 
@@ -60,28 +60,8 @@ fn check_start(
         None => None,
     };
     let strongest_first = Vec::from_iter(system.iter().chain(&own).chain(&weaker));
-    let disabled = off_switch(&strongest_first).map(|remedy| {
-        let message = "Gemini CLI does not run style, so no rule is enforced".into();
-        Finding::new("hooks-disabled", message).with_fix(remedy)
-    });
+    let disabled = off_switch(&strongest_first).map(|fix| disabled("Gemini CLI", fix));
     Ok(disabled.into_iter().chain(untrusted.map(|folder| distrust(folder, question))).collect())
-}
-
-fn layer(path: String, inquiry: &mut Inquiry) -> Result<Layer, Step> {
-    let text = without_comments(inquiry.read(&path)?.unwrap_or_default());
-    Ok((path, serde_json::from_str(&text).unwrap_or_default()))
-}
-
-fn system_layers(
-    site: &Site,
-    variable: &str,
-    name: &str,
-    inquiry: &mut Inquiry,
-) -> Result<Vec<Layer>, Step> {
-    match site.variable(variable) {
-        Some(moved) => Ok(vec![layer(moved.into(), inquiry)?]),
-        None => SYSTEM_DIRS.iter().map(|dir| layer(format!("{dir}/{name}"), inquiry)).collect(),
-    }
 }
 
 fn distrust(folder: &str, question: &Question) -> Finding {
@@ -109,15 +89,7 @@ fn off_switch(layers: &[&Layer]) -> Option<String> {
     Some(format!("remove `{HOOK_NAME}` from `hooksConfig.disabled` in {path}"))
 }
 
-/// The first file that has this setting, and its value.
-fn switch<'a>(layers: &[&'a Layer], pointer: &str) -> Option<(&'a str, bool)> {
-    layers
-        .iter()
-        .find_map(|(path, settings)| Some((&**path, settings.pointer(pointer)?.as_bool()?)))
-}
-
-/// The longest rule that covers the folder decides.
-fn is_trusted(folder: &str, site: &Site, layers: &[&Layer], folders: &str) -> bool {
+fn is_trusted(folder: &str, site: &Site, layers: &[&Layer], folders: &Layer) -> bool {
     if site.variable("GEMINI_RESTRICTED_MODE") == Some("true") {
         return false;
     }
@@ -128,37 +100,5 @@ fn is_trusted(folder: &str, site: &Site, layers: &[&Layer], folders: &str) -> bo
     if let Some((_, false)) = switch(layers, "/security/folderTrust/enabled") {
         return true;
     }
-    let rules: BTreeMap<String, String> = serde_json::from_str(folders).unwrap_or_default();
-    let covering = rules.iter().filter(|(path, level)| {
-        let path = Path::new(path);
-        let parent = path.parent().filter(|_| *level == "TRUST_PARENT");
-        Path::new(folder).starts_with(parent.unwrap_or(path))
-    });
-    let longest = covering.max_by_key(|(path, _)| path.len());
-    longest.is_some_and(|(_, level)| level.starts_with("TRUST_"))
-}
-
-fn without_comments(json: &str) -> String {
-    let mut plain = String::new();
-    let mut chars = json.chars();
-    let mut in_string = false;
-    while let Some(c) = chars.next() {
-        let rest = chars.as_str();
-        let end = match (in_string, c, rest.chars().next()) {
-            (false, '/', Some('/')) => "\n",
-            (false, '/', Some('*')) => "*/",
-            (true, '\\', _) => {
-                plain.push(c);
-                plain.extend(chars.next());
-                continue;
-            }
-            _ => {
-                in_string ^= c == '"';
-                plain.push(c);
-                continue;
-            }
-        };
-        chars = rest[1..].split_once(end).unwrap_or_default().1.chars();
-    }
-    plain
+    is_trusted_folder(folder, folders)
 }

@@ -2,14 +2,6 @@
 
 use style_sdk::FileOperation;
 
-/// The absolute form of a path that the model wrote.
-pub fn resolve(cwd: &str, path: &str) -> String {
-    match path.starts_with('/') {
-        true => path.into(),
-        false => format!("{}/{path}", cwd.trim_end_matches('/')),
-    }
-}
-
 /// The operation on each file that the tool may come to use.
 pub fn readings(operation: &FileOperation, tool: &str, cwd: &str) -> Vec<FileOperation> {
     let written = operation.path.replace('\0', "");
@@ -55,16 +47,7 @@ fn without_parents(path: &str) -> String {
 }
 
 fn percent_decoded(text: &str) -> Option<String> {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next()?);
     // What is decoded was already resolved, so it cannot become absolute.
-    if text.starts_with("%2f") || text.starts_with("%2F") {
-        bytes.push(b'.');
-    }
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
+    let dot = if text.starts_with("%2f") || text.starts_with("%2F") { "." } else { "" };
+    Some(format!("{dot}{}", hook_dialect::tools::percent_decoded(text)?))
 }

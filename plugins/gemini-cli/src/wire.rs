@@ -1,11 +1,12 @@
 //! Gemini CLI's payloads and replies.
 
+use hook_dialect::memory::digest;
 use hook_dialect::{decode, encode};
 use style_sdk::codec::{DecodeError, Decoded, Encoded, Verdict, Wire};
 use style_sdk::{Event, Payload, Prompt, Reply, json, serde_json};
 
-use crate::memory::{Memory, digest};
-use crate::{GeminiCli, events, paths, tools};
+use crate::stops::{Memory, read_stop};
+use crate::{GeminiCli, events, tools};
 
 /// The reply hint of the user's own prompt. A call's is its digest, and a stop's is its record.
 const FROM_USER: &str = "user";
@@ -29,7 +30,7 @@ impl Wire for GeminiCli {
             reply_hint = if prompt.from_user { FROM_USER } else { "" }.into();
         } else if event.kind == "stop" {
             let text = Payload::repair(&payload);
-            let (stop, said) = memory().read_stop(&Payload::parse(&text).unwrap_or_default());
+            let (stop, said) = read_stop(&memory(), &Payload::parse(&text).unwrap_or_default());
             reply_hint = serde_json::to_string(&stop).unwrap_or_default();
             event.turn_id = Some(stop.turn).filter(|turn| !turn.is_empty());
             event.assistant_text = Some(said);
@@ -37,9 +38,8 @@ impl Wire for GeminiCli {
         Ok(Decoded { event, reply_hint })
     }
 
-    fn encode(native: String, hint: String, verdict: Verdict, memory: Option<String>) -> Encoded {
-        let before = Memory::load(memory.as_deref());
-        let mut memory = before.clone();
+    fn encode(native: String, hint: String, verdict: Verdict, before: Option<String>) -> Encoded {
+        let mut memory = Memory::load(before.as_deref());
         let reason = encode::reason(&verdict);
         let refusal = verdict.stops().then_some(reason);
         // The event after a rewritten call has the new script.
@@ -55,7 +55,8 @@ impl Wire for GeminiCli {
             }
             "AfterTool" => context.extend(memory.release(&hint)),
             "BeforeAgent" if hint == FROM_USER && refusal.is_none() => {
-                context = memory.begin_turn();
+                memory.begin_turn();
+                context = memory.release_all();
             }
             "AfterAgent" => memory.record_stop(serde_json::from_str(&hint).ok(), refusal),
             _ => {}
@@ -66,7 +67,7 @@ impl Wire for GeminiCli {
         if encode::needs_exit_code(&verdict) {
             reply = Reply { stdout: reply.stdout, ..encode::refusal_by_exit_code(&verdict) };
         }
-        Encoded { reply, memory: (memory != before).then(|| memory.store()).flatten() }
+        Encoded { reply, memory: memory.store(before.as_deref()) }
     }
 }
 
@@ -113,7 +114,7 @@ pub fn refine(payload: &Payload, event: &mut Event) -> Result<(), String> {
         let call = tools::call(payload, &input)?;
         match (call.name.as_str(), &event.cwd, input.name("dir_path")) {
             ("run_shell_command", Some(cwd), Some(dir)) => {
-                event.cwd = Some(paths::resolve(cwd, &dir));
+                event.cwd = Some(hook_dialect::tools::resolve(cwd, &dir));
             }
             // With nothing to replace, it makes the file.
             ("replace", ..) if input.name("old_string").is_some() => {

@@ -17,6 +17,19 @@ wit_bindgen::generate!({
     generate_unused_types: true,
 });
 
+pub mod wasi {
+    wit_bindgen::generate!({
+        inline: "
+            package wasi:clocks@0.2.0;
+            interface wall-clock {
+                record datetime { seconds: u64, nanoseconds: u32 }
+                now: func() -> datetime;
+            }
+            world clock { import wall-clock; }
+        ",
+    });
+}
+
 macro_rules! world {
     ($module:ident, $path:tt, $macro_name:tt, $world:tt) => {
         pub mod $module {

@@ -20,6 +20,20 @@ pub fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
 }
 
+macro_rules! with_extension {
+    ($($record:ty),+) => {$(
+        impl $record {
+            /// Adds a named value to `extensions`.
+            pub fn with_extension(mut self, name: &str, value: &str) -> Self {
+                self.extensions.push((name.into(), value.into()));
+                self
+            }
+        }
+    )+};
+}
+
+with_extension!(Manifest, NativeEvent, Layout, HookFile, Setting, crate::FileOperation);
+
 impl Manifest {
     /// A harness with these events and nothing more, whose replies carry 10,000 bytes of context.
     pub fn new(

@@ -10,10 +10,11 @@
 //! | A codec's made-up payloads | [`codec::Cases`] | [`export_cases!`] |
 //! | A codec's transcript reader | [`codec::Transcripts`] | [`export_transcripts!`] |
 //!
-//! All may use [`log!`]. Only predicates and hooks may use [`files`] and [`state`].
+//! All may use [`log!`] and [`clock`]. Only predicates and hooks may use [`files`] and [`state`].
 
 #[doc(hidden)]
 pub mod bindings;
+pub mod clock;
 pub mod codec;
 mod event;
 pub mod files;

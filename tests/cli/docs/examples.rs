@@ -61,11 +61,9 @@ git init --quiet && commit
 const SETTINGS: &[(&str, &str)] = &[
     ("README.md", r#"ln -s "$REPO/examples" examples"#),
     ("conformance.md", r#"
-        cp "$REPO/plugins/prebuilt/gemini-cli.wasm" . && cp gemini-cli.wasm mine.wasm
+        cp "$REPO/fixtures/components/odd.wasm" .
         style init my-rules && mkdir fixtures && cp -R "$REPO/fixtures/scenarios/refusal" fixtures/mine"#),
-    ("harnesses.md", r#"
-        ln -s "$REPO/plugins" plugins
-        style link builtin:git-safety --harness claude-code"#),
+    ("harnesses.md", "style link builtin:git-safety --harness claude-code"),
     ("exceptions.md", r#"
         style link builtin:git-safety --harness codex
         echo '{"hook_event_name": "PreToolUse", "session_id": "a", "tool_name": "Bash", "tool_input": {"command": "git reset --hard"}}' |
@@ -79,12 +77,14 @@ const SETTINGS: &[(&str, &str)] = &[
 ];
 
 /// `scripts/check-plugins` runs these, as they need a toolchain.
-const NEEDS_A_TOOLCHAIN: &str = "writing-plugins.md";
+const NEED_A_TOOLCHAIN: [&str; 2] = ["codecs.md", "writing-plugins.md"];
 
 #[test]
 fn the_commands_of_every_page_succeed_in_their_order() {
     let mut scripts = 0;
-    for (path, page) in pages().iter().filter(|(path, _)| !path.ends_with(NEEDS_A_TOOLCHAIN)) {
+    for (path, page) in
+        pages().iter().filter(|(path, _)| !NEED_A_TOOLCHAIN.iter().any(|name| path.ends_with(name)))
+    {
         let ours = blocks(page, "```sh\n")
             .filter(|block| block.contains("style ") || block.contains("cargo run"));
         let lines = ours.flat_map(str::lines).map(|line| match line {

@@ -13,14 +13,14 @@ use crate::support::repo;
 const LINK: [&str; 4] = ["link", "demo", "--harness", ID];
 
 fn site(scope: Scope) -> Site {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.package(GUARD);
     Site { sandbox, scope }
 }
 
 #[test]
 fn every_example_plans_unchanged() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let examples = fs::read_dir(repo("examples")).unwrap();
     let mut lines = Vec::new();
     let is_package = |path: &PathBuf| path.is_file() || path.join("STYLE.yaml").exists();

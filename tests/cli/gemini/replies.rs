@@ -60,7 +60,7 @@ fn a_file_rule_sees_each_way_to_name_its_file() {
 
 #[test]
 fn explain_makes_up_geminis_payloads() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     sandbox.package(&numbered("rules", ["target: system, text: A."]));
     let cases = [
         ("--shell ls", "BeforeTool shell"),

@@ -83,7 +83,6 @@ fn a_rule_that_can_never_fire_is_named_by_link_and_doctor() {
 #[test]
 fn a_shell_that_prints_is_an_error_where_the_wired_line_loses_refusals() {
     let site = Site::new(Scope::User);
-    site.yes(&["plugin", "add", repo("plugins/prebuilt/gemini-cli.wasm").to_str().unwrap()]).ok();
     let start_up = site.write(site.home.join("start-up"), "echo Welcome\n");
     let run = |args: &[&str]| {
         Run::of(site.command(STYLE).env("BASH_ENV", &start_up).args(args).arg("--json"), "")

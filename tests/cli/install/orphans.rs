@@ -3,19 +3,22 @@
 use std::fs;
 
 use super::site::{GUARD, Scope, Site, assert_same, read};
-use crate::gemini::add_codec;
+use crate::kit::{GEMINI, patched};
 use crate::support::manifest;
 
-const NATIVE: &str = "native_hooks: [{id: n, gemini-cli: {event: BeforeTool, command: 'true'}}]";
+const NATIVE: &str = "native_hooks: [{id: n, gemini-own: {event: BeforeTool, command: 'true'}}]";
 
 fn site(scope: Scope) -> Site {
     let site = Site::new(scope);
-    add_codec(&site);
+    site.write(
+        site.style_home.join("codecs/gemini-own.wasm"),
+        patched(GEMINI, "gemini-cli", "gemini-own"),
+    );
     site
 }
 
 fn remove_codec(site: &Site) {
-    fs::remove_file(site.style_home.join("codecs/gemini-cli.wasm")).unwrap();
+    fs::remove_file(site.style_home.join("codecs/gemini-own.wasm")).unwrap();
 }
 
 /// How often the user's and the project's settings hold this text.
@@ -31,7 +34,7 @@ fn each_entry_goes_when_nothing_needs_it() {
         // Outside the project, so that `sync` does not read it again.
         site.write(site.root.join("other/STYLE.yaml"), manifest("other", NATIVE));
         let original = site.users_files();
-        site.yes(&["install", "demo", "../other", "--harness", "gemini-cli", "--fail-closed"]).ok();
+        site.yes(&["install", "demo", "../other", "--harness", "gemini-own", "--fail-closed"]).ok();
         remove_codec(&site);
         let entries =
             || [" hook --harness ", "--native", "--fail-closed ||"].map(|text| count(&site, text));
@@ -52,9 +55,9 @@ fn each_entry_goes_when_nothing_needs_it() {
 fn a_package_that_names_it_stays_in_force_on_the_others() {
     let site = site(Scope::User);
     let only_there = "{id: b, target: tool, tool: shell, action: block, text: B., \
-                      when: {harness: {name: gemini-cli}}}";
+                      when: {harness: {name: gemini-own}}}";
     site.package(&format!("{}{NATIVE}", GUARD.replace("}]", &format!("}}, {only_there}]"))));
-    site.yes(&["install", "demo", "--harness", "claude,codex,gemini-cli"]).ok();
+    site.yes(&["install", "demo", "--harness", "claude,codex,gemini-own"]).ok();
     remove_codec(&site);
     site.yes(&["restore"]).ok();
     site.assert_refusal(Some("Stop."));
@@ -63,7 +66,7 @@ fn a_package_that_names_it_stays_in_force_on_the_others() {
 #[test]
 fn hooks_that_another_home_has_taken_over_stay() {
     let site = site(Scope::User);
-    site.yes(&["link", "demo", "--harness", "gemini-cli"]).ok();
+    site.yes(&["link", "demo", "--harness", "gemini-own"]).ok();
     let file = site.home.join(".gemini/settings.json");
     let taken_over = read(&file).replace(site.style_home.to_str().unwrap(), "/another/home");
     site.write(&file, &taken_over);

@@ -3,7 +3,6 @@
 use std::fs;
 
 use super::{GEMINI, TOY, component, patched};
-use crate::gemini;
 use crate::support::{Run, Sandbox, manifest, repo};
 
 const PASSES: &str = "passed passed passed passed passed";
@@ -25,9 +24,9 @@ fn assert_levels(run: &Run, expected: &str) {
 }
 
 #[test]
-fn all_three_codecs_pass_with_golden_replies_for_every_scenario_that_they_can_play() {
-    let sandbox = crate::proof::sandbox();
-    for id in ["claude-code", "codex", "gemini-cli"] {
+fn every_bundled_codec_passes_with_golden_replies_for_every_scenario_that_it_can_play() {
+    let sandbox = Sandbox::new();
+    for id in crate::support::BUNDLED {
         let run = kit(&sandbox, &format!("plugins/prebuilt/{id}.wasm"), &[]);
         assert_levels(&run, PASSES);
         let json = run.json();
@@ -40,7 +39,13 @@ fn all_three_codecs_pass_with_golden_replies_for_every_scenario_that_they_can_pl
             )
         };
         assert_eq!(skipped(2), [""; 0], "{id}");
-        assert_eq!(skipped(3), if id == "claude-code" { vec![] } else { vec!["question"] }, "{id}");
+        let cannot_play: &[&str] = match id {
+            "claude-code" | "copilot-cli" | "qwen-code" => &[],
+            "cursor" => &["captured", "mcp", "prompt", "question", "warning"],
+            "opencode" => &["captured", "question", "stop-gate"],
+            _ => &["question"],
+        };
+        assert_eq!(skipped(3), cannot_play, "{id}");
     }
 }
 
@@ -90,7 +95,7 @@ const NO_MAKE: &str = "rules: [{id: a, target: tool, tool: shell, action: block,
 
 #[test]
 fn an_authors_scenario_is_played_blessed_and_then_held_to_its_bytes() {
-    let sandbox = gemini::sandbox();
+    let sandbox = Sandbox::new();
     let mine = |options: &[&str]| {
         kit(&sandbox, GEMINI, &[&["--fixtures", "my fixtures/mine"], options].concat())
     };
@@ -109,7 +114,7 @@ fn an_authors_scenario_is_played_blessed_and_then_held_to_its_bytes() {
 
 #[test]
 fn faulty_fixtures_are_an_error_of_their_own() {
-    let sandbox = gemini::sandbox();
+    let sandbox = Sandbox::new();
     let error = || kit(&sandbox, GEMINI, &["--fixtures", "my fixtures"]).exits(1).codes();
     assert_eq!(error(), ["file-not-found"]);
     sandbox.write("my fixtures/mine/STYLE.yaml", manifest("mine", NO_MAKE));

@@ -9,7 +9,7 @@ use crate::install::site::{GUARD, Scope, Site, assert_contains, read, read_json,
 use crate::support::{Run, STYLE};
 
 fn linked(scope: Scope, harness: &str) -> Site {
-    let site = Site { sandbox: crate::gemini::sandbox(), scope };
+    let site = Site { sandbox: Sandbox::new(), scope };
     site.package(GUARD);
     site.git(&["init"]);
     site.yes(&["link", "demo", "--harness", harness]).ok();

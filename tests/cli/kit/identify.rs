@@ -4,7 +4,6 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::{GEMINI, TOY, component, patched};
-use crate::gemini;
 use crate::support::{Sandbox, repo};
 
 const BRANCH: &str = "plugins/prebuilt/branch.wasm";
@@ -72,7 +71,7 @@ fn only_a_codec_can_be_added_and_only_a_file_of_a_bounded_size_is_read() {
 
 #[test]
 fn inspect_tells_the_kind_the_version_the_digest_and_what_is_asked_for() {
-    let sandbox = gemini::sandbox();
+    let sandbox = Sandbox::new();
     let inspect = |path: &str| {
         let run = sandbox.style(&["plugin", "inspect", repo(path).to_str().unwrap(), "--json"]);
         let result = run.ok().json()["result"].take();

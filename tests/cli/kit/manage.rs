@@ -5,7 +5,6 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{TOY, component, patched};
-use crate::gemini;
 use crate::support::Sandbox;
 
 const RULE: &str =
@@ -106,7 +105,7 @@ fn an_added_codec_stands_in_for_a_bundled_one_until_it_is_removed() {
 
 #[test]
 fn remove_warns_of_hooks_that_could_no_longer_answer() {
-    let sandbox = crate::proof::sandbox();
+    let sandbox = Sandbox::new();
     sandbox.package(RULE);
     sandbox.style(&["link", "demo", "--harness", "gemini", "--project", ".", "--yes"]).ok();
     let declined = sandbox.style(&["plugin", "remove", "gemini"]).exits(1);
@@ -123,7 +122,6 @@ fn remove_warns_of_hooks_that_could_no_longer_answer() {
         (vec!["codec-in-use".into()], Value::Null)
     );
 
-    gemini::add_codec(&sandbox);
     sandbox.style(&["uninstall", "demo", "--yes"]).ok();
     assert_eq!(
         sandbox.style(&["plugin", "remove", "gemini-cli", "--yes", "--json"]).ok().codes(),

@@ -6,7 +6,7 @@ use crate::support::{Run, payload};
 
 #[test]
 fn after_a_print_each_refusal_has_exit_code_2_and_its_reason() {
-    let sandbox = crate::gemini::sandbox();
+    let sandbox = Sandbox::new();
     let events = "[tool.pre, prompt.submitted, permission.request, stop]";
     sandbox.package(&format!(
         "rules: [{{id: a, target: event, event: {events}, action: block, text: No.}}]"

@@ -140,7 +140,7 @@ fn codex_uses_a_skill_by_its_name_in_a_prompt_or_by_reading_its_file() {
 
 #[test]
 fn a_subagent_that_looks_like_its_parent_is_told_afresh_and_the_parent_is_not() {
-    let sandbox = crate::gemini::sandbox();
+    let sandbox = Sandbox::new();
     let rules = ["target: system, text: standing", "target: tool, tool: shell, text: call"];
     sandbox.package(&numbered("rules", rules));
     sandbox.style(&["link", "demo", "--harness", "gemini", "--yes"]).ok();

@@ -43,7 +43,7 @@ fn records(harness: &str, reply: &str, calls: &[&str]) -> Vec<Value> {
 
 #[test]
 fn every_matching_call_of_the_reply_is_refused_and_the_next_reply_passes() {
-    let sandbox = crate::gemini::sandbox();
+    let sandbox = Sandbox::new();
     sandbox.package(RULES);
     sandbox.style(&["link", "demo", "--harness", "claude,codex,gemini", "--yes"]).ok();
     let shell = "run_shell_command";

@@ -6,7 +6,7 @@ use super::assert_cases;
 
 #[test]
 fn a_path_is_judged_as_the_harness_resolves_it() {
-    let sandbox = crate::gemini::sandbox();
+    let sandbox = Sandbox::new();
     let paths = "['/private.txt', '~/.netrc', '/db/migrations/']";
     sandbox.package(&format!(
         "rules: [{{id: a, target: file, paths: {paths}, access: [read, write], action: block, text: No.}}]"

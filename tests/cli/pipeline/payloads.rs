@@ -57,5 +57,26 @@ fn every_codex_payload_decodes() {
 
 #[test]
 fn every_gemini_cli_payload_decodes() {
-    insta::assert_snapshot!("gemini-cli", decode_all(crate::gemini::sandbox(), "gemini-cli"));
+    insta::assert_snapshot!("gemini-cli", decode_all(Sandbox::new(), "gemini-cli"));
+}
+
+/// These have too little in common for any value to be left out.
+#[test]
+fn every_payload_of_the_other_harnesses_decodes() {
+    let sandbox = Sandbox::new();
+    sandbox.package(&numbered("rules", [NO_RM]));
+    for harness in ["copilot-cli", "opencode", "pi", "qwen-code"] {
+        let mut lines = String::new();
+        for (name, bytes) in sandbox.files_under(&repo(&format!("fixtures/payloads/{harness}"))) {
+            let mut payload: Value = serde_json::from_slice(&bytes).unwrap();
+            if harness == "copilot-cli" && payload["hook_event_name"].is_null() {
+                // The wired line names the event.
+                let stem = name.file_stem().unwrap().to_str().unwrap();
+                payload["hookName"] = stem.split('-').next().into();
+            }
+            writeln!(lines, "{}", name.display()).unwrap();
+            flatten("", &Explained::demo(&sandbox, harness, &payload).0["event"], &mut lines);
+        }
+        insta::assert_snapshot!(harness, lines);
+    }
 }

@@ -146,3 +146,43 @@ fn a_project_file_is_checked() {
     build(&sandbox, "mine").ok();
     assert!(build(&sandbox, ".").exits(1).stdout.contains("style plugin new"));
 }
+
+#[test]
+fn a_component_whose_sources_have_changed_does_not_pass_its_tests() {
+    let sandbox = project_that_builds("predicate");
+    build(&sandbox, "mine").ok();
+    let is_stale = |args: &[&str]| {
+        sandbox.style(&[args, &["--json"]].concat()).codes().contains(&"plugin-stale".into())
+    };
+    let source = fs::read_to_string(sandbox.project.join("mine/plugin.js")).unwrap();
+    sandbox.write("mine/plugin.js", source.replace('\n', "\r\n"));
+    sandbox.write("mine/plugin.test.js", "");
+    assert!(!is_stale(&["validate", "mine"]));
+    sandbox.write("mine/plugin.js", source + "// More.\n");
+    for command in [
+        &["validate", "mine"][..],
+        &["test", "mine", "--harness", "codex"],
+        &["plugin", "test", "mine/mine.wasm"],
+    ] {
+        assert!(is_stale(command), "{command:?}");
+    }
+    build(&sandbox, "mine").ok();
+    assert!(!is_stale(&["validate", "mine"]));
+}
+
+#[test]
+fn a_missing_grant_is_told_at_once_and_a_panic_in_its_own_words() {
+    let sandbox = Sandbox::new();
+    sandbox.write("demo/it.wasm", rogue::component("predicate"));
+    sandbox.package(
+        "plugins: [{id: it, path: it.wasm, allow: {read: docs}}]
+rules: [{id: a, target: tool, tool: shell, action: block, text: No., tests: {fires: [ls]}, when: {conditions: [{predicate: it, with: {do: trap}}]}}]",
+    );
+    let run = sandbox.style(&["test", "demo", "--harness", "codex", "--json"]).exits(1);
+    assert_eq!(run.codes(), ["plugin-ungranted", "tests-failed"]);
+    assert!(
+        run.stdout.contains("uses state") && run.stdout.contains("panicked at"),
+        "{}",
+        run.stdout
+    );
+}

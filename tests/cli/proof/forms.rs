@@ -33,7 +33,7 @@ const EVERYWHERE: &[[&str; 4]] = &[
 
 #[test]
 fn these_forms_fire_and_keep_quiet_on_every_harness() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     for [keys, condition, fires, quiet] in EVERYWHERE {
         let when = if condition.is_empty() {
             String::new()
@@ -50,7 +50,7 @@ fn these_forms_fire_and_keep_quiet_on_every_harness() {
 
 #[test]
 fn these_forms_are_played_where_the_harness_has_the_event() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     for (keys, case, expected) in [
         ("target: tool, names: Bash", "make", "passed passed skipped"),
         ("target: skill, skill: review", "review", "passed passed passed"),
@@ -84,7 +84,7 @@ fn a_model_can_be_given() {
     let tests =
         "fires: [{shell: ls, given: {model: gpt-9}}], quiet: [ls, {shell: ls, given: {model: o9}}]";
     let keys = format!("target: tool, tool: shell, when: {{model: 'gpt-*'}}, tests: {{{tests}}}");
-    assert_passes_everywhere(&sandbox(), &keys, &[]);
+    assert_passes_everywhere(&Sandbox::new(), &keys, &[]);
 }
 
 #[test]
@@ -96,5 +96,5 @@ fn a_payload_is_played_on_its_own_harness_and_in_its_own_project() {
     );
     let keys =
         format!("target: file, paths: /notes.md, action: block, tests: {{fires: [{cases}]}}");
-    assert_eq!(statuses(&sandbox(), &keys, &[]), ["passed", "passed", "error", "skipped"]);
+    assert_eq!(statuses(&Sandbox::new(), &keys, &[]), ["passed", "passed", "error", "skipped"]);
 }

@@ -9,20 +9,12 @@ mod world;
 
 use serde_json::Value;
 
-use crate::gemini;
 use crate::support::{Run, Sandbox};
-
-/// With all three codecs.
-pub(crate) fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    gemini::add_codec(&sandbox);
-    sandbox
-}
 
 /// Every rule has tests, and each has passed. Returns the result.
 #[track_caller]
 pub(crate) fn assert_proven(source: &str, options: &[&str]) -> Value {
-    let run = sandbox().style(&[&["test", source, "--json"], options].concat());
+    let run = Sandbox::new().style(&[&["test", source, "--json"], options].concat());
     let result = run.json()["result"].take();
     let rules = result["rules"].as_array().unwrap_or_else(|| panic!("{run:#?}"));
     let cases = rules.iter().flat_map(|rule| rule["cases"].as_array().unwrap());
@@ -36,7 +28,9 @@ pub(crate) fn assert_proven(source: &str, options: &[&str]) -> Value {
 /// Tests the package of one rule, `it`, which has these keys.
 fn test_rule(sandbox: &Sandbox, keys: &str, options: &[&str]) -> Run {
     sandbox.package(&format!("rules:\n  - {{id: it, text: No., {keys}}}\n"));
-    sandbox.style(&[&["test", "demo"], options].concat())
+    let named: &[&str] =
+        if options.contains(&"--harness") { &[] } else { &["--harness", "claude,codex,gemini"] };
+    sandbox.style(&[&["test", "demo"], named, options].concat())
 }
 
 /// For each case, its status on each harness in turn.

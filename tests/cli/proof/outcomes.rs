@@ -104,7 +104,7 @@ fn a_rule_is_tried_alone_and_every_case_starts_afresh() {
 
 #[test]
 fn a_harness_without_a_place_for_the_rule_is_skipped_unless_none_has_one() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let read = "target: tool, tool: file.read, tests: {fires: [a.rs]}";
     assert_eq!(statuses(&sandbox, read, &[]), ["passed skipped passed"]);
     assert!(

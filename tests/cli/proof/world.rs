@@ -24,7 +24,7 @@ fn a_case_that_needs_a_check_is_skipped_and_never_passed() {
 
 #[test]
 fn checks_run_on_request_among_the_files_of_the_case() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let check = r#"touch here "$STYLE_PACKAGE_DIR/ran"; ! grep -f banned "$STYLE_FILE""#;
     let given = "given: {files: {banned: eval}}";
     let tests = format!(
@@ -38,7 +38,7 @@ fn checks_run_on_request_among_the_files_of_the_case() {
 
 #[test]
 fn the_users_files_are_neither_seen_nor_changed() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let outside = sandbox.write(sandbox.home.join("notes.py"), "mine");
     sandbox.write("a.py", "mine");
     let cases = format!(

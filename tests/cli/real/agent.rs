@@ -28,6 +28,31 @@ impl Agent {
         Self { harness: "gemini-cli", model: None }
     }
 
+    pub(super) fn copilot() -> Self {
+        Self { harness: "copilot-cli", model: None }
+    }
+
+    /// With this model, and OpenCode's below, files are changed by patches.
+    pub(super) fn copilot_gpt() -> Self {
+        Self { model: Some("gpt-5.4"), ..Self::copilot() }
+    }
+
+    pub(super) fn opencode() -> Self {
+        Self { harness: "opencode", model: None }
+    }
+
+    pub(super) fn opencode_gpt() -> Self {
+        Self { model: Some("gpt-5.4"), ..Self::opencode() }
+    }
+
+    pub(super) fn pi() -> Self {
+        Self { harness: "pi", model: None }
+    }
+
+    pub(super) fn qwen() -> Self {
+        Self { harness: "qwen-code", model: None }
+    }
+
     pub(super) fn is_codex(self) -> bool {
         self.harness == "codex"
     }

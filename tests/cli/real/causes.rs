@@ -62,7 +62,6 @@ on!(codexs_requirements: codex_direct);
 
 fn gemini_clis_system_settings(agent: Agent) {
     let world = World::new(agent, Scope::User);
-    crate::gemini::add_codec(&world.sandbox);
     world.link(GUARD, &[]);
     let folders = json!({world.start.to_str().unwrap(): "TRUST_FOLDER"});
     world

@@ -17,7 +17,6 @@ const RULES: &str = "rules:
 
 fn world(agent: Agent, rules: &str) -> World {
     let world = World::new(agent, Scope::Project);
-    crate::gemini::add_codec(&world.sandbox);
     world.link(rules, &[]);
     world
 }

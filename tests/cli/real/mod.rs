@@ -1,4 +1,4 @@
-//! The real Claude Code, Codex and Gemini CLI, driven by a scripted model through `tests/rig`.
+//! The real harnesses, driven by a scripted model through `tests/rig`.
 //!
 //! These tests need `RIG_HARNESS_DIR`, so they run only with `--ignored`.
 
@@ -22,6 +22,7 @@ mod agent;
 mod causes;
 mod doctor;
 mod enforcement;
+mod everywhere;
 mod gate;
 mod gemini;
 mod guards;

@@ -12,7 +12,6 @@ use crate::replay::{fired, rule};
 
 fn world(agent: Agent) -> World {
     let world = World::new(agent, Scope::Project);
-    crate::gemini::add_codec(&world.sandbox);
     world
 }
 

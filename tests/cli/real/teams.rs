@@ -81,14 +81,10 @@ fn a_moved_project_is_enforced_after_one_sync(agent: Agent) {
 }
 on!(a_moved_project_is_enforced_after_one_sync: codex_direct);
 
-/// With Gemini CLI's codec, and with trust left to `--trust`.
+/// With trust left to `--trust`.
 fn project_of(agent: Agent) -> World {
     let mut world = plain(agent, Scope::Project);
     world.bypass_trust = !agent.is_codex();
-    if agent.harness == "gemini-cli" {
-        let codec = repo("plugins/prebuilt/gemini-cli.wasm");
-        world.sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
-    }
     world
 }
 

@@ -33,10 +33,6 @@ impl World {
             sandbox.write(sandbox.style_home.join(path), bytes);
         }
         Run::of(sandbox.command("git").arg("init"), "").ok();
-        if agent.harness == "gemini-cli" {
-            let codec = repo("plugins/prebuilt/gemini-cli.wasm");
-            sandbox.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]).ok();
-        }
         let outside = sandbox.root.join("outside");
         fs::create_dir(&outside).unwrap();
         let start = sandbox.project.clone();
@@ -80,9 +76,13 @@ impl World {
         let script = sandbox.write(sandbox.root.join("script.json"), turns.into().to_string());
         let out = sandbox.root.join("out");
         let config = match self.agent.harness {
-            "codex" => &sandbox.codex_dir,
-            "gemini-cli" => &sandbox.home,
-            _ => &sandbox.claude_dir,
+            "claude-code" => sandbox.claude_dir.clone(),
+            "codex" => sandbox.codex_dir.clone(),
+            "copilot-cli" => sandbox.home.join(".copilot"),
+            "opencode" => sandbox.home.join(".config"),
+            "pi" => sandbox.home.join(".pi/agent"),
+            "qwen-code" => sandbox.home.join(".qwen"),
+            _ => sandbox.home.clone(),
         };
         let mut run = rig("run.py");
         run.args(["--harness", self.agent.harness]);
@@ -94,6 +94,8 @@ impl World {
         run.args(self.agent.model.map(|model| format!("--model={model}")));
         run.args((!self.bypass_trust).then_some("--no-trust"));
         run.args(&self.rig_options);
+        // `opencode run` exits before a stop is judged.
+        run.args((self.agent.harness == "opencode").then_some("--server"));
         if self.agent.harness == "claude-code" {
             // Without this, Claude Code undoes a `cd` that leaves the project.
             run.args(["--", "--add-dir"]).arg(&self.outside);

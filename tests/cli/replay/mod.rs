@@ -18,7 +18,6 @@ const ALL: [&str; 3] = ["claude-code", "codex", "gemini-cli"];
 /// With all three codecs, and these rules as the package `demo`.
 fn sandbox(rules: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    crate::gemini::add_codec(&sandbox);
     sandbox.package(&format!("rules:\n{rules}"));
     sandbox
 }

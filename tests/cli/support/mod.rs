@@ -11,6 +11,8 @@ use serde_json::Value;
 
 pub(crate) const STYLE: &str = env!("CARGO_BIN_EXE_style");
 pub(crate) const HARNESSES: [&str; 2] = ["claude-code", "codex"];
+pub(crate) const BUNDLED: [&str; 8] =
+    ["claude-code", "codex", "copilot-cli", "cursor", "gemini-cli", "opencode", "pi", "qwen-code"];
 
 /// A path in the repository.
 pub(crate) fn repo(path: &str) -> PathBuf {

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Run, STYLE, manifest, repo};
+use super::{BUNDLED, Run, STYLE, manifest, repo};
 
 /// The only programs on a sandbox's `PATH`, so that no real harness can ever be started.
 const TOOLS: &str = "sh bash cat cp env git grep ln mkdir mv printf sleep touch true false";
@@ -32,7 +32,8 @@ pub(crate) struct Sandbox {
 /// Compiling a codec takes far longer than a test, so it is done once.
 static COMPILED: LazyLock<BTreeMap<PathBuf, Vec<u8>>> = LazyLock::new(|| {
     let sandbox = Sandbox::cold();
-    sandbox.link("rules: [{id: a, target: system, text: A.}]");
+    sandbox.package("rules: [{id: a, target: system, text: A.}]");
+    sandbox.style(&["link", "demo", "--harness", &BUNDLED.join(","), "--yes"]).ok();
     sandbox.files_under(&sandbox.style_home.join("state/compiled"))
 });
 

@@ -9,7 +9,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use style_shell::{Command, Invocation, Word};
 
-use crate::{MatchError, Pattern, ScriptPaths};
+use crate::{MatchError, PathSet, Pattern, ScriptPaths};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommandTest {
@@ -20,6 +20,7 @@ pub struct CommandTest {
     pub unless_flags: Vec<String>,
     pub operand: Option<Pattern>,
     pub except_operands: Option<Pattern>,
+    pub operand_in: Option<PathSet>,
     pub values: Vec<(String, Pattern)>,
     pub env: Vec<(String, Pattern)>,
     pub value_flags: Vec<String>,
@@ -175,6 +176,9 @@ impl CommandTest {
             && self.folder.is_none_or(|wanted| {
                 wanted == operands.iter().any(|operand| paths.is_folder(command, operand))
             })
+            && self.operand_in.as_ref().is_none_or(|set| {
+                operands.iter().any(|operand| paths.reaches(command, operand, set))
+            })
             && self.scratch.is_none_or(|wanted| wanted == paths.is_scratch(command, operands))
     }
 
@@ -251,6 +255,11 @@ impl CommandTest {
             }
         }
         true
+    }
+
+    pub(crate) fn names_harness_config(&self) -> bool {
+        self.operand_in.as_ref().is_some_and(PathSet::names_harness_config)
+            || self.unless.iter().any(Self::names_harness_config)
     }
 
     /// An option whose value is tested evidently takes one.

@@ -204,6 +204,9 @@ pub struct Script {
 pub struct McpTool {
     pub server: String,
     pub tool: String,
+    /// Whether the harness gave one joined name, so that the server's may end later than it does here.
+    #[serde(skip)]
+    pub is_unsplit: bool,
 }
 
 vocabulary! {

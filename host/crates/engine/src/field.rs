@@ -84,6 +84,8 @@ fields! {
         |cx, file| text(file.map(|file| cx.exposed_files().shown(file, &PathSet::default(), cx)));
     FileSent = "file.sent", FileLabel, ConditionsOnly, Kind::has_tool,
         |cx, file| text(file.map(|file| cx.exposed_files().is_sent(file, cx).to_string()));
+    ShellScript = "shell.script", Content, Quotable, Kind::has_tool,
+        |cx, _| text(cx.call().and_then(|call| Some(&call.script.as_ref()?.text)));
     ShellWiped = "shell.wiped", Script, Quotable, Kind::has_tool,
         |cx, _| optional_list(cx.wiped_folders().map(|(folders, _)| folders));
     ShellQueries = "shell.queries", Script, Quotable, Kind::has_tool,

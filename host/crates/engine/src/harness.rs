@@ -2,14 +2,14 @@
 //! field.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use style_text::{printable, shell_word};
 
 use crate::{Cap, Capabilities, Kind, Tier};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Manifest {
     pub id: String,
     pub title: String,
@@ -29,6 +29,12 @@ pub struct Manifest {
     pub names_skills_in_prompts: bool,
     /// Whether only the transcript shows that the context was compacted.
     pub compacts_unannounced: bool,
+    /// The program that starts our hooks in a harness that has no command hooks.
+    pub shim: Option<String>,
+    /// The files in which it keeps the user's login, as path patterns.
+    pub credentials: Vec<String>,
+    /// What the user should know before relying on the codec.
+    pub caveat: Option<String>,
     pub settings: HarnessSettings,
 }
 
@@ -42,13 +48,15 @@ pub struct HarnessSettings {
     pub remembers: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct NativeEvent {
     pub name: String,
     pub kind: Kind,
     pub capabilities: Capabilities,
     pub facts: Vec<String>,
     pub takes_matcher: bool,
+    /// When a refusal of this event has no effect.
+    pub caveat: Option<String>,
 }
 
 impl Manifest {
@@ -111,6 +119,8 @@ pub struct TrustSetting {
     /// Never empty.
     pub keys: Vec<String>,
     pub json: serde_json::Value,
+    /// Whether the keys lead to a list, of which the value is to be an item.
+    pub is_item: bool,
 }
 
 /// A codec's answer to a question.
@@ -156,6 +166,9 @@ pub struct Layout {
     pub instructions: Option<PathBuf>,
     pub replacement: Option<ReplacementSlot>,
     pub other_config: Vec<PathBuf>,
+    /// Where [`Manifest::shim`] goes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shim: Option<PathBuf>,
 }
 
 impl Layout {
@@ -164,6 +177,21 @@ impl Layout {
             .chain(&self.instructions)
             .chain(self.replacement.iter().flat_map(|slot| [&slot.path, &slot.config]))
             .chain(&self.other_config)
+            .chain(&self.shim)
+    }
+
+    /// With another path for each of its own.
+    pub fn map_paths(&self, new_path: impl Fn(&Path) -> PathBuf) -> Self {
+        let mut layout = self.clone();
+        let hook_files = layout.hook_files.iter_mut().map(|file| &mut file.path);
+        let slot =
+            layout.replacement.iter_mut().flat_map(|slot| [&mut slot.path, &mut slot.config]);
+        let others = layout.instructions.iter_mut().chain(&mut layout.other_config);
+        let paths = hook_files.chain(slot).chain(others).chain(&mut layout.shim);
+        for path in paths.chain([&mut layout.user_dir]) {
+            *path = new_path(path);
+        }
+        layout
     }
 }
 
@@ -174,6 +202,9 @@ pub struct HookFile {
     pub tolerates: Vec<String>,
     pub only_keys: Option<Vec<String>>,
     pub placeholder: Option<String>,
+    /// A JSON object, whose members the file must have for its hooks to count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub members: Option<String>,
 }
 
 impl HookFile {

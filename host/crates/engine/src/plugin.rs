@@ -56,6 +56,13 @@ pub trait PluginInspector {
     fn roles_of(&self, code: &PluginCode, binary: Option<&Binary>)
     -> Result<Vec<Role>, Diagnostic>;
 
+    /// What it imports of ours: `files`, `state` or `log`.
+    fn imports_of(&self, binary: &Binary) -> Vec<String>;
+
+    /// The approved component that has this digest, or else whatever is at the source. `None` if
+    /// this command fetches nothing.
+    fn fetch(&self, source: &str, digest: &str) -> Result<Option<Binary>, Diagnostic>;
+
     /// What a predicate that has been through `roles_of` finds wrong with a `with`.
     fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, WorldError>;
 }
@@ -92,6 +99,10 @@ impl Binary {
         let digest = format!("{:x}", Sha256::digest(&bytes));
         Self { name: name.into(), digest, bytes: bytes.into() }
     }
+}
+
+pub fn is_sha256(text: &str) -> bool {
+    text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 impl fmt::Debug for Binary {

@@ -105,8 +105,10 @@ impl Rule {
         if matches!(&self.target, Target::File { paths, .. } if paths.names_harness_config()) {
             return true;
         }
-        self.when.leaves().iter().any(|leaf| {
-            matches!(leaf, Condition::Field(_, Test::Glob(paths)) if paths.names_harness_config())
+        self.when.leaves().iter().any(|leaf| match leaf {
+            Condition::Field(_, Test::Glob(paths)) => paths.names_harness_config(),
+            Condition::Command(test) => test.names_harness_config(),
+            _ => false,
         })
     }
 }

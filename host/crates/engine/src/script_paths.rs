@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use style_shell::{Analysis, Base, Command, FilePath, Word};
 
-use crate::{FileKind, World, normalize_path};
+use crate::{FileKind, PathSet, World, normalize_path};
 
 pub struct ScriptPaths<'a> {
     pub(crate) world: &'a dyn World,
@@ -35,6 +35,19 @@ impl<'a> ScriptPaths<'a> {
         let path = self.resolve(&path);
         self.world.roots().project.iter().any(|root| root.starts_with(&path))
             || self.world.disk().find(&path) == FileKind::Directory
+    }
+
+    /// Whether the operand is one of these paths, or a folder on the way to one from the project
+    /// or the home.
+    pub(crate) fn reaches(&self, command: &Command, operand: &Word, set: &PathSet) -> bool {
+        let Some(path) = command.path_of(operand) else { return false };
+        let (path, roots) = (self.resolve(&path), self.world.roots());
+        if set.contains(&path, self.is_folder(command, operand), roots) {
+            return true;
+        }
+        let is_top = roots.project.iter().chain(&roots.home).any(|top| top.starts_with(&path));
+        let bases = set.bases(&path, roots);
+        !is_top && bases.iter().any(|base| base.is_named && base.path.starts_with(&path))
     }
 
     /// Whether the command works only in folders that the script itself makes.

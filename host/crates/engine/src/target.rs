@@ -80,6 +80,10 @@ fn any_name_matches(patterns: &[String], name: &str) -> bool {
 
 pub(crate) fn any_mcp_tool_matches(patterns: &[(String, String)], mcp: &McpTool) -> bool {
     patterns.iter().any(|(server, tool)| {
+        if mcp.is_unsplit {
+            let name = format!("{}_{}", mcp.server, mcp.tool);
+            return mcp_name_matches(&format!("{server}_{tool}"), &name);
+        }
         mcp_name_matches(server, &mcp.server) && mcp_name_matches(tool, &mcp.tool)
     })
 }

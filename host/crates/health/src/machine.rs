@@ -48,7 +48,9 @@ fn first_line_at_start(shell: &Path) -> Option<String> {
 fn loses_refusals(manifest: &Manifest, commands: &[String]) -> bool {
     let Some(before_tool) = manifest.event_of(Kind::ToolPre) else { return false };
     let mut wired = commands.iter().filter_map(|command| WiredCommand::parse(command));
-    wired.any(|wired| wired.event == before_tool.name && wired.runs_rules() && !wired.may_exit_2)
+    wired.any(|wired| {
+        wired.event == before_tool.name && wired.runs_rules() && !wired.keeps_exit_code
+    })
 }
 
 pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {

@@ -26,6 +26,13 @@ pub(crate) fn check(workspace: &Workspace, active: &ActiveRules) -> Check {
             findings.push(not_approved(&listed.name, &current));
         }
     }
+    for pinned in workspace.unmet_pins() {
+        let message =
+            format!("the project pins a `{}` codec that you have not approved", pinned.id);
+        findings.push(
+            Diagnostic::error(Code::NotApproved, message).help("run `style sync` to review it"),
+        );
+    }
     findings.extend(style_install::unapproved_overrides(workspace, lock));
     if lock.packages.is_empty() {
         if !has_unapproved {
@@ -61,8 +68,8 @@ fn not_approved(name: &str, current: &Lock) -> Diagnostic {
 
 /// The finding for a scope with no package, whose hooks may outlive its lock.
 fn nothing_installed(workspace: &Workspace) -> Diagnostic {
-    let layouts = workspace.registry.all().filter_map(|harness| workspace.layout(harness).ok());
-    for file in layouts.flat_map(|layout| layout.hook_files) {
+    let layouts = workspace.registry.manifests().flat_map(|harness| workspace.layouts_of(harness));
+    for file in layouts.flat_map(|[_, of_scope]| of_scope.hook_files) {
         let text = std::fs::read_to_string(&file.path).unwrap_or_default();
         if wired_commands(&text).iter().any(|wired| is_for_this_kind_of_scope(wired, workspace)) {
             let path = file.path.display();

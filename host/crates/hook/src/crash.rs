@@ -32,7 +32,7 @@ impl CrashReply {
 
     pub(crate) fn replace(&self, call: &Call, output: &Output) {
         if self.is_needed {
-            let Output { stdout, stderr, exit_code } =
+            let Output { stdout, stderr, exit_code, .. } =
                 output.clone().with_refusal_exit_code(call.request);
             style_sys::signals::reply_on_abort(stdout, stderr, exit_code);
         }

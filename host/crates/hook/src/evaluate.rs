@@ -278,6 +278,7 @@ impl<'a> Judgement<'a> {
             Ok(reply) => Output::from(reply),
             Err(error) => return Err(HookError::Encode { native: event.native.clone(), error }),
         };
+        output.refuses_call = event.kind.has_tool() && self.verdict.decision == Decision::Deny;
         if !output.refuses_by_exit_code() {
             for problem in log.problems_for_stderr() {
                 output.add_to_stderr(&problem);

@@ -11,6 +11,7 @@ mod crash;
 mod error;
 mod evaluate;
 mod failure_reply;
+mod foreign;
 mod gate;
 mod load;
 mod log;
@@ -28,7 +29,7 @@ use std::mem::ManuallyDrop;
 
 use call::Call;
 use crash::CrashReply;
-use error::catch_panic;
+use error::{HookError, catch_panic};
 use evaluate::Judgement;
 use log::CallLog;
 pub use output::Output;
@@ -37,6 +38,7 @@ pub use probe::Probe;
 pub use request::Request;
 use select::Selector;
 use style_store::HookScope;
+use style_wasm::DecodeFailure;
 
 pub fn answer(request: &Request, stdin: impl Read) -> Output {
     // Read the payload.
@@ -91,6 +93,10 @@ pub fn answer(request: &Request, stdin: impl Read) -> Output {
     });
     let output = match answered {
         Ok(output) => output,
+        // Another harness has run this one's hook, so start again with its codec.
+        Err(HookError::Decode(DecodeFailure::Foreign(sender))) => {
+            foreign::answer(call, &sender, &mut log)
+        }
         Err(error) => failure_reply::for_error(call, &error, &mut log),
     };
 

@@ -114,6 +114,7 @@ impl<'a> Loader<'a> {
         Ok(RulesLoader {
             home: &self.request.home,
             source: self.source()?,
+            wired_harness: self.request.wired_harness.as_deref(),
             library: &self.library,
             place,
             check,

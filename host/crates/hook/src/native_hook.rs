@@ -81,7 +81,12 @@ fn run_command(
     let Some(code) = status.code() else {
         return Err(NativeHookError::Killed { name, status });
     };
-    Ok(Output { stdout: finished.stdout, stderr: finished.stderr, exit_code: code as u8 })
+    Ok(Output {
+        stdout: finished.stdout,
+        stderr: finished.stderr,
+        exit_code: code as u8,
+        refuses_call: false,
+    })
 }
 
 fn run_plugin(

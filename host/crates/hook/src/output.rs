@@ -15,6 +15,8 @@ pub struct Output {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub exit_code: u8,
+    /// Whether it refuses a tool call, whatever words the harness has for that.
+    pub(crate) refuses_call: bool,
 }
 
 impl Output {
@@ -35,8 +37,8 @@ impl Output {
     }
 
     pub(crate) fn with_refusal_exit_code(mut self, request: &Request) -> Self {
-        if let (REFUSAL, Some(code)) = (self.exit_code, request.refusal_code) {
-            self.exit_code = code;
+        if let (1.., Some(code)) = (self.exit_code, request.refusal_code) {
+            self.exit_code = code.wrapping_add(self.exit_code).wrapping_sub(REFUSAL);
         }
         self
     }
@@ -44,6 +46,6 @@ impl Output {
 
 impl From<Reply> for Output {
     fn from(Reply { stdout, stderr, exit_code }: Reply) -> Self {
-        Self { stdout: stdout.into(), stderr: stderr.into(), exit_code }
+        Self { stdout: stdout.into(), stderr: stderr.into(), exit_code, refuses_call: false }
     }
 }

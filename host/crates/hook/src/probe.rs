@@ -10,7 +10,7 @@ use style_store::checkouts::ProjectFinder;
 use style_store::{Installation, Scope};
 use style_sys::disk::real_path;
 use style_text::error_chain;
-use style_wasm::{Codec, Decoded};
+use style_wasm::{Codec, DecodeFailure, Decoded};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::call::Call;
@@ -67,7 +67,11 @@ fn try_to_answer(call: &Call, is_probe: bool) -> Result<(), HookError> {
     // A codec that cannot make up a payload is probed with none.
     let mut event = None;
     if !is_probe || !call.payload.is_empty() {
-        event = Some(codec.decode(call.payload, call.request.event.as_deref(), None)?.event);
+        event = match codec.decode(call.payload, call.request.event.as_deref(), None) {
+            // The rules' own entry answers for another harness, or says that it cannot.
+            Err(DecodeFailure::Foreign(_)) if !is_probe => return Ok(()),
+            decoded => Some(decoded?.event),
+        };
     }
 
     let finder = SessionFinder::new(call, event.as_ref().and_then(|event| event.cwd.as_deref()));

@@ -3,6 +3,7 @@
 mod status;
 mod status_cache;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
@@ -40,6 +41,8 @@ impl Rules {
 pub(crate) struct RulesLoader<'a> {
     pub home: &'a Home,
     pub source: &'a CodecSource,
+    /// The harness whose packages this one gets too, as it runs that one's hooks.
+    pub wired_harness: Option<&'a str>,
     pub library: &'a Library,
     pub place: &'a Place,
     pub check: ChangeCheck,
@@ -57,7 +60,7 @@ struct BuiltIndex {
 impl RulesLoader<'_> {
     /// `None` if there are no rules for this harness here.
     pub(crate) fn load(&self) -> Result<Option<Rules>, InstallError> {
-        let cache = StatusCache::new(self.home, self.place, &self.source.id, self.check);
+        let cache = StatusCache::new(self.home, self.place, &self.cache_name(), self.check);
         if let Some(status) = cache.read() {
             if !self.applies(&status) {
                 return Ok(None);
@@ -92,7 +95,7 @@ impl RulesLoader<'_> {
         let started = SystemTime::now();
         let registry = self.registry();
         let mut active = self.active_rules(&registry)?;
-        let mut status = RulesStatus::of(&active, &self.source.id);
+        let mut status = RulesStatus::of(&self.for_harness(&active), &self.source.id);
         let mut is_stored = self.is_stored(&active);
         let mut index = self.current_index(&status);
         let mut why_incomplete = None;
@@ -102,7 +105,7 @@ impl RulesLoader<'_> {
             // under the lock.
             let lock = if self.may_write { home.exclusive_within(LOCK_TIMEOUT).ok() } else { None };
             active = self.active_rules(&registry)?;
-            status = RulesStatus::of(&active, &self.source.id);
+            status = RulesStatus::of(&self.for_harness(&active), &self.source.id);
             is_stored = self.is_stored(&active)
                 || (lock.is_some()
                     && !style_install::is_interrupted(home)
@@ -126,6 +129,20 @@ impl RulesLoader<'_> {
         Ok(ActiveRules::at(self.home, self.place, registry, self.may_write)?)
     }
 
+    fn for_harness<'r>(&self, active: &'r ActiveRules) -> Cow<'r, ActiveRules> {
+        match self.wired_harness {
+            Some(wired) => Cow::Owned(active.borrowed(&self.source.id, wired)),
+            None => Cow::Borrowed(active),
+        }
+    }
+
+    fn cache_name(&self) -> Cow<'_, str> {
+        match self.wired_harness {
+            Some(wired) => format!("{}@{wired}", self.source.id).into(),
+            None => self.source.id.as_str().into(),
+        }
+    }
+
     /// Whether the home holds all that must not be forgotten.
     fn is_stored(&self, active: &ActiveRules) -> bool {
         match Installation::read(self.home, self.place) {
@@ -140,7 +157,7 @@ impl RulesLoader<'_> {
         registry: &Registry,
     ) -> Result<BuiltIndex, InstallError> {
         tracing::debug!(path = %self.index_file().display(), "building the index");
-        let codec = registry.get(&self.source.id)?;
+        let (codec, active) = (registry.get(&self.source.id)?, self.for_harness(active));
         let error = match active.index(codec, registry, self.home) {
             Ok(bytes) => {
                 // In a home that cannot be written, every call does this again: slow, but enforced.
@@ -186,7 +203,7 @@ impl RulesLoader<'_> {
     }
 
     fn index_file(&self) -> PathBuf {
-        self.place.index_file(self.home, &self.source.id)
+        self.place.index_file(self.home, &self.cache_name())
     }
 
     fn stored_index(&self) -> Option<Index> {

@@ -8,6 +8,7 @@ use style_engine::{Decision, Entry, Kind, TrackedState, Verdict};
 use style_package::Package;
 use style_package::plan::Plan;
 use style_store::{FallbackReplies, Home, IndexContents, IndexHeader, Lock, ScopeData};
+use style_text::diagnostic::Diagnostic;
 use style_wasm::{CodecError, LoadedCodec, Question, Registry};
 
 use crate::error::InstallError;
@@ -135,15 +136,15 @@ fn fallback_refusal(header: &IndexHeader, kind: Kind, can_ask: bool) -> Option<V
 }
 
 /// Every harness's hook files: the user's, and a project's relative to its root.
-pub fn harness_config(registry: &Registry, home: &Home) -> Result<Vec<PathBuf>, CodecError> {
+pub fn harness_config(registry: &Registry, home: &Home) -> Result<Vec<PathBuf>, Diagnostic> {
     let any_project = Path::new("/<project>");
     let mut paths = BTreeSet::new();
-    for harness in registry.all() {
+    for manifest in registry.manifests() {
         for project in [None, Some(any_project)] {
-            let layout = harness.codec.locate(&home.site(&harness.manifest.settings, project))?;
+            let layout = registry.layout(&manifest.id, &home.site(&manifest.settings, project))?;
             let mut files = Vec::from_iter(layout.hook_files.into_iter().map(|file| file.path));
             files.extend(layout.other_config);
-            files.extend(layout.instructions);
+            files.extend(layout.instructions.into_iter().chain(layout.shim));
             files.extend(layout.replacement.map(|slot| slot.path));
             for path in &files {
                 paths.insert(path.strip_prefix(any_project).unwrap_or(path).to_owned());

@@ -14,6 +14,7 @@ mod active_rules;
 mod approved;
 mod change;
 mod committed;
+pub mod component_source;
 mod desired_state;
 mod drift;
 mod error;

@@ -9,6 +9,8 @@ use style_sys::disk::real_path;
 pub(crate) const PROGRAM: &str = "style";
 /// Every command of ours has this text.
 pub(crate) const SIGNATURE: &str = " hook --harness ";
+/// Marks a command that its codec puts inside another.
+pub(crate) const WRAPPED: &str = "--wrapped";
 
 /// One of our commands, as found in a harness's file.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,7 +28,9 @@ pub struct WiredCommand {
     /// Whether this is the extra entry of `--fail-closed`.
     pub fails_closed: bool,
     /// Whether the line lets a refusal by exit code through.
-    pub may_exit_2: bool,
+    pub keeps_exit_code: bool,
+    /// Whether its codec has put it inside another command.
+    pub is_wrapped: bool,
     /// `None` for the default home.
     pub home: Option<PathBuf>,
 }
@@ -45,8 +49,20 @@ impl WiredCommand {
             {
                 return Some(wired);
             }
+            if let Some(wired) = Self::wrapped_in(text, &words) {
+                return Some(wired);
+            }
         }
         None
+    }
+
+    /// Among the words of one of the commands of `text`, or quoted as one of them.
+    fn wrapped_in(text: &str, words: &[&str]) -> Option<Self> {
+        let unquoted = (0..words.len()).filter_map(|start| Self::of_words(text, &words[start..]));
+        let shorter = words.iter().filter(|word| word.len() < text.len());
+        let quoted = shorter.filter_map(|word| Self::parse(word));
+        let wired = unquoted.chain(quoted).find(|wired| wired.is_wrapped)?;
+        Some(Self { command: text.into(), ..wired })
     }
 
     /// False for a native hook, and for the entry of `--fail-closed`.
@@ -84,14 +100,15 @@ impl WiredCommand {
             event: (*event).into(),
             native_hook: option_value(rest, "--native").map(String::from),
             fails_closed: rest.last() == Some(&"--fail-closed"),
-            may_exit_2: option_value(rest, "--refusal-code").is_some(),
+            keeps_exit_code: option_value(rest, "--refusal-code").is_some(),
+            is_wrapped: rest.contains(&WRAPPED),
             home: option_value(rest, "--style-home").map(PathBuf::from),
         })
     }
 }
 
 fn option_value<'a>(options: &[&'a str], name: &str) -> Option<&'a str> {
-    let pair = options.chunks_exact(2).find(|pair| pair[0] == name)?;
+    let pair = options.windows(2).find(|pair| pair[0] == name)?;
     Some(pair[1])
 }
 
@@ -112,6 +129,21 @@ mod tests {
             format!("true && {CALL}"),
         ] {
             assert_eq!(WiredCommand::parse(&line), None, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_marked_command_is_found_inside_any_other() {
+        for outer in [
+            "env A=1 {}",
+            "cd / && {}",
+            "sh -c '{} || true'",
+            "own-runner -x {}",
+            "own-runner \"{}\"",
+        ] {
+            let line = outer.replace("{}", &format!("{CALL} --wrapped --native p/a"));
+            let wired = WiredCommand::parse(&line).unwrap();
+            assert_eq!((wired.command, wired.native_hook.as_deref()), (line, Some("p/a")));
         }
     }
 

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use style_engine::harness::{Catalog, Layout, Site};
+use style_engine::harness::{Catalog, Layout, Manifest, Site};
 use style_package::plan::Plan;
-use style_store::project::{ListedPackage, ProjectFile};
+use style_store::project::{ListedPackage, PinnedCodec, ProjectFile};
 use style_store::{Home, HookScope, Installation, Lock, OverrideFile, Place, Scope, project};
 use style_sys::disk::real_path;
 use style_sys::process::find_program;
@@ -69,6 +69,16 @@ impl Workspace {
         }
     }
 
+    /// The codecs that the project's file pins, and that this home lacks or has another of.
+    pub fn unmet_pins(&self) -> Vec<&PinnedCodec> {
+        let mut pins = Vec::from_iter(self.project.iter().flat_map(|project| &project.file.codecs));
+        pins.retain(|pinned| match self.registry.source(&pinned.id) {
+            Ok(Some(source)) => source.sha256().ok().as_ref() != Some(&pinned.sha256),
+            Ok(None) | Err(_) => true,
+        });
+        pins
+    }
+
     /// The overrides that this scope asks for, approved or not.
     pub(crate) fn overrides(&self) -> Result<OverrideFile, Diagnostic> {
         match &self.project {
@@ -124,6 +134,14 @@ impl Workspace {
         harness.codec.locate(&self.home.site(&harness.manifest.settings, None))
     }
 
+    /// The files of a harness that may not be in use: in user scope, and in this one.
+    pub fn layouts_of(&self, manifest: &Manifest) -> Result<[Layout; 2], Diagnostic> {
+        let [user, own] = [None, self.root()].map(|root| {
+            self.registry.layout(&manifest.id, &self.home.site(&manifest.settings, root))
+        });
+        Ok([user?, own?])
+    }
+
     /// The ids that `--harness` names. `auto` is those found on this machine or already in use.
     pub fn harnesses(&self, names: &[String]) -> Result<BTreeSet<String>, InstallError> {
         let mut ids = BTreeSet::new();
@@ -131,25 +149,22 @@ impl Workspace {
             if name.trim().eq_ignore_ascii_case("auto") {
                 ids.extend(self.detect_harnesses()?);
             } else {
-                ids.insert(self.registry.get(name)?.manifest.id.clone());
+                ids.insert(self.registry.manifest(name)?.id.clone());
             }
         }
         Ok(ids)
     }
 
-    fn detect_harnesses(&self) -> Result<Vec<String>, CodecError> {
+    fn detect_harnesses(&self) -> Result<Vec<String>, Diagnostic> {
         let lock = self.lock().unwrap_or_default();
         let mut ids: Vec<String> = lock.harnesses().into_iter().map(String::from).collect();
         for name in self.listed().iter().flat_map(|listed| &listed.harnesses) {
-            if let Ok(harness) = self.registry.get(name) {
-                ids.push(harness.manifest.id.clone());
-            }
+            ids.extend(self.registry.find(name).map(|manifest| manifest.id.clone()));
         }
-        for harness in self.registry.all() {
-            if find_program(&harness.manifest.program).is_some()
-                || self.user_layout(harness)?.user_dir.is_dir()
-            {
-                ids.push(harness.manifest.id.clone());
+        for manifest in self.registry.manifests() {
+            let [user_layout, _] = self.layouts_of(manifest)?;
+            if find_program(&manifest.program).is_some() || user_layout.user_dir.is_dir() {
+                ids.push(manifest.id.clone());
             }
         }
         tracing::debug!(?ids, "detected harnesses");
@@ -170,16 +185,16 @@ impl Workspace {
             let help = "keep the home outside every project";
             return Err(invalid_binding(message).help(help).into());
         }
-        for harness in self.registry.all() {
-            let (user_layout, project_layout) = (self.user_layout(harness)?, self.layout(harness)?);
+        for manifest in self.registry.manifests() {
+            let [user_layout, project_layout] = self.layouts_of(manifest)?;
             let user_dir = real_path(&user_layout.user_dir);
             if root.starts_with(&user_dir) || share_a_hook_file(&user_layout, &project_layout) {
-                let (title, dir) = (&harness.manifest.title, user_dir.display());
+                let (title, dir) = (&manifest.title, user_dir.display());
                 let message =
                     format!("the project's files would lie in {title}'s user directory, {dir}");
                 return Err(invalid_binding(message).into());
             }
-            if harness_ids.contains(harness.manifest.id.as_str())
+            if harness_ids.contains(manifest.id.as_str())
                 && let Some(conflict) = self.conflict_with_other_home(&user_layout)
             {
                 let help = "use that home, or uninstall from it first";

@@ -39,6 +39,7 @@ impl ConditionForm {
                 "unless_flags",
                 "operand",
                 "except_operands",
+                "operand_in",
                 "values",
                 "env",
                 "value_flags",

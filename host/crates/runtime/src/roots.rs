@@ -1,7 +1,8 @@
 //! Finds the project that an event belongs to.
 
+use std::collections::HashMap;
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use style_engine::harness::HarnessSettings;
 use style_engine::{Roots, normalize_path};
@@ -43,14 +44,34 @@ pub fn project_root(
 
 /// The places that paths start from, in this project.
 pub fn all(project: PathBuf, home: &Home, scope_data: &ScopeData) -> Roots {
-    let config = scope_data.harness_config.iter();
     Roots {
-        harness_config: config.flat_map(|path| spellings(project.join(path))).collect(),
+        harness_config: harness_config(&project, home, scope_data),
         project: spellings(project),
         home: spellings(home.user_home.clone()),
         style_home: spellings(home.root.clone()),
         checkouts: None,
     }
+}
+
+/// Few of the harnesses are on any one machine. One look at a folder that is not there settles all
+/// of its files.
+fn harness_config(project: &Path, home: &Home, scope_data: &ScopeData) -> Vec<PathBuf> {
+    let mut has_folder = HashMap::new();
+    let mut files = Vec::new();
+    let tops = [project, &home.user_home].map(|top| (top, real_path(top)));
+    for file in scope_data.harness_config.iter().map(|path| project.join(path)) {
+        if let Some((top, real_top)) = tops.iter().find(|(top, _)| file.starts_with(top))
+            && let Ok(rest) = file.strip_prefix(top)
+            && let Some(folder) = rest.iter().next().map(|name| top.join(name))
+            && !*has_folder.entry(folder).or_insert_with_key(|dir| dir.symlink_metadata().is_ok())
+        {
+            files.extend((real_top != top).then(|| real_top.join(rest)));
+            files.push(file);
+        } else {
+            files.extend(spellings(file));
+        }
+    }
+    files
 }
 
 /// The path, and where it leads if that differs.

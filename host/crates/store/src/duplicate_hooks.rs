@@ -26,6 +26,8 @@ const MAX_LOCK_WAIT: Duration = Duration::from_secs(1);
 pub enum HookEntry {
     Project = 1,
     User = 2,
+    /// One of two that cannot be told apart.
+    Either = 3,
 }
 
 /// One slot of the file. An empty slot is all zeros.
@@ -51,7 +53,7 @@ impl Claim {
     /// Whether the other entry has lately claimed the same event.
     fn is_twin_of(&self, new: &Self) -> bool {
         self.event == new.event
-            && self.entry != new.entry
+            && (self.entry != new.entry || self.entry == HookEntry::Either as u8)
             && self.second.abs_diff(new.second) <= LIFETIME.as_secs()
     }
 }

@@ -22,6 +22,9 @@ pub struct UndoRecord {
     pub was_empty: Vec<(Vec<String>, String)>,
     /// The lists in which we have left a placeholder.
     pub placeholders: BTreeSet<Vec<String>>,
+    /// The top-level keys that we added because the harness requires them.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub added_keys: BTreeSet<String>,
     pub bom_removed: bool,
     /// The text that we put into a file that is not JSON.
     pub inserted: Option<String>,
@@ -39,6 +42,7 @@ impl UndoRecord {
         self.inserted = self.inserted.take().or(other.inserted.clone());
         self.made_behind_link = self.made_behind_link.take().or(other.made_behind_link.clone());
         self.placeholders.extend(other.placeholders.iter().cloned());
+        self.added_keys.extend(other.added_keys.iter().cloned());
         for (keys, text) in &other.was_empty {
             if self.was_empty.iter().all(|(known, _)| known != keys) {
                 self.was_empty.push((keys.clone(), text.clone()));

@@ -23,7 +23,7 @@ pub use setup::HookSpec;
 pub use source::{CodecSource, UnreadableCodec};
 use style_engine::harness::{DeclaredAccess, Manifest, Site};
 use wasmtime::component::{Component, ComponentNamedList, Lift, Lower};
-pub use wire::{DecodeFailure, Decoded};
+pub use wire::{DecodeFailure, Decoded, Sender};
 
 use crate::bindings::harness;
 use crate::cache::{Cache, LoadError};

@@ -35,6 +35,9 @@ pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
             .and_then(|count| count.parse().ok()),
         names_skills_in_prompts: extension(extensions, "named-skills") == Some("prompt"),
         compacts_unannounced: extension(extensions, "compaction") == Some("transcript"),
+        shim: extension(extensions, "shim").map(String::from),
+        credentials: extensions_named(extensions, "credentials").collect(),
+        caveat: extension(extensions, "caveat").map(String::from),
         settings: HarnessSettings {
             variables: manifest.variables,
             start_dir_variable: manifest.start_dir_variable,
@@ -57,12 +60,18 @@ pub(crate) fn extension<'a>(extensions: &'a [(String, String)], name: &str) -> O
     Some(value)
 }
 
+/// For one that may be given several times.
+fn extensions_named(extensions: &[(String, String)], name: &str) -> impl Iterator<Item = String> {
+    extensions.iter().filter(move |(key, _)| key == name).map(|(_, value)| value.clone())
+}
+
 fn native_event(event: harness::NativeEvent) -> NativeEvent {
     let [context, notice, deny, ask, allow, escalate, rewrite, redact] =
         CAPABILITIES.map(|word| event.capabilities.iter().any(|listed| listed == word));
     NativeEvent {
         capabilities: Capabilities { context, notice, deny, ask, allow, escalate, rewrite, redact },
         kind: event::kind(&event.kind),
+        caveat: extension(&event.extensions, "caveat").map(String::from),
         name: event.name,
         facts: event.facts,
         takes_matcher: event.takes_matcher,
@@ -89,6 +98,7 @@ pub(crate) fn path(text: String) -> PathBuf {
 
 pub(crate) fn layout(layout: harness::Layout) -> Layout {
     Layout {
+        shim: extension(&layout.extensions, "shim").map(|shim| path(shim.into())),
         user_dir: path(layout.user_dir),
         hook_files: layout.hook_files.into_iter().map(hook_file).collect(),
         instructions: layout.instructions.map(path),
@@ -103,6 +113,7 @@ pub(crate) fn layout(layout: harness::Layout) -> Layout {
 
 fn hook_file(file: harness::HookFile) -> HookFile {
     HookFile {
+        members: extension(&file.extensions, "members").map(String::from),
         path: path(file.path),
         shared: file.shared,
         tolerates: file.tolerates,

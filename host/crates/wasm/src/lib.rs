@@ -26,11 +26,11 @@ mod tests;
 pub use cache::{LoadError, ProgressCallback, SaveError, is_current_cache_file};
 pub use codec::{
     Case, Codec, CodecError, CodecSource, DecodeFailure, Decoded, HookSpec, MakePayloadError,
-    ManifestError, Question, UnreadableCodec, transcript,
+    ManifestError, Question, Sender, UnreadableCodec, transcript,
 };
 pub use guest::Guest;
 pub use identify::{ComponentInfo, identify};
-pub use library::Library;
+pub use library::{Fetcher, Library};
 pub use permissions::{PermissionError, Permissions};
 pub use registry::{ComponentFile, LoadedCodec, Registry, RegistryError};
 pub use sandbox::{GuestError, LimitError, WasiError, WasmtimeError};

@@ -39,6 +39,9 @@ const BUNDLED: [BundledPlugin; 2] = [
     },
 ];
 
+/// Gets the component that a `git+` source names.
+pub type Fetcher = fn(&str) -> Result<Binary, Diagnostic>;
+
 /// Loads each plugin once, for itself and all its clones.
 ///
 /// A package that is not installed has no stored plugins. They run only from the library that
@@ -48,6 +51,7 @@ pub struct Library {
     approved_dir: Arc<Path>,
     cache: Cache,
     time_limit: Duration,
+    fetcher: Option<Fetcher>,
     /// By their keys in the cache.
     loaded: Arc<Mutex<BTreeMap<String, Component>>>,
 }
@@ -58,8 +62,14 @@ impl Library {
             approved_dir: dirs.approved.as_path().into(),
             cache: Cache::new(&dirs.compiled, may_write_cache),
             time_limit: DEFAULT_TIME_LIMIT,
+            fetcher: None,
             loaded: Arc::default(),
         }
+    }
+
+    /// For another home, with the same limits.
+    pub fn in_dirs(&self, dirs: &PluginDirs) -> Self {
+        Self::new(dirs, true).with_time_limit(self.time_limit)
     }
 
     /// Keeps whatever it has to compile.
@@ -72,6 +82,11 @@ impl Library {
     pub fn with_progress(mut self, on_long_compile: ProgressCallback) -> Self {
         self.cache.on_long_compile = Some(on_long_compile);
         self
+    }
+
+    /// Lets a package that is being loaded have its components fetched.
+    pub fn with_fetcher(self, fetcher: Fetcher) -> Self {
+        Self { fetcher: Some(fetcher), ..self }
     }
 
     /// The processor time for one call of a plugin or codec that it loads.
@@ -212,6 +227,18 @@ impl PluginInspector for Library {
         let guest = self.guest(code, Some(&binary)).map_err(cannot_load)?;
         guest.verify(&roles).map_err(cannot_load)?;
         Ok(roles)
+    }
+
+    fn imports_of(&self, binary: &Binary) -> Vec<String> {
+        let info = identify_file(&binary.name, &binary.bytes);
+        info.into_iter().flat_map(|info| info.imports).map(String::from).collect()
+    }
+
+    fn fetch(&self, source: &str, digest: &str) -> Result<Option<Binary>, Diagnostic> {
+        match self.stored(&PluginCode::Sha256(digest.into())) {
+            Ok(binary) => Ok(Some(binary)),
+            Err(_) => self.fetcher.map(|fetch| fetch(source)).transpose(),
+        }
     }
 
     fn objection(&self, code: &PluginCode, arguments: &str) -> Result<Option<String>, WorldError> {

@@ -2,19 +2,21 @@
 
 mod component_file;
 mod loaded;
+mod summary;
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::{fs, io};
 
 pub use component_file::ComponentFile;
 pub use loaded::LoadedCodec;
-use style_engine::harness::{Catalog, Manifest};
+use style_engine::harness::{Catalog, Layout, Manifest, Site};
 use style_engine::plugin::{PluginDirs, PluginInspector};
 use style_sys::disk;
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{Diagnose, error_chain, suggest};
+use summary::Summary;
 
 use crate::cache::SaveError;
 use crate::codec::{CodecError, CodecSource, UnreadableCodec};
@@ -78,7 +80,14 @@ pub struct Registry {
 
 struct Slot {
     id: String,
+    is_added: bool,
     codec: OnceCell<Result<LoadedCodec, Diagnostic>>,
+}
+
+impl Slot {
+    fn summary(&self) -> Option<&'static Summary> {
+        if self.is_added { None } else { Summary::of_bundled(&self.id) }
+    }
 }
 
 impl Registry {
@@ -91,16 +100,22 @@ impl Registry {
     }
 
     fn read(added_dir: PathBuf, library: Library) -> Self {
-        let mut ids: BTreeSet<String> = CodecSource::bundled_ids().map(String::from).collect();
+        let mut ids = BTreeMap::from_iter(CodecSource::bundled_ids().map(|id| (id.into(), false)));
         for file in fs::read_dir(&added_dir).into_iter().flatten().flatten() {
             if let Some(name) = file.file_name().to_str()
                 && let Some(id) = name.strip_suffix(".wasm")
             {
-                ids.insert(id.into());
+                ids.insert(id.into(), true);
             }
         }
-        let slots = ids.into_iter().map(|id| Slot { id, codec: OnceCell::new() }).collect();
-        Self { added_dir, library, slots }
+        let slots =
+            ids.into_iter().map(|(id, is_added)| Slot { id, is_added, codec: OnceCell::new() });
+        Self { added_dir, library, slots: slots.collect() }
+    }
+
+    /// Picks up the codecs that have been added since.
+    pub fn refresh(&mut self) {
+        *self = Self::read(self.added_dir.clone(), self.library.clone());
     }
 
     /// This registry as it would be with one more codec.
@@ -108,18 +123,59 @@ impl Registry {
         let id = codec.manifest.id.clone();
         let mut registry = Self::read(self.added_dir.clone(), self.library.clone());
         registry.slots.retain(|slot| slot.id != id);
-        registry.slots.insert(0, Slot { id, codec: Ok(codec).into() });
+        registry.slots.insert(0, Slot { id, is_added: true, codec: Ok(codec).into() });
         registry
     }
 
     /// By id or alias, in any case.
     pub fn get(&self, name: &str) -> Result<&LoadedCodec, Diagnostic> {
+        self.codec_in(self.slot(name)?)
+    }
+
+    /// As [`Self::get`], but a bundled codec is not compiled for it.
+    pub fn manifest(&self, name: &str) -> Result<&Manifest, Diagnostic> {
+        self.manifest_in(self.slot(name)?)
+    }
+
+    /// Those of every codec that loads. No bundled one is compiled for it.
+    pub fn manifests(&self) -> impl Iterator<Item = &Manifest> {
+        self.slots.iter().filter_map(|slot| self.manifest_in(slot).ok())
+    }
+
+    /// Where the harness has its files. A bundled codec is seldom compiled for it.
+    pub fn layout(&self, id: &str, site: &Site) -> Result<Layout, Diagnostic> {
+        let slot = self.slot(id)?;
+        match slot.summary().and_then(|summary| summary.layout(site)) {
+            Some(layout) => Ok(layout),
+            None => Ok(self.codec_in(slot)?.codec.locate(site)?),
+        }
+    }
+
+    /// The codecs that can read their harness's transcripts.
+    pub fn transcript_readers(&self) -> impl Iterator<Item = &LoadedCodec> {
+        let slots = self.slots.iter();
+        let likely =
+            slots.filter(|slot| slot.summary().is_none_or(|known| known.reads_transcripts));
+        let loaded = likely.filter_map(|slot| self.codec_in(slot).ok());
+        loaded.filter(|loaded| loaded.codec.reads_transcripts())
+    }
+
+    fn manifest_in<'a>(&self, slot: &'a Slot) -> Result<&'a Manifest, Diagnostic> {
+        match slot.summary() {
+            Some(summary) => Ok(&summary.manifest),
+            None => Ok(&self.codec_in(slot)?.manifest),
+        }
+    }
+
+    fn slot(&self, name: &str) -> Result<&Slot, Diagnostic> {
         let name = name.trim().to_lowercase();
         if let Some(slot) = self.slots.iter().find(|slot| slot.id == name) {
-            return self.codec_in(slot);
+            return Ok(slot);
         }
-        if let Some(codec) = self.all().find(|codec| codec.manifest.aliases.contains(&name)) {
-            return Ok(codec);
+        for slot in &self.slots {
+            if self.manifest_in(slot).is_ok_and(|manifest| manifest.aliases.contains(&name)) {
+                return Ok(slot);
+            }
         }
         let suggestion = suggest(&name, &self.ids());
         Err(Diagnostic::error(Code::UnknownHarness, format!("unknown harness `{name}`"))
@@ -224,7 +280,7 @@ impl Catalog for Registry {
     }
 
     fn find(&self, name: &str) -> Option<&Manifest> {
-        Some(&self.get(name).ok()?.manifest)
+        self.manifest(name).ok()
     }
 
     fn examiner(&self) -> Option<&dyn PluginInspector> {

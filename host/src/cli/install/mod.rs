@@ -17,7 +17,8 @@ use style_text::diagnostic::{Code, Diagnostic};
 use transaction::Transaction;
 
 use super::args::SettingArgs;
-use super::console::{CommandResult, Console};
+use super::console::{CommandResult, Console, Ending};
+use super::plugin::add_pinned;
 
 pub(super) fn run(
     command: &Command,
@@ -82,6 +83,7 @@ fn add(
 }
 
 fn sync(args: &SyncArgs, workspace: &mut Workspace, console: &mut Console) -> CommandResult {
+    let has_codecs = add_pinned(args.approval.consent.yes, workspace, console)?;
     let choices = Choices {
         harnesses: workspace.harnesses(&args.harness)?,
         allow_replace: args.allow_replace,
@@ -89,10 +91,11 @@ fn sync(args: &SyncArgs, workspace: &mut Workspace, console: &mut Console) -> Co
         ..Choices::default()
     };
     let transaction = Transaction { is_routine: true, ..transaction_of(&args.approval) };
-    transaction.run(workspace, console, &|desired, workspace| {
+    let ending = transaction.run(workspace, console, &|desired, workspace| {
         desired.sync(workspace, args.name.as_slice(), &choices)?;
         Ok(true)
-    })
+    })?;
+    Ok(if has_codecs { ending } else { Ending::Failed })
 }
 
 fn update(args: &UpdateArgs, workspace: &mut Workspace, console: &mut Console) -> CommandResult {

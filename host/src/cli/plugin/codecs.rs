@@ -1,98 +1,19 @@
-//! `style plugin add`, `remove` and `list`: the codecs of a home.
+//! `style plugin remove` and `list`: the codecs of a home.
 
 use std::fs::File;
-use std::io;
-use std::path::Path;
 
 use serde_json::json;
 use style_engine::harness::Catalog;
-use style_engine::plugin::Binary;
 use style_install::Workspace;
 use style_store::{Home, Installation};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{head, suggest};
-use style_wasm::{CodecSource, ComponentFile, LoadedCodec, Registry};
+use style_wasm::{CodecSource, Registry};
 
-use super::inspect;
-use super::inspect::LabelledLine;
 use crate::cli::args::Consent;
 use crate::cli::console::{CommandResult, Console, Ending};
 use crate::cli::table::{BAD, BOLD, CAUTION, DIM, GOOD, PLAIN, Table, paint};
 use crate::errors::cannot;
-
-pub(super) fn add(
-    path: &Path,
-    consent: &Consent,
-    workspace: &Workspace,
-    console: &mut Console,
-) -> CommandResult {
-    let Workspace { home, registry, .. } = workspace;
-    let file = ComponentFile::new(ComponentFile::read(path)?)?;
-    let codec = file.load_codec(registry)?;
-    if let Some(conflict) = registry.name_conflict(&codec) {
-        return Err(Diagnostic::error(Code::CodecNameTaken, conflict));
-    }
-    let id = &codec.manifest.id;
-    let earlier = registry.source(id)?;
-    let earlier_digest = earlier.as_ref().map(digest).transpose()?;
-    let replaces_added = earlier.as_ref().is_some_and(CodecSource::is_added);
-    let is_unchanged = replaces_added && earlier_digest.as_ref() == Some(&file.binary.digest);
-    tracing::debug!(codec = id, replaces_added, is_unchanged, "loaded the codec to add");
-    let mut result = inspect::to_json(&file, Some(&codec))?;
-    result["changed"] = (!is_unchanged).into();
-    if is_unchanged {
-        console.result = result;
-        console.say(format!("The codec {id} is already added."));
-        return Ok(Ending::Done);
-    }
-
-    console.preview(paint(BOLD, format!("Add the codec {id} ({})", codec.manifest.title)));
-    preview_line(&("sha256", file.binary.digest.clone()), "", console);
-    let mut replaced = None;
-    if let Some(digest) = earlier_digest {
-        let whose = if replaces_added { "the one added before" } else { "the bundled one" };
-        preview_line(&("replaces", format!("{whose}, {digest}")), "", console);
-        replaced = registry.get(id).ok();
-    }
-    preview_access(&codec, replaced, console)?;
-    console.preview(
-        "It sees every event of its harness and words every reply, \
-         so the rules hold only if it is honest.",
-    );
-    if !consent.yes {
-        console.confirm("Add it?")?;
-    }
-
-    let _lock = lock(home)?;
-    registry.add(&codec)?;
-    console.result = result;
-    console.say(match scopes_that_use(id, home).as_slice() {
-        [] => format!("Added. `style link DIR --harness {id}` puts a package in force there."),
-        scopes => format!("Added. {}", advice_to_sync(scopes)),
-    });
-    Ok(Ending::Done)
-}
-
-/// Marks what the codec that is replaced did not ask for.
-fn preview_access(
-    codec: &LoadedCodec,
-    replaced: Option<&LoadedCodec>,
-    console: &Console,
-) -> Result<(), Diagnostic> {
-    let earlier_lines = replaced.map(inspect::access_lines).transpose()?;
-    for line in inspect::access_lines(codec)? {
-        let mark = match &earlier_lines {
-            Some(earlier) if !earlier.contains(&line) => paint(CAUTION.bold(), " (new)"),
-            _ => String::new(),
-        };
-        preview_line(&line, &mark, console);
-    }
-    Ok(())
-}
-
-fn preview_line(line: &LabelledLine, mark: &str, console: &Console) {
-    console.preview(format!("  {}{mark}", inspect::render(line)));
-}
 
 pub(super) fn remove(
     name: &str,
@@ -105,7 +26,7 @@ pub(super) fn remove(
     let scopes = scopes_that_use(&id, home);
     let has_bundled = CodecSource::bundled(&id).is_some();
     tracing::debug!(codec = id, scopes = scopes.len(), has_bundled, "found the codec to remove");
-    console.preview(paint(BOLD, format!("Remove the codec {id}, {}", digest(&source)?)));
+    console.preview(paint(BOLD, format!("Remove the codec {id}, {}", source.sha256()?)));
     if has_bundled {
         console.preview("The bundled one takes its place.");
     } else if !scopes.is_empty() {
@@ -165,11 +86,11 @@ impl<'a> ListedCodec<'a> {
 
     fn new(id: &'a str, registry: &'a Registry) -> Self {
         let (is_bundled, sha256) = match registry.source(id) {
-            Ok(Some(source)) => (!source.is_added(), digest(&source).ok()),
+            Ok(Some(source)) => (!source.is_added(), source.sha256().ok()),
             Ok(None) | Err(_) => (false, None),
         };
-        let (title, problem) = match registry.get(id) {
-            Ok(codec) => (Some(codec.manifest.title.as_str()), None),
+        let (title, problem) = match registry.manifest(id) {
+            Ok(manifest) => (Some(manifest.title.as_str()), None),
             Err(error) => (None, Some(error.to_string())),
         };
         let origin = if is_bundled { Self::BUNDLED } else { "added" };
@@ -210,16 +131,12 @@ pub(super) fn list(workspace: &Workspace, console: &mut Console) -> CommandResul
     Ok(Ending::Done)
 }
 
-fn digest(source: &CodecSource) -> io::Result<String> {
-    Ok(Binary::new(&source.id, source.bytes()?.into()).digest)
-}
-
-fn lock(home: &Home) -> Result<File, Diagnostic> {
+pub(super) fn lock(home: &Home) -> Result<File, Diagnostic> {
     home.exclusive().map_err(|error| cannot("write to", &home.root, &error))
 }
 
 /// The scopes that have rules installed for the harness, in words.
-fn scopes_that_use(harness: &str, home: &Home) -> Vec<String> {
+pub(super) fn scopes_that_use(harness: &str, home: &Home) -> Vec<String> {
     let mut scopes = Vec::new();
     for installation in Installation::of_user(home).into_iter().chain(Installation::all(home)) {
         if installation.lock.harnesses().contains(harness) {
@@ -232,7 +149,7 @@ fn scopes_that_use(harness: &str, home: &Home) -> Vec<String> {
     scopes
 }
 
-fn advice_to_sync(scopes: &[String]) -> String {
+pub(super) fn advice_to_sync(scopes: &[String]) -> String {
     let scopes = style_text::list(scopes);
     paint(PLAIN, format!("Its wiring may differ, so run `style sync` in {scopes}."))
 }

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use style_engine::harness::DeclaredAccess;
+use style_engine::plugin::Binary;
 use style_install::Workspace;
 use style_text::diagnostic::Diagnostic;
 use style_text::list;
@@ -83,6 +84,12 @@ pub(super) fn access_lines(loaded: &LoadedCodec) -> Result<Vec<LabelledLine>, Di
     for run in runs {
         lines.push(("runs", run.to_string()));
     }
+    if let Some(shim) = &loaded.manifest.shim {
+        let digest = Binary::new("shim", shim.as_bytes().into()).digest;
+        let text =
+            format!("a program that the harness runs as you, outside any sandbox ({digest})");
+        lines.push(("shim", text));
+    }
     Ok(lines)
 }
 
@@ -103,6 +110,7 @@ pub(super) fn to_json(
     if let Some(LoadedCodec { codec, manifest, .. }) = codec {
         json["id"] = json!(manifest.id);
         json["title"] = json!(manifest.title);
+        json["shim"] = json!(manifest.shim);
         json["access"] = json!(codec.access()?);
     }
     Ok(json)

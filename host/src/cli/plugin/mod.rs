@@ -1,5 +1,6 @@
 //! `style plugin`.
 
+mod add;
 mod codecs;
 mod inspect;
 mod project;
@@ -7,6 +8,7 @@ mod test;
 
 use std::path::PathBuf;
 
+pub(super) use add::add_pinned;
 use style_engine::plugin::Role;
 use style_install::Workspace;
 
@@ -34,12 +36,7 @@ pub(super) enum Command {
         dir: PathBuf,
     },
     /// Add a codec to this home, for another harness or in place of a bundled one
-    Add {
-        /// The component
-        file: PathBuf,
-        #[command(flatten)]
-        consent: Consent,
-    },
+    Add(add::Args),
     /// Remove a codec that was added
     Remove {
         /// The codec, as `style plugin list` names it
@@ -66,7 +63,7 @@ pub(super) fn run(
     match command {
         Command::New { name, kind, lang } => project::create(name, *kind, *lang, console),
         Command::Build { dir } => project::build(dir, console),
-        Command::Add { file, consent } => codecs::add(file, consent, workspace, console),
+        Command::Add(args) => add::run(args, workspace, console),
         Command::Remove { id, consent } => codecs::remove(id, consent, workspace, console),
         Command::List => codecs::list(workspace, console),
         Command::Inspect { file } => inspect::run(file, workspace, console),

@@ -10,8 +10,8 @@ use style_wasm::ComponentFile;
 
 use crate::cli::console::{CommandResult, Console, Ending};
 use crate::cli::table::{BAD, CAUTION, GOOD, PLAIN, Table};
-use crate::conformance;
 use crate::conformance::{CheckStatus, KitOptions, KitReport, Level};
+use crate::{conformance, scaffold};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,6 +40,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         arguments: args.with.as_deref(),
     };
     let binary = ComponentFile::read(&args.file)?;
+    scaffold::check_fresh(&args.file, &binary.bytes)?;
     let sha256 = binary.digest.clone();
     let report = conformance::run(binary, &workspace.registry, &options)?;
     console.say(table(&report));

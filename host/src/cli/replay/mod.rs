@@ -59,7 +59,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let here = replay::project_root(workspace)?;
     let since = since(args.since);
     let named = workspace.harnesses(&args.harness)?;
-    let mut harnesses = Vec::from_iter(workspace.registry.all());
+    let mut harnesses = Vec::from_iter(workspace.registry.transcript_readers());
     harnesses.retain(|harness| rules.is_for(&harness.manifest.id));
     if !args.harness.is_empty() {
         harnesses.retain(|harness| named.contains(&harness.manifest.id));
@@ -84,7 +84,9 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         console.report_one(no_transcripts(args, &here, since.is_some()));
     } else {
         let in_use: BTreeSet<&str> = sources.iter().flat_map(ReplaySource::harnesses).collect();
-        harnesses.retain(|harness| in_use.contains(harness.manifest.id.as_str()));
+        harnesses = in_use.into_iter().filter_map(|id| workspace.registry.get(id).ok()).collect();
+        harnesses.retain(|harness| rules.is_for(&harness.manifest.id));
+        harnesses.retain(|harness| args.harness.is_empty() || named.contains(&harness.manifest.id));
     }
 
     let plans = plans(&rules, &harnesses, workspace)?;
@@ -128,7 +130,7 @@ fn find_sources(
         finder.add_path(path);
     }
     if paths.is_empty() {
-        for harness in harnesses.iter().filter(|harness| harness.codec.reads_transcripts()) {
+        for harness in harnesses {
             finder.add_project(harness)?;
         }
     }

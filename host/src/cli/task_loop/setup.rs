@@ -103,7 +103,7 @@ pub(super) fn start(
             "no hook is wired here, so nothing would hold the gate",
         ));
     }
-    let manifests = workspace.registry.all().map(|harness| &harness.manifest);
+    let manifests = workspace.registry.manifests();
     // A harness's id is often the name of its package, by which `npx` starts it.
     let agents = manifests.flat_map(|manifest| [manifest.program.clone(), manifest.id.clone()]);
     let task = NewTask {

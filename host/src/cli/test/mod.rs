@@ -12,7 +12,7 @@ use style_text::{counted, list, suggest};
 
 use super::args::SourceArgs;
 use super::console::{CommandResult, Console, Ending};
-use super::rules::{Rules, named_or_all_harnesses};
+use super::rules::{Rules, named_or_all_harnesses, stale_plugins};
 use super::table::{CAUTION, PLAIN, paint};
 
 #[derive(clap::Args)]
@@ -45,6 +45,9 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     else {
         return Ok(Ending::Failed);
     };
+    if console.report(stale_plugins(&package, &source)) {
+        return Ok(Ending::Failed);
+    }
     let options = TestOptions { variants: args.variants, run_checks: args.run_checks };
     let runner = TestRunner::new(&package, source.package_dir(), &harnesses, registry, options);
     let mut results = Vec::new();

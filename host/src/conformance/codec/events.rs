@@ -3,13 +3,14 @@
 use serde_json::{Value, json};
 use style_engine::harness::{NativeEvent, Reply};
 use style_engine::{Decision, Kind, RedactedOutput, RewrittenCall, Verdict};
+use style_install::WiredCommand;
 use style_wasm::{Case, Codec, HookSpec, LoadedCodec, MakePayloadError};
 
 use crate::conformance::golden::{carries, strings};
 use crate::conformance::report::{CheckResult, KitReport, Level, fail};
 
 const PROJECT: &str = "/srv/my project";
-const COMMAND: &str = "style hook --harness 'under test'";
+const COMMAND: &str = "style hook --harness kit --scope user --event 'An event' --wrapped";
 /// The command, prompt or skill in a sample payload.
 const SUBJECT: &str = "review";
 const TEXT: &str = "A word from the kit.";
@@ -34,7 +35,7 @@ fn check_wiring(codec: &Codec, event: &NativeEvent) -> CheckResult {
     let hook =
         HookSpec { native: &event.name, matcher: None, command: COMMAND, timeout_seconds: 60 };
     let entry = codec.hook_entry(&hook)?;
-    if !strings(&entry.json).contains(&COMMAND) {
+    if !strings(&entry.json).into_iter().any(|text| WiredCommand::parse(text).is_some()) {
         return fail(format!("its entry lacks the command: {}", entry.json));
     }
     Ok(())

@@ -75,6 +75,9 @@ fn check_layout(harness: &LoadedCodec, project: Option<&Path>) -> CheckResult {
     if manifest.has_instructions && layout.instructions.is_none() {
         return fail("the manifest has `has-instructions`, and the layout has no `instructions`");
     }
+    if manifest.shim.is_some() != layout.shim.is_some() {
+        return fail("the manifest and the layout must both have the extension `shim`, or neither");
+    }
     if manifest.has_replacement && layout.replacement.is_none() {
         return fail("the manifest has `has-replacement`, and the layout has no `replacement`");
     }

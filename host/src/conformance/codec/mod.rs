@@ -3,6 +3,7 @@
 mod bad_input;
 mod events;
 mod manifest;
+mod wiring;
 
 use style_text::diagnostic::Diagnostic;
 use style_wasm::{ComponentFile, Registry};
@@ -30,6 +31,7 @@ pub(super) fn check(
         return Ok(());
     }
     events::check(harness, report);
+    wiring::check(harness, &registry, report)?;
     let player =
         Player { registry: &registry, harnesses: &[harness], plugin: None, bless: options.bless };
     for scenario in &scenarios {

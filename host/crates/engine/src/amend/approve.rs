@@ -65,6 +65,9 @@ fn cover_call(cx: &EventContext, approvers: &mut [Approver]) -> Result<(), Strin
     if cx.call().is_none_or(|call| Category::Shell.includes(call)) {
         return Err("the call's script cannot be read".into());
     }
+    if cx.mcp_tool().is_some_and(|mcp| mcp.is_unsplit) {
+        return Err("the harness does not say which server the tool is of".into());
+    }
     let Err(why) = cover(&Part::Call, approvers) else { return Ok(()) };
     let touched = cx.touched_files();
     if touched.files.is_empty() || touched.incomplete.is_some() {

@@ -47,7 +47,10 @@ impl Evaluator<'_, '_> {
                 let matching = commands.filter(|command| test.matches(command, &paths) == Ok(true));
                 matching.map(|command| command.index()).collect()
             }
-            Condition::Field(Field::ToolInputAt(_), Test::ShellRegex(pattern)) => {
+            Condition::Field(
+                Field::ToolInputAt(_) | Field::ShellScript,
+                Test::ShellRegex(pattern),
+            ) => {
                 let lines = script.lines().iter().enumerate();
                 let matching = lines.filter(|(_, line)| pattern.matches_some(line) == Ok(true));
                 matching.map(|(index, _)| index).collect()

@@ -22,6 +22,8 @@ pub(crate) struct FoundWiring {
     hook_files: Vec<ComparedHookFile>,
     /// The files of standing instructions that are not as they should be.
     stale_instructions: BTreeSet<PathBuf>,
+    /// The shims that are missing, or not the codec's.
+    stale_shims: BTreeSet<PathBuf>,
 }
 
 impl FoundWiring {
@@ -69,7 +71,9 @@ impl FoundWiring {
             stale_instructions.extend(of_scope.iter().flat_map(instruction_files));
             stale_instructions.retain(|path| edit_of(path, repair).is_some());
         }
-        Ok(Self { hook_files, stale_instructions })
+        let shims = layouts.iter().chain([&user_layout]).filter_map(|layout| layout.shim.clone());
+        let stale_shims = shims.filter(|path| edit_of(path, repair).is_some()).collect();
+        Ok(Self { hook_files, stale_instructions, stale_shims })
     }
 
     fn found(&self) -> impl Iterator<Item = &WiredCommand> {
@@ -128,6 +132,17 @@ impl FoundWiring {
         for path in &self.stale_instructions {
             let message =
                 format!("{} does not give the approved standing instructions", path.display());
+            findings.push(Diagnostic::error(Code::WiringAltered, message).help(SYNC));
+        }
+        // Where a hook file has nothing of ours, that is the finding.
+        let wired = self.hook_files.iter().filter(|file| !file.found.is_empty());
+        let folders = Vec::from_iter(wired.map(|file| file.path.parent()));
+        for path in
+            self.stale_shims.iter().filter(|path| path.exists() || folders.contains(&path.parent()))
+        {
+            let state =
+                if path.exists() { "is not what this version writes" } else { "is missing" };
+            let message = format!("{}, which starts the hooks, {state}", path.display());
             findings.push(Diagnostic::error(Code::WiringAltered, message).help(SYNC));
         }
         let hooks = counted(self.commands().len(), "hook");

@@ -23,7 +23,9 @@ impl ActiveRules {
         registry: &Registry,
         home: &Home,
     ) -> Result<Vec<u8>, InstallError> {
-        let mut plan = self.plan(&harness.manifest, registry)?;
+        let has_instructions = harness.manifest.has_instructions && !self.is_borrowed;
+        let mut plan =
+            self.plan(&Manifest { has_instructions, ..harness.manifest.clone() }, registry)?;
         if let Some(root) = &self.installation.place.root
             && !plan.instructions.is_empty()
         {

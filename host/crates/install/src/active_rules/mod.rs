@@ -23,6 +23,7 @@ use crate::drift::Drift;
 use crate::inheritance::installation_at;
 
 /// The rules that hold in one place now.
+#[derive(Clone)]
 pub struct ActiveRules {
     /// What the user has approved, and the refusals that are held until the next sync.
     pub installation: Installation,
@@ -36,6 +37,8 @@ pub struct ActiveRules {
     pub git_failed: bool,
     /// The files that tell which commit is checked out.
     pub head_files: Vec<PathBuf>,
+    /// Whether they are for a harness whose own files have nothing of them.
+    is_borrowed: bool,
 }
 
 impl ActiveRules {
@@ -53,6 +56,7 @@ impl ActiveRules {
             drift: Drift::default(),
             git_failed: false,
             head_files: Vec::new(),
+            is_borrowed: false,
         };
         let Some(root) = &place.root else {
             return Ok(active);
@@ -88,6 +92,19 @@ impl ActiveRules {
             lock.put(package.clone());
         }
         lock
+    }
+
+    /// As they are for a harness that runs the hooks of another: it gets that one's packages too.
+    pub fn borrowed(&self, by: &str, from: &str) -> Self {
+        let mut active = Self { is_borrowed: true, ..self.clone() };
+        let Installation { lock, record, .. } = &mut active.installation;
+        let held = record.held.iter_mut().map(|held| &mut held.package);
+        for package in lock.packages.iter_mut().chain(&mut active.committed).chain(held) {
+            if package.harnesses.contains(from) {
+                package.harnesses.insert(by.into());
+            }
+        }
+        active
     }
 
     /// The ids of the harnesses that have any rule here.

@@ -6,10 +6,9 @@ use style_store::project::ListedPackage;
 use style_store::{HookScope, Lock};
 
 use super::Change;
-use super::profiles::map_paths;
 use crate::error::InstallError;
 use crate::files::edits::Edits;
-use crate::files::{hook_file, instructions, single_lines};
+use crate::files::{hook_file, instructions, shim, single_lines};
 use crate::other_checkouts::OtherCheckouts;
 use crate::wired_command::WiredCommand;
 use crate::workspace::Workspace;
@@ -80,7 +79,7 @@ impl HarnessWithoutCodec<'_> {
         if let Some(relative) = lock.project_layouts.get(self.id)
             && let Some(root) = self.workspace.root()
         {
-            let layout = map_paths(relative, &|path| root.join(path));
+            let layout = relative.map_paths(|path| root.join(path));
             self.remove_surplus_hooks(&layout, edits)?;
             self.remove_surplus_instructions(&layout, edits)?;
         }
@@ -94,7 +93,7 @@ impl HarnessWithoutCodec<'_> {
                 single_lines::set_git_exclude(edits, &file.path, false)?;
             }
         }
-        Ok(())
+        shim::edit(edits, layout, None)
     }
 
     fn is_surplus(&self, wired: &WiredCommand, layout: &Layout) -> bool {

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use rule_changes::RuleChanges;
-use style_engine::harness::Catalog;
+use style_engine::harness::{Catalog, Layout};
 use style_engine::plugin::Binary;
 use style_package::plan::Plan;
 use style_package::{Package, plan};
@@ -228,7 +228,7 @@ impl Change {
         let removes_last = self.is_removal && self.after.packages.is_empty();
         let mut concerned = BTreeSet::new();
         for id in with_codec {
-            if used.contains(id) || (removes_last && workspace.registry.find(id).is_some()) {
+            if used.contains(id) || (removes_last && has_files(id, workspace)) {
                 concerned.insert(id.into());
             }
         }
@@ -251,6 +251,9 @@ impl Change {
         }
         let plan = approved::plan(&self.after, &self.packages, manifest, &workspace.registry);
         self.diagnostics.extend(plan.diagnostics.iter().cloned());
+        if !self.before.harnesses().contains(manifest.id.as_str()) {
+            self.diagnostics.extend(plan::caveat(manifest));
+        }
         Ok(if plan.skips_harness { None } else { Some(plan) })
     }
 
@@ -326,6 +329,12 @@ fn take_package(
         }
     }
     Ok(package)
+}
+
+fn has_files(harness: &str, workspace: &Workspace) -> bool {
+    let Some(manifest) = workspace.registry.find(harness) else { return false };
+    let layouts = workspace.layouts_of(manifest);
+    layouts.iter().flatten().flat_map(Layout::files).any(|file| file.exists())
 }
 
 /// Whether the project's file has a package for this harness, under any of its names.

@@ -2,8 +2,6 @@
 //!
 //! A profile is a harness's user directory. A user may have several, and choose one by a variable.
 
-use std::path::{Path, PathBuf};
-
 use style_engine::harness::Layout;
 use style_sys::process::find_program;
 use style_text::diagnostic::{Code, Diagnostic};
@@ -26,8 +24,7 @@ impl Change {
         };
         if wiring.plan.is_some() {
             // Relative, so that it holds in any checkout.
-            let relative =
-                map_paths(&layout, &|path| path.strip_prefix(root).unwrap_or(path).into());
+            let relative = layout.map_paths(|path| path.strip_prefix(root).unwrap_or(path).into());
             self.after.project_layouts.insert(wiring.harness.manifest.id.clone(), relative);
         }
         let mut commands = wiring.edit(&layout, &mut self.edits, warnings)?;
@@ -124,16 +121,4 @@ impl Change {
         let mut earlier = self.before.profiles.get(harness).into_iter().flatten();
         earlier.any(|layout| layout.user_dir == profile.user_dir)
     }
-}
-
-/// The layout with another path for each of its files.
-pub(super) fn map_paths(layout: &Layout, new_path: &dyn Fn(&Path) -> PathBuf) -> Layout {
-    let mut layout = layout.clone();
-    let hook_files = layout.hook_files.iter_mut().map(|file| &mut file.path);
-    let slot = layout.replacement.iter_mut().flat_map(|slot| [&mut slot.path, &mut slot.config]);
-    let others = layout.instructions.iter_mut().chain(&mut layout.other_config);
-    for path in hook_files.chain(slot).chain(others) {
-        *path = new_path(path);
-    }
-    layout
 }

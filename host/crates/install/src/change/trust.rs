@@ -27,11 +27,11 @@ impl Change {
             let steps = harness.codec.trust_steps(&workspace.site(harness))?;
             self.questions.extend(steps.runs.iter().map(|run| format!("For --trust, run {run}.")));
             for setting in &steps.settings {
-                if let Some(file) = self.edits.open(&setting.path)? {
-                    let text = with_setting(file.text.as_deref(), setting)
-                        .map_err(|error| edit_refused(&setting.path, &error_chain(&error)))?;
-                    self.edits.close(file, Some(text));
-                }
+                self.edits.amend(&setting.path, |text| {
+                    let amended = with_setting(text, setting);
+                    Ok(amended
+                        .map_err(|error| edit_refused(&setting.path, &error_chain(&error)))?)
+                })?;
                 self.edits.keep_private(&setting.path);
             }
         }
@@ -116,6 +116,10 @@ fn inquire(
 fn with_setting(before: Option<&str>, setting: &TrustSetting) -> Result<String, JsonEditError> {
     let (bom, body) = split_bom(before.filter(|text| !text.trim().is_empty()).unwrap_or("{}\n"));
     let mut json = JsonText::parse(body, Leniency::FULL)?;
-    json.add_if_absent(&setting.keys, &setting.json)?;
+    if !setting.is_item {
+        json.add_if_absent(&setting.keys, &setting.json)?;
+    } else if !json.items(&setting.keys)?.contains(&setting.json) {
+        json.append(&setting.keys, &setting.json)?;
+    }
     Ok(format!("{bom}{}", json.text))
 }

@@ -91,6 +91,31 @@ impl Edits {
         }
     }
 
+    /// `None` if the file will not exist, or is no text.
+    pub(crate) fn text_after(&self, path: &Path) -> Option<String> {
+        match self.files.iter().find(|edit| disk::is_same_file(&edit.path, path)) {
+            Some(edit) => edit.after.clone(),
+            None => fs::read_to_string(path).ok(),
+        }
+    }
+
+    /// Changes a file on top of any edit that it has already. Uninstalling does not undo it.
+    pub(crate) fn amend(
+        &mut self,
+        path: &Path,
+        change: impl FnOnce(Option<&str>) -> Result<String, InstallError>,
+    ) -> Result<(), InstallError> {
+        if let Some(file) = self.open(path)? {
+            let text = change(file.text.as_deref())?;
+            self.close(file, Some(text));
+        } else if let Some(edit) =
+            self.files.iter_mut().find(|edit| disk::is_same_file(&edit.path, path))
+        {
+            edit.after = Some(change(edit.after.as_deref())?);
+        }
+        Ok(())
+    }
+
     /// A file that is left empty, because it is linked, does not count.
     pub(crate) fn will_exist(&self, path: &Path) -> bool {
         match self.files.iter().find(|edit| edit.path == path) {

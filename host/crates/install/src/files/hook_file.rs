@@ -3,10 +3,11 @@
 #[cfg(test)]
 mod tests;
 
+use std::slice;
 use std::sync::Arc;
 
 use serde::de::IgnoredAny;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use style_engine::harness::{HookEntry, HookFile};
 use style_store::{HookScope, UndoRecord};
 use style_text::diagnostic::{Code, Diagnostic, SourceFile, Span};
@@ -37,13 +38,14 @@ pub(crate) fn our_commands(text: Option<&str>, is_ours: IsOurs) -> Vec<WiredComm
     wired_commands(text.unwrap_or_default()).into_iter().filter(is_ours).collect()
 }
 
-fn command_in(entry: &Value) -> Option<WiredCommand> {
+pub(crate) fn command_in(entry: &Value) -> Option<WiredCommand> {
     match entry {
         Value::Object(members) => members.values().find_map(|member| match member {
             Value::String(text) => WiredCommand::parse(text),
             _ => command_in(member),
         }),
         Value::Array(items) => items.iter().find_map(command_in),
+        Value::String(text) => WiredCommand::parse(text).filter(|wired| wired.is_wrapped),
         _ => None,
     }
 }
@@ -143,11 +145,44 @@ impl Editor<'_> {
         for (path, index) in surplus.into_iter().rev() {
             self.remove(&path, index)?;
         }
+        if !wanted.is_empty() {
+            self.add_members()?;
+        }
         for entry in missing {
-            if let Some((path, former_text)) = self.json.append(&entry.list_path, &entry.json)? {
-                self.undo.was_empty.retain(|(empty, _)| *empty != path);
-                self.undo.was_empty.push((path, former_text));
+            let filled = self.json.append(&entry.list_path, &entry.json)?;
+            self.remember_empty(filled);
+        }
+        Ok(())
+    }
+
+    fn remember_empty(&mut self, filled: Option<(KeyPath, String)>) {
+        if let Some((path, former_text)) = filled {
+            self.undo.was_empty.retain(|(empty, _)| *empty != path);
+            self.undo.was_empty.push((path, former_text));
+        }
+    }
+
+    fn add_members(&mut self) -> Result<(), JsonEditError> {
+        let Some(members) = &self.file.members else { return Ok(()) };
+        for (key, value) in serde_json::from_str::<Map<String, Value>>(members)? {
+            if !self.json.keys()?.contains(&key) {
+                let filled = self.json.add_if_absent(slice::from_ref(&key), &value)?;
+                self.remember_empty(filled);
+                self.undo.added_keys.insert(key);
             }
+        }
+        Ok(())
+    }
+
+    /// They stay if the user has since put hooks of their own in a file that had nothing.
+    fn remove_members(&mut self) -> Result<(), JsonEditError> {
+        let (keys, added) = (self.json.keys()?, &self.undo.added_keys);
+        let had_nothing = self.undo.was_empty.iter().any(|(path, _)| path.is_empty());
+        if had_nothing && keys.iter().any(|key| !added.contains(key)) {
+            return Ok(());
+        }
+        for (position, _) in keys.iter().enumerate().rev().filter(|(_, key)| added.contains(*key)) {
+            self.json.remove(&[], position, &mut self.undo.was_empty)?;
         }
         Ok(())
     }
@@ -186,8 +221,7 @@ impl Editor<'_> {
     fn remove(&mut self, path: &[String], index: usize) -> Result<(), JsonEditError> {
         let placeholder =
             self.file.placeholder.as_deref().map(serde_json::from_str::<Value>).transpose()?;
-        let (_, items) =
-            self.json.lists()?.into_iter().find(|(list, _)| list == path).unwrap_or_default();
+        let items = self.json.items(path)?;
         if let Some(placeholder) = &placeholder
             && index + 1 < items.len()
         {
@@ -221,6 +255,7 @@ impl Editor<'_> {
         if !wired_commands(&self.json.text).is_empty() {
             return Ok(Some(with_bom_if(has_bom, &self.json.text)));
         }
+        self.remove_members()?;
         let UndoRecord { created, was_blank, placeholders, bom_removed, .. } =
             std::mem::take(self.undo);
         self.undo.placeholders = placeholders;

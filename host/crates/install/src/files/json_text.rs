@@ -120,6 +120,12 @@ impl JsonText {
         Ok(lists)
     }
 
+    /// Empty if there is no list at `path`.
+    pub(crate) fn items(&self, path: &[String]) -> Result<Vec<Value>, JsonEditError> {
+        let list = self.lists()?.into_iter().find(|(list, _)| list == path);
+        Ok(list.unwrap_or_default().1)
+    }
+
     /// Appends to the list at `path`, making whatever leads to it. If that fills a container that
     /// was empty, returns its path and former text.
     pub(crate) fn append(
@@ -130,20 +136,20 @@ impl JsonText {
         self.insert(path, None, item)
     }
 
-    /// Adds the member that `keys` lead to, unless it has a value already.
+    /// Adds the member that `keys` lead to, unless it has a value already. Returns what
+    /// [`Self::append`] does.
     pub(crate) fn add_if_absent(
         &mut self,
         keys: &[String],
         value: &Value,
-    ) -> Result<(), JsonEditError> {
+    ) -> Result<Option<(KeyPath, String)>, JsonEditError> {
         let (key, path) = keys.split_last().ok_or(JsonEditError::NoKey)?;
         if let Some(object) = self.container(path)?
             && object.position_of(key).is_some()
         {
-            return Ok(());
+            return Ok(None);
         }
-        self.insert(path, Some(key), value)?;
-        Ok(())
+        self.insert(path, Some(key), value)
     }
 
     pub(crate) fn replace(

@@ -4,6 +4,7 @@ pub(crate) mod edits;
 pub(crate) mod hook_file;
 pub(crate) mod instructions;
 pub(crate) mod json_text;
+pub(crate) mod shim;
 pub(crate) mod single_lines;
 
 /// The byte order mark.

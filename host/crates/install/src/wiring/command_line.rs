@@ -1,15 +1,17 @@
 //! The shell command that a harness runs. It is public API, and a harness may tie its trust to
 //! the exact bytes, so nothing in it depends on the rules or on our version.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use style_store::{HookScope, project};
 use style_text::{shell_word, single_quoted};
 
 use super::launcher::Launcher;
-use crate::wired_command::PROGRAM;
+use crate::wired_command::{PROGRAM, WRAPPED};
 
-/// What the hook ends with to have the line exit 2. A broken binary could end with 2 by itself.
+/// What the hook ends with to have the line exit 2, and so on for other codes. A broken binary
+/// could end with 2 by itself.
 const REFUSAL_CODE: u8 = 102;
 
 /// One call of the hook.
@@ -18,16 +20,18 @@ pub(super) struct HookCall<'a> {
     pub harness: &'a str,
     pub scope: &'a HookScope,
     pub event: &'a str,
+    pub is_wrapped: bool,
 }
 
 impl HookCall<'_> {
     /// `notice` is what to print if the binary is missing or dies, in the harness's reply format.
-    pub(super) fn line_for_rules(&self, notice: Option<&str>, may_exit_2: bool) -> String {
+    /// `exit_codes` are those by which the harness is answered.
+    pub(super) fn line_for_rules(&self, notice: Option<&str>, exit_codes: &BTreeSet<u8>) -> String {
         let mut call = self.bare_call(None);
         let mut on_failure = Vec::new();
-        if may_exit_2 {
+        if !exit_codes.is_empty() {
             call += &format!(" --refusal-code {REFUSAL_CODE}");
-            on_failure.push(format!("test $? = {REFUSAL_CODE} && exit 2"));
+            on_failure.push(restoring(exit_codes));
         }
         if let Some(notice) = notice {
             if *self.scope == HookScope::Projects {
@@ -73,6 +77,9 @@ impl HookCall<'_> {
         if let Launcher::Absolute { home, .. } = self.launcher {
             call += &format!(" --style-home {}", single_quoted(home));
         }
+        if self.is_wrapped {
+            call += &format!(" {WRAPPED}");
+        }
         call
     }
 
@@ -80,6 +87,18 @@ impl HookCall<'_> {
         match self.launcher {
             Launcher::Plain => PROGRAM.into(),
             Launcher::Absolute { binary, .. } => single_quoted(binary),
+        }
+    }
+}
+
+/// Ends the shell with the code that the hook's own stands for, if it is one of these.
+fn restoring(exit_codes: &BTreeSet<u8>) -> String {
+    let pairs = exit_codes.iter().map(|code| (code.wrapping_add(REFUSAL_CODE - 2), code));
+    match Vec::from_iter(pairs).as_slice() {
+        [(own, code)] => format!("test $? = {own} && exit {code}"),
+        pairs => {
+            let arms = pairs.iter().map(|(own, code)| format!("{own}) exit {code};; "));
+            format!("case $? in {}esac", String::from_iter(arms))
         }
     }
 }
@@ -116,17 +135,17 @@ mod tests {
     const USER: &HookScope = &HookScope::One(Scope::User);
 
     fn call<'a>(launcher: &'a Launcher, scope: &'a HookScope) -> HookCall<'a> {
-        HookCall { launcher, harness: "toy", scope, event: "Stop" }
+        HookCall { launcher, harness: "toy", scope, event: "Stop", is_wrapped: false }
     }
 
     #[test]
     fn the_bytes_that_a_harness_has_trusted_do_not_change() {
         let call = call(&Launcher::Plain, USER);
         for (line, ending) in [
-            (call.line_for_rules(None, false), "|| true"),
-            (call.line_for_rules(Some("{}"), false), "|| printf %s '{}'"),
+            (call.line_for_rules(None, &[].into()), "|| true"),
+            (call.line_for_rules(Some("{}"), &[].into()), "|| printf %s '{}'"),
             (
-                call.line_for_rules(None, true),
+                call.line_for_rules(None, &[2].into()),
                 "--refusal-code 102 || { test $? = 102 && exit 2; true; }",
             ),
             (
@@ -148,9 +167,9 @@ mod tests {
         for scope in [USER, &HookScope::Projects] {
             let call = call(&launcher, scope);
             let fail_closed = call.line_for_fail_closed(Path::new("hooks.json"));
-            for (command, native_hook, fails_closed, may_exit_2) in [
-                (call.line_for_rules(Some("it's gone"), false), None, false, false),
-                (call.line_for_rules(Some("it's gone"), true), None, false, true),
+            for (command, native_hook, fails_closed, keeps_exit_code) in [
+                (call.line_for_rules(Some("it's gone"), &[].into()), None, false, false),
+                (call.line_for_rules(Some("it's gone"), &[1, 3].into()), None, false, true),
                 (call.line_for_native_hook("p/a"), Some("p/a".into()), false, false),
                 (project_test("1234") + &fail_closed, None, true, false),
                 (former_project_test("1234") + &fail_closed, None, true, false),
@@ -166,7 +185,8 @@ mod tests {
                     event: "Stop".into(),
                     native_hook,
                     fails_closed,
-                    may_exit_2,
+                    keeps_exit_code,
+                    is_wrapped: false,
                     home: Some(home.into()),
                 };
                 assert_eq!(parsed, Some(expected));

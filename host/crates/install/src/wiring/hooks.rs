@@ -3,8 +3,8 @@
 
 use std::collections::BTreeSet;
 
-use style_engine::harness::{HookEntry, HookFile};
-use style_engine::{Kind, Verdict};
+use style_engine::harness::{HookEntry, HookFile, NativeEvent};
+use style_engine::{Decision, Kind, Verdict};
 use style_package::plan::Plan;
 use style_store::{HookScope, Scope};
 use style_wasm::{CodecError, HookSpec, LoadedCodec};
@@ -12,6 +12,7 @@ use style_wasm::{CodecError, HookSpec, LoadedCodec};
 use super::Wiring;
 use super::command_line::{HookCall, former_project_test, project_test};
 use super::launcher::Launcher;
+use crate::files::hook_file::command_in;
 use crate::wired_command::WiredCommand;
 
 /// A harness lets a call through when its hook times out, so we keep the time ourselves.
@@ -35,7 +36,7 @@ impl Wiring<'_> {
         let mut hooks = self.rule_hooks(launcher, scope, found)?;
         for native in &plan.native_hooks {
             let event = &native.mapping.event;
-            let call = HookCall { launcher, harness: self.harness_id(), scope, event };
+            let call = self.call(launcher, scope, event)?;
             let command = call.line_for_native_hook(&native.name());
             hooks.push(self.hook(event, native.mapping.matcher.as_deref(), command)?);
         }
@@ -65,12 +66,14 @@ impl Wiring<'_> {
                 let (reply, _) = codec.encode(&event.name, "", &verdict, None)?;
                 notice = Some(reply.stdout);
             }
-            let call = HookCall { launcher, harness: &manifest.id, scope, event: &event.name };
-            let mut command = call.line_for_rules(notice.as_deref(), false);
+            let call = self.call(launcher, scope, &event.name)?;
+            let mut exit_codes = self.exit_codes_at(event)?;
+            let mut command = call.line_for_rules(notice.as_deref(), &exit_codes);
             // A harness may have tied its trust to the line that it has, or a teammate's has.
             let stays = !self.renews_trust && found.iter().any(|wired| wired.command == command);
             if manifest.hook_shell.is_some() && event.capabilities.deny && !stays {
-                command = call.line_for_rules(notice.as_deref(), true);
+                exit_codes.insert(2);
+                command = call.line_for_rules(notice.as_deref(), &exit_codes);
             }
             hooks.push(self.hook(&event.name, None, command)?);
         }
@@ -93,7 +96,7 @@ impl Wiring<'_> {
             return Ok(None);
         }
         let scope = HookScope::One(self.workspace.scope());
-        let call = HookCall { launcher, harness: &manifest.id, scope: &scope, event: &event.name };
+        let call = self.call(launcher, &scope, &event.name)?;
         let mut command = call.line_for_fail_closed(&file.path);
         if let (Some(found), HookScope::One(Scope::Project(id))) = (found_in_user_file, &scope) {
             let former = former_project_test(id) + &command;
@@ -110,19 +113,61 @@ impl Wiring<'_> {
         !self.renews_trust && access.runs.iter().any(|run| run.is_for("trust"))
     }
 
+    /// Those, other than 0, with which the codec answers this event.
+    fn exit_codes_at(&self, event: &NativeEvent) -> Result<BTreeSet<u8>, CodecError> {
+        let (can, text) = (event.capabilities, Some("text".to_owned()));
+        let deciding = |decision| Verdict { decision, reason: text.clone(), ..Verdict::PASS };
+        let mut codes = BTreeSet::new();
+        for (is_possible, verdict) in [
+            (can.deny, deciding(Decision::Deny)),
+            (can.ask, deciding(Decision::Ask)),
+            (can.allow, deciding(Decision::Allow)),
+            (can.context, Verdict { context: text.clone(), ..Verdict::PASS }),
+            (can.notice, Verdict::notice("text")),
+        ] {
+            if is_possible {
+                codes.insert(
+                    self.harness.codec.encode(&event.name, "", &verdict, None)?.0.exit_code,
+                );
+            }
+        }
+        codes.remove(&0);
+        Ok(codes)
+    }
+
+    /// It is marked as wrapped if it could not be told from a line of the user's otherwise.
+    fn call<'a>(
+        &'a self,
+        launcher: &'a Launcher,
+        scope: &'a HookScope,
+        event: &'a str,
+    ) -> Result<HookCall<'a>, CodecError> {
+        let call =
+            HookCall { launcher, harness: self.harness_id(), scope, event, is_wrapped: false };
+        let entry = self.spell(event, None, &call.line_for_rules(None, &BTreeSet::new()))?;
+        Ok(HookCall { is_wrapped: command_in(&entry.json).is_none(), ..call })
+    }
+
     fn hook(
         &self,
         event: &str,
         matcher: Option<&str>,
         command: String,
     ) -> Result<Hook, CodecError> {
-        let spec = HookSpec {
-            native: event,
-            matcher,
-            command: &command,
-            timeout_seconds: TIMEOUT_SECONDS,
-        };
-        let entry = self.harness.codec.hook_entry(&spec)?;
+        let entry = self.spell(event, matcher, &command)?;
+        if command_in(&entry.json).is_none() {
+            return Err(CodecError::CommandHidden { id: self.harness_id().into() });
+        }
         Ok((command, entry))
+    }
+
+    fn spell(
+        &self,
+        native: &str,
+        matcher: Option<&str>,
+        command: &str,
+    ) -> Result<HookEntry, CodecError> {
+        let spec = HookSpec { native, matcher, command, timeout_seconds: TIMEOUT_SECONDS };
+        self.harness.codec.hook_entry(&spec)
     }
 }

@@ -18,7 +18,7 @@ use style_wasm::LoadedCodec;
 use crate::approved;
 use crate::error::InstallError;
 use crate::files::edits::Edits;
-use crate::files::{hook_file, instructions, single_lines};
+use crate::files::{hook_file, instructions, shim, single_lines};
 use crate::other_checkouts::OtherCheckouts;
 use crate::wired_command::WiredCommand;
 use crate::workspace::Workspace;
@@ -63,6 +63,7 @@ impl Wiring<'_> {
             commands.extend(self.edit_hook_file(file, layout, &mut found, edits, warnings)?);
             self.edit_git_exclude(file, edits)?;
         }
+        shim::edit(edits, layout, self.harness.manifest.shim.as_deref())?;
         self.edit_instructions(layout, edits)?;
         Ok(commands)
     }

@@ -80,8 +80,7 @@ impl<'a> SourceFinder<'a> {
 
     /// Adds a file, or the JSON Lines files in and below a directory.
     pub fn add_path(&mut self, path: &Path) {
-        let codecs = self.workspace.registry.all();
-        let readers: Vec<_> = codecs.filter(|loaded| loaded.codec.reads_transcripts()).collect();
+        let readers = Vec::from_iter(self.workspace.registry.transcript_readers());
         if path.is_dir() {
             self.add_directory(path, &readers);
         } else if self.visited.insert(real_path(path)) {

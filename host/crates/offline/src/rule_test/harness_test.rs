@@ -70,7 +70,10 @@ impl HarnessTest<'_> {
         let furthest =
             traces.max_by_key(|trace| (has_failed(trace), trace.fired(), last_stage(trace)));
         match furthest {
-            Some(trace) if has_failed(trace) => CaseResult::at_last_stage(CaseStatus::Error, trace),
+            Some(trace) if has_failed(trace) => {
+                let log = calls.iter().flat_map(|call| &call.answer.plugin_log);
+                CaseResult::at_last_stage(CaseStatus::Error, trace).with_log(&Vec::from_iter(log))
+            }
             Some(trace) if trace.fired() => {
                 CaseResult::at_last_stage(CaseStatus::of(expected, true), trace)
             }

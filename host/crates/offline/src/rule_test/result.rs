@@ -4,6 +4,9 @@ use style_engine::{Stage, StageResult, Trace};
 use style_package::{Expectation, TestCase};
 use style_text::{Vocabulary, vocabulary};
 
+const MAX_LOG_LINES: usize = 4;
+const MAX_LOG_CHARS: usize = 300;
+
 vocabulary! {
     /// From the least to the most telling, so that the greatest stands for many.
     pub enum CaseStatus {
@@ -50,6 +53,16 @@ impl CaseResult {
     /// For a rule that no event of the case has reached.
     pub(super) fn at_placement(status: CaseStatus, why: &str) -> Self {
         Self { stage: Some("placement".into()), ..Self::new(status, why) }
+    }
+
+    /// The end of what a plugin has logged, which is where a panic is told.
+    pub(super) fn with_log(mut self, lines: &[&String]) -> Self {
+        let last = lines[lines.len().saturating_sub(MAX_LOG_LINES)..].iter();
+        let log = Vec::from_iter(last.map(|line| style_text::head(line.trim(), MAX_LOG_CHARS)));
+        if let Some(why) = self.why.as_mut().filter(|_| !log.is_empty()) {
+            *why += &format!("; its log ends: {}", log.join(" "));
+        }
+        self
     }
 
     pub(super) fn at_last_stage(status: CaseStatus, trace: &Trace) -> Self {

@@ -190,6 +190,11 @@ impl Files {
         Ok(PluginFile { digest: binary.digest.clone(), binary: Some(binary) })
     }
 
+    /// For a plugin that comes from elsewhere, and is kept with the package all the same.
+    pub(crate) fn note_fetched_plugin(&mut self, digest: &str) {
+        self.snapshot.digests.insert(format!("{}{digest}", snapshot::FETCHED), digest.into());
+    }
+
     /// The `.md` files under `rules/` in path order. What is wrong there goes into the report.
     pub(crate) fn rule_files(&self, report: &mut Report) -> Vec<String> {
         let mut paths: Vec<String> = match &self.origin {

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+/// With its digest, it stands for the path of a plugin that is not in the package.
+pub(super) const FETCHED: &str = "sha256:";
+
 /// Every file that a package was made from, so that it can be made again without its source.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -22,7 +25,8 @@ impl Snapshot {
 
     /// The path of every file, plugins too.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.files.keys().chain(self.digests.keys()).map(String::as_str)
+        let plugins = self.digests.keys().filter(|path| !path.starts_with(FETCHED));
+        self.files.keys().chain(plugins).map(String::as_str)
     }
 
     /// The text of each file, by its path in the package.

@@ -3,7 +3,7 @@
 use style_engine::{CommandTest, Field, Pattern};
 
 use super::conditions::{ConditionReader, WRONG_EVENT};
-use super::settings;
+use super::{settings, target};
 use crate::Report;
 use crate::keys::ConditionForm;
 use crate::report::SCHEMA;
@@ -41,6 +41,9 @@ impl ConditionReader<'_> {
             unless_flags: self.flags(map, "unless_flags"),
             operand: map.get("operand").and_then(|node| self.regex(node)),
             except_operands: map.get("except_operands").and_then(|node| self.regex(node)),
+            operand_in: map
+                .get("operand_in")
+                .map(|node| target::paths(node, self.context, self.report)),
             values: self.flag_values(map),
             env: self.regex_by_key(variables),
             value_flags: value_flags

@@ -105,7 +105,7 @@ impl Parts {
     ) -> Option<Self> {
         let main = report.ok(MainFile::read(files))?;
         let header = header::read(&main.keys, &main.start, settings, catalog, report);
-        let plugins = plugins::read(main.keys.get("plugins"), files, catalog, report);
+        let plugins = plugins::read(main.keys.get("plugins"), &header, files, catalog, report);
         let context =
             Context { header: &header, catalog, plugins: &plugins, is_approved: files.is_approved };
         let defaults = header::defaults(&main.keys, report);

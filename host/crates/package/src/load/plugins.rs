@@ -2,8 +2,8 @@
 
 use style_engine::Predicate;
 use style_engine::harness::Catalog;
-use style_engine::plugin::{Binary, Grants, Plugin, PluginCode, PluginInspector, Role};
-use style_text::diagnostic::{Code, Span};
+use style_engine::plugin::{Binary, Grants, Plugin, PluginCode, PluginInspector, Role, is_sha256};
+use style_text::diagnostic::{Code, Diagnostic, Span};
 use style_text::{is_identifier, list, suggest};
 
 use super::{Context, settings};
@@ -30,6 +30,7 @@ struct Component<'n> {
 
 pub(super) fn read(
     node: Option<&Node>,
+    header: &Header,
     files: &mut Files,
     catalog: &dyn Catalog,
     report: &mut Report,
@@ -39,7 +40,7 @@ pub(super) fn read(
     };
     let mut plugins: Vec<DeclaredPlugin> = Vec::new();
     for item in report.list(node) {
-        let mut reader = PluginReader { files, inspector: catalog.examiner(), report };
+        let mut reader = PluginReader { header, files, inspector: catalog.examiner(), report };
         let Some(declared) = reader.declaration(item) else {
             continue;
         };
@@ -53,6 +54,7 @@ pub(super) fn read(
 }
 
 struct PluginReader<'a> {
+    header: &'a Header,
     files: &'a mut Files,
     inspector: Option<&'a dyn PluginInspector>,
     report: &'a mut Report,
@@ -61,13 +63,15 @@ struct PluginReader<'a> {
 impl PluginReader<'_> {
     /// A faulty plugin is still declared, so that its rules draw no follow-on complaints.
     fn declaration(&mut self, item: &Node) -> Option<DeclaredPlugin> {
-        let keys = self.report.record(item, &["id", "path", "builtin", "sha256", "allow"])?;
+        let keys =
+            self.report.record(item, &["id", "path", "source", "builtin", "sha256", "allow"])?;
         let id = self.id(keys, &item.span)?;
-        let mut grants = grants(keys, self.report);
+        let mut grants = grants(keys, self.header, self.report);
         let (code, binary, roles) = match self.component(keys, &item.span) {
             Some(component) => {
                 grants.read.extend(component.reads.iter().copied().map(String::from));
                 let roles = self.roles_of(&component);
+                self.warn_of_missing_grants(&component, &grants);
                 (component.code, component.binary, roles)
             }
             None => (PluginCode::Builtin(String::new()), None, None),
@@ -87,15 +91,72 @@ impl PluginReader<'_> {
     }
 
     fn component<'n>(&mut self, keys: &'n Map, owner: &Span) -> Option<Component<'n>> {
-        match (keys.get("path"), keys.get("builtin")) {
-            (Some(path), None) => self.file(path, keys.get("sha256")),
-            (None, Some(name)) => {
+        match ["path", "source", "builtin"].map(|key| keys.get(key)) {
+            [Some(path), None, None] => self.file(path, keys.get("sha256")),
+            [None, Some(source), None] => {
+                let pin = self.report.required(SCHEMA, keys, "sha256", owner)?;
+                self.fetched(source, pin)
+            }
+            [None, None, Some(name)] => {
                 self.report.forbid(SCHEMA, keys, &["sha256"], "is for a plugin with a `path`");
                 self.builtin(name)
             }
             _ => {
-                self.report.error(SCHEMA, owner, "a plugin needs either `path` or `builtin`");
+                self.report.error(
+                    SCHEMA,
+                    owner,
+                    "a plugin needs one of `path`, `source` and `builtin`",
+                );
                 None
+            }
+        }
+    }
+
+    fn fetched<'n>(&mut self, node: &'n Node, pin: &Node) -> Option<Component<'n>> {
+        let source =
+            self.report.shaped(SCHEMA, node, "git+URL//FILE", |text| text.starts_with("git+"))?;
+        let digest = self.report.shaped(SCHEMA, pin, "64 hex digits", is_sha256)?.to_lowercase();
+        let mut binary = None;
+        if let Some(inspector) = self.inspector.filter(|_| self.files.is_on_disk()) {
+            let fetched = inspector.fetch(source, &digest);
+            binary = self.report.ok(fetched.map_err(|problem| problem.at(&node.span)))?;
+        }
+        if let Some(binary) = &binary {
+            self.check_pin(pin, &binary.digest)?;
+        }
+        self.files.note_fetched_plugin(&digest);
+        Some(Component {
+            code: PluginCode::Sha256(digest),
+            binary,
+            reads: &[],
+            named_at: &node.span,
+        })
+    }
+
+    fn check_pin(&mut self, pin: &Node, digest: &str) -> Option<()> {
+        if self.report.text(pin)?.eq_ignore_ascii_case(digest) {
+            return Some(());
+        }
+        let message = format!("the file's SHA-256 is {digest}");
+        let help = "if you trust the file as it is now, put that here";
+        self.report.error_with_help(Code::PluginDigest, &pin.span, message, help);
+        None
+    }
+
+    fn warn_of_missing_grants(&mut self, component: &Component, grants: &Grants) {
+        let (Some(inspector), Some(binary)) = (self.inspector, &component.binary) else { return };
+        let imports = inspector.imports_of(binary);
+        for (import, is_granted, grant) in [
+            ("state", grants.state, "state: true"),
+            ("files", !grants.read.is_empty(), "read: [PATH]"),
+        ] {
+            if !is_granted && imports.iter().any(|imported| imported == import) {
+                let message = format!(
+                    "the plugin uses {import}, and will fail when it does, as it is granted none"
+                );
+                let warning = Diagnostic::warning(Code::PluginUngranted, message);
+                self.report
+                    .add(warning.help(format!("add `allow: {{{grant}}}`")).at(component.named_at));
             }
         }
     }
@@ -105,13 +166,8 @@ impl PluginReader<'_> {
         let path = self.report.ok(path_inside("package", path, &node.span))?;
         let PluginFile { digest, binary } =
             self.report.ok(self.files.read_plugin(&path, &node.span))?;
-        if let Some(pin) = pin
-            && !self.report.text(pin)?.eq_ignore_ascii_case(&digest)
-        {
-            let message = format!("the file's SHA-256 is {digest}");
-            let help = "if you trust the file as it is now, put that here";
-            self.report.error_with_help(Code::PluginDigest, &pin.span, message, help);
-            return None;
+        if let Some(pin) = pin {
+            self.check_pin(pin, &digest)?;
         }
         let code = PluginCode::Sha256(digest);
         Some(Component { code, binary, reads: &[], named_at: &node.span })
@@ -127,7 +183,9 @@ impl PluginReader<'_> {
     }
 
     fn roles_of(&mut self, component: &Component) -> Option<Vec<Role>> {
-        if !self.files.is_on_disk() {
+        let is_unfetched =
+            component.binary.is_none() && matches!(component.code, PluginCode::Sha256(_));
+        if !self.files.is_on_disk() || is_unfetched {
             return None;
         }
         let roles = self.inspector?.roles_of(&component.code, component.binary.as_ref());
@@ -135,15 +193,21 @@ impl PluginReader<'_> {
     }
 }
 
-fn grants(plugin_keys: &Map, report: &mut Report) -> Grants {
+fn grants(plugin_keys: &Map, header: &Header, report: &mut Report) -> Grants {
     let keys = report.record_at(plugin_keys, "allow", &["read", "state"]);
     Grants {
-        read: keys.items("read").iter().filter_map(|item| readable_path(item, report)).collect(),
+        read: keys
+            .items("read")
+            .iter()
+            .filter_map(|item| readable_path(item, header, report))
+            .collect(),
         state: report.boolean_at(keys, "state").unwrap_or(false),
     }
 }
 
-fn readable_path(node: &Node, report: &mut Report) -> Option<String> {
+fn readable_path(written: &Node, header: &Header, report: &mut Report) -> Option<String> {
+    let value = Value::Text(settings::expand(written, header, report)?);
+    let node = &Node { value, span: written.span.clone() };
     let expected = "a file or directory under the project's root, without wildcards";
     let path = report.shaped(SCHEMA, node, expected, |path| {
         !path.is_empty() && !path.contains('*') && !path.starts_with('~')

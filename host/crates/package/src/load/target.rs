@@ -89,13 +89,25 @@ pub(super) fn paths(node: &Node, context: &Context, report: &mut Report) -> Path
         if patterns.is_empty() {
             patterns.push("");
         }
-        for pattern in patterns {
-            if let Err(why) = set.push(pattern) {
+        for pattern in patterns.into_iter().flat_map(|pattern| expand(pattern, context)) {
+            if let Err(why) = set.push(&pattern) {
                 report.error(Code::BadGlob, &item.span, format!("`{pattern}`: {why}"));
             }
         }
     }
     set
+}
+
+/// `@harness-credentials` stands for what the codecs name.
+fn expand(pattern: &str, context: &Context) -> Vec<String> {
+    let Some(sign @ ("" | "!")) = pattern.strip_suffix("@harness-credentials") else {
+        return vec![pattern.into()];
+    };
+    let manifests = context.catalog.ids().into_iter().filter_map(|id| context.catalog.find(id));
+    let files = manifests.flat_map(|manifest| &manifest.credentials);
+    let patterns = Vec::from_iter(files.map(|file| format!("{sign}{file}")));
+    // A set without a pattern would hold every file.
+    if patterns.is_empty() { vec![pattern.into()] } else { patterns }
 }
 
 fn tool_target(keys: &Map, owner: &Span, report: &mut Report) -> Target {

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use style_engine::Entry;
 use style_engine::harness::{Catalog, Manifest};
 use style_engine::plugin::Plugin;
-use style_text::diagnostic::Diagnostic;
+use style_text::diagnostic::{Code, Diagnostic};
 use style_text::vocabulary;
 pub use tokens::estimate;
 
@@ -96,4 +96,10 @@ impl<'a> Setup<'a> {
         let may_replace = std::slice::from_ref(&package.header.name);
         Self { manifest, catalog, version: None, may_replace }
     }
+}
+
+/// What the harness's codec wants its users warned of.
+pub fn caveat(manifest: &Manifest) -> Option<Diagnostic> {
+    let message = format!("{}: {}", manifest.title, manifest.caveat.as_ref()?);
+    Some(Diagnostic::warning(Code::HarnessCaveat, message))
 }

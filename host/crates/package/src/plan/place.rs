@@ -178,6 +178,7 @@ impl Placer<'_> {
                 continue;
             };
             let can_act = self.can_act(behaviour, event, &mut gaps);
+            gaps.0.extend(event.caveat.clone().filter(|_| can_act));
             // The engine refuses where it cannot ask, so that a partial `ask` is never a pass.
             let refuses_instead = asks_somewhere && event.capabilities.deny;
             let substitutes =

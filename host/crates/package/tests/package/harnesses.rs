@@ -81,6 +81,9 @@ fn harness(id: &str, events: Vec<NativeEvent>) -> Manifest {
         max_stop_blocks: None,
         names_skills_in_prompts: false,
         compacts_unannounced: false,
+        shim: None,
+        credentials: Vec::new(),
+        caveat: None,
         settings: HarnessSettings {
             variables: Vec::new(),
             start_dir_variable: None,
@@ -92,7 +95,14 @@ fn harness(id: &str, events: Vec<NativeEvent>) -> Manifest {
 }
 
 fn event(name: &str, kind: Kind, capabilities: Capabilities) -> NativeEvent {
-    NativeEvent { name: name.into(), kind, capabilities, facts: Vec::new(), takes_matcher: false }
+    NativeEvent {
+        name: name.into(),
+        kind,
+        capabilities,
+        facts: Vec::new(),
+        takes_matcher: false,
+        caveat: None,
+    }
 }
 
 fn words(text: &str) -> Vec<String> {

@@ -9,7 +9,7 @@ use style_package::{Report, yaml};
 use style_text::diagnostic::Diagnostic;
 use style_text::{decode_text, secrets};
 
-use super::{FILE, INVALID, ListedPackage, path_in};
+use super::{FILE, INVALID, ListedPackage, PinnedCodec, path_in};
 use crate::scope::is_project_id;
 use crate::{Lock, OverrideFile, yaml_edit, yaml_file};
 
@@ -19,6 +19,7 @@ const FORMAT: u32 = 1;
 pub struct ProjectFile {
     pub id: String,
     pub packages: Vec<ListedPackage>,
+    pub codecs: Vec<PinnedCodec>,
     pub overrides: OverrideFile,
     /// The document as it is written, to be edited.
     written: Value,
@@ -31,7 +32,13 @@ impl ProjectFile {
 
     fn empty(id: String) -> Self {
         let written = json!({"format": FORMAT, "id": id, "packages": []});
-        Self { id, packages: Vec::new(), overrides: OverrideFile::default(), written }
+        Self {
+            id,
+            packages: Vec::new(),
+            codecs: Vec::new(),
+            overrides: OverrideFile::default(),
+            written,
+        }
     }
 
     /// A file that has been lost, as this user approved it.
@@ -64,7 +71,8 @@ impl ProjectFile {
 
     fn interpret(report: &mut Report, root: &Node) -> Option<Self> {
         yaml_file::check_format_key(report, INVALID, root, FORMAT)?;
-        let top = report.record_or_empty(root, &["format", "id", "packages", "overrides"])?;
+        let top =
+            report.record_or_empty(root, &["format", "id", "packages", "codecs", "overrides"])?;
         let id_node = report.required(INVALID, top, "id", &root.span)?;
         let id = report.scalar(id_node)?;
         if !is_project_id(&id) {
@@ -78,9 +86,14 @@ impl ProjectFile {
             Some(node) if !matches!(node.value, yaml::Value::Null) => read_packages(report, node)?,
             _ => Vec::new(),
         };
+        let codecs = match top.get("codecs") {
+            Some(node) if !matches!(node.value, yaml::Value::Null) => read_codecs(report, node)?,
+            _ => Vec::new(),
+        };
         Some(Self {
             id,
             packages,
+            codecs,
             overrides: OverrideFile::under_key(report, top)?,
             written: root.to_json(),
         })
@@ -110,12 +123,37 @@ impl ProjectFile {
         }
         let mut wanted = self.written.clone();
         wanted["packages"] = packages.iter().map(|listed| self.entry_for(listed)).collect();
-        yaml_edit::rewritten(text.unwrap_or(&self.initial_text()), &wanted).ok_or_else(|| {
+        self.rewritten(text, &wanted, "packages")
+    }
+
+    /// `text`, which is this file's, with this codec in place of any other of its id.
+    pub fn text_with_codec(
+        &self,
+        codec: &PinnedCodec,
+        text: Option<&str>,
+    ) -> Result<String, Diagnostic> {
+        let mut wanted = self.written.clone();
+        let mut entries = wanted["codecs"].as_array().cloned().unwrap_or_default();
+        match self.codecs.iter().position(|earlier| earlier.id == codec.id) {
+            Some(position) => entries[position] = codec.to_json(),
+            None => entries.push(codec.to_json()),
+        }
+        wanted["codecs"] = entries.into();
+        self.rewritten(text, &wanted, "codecs")
+    }
+
+    fn rewritten(
+        &self,
+        text: Option<&str>,
+        wanted: &Value,
+        key: &str,
+    ) -> Result<String, Diagnostic> {
+        yaml_edit::rewritten(text.unwrap_or(&self.initial_text()), wanted).ok_or_else(|| {
             Diagnostic::error(
                 INVALID,
                 "the project's file cannot be edited without losing its layout",
             )
-            .help("write its `packages` as a plain block list, without anchors")
+            .help(format!("write its `{key}` as a plain block list, without anchors"))
         })
     }
 
@@ -142,6 +180,18 @@ fn read_packages(report: &mut Report, list: &Node) -> Option<Vec<ListedPackage>>
         packages.push(listed);
     }
     Some(packages)
+}
+
+fn read_codecs(report: &mut Report, list: &Node) -> Option<Vec<PinnedCodec>> {
+    let mut codecs: Vec<PinnedCodec> = Vec::new();
+    for item in report.list(list) {
+        let pinned = PinnedCodec::read(report, item)?;
+        if codecs.iter().any(|earlier| earlier.id == pinned.id) {
+            report.error(INVALID, &item.span, format!("`{}` is listed twice", pinned.id));
+        }
+        codecs.push(pinned);
+    }
+    Some(codecs)
 }
 
 /// An earlier version may have written one.

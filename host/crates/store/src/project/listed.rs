@@ -82,7 +82,7 @@ impl ListedPackage {
     }
 }
 
-fn read_source(report: &mut Report, node: &Node) -> Option<PackageSource> {
+pub(super) fn read_source(report: &mut Report, node: &Node) -> Option<PackageSource> {
     let text = report.scalar(node)?;
     match report.ok(PackageSource::of_scheme(&text).map_err(|problem| problem.at(&node.span)))? {
         Some(source) => Some(source),
@@ -94,7 +94,11 @@ fn read_source(report: &mut Report, node: &Node) -> Option<PackageSource> {
     }
 }
 
-fn read_commit(report: &mut Report, node: &Node, source: &mut PackageSource) -> Option<()> {
+pub(super) fn read_commit(
+    report: &mut Report,
+    node: &Node,
+    source: &mut PackageSource,
+) -> Option<()> {
     let commit = report.scalar(node)?.to_lowercase();
     let problem = match source {
         PackageSource::Git(git) if git.commit.as_ref().is_some_and(|named| *named != commit) => {

@@ -2,11 +2,13 @@
 
 mod file;
 mod listed;
+mod pinned_codec;
 
 use std::path::{Path, PathBuf};
 
 pub use file::ProjectFile;
 pub use listed::ListedPackage;
+pub use pinned_codec::PinnedCodec;
 use style_sys::disk;
 use style_text::diagnostic::Code;
 

@@ -34,6 +34,11 @@ pub enum CodecError {
     BadSetting { id: String },
     #[error("the {id} codec spelled a hook wrongly")]
     BadHookEntry { id: String, source: serde_json::Error },
+    #[error(
+        "the {id} codec spelled a hook so that its command cannot be found again; \
+         one of the entry's strings must hold the command, quoted for a shell at most"
+    )]
+    CommandHidden { id: String },
     #[error("the {id} codec gave a hook no place")]
     HookWithoutPlace { id: String },
     #[error("the {id} codec wants to remember more than 64 KiB")]
@@ -68,6 +73,7 @@ impl CodecError {
             | Self::TooManyRequests { .. }
             | Self::BadSetting { .. }
             | Self::BadHookEntry { .. }
+            | Self::CommandHidden { .. }
             | Self::HookWithoutPlace { .. }
             | Self::MemoryTooLarge { .. } => self.to_string(),
         }

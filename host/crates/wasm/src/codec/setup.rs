@@ -59,11 +59,12 @@ impl Codec {
         setting: harness::Setting,
         site: &Site,
     ) -> Result<TrustSetting, CodecError> {
-        let harness::Setting { path, keys, json, .. } = setting;
+        let harness::Setting { path, keys, json, extensions } = setting;
+        let is_item = convert::extension(&extensions, "member") == Some("list");
         let path = convert::path(path);
         self.require_declared(&path, site)?;
         match serde_json::from_str(&json) {
-            Ok(json) if !keys.is_empty() => Ok(TrustSetting { path, keys, json }),
+            Ok(json) if !keys.is_empty() => Ok(TrustSetting { path, keys, json, is_item }),
             _ => Err(CodecError::BadSetting { id: self.id.clone() }),
         }
     }

@@ -6,6 +6,7 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
+use style_engine::plugin::Binary;
 use style_sys::disk;
 use style_text::Diagnose;
 use xxhash_rust::xxh3::xxh3_128;
@@ -18,7 +19,16 @@ macro_rules! bundled {
     };
 }
 
-const BUNDLED: &[(&str, &[u8])] = bundled!("claude-code", "codex");
+const BUNDLED: &[(&str, &[u8])] = bundled!(
+    "claude-code",
+    "codex",
+    "copilot-cli",
+    "cursor",
+    "gemini-cli",
+    "opencode",
+    "pi",
+    "qwen-code"
+);
 
 /// Up to this size a file is known by its content, which survives a copy of the home. A larger one
 /// is known by its metadata, as every hook call would otherwise have to read it.
@@ -113,6 +123,10 @@ impl CodecSource {
             Content::Read(bytes) => Cow::Borrowed(bytes),
             Content::Unread(file) => Cow::Owned(read_all(file)?),
         })
+    }
+
+    pub fn sha256(&self) -> io::Result<String> {
+        Ok(Binary::new(&self.id, self.bytes()?.into()).digest)
     }
 }
 

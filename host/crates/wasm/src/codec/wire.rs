@@ -18,12 +18,25 @@ pub struct Decoded {
     pub reply_hint: String,
 }
 
+/// A harness that runs the hooks in another's files.
+#[derive(Debug)]
+pub struct Sender {
+    /// The id that its codec has, or would have.
+    pub id: String,
+    pub title: String,
+    /// What the codec that recognised it calls the event.
+    pub native: String,
+    pub session_id: Option<String>,
+}
+
 /// Why a payload made no event.
 #[derive(Debug, thiserror::Error)]
 pub enum DecodeFailure {
     /// The codec says what is wrong, in a message that may quote the payload.
     #[error("the payload cannot be read: {message}")]
     Rejected { message: String, native: Option<String> },
+    #[error("the payload is from another harness, {} (`{}`)", .0.title, .0.id)]
+    Foreign(Box<Sender>),
     /// The codec trapped or reached a limit.
     #[error(transparent)]
     Crashed(#[from] CodecError),
@@ -36,6 +49,7 @@ impl DecodeFailure {
     pub fn native(&self) -> Option<&str> {
         match self {
             Self::Rejected { native, .. } => native.as_deref(),
+            Self::Foreign(sender) => Some(&sender.native),
             Self::Crashed(_) => None,
         }
     }
@@ -44,6 +58,7 @@ impl DecodeFailure {
     pub fn summary(&self) -> String {
         match self {
             Self::Rejected { .. } => "the payload cannot be read".into(),
+            Self::Foreign(_) => "the payload is from another harness".into(),
             Self::Crashed(error) => error.summary(),
         }
     }
@@ -61,6 +76,11 @@ impl Codec {
         let wire::Decoded { mut event, reply_hint } = answer.map_err(|error| {
             DecodeFailure::Rejected { message: error.message, native: error.native }
         })?;
+        if let Some(id) = convert::extension(&event.extensions, "harness") {
+            let title = convert::extension(&event.extensions, "harness-title").unwrap_or(id).into();
+            let (id, native, session_id) = (id.into(), event.native, event.session_id);
+            return Err(DecodeFailure::Foreign(Box::new(Sender { id, title, native, session_id })));
+        }
         event.transcript_path.take_if(|path| !access::is_named_in(payload, Path::new(path)));
         Ok(Decoded { event: convert::event::from_guest(event), reply_hint })
     }

@@ -5,7 +5,7 @@ use style_engine::{
 };
 use style_text::Vocabulary;
 
-use super::extension;
+use super::{extension, extensions_named};
 use crate::bindings::types;
 
 /// Makes one side's record of the other's: the listed fields are moved, and the rest given.
@@ -26,9 +26,8 @@ macro_rules! event {
 }
 
 pub(crate) fn from_guest(event: types::Event) -> Event {
-    let named = event.extensions.iter().filter(|(name, _)| name == "named-skill");
     event!(event => Event {
-        named_skills: named.map(|(_, skill)| skill.clone()).collect(),
+        named_skills: extensions_named(&event.extensions, "named-skill").collect(),
         skill_file: extension(&event.extensions, "skill-file").map(String::from),
         completes_paths: extension(&event.extensions, "paths") == Some("completed"),
         may_follow_compaction: extension(&event.extensions, "compaction") == Some("possible"),
@@ -53,10 +52,11 @@ pub(super) fn kind(word: &str) -> Kind {
 }
 
 fn call_from_guest(call: types::ToolCall) -> ToolCall {
+    let is_unsplit = extension(&call.extensions, "mcp-name") == Some("unsplit");
     moved!(call [name categories id parent_id input output] => ToolCall {
         exit_code: extension(&call.extensions, "exit-code").and_then(|code| code.parse().ok()),
         script: call.script.map(script_from_guest),
-        mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool }),
+        mcp: call.mcp.map(|types::McpTool { server, tool }| McpTool { server, tool, is_unsplit }),
         files: call.files.into_iter().flat_map(operations_from_guest).collect(),
     })
 }
@@ -96,7 +96,7 @@ fn operation_from_guest(operation: types::FileOperation) -> Option<FileOperation
 fn call_to_guest(call: ToolCall) -> types::ToolCall {
     moved!(call [name categories id parent_id input output] => types::ToolCall {
         script: call.script.map(script_to_guest),
-        mcp: call.mcp.map(|McpTool { server, tool }| types::McpTool { server, tool }),
+        mcp: call.mcp.map(|McpTool { server, tool, .. }| types::McpTool { server, tool }),
         files: call.files.into_iter().map(operation_to_guest).collect(),
         extensions: Vec::new(),
     })

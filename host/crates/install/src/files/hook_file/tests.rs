@@ -10,6 +10,7 @@ fn strict_file() -> HookFile {
         tolerates: Vec::new(),
         only_keys: Some(vec!["hooks".into(), "description".into()]),
         placeholder: Some(r#"{"hooks":[]}"#.into()),
+        members: None,
     }
 }
 

@@ -112,7 +112,8 @@ fn tests_commands(when: &When) -> bool {
     let parses_shell = when.leaves().iter().any(|leaf| {
         matches!(leaf, Condition::Command(_) | Condition::Field(_, Test::ShellRegex(_)))
     });
-    parses_shell || tests_field(when, &Field::ToolInputAt("command".into()))
+    let fields = [Field::ShellScript, Field::ToolInputAt("command".into())];
+    parses_shell || fields.iter().any(|field| tests_field(when, field))
 }
 
 fn tests_changed_text(when: &When) -> bool {

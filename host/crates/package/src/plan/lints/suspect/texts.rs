@@ -46,7 +46,8 @@ pub(super) fn in_regex(pattern: &Pattern) -> Option<Suspicion> {
 }
 
 fn is_command(field: &Field) -> bool {
-    matches!(field, Field::ToolInputAt(key) if key == "command") || *field == Field::TurnCommands
+    matches!(field, Field::ToolInputAt(key) if key == "command")
+        || matches!(field, Field::ShellScript | Field::TurnCommands)
 }
 
 /// What a word processor or a chat makes of typed text.
