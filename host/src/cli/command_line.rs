@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::args::SourceArgs;
-use super::{explain, import, init, inspect, install, plan, plugin, replay, scan, task_loop, test};
+use super::{
+    explain, help, import, init, inspect, install, plan, plugin, replay, scan, task_loop, test,
+};
 
 const COMMON: &str = "Common options";
 
@@ -36,9 +38,9 @@ pub(super) enum Command {
     Init(init::Args),
     /// Check a package, and report every problem
     Validate(SourceArgs),
-    /// Show where each rule would sit on each harness, and what it costs
+    /// Show what each harness can do with each rule, and its cost
     Plan(plan::Args),
-    /// Show what the rules would do with one event, and why; nothing is written
+    /// Show what the rules would do with one command or edit, and why
     Explain(explain::Args),
     /// Run each rule's own tests on every harness
     Test(test::Args),
@@ -66,11 +68,8 @@ impl Command {
     pub(super) fn needs_scope(&self) -> bool {
         match self {
             Self::Plugin(plugin::Command::Add(args)) => args.pin,
-            Self::Init(_)
-            | Self::Validate(_)
-            | Self::Test(_)
-            | Self::Import(_)
-            | Self::Plugin(_) => false,
+            Self::Test(args) => args.may_mean_project(),
+            Self::Init(_) | Self::Validate(_) | Self::Import(_) | Self::Plugin(_) => false,
             Self::Inspect(command) => command.needs_scope(),
             _ => true,
         }
@@ -114,7 +113,7 @@ pub(super) struct HookArgs {
 
 /// Also gives the command's full name, such as `plugin add`.
 pub(super) fn parse_or_exit(arguments: Vec<OsString>) -> (Cli, String) {
-    let matches = accepting_yes(Cli::command()).get_matches_from(arguments);
+    let matches = accepting_yes(help::grouped(Cli::command())).get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let mut names = Vec::new();
     let mut outer = &matches;

@@ -8,6 +8,7 @@ mod command_line;
 mod console;
 mod diagnostics;
 mod explain;
+mod help;
 mod hook;
 mod import;
 mod init;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use anstyle::{AnsiColor, Style};
 use style_text::printable;
+use terminal_size::{Width, terminal_size_of};
 use unicode_width::UnicodeWidthStr;
 
 pub(super) const PLAIN: Style = Style::new();
@@ -23,6 +24,21 @@ fn paint_text(style: Style, text: &str) -> String {
 }
 
 /// How many columns of a terminal the text takes, once it is made printable.
+/// Prose that starts with `indent`, with its further lines set in. Only a terminal has a width.
+pub(super) fn wrapped(style: Style, indent: &str, text: &str) -> String {
+    let Some((Width(columns), _)) = terminal_size_of(std::io::stdout()) else {
+        return format!("{indent}{}", paint(style, text));
+    };
+    let further = format!("{indent}  ");
+    let options = textwrap::Options::new(columns.into())
+        .initial_indent(indent)
+        .subsequent_indent(&further)
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let text = printable(text);
+    Vec::from_iter(textwrap::wrap(&text, options).iter().map(|line| paint(style, line))).join("\n")
+}
+
 pub(super) fn width_of(text: &str) -> usize {
     printable(text).width()
 }

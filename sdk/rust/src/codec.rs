@@ -32,7 +32,8 @@ macro_rules! with_extension {
     )+};
 }
 
-with_extension!(Manifest, NativeEvent, Layout, HookFile, Setting, crate::FileOperation);
+with_extension!(Manifest, NativeEvent, Layout, HookFile, Setting);
+with_extension!(crate::Event, crate::ToolCall, crate::FileOperation);
 
 impl Manifest {
     /// A harness with these events and nothing more, whose replies carry 10,000 bytes of context.

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{ID, sandbox};
+use super::ID;
 use crate::format::table::assert_cases;
 use crate::install::site::{GUARD, Scope, Site, assert_same, read_json};
+use crate::support::Sandbox;
 use crate::support::repo;
 
 const LINK: [&str; 4] = ["link", "demo", "--harness", ID];

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use super::{ID, PASS, Session, context, refusal, sandbox};
+use super::{ID, PASS, Session, context, refusal};
 use crate::format::table::{assert_cases, numbered};
 use crate::support::Run;
+use crate::support::Sandbox;
 
 #[test]
 fn replies_have_geminis_shapes() {

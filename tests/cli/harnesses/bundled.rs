@@ -25,12 +25,12 @@ fn install_finds_the_harnesses_that_the_user_has_and_compiles_no_other() {
     std::os::unix::fs::symlink(sandbox.bin.join("true"), sandbox.bin.join("qwen")).unwrap();
     let mut install = sandbox.command(crate::support::STYLE);
     install.env("STYLE_LOG", "debug").env("XDG_CONFIG_HOME", sandbox.home.join("config"));
-    install.args(["install", "builtin:self-protect", "builtin:secrets", "--yes", "--json"]);
+    install.args(["install", "builtin:self-protect", "--yes", "--json"]);
     let run = crate::support::Run::of(&mut install, "").ok();
     assert_eq!(run.json()["result"]["packages"][0]["harnesses"], json!(["pi", "qwen-code"]));
     assert_eq!(compiled(&sandbox), ["pi", "qwen-code"]);
     assert_eq!(
-        run.stderr.lines().filter(|line| line.contains("compiling")).count(),
+        run.stderr.lines().filter(|line| line.contains("compiled a component")).count(),
         2,
         "{}",
         run.stderr
@@ -48,7 +48,7 @@ fn each_is_wired_found_sound_and_unwired_to_the_byte_in_both_scopes() {
         site.write(site.home.join(".cursor/hooks.json"), "{ }\n");
         let original = site.users_files();
         site.yes(&["link", "demo", "--harness", &all, "--fail-closed"]).ok();
-        assert_eq!(site.run(&["sync"]).ok().json()["result"]["changed"], false);
+        assert_eq!(site.yes(&["sync"]).ok().json()["result"]["files"], json!([]));
         let mut problems = errors(&site.run(&["doctor"]));
         problems.retain(|code| code != "hooks-untrusted");
         assert_eq!(problems, [""; 0], "{:?}", site.scope);
@@ -65,11 +65,18 @@ fn doctor_knows_their_trust_and_their_off_switches() {
         project.home.join(".qwen/settings.json"),
         r#"{"security": {"folderTrust": {"enabled": true}}}"#,
     );
-    for harness in ["copilot-cli", "pi", "qwen-code"] {
-        let linked = project.yes(&["link", "demo", "--harness", harness]).ok();
-        assert!(linked.stdout.contains("hooks-"), "{harness}: {}", linked.stdout);
-        assert_eq!(project.yes(&["sync", "--trust"]).ok().codes(), [""; 0], "{harness}");
-        assert!(!finding(&project, "hooks-untrusted") && !finding(&project, "hooks-partial"));
+    for (harness, event) in
+        [("copilot-cli", "preToolUse"), ("pi", "tool_call"), ("qwen-code", "Stop")]
+    {
+        // The entry for all projects applies the rules meanwhile, but runs no native hook.
+        project.package(&format!(
+            "native_hooks: [{{id: a, {harness}: {{event: {event}, command: 'true'}}}}]"
+        ));
+        project.yes(&["link", "demo", "--harness", harness]).ok();
+        let doctor = || project.run(&["doctor"]).stdout;
+        assert_contains(&doctor(), "does not run all of the project's other hooks");
+        assert_eq!(errors(&project.yes(&["sync", "--trust"]).ok()), [""; 0], "{harness}");
+        assert!(!doctor().contains("does not run all"), "{harness}");
         project.uninstall();
     }
     for (harness, file, text) in [
@@ -95,7 +102,7 @@ fn cursor_is_marked_as_never_run() {
     let plan = site.style(&["plan", "demo", "--harness", "cursor"]).ok();
     assert_contains(&plan.stdout, "has not yet been run on the real program");
     assert_eq!(site.yes(&["link", "demo", "--harness", "cursor"]).ok().codes(), ["harness-caveat"]);
-    assert_eq!(site.run(&["sync"]).ok().codes(), [""; 0]);
+    assert_eq!(site.yes(&["sync"]).ok().codes(), [""; 0]);
 }
 
 #[test]
@@ -118,7 +125,10 @@ fn the_packs_name_no_harness_outside_their_tests() {
 #[test]
 fn the_table_in_the_docs_is_what_plan_says() {
     let source = repo("fixtures/abilities");
-    let plan = Sandbox::new().style(&["plan", source.to_str().unwrap(), "--json"]).ok().json();
+    let plan = Sandbox::new()
+        .style(&["plan", source.to_str().unwrap(), "--harness", &BUNDLED.join(","), "--json"])
+        .ok()
+        .json();
     let harnesses = plan["result"]["harnesses"].as_array().unwrap();
     let package: Value = serde_saphyr::from_str(&read(source.join("STYLE.yaml"))).unwrap();
     let mut table =

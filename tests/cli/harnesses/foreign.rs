@@ -52,7 +52,7 @@ fn the_rules_of_the_wired_harness_are_judged_by_the_senders_codec() {
             assert_contains(&said(&runs), r#""permissionDecisionReason":"NO-PATCH.""#);
         }
         let refused = said(&through_claudes_files(&site, &from_cursor(&site, "make")));
-        assert_contains(&refused, r#""permission":"deny","agent_message":"NO-MAKE.""#);
+        assert_contains(&refused, r#""agent_message":"NO-MAKE.","permission":"deny""#);
         assert!(!said(&through_claudes_files(&site, &from_cursor(&site, "ls"))).contains("deny"));
     }
 }

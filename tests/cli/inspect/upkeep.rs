@@ -33,7 +33,10 @@ fn the_hook_and_sync_both_drop_what_has_expired() {
         age_state(&site, 91);
         sweep(&site);
         assert_eq!(logged(&site).len(), 0);
-        assert_eq!(site.files_under(&site.style_home.join("state/compiled")).len(), 2);
+        assert_eq!(
+            site.files_under(&site.style_home.join("state/compiled")).len(),
+            crate::support::BUNDLED.len()
+        );
         assert!(task.exists());
     }
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::format::table::assert_cases;
 use crate::install::site::{GUARD, Scope, Site, assert_contains, read, read_json, text};
+use crate::support::Sandbox;
 use crate::support::{Run, STYLE};
 
 fn linked(scope: Scope, harness: &str) -> Site {

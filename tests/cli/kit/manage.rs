@@ -106,25 +106,26 @@ fn an_added_codec_stands_in_for_a_bundled_one_until_it_is_removed() {
 #[test]
 fn remove_warns_of_hooks_that_could_no_longer_answer() {
     let sandbox = Sandbox::new();
+    sandbox.write(sandbox.style_home.join("codecs/odd.wasm"), super::component(super::ODD));
     sandbox.package(RULE);
-    sandbox.style(&["link", "demo", "--harness", "gemini", "--project", ".", "--yes"]).ok();
-    let declined = sandbox.style(&["plugin", "remove", "gemini"]).exits(1);
+    sandbox.style(&["link", "demo", "--harness", "odd", "--project", ".", "--yes"]).ok();
+    let declined = sandbox.style(&["plugin", "remove", "odd"]).exits(1);
     assert!(
         declined
             .stdout
             .contains(&format!("in use in the project at {}", sandbox.project.display()))
     );
     assert!(declined.stderr.contains("warning codec-in-use"), "{declined:?}");
-    assert_eq!(listed(&sandbox, "gemini-cli")["origin"], "added");
-    let removed = sandbox.style(&["plugin", "remove", "gemini", "--yes", "--json"]).ok();
+    assert_eq!(listed(&sandbox, "odd")["origin"], "added");
+    let removed = sandbox.style(&["plugin", "remove", "odd", "--yes", "--json"]).ok();
     assert_eq!(
-        (removed.codes(), listed(&sandbox, "gemini-cli")),
+        (removed.codes(), listed(&sandbox, "odd")),
         (vec!["codec-in-use".into()], Value::Null)
     );
 
     sandbox.style(&["uninstall", "demo", "--yes"]).ok();
     assert_eq!(
-        sandbox.style(&["plugin", "remove", "gemini-cli", "--yes", "--json"]).ok().codes(),
+        sandbox.style(&["plugin", "remove", "odd", "--yes", "--json"]).ok().codes(),
         [""; 0]
     );
 }

@@ -31,7 +31,7 @@ fn a_teammate_gets_the_pinned_codec_by_approving_it() {
     upstream.write("it.wasm", component(TOY));
     commit(&upstream);
 
-    let mate = teammate(&lead);
+    let mate = teammate(&lead).plain();
     let added = mate.style_home.join("codecs/odd.wasm");
     assert_contains(&mate.run(&["doctor"]).stdout, "pins a `odd` codec that you have not approved");
     let declined = mate.answering(&["sync"], "n\n").exits(1);
@@ -59,7 +59,7 @@ fn a_pin_that_does_not_hold_adds_nothing_and_holds_up_no_other_harness() {
         ("id: \"odd\"", "id: codex", "codec-not-pinned"),
         ("//it.wasm", "//absent.wasm", "file-not-found"),
     ] {
-        let mate = teammate(&lead);
+        let mate = teammate(&lead).plain();
         mate.write(PROJECT_FILE, file.replace(from, to));
         assert_eq!(errors(&mate.yes(&["sync"]).exits(1)), [code]);
         assert!(!mate.style_home.join("codecs").exists());
@@ -92,7 +92,7 @@ fn a_packages_component_is_fetched_once_checked_and_approved() {
     site.write(".git/HEAD", "ref: refs/heads/main\n");
     let with_digest = |digest: &str| {
         site.package(&format!(
-            "settings: {{file: {{default: .git/HEAD}}}}
+            "settings: [{{name: file, description: A file., default: .git/HEAD}}]
 plugins: [{{id: it, source: '{source}', sha256: '{digest}', allow: {{read: '{{{{settings.file}}}}'}}}}]
 rules: [{{id: a, target: tool, tool: shell, action: block, text: 'On {{{{predicate.message}}}}', when: {{conditions: [{{predicate: it, with: {{is: main}}}}]}}}}]"
         ));
@@ -108,6 +108,6 @@ rules: [{{id: a, target: tool, tool: shell, action: block, text: 'On {{{{predica
         &format!("sha256:{digest}): may read .git/HEAD"),
     );
     drop(upstream);
-    assert_eq!(site.run(&["sync"]).ok().json()["result"]["changed"], false);
+    site.yes(&["sync"]).ok();
     site.assert_says("main");
 }

@@ -2,6 +2,7 @@
 
 use super::assert_cases;
 use crate::install::site::commands;
+use crate::support::Sandbox;
 use crate::support::{Run, payload};
 
 #[test]

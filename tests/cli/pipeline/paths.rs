@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::assert_cases;
+use crate::support::Sandbox;
 
 #[test]
 fn a_path_is_judged_as_the_harness_resolves_it() {

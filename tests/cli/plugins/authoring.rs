@@ -149,7 +149,7 @@ fn a_project_file_is_checked() {
 
 #[test]
 fn a_component_whose_sources_have_changed_does_not_pass_its_tests() {
-    let sandbox = project_that_builds("predicate");
+    let sandbox = project_that_builds("rogue-predicate");
     build(&sandbox, "mine").ok();
     let is_stale = |args: &[&str]| {
         sandbox.style(&[args, &["--json"]].concat()).codes().contains(&"plugin-stale".into())
@@ -173,7 +173,7 @@ fn a_component_whose_sources_have_changed_does_not_pass_its_tests() {
 #[test]
 fn a_missing_grant_is_told_at_once_and_a_panic_in_its_own_words() {
     let sandbox = Sandbox::new();
-    sandbox.write("demo/it.wasm", rogue::component("predicate"));
+    sandbox.write("demo/it.wasm", rogue::component("rogue-predicate"));
     sandbox.package(
         "plugins: [{id: it, path: it.wasm, allow: {read: docs}}]
 rules: [{id: a, target: tool, tool: shell, action: block, text: No., tests: {fires: [ls]}, when: {conditions: [{predicate: it, with: {do: trap}}]}}]",

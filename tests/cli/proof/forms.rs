@@ -1,6 +1,7 @@
 //! Every form of case reaches the rules that it should.
 
-use super::{assert_passes_everywhere, sandbox, statuses};
+use super::{assert_passes_everywhere, statuses};
+use crate::support::Sandbox;
 use crate::support::payload;
 
 /// A rule's keys, its condition, the cases that fire and those that are quiet.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_proven, sandbox, statuses, test_rule};
+use super::{assert_proven, statuses, test_rule};
 use crate::support::Sandbox;
 
 const SHELL: &str = "target: tool, tool: shell, action: block";
@@ -17,7 +17,7 @@ fn a_miss_and_a_false_alarm_each_show_the_case_and_the_stage() {
         "{command: git push, flags: --force}",
         "fires: [git push -f, git push --force], quiet: [git push --force --verbose]",
     );
-    let run = test_rule(&Sandbox::new(), &rule, &[]).exits(1);
+    let run = test_rule(&Sandbox::new(), &rule, &["--harness", "claude,codex"]).exits(1);
     let expected = r#"rule  cases
 it    1 passed, 2 failed
 
@@ -90,7 +90,7 @@ fn a_rule_is_tried_alone_and_every_case_starts_afresh() {
   - {id: once, target: tool, tool: shell, action: interrupt, text: Sure?,
      when: {conditions: [{command: make}]}, tests: {fires: [make, make], quiet: [ls]}}",
     );
-    let run = sandbox.style(&["test", "demo"]).ok();
+    let run = sandbox.style(&["test", "demo", "--harness", "claude,codex"]).ok();
     assert!(
         run.stdout.ends_with("3 passed, on claude-code, codex\n1 rule without tests: all\n"),
         "{run:?}"
@@ -136,7 +136,10 @@ fn a_case_of_another_kind_misses_at_placement() {
 fn a_codec_that_makes_no_payloads_is_skipped() {
     let sandbox = Sandbox::new().with_toy();
     let rule = "target: event, event: prompt.submitted, tests: {fires: [hi]}";
-    assert_eq!(statuses(&sandbox, rule, &[]), ["passed passed skipped"]);
+    assert_eq!(
+        statuses(&sandbox, rule, &["--harness", "claude,codex,toy"]),
+        ["passed passed skipped"]
+    );
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! What a case can see and run: what it was given, and nothing of the user's.
 
-use super::{assert_passes_everywhere, sandbox, statuses, test_rule};
+use super::{assert_passes_everywhere, statuses, test_rule};
 use crate::support::Sandbox;
 
 fn with_check(check: &str, tests: &str) -> String {

@@ -28,6 +28,11 @@ impl Agent {
         Self { harness: "gemini-cli", model: None }
     }
 
+    /// Its codec is the example.
+    pub(super) fn cline() -> Self {
+        Self { harness: "cline", model: None }
+    }
+
     pub(super) fn copilot() -> Self {
         Self { harness: "copilot-cli", model: None }
     }

@@ -130,6 +130,24 @@ mod slow {
     }
     on!(guidance_arrives_and_a_gate_gives_up_at_its_limit: copilot, opencode, pi, qwen);
 
+    /// `scripts/check-harnesses` builds it.
+    fn the_example_codec_refuses_a_call(agent: Agent) {
+        for scope in Scope::BOTH {
+            let world = World::new(agent, scope);
+            let codec = crate::support::repo("target/plugins/cline/cline.wasm");
+            world.style(&["plugin", "add", codec.to_str().unwrap(), "--yes"]);
+            world.link(RULES, &[]);
+            let session =
+                world.play([shell("touch refused"), write("locked.txt"), shell("touch done")]);
+            assert_eq!(
+                ["refused", "locked.txt", "done"].map(|name| world.has(name)),
+                [false, false, true]
+            );
+            assert_eq!(["NO-SHELL.", "NO-FILE."].map(|text| session.count(text)), [1, 1]);
+        }
+    }
+    on!(the_example_codec_refuses_a_call: cline);
+
     fn with_fail_closed_a_broken_home_refuses_calls(agent: Agent) {
         let world = World::new(agent, Scope::User);
         world.link(RULES, &["--fail-closed"]);

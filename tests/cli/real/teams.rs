@@ -9,7 +9,7 @@ use super::agent::Agent;
 use super::enforcement::RULES;
 use super::world::{Session, World};
 use crate::install::site::{Scope, errors, read, use_plain_command};
-use crate::support::{Run, repo};
+use crate::support::Run;
 
 const REPAIR: &str = "was installed with --fail-closed";
 

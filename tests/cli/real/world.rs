@@ -77,6 +77,7 @@ impl World {
         let out = sandbox.root.join("out");
         let config = match self.agent.harness {
             "claude-code" => sandbox.claude_dir.clone(),
+            "cline" => sandbox.home.join(".cline"),
             "codex" => sandbox.codex_dir.clone(),
             "copilot-cli" => sandbox.home.join(".copilot"),
             "opencode" => sandbox.home.join(".config"),

@@ -33,6 +33,7 @@ impl Harness for Plugin {
             ..Manifest::new("cline", "Cline CLI", "cline", events.into(), access)
         }
         .with_extension("shim", include_str!("shim.js"))
+        .with_extension("time-limit", "3")
         .with_extension("caveat", CAVEAT)
     }
 

@@ -33,7 +33,8 @@ fn quote(condition: &Condition, evaluator: &Evaluator) -> Option<String> {
     let cx = evaluator.cx;
     match condition {
         Condition::Command(test) => {
-            let script = cx.script().filter(|script| script.analysis.commands.len() > 1)?;
+            let script =
+                cx.script().filter(|script| cx.explains || script.analysis.commands.len() > 1)?;
             let mut commands = script.analysis.commands.iter();
             let paths = cx.paths_in(&script);
             let matching = commands.find(|command| test.matches(command, &paths) == Ok(true))?;

@@ -29,6 +29,9 @@ pub struct Manifest {
     pub names_skills_in_prompts: bool,
     /// Whether only the transcript shows that the context was compacted.
     pub compacts_unannounced: bool,
+    /// How long the harness waits for a hook, if that cannot be set.
+    #[serde(default)]
+    pub time_limit_seconds: Option<u32>,
     /// The program that starts our hooks in a harness that has no command hooks.
     pub shim: Option<String>,
     /// The files in which it keeps the user's login, as path patterns.

@@ -102,7 +102,7 @@ impl Package {
     }
 
     /// `package/id`.
-    pub(crate) fn qualified(&self, id: &str) -> String {
+    pub fn qualified(&self, id: &str) -> String {
         format!("{}/{id}", self.header.name)
     }
 

@@ -72,7 +72,7 @@ pub enum Detail {
     None,
     /// What each rule matched.
     Evidence,
-    /// Every entry on the event, with the reason for each miss.
+    /// Every entry on the event, with what it matched or the reason for its miss.
     Reasons,
 }
 
@@ -225,7 +225,7 @@ impl<'a> DryRun<'a> {
     ) -> Result<(EventContext<'e>, Vec<&Entry>), IndexError> {
         let explains = self.detail == Detail::Reasons;
         let mut cx = EventContext::new(event, world, explains);
-        cx.keeps_evidence = self.detail == Detail::Evidence;
+        cx.keeps_evidence = self.detail != Detail::None;
         let entries =
             self.runtime.index.entries(event.kind, if explains { None } else { Some(&cx) })?;
         Ok((cx, entries))

@@ -35,6 +35,7 @@ pub(crate) fn manifest(manifest: harness::Manifest) -> Manifest {
             .and_then(|count| count.parse().ok()),
         names_skills_in_prompts: extension(extensions, "named-skills") == Some("prompt"),
         compacts_unannounced: extension(extensions, "compaction") == Some("transcript"),
+        time_limit_seconds: extension(extensions, "time-limit").and_then(|text| text.parse().ok()),
         shim: extension(extensions, "shim").map(String::from),
         credentials: extensions_named(extensions, "credentials").collect(),
         caveat: extension(extensions, "caveat").map(String::from),

@@ -1,6 +1,7 @@
 //! `style explain`: one event through the hook's own code, with nothing written.
 
 mod report;
+mod summary;
 
 use std::fs::{self, File};
 use std::io;
@@ -29,10 +30,13 @@ const INPUTS: [&str; 5] = ["payload", "shell", "write", "read", "prompt"];
 #[command(group = ArgGroup::new("subject").required(true).multiple(true).args(INPUTS).arg("event"))]
 #[command(group = ArgGroup::new("settings").arg("pairs").requires("package"))]
 pub(super) struct Args {
-    /// Whose payload and reply to use: a harness from `style plugin list`, such as claude-code or
-    /// codex
+    /// Whose payload and reply to use, such as claude-code or codex [default: the first that has
+    /// rules here]
     #[arg(long)]
-    harness: String,
+    harness: Option<String>,
+    /// On a terminal, also show every rule, the stage at which it stopped, and the reply
+    #[arg(long, short)]
+    verbose: bool,
     /// A hook payload as the harness sends it; - for stdin
     #[arg(long, value_name = "FILE")]
     payload: Option<PathBuf>,
@@ -89,11 +93,23 @@ impl Args {
 }
 
 pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> CommandResult {
-    if args.harness.contains(',') {
-        let message = "`explain` takes one harness at a time";
-        return Err(Diagnostic::error(Code::UnknownHarness, message));
+    if let Some(name) = args.harness.as_ref().filter(|name| !name.contains(',')) {
+        workspace.registry.manifest(name)?;
     }
-    let harness = workspace.registry.get(&args.harness)?;
+    let settings = args.set.settings();
+    let Some(mut rules) = Rules::load(args.package.as_deref(), &settings, workspace, console)?
+    else {
+        return Ok(Ending::Failed);
+    };
+    let given = args.payload.as_deref().map(read_payload_file).transpose()?;
+    let harness = match &args.harness {
+        Some(name) if name.contains(',') => {
+            let message = "`explain` takes one harness at a time";
+            return Err(Diagnostic::error(Code::UnknownHarness, message));
+        }
+        Some(name) => workspace.registry.get(name)?,
+        None => likeliest_harness(&rules, given.as_deref(), workspace)?,
+    };
     let native = match &args.event {
         Some(name) => Some(native_event(name, &harness.manifest)?),
         None => None,
@@ -101,11 +117,6 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
     let facts = match &args.facts {
         Some(path) => read_facts(path)?,
         None => Facts::default(),
-    };
-    let settings = args.set.settings();
-    let Some(mut rules) = Rules::load(args.package.as_deref(), &settings, workspace, console)?
-    else {
-        return Ok(Ending::Failed);
     };
     rules.assume_harness_version(facts.harness_version.clone());
     if let Some(dir) = &args.state_dir
@@ -133,15 +144,19 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         ..DryRun::new(runtime)
     };
 
-    let answer = answer_to(&payload(args, native, harness, workspace)?, native, &dry_run)?;
+    let payload = given.map_or_else(|| made_up_payload(args, native, harness, workspace), Ok)?;
+    let answer = answer_to(&payload, native, &dry_run)?;
     if console.is_terminal() {
-        console.say(report::for_terminal(&answer));
+        let mut after = None;
         if let Some(next) = event_after_the_call(args, &answer, &harness.manifest) {
-            let payload = payload(args, Some(next), harness, workspace)?;
-            let after = answer_to(&payload, Some(next), &dry_run)?;
-            if !after.traces.is_empty() {
-                console.say(format!("\n{}", report::for_terminal(&after)));
-            }
+            let payload = made_up_payload(args, Some(next), harness, workspace)?;
+            after = Some(answer_to(&payload, Some(next), &dry_run)?);
+        }
+        let after = after.filter(|after| !after.traces.is_empty());
+        let answers = Vec::from_iter([&answer].into_iter().chain(&after));
+        console.say(summary::of(&answers, &harness.manifest.title, args.verbose));
+        for answer in answers.iter().filter(|_| args.verbose) {
+            console.say(format!("\n{}", report::stages(answer)));
         }
     } else {
         console.say(report::for_pipe(&answer));
@@ -157,6 +172,30 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         "wire": answer.reply,
     });
     Ok(Ending::Done)
+}
+
+/// The first that has these rules, those on this machine before others, and that can read the payload.
+fn likeliest_harness<'a>(
+    rules: &Rules,
+    payload: Option<&[u8]>,
+    workspace: &'a Workspace,
+) -> Result<&'a LoadedCodec, Diagnostic> {
+    let (registry, found) = (&workspace.registry, workspace.harnesses(&["auto".into()])?);
+    let mut ids = Vec::from_iter(registry.manifests().map(|manifest| manifest.id.as_str()));
+    ids.retain(|id| rules.is_for(id));
+    ids.sort_by_key(|id| !found.contains(*id));
+    let mut loaded = ids.iter().filter_map(|id| registry.get(id).ok());
+    let reader = loaded.find(|harness| {
+        payload.is_none_or(|bytes| harness.codec.decode(bytes, None, None).is_ok())
+    });
+    match (reader, ids.first()) {
+        (Some(harness), _) => Ok(harness),
+        // Its error says what is wrong.
+        (None, Some(first)) => registry.get(first),
+        (None, None) => {
+            Err(Diagnostic::error(Code::NoHarness, "no harness with these rules has a codec here"))
+        }
+    }
 }
 
 fn answer_to(payload: &[u8], native: Option<&str>, dry_run: &DryRun) -> Result<Answer, Diagnostic> {
@@ -209,15 +248,12 @@ fn invalid_facts(path: &Path, error: &dyn std::error::Error) -> Diagnostic {
     Diagnostic::error(Code::InvalidFacts, format!("cannot read {}: {error}", path.display()))
 }
 
-fn payload(
+fn made_up_payload(
     args: &Args,
     native: Option<&str>,
     harness: &LoadedCodec,
     workspace: &Workspace,
 ) -> Result<Vec<u8>, Diagnostic> {
-    if let Some(path) = &args.payload {
-        return read_payload_file(path);
-    }
     let (kind, subject) = args.input();
     let here = std::env::current_dir()?;
     let cwd = workspace.root().filter(|root| !here.starts_with(root)).unwrap_or(&here);

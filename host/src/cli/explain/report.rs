@@ -1,7 +1,7 @@
 //! An answer and its traces: as JSON, for a pipe, and for a terminal.
 
 use serde_json::{Value, json};
-use style_engine::{Decision, Stage, StageResult, Trace, Verdict};
+use style_engine::{Stage, StageResult, Trace};
 use style_runtime::Answer;
 use style_text::{Vocabulary, json_string};
 
@@ -50,18 +50,13 @@ fn quoted(text: &str) -> String {
     json_string(text, &[])
 }
 
-pub(super) fn for_terminal(Answer { event, traces, reply, verdict, .. }: &Answer) -> String {
+/// For `--verbose`.
+pub(super) fn stages(Answer { event, traces, reply, .. }: &Answer) -> String {
     let heading = paint(BOLD, format!("{} ({})", event.native, event.kind));
     let rules =
-        if traces.is_empty() { "No rule sits on this event.".into() } else { table(traces) };
-    let mut lines = vec![heading, String::new(), rules, String::new()];
-    lines.extend(verdict_lines(verdict));
-    if reply.stdout.is_empty() {
-        lines.push("The hook says nothing, and the event goes ahead.".into());
-    } else {
-        lines.push(format!("\n{}", paint(DIM, format!("Reply: {}", reply.stdout))));
-    }
-    lines.join("\n")
+        if traces.is_empty() { "No rule is placed on this event.".into() } else { table(traces) };
+    let reply = if reply.stdout.is_empty() { "none" } else { &reply.stdout };
+    [heading, rules, paint(DIM, format!("Reply: {reply}"))].join("\n")
 }
 
 fn table(traces: &[Trace]) -> String {
@@ -98,34 +93,4 @@ fn result(trace: &Trace) -> Cell {
         };
     }
     (DIM, String::new())
-}
-
-fn verdict_lines(verdict: &Verdict) -> Vec<String> {
-    let reason_label =
-        if verdict.decision == Decision::Ask { "The user is asked:" } else { "Refused:" };
-    let mut lines = Vec::new();
-    if verdict.decision == Decision::Allow {
-        lines.push(paint(GOOD.bold(), "Approved: the user is not asked."));
-    }
-    for (colour, label, text) in [
-        (BAD, reason_label, &verdict.reason),
-        (
-            CAUTION,
-            "This runs instead:",
-            &verdict.rewritten.as_ref().map(|call| call.script.clone()),
-        ),
-        (
-            CAUTION,
-            "The model reads instead:",
-            &verdict.redacted.as_ref().map(|redacted| redacted.output.clone()),
-        ),
-        (GOOD, "To the model:", &verdict.context),
-        (CAUTION, "To the user:", &verdict.notice),
-    ] {
-        if let Some(text) = text {
-            lines.push(paint(colour.bold(), label));
-            lines.extend(text.lines().map(|line| format!("  {}", paint(PLAIN, line))));
-        }
-    }
-    lines
 }

@@ -20,11 +20,11 @@ pub(super) enum Command {
     Show(show::Args),
     /// Let the last refused call through, once
     AllowOnce(allow_once::Args),
-    /// Silence a rule or a package: once, for a while, or until it is unmuted
+    /// Silence a rule or a package: once, for a while, or until unmuted
     Mute(mute::Args),
     /// Put a muted rule back in force
     Unmute(mute::RuleName),
-    /// Check that the rules are really in force, and say how to mend what is not
+    /// Check that the rules are in force, and say how to mend faults
     Doctor(doctor::Args),
     /// Show how often each rule has fired, and what it has cost
     Stats(stats::Args),
@@ -38,15 +38,17 @@ pub(super) enum Command {
     Schema,
     /// Print a shell's completion script
     Completions(tools::CompletionsArgs),
+    /// Write a man page for each command into a directory
+    Man(tools::ManArgs),
 }
 
 impl Command {
     pub(super) fn needs_scope(&self) -> bool {
-        !matches!(self, Self::Count(_) | Self::Schema | Self::Completions(_))
+        !matches!(self, Self::Count(_) | Self::Schema | Self::Completions(_) | Self::Man(_))
     }
 }
 
-/// `command_line` builds the parser of all commands, for `completions`.
+/// `command_line` builds the parser of all commands, for `completions` and `man`.
 pub(super) fn run(
     command: &Command,
     command_line: fn() -> clap::Command,
@@ -65,5 +67,6 @@ pub(super) fn run(
         Command::Count(args) => tools::count(args, console),
         Command::Schema => tools::schema(console),
         Command::Completions(args) => tools::completions(args, command_line(), console),
+        Command::Man(args) => tools::man(args, command_line(), console),
     }
 }

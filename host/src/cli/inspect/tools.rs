@@ -1,4 +1,4 @@
-//! `style count`, `style schema` and `style completions`.
+//! `style count`, `style schema`, `style completions` and `style man`.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -13,7 +13,7 @@ use style_text::diagnostic::{Code, Diagnostic};
 
 use crate::cli::console::{CommandResult, Console, Ending};
 use crate::cli::init::SCHEMA;
-use crate::errors::failed_with;
+use crate::errors::{cannot, failed_with};
 
 const MAX_COUNTED_BYTES: u64 = 64 << 20;
 
@@ -27,6 +27,12 @@ pub(crate) struct CountArgs {
 pub(crate) struct CompletionsArgs {
     #[arg(value_enum, ignore_case = true)]
     shell: Shell,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ManArgs {
+    /// Such as ~/.local/share/man/man1; it is made if it is missing
+    dir: PathBuf,
 }
 
 pub(super) fn count(CountArgs { file }: &CountArgs, console: &mut Console) -> CommandResult {
@@ -73,5 +79,18 @@ pub(super) fn completions(
     let script = String::from_utf8(script).map_err(failed_with)?;
     console.say(script.trim_end());
     console.result = json!({"shell": shell.to_string(), "script": script});
+    Ok(Ending::Done)
+}
+
+pub(super) fn man(
+    ManArgs { dir }: &ManArgs,
+    command_line: clap::Command,
+    console: &mut Console,
+) -> CommandResult {
+    std::fs::create_dir_all(dir)
+        .and_then(|()| clap_mangen::generate_to(command_line, dir))
+        .map_err(|error| cannot("write to", dir, &error))?;
+    console.say(style_text::printable(&format!("Wrote the man pages to {}.", dir.display())));
+    console.result = json!({"dir": dir.to_string_lossy()});
     Ok(Ending::Done)
 }

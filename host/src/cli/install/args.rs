@@ -10,15 +10,15 @@ pub(in crate::cli) enum Command {
     Link(LinkArgs),
     /// Put pinned copies of packages in force
     Install(InstallArgs),
-    /// Take in edits to linked packages and to the project's file, and repair the wiring
+    /// Take in edited rules and a teammate's changes; repair the wiring
     Sync(SyncArgs),
     /// Upgrade packages from their sources, showing the difference
     Update(UpdateArgs),
-    /// Rebuild the wiring and the indexes, offline, from what was approved
+    /// Rebuild the wiring, offline, from what was approved
     Restore(ApprovalArgs),
     /// Show the installed packages and the muted rules
     List,
-    /// Remove packages; after the last one, the harness files are as they were
+    /// Remove packages, and put the harness files back as they were
     Uninstall(UninstallArgs),
 }
 
@@ -53,6 +53,9 @@ pub(in crate::cli) struct SyncArgs {
     /// Let `mode: replace` rules replace a harness's built-in instructions
     #[arg(long)]
     pub allow_replace: bool,
+    /// Change nothing, and exit 1 if the project's wiring is not what its rules need
+    #[arg(long, conflicts_with_all = ["name", "harness", "trust", "fail_closed", "no_fail_closed"])]
+    pub check: bool,
     #[command(flatten)]
     pub failure: FailureArgs,
     #[command(flatten)]
@@ -74,6 +77,9 @@ pub(in crate::cli) struct UpdateArgs {
 pub(in crate::cli) struct UninstallArgs {
     #[command(flatten)]
     pub packages: PackageSelection,
+    /// Show each file's changes, line by line
+    #[arg(long)]
+    pub diff: bool,
     #[command(flatten)]
     pub consent: Consent,
 }
@@ -94,6 +100,9 @@ pub(in crate::cli) struct ApprovalArgs {
     /// Record, in a harness that asks for it, that you trust these hooks and their project
     #[arg(long)]
     pub trust: bool,
+    /// Show each file's changes, line by line
+    #[arg(long)]
+    pub diff: bool,
     #[command(flatten)]
     pub consent: Consent,
 }

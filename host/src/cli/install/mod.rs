@@ -1,7 +1,9 @@
 //! The commands that put packages in force, and take them out again.
 
 mod args;
+mod check;
 mod diff;
+mod files;
 mod list;
 mod preview;
 mod transaction;
@@ -29,6 +31,7 @@ pub(super) fn run(
     match command {
         Command::Link(args) => link(args, workspace, console),
         Command::Install(args) => install(args, workspace, console),
+        Command::Sync(args) if args.check => check::run(args.approval.diff, workspace, console),
         Command::Sync(args) => sync(args, workspace, console),
         Command::Update(args) => update(args, workspace, console),
         Command::Restore(approval) => restore(approval, workspace, console),
@@ -58,7 +61,7 @@ pub(super) fn link_builtin(
     console: &mut Console,
 ) -> CommandResult {
     let choices = Choices { harnesses: workspace.harnesses(harnesses)?, ..Choices::default() };
-    let transaction = Transaction { yes, trust, is_routine: false };
+    let transaction = Transaction { yes, trust, diff: false, is_routine: false };
     add(&[format!("builtin:{name}")], &choices, &transaction, workspace, console)
 }
 
@@ -129,7 +132,8 @@ fn uninstall(
     let mut names = args.packages.names.clone();
     // This may be the very command that was cut off, run again.
     names.retain(|name| !recovery.removed_packages.contains(name));
-    let transaction = Transaction { yes: args.consent.yes, trust: false, is_routine: false };
+    let transaction =
+        Transaction { yes: args.consent.yes, trust: false, diff: args.diff, is_routine: false };
     transaction.run(workspace, console, &|desired, workspace| {
         if args.packages.all || !names.is_empty() {
             desired.remove(workspace, &names)?;
@@ -139,7 +143,12 @@ fn uninstall(
 }
 
 fn transaction_of(approval: &ApprovalArgs) -> Transaction {
-    Transaction { yes: approval.consent.yes, trust: approval.trust, is_routine: false }
+    Transaction {
+        yes: approval.consent.yes,
+        trust: approval.trust,
+        diff: approval.diff,
+        is_routine: false,
+    }
 }
 
 fn choices_of(

@@ -1,5 +1,7 @@
 //! Shows a change before it is made.
 
+use std::collections::BTreeSet;
+
 use anstyle::Style;
 use style_install::{Change, RuleChanges, Workspace};
 use style_package::Package;
@@ -7,25 +9,26 @@ use style_package::plan::Status;
 use style_store::{InstalledPackage, PackageSource};
 use style_text::list;
 
-use super::diff;
 use super::list::describe_choices;
+use super::{diff, files};
 use crate::cli::console::Console;
-use crate::cli::table::{BOLD, CAUTION, PLAIN, paint};
+use crate::cli::table::{BOLD, CAUTION, PLAIN, paint, wrapped};
 
 const MAX_SCRIPTS_NAMED: usize = 12;
+/// Beyond so many, a new package's rules stand under its heading, without its name.
+const MAX_RULES_IN_ONE_LIST: usize = 12;
 
 /// What matters most comes last, next to the question. Edits that are taken unasked are not shown.
 pub(super) fn show(
     change: &Change,
     rules: &RuleChanges,
     is_asked: bool,
+    shows_bytes: bool,
     workspace: &Workspace,
     console: &Console,
 ) {
-    for edit in change.edits() {
-        diff::show_users_file(&edit.path, edit.before.as_deref(), edit.after.as_deref(), console);
-    }
-    if is_asked {
+    files::show_diffs(change.edits(), shows_bytes, console);
+    if is_asked || shows_bytes {
         for (earlier, package) in change.package_pairs() {
             let Some(earlier) = earlier else { continue };
             let contents = change.contents.get(&package.name);
@@ -35,14 +38,21 @@ pub(super) fn show(
     for removed in change.removed() {
         console.preview(paint(BOLD, format!("Remove {} {}", removed.name, removed.version)));
     }
+    let mut added = rules.added.clone();
     for ((earlier, installed), package) in change.package_pairs().zip(&change.packages) {
         if is_new_or_changed(earlier, installed) {
-            console.preview(paint(BOLD, heading(earlier, installed)));
+            console.preview(wrapped(BOLD, "", &heading(earlier, installed)));
+            if earlier.is_none() && rules.added.len() > MAX_RULES_IN_ONE_LIST {
+                show_rules_of(package, &mut added, console);
+            }
             show_details(earlier, installed, change, console);
             show_recommendations(installed, package, console);
         }
     }
-    show_rule_changes(rules, console);
+    show_rule_changes(&added, rules, console);
+    if !shows_bytes {
+        files::summarise(change.edits(), workspace, console);
+    }
     if !change.is_empty() {
         show_scope(change, workspace, console);
     }
@@ -72,7 +82,21 @@ fn heading(earlier: Option<&InstalledPackage>, package: &InstalledPackage) -> St
         _ if package.is_pinned => format!("Install {name} {version}"),
         _ => format!("Link {name} {version}"),
     };
-    format!("{action} from {}, for {}", source.pinned_name(), list(&package.harnesses))
+    let origin = match source {
+        PackageSource::Builtin(_) => "(built in)".into(),
+        _ => format!("from {}", source.pinned_name()),
+    };
+    format!("{action} {origin}, for {}", list(&package.harnesses))
+}
+
+/// Takes them off `added`.
+fn show_rules_of(package: &Package, added: &mut BTreeSet<String>, console: &Console) {
+    let ids = package.rules.iter().map(|rule| &rule.id);
+    let ids = ids.chain(package.native_hooks.iter().map(|hook| &hook.id));
+    let ids = list(ids.filter(|id| added.remove(&package.qualified(id))));
+    if !ids.is_empty() {
+        console.preview(wrapped(PLAIN, "  ", &ids));
+    }
 }
 
 fn show_details(
@@ -99,12 +123,19 @@ fn show_details(
         indented(PLAIN, choice, console);
     }
     for (harness, wiring) in &change.harnesses {
-        for row in wiring.plan.rows.iter().filter(|row| row.package == package.name) {
-            if !matches!(row.status, Status::Native | Status::NativeHook) {
-                let reason = row.reason.as_deref().unwrap_or_default();
-                let line = format!("{harness}: {} is {}: {reason}", row.id, row.status);
-                indented(CAUTION, &line, console);
-            }
+        let rows = wiring.plan.rows.iter().filter(|row| row.package == package.name);
+        let mut rows = Vec::from_iter(
+            rows.filter(|row| !matches!(row.status, Status::Native | Status::NativeHook)),
+        );
+        rows.sort_by_key(|row| &row.reason);
+        for alike in rows.chunk_by(|a, b| (a.status, &a.reason) == (b.status, &b.reason)) {
+            let (ids, verb) = (
+                list(alike.iter().map(|row| &row.id)),
+                if alike.len() == 1 { "is" } else { "are" },
+            );
+            let reason = alike[0].reason.as_deref().unwrap_or_default();
+            let line = format!("{harness}: {ids} {verb} {}: {reason}", alike[0].status);
+            console.preview(wrapped(CAUTION, "  ", &line));
         }
     }
 }
@@ -119,12 +150,16 @@ fn show_recommendations(installed: &InstalledPackage, package: &Package, console
     }
 }
 
-fn show_rule_changes(RuleChanges { added, changed, dropped }: &RuleChanges, console: &Console) {
+fn show_rule_changes(
+    added: &BTreeSet<String>,
+    RuleChanges { changed, dropped, .. }: &RuleChanges,
+    console: &Console,
+) {
     for (verb, style, names) in
         [("Adds", PLAIN, added), ("Changes", PLAIN, changed), ("Drops", CAUTION, dropped)]
     {
         if !names.is_empty() {
-            console.preview(paint(style, format!("{verb}: {}", list(names))));
+            console.preview(wrapped(style, "", &format!("{verb}: {}", list(names))));
         }
     }
 }

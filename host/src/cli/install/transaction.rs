@@ -18,6 +18,8 @@ type Request<'a> = dyn Fn(&mut DesiredState, &Workspace) -> Result<bool, Diagnos
 pub(super) struct Transaction {
     pub yes: bool,
     pub trust: bool,
+    /// Whether every edit is shown byte for byte.
+    pub diff: bool,
     /// Whether edits to ordinary rules go through unasked.
     pub is_routine: bool,
 }
@@ -75,7 +77,7 @@ impl Transaction {
         let must_ask = change.needs_approval() || !(self.is_routine || change.is_empty());
         tracing::debug!(edits = change.edits().len(), must_ask, "showing the change");
         let rules = change.rule_changes(&workspace.registry);
-        preview::show(&change, &rules, must_ask, workspace, console);
+        preview::show(&change, &rules, must_ask, self.diff, workspace, console);
         console.report(warnings);
         if must_ask && !self.yes {
             console.confirm("Go ahead?")?;

@@ -1,24 +1,31 @@
 //! `style test`.
 
+mod project;
 mod report;
+
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use report::{CaseCounts, RuleResults};
 use serde_json::{Value, json};
-use style_install::Workspace;
+use style_install::{OpenedSource, Workspace};
 use style_offline::rule_test::{TestOptions, TestRunner};
-use style_package::{Package, Rule};
+use style_package::{Files, Package, Rule};
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::{counted, list, suggest};
 
-use super::args::SourceArgs;
+use super::args::SettingArgs;
 use super::console::{CommandResult, Console, Ending};
 use super::rules::{Rules, named_or_all_harnesses, stale_plugins};
 use super::table::{CAUTION, PLAIN, paint};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
+    /// A directory, a *.style.md file, builtin:NAME, or git+URL[//SUBDIR][?ref=REF] [default: the
+    /// package in this directory, else all of the project's]
+    source: Option<String>,
     #[command(flatten)]
-    source: SourceArgs,
+    set: SettingArgs,
     /// Only this rule; repeat it or use commas
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     rule: Vec<String>,
@@ -33,31 +40,59 @@ pub(super) struct Args {
     run_checks: bool,
 }
 
-pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> CommandResult {
-    let registry = &workspace.registry;
-    let mut harnesses = Vec::new();
-    for id in named_or_all_harnesses(&args.harness, workspace)? {
-        harnesses.push(registry.get(&id)?);
+impl Args {
+    /// Whether it names no package, and stands in none.
+    pub(super) fn may_mean_project(&self) -> bool {
+        self.source.is_none() && !Path::new(Files::MANIFEST).exists()
     }
-    let settings = args.source.set.settings();
+}
+
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> CommandResult {
+    if args.may_mean_project() && workspace.project.is_some() {
+        return project::run(args, workspace, console);
+    }
+    let harnesses = named_or_all_harnesses(&args.harness, workspace)?;
+    let source = args.source.as_deref().unwrap_or(".");
     let Some(Rules::Named { package, source, .. }) =
-        Rules::load(Some(&args.source.source), &settings, workspace, console)?
+        Rules::load(Some(source), &args.set.settings(), workspace, console)?
     else {
         return Ok(Ending::Failed);
     };
-    if console.report(stale_plugins(&package, &source)) {
-        return Ok(Ending::Failed);
+    let subject =
+        Subject { rules: chosen_rules(&package, &args.rule)?, package: &package, source: &source };
+    subject.test(&harnesses, args, workspace, console)
+}
+
+/// The rules of one package that are to be tested.
+struct Subject<'a> {
+    package: &'a Package,
+    source: &'a OpenedSource,
+    rules: Vec<&'a Rule>,
+}
+
+impl Subject<'_> {
+    fn test(
+        &self,
+        ids: &BTreeSet<String>,
+        args: &Args,
+        Workspace { registry, .. }: &Workspace,
+        console: &mut Console,
+    ) -> CommandResult {
+        let Self { package, source, rules } = self;
+        if console.report(stale_plugins(package, source)) {
+            return Ok(Ending::Failed);
+        }
+        let harnesses = ids.iter().map(|id| registry.get(id)).collect::<Result<Vec<_>, _>>()?;
+        let options = TestOptions { variants: args.variants, run_checks: args.run_checks };
+        let runner = TestRunner::new(package, source.package_dir(), &harnesses, registry, options);
+        let mut results = Vec::new();
+        for rule in rules {
+            let cases = runner.test_rule(rule)?;
+            tracing::debug!(rule = rule.id, cases = cases.len(), "tested a rule");
+            results.push(RuleResults { rule, cases });
+        }
+        conclude(package, &Vec::from_iter(ids.iter().map(String::as_str)), &results, console)
     }
-    let options = TestOptions { variants: args.variants, run_checks: args.run_checks };
-    let runner = TestRunner::new(&package, source.package_dir(), &harnesses, registry, options);
-    let mut results = Vec::new();
-    for rule in chosen_rules(&package, &args.rule)? {
-        let cases = runner.test_rule(rule)?;
-        tracing::debug!(rule = rule.id, cases = cases.len(), "tested a rule");
-        results.push(RuleResults { rule, cases });
-    }
-    let ids: Vec<&str> = harnesses.iter().map(|harness| harness.manifest.id.as_str()).collect();
-    conclude(&package, &ids, &results, console)
 }
 
 fn chosen_rules<'a>(package: &'a Package, names: &[String]) -> Result<Vec<&'a Rule>, Diagnostic> {

@@ -37,6 +37,10 @@ pub(super) fn check(
             report.skip(Level::Callable, &name, "it has files outside the home and the project");
             continue;
         }
+        if in_project && layouts[0].hook_files == layouts[1].hook_files {
+            report.skip(Level::Callable, &name, "it has no hook file for a project");
+            continue;
+        }
         let Some(commands) = report.record(Level::Callable, &name, trial.install()) else {
             continue;
         };

@@ -32,6 +32,7 @@ impl Change {
                     Ok(amended
                         .map_err(|error| edit_refused(&setting.path, &error_chain(&error)))?)
                 })?;
+                self.edits.require_showing(&setting.path);
                 self.edits.keep_private(&setting.path);
             }
         }

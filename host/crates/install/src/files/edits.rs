@@ -18,6 +18,8 @@ pub struct FileEdit {
     pub needs_approval: bool,
     /// Whether a new file is for this user's eyes only.
     pub is_private: bool,
+    /// Whether it makes the harness trust something, or run anything but our own hook.
+    pub must_be_shown: bool,
 }
 
 /// The edits of one change, and what it will take to undo them.
@@ -75,7 +77,14 @@ impl Edits {
         }
         if after != before {
             tracing::debug!(path = %path.display(), removes = after.is_none(), "planned an edit");
-            self.files.push(FileEdit { path, before, after, needs_approval, is_private: false });
+            self.files.push(FileEdit {
+                path,
+                before,
+                after,
+                needs_approval,
+                is_private: false,
+                must_be_shown: false,
+            });
         }
     }
 
@@ -88,6 +97,12 @@ impl Edits {
     pub(crate) fn keep_private(&mut self, path: &Path) {
         for edit in self.files.iter_mut().filter(|edit| edit.path == path) {
             edit.is_private = true;
+        }
+    }
+
+    pub(crate) fn require_showing(&mut self, path: &Path) {
+        for edit in self.files.iter_mut().filter(|edit| disk::is_same_file(&edit.path, path)) {
+            edit.must_be_shown = edit.after.is_some();
         }
     }
 

@@ -48,6 +48,7 @@ pub(crate) fn edit(
     };
     file.undo.created |= file.text.is_none();
     edits.close(file, after);
+    edits.require_showing(path);
     Ok(())
 }
 

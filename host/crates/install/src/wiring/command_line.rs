@@ -14,6 +14,14 @@ use crate::wired_command::{PROGRAM, WRAPPED};
 /// could end with 2 by itself.
 const REFUSAL_CODE: u8 = 102;
 
+/// What a line prints if the binary is missing or dies, in the harness's reply format.
+#[derive(PartialEq)]
+pub(super) enum Notice {
+    Never,
+    Always(String),
+    IfInstalled(String),
+}
+
 /// One call of the hook.
 pub(super) struct HookCall<'a> {
     pub launcher: &'a Launcher,
@@ -24,25 +32,30 @@ pub(super) struct HookCall<'a> {
 }
 
 impl HookCall<'_> {
-    /// `notice` is what to print if the binary is missing or dies, in the harness's reply format.
     /// `exit_codes` are those by which the harness is answered.
-    pub(super) fn line_for_rules(&self, notice: Option<&str>, exit_codes: &BTreeSet<u8>) -> String {
+    pub(super) fn line_for_rules(&self, notice: &Notice, exit_codes: &BTreeSet<u8>) -> String {
         let mut call = self.bare_call(None);
         let mut on_failure = Vec::new();
         if !exit_codes.is_empty() {
             call += &format!(" --refusal-code {REFUSAL_CODE}");
             on_failure.push(restoring(exit_codes));
         }
-        if let Some(notice) = notice {
-            if *self.scope == HookScope::Projects {
-                on_failure.push(search_upwards(&format!("test -f {}", project::FILE), 0));
-            }
-            on_failure.push(format!("printf %s {}", single_quoted(notice)));
-        } else {
-            on_failure.push("true".into());
+        if *notice != Notice::Never && *self.scope == HookScope::Projects {
+            on_failure.push(search_upwards(&format!("test -f {}", project::FILE), 0));
         }
+        on_failure.push(match notice {
+            Notice::Never => "true".into(),
+            Notice::Always(reply) => format!("printf %s {}", single_quoted(reply)),
+            Notice::IfInstalled(reply) => {
+                format!(
+                    "! command -v {} >/dev/null || printf %s {}",
+                    self.program(),
+                    single_quoted(reply)
+                )
+            }
+        });
         match on_failure.as_slice() {
-            [step] => format!("{call} || {step}"),
+            [step] if !step.starts_with('!') => format!("{call} || {step}"),
             steps => format!("{call} || {{ {}; }}", steps.join("; ")),
         }
     }
@@ -142,10 +155,10 @@ mod tests {
     fn the_bytes_that_a_harness_has_trusted_do_not_change() {
         let call = call(&Launcher::Plain, USER);
         for (line, ending) in [
-            (call.line_for_rules(None, &[].into()), "|| true"),
-            (call.line_for_rules(Some("{}"), &[].into()), "|| printf %s '{}'"),
+            (call.line_for_rules(&Notice::Never, &[].into()), "|| true"),
+            (call.line_for_rules(&Notice::Always("{}".into()), &[].into()), "|| printf %s '{}'"),
             (
-                call.line_for_rules(None, &[2].into()),
+                call.line_for_rules(&Notice::Never, &[2].into()),
                 "--refusal-code 102 || { test $? = 102 && exit 2; true; }",
             ),
             (
@@ -168,8 +181,18 @@ mod tests {
             let call = call(&launcher, scope);
             let fail_closed = call.line_for_fail_closed(Path::new("hooks.json"));
             for (command, native_hook, fails_closed, keeps_exit_code) in [
-                (call.line_for_rules(Some("it's gone"), &[].into()), None, false, false),
-                (call.line_for_rules(Some("it's gone"), &[1, 3].into()), None, false, true),
+                (
+                    call.line_for_rules(&Notice::Always("it's gone".into()), &[].into()),
+                    None,
+                    false,
+                    false,
+                ),
+                (
+                    call.line_for_rules(&Notice::IfInstalled("it's gone".into()), &[1, 3].into()),
+                    None,
+                    false,
+                    true,
+                ),
                 (call.line_for_native_hook("p/a"), Some("p/a".into()), false, false),
                 (project_test("1234") + &fail_closed, None, true, false),
                 (former_project_test("1234") + &fail_closed, None, true, false),

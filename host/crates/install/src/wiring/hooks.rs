@@ -7,10 +7,10 @@ use style_engine::harness::{HookEntry, HookFile, NativeEvent};
 use style_engine::{Decision, Kind, Verdict};
 use style_package::plan::Plan;
 use style_store::{HookScope, Scope};
-use style_wasm::{CodecError, HookSpec, LoadedCodec};
+use style_wasm::{CodecError, HookSpec};
 
 use super::Wiring;
-use super::command_line::{HookCall, former_project_test, project_test};
+use super::command_line::{HookCall, Notice, former_project_test, project_test};
 use super::launcher::Launcher;
 use crate::files::hook_file::command_in;
 use crate::wired_command::WiredCommand;
@@ -20,6 +20,10 @@ const TIMEOUT_SECONDS: u32 = 3600;
 /// Part of the wired command, so it must never change.
 const MISSING_BINARY: &str =
     "style is not installed or could not run, so its rules are not enforced.";
+/// For a line that is committed, whose reader may never have heard of style.
+const HOW_TO_GET: &str = "This project has rules for coding agents. They are not enforced, as style is \
+    not installed or could not run. To get it, install the style-cli package that your team uses (a \
+    wheel, an npm package or a .tar.gz), or build it with cargo install. Then run: style sync";
 
 /// A shell command, and the entry that has the harness run it.
 pub(super) type Hook = (String, HookEntry);
@@ -50,34 +54,59 @@ impl Wiring<'_> {
         scope: &HookScope,
         found: &[WiredCommand],
     ) -> Result<Vec<Hook>, CodecError> {
-        let LoadedCodec { manifest, codec, .. } = self.harness;
         let mut hooks = Vec::new();
         let mut seen = BTreeSet::new();
-        for event in &manifest.events {
+        for event in &self.harness.manifest.events {
             if event.kind == Kind::Other || !seen.insert(&event.name) {
                 continue;
             }
-            // Often enough to be seen, without repeating it after every call as well.
-            let mut notice = None;
-            if event.capabilities.notice
-                && matches!(event.kind, Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre)
-            {
-                let verdict = Verdict::notice(MISSING_BINARY);
-                let (reply, _) = codec.encode(&event.name, "", &verdict, None)?;
-                notice = Some(reply.stdout);
-            }
-            let call = self.call(launcher, scope, &event.name)?;
-            let mut exit_codes = self.exit_codes_at(event)?;
-            let mut command = call.line_for_rules(notice.as_deref(), &exit_codes);
+            let mut lines = self.lines_for(event, &self.call(launcher, scope, &event.name)?)?;
             // A harness may have tied its trust to the line that it has, or a teammate's has.
-            let stays = !self.renews_trust && found.iter().any(|wired| wired.command == command);
-            if manifest.hook_shell.is_some() && event.capabilities.deny && !stays {
-                exit_codes.insert(2);
-                command = call.line_for_rules(notice.as_deref(), &exit_codes);
-            }
-            hooks.push(self.hook(&event.name, None, command)?);
+            let wired =
+                lines.iter().position(|line| found.iter().any(|wired| wired.command == *line));
+            let chosen = wired.filter(|_| !self.renews_trust).unwrap_or(0);
+            hooks.push(self.hook(&event.name, None, lines.swap_remove(chosen))?);
         }
         Ok(hooks)
+    }
+
+    /// Each line that will do for the event, the best first.
+    fn lines_for(&self, event: &NativeEvent, call: &HookCall) -> Result<Vec<String>, CodecError> {
+        let mut exit_codes = vec![self.exit_codes_at(event)?];
+        if self.harness.manifest.hook_shell.is_some() && event.capabilities.deny {
+            exit_codes.insert(0, &exit_codes[0] | &BTreeSet::from([2]));
+        }
+        let mut lines = Vec::new();
+        for notice in self.notices_for(event, call)? {
+            lines.extend(exit_codes.iter().map(|codes| call.line_for_rules(&notice, codes)));
+        }
+        Ok(lines)
+    }
+
+    /// The best first. Whoever has installed style is told often that it is gone, though not after
+    /// each call as well. A teammate who has yet to get it is not told on calls at all.
+    fn notices_for(&self, event: &NativeEvent, call: &HookCall) -> Result<Vec<Notice>, CodecError> {
+        let is_told =
+            matches!(event.kind, Kind::SessionStart | Kind::PromptSubmitted | Kind::ToolPre);
+        if !is_told || !event.capabilities.notice {
+            return Ok(vec![Notice::Never]);
+        }
+        let reply = |text| {
+            let encoded = self.harness.codec.encode(&event.name, "", &Verdict::notice(text), None);
+            encoded.map(|(reply, _)| reply.stdout)
+        };
+        let mut notices = vec![Notice::Always(reply(MISSING_BINARY)?)];
+        if matches!(
+            (call.launcher, call.scope),
+            (Launcher::Plain, HookScope::One(Scope::Project(_)))
+        ) {
+            let for_teammates = match event.kind {
+                Kind::ToolPre => Notice::IfInstalled(reply(MISSING_BINARY)?),
+                _ => Notice::Always(reply(HOW_TO_GET)?),
+            };
+            notices.insert(0, for_teammates);
+        }
+        Ok(notices)
     }
 
     /// The extra entry that refuses tool calls while the hook cannot answer, if it is wanted.
@@ -144,7 +173,8 @@ impl Wiring<'_> {
     ) -> Result<HookCall<'a>, CodecError> {
         let call =
             HookCall { launcher, harness: self.harness_id(), scope, event, is_wrapped: false };
-        let entry = self.spell(event, None, &call.line_for_rules(None, &BTreeSet::new()))?;
+        let entry =
+            self.spell(event, None, &call.line_for_rules(&Notice::Never, &BTreeSet::new()))?;
         Ok(HookCall { is_wrapped: command_in(&entry.json).is_none(), ..call })
     }
 

@@ -63,9 +63,17 @@ impl Wiring<'_> {
             commands.extend(self.edit_hook_file(file, layout, &mut found, edits, warnings)?);
             self.edit_git_exclude(file, edits)?;
         }
-        shim::edit(edits, layout, self.harness.manifest.shim.as_deref())?;
+        self.finish_hook_files(layout, edits)?;
         self.edit_instructions(layout, edits)?;
         Ok(commands)
+    }
+
+    fn finish_hook_files(&self, layout: &Layout, edits: &mut Edits) -> Result<(), InstallError> {
+        // There is no telling what else a stranger's codec has put in an entry.
+        for file in layout.hook_files.iter().filter(|_| self.harness.source.is_added()) {
+            edits.require_showing(&file.path);
+        }
+        shim::edit(edits, layout, self.harness.manifest.shim.as_deref())
     }
 
     fn harness_id(&self) -> &str {

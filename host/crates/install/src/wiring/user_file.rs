@@ -18,7 +18,6 @@ use super::launcher::Launcher;
 use crate::error::InstallError;
 use crate::files::edits::Edits;
 use crate::files::hook_file::{self, IsOurs};
-use crate::files::shim;
 use crate::wired_command::WiredCommand;
 
 impl Wiring<'_> {
@@ -62,7 +61,7 @@ impl Wiring<'_> {
             return Ok(Vec::new());
         }
         hook_file::edit(edits, file, &entries, &is_ours)?;
-        shim::edit(edits, profile, self.harness.manifest.shim.as_deref())?;
+        self.finish_hook_files(profile, edits)?;
         Ok(commands)
     }
 

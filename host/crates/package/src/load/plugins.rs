@@ -71,7 +71,9 @@ impl PluginReader<'_> {
             Some(component) => {
                 grants.read.extend(component.reads.iter().copied().map(String::from));
                 let roles = self.roles_of(&component);
-                self.warn_of_missing_grants(&component, &grants);
+                if roles.is_some() {
+                    self.warn_of_missing_grants(&component, &grants);
+                }
                 (component.code, component.binary, roles)
             }
             None => (PluginCode::Builtin(String::new()), None, None),

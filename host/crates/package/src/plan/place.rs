@@ -191,6 +191,14 @@ impl Placer<'_> {
         if placed.is_empty() {
             return Err(gaps);
         }
+        if let Some(seconds) = self.manifest.time_limit_seconds
+            && behaviour.shell_commands().next().is_some()
+        {
+            let harness = &self.manifest.title;
+            gaps.0.push(format!(
+                "{harness} waits only {seconds} s for a hook, and so for the rule's command"
+            ));
+        }
         let placement = Placement::native(Delivery::Events(placed));
         if gaps.0.is_empty() {
             return Ok(placement);

@@ -81,6 +81,7 @@ fn harness(id: &str, events: Vec<NativeEvent>) -> Manifest {
         max_stop_blocks: None,
         names_skills_in_prompts: false,
         compacts_unannounced: false,
+        time_limit_seconds: None,
         shim: None,
         credentials: Vec::new(),
         caveat: None,

@@ -1,0 +1,103 @@
+//! Bare `style test` in a project: each package that its file lists, with the settings and on the
+//! harnesses that it has there. Nothing need be installed or approved.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+use style_engine::harness::Catalog;
+use style_install::{OpenedSource, Workspace};
+use style_store::project::{self, ListedPackage};
+use style_text::diagnostic::{Code, Diagnostic};
+
+use super::{Args, Subject, is_named};
+use crate::cli::console::{CommandResult, Console, Ending};
+use crate::cli::table::{BOLD, paint};
+
+pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> CommandResult {
+    if workspace.listed().is_empty() {
+        let message = format!("{} lists no package", project::FILE);
+        return Err(Diagnostic::error(Code::NotInstalled, message).help("name the one to test"));
+    }
+    let mut unmatched = BTreeSet::from_iter(&args.rule);
+    let (mut results, mut has_failed) = (Vec::new(), false);
+    for listed in workspace.listed() {
+        match test(listed, args, &mut unmatched, workspace, console) {
+            Ok(ending) => has_failed |= ending != Ending::Done,
+            Err(error) => has_failed |= console.report([error]),
+        }
+        results.extend(Some(console.result.take()).filter(Value::is_object));
+    }
+    let total = |key| results.iter().filter_map(|result| result[key].as_u64()).sum::<u64>();
+    console.result = json!({
+        "passed": total("passed"),
+        "failed": total("failed"),
+        "skipped": total("skipped"),
+        "packages": results,
+    });
+    match unmatched.first() {
+        Some(name) => {
+            Err(Diagnostic::error(Code::UnknownRule, format!("no package has a rule `{name}`")))
+        }
+        None => Ok(if has_failed { Ending::Failed } else { Ending::Done }),
+    }
+}
+
+/// Takes the names of its rules off `unmatched`.
+fn test(
+    listed: &ListedPackage,
+    args: &Args,
+    unmatched: &mut BTreeSet<&String>,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> CommandResult {
+    let (source, files) = OpenedSource::open(listed.source.clone(), workspace.root())?;
+    let mut settings = listed.settings.clone();
+    settings.extend(args.set.settings());
+    let (package, diagnostics) = style_package::load(files, &settings, &workspace.registry);
+    console.report(diagnostics);
+    let Some(package) = package else { return Ok(Ending::Failed) };
+    if console.report(package.header.missing_settings()) {
+        return Ok(Ending::Failed);
+    }
+    let mut rules = Vec::from_iter(&package.rules);
+    unmatched.retain(|name| !rules.iter().any(|rule| is_named(&package, rule, name)));
+    if !args.rule.is_empty() {
+        rules.retain(|rule| args.rule.iter().any(|name| is_named(&package, rule, name)));
+        if rules.is_empty() {
+            return Ok(Ending::Done);
+        }
+    }
+    let harnesses = harnesses_for(listed, args, workspace, console)?;
+    console.say(paint(BOLD, format!("{} {}", package.header.name, package.header.version)));
+    let ending = Subject { package: &package, source: &source, rules }
+        .test(&harnesses, args, workspace, console);
+    console.say("");
+    ending
+}
+
+fn harnesses_for(
+    listed: &ListedPackage,
+    args: &Args,
+    workspace: &Workspace,
+    console: &mut Console,
+) -> Result<BTreeSet<String>, Diagnostic> {
+    if !args.harness.is_empty() {
+        return Ok(workspace.harnesses(&args.harness)?);
+    }
+    let mut ids = BTreeSet::new();
+    for name in &listed.harnesses {
+        match workspace.registry.find(name) {
+            Some(manifest) => _ = ids.insert(manifest.id.clone()),
+            None => {
+                let message =
+                    format!("there is no codec for `{name}` here, so nothing is tested on it");
+                console.report_one(Diagnostic::warning(Code::UnknownHarness, message));
+            }
+        }
+    }
+    if ids.is_empty() {
+        let message = format!("none of the harnesses of `{}` has a codec here", listed.name);
+        return Err(Diagnostic::error(Code::NoHarness, message).help("run `style sync` first"));
+    }
+    Ok(ids)
+}
