@@ -23,3 +23,4 @@ mod real;
 mod replay;
 mod scan;
 mod support;
+mod terminal;

@@ -68,6 +68,7 @@ rules:
                 - style hook
               value_flags: &options [--project, --style-home]
               unless_flags: -h
+              unless: {command: style sync, flags: --check}
             - {command: style doctor, flags: --reset-state, value_flags: *options}
             # A hook file that cannot be read wires nothing.
             - command: chmod
@@ -97,6 +98,7 @@ rules:
         - chmod 0 .style
       quiet:
         - style list
+        - style sync --check
         - style explain --harness codex --shell 'style uninstall --all'
         - style validate rules/team
         - style plugin list

@@ -1,6 +1,7 @@
 //! The docs' examples work as they are printed.
 
 use super::pages;
+use crate::install::site::use_plain_command;
 use crate::support::{Run, STYLE, Sandbox, manifest, repo};
 
 fn blocks<'a>(page: &'a str, fence: &'a str) -> impl Iterator<Item = &'a str> {
@@ -46,9 +47,9 @@ fn every_recipe_has_cases_on_both_sides_and_passes_them() {
 }
 
 /// A user in a repository, who answers yes to every question.
-const READER: &str = r#"
+pub(super) const READER: &str = r#"
 style() { echo y | "$STYLE" "$@"; }
-cargo() { [ "$1" != run ] || { shift 2; style "$@"; }; }
+pip() { :; }
 agent() { "$STYLE" hook --harness codex <"$REPO/fixtures/payloads/codex/PreToolUse-shell.json"; }
 commit() { git add --all && git commit --quiet --allow-empty --message Work; }
 EDITOR=true
@@ -59,7 +60,6 @@ git init --quiet && commit
 /// What each page takes for granted.
 #[rustfmt::skip]
 const SETTINGS: &[(&str, &str)] = &[
-    ("README.md", r#"ln -s "$REPO/examples" examples"#),
     ("conformance.md", r#"
         cp "$REPO/fixtures/components/odd.wasm" .
         style init my-rules && mkdir fixtures && cp -R "$REPO/fixtures/scenarios/refusal" fixtures/mine"#),
@@ -82,11 +82,11 @@ const NEED_A_TOOLCHAIN: [&str; 2] = ["codecs.md", "writing-plugins.md"];
 #[test]
 fn the_commands_of_every_page_succeed_in_their_order() {
     let mut scripts = 0;
-    for (path, page) in
-        pages().iter().filter(|(path, _)| !NEED_A_TOOLCHAIN.iter().any(|name| path.ends_with(name)))
-    {
+    for (path, page) in pages().iter().filter(|(path, _)| {
+        !path.ends_with("tutorial.md") && !NEED_A_TOOLCHAIN.iter().any(|name| path.ends_with(name))
+    }) {
         let ours = blocks(page, "```sh\n")
-            .filter(|block| block.contains("style ") || block.contains("cargo run"));
+            .filter(|block| block.contains("style ") || block.contains("git commit"));
         let lines = ours.flat_map(str::lines).map(|line| match line {
             _ if line.starts_with('#') && line.contains("agent") => "agent",
             _ => line,
@@ -97,7 +97,8 @@ fn the_commands_of_every_page_succeed_in_their_order() {
         }
         let setting = SETTINGS.iter().find(|(name, _)| path.ends_with(name));
         let script = format!("{READER}{}\nset -x\n{script}", setting.map_or("", |(_, text)| text));
-        let sandbox = Sandbox::new();
+        let mut sandbox = Sandbox::new();
+        use_plain_command(&mut sandbox);
         let mut shell = sandbox.command("sh");
         let run =
             Run::of(shell.args(["-ec", &script]).env("STYLE", STYLE).env("REPO", repo("")), "");

@@ -4,6 +4,7 @@ mod codes;
 mod examples;
 mod links;
 mod schema;
+mod tutorial;
 
 use std::fs;
 use std::path::PathBuf;

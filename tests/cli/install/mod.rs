@@ -1,6 +1,7 @@
 //! The commands that put packages in force, and what they do to the harnesses' files.
 
 mod approval;
+mod ci;
 mod conventions;
 mod fail_closed;
 mod faults;

@@ -74,7 +74,7 @@ fn every_kind_of_rule_holds(agent: Agent, scope: Scope) {
     let made = ["refused", "locked-new.txt", "b.md", "released-early", "released", "done"];
     assert_eq!(made.map(|name| world.has(name)), [false, false, true, false, true, true]);
     assert_eq!(["locked.txt", "a.py", "stops"].map(file), ["old\n", "tidy\n", "\n\n"]);
-    for text in ["NO-SHELL.", "NO-FILE.", "NO-MCP.", "NOT-YET.", "NOT-DONE.", "NOTED [redacted]"] {
+    for text in ["NO-SHELL", "NO-FILE", "NO-MCP", "NOT-YET", "NOT-DONE", "NOTED [redacted]"] {
         assert_ne!(session.count(text), 0, "{text}");
     }
     assert_eq!(["GUIDE-ONCE.", "STANDING.", TOKEN].map(|text| session.count(text)), [1, 1, 0]);

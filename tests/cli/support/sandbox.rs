@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
+use rustix::pty::{self, OpenptFlags};
+use rustix::termios::{Winsize, tcsetwinsize};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -105,6 +108,28 @@ impl Sandbox {
 
     pub(crate) fn style_with_input(&self, args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
         Run::of(self.command(STYLE).args(args), stdin)
+    }
+
+    /// Runs the command on a terminal of 80 columns. All that it shows is in `stdout`, without colours.
+    pub(crate) fn on_terminal(&self, command: &mut Command) -> Run {
+        let screen = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+        rustix::io::fcntl_setfd(&screen, rustix::io::FdFlags::CLOEXEC).unwrap();
+        pty::grantpt(&screen).and_then(|()| pty::unlockpt(&screen)).unwrap();
+        let name = pty::ptsname(&screen, Vec::new()).unwrap();
+        let flags =
+            rustix::fs::OFlags::RDWR | rustix::fs::OFlags::NOCTTY | rustix::fs::OFlags::CLOEXEC;
+        let terminal = rustix::fs::open(name, flags, rustix::fs::Mode::empty()).unwrap();
+        tcsetwinsize(&terminal, Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 })
+            .unwrap();
+        command.env("NO_COLOR", "1").stdin(Stdio::null());
+        let mut child =
+            command.stdout(terminal.try_clone().unwrap()).stderr(terminal).spawn().unwrap();
+        // The output ends only once nothing else holds the terminal.
+        command.stdout(Stdio::null()).stderr(Stdio::null());
+        let mut bytes = Vec::new();
+        fs::File::from(screen).read_to_end(&mut bytes).ok();
+        let stdout = String::from_utf8(bytes).unwrap().replace("\r\n", "\n");
+        Run { code: child.wait().unwrap().code().unwrap(), stdout, stderr: String::new() }
     }
 
     /// Writes a file; a relative path is taken against the project.

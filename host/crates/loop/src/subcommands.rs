@@ -38,6 +38,7 @@ pub const SUBCOMMANDS: &[(&str, SubcommandEffect)] = &[
     ("init", Harmless),
     ("log", Harmless),
     ("loop verify", Harmless),
+    ("man", Harmless),
     ("plan", Harmless),
     ("plugin build", Harmless),
     ("plugin inspect", Harmless),

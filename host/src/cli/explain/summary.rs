@@ -16,7 +16,11 @@ pub(super) fn of(answers: &[&Answer], harness: &str, is_verbose: bool) -> String
         if position == 0 {
             lines.push(headline(answer));
         }
-        lines.extend(answer.traces.iter().filter(|trace| trace.fired()).flat_map(findings));
+        let fired = Vec::from_iter(answer.traces.iter().filter(|trace| trace.fired()));
+        // The headline has named a rule that decides alone.
+        let is_named =
+            position == 0 && fired.len() == 1 && answer.verdict.decision != Decision::Pass;
+        lines.extend(fired.into_iter().flat_map(|trace| findings(trace, is_named)));
         lines.extend(texts(&answer.verdict, if position == 0 { "" } else { " after the call" }));
     }
     let traces = Vec::from_iter(answers.iter().flat_map(|answer| &answer.traces));
@@ -71,18 +75,18 @@ fn headline(Answer { verdict, traces, .. }: &Answer) -> String {
 }
 
 /// What made a rule fire.
-fn findings(trace: &Trace) -> Vec<String> {
-    let (rule, evidence) = (trace.rule(), &trace.evidence);
+fn findings(trace: &Trace, is_named: bool) -> Vec<String> {
+    let (rule, evidence) = (if is_named { "It" } else { trace.rule() }, &trace.evidence);
     let first = match (trace.step(Stage::When), list(evidence.file.iter().chain(&evidence.matched)))
     {
-        (StageResult::Error, _) => {
-            format!("{rule} could not be checked: {}", trace.why.as_deref().unwrap_or_default())
-        }
-        (_, matched) if matched.is_empty() => format!("{rule} fired"),
-        (_, matched) => format!("{rule} matched: {matched}"),
+        (StageResult::Error, _) => Some(format!(
+            "{rule} could not be checked: {}",
+            trace.why.as_deref().unwrap_or_default()
+        )),
+        (_, matched) if matched.is_empty() => (!is_named).then(|| format!("{rule} fired")),
+        (_, matched) => Some(format!("{rule} matched: {matched}")),
     };
-    let all = [&first].into_iter().chain(&trace.history);
-    all.map(|line| wrapped(PLAIN, "  ", line)).collect()
+    first.iter().chain(&trace.history).map(|line| wrapped(PLAIN, "  ", line)).collect()
 }
 
 fn texts(verdict: &Verdict, when: &str) -> Vec<String> {

@@ -10,6 +10,7 @@ use style_store::{InstalledPackage, PackageSource};
 use style_text::list;
 
 use super::list::describe_choices;
+use super::transaction::Transaction;
 use super::{diff, files};
 use crate::cli::console::Console;
 use crate::cli::table::{BOLD, CAUTION, PLAIN, paint, wrapped};
@@ -17,16 +18,18 @@ use crate::cli::table::{BOLD, CAUTION, PLAIN, paint, wrapped};
 const MAX_SCRIPTS_NAMED: usize = 12;
 /// Beyond so many, a new package's rules stand under its heading, without its name.
 const MAX_RULES_IN_ONE_LIST: usize = 12;
+const RULES_NAMED_IN_BRIEF: usize = 3;
 
 /// What matters most comes last, next to the question. Edits that are taken unasked are not shown.
 pub(super) fn show(
     change: &Change,
     rules: &RuleChanges,
     is_asked: bool,
-    shows_bytes: bool,
+    transaction: &Transaction,
     workspace: &Workspace,
     console: &Console,
 ) {
+    let shows_bytes = transaction.diff;
     files::show_diffs(change.edits(), shows_bytes, console);
     if is_asked || shows_bytes {
         for (earlier, package) in change.package_pairs() {
@@ -43,7 +46,9 @@ pub(super) fn show(
         if is_new_or_changed(earlier, installed) {
             console.preview(wrapped(BOLD, "", &heading(earlier, installed)));
             if earlier.is_none() && rules.added.len() > MAX_RULES_IN_ONE_LIST {
-                show_rules_of(package, &mut added, console);
+                let is_builtin = matches!(installed.source, PackageSource::Builtin(_));
+                let is_brief = is_builtin && !transaction.is_routine && !shows_bytes;
+                show_rules_of(package, is_brief, &mut added, console);
             }
             show_details(earlier, installed, change, console);
             show_recommendations(installed, package, console);
@@ -89,13 +94,24 @@ fn heading(earlier: Option<&InstalledPackage>, package: &InstalledPackage) -> St
     format!("{action} {origin}, for {}", list(&package.harnesses))
 }
 
-/// Takes them off `added`.
-fn show_rules_of(package: &Package, added: &mut BTreeSet<String>, console: &Console) {
+/// Takes them off `added`. A built-in pack that the user has asked for by name needs only a line.
+fn show_rules_of(
+    package: &Package,
+    is_brief: bool,
+    added: &mut BTreeSet<String>,
+    console: &Console,
+) {
     let ids = package.rules.iter().map(|rule| &rule.id);
     let ids = ids.chain(package.native_hooks.iter().map(|hook| &hook.id));
-    let ids = list(ids.filter(|id| added.remove(&package.qualified(id))));
+    let ids = Vec::from_iter(ids.filter(|id| added.remove(&package.qualified(id))));
+    let line = match ids.split_at_checked(RULES_NAMED_IN_BRIEF) {
+        Some((first, rest)) if is_brief && !rest.is_empty() => {
+            format!("{} and {} more", list(first), rest.len())
+        }
+        _ => list(&ids),
+    };
     if !ids.is_empty() {
-        console.preview(wrapped(PLAIN, "  ", &ids));
+        console.preview(wrapped(PLAIN, "  ", &format!("Rules: {line}")));
     }
 }
 

@@ -77,7 +77,7 @@ impl Transaction {
         let must_ask = change.needs_approval() || !(self.is_routine || change.is_empty());
         tracing::debug!(edits = change.edits().len(), must_ask, "showing the change");
         let rules = change.rule_changes(&workspace.registry);
-        preview::show(&change, &rules, must_ask, self.diff, workspace, console);
+        preview::show(&change, &rules, must_ask, self, workspace, console);
         console.report(warnings);
         if must_ask && !self.yes {
             console.confirm("Go ahead?")?;

@@ -144,9 +144,9 @@ impl Wiring<'_> {
             warnings.push(Diagnostic::warning(Code::PlainCommandKept, message).help(fix));
             return Ok(Launcher::Plain);
         }
-        let message = format!("{path} holds paths of this machine, so do not commit it");
+        let message = "the project's hook files hold paths of this machine, so do not commit them";
         let warning = Diagnostic::warning(Code::AbsoluteCommand, message);
-        warnings.push(warning.help(format!("to share it, {fix}")));
+        warnings.push(warning.help(format!("to share them, {fix}")));
         Ok(launcher)
     }
 
