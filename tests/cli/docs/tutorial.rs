@@ -30,7 +30,7 @@ fn each_command_of_the_tutorial_succeeds_and_prints_what_it_shows() {
             _ => assert_contains(&printed, text),
         }
     }
-    assert_contains(&printed, "7 passed, on claude-code, codex");
+    assert_contains(&printed, "8 passed, on claude-code, codex");
     assert_contains(&printed, "agrees with its rules");
 }
 

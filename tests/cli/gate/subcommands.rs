@@ -10,9 +10,10 @@ use crate::support::Sandbox;
 /// Every subcommand at or below `words` that has none of its own, as the help lists them.
 fn leaves(sandbox: &Sandbox, words: &[&str]) -> BTreeSet<String> {
     let help = sandbox.style(&[&["help"], words].concat()).ok().stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
     let mut found = BTreeSet::new();
-    for line in listed.take_while(|line| !line.is_empty()) {
+    let below_usage = help.lines().skip_while(|line| !line.starts_with("Usage:")).skip(1);
+    let listed = below_usage.take_while(|line| !matches!(*line, "Arguments:" | "Options:"));
+    for line in listed.filter(|line| line.starts_with("  ")) {
         let name = line.split_whitespace().next().unwrap();
         // A deeper indent continues the description above.
         if name != "help" && !line.starts_with("   ") {

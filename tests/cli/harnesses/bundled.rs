@@ -155,3 +155,13 @@ fn the_table_in_the_docs_is_what_plan_says() {
         assert!(version.is_none_or(|version| page.contains(version)), "{package}");
     }
 }
+
+#[test]
+fn a_pack_passes_on_a_harness_that_can_neither_approve_nor_redact() {
+    for (pack, rule) in [("builtin:secrets", "redact-output"), ("builtin:read-only", "commands")] {
+        let run = Sandbox::new()
+            .style(&["test", pack, "--rule", rule, "--harness", "cursor", "--json"])
+            .ok();
+        assert_ne!(run.json()["result"]["skipped"], 0);
+    }
+}

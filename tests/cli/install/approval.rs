@@ -76,7 +76,7 @@ fn the_question_shows_a_diff_of_each_file_and_every_command() {
     for site in Site::both() {
         let hooks = native("echo the-hook").replace(GUARD, "");
         site.package(&(check("test -e the-check") + &hooks));
-        let question = assert_declined(&site, &LINK, "").stderr;
+        let question = assert_declined(&site, &[&LINK[..], &["--diff"]].concat(), "").stderr;
         for file in site.all_hook_files() {
             assert_contains(&question, file.file_name().unwrap().to_str().unwrap());
         }

@@ -24,6 +24,7 @@ fn a_preview_shows_our_entries_and_none_of_the_users_values() {
     for text in [settings.to_string(), format!("{settings:#}").replace('\n', "\r\n")] {
         site.write(site.hook_file("claude-code"), text);
         for args in [&LINK[..], &["uninstall", "demo"]] {
+            let args = &[args, &["--diff"]].concat();
             let declined = site.answering(args, "n\n").exits(1);
             for Run { stdout, stderr, .. } in [declined, site.yes(args).ok()] {
                 let shown = stdout + &stderr;
@@ -40,9 +41,9 @@ fn a_toml_file_keeps_its_line_ends_and_its_secrets() {
     site.package(REPLACING);
     let text = "header = \"SECRET\"\r\n[env]\r\nA = 1";
     let config = site.write(site.codex_dir.join("config.toml"), text);
-    let linked = site.yes(&LINK_REPLACING).ok();
+    let linked = site.yes(&[&LINK_REPLACING[..], &["--diff"]].concat()).ok();
     assert!(read(&config).ends_with(&format!(" # style\r\n{text}")));
-    let removed = site.yes(&["uninstall", "demo"]).ok();
+    let removed = site.yes(&["uninstall", "demo", "--diff"]).ok();
     assert_eq!(read(&config), text);
     for run in [linked, removed] {
         assert!(run.stderr.contains("# style") && !run.stderr.contains("SECRET"), "{run:#?}");

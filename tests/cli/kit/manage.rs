@@ -124,6 +124,7 @@ fn remove_warns_of_hooks_that_could_no_longer_answer() {
     );
 
     sandbox.style(&["uninstall", "demo", "--yes"]).ok();
+    sandbox.write(sandbox.style_home.join("codecs/odd.wasm"), super::component(super::ODD));
     assert_eq!(
         sandbox.style(&["plugin", "remove", "odd", "--yes", "--json"]).ok().codes(),
         [""; 0]

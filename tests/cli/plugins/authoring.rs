@@ -151,6 +151,13 @@ fn a_project_file_is_checked() {
 fn a_component_whose_sources_have_changed_does_not_pass_its_tests() {
     let sandbox = project_that_builds("rogue-predicate");
     build(&sandbox, "mine").ok();
+    sandbox.write(
+        "mine/STYLE.yaml",
+        crate::support::manifest(
+            "mine",
+            "plugins: [{id: it, path: mine.wasm}]\nrules: [{id: a, target: system, text: A.}]",
+        ),
+    );
     let is_stale = |args: &[&str]| {
         sandbox.style(&[args, &["--json"]].concat()).codes().contains(&"plugin-stale".into())
     };

@@ -27,7 +27,7 @@ fn a_file_that_is_no_predicate_gets_an_error_that_says_what_it_is() {
     ] {
         sandbox.write("demo/predicate.wasm", bytes);
         let run = sandbox.style(&["validate", "demo", "--json"]).exits(1);
-        assert_eq!(run.codes(), [code]);
+        assert_eq!(crate::install::site::errors(&run), [code]);
         assert!(run.stdout.contains(words), "{run:#?}");
     }
 }

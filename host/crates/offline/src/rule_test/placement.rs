@@ -1,6 +1,6 @@
 //! Where a harness runs the rule under test.
 
-use style_engine::{Entry, Kind, Target};
+use style_engine::{Action, Entry, Kind, Target};
 use style_package::Rule;
 use style_package::plan::{Plan, Status};
 use style_store::{Index, ScopeData};
@@ -37,7 +37,10 @@ impl TestPlacement {
             return Ok(Self::Nowhere { why, is_intended: true });
         }
         if let Status::Skipped | Status::NeverTrigger | Status::InstallError = status {
-            let is_intended = !rule.enabled || excludes(rule, &harness.manifest.id);
+            // Many harnesses can do neither, and a pack that also does must still pass there.
+            let is_extra = matches!(rule.behaviour.action, Action::Allow | Action::Redact)
+                && status == Status::Skipped;
+            let is_intended = is_extra || !rule.enabled || excludes(rule, &harness.manifest.id);
             return Ok(Self::Nowhere { why, is_intended });
         }
         if entries.is_empty() {

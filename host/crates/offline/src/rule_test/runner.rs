@@ -1,8 +1,5 @@
 //! The cases of one rule, and their variants, on every harness.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
-
 use style_package::plan::{self, Plan};
 use style_package::{Expectation, Input, Package, Rule, TestCase};
 use style_store::{PackageDir, ScopeData};
@@ -27,7 +24,6 @@ pub struct TestRunner<'a> {
     dir: PackageDir,
     registry: &'a Registry,
     plans: Vec<(&'a LoadedCodec, Plan)>,
-    placed_elsewhere: OnceCell<BTreeSet<String>>,
     options: TestOptions,
 }
 
@@ -43,7 +39,7 @@ impl<'a> TestRunner<'a> {
         for &harness in harnesses {
             plans.push((harness, plan::alone(package, &harness.manifest, registry, None)));
         }
-        Self { package, dir, registry, plans, placed_elsewhere: OnceCell::new(), options }
+        Self { package, dir, registry, plans, options }
     }
 
     /// Each rule is tried alone, so that no other can answer in its place.
@@ -86,19 +82,6 @@ impl<'a> TestRunner<'a> {
         Ok(tests)
     }
 
-    /// On a harness that is not under test.
-    fn is_placed_on_another(&self, rule: &Rule) -> bool {
-        let placed = self.placed_elsewhere.get_or_init(|| {
-            let is_tested =
-                |id: &str| self.plans.iter().any(|(harness, _)| harness.manifest.id == id);
-            let others = self.registry.manifests().filter(|manifest| !is_tested(&manifest.id));
-            let plans =
-                others.map(|manifest| plan::alone(self.package, manifest, self.registry, None));
-            plans.flat_map(|plan| plan.entries).map(|entry| entry.rule_id).collect()
-        });
-        placed.contains(&rule.id)
-    }
-
     fn run_variants(&self, tests: &[HarnessTest], case: &TestCase) -> Vec<CaseReport> {
         let mut reports = Vec::new();
         for variant in variants::of(case) {
@@ -137,8 +120,7 @@ impl<'a> TestRunner<'a> {
                 outcomes.push((name.clone(), CaseResult::new(CaseStatus::Skipped, why_not_run)));
             }
         }
-        let is_placed_somewhere = tests.iter().any(|test| test.placement.is_somewhere())
-            || tests.first().is_some_and(|test| self.is_placed_on_another(test.rule));
+        let is_placed_somewhere = tests.iter().any(|test| test.placement.is_somewhere());
         for test in tests {
             let result = test.run(expectation, &case, is_placed_somewhere);
             outcomes.push((test.harness.manifest.id.clone(), result));
