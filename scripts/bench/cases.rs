@@ -311,6 +311,14 @@ impl Cases<'_> {
             payload["tool_input"] = json!({"file_path": site.home.join("big.rs"), "content": text});
             let label = format!("{megabytes} MB write");
             self.add(&label, site.hook(CLAUDE, &payload), &payload, "")?.every = SELDOM * 2;
+
+            let mut payload = site.payload("bench", AFTER, "cat log");
+            let token = concat!("gh", "p_r8Kq2LmZx7Vb4NcT9wYe1HsJ6dPa3UfG5oXi");
+            let lines = format!("{}{token}\n", LINE.repeat(100));
+            payload["tool_response"]["stdout"] = lines.repeat(text.len() / lines.len()).into();
+            let label = format!("{megabytes} MB of output, redacted");
+            self.add(&label, site.hook(CLAUDE, &payload), &payload, "[redacted]")?.every =
+                SELDOM * 2;
         }
         Ok(())
     }

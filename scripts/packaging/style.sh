@@ -17,8 +17,9 @@ for native in "../node_modules/$package/bin/style" "../../$package/bin/style"; d
     # A package manager that starts this file through a script of its own expects it to stay one.
     if [ -L "$0" ] && ln -s "$native" "$self.$$" 2>/dev/null && mv -f "$self.$$" "$self"; then
         exec "$0" "$@"
+    else
+        exec "${self%/*}/$native" "$@"
     fi
-    exec "${self%/*}/$native" "$@"
 done
 echo "style: the package $package is missing; install it beside style-cli" >&2
 exit 127

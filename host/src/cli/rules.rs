@@ -1,6 +1,7 @@
 //! The rules that an offline command runs: a named package, or what is installed.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use style_engine::harness::Catalog;
 use style_install::{ActiveRules, OpenedSource, Workspace};
@@ -139,12 +140,22 @@ pub(super) fn open_package(
 }
 
 /// An error for each plugin that has to be built again.
-pub(super) fn stale_plugins(package: &Package, source: &OpenedSource) -> Vec<Diagnostic> {
-    let Some(dir) = source.dir() else { return Vec::new() };
+pub(super) fn stale_plugins(package: &Package, dir: Option<PathBuf>) -> Vec<Diagnostic> {
+    let Some(dir) = dir else { return Vec::new() };
     let binaries = package.binaries.iter();
     binaries
         .filter_map(|binary| check_fresh(&dir.join(&binary.name), &binary.bytes).err())
         .collect()
+}
+
+pub(super) fn warn_of_stale_plugins(
+    package: &Package,
+    dir: Option<PathBuf>,
+    console: &mut Console,
+) {
+    console.report(
+        stale_plugins(package, dir).into_iter().map(|stale| stale.with_severity(Severity::Warning)),
+    );
 }
 
 /// The ids of the harnesses that `--harness` names, or else of all that have a codec.

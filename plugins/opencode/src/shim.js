@@ -51,7 +51,8 @@ export const Style = async ({ client, directory }) => {
       session.prompt = output.message;
       const text = [...session.pending.splice(0), ...context].join("\n\n");
       const id = `${output.parts.at(-1)?.id ?? `prt_${messageID}`}z`;
-      if (text) output.parts.push({ id, sessionID, messageID, type: "text", text, synthetic: true });
+      const part = { id, sessionID, messageID, type: "text", text, synthetic: true };
+      if (text) output.parts.push(part);
     },
 
     "tool.execute.before": async (input, output) => {

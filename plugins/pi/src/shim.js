@@ -39,7 +39,8 @@ export default function (pi) {
       return { action: "handled" };
     }
     const texts = [...pending.splice(0), ...context];
-    if (texts.length) pi.sendMessage(message(texts), { deliverAs: streamingBehavior ?? "nextTurn" });
+    const deliverAs = streamingBehavior ?? "nextTurn";
+    if (texts.length) pi.sendMessage(message(texts), { deliverAs });
   });
 
   pi.on("tool_call", async (event, ctx) => {
@@ -65,6 +66,7 @@ export default function (pi) {
   pi.on("agent_before_settle", async ({ type, outcome, entries }, ctx) => {
     const { deny } = await run({ type, outcome }, ctx);
     if (!deny) return;
-    return { entries: [...entries, { type: "custom_message", ...message([deny]) }], continue: true };
+    const refusal = { type: "custom_message", ...message([deny]) };
+    return { entries: [...entries, refusal], continue: true };
   });
 }

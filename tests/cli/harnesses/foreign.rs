@@ -64,7 +64,7 @@ fn an_event_is_judged_once_whichever_files_call_us() {
             let call = from_cursor(&site, "touch a");
             through_claudes_files(&site, &call);
             for file in [&site.home, &site.project].map(|top| top.join(".cursor/hooks.json")) {
-                for line in file.exists().then(|| lines(&file, "preToolUse")).unwrap_or_default() {
+                for line in if file.exists() { lines(&file, "preToolUse") } else { Vec::new() } {
                     run_line(&site, &line, &call).ok();
                 }
             }

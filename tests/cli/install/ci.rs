@@ -64,6 +64,13 @@ fn each_disagreement_fails_the_check_and_is_named() {
         ("demo/STYLE.yaml", "action: block", "action: blok", "invalid-schema"),
         (".claude/settings.json", "--event PreToolUse", "--event Stop", "wiring-altered"),
         (".claude/settings.json", "\"style hook", "\"/opt/style hook", "absolute-command"),
+        (
+            ".claude/settings.json",
+            "\"hooks\": {",
+            "\"disableAllHooks\": true, \"hooks\": {",
+            "hooks-disabled",
+        ),
+        (PROJECT_FILE, "source: \"demo\"", "source: \"moved\"", "file-not-found"),
         (".pi/extensions/style.js", "spawn(", "span(", "wiring-altered"),
         (PROJECT_FILE, "\"pi\"", "\"pi\", \"cursor\"", "wiring-missing"),
         (PROJECT_FILE, ", \"pi\"", "", "wiring-surplus"),
@@ -90,6 +97,7 @@ fn a_failing_case_fails_the_project() {
     let lead = lead();
     lead.package(&RULES.replace("quiet: [ls]", "quiet: [make all]"));
     assert_eq!(lead.run(&["test"]).exits(1).codes(), ["tests-failed"]);
+    assert!(lead.answering(&["test"], "").stdout.ends_with("Failed: demo.\n"));
     assert_eq!(lead.run(&["test", "--rule", "absent"]).exits(1).codes(), ["unknown-rule"]);
 }
 

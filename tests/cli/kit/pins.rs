@@ -100,8 +100,8 @@ rules: [{{id: a, target: tool, tool: shell, action: block, text: 'On {{{{predica
     with_digest(&"a".repeat(64));
     assert_eq!(errors(&site.run(&["validate", "demo"]).exits(1)), ["plugin-digest"]);
 
-    let digest = text(&upstream.run(&["plugin", "inspect", "it.wasm"]).json()["result"]["sha256"]);
-    with_digest(&digest);
+    let digest = text(&site.run(&["plugin", "inspect", &source]).json()["result"]["sha256"]);
+    with_digest(&format!("sha256:{digest}"));
     let linked = site.answering(&["link", "demo", "--harness", "codex"], "y\n").ok();
     assert_contains(
         &(linked.stdout + &linked.stderr),

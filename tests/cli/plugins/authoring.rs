@@ -170,6 +170,8 @@ fn a_component_whose_sources_have_changed_does_not_pass_its_tests() {
         &["validate", "mine"][..],
         &["test", "mine", "--harness", "codex"],
         &["plugin", "test", "mine/mine.wasm"],
+        &["explain", "--package", "mine", "--shell", "ls"],
+        &["link", "mine", "--harness", "codex"],
     ] {
         assert!(is_stale(command), "{command:?}");
     }

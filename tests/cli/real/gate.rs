@@ -12,7 +12,6 @@ const CONFIG: &str =
 
 fn started(agent: Agent) -> World {
     let world = World::new(agent, Scope::Project);
-    if agent.harness == "gemini-cli" {}
     world.sandbox.write(".style/loop.yaml", CONFIG);
     world.sandbox.write("src/0.txt", "");
     world.style(&["loop", "init", "--harness", agent.harness, "--yes"]);

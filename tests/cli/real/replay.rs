@@ -11,8 +11,7 @@ use crate::install::site::Scope;
 use crate::replay::{fired, rule};
 
 fn world(agent: Agent) -> World {
-    let world = World::new(agent, Scope::Project);
-    world
+    World::new(agent, Scope::Project)
 }
 
 #[track_caller]

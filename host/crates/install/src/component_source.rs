@@ -33,7 +33,7 @@ pub fn named(argument: &str) -> Result<PackageSource, Diagnostic> {
     Ok(PackageSource::of_scheme(argument)?.unwrap_or(PackageSource::Path(argument.into())))
 }
 
-/// For a package's `source`.
+/// The component alone, from a file or a `git+` source.
 pub fn fetch(source: &str) -> Result<Binary, Diagnostic> {
     Ok(read(&named(source)?, None)?.0)
 }

@@ -50,8 +50,14 @@ impl OpenedSource {
         let path = source.path(project);
         let files = match &source {
             PackageSource::Builtin(name) => Files::builtin(name)?,
-            PackageSource::Path(_) | PackageSource::InProject(_) => {
-                Files::open(&path.clone().unwrap_or_default())?
+            PackageSource::Path(_) => Files::open(&path.clone().unwrap_or_default())?,
+            PackageSource::InProject(_) => {
+                Files::open(&path.clone().unwrap_or_default()).map_err(|missing| {
+                    missing.help(format!(
+                        "if it has moved, change its `source` in {}",
+                        style_store::project::FILE
+                    ))
+                })?
             }
             PackageSource::Git(git) => return Self::fetch(git, &source.to_string()),
         };

@@ -346,8 +346,8 @@ vocabulary! {
         PluginFailed = "plugin-failed",
         /// Warning: the plugin uses files or state, and `allow` grants it none.
         PluginUngranted = "plugin-ungranted",
-        /// The sources beside a component have changed since it was built. For `validate` it is a
-        /// warning.
+        /// The sources beside a component have changed since it was built. It is an error for
+        /// the two `test` commands, and otherwise a warning.
         PluginStale = "plugin-stale",
         /// The file is not WebAssembly.
         PluginNotWasm = "plugin-not-wasm",

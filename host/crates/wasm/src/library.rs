@@ -231,7 +231,7 @@ impl PluginInspector for Library {
 
     fn imports_of(&self, binary: &Binary) -> Vec<String> {
         let info = identify_file(&binary.name, &binary.bytes);
-        info.into_iter().flat_map(|info| info.imports).map(String::from).collect()
+        info.into_iter().flat_map(|info| info.imports).collect()
     }
 
     fn fetch(&self, source: &str, digest: &str) -> Result<Option<Binary>, Diagnostic> {

@@ -20,7 +20,7 @@ use style_wasm::{Case, LoadedCodec};
 
 use super::args::SettingArgs;
 use super::console::{CommandResult, Console, Ending};
-use super::rules::Rules;
+use super::rules::{Rules, warn_of_stale_plugins};
 use crate::errors::{cannot, failed};
 
 const INPUTS: [&str; 5] = ["payload", "shell", "write", "read", "prompt"];
@@ -118,6 +118,9 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         Some(path) => read_facts(path)?,
         None => Facts::default(),
     };
+    if let Rules::Named { package, source, .. } = &rules {
+        warn_of_stale_plugins(package, source.dir(), console);
+    }
     rules.assume_harness_version(facts.harness_version.clone());
     if let Some(dir) = &args.state_dir
         && !dir.is_dir()

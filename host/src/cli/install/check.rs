@@ -5,9 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use style_install::{Change, Choices, DesiredState, Workspace, wired_commands};
+use style_install::{Change, Choices, DesiredState, PreparedHarness, Workspace, wired_commands};
 use style_store::{Home, project};
-use style_text::diagnostic::{Code, Diagnostic};
+use style_text::diagnostic::{AnyCode, Code, Diagnostic};
+use style_wasm::Question;
 
 use super::diff;
 use super::files::short_name;
@@ -58,6 +59,7 @@ pub(super) fn run(
         problems.push(Diagnostic::error(Code::WiringSurplus, message).help(help));
         files.push(name);
     }
+    problems.extend(switched_off(workspace, &change)?);
     let has_failed = console.report(problems);
     console.result = json!({"agrees": !has_failed, "files": files});
     if has_failed {
@@ -68,7 +70,7 @@ pub(super) fn run(
 }
 
 /// The files that are meant to be committed.
-fn shared_files(root: &Path, change: &Change) -> BTreeSet<PathBuf> {
+pub(super) fn shared_files(root: &Path, change: &Change) -> BTreeSet<PathBuf> {
     let mut files = BTreeSet::from([project::path_in(root)]);
     for layout in change.after.project_layouts.values() {
         let is_shared = |path: &&PathBuf| {
@@ -97,6 +99,24 @@ fn disagreement(name: &str, text: Option<&str>) -> Diagnostic {
     }
     Diagnostic::error(Code::WiringAltered, format!("{name} is not what the project's rules need"))
         .help(help)
+}
+
+/// The project's own settings can keep sound hooks from running. No harness is started to ask.
+fn switched_off(workspace: &Workspace, change: &Change) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let mut problems = Vec::new();
+    for (id, PreparedHarness { commands, .. }) in &change.harnesses {
+        let harness = workspace.registry.get(id)?;
+        let site = &workspace.site(harness);
+        let question =
+            Question { topic: "health", site, commands, transcript_path: None, program: None };
+        for finding in harness.codec.inquire(&question)? {
+            if matches!(finding.code.as_str(), "hooks-disabled" | "hooks-dropped") {
+                let error = Diagnostic::error(AnyCode::Codec(finding.code), finding.message);
+                problems.push(Diagnostic { help: finding.fix, ..error });
+            }
+        }
+    }
+    Ok(problems)
 }
 
 fn stray_hook_files(workspace: &Workspace, change: &Change) -> Result<Vec<PathBuf>, Diagnostic> {

@@ -8,10 +8,14 @@ use style_text::{counted, list};
 
 use super::diff;
 use crate::cli::console::Console;
-use crate::cli::table::{BOLD, PLAIN, paint, wrapped};
+use crate::cli::table::{BOLD, CAUTION, PLAIN, paint, wrapped};
 
 /// Those that must be read, or with `all` every one.
 pub(super) fn show_diffs(edits: &[FileEdit], all: bool, console: &Console) {
+    if !all && edits.iter().any(|edit| edit.must_be_shown) {
+        let why = "These edits are shown in full, as they make a harness run or trust something:";
+        console.preview(wrapped(CAUTION.bold(), "", why));
+    }
     let mut shown: Vec<&FileEdit> = Vec::new();
     for edit in edits.iter().filter(|edit| all || edit.must_be_shown) {
         let twin =
@@ -45,21 +49,22 @@ pub(super) fn summarise(edits: &[FileEdit], workspace: &Workspace, console: &Con
         added.extend(after.into_iter().filter(|wired| !before.contains(wired)));
     }
     if !edits.is_empty() {
-        let line = format!("{}--diff shows the bytes.", describe_hooks(&added, removed, workspace));
+        let line =
+            format!("{}--diff shows every edit.", describe_hooks(&added, removed, workspace));
         console.preview(wrapped(PLAIN, "", &line));
     }
 }
 
 fn describe_hooks(added: &[WiredCommand], removed: usize, workspace: &Workspace) -> String {
     let mut text = String::new();
-    if removed > 0 {
-        text += &format!("Takes out {}. ", counted(removed, "hook"));
+    if removed > added.len() {
+        text += &format!("Takes out {}. ", counted(removed - added.len(), "hook"));
     }
     if !added.is_empty() {
         let programs = added.iter().map(|wired| short_name(Path::new(&wired.program), workspace));
         let commands =
             list(BTreeSet::from_iter(programs).iter().map(|name| format!("`{name} hook`")));
-        text += &format!("Wires {} to {commands}. ", counted(added.len(), "hook"));
+        text += &format!("Each hook event runs {commands}. ");
     }
     text
 }

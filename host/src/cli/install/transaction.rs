@@ -1,12 +1,16 @@
 //! The course of every change: compute, show, ask, apply.
 
+use std::path::Path;
+
 use serde_json::{Value, json};
 use style_install::{Change, DesiredState, RuleChanges, Workspace};
 use style_text::counted;
 use style_text::diagnostic::{Code, Diagnostic, Severity};
 
+use super::check::shared_files;
 use super::{list, preview};
 use crate::cli::console::{CommandResult, Console, Ending};
+use crate::cli::rules::warn_of_stale_plugins;
 use crate::errors::failed;
 
 /// How often a command starts over because another one got in between.
@@ -79,11 +83,16 @@ impl Transaction {
         let rules = change.rule_changes(&workspace.registry);
         preview::show(&change, &rules, must_ask, self, workspace, console);
         console.report(warnings);
+        for (installed, package) in change.after.packages.iter().zip(&change.packages) {
+            let dir = installed.source.dir(workspace.root().unwrap_or(Path::new("")));
+            warn_of_stale_plugins(package, dir, console);
+        }
         if must_ask && !self.yes {
             console.confirm("Go ahead?")?;
         }
 
-        let headline = headline(&change, workspace);
+        let headline =
+            if has_bad_source { "Not all could be done" } else { headline(&change, workspace) };
         if !change.apply(workspace)? {
             return Ok(None);
         }
@@ -164,6 +173,10 @@ fn show_result(
     };
     let scope = if workspace.project.is_some() { "this project" } else { "user scope" };
     console.say(format!("{headline}: {installed} in {scope}."));
+    let shared = workspace.root().map(|root| shared_files(root, change)).unwrap_or_default();
+    if change.edits().iter().any(|edit| shared.contains(&edit.path)) {
+        console.say("Commit the project's changed files, for your team to get this too.");
+    }
 }
 
 fn warn_of_unused_harnesses(

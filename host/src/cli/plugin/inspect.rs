@@ -1,11 +1,9 @@
 //! `style plugin inspect`: what a plugin is, and what it asks for.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 use style_engine::harness::DeclaredAccess;
 use style_engine::plugin::Binary;
-use style_install::Workspace;
+use style_install::{Workspace, component_source};
 use style_text::diagnostic::Diagnostic;
 use style_text::list;
 use style_wasm::{ComponentFile, LoadedCodec};
@@ -15,9 +13,13 @@ use crate::cli::table::{BOLD, PLAIN, paint};
 
 pub(super) type LabelledLine = (&'static str, String);
 
-pub(super) fn run(path: &Path, workspace: &Workspace, console: &mut Console) -> CommandResult {
-    let file = ComponentFile::new(ComponentFile::read(path)?)?;
-    tracing::debug!(?path, roles = list(&file.info.roles), "identified a component");
+pub(super) fn run(source: &str, workspace: &Workspace, console: &mut Console) -> CommandResult {
+    let file = ComponentFile::new(component_source::fetch(source)?)?;
+    tracing::debug!(
+        name = file.binary.name,
+        roles = list(&file.info.roles),
+        "identified a component"
+    );
     let codec = if file.is_codec() { Some(file.load_codec(&workspace.registry)?) } else { None };
     for line in describe(&file, codec.as_ref())? {
         console.say(render(&line));

@@ -48,8 +48,8 @@ pub(super) enum Command {
     List,
     /// Show what a plugin is, and what it asks for
     Inspect {
-        /// The component
-        file: PathBuf,
+        /// The component: a file, or git+URL//FILE[?ref=REF]
+        file: String,
     },
     /// Check a plugin's conformance, in levels L0 to L4
     Test(test::Args),

@@ -8,10 +8,11 @@ use style_engine::harness::Catalog;
 use style_install::{OpenedSource, Workspace};
 use style_store::project::{self, ListedPackage};
 use style_text::diagnostic::{Code, Diagnostic};
+use style_text::{counted, list};
 
 use super::{Args, Subject, is_named};
 use crate::cli::console::{CommandResult, Console, Ending};
-use crate::cli::table::{BOLD, paint};
+use crate::cli::table::{BAD, BOLD, GOOD, paint};
 
 pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> CommandResult {
     if workspace.listed().is_empty() {
@@ -19,12 +20,13 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         return Err(Diagnostic::error(Code::NotInstalled, message).help("name the one to test"));
     }
     let mut unmatched = BTreeSet::from_iter(&args.rule);
-    let (mut results, mut has_failed) = (Vec::new(), false);
+    let (mut results, mut failing) = (Vec::new(), Vec::new());
     for listed in workspace.listed() {
-        match test(listed, args, &mut unmatched, workspace, console) {
-            Ok(ending) => has_failed |= ending != Ending::Done,
-            Err(error) => has_failed |= console.report([error]),
+        let outcome = test(listed, args, &mut unmatched, workspace, console);
+        if !matches!(outcome, Ok(Ending::Done)) {
+            failing.push(&listed.name);
         }
+        console.report(outcome.err());
         results.extend(Some(console.result.take()).filter(Value::is_object));
     }
     let total = |key| results.iter().filter_map(|result| result[key].as_u64()).sum::<u64>();
@@ -34,12 +36,19 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         "skipped": total("skipped"),
         "packages": results,
     });
-    match unmatched.first() {
-        Some(name) => {
-            Err(Diagnostic::error(Code::UnknownRule, format!("no package has a rule `{name}`")))
-        }
-        None => Ok(if has_failed { Ending::Failed } else { Ending::Done }),
+    if let Some(name) = unmatched.first() {
+        return Err(Diagnostic::error(
+            Code::UnknownRule,
+            format!("no package has a rule `{name}`"),
+        ));
     }
+    // The last package's count must not be taken for the outcome.
+    if failing.is_empty() {
+        console.say(paint(GOOD.bold(), format!("Passed: {}.", counted(results.len(), "package"))));
+        return Ok(Ending::Done);
+    }
+    console.say(paint(BAD.bold(), format!("Failed: {}.", list(failing))));
+    Ok(Ending::Failed)
 }
 
 /// Takes the names of its rules off `unmatched`.

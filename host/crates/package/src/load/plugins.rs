@@ -96,7 +96,16 @@ impl PluginReader<'_> {
         match ["path", "source", "builtin"].map(|key| keys.get(key)) {
             [Some(path), None, None] => self.file(path, keys.get("sha256")),
             [None, Some(source), None] => {
-                let pin = self.report.required(SCHEMA, keys, "sha256", owner)?;
+                let Some(pin) = keys.get("sha256") else {
+                    let help = "`style plugin inspect SOURCE` prints it";
+                    self.report.error_with_help(
+                        SCHEMA,
+                        owner,
+                        "a `source` needs its `sha256`",
+                        help,
+                    );
+                    return None;
+                };
                 self.fetched(source, pin)
             }
             [None, None, Some(name)] => {
@@ -117,14 +126,18 @@ impl PluginReader<'_> {
     fn fetched<'n>(&mut self, node: &'n Node, pin: &Node) -> Option<Component<'n>> {
         let source =
             self.report.shaped(SCHEMA, node, "git+URL//FILE", |text| text.starts_with("git+"))?;
-        let digest = self.report.shaped(SCHEMA, pin, "64 hex digits", is_sha256)?.to_lowercase();
+        let digest = self.report.parsed(SCHEMA, pin, "64 hex digits", digest_in)?;
         let mut binary = None;
         if let Some(inspector) = self.inspector.filter(|_| self.files.is_on_disk()) {
             let fetched = inspector.fetch(source, &digest);
             binary = self.report.ok(fetched.map_err(|problem| problem.at(&node.span)))?;
         }
         if let Some(binary) = &binary {
-            self.check_pin(pin, &binary.digest)?;
+            self.check_pin(
+                pin,
+                &binary.digest,
+                "add `?ref=` and the commit that has the pinned file; or ",
+            )?;
         }
         self.files.note_fetched_plugin(&digest);
         Some(Component {
@@ -135,12 +148,12 @@ impl PluginReader<'_> {
         })
     }
 
-    fn check_pin(&mut self, pin: &Node, digest: &str) -> Option<()> {
-        if self.report.text(pin)?.eq_ignore_ascii_case(digest) {
+    fn check_pin(&mut self, pin: &Node, digest: &str, other_fix: &str) -> Option<()> {
+        if digest_in(self.report.text(pin)?).as_deref() == Some(digest) {
             return Some(());
         }
         let message = format!("the file's SHA-256 is {digest}");
-        let help = "if you trust the file as it is now, put that here";
+        let help = format!("{other_fix}if you trust the file as it is now, put that here");
         self.report.error_with_help(Code::PluginDigest, &pin.span, message, help);
         None
     }
@@ -166,10 +179,15 @@ impl PluginReader<'_> {
     fn file<'n>(&mut self, node: &'n Node, pin: Option<&Node>) -> Option<Component<'n>> {
         let path = self.report.name(node)?;
         let path = self.report.ok(path_inside("package", path, &node.span))?;
-        let PluginFile { digest, binary } =
-            self.report.ok(self.files.read_plugin(&path, &node.span))?;
+        let read = self.files.read_plugin(&path, &node.span).map_err(|error| {
+            match error.code == Code::FileNotFound {
+                true => error.help("`style plugin build` makes it; commit it with the package"),
+                false => error,
+            }
+        });
+        let PluginFile { digest, binary } = self.report.ok(read)?;
         if let Some(pin) = pin {
-            self.check_pin(pin, &digest)?;
+            self.check_pin(pin, &digest, "")?;
         }
         let code = PluginCode::Sha256(digest);
         Some(Component { code, binary, reads: &[], named_at: &node.span })
@@ -193,6 +211,12 @@ impl PluginReader<'_> {
         let roles = self.inspector?.roles_of(&component.code, component.binary.as_ref());
         self.report.ok(roles.map_err(|problem| problem.at(component.named_at)))
     }
+}
+
+/// With or without the `sha256:` that a preview shows.
+fn digest_in(text: &str) -> Option<String> {
+    let digits = text.strip_prefix("sha256:").unwrap_or(text);
+    is_sha256(digits).then(|| digits.to_lowercase())
 }
 
 fn grants(plugin_keys: &Map, header: &Header, report: &mut Report) -> Grants {
