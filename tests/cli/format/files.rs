@@ -70,6 +70,7 @@ fn every_spelling_of_a_package_gives_the_same_reply() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a limit on memory")]
 fn a_package_with_more_text_than_there_is_memory_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.package("rules: [{from: 'rules/*.md'}]");

@@ -33,6 +33,7 @@ fn reason(run: &Run) -> String {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a limit on memory")]
 fn past_each_limit_the_event_follows_the_fail_mode() {
     let cases = [
         (before("codex", &"x".repeat(32 << 20)), "larger than 32 MiB"),
@@ -59,6 +60,7 @@ fn past_each_limit_the_event_follows_the_fail_mode() {
 }
 
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a limit on memory")]
 fn a_patch_of_millions_of_lines_is_read_to_its_end() {
     let payload = patch(&format!("*** Add File: a\n{}+unsafe\n", "+\n".repeat(3 << 20)));
     assert_eq!(reason(&capped(&linked("open"), 512, &payload)), "No unsafe.");
@@ -66,6 +68,7 @@ fn a_patch_of_millions_of_lines_is_read_to_its_end() {
 
 /// Which allocation fails depends on the cap, and so several are tried.
 #[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs a limit on memory")]
 fn a_hook_that_runs_out_of_memory_still_refuses_for_a_closed_rule() {
     let sandbox = linked("closed");
     assert_eq!(reason(&capped(&sandbox, 1024, &before("codex", "rm a"))), "No rm.");

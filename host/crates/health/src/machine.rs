@@ -4,7 +4,6 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use rustix::fs::StatVfsMountFlags;
 use style_engine::Kind;
 use style_engine::harness::Manifest;
 use style_install::WiredCommand;
@@ -67,9 +66,7 @@ pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {
         let fix = "make room on its disk";
         problems.push(Diagnostic::error(Code::StateUnwritable, message).help(fix));
     }
-    if let Ok(file_system) = rustix::fs::statvfs(&home.root)
-        && file_system.f_flag.contains(StatVfsMountFlags::NOEXEC)
-    {
+    if is_mounted_noexec(&home.root) {
         let message = format!(
             "{} is on a file system that is mounted noexec, so every call copies its codec, and a package's stored scripts cannot be started by their own name",
             home.root.display()
@@ -78,4 +75,16 @@ pub(crate) fn state_problems(home: &Home) -> Vec<Diagnostic> {
         problems.push(Diagnostic::warning(Code::HomeNoexec, message).help(fix));
     }
     problems
+}
+
+#[cfg(not(target_vendor = "apple"))]
+fn is_mounted_noexec(path: &Path) -> bool {
+    let noexec = rustix::fs::StatVfsMountFlags::NOEXEC;
+    rustix::fs::statvfs(path).is_ok_and(|file_system| file_system.f_flag.contains(noexec))
+}
+
+#[cfg(target_vendor = "apple")]
+fn is_mounted_noexec(path: &Path) -> bool {
+    const MNT_NOEXEC: u32 = 4;
+    rustix::fs::statfs(path).is_ok_and(|file_system| file_system.f_flags & MNT_NOEXEC != 0)
 }
