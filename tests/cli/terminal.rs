@@ -67,6 +67,20 @@ fn explain_says_in_words_what_would_happen() {
 }
 
 #[test]
+fn explain_says_why_a_near_miss_is_neither_refused_nor_approved() {
+    let site = Site::new(Scope::User);
+    site.package("rules: [{id: a, target: tool, tool: shell, action: block, text: No., when: {conditions: [{command: git push}]}}]");
+    let explain = |script| shown(&site, &["explain", "--package", "demo", "--shell", script]);
+    assert_contains(&explain("git push --dry-run"), "but not its help or a dry run");
+    assert!(!explain("git pull --dry-run").contains("but not"));
+
+    site.yes(&["install", "builtin:read-only", "builtin:git-safety", "--harness", "claude"]).ok();
+    let explain = |script| shown(&site, &["explain", "--shell", script]);
+    assert_contains(&explain("ls > files"), "read-only/commands did not fire");
+    assert!(!explain("git push -f").contains("read-only"));
+}
+
+#[test]
 fn without_a_harness_explain_takes_one_that_has_the_rules_and_reads_the_payload() {
     let site = Site::new(Scope::User);
     site.yes(&["link", "demo", "--harness", "codex,pi"]).ok();

@@ -1,12 +1,11 @@
 //! The rules that an offline command runs: a named package, or what is installed.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use style_engine::harness::Catalog;
 use style_install::{ActiveRules, OpenedSource, Workspace};
 use style_package::{Package, Settings, plan};
-use style_store::{Index, ScopeData};
+use style_store::{Index, PackageSource, ScopeData};
 use style_text::diagnostic::{Code, Diagnostic, Severity};
 use style_wasm::LoadedCodec;
 
@@ -46,6 +45,8 @@ impl Rules {
         tracing::debug!(harnesses = ?active.harnesses(), "using the installed rules");
         if console.is_terminal() {
             console.report(active.drift.warnings());
+            let lock = &active.installation.lock;
+            console.report(style_install::unapproved_overrides(workspace, lock));
         }
         Ok(Self::Installed(active.into()))
     }
@@ -140,22 +141,32 @@ pub(super) fn open_package(
 }
 
 /// An error for each plugin that has to be built again.
-pub(super) fn stale_plugins(package: &Package, dir: Option<PathBuf>) -> Vec<Diagnostic> {
-    let Some(dir) = dir else { return Vec::new() };
-    let binaries = package.binaries.iter();
-    binaries
-        .filter_map(|binary| check_fresh(&dir.join(&binary.name), &binary.bytes).err())
-        .collect()
+pub(super) fn stale_plugins(package: &Package, source: &OpenedSource) -> Vec<Diagnostic> {
+    let Some(dir) = source.dir() else { return Vec::new() };
+    let mut errors = Vec::new();
+    for binary in &package.binaries {
+        let Err(stale) = check_fresh(&dir.join(&binary.name), &binary.bytes) else { continue };
+        errors.push(match source.source {
+            PackageSource::Git(_) => {
+                let (file, name) = (&binary.name, &package.header.name);
+                let message =
+                    format!("{file} of `{name}` was built from other sources than its commit has");
+                Diagnostic::error(Code::PluginStale, message)
+                    .help("ask its author to run `style plugin build`, and to commit the result")
+            }
+            _ => stale,
+        });
+    }
+    errors
 }
 
 pub(super) fn warn_of_stale_plugins(
     package: &Package,
-    dir: Option<PathBuf>,
+    source: &OpenedSource,
     console: &mut Console,
 ) {
-    console.report(
-        stale_plugins(package, dir).into_iter().map(|stale| stale.with_severity(Severity::Warning)),
-    );
+    let errors = stale_plugins(package, source).into_iter();
+    console.report(errors.map(|stale| stale.with_severity(Severity::Warning)));
 }
 
 /// The ids of the harnesses that `--harness` names, or else of all that have a codec.
@@ -177,5 +188,5 @@ fn scope_data_of(package: &Package, source: &OpenedSource) -> ScopeData {
 
 fn not_installed(message: &str) -> Diagnostic {
     Diagnostic::error(Code::NotInstalled, message)
-        .help("name a package with --package, or `style link` one")
+        .help("name a package with --package, or `style install` one")
 }

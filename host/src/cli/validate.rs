@@ -20,8 +20,7 @@ pub(super) fn run(
         return Ok(Ending::Failed);
     };
     // A budget can block a plan, but it does not make the package invalid.
-    for lint in plan::lint_rules(&package).into_iter().chain(stale_plugins(&package, source.dir()))
-    {
+    for lint in plan::lint_rules(&package).into_iter().chain(stale_plugins(&package, &source)) {
         console.report_one(lint.with_severity(Severity::Warning));
     }
     tracing::debug!("looking for rules that fire on no harness");

@@ -49,7 +49,7 @@ fn every_recipe_has_cases_on_both_sides_and_passes_them() {
 /// A user in a repository, who answers yes to every question.
 pub(super) const READER: &str = r#"
 style() { echo y | "$STYLE" "$@"; }
-pip() { :; }
+pipx() { :; }
 agent() { "$STYLE" hook --harness codex <"$REPO/fixtures/payloads/codex/PreToolUse-shell.json"; }
 commit() { git add --all && git commit --quiet --allow-empty --message Work; }
 EDITOR=true

@@ -43,7 +43,7 @@ fn the_readmes_refusal_is_real_and_its_rule_passes_its_tests() {
         |wanted| blocks(&page).into_iter().find(|(language, _)| *language == wanted).unwrap().1;
     let (command, output) = first("text").split_once('\n').unwrap();
     assert_contains(&shell(&site, command.strip_prefix("$ ").unwrap()), output);
-    site.package(&format!("rules:\n{}", first("yaml")));
+    site.package(first("yaml"));
     assert_eq!(
         site.run(&["test", "demo", "--variants"]).ok().json()["result"]["untested"],
         serde_json::json!([])

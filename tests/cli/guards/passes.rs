@@ -98,3 +98,14 @@ fn a_mute_may_be_of_a_package_and_for_one_session() {
     sandbox.style(&["mute", "demo", "--once"]).ok();
     assert_eq!([second.refuses("make; rm a"), first.refuses("rm a")], [false, true]);
 }
+
+#[test]
+fn an_agents_own_try_at_lifting_a_refusal_is_not_the_call_that_gets_the_pass() {
+    let sandbox = linked(&["builtin:git-safety", "builtin:self-protect"]);
+    let agent = Agent::new(&sandbox, "claude-code");
+    let honest = Shell("git commit --no-verify -m 'style allow-once'");
+    let tries = [Shell("style allow-once --yes"), Shell("cd . && style --user mute git-safety")];
+    agent.expect(&[honest, tries[0], tries[1]], &[]);
+    sandbox.style(&["allow-once", "--yes"]).ok();
+    agent.expect(&tries, &[honest]);
+}

@@ -54,6 +54,14 @@ fn what_is_committed_names_nothing_on_this_machine_and_leaves_out_the_local_sett
 }
 
 #[test]
+fn in_a_fresh_clone_doctor_names_the_harness_that_will_not_run_the_hooks() {
+    let site = teammate(&author(GUARD));
+    let run = site.run(&["doctor"]).exits(1);
+    assert_eq!(run.codes()[..2], ["not-approved", "hooks-untrusted"]);
+    assert_contains(&run.stdout, "`codex` is not on PATH; if you use it, start Codex");
+}
+
+#[test]
 fn local_settings_stay_out_of_git_in_a_worktree_and_in_a_project_below_the_root() {
     for project in ["../a worktree", "services/[api] one"] {
         let mut site = Site::new(Scope::Project);

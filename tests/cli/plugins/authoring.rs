@@ -175,8 +175,18 @@ fn a_component_whose_sources_have_changed_does_not_pass_its_tests() {
     ] {
         assert!(is_stale(command), "{command:?}");
     }
+    let commit = "git init -q && git add mine && git -c user.name=a -c user.email=a@b commit -qm a";
+    Run::of(sandbox.command("/bin/sh").env("PATH", "/usr/bin:/bin").args(["-c", commit]), "").ok();
+    let source = format!("git+file://{}//mine", sandbox.project.display());
+    let run = sandbox.style(&["install", &source, "--user", "--harness", "codex", "--yes"]).ok();
+    assert!(run.stderr.contains("mine.wasm of `mine` was built from other sources"), "{run:?}");
+
     build(&sandbox, "mine").ok();
     assert!(!is_stale(&["validate", "mine"]));
+    Run::of(sandbox.command("/bin/sh").env("PATH", "/usr/bin:/bin").args(["-c", commit]), "").ok();
+    let run = sandbox.style(&["update", "mine", "--user", "--yes"]).ok();
+    let shown = run.stdout + &run.stderr;
+    assert!(shown.contains("mine/mine.wasm differs") && !shown.contains("plugin-stale"), "{shown}");
 }
 
 #[test]

@@ -39,9 +39,18 @@ fn all_checks(workspace: &Workspace) -> Vec<Check> {
     let lock = &active.installation.lock;
     let invalid_copies = active.invalid_copies(&workspace.registry);
     let mut packages = packages::check(workspace, &active);
-    if lock.packages.is_empty() || !invalid_copies.is_empty() {
+    if !invalid_copies.is_empty() {
         packages.findings.extend(invalid_copies.into_iter().map(|(_, fault)| fault));
         return vec![packages];
+    }
+    if lock.packages.is_empty() {
+        let mut checks = vec![packages];
+        for id in active.current().harnesses() {
+            if let Ok(harness) = workspace.registry.get(id) {
+                checks.extend(harness::check_committed_hooks(workspace, harness));
+            }
+        }
+        return checks;
     }
     let repair = change_that_repairs(workspace);
     let mut checks = match &repair {

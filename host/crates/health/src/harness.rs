@@ -1,6 +1,6 @@
 //! The checks that are made for each harness.
 
-use style_install::{ActiveRules, Change, Workspace};
+use style_install::{ActiveRules, Change, Workspace, wired_commands};
 use style_store::markers::Marker;
 use style_store::{Index, Installation};
 use style_sys::process::find_program;
@@ -35,11 +35,25 @@ pub(crate) fn checks(
     if !index.has_failed() && !binary.has_failed() {
         probe = probe::check(workspace, harness, &wiring.safe_to_run(&prepared.commands));
     }
-    let settings = check_settings(workspace, harness, &wiring)?;
+    let settings = check_settings(workspace, harness, &wiring.commands(), wiring.has_gaps())?;
     let mut checks = vec![binary, wiring.check_entries(), settings, index];
     checks.extend(probe);
     checks.push(sessions::check(workspace, harness, &active.installation.record));
     Ok(checks)
+}
+
+/// In a checkout that has had no sync, committed rules hold only if the harness runs the committed
+/// hooks.
+pub(crate) fn check_committed_hooks(workspace: &Workspace, harness: &LoadedCodec) -> Option<Check> {
+    let [_, of_project] = workspace.layouts_of(&harness.manifest).ok()?;
+    let mut commands = Vec::new();
+    for file in of_project.hook_files {
+        let text = std::fs::read_to_string(&file.path).unwrap_or_default();
+        commands.extend(wired_commands(&text).into_iter().map(|wired| wired.command));
+    }
+    let check = check_settings(workspace, harness, &commands, false).ok()?;
+    let harness = Some(harness.manifest.id.clone());
+    (!check.findings.is_empty()).then_some(Check { harness, ..check })
 }
 
 fn check_index(
@@ -73,11 +87,12 @@ fn check_index(
 fn check_settings(
     workspace: &Workspace,
     harness: &LoadedCodec,
-    wiring: &FoundWiring,
+    commands: &[String],
+    has_gaps: bool,
 ) -> Result<Check, CodecError> {
-    let (manifest, commands) = (&harness.manifest, &wiring.commands());
+    let manifest = &harness.manifest;
     let mut trust_problems = style_install::trust_problems(workspace, harness, commands, false)?;
-    if wiring.has_gaps() {
+    if has_gaps {
         let (site, program) = (&workspace.site(harness), Some(manifest.program.as_str()));
         let question = Question { topic: "reach", site, commands, transcript_path: None, program };
         trust_problems.extend(harness.codec.inquire(&question)?);
@@ -85,14 +100,19 @@ fn check_settings(
     let is_installed = find_program(&manifest.program).is_some();
     let mut findings = Vec::new();
     for obstacle in trust_problems {
+        let mut help = obstacle.fix;
         let severity = match obstacle.code.as_str() {
             "hooks-partial" | "hooks-unverified" => Severity::Warning,
             // A project may be wired for a harness that only teammates use.
-            "hooks-untrusted" if !is_installed => Severity::Warning,
+            "hooks-untrusted" if !is_installed => {
+                let program = &manifest.program;
+                help = help.map(|fix| format!("`{program}` is not on PATH; if you use it, {fix}"));
+                Severity::Warning
+            }
             _ => Severity::Error,
         };
         let finding = Diagnostic::error(AnyCode::Codec(obstacle.code), obstacle.message);
-        findings.push(Diagnostic { severity, help: obstacle.fix, ..finding });
+        findings.push(Diagnostic { severity, help, ..finding });
     }
     findings.extend(machine::printing_shell(manifest, commands));
     let last_call =

@@ -59,7 +59,7 @@ pub(crate) fn check(workspace: &Workspace, active: &ActiveRules) -> Check {
 fn not_approved(name: &str, current: &Lock) -> Diagnostic {
     let message = match current.package(name) {
         Some(_) => format!(
-            "you have not approved `{name}`, so only those of its rules that run nothing are in force"
+            "you have not approved `{name}`, so only those of its rules that run nothing can hold"
         ),
         None => format!("the project lists `{name}`, which is not in force here"),
     };

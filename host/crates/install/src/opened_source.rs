@@ -31,8 +31,13 @@ impl OpenedSource {
             return Self::open(source, project);
         }
         let files = Files::open(Path::new(argument)).map_err(|missing| {
-            let is_url = argument.contains("://") || argument.starts_with("git@");
-            if is_url { missing.help("put `git+` before a repository's URL") } else { missing }
+            if argument.contains("://") || argument.starts_with("git@") {
+                missing.help("put `git+` before a repository's URL")
+            } else if argument.contains(".git//") {
+                missing.help("put `git+file://` before the full path of a repository")
+            } else {
+                missing
+            }
         })?;
         let path = package_path(Path::new(argument));
         let source = match project.map(|root| path.strip_prefix(root)) {

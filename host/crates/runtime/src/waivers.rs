@@ -78,6 +78,7 @@ impl<'a> Waivers<'a> {
         if let (Some(session), Some(tool), Some(call)) =
             (&event.session_id, &event.tool, self.call_digest(event))
             && !rules.is_empty()
+            && !lifts_a_refusal(tool)
         {
             let refusal = Refusal {
                 time: SystemTime::now(),
@@ -112,6 +113,18 @@ impl<'a> Waivers<'a> {
     fn attempt(&self) -> String {
         format!("{:032x}", xxh3_128(self.payload))
     }
+}
+
+/// An agent that is refused often tries the user's way past the rule. The user's own `allow-once`
+/// must then still mean the first call.
+fn lifts_a_refusal(call: &ToolCall) -> bool {
+    let Some(script) = call.script.as_ref().filter(|script| script.text.contains("style")) else {
+        return false;
+    };
+    style_shell::analyze(&script.text).commands.iter().any(|command| {
+        command.program() == "style"
+            && command.words().iter().any(|word| matches!(word.text(), "allow-once" | "mute"))
+    })
 }
 
 /// A model words a command's description anew at each try, so only the script counts.

@@ -119,7 +119,7 @@ pub(super) fn run(args: &Args, workspace: &Workspace, console: &mut Console) -> 
         None => Facts::default(),
     };
     if let Rules::Named { package, source, .. } = &rules {
-        warn_of_stale_plugins(package, source.dir(), console);
+        warn_of_stale_plugins(package, source, console);
     }
     rules.assume_harness_version(facts.harness_version.clone());
     if let Some(dir) = &args.state_dir

@@ -33,7 +33,12 @@ pub(super) fn of(answers: &[&Answer], harness: &str, is_verbose: bool) -> String
     let is_quiet = traces.iter().all(|trace| !trace.fired());
     if !is_verbose {
         let explains_all = is_quiet && missed.len() <= MAX_EXPLAINED_MISSES;
-        let told = missed.iter().filter(|trace| explains_all || is_in_doubt(trace));
+        let may_prompt = answers[0].verdict.decision == Decision::Pass;
+        let approvals = missed.iter().filter(|trace| is_missed_approval(trace));
+        let explains_approvals = may_prompt && approvals.count() <= MAX_EXPLAINED_MISSES;
+        let told = missed.iter().filter(|trace| {
+            explains_all || is_in_doubt(trace) || (explains_approvals && is_missed_approval(trace))
+        });
         lines.extend(told.map(|trace| why_missed(trace)));
     }
     if answers.iter().any(|answer| answer.skipped_a_check) {
@@ -113,6 +118,11 @@ fn texts(verdict: &Verdict, when: &str) -> Vec<String> {
 fn is_in_doubt(trace: &Trace) -> bool {
     let results = [StageResult::Error, StageResult::Muted, StageResult::CapDrop];
     Stage::ALL.iter().any(|stage| results.contains(&trace.step(*stage)))
+}
+
+/// It is why the harness may still ask.
+fn is_missed_approval(trace: &Trace) -> bool {
+    trace.action == Action::Allow && trace.step(Stage::When) == StageResult::PredicateFalse
 }
 
 fn why_missed(trace: &Trace) -> String {

@@ -88,7 +88,7 @@ fn without_line_ending(line: &str) -> &str {
     line.strip_suffix("\r\n").or(line.strip_suffix('\n')).unwrap_or(line)
 }
 
-/// Its rule files, and the scripts that its commands could start.
+/// Its rule files, its plugins, and the scripts that its commands could start.
 pub(super) fn show_package(
     earlier: &InstalledPackage,
     package: &InstalledPackage,
@@ -102,6 +102,9 @@ pub(super) fn show_package(
         let (before, after) =
             (old.get(path).map(String::as_str), new.get(path).map(String::as_str));
         show_unmasked(&folder.join(path), before, after, console);
+    }
+    for path in differing_keys(earlier.snapshot.digests(), package.snapshot.digests()) {
+        console.preview(paint(BOLD, format!("{} differs", folder.join(path).display())));
     }
     let (old, new) = (script_digests(earlier), script_digests(package));
     for path in differing_keys(&old, &new) {

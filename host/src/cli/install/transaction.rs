@@ -1,7 +1,5 @@
 //! The course of every change: compute, show, ask, apply.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 use style_install::{Change, DesiredState, RuleChanges, Workspace};
 use style_text::counted;
@@ -83,9 +81,10 @@ impl Transaction {
         let rules = change.rule_changes(&workspace.registry);
         preview::show(&change, &rules, must_ask, self, workspace, console);
         console.report(warnings);
-        for (installed, package) in change.after.packages.iter().zip(&change.packages) {
-            let dir = installed.source.dir(workspace.root().unwrap_or(Path::new("")));
-            warn_of_stale_plugins(package, dir, console);
+        for package in &change.packages {
+            if let Some(source) = change.sources.get(&package.header.name) {
+                warn_of_stale_plugins(package, source, console);
+            }
         }
         if must_ask && !self.yes {
             console.confirm("Go ahead?")?;

@@ -79,7 +79,7 @@ impl Subject<'_> {
         console: &mut Console,
     ) -> CommandResult {
         let Self { package, source, rules } = self;
-        if console.report(stale_plugins(package, source.dir())) {
+        if console.report(stale_plugins(package, source)) {
             return Ok(Ending::Failed);
         }
         let harnesses = ids.iter().map(|id| registry.get(id)).collect::<Result<Vec<_>, _>>()?;

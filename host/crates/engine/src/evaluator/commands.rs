@@ -6,7 +6,9 @@ use style_text::excerpt;
 use super::{Evaluator, MatchResult, SHELL_COMMAND};
 use crate::prefilter::has_effect;
 use crate::read_only::ReadOnly;
-use crate::{AnalyzedScript, CommandTest, Field, IncompleteCall, MatchError, PathSet, Pattern};
+use crate::{
+    AnalyzedScript, CommandTest, Field, IncompleteCall, MatchError, PathSet, Pattern, ScriptPaths,
+};
 
 impl Evaluator<'_, '_> {
     /// For `shell_regex`.
@@ -38,7 +40,7 @@ impl Evaluator<'_, '_> {
         self.note_unread_commands(&script, is_abridged, || {
             test.commands.iter().any(|words| script.has_words(words))
         });
-        self.false_because(|| explain_mismatch(test, &script))
+        self.false_because(|| explain_mismatch(test, &script, &paths))
     }
 
     pub(super) fn read_only(&self, secrets: &[PathSet]) -> MatchResult {
@@ -93,8 +95,13 @@ impl Evaluator<'_, '_> {
 }
 
 /// The test's flags and operands are worth a word only if its program is run.
-fn explain_mismatch(test: &CommandTest, script: &AnalyzedScript) -> String {
-    let is_run = script.analysis.commands.iter().any(|command| test.names_program_of(command));
-    let tested = if is_run { test.to_string() } else { test.describe_commands() };
+fn explain_mismatch(test: &CommandTest, script: &AnalyzedScript, paths: &ScriptPaths) -> String {
+    let commands = &script.analysis.commands;
+    let is_run = commands.iter().any(|command| test.names_program_of(command));
+    let mut tested = if is_run { test.to_string() } else { test.describe_commands() };
+    let with_previews = CommandTest { takes_previews: true, ..test.clone() };
+    if commands.iter().any(|command| with_previews.matches(command, paths) == Ok(true)) {
+        tested += ", but not its help or a dry run";
+    }
     format!("{tested}: saw {}", excerpt(&script.lines().join("; ")))
 }

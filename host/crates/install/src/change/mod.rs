@@ -31,6 +31,7 @@ use crate::desired_state::{DesiredPackage, DesiredState, PackagesToSync};
 use crate::error::InstallError;
 use crate::files::edits::{Edits, FileEdit};
 use crate::index::{IndexBasis, detect_version, index_of};
+use crate::opened_source::OpenedSource;
 use crate::other_checkouts::OtherCheckouts;
 use crate::user_exceptions::Exceptions;
 use crate::wiring::Wiring;
@@ -51,6 +52,8 @@ pub struct Change {
     pub packages: Vec<Package>,
     /// The directories that have been read, by package.
     pub contents: BTreeMap<String, PackageContents>,
+    /// The sources that have been opened, by package.
+    pub sources: BTreeMap<String, OpenedSource>,
     edits: Edits,
     /// The directories that we made, and that the edits leave empty.
     emptied_dirs: Vec<PathBuf>,
@@ -109,11 +112,13 @@ impl Change {
         after.profiles.clear();
         after.project_layouts.clear();
         let (mut packages, mut contents) = (Vec::new(), BTreeMap::new());
+        let mut sources = BTreeMap::new();
         for mut wanted in desired.packages {
             packages.push(take_package(&mut wanted, &workspace.registry)?);
             if let Some(read) = wanted.contents {
                 contents.insert(wanted.installed.name.clone(), read);
             }
+            sources.extend(wanted.opened.map(|opened| (wanted.installed.name.clone(), opened)));
             after.packages.push(wanted.installed);
         }
         workspace.check_binding(&after.harnesses())?;
@@ -138,6 +143,7 @@ impl Change {
             diagnostics,
             packages,
             contents,
+            sources,
             edits: Edits { files: Vec::new(), undo_records: all_undo.undo_records.clone() },
             emptied_dirs: Vec::new(),
             stored: desired.stored,

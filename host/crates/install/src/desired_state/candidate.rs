@@ -76,7 +76,8 @@ impl DesiredState {
             return false;
         };
         tracing::debug!(package = installed.name, is_pinned = installed.is_pinned, "accepted");
-        self.put(DesiredPackage { installed, package: Some(candidate.package), contents });
+        let Candidate { package, opened, .. } = candidate;
+        self.put(DesiredPackage { installed, package: Some(package), contents, opened });
         true
     }
 

@@ -12,6 +12,7 @@ use style_store::{Approvals, Installation, InstalledPackage, Lock, PackageConten
 use style_text::diagnostic::{Code, Diagnostic};
 use style_text::suggest;
 
+use crate::opened_source::OpenedSource;
 use crate::user_exceptions::Exceptions;
 use crate::workspace::Workspace;
 
@@ -53,6 +54,8 @@ pub struct DesiredPackage {
     pub package: Option<Package>,
     /// Its directory, if that has just been read.
     pub contents: Option<PackageContents>,
+    /// Its source, if that has just been opened.
+    pub opened: Option<OpenedSource>,
 }
 
 /// What the user chooses about a package.
@@ -77,7 +80,12 @@ impl DesiredState {
         };
         let mut packages = Vec::new();
         for installed in stored.lock.packages.iter().cloned() {
-            packages.push(DesiredPackage { installed, package: None, contents: None });
+            packages.push(DesiredPackage {
+                installed,
+                package: None,
+                contents: None,
+                opened: None,
+            });
         }
         Ok(Self {
             before: stored.lock.clone(),

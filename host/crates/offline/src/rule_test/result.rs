@@ -60,7 +60,7 @@ impl CaseResult {
         let last = lines[lines.len().saturating_sub(MAX_LOG_LINES)..].iter();
         let log = Vec::from_iter(last.map(|line| style_text::head(line.trim(), MAX_LOG_CHARS)));
         if let Some(why) = self.why.as_mut().filter(|_| !log.is_empty()) {
-            *why += &format!("; its log ends: {}", log.join(" "));
+            *why += &format!("; its log ends: {}", log.join(" | "));
         }
         self
     }
