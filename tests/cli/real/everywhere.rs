@@ -89,7 +89,7 @@ fn every_kind_of_rule_holds(agent: Agent, scope: Scope) {
 fn in_a_project(agent: Agent) {
     every_kind_of_rule_holds(agent, Scope::Project);
 }
-on!(in_a_project: copilot, opencode, pi, qwen);
+on!(in_a_project: claude, codex_direct, copilot, gemini, opencode, pi, qwen);
 
 /// `.ci/run` skips these.
 mod slow {
@@ -99,7 +99,7 @@ mod slow {
         every_kind_of_rule_holds(agent, Scope::User);
     }
     on!(in_user_scope: claude, codex_direct, copilot, copilot_gpt, gemini, opencode, opencode_gpt, pi, qwen);
-    on!(in_a_project: claude, codex_direct, copilot_gpt, gemini, opencode_gpt);
+    on!(in_a_project: copilot_gpt, opencode_gpt);
 
     fn as_a_user_trusts_it_the_rules_hold_also_from_a_subfolder(agent: Agent) {
         let mut world = World::new(agent, Scope::Project);

@@ -130,7 +130,15 @@ impl Cache {
         Ok(component)
     }
 
-    pub(crate) fn save(&self, key: &str, component: &Component) -> Result<(), SaveError> {
+    /// Checking a file takes far less time than writing it again.
+    pub(crate) fn save_if_absent(&self, key: &str, component: &Component) -> Result<(), SaveError> {
+        match self.precompiled(key) {
+            Some(_) => Ok(()),
+            None => self.save(key, component),
+        }
+    }
+
+    fn save(&self, key: &str, component: &Component) -> Result<(), SaveError> {
         let mut bytes =
             component.serialize().map_err(|error| SaveError::Serialize(error.into()))?;
         // A component that was loaded from the cache still has its checksum at the end.

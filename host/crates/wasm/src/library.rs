@@ -119,7 +119,7 @@ impl Library {
         for plugin in plugins {
             // One that has been lost fails its own rules, and must not hold up other packages.
             if let Ok(component) = self.component(&plugin.code, None) {
-                self.cache.save(&cache_key(&plugin.code), &component)?;
+                self.cache.save_if_absent(&cache_key(&plugin.code), &component)?;
             }
         }
         Ok(())

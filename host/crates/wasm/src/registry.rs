@@ -204,7 +204,7 @@ impl Registry {
 
     /// Makes sure that the codec's hook calls will find it precompiled.
     pub fn precompile(&self, loaded: &LoadedCodec) -> Result<(), SaveError> {
-        self.library.cache().save(loaded.source.key(), loaded.codec.component())
+        self.library.cache().save_if_absent(loaded.source.key(), loaded.codec.component())
     }
 
     /// The codec's bytes, whether or not they load.
@@ -228,7 +228,7 @@ impl Registry {
         }
         let stored = self.source(id)?.ok_or(RegistryError::Gone)?;
         // The state directory is only a cache: a hook can do without it, slowly.
-        cache.save(stored.key(), loaded.codec.component()).ok();
+        cache.save_if_absent(stored.key(), loaded.codec.component()).ok();
         if stored.key() != loaded.source.key() {
             cache.remove(loaded.source.key());
         }
