@@ -6,7 +6,7 @@ mod project;
 mod rules;
 mod site;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -22,6 +22,7 @@ fn main() -> Result<()> {
         return Err("usage: bench SCRATCH ROUNDS; scripts/benchmark fills SCRATCH".into());
     };
     let mut cases = cases::all(Path::new(scratch))?;
+    copy_programs_again(Path::new(scratch))?;
     let mut times = vec![Vec::new(); cases.len()];
     for round in 0..rounds.parse()? {
         for (case, times) in cases.iter_mut().zip(&mut times) {
@@ -52,6 +53,20 @@ fn main() -> Result<()> {
     }
     let (label, millis) = ("all wired lines of one tool call", tool_call * 1e3);
     println!("{label:<56} {millis:>7.2} ms {:>8.2}", tool_call / medians[0]);
+    Ok(())
+}
+
+/// Setting up takes minutes. A program that was idle meanwhile may have left the page cache, and is
+/// slower to map once it has been read back. New copies put all in the same state.
+fn copy_programs_again(scratch: &Path) -> Result<()> {
+    for name in ["empty", "cc-toolgate", "style", "style-static", "style-baseline"] {
+        let (program, copy) = (scratch.join(name), scratch.join("copy"));
+        if program.exists() {
+            fs::write(&copy, fs::read(&program)?)?;
+            fs::set_permissions(&copy, program.metadata()?.permissions())?;
+            fs::rename(copy, program)?;
+        }
+    }
     Ok(())
 }
 
